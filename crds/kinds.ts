@@ -1,7 +1,8 @@
 import type * as z from 'zod';
 import { addonDefinition } from './addon-definition.js';
 import { managementAddon, platformAddon, tenantAddon } from './addons.js';
-import { clusterBootstrap, machineRequest } from './bootstrap.js';
+import { clusterBootstrap } from './cluster-bootstrap.js';
+import { machineRequest } from './machine-request.js';
 import { butlerConfig } from './butler-config.js';
 import { butlerInstallation } from './butler-installation.js';
 import { clusterAccess, identityProvider, user } from './identity.js';

@@ -1,10 +1,10 @@
 // Installs the dependencies if any is missing, then compiles and bundles. Prints to stderr only, so `npm pack --json` stays clean.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-const { dependencies, devDependencies, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { dependencies, devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 function run(program, args, options = {}) {
   const { status } = spawnSync(program, args, { stdio: ['ignore', 2, 2], ...options });
@@ -18,14 +18,4 @@ if (Object.keys({ ...dependencies, ...devDependencies }).some((name) => !existsS
   run('npm', ['ci', '--global=false', '--prefix=.', ...flags], { shell: process.platform === 'win32' });
 }
 run(process.execPath, ['node_modules/typescript/bin/tsc']);
-
-// Node takes longer to find and link hundreds of modules than most commands take to run.
-const { build } = await import('rolldown');
-await build({
-  input: ['dist/cli/butlerctl.js', 'dist/cli/butleradm.js'],
-  platform: 'node',
-  external: [/^@kubernetes\//, /^@octokit\//, 'openid-client', 'proper-lockfile'],
-  output: { dir: 'dist/bin', format: 'esm', cleanDir: true },
-  logLevel: 'warn',
-});
-for (const entry of Object.values(bin)) chmodSync(entry, 0o755);
+await import('./bundle.js');

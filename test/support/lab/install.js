@@ -15,6 +15,7 @@ const packages = [
   'kubernetes-client=1.34.3',
   'kubernetes-helm=4.2.0',
   'kubernetes-server=1.34.3',
+  'moto=5.1.22',
   'openssl=3.6.5',
   'talosctl=1.12.6',
 ];

@@ -1,0 +1,21 @@
+// Bundles the compiled CLIs: Node takes longer to find and link hundreds of modules than most commands take to run.
+import { chmodSync, readFileSync } from 'node:fs';
+import { build } from 'rolldown';
+
+const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+await build({
+  input: ['dist/cli/butlerctl.js', 'dist/cli/butleradm.js'],
+  platform: 'node',
+  external: [
+    /^@(aws-sdk|azure|kubernetes|octokit)\//,
+    'age-encryption',
+    'google-auth-library',
+    'openid-client',
+    'proper-lockfile',
+    'undici',
+  ],
+  output: { dir: 'dist/bin', format: 'esm', cleanDir: true },
+  logLevel: 'warn',
+});
+for (const entry of Object.values(bin)) chmodSync(entry, 0o755);
