@@ -7,6 +7,8 @@ import { Transport, type Call, type CallOptions } from './transport.js';
 export interface ClientOptions extends ConfigSource {
   /** For each call. @default 30 */
   readonly timeoutSeconds?: number;
+  /** Gets the answer to each write, and the write returns only once this has. */
+  readonly afterWrite?: (answer: unknown) => Promise<void>;
 }
 
 export interface ListOptions extends CallOptions {
@@ -55,13 +57,14 @@ export class KubeClient {
     private readonly transport: Transport,
     /** That of the kubeconfig's context, or the pod's. */
     readonly namespace: string | undefined,
+    private readonly afterWrite: ClientOptions['afterWrite'],
   ) {}
 
   /** Reads the configuration, and calls nothing yet. */
-  static async load({ timeoutSeconds = 30, ...source }: ClientOptions = {}): Promise<KubeClient> {
+  static async load({ timeoutSeconds = 30, afterWrite, ...source }: ClientOptions = {}): Promise<KubeClient> {
     const config = await loadKubeConfig(source);
     const namespace = config.getContextObject(config.currentContext)?.namespace;
-    return new KubeClient(new Transport(config, timeoutSeconds), namespace);
+    return new KubeClient(new Transport(config, timeoutSeconds), namespace, afterWrite);
   }
 
   get server(): string {
@@ -69,8 +72,10 @@ export class KubeClient {
   }
 
   /** Any path, such as /version. */
-  request<T>(call: Call): Promise<T> {
-    return this.transport.json<T>(call);
+  async request<T>(call: Call): Promise<T> {
+    const answer = await this.transport.json<T>(call);
+    if (call.method && call.method !== 'GET') await this.afterWrite?.(answer);
+    return answer;
   }
 
   /** `undefined` only when the server knows the kind and has no such object. An unknown kind fails with NotServed. */

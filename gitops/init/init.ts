@@ -14,6 +14,8 @@ import { withoutCredentials } from '../git/git.js';
 import { Repository } from '../git/repository.js';
 import { loadFleet, readSource } from '../intent/load.js';
 import { SETTINGS_FILE, withChanges, type FileChanges, type Snapshot } from '../layout.js';
+import { IntentDraft } from '../operations/draft.js';
+import type { Operation } from '../operations/operation.js';
 import { computePlan } from '../plan/compute.js';
 import { planMarkdown } from '../plan/markdown.js';
 import { diffRendered } from '../plan/rendered-diff.js';
@@ -37,6 +39,8 @@ export interface InitRequest {
   /** The caller's forge account, where the forge cannot be asked. */
   readonly login?: string;
   readonly toolSource?: string;
+  /** Made part of the first commit. */
+  readonly operation?: Operation;
 }
 
 export interface Initialized {
@@ -71,7 +75,7 @@ async function fleetFiles(
   { fleet: existing, repository }: { fleet: Snapshot; repository: Snapshot },
   settings: FleetSettings,
   founder: Founder,
-  example = false,
+  { example, operation }: Pick<InitRequest, 'example' | 'operation'>,
 ): Promise<{ files: FileChanges; diagnostics: readonly Diagnostic[]; hasGate: boolean }> {
   const source = await readSource(existing);
   if (source.files.has(SETTINGS_FILE))
@@ -95,6 +99,12 @@ async function fleetFiles(
     ...(isKnown ? [] : [founderFile(founder)]),
   ];
   for (const [path, text] of missing) if (!source.files.has(path)) wanted.set(path, text);
+  if (operation) {
+    const scaffold = load();
+    const draft = new IntentDraft(scaffold);
+    await operation({ ...scaffold, draft, proposed: () => Promise.resolve([]) });
+    for (const [path, text] of draft.changes()) if (text !== null) wanted.set(path, text);
+  }
 
   const { fleet, diagnostics } = load();
   requireValid(diagnostics);
@@ -143,14 +153,14 @@ async function start(
 
   if (!site.hasHistory) {
     const existing = { fleet: new WorkingTree(root), repository: new WorkingTree(site.top) };
-    const { files, ...made } = await fleetFiles(existing, settings, founder, request.example);
+    const { files, ...made } = await fleetFiles(existing, settings, founder, request);
     await commitAndPush(site, files, title);
     return { root, settings, ...made, status: site.remoteUrl ? 'pushed' : 'committed' };
   }
   await repository.fetch();
   const connection = { repository, base: await repository.base(), forge: await forge() };
   const existing = { fleet: connection.base, repository: new CommitTree(repository.git, connection.base.commit, '') };
-  const { files, ...made } = await fleetFiles(existing, settings, founder, request.example);
+  const { files, ...made } = await fleetFiles(existing, settings, founder, request);
   const body = planMarkdown(
     computePlan(await diffRendered(connection.base, files), engineOf(settings)),
     connection.forge.bodyLimit,

@@ -15,6 +15,8 @@ export class SourceFile {
   constructor(
     readonly path: string,
     readonly bytes: Buffer,
+    /** No line of it is ever quoted. */
+    private readonly isSensitive = false,
   ) {
     if (bytes.length > LIMITS.bytes) {
       this.parsed = wholeFile(`the file is larger than ${LIMITS.bytes / 1024 / 1024} MiB`, 'split it');
@@ -45,7 +47,7 @@ export class SourceFile {
   }
 
   private get mayHoldSecrets(): boolean {
-    return /kind["']?\s*:\s*["']?Secret|stringData/.test(this.text);
+    return this.isSensitive || /kind["']?\s*:\s*["']?Secret|stringData/.test(this.text);
   }
 
   /** Points at the value at `path`, or at the nearest thing around it that is written. */
