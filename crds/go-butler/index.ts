@@ -1,9 +1,10 @@
 import type { Mapping } from '../data.js';
 import type { Kind } from '../kinds.js';
 import { SIZE, toGibibytes } from '../units.js';
+import { convertClusterBootstrap } from './cluster-bootstrap.js';
 import { Conversion } from './conversion.js';
 import { convertProviderConfig } from './provider-config.js';
-import { convertTenantCluster, toRange } from './tenant-cluster.js';
+import { convertTenantCluster } from './tenant-cluster.js';
 
 const NO_SUCH_FEATURE = 'remove it: Butler has no such feature';
 
@@ -53,11 +54,7 @@ const converters: Partial<Record<Kind, (conversion: Conversion) => void>> = {
     provider.unsupported('spec.platformRoleGroups', "set isPlatformAdmin on each admin's User");
     refuseAll(provider, 'spec.oidc', 'googleWorkspace');
   },
-  ClusterBootstrap(bootstrap) {
-    bootstrap.move('spec.network.vip', 'spec.cluster.controlPlaneEndpoint');
-    bootstrap.move('spec.addons.loadBalancer.addressPool', 'spec.network.loadBalancerPool', toRange);
-    bootstrap.unsupported('spec.controlPlaneExposure', 'set it in the ButlerConfig');
-  },
+  ClusterBootstrap: convertClusterBootstrap,
 };
 
 /** Brings whatever is written in Go Butler's shape to the canonical one. A canonical document passes unchanged. */

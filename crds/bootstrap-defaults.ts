@@ -1,0 +1,64 @@
+// What a ClusterBootstrap means where it is silent. Machines were made from these values, so they never change:
+// a newer default is one that `butleradm bootstrap` writes out.
+import { address } from './fields.js';
+import type { Resource, SpecOf } from './kinds.js';
+import type { ProviderType } from './provider-config.js';
+
+export type BootstrapSpec = SpecOf<'ClusterBootstrap'>;
+type Provider = Pick<Resource<'ProviderConfig'>, 'metadata' | 'spec'>;
+type With<T, K extends keyof NonNullable<T>> = NonNullable<T> & Required<Pick<NonNullable<T>, K>>;
+
+export interface FullBootstrapSpec extends BootstrapSpec {
+  readonly providerRef: NonNullable<BootstrapSpec['providerRef']>;
+  readonly cluster: With<BootstrapSpec['cluster'], 'topology' | 'kubernetesVersion' | 'controlPlane'>;
+  readonly network: With<BootstrapSpec['network'], 'podCIDR' | 'serviceCIDR' | 'virtualIP'>;
+  readonly talos: With<BootstrapSpec['talos'], 'version' | 'installDisk'>;
+}
+
+const PLATFORMS: Record<ProviderType, { readonly isCloud: boolean; readonly bootDisk: string }> = {
+  harvester: { isCloud: false, bootDisk: '/dev/vda' },
+  nutanix: { isCloud: false, bootDisk: '/dev/sda' },
+  proxmox: { isCloud: false, bootDisk: '/dev/sda' },
+  aws: { isCloud: true, bootDisk: '/dev/nvme0n1' },
+  azure: { isCloud: true, bootDisk: '/dev/sda' },
+  gcp: { isCloud: true, bootDisk: '/dev/sda' },
+};
+
+/** A cloud's machines get their configuration as user data, and its network carries no virtual IP. */
+export const isInCloud = ({ provider }: BootstrapSpec): boolean => PLATFORMS[provider].isCloud;
+
+/** The ProviderConfigs that it may mean. It is valid with exactly one. */
+export const providersFor = <T extends Provider>({ provider, providerRef }: BootstrapSpec, all: readonly T[]): T[] =>
+  all.filter(({ metadata, spec }) => (providerRef ? metadata.name === providerRef.name : spec.type === provider));
+
+/** The spec with every default written out. */
+export function withBootstrapDefaults(spec: BootstrapSpec, provider: Provider): FullBootstrapSpec {
+  const { cluster, network, talos } = spec;
+  const topology = cluster.topology ?? 'ha';
+  const listed = provider.spec.images?.find(({ name, talosVersion }) =>
+    talos?.image ? name === talos.image : talosVersion && talosVersion === (talos?.version ?? talosVersion),
+  );
+  const isVirtio = provider.spec.proxmox?.bootDisk?.startsWith('virtio');
+  return {
+    ...spec,
+    providerRef: spec.providerRef ?? { name: provider.metadata.name },
+    cluster: {
+      ...cluster,
+      topology,
+      kubernetesVersion: cluster.kubernetesVersion ?? 'v1.34.3',
+      controlPlane: cluster.controlPlane ?? { replicas: topology === 'ha' ? 3 : 1, cpu: 4, memoryMB: 8192, diskGB: 50 },
+    },
+    network: {
+      podCIDR: '10.244.0.0/16',
+      serviceCIDR: '10.96.0.0/12',
+      virtualIP: !isInCloud(spec) && address.safeParse(cluster.controlPlaneEndpoint).success,
+      ...network,
+    },
+    talos: {
+      version: listed?.talosVersion ?? 'v1.12.6',
+      ...(listed && { image: listed.name }),
+      installDisk: isVirtio ? '/dev/vda' : PLATFORMS[spec.provider].bootDisk,
+      ...talos,
+    },
+  };
+}
