@@ -1,0 +1,450 @@
+// What the console's server and its pages say to each other. Types only, and no imports, so that both can use it.
+// Whatever is returned holds only what the caller may see: another team's cluster is a 404, like one that is not there.
+
+export type Role = 'viewer' | 'operator' | 'admin';
+export type Rating = 'safe' | 'disruptive' | 'destructive';
+export type QuotaStatus = 'OK' | 'Warning' | 'Exceeded';
+
+/** The body of every answer that is not a 2xx. 401 means "sign in", and 429 comes with Retry-After. */
+export interface ApiError {
+  readonly message: string;
+  /** What to do about it. */
+  readonly help?: string;
+}
+
+export interface Person {
+  readonly email: string;
+  readonly displayName?: string;
+  readonly isPlatformAdmin: boolean;
+  /** Every namespace that they see as a whole. A platform admin is `admin` of each. Operators and admins propose. */
+  readonly roles: Readonly<Record<string, Role>>;
+}
+
+export interface Session {
+  /** `local` is `butleradm console`: it opens `/#token=…`, and the page posts that to /api/session/token. */
+  readonly mode: 'local' | 'cluster';
+  readonly fleet: string;
+  /** Absent until signed in. */
+  readonly user?: Person;
+  /** Comes with `user`. Every request but a GET or a sign-in carries it, in the header `x-csrf-token`. */
+  readonly csrfToken?: string;
+  /**
+   * Send the browser to `/auth/login/NAME?next=/PATH`. It comes back to PATH, or to `/?signInError=CODE` with a
+   * `SignInError`.
+   */
+  readonly providers: readonly { readonly name: string; readonly displayName: string }[];
+  /** Whether the fleet has users who sign in with a password. */
+  readonly hasPasswords: boolean;
+}
+
+/** `expired`: start again. `refused`: this account may not sign in. `issuer`: the identity provider failed. */
+export type SignInError = 'expired' | 'refused' | 'issuer';
+
+export interface ClusterName {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/**
+ * The status controller's phases. Then: only in a proposal; merged but not applied yet; applied but not yet seen by
+ * the controller; a tombstone whose cluster is gone; and no management cluster to ask.
+ */
+export type Phase =
+  | 'Pending'
+  | 'Creating'
+  | 'Provisioning'
+  | 'Installing'
+  | 'Running'
+  | 'Updating'
+  | 'Deleting'
+  | 'Failed'
+  | 'Proposed'
+  | 'NotSynced'
+  | 'NoStatus'
+  | 'Deleted'
+  | 'Unknown';
+
+export interface ClusterRow extends ClusterName {
+  /** In Git. */
+  readonly state: 'Proposed' | 'Active' | 'Deleted' | 'NotInGit';
+  readonly phase: Phase;
+  /** The Kubernetes version that Git asks for. */
+  readonly version: string;
+  readonly provider: string;
+  /** Wanted, by the status if there is one, else the least that Git asks for. */
+  readonly workers: number;
+  readonly workersReady?: number;
+  /** Its status describes the spec before the last merge. */
+  readonly isBehind?: true;
+  /** Why somebody should look at it. */
+  readonly attention?: string;
+  /** How many open proposals change it. Absent for none. */
+  readonly proposals?: number;
+}
+
+/** Whether statuses can be trusted. */
+export interface LiveConnection {
+  readonly state: 'Connected' | 'Connecting' | 'OutOfReach';
+  readonly message?: string;
+}
+
+export interface QuotaAmount {
+  readonly measure: 'clusters' | 'nodesPerCluster' | 'nodes' | 'cpu' | 'memory' | 'storage';
+  /** Such as "CPUs", or "nodes on provider lab". */
+  readonly label: string;
+  /** Memory and storage are in MiB. */
+  readonly used: number;
+  /** Absent for no limit. */
+  readonly limit?: number;
+  readonly status: QuotaStatus;
+}
+
+export interface Quota {
+  readonly team: string;
+  readonly status: QuotaStatus;
+  readonly amounts: readonly QuotaAmount[];
+}
+
+export interface AddressPool {
+  readonly name: string;
+  readonly cidr: string;
+  readonly total: number;
+  readonly used: number;
+  readonly free: number;
+  /** Of `used`, what the clusters that the caller sees hold. */
+  readonly yours: number;
+}
+
+/** Something that needs attention, and is not one cluster's. */
+export interface Notice {
+  readonly severity: 'error' | 'warning';
+  readonly message: string;
+  readonly help?: string;
+}
+
+export interface FleetOverview {
+  /** The base branch's commit. */
+  readonly commit: string;
+  readonly live: LiveConnection;
+  /** Phases, version spread and what needs attention are counted from these. */
+  readonly clusters: readonly ClusterRow[];
+  readonly quotas: readonly Quota[];
+  readonly addressPools: readonly AddressPool[];
+  readonly notices: readonly Notice[];
+  readonly openProposals: number;
+}
+
+export interface Pool {
+  readonly name: string;
+  /** Either this, or `autoscaling`. */
+  readonly replicas?: number;
+  readonly autoscaling?: { readonly min: number; readonly max: number };
+  readonly cpu: number;
+  readonly memory: string;
+  readonly disk: string;
+  readonly instanceType?: string;
+  readonly image?: string;
+}
+
+export interface Machine {
+  readonly name: string;
+  /** `control-plane`, or a pool's name. */
+  readonly pool?: string;
+  readonly phase?: string;
+  readonly isReady: boolean;
+  readonly message?: string;
+  readonly version?: string;
+  readonly node?: string;
+  readonly address?: string;
+  readonly createdAt?: string;
+}
+
+export interface Condition {
+  readonly type: string;
+  readonly status: string;
+  readonly reason?: string;
+  readonly message?: string;
+  readonly lastTransitionTime?: string;
+}
+
+export interface ClusterEvent {
+  readonly lastSeen?: string;
+  /** Normal or Warning. */
+  readonly type?: string;
+  readonly reason?: string;
+  /** As `Kind/name`. */
+  readonly object: string;
+  readonly count: number;
+  readonly message?: string;
+}
+
+export interface InstalledAddon {
+  readonly name: string;
+  readonly version: string;
+  readonly chart: string;
+  readonly namespace: string;
+}
+
+export interface Member {
+  readonly kind: 'user' | 'group';
+  readonly name: string;
+  readonly role: Role;
+}
+
+export interface Access extends Member {
+  readonly through: 'team' | 'grant';
+  readonly expiresAt?: string;
+}
+
+/** From Git and the cached status, so it answers at once. */
+export interface ClusterDetail extends ClusterRow {
+  readonly live: LiveConnection;
+  /** Where its intent is. Absent unless it is merged. */
+  readonly file?: string;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly providerType?: string;
+  readonly bootstrap?: string;
+  readonly controlPlane: { readonly type?: string; readonly replicas?: number };
+  readonly networking: { readonly podCIDR?: string; readonly serviceCIDR?: string; readonly loadBalancerPool?: string };
+  readonly isProtected: boolean;
+  readonly expiresAt?: string;
+  readonly createdAt?: string;
+  readonly endpoint?: string;
+  readonly runningVersion?: string;
+  readonly pools: readonly Pool[];
+  readonly conditions: readonly Condition[];
+  readonly addons: readonly InstalledAddon[];
+  readonly access: readonly Access[];
+  readonly openProposals: readonly ProposalSummary[];
+  /** Versions that it could move to, oldest first. The form may take any other too. */
+  readonly upgrades: readonly string[];
+  /** `inspect` is for /activity and /history, which the holder of a mere grant may not read. */
+  readonly can: { readonly propose: boolean; readonly inspect: boolean };
+  /** The kinds that the caller may download now. `user` holds no secret, and asks `butlerctl` for a token. */
+  readonly kubeconfigs: readonly KubeconfigKind[];
+}
+
+export type KubeconfigKind = 'user' | 'admin';
+
+/** Read from the management cluster when asked. Empty unless `live.state` is Connected. */
+export interface ClusterActivity {
+  readonly live: LiveConnection;
+  readonly machines: readonly Machine[];
+  /** Newest first, at most 100. */
+  readonly events: readonly ClusterEvent[];
+  /** By the names in `ClusterDetail.addons`. One that is not applied yet is missing. */
+  readonly addons: readonly { readonly name: string; readonly isReady: boolean; readonly message?: string }[];
+}
+
+export interface HistoryEntry {
+  readonly commit: string;
+  readonly date: string;
+  /** Absent, with a neutral `subject`, where the commit also changed what the caller may not see. */
+  readonly author?: string;
+  readonly subject: string;
+}
+
+export interface Diagnostic {
+  readonly severity: 'error' | 'warning';
+  readonly message: string;
+  readonly help?: string;
+  /** The request's field that is at fault, such as `pools.0.memory`, where that is known. */
+  readonly field?: string;
+  readonly file?: string;
+  readonly line?: number;
+  /** That line's text. */
+  readonly source?: string;
+}
+
+export interface Plan {
+  readonly rating: Rating;
+  readonly totals: {
+    readonly machinesAdded: number;
+    readonly machinesRemoved: number;
+    readonly machinesReplaced: number;
+  };
+  /** The same words as in the pull request. A line that starts with two spaces belongs to the one before. */
+  readonly sections: readonly {
+    readonly action: 'create' | 'update' | 'delete';
+    readonly rating: Rating;
+    readonly heading: string;
+    readonly lines: readonly string[];
+  }[];
+}
+
+/** What is left out is filled in as `butlerctl` does, or stays as it is. */
+export interface PoolShape {
+  readonly replicas?: number;
+  readonly min?: number;
+  readonly max?: number;
+  readonly cpu?: number;
+  readonly memory?: string;
+  readonly disk?: string;
+  readonly instanceType?: string;
+  readonly image?: string;
+}
+
+export interface CreateCluster extends ClusterName {
+  readonly action: 'create';
+  readonly provider?: string;
+  readonly version?: string;
+  readonly controlPlane?: 'hosted' | 'standalone';
+  readonly controlPlaneReplicas?: number;
+  readonly controlPlaneAddress?: string;
+  readonly bootstrap?: 'kubeadm' | 'talos';
+  /** Default: one pool, named default. */
+  readonly pools?: readonly (PoolShape & { readonly name: string })[];
+  /** As FIRST-LAST. Default: from a NetworkPool. */
+  readonly lbPool?: string;
+  readonly lbPoolSize?: number;
+  readonly labels?: Readonly<Record<string, string>>;
+}
+
+export type Change =
+  | CreateCluster
+  | (ClusterName & PoolShape & { readonly action: 'scale'; readonly pool?: string })
+  | (ClusterName & { readonly action: 'upgrade'; readonly version: string; readonly image?: string })
+  | (ClusterName & { readonly action: 'delete' })
+  | (ClusterName & { readonly action: 'enable-addon'; readonly addon: string; readonly version?: string })
+  | (ClusterName & { readonly action: 'disable-addon'; readonly addon: string });
+
+/** A fault in the change itself is a 200 with the status `refused`. A lack of rights is a 403 or 404. */
+export interface ChangeResult {
+  readonly status: 'refused' | 'nothing-to-change' | 'planned' | 'created' | 'updated' | 'unchanged';
+  readonly title?: string;
+  readonly diagnostics: readonly Diagnostic[];
+  /** Absent if it was refused before there was one. */
+  readonly plan?: Plan;
+  /** The change to intent, as a unified diff. */
+  readonly diff?: string;
+  /** With `created`, `updated` and `unchanged`. */
+  readonly proposal?: ProposalSummary;
+}
+
+/** What the create form offers. Each list holds only what that team may use. */
+export interface CreateOptions {
+  readonly providers: readonly {
+    readonly name: string;
+    readonly type: string;
+    /** Newest first. Empty where its images suit any version. */
+    readonly versions: readonly string[];
+  }[];
+  /** What an empty field would come to. */
+  readonly defaults: { readonly provider?: string; readonly version?: string; readonly pool?: Pool };
+}
+
+export interface ProposalSummary {
+  /** A number, or a branch with slashes: encode it in a path. */
+  readonly id: string;
+  readonly title: string;
+  /** Who asked: the person whom the console signed for, else the forge's account. */
+  readonly author: string;
+  /** Absent with the forge `git`, where `butlerctl pr merge ID` merges it. */
+  readonly url?: string;
+  readonly clusters: readonly ClusterName[];
+}
+
+export interface ProposalDetail extends ProposalSummary {
+  readonly branch: string;
+  /** What merging it now would do. Absent if it cannot be merged: see `diagnostics`. */
+  readonly plan?: Plan;
+  readonly diagnostics: readonly Diagnostic[];
+  readonly diff?: string;
+  /** The base has moved on since. */
+  readonly isBehind: boolean;
+  readonly can: { readonly refresh: boolean; readonly close: boolean };
+}
+
+export interface CatalogEntry {
+  readonly name: string;
+  readonly displayName: string;
+  readonly description?: string;
+  readonly category: string;
+  /** The platform installs it, and a team cannot disable it. */
+  readonly isPlatform: boolean;
+  readonly version: string;
+  readonly otherVersions: readonly string[];
+  readonly repository: string;
+  readonly dependsOn: readonly string[];
+  /** Helm values without a default. Such an addon is enabled with `butlerctl addon enable --set`. */
+  readonly requiredValues: readonly string[];
+  /** How many of the caller's clusters have it. */
+  readonly installed: number;
+}
+
+export interface Team {
+  readonly name: string;
+  readonly displayName?: string;
+  readonly description?: string;
+  /** The caller's. */
+  readonly role: Role;
+  readonly members: readonly Member[];
+  readonly clusters: number;
+  readonly quota: Quota;
+}
+
+export interface HealthCheck {
+  readonly name: string;
+  readonly status: 'OK' | 'Progressing' | 'Failed' | 'Unknown';
+  readonly message?: string;
+}
+
+export interface PlatformHealth {
+  readonly live: LiveConnection;
+  readonly version: string;
+  readonly repository: {
+    readonly forge: string;
+    readonly engine: string;
+    readonly branch: string;
+    readonly commit: string;
+    readonly fetchedAt?: string;
+  };
+  /** Such as "Console", "Controllers", "Sync" and "Management addons". */
+  readonly groups: readonly { readonly title: string; readonly checks: readonly HealthCheck[] }[];
+  readonly providers: readonly { readonly name: string; readonly type: string; readonly clusters: number }[];
+  /** What `butlerctl validate` says of the base branch. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+type Cluster = '/api/clusters/:namespace/:name';
+
+/** Bodies are JSON. A POST that needs none sends `{}`. */
+export type Routes = {
+  'GET /api/session': { reply: Session };
+  'POST /api/session/token': { body: { token: string }; reply: Session };
+  'POST /api/session/password': { body: { email: string; password: string }; reply: Session };
+  'POST /api/session/end': { reply: Session };
+  'GET /api/fleet': { reply: FleetOverview };
+  'GET /api/namespaces/:namespace/options': { reply: CreateOptions };
+  /** Changes nothing. */
+  'POST /api/plans': { body: Change; reply: ChangeResult };
+  'POST /api/proposals': { body: Change; reply: ChangeResult };
+  'GET /api/proposals': { reply: readonly ProposalSummary[] };
+  'GET /api/proposals/:id': { reply: ProposalDetail };
+  'POST /api/proposals/:id/refresh': { reply: ChangeResult };
+  'POST /api/proposals/:id/close': { reply: ProposalSummary };
+  'GET /api/catalog': { reply: readonly CatalogEntry[] };
+  'GET /api/teams': { reply: readonly Team[] };
+  /** For platform admins. */
+  'GET /api/platform': { reply: PlatformHealth };
+} & Record<`GET ${Cluster}`, { reply: ClusterDetail }> &
+  Record<`GET ${Cluster}/activity`, { reply: ClusterActivity }> &
+  Record<`GET ${Cluster}/history`, { reply: readonly HistoryEntry[] }> &
+  Record<`POST ${Cluster}/kubeconfig`, { body: { kind: KubeconfigKind }; reply: { filename: string; text: string } }>;
+
+/**
+ * `GET /api/stream` sends these as server-sent events, named by their key, with JSON data.
+ * With `?cluster=NAMESPACE/NAME` it also sends `activity`.
+ */
+export interface StreamEvents {
+  /** Rows that changed, and the `namespace/name` of those that went. The first on each connection has every row. */
+  clusters: { readonly rows: readonly ClusterRow[]; readonly removed: readonly string[]; readonly isComplete: boolean };
+  /** First on each connection, then when it changes. */
+  live: LiveConnection;
+  /** The base branch or the proposals changed, and perhaps the caller's roles: fetch again what is shown. */
+  fleet: { readonly commit: string };
+  /** That cluster's conditions, machines, events or addons changed: fetch it and its activity again. */
+  activity: ClusterName;
+  /** The session is over, and so is the stream. */
+  'signed-out': Record<string, never>;
+}
