@@ -22,7 +22,7 @@ const valuesSource = object({
   targetPath: optional(text, 'The one value to set, such as auth.password. Default: the entry is a values file.'),
 });
 export type ValuesSource = z.output<typeof valuesSource>;
-const valuesFrom = optional(list(valuesSource), 'Secret values, merged over `values`.');
+export const valuesFrom = optional(list(valuesSource), 'Secret values, merged over `values`.');
 
 const status = statusWith({
   phase: optional(

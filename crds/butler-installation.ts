@@ -1,49 +1,102 @@
+import type * as z from 'zod';
+import { requirements } from './control-plane.js';
 import * as f from './fields.js';
-import { integer, list, object, oneOf, optional, required, text } from './fields.js';
+import { integer, list, matching, object, oneOf, optional, required, text } from './fields.js';
+import { enabled } from './installation/parts.js';
+import { backup, dex, logging, longTermMetrics, monitoring } from './installation/services.js';
+import { certManager, cilium, clusterApi, ingress, longhorn, metallb, steward } from './installation/stack.js';
 import { defineKind, statusWith } from './kind.js';
+import { butlerVersion, releaseManifest } from './release-manifest.js';
 
-const component = object({
-  enabled: optional(f.flag, 'Whether it is installed.'),
-  version: optional(f.chartVersion, "Its version. Default: the release's."),
-  values: optional(f.freeform, 'Helm values.'),
+export const INSTALLATION_NAME = 'butler';
+
+const REGISTRY = '([a-z0-9-]+(\\.[a-z0-9-]+)+(:\\d+)?|[a-z0-9-]+:\\d+|localhost)';
+const FOLDER = '/[a-z0-9]+([._-]+[a-z0-9]+)*';
+
+const program = object({
+  enabled,
+  replicas: optional(integer(1, 9), "Copies of it. Default: the installation's."),
+  resources: optional(requirements, 'CPU and memory of each copy.'),
 });
 
+const pin = (what: string): z.ZodOptional<z.ZodString> => optional(butlerVersion, `The release of ${what}.`);
+
+const componentStatus = object({
+  name: required(text, 'The component.'),
+  layer: required(text, 'The layer that holds it.'),
+  state: required(oneOf('Waiting', 'Progressing', 'Ready', 'Failed'), 'Waiting means that another holds it back.'),
+  version: optional(text, 'The version that is wanted.'),
+  installedVersion: optional(text, 'The version that runs.'),
+  optional: optional(f.flag, 'Nothing waits for it.'),
+  message: optional(text, 'Why it is not ready.'),
+});
+export type ComponentStatus = z.output<typeof componentStatus>;
+
 export const butlerInstallation = defineKind({
-  description: 'The software of the management cluster.',
+  description: 'The software of the management cluster. There is at most one, named butler.',
   plural: 'butlerinstallations',
   shortNames: ['bi'],
   scope: 'Global',
-  columns: { Version: '.spec.version', Domain: '.spec.domain', Phase: '.status.phase' },
+  columns: { Version: '.spec.version', Phase: '.status.phase', Blocking: '.status.blocking' },
   spec: object({
-    version: optional(f.chartVersion, 'The Butler release.'),
-    domain: optional(f.host, "The domain of the platform's own services."),
-    replicas: optional(integer(1, 9), "Copies of each of Butler's controllers."),
-    image: optional(text, "The image of Butler's controllers and console."),
-    imageMirror: optional(text, 'A registry that stands in for all others.'),
-    cilium: optional(component, 'The pod network.'),
-    metallb: optional(component, 'Addresses for LoadBalancer Services.'),
-    longhorn: optional(component, 'Persistent volumes.'),
-    certManager: optional(component, 'Certificates.'),
-    ingress: optional(component, 'The ingress controller.'),
-    dex: optional(component, 'Single sign-on.'),
-    steward: optional(component, 'Hosted control planes.'),
-    clusterApi: optional(component, 'Cluster API and its providers.'),
-    console: optional(component, 'The web console.'),
-    monitoring: optional(component, 'Metrics and dashboards.'),
-    logging: optional(component, 'Logs.'),
-    backup: optional(component, 'Backups.'),
+    version: required(butlerVersion, 'The Butler release: one that is built in, or one of `releases`.'),
+    pins: optional(
+      object({
+        crds: pin("Butler's CRDs"),
+        controller: pin('butler-controller'),
+        bootstrap: pin('butler-bootstrap'),
+        providers: pin('each butler-provider'),
+        console: pin('butler-console'),
+      }),
+      'Components that are at another release than `version`, as during a rollback.',
+    ),
+    releases: optional(list(releaseManifest), 'Releases that are not built in. `butleradm upgrade` writes them.'),
+    image: optional(
+      matching(
+        new RegExp(`^${REGISTRY}(${FOLDER})+$`),
+        'write a registry and a path with no tag, such as registry.example.com/platform/butler',
+      ),
+      "Where you publish Butler's image. Its tag is the release. It has no default.",
+    ),
+    imagePullSecretRef: optional(f.nameRef, "A Secret of butler-system with the credentials for Butler's image."),
+    imageMirror: optional(
+      matching(new RegExp(`^${REGISTRY}(${FOLDER})*$`), 'write a registry with no scheme, such as mirror.example.com'),
+      'Takes the place of the registry in the name of every image.',
+    ),
+    chartMirror: optional(
+      f.chartRepository,
+      'Serves every chart. Default: oci://<imageMirror>/charts, if that is set.',
+    ),
+    domain: optional(f.dnsName, "The domain of the platform's own hosts."),
+    replicas: optional(integer(1, 9), "Copies of each of Butler's programs. Default: 2."),
+
+    cilium: optional(cilium, 'The pod network. Default: off.'),
+    metallb: optional(metallb, 'Addresses for LoadBalancer Services. Default: off.'),
+    longhorn: optional(longhorn, 'Persistent volumes. Default: off.'),
+    certManager: optional(certManager, 'Certificates. Default: on.'),
+    ingress: optional(ingress, 'The ingress controller. Default: on.'),
+    steward: optional(steward, 'Hosted control planes. Default: on.'),
+    clusterApi: optional(clusterApi, "Cluster API's operator, and the providers that the fleet needs. Default: on."),
+
+    controller: optional(program, 'butler-controller, which reports status. Default: on.'),
+    bootstrap: optional(program, "butler-bootstrap, which looks after the management cluster's Nodes. Default: on."),
+    providers: optional(program, 'A butler-provider for each type of ProviderConfig. Default: on.'),
+    console: optional(
+      program.extend({ host: optional(f.dnsName, 'Its host name. Default: console.<domain>.') }),
+      'The web console. Default: off.',
+    ),
+
+    dex: optional(dex, 'Single sign-on. Default: off.'),
+    monitoring: optional(monitoring, 'Prometheus, Grafana and the node exporter. Default: off.'),
+    logging: optional(logging, 'Loki, with the logs of every pod. Default: off.'),
+    longTermMetrics: optional(longTermMetrics, 'VictoriaMetrics, which Prometheus writes to. Default: off.'),
+    backup: optional(backup, 'Scheduled backups. Default: off.'),
   }),
   status: statusWith({
-    phase: optional(oneOf('Installing', 'Ready', 'Upgrading', 'Failed'), 'The state of the whole.'),
-    components: optional(
-      list(
-        object({
-          name: required(text, 'The component.'),
-          ready: required(f.flag, 'Whether it is healthy.'),
-          message: optional(text, 'What it waits for.'),
-        }),
-      ),
-      'The state of each part.',
-    ),
+    phase: optional(oneOf('Installing', 'Ready', 'Upgrading', 'Degraded', 'Failed'), 'The state of the whole.'),
+    version: optional(text, 'The release at which every component that others wait for was last ready.'),
+    blocking: optional(text, 'The components that hold the others back.'),
+    components: optional(list(componentStatus), 'The state of each, in the order of installation.'),
   }),
 });
+export type InstallationSpec = z.output<typeof butlerInstallation.spec>;

@@ -21,7 +21,7 @@ export type Exposure = z.output<typeof exposure>;
 
 const quantity = matching(/^\d+(\.\d+)?(m|[kMGT]|[KMGT]i)?$/, 'quote it as a quantity, such as "500m" or "1Gi"');
 const amounts = object({ cpu: optional(quantity, 'CPU.'), memory: optional(quantity, 'Memory.') });
-const requirements = object({
+export const requirements = object({
   requests: optional(amounts, 'What it is guaranteed.'),
   limits: optional(amounts, 'What it may use at most.'),
 });
