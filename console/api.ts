@@ -1,8 +1,9 @@
-// What the console's server and its pages say to each other. Types only, and no imports, so that both can use it.
+// What the console's server and its pages say to each other. Types only, so that both can use it.
 // Whatever is returned holds only what the caller may see: another team's cluster is a 404, like one that is not there.
+import type { Plan, Rating } from '../gitops/plan/plan.js';
 
+export type { Plan, Rating };
 export type Role = 'viewer' | 'operator' | 'admin';
-export type Rating = 'safe' | 'disruptive' | 'destructive';
 export type QuotaStatus = 'OK' | 'Warning' | 'Exceeded';
 
 /** The body of every answer that is not a 2xx. 401 means "sign in", and 429 comes with Retry-After. */
@@ -256,22 +257,6 @@ export interface Diagnostic {
   readonly source?: string;
 }
 
-export interface Plan {
-  readonly rating: Rating;
-  readonly totals: {
-    readonly machinesAdded: number;
-    readonly machinesRemoved: number;
-    readonly machinesReplaced: number;
-  };
-  /** The same words as in the pull request. A line that starts with two spaces belongs to the one before. */
-  readonly sections: readonly {
-    readonly action: 'create' | 'update' | 'delete';
-    readonly rating: Rating;
-    readonly heading: string;
-    readonly lines: readonly string[];
-  }[];
-}
-
 /** What is left out is filled in as `butlerctl` does, or stays as it is. */
 export interface PoolShape {
   readonly replicas?: number;
@@ -310,7 +295,7 @@ export type Change =
 
 /** A fault in the change itself is a 200 with the status `refused`. A lack of rights is a 403 or 404. */
 export interface ChangeResult {
-  readonly status: 'refused' | 'nothing-to-change' | 'planned' | 'created' | 'updated' | 'unchanged';
+  readonly status: 'refused' | 'nothing-to-change' | 'planned' | 'created' | 'updated' | 'unchanged' | 'merged';
   readonly title?: string;
   readonly diagnostics: readonly Diagnostic[];
   /** Absent if it was refused before there was one. */
@@ -342,6 +327,9 @@ export interface ProposalSummary {
   /** Absent with the forge `git`, where `butlerctl pr merge ID` merges it. */
   readonly url?: string;
   readonly clusters: readonly ClusterName[];
+  /** Of the plan as it was proposed. Absent where its commits cannot be planned. */
+  readonly rating?: Rating;
+  readonly totals?: Plan['totals'];
 }
 
 export interface ProposalDetail extends ProposalSummary {
@@ -352,7 +340,7 @@ export interface ProposalDetail extends ProposalSummary {
   readonly diff?: string;
   /** The base has moved on since. */
   readonly isBehind: boolean;
-  readonly can: { readonly refresh: boolean; readonly close: boolean };
+  readonly can: { readonly refresh: boolean; readonly close: boolean; readonly merge: boolean };
 }
 
 export interface CatalogEntry {
@@ -423,6 +411,8 @@ export type Routes = {
   'GET /api/proposals/:id': { reply: ProposalDetail };
   'POST /api/proposals/:id/refresh': { reply: ChangeResult };
   'POST /api/proposals/:id/close': { reply: ProposalSummary };
+  /** In local mode only. One that is not merged is `refused`, and its diagnostics say why. */
+  'POST /api/proposals/:id/merge': { reply: ChangeResult };
   'GET /api/catalog': { reply: readonly CatalogEntry[] };
   'GET /api/teams': { reply: readonly Team[] };
   /** For platform admins. */
@@ -445,6 +435,8 @@ export interface StreamEvents {
   fleet: { readonly commit: string };
   /** That cluster's conditions, machines, events or addons changed: fetch it and its activity again. */
   activity: ClusterName;
+  /** Every 15 seconds. */
+  ping: Record<string, never>;
   /** The session is over, and so is the stream. */
   'signed-out': Record<string, never>;
 }

@@ -1,3 +1,4 @@
+import { consoleSettings } from './console.js';
 import { controlPlaneResources, controlPlaneType, exposure } from './control-plane.js';
 import * as f from './fields.js';
 import { integer, list, object, optional } from './fields.js';
@@ -44,6 +45,7 @@ export const butlerConfig = defineKind({
     controlPlaneExposure: optional(exposure, 'How hosted control planes are reached.'),
     secrets: optional(secretsSettings, "Who can decrypt the platform's Secrets."),
     managementCluster: optional(managementCluster, 'How people reach the management cluster.'),
+    console: optional(consoleSettings, 'What the gate must know of the console. `butleradm console setup` writes it.'),
     defaultTimeServers: optional(list(f.host), 'NTP servers of machines.'),
     sshAuthorizedKey: optional(f.text, 'An SSH public key for the user `butler` on kubeadm machines.'),
   }),

@@ -1,0 +1,89 @@
+// The console's settings, Secrets and rights. They are here so that the gate, and whatever renders it, can import them.
+import { flag, list, matching, object, optional, required, text } from './fields.js';
+import { GROUP, SYSTEM_NAMESPACE } from './kind.js';
+import type { Resource } from './kinds.js';
+import type { PolicyRule } from './status-controller.js';
+
+/** Its account, and the Secret that `butleradm console setup` makes. */
+export const CONSOLE = { name: 'butler-console', namespace: SYSTEM_NAMESPACE };
+
+/** The entries of that Secret. */
+export const CONSOLE_ENTRIES = { signingKey: 'signing-key', repositoryUrl: 'repository-url', token: 'forge-token' };
+
+/** A ConfigMap, rendered with no data. Replicas tell each other there who has signed out. */
+export const CONSOLE_SIGN_OUTS = { name: 'butler-console-sign-outs', namespace: SYSTEM_NAMESPACE };
+
+export const PASSWORD_ENTRY = 'hash';
+
+export const consoleSettings = object({
+  forgeLogin: optional(text, 'Its account on the forge. The gate refuses whatever that account proposes unsigned.'),
+  signingKeys: required(
+    list(matching(/^ed25519:[\w-]{43}$/, 'write a key as `butleradm console setup` does: ed25519:…')),
+    'The public keys that it signs proposals with.',
+  ),
+  readsKubeconfigs: optional(flag, "Lets it read each cluster's admin kubeconfig, to offer downloads. Default: false."),
+});
+
+interface SecretName {
+  readonly name: string;
+  readonly namespace: string;
+}
+
+/** One for each local User, since setting a Secret in Git replaces all its entries. */
+export const passwordSecretOf = ({ metadata }: Resource<'User'>): SecretName => ({
+  name: `butler-password-${metadata.name}`,
+  namespace: SYSTEM_NAMESPACE,
+});
+
+export function clientSecretOf({ spec }: Resource<'IdentityProvider'>): (SecretName & { key: string }) | undefined {
+  if (!spec.oidc.clientSecretRef) return undefined;
+  const { name, namespace = SYSTEM_NAMESPACE, key = 'client-secret' } = spec.oidc.clientSecretRef;
+  return { name, namespace, key };
+}
+
+const rule = (group: string, resources: string[], ...verbs: string[]): PolicyRule => ({
+  apiGroups: [group],
+  resources,
+  verbs,
+});
+
+/** For a ClusterRole. It only reads, and no Secret. */
+export const CONSOLE_RULES: readonly PolicyRule[] = [
+  rule(GROUP, ['tenantclusters'], 'list', 'watch'),
+  rule(GROUP, ['managementaddons', 'butlerinstallations'], 'list'),
+  rule('cluster.x-k8s.io', ['machines'], 'list', 'watch'),
+  rule('helm.toolkit.fluxcd.io', ['helmreleases'], 'list', 'watch'),
+  rule('', ['events'], 'list', 'watch'),
+  rule('source.toolkit.fluxcd.io', ['gitrepositories'], 'list'),
+  rule('kustomize.toolkit.fluxcd.io', ['kustomizations'], 'list'),
+  rule('argoproj.io', ['applications'], 'list'),
+];
+
+/** For a Role in each of these namespaces: its own Secret, password hashes and OIDC client secrets, by name. */
+export function consoleRulesByNamespace(
+  users: readonly Resource<'User'>[],
+  providers: readonly Resource<'IdentityProvider'>[],
+): Map<string, PolicyRule[]> {
+  const secrets = [
+    CONSOLE,
+    ...users.filter(({ spec }) => spec.authType === 'local').map(passwordSecretOf),
+    ...providers.flatMap((provider) => clientSecretOf(provider) ?? []),
+  ];
+  const rules = new Map<string, PolicyRule[]>();
+  for (const namespace of new Set(secrets.map((each) => each.namespace))) {
+    const names = secrets.filter((each) => each.namespace === namespace).map(({ name }) => name);
+    rules.set(namespace, [{ ...rule('', ['secrets'], 'get'), resourceNames: [...new Set(names)].sort() }]);
+  }
+  rules
+    .get(SYSTEM_NAMESPACE)
+    ?.push(
+      { ...rule('', ['configmaps'], 'get', 'patch'), resourceNames: [CONSOLE_SIGN_OUTS.name] },
+      rule('apps', ['deployments'], 'list'),
+    );
+  return rules;
+}
+
+/** How `butleradm console` answers the server that it has started, whenever that asks for the management cluster. */
+export type WayToCluster =
+  | { readonly source: { readonly path?: string; readonly text?: string; readonly context?: string } }
+  | { readonly outOfReach: string };
