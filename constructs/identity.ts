@@ -9,13 +9,14 @@ export const OIDC_PREFIX = 'oidc:';
 export const kubernetesUser = (email: string): string => `${OIDC_PREFIX}${email}`;
 export const kubernetesGroup = (group: string): string => `${OIDC_PREFIX}${group}`;
 
-/** What an API server needs to know of an issuer. Nothing else of it may restart a control plane. */
+/** What an API server needs to know of an issuer. */
 export interface TrustedIssuer {
   readonly url: string;
   readonly clientID: string;
   readonly emailClaim: string;
   readonly groupsClaim: string;
   readonly hostedDomain?: string;
+  readonly caBundle?: string;
 }
 
 /** The one that API servers trust: the fleet's only one, or else the one marked `primary`. */
@@ -25,26 +26,20 @@ export function primaryProvider(providers: readonly IdentityProvider[]): Identit
 }
 
 /** kube-apiserver does not start with any other URL. */
-export const isTrustable = ({ spec }: IdentityProvider): boolean => /^https:[^?#]+$/.test(spec.oidc.issuer);
+export const isTrustable = ({ spec }: IdentityProvider): boolean =>
+  /^https:\/\/[^/@?#]+(\/[^?#]*)?$/.test(spec.oidc.issuer);
 
 export function trustedIssuer({ spec: { oidc } }: IdentityProvider): TrustedIssuer {
-  const { issuer: url, clientID, emailClaim = 'email', groupsClaim = 'groups', hostedDomain } = oidc;
-  return { url, clientID, emailClaim, groupsClaim, ...(hostedDomain && { hostedDomain }) };
+  const { issuer: url, clientID, emailClaim = 'email', groupsClaim = 'groups', hostedDomain, caBundle } = oidc;
+  return {
+    url,
+    clientID,
+    emailClaim,
+    groupsClaim,
+    ...(hostedDomain && { hostedDomain }),
+    ...(caBundle && { caBundle }),
+  };
 }
 
 export const scopesOf = ({ spec }: IdentityProvider): readonly string[] =>
   spec.oidc.scopes ?? ['openid', 'email', 'profile'];
-
-/** kube-apiserver's flags, without their dashes. */
-export function oidcFlags(issuer: TrustedIssuer | undefined): Record<string, string> {
-  if (!issuer) return {};
-  return {
-    'oidc-issuer-url': issuer.url,
-    'oidc-client-id': issuer.clientID,
-    'oidc-username-claim': issuer.emailClaim,
-    'oidc-username-prefix': OIDC_PREFIX,
-    'oidc-groups-claim': issuer.groupsClaim,
-    'oidc-groups-prefix': OIDC_PREFIX,
-    ...(issuer.hostedDomain && { 'oidc-required-claim': `hd=${issuer.hostedDomain}` }),
-  };
-}

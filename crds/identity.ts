@@ -2,6 +2,7 @@
 import * as f from './fields.js';
 import { list, object, oneOf, optional, required, text } from './fields.js';
 import { defineKind, statusWith } from './kind.js';
+import { caBundle } from './providers/ca-bundle.js';
 
 export const user = defineKind({
   description: 'A person, or an automation account.',
@@ -15,10 +16,7 @@ export const user = defineKind({
     forgeLogin: optional(text, 'Their account on the forge, which names the author of a pull request.'),
     groups: optional(list(text), 'Groups whose team roles they hold when their pull requests are judged.'),
     isPlatformAdmin: optional(f.flag, 'Lets them change everything.'),
-    disabled: optional(
-      f.flag,
-      'Takes their roles and grants away. What their groups give ends at the identity provider.',
-    ),
+    disabled: optional(f.flag, 'Takes their roles and grants away, and has every API server refuse their tokens.'),
     authType: optional(oneOf('sso', 'local'), 'How they sign in. Default: sso.'),
     ssoProvider: optional(f.dnsName, 'The IdentityProvider that they sign in with.'),
   }),
@@ -39,6 +37,7 @@ export const identityProvider = defineKind({
       object({
         issuer: required(f.httpUrl, "The issuer's URL."),
         clientID: required(text, 'The client that tokens are issued to.'),
+        caBundle,
         clientSecretRef: optional(f.secretKeyRef, "The console's client secret."),
         redirectURL: optional(f.httpUrl, "The console's callback URL."),
         scopes: optional(list(text), 'Scopes to ask for. Default: openid, email, profile.'),

@@ -1,3 +1,4 @@
+import { X509Certificate } from 'node:crypto';
 import { isTrustable, OIDC_PREFIX, primaryProvider } from '../../constructs/identity.js';
 import { groupBy } from '../../crds/data.js';
 import type { Resource } from '../../crds/kinds.js';
@@ -5,6 +6,14 @@ import { suggest, type Path } from '../../crds/problem.js';
 import type { Fleet } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { checkBoundaries } from './boundaries.js';
+
+function isWhole(bundle: string): boolean {
+  try {
+    return bundle.split(/(?=-----BEGIN)/).every((block) => !block.trim() || new X509Certificate(block));
+  } catch {
+    return false;
+  }
+}
 
 function checkIdentityProviders({ resources }: Fleet, report: Report): void {
   const providers = resources.all('IdentityProvider');
@@ -14,7 +23,14 @@ function checkIdentityProviders({ resources }: Fleet, report: Report): void {
       severity: 'warning',
       path: ['spec', 'oidc', 'issuer'],
       message: `no API server can trust ${primary.spec.oidc.issuer}, so nobody can sign in to a cluster`,
-      help: 'write an https:// URL without ? or #',
+      help: 'write an https:// URL without a user name, ? or #',
+    });
+  }
+  for (const provider of providers.filter(({ spec }) => !isWhole(spec.oidc.caBundle ?? ''))) {
+    report(provider, {
+      path: ['spec', 'oidc', 'caBundle'],
+      message: 'a certificate here is damaged, and no API server would start with it',
+      help: 'paste it again, whole, after `caBundle: |`',
     });
   }
   const marked = providers.filter(({ spec }) => spec.primary);

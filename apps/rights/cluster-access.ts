@@ -1,5 +1,6 @@
 import type { Release } from '../../constructs/addons/release.js';
 import { isTombstone } from '../../constructs/cluster/model.js';
+import { authenticationRelease } from '../../constructs/rights/authentication.js';
 import type { Holder } from '../../constructs/rights/rbac.js';
 import { accessRelease } from '../../constructs/rights/tenant.js';
 import type { FleetCluster, Platform } from '../fleet.js';
@@ -19,11 +20,16 @@ export function guestsOf({ cluster, grants }: ClusterWithGrants, { people }: Pla
     .filter(({ kind, name }) => !members.some((member) => member.kind === kind && member.name === name));
 }
 
-/** None where nobody could sign in, or nobody has a role. */
+/** None where nobody could sign in. */
 export function accessReleases(wanted: ClusterWithGrants, platform: Platform): Release[] {
-  if (!wanted.cluster.issuer) return [];
-  // Were it to go with the last grant while the cluster is deleted, its uninstall would wait for ever.
-  if (isTombstone(wanted.cluster)) return [accessRelease([], [])];
-  const holders = holdersIn(wanted, platform);
-  return holders.length > 0 ? [accessRelease(holders, platform.people.disabled)] : [];
+  const { issuer, spec } = wanted.cluster;
+  if (!issuer) return [];
+  const isDeleted = isTombstone(wanted.cluster);
+  const holders = isDeleted ? [] : holdersIn(wanted, platform);
+  const disabled = isDeleted ? [] : platform.people.disabled;
+  return [
+    // Were it to go with the last grant while the cluster is deleted, its uninstall would wait for ever.
+    ...(isDeleted || holders.length > 0 ? [accessRelease(holders)] : []),
+    ...(spec.controlPlane.type === 'standalone' ? [authenticationRelease(issuer, disabled)] : []),
+  ];
 }

@@ -7,7 +7,12 @@ import { addonWithParts, clusterWithParts, partsIn } from '../../constructs/clus
 import { isTombstone } from '../../constructs/cluster/model.js';
 import { KubeObject } from '../../constructs/kube-object.js';
 import type { Manifest } from '../../constructs/manifest.js';
-import { guestReaders, kubeconfigReaders, syncReaders } from '../../constructs/rights/management.js';
+import {
+  guestReaders,
+  kubeconfigCheckers,
+  kubeconfigReaders,
+  syncReaders,
+} from '../../constructs/rights/management.js';
 import { compareText } from '../../crds/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import type { Fleet, FleetCluster } from '../fleet.js';
@@ -50,8 +55,13 @@ export function clusterUnit(fleet: Fleet, fleetCluster: FleetCluster): Unit {
     input,
     (file, { cluster, releases, addons, grants, members, guests }, syncChart) => {
       for (const each of objectsOutside(namespace, syncChart)) addAll(syncChart, syncReaders(each, members));
-      const access = [...grants, ...kubeconfigReaders(cluster, members), ...guestReaders(cluster, guests)];
-      if (!sync.isTombstone && access.length > 0) addAll(file('access'), access);
+      const access = [
+        ...grants,
+        ...kubeconfigReaders(cluster, members),
+        ...guestReaders(cluster, guests),
+        ...kubeconfigCheckers(cluster),
+      ];
+      if (!sync.isTombstone) addAll(file('access'), access);
 
       const clusterFile = file('cluster');
       // Each file starts with Butler's own resources, which are added last because they list the rest.

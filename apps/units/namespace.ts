@@ -2,6 +2,7 @@ import { isTombstone } from '../../constructs/cluster/model.js';
 import { SYNC_ACCOUNT } from '../../constructs/engines/engine.js';
 import { KubeObject } from '../../constructs/kube-object.js';
 import { NEVER_PRUNE } from '../../constructs/manifest.js';
+import { authenticationMap, HOSTED_AUTHENTICATION } from '../../constructs/rights/authentication.js';
 import { membersBinding } from '../../constructs/rights/management.js';
 import { HOLDS_CLUSTERS_LABEL } from '../../constructs/rights/policies.js';
 import { RBAC } from '../../constructs/rights/rbac.js';
@@ -54,6 +55,7 @@ export function namespaceUnit(fleet: Fleet, name: string): Unit {
     intent: { settings },
     resources,
     people,
+    issuer,
   } = fleet;
   const sync = {
     role: 'namespace',
@@ -61,8 +63,13 @@ export function namespaceUnit(fleet: Fleet, name: string): Unit {
     folder: namespaceFolder(name),
     isTombstone: holdsOnlyTombstones(fleet, name),
   } as const;
-  const input = { isTeam: !!resources.get('Team', name), members: people.membersOf(name) };
-  return syncedUnit(sync, settings, input, (file, { isTeam, members }) => {
+  const input = {
+    isTeam: !!resources.get('Team', name),
+    members: people.membersOf(name),
+    issuer,
+    disabled: people.disabled,
+  };
+  return syncedUnit(sync, settings, input, (file, { isTeam, members, issuer, disabled }) => {
     const chart = file('namespace');
     if (name !== SYSTEM_NAMESPACE) {
       const labels = { [HOLDS_CLUSTERS_LABEL]: 'true', ...(isTeam && { [TEAM_LABEL]: name }) };
@@ -82,5 +89,8 @@ export function namespaceUnit(fleet: Fleet, name: string): Unit {
     });
     // Even for nobody: a removed team leaves this behind, and a new team of that name must overwrite it.
     new KubeObject(chart, 'Members', membersBinding(name, members));
+    if (!issuer) return;
+    const authentication = authenticationMap({ name: HOSTED_AUTHENTICATION, namespace: name }, issuer, disabled);
+    new KubeObject(file('authentication'), 'Authentication', authentication);
   });
 }

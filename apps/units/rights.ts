@@ -1,9 +1,8 @@
-import { authenticationConfiguration, disabledUsersPolicy } from '../../constructs/rights/policies.js';
-import { TENANT_RELEASES_POLICY } from '../../constructs/rights/policies.js';
-import { NO_SUBSTITUTION, type LooseManifest } from '../../constructs/manifest.js';
+import type { LooseManifest } from '../../constructs/manifest.js';
+import { authenticationMap, MANAGEMENT_AUTHENTICATION } from '../../constructs/rights/authentication.js';
+import { disabledUsersPolicy, TENANT_RELEASES_POLICY } from '../../constructs/rights/policies.js';
 import { MEMBER_ROLE, readOne, teamReaders } from '../../constructs/rights/management.js';
 import { bindingOf, RBAC, roleOf } from '../../constructs/rights/rbac.js';
-import { toYaml } from '../../constructs/yaml.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Fleet } from '../fleet.js';
 import { addEachInAFile, layerUnit } from './layer.js';
@@ -37,13 +36,10 @@ const platformAdminBindings = ({ resources, people }: Fleet): LooseManifest[] =>
       }),
     );
 
-/** No manifest can configure the management cluster's own API server, so this holds the file for it. */
-function authentication({ issuer, people }: Fleet): LooseManifest[] {
-  if (!issuer) return [];
-  const metadata = { name: 'butler-authentication', namespace: SYSTEM_NAMESPACE, annotations: NO_SUBSTITUTION };
-  const data = { 'config.yaml': toYaml(authenticationConfiguration(issuer, people.disabled)) };
-  return [{ apiVersion: 'v1', kind: 'ConfigMap', metadata, data }];
-}
+const authentication = ({ issuer, people }: Fleet): LooseManifest[] =>
+  issuer
+    ? [authenticationMap({ name: MANAGEMENT_AUTHENTICATION, namespace: SYSTEM_NAMESPACE }, issuer, people.disabled)]
+    : [];
 
 /** The layer is always there: one that went away would leave its last bindings behind. */
 export function rightsUnits(fleet: Fleet): Unit[] {

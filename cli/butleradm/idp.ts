@@ -6,6 +6,7 @@ import { UsageMistake } from '../command.js';
 import { table } from '../print/table.js';
 import { asList, editsOf, requireSome, textOption } from '../spec-flags.js';
 import { ViewCommand } from '../view-command.js';
+import { IdpTest, IdpValidate } from './idp-check.js';
 
 const category = 'Identity providers';
 
@@ -120,4 +121,4 @@ class IdpDelete extends ChangeCommand {
   }
 }
 
-export const idpCommands = [IdpList, IdpGet, IdpCreate, IdpUpdate, IdpDelete];
+export const idpCommands = [IdpList, IdpGet, IdpCreate, IdpUpdate, IdpDelete, IdpTest, IdpValidate];

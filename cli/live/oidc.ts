@@ -60,13 +60,13 @@ function explain(issuer: string, error: unknown): ButlerError {
   let cause = error;
   while (cause instanceof Error && cause.cause instanceof Error) cause = cause.cause;
   const help = /certificate/i.test(messageOf(cause))
-    ? "set BUTLER_CA_CERT_PATH to the file with its CA's certificate, and sign in again"
+    ? "put its CA's certificate in the IdentityProvider's spec.oidc.caBundle, or name its file in BUTLER_CA_CERT_PATH"
     : "check the network, and the IdentityProvider's issuer";
   return new ButlerError(`no usable answer from ${issuer}: ${messageOf(cause)}`, help);
 }
 
 async function withIssuer<T>(
-  client: IssuerClient,
+  client: Omit<IssuerClient, 'emailClaim'>,
   work: (config: oidc.Configuration) => Promise<T>,
   timeout = TIMEOUT_SECONDS,
 ): Promise<T> {
@@ -86,6 +86,19 @@ async function withIssuer<T>(
     throw explain(issuer, error);
   }
 }
+
+/** What an issuer publishes to anyone. */
+export const discover = (
+  client: Pick<IssuerClient, 'issuer' | 'certificateAuthority'>,
+): Promise<{ metadata: oidc.ServerMetadata; keys?: unknown }> =>
+  withIssuer({ ...client, clientID: 'unused' }, async (config) => {
+    const metadata = config.serverMetadata();
+    if (!metadata.jwks_uri?.startsWith('https://')) return { metadata };
+    const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
+    const options = { method: 'GET', headers: {}, body: undefined, redirect: 'manual', signal } as const;
+    const reply = await (config[oidc.customFetch] ?? fetch)(metadata.jwks_uri, options);
+    return { metadata, keys: await reply.json().catch(() => undefined) };
+  });
 
 type Reply = oidc.TokenEndpointResponse & oidc.TokenEndpointResponseHelpers;
 

@@ -25,14 +25,15 @@ export async function signInToFleet(fleet: Fleet, request: SignInRequest): Promi
       'a platform admin adds one with `butleradm idp create`; proposing changes needs no sign-in',
     );
   }
-  const { url: issuer, clientID, emailClaim, hostedDomain } = trustedIssuer(provider);
+  const { url: issuer, clientID, emailClaim, hostedDomain, caBundle } = trustedIssuer(provider);
   const clientSecret = env.BUTLER_OIDC_CLIENT_SECRET || undefined;
   const client = {
     issuer,
     clientID,
     clientSecret,
     emailClaim,
-    certificateAuthority: await readAuthority(request.cwd, env.BUTLER_CA_CERT_PATH, 'BUTLER_CA_CERT_PATH'),
+    certificateAuthority:
+      (await readAuthority(request.cwd, env.BUTLER_CA_CERT_PATH, 'BUTLER_CA_CERT_PATH')) ?? caBundle,
   };
   const optionalScopes = ['offline_access', ...(provider.spec.oidc.scopes ? [] : ['groups'])];
   const tokens = await signIn(

@@ -3,9 +3,14 @@ import { mergeValues, unlessEmpty, type Mapping } from '../../crds/data.js';
 import type { Image } from '../../crds/provider-config.js';
 import type { Cluster, MachineGroup } from '../cluster/model.js';
 import { kubeletLabels } from '../cluster/node-labels.js';
-import { oidcFlags } from '../identity.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { TalosNodeSetup } from '../providers/provider.js';
+import {
+  AUTHENTICATION_FLAG,
+  AUTHENTICATION_FOLDER,
+  AUTHENTICATION_PATH,
+  TRUSTING_NOBODY,
+} from '../rights/authentication.js';
 import { toYaml } from '../yaml.js';
 
 export interface TalosConfigSpec {
@@ -43,6 +48,12 @@ function everyMachine(cluster: Cluster): Mapping {
   };
 }
 
+const TRUST = {
+  extraArgs: { [AUTHENTICATION_FLAG]: AUTHENTICATION_PATH },
+  extraVolumes: [{ hostPath: AUTHENTICATION_FOLDER, mountPath: AUTHENTICATION_FOLDER, readonly: true }],
+};
+const TRUST_FILE = { op: 'create', path: AUTHENTICATION_PATH, permissions: 0o644, content: TRUSTING_NOBODY };
+
 function controlPlaneMachine(cluster: Cluster): Mapping {
   const { controlPlane, addons } = cluster.spec;
   const { address, certSANs } = controlPlane;
@@ -53,12 +64,13 @@ function controlPlaneMachine(cluster: Cluster): Mapping {
     machine: {
       network: address && { interfaces: [{ deviceSelector: { physical: true }, dhcp, vip: { ip: address } }] },
       features: talosNodeOf(cluster).needsTalosCloudController && { kubernetesTalosAPIAccess: readsTalosApi },
+      files: cluster.issuer && [TRUST_FILE],
     },
     cluster: {
       network: { cni: { name: 'none' } },
       // Cilium does its job. Another CNI may well rely on it.
       proxy: { disabled: addons?.cni?.enabled !== false },
-      apiServer: unlessEmpty({ certSANs: unlessEmpty(certSANs), extraArgs: unlessEmpty(oidcFlags(cluster.issuer)) }),
+      apiServer: unlessEmpty({ certSANs: unlessEmpty(certSANs), ...(cluster.issuer && TRUST) }),
     },
   };
 }

@@ -5,10 +5,15 @@ import { HealthCheck } from '../cluster/health-check.js';
 import type { Cluster } from '../cluster/model.js';
 import { metadataOf } from '../cluster/names.js';
 import { MachineTemplate } from '../cluster/templates.js';
-import { oidcFlags } from '../identity.js';
 import { KubeObject } from '../kube-object.js';
 import { annotated, NEVER_PRUNE, type WithSpec } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
+import {
+  AUTHENTICATION_FLAG,
+  AUTHENTICATION_FOLDER,
+  AUTHENTICATION_PATH,
+  TRUSTING_NOBODY,
+} from '../rights/authentication.js';
 import { CLUSTER_NAME_LABEL, refTo } from '../upstream/cluster-api.js';
 import type { Argument, ContractRef, KubeadmConfigSpec, NodeRegistration } from '../upstream/cluster-api.js';
 import type { ControlPlane } from './control-plane.js';
@@ -19,7 +24,11 @@ const CONTROL_PLANE_LABEL = 'cluster.x-k8s.io/control-plane';
 
 interface ControlPlaneConfig extends KubeadmConfigSpec {
   readonly clusterConfiguration: {
-    readonly apiServer?: { readonly certSANs?: string[]; readonly extraArgs?: Argument[] };
+    readonly apiServer?: {
+      readonly certSANs?: string[];
+      readonly extraArgs?: Argument[];
+      readonly extraVolumes?: object[];
+    };
     readonly controllerManager: { readonly extraArgs?: Argument[] };
   };
   readonly initConfiguration: { readonly nodeRegistration: NodeRegistration };
@@ -36,6 +45,14 @@ type KubeadmControlPlane = WithSpec<{
   readonly kubeadmConfigSpec: ControlPlaneConfig;
 }>;
 
+const TRUST = {
+  extraArgs: toArguments({ [AUTHENTICATION_FLAG]: AUTHENTICATION_PATH }),
+  extraVolumes: [
+    { name: 'authentication', hostPath: AUTHENTICATION_FOLDER, mountPath: AUTHENTICATION_FOLDER, readOnly: true },
+  ],
+};
+const TRUST_FILE = { path: AUTHENTICATION_PATH, permissions: '0644', content: TRUSTING_NOBODY };
+
 /** Any change in what this returns replaces the control plane's machines. */
 function configOf(cluster: Cluster, machineTemplateName: string): ControlPlaneConfig {
   const { address, certSANs } = cluster.spec.controlPlane;
@@ -43,10 +60,11 @@ function configOf(cluster: Cluster, machineTemplateName: string): ControlPlaneCo
   const node = kubeadmConfig(cluster, machinesOf(cluster), machineTemplateName);
   const config: ControlPlaneConfig = {
     ...node,
+    files: cluster.issuer ? [...node.files, TRUST_FILE] : node.files,
     initConfiguration: node.joinConfiguration,
     // Never empty: Cluster API refuses an update that removes it, as dropping the last of certSANs would.
     clusterConfiguration: {
-      apiServer: unlessEmpty({ certSANs: unlessEmpty(certSANs), extraArgs: toArguments(oidcFlags(cluster.issuer)) }),
+      apiServer: unlessEmpty({ certSANs: unlessEmpty(certSANs), ...(cluster.issuer && TRUST) }),
       controllerManager: {
         extraArgs: toArguments({ profiling: 'false', ...(hasCloudController && { 'cloud-provider': 'external' }) }),
       },
@@ -56,7 +74,7 @@ function configOf(cluster: Cluster, machineTemplateName: string): ControlPlaneCo
   const { file, beforeKubeadm, afterKubeadm } = kubeVip(address);
   return {
     ...config,
-    files: [...node.files, file],
+    files: [...config.files, file],
     preKubeadmCommands: [...node.preKubeadmCommands, beforeKubeadm],
     postKubeadmCommands: [afterKubeadm],
   };

@@ -5,16 +5,22 @@ import type { Problem } from '../../crds/problem.js';
 import { addressNumber, addressText, rangeOfCidr } from '../../crds/units.js';
 import type { Cluster } from '../cluster/model.js';
 import { metadataOf } from '../cluster/names.js';
-import { oidcFlags } from '../identity.js';
 import { KubeObject } from '../kube-object.js';
 import { annotated, NEVER_PRUNE, type StringMap, type WithSpec } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
+import {
+  AUTHENTICATION_FLAG,
+  AUTHENTICATION_FOLDER,
+  AUTHENTICATION_PATH,
+  HOSTED_AUTHENTICATION,
+} from '../rights/authentication.js';
 import type { Claim, ControlPlane } from './control-plane.js';
 import { exposureOf, exposureProblems, routeOf } from './exposure.js';
 
 interface Component {
   readonly resources?: object;
   readonly extraArgs?: string[];
+  readonly extraVolumeMounts?: { name: string; mountPath: string; readOnly: boolean }[];
 }
 
 interface Network {
@@ -42,6 +48,7 @@ type StewardControlPlane = WithSpec<{
     konnectivity: object;
     tcpProxy?: TcpProxy;
   };
+  readonly deployment?: { extraVolumes: { name: string; configMap: { name: string } }[] };
   readonly apiServer?: Component;
   readonly controllerManager?: Component;
   readonly scheduler?: Component;
@@ -97,10 +104,15 @@ function tunnelIngress(cluster: Cluster): WithSpec<object> | undefined {
   };
 }
 
+const TRUST = {
+  extraArgs: [`--${AUTHENTICATION_FLAG}=${AUTHENTICATION_PATH}`],
+  extraVolumeMounts: [{ name: 'authentication', mountPath: AUTHENTICATION_FOLDER, readOnly: true }],
+};
+const TRUST_VOLUME = { name: 'authentication', configMap: { name: HOSTED_AUTHENTICATION } };
+
 function manifest(cluster: Cluster): StewardControlPlane {
   const { version, replicas, resources = {} } = cluster.spec.controlPlane;
   const clusterDns = addressText(addressNumber(rangeOfCidr(cluster.spec.networking.serviceCIDR).start) + 10);
-  const trust = Object.entries(oidcFlags(cluster.issuer)).map(([name, value]) => `--${name}=${value}`);
   return {
     apiVersion: 'controlplane.cluster.x-k8s.io/v1alpha1',
     kind: 'StewardControlPlane',
@@ -119,7 +131,8 @@ function manifest(cluster: Cluster): StewardControlPlane {
         konnectivity: {},
         tcpProxy: tcpProxy(cluster),
       },
-      apiServer: unlessEmpty({ resources: resources.apiServer, extraArgs: unlessEmpty(trust) }),
+      deployment: cluster.issuer && { extraVolumes: [TRUST_VOLUME] },
+      apiServer: unlessEmpty({ resources: resources.apiServer, ...(cluster.issuer && TRUST) }),
       controllerManager: resources.controllerManager && { resources: resources.controllerManager },
       scheduler: resources.scheduler && { resources: resources.scheduler },
     },

@@ -1,7 +1,7 @@
 // What RBAC cannot say.
 import { GROUP } from '../../crds/kind.js';
 import { SYNC_ACCOUNT } from '../engines/engine.js';
-import { kubernetesUser, OIDC_PREFIX, type TrustedIssuer } from '../identity.js';
+import { kubernetesUser } from '../identity.js';
 import type { LooseManifest } from '../manifest.js';
 
 /** On each namespace that is there for clusters. */
@@ -11,7 +11,7 @@ export const HOLDS_CLUSTERS_LABEL = `${GROUP}/holds-clusters`;
 export const DISABLED_USERS = `${GROUP}/disabled-users`;
 
 export const DISABLED_USERS_POLICY = 'butler-disabled-users';
-const DISABLED_MESSAGE = 'this user is disabled in the fleet';
+export const DISABLED_MESSAGE = 'this user is disabled in the fleet';
 
 type Policy = Record<'policy' | 'policyBinding', LooseManifest>;
 
@@ -63,10 +63,10 @@ export const TENANT_RELEASES_POLICY = denying(
   },
 );
 
-const isAmong = (username: string, emails: readonly string[]): string =>
+export const isAmong = (username: string, emails: readonly string[]): string =>
   `${username}.lowerAscii() in ${JSON.stringify(emails.map(kubernetesUser))}`;
 
-/** Stops the writes and the `exec` that a group still allows them. Admission never sees a read. */
+/** For a management cluster whose authentication file is behind: stops their writes, though not their reads. */
 export const disabledUsersPolicy = (emails: readonly string[]): Policy =>
   denying(
     { name: DISABLED_USERS_POLICY, annotations: { [DISABLED_USERS]: emails.join(' ') } },
@@ -78,24 +78,3 @@ export const disabledUsersPolicy = (emails: readonly string[]): Policy =>
       validations: [{ expression: 'false', message: DISABLED_MESSAGE, reason: 'Forbidden' }],
     },
   );
-
-/** For kube-apiserver's --authentication-config. It names people as `oidcFlags` does, and refuses disabled users. */
-export function authenticationConfiguration(issuer: TrustedIssuer, disabled: readonly string[]): object {
-  const { url, clientID, emailClaim, groupsClaim, hostedDomain } = issuer;
-  const refusal = { expression: `!(${isAmong('user.username', disabled)})`, message: DISABLED_MESSAGE };
-  return {
-    apiVersion: 'apiserver.config.k8s.io/v1beta1',
-    kind: 'AuthenticationConfiguration',
-    jwt: [
-      {
-        issuer: { url, audiences: [clientID] },
-        claimMappings: {
-          username: { claim: emailClaim, prefix: OIDC_PREFIX },
-          groups: { claim: groupsClaim, prefix: OIDC_PREFIX },
-        },
-        ...(hostedDomain && { claimValidationRules: [{ claim: 'hd', requiredValue: hostedDomain }] }),
-        ...(disabled.length > 0 && { userValidationRules: [refusal] }),
-      },
-    ],
-  };
-}

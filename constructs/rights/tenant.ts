@@ -2,7 +2,6 @@
 import type { Role } from '../../crds/fields.js';
 import { objectsRelease, type Release } from '../addons/release.js';
 import type { LooseManifest } from '../manifest.js';
-import { disabledUsersPolicy } from './policies.js';
 import { bindingOf, READ, roleOf, ROLES, type Holder } from './rbac.js';
 
 export const ACCESS_RELEASE = 'access';
@@ -19,7 +18,7 @@ const NODE_READER = roleOf(
 );
 
 /** It waits for no other release, so that people can sign in to mend a cluster whose network is broken. */
-export function accessRelease(holders: readonly Holder[], disabled: readonly string[]): Release {
+export function accessRelease(holders: readonly Holder[]): Release {
   const objects: Record<string, LooseManifest> = {};
   for (const level of ROLES) {
     const principals = holders.filter(({ role }) => role === level);
@@ -28,6 +27,5 @@ export function accessRelease(holders: readonly Holder[], disabled: readonly str
     objects[level] = bindingOf({ metadata: { name: `butler-${level}` }, role, principals, to: INSIDE, level });
   }
   if (objects.viewer ?? objects.operator) objects.nodeReader = NODE_READER;
-  const mayComeByGroup = disabled.length > 0 && holders.some(({ kind }) => kind === 'group');
-  return objectsRelease(ACCESS_RELEASE, { ...objects, ...(mayComeByGroup && disabledUsersPolicy(disabled)) });
+  return objectsRelease(ACCESS_RELEASE, objects);
 }

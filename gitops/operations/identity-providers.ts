@@ -1,14 +1,12 @@
 import { identityOf } from '../../crds/kinds.js';
-import { requireValid } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
 import type { SourceFile } from '../intent/source-file.js';
-import { readGiven, storeGiven } from './apply.js';
 import { findResource } from './find.js';
 import type { Operation, Summary } from './operation.js';
+import { saveFile, type SaveVerb } from './save-file.js';
 import { addResource, editSpec, topicOfEdits, withEdits, type FieldEdit } from './spec-edits.js';
 
 const KIND = 'IdentityProvider';
-export type SaveVerb = 'create' | 'update';
 
 const summary = (verb: SaveVerb, name: string, ...more: string[]): Summary => ({
   title: `${verb === 'create' ? 'Add' : 'Update'} identity provider ${name}`,
@@ -28,25 +26,8 @@ export const saveIdentityProvider =
 
 export const saveIdentityProviderFile =
   (verb: SaveVerb, wantedName: string | undefined, files: readonly SourceFile[]): Operation =>
-  (context) => {
-    const { given, faults } = readGiven(context, { files });
-    const object = given[0]?.object;
-    if (object?.kind !== KIND || given.length > 1) {
-      requireValid(faults);
-      throw new ButlerError(
-        `the file must hold one ${KIND} and nothing else`,
-        'propose anything more with `butlerctl apply -f`',
-      );
-    }
-    const { name } = object.metadata;
-    if (wantedName && wantedName !== name)
-      throw new ButlerError(`the file is for ${name}, not ${wantedName}`, 'make the names agree');
-    if (verb === 'update') findResource(context.fleet, KIND, name);
-    else if (context.fleet.resources.get(KIND, name))
-      throw new ButlerError(`${KIND} ${name} already exists`, 'change it with `butleradm idp update`');
-    storeGiven(context, given, faults);
-    return summary(verb, name);
-  };
+  (context) =>
+    summary(verb, saveFile(context, { kind: KIND, verb, files, wantedName, command: 'idp' }));
 
 export const deleteIdentityProvider =
   (name: string): Operation =>

@@ -1,32 +1,14 @@
 import { qualifiedName } from '../../crds/kinds.js';
-import { requireValid } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
 import type { SourceFile } from '../intent/source-file.js';
-import { apply, readGiven } from './apply.js';
 import { findResource } from './find.js';
 import type { Operation } from './operation.js';
+import { saveFile, type SaveVerb } from './save-file.js';
 
-/** Like `apply`, for exactly one ProviderConfig that must not, or must, exist yet. */
 export const saveProvider =
-  (verb: 'create' | 'update', files: readonly SourceFile[], wantedName?: string): Operation =>
-  async (context) => {
-    const { given, faults } = readGiven(context, { files });
-    const [{ object } = { object: undefined }, ...others] = given;
-    if (object?.kind !== 'ProviderConfig' || others.length > 0) {
-      requireValid(faults);
-      throw new ButlerError(
-        'the file must hold one ProviderConfig and nothing else',
-        'propose anything more with `butlerctl apply -f`',
-      );
-    }
-    const { name } = object.metadata;
-    if (wantedName && wantedName !== name)
-      throw new ButlerError(`the file is for ${name}, not ${wantedName}`, 'make the names agree');
-    if (verb === 'update') findResource(context.fleet, 'ProviderConfig', name);
-    else if (context.fleet.resources.get('ProviderConfig', name)) {
-      throw new ButlerError(`ProviderConfig ${name} already exists`, 'change it with `butleradm provider update`');
-    }
-    await apply({ files })(context);
+  (verb: SaveVerb, files: readonly SourceFile[], wantedName?: string): Operation =>
+  (context) => {
+    const name = saveFile(context, { kind: 'ProviderConfig', verb, files, wantedName, command: 'provider' });
     return { title: `${verb === 'create' ? 'Add' : 'Update'} provider ${name}`, topic: [verb, 'provider', name] };
   };
 

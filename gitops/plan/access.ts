@@ -9,6 +9,7 @@ import type { Role } from '../../crds/fields.js';
 import type { SpecOf } from '../../crds/kinds.js';
 import { parseYaml } from '../intent/parse.js';
 import { actionOf } from './fields.js';
+import { isAuthenticationMap } from './issuer.js';
 import type { AccessChange, Rating } from './plan.js';
 import { pairUp, type ObjectDiff, type Pair } from './rendered-diff.js';
 
@@ -51,13 +52,13 @@ export function accessChanges(objects: ObjectDiff): AccessChange[] {
 }
 
 export function disabledUserNotes(objects: ObjectDiff): string[] {
-  const disabledIn = (side: keyof Pair): string[] => withTenantObjects(objects[side]).flatMap(disabledBy);
+  const disabledIn = (side: keyof Pair): string[] => objects[side].flatMap(disabledBy);
   const users = pairUp(disabledIn('before'), disabledIn('after'), (email) => email);
   return [...users].flatMap(([email, { before, after }]) => {
     if (before && after) return [];
     return after
-      ? `admission refuses the writes of ${email}, who is disabled; their groups may still let them read`
-      : `admission no longer refuses the writes of ${email}`;
+      ? `every API server refuses the tokens of ${email}, who is disabled`
+      : `API servers accept the tokens of ${email} again`;
   });
 }
 
@@ -77,7 +78,10 @@ export const accessRating = ({ before, after }: AccessChange): Rating =>
 
 /** Whether the functions above say all that there is to say of this object's change. */
 export function isToldAsAccess(pair: Pair): boolean {
-  const { kind = '', metadata } = pair.after ?? pair.before ?? {};
-  if (metadata?.name === DISABLED_USERS_POLICY) return kind.startsWith('ValidatingAdmissionPolicy');
-  return !!metadata?.annotations?.[ACCESS_TO] && (kind.endsWith('Binding') || actionOf(pair) !== 'update');
+  const object = pair.after ?? pair.before;
+  if (!object) return false;
+  if (isAuthenticationMap(object)) return true;
+  const { kind, metadata } = object;
+  if (metadata.name === DISABLED_USERS_POLICY) return kind.startsWith('ValidatingAdmissionPolicy');
+  return !!metadata.annotations?.[ACCESS_TO] && (kind.endsWith('Binding') || actionOf(pair) !== 'update');
 }

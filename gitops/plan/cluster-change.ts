@@ -1,15 +1,15 @@
 import type { Engine } from '../../constructs/engines/engine.js';
-import type { LooseManifest } from '../../constructs/manifest.js';
+import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.js';
 import { ACCESS_RELEASE, INSIDE } from '../../constructs/rights/tenant.js';
-import { getAt, withValue } from '../../crds/data.js';
+import { getAt } from '../../crds/data.js';
 import { identityOf } from '../../crds/kinds.js';
 import { PARTS_ANNOTATION } from '../../crds/parts.js';
 import { formatPath } from '../../crds/problem.js';
 import { formatSize, toMebibytes } from '../../crds/units.js';
-import { accessChanges, accessRating, disabledUserNotes, expiryNotes, isToldAsAccess } from './access.js';
+import { accessChanges, accessRating, expiryNotes, isToldAsAccess } from './access.js';
 import { addonChanges } from './addons.js';
 import { actionOf, differencesAt, fieldChanges, toFieldChange } from './fields.js';
-import { isOidcFlag, issuerCauses } from './issuer.js';
+import { issuerCauses } from './issuer.js';
 import { worst, type AddonChange, type Change, type FieldChange, type PoolChange, type Rating } from './plan.js';
 import { poolChanges } from './pools.js';
 import type { ObjectDiff, Pair } from './rendered-diff.js';
@@ -19,23 +19,16 @@ const isDeleted = (cluster: unknown): boolean => getAt(cluster, ['spec', 'state'
 const poolRating = ({ machinesRemoved, machinesReplaced }: PoolChange): Rating =>
   machinesRemoved > 0 ? 'destructive' : machinesReplaced > 0 ? 'disruptive' : 'safe';
 
-function withoutIssuer(controlPlane: LooseManifest | undefined): LooseManifest | undefined {
-  const path = ['spec', 'apiServer', 'extraArgs'];
-  const flags = (getAt(controlPlane, path) ?? []) as unknown[];
-  return withValue(
-    controlPlane,
-    path,
-    flags.filter((flag) => !isOidcFlag(flag)),
-  );
-}
-
 function restartCauses(objects: ObjectDiff): FieldChange[] {
   const [pair] = objects.pairs('StewardControlPlane').filter((each) => actionOf(each) === 'update');
   if (!pair) return [];
   const ofIssuer = issuerCauses(pair);
-  const rest = ofIssuer.length > 0 ? { before: withoutIssuer(pair.before), after: withoutIssuer(pair.after) } : pair;
-  const others = differencesAt(rest, ['spec']).filter(({ path }) => path[1] !== 'replicas');
-  return [...ofIssuer, ...others.map((difference) => toFieldChange(difference, formatPath(difference.path.slice(1))))];
+  const isOfIssuer = (path: string): boolean =>
+    ofIssuer.length > 0 && /^(deployment(\.extraVolumes.*)?|apiServer(\.extra.*)?)$/.test(path);
+  const others = differencesAt(pair, ['spec'])
+    .map((difference) => toFieldChange(difference, formatPath(difference.path.slice(1))))
+    .filter(({ field }) => field !== 'replicas' && !isOfIssuer(field));
+  return [...ofIssuer, ...others];
 }
 
 function peakExtra(pools: readonly PoolChange[]): Change['peakExtra'] {
@@ -139,10 +132,13 @@ export function clusterChange(
     return { ...common, action: 'delete', rating: 'destructive', notes: [note] };
   }
 
-  const [access, ofDisabled] = [accessChanges(objects), disabledUserNotes(objects)];
-  const isTold = ({ name, before, after }: AddonChange): boolean =>
-    name === ACCESS_RELEASE && !(before ?? after) && access.length + ofDisabled.length > 0;
-  const addons = addonChanges(objects).filter((addon) => !isTold(addon));
+  const access = accessChanges(objects);
+  const isTold = ({ name }: AddonChange): boolean =>
+    name === AUTHENTICATION_RELEASE || (name === ACCESS_RELEASE && access.length > 0);
+  const isOurs = (addon: AddonChange): boolean => !(addon.before ?? addon.after) && isTold(addon);
+  const releases = addonChanges(objects);
+  const addons = releases.filter((addon) => !isOurs(addon));
+  const reloads = releases.some((addon) => isOurs(addon) && addon.name === AUTHENTICATION_RELEASE);
   if (cluster.after && !cluster.before) {
     const [version, type] = ['version', 'type'].map((field) =>
       String(getAt(cluster.after, ['spec', 'controlPlane', field])),
@@ -168,6 +164,10 @@ export function clusterChange(
     access,
     peakExtra: peakExtra(pools),
     fields: isPatched || fields.length + pools.length === 0 ? [...fields, ...inPlaceFields(objects)] : fields,
-    notes: [...ofDisabled, ...expiryNotes(objects), ...(engine.prunesOwnedObjects ? [] : leftoverNotes(objects))],
+    notes: [
+      ...(reloads && pools.length === 0 ? ['its API servers reload whose tokens they accept'] : []),
+      ...expiryNotes(objects),
+      ...(engine.prunesOwnedObjects ? [] : leftoverNotes(objects)),
+    ],
   };
 }

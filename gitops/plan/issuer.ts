@@ -1,40 +1,50 @@
-// The IdentityProvider reaches a control plane as flags of its API server. This names its fields as the cause.
-import { isMapping } from '../../crds/data.js';
+// What a change of the IdentityProvider does, read from what is rendered for API servers.
+import type { LooseManifest } from '../../constructs/manifest.js';
+import { AUTHENTICATION_FILE, AUTHENTICATION_PATH } from '../../constructs/rights/authentication.js';
+import { HOSTED_AUTHENTICATION, MANAGEMENT_AUTHENTICATION } from '../../constructs/rights/authentication.js';
+import { getAt } from '../../crds/data.js';
 import { parseYaml } from '../intent/parse.js';
 import { toFieldChange } from './fields.js';
 import type { FieldChange } from './plan.js';
-import type { Pair } from './rendered-diff.js';
+import type { ObjectDiff, Pair } from './rendered-diff.js';
 
+/** Each field of `spec.oidc`, and its place in the authentication file. */
 const FIELDS = {
-  'oidc-issuer-url': 'issuer',
-  'oidc-client-id': 'clientID',
-  'oidc-username-claim': 'emailClaim',
-  'oidc-groups-claim': 'groupsClaim',
-  'oidc-required-claim': 'hostedDomain',
+  issuer: ['issuer', 'url'],
+  clientID: ['issuer', 'audiences', 0],
+  caBundle: ['issuer', 'certificateAuthority'],
+  emailClaim: ['claimMappings', 'username', 'claim'],
+  groupsClaim: ['claimMappings', 'groups', 'claim'],
+  hostedDomain: ['claimValidationRules', 0, 'requiredValue'],
 };
 
-/** Control planes write a flag as `--name=value`, as `{name, value}`, or as a key in YAML text. */
-function flagsIn(value: unknown): [name: string, value: unknown][] {
-  if (Array.isArray(value)) return value.flatMap(flagsIn);
-  if (isMapping(value)) {
-    const entries = typeof value.name === 'string' && 'value' in value ? { [value.name]: value.value } : value;
-    return Object.entries(entries).flatMap(([key, each]) => (key.startsWith('oidc-') ? [[key, each]] : flagsIn(each)));
-  }
-  if (typeof value !== 'string' || !value.includes('oidc-')) return [];
-  const [, name, text] = /^--(oidc-[\w-]+)=(.*)$/.exec(value) ?? [];
-  if (name) return [[name, text]];
-  const parsed = parseYaml(value);
-  return 'documents' in parsed ? flagsIn(parsed.documents.filter(isMapping)) : [];
+export const isAuthenticationMap = ({ kind, metadata }: LooseManifest): boolean =>
+  kind === 'ConfigMap' && [MANAGEMENT_AUTHENTICATION, HOSTED_AUTHENTICATION].includes(metadata.name);
+
+function issuerIn(map: LooseManifest | undefined): unknown {
+  const text = getAt(map, ['data', AUTHENTICATION_FILE]);
+  const parsed = typeof text === 'string' ? parseYaml(text) : undefined;
+  return parsed && 'documents' in parsed ? getAt(parsed.documents[0], ['jwt', 0]) : undefined;
 }
 
-export const isOidcFlag = (value: unknown): boolean => typeof value === 'string' && value.startsWith('--oidc-');
-
-export function issuerCauses(controlPlane: Pair): FieldChange[] {
-  const [before, after] = [new Map(flagsIn(controlPlane.before?.spec)), new Map(flagsIn(controlPlane.after?.spec))];
+/** Every API server gets the same file, so the management cluster's speaks for all. */
+export function issuerFields(objects: ObjectDiff): FieldChange[] {
+  const isManagements = (pair: Pair): boolean =>
+    (pair.after ?? pair.before)?.metadata.name === MANAGEMENT_AUTHENTICATION;
+  const pair = objects.pairs('ConfigMap').find(isManagements);
+  const [before, after] = [issuerIn(pair?.before), issuerIn(pair?.after)];
   const changes = Object.entries(FIELDS)
-    .map(([flag, field]) => ({ path: [field], before: before.get(flag), after: after.get(flag) }))
+    .map(([field, path]) => ({ path: [field], before: getAt(before, path), after: getAt(after, path) }))
     .filter((each) => each.before !== each.after)
     .map((each) => toFieldChange(each, `IdentityProvider: spec.oidc.${each.path.join()}`));
   // When trust begins or ends, the issuer says it all.
-  return before.size === 0 || after.size === 0 ? changes.slice(0, 1) : changes;
+  return before && after ? changes : changes.slice(0, 1);
+}
+
+/** A control plane changes only when trust begins or ends. */
+export function issuerCauses({ before, after }: Pair): FieldChange[] {
+  const [was, is] = [before, after].map((each) =>
+    JSON.stringify(each?.spec ?? {}).includes(AUTHENTICATION_PATH) ? 'trusted' : undefined,
+  );
+  return was === is ? [] : [{ field: 'IdentityProvider', before: was, after: is }];
 }

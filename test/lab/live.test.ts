@@ -1,10 +1,10 @@
 // One real API server stands as the management cluster and as the tenant. The test plays the engine and Cluster API.
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { oidcFlags } from '../../constructs/identity.js';
+import { authenticationConfiguration } from '../../constructs/rights/authentication.js';
 import { KubeClient } from '../../controllers/kube/index.js';
 import { Scratch, scratch } from '../support/cli.js';
 import { cluster, filesIn, harvesterProvider, objectsIn, resource } from '../support/fleet.js';
@@ -94,7 +94,6 @@ describeLab('the live view', () => {
     await output('chmod', ['+x', join(user.folder, 'browser')]);
     const login = start(user, `login ${admin.remote}`, {
       BROWSER: join(user.folder, 'browser'),
-      BUTLER_CA_CERT_PATH: issuer.caFile,
     });
     const page = await eventually(() => user.read('page').match(/.+(?=\n)/)![0], { logs: () => login.result.stderr });
     await fetch(await issuer.approve(page, name));
@@ -104,9 +103,10 @@ describeLab('the live view', () => {
   beforeAll(async () => {
     issuer = await startIssuer();
     const trusted = { url: issuer.url, clientID: issuer.clientID, emailClaim: 'email', groupsClaim: 'groups' };
-    const flags = Object.entries({ ...oidcFlags(trusted), 'oidc-ca-file': issuer.caFile }).map(
-      ([flag, value]) => `--${flag}=${value}`,
-    );
+    const caBundle = readFileSync(issuer.caFile, 'utf8');
+    const authentication = join(dirname(issuer.caFile), 'authentication.json');
+    writeFileSync(authentication, JSON.stringify(authenticationConfiguration({ ...trusted, caBundle }, [])));
+    const flags = [`--authentication-config=${authentication}`];
     server = await startApiServer({ crds: ['cluster-api', 'capi-steward', 'capi-kubevirt'], flux: true, flags });
     client = await KubeClient.load({ path: server.kubeconfig });
     const token = await issuer.gitea.createUser('olga');
@@ -125,7 +125,7 @@ describeLab('the live view', () => {
         harvesterProvider(),
         resource('IdentityProvider', 'gitea', {
           type: 'oidc',
-          oidc: { issuer: issuer.url, clientID: issuer.clientID },
+          oidc: { issuer: issuer.url, clientID: issuer.clientID, caBundle },
         }),
         resource('ButlerConfig', 'butler', {
           managementCluster: { endpoint: server.url, certificateAuthority: server.ca },
@@ -161,6 +161,12 @@ describeLab('the live view', () => {
     expireLogin(olga);
     expect(await whoami()).toMatchObject(expected);
     expect(Date.parse(loginOf(olga).expiresAt)).toBeGreaterThan(Date.now());
+  });
+
+  it('finds the real issuer usable', async () => {
+    expect((await admin.json('butleradm idp validate gitea')).checks.map(({ status }) => status)).toEqual(
+      Array(4).fill('ok'),
+    );
   });
 
   it("shows a member their team's live state, and of another team only what Git says", async () => {

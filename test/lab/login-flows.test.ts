@@ -80,12 +80,30 @@ describeLab(
       );
     });
 
+    it('checks an issuer before it is added, and names what API servers would stumble over', async () => {
+      const test = async (url: string, ...flags: string[]) => {
+        const { status, stdout } = await platform.attempt(`butleradm idp test -o json --issuer-url ${url}`, ...flags);
+        const faults = JSON.parse(stdout).checks.filter((check) => check.status !== 'ok');
+        return [status, ...faults.map(({ name, remedy }) => `${name}: ${remedy}`)];
+      };
+      const trusting = ['--ca-file', issuer.caFile];
+      expect(await test(issuer.url, ...trusting)).toEqual([0]);
+      expect(await test(issuer.url)).toEqual([1, expect.stringMatching(/^discovery: .*caBundle/)]);
+      issuer.state.hasKeys = false;
+      expect(await test(`${issuer.url}/`, ...trusting)).toEqual([
+        1,
+        `discovery: write the issuer as ${issuer.url}`,
+        expect.stringMatching(/^keys: /),
+      ]);
+      issuer.state.hasKeys = true;
+    });
+
     it('keeps no token and no other current fleet when the sign-in fails', async () => {
       issuer.state.hasDeviceFlow = false;
       const user = scratch();
       user.write({ '.butler/config.yaml': '# Mine\nrepo: /srv/other\n' });
       const untrusted = await user.attempt(`butlerctl login ${platform.remote} --no-browser`);
-      expect(untrusted).toMatchObject({ status: 1, stderr: expect.stringContaining('set BUTLER_CA_CERT_PATH') });
+      expect(untrusted).toMatchObject({ status: 1, stderr: expect.stringContaining('BUTLER_CA_CERT_PATH') });
 
       const login = signIn(user);
       await fetch(issuer.approve(await login.says(PAGE)).replace(/code=[^&]*/, 'error=access_denied'));

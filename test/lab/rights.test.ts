@@ -1,12 +1,12 @@
-import { generateKeyPairSync, sign } from 'node:crypto';
+import { generateKeyPairSync, randomUUID, sign } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { createServer, request } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { parse, stringify } from 'yaml';
-import { objectsIn, synth } from '../support/fleet.js';
+import { stringify } from 'yaml';
+import { cluster, objectsIn, synth } from '../support/fleet.js';
 import { issueLoopbackCertificate } from '../support/lab/certificates.js';
 import { crdsEstablished, describeLab, eventually, labProgram, output, startApiServer } from '../support/lab/index.js';
 import { Sandbox } from '../support/lab/sandbox.js';
@@ -89,9 +89,9 @@ const MANAGEMENT: [string, string[]][] = [
 ];
 
 const TENANT: [string, string[]][] = [
-  [`GET ${CORE}/nodes`, [...MEMBERS, 'guest', 'disabled']],
-  [`GET ${CORE}/pods`, [...MEMBERS, 'guest', 'disabled']],
-  [`GET ${CORE}/secrets`, [...OPERATORS, 'disabled']],
+  [`GET ${CORE}/nodes`, [...MEMBERS, 'guest']],
+  [`GET ${CORE}/pods`, [...MEMBERS, 'guest']],
+  [`GET ${CORE}/secrets`, OPERATORS],
   [`PATCH ${CORE}/namespaces/default/serviceaccounts/default`, OPERATORS],
   [`PATCH ${RBAC}/clusterrolebindings/butler-viewer`, ['platformAdmin', 'admin']],
 ];
@@ -99,12 +99,28 @@ const TENANT: [string, string[]][] = [
 describeLab('rights, tried with each identity’s own token', () => {
   let sandbox, signer, management, tenant;
 
-  function fleet({ web = WEB, settings = {}, grants = [grant('guest', { user: email('guest') })] } = {}) {
-    const issuer = identityProvider({ issuer: signer.url, hostedDomain: 'example.com' });
-    const platform = [issuer, user('root', { isPlatformAdmin: true }), user('gone', { disabled: true })];
+  function fleet({
+    web = WEB,
+    settings = {},
+    grants = [grant('guest', { user: email('guest') })],
+    shop = undefined as any,
+    disabled = ['gone'],
+  } = {}) {
+    const issuer = identityProvider({ issuer: signer.url, hostedDomain: 'example.com', caBundle: signer.ca });
+    const platform = [
+      issuer,
+      user('root', { isPlatformAdmin: true }),
+      ...disabled.map((name) => user(name, { disabled: true })),
+    ];
     const inWeb = [...grants, grant('gone', { user: email('gone'), role: 'admin' })];
-    return synth({ ...twoTeams({ web, platform, inWeb }), 'butler.yaml': { name: 'lab', ...settings } });
+    return synth({ ...twoTeams({ web, platform, inWeb, shop }), 'butler.yaml': { name: 'lab', ...settings } });
   }
+
+  const standalone = (disabled?: string[]) =>
+    fleet({ disabled, shop: cluster('shop', { controlPlane: { type: 'standalone', version: 'v1.34.3' } }) });
+  /** As the kubelet does with a ConfigMap. */
+  const mount = (rendered) =>
+    sandbox.write('wanted/config.yaml', rendered.valuesOf('shop-authentication').objects.file.data['config.yaml']);
 
   async function statusOf({ url, ca }, claims, line: string) {
     const [method, path] = line.split(' ');
@@ -152,9 +168,14 @@ describeLab('rights, tried with each identity’s own token', () => {
     sandbox = new Sandbox('rights');
     signer = await startSigner(sandbox);
     const rendered = fleet();
-    const authentication = parse(rendered.get('ConfigMap', 'butler-authentication').data['config.yaml']);
-    authentication.jwt[0].issuer.certificateAuthority = signer.ca;
-    const { extraArgs } = rendered.get('StewardControlPlane', 'shop').spec.apiServer;
+    const authentication = rendered.get('ConfigMap', 'butler-authentication').data['config.yaml'];
+    // The tenant starts as a standalone control plane's machine does, and its pod's script brings it the issuer.
+    for (const folder of ['machine', 'wanted']) mkdirSync(sandbox.path(folder));
+    const { files } = standalone().get('KubeadmControlPlane').spec.kubeadmConfigSpec;
+    const atBoot = sandbox.write(
+      'machine/config.yaml',
+      files.find(({ path }) => path.includes('authentication')).content,
+    );
     [management, tenant] = await Promise.all([
       startApiServer({
         flux: true,
@@ -164,11 +185,17 @@ describeLab('rights, tried with each identity’s own token', () => {
           'capi-talos-bootstrap/bootstrap.cluster.x-k8s.io_talosconfigs.yaml',
           'argo-cd/argoproj.io_applications.yaml',
         ],
-        flags: [`--authentication-config=${sandbox.write('authentication.yaml', stringify(authentication))}`],
+        flags: [`--authentication-config=${sandbox.write('authentication.yaml', authentication)}`],
       }),
-      startApiServer({ controllerManager: true, flags: [...extraArgs, `--oidc-ca-file=${sandbox.path('ca.crt')}`] }),
+      startApiServer({ controllerManager: true, flags: [`--authentication-config=${atBoot}`] }),
     ]);
     await installAccess(rendered);
+    expect(await statusOf(tenant, PEOPLE.admin, 'GET /apis')).toBe(401);
+    const { objects } = standalone().valuesOf('shop-authentication');
+    await tenant.apply(Object.values(objects));
+    mount(standalone());
+    const [program, ...args] = objects.copier.spec.template.spec.containers[0].command;
+    sandbox.spawn(program, args);
 
     await management.apply(under(rendered, 'platform/base'));
     await crdsEstablished(management);
@@ -246,7 +273,23 @@ describeLab('rights, tried with each identity’s own token', () => {
     await installAccess(fleet({ grants: [grant('guest', { user: email('guest'), role: 'admin' })] }));
     await eventually(async () => expect(await readsSecrets()).toBe(200));
     await installAccess(fleet({ grants: [] }));
-    await eventually(async () => expect(await whoMay(tenant, `GET ${CORE}/pods`)).toEqual([...MEMBERS, 'disabled']));
+    await eventually(async () => expect(await whoMay(tenant, `GET ${CORE}/pods`)).toEqual(MEMBERS));
+  });
+
+  it('shuts a disabled user out of the tenant though their group keeps its role, and lets them back in', async () => {
+    const reads = () => statusOf(tenant, { ...PEOPLE.byGroup, jti: randomUUID() }, `GET ${CORE}/pods`);
+    mount(standalone(['gone', 'developer']));
+    await eventually(async () => expect(await reads()).toBe(401), { timeout: 120_000 });
+    mount(standalone());
+    await eventually(async () => expect(await reads()).toBe(200), { timeout: 120_000 });
+  });
+
+  it("lets the status controller read its clusters' kubeconfigs and no other Secret", async () => {
+    const mayGet = async (secret: string) => {
+      const as = '--as=system:serviceaccount:butler-system:butler-controller';
+      return (await management.kubectl(['get', 'secret', secret, '--namespace=web', as])).status === 0;
+    };
+    expect([await mayGet('shop-kubeconfig'), await mayGet('shop-ca')]).toEqual([true, false]);
   });
 
   it('takes the namespace from its members when the last of them leaves the team', async () => {

@@ -71,8 +71,10 @@ describeLab(
 
     it('accepts an API server that trusts the IdentityProvider', async () => {
       const files = { ...fleetOn('harvester', 'talos'), 'fleet/platform/sso.yaml': identityProvider() };
-      const { extraArgs } = (await validated(configsOf(files).controlPlane)).cluster.apiServer;
-      expect(extraArgs).toMatchObject({ 'oidc-issuer-url': 'https://id.example.com', 'oidc-groups-prefix': 'oidc:' });
+      const { cluster, machine } = await validated(configsOf(files).controlPlane);
+      const { extraArgs, extraVolumes } = cluster.apiServer;
+      expect(machine.files).toMatchObject([{ path: extraArgs['authentication-config'], permissions: 0o644 }]);
+      expect(machine.files[0].path).toBe(`${extraVolumes[0].hostPath}/config.yaml`);
     });
 
     it('accepts the oldest format that Butler does', async () => {

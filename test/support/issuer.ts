@@ -11,8 +11,14 @@ import { Sandbox } from './lab/sandbox.js';
 export async function startStandInIssuer() {
   const sandbox = new Sandbox('issuer');
   await issueLoopbackCertificate(sandbox);
-  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
-  const state = { hasDeviceFlow: true, isDeviceApproved: false, renewals: 0, refreshTokens: new Set<string>() };
+  const { privateKey, publicKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+  const state = {
+    hasDeviceFlow: true,
+    hasKeys: true,
+    isDeviceApproved: false,
+    renewals: 0,
+    refreshTokens: new Set<string>(),
+  };
   const codes = new Map<string, URLSearchParams>();
 
   function tokens(nonce?: string | null) {
@@ -63,11 +69,13 @@ export async function startStandInIssuer() {
     '/.well-known/openid-configuration': () => ({
       issuer: url,
       authorization_endpoint: `${url}/authorize`,
+      jwks_uri: `${url}/keys`,
       token_endpoint: `${url}/token`,
       revocation_endpoint: `${url}/revoke`,
       device_authorization_endpoint: state.hasDeviceFlow ? `${url}/device` : undefined,
       scopes_supported: ['openid', 'email', 'profile', 'offline_access'],
     }),
+    '/keys': () => ({ keys: state.hasKeys ? [publicKey.export({ format: 'jwk' })] : [] }),
     '/device': () => ({
       device_code: 'device',
       user_code: 'WDJB-MJHT',

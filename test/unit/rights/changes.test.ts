@@ -80,17 +80,18 @@ describe('the plan', () => {
     expect(review.plan.changes.map(({ kind }) => kind)).toEqual(['TenantCluster', 'ManagementCluster', 'Team']);
   });
 
-  it('says what a disabled user loses and may keep, and restarts nothing', async () => {
+  it('says what a disabled user loses, and restarts nothing', async () => {
     const fleet = (disabled) =>
       twoTeams({ platform: [identityProvider(), user('ada', { isPlatformAdmin: true, disabled })] });
     const review = await judge(fleet(false), fleet(true));
-    expect(linesOf(review, 'web/shop')).toEqual([
+    expect(linesOf(review, '2 clusters')).toEqual([
+      'data/lake, web/shop',
       'loses admin access to the cluster: user ada@example.com',
-      expect.stringContaining('their groups may still let them read'),
     ]);
-    expect(linesOf(review, 'management')).toContain(
+    expect(linesOf(review, 'management')).toEqual([
       'loses admin access to the management cluster: user ada@example.com',
-    );
+      'every API server refuses the tokens of ada@example.com, who is disabled',
+    ]);
   });
 
   const standalone = { type: 'standalone', version: 'v1.34.3' };
@@ -100,12 +101,12 @@ describe('the plan', () => {
     talos: { version: 'v1.12.0' },
     machinePools: [{ name: 'default', image: 'default/talos' }],
   };
-  const trusted = { field: 'IdentityProvider: spec.oidc.issuer', after: 'https://id.example.com' };
+  const trusted = { field: 'IdentityProvider', after: 'trusted' };
 
   it.each([
     ['kubeadm', {}],
     ['Talos', talos],
-  ])('names the issuer as what replaces a %s control plane, and no worker', async (_, spec) => {
+  ])('names the first issuer as what replaces a %s control plane, and no worker', async (_, spec) => {
     const own = cluster('shop', { controlPlane: standalone, ...spec });
     const review = await judge(twoTeams({ shop: own, platform: [] }), twoTeams({ shop: own }));
     expect(changeOf(review).pools).toMatchObject([
@@ -115,11 +116,18 @@ describe('the plan', () => {
     expect(review.refusals).toEqual([expect.stringContaining('--replace-machines')]);
   });
 
-  it('restarts control planes for a new client, but not for what only the console reads', async () => {
-    const withOidc = (oidc) => judge(twoTeams(), twoTeams({ platform: [identityProvider(oidc)] }));
-    expect(changeOf(await withOidc({ clientID: 'new' })).controlPlaneRestartedBy).toEqual([
-      { field: 'IdentityProvider: spec.oidc.clientID', before: 'butler', after: 'new' },
-    ]);
-    expect(changeOf(await withOidc({ scopes: ['openid'], redirectURL: 'https://example.com' }))).toBeUndefined();
+  it('names a new client, which replaces and restarts nothing, and is silent on what only the console reads', async () => {
+    const shop = cluster('shop', { controlPlane: standalone });
+    const withOidc = (oidc) => judge(twoTeams({ shop }), twoTeams({ shop, platform: [identityProvider(oidc)] }));
+    const review = await withOidc({ clientID: 'new' });
+    expect(changeOf(review, 'butler-system')).toMatchObject({
+      rating: 'disruptive',
+      fields: [{ field: 'IdentityProvider: spec.oidc.clientID', before: 'butler', after: 'new' }],
+    });
+    expect(linesOf(review, 'web/shop')).toEqual(['its API servers reload whose tokens they accept']);
+    expect(changeOf(review, 'lake')).toBeUndefined();
+    expect(
+      changeOf(await withOidc({ scopes: ['openid'], redirectURL: 'https://example.com' }), 'butler-system'),
+    ).toBeUndefined();
   });
 });

@@ -77,27 +77,46 @@ it.each([
     'fleet/clusters/shop.yaml': cluster('shop', {}, { namespace: 'butler-tenants' }),
   });
   const bindings = rendered.all('RoleBinding').filter(({ metadata }) => metadata.namespace === 'butler-tenants');
-  expect(bindings.map(({ metadata }) => metadata.name)).toEqual(['butler-sync', 'butler-members']);
+  expect(bindings.map(({ metadata }) => metadata.name)).toEqual(['butler-sync', 'butler-members', 'shop-status']);
   expect(namesIn(bindings[1])).toEqual(readers);
 });
 
 describe("a tenant's API server", () => {
   const platform = [identityProvider({ emailClaim: 'upn', groupsClaim: 'roles', hostedDomain: 'example.com' })];
   const controlPlane = { type: 'standalone', version: 'v1.34.3' };
-  const flags = {
-    'oidc-issuer-url': 'https://id.example.com',
-    'oidc-client-id': 'butler',
-    'oidc-username-claim': 'upn',
-    'oidc-username-prefix': 'oidc:',
-    'oidc-groups-claim': 'roles',
-    'oidc-groups-prefix': 'oidc:',
-    'oidc-required-claim': 'hd=example.com',
-  };
+  const FILE = '/var/lib/butler/authentication/config.yaml';
+  const FOLDER = { hostPath: '/var/lib/butler/authentication', mountPath: '/var/lib/butler/authentication' };
+  const expectTrust = (configMap) =>
+    expect(parse(configMap.data['config.yaml']).jwt).toEqual([
+      {
+        issuer: { url: 'https://id.example.com', audiences: ['butler'] },
+        claimMappings: { username: { claim: 'upn', prefix: 'oidc:' }, groups: { claim: 'roles', prefix: 'oidc:' } },
+        claimValidationRules: [{ claim: 'hd', requiredValue: 'example.com' }],
+      },
+    ]);
 
-  it('trusts the IdentityProvider under kubeadm', () => {
-    const { spec } = synth(twoTeams({ platform, shop: cluster('shop', { controlPlane }) })).get('KubeadmControlPlane');
-    const { extraArgs } = spec.kubeadmConfigSpec.clusterConfiguration.apiServer;
-    expect(Object.fromEntries(extraArgs.map(({ name, value }) => [name, value]))).toEqual(flags);
+  it('trusts the IdentityProvider when hosted, from a ConfigMap beside its pods', () => {
+    const rendered = synth(twoTeams({ platform }));
+    const { apiServer, deployment } = rendered.get('StewardControlPlane', 'shop').spec;
+    expect(apiServer.extraArgs).toEqual([`--authentication-config=${FILE}`]);
+    expect(apiServer.extraVolumeMounts).toMatchObject([
+      { name: deployment.extraVolumes[0].name, mountPath: FOLDER.mountPath },
+    ]);
+    const { name } = deployment.extraVolumes[0].configMap;
+    expectTrust(
+      rendered.all('ConfigMap').find(({ metadata }) => metadata.name === name && metadata.namespace === 'web'),
+    );
+  });
+
+  it('trusts it under kubeadm', () => {
+    const rendered = synth(twoTeams({ platform, shop: cluster('shop', { controlPlane }) }));
+    const { files, clusterConfiguration } = rendered.get('KubeadmControlPlane').spec.kubeadmConfigSpec;
+    expect(clusterConfiguration.apiServer).toMatchObject({
+      extraArgs: [{ name: 'authentication-config', value: FILE }],
+      extraVolumes: [FOLDER],
+    });
+    expect(files.map(({ path }) => path)).toContain(FILE);
+    expectTrust(rendered.valuesOf('shop-authentication').objects.file);
   });
 
   it('trusts it under Talos', () => {
@@ -107,8 +126,13 @@ describe("a tenant's API server", () => {
       controlPlane: { ...controlPlane, image: 'default/talos' },
       machinePools: [{ name: 'default', image: 'default/talos' }],
     });
-    const { spec } = synth(twoTeams({ platform, shop })).get('TalosControlPlane');
-    expect(parse(spec.controlPlaneConfig.controlplane.strategicPatches[0]).cluster.apiServer.extraArgs).toEqual(flags);
+    const rendered = synth(twoTeams({ platform, shop }));
+    const [patch] = rendered.get('TalosControlPlane').spec.controlPlaneConfig.controlplane.strategicPatches;
+    expect(parse(patch).cluster.apiServer).toMatchObject({
+      extraArgs: { 'authentication-config': FILE },
+      extraVolumes: [FOLDER],
+    });
+    expectTrust(rendered.valuesOf('shop-authentication').objects.file);
   });
 
   it('is not given an issuer that it would refuse to start with', () => {
@@ -130,6 +154,10 @@ describe('validation', () => {
   it.each([
     [{ platform: [user('a', { forgeLogin: 'ada' }), user('b', { forgeLogin: 'Ada' })] }, 'error: User a has the forge'],
     [{ platform: [identityProvider({}, 'a'), identityProvider({}, 'b')] }, 'error: API servers trust one'],
+    [
+      { platform: [identityProvider({ caBundle: '-----BEGIN CERTIFICATE-----\nMIIB\n-----END CERTIFICATE-----' })] },
+      'error: a certificate here is damaged',
+    ],
     [{ platform: [primary('a'), primary('b')] }, 'several are primary'],
     [{ platform: [user('a', { ssoProvider: 'okta' })] }, 'warning: there is no IdentityProvider named okta'],
     [{ web: team('web', {}, [{ name: 'a', identityProvider: 'okta' }]) }, 'error: there is no IdentityProvider'],

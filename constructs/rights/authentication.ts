@@ -1,0 +1,116 @@
+// The file that tells an API server whose tokens to accept. It reloads the file, so no change of it restarts anything.
+import { objectsRelease, type Release } from '../addons/release.js';
+import { OIDC_PREFIX, type TrustedIssuer } from '../identity.js';
+import { NO_SUBSTITUTION, type LooseManifest, type ObjectMeta } from '../manifest.js';
+import { toYaml } from '../yaml.js';
+import { DISABLED_MESSAGE, isAmong } from './policies.js';
+
+export const AUTHENTICATION_FILE = 'config.yaml';
+/** Where a tenant's API server finds the file. Talos lets us write only under /var. */
+export const AUTHENTICATION_FOLDER = '/var/lib/butler/authentication';
+export const AUTHENTICATION_PATH = `${AUTHENTICATION_FOLDER}/${AUTHENTICATION_FILE}`;
+export const AUTHENTICATION_FLAG = 'authentication-config';
+
+/** Holds the file for the management cluster's own API server. */
+export const MANAGEMENT_AUTHENTICATION = 'butler-authentication';
+/** Holds it for a namespace's hosted control planes. Without a dash, no cluster's part can have this name. */
+export const HOSTED_AUTHENTICATION = 'butler.authentication';
+/** Carries it to the machines of a standalone control plane. */
+export const AUTHENTICATION_RELEASE = 'authentication';
+
+const HEAD = { apiVersion: 'apiserver.config.k8s.io/v1beta1', kind: 'AuthenticationConfiguration' };
+
+/** What a control-plane machine boots with. It names no issuer, so a change of issuer replaces no machine. */
+export const TRUSTING_NOBODY = toYaml({ ...HEAD, jwt: [] });
+
+export function authenticationConfiguration(issuer: TrustedIssuer, disabled: readonly string[]): object {
+  const { url, clientID, emailClaim, groupsClaim, hostedDomain, caBundle } = issuer;
+  // RBAC cannot subtract someone from a group, so their token is refused before it is asked.
+  const refusal = { expression: `!(${isAmong('user.username', disabled)})`, message: DISABLED_MESSAGE };
+  return {
+    ...HEAD,
+    jwt: [
+      {
+        issuer: { url, audiences: [clientID], ...(caBundle && { certificateAuthority: caBundle }) },
+        claimMappings: {
+          username: { claim: emailClaim, prefix: OIDC_PREFIX },
+          groups: { claim: groupsClaim, prefix: OIDC_PREFIX },
+        },
+        ...(hostedDomain && { claimValidationRules: [{ claim: 'hd', requiredValue: hostedDomain }] }),
+        ...(disabled.length > 0 && { userValidationRules: [refusal] }),
+      },
+    ],
+  };
+}
+
+export const authenticationMap = (
+  metadata: ObjectMeta,
+  issuer: TrustedIssuer,
+  disabled: readonly string[],
+): LooseManifest => ({
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { ...metadata, annotations: NO_SUBSTITUTION },
+  data: { [AUTHENTICATION_FILE]: toYaml(authenticationConfiguration(issuer, disabled)) },
+});
+
+const COPIER = { name: 'butler-authentication', namespace: 'kube-system' };
+const COPIER_IMAGE = 'docker.io/library/busybox:1.37.0';
+
+// By a rename, so that the API server never reads half a file.
+const COPY_FOREVER = `while true; do
+  if ! cmp -s wanted/${AUTHENTICATION_FILE} machine/${AUTHENTICATION_FILE}; then
+    cat wanted/${AUTHENTICATION_FILE} > machine/next && chmod 644 machine/next && mv machine/next machine/${AUTHENTICATION_FILE}
+  fi
+  sleep 1
+done
+`;
+
+const labels = { 'app.kubernetes.io/name': COPIER.name };
+const copier: LooseManifest = {
+  apiVersion: 'apps/v1',
+  kind: 'DaemonSet',
+  metadata: COPIER,
+  spec: {
+    selector: { matchLabels: labels },
+    template: {
+      metadata: { labels },
+      spec: {
+        nodeSelector: { 'node-role.kubernetes.io/control-plane': '' },
+        tolerations: [{ operator: 'Exists' }],
+        priorityClassName: 'system-node-critical',
+        // It opens no socket, but must start in a cluster whose pod network is broken.
+        hostNetwork: true,
+        automountServiceAccountToken: false,
+        terminationGracePeriodSeconds: 1,
+        containers: [
+          {
+            name: 'copy',
+            image: COPIER_IMAGE,
+            command: ['sh', '-c', COPY_FOREVER],
+            workingDir: '/',
+            resources: { requests: { cpu: '1m', memory: '8Mi' }, limits: { memory: '32Mi' } },
+            securityContext: {
+              allowPrivilegeEscalation: false,
+              readOnlyRootFilesystem: true,
+              capabilities: { drop: ['ALL'] },
+              seccompProfile: { type: 'RuntimeDefault' },
+            },
+            volumeMounts: [
+              { name: 'wanted', mountPath: '/wanted', readOnly: true },
+              { name: 'machine', mountPath: '/machine' },
+            ],
+          },
+        ],
+        volumes: [
+          { name: 'wanted', configMap: { name: COPIER.name } },
+          { name: 'machine', hostPath: { path: AUTHENTICATION_FOLDER, type: 'Directory' } },
+        ],
+      },
+    },
+  },
+};
+
+/** Apart from the roles' release, so that a revocation never waits for a pod. */
+export const authenticationRelease = (issuer: TrustedIssuer, disabled: readonly string[]): Release =>
+  objectsRelease(AUTHENTICATION_RELEASE, { file: authenticationMap(COPIER, issuer, disabled), copier });
