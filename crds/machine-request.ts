@@ -1,3 +1,4 @@
+import type * as z from 'zod';
 import * as f from './fields.js';
 import { immutable, integer, list, object, oneOf, optional, required, text } from './fields.js';
 import { defineKind, statusWith } from './kind.js';
@@ -6,6 +7,7 @@ export const machineSize = {
   cpu: required(integer(1, 128), 'Virtual CPUs.'),
   memoryMB: required(integer(1024), 'Memory, in MiB.'),
   diskGB: required(integer(10), 'Root disk, in GiB.'),
+  instanceType: optional(text, 'Clouds only. Default: the smallest that has that many CPUs and that much memory.'),
   extraDisks: optional(
     list(
       object({
@@ -23,7 +25,49 @@ export const failure = {
   failureMessage: optional(text, 'Why it failed, for people.'),
 };
 
-const machineRole = oneOf('control-plane', 'worker');
+const spec = object({
+  id: optional(
+    immutable(f.matching(/^[a-z0-9][-a-z0-9]{6,46}[a-z0-9]$/, 'use 8 to 48 lower-case letters, digits and hyphens')),
+    'Marks the virtual machine as its own, so a copy of the request finds the same one. Default: the controller sets a random one.',
+  ),
+  providerRef: required(immutable(f.objectRef), 'The ProviderConfig that makes it.'),
+  machineName: required(immutable(f.dnsLabel), "The virtual machine's name."),
+  role: required(
+    immutable(oneOf('control-plane', 'worker')),
+    'What it will be. The controller never deletes a control-plane machine.',
+  ),
+  ...machineSize,
+  image: optional(text, "The image to boot. Default: the provider's first Talos image, else its stock image."),
+  userDataRef: optional(
+    f.nameRef.extend({ key: required(text, 'The entry to read.') }),
+    'Clouds only: a Secret in the same namespace, with data for the first boot.',
+  ),
+  publicAddress: optional(f.flag, 'Clouds only: gives it a public address too. Default: false.'),
+  sharedAddresses: optional(list(f.address), 'Addresses that it may hold but that are not its own, such as a VIP.'),
+  paused: optional(f.flag, 'Stops work on it.'),
+  deletionPolicy: optional(
+    oneOf('Delete', 'Orphan'),
+    "What deleting a worker's request does to its machine. Default: Delete.",
+  ),
+});
+
+const status = {
+  phase: optional(oneOf('Pending', 'Creating', 'Running', 'Failed', 'Deleting'), 'Where it is in its life.'),
+  providerID: optional(text, "The provider's id of the machine, once it has run."),
+  ipAddress: optional(text, 'Its address.'),
+  publicAddress: optional(text, 'Its public address.'),
+  operation: optional(
+    object({
+      attempt: optional(integer(0), 'How many tasks have failed. It is a part of the idempotency key.'),
+      task: optional(text, "The provider's task that is awaited."),
+      slot: optional(text, 'The id chosen for the machine, where the client has to choose.'),
+      createSentAt: optional(f.timestamp, 'When a call to create it was sent, while the outcome is not known.'),
+    }),
+    'The work under way. The controller recovers without it.',
+  ),
+  ...failure,
+};
+export type MachineRequestState = z.output<z.ZodObject<typeof status>>;
 
 export const machineRequest = defineKind({
   description: 'One virtual machine of the management cluster.',
@@ -31,19 +75,6 @@ export const machineRequest = defineKind({
   shortNames: ['mr'],
   scope: 'Platform',
   columns: { Machine: '.spec.machineName', Role: '.spec.role', Phase: '.status.phase', IP: '.status.ipAddress' },
-  spec: object({
-    providerRef: required(immutable(f.objectRef), 'The ProviderConfig that makes it.'),
-    machineName: required(immutable(f.dnsLabel), "The virtual machine's name."),
-    role: required(immutable(machineRole), 'What it will be.'),
-    ...machineSize,
-    image: optional(text, "The image to boot. Default: the provider's."),
-    userData: optional(text, 'Data for its first boot. Anyone who can read the request can read this.'),
-    networkData: optional(text, 'Network settings for its first boot.'),
-  }),
-  status: statusWith({
-    phase: optional(oneOf('Pending', 'Creating', 'Running', 'Failed', 'Deleting'), 'Where it is in its life.'),
-    providerID: optional(text, "The provider's id of the machine."),
-    ipAddress: optional(text, 'Its address.'),
-    ...failure,
-  }),
+  spec: f.withRule(spec, '!has(oldSelf.id) || has(self.id)', 'id cannot be removed'),
+  status: statusWith(status),
 });

@@ -1,0 +1,58 @@
+// Finding and removing machines with no cluster at hand.
+import type { MachineRequestState } from '../../crds/machine-request.js';
+import { pause } from '../runtime/timing.js';
+import type { Vm } from './driver.js';
+import { withDriver, type Access } from './drivers/index.js';
+import { ProviderError } from './errors.js';
+import { findOurs, Lifecycle } from './lifecycle.js';
+import { identityOf, type Named } from './machine.js';
+
+export interface SavedRequest {
+  readonly spec: Named;
+  /** Only to await a call to create it that may be under way. */
+  readonly status?: MachineRequestState;
+}
+
+export interface DestroyOptions {
+  /** @default 5 */
+  readonly pollSeconds?: number;
+  /** @default 900 */
+  readonly deadlineSeconds?: number;
+  /** Told at each poll what is awaited. */
+  readonly onWait?: (message: string) => void;
+}
+
+/** The request's own machine. Another's of the same name counts as none. */
+export const findMachine = (access: Access, { spec, status }: SavedRequest): Promise<Vm | undefined> =>
+  withDriver(access, (driver) => findOurs(driver, identityOf(spec), status?.operation?.slot));
+
+/** Removes the request's machine, whatever its role, and resolves once the provider shows that nothing is left of it. */
+export function destroyMachine(access: Access, request: SavedRequest, options: DestroyOptions = {}): Promise<void> {
+  const { pollSeconds = 5, deadlineSeconds = 900, onWait } = options;
+  const { signal = new AbortController().signal } = access;
+  const machine = identityOf(request.spec);
+  const deadline = performance.now() + deadlineSeconds * 1000;
+  return withDriver(access, async (driver) => {
+    const lifecycle = new Lifecycle(driver, request.status?.operation);
+    const earlierTask = lifecycle.operation.task;
+    for (;;) {
+      const awaitsEarlierTask = earlierTask !== undefined && lifecycle.operation.task === earlierTask;
+      const waiting = await lifecycle.remove(machine).catch((error) => {
+        if (!(error instanceof ProviderError)) throw error;
+        const { isFinal, spendsKey, retryAfterSeconds } = error.details;
+        // That the machine's creation failed is no reason to keep what is left of it.
+        if (isFinal && !(spendsKey && awaitsEarlierTask)) throw error;
+        return { message: error.message, retryAfterSeconds };
+      });
+      if (!waiting) return;
+      if (performance.now() > deadline) {
+        const message = `${machine.name} is not gone after ${deadlineSeconds} s: ${waiting.message}`;
+        throw new ProviderError('TimedOut', message, { remedy: 'run the command again' });
+      }
+      onWait?.(waiting.message);
+      const asked = 'retryAfterSeconds' in waiting ? (waiting.retryAfterSeconds ?? 0) : 0;
+      await pause(Math.max(pollSeconds, asked) * 1000, signal);
+      signal.throwIfAborted();
+    }
+  });
+}

@@ -1,0 +1,58 @@
+import type { LiveObject, ResourceType } from '../../kube/objects.js';
+import { MARK_LABEL, type Machine } from '../driver.js';
+
+export const VIRTUAL_MACHINE: ResourceType = { apiVersion: 'kubevirt.io/v1', kind: 'VirtualMachine' };
+export const INSTANCE: ResourceType = { apiVersion: 'kubevirt.io/v1', kind: 'VirtualMachineInstance' };
+export const CLAIM: ResourceType = { apiVersion: 'v1', kind: 'PersistentVolumeClaim' };
+
+const diskNames = ({ extraDisks }: Machine): string[] => ['rootdisk', ...extraDisks.map((_, at) => `disk-${at + 1}`)];
+
+/** The image's StorageClass fills the root volume. */
+export function claimsOf(
+  machine: Machine,
+  namespace: string,
+  image: { id: string; storageClass: string },
+): LiveObject[] {
+  const names = diskNames(machine);
+  const disks = [{ sizeGB: machine.diskGB, storageClass: image.storageClass }, ...machine.extraDisks];
+  return disks.map(({ sizeGB, storageClass }, index) => ({
+    ...CLAIM,
+    metadata: {
+      namespace,
+      name: `${machine.name}-${names[index]}`,
+      labels: { [MARK_LABEL]: machine.mark },
+      annotations: index === 0 ? { 'harvesterhci.io/imageId': image.id } : undefined,
+    },
+    spec: {
+      accessModes: ['ReadWriteMany'],
+      volumeMode: 'Block',
+      storageClassName: storageClass,
+      resources: { requests: { storage: `${sizeGB}Gi` } },
+    },
+  }));
+}
+
+export function virtualMachineOf(machine: Machine, namespace: string, networkName: string): LiveObject {
+  const { name, cpu } = machine;
+  const labels = { ...machine.labels, [MARK_LABEL]: machine.mark };
+  const memory = `${machine.memoryMB}Mi`;
+  const disks = diskNames(machine);
+  const instance = {
+    hostname: name,
+    evictionStrategy: 'LiveMigrateIfPossible',
+    domain: {
+      machine: { type: 'q35' },
+      cpu: { cores: cpu, sockets: 1, threads: 1 },
+      memory: { guest: memory },
+      resources: { requests: { memory }, limits: { cpu: String(cpu), memory } },
+      devices: {
+        disks: disks.map((disk, index) => ({ name: disk, bootOrder: index ? undefined : 1, disk: { bus: 'virtio' } })),
+        interfaces: [{ name: 'default', model: 'virtio', bridge: {} }],
+      },
+    },
+    networks: [{ name: 'default', multus: { networkName } }],
+    volumes: disks.map((disk) => ({ name: disk, persistentVolumeClaim: { claimName: `${name}-${disk}` } })),
+  };
+  const template = { metadata: { labels: { ...labels, 'harvesterhci.io/vmName': name } }, spec: instance };
+  return { ...VIRTUAL_MACHINE, metadata: { namespace, name, labels }, spec: { runStrategy: 'Always', template } };
+}

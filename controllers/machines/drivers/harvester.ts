@@ -1,0 +1,231 @@
+// Harvester, through its Kubernetes API. Names are unique there, so creating twice makes nothing twice.
+import { KubeClient } from '../../kube/client.js';
+import { ApiError, KubeConfigError, KubeError, UnreachableError } from '../../kube/errors.js';
+import { pathOf, type LiveObject, type ObjectName, type ResourceType } from '../../kube/objects.js';
+import { keyOf } from '../../runtime/cache.js';
+import { MARK_LABEL, type DriverFactory, type DriverOptions, type Identity, type Machine } from '../driver.js';
+import type { MachineDriver, Probe, Task, Vm } from '../driver.js';
+import {
+  connectionError,
+  finalError,
+  hasReason,
+  httpError,
+  nameTaken,
+  ProviderError,
+  unlessMissing,
+} from '../errors.js';
+import { CLAIM, claimsOf, INSTANCE, VIRTUAL_MACHINE, virtualMachineOf } from './harvester-objects.js';
+import { confinedKubeconfig } from './harvester-kubeconfig.js';
+
+const IMAGE: ResourceType = { apiVersion: 'harvesterhci.io/v1beta1', kind: 'VirtualMachineImage' };
+const NETWORK: ResourceType = {
+  apiVersion: 'k8s.cni.cncf.io/v1',
+  kind: 'NetworkAttachmentDefinition',
+  plural: 'network-attachment-definitions',
+};
+
+interface Conditions {
+  readonly conditions?: readonly { type: string; status: string; message?: string }[];
+}
+type VirtualMachine = LiveObject<unknown, Conditions & { printableStatus?: string }>;
+type Instance = LiveObject<
+  unknown,
+  { phase?: string; interfaces?: { name?: string; ipAddress?: string; ipAddresses?: string[] }[] }
+>;
+type Image = LiveObject<unknown, Conditions & { storageClassName?: string }>;
+
+const isOurs = (object: LiveObject, { mark }: Identity): boolean => object.metadata.labels?.[MARK_LABEL] === mark;
+
+function translated(error: unknown, server = 'Harvester'): unknown {
+  if (error instanceof UnreachableError)
+    return connectionError(server, error, "the kubeconfig's certificate-authority-data");
+  if (error instanceof KubeConfigError) return finalError('InvalidCredentials', error.message);
+  if (error instanceof ApiError && error.failure === 'NotServed') {
+    return finalError('NotHarvester', error.message, "use the kubeconfig of Harvester's own cluster");
+  }
+  if (error instanceof ApiError) return httpError(error.code, `Harvester: ${error.message}`);
+  return error instanceof KubeError ? httpError(502, error.message) : error;
+}
+
+class Harvester implements MachineDriver {
+  /** The API server gives up on a call after a minute. */
+  readonly lagSeconds = 60;
+  private readonly namespace: string;
+
+  constructor(
+    private readonly client: KubeClient,
+    private readonly options: DriverOptions<'harvester'>,
+  ) {
+    this.namespace = options.settings.namespace ?? 'default';
+  }
+
+  probes(images: readonly string[]): Probe[] {
+    const network = this.placeOf(this.options.settings.networkName);
+    return [
+      {
+        subject: 'credentials',
+        remedy: `use the kubeconfig of a user who can manage virtual machines and volumes in ${this.namespace}`,
+        run: () => this.checkRights(),
+      },
+      ...images.map<Probe>((name) => ({
+        subject: 'image',
+        remedy: 'let the user read VirtualMachineImages',
+        run: async () => `${name} is imported, with StorageClass ${await this.storageClassOf(name)}`,
+      })),
+      {
+        subject: 'network',
+        remedy: 'set networkName to one of `kubectl get network-attachment-definitions -A`, as namespace/name',
+        run: async () => {
+          if (await this.get(NETWORK, network)) return `the VM network ${keyOf(network)} exists`;
+          throw finalError('NotFound', `there is no VM network ${keyOf(network)}`);
+        },
+      },
+    ];
+  }
+
+  async find(machine: Identity): Promise<Vm | undefined> {
+    const place = { namespace: this.namespace, name: machine.name };
+    const vm = await this.get<VirtualMachine>(VIRTUAL_MACHINE, place);
+    if (!vm) return undefined;
+    if (!isOurs(vm, machine)) throw nameTaken(machine.name);
+    const { phase, interfaces = [] } = (await this.get<Instance>(INSTANCE, place))?.status ?? {};
+    // The guest's other interfaces, such as the CNI's, have no name.
+    const nic = interfaces.find(({ name }) => name === 'default');
+    const isRunning = phase === 'Running' && !vm.metadata.deletionTimestamp;
+    const trouble = vm.status?.conditions?.find(
+      ({ type, message }) => message && /^(Failure|PodScheduled)$/.test(type),
+    );
+    const state = [vm.status?.printableStatus, trouble?.message].filter(Boolean).join(': ');
+    return {
+      id: vm.metadata.uid ?? machine.name,
+      state: isRunning ? 'running' : 'busy',
+      addresses: [nic?.ipAddress ?? [], nic?.ipAddresses ?? []].flat(),
+      detail: isRunning
+        ? 'it has no address yet, which takes DHCP and the qemu-guest-agent extension'
+        : state
+          ? `Harvester says ${state}`
+          : undefined,
+    };
+  }
+
+  async create(machine: Machine): Promise<Task> {
+    const { namespace, options } = this;
+    const image = { id: keyOf(this.placeOf(machine.image)), storageClass: await this.storageClassOf(machine.image) };
+    for (const claim of claimsOf(machine, namespace, image)) await this.ensure(claim, machine, 'a volume');
+    const network = keyOf(this.placeOf(options.settings.networkName));
+    await this.ensure(virtualMachineOf(machine, namespace, network), machine);
+    return undefined;
+  }
+
+  /** KubeVirt starts it. */
+  start(): Promise<Task> {
+    return Promise.resolve(undefined);
+  }
+
+  async remove(machine: Identity): Promise<{ gone: boolean }> {
+    const { namespace } = this;
+    const labelSelector = `${MARK_LABEL}=${machine.mark}`;
+    // In this order, so that no disk goes from under a guest that still runs.
+    for (const type of [VIRTUAL_MACHINE, INSTANCE, CLAIM]) {
+      const { items } = await this.call((client, call) => client.list(type, { ...call, namespace, labelSelector }));
+      // KubeVirt removes the instance.
+      for (const object of type === INSTANCE ? [] : items) await this.delete(object);
+      if (items.length > 0) return { gone: false };
+    }
+    return { gone: true };
+  }
+
+  close(): void {
+    this.client.close();
+  }
+
+  private async checkRights(): Promise<string> {
+    const { namespace } = this;
+    await this.get(VIRTUAL_MACHINE, { namespace, name: 'butler-probe' });
+    const needed = [
+      ...['create', 'list', 'delete'].flatMap((verb) => [
+        { verb, group: 'kubevirt.io', resource: 'virtualmachines' },
+        { verb, group: '', resource: 'persistentvolumeclaims' },
+      ]),
+      { verb: 'list', group: 'kubevirt.io', resource: 'virtualmachineinstances' },
+    ];
+    for (const right of needed) {
+      const review = {
+        apiVersion: 'authorization.k8s.io/v1',
+        kind: 'SelfSubjectAccessReview',
+        metadata: {},
+        spec: { resourceAttributes: { ...right, namespace } },
+      };
+      const { status } = await this.call((client, call) =>
+        client.create<{ status: { allowed: boolean } }>(review, call),
+      );
+      if (!status.allowed)
+        throw finalError('Forbidden', `the user may not ${right.verb} ${right.resource} in ${namespace}`);
+    }
+    return `${this.client.server} lets the user manage virtual machines in ${namespace}`;
+  }
+
+  /** The image knows its class, so the ProviderConfig's, which tenants need, is only compared with it. */
+  private async storageClassOf(name: string): Promise<string> {
+    const place = this.placeOf(name);
+    const image = await this.get<Image>(IMAGE, place);
+    if (!image) {
+      const remedy = 'upload it, or name one of `kubectl get virtualmachineimages -A` as namespace/name';
+      throw finalError('ImageNotFound', `there is no image ${keyOf(place)}`, remedy);
+    }
+    const { storageClassName, conditions } = image.status ?? {};
+    const imported = conditions?.find(({ type }) => type === 'Imported');
+    if (!storageClassName || (imported && imported.status !== 'True')) {
+      const message = `the image ${keyOf(place)} is not imported yet${imported?.message ? `: ${imported.message}` : ''}`;
+      throw new ProviderError('ImageNotReady', message, { remedy: 'wait for Harvester to finish, or upload it again' });
+    }
+    const { settings, config } = this.options;
+    const listed = [...(config.spec.images ?? []), { ...settings, name: settings.imageName }];
+    const stated = listed.find((each) => each.name === name)?.storageClassName;
+    if (!stated || stated === storageClassName) return storageClassName;
+    const message = `the image ${keyOf(place)} has the StorageClass ${storageClassName}, not ${stated}`;
+    throw finalError('InvalidProvider', message, 'correct its storageClassName');
+  }
+
+  private async ensure(object: LiveObject, machine: Identity, what?: string): Promise<void> {
+    try {
+      await this.call((client, call) => client.create(object, call));
+    } catch (error) {
+      const existing = hasReason(error, 'Conflict') && (await this.get(object, object.metadata));
+      if (!existing) throw error;
+      if (!isOurs(existing, machine)) throw nameTaken(object.metadata.name, what);
+      if (existing.metadata.deletionTimestamp) throw error;
+    }
+  }
+
+  private async delete(object: LiveObject): Promise<void> {
+    const { uid, deletionTimestamp } = object.metadata;
+    if (deletionTimestamp) return;
+    const path = pathOf(object, object.metadata);
+    const body = { preconditions: { uid } };
+    await unlessMissing(this.call((client, call) => client.request({ ...call, method: 'DELETE', path, body })));
+  }
+
+  private placeOf(name: string): ObjectName {
+    const [first = '', second] = name.split('/');
+    return second ? { namespace: first, name: second } : { namespace: this.namespace, name };
+  }
+
+  private get<T = LiveObject>(type: ResourceType, place: ObjectName): Promise<T | undefined> {
+    return this.call((client, call) => client.get<T>(type, place, call));
+  }
+
+  private call<T>(send: (client: KubeClient, call: { signal?: AbortSignal }) => Promise<T>): Promise<T> {
+    return send(this.client, { signal: this.options.signal }).catch((error) => {
+      throw translated(error, this.client.server);
+    });
+  }
+}
+
+export const harvester: DriverFactory<'harvester'> = async (options) => {
+  const text = confinedKubeconfig(options.credentials.kubeconfig ?? '', options.insecure);
+  const client = await KubeClient.load({ text, timeoutSeconds: options.timeoutSeconds }).catch((error) => {
+    throw translated(error);
+  });
+  return new Harvester(client, options);
+};

@@ -1,0 +1,53 @@
+import type { ProviderType } from '../../../crds/provider-config.js';
+import { credentialsLocation, MACHINE_TRAITS } from '../../../crds/providers/machines.js';
+import type { StringMap } from '../../kube/objects.js';
+import type { DriverFactory, MachineDriver, ProviderConfig } from '../driver.js';
+import { finalError } from '../errors.js';
+
+/** Each is loaded, with its SDK, only when it is used. */
+const drivers: { readonly [T in ProviderType]?: () => Promise<DriverFactory<T>> } = {
+  harvester: async () => (await import('./harvester.js')).harvester,
+};
+
+export interface Access {
+  readonly config: ProviderConfig;
+  /** The entries of its Secret, decoded. */
+  readonly credentials: StringMap;
+  /** For each call. @default 30 */
+  readonly timeoutSeconds?: number;
+  /** Skips the check of the API's certificate. @default the ProviderConfig's setting */
+  readonly insecure?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+export const setCredentials = ({ metadata }: ProviderConfig): string =>
+  `run \`butleradm secret set --provider ${metadata.name}\``;
+
+async function openDriver({ timeoutSeconds = 30, insecure, ...access }: Access): Promise<MachineDriver> {
+  const { config, credentials } = access;
+  const { type } = config.spec;
+  const settings = config.spec[type];
+  if (!settings)
+    throw finalError('InvalidProvider', `ProviderConfig ${config.metadata.name} has no spec.${type}`, 'add it');
+  const missing = MACHINE_TRAITS[type].credentialKeys.filter((key) => !credentials[key]);
+  if (missing.length > 0) {
+    const message = `the Secret ${credentialsLocation(config)?.name} lacks ${missing.join(' and ')}`;
+    throw finalError('InvalidCredentials', message, setCredentials(config));
+  }
+  const open = (await drivers[type]?.()) as DriverFactory<ProviderType>;
+  return open({
+    ...access,
+    settings,
+    timeoutSeconds,
+    insecure: insecure || ('insecure' in settings && !!settings.insecure),
+  });
+}
+
+export async function withDriver<T>(access: Access, use: (driver: MachineDriver) => Promise<T>): Promise<T> {
+  const driver = await openDriver(access);
+  try {
+    return await use(driver);
+  } finally {
+    driver.close();
+  }
+}

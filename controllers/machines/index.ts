@@ -1,0 +1,23 @@
+import { machineControllerName } from '../../crds/machine-controller.js';
+import { runProgram, type ProgramOptions } from '../runtime/program.js';
+import { MachineController, type MachineControllerOptions } from './controller.js';
+
+export { checkProvider } from './check.js';
+export { MachineController, type MachineControllerOptions } from './controller.js';
+export { destroyMachine, findMachine } from './destroy.js';
+export type { Check, MachineSpec } from './driver.js';
+export type { Access } from './drivers/index.js';
+export { ProviderError } from './errors.js';
+export * from './requests.js';
+
+/** Runs until the signal aborts. Another program passes a `MachineController` to `runControllers` instead. */
+export const runMachineController = (
+  options: ProgramOptions & MachineControllerOptions,
+  signal: AbortSignal,
+): Promise<void> =>
+  runProgram(
+    machineControllerName(options.type),
+    (registry) => [new MachineController({ ...options, registry })],
+    options,
+    signal,
+  );

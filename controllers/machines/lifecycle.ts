@@ -1,0 +1,109 @@
+// A machine's way from nothing to running and back, one repeatable step at a time. It needs no cluster.
+import { isIPv4 } from 'node:net';
+import type { MachineRequestState } from '../../crds/machine-request.js';
+import { timestampOf } from '../runtime/conditions.js';
+import type { Identity, Machine, MachineDriver, Step, Task, Vm } from './driver.js';
+import { hasReason, ProviderError } from './errors.js';
+import { uuidOf } from './machine.js';
+
+export type Operation = NonNullable<MachineRequestState['operation']>;
+
+export interface Waiting {
+  readonly reason: string;
+  readonly message: string;
+}
+
+export interface CreationInputs {
+  /** Stores the operation. A machine is created only after this has succeeded. */
+  save(operation: Operation): Promise<void>;
+  userData(): Promise<string | undefined>;
+}
+
+export const usableAddresses = ({ addresses }: Vm, shared: readonly string[] = []): string[] =>
+  addresses.filter((address) => isIPv4(address) && !/^(169\.254|0)\./.test(address) && !shared.includes(address));
+
+/** Another's machine of the same name counts as none. */
+export const findOurs = (driver: MachineDriver, machine: Identity, slot?: string): Promise<Vm | undefined> =>
+  driver.find(machine, slot).catch((error) => {
+    if (hasReason(error, 'NameTaken')) return undefined;
+    throw error;
+  });
+
+export class Lifecycle {
+  constructor(
+    private readonly driver: MachineDriver,
+    /** Worth saving after every step, even one that threw. */
+    public operation: Operation = {},
+  ) {}
+
+  /** The machine once it runs, and until then what it waits for. */
+  async provision(machine: Machine, inputs: CreationInputs): Promise<Vm | Waiting> {
+    if (await this.isBusy()) return { reason: 'Creating', message: 'the provider is at work on it' };
+    const vm = await this.driver.find(machine, this.operation.slot);
+    if (!vm) return this.create(machine, inputs);
+    this.note({ createSentAt: undefined });
+    if (vm.state === 'running') return vm;
+    if (vm.state === 'stopped') await this.follow(this.driver.start(machine, vm, this.stepFor(machine, 'start')));
+    return { reason: 'Starting', message: vm.detail ?? 'it is starting' };
+  }
+
+  /** `undefined` once nothing of it is left, and until then what it waits for. */
+  async remove(machine: Identity): Promise<Waiting | undefined> {
+    const deleting = { reason: 'Deleting', message: 'the provider is deleting it' };
+    if (await this.isBusy()) return deleting;
+    const { slot, createSentAt: sentAt } = this.operation;
+    if (sentAt && (await findOurs(this.driver, machine, slot))) this.note({ createSentAt: undefined });
+    const { createSentAt } = this.operation;
+    const { gone, task } = await this.spending(this.driver.remove(machine, this.stepFor(machine, 'remove'), slot));
+    this.note({ task });
+    if (!gone) return deleting;
+    const mayAppear = createSentAt && Date.now() - Date.parse(createSentAt) < this.driver.lagSeconds * 1000;
+    return mayAppear ? { reason: 'Settling', message: 'a call to create it may still take effect' } : undefined;
+  }
+
+  private async create(machine: Machine, inputs: CreationInputs): Promise<Waiting> {
+    this.driver.vet?.(machine);
+    const userData = await inputs.userData();
+    const { createSentAt: earlier, slot: saved } = this.operation;
+    const slot = await this.driver.chooseSlot?.(machine, saved);
+    await inputs.save({ ...this.operation, slot, createSentAt: timestampOf(new Date()) });
+    this.note({ slot, createSentAt: timestampOf(new Date()) });
+    try {
+      await this.follow(this.driver.create(machine, { ...this.stepFor(machine, 'create'), slot, userData }));
+    } catch (error) {
+      if (error instanceof ProviderError && !error.details.isUncertain) this.note({ createSentAt: earlier });
+      throw error;
+    }
+    return { reason: 'Creating', message: 'the provider has been asked for it' };
+  }
+
+  private async isBusy(): Promise<boolean> {
+    const { task } = this.operation;
+    if (task && this.driver.isDone && !(await this.spending(this.driver.isDone(task)))) return true;
+    this.note({ task: undefined });
+    return false;
+  }
+
+  private async follow(call: Promise<Task>): Promise<void> {
+    this.note({ task: await this.spending(call) });
+  }
+
+  private async spending<T>(call: Promise<T>): Promise<T> {
+    try {
+      return await call;
+    } catch (error) {
+      if (error instanceof ProviderError && error.details.spendsKey) {
+        this.note({ attempt: (this.operation.attempt ?? 0) + 1, task: undefined, createSentAt: undefined });
+      }
+      throw error;
+    }
+  }
+
+  private stepFor({ mark }: Identity, verb: string): Step {
+    return { key: uuidOf(mark, verb, this.operation.attempt ?? 0) };
+  }
+
+  private note(change: Operation): void {
+    this.operation = { ...this.operation, ...change };
+  }
+}

@@ -1,0 +1,43 @@
+// The rights that the machine controller needs. They are here so that whatever renders its roles can import them.
+import { GROUP } from './kind.js';
+import type { ProviderType } from './provider-config.js';
+import type { PolicyRule } from './status-controller.js';
+
+/** Its name in events, and that of its Lease. */
+export const machineControllerName = (type: ProviderType): string => `butler-provider-${type}`;
+
+/** Go Butler's name for it. */
+export const machineFinalizer = (type: ProviderType): string => `machinerequest.${GROUP}/${type}-finalizer`;
+
+/** The one Secret of butler-system that it may read user data from. */
+export const USER_DATA_SECRET = 'butler-machine-user-data';
+
+const readSecret = (name: string): PolicyRule => ({
+  apiGroups: [''],
+  resources: ['secrets'],
+  verbs: ['get'],
+  resourceNames: [name],
+});
+
+/** For a ClusterRole. */
+export const MACHINE_CONTROLLER_RULES: readonly PolicyRule[] = [
+  { apiGroups: [GROUP], resources: ['machinerequests', 'providerconfigs'], verbs: ['list', 'watch'] },
+];
+
+/** For a Role in butler-system. RBAC cannot limit `create` by name. */
+export const machineControllerRoleRules = (type: ProviderType): PolicyRule[] => [
+  { apiGroups: [GROUP], resources: ['machinerequests'], verbs: ['get', 'patch'] },
+  { apiGroups: [GROUP], resources: ['machinerequests/status'], verbs: ['patch'] },
+  { apiGroups: [''], resources: ['events'], verbs: ['create'] },
+  readSecret(USER_DATA_SECRET),
+  { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['create'] },
+  {
+    apiGroups: ['coordination.k8s.io'],
+    resources: ['leases'],
+    verbs: ['get', 'update'],
+    resourceNames: [machineControllerName(type)],
+  },
+];
+
+/** For a Role beside the Secret that the ProviderConfig's `credentialsRef` names. */
+export const machineCredentialsRule = readSecret;
