@@ -1,0 +1,118 @@
+import { isIP } from 'node:net';
+import { runTalosctl, TalosError, type FileFlag, type RunOptions } from './program.js';
+
+export { TalosError, type RunOptions } from './program.js';
+
+/** Takes seconds. A bundle for Talos before v1.7 has no RSA key, and takes none. */
+export const generateSecrets = (talosVersion: string, options?: RunOptions): Promise<string> =>
+  runTalosctl('gen secrets', [`--talos-version=${talosVersion}`, '--output-file=-'], options);
+
+export interface ConfigRequest {
+  readonly type: 'controlplane' | 'worker' | 'talosconfig';
+  readonly cluster: string;
+  readonly endpoint: string;
+  readonly secrets: string;
+  /** More flags of `talosctl gen config`, without their dashes. */
+  readonly flags?: readonly (readonly [name: string, value: string])[];
+}
+
+/** The same secrets give the same machine configuration, but a new talosconfig, which is valid for a year. */
+export function generateConfig(request: ConfigRequest, options?: RunOptions): Promise<string> {
+  const { type, cluster, endpoint, secrets, flags = [] } = request;
+  const args = [
+    { flag: '--with-secrets', content: secrets },
+    ...[`--output-types=${type}`, '--output=-', '--with-docs=false', '--with-examples=false'],
+    ...flags.map(([name, value]) => `--${name}=${value}`),
+    ...['--', cluster, endpoint],
+  ];
+  return runTalosctl('gen config', args, options);
+}
+
+export async function validateConfig(config: string, mode: 'metal' | 'cloud', options?: RunOptions): Promise<void> {
+  await runTalosctl('validate', [{ flag: '--config', content: config }, `--mode=${mode}`], options);
+}
+
+function target(address: string): string[] {
+  // talosctl would read a comma as a second node.
+  if (!isIP(address)) throw new TalosError(`${JSON.stringify(address)} is not an IP address`);
+  return [`--endpoints=${address}`, `--nodes=${address}`];
+}
+
+/** For a node in maintenance mode, which has no identity yet and asks for none. */
+export async function applyFirstConfig(address: string, config: string, options?: RunOptions): Promise<void> {
+  const noIdentity = { flag: '--talosconfig', content: 'contexts: {}\n' };
+  const args = ['--insecure', noIdentity, ...target(address), { flag: '--file', content: config }];
+  await runTalosctl('apply-config', args, options);
+}
+
+export interface ServiceState {
+  readonly isRunning: boolean;
+  readonly isHealthy: boolean;
+}
+
+/** One configured node, reached directly: the virtual IP is there only while etcd is. */
+export class TalosNode {
+  constructor(
+    readonly address: string,
+    private readonly talosconfig: string,
+    private readonly options?: RunOptions,
+  ) {}
+
+  /** The same for as long as the machine keeps its disk. One that is made again has another. */
+  async machineId(): Promise<string> {
+    const id = (await this.read('/etc/machine-id'))?.trim();
+    if (!id) throw new TalosError(`${this.address} has no machine id yet`, 'FailedPrecondition');
+    return id;
+  }
+
+  /** `undefined` if there is no such file. */
+  async read(path: string): Promise<string | undefined> {
+    try {
+      return await this.run('read', '--', path);
+    } catch (error) {
+      if (error instanceof TalosError && error.message.includes('no such file or directory')) return undefined;
+      throw error;
+    }
+  }
+
+  /** Until it is bootstrapped or has joined, etcd is not running but preparing. */
+  async etcd(): Promise<ServiceState> {
+    const [, state, health] = /^\S+\s+etcd\s+(\S+)\s+(\S+)/m.exec(await this.run('service')) ?? [];
+    return { isRunning: state === 'Running', isHealthy: state === 'Running' && health === 'OK' };
+  }
+
+  /** Starts a new etcd cluster. It succeeds too if this node has done so before. */
+  async bootstrap(): Promise<void> {
+    try {
+      await this.run('bootstrap');
+    } catch (error) {
+      if (!(error instanceof TalosError && error.code === 'AlreadyExists')) throw error;
+    }
+  }
+
+  kubeconfig(): Promise<string> {
+    return this.run('kubeconfig', '--merge=false', '--', '-');
+  }
+
+  /** The configuration that it runs with, keys included. */
+  async config(): Promise<string> {
+    const printed = await this.run('get', '--output=json', '--', 'machineconfig', 'v1alpha1');
+    const { spec } = JSON.parse(printed) as { spec?: unknown };
+    if (typeof spec !== 'string') throw new TalosError('this talosctl cannot read a configuration: use talosctl 1.12');
+    return spec;
+  }
+
+  /** Talos reboots the node if the change needs it. */
+  async apply(config: string): Promise<void> {
+    await this.run('apply-config', '--mode=auto', { flag: '--file', content: config });
+  }
+
+  async saveEtcdSnapshot(path: string): Promise<void> {
+    await this.run('etcd snapshot', '--', path);
+  }
+
+  private async run(command: string, ...args: (string | FileFlag)[]): Promise<string> {
+    const identity = { flag: '--talosconfig', content: this.talosconfig };
+    return runTalosctl(command, [identity, ...target(this.address), ...args], this.options);
+  }
+}
