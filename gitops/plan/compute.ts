@@ -7,6 +7,7 @@ import { accessChanges, accessRating, disabledUserNotes, isToldAsAccess } from '
 import { addonChanges } from './addons.js';
 import { clusterChange } from './cluster-change.js';
 import { actionOf, fieldChanges } from './fields.js';
+import { issuerFields } from './issuer.js';
 import { RATINGS, totalOf, worst, type Change, type Plan } from './plan.js';
 import type { ObjectDiff, RenderedDiff } from './rendered-diff.js';
 
@@ -34,11 +35,28 @@ function platformChanges(objects: ObjectDiff): Change[] {
     ];
   });
   const [addons, access, notes] = [addonChanges(objects), accessChanges(objects), disabledUserNotes(objects)];
-  if (addons.length + access.length + notes.length === 0) return changes;
-  const rating = worst([...addons.map((addon) => addon.rating), ...access.map(accessRating)]);
+  const fields = issuerFields(objects);
+  if (addons.length + access.length + notes.length + fields.length === 0) return changes;
+  const signsOut = fields.some(({ before }) => before !== undefined);
+  if (signsOut) notes.push('every API server takes this up without a restart, and people may have to sign in again');
+  const rating = worst([
+    ...addons.map((addon) => addon.rating),
+    ...access.map(accessRating),
+    signsOut ? 'disruptive' : 'safe',
+  ]);
   return [
     ...changes,
-    { ...NOTHING, kind: 'ManagementCluster', name: SYSTEM_NAMESPACE, action: 'update', rating, addons, access, notes },
+    {
+      ...NOTHING,
+      kind: 'ManagementCluster',
+      name: SYSTEM_NAMESPACE,
+      action: 'update',
+      rating,
+      addons,
+      access,
+      fields,
+      notes,
+    },
   ];
 }
 
