@@ -3,7 +3,8 @@ import { groupBy } from '../crds/data.js';
 import type { Resource } from '../crds/kinds.js';
 import { suggest } from '../crds/problem.js';
 import { PROVIDER_TYPES } from '../crds/provider-config.js';
-import { formatAmount, limitsOf, MEASURES, usageOf, type Measure, type Usage } from '../crds/usage.js';
+import { amountStatus, formatAmount, limitsOf, MEASURES, usageOf, worstStatus } from '../crds/usage.js';
+import type { Measure, QuotaStatus, Usage } from '../crds/usage.js';
 import { definitionOf } from './addons/catalog.js';
 import type { Fleet, FleetCluster, Platform } from './fleet.js';
 import type { Report } from './intent.js';
@@ -53,6 +54,21 @@ const usageOn = (provider: string | undefined, clusters: readonly FleetCluster[]
 
 export const amountOf = ({ measure, provider }: Allowance, clusters: readonly FleetCluster[]): number =>
   usageOn(provider, clusters)[measure];
+
+export interface QuotaUsage {
+  readonly status: QuotaStatus;
+  /** Memory and storage are in MiB. */
+  readonly amounts: readonly (Allowance & { readonly used: number; readonly status: QuotaStatus })[];
+}
+
+export function usageAgainstQuota(team: Team, fleet: Fleet): QuotaUsage {
+  const clusters = fleet.clusters.filter((each) => each.team === team);
+  const amounts = allowancesOf(team, fleet).map((allowance) => {
+    const used = amountOf(allowance, clusters);
+    return { ...allowance, used, status: amountStatus(used, allowance.limit) };
+  });
+  return { status: worstStatus(amounts.map(({ status }) => status)), amounts };
+}
 
 export const clustersByNamespace = (clusters: readonly FleetCluster[]): Map<string, FleetCluster[]> =>
   groupBy(clusters, ({ cluster }) => cluster.metadata.namespace);

@@ -81,7 +81,7 @@ export function teamOf(cluster: TenantCluster, { resources, tenancy }: Platform,
   return undefined;
 }
 
-const mayUse = (provider: ProviderConfig, team: Team | undefined): boolean =>
+export const mayUse = (provider: ProviderConfig, team: Team | undefined): boolean =>
   !provider.spec.scope?.teamRef || provider.spec.scope.teamRef.name === team?.metadata.name;
 
 /** `undefined` if there is none, or if it has faults of its own. */

@@ -1,31 +1,19 @@
 // Flags are checked by the schemas of the fields that they set.
-import { checkSchema } from '../crds/check-schema.js';
 import { getAt, withValue, type Mapping } from '../crds/data.js';
 import { kinds } from '../crds/kinds.js';
-import { formatPath, startsWith, type Path } from '../crds/problem.js';
+import type { Path } from '../crds/problem.js';
 import { machinePool, type MachinePool, type TenantClusterSpec } from '../crds/tenant-cluster.js';
+import { fromInputs, type Input } from '../gitops/operations/inputs.js';
 import type * as z from 'zod';
 import { UsageMistake } from './command.js';
 
-/** The flag, the dotted path that it sets, and its value if it was given. */
-export type Flag = readonly [name: string, path: string, value: unknown];
-
-const pathOf = (dotted: string): Path =>
-  dotted ? dotted.split('.').map((step) => (/^\d+$/.test(step) ? Number(step) : step)) : [];
+export type Flag = Input;
 
 /** Builds a value from flags. Every faulty flag is reported at once, by its name. */
 export function fromFlags<T>(schema: z.ZodType<T>, flags: readonly Flag[], initial: unknown = {}): T {
-  const given = flags.filter(([, , value]) => value !== undefined);
-  const data = given.reduce((built, [, path, value]) => withValue(built, pathOf(path), value), initial);
-  const { value, problems } = checkSchema(schema, data);
-  if (problems.length === 0) return value as T;
-  const lines = problems.map(({ path, message, help }) => {
-    const covers = ([, own]: Flag): boolean => startsWith(path, pathOf(own));
-    const [name, own = ''] = given.find(covers) ?? flags.find(covers) ?? [];
-    const label = `${name} ${formatPath(path.slice(pathOf(own).length))}`.trim();
-    return `${name ? message.replace(formatPath(path) || 'the document', () => label) : message}: ${help}`;
-  });
-  throw new UsageMistake([...new Set(lines)].join('\n'));
+  const { value, faults } = fromInputs(schema, flags, initial);
+  if (faults.length === 0) return value;
+  throw new UsageMistake([...new Set(faults.map(({ message, help }) => `${message}: ${help}`))].join('\n'));
 }
 
 export const clusterSpecFromFlags = (flags: readonly Flag[], initial?: TenantClusterSpec): TenantClusterSpec =>

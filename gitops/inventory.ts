@@ -1,5 +1,5 @@
 // The fleet's clusters, as Git and the open proposals have them.
-import type { FleetCluster } from '../apps/fleet.js';
+import type { Fleet, FleetCluster } from '../apps/fleet.js';
 import { resolveFleet } from '../apps/resolve-fleet.js';
 import { compareText, groupBy } from '../crds/data.js';
 import { identityOf, qualifiedName } from '../crds/kinds.js';
@@ -68,8 +68,11 @@ export async function inventoryOf({
   loaded,
   connection,
 }: Pick<FleetView, 'loaded' | 'connection'>): Promise<InventoryEntry[]> {
-  const { intent, defaultNamespace } = loaded.fleet;
-  const proposed = connection ? await proposedResources(connection, defaultNamespace) : [];
+  return inventoryWith(loaded, connection ? await proposedResources(connection, loaded.fleet.defaultNamespace) : []);
+}
+
+export function inventoryWith(loaded: LoadedFleet, proposed: readonly ProposedResource[]): InventoryEntry[] {
+  const { intent } = loaded.fleet;
   const byCluster = groupBy(proposed, clusterOf);
   const isMerged = ({ resource }: ProposedResource): boolean => loaded.objects.has(identityOf(resource));
   const merged = new Set(loaded.fleet.clusters.map(({ cluster }) => qualifiedName(cluster.metadata)));
@@ -89,4 +92,15 @@ export async function inventoryOf({
       return { ...each, file, proposals, state: file ? (each.cluster.spec.state ?? 'Active') : 'Proposed' };
     })
     .sort((a, b) => compareText(qualifiedName(a.cluster.metadata), qualifiedName(b.cluster.metadata)));
+}
+
+/** The cluster for each name that objects in the namespace are named after. */
+export function nameStemsIn({ clusters }: Fleet, namespace: string): Map<string, string> {
+  const neighbours = clusters.filter(({ cluster }) => cluster.metadata.namespace === namespace);
+  const stems = neighbours.flatMap(({ cluster: { metadata, spec }, releases, addons }) => {
+    const { name } = metadata;
+    const parts = [...spec.machinePools, ...releases].map((part) => `${name}-${part.name}`);
+    return [name, ...parts, ...addons.map((addon) => addon.metadata.name)].map((stem) => [stem, name] as const);
+  });
+  return new Map(stems);
 }

@@ -106,6 +106,8 @@ export interface ManagementCluster {
   readonly client: KubeClient;
   /** The kubeconfig's context that leads there, unless the login does. */
   readonly context?: string;
+  /** What the client was made from. */
+  readonly source: ConfigSource;
 }
 
 /** By the flags, the login, KUBECONFIG, then ~/.kube/config. Throws OutOfReach unless it carries the fleet's name. */
@@ -121,7 +123,7 @@ export async function connect(fleet: Fleet, options: ConnectOptions): Promise<Ma
       fleet.intent.settings.name,
       options.isOptional && route.isGuess ? SECONDS.guess : undefined,
     );
-    return { client, context: route.source.context };
+    return { client, context: route.source.context, source: route.source };
   } catch (error) {
     if (!(error instanceof KubeError || error instanceof ButlerError)) throw error;
     let help = error instanceof ButlerError ? error.help : `check the network, or ${WAYS}`;

@@ -78,25 +78,12 @@ export class ClusterEvents extends InspectCommand {
   limit = countOption('--limit', 'How many of the newest, or 0 for all. Default: 50');
 
   protected async inspect({ client, fleet, cluster }: Target): Promise<void> {
-    const [{ eventsOf }, { ageOf }] = await Promise.all([
+    const [{ eventsOf }, { nameStemsIn }, { ageOf }] = await Promise.all([
       import('../../controllers/live/events.js'),
+      import('../../gitops/inventory.js'),
       import('../print/clusters.js'),
     ]);
-    const neighbours = fleet.clusters.filter((each) => each.cluster.metadata.namespace === cluster.namespace);
-    const owners = neighbours.flatMap(
-      ({
-        cluster: {
-          metadata: { name },
-          spec,
-        },
-        releases,
-        addons,
-      }) => {
-        const parts = [...spec.machinePools, ...releases].map((part) => `${name}-${part.name}`);
-        return [name, ...parts, ...addons.map(({ metadata }) => metadata.name)].map((stem) => [stem, name] as const);
-      },
-    );
-    const events = (await eventsOf(client, cluster, new Map(owners))).slice(-(this.limit ?? 50));
+    const events = (await eventsOf(client, cluster, nameStemsIn(fleet, cluster.namespace))).slice(-(this.limit ?? 50));
     if (events.length === 0) this.printer.notice('No events. Kubernetes usually keeps them for an hour.');
     await this.printer.result(events, () =>
       table(

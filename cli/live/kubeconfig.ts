@@ -1,34 +1,19 @@
-// Kubeconfigs of our making, and how they join the user's own.
+// How kubeconfigs of our making join the user's own.
 import { realpathSync } from 'node:fs';
 import { open, rm, stat } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { isSeq, parseDocument } from 'yaml';
 import { toYamlInOrder } from '../../constructs/yaml.js';
-import { getAt, isMapping, type Mapping } from '../../crds/data.js';
-import { GROUP } from '../../crds/kind.js';
+import { getAt, type Mapping } from '../../crds/data.js';
 import { ButlerError } from '../../gitops/errors.js';
 import { TOOL_ROOT } from '../../gitops/tool.js';
 import { rewrite } from '../../gitops/intent/rewrite.js';
-import { EXEC_API, type ApiServerAddress } from './logins.js';
+import { itemOf, kubeconfigText, listAt, named, noteOn, parseKubeconfig, SECTIONS } from '../../gitops/kubeconfig.js';
+import { userAskingButler, type KubeconfigEntry } from '../../gitops/kubeconfig.js';
 import { codeOf, makePrivateFolder, readIfThere, writePrivateFile } from './private-file.js';
 
-/** One context, with a cluster and a user of the same name. */
-export interface KubeconfigEntry {
-  readonly name: string;
-  /** What it leads to. An entry is replaced only by one with the same target. */
-  readonly target: string;
-  readonly cluster: Mapping;
-  readonly user: Mapping;
-  readonly namespace?: string;
-  /** The context of the same file that reaches the management cluster, for when this one is current. */
-  readonly managementContext?: string;
-}
-
-export const clusterAt = ({ endpoint, certificateAuthority }: ApiServerAddress): Mapping => ({
-  server: endpoint,
-  ...(certificateAuthority && { 'certificate-authority-data': Buffer.from(certificateAuthority).toString('base64') }),
-});
+export * from '../../gitops/kubeconfig.js';
 
 function realPath(path: string): string | undefined {
   try {
@@ -44,58 +29,7 @@ export function signedInUser(context: string, env: NodeJS.ProcessEnv): Mapping {
   // npx and `npm run` put folders on the PATH that kubectl will not have.
   const folders = (env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
   const isOnPath = folders.some((folder) => realPath(join(folder, 'butlerctl')) === script);
-  const [command, ...args] = [...(isOnPath ? ['butlerctl'] : [process.execPath, script]), 'credential', context];
-  return { exec: { apiVersion: EXEC_API, command, args, interactiveMode: 'Never' } };
-}
-
-const SECTIONS = ['cluster', 'user', 'context'] as const;
-type Section = (typeof SECTIONS)[number];
-
-function itemOf(section: Section, entry: KubeconfigEntry): Mapping {
-  const { name, target, namespace, managementContext } = entry;
-  const body = section === 'context' ? { cluster: name, user: name, ...(namespace && { namespace }) } : entry[section];
-  const extension = { target, ...(section === 'context' && managementContext && { managementContext }) };
-  return { name, [section]: { ...body, extensions: [{ name: GROUP, extension }] } };
-}
-
-export const listAt = (root: unknown, ...path: string[]): unknown[] => {
-  const list = getAt(root, path);
-  return Array.isArray(list) ? list : [];
-};
-
-export const named = (items: readonly unknown[], name: unknown): unknown =>
-  items.find((item) => getAt(item, ['name']) === name);
-
-/** What Butler noted on a cluster, user or context that it wrote. */
-export const noteOn = (body: unknown, field: 'target' | 'managementContext'): unknown =>
-  getAt(named(listAt(body, 'extensions'), GROUP), ['extension', field]);
-
-export const kubeconfigText = (entry: KubeconfigEntry): string =>
-  toYamlInOrder({
-    apiVersion: 'v1',
-    kind: 'Config',
-    ...Object.fromEntries(SECTIONS.map((section) => [`${section}s`, [itemOf(section, entry)]])),
-    'current-context': entry.name,
-  });
-
-/** Errors name only the place, since the parser's own would quote lines that hold credentials. */
-export function parseKubeconfig(path: string, text: string): Mapping {
-  const broken = (place: string, why: string): ButlerError =>
-    new ButlerError(`${place} is not a kubeconfig: ${why}`, 'repair it, or name another file');
-  const document = parseDocument(text);
-  const position = document.errors[0]?.linePos?.[0];
-  if (document.errors.length > 0)
-    throw broken(`${path}:${position?.line}:${position?.col}`, 'it is not one YAML document');
-  let data: unknown;
-  try {
-    data = document.toJS() ?? {};
-  } catch {
-    throw broken(path, 'an alias leads nowhere');
-  }
-  if (!isMapping(data) || (data.kind ?? 'Config') !== 'Config') throw broken(path, 'its kind is not Config');
-  const odd = SECTIONS.find((section) => !Array.isArray(getAt(data, [`${section}s`]) ?? []));
-  if (odd) throw broken(path, `${odd}s is not a list`);
-  return data;
+  return userAskingButler(context, isOnPath ? undefined : [process.execPath, script]);
 }
 
 /** Adds the entry, or replaces Butler's earlier one. Everything else stays, comments included. */

@@ -3,6 +3,7 @@ import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getAt } from '../../crds/data.js';
 import { ButlerError } from '../../gitops/errors.js';
+import { EXEC_API } from '../../gitops/kubeconfig.js';
 import { userFolder } from '../../gitops/user-config.js';
 import type { IssuerClient, Tokens } from './oidc.js';
 import { readIfThere, whileLocked, writePrivateFile } from './private-file.js';
@@ -20,8 +21,6 @@ export interface Login extends Tokens {
   /** As merged when the user signed in. A checked-out branch cannot send the token elsewhere. */
   readonly server?: ApiServerAddress;
 }
-
-export const EXEC_API = 'client.authentication.k8s.io/v1';
 
 const RENEW_EARLY = 60_000;
 

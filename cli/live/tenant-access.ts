@@ -5,27 +5,16 @@ import { FORBIDDEN, tryGet } from '../../controllers/live/reads.js';
 import type { LiveTenantCluster } from '../../controllers/status/observed.js';
 import { getAt, type Mapping } from '../../crds/data.js';
 import { ButlerError } from '../../gitops/errors.js';
-import { clusterAt, listAt, named, parseKubeconfig } from './kubeconfig.js';
+import { accessIn, clusterAt, type TenantAccess } from '../../gitops/kubeconfig.js';
 import { readTenantCluster, type ClusterName } from './locate.js';
 
 export type Secret = LiveObject & { readonly data?: StringMap };
-
-export interface TenantAccess {
-  readonly cluster: Mapping;
-  readonly user: Mapping;
-}
 
 export function publishedAuthority({ status }: LiveTenantCluster): string | undefined {
   const pem = getAt(status, ['certificateAuthority']);
   return typeof pem === 'string' ? pem : undefined;
 }
 
-const only = (body: unknown, fields: readonly string[]): Mapping =>
-  Object.fromEntries(
-    fields.flatMap((field) => (typeof getAt(body, [field]) === 'string' ? [[field, getAt(body, [field])]] : [])),
-  );
-
-/** Only data is taken over: a kubeconfig can also name programs to run, and files to send. */
 async function readAdminKubeconfig(
   client: KubeClient,
   cluster: ClusterName,
@@ -33,20 +22,7 @@ async function readAdminKubeconfig(
   const name = kubeconfigSecretName({ metadata: cluster });
   const secret = await tryGet<Secret>(client, SECRET, { ...cluster, name });
   if (!secret || secret === FORBIDDEN) return secret;
-  const data = parseKubeconfig(`Secret ${name}`, Buffer.from(secret.data?.value ?? '', 'base64').toString());
-  const contexts = listAt(data, 'contexts');
-  const context = getAt(named(contexts, data['current-context']) ?? contexts[0], ['context']);
-  const part = (section: string): unknown =>
-    getAt(named(listAt(data, `${section}s`), getAt(context, [section])), [section]);
-  const access = {
-    cluster: only(part('cluster'), ['server', 'certificate-authority-data', 'tls-server-name']),
-    user: only(part('user'), ['client-certificate-data', 'client-key-data', 'token']),
-  };
-  if (access.cluster.server && Object.keys(access.user).length > 0) return access;
-  throw new ButlerError(
-    `Secret ${name} holds no server with a certificate or token`,
-    "a platform admin should check the cluster's control plane",
-  );
+  return accessIn(name, secret.data);
 }
 
 const notYet = ({ namespace, name }: ClusterName, what: string): ButlerError =>

@@ -1,7 +1,7 @@
 import type { Fleet } from '../../apps/fleet.js';
-import { allowancesOf, amountOf, nounOf, type Allowance } from '../../apps/quota.js';
+import { nounOf, usageAgainstQuota, type QuotaUsage } from '../../apps/quota.js';
 import type { Resource } from '../../crds/kinds.js';
-import { amountStatus, formatAmount, worstStatus, type QuotaStatus } from '../../crds/usage.js';
+import { formatAmount } from '../../crds/usage.js';
 import { table } from './table.js';
 
 const LISTS = {
@@ -12,24 +12,15 @@ const LISTS = {
 };
 type List = keyof typeof LISTS;
 
-export interface TeamQuota extends Partial<Record<List, string[]>> {
+export interface TeamQuota extends QuotaUsage, Partial<Record<List, string[]>> {
   readonly team: string;
-  readonly status: QuotaStatus;
-  /** Memory and storage are in MiB. */
-  readonly amounts: readonly (Allowance & { readonly used: number; readonly status: QuotaStatus })[];
 }
 
 export function quotaOf(team: Resource<'Team'>, fleet: Fleet): TeamQuota {
-  const clusters = fleet.clusters.filter((each) => each.team === team);
-  const amounts = allowancesOf(team, fleet).map((allowance) => {
-    const used = amountOf(allowance, clusters);
-    return { ...allowance, used, status: amountStatus(used, allowance.limit) };
-  });
   const { allowedKubernetesVersions, allowedProviders, allowedAddons, deniedAddons } = team.spec.resourceLimits ?? {};
   return {
     team: team.metadata.name,
-    status: worstStatus(amounts.map(({ status }) => status)),
-    amounts,
+    ...usageAgainstQuota(team, fleet),
     ...{ allowedKubernetesVersions, allowedProviders, allowedAddons, deniedAddons },
   };
 }

@@ -8,6 +8,8 @@ import { backoffMs, pause } from './timing.js';
 
 export interface CacheOptions<T> {
   readonly type: ResourceType;
+  /** @default every namespace */
+  readonly namespace?: string;
   readonly labelSelector?: string;
   /** The part of an object to hold. A change to the rest wakes nobody. @default all of it */
   readonly keep?: (object: T) => T;
@@ -86,10 +88,10 @@ export class Cache<T extends LiveObject = LiveObject> {
   }
 
   private async list(client: KubeClient, signal: AbortSignal): Promise<string> {
-    const { type, labelSelector } = this.options;
+    const { type, namespace, labelSelector } = this.options;
     const listed = new Map<string, T>();
     let resourceVersion = '';
-    for await (const page of client.pages<T>(type, { labelSelector, signal })) {
+    for await (const page of client.pages<T>(type, { namespace, labelSelector, signal })) {
       // The kind has been installed since, and what is held is no longer the whole of it.
       if (page.items.length > 0) this.state = 'stale';
       for (const object of page.items) listed.set(keyOf(object.metadata), this.kept(object));
@@ -101,11 +103,11 @@ export class Cache<T extends LiveObject = LiveObject> {
   }
 
   private async follow(client: KubeClient, listedAt: string, signal: AbortSignal): Promise<void> {
-    const { type, labelSelector } = this.options;
+    const { type, namespace, labelSelector } = this.options;
     let resourceVersion = listedAt;
     while (!signal.aborted) {
       const started = performance.now();
-      for await (const event of client.watch<T>(type, { labelSelector, resourceVersion, signal })) {
+      for await (const event of client.watch<T>(type, { namespace, labelSelector, resourceVersion, signal })) {
         resourceVersion = event.object.metadata.resourceVersion ?? resourceVersion;
         if (event.type === 'BOOKMARK') continue;
         this.store(keyOf(event.object.metadata), event.type === 'DELETED' ? undefined : this.kept(event.object));

@@ -1,11 +1,12 @@
 import { AddressBook } from '../../apps/addresses/address-book.js';
 import { networkOfPool, poolsOf, reservationsOf, supplyOf } from '../../apps/addresses/networks.js';
 import { formatSpan, inOrder, largestOf, meets, sizeOf, spanOfCidr, totalOf } from '../../apps/addresses/spans.js';
+import type { Fleet } from '../../apps/fleet.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { compareText } from '../../crds/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { formatPath } from '../../crds/problem.js';
-import { inventoryOf, type FleetView } from '../inventory.js';
+import { inventoryOf, type FleetView, type InventoryEntry } from '../inventory.js';
 
 export interface RangeUse {
   readonly range: string;
@@ -29,10 +30,12 @@ export interface PoolUsage {
   readonly ranges: readonly RangeUse[];
 }
 
+export const poolUsage = async (view: FleetView): Promise<PoolUsage[]> =>
+  poolUsageOf(view.loaded.fleet, await inventoryOf(view));
+
 /** Tombstones and proposed clusters count as holders. */
-export async function poolUsage(view: FleetView): Promise<PoolUsage[]> {
-  const { resources, providers } = view.loaded.fleet;
-  const states = new Map((await inventoryOf(view)).map(({ cluster, state }) => [cluster, state]));
+export function poolUsageOf({ resources, providers }: Fleet, inventory: readonly InventoryEntry[]): PoolUsage[] {
+  const states = new Map(inventory.map(({ cluster, state }) => [cluster, state]));
   const book = new AddressBook(resources, [...states.keys()]);
   const occupied = [
     ...book.holdings.map(({ first, last, network, cluster, path }) => ({

@@ -60,7 +60,8 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
   const { commit } = head;
   const hosted = request.comment || request.status || request.pr ? await forgeOf(workspace, base) : undefined;
   const services = hosted?.forge.services;
-  const login = request.author ?? (request.pr ? (await services?.pullRequest(request.pr))?.author : undefined);
+  const pullRequest = request.pr ? await services?.pullRequest(request.pr) : undefined;
+  const login = request.author ?? pullRequest?.author;
 
   async function report(verdict: Verdict): Promise<void> {
     if (!hosted || !services) return;
@@ -76,7 +77,7 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
     if (other) return await runTool(other, frontEnd.args, surroundings);
     const author = login === undefined ? undefined : { login };
     review = request.head
-      ? await checkMerge({ snapshot: head, commit }, base, author)
+      ? await checkMerge({ snapshot: head, commit, branch: pullRequest?.branch }, base, author)
       : await checkWorkingTree(workspace, request.base, author);
   } catch (error) {
     await report(error as Error).catch((failure: Error) => surroundings.notify(`Not reported: ${failure.message}`));

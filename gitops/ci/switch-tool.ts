@@ -5,6 +5,7 @@ import valid from 'semver/functions/valid.js';
 import { getAt } from '../../crds/data.js';
 import { ButlerError } from '../errors.js';
 import { standingOf } from '../gate/author-roles.js';
+import { isConsole } from '../gate/signed-author.js';
 import { CommitTree } from '../git/commit-tree.js';
 import { inScratchFolder } from '../git/commit.js';
 import { withoutCredentials } from '../git/git.js';
@@ -44,8 +45,9 @@ export async function toolFor(head: CommitTree, base: CommitTree, login?: string
   if (typeof version !== 'string' || valid(version) !== version || version === old.version) return undefined;
   if (version === TOOL_VERSION) return undefined;
 
-  const { resources, intent } = loadFleet(await readSource(base)).fleet;
-  if (!login || standingOf({ login }, resources).status !== 'platform-admin') {
+  const { fleet } = loadFleet(await readSource(base));
+  const { resources, intent } = fleet;
+  if (!login || isConsole(login, fleet) || standingOf({ login }, resources).status !== 'platform-admin') {
     throw new ButlerError(
       `this change moves the fleet to Butler ${version}, which only a platform admin may do`,
       login ? `put tool.version back in ${SETTINGS_FILE}` : 'pass --author',

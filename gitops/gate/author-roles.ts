@@ -36,13 +36,14 @@ export function roleIn(
   return TEAM_ROLES.findLast((each) => entries.some(({ role = 'viewer' }) => role === each));
 }
 
-export function standingOf({ login, verifiedEmail, email }: Author, resources: Resources): Standing {
+export function standingOf(author: Author, resources: Resources): Standing {
+  const { login, verifiedEmail, email, groups = [], identityProvider: ssoProvider } = author;
   const name = login ?? verifiedEmail ?? email ?? '';
   const isVouchedFor = (login ?? verifiedEmail) !== undefined;
   const users = resources.all('User').map(({ spec }) => spec);
   const own = users.filter((user) => sameName(login === undefined ? user.email : user.forgeLogin, name));
   // A team may name an address that has no User. Only a User can tie a login to one.
-  const people = own.length === 0 && login === undefined ? [{ email: name }] : own;
+  const people = login === undefined ? [...own, { email: name, groups: [...groups], ssoProvider }] : own;
   const isDisabled = users.some((user) => user.disabled && people.some((each) => sameName(each.email, user.email)));
   const roles = new Map<string, TeamRole>();
   if (isDisabled) return { name, isVouchedFor, status: 'disabled', roles };

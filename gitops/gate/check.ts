@@ -10,15 +10,10 @@ import { collect, renderedChanges } from '../render/compare.js';
 import { staleFiles } from '../render/synth.js';
 import { filesOfFleet } from './author-files.js';
 import { review, type Review } from './review.js';
-import type { Author } from './rule.js';
+import type { Author, Head } from './rule.js';
+import { authorBehind } from './signed-author.js';
 
-/** A change: a commit, or a working tree on top of one. */
-export interface Head {
-  readonly snapshot: Snapshot;
-  readonly commit: string;
-  /** The files that a working tree has changed since that commit. */
-  readonly uncommitted?: readonly string[];
-}
+export type { Head };
 
 const conflict = (path: string): Diagnostic =>
   fileDiagnostic(
@@ -56,7 +51,7 @@ export function folderFaults({ fleet }: LoadedFleet, prefix: string): Diagnostic
 export async function reviewIntent(
   result: Snapshot,
   base: Snapshot,
-  author?: Author,
+  author?: Author | ((before: LoadedFleet) => Promise<Author>),
   faults: readonly Diagnostic[] = [],
   touchedFiles?: readonly string[],
 ): Promise<Review> {
@@ -71,7 +66,9 @@ export async function reviewIntent(
   const after = loadFleet({ ...now, files });
   requireValid(tidy([...faults, ...after.diagnostics]), 'There is no plan for a fleet with errors.');
   const rendered = await collect(renderedChanges(unitsOf(after.fleet), base));
-  return review({ base, before: loadFleet(old), after, rendered, author, touchedFiles });
+  const before = loadFleet(old);
+  const judged = typeof author === 'function' ? await author(before) : author;
+  return review({ base, before, after, rendered, author: judged, touchedFiles });
 }
 
 /** What merging the head's intent would do. */
@@ -103,7 +100,7 @@ export async function checkMerge(head: Head, base: CommitTree, author?: Author):
   const reviewed = await reviewIntent(
     result,
     base,
-    author,
+    author && (({ fleet }) => authorBehind(author, head, base, fleet)),
     conflicts.filter((each) => !inRendered.includes(each)),
     author && (await touchedBy(head, base)),
   );

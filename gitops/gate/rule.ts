@@ -2,8 +2,19 @@ import type { FleetCluster } from '../../apps/fleet.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { Diagnostic } from '../diagnostic.js';
 import type { LoadedFleet } from '../intent/load.js';
+import type { Snapshot } from '../layout.js';
 import type { Plan } from '../plan/plan.js';
 import { pairUp, type Pair, type RenderedDiff } from '../plan/rendered-diff.js';
+
+/** A change: a commit, or a working tree on top of one. */
+export interface Head {
+  readonly snapshot: Snapshot;
+  readonly commit: string;
+  /** Its pull request's branch, where that is known. */
+  readonly branch?: string;
+  /** The files that a working tree has changed since that commit. */
+  readonly uncommitted?: readonly string[];
+}
 
 /** Who makes a change. The first of these that is given names them. */
 export interface Author {
@@ -11,6 +22,9 @@ export interface Author {
   readonly login?: string;
   /** Their address, where a front end has signed them in. */
   readonly verifiedEmail?: string;
+  /** With `verifiedEmail`: the groups that this IdentityProvider gave them then. */
+  readonly groups?: readonly string[];
+  readonly identityProvider?: string;
   /** The address that Git has for them. Anyone can claim it, so their role is only advice. */
   readonly email?: string;
 }

@@ -91,7 +91,7 @@ export async function mergePullRequest(
   const commit = pullRequest.headCommit;
   // Without a server, the author is only the address in the commit.
   const author = forge.services ? { login: wanted.author } : { email: wanted.author };
-  const checked = await checkMerge({ snapshot: repository.at(commit), commit }, base, author);
+  const checked = await checkMerge({ snapshot: repository.at(commit), commit, branch: wanted.branch }, base, author);
   const review = { ...checked, diagnostics: [...(refreshed?.moved ?? []), ...checked.diagnostics] };
   if (hasErrors(review.diagnostics)) return { status: 'refused', pullRequest, review };
   if (isWorse(review.plan, reviewed.plan)) return { status: 'needs-another-look', pullRequest, review };

@@ -22,26 +22,31 @@ async function resourcesIn(tree: CommitTree, paths: readonly string[], defaultNa
   );
 }
 
-/** What each open proposal adds or changes, as it would have it. */
-export async function proposedResources(
-  { repository, base, forge }: Connection,
+/** What one proposal adds or changes, as it would have it. */
+export async function resourcesProposedBy(
+  { repository, base }: Pick<Connection, 'repository' | 'base'>,
+  pullRequest: PullRequest,
   defaultNamespace: string,
-): Promise<ProposedResource[]> {
+): Promise<{ resources: Resource[]; files: string[] } | undefined> {
+  // One that was opened since the fetch has no commit here yet.
+  const ancestor = await repository.git.ask(['merge-base', base.commit, pullRequest.headCommit]);
+  if (!ancestor) return undefined;
+  const head = repository.at(pullRequest.headCommit);
+  const files = [...(await head.changedSince(ancestor)).keys()];
+  const paths = files.filter((path) => isUnder(path, INTENT_FOLDER) && isIntentFile(path));
+  const [old, now] = await Promise.all([
+    resourcesIn(repository.at(ancestor), paths, defaultNamespace),
+    resourcesIn(head, paths, defaultNamespace),
+  ]);
+  return { files, resources: now.filter((resource) => !old.some((other) => isDeepStrictEqual(other, resource))) };
+}
+
+/** What each open proposal adds or changes. */
+export async function proposedResources(connection: Connection, defaultNamespace: string): Promise<ProposedResource[]> {
   const found: ProposedResource[] = [];
-  for (const pullRequest of await forge.list()) {
-    // One that was opened since the fetch has no commit here yet.
-    const ancestor = await repository.git.ask(['merge-base', base.commit, pullRequest.headCommit]);
-    if (!ancestor) continue;
-    const head = repository.at(pullRequest.headCommit);
-    const paths = [...(await head.changedSince(ancestor)).keys()].filter(
-      (path) => isUnder(path, INTENT_FOLDER) && isIntentFile(path),
-    );
-    const [old, now] = await Promise.all([
-      resourcesIn(repository.at(ancestor), paths, defaultNamespace),
-      resourcesIn(head, paths, defaultNamespace),
-    ]);
-    const changed = now.filter((resource) => !old.some((other) => isDeepStrictEqual(other, resource)));
-    found.push(...changed.map((resource) => ({ resource, pullRequest })));
+  for (const pullRequest of await connection.forge.list()) {
+    const { resources = [] } = (await resourcesProposedBy(connection, pullRequest, defaultNamespace)) ?? {};
+    found.push(...resources.map((resource) => ({ resource, pullRequest })));
   }
   return found;
 }

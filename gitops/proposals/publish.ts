@@ -1,15 +1,19 @@
 import { contentHash } from '../../constructs/hash.js';
 import { ButlerError } from '../errors.js';
 import type { Forge, PullRequest } from '../forges/forge.js';
-import { currentPerson, writeCommit, writeTree } from '../git/commit.js';
+import type { Review } from '../gate/review.js';
+import { currentPerson, writeCommit, writeTree, type NewCommit, type Person } from '../git/commit.js';
 import type { Branch } from '../git/repository.js';
 import type { FileChanges } from '../layout.js';
 import type { Summary } from '../operations/operation.js';
+import { planMarkdown } from '../plan/markdown.js';
 import type { Connection } from '../workspace.js';
+import { hasSignature, signedTrailer, type Identity, type Requester } from './signature.js';
 
 export interface Proposal extends Summary {
   readonly body: string;
   readonly files: FileChanges;
+  readonly requester?: Requester;
 }
 
 export interface Published {
@@ -20,10 +24,29 @@ export interface Published {
 }
 
 /** The trailer lets a later command tell its own commit from one that somebody amended or added. */
-export const commitMessage = (words: string, tree: string): string => `${words}
+const commitMessage = (words: string, tree: string): string => `${words}
 
 Butler-Tree: ${tree}
 `;
+
+const personOf = ({ name, identity }: Requester): Person => ({ name, email: identity.email });
+
+/** A proposal's one commit. For a requester, it is theirs, and signed. */
+export function proposalCommit(
+  words: string,
+  subject: { branch: string; parent: string; tree: string },
+  requester?: Requester,
+): NewCommit {
+  const { tree, parent } = subject;
+  const signed = requester ? `${words}\n\n${signedTrailer(requester, subject)}` : words;
+  return { tree, parents: [parent], message: commitMessage(signed, tree), author: requester && personOf(requester) };
+}
+
+/** The forge shows the console's account as the author, so the text says who asked. */
+export function proposalBody(forge: Forge, { plan, diagnostics }: Review, signedFor?: Identity): string {
+  const asker = signedFor ? `Asked for in the console by \`${signedFor.email}\`.\n\n` : '';
+  return asker + planMarkdown(plan, forge.bodyLimit - asker.length, diagnostics);
+}
 
 /** A server would act on `fixes #1` or `[skip ci]` in a user's text, and has the pull request to hold the plan. */
 export const commitWords = (forge: Forge, title: string, body: string): string =>
@@ -45,12 +68,12 @@ function branchName(topic: readonly string[]): string {
 /** Converges on one open pull request. It replaces only the user's own earlier proposal, and says so. */
 export async function publish(
   { repository, base, forge }: Connection,
-  { title, topic, body, files }: Proposal,
+  { title, topic, body, files, requester }: Proposal,
 ): Promise<Published> {
   const { git } = repository;
   const [tree, { email }, branches, open] = await Promise.all([
     writeTree(base, files),
-    currentPerson(git),
+    requester ? personOf(requester) : currentPerson(git),
     repository.branches(),
     forge.list(),
   ]);
@@ -61,8 +84,9 @@ export async function publish(
     pullRequest: open.find((each) => each.branch === name),
   }));
   const isSame = (branch: Branch | undefined): boolean => branch?.tree === tree && branch.parents.includes(base.commit);
+  // The gate would refuse the console's pull request once a command had put an unsigned commit on it.
   const isMine = (branch: Branch | undefined): boolean =>
-    !!branch && isUntouched(branch) && branch.author.email === email;
+    !!branch && isUntouched(branch) && branch.author.email === email && hasSignature(branch.body) === !!requester;
   const chosen =
     candidates.find(({ branch, pullRequest }) => pullRequest && (isSame(branch) || isMine(branch))) ??
     candidates.find(({ branch, pullRequest }) => !pullRequest && (!branch || isUntouched(branch)));
@@ -75,14 +99,15 @@ export async function publish(
 
   const { name, branch, pullRequest: earlier } = chosen;
   let headCommit = branch?.commit ?? '';
-  if (!isSame(branch)) {
-    headCommit = await writeCommit(git, {
-      tree,
-      parents: [base.commit],
-      message: commitMessage(commitWords(forge, title, body), tree),
-    });
+  // A branch that was left behind may bear another's signature, or none.
+  if (!isSame(branch) || (requester && !earlier)) {
+    const subject = { branch: name, parent: base.commit, tree };
+    headCommit = await writeCommit(git, proposalCommit(commitWords(forge, title, body), subject, requester));
     await repository.push({ name, from: branch?.commit, to: headCommit });
   }
+  // Its text names whoever asked first.
+  if (earlier && isSame(branch) && (requester || hasSignature(branch?.body ?? '')))
+    return { status: 'unchanged', pullRequest: earlier };
   const pullRequest = await forge.ensure({ branch: name, headCommit, title, body });
   if (!earlier) return { status: 'created', pullRequest };
   return isSame(branch)

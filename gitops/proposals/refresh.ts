@@ -3,16 +3,16 @@ import { hasErrors, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
 import type { PullRequest } from '../forges/forge.js';
 import type { Review } from '../gate/review.js';
+import { requestBehind } from '../gate/signed-author.js';
 import { writeCommit, writeTree } from '../git/commit.js';
-import { mergeInto } from '../git/merge.js';
-import { isIntentFile, loadFleet, readSource } from '../intent/load.js';
-import { INTENT_FOLDER, isUnder, RENDERED_FOLDER, SETTINGS_FILE } from '../layout.js';
-import { planMarkdown } from '../plan/markdown.js';
+import { loadFleet, readSource } from '../intent/load.js';
+import { SETTINGS_FILE } from '../layout.js';
 import type { Connection } from '../workspace.js';
-import { mergeFields } from './merge-fields.js';
+import { carryOver, isIntent } from './carry.js';
 import { requireSameRendering, reviewEdit } from './prepare.js';
 import { proposedResources } from './proposed.js';
-import { commitMessage, commitWords, isUntouched } from './publish.js';
+import { commitWords, isUntouched, proposalBody, proposalCommit } from './publish.js';
+import { authorOf, signedCommitIn, verifiedRequest, type Requester } from './signature.js';
 
 export interface Refreshed {
   readonly status: 'refreshed' | 'unchanged' | 'refused' | 'nothing-to-change';
@@ -22,13 +22,16 @@ export interface Refreshed {
   readonly moved?: readonly Diagnostic[];
 }
 
-const isIntent = (path: string): boolean => path === SETTINGS_FILE || isUnder(path, INTENT_FOLDER);
-
 /**
  * Redoes a proposal on the current base: its edits are carried over, and rendered/ is synthesized again.
- * Where somebody added commits, the result goes on top of them.
+ * Where somebody added commits, the result goes on top of them. So it does on a commit that the console signed,
+ * unless a requester takes the proposal over.
  */
-export async function refresh(connection: Connection, pullRequest: PullRequest): Promise<Refreshed> {
+export async function refresh(
+  connection: Connection,
+  pullRequest: PullRequest,
+  requester?: Requester,
+): Promise<Refreshed> {
   const { repository, base, forge } = connection;
   const { git, baseBranch } = repository;
   const branch = (await repository.branches()).find(
@@ -36,10 +39,7 @@ export async function refresh(connection: Connection, pullRequest: PullRequest):
   );
   if (!branch) throw new ButlerError(`${pullRequest.branch} has moved meanwhile`, 'run it again');
   const ancestor = await git.mergeBase(base.commit, branch.commit);
-  const { changes, modes, conflicts } = await mergeInto(base, repository.at(branch.commit), ancestor, {
-    only: (path) => !isUnder(path, RENDERED_FOLDER),
-    resolve: (path, versions) => (isIntent(path) && isIntentFile(path) ? mergeFields(path, versions) : undefined),
-  });
+  const { changes, modes, conflicts } = await carryOver(repository.at(branch.commit), ancestor, base);
   if (conflicts.length > 0) {
     throw new ButlerError(
       `the proposal conflicts with ${baseBranch}, which has changed the same thing since, in ${conflicts.join(', ')}`,
@@ -48,6 +48,10 @@ export async function refresh(connection: Connection, pullRequest: PullRequest):
   }
 
   const before = loadFleet(await readSource(base));
+  // Or the console would put its signature under what others have pushed.
+  if (requester) await requestBehind({ commit: branch.commit, branch: branch.name }, base, before.fleet);
+  const signed = requester ? undefined : await signedCommitIn(base, branch.commit);
+  const signedFor = signed && verifiedRequest(signed.message, before.fleet.config.console?.signingKeys ?? []);
   // A proposal that moves the pin is the one place where another rendering belongs.
   if (!changes.has(SETTINGS_FILE)) await requireSameRendering(before, base);
   const { edits, notes } = await reallocate(
@@ -55,23 +59,31 @@ export async function refresh(connection: Connection, pullRequest: PullRequest):
     new Map([...changes].filter(([path]) => isIntent(path))),
     async () => (await proposedResources(connection, before.fleet.defaultNamespace)).map(({ resource }) => resource),
   );
-  const reviewed = await reviewEdit(base, before, edits, { renderAll: true });
+  if (signedFor && notes.length > 0)
+    throw new ButlerError(
+      'the proposal needs other addresses than the console signed for',
+      'refresh it in the console',
+    );
+  const author = requester && authorOf(requester.identity);
+  const reviewed = await reviewEdit(base, before, edits, { renderAll: true, author });
   const review = { ...reviewed, diagnostics: [...notes, ...reviewed.diagnostics] };
   if (hasErrors(review.diagnostics)) return { status: 'refused', pullRequest, review };
   const files = new Map([...changes, ...edits, ...review.rendered]);
   if (files.size === 0) return { status: 'nothing-to-change', pullRequest, review };
   const tree = await writeTree(base, files, modes);
-  if (tree === branch.tree && ancestor === base.commit) return { status: 'unchanged', pullRequest, review };
+  if (tree === branch.tree && ancestor === base.commit && !requester)
+    return { status: 'unchanged', pullRequest, review };
 
   const { title } = pullRequest;
-  const body = planMarkdown(review.plan, forge.bodyLimit, review.diagnostics);
+  const body = proposalBody(forge, review, requester?.identity ?? signedFor);
   const words = commitWords(forge, title, body);
-  const isOursAlone = isUntouched(branch) && branch.parents[0] === ancestor;
+  const isOursAlone = isUntouched(branch) && branch.parents[0] === ancestor && !signedFor;
   const onTop = [branch.commit, ...(ancestor === base.commit ? [] : [base.commit])];
+  const single = proposalCommit(words, { branch: branch.name, parent: base.commit, tree }, requester);
   const headCommit = await writeCommit(
     git,
-    isOursAlone
-      ? { tree, parents: [base.commit], message: commitMessage(words, tree), author: branch.author }
+    isOursAlone || requester
+      ? { ...single, author: single.author ?? branch.author }
       : { tree, parents: onTop, message: `${words}\n` },
   );
   await repository.push({ name: branch.name, from: branch.commit, to: headCommit });

@@ -2,14 +2,15 @@ import { hasErrors } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
 import { INTENT_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { folderFaults } from '../gate/check.js';
+import type { Author } from '../gate/rule.js';
 import { currentPerson } from '../git/commit.js';
 import type { Operation } from '../operations/operation.js';
-import { planMarkdown } from '../plan/markdown.js';
-import type { Workspace } from '../workspace.js';
+import type { Connection, Workspace } from '../workspace.js';
 import { prepareChange, type PreparedChange } from './prepare.js';
 import { proposedResources } from './proposed.js';
 import { autoMerge, requireAutoMerge, type AutoMerge } from './auto-merge.js';
-import { proposalsOn, publish, type Published } from './publish.js';
+import { proposalBody, proposalsOn, publish, type Published } from './publish.js';
+import { authorOf, type Requester } from './signature.js';
 
 export interface SubmitOptions {
   /** Stops after the plan. */
@@ -18,6 +19,8 @@ export interface SubmitOptions {
   readonly local?: boolean;
   readonly replaceMachines?: boolean;
   readonly autoMerge?: boolean;
+  /** Who is judged and signed for, instead of the user of the forge and of Git. */
+  readonly requester?: Requester;
 }
 
 export type Outcome = { readonly change: PreparedChange } & (
@@ -46,6 +49,11 @@ async function requireFleetOn(base: Snapshot, branch: string): Promise<void> {
   );
 }
 
+export async function currentAuthor({ forge, repository }: Connection): Promise<Author> {
+  const [login, { email }] = await Promise.all([forge.login(), currentPerson(repository.git)]);
+  return { login, email };
+}
+
 /** Runs an operation on the freshly fetched base, and opens or updates its pull request. */
 export async function submit(workspace: Workspace, operation: Operation, options: SubmitOptions): Promise<Outcome> {
   if (options.local && options.autoMerge)
@@ -55,9 +63,9 @@ export async function submit(workspace: Workspace, operation: Operation, options
   const { repository, base, forge } = connection;
   if (options.autoMerge) requireAutoMerge(forge);
   await requireFleetOn(base, repository.baseBranch);
-  const [login, { email }] = await Promise.all([forge.login(), currentPerson(repository.git)]);
+  const { requester } = options;
   const prepared = await prepareChange(base, operation, {
-    author: { login, email },
+    author: requester ? authorOf(requester.identity) : await currentAuthor(connection),
     replaceMachines: options.replaceMachines,
     proposed: async (fleet) =>
       (await proposedResources(connection, fleet.defaultNamespace)).map(({ resource }) => resource),
@@ -73,8 +81,8 @@ export async function submit(workspace: Workspace, operation: Operation, options
     workspace.surroundings.notify(`"${title}" is still open. To withdraw it: butlerctl pr close ${id}`);
   }
   if (outcome) return outcome;
-  const body = planMarkdown(change.plan, forge.bodyLimit, change.diagnostics);
-  const published = await publish(connection, { ...change, body });
+  const body = proposalBody(forge, change, requester?.identity);
+  const published = await publish(connection, { ...change, body, requester });
   return {
     change,
     ...published,
