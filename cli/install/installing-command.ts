@@ -1,0 +1,55 @@
+import { Option } from 'clipanion';
+import { FleetCommand, UsageMistake } from '../command.js';
+import type { InstallInputs } from './plan.js';
+
+/** Has the flags of every command that ends in an installed engine. */
+export abstract class InstallingCommand extends FleetCommand {
+  gitUrl = Option.String('--git-url', { description: "The URL that the cluster clones. Default: the fleet's remote" });
+  gitTokenFile = Option.String('--git-token-file', {
+    description: 'A token that may read the repository over HTTPS, or - for standard input',
+  });
+  gitUsername = Option.String('--git-username', { description: 'The name that goes with the token. Default: git' });
+  gitCaFile = Option.String('--git-ca-file', {
+    description: "The Git server's certificate authority, if it is private",
+  });
+  sshKeyFile = Option.String('--ssh-key-file', { description: 'A private key that may read the repository over SSH' });
+  knownHostsFile = Option.String('--known-hosts-file', { description: "The Git server's SSH host keys" });
+  ageKeyFiles = Option.Array('--age-key-file', [], {
+    description: "An age private key, the platform's or a team's. Repeat it for each",
+  });
+  engineManifests = Option.String('--engine-manifests', {
+    description: "A file or HTTPS URL with the engine's install.yaml. Default: its release on GitHub",
+  });
+
+  protected async installInputs(): Promise<InstallInputs> {
+    const { gitTokenFile, gitCaFile, sshKeyFile, knownHostsFile, ageKeyFiles } = this;
+    if ([gitTokenFile, gitCaFile, sshKeyFile, knownHostsFile, ...ageKeyFiles].filter((path) => path === '-').length > 1)
+      throw new UsageMistake('standard input can be read once');
+    const [{ readInput }, { ButlerError }] = await Promise.all([
+      import('../input.js'),
+      import('../../gitops/errors.js'),
+    ]);
+    const read = async (flag: string, path: string): Promise<string> => {
+      // The path is not echoed: it may be the secret itself, given by mistake.
+      const bytes = await readInput(path, this.context).catch(() => {
+        throw new ButlerError(
+          `cannot read the file that ${flag} names`,
+          'give the path of a file, or - for standard input',
+        );
+      });
+      return bytes.toString();
+    };
+    const given = async (flag: string, path?: string): Promise<string | undefined> =>
+      path === undefined ? undefined : read(flag, path);
+    return {
+      gitUrl: this.gitUrl,
+      username: this.gitUsername,
+      engineManifests: this.engineManifests,
+      token: await given('--git-token-file', gitTokenFile),
+      ca: await given('--git-ca-file', gitCaFile),
+      sshKey: await given('--ssh-key-file', sshKeyFile),
+      knownHosts: await given('--known-hosts-file', knownHostsFile),
+      ageKeys: await Promise.all(ageKeyFiles.map((path) => read('--age-key-file', path))),
+    };
+  }
+}

@@ -1,0 +1,75 @@
+// Whether a cluster may become this fleet's management cluster. Nothing here writes.
+import { posix } from 'node:path';
+import { FLEET_IDENTITY } from '../../apps/units/platform.js';
+import type { KubeClient, LiveObject } from '../../controllers/kube/index.js';
+import { getAt } from '../../crds/data.js';
+import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { KINDS, kinds } from '../../crds/kinds.js';
+import { ButlerError } from '../../gitops/errors.js';
+import { withoutCredentials } from '../../gitops/git/git.js';
+import { CONFIG_MAP, CRD, DEPLOYMENT, find } from './cluster.js';
+import { repositoryOf } from './git-access.js';
+import { rootPath } from './installer.js';
+import type { InstallPlan } from './plan.js';
+import { imageOf } from './workloads.js';
+
+const OTHER_CLUSTER = 'choose another cluster with --kubeconfig and --context';
+const SPEC_FIELDS = ['spec', 'versions', 0, 'schema', 'openAPIV3Schema', 'properties', 'spec', 'properties'];
+
+/** Go Butler's CRDs come from controller-gen by way of Helm, and its TenantCluster has one group of `workers`. */
+const isGoButlers = (crd: LiveObject): boolean =>
+  ['controller-gen.kubebuilder.io/version', 'meta.helm.sh/release-name'].some(
+    (key) => crd.metadata.annotations?.[key],
+  ) ||
+  (crd.metadata.name.startsWith('tenantclusters.') && !!getAt(crd, [...SPEC_FIELDS, 'workers']));
+
+async function requireNoGoButler(client: KubeClient): Promise<void> {
+  const [controller, ...crds] = await Promise.all([
+    client.get(DEPLOYMENT, { name: 'butler-controller', namespace: SYSTEM_NAMESPACE }),
+    ...KINDS.map((kind) => client.get(CRD, { name: `${kinds[kind].plural}.${GROUP}` })),
+  ]);
+  const sign = imageOf(controller).includes('butlerdotdev/butler-controller')
+    ? controller
+    : crds.find((crd) => crd && isGoButlers(crd));
+  if (!sign) return;
+  throw new ButlerError(
+    `${client.server} runs Go Butler: its ${sign.kind} ${sign.metadata.name} would be overwritten`,
+    `${OTHER_CLUSTER}; the two have CRDs of the same names, and cannot share one`,
+  );
+}
+
+export async function requireSameFleet(client: KubeClient, name: string): Promise<void> {
+  const found = getAt(await find(client, CONFIG_MAP, FLEET_IDENTITY), ['data', 'name']);
+  if (typeof found === 'string' && found !== name)
+    throw new ButlerError(`${client.server} belongs to the fleet ${found}, not ${name}`, OTHER_CLUSTER);
+}
+
+/** Two fleets may have one name. Pointed at the wrong one, the engine would apply it over the other's clusters. */
+async function requireSameSource(client: KubeClient, plan: InstallPlan): Promise<void> {
+  const { settings, git, installer, otherInstallers } = plan;
+  for (const other of otherInstallers) {
+    if (!(await other.followed(client))?.path) continue;
+    throw new ButlerError(
+      `${other.title} syncs a fleet to ${client.server} already, and this fleet's engine is ${installer.title}`,
+      `${OTHER_CLUSTER}; to change engine, first delete the root named butler in ${other.namespace}, which leaves all else in place`,
+    );
+  }
+  const followed = await installer.followed(client);
+  if (!followed || plan.hasMoved) return;
+  const { url, branch, path = rootPath(settings) } = followed;
+  const isSame =
+    repositoryOf(url) === repositoryOf(git.url) &&
+    branch === settings.baseBranch &&
+    posix.join(path, '.') === rootPath(settings);
+  if (isSame) return;
+  throw new ButlerError(
+    `${client.server} follows ${posix.join(path, '.')} on ${branch} of ${withoutCredentials(url)}, not ${rootPath(settings)} on ${settings.baseBranch} of ${git.url}`,
+    `${OTHER_CLUSTER}; or, if that is this very fleet in its old place, pass --moved`,
+  );
+}
+
+export async function checkTarget(client: KubeClient, plan: InstallPlan): Promise<void> {
+  await requireNoGoButler(client);
+  await requireSameFleet(client, plan.settings.name);
+  await requireSameSource(client, plan);
+}

@@ -1,0 +1,222 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { CONFIG_MAP, CRD, DEPLOYMENT, find } from '../../cli/install/cluster.js';
+import { installEngine, planInstall, startSync, waitForSync } from '../../cli/install/install.js';
+import { KubeClient, SECRET } from '../../controllers/kube/index.js';
+import { customResourceDefinition } from '../../crds/custom-resource-definition.js';
+import { Workspace } from '../../gitops/workspace.js';
+import { Scratch } from '../support/cli.js';
+import { writeArgoManifests, writeFluxManifests } from '../support/engine-manifests.js';
+import { fleetOf, synth } from '../support/fleet.js';
+import { describeLab, eventually, startApiServer } from '../support/lab/index.js';
+import { newAgeKey, valuesIn, withSecret } from '../support/secrets.js';
+
+const URL = 'https://git.example.com/acme/fleet.git';
+const SSH_URL = 'git@git.example.com:acme/fleet.git';
+const TOKEN = 'token-that-must-not-be-printed';
+const HOST_KEY = 'git.example.com ssh-ed25519 AAAAfleet';
+const sshKey = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
+const inFlux = (name) => ({ name, namespace: 'flux-system' });
+const ROOT = { apiVersion: 'kustomize.toolkit.fluxcd.io/v1', kind: 'Kustomization' };
+const SOURCE = { apiVersion: 'source.toolkit.fluxcd.io/v1', kind: 'GitRepository' };
+
+describeLab('butleradm install', () => {
+  const scratch = new Scratch();
+  let server, client: KubeClient, platform, web, flux, notices: string[];
+
+  /** A repository whose main branch holds these files, rendered. */
+  function fleetIn(name: string, files) {
+    const cwd = (scratch.cwd = join(scratch.folder, name));
+    scratch.write({ ...files, ...synth(files).files });
+    for (const args of ['init -q -b main', 'add -A', 'commit -qm Start']) scratch.git(...args.split(' '));
+    return cwd;
+  }
+
+  function plan(inputs = {}, fleet = 'prod') {
+    notices = [];
+    const surroundings = { cwd: scratch.folder, env: scratch.env, notify: (text) => notices.push(text) };
+    return planInstall(new Workspace(join(scratch.folder, fleet), surroundings), { gitUrl: URL, ...inputs });
+  }
+
+  async function install(inputs = {}, fleet = 'prod', through = client) {
+    const planned = await plan(inputs, fleet);
+    const engine = await installEngine(through, planned);
+    await startSync(through, planned);
+    return engine;
+  }
+
+  /** Stands for a process that is killed once it has made this many writes. */
+  const dyingAfter = (writes: number) =>
+    Object.assign(Object.create(client), {
+      request: (call) => (call.method && writes-- <= 0 ? Promise.reject(new Error('killed')) : client.request(call)),
+    });
+
+  /** A write would end in `killed` instead of the refusal. */
+  const refused = (inputs, fleet = 'prod') => install(inputs, fleet, dyingAfter(0));
+  const secret = async (name, namespace = 'flux-system') =>
+    valuesIn((await client.get(SECRET, { name, namespace })) as any);
+  const deployment = (name): Promise<any> => client.get(DEPLOYMENT, inFlux(name));
+  const argsOf = async (name) => (await deployment(name)).spec.template.spec.containers[0].args;
+
+  beforeAll(async () => {
+    [server, platform, web, flux] = await Promise.all([
+      startApiServer(),
+      newAgeKey(),
+      newAgeKey(),
+      writeFluxManifests(scratch.folder),
+    ]);
+    client = await KubeClient.load({ path: server.kubeconfig });
+    const files = fleetOf([]);
+    fleetIn('other', { ...files, 'butler.yaml': 'name: other\n' });
+    fleetIn('argo', { ...files, 'butler.yaml': `name: prod\nengine: argocd\nrepositoryUrl: ${SSH_URL}\n` });
+    let intent = await withSecret(files, { name: 'a' }, { a: 'b' }, { recipients: [platform.recipient] });
+    intent = await withSecret(intent, { team: 'web', name: 'db' }, { a: 'b' }, { recipients: [web.recipient] });
+    fleetIn('prod', { ...intent, 'butler.yaml': 'name: prod\n' });
+  });
+
+  afterAll(async () => {
+    await server?.stop();
+    scratch.remove();
+  });
+
+  it.each([
+    [{ gitUrl: undefined }, 'has no remote'],
+    [{ gitUrl: '/srv/fleet.git' }, 'must be HTTP(S) or SSH'],
+    [{ gitUrl: SSH_URL }, 'needs a key to read ssh://git@git.example.com/acme/fleet.git'],
+    [{ gitUrl: SSH_URL, token: TOKEN }, 'is reached by SSH'],
+    [{ gitUrl: SSH_URL, sshKey }, 'go together'],
+    [{ gitUrl: SSH_URL, sshKey: 'ssh-ed25519 AAAA', knownHosts: HOST_KEY }, 'holds no private key'],
+    [{ gitUrl: 'ssh://git@git.example.com:2222/a/b', sshKey, knownHosts: HOST_KEY }, 'no key of git.example.com:2222'],
+    [{ sshKey, knownHosts: HOST_KEY }, 'is not an SSH URL'],
+    [{ token: '\n' }, 'does not hold one token'],
+    [{ ageKeys: ['AGE-SECRET-KEY-1NOT'] }, 'no usable age private key'],
+    [{ engineManifests: 'missing.yaml' }, 'cannot read missing.yaml: there is no such file'],
+  ])('refuses bad input before it writes: %#', async (inputs, message) => {
+    await expect(refused(inputs)).rejects.toThrow(message);
+  });
+
+  it("refuses an age key that is nobody's, and a Flux that is too old or locked down", async () => {
+    const stranger = await newAgeKey();
+    await expect(refused({ ageKeys: [stranger.identity] })).rejects.toThrow(`${stranger.recipient} is neither`);
+    const old = await writeFluxManifests(scratch.folder, 8);
+    await expect(refused({ engineManifests: old })).rejects.toThrow('is 2.8, and a fleet needs 2.9.0 or later');
+    const locked = join(scratch.folder, 'locked.yaml');
+    writeFileSync(locked, readFileSync(flux, 'utf8').replaceAll('--log-level=info', '--no-cross-namespace-refs=true'));
+    await expect(refused({ engineManifests: locked })).rejects.toThrow('with --no-cross-namespace-refs=true');
+  });
+
+  it("refuses a cluster with Go Butler's CRDs, but not one with its own", async () => {
+    const crd: any = customResourceDefinition('TenantCluster');
+    const go = structuredClone(crd);
+    go.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.workers = { type: 'object' };
+    await client.create(go);
+    await expect(refused({ engineManifests: flux })).rejects.toThrow('runs Go Butler');
+    await client.delete(CRD, crd.metadata);
+    await eventually(() => client.create(crd));
+    await expect(refused({ engineManifests: flux })).rejects.toThrow('killed');
+  });
+
+  it('finishes an installation that was cut short, and keeps other fleets out meanwhile', async () => {
+    const files = createServer((_, response) => response.end(readFileSync(flux))).listen(0, '127.0.0.1');
+    onTestFinished(() => void files.close());
+    await new Promise((resolve) => files.once('listening', resolve));
+    const engineManifests = `http://127.0.0.1:${(files.address() as any).port}/install.yaml`;
+    const inputs = { engineManifests, token: `${TOKEN}\n`, ageKeys: [platform.identity] };
+    // In the claim, among the roles, among the CRDs, and then at every write from the Deployments on.
+    for (const writes of [1, 2, 8, 20])
+      await expect(install(inputs, 'prod', dyingAfter(writes))).rejects.toThrow('killed');
+    await expect(refused(inputs, 'other')).rejects.toThrow('belongs to the fleet prod, not other');
+    let engine;
+    for (let writes = 33; !engine; writes++) {
+      expect(await find(client, ROOT, inFlux('butler'))).toBeUndefined();
+      engine = await install(inputs, 'prod', dyingAfter(writes)).catch((error) => {
+        if (error.message !== 'killed') throw error;
+      });
+    }
+
+    expect(engine).toEqual({ action: 'applied', version: '2.9', missingKeys: ['sops-age-web'] });
+    expect(await secret('flux-system')).toEqual({ username: 'git', password: TOKEN });
+    expect(Object.values(await secret('sops-age'))).toEqual([`${/AGE-SECRET-KEY-\w+/.exec(platform.identity)}\n`]);
+    expect(await argsOf('helm-controller')).toContain('--concurrent=20');
+    expect((await client.get(SOURCE, inFlux('flux-system')))?.spec).toMatchObject({
+      url: URL,
+      ref: { branch: 'main' },
+    });
+    const root = await client.get(ROOT, inFlux('butler'));
+    expect(root?.spec).toMatchObject({ path: './rendered/sync', deletionPolicy: 'Orphan', prune: true });
+  });
+
+  it('keeps the engine and all keys when run again with none, and adds one that is given', async () => {
+    const before = await deployment('kustomize-controller');
+    writeFileSync(join(scratch.folder, 'web.agekey'), web.identity);
+    const line = `butleradm install --no-wait --git-url ${URL} --age-key-file ../web.agekey --kubeconfig`;
+    expect(await scratch.json(line, server.kubeconfig)).toMatchObject({
+      status: 'installed',
+      engine: { type: 'flux', action: 'kept' },
+      missingKeys: [],
+    });
+    expect(await deployment('kustomize-controller')).toEqual(before);
+    expect((await secret('flux-system')).password).toBe(TOKEN);
+    expect(Object.keys(await secret('sops-age-web'))).toEqual([`${web.recipient}.agekey`]);
+    expect(Object.keys(await secret('sops-age'))).toEqual([`${platform.recipient}.agekey`]);
+  });
+
+  it('moves from a token to an SSH key, taking only this host from known_hosts', async () => {
+    await install({ gitUrl: SSH_URL, sshKey, knownHosts: `laptop.example ssh-rsa AAAA\n${HOST_KEY}\n` });
+    expect(await secret('flux-system')).toEqual({ identity: sshKey, known_hosts: `${HOST_KEY}\n` });
+    expect((await client.get<any>(SOURCE, inFlux('flux-system'))).spec.url).toBe(
+      'ssh://git@git.example.com/acme/fleet.git',
+    );
+  });
+
+  it('refuses another repository with a fleet of the same name, unless it has moved', async () => {
+    const inputs = { gitUrl: 'https://git.example.com/acme/new.git', token: TOKEN };
+    await expect(refused(inputs)).rejects.toThrow(
+      'follows rendered/sync on main of ssh://git@git.example.com/acme/fleet',
+    );
+    await install({ ...inputs, hasMoved: true });
+    expect((await client.get<any>(SOURCE, inFlux('flux-system'))).spec.url).toBe(inputs.gitUrl);
+    await install({ hasMoved: true });
+  });
+
+  it('upgrades its own engine but never downgrades it, and leaves alone one that it did not install', async () => {
+    expect(await install({ engineManifests: await writeFluxManifests(scratch.folder, 10) })).toMatchObject({
+      version: '2.10',
+    });
+    await expect(refused({ engineManifests: flux })).rejects.toThrow('runs Flux 2.10, which cannot go back to 2.9');
+    const annotations = { 'butler.butlerlabs.dev/installed-by': null };
+    await client.patch(DEPLOYMENT, inFlux('kustomize-controller'), { metadata: { annotations } });
+    expect(await install({ engineManifests: flux })).toMatchObject({ action: 'kept', version: '2.10' });
+    expect(notices.join()).toContain('--engine-manifests is not applied');
+  });
+
+  it('says what it waited for when the engine does not sync', async () => {
+    await expect(waitForSync(client, await plan(), { timeoutSeconds: 0 })).rejects.toThrow(
+      'has not synced the fleet in 0 s. GitRepository flux-system: Flux has not looked at it yet',
+    );
+  });
+
+  it('installs Argo CD, but not beside a root of Flux', async () => {
+    const engineManifests = writeArgoManifests(scratch.folder);
+    const inputs = { gitUrl: undefined, engineManifests, sshKey, knownHosts: HOST_KEY };
+    await expect(refused(inputs, 'argo')).rejects.toThrow('Flux syncs a fleet');
+    await client.delete(ROOT, inFlux('butler'));
+    const tooOld = { ...inputs, engineManifests: writeArgoManifests(scratch.folder, '3.1.9') };
+    await expect(refused(tooOld, 'argo')).rejects.toThrow('is 3.1.9, and a fleet needs 3.2.0');
+
+    await install(inputs, 'argo');
+    await install({ gitUrl: undefined, engineManifests }, 'argo');
+    expect(await secret('butler-repository', 'argocd')).toEqual({ type: 'git', url: SSH_URL, sshPrivateKey: sshKey });
+    const hosts = await client.get<any>(CONFIG_MAP, { name: 'argocd-ssh-known-hosts-cm', namespace: 'argocd' });
+    expect(hosts.data.ssh_known_hosts).toBe(`forge.example.org ssh-ed25519 AAAAupstream\n${HOST_KEY}\n`);
+    const root = await client.get<any>(
+      { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' },
+      { name: 'butler', namespace: 'argocd' },
+    );
+    expect(root.spec.source).toEqual({ repoURL: SSH_URL, targetRevision: 'main', path: 'rendered/sync' });
+    expect(root.metadata.finalizers).toBeUndefined();
+  });
+});

@@ -1,0 +1,43 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { labProgram } from './lab/install.js';
+import { upstreamCrds } from './lab/locations.js';
+import { output } from './lab/processes.js';
+
+/**
+ * Writes a file for `--engine-manifests`. The lab's flux command is 2.8, which `install` refuses, so its output is
+ * given the image tags of a later release. No pod runs them.
+ */
+export async function writeFluxManifests(folder: string, minor = 9) {
+  const path = join(folder, `flux-2.${minor}.yaml`);
+  const text = await output(labProgram('flux'), ['install', '--export']);
+  writeFileSync(path, text.replace(/(kustomize-controller:v1)\.\d+/, `$1.${minor}`));
+  return path;
+}
+
+/** Argo CD's real Application CRD, and the outline of the rest of its install.yaml, which names no namespace. */
+export function writeArgoManifests(folder: string, version = '3.2.0') {
+  const workload = (kind: string, name: string) => ({
+    apiVersion: 'apps/v1',
+    kind,
+    metadata: { name },
+    spec: {
+      selector: { matchLabels: { name } },
+      template: {
+        metadata: { labels: { name } },
+        spec: { containers: [{ name, image: `quay.io/argoproj/argocd:v${version}` }] },
+      },
+    },
+  });
+  const data = { ssh_known_hosts: 'forge.example.org ssh-ed25519 AAAAupstream\n' };
+  const objects = [
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'argocd-ssh-known-hosts-cm' }, data },
+    workload('StatefulSet', 'argocd-application-controller'),
+    workload('Deployment', 'argocd-repo-server'),
+  ];
+  const crd = readFileSync(join(upstreamCrds, 'argo-cd/argoproj.io_applications.yaml'), 'utf8');
+  const path = join(folder, `argocd-${version}.yaml`);
+  writeFileSync(path, [crd, ...objects.map((each) => stringify(each))].join('\n---\n'));
+  return path;
+}
