@@ -1,7 +1,7 @@
 // Makes a real API server that has KubeVirt's CRDs behave as a Harvester: its images and networks, and what KubeVirt's
 // controllers do with a VirtualMachine.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KubeClient } from '../../../controllers/kube/index.js';
+import { KubeClient, KubeError } from '../../../controllers/kube/index.js';
 import { eventually, type ApiServer } from '../lab/index.js';
 
 export const VIRTUAL_MACHINE = { apiVersion: 'kubevirt.io/v1', kind: 'VirtualMachine' };
@@ -113,9 +113,13 @@ export async function playKubeVirt(api: ApiServer, options: KubeVirtOptions = {}
   const watching = [VIRTUAL_MACHINE, CLAIM].map(async (type) => {
     while (!signal.aborted) {
       try {
-        for await (const event of client.watch(type, { namespace, signal }))
+        const { resourceVersion } = await client.list(type, { namespace, signal });
+        await sync();
+        for await (const event of client.watch(type, { namespace, resourceVersion, signal })) {
           if (event.type !== 'BOOKMARK') await sync();
-      } catch {
+        }
+      } catch (error) {
+        if (!signal.aborted && !(error instanceof KubeError)) console.error(error);
         await sleep(200, undefined, { ref: false });
       }
     }
