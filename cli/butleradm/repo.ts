@@ -31,7 +31,7 @@ class RepoSync extends FleetCommand {
 const REVIEWS: Record<Protection['review'], string> = {
   none: 'no approval, while there is only one person. Run this again once there is another',
   anybody:
-    "somebody else's approval, which a new push dismisses. Run this again once there is a second platform admin, to require an owner's",
+    "somebody else's approval, which a new push dismisses. Run this again once the new CODEOWNERS is merged, to require an owner's",
   owner: "an owner's approval, which a new push dismisses",
 };
 

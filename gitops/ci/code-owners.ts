@@ -29,11 +29,14 @@ export const globPattern = (path: string): string => `/${path.replace(/[\s#*?]/g
 function rulesOf({ resources, intent }: Fleet, syntax: OwnersSyntax, gatePaths: readonly string[]): string[] {
   const admins = platformOwners(resources);
   const inFleet = (path: string): string => posix.join(intent.settings.path ?? '', path);
+  const teams = resources.all('Team').toSorted((a, b) => compareText(a.metadata.name, b.metadata.name));
+  const everyone = [...admins, ...teams.flatMap((team) => teamOwners(resources, team))];
   const rules = (paths: readonly string[], logins: readonly string[]): string[] => {
-    const owners = [...new Set([...logins, ...admins])].map((login) => `@${login}`);
+    const own = new Set([...logins, ...admins]);
+    // Nobody may approve their own change, so a path with one owner borrows all the others.
+    const owners = [...(own.size === 1 ? new Set(everyone) : own)].map((login) => `@${login}`);
     return owners.length > 0 ? paths.map((path) => [syntax.pattern(path), ...owners].join(' ')) : [];
   };
-  const teams = resources.all('Team').toSorted((a, b) => compareText(a.metadata.name, b.metadata.name));
   // Where the last match wins, the teams must come last.
   return [
     ...rules([...syntax.searched, ...gatePaths, ...ignoreFiles(inFleet('.')), ...OF_THE_PLATFORM.map(inFleet)], []),

@@ -23,6 +23,8 @@ export interface GateFiles {
   readonly checks: readonly string[];
   /** Of every fleet in the repository, once the changes are made. */
   readonly owners: readonly string[];
+  /** Whether CODEOWNERS is among the changes. */
+  readonly areOwnersBehind: boolean;
 }
 
 /** The CI files and CODEOWNERS that a fleet should have. `repository` is a snapshot of the repository's root. */
@@ -49,5 +51,6 @@ export async function gateFiles(fleet: Fleet, repository: Snapshot): Promise<Gat
     isInstalled: [...toRun.keys()].every((path) => existing.has(path)),
     checks: ci.checks(name),
     owners: ownersIn(codeOwners),
+    areOwnersBehind: codeOwners !== owned,
   };
 }

@@ -13,6 +13,9 @@ import type { Connection } from '../workspace.js';
 import { gateFiles, type GateFiles } from './gate-files.js';
 import { platformOwners } from './owners.js';
 
+const ONE_ADMIN =
+  "With one platform admin, any team's owner may approve changes to the platform and its gate. Add a second admin, and run this again, to keep that to admins.";
+
 const noServer = (): ButlerError =>
   new ButlerError(
     'the forge `git` has no server, so it has no CI, code owners or branch protection, and roles are only advice',
@@ -65,10 +68,10 @@ export async function protectBase(connection: Connection): Promise<Protected> {
   const { services } = connection.forge;
   if (!services) throw noServer();
   requireWorkingGate(fleet, gate);
-  // Nobody may approve their own change, so a lone owner of the platform's files could not change them.
-  const hasOneAdmin = platformOwners(fleet.resources).length === 1;
-  const review = gate.owners.length < 2 ? 'none' : hasOneAdmin ? 'anybody' : 'owner';
+  // The forge reads CODEOWNERS from the base, where the proposer of the new one may be its only owner.
+  const review = gate.owners.length < 2 ? 'none' : gate.areOwnersBehind ? 'anybody' : 'owner';
   const protection: Protection = { checks: gate.checks, owners: gate.owners, review };
   const notes = await services.protect(protection);
+  if (review !== 'none' && platformOwners(fleet.resources).length === 1) notes.push(ONE_ADMIN);
   return { protection, notes, proposal: await propose(connection, gate) };
 }

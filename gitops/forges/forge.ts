@@ -60,6 +60,8 @@ export interface ForgeServices {
   /** Converges on one comment of the caller's that starts with `marker`. */
   keepComment(id: string, marker: string, text: string, options?: { onlyIfPresent?: boolean }): Promise<void>;
   reportStatus(commit: string, status: CommitStatus): Promise<void>;
+  /** Whoever pushed last and could still be the only approver, on a forge whose own rules cannot prevent that. */
+  uncheckedPusher(id: string): Promise<string | undefined>;
   /** Has the forge merge it once the base's rules are met, which may be at once. */
   autoMerge(pullRequest: PullRequest): Promise<void>;
   /** Adds to the base's protection and never loosens it. Gives what the user must still know or do. */

@@ -2,13 +2,25 @@ import { z } from 'zod';
 import { unlessMissing } from './api-errors.js';
 import type { CommitStatus, Protection } from './forge.js';
 import type { JsonClient } from './json-client.js';
-import type { Comment, GateApi } from './pull-request-api.js';
+import type { Comment, GateApi, HostedPullRequest } from './pull-request-api.js';
 
 const comment = z
   .object({ id: z.number(), body: z.string(), user: z.object({ login: z.string() }).nullable() })
   .transform(({ id, body, user }): Comment => ({ id, body, author: user?.login ?? 'ghost' }));
 
 const rule = z.object({ status_check_contexts: z.string().array().nullable(), required_approvals: z.number() });
+
+const branchRules = z.object({ required_approvals: z.number() });
+const person = z.object({ login: z.string() }).nullable();
+const event = z.object({ type: z.string(), user: person, review_id: z.number() });
+const review = z.object({
+  id: z.number(),
+  user: person,
+  state: z.string(),
+  official: z.boolean(),
+  stale: z.boolean(),
+  dismissed: z.boolean(),
+});
 
 export class GiteaGate implements GateApi {
   constructor(
@@ -32,6 +44,39 @@ export class GiteaGate implements GateApi {
   async reportStatus(commit: string, { name, passed, description }: CommitStatus): Promise<void> {
     const state = passed ? 'success' : 'failure';
     await this.client.send('POST', `${this.repository}/statuses/${commit}`, { context: name, state, description });
+  }
+
+  async uncheckedPusher({ id, author, baseBranch }: HostedPullRequest): Promise<string | undefined> {
+    const events = await this.everyPage(event, `issues/${id}/timeline`);
+    const lastPush = events.findLastIndex(({ type }) => type === 'pull_push');
+    const pusher = events[lastPush]?.user?.login;
+    if (!pusher || pusher === author) return undefined;
+    const base = await this.client.ask(
+      branchRules,
+      'GET',
+      `${this.repository}/branches/${encodeURIComponent(baseBranch)}`,
+    );
+    if (base.required_approvals === 0) return undefined;
+    // An approval that outlived the push was given to the same diff, whoever gave it.
+    const earlier = events.slice(0, lastPush).map(({ review_id }) => review_id);
+    const isChecked = (await this.everyPage(review, `pulls/${id}/reviews`))
+      .filter(({ state, official, stale, dismissed }) => state === 'APPROVED' && official && !stale && !dismissed)
+      .some((approval) => approval.user?.login !== pusher || earlier.includes(approval.id));
+    return isChecked ? undefined : pusher;
+  }
+
+  /** These lists name no next page, and their end may be `null`. */
+  private async everyPage<Item>(shape: z.ZodType<Item>, path: string): Promise<Item[]> {
+    const items: Item[] = [];
+    for (let page = 1; ; page++) {
+      const more = await this.client.ask(
+        shape.array().nullable(),
+        'GET',
+        `${this.repository}/${path}?limit=50&page=${page}`,
+      );
+      if (!more?.length) return items;
+      items.push(...more);
+    }
   }
 
   async protect(branch: string, { checks, review, owners }: Protection): Promise<string[]> {
@@ -60,7 +105,7 @@ export class GiteaGate implements GateApi {
       'Actions must be on for the repository, with a runner for ubuntu-latest, or the checks never report.',
       ...(approvals
         ? [
-            'Gitea asks the owners of a path for a review, but counts the approval of any owner other than the author, even one who pushed last.',
+            'Gitea asks the owners of a path for a review, but counts the approval of any owner other than the author. The gate itself rules out the last pusher.',
           ]
         : []),
     ];

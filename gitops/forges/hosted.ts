@@ -101,6 +101,10 @@ export class HostedForge implements Forge, ForgeServices {
     await persist(this.connection, () => this.gate.reportStatus(commit, status).catch(setbackIfUnanswered));
   }
 
+  async uncheckedPusher(id: string): Promise<string | undefined> {
+    return this.gate.uncheckedPusher?.(await this.api.get(id));
+  }
+
   async autoMerge(pullRequest: PullRequest): Promise<void> {
     await persist(this.connection, async (isRetry) => {
       if (isRetry && (await this.api.get(pullRequest.id)).state === 'merged') return;

@@ -50,5 +50,7 @@ export interface GateApi {
   addComment(id: string, body: string): Promise<void>;
   editComment(id: string, comment: number, body: string): Promise<void>;
   reportStatus(commit: string, status: CommitStatus): Promise<void>;
+  /** Only where `protect` cannot rule out the last pusher's approval. */
+  uncheckedPusher?(pullRequest: HostedPullRequest): Promise<string | undefined>;
   protect(branch: string, protection: Protection): Promise<string[]>;
 }

@@ -1,4 +1,6 @@
 // Gitea has no runner here, so the test plays it: it runs the gate in this process and reports the other job as passed.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { protectBase } from '../../gitops/ci/protect.js';
 import { reportStatus } from '../../gitops/ci/report.js';
@@ -8,6 +10,7 @@ import { loadFleet, readSource } from '../../gitops/intent/load.js';
 import { createCluster } from '../../gitops/operations/create-cluster.js';
 import { staleFiles } from '../../gitops/render/synth.js';
 import { Workspace } from '../../gitops/workspace.js';
+import { scratch } from '../support/cli.js';
 import { failureOf } from '../support/forges/contract.js';
 import { Contributor, scratchFolder } from '../support/forges/contributor.js';
 import { git } from '../support/forges/git.js';
@@ -120,6 +123,57 @@ function suite() {
     await approve(second, 'ann');
     expect(await merge(oli, '1')).toMatchObject({ status: 'merged' });
     expect(await protectBase(await workspace.connect())).toMatchObject({ protection, proposal: undefined });
+  });
+
+  it("does not let whoever pushed last to another's pull request be its only approver", async () => {
+    const { url, workspace, oli, api, approve } = await protectedFleet();
+    const { pullRequest } = await propose(oli, create('shop'));
+    git(oli.root, ['checkout', '--detach', pullRequest.headCommit]);
+    writeFileSync(join(oli.root, 'fleet/teams/a/notes.md'), 'Mine');
+    git(oli.root, ['add', '--all']);
+    git(oli.root, ['commit', '--message=Add notes']);
+    git(oli.root, ['push', url.replace('//', `//ann:${tokens.ann}@`), `HEAD:${pullRequest.branch}`]);
+    const headCommit = git(oli.root, ['rev-parse', 'HEAD']).trim();
+    await eventually(async () =>
+      expect((await api('GET', 'issues/1/timeline')).body.map(({ user }) => user.login)).toContain('ann'),
+    );
+    await workspace.connect();
+    async function verdict() {
+      const request = { base: 'origin/main', head: headCommit, pr: '1', status: true };
+      await runGate(workspace, request, { args: [], print: async () => 0 });
+      const { statuses } = (await api('GET', `commits/${headCommit}/status`)).body;
+      return statuses.find(({ context }) => context === 'butler/prod').status;
+    }
+
+    await approve({ id: '1', headCommit }, 'ann');
+    expect(await verdict()).toBe('failure');
+    await approve({ id: '1', headCommit }, 'paula');
+    expect(await verdict()).toBe('success');
+  });
+
+  it('judges each change by the role that `check --author` finds on the base', async () => {
+    const { workspace } = await protectedFleet();
+    const cli = scratch();
+    Object.assign(cli, { cwd: workspace.root, env: workspace.surroundings.env });
+    const found = {};
+    for (const line of [
+      'butlerctl cluster create shop --namespace a',
+      'butleradm team add-member a abe@example.com',
+      'butleradm team update a --max-clusters 9',
+    ]) {
+      const { branch } = (await cli.json(line)).pullRequest;
+      const logins = ['abe', 'vic', 'oli', 'ann', 'paula'];
+      const check = (login) =>
+        cli.attempt(`butlerctl check --base origin/main --head origin/${branch} --author ${login}`);
+      const results = await Promise.all(logins.map(check));
+      found[line.split(' ').slice(1, 3).join(' ')] = logins.filter((_, index) => results[index].status === 0);
+      for (const { status, stderr } of results) if (status !== 0) expect(stderr).toContain('may not');
+    }
+    expect(found).toEqual({
+      'cluster create': ['oli', 'ann', 'paula'],
+      'team add-member': ['ann', 'paula'],
+      'team update': ['paula'],
+    });
   });
 
   it('merges 20 clusters that were proposed from one base and one address pool, with no conflict', async () => {

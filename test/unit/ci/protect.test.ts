@@ -60,6 +60,16 @@ describe('on GitHub', () => {
     expect(protection).toMatchObject({ review: 'anybody', owners: ['alice', 'ann'] });
     const proposed = git(workspace.root, ['show', `${proposal!.pullRequest.headCommit}:.github/CODEOWNERS`]);
     expect(proposed).toContain('/fleet/teams/a/ @ann @alice');
+    expect(proposed).toContain('/.github/workflows/ @alice @ann');
+    expect(server.settings.rules.required_pull_request_reviews.require_code_owner_reviews).toBe(false);
+
+    server.settings.rules = undefined;
+    await merge(workspace, proposal!.pullRequest.id);
+    expect((await protect(workspace)).notes).toEqual([expect.stringContaining('Add a second admin')]);
+    expect(server.settings.rules.required_pull_request_reviews).toMatchObject({
+      require_code_owner_reviews: true,
+      require_last_push_approval: true,
+    });
   });
 
   it('requires no check that could never pass, and proposes the missing workflows', async () => {
