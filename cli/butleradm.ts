@@ -7,10 +7,12 @@ import { tenancyCommands } from './butleradm/tenancy.js';
 import { secretCommands } from './butleradm/secret.js';
 import { networkCommands } from './butleradm/network.js';
 import { maintenanceCommands } from './butleradm/maintenance.js';
+import { Install } from './butleradm/install.js';
 import { main } from './main.js';
 
 await main('butleradm', "Operate Butler's platform", [
   Init,
+  Install,
   ...repoCommands,
   ...providerCommands,
   ...addonCommands,
