@@ -17,7 +17,8 @@ export default defineConfig({
     maxWorkers: 2,
     passWithNoTests: false,
     projects: [
-      tier('unit', 1 * minutes),
+      // Unit tests share no state, and importing the source again for each file took as long as many of them.
+      tier('unit', 1 * minutes, { isolate: false }),
       tier('cli', 3 * minutes),
       tier('lab', 6 * minutes, lab),
       tier('controllers', 10 * minutes, lab),

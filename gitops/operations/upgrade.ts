@@ -1,4 +1,4 @@
-import type { Fleet, FleetCluster } from '../../apps/fleet.js';
+import type { FleetCluster } from '../../apps/fleet.js';
 import { machineGroups } from '../../constructs/cluster/model.js';
 import { defaultImage } from '../../constructs/cluster/resolve.js';
 import { getAt } from '../../crds/data.js';
@@ -24,13 +24,7 @@ function imageAfter({ cluster: { provider, spec } }: FleetCluster, current: stri
 }
 
 /** Moves the control plane and every pool together, so that no pool is left unable to scale or heal. Throws before it edits. */
-export function upgradeFields(
-  draft: IntentDraft,
-  _fleet: Fleet,
-  target: FleetCluster,
-  version: string,
-  image?: string,
-): void {
+export function upgradeFields(draft: IntentDraft, target: FleetCluster, version: string, image?: string): void {
   const { source, cluster } = target;
   const problem = upgradeProblem(cluster.spec.controlPlane.version, version);
   if (problem) throw new ButlerError(`cluster ${qualifiedName(cluster.metadata)}: ${problem.message}`, problem.help);
@@ -52,7 +46,7 @@ export const upgradeCluster =
   (selector: ClusterSelector, version: string, image?: string): Operation =>
   (context) => {
     const target = findLivingCluster(context, selector);
-    upgradeFields(context.draft, context.fleet, target, version, image);
+    upgradeFields(context.draft, target, version, image);
     const { metadata } = target.cluster;
     return {
       title: `Upgrade ${qualifiedName(metadata)} to Kubernetes ${version}`,

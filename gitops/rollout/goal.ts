@@ -46,7 +46,7 @@ export const kubernetesGoal = (version: string): Goal => ({
   label: `Kubernetes ${version}`,
   version,
   versionIn: ({ cluster }) => cluster.spec.controlPlane.version,
-  move: (draft, fleet, cluster) => upgradeFields(draft, fleet, cluster, version),
+  move: (draft, _, cluster) => upgradeFields(draft, cluster, version),
   async readHealth(list) {
     const clusters = await list(TENANT_CLUSTERS);
     return ({ cluster }) => {

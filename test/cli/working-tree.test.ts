@@ -160,6 +160,27 @@ describe('the command line', () => {
     expect((await Promise.all(verdicts)).map(({ status }) => status)).toEqual([1, 1, 0]);
   });
 
+  it('keeps the files that steer Flux and the gate to platform admins, also outside the fleet', async () => {
+    const shared = scratch();
+    shared.git('init', '--quiet', '--initial-branch=main');
+    shared.write({ '.gitignore': '' });
+    const fleet = Object.entries({ ...smallFleet(), 'butler.yaml': 'name: prod\npath: prod\n' });
+    shared.write(Object.fromEntries(fleet.map(([path, content]) => [`prod/${path}`, content])));
+    await shared.ok('butlerctl synth --repo prod');
+    const commit = (files) => {
+      shared.write(files);
+      shared.git('add', '--all');
+      shared.git('commit', '--quiet', '--message=Change');
+    };
+    commit({});
+    const check = () => shared.attempt('butlerctl check --repo prod --base HEAD^ --head HEAD --author pay-operator');
+
+    commit({ 'README.md': 'Not ours' });
+    expect(await check()).toMatchObject({ status: 0 });
+    commit({ '.sourceignore': 'prod/rendered/clusters/' });
+    expect(await check()).toMatchObject({ status: 1, stderr: expect.stringMatching(/may not .*\.sourceignore/) });
+  });
+
   it("takes Helm's --set and --values, and keeps an edit that is refused", async () => {
     const fleet = await startFleet();
     fleet.write({ '../values.yaml': 'a: {b: 1, c: 2}' });

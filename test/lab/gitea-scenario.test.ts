@@ -158,7 +158,7 @@ function suite() {
     const found = {};
     for (const line of [
       'butlerctl cluster create shop --namespace a',
-      'butleradm team add-member a abe@example.com',
+      'butleradm team add-member a --email abe@example.com',
       'butleradm team update a --max-clusters 9',
     ]) {
       const { branch } = (await cli.json(line)).pullRequest;

@@ -105,6 +105,7 @@ function apiServerFlags(port: number, etcdUrl: string) {
     '--endpoint-reconciler-type=none',
     '--service-cluster-ip-range=10.96.0.0/16',
     '--allow-privileged',
+    '--enable-priority-and-fairness=false',
     '--authorization-mode=RBAC',
     '--token-auth-file=tokens.csv',
     '--client-ca-file=ca.crt',

@@ -16,7 +16,8 @@ export class Sandbox {
 
   constructor(name: string) {
     this.folder = mkdtempSync(join(tmpdir(), `butler-${name}-`));
-    this.env = { PATH: labEnv.PATH, HOME: this.folder, TMPDIR: this.folder };
+    // The lab's programs are short-lived, so they trade memory for less garbage collection.
+    this.env = { PATH: labEnv.PATH, HOME: this.folder, TMPDIR: this.folder, GOGC: '400' };
     open.add(this);
   }
 
