@@ -42,6 +42,7 @@ export const FIXED_FIELDS = [
   'network.serviceCIDR',
   'network.virtualIP',
   'network.vipInterface',
+  'network.publicAddresses',
   'talos',
 ] as const;
 
@@ -50,13 +51,17 @@ export const WORKER_SIZE_FIELDS = Object.keys(machineSize).map((field) => `clust
 
 // A rule on the field itself would not see it added or removed.
 const valueAt = (root: string, field: string): string => `${root}.?${field.replaceAll('.', '.?')}`;
-const isUnchanged = (field: string): string => `${valueAt('self', field)} == ${valueAt('oldSelf', field)}`;
+function isUnchanged(field: string): string {
+  const [is, was] = ['self', 'oldSelf'].map((root) => `${valueAt(root, field)}.hasValue()`);
+  // The API server cannot estimate the cost of comparing two optional values.
+  return `${is} == ${was} && (!${is} || self.${field} == oldSelf.${field})`;
+}
 const hasNoWorkers = (root: string): string => `${valueAt(root, 'cluster.workers.replicas')}.orValue(0) == 0`;
 
 const RULES = [
   ...FIXED_FIELDS.map((field) => ({ rule: isUnchanged(field), message: `${field} is immutable` })),
   ...WORKER_SIZE_FIELDS.map((field) => ({
-    rule: `${hasNoWorkers('oldSelf')} || ${isUnchanged(field)}`,
+    rule: `${hasNoWorkers('oldSelf')} || (${isUnchanged(field)})`,
     message: `${field} is immutable while there are workers`,
   })),
   {
@@ -104,6 +109,7 @@ const network = object({
     matching(/^[A-Za-z0-9][\w.-]{0,14}$/, 'name an interface, such as eth0'),
     'The interface that announces it. Default: the physical one.',
   ),
+  publicAddresses: optional(f.flag, 'Clouds only: gives each machine a public address too. Default: false.'),
   loadBalancerPool: optional(f.addressRange, 'Addresses for LoadBalancer Services.'),
 });
 
@@ -135,7 +141,7 @@ const talos = object({
         role: optional(oneOf('control-plane', 'worker'), 'Only these machines. Default: all.'),
       }),
     ).max(100, 'use at most 100'),
-    "A JSON patch of each machine's main configuration document, applied last.",
+    "A JSON patch of each machine's main configuration document. A value that is JSON text is read as JSON.",
   ),
 });
 
