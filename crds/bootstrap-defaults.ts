@@ -2,7 +2,7 @@
 // a newer default is one that `butleradm bootstrap` writes out.
 import { address } from './fields.js';
 import type { Resource, SpecOf } from './kinds.js';
-import type { ProviderType } from './provider-config.js';
+import { MACHINE_TRAITS } from './providers/machines.js';
 
 export type BootstrapSpec = SpecOf<'ClusterBootstrap'>;
 type Provider = Pick<Resource<'ProviderConfig'>, 'metadata' | 'spec'>;
@@ -15,24 +15,27 @@ export interface FullBootstrapSpec extends BootstrapSpec {
   readonly talos: With<BootstrapSpec['talos'], 'version' | 'installDisk'>;
 }
 
-const PLATFORMS: Record<ProviderType, { readonly isCloud: boolean; readonly bootDisk: string }> = {
-  harvester: { isCloud: false, bootDisk: '/dev/vda' },
-  nutanix: { isCloud: false, bootDisk: '/dev/sda' },
-  proxmox: { isCloud: false, bootDisk: '/dev/sda' },
-  aws: { isCloud: true, bootDisk: '/dev/nvme0n1' },
-  azure: { isCloud: true, bootDisk: '/dev/sda' },
-  gcp: { isCloud: true, bootDisk: '/dev/sda' },
-};
+/** Where Talos and its installer pull from. */
+const REGISTRIES = ['factory.talos.dev', 'gcr.io', 'ghcr.io', 'registry.k8s.io'];
 
 /** A cloud's machines get their configuration as user data, and its network carries no virtual IP. */
-export const isInCloud = ({ provider }: BootstrapSpec): boolean => PLATFORMS[provider].isCloud;
+export const isInCloud = ({ provider }: BootstrapSpec): boolean => MACHINE_TRAITS[provider].isCloud;
 
 /** The ProviderConfigs that it may mean. It is valid with exactly one. */
 export const providersFor = <T extends Provider>({ provider, providerRef }: BootstrapSpec, all: readonly T[]): T[] =>
   all.filter(({ metadata, spec }) => (providerRef ? metadata.name === providerRef.name : spec.type === provider));
 
-/** The spec with every default written out. */
-export function withBootstrapDefaults(spec: BootstrapSpec, provider: Provider): FullBootstrapSpec {
+function mirrorsAt(imageMirror: string): Record<string, string> {
+  const url = `https://${imageMirror.replace('/', '/v2/')}`;
+  return Object.fromEntries(REGISTRIES.map((registry) => [registry, url]));
+}
+
+/** The spec with every default written out. `imageMirror` is the ButlerInstallation's. */
+export function withBootstrapDefaults(
+  spec: BootstrapSpec,
+  provider: Provider,
+  imageMirror?: string,
+): FullBootstrapSpec {
   const { cluster, network, talos } = spec;
   const topology = cluster.topology ?? 'ha';
   const listed = provider.spec.images?.find(({ name, talosVersion }) =>
@@ -57,7 +60,8 @@ export function withBootstrapDefaults(spec: BootstrapSpec, provider: Provider): 
     talos: {
       version: listed?.talosVersion ?? 'v1.12.6',
       ...(listed && { image: listed.name }),
-      installDisk: isVirtio ? '/dev/vda' : PLATFORMS[spec.provider].bootDisk,
+      installDisk: isVirtio ? '/dev/vda' : MACHINE_TRAITS[spec.provider].rootDevice,
+      ...(imageMirror && { registryMirrors: mirrorsAt(imageMirror) }),
       ...talos,
     },
   };

@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+import { Command, Option } from 'clipanion';
+import { ControllerCommand, secondsOf, type Program } from './controller-command.js';
+import { main } from './main.js';
+
+class Run extends ControllerCommand {
+  static override paths = [Command.Default];
+  static override usage = Command.Usage({
+    description: "Keep the management cluster's machines as its ClusterBootstrap says",
+    details:
+      'It adds workers, and drains and removes them. It needs talosctl, and stops cleanly on SIGTERM. To make a management cluster, use `butleradm bootstrap`.',
+    examples: [
+      ['In a pod', '$0 --listen :8080'],
+      ['From a workstation', '$0 --kubeconfig management.yaml'],
+    ],
+  });
+
+  pollInterval = Option.String('--poll-interval', '5s', {
+    description: 'How often to look at a machine that is joining or leaving. Default: 5s',
+  });
+
+  protected program(): Program {
+    const own = { env: this.context.env, pollSeconds: secondsOf('--poll-interval', this.pollInterval, 3600) };
+    return async (options, signal) => {
+      const { runBootstrapController } = await import('../controllers/bootstrap/index.js');
+      await runBootstrapController({ ...options, ...own }, signal);
+    };
+  }
+}
+
+await main('butler-bootstrap', 'Carry out the ClusterBootstrap', [Run]);

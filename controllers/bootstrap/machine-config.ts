@@ -1,0 +1,114 @@
+// A machine's Talos configuration: talosctl's, then Butler's settings, then the user's patches.
+import { parseAllDocuments, stringify } from 'yaml';
+import { isInCloud, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
+import { mergeValues, unlessEmpty, withValue, type Mapping } from '../../crds/data.js';
+import { minorOf } from '../../crds/units.js';
+import { asError } from '../kube/errors.js';
+import { generateConfig, TalosError, validateConfig, type RunOptions } from '../talos/talosctl.js';
+import { applyOperation } from './json-patch.js';
+import { Stall } from './progress.js';
+
+export interface ConfiguredMachine {
+  readonly name: string;
+  readonly role: 'control-plane' | 'worker';
+  /** @default it has none yet */
+  readonly address?: string;
+}
+
+const LONGHORN_DATA = '/var/lib/longhorn';
+const NOT_FOR_LOAD_BALANCERS = ['machine', 'nodeLabels', 'node.kubernetes.io/exclude-from-external-load-balancers'];
+
+/** A single node needs no stable address. In a cloud it is configured before it has any, and so calls itself. */
+export const endpointOf = ({ cluster }: FullBootstrapSpec, ownAddress = '127.0.0.1'): string =>
+  `https://${cluster.controlPlaneEndpoint ?? ownAddress}:6443`;
+
+function installerOf({ installerImage, schematic, version }: FullBootstrapSpec['talos']): string {
+  const repository = schematic ? `factory.talos.dev/installer/${schematic}` : 'ghcr.io/siderolabs/installer';
+  return installerImage ?? `${repository}:${version}`;
+}
+
+const hasHostnameDocument = ({ talos }: FullBootstrapSpec): boolean => minorOf(talos.version) >= 12;
+
+function everyMachine(spec: FullBootstrapSpec, name: string): Mapping {
+  const { network, talos } = spec;
+  const mirrors = Object.entries(talos.registryMirrors ?? {}).map(([registry, url]): [string, Mapping] => [
+    registry,
+    { endpoints: [url], overridePath: new URL(url).pathname.startsWith('/v2/') || undefined },
+  ]);
+  const longhorn = { source: LONGHORN_DATA, destination: LONGHORN_DATA, type: 'bind' };
+  return {
+    machine: {
+      network: { hostname: hasHostnameDocument(spec) ? undefined : name },
+      kubelet: { extraMounts: [{ ...longhorn, options: ['bind', 'rshared', 'rw'] }] },
+      registries: unlessEmpty({ mirrors: unlessEmpty(Object.fromEntries(mirrors)) }),
+    },
+    cluster: { network: { podSubnets: [network.podCIDR], serviceSubnets: [network.serviceCIDR] } },
+  };
+}
+
+function controlPlaneMachine({ cluster, network }: FullBootstrapSpec): Mapping {
+  const { vipInterface, virtualIP } = network;
+  const link = vipInterface ? { interface: vipInterface } : { deviceSelector: { physical: true } };
+  // Naming an interface turns its default DHCP off.
+  const interfaces = virtualIP ? [{ ...link, dhcp: true, vip: { ip: cluster.controlPlaneEndpoint } }] : undefined;
+  return {
+    machine: { network: { interfaces } },
+    cluster: {
+      // Cilium does the job of both.
+      network: { cni: { name: 'none' } },
+      proxy: { disabled: true },
+      allowSchedulingOnControlPlanes: !cluster.workers?.replicas,
+    },
+  };
+}
+
+function mainDocument(generated: Mapping, spec: FullBootstrapSpec, { name, role }: ConfiguredMachine): Mapping {
+  let config = mergeValues(generated, everyMachine(spec, name));
+  if (role === 'control-plane') config = mergeValues(config, controlPlaneMachine(spec));
+  // MetalLB announces from no node that has this label.
+  if (!spec.cluster.workers?.replicas) config = withValue(config, NOT_FOR_LOAD_BALANCERS, undefined);
+  for (const [index, patch] of (spec.talos.configPatches ?? []).entries()) {
+    try {
+      if ((patch.role ?? role) === role) config = applyOperation(config, patch);
+    } catch (error) {
+      const message = `spec.talos.configPatches[${index}] does not fit a ${role} machine: ${asError(error).message}; add the parent first, or give the patch a role`;
+      throw new Stall('InvalidConfiguration', message);
+    }
+  }
+  return config;
+}
+
+/** It holds the cluster's keys. Throws a Stall unless talosctl finds it valid. */
+export async function machineConfig(
+  spec: FullBootstrapSpec,
+  secrets: string,
+  machine: ConfiguredMachine,
+  options: RunOptions,
+): Promise<string> {
+  const { cluster, talos } = spec;
+  const flags = Object.entries({
+    'talos-version': talos.version,
+    'kubernetes-version': cluster.kubernetesVersion.slice(1),
+    'install-disk': talos.installDisk,
+    'install-image': installerOf(talos),
+  });
+  const type = machine.role === 'worker' ? 'worker' : 'controlplane';
+  const endpoint = endpointOf(spec, machine.address);
+  const generated = await generateConfig({ type, cluster: cluster.name, endpoint, secrets, flags }, options);
+  const [main = {}, ...others] = parseAllDocuments(generated).map((document) => document.toJS() as Mapping);
+  // The Node then has the name of its MachineRequest.
+  const named = others.map((each) =>
+    each.kind === 'HostnameConfig' ? { ...each, auto: 'off', hostname: machine.name } : each,
+  );
+  const config = [mainDocument(main, spec, machine), ...named]
+    .map((document) => stringify(document, { compat: 'yaml-1.1', lineWidth: 0, aliasDuplicateObjects: false }))
+    .join('---\n');
+  try {
+    await validateConfig(config, isInCloud(spec) ? 'cloud' : 'metal', options);
+  } catch (error) {
+    if (!(error instanceof TalosError) || error.code) throw error;
+    const message = `Talos refuses the configuration of a ${machine.role} machine; check spec.talos: ${error.message}`;
+    throw new Stall('InvalidConfiguration', message);
+  }
+  return config;
+}

@@ -1,0 +1,95 @@
+// Takes each machine from a request to a configured Talos node.
+import { isInCloud } from '../../crds/bootstrap-defaults.js';
+import { machineRequestsOf } from '../../crds/bootstrap-machines.js';
+import type { MachineState } from '../../crds/cluster-bootstrap.js';
+import type { Resource } from '../../crds/kinds.js';
+import type { MachineRequest } from '../machines/index.js';
+import { conditionOf } from '../runtime/conditions.js';
+import { probeNode } from '../talos/probe.js';
+import { applyFirstConfig, TalosError } from '../talos/talosctl.js';
+import { machineConfig } from './machine-config.js';
+import type { Pass } from './pass.js';
+import type { MachineStatus } from './progress.js';
+import { keepUserData } from './user-data.js';
+
+type Wanted = Resource<'MachineRequest'>;
+
+export interface Machine extends MachineStatus {
+  /** Where this process reaches it. */
+  readonly address?: string;
+}
+
+export const wantedMachines = ({ name, spec, secret }: Pass): Wanted[] => machineRequestsOf({ name }, spec, secret.id);
+
+const requestFor = ({ requests }: Pass, { metadata }: Wanted): MachineRequest | undefined =>
+  requests.find((each) => each.metadata.name === metadata.name);
+
+const configOf = ({ spec, secret, talosctl }: Pass, wanted: Wanted, address?: string): Promise<string> =>
+  machineConfig(spec, secret.secrets, { name: wanted.metadata.name, role: wanted.spec.role, address }, talosctl);
+
+async function requestMachines(pass: Pass, all: readonly Wanted[]): Promise<void> {
+  const { client, spec, signal } = pass;
+  const missing = all.filter((wanted) => !requestFor(pass, wanted));
+  if (isInCloud(spec)) {
+    const unborn = all.filter((wanted) => !requestFor(pass, wanted)?.status?.providerID);
+    await keepUserData(pass, new Map(unborn.map((wanted) => [wanted.metadata.name, () => configOf(pass, wanted)])));
+  } else {
+    // No machine is made whose configuration Talos would refuse.
+    for (const wanted of new Map(missing.map((each) => [each.spec.role, each])).values()) await configOf(pass, wanted);
+  }
+  for (const wanted of missing) await client.create(wanted, { signal });
+}
+
+async function advance(pass: Pass, wanted: Wanted, isOutside: boolean): Promise<Machine> {
+  const request = requestFor(pass, wanted);
+  const { ipAddress, publicAddress, phase, failureReason, failureMessage } = request?.status ?? {};
+  const address = (isOutside && publicAddress) || ipAddress;
+  const known = { name: wanted.metadata.name, role: wanted.spec.role, ipAddress, address };
+  const at = (state: MachineState, message?: string): Machine => ({ ...known, phase: state, message });
+  const failed = (reason: string, message?: string): Machine => ({ ...at('Failed', message), reason });
+
+  if (request && request.spec.id !== wanted.spec.id) {
+    return failed('NameTaken', 'a MachineRequest of this name belongs to something else; remove it');
+  }
+  if (request?.metadata.deletionTimestamp) return at('Deleting', 'it is made again once it is gone');
+  if (phase === 'Failed') return failed(failureReason ?? 'MachineFailed', failureMessage);
+  // The address of a machine that does not run may be another's by now.
+  const ready = conditionOf(request?.status, 'Ready');
+  if (!address || phase !== 'Running' || ready?.status === 'False') {
+    return at('Provisioning', ready?.message ?? 'waiting for the provider');
+  }
+
+  const state = await probeNode(address, pass.secret.authority);
+  if (state === 'ours') return at('Configured');
+  if (state === 'down') return at('Booting', `waiting for Talos at ${address}, port 50000`);
+  if (state === 'foreign') {
+    const message = `the node at ${address} has another cluster's configuration, and is left alone; check that the address is not used twice, and that the image is unconfigured Talos`;
+    return failed('ForeignNode', message);
+  }
+  if (isInCloud(pass.spec)) {
+    // Whoever answers there is not authenticated, and the configuration holds keys.
+    return failed('UserDataIgnored', `it has not read its user data; use Talos's image for ${pass.spec.provider}`);
+  }
+  if (ready?.status !== 'True') return at('Booting', 'waiting for the provider to confirm its address');
+  const config = await configOf(pass, wanted, address);
+  try {
+    await applyFirstConfig(address, config, pass.talosctl);
+    return at('Configuring', 'it is taking its configuration');
+  } catch (error) {
+    if (!(error instanceof TalosError)) throw error;
+    const isRefused = error.code === 'InvalidArgument';
+    return isRefused ? failed('ConfigurationRefused', error.message) : at('Configuring', error.message);
+  }
+}
+
+/** `isOutside`: this process is not on the machines' own network, if they have another. */
+export async function advanceMachines(pass: Pass, isOutside: boolean): Promise<Machine[]> {
+  const all = wantedMachines(pass);
+  await requestMachines(pass, all);
+  // All are awaited, so that no call outlives the pass.
+  const results = await Promise.allSettled(all.map((wanted) => advance(pass, wanted, isOutside)));
+  return results.map((result) => {
+    if (result.status === 'rejected') throw result.reason;
+    return result.value;
+  });
+}
