@@ -1,6 +1,7 @@
 import js from '@eslint/js';
 import vitest from '@vitest/eslint-plugin';
 import { defineConfig } from 'eslint/config';
+import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
@@ -50,6 +51,33 @@ export default defineConfig(
     },
   },
   ...folders.map(boundary),
+  {
+    files: ['console/web/**/*.{ts,tsx}'],
+    plugins: { 'react-hooks': reactHooks },
+    rules: {
+      'react-hooks/rules-of-hooks': 'error',
+      'react-hooks/exhaustive-deps': 'error',
+      'no-restricted-imports': [
+        'error',
+        {
+          paths: [{ name: 'lucide-react', message: 'Add the icon to ui/icons.ts.' }],
+          patterns: [
+            {
+              regex: '^node:|^(\\.\\.\\x2f)+(server|controllers|cli|test)\\x2f',
+              message: 'The pages run in a browser, and know the server through console/api.ts.',
+            },
+          ],
+        },
+      ],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: '[name=/^(dangerouslySetInnerHTML|innerHTML|outerHTML|insertAdjacentHTML)$/]',
+          message: "Users' text stays text.",
+        },
+      ],
+    },
+  },
   {
     files: pureFolders.map((folder) => `${folder}/**/*.ts`),
     rules: {

@@ -19,3 +19,4 @@ if (Object.keys({ ...dependencies, ...devDependencies }).some((name) => !existsS
 }
 run(process.execPath, ['node_modules/typescript/bin/tsc']);
 await import('./bundle.js');
+await import('./build-pages.js');

@@ -1,0 +1,31 @@
+import type { ReactNode } from 'react';
+import type { Access, ClusterDetail } from '../../../api.js';
+import { DataTable, type Column } from '../../ui/data-table.js';
+import { UsersIcon } from '../../ui/icons.js';
+import { Panel } from '../../ui/layout.js';
+import { Empty } from '../../ui/states.js';
+import { MEMBER_COLUMNS } from '../teams.js';
+
+const COLUMNS: Column<Access>[] = [
+  ...MEMBER_COLUMNS,
+  { title: 'Through', cell: ({ through }) => (through === 'team' ? 'The team' : 'A grant') },
+  { title: 'Expires', cell: ({ expiresAt }) => expiresAt && new Date(expiresAt).toLocaleString() },
+];
+
+export function AccessTab({ cluster: { access } }: { cluster: ClusterDetail }): ReactNode {
+  return (
+    <Panel title="Access" flush>
+      <DataTable
+        label="Access"
+        rows={access}
+        columns={COLUMNS}
+        keyOf={(entry) => String(access.indexOf(entry))}
+        empty={
+          <Empty icon={UsersIcon} title="No member and no grant">
+            Give someone access with <code>butlerctl access grant</code>.
+          </Empty>
+        }
+      />
+    </Panel>
+  );
+}

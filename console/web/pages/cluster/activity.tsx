@@ -1,0 +1,103 @@
+// The tabs that are read from the management cluster.
+import type { UseQueryResult } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import type { ClusterActivity, ClusterDetail, ClusterEvent, LiveConnection, Machine } from '../../../api.js';
+import { useApi } from '../../data/client.js';
+import { DataTable, type Column } from '../../ui/data-table.js';
+import { ActivityIcon, CloudOffIcon, ServerIcon } from '../../ui/icons.js';
+import { Panel } from '../../ui/layout.js';
+import { Empty, Loaded } from '../../ui/states.js';
+import { Ago } from '../../ui/time.js';
+import { Pill } from '../../ui/tone.js';
+
+export const useActivity = ({ namespace, name }: ClusterDetail): UseQueryResult<ClusterActivity> =>
+  useApi('GET /api/clusters/:namespace/:name/activity', { namespace, name });
+
+/** An empty list means nothing while the cluster cannot be asked. */
+const unlessOutOfReach = ({ state }: LiveConnection, empty: ReactNode): ReactNode =>
+  state === 'Connected' ? (
+    empty
+  ) : (
+    <Empty icon={CloudOffIcon} title="Not known">
+      This is read from the management cluster, which is not connected.
+    </Empty>
+  );
+
+function MachineStatus({ phase = 'Pending', isReady, message }: Machine): ReactNode {
+  return (
+    <>
+      <Pill tone={isReady ? 'good' : phase === 'Failed' ? 'bad' : phase === 'Running' ? 'warn' : 'busy'} dot>
+        {isReady ? 'Ready' : phase === 'Running' ? 'Not ready' : phase}
+      </Pill>
+      {!isReady && message && <p className="prose faint small">{message}</p>}
+    </>
+  );
+}
+
+const MACHINE_COLUMNS: Column<Machine>[] = [
+  { title: 'Name', cell: ({ name }) => name, sortBy: ({ name }) => name },
+  { title: 'Pool', cell: ({ pool }) => pool, sortBy: ({ pool = '' }) => pool },
+  { title: 'Status', cell: (machine) => <MachineStatus {...machine} />, sortBy: ({ isReady }) => `${isReady}` },
+  { title: 'Version', cell: ({ version }) => version, sortBy: ({ version = '' }) => version },
+  { title: 'Node', cell: ({ node }) => node && <span className="nowrap">{node}</span> },
+  { title: 'Address', cell: ({ address }) => address },
+  { title: 'Created', cell: ({ createdAt }) => <Ago time={createdAt} />, sortBy: ({ createdAt = '' }) => createdAt },
+];
+
+export function MachinesTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
+  const empty = (
+    <Empty icon={ServerIcon} title="No machines">
+      They appear as Cluster API creates them.
+    </Empty>
+  );
+  return (
+    <Loaded query={useActivity(cluster)} what="the machines">
+      {({ live, machines }) => (
+        <Panel title="Machines" flush>
+          <DataTable
+            label="Machines"
+            rows={machines}
+            columns={MACHINE_COLUMNS}
+            keyOf={({ name }) => name}
+            empty={unlessOutOfReach(live, empty)}
+          />
+        </Panel>
+      )}
+    </Loaded>
+  );
+}
+
+const EVENT_COLUMNS: Column<ClusterEvent>[] = [
+  { title: 'Last seen', cell: ({ lastSeen }) => <Ago time={lastSeen} /> },
+  {
+    title: 'Reason',
+    cell: ({ type, reason }) =>
+      type === 'Warning' ? <Pill tone="warn">Warning: {reason}</Pill> : <Pill>{reason}</Pill>,
+  },
+  { title: 'Object', cell: ({ object }) => <span className="nowrap">{object}</span> },
+  { title: 'Message', cell: ({ message }) => <p className="prose">{message}</p> },
+  { title: 'Times', cell: ({ count }) => count },
+];
+
+export function EventsTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
+  const empty = (
+    <Empty icon={ActivityIcon} title="No recent events">
+      Kubernetes keeps events for about an hour.
+    </Empty>
+  );
+  return (
+    <Loaded query={useActivity(cluster)} what="the events">
+      {({ live, events }) => (
+        <Panel title="Events" flush>
+          <DataTable
+            label="Events"
+            rows={events}
+            columns={EVENT_COLUMNS}
+            keyOf={(event) => String(events.indexOf(event))}
+            empty={unlessOutOfReach(live, empty)}
+          />
+        </Panel>
+      )}
+    </Loaded>
+  );
+}

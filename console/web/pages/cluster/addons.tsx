@@ -1,0 +1,68 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { ClusterDetail, InstalledAddon } from '../../../api.js';
+import { useApi } from '../../data/client.js';
+import { clusterPath, keyOf, withSearch } from '../../data/paths.js';
+import { DataTable, type Column } from '../../ui/data-table.js';
+import { BlocksIcon, PlusIcon } from '../../ui/icons.js';
+import { Panel } from '../../ui/layout.js';
+import { LinkButton } from '../../ui/link-button.js';
+import { Empty } from '../../ui/states.js';
+import { Pill } from '../../ui/tone.js';
+import { useActivity } from './activity.js';
+
+function AddonStatus({ cluster, name }: { cluster: ClusterDetail; name: string }): ReactNode {
+  const { data } = useActivity(cluster);
+  if (data?.live.state !== 'Connected') return <Pill dot>Unknown</Pill>;
+  const status = data.addons.find((addon) => addon.name === name);
+  if (!status) return <Pill dot>Not applied</Pill>;
+  return (
+    <>
+      <Pill tone={status.isReady ? 'good' : 'warn'} dot>
+        {status.isReady ? 'Ready' : 'Not ready'}
+      </Pill>
+      {!status.isReady && status.message && <p className="prose faint small">{status.message}</p>}
+    </>
+  );
+}
+
+export function AddonsTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
+  const { data: catalog = [] } = useApi('GET /api/catalog');
+  const canChange = cluster.can.propose && cluster.state === 'Active';
+  const status: Column<InstalledAddon> = {
+    title: 'Status',
+    cell: ({ name }) => <AddonStatus cluster={cluster} name={name} />,
+  };
+  const actions: Column<InstalledAddon> = {
+    title: 'Change',
+    cell: ({ name }) =>
+      catalog.some((entry) => entry.name === name && !entry.isPlatform) ? (
+        <Link href={clusterPath(cluster, 'addons', name, 'disable')} aria-label={`Disable ${name}`}>
+          Disable
+        </Link>
+      ) : undefined,
+  };
+  const columns: Column<InstalledAddon>[] = [
+    { title: 'Name', cell: ({ name }) => name },
+    ...(cluster.can.inspect ? [status] : []),
+    { title: 'Version', cell: ({ version }) => version || undefined },
+    { title: 'Namespace', cell: ({ namespace }) => namespace },
+    ...(canChange ? [actions] : []),
+  ];
+  const enable = canChange && (
+    <LinkButton href={withSearch('/addons', { cluster: keyOf(cluster) })} icon={PlusIcon} size="xs">
+      Enable an addon
+    </LinkButton>
+  );
+  return (
+    <Panel title="Addons" aside={enable} flush>
+      <DataTable
+        label="Addons"
+        rows={cluster.addons}
+        columns={columns}
+        keyOf={({ name }) => name}
+        empty={<Empty icon={BlocksIcon} title="No addons" />}
+      />
+    </Panel>
+  );
+}

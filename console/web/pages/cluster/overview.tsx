@@ -1,0 +1,95 @@
+import type { ReactNode } from 'react';
+import type { ClusterDetail, Condition, Pool } from '../../../api.js';
+import { DataTable, type Column } from '../../ui/data-table.js';
+import { CircleDashedIcon, ServerIcon } from '../../ui/icons.js';
+import { Facts, Panel } from '../../ui/layout.js';
+import { Empty } from '../../ui/states.js';
+import { Ago } from '../../ui/time.js';
+import { Pill, type Tone } from '../../ui/tone.js';
+import { WithCode } from '../../ui/with-code.js';
+import { capitalized, count, machineSize } from '../../ui/words.js';
+import { workersOf } from '../fleet/cluster-list.js';
+
+const POOL_COLUMNS: Column<Pool>[] = [
+  { title: 'Name', cell: ({ name }) => name },
+  {
+    title: 'Machines',
+    cell: ({ replicas, autoscaling }) => (autoscaling ? `${autoscaling.min}–${autoscaling.max}, autoscaled` : replicas),
+  },
+  { title: 'Each', cell: (pool) => <span className="nowrap">{machineSize(pool)}</span> },
+  { title: 'Image', cell: ({ image }) => image },
+];
+
+/** Most conditions are good news when true. */
+const TONES_WHEN_TRUE: Record<string, Tone> = { Stalled: 'bad', Reconciling: 'busy', Deleted: 'idle' };
+
+function toneOf({ type, status }: Condition): Tone {
+  if (status === 'True') return TONES_WHEN_TRUE[type] ?? 'good';
+  return status === 'False' && !(type in TONES_WHEN_TRUE) ? 'warn' : 'idle';
+}
+
+const CONDITION_COLUMNS: Column<Condition>[] = [
+  { title: 'Condition', cell: ({ type }) => type },
+  { title: 'Status', cell: (condition) => <Pill tone={toneOf(condition)}>{condition.status}</Pill> },
+  { title: 'Reason', cell: ({ reason }) => reason },
+  {
+    title: 'Message',
+    cell: ({ message }) =>
+      message ? (
+        <p className="prose">
+          <WithCode text={message} />
+        </p>
+      ) : undefined,
+  },
+  { title: 'Changed', cell: ({ lastTransitionTime }) => <Ago time={lastTransitionTime} /> },
+];
+
+function factsOf(cluster: ClusterDetail): Record<string, ReactNode> {
+  const { version, runningVersion = version, provider, providerType, controlPlane, networking, expiresAt } = cluster;
+  const labels = Object.entries(cluster.labels).map(([key, value]) => `${key}=${value}`);
+  return {
+    Kubernetes: runningVersion === version ? version : `${runningVersion} → ${version}`,
+    Workers: workersOf(cluster),
+    'Control plane':
+      controlPlane.type && `${capitalized(controlPlane.type)}, ${count(controlPlane.replicas ?? 1, 'replica')}`,
+    Provider: providerType ? `${provider} (${providerType})` : provider,
+    'API endpoint': cluster.endpoint,
+    Bootstrap: cluster.bootstrap,
+    'Load balancers': networking.loadBalancerPool,
+    Pods: networking.podCIDR,
+    Services: networking.serviceCIDR,
+    Created: cluster.createdAt && <Ago time={cluster.createdAt} />,
+    Expires: expiresAt && new Date(expiresAt).toLocaleString(),
+    Labels: labels.length > 0 ? labels.join(', ') : undefined,
+  };
+}
+
+export function OverviewTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
+  return (
+    <>
+      <Facts facts={factsOf(cluster)} />
+      <Panel title="Pools" flush>
+        <DataTable
+          label="Pools"
+          rows={cluster.pools}
+          columns={POOL_COLUMNS}
+          keyOf={({ name }) => name}
+          empty={<Empty icon={ServerIcon} title="It has no pool" />}
+        />
+      </Panel>
+      <Panel title="Conditions" flush>
+        <DataTable
+          label="Conditions"
+          rows={cluster.conditions}
+          columns={CONDITION_COLUMNS}
+          keyOf={({ type }) => type}
+          empty={
+            <Empty icon={CircleDashedIcon} title="No status">
+              Conditions appear once the management cluster reports on it.
+            </Empty>
+          }
+        />
+      </Panel>
+    </>
+  );
+}

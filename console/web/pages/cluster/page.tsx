@@ -1,0 +1,115 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { ClusterDetail } from '../../../api.js';
+import { clusterPath, proposalPath, withSearch } from '../../data/paths.js';
+import { OutOfReachNotice } from '../../shell/connection.js';
+import { CircleArrowUpIcon, GitPullRequestIcon, LockIcon, ScalingIcon, TrashIcon } from '../../ui/icons.js';
+import { PageHeader, type Trail } from '../../ui/layout.js';
+import { LinkButton } from '../../ui/link-button.js';
+import { PhasePill, PHASES } from '../../ui/phase.js';
+import { Notice, Pill } from '../../ui/tone.js';
+import { WithCode } from '../../ui/with-code.js';
+import { count } from '../../ui/words.js';
+import { NotFoundPage } from '../not-found.js';
+import { AccessTab } from './access.js';
+import { EventsTab, MachinesTab } from './activity.js';
+import { AddonsTab } from './addons.js';
+import { HistoryTab } from './history.js';
+import { KubeconfigMenu } from './kubeconfig.js';
+import { OverviewTab } from './overview.js';
+
+const TABS = [
+  { step: '', label: 'Overview', content: OverviewTab },
+  { step: 'machines', label: 'Machines', content: MachinesTab, isInspection: true },
+  { step: 'addons', label: 'Addons', content: AddonsTab },
+  { step: 'events', label: 'Events', content: EventsTab, isInspection: true },
+  { step: 'access', label: 'Access', content: AccessTab },
+  { step: 'history', label: 'History', content: HistoryTab, isInspection: true },
+];
+
+export const trailTo = ({ namespace }: ClusterDetail): Trail => [
+  ['Fleet', '/'],
+  [namespace, withSearch('/', { team: namespace })],
+];
+
+function Notices({ cluster: { attention, phase, isBehind, openProposals } }: { cluster: ClusterDetail }): ReactNode {
+  return (
+    <>
+      <OutOfReachNotice />
+      {attention && (
+        <Notice tone={phase === 'Failed' ? 'bad' : 'warn'} title="This cluster needs attention">
+          <WithCode text={attention} />
+        </Notice>
+      )}
+      {isBehind && (
+        <Notice tone="busy" title="A merged change is not applied yet">
+          The status describes the cluster as it was before that.
+        </Notice>
+      )}
+      {openProposals.length > 0 && (
+        <Notice tone="busy" icon={GitPullRequestIcon} title={count(openProposals.length, 'open proposal')}>
+          {openProposals.map(({ id, title }) => (
+            <p key={id}>
+              <Link href={proposalPath(id)}>{title}</Link>
+            </p>
+          ))}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+export function ClusterPage({ cluster, tab = '' }: { cluster: ClusterDetail; tab?: string }): ReactNode {
+  const { name, phase, state, isProtected, can } = cluster;
+  const tabs = TABS.filter(({ isInspection }) => can.inspect || !isInspection);
+  const Content = tabs.find(({ step }) => step === tab)?.content;
+  if (!Content) return <NotFoundPage />;
+
+  const meaning = PHASES[phase]?.meaning;
+  const badges = (
+    <>
+      <span role="status" aria-label="Phase">
+        <PhasePill phase={phase} />
+      </span>
+      {isProtected && (
+        <Pill>
+          <LockIcon /> Protected
+        </Pill>
+      )}
+    </>
+  );
+  return (
+    <>
+      <PageHeader title={name} trail={trailTo(cluster)} badge={badges} summary={meaning && <WithCode text={meaning} />}>
+        <KubeconfigMenu cluster={cluster} />
+        {can.propose && state === 'Active' && (
+          <>
+            <LinkButton href={clusterPath(cluster, 'scale')} icon={ScalingIcon}>
+              Scale
+            </LinkButton>
+            <LinkButton href={clusterPath(cluster, 'upgrade')} icon={CircleArrowUpIcon}>
+              Upgrade
+            </LinkButton>
+            <LinkButton href={clusterPath(cluster, 'delete')} icon={TrashIcon} c="var(--mantine-color-error)">
+              Delete
+            </LinkButton>
+          </>
+        )}
+      </PageHeader>
+      <Notices cluster={cluster} />
+      <nav className="tabs" aria-label="Cluster">
+        {tabs.map(({ step, label }) => (
+          <Link
+            key={step}
+            className="tab"
+            href={step ? clusterPath(cluster, step) : clusterPath(cluster)}
+            aria-current={step === tab ? 'page' : undefined}
+          >
+            {label}
+          </Link>
+        ))}
+      </nav>
+      <Content cluster={cluster} />
+    </>
+  );
+}

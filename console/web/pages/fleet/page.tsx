@@ -1,0 +1,70 @@
+import { use, useMemo, type ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { FleetOverview } from '../../../api.js';
+import { useApi } from '../../data/client.js';
+import { useWritableNamespaces } from '../../data/session.js';
+import { StreamContext } from '../../data/stream.js';
+import { OutOfReachNotice } from '../../shell/connection.js';
+import { BoxesIcon, PlusIcon } from '../../ui/icons.js';
+import { PageHeader } from '../../ui/layout.js';
+import { LinkButton } from '../../ui/link-button.js';
+import { Empty, Loaded } from '../../ui/states.js';
+import { count } from '../../ui/words.js';
+import { Attention } from './attention.js';
+import { AddressChart, PhaseChart, QuotaChart, VersionChart } from './charts.js';
+import { ClusterList } from './cluster-list.js';
+
+function Fleet({ fleet }: { fleet: FleetOverview }): ReactNode {
+  const { rows } = use(StreamContext);
+  const clusters = useMemo(() => (rows ? [...rows.values()] : fleet.clusters), [rows, fleet]);
+  const canCreate = useWritableNamespaces().length > 0;
+  const existing = clusters.filter(({ state, phase }) => state !== 'Proposed' && phase !== 'Deleted');
+  const workers = existing.reduce((sum, cluster) => sum + cluster.workers, 0);
+  const create = canCreate && (
+    <LinkButton href="/clusters/new" variant="filled" icon={PlusIcon}>
+      New cluster
+    </LinkButton>
+  );
+  const summary = (
+    <>
+      {count(existing.length, 'cluster')} · {count(workers, 'worker')} ·{' '}
+      <Link href="/proposals">{count(fleet.openProposals, 'open proposal')}</Link>
+    </>
+  );
+  return (
+    <>
+      <PageHeader title="Fleet" summary={summary}>
+        {clusters.length > 0 && create}
+      </PageHeader>
+      <OutOfReachNotice />
+      {clusters.length > 0 && (
+        <div className="charts">
+          <PhaseChart clusters={clusters} />
+          <VersionChart clusters={existing} />
+          <QuotaChart quotas={fleet.quotas} />
+          <AddressChart pools={fleet.addressPools} />
+        </div>
+      )}
+      <Attention clusters={clusters} notices={fleet.notices} />
+      {clusters.length > 0 ? (
+        <ClusterList clusters={clusters} />
+      ) : (
+        <div className="panel">
+          <Empty icon={BoxesIcon} title="No clusters yet" action={create}>
+            {canCreate
+              ? 'Describe one, read its plan, and propose it. Nothing is created until that is merged.'
+              : 'The clusters of your teams appear here. An operator or admin of a team can propose one.'}
+          </Empty>
+        </div>
+      )}
+    </>
+  );
+}
+
+export function FleetPage(): ReactNode {
+  return (
+    <Loaded query={useApi('GET /api/fleet')} what="the fleet">
+      {(fleet) => <Fleet fleet={fleet} />}
+    </Loaded>
+  );
+}

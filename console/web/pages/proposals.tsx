@@ -1,0 +1,77 @@
+import { Group } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { ProposalSummary } from '../../api.js';
+import { useApi } from '../data/client.js';
+import { proposalPath } from '../data/paths.js';
+import { FATES } from '../plan/pool.js';
+import { RatingPill } from '../plan/rating.js';
+import { DataTable, type Column } from '../ui/data-table.js';
+import { GitPullRequestIcon } from '../ui/icons.js';
+import { PageHeader, Panel } from '../ui/layout.js';
+import { Empty, Loaded } from '../ui/states.js';
+import { Pill } from '../ui/tone.js';
+import { count } from '../ui/words.js';
+import { RATINGS } from '../../../gitops/plan/plan.js';
+
+/** One without a plan comes first, since nothing says that it is safe. */
+const rank = ({ rating }: ProposalSummary): number => (rating ? RATINGS.indexOf(rating) + 1 : 0);
+
+function Machines({ totals }: ProposalSummary): ReactNode {
+  if (!totals) return null;
+  const fates = FATES.filter(({ key }) => totals[key] > 0);
+  return (
+    <Group gap="sm" wrap="nowrap" className="nowrap">
+      {fates.map(({ key, verb, tone }) => (
+        <span key={key} className="toned" data-tone={tone}>
+          {totals[key]} {verb}
+        </span>
+      ))}
+      {fates.length === 0 && <span className="faint">None touched</span>}
+    </Group>
+  );
+}
+
+const COLUMNS: Column<ProposalSummary>[] = [
+  {
+    title: 'Rating',
+    cell: ({ rating }) => (rating ? <RatingPill rating={rating} /> : <Pill dot>No plan</Pill>),
+    sortBy: (proposal) => String(rank(proposal)),
+  },
+  {
+    title: 'Proposal',
+    cell: ({ id, title, url }) => (
+      <div className="prose">
+        <Link href={proposalPath(id)}>{title}</Link> {url && <span className="faint">#{id}</span>}
+      </div>
+    ),
+    sortBy: ({ title }) => title,
+  },
+  { title: 'Machines', cell: (proposal) => <Machines {...proposal} /> },
+  { title: 'Asked by', cell: ({ author }) => author, sortBy: ({ author }) => author },
+];
+
+export function ProposalsPage(): ReactNode {
+  return (
+    <>
+      <PageHeader title="Proposals" summary="Changes that wait to be merged, worst first." />
+      <Loaded query={useApi('GET /api/proposals')} what="the proposals">
+        {(proposals) => (
+          <Panel title={count(proposals.length, 'open proposal')} flush>
+            <DataTable
+              label="Proposals"
+              rows={proposals.toSorted((a, b) => rank(a) - rank(b))}
+              columns={COLUMNS}
+              keyOf={({ id }) => id}
+              empty={
+                <Empty icon={GitPullRequestIcon} title="Nothing is waiting">
+                  What is proposed here, with <code>butlerctl</code> or by hand appears with its plan.
+                </Empty>
+              }
+            />
+          </Panel>
+        )}
+      </Loaded>
+    </>
+  );
+}

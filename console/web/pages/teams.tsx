@@ -1,0 +1,128 @@
+import { Group, Stack } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Member, Team } from '../../api.js';
+import { useApi } from '../data/client.js';
+import { withSearch } from '../data/paths.js';
+import { DataTable, type Column } from '../ui/data-table.js';
+import { BoxesIcon, PlusIcon, UsersIcon } from '../ui/icons.js';
+import { PageHeader, Panel } from '../ui/layout.js';
+import { LinkButton } from '../ui/link-button.js';
+import { QuotaMeter } from '../ui/quota.js';
+import { Empty, Loaded } from '../ui/states.js';
+import { Pill } from '../ui/tone.js';
+import { capitalized, count } from '../ui/words.js';
+import { NotFoundPage } from './not-found.js';
+
+export const MEMBER_COLUMNS: Column<Member>[] = [
+  { title: 'Who', cell: ({ name }) => name, sortBy: ({ name }) => name },
+  { title: 'Kind', cell: ({ kind }) => capitalized(kind) },
+  { title: 'Role', cell: ({ role }) => <Pill>{capitalized(role)}</Pill>, sortBy: ({ role }) => role },
+];
+
+function QuotaPill({ quota: { status } }: Team): ReactNode {
+  if (status === 'OK') return null;
+  return status === 'Warning' ? <Pill tone="warn">Near its quota</Pill> : <Pill tone="bad">Over its quota</Pill>;
+}
+
+function TeamCard({ team }: { team: Team }): ReactNode {
+  const { name, displayName = name, description, role, members, clusters, quota } = team;
+  const limited = quota.amounts.filter(({ limit }) => limit !== undefined);
+  return (
+    <li className="panel card">
+      <div>
+        <Group justify="space-between" gap="xs">
+          <h2>
+            <Link href={`/teams/${name}`}>{displayName}</Link>
+          </h2>
+          <QuotaPill {...team} />
+        </Group>
+        <p className="faint small">
+          {count(clusters, 'cluster')} · {count(members.length, 'member')} · you are {role}
+        </p>
+      </div>
+      {description && <p className="prose">{description}</p>}
+      {limited.map((amount) => (
+        <QuotaMeter key={amount.label} amount={amount} />
+      ))}
+      {limited.length === 0 && <p className="faint small">It has no limits.</p>}
+    </li>
+  );
+}
+
+export function TeamsPage(): ReactNode {
+  return (
+    <>
+      <PageHeader title="Teams" summary="Who may change what, and how much of each quota is used." />
+      <Loaded query={useApi('GET /api/teams')} what="the teams">
+        {(teams) =>
+          teams.length > 0 ? (
+            <ul className="cards">
+              {teams.map((team) => (
+                <TeamCard key={team.name} team={team} />
+              ))}
+            </ul>
+          ) : (
+            <div className="panel">
+              <Empty icon={UsersIcon} title="You are in no team">
+                A platform admin makes one with <code>butleradm team create</code>, and adds its members.
+              </Empty>
+            </div>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function TeamDetail({ team }: { team: Team }): ReactNode {
+  const { name, displayName = name, description, role, members, clusters, quota } = team;
+  return (
+    <>
+      <PageHeader
+        title={displayName}
+        trail={[['Teams', '/teams']]}
+        badge={<QuotaPill {...team} />}
+        summary={description}
+      >
+        <LinkButton href={withSearch('/', { team: name })} icon={BoxesIcon}>
+          {count(clusters, 'cluster')}
+        </LinkButton>
+        {role !== 'viewer' && (
+          <LinkButton href={withSearch('/clusters/new', { team: name })} variant="filled" icon={PlusIcon}>
+            New cluster
+          </LinkButton>
+        )}
+      </PageHeader>
+      <div className="columns">
+        <Panel title="Quota">
+          <Stack gap="sm">
+            {quota.amounts.map((amount) => (
+              <QuotaMeter key={amount.label} amount={amount} />
+            ))}
+          </Stack>
+        </Panel>
+        <Panel title="Members" flush>
+          <DataTable
+            label="Members"
+            rows={members}
+            columns={MEMBER_COLUMNS}
+            keyOf={(member) => `${member.kind} ${member.name}`}
+            empty={<Empty icon={UsersIcon} title="No members yet" />}
+          />
+        </Panel>
+      </div>
+    </>
+  );
+}
+
+export function TeamPage({ name }: { name: string }): ReactNode {
+  return (
+    <Loaded query={useApi('GET /api/teams')} what="the team">
+      {(teams) => {
+        const team = teams.find((each) => each.name === name);
+        return team ? <TeamDetail team={team} /> : <NotFoundPage />;
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,78 @@
+import { Fragment, type ReactNode } from 'react';
+import type { PoolChange, PoolSize } from '../../../gitops/plan/plan.js';
+import { MinusIcon, PlusIcon, RefreshCwIcon, ServerIcon, type Icon } from '../ui/icons.js';
+import type { Tone } from '../ui/tone.js';
+import { count, machineSize } from '../ui/words.js';
+import { Effect, Fields } from './effect.js';
+
+/** What can happen to a machine, worst first. */
+export const FATES = [
+  { key: 'machinesRemoved', verb: 'removed', tone: 'bad', icon: MinusIcon },
+  { key: 'machinesReplaced', verb: 'replaced', tone: 'warn', icon: RefreshCwIcon },
+  { key: 'machinesAdded', verb: 'added', tone: 'good', icon: PlusIcon },
+] as const;
+
+const MOST_TILES = 30;
+
+function Tiles({ amount, tone, icon: Mark }: { amount: number; tone: Tone; icon: Icon }): ReactNode {
+  return (
+    <>
+      {Array.from({ length: Math.min(amount, MOST_TILES) }, (_, index) => (
+        <span className="machine" data-tone={tone} key={index}>
+          <Mark />
+        </span>
+      ))}
+      {amount > MOST_TILES && (
+        <span className="pill" data-tone={tone}>
+          {amount - MOST_TILES} more
+        </span>
+      )}
+    </>
+  );
+}
+
+const range = ({ min, max }: PoolSize): string => (min === max ? String(min) : `${min}–${max}`);
+
+function sizeChange({ before, after }: PoolChange): string {
+  if (!before) return after && after.min !== after.max ? `new, autoscaling ${range(after)}` : 'new';
+  if (!after) return 'removed';
+  return range(before) === range(after) ? `stays at ${range(after)}` : `from ${range(before)} to ${range(after)}`;
+}
+
+/** Git does not know how many machines an autoscaled pool has. */
+const untouched = ({ before, isUpperBound, machinesRemoved, machinesReplaced }: PoolChange): number =>
+  !before || isUpperBound || before.min !== before.max ? 0 : before.max - machinesRemoved - machinesReplaced;
+
+export function PoolEffect({ pool }: { pool: PoolChange }): ReactNode {
+  const { name, machine, isUpperBound } = pool;
+  const fates = FATES.filter(({ key }) => pool[key] > 0);
+  const kept = untouched(pool);
+  return (
+    <Effect title={name === 'control-plane' ? 'Control plane' : `Pool ${name}`} detail={sizeChange(pool)}>
+      <p>
+        {fates.map(({ key, verb, tone }, index) => (
+          <Fragment key={key}>
+            {index > 0 && ', '}
+            <b className="toned" data-tone={tone}>
+              {isUpperBound && 'up to '}
+              {count(pool[key], 'machine')} {verb}
+            </b>
+          </Fragment>
+        ))}
+        {fates.length === 0 ? 'No machine is added, removed or replaced' : kept > 0 && `, ${kept} untouched`}
+      </p>
+      {fates.length > 0 && (
+        <div className="machines" data-upper-bound={isUpperBound} aria-hidden>
+          {fates.map(({ key, tone, icon }) => (
+            <Tiles key={key} amount={pool[key]} tone={tone} icon={icon} />
+          ))}
+          <Tiles amount={kept} tone="idle" icon={ServerIcon} />
+        </div>
+      )}
+      <Fields fields={[...pool.replacedBy, ...pool.scaledBy]} areCauses />
+      {machine && pool.machinesAdded + pool.machinesReplaced > 0 && (
+        <p className="faint small">Each new machine: {machineSize(machine)}</p>
+      )}
+    </Effect>
+  );
+}

@@ -1,0 +1,47 @@
+import { use, type ReactNode } from 'react';
+import { StreamContext, type Streamed } from '../data/stream.js';
+import { CloudOffIcon } from '../ui/icons.js';
+import { Notice, Pill, type Tone } from '../ui/tone.js';
+import { WithCode } from '../ui/with-code.js';
+
+function stateOf({ isLost, live }: Streamed): [Tone, string] {
+  if (isLost) return ['warn', 'Reconnecting'];
+  if (live?.state === 'Connected') return ['good', 'Live'];
+  return ['idle', live?.state === 'OutOfReach' ? 'Git only' : 'Connecting'];
+}
+
+export function ConnectionPill(): ReactNode {
+  const [tone, label] = stateOf(use(StreamContext));
+  return (
+    <div role="status" aria-label="Connection">
+      <Pill tone={tone} dot>
+        {label}
+      </Pill>
+    </div>
+  );
+}
+
+export function LostStreamNotice(): ReactNode {
+  return (
+    use(StreamContext).isLost && (
+      <Notice tone="warn" icon={CloudOffIcon} title="Live updates have stopped">
+        What you see may be out of date. The console is trying to reach its server again.
+      </Notice>
+    )
+  );
+}
+
+/** For the pages that would show status. */
+export function OutOfReachNotice(): ReactNode {
+  const { live } = use(StreamContext);
+  return (
+    live?.state === 'OutOfReach' && (
+      <Notice tone="idle" icon={CloudOffIcon} title="No management cluster is within reach">
+        This is what Git holds, and you can still plan and propose changes.
+        <p className="faint small sentence">
+          <WithCode text={live.message} />
+        </p>
+      </Notice>
+    )
+  );
+}

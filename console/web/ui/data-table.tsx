@@ -1,0 +1,106 @@
+import { Pagination, Table, UnstyledButton } from '@mantine/core';
+import { useDidUpdate } from '@mantine/hooks';
+import { useState, type ReactNode } from 'react';
+import { ArrowDownIcon, ArrowUpIcon, ChevronsUpDownIcon } from './icons.js';
+import { byText } from './words.js';
+
+export interface Column<Row> {
+  readonly title: string;
+  readonly cell: (row: Row) => ReactNode;
+  /** Makes it sortable. */
+  readonly sortBy?: (row: Row) => string;
+}
+
+interface DataTableProps<Row> {
+  readonly label: string;
+  readonly rows: readonly Row[];
+  readonly columns: readonly Column<Row>[];
+  readonly keyOf: (row: Row) => string;
+  /** When it changes, the first page is shown again. */
+  readonly filter?: string;
+  /** Shown in its place when there is no row. */
+  readonly empty: ReactNode;
+}
+
+interface Order {
+  readonly title: string;
+  readonly direction: 'ascending' | 'descending';
+}
+
+const PAGE_SIZE = 25;
+
+function sorted<Row>(rows: readonly Row[], columns: readonly Column<Row>[], order?: Order): readonly Row[] {
+  const sortBy = columns.find(({ title }) => title === order?.title)?.sortBy;
+  const sign = order?.direction === 'descending' ? -1 : 1;
+  return sortBy ? rows.toSorted((a, b) => sign * byText(sortBy(a), sortBy(b))) : rows;
+}
+
+function SortableHeading(props: { title: string; order?: Order; onSort: (order: Order) => void }): ReactNode {
+  const { title, order, onSort } = props;
+  const direction = order?.title === title ? order.direction : 'none';
+  const Arrow = { ascending: ArrowUpIcon, descending: ArrowDownIcon, none: ChevronsUpDownIcon }[direction];
+  return (
+    <Table.Th aria-sort={direction}>
+      <UnstyledButton
+        onClick={() => onSort({ title, direction: direction === 'ascending' ? 'descending' : 'ascending' })}
+      >
+        {title}
+        <Arrow />
+      </UnstyledButton>
+    </Table.Th>
+  );
+}
+
+export function DataTable<Row>({ label, rows, columns, keyOf, filter, empty }: DataTableProps<Row>): ReactNode {
+  const [order, setOrder] = useState<Order>();
+  const [wantedPage, setPage] = useState(1);
+  useDidUpdate(() => setPage(1), [filter, order]);
+  if (rows.length === 0) return empty;
+
+  const pages = Math.ceil(rows.length / PAGE_SIZE);
+  const page = Math.min(wantedPage, pages);
+  const first = (page - 1) * PAGE_SIZE;
+  const shown = sorted(rows, columns, order).slice(first, first + PAGE_SIZE);
+  return (
+    <>
+      <div className="table-scroll">
+        <Table className="data-table" aria-label={label} horizontalSpacing="md" verticalSpacing={9}>
+          <Table.Thead>
+            <Table.Tr>
+              {columns.map(({ title, sortBy }) =>
+                sortBy ? (
+                  <SortableHeading key={title} title={title} order={order} onSort={setOrder} />
+                ) : (
+                  <Table.Th key={title}>{title}</Table.Th>
+                ),
+              )}
+            </Table.Tr>
+          </Table.Thead>
+          <Table.Tbody>
+            {shown.map((row) => (
+              <Table.Tr key={keyOf(row)}>
+                {columns.map(({ title, cell }) => (
+                  <Table.Td key={title}>{cell(row) ?? <span className="faint">–</span>}</Table.Td>
+                ))}
+              </Table.Tr>
+            ))}
+          </Table.Tbody>
+        </Table>
+      </div>
+      {pages > 1 && (
+        <nav className="table-footer" aria-label={`Pages of ${label}`}>
+          <span className="faint small">
+            {first + 1}–{first + shown.length} of {rows.length.toLocaleString('en')}
+          </span>
+          <Pagination
+            size="sm"
+            total={pages}
+            value={page}
+            onChange={setPage}
+            getControlProps={(control) => ({ 'aria-label': `${control} page` })}
+          />
+        </nav>
+      )}
+    </>
+  );
+}

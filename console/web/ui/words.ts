@@ -1,0 +1,36 @@
+import type { Measure } from '../../../crds/usage.js';
+
+export const count = (amount: number, noun: string, plural = `${noun}s`): string =>
+  `${amount.toLocaleString('en')} ${amount === 1 ? noun : plural}`;
+
+export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+const MEASURE_NAMES: Record<Measure, string> = {
+  clusters: 'Clusters',
+  nodesPerCluster: 'Nodes in one cluster',
+  nodes: 'Nodes',
+  cpu: 'CPUs',
+  memory: 'Memory',
+  storage: 'Storage',
+};
+
+export const measureName = ({ measure, provider }: { measure: Measure; provider?: string }): string =>
+  provider ? `${MEASURE_NAMES[measure]} on ${provider}` : MEASURE_NAMES[measure];
+
+interface MachineSize {
+  readonly cpu?: number;
+  readonly memory?: string;
+  readonly disk?: string;
+  readonly instanceType?: string;
+}
+
+export const machineSize = ({ instanceType, cpu, memory, disk }: MachineSize): string =>
+  [instanceType, cpu && count(cpu, 'CPU'), memory && `${memory} memory`, disk && `${disk} disk`]
+    .filter(Boolean)
+    .join(' · ');
+
+/** Shows the characters that would otherwise hide or reorder the text around them. */
+export const visible = (text: string): string => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
+
+/** v1.9 comes before v1.10. */
+export const byText: (a: string, b: string) => number = new Intl.Collator('en', { numeric: true }).compare;
