@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { whyNoBrowser } from './browser.js';
 import { whyNoPrograms } from './install.js';
 import { controllerFile, controllersFolder, upstreamCrds } from './locations.js';
 
 type Suite = () => void | Promise<void>;
 
-/** A suite that needs the lab's programs and, unless it says otherwise, the upstream CRDs. */
-export function describeLab(title: string, suite: Suite, { needsUpstreamCrds = true } = {}) {
-  const reason = whyNoPrograms() ?? (needsUpstreamCrds ? whyNoCrds() : undefined);
+/** A suite that needs the lab's programs and, unless it says otherwise, the upstream CRDs but no browser. */
+export function describeLab(title: string, suite: Suite, { needsUpstreamCrds = true, needsBrowser = false } = {}) {
+  const reason =
+    whyNoPrograms() ?? (needsUpstreamCrds ? whyNoCrds() : undefined) ?? (needsBrowser ? whyNoBrowser() : undefined);
   if (!reason) describe(title, suite);
   else if (process.env.BUTLER_REQUIRE_LAB === '1') fail(title, reason);
   else skip(title, reason);
