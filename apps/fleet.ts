@@ -3,6 +3,7 @@ import type { Cluster, ProviderConfig } from '../constructs/cluster/model.js';
 import type { TrustedIssuer } from '../constructs/identity.js';
 import type { Catalog } from '../crds/addon-definition.js';
 import type { Resource, SpecOf } from '../crds/kinds.js';
+import type { Installation } from './installation/model.js';
 import type { Intent, Resources } from './intent.js';
 import type { People } from './rights/people.js';
 
@@ -37,4 +38,5 @@ export interface Fleet extends Platform {
   readonly intent: Intent;
   readonly clusters: readonly FleetCluster[];
   readonly managementReleases: readonly Release[];
+  readonly installation?: Installation;
 }

@@ -1,7 +1,6 @@
 import type { ProviderConfig } from '../constructs/cluster/model.js';
 import { isTrustable, primaryProvider, trustedIssuer } from '../constructs/identity.js';
 import { providerProblems } from '../constructs/providers/config-rules.js';
-import type { Kind } from '../crds/kinds.js';
 import { isError } from '../crds/problem.js';
 import { resolveCatalog } from './addons/catalog.js';
 import type { Platform } from './fleet.js';
@@ -9,21 +8,11 @@ import { Resources, type Intent, type Report } from './intent.js';
 import { People } from './rights/people.js';
 import { checkTenancy, DEFAULT_NAMESPACE } from './tenancy.js';
 
-const WITHOUT_EFFECT: Kind[] = ['ButlerInstallation', 'ClusterBootstrap', 'MachineRequest'];
-
 export function resolvePlatform(intent: Intent, report: Report): Platform {
   const resources = new Resources(intent);
   for (const config of resources.all('ButlerConfig')) {
     if (config.metadata.name === 'butler') continue;
     report(config, { path: ['metadata', 'name'], message: 'a fleet has one ButlerConfig', help: 'name it butler' });
-  }
-  for (const resource of WITHOUT_EFFECT.flatMap((kind) => resources.all(kind))) {
-    report(resource, {
-      severity: 'warning',
-      path: ['kind'],
-      message: `this version stores a ${resource.kind} in the management cluster, but does not act on it`,
-      help: 'do not rely on it yet',
-    });
   }
 
   const providers = new Map<string, ProviderConfig>();

@@ -14,6 +14,8 @@ import { checkRights } from './rights/check.js';
 import { checkSecrets } from './secrets/check.js';
 import { checkClaims } from './claims.js';
 import type { Fleet, FleetCluster, Platform } from './fleet.js';
+import { resolveInstallation } from './installation/resolve.js';
+import { checkInstallationUsers } from './installation/users.js';
 import type { Intent, Report } from './intent.js';
 import { resolvePlatform } from './platform.js';
 import { providerFor, teamOf } from './tenancy.js';
@@ -62,8 +64,16 @@ export function resolveFleet(intent: Intent, report: Report): Fleet {
     const key = qualifiedName(source.metadata);
     return resolveOne({ source, addons: addons.get(key) ?? [], grants: grants.get(key) ?? [] }, platform, report) ?? [];
   });
-  const fleet = { ...platform, intent, clusters, managementReleases: managementReleases(platform, report) };
+  const installation = resolveInstallation(platform, intent.settings, report);
+  const fleet = {
+    ...platform,
+    intent,
+    clusters,
+    installation,
+    managementReleases: managementReleases(platform, report),
+  };
   checkAddons(platform, report);
+  checkInstallationUsers(fleet, report);
   for (const check of [checkClaims, checkAddresses, checkSecrets, checkRights, checkQuotas]) check(fleet, report);
   return fleet;
 }

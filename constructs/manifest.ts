@@ -37,4 +37,9 @@ export const annotated = <M extends Manifest>(manifest: M, annotations: StringMa
   metadata: { ...manifest.metadata, annotations: { ...manifest.metadata.annotations, ...annotations } },
 });
 
+export const labelled = <M extends Manifest>(manifest: M, labels: StringMap): M => ({
+  ...manifest,
+  metadata: { ...manifest.metadata, labels: { ...manifest.metadata.labels, ...labels } },
+});
+
 export const apiGroupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));

@@ -67,11 +67,12 @@ export const butlerInstallation = defineKind({
       f.chartRepository,
       'Serves every chart. Default: oci://<imageMirror>/charts, if that is set.',
     ),
+    chartMirrorSecretRef: optional(f.nameRef, "A Secret of butler-system with the chart mirror's credentials."),
     domain: optional(f.dnsName, "The domain of the platform's own hosts."),
     replicas: optional(integer(1, 9), "Copies of each of Butler's programs. Default: 2."),
 
-    cilium: optional(cilium, 'The pod network. Default: off.'),
-    metallb: optional(metallb, 'Addresses for LoadBalancer Services. Default: off.'),
+    cilium: optional(cilium, 'The pod network. Default: on with a ClusterBootstrap.'),
+    metallb: optional(metallb, 'Addresses for LoadBalancer Services. Default: on if a ClusterBootstrap has a pool.'),
     longhorn: optional(longhorn, 'Persistent volumes. Default: off.'),
     certManager: optional(certManager, 'Certificates. Default: on.'),
     ingress: optional(ingress, 'The ingress controller. Default: on.'),
@@ -79,10 +80,18 @@ export const butlerInstallation = defineKind({
     clusterApi: optional(clusterApi, "Cluster API's operator, and the providers that the fleet needs. Default: on."),
 
     controller: optional(program, 'butler-controller, which reports status. Default: on.'),
-    bootstrap: optional(program, "butler-bootstrap, which looks after the management cluster's Nodes. Default: on."),
-    providers: optional(program, 'A butler-provider for each type of ProviderConfig. Default: on.'),
+    bootstrap: optional(
+      program,
+      "butler-bootstrap, which looks after the management cluster's Nodes. Default: on with a ClusterBootstrap.",
+    ),
+    providers: optional(
+      program,
+      'A butler-provider for each type of ProviderConfig. Default: only those that machines are asked of.',
+    ),
     console: optional(
-      program.extend({ host: optional(f.dnsName, 'Its host name. Default: console.<domain>.') }),
+      program.extend({
+        host: optional(f.dnsName, 'Its host name. Default: console.<domain>; without a domain, it gets no Ingress.'),
+      }),
       'The web console. Default: off.',
     ),
 

@@ -1,7 +1,7 @@
 // Helm values are committed, and copied into ConfigMaps, as plain text.
 import type { Manifest } from '../../constructs/manifest.js';
 import { isMapping, type Mapping } from '../../crds/data.js';
-import { formatPath, type Path } from '../../crds/problem.js';
+import { formatPath, type Path, type Problem } from '../../crds/problem.js';
 import type { Report, Resources } from '../intent.js';
 
 const SECRET_NAME =
@@ -42,22 +42,42 @@ function* secretsIn(value: unknown, path: Path, siblings: Mapping = {}): Generat
   }
 }
 
+/** The Helm values of each part of an installation. */
+function* partValues(part: Mapping, at: Path): Generator<[Path, Mapping]> {
+  for (const [key, entry] of Object.entries(part)) {
+    if (!isMapping(entry)) continue;
+    if (key === 'values') yield [at, entry];
+    else yield* partValues(entry, [...at, key]);
+  }
+}
+
+const plainSecret = (at: Path, path: Path, help: string): Problem => ({
+  severity: 'warning',
+  path: at,
+  message: `the value of ${formatPath(path)} looks like a credential, and would be in Git as plain text`,
+  help,
+  isSensitive: true,
+});
+
 export function warnOfPlainSecrets(resources: Resources, report: Report): void {
   function check(owner: Manifest, at: Path, values: Mapping | undefined, takesValuesFrom = false): void {
-    for (const path of secretsIn(values, [])) {
-      report(owner, {
-        severity: 'warning',
-        path: ['spec', ...at, 'values', ...path],
-        message: `the value of ${formatPath(path)} looks like a credential, and would be in Git as plain text`,
-        help: takesValuesFrom
-          ? 'put it in a Secret, and name that in `valuesFrom`'
-          : "put it in a Secret, and name that in a TenantAddon's `valuesFrom` or in the chart's own option",
-        isSensitive: true,
-      });
-    }
+    const help = takesValuesFrom
+      ? 'put it in a Secret, and name that in `valuesFrom`'
+      : "put it in a Secret, and name that in a TenantAddon's `valuesFrom` or in the chart's own option";
+    for (const path of secretsIn(values, []))
+      report(owner, plainSecret(['spec', ...at, 'values', ...path], path, help));
   }
   for (const addon of [...resources.all('TenantAddon'), ...resources.all('ManagementAddon')]) {
     check(addon, [], addon.spec.values, true);
+  }
+  for (const installation of resources.all('ButlerInstallation')) {
+    for (const [at, values] of partValues(installation.spec, [])) check(installation, at, values, true);
+    for (const [index, { config }] of (installation.spec.dex?.connectors ?? []).entries()) {
+      for (const path of secretsIn(config, [])) {
+        const at = ['spec', 'dex', 'connectors', index, 'config', ...path];
+        report(installation, plainSecret(at, path, "put it in a Secret, and name that in the connector's `secrets`"));
+      }
+    }
   }
   for (const addon of resources.all('PlatformAddon')) check(addon, [], addon.spec.values);
   for (const each of resources.all('AddonDefinition')) check(each, ['defaults'], each.spec.defaults?.values);

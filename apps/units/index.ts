@@ -1,6 +1,7 @@
 import { OBJECTS_CHART, OBJECTS_CHART_FOLDER } from '../../constructs/addons/release.js';
 import type { Fleet } from '../fleet.js';
 import { clusterUnit } from './cluster.js';
+import { installationUnits } from './installation.js';
 import { namespacesOf, namespaceUnit } from './namespace.js';
 import { platformUnits } from './platform.js';
 import { rightsUnits } from './rights.js';
@@ -19,6 +20,7 @@ const objectsChart: Unit = {
 export const unitsOf = (fleet: Fleet): Unit[] => [
   objectsChart,
   ...platformUnits(fleet),
+  ...installationUnits(fleet),
   ...rightsUnits(fleet),
   ...secretUnits(fleet),
   ...[...namespacesOf(fleet)].map((namespace) => namespaceUnit(fleet, namespace)),

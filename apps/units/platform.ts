@@ -5,10 +5,10 @@ import { ENGINE_SETTINGS_LAYER, FOUNDATION_LAYER } from '../../constructs/engine
 import { engineOf } from '../../constructs/engines/index.js';
 import { annotated, apiGroupOf, NEVER_PRUNE, type Manifest } from '../../constructs/manifest.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
-import { customResourceDefinition } from '../../crds/custom-resource-definition.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { KINDS, kinds } from '../../crds/kinds.js';
+import { kinds } from '../../crds/kinds.js';
 import type { Fleet } from '../fleet.js';
+import { chainOf, definitionsPin, liveInstallation, pinnedDefinitions } from './installation.js';
 import { addEachInAFile, layerUnit } from './layer.js';
 import { SYNC_ROLE } from './namespace.js';
 import type { Unit } from './unit.js';
@@ -16,14 +16,13 @@ import type { Unit } from './unit.js';
 /** The ConfigMap that tells which fleet a management cluster belongs to. */
 export const FLEET_IDENTITY = { name: 'butler-fleet', namespace: SYSTEM_NAMESPACE };
 
-let definitions: Manifest[] | undefined;
-
 /** Butler's CRDs, its namespace, the guards against deletion, and the rights that cluster units are applied with. */
-function baseLayer({ intent: { settings } }: Fleet): Unit {
-  return layerUnit({ name: 'base', after: [] }, settings, null, (file) => {
+function baseLayer({ intent: { settings }, installation }: Fleet): Unit {
+  const layer = { name: 'base', after: [], link: chainOf(installation).get('base') };
+  return layerUnit(layer, settings, definitionsPin(installation), (file, pin) => {
     const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: SYSTEM_NAMESPACE } };
-    const kept = [namespace, ...(definitions ??= KINDS.map(customResourceDefinition)), ...DELETION_POLICIES].map(
-      (each: Manifest) => annotated(each, NEVER_PRUNE),
+    const kept = [namespace, ...pinnedDefinitions(pin), ...DELETION_POLICIES].map((each: Manifest) =>
+      annotated(each, NEVER_PRUNE),
     );
     addEachInAFile(file, [...kept, SYNC_ROLE]);
   });
@@ -65,8 +64,12 @@ function objectsLayer({ intent: { settings } }: Fleet, name: string, objects: re
 }
 
 /** The platform's own resources. The management cluster's addons are here too, as this layer never goes away. */
-function configLayer({ intent, managementReleases }: Fleet): Unit {
-  const input = { resources: intent.resources.filter(({ kind }) => kinds[kind].scope !== 'Team'), managementReleases };
+function configLayer({ intent, managementReleases, installation }: Fleet): Unit {
+  const resources = intent.resources
+    .filter(({ kind }) => kinds[kind].scope !== 'Team')
+    .map((each) => (each.kind === 'ClusterBootstrap' ? annotated(each, NEVER_PRUNE) : each))
+    .map((each) => (each === installation?.source ? liveInstallation(installation) : each));
+  const input = { resources, managementReleases };
   return layerUnit(
     { name: 'config', after: ['base', 'charts'] },
     intent.settings,

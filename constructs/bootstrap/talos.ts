@@ -18,7 +18,7 @@ const kubernetesMinors = (talosVersion: string): [number, number] => [
 ];
 
 /** Talos mounts cgroups itself and lets no pod load kernel modules. Port 7445 is its proxy to the API servers. */
-const CILIUM: Mapping = {
+export const CILIUM: Mapping = {
   kubeProxyReplacement: true,
   k8sServiceHost: 'localhost',
   k8sServicePort: 7445,

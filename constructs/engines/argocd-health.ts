@@ -1,5 +1,6 @@
 // A sync that prunes first waits for what it applied to stop Progressing, and no later commit is applied meanwhile.
 // So nothing that a commit can change may stay Progressing for as long as a tenant is down.
+import { OPERATOR_GROUP, PROVIDER_KINDS } from '../../crds/installation/components.js';
 import { GROUP } from '../../crds/kind.js';
 import type { StringMap } from '../manifest.js';
 
@@ -34,6 +35,17 @@ const TENANT_CLUSTER = `if spec.state == "Deleted" then return { status = "Healt
 return { status = status.phase == "Failed" and "Degraded" or "Healthy", message = status.phase or "" }
 `;
 
+const PROVIDER = `for _, each in ipairs(status.conditions or {}) do
+  if each.type == "Ready" and each.status == "True" and status.installedVersion == spec.version then
+    return health("Healthy")
+  end
+end
+for _, each in ipairs(status.conditions or {}) do
+  if each.status == "False" then return health("Degraded", each.message) end
+end
+return health("Progressing", "Waiting for Cluster API's operator")
+`;
+
 const PART_OF_CLUSTER = 'return { status = "Healthy", message = "The Cluster reports on its machines" }\n';
 
 const RULES: StringMap = {
@@ -41,6 +53,7 @@ const RULES: StringMap = {
   'cluster.x-k8s.io_MachineDeployment': PART_OF_CLUSTER,
   'cluster.x-k8s.io_MachineHealthCheck': PART_OF_CLUSTER,
   'helm.toolkit.fluxcd.io_HelmRelease': PRELUDE + HELM_RELEASE,
+  ...Object.fromEntries(PROVIDER_KINDS.map((kind) => [`${OPERATOR_GROUP}_${kind}`, PRELUDE + PROVIDER])),
   [`${GROUP}_TenantCluster`]: `local spec, status = obj.spec or {}, obj.status or {}\n${TENANT_CLUSTER}`,
 };
 

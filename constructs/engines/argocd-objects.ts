@@ -41,6 +41,8 @@ export interface ApplicationProps {
   readonly namespace?: string;
   readonly annotations?: StringMap;
   readonly syncOptions?: readonly string[];
+  /** Every sync goes through all its waves, so that a second try cannot skip an unhealthy one. @default false */
+  readonly isOrdered?: boolean;
   /** Removing the Application deletes what it holds. @default false */
   readonly cascades?: boolean;
 }
@@ -68,7 +70,7 @@ export function application(props: ApplicationProps): Application {
           // Foreground deletion would take a Cluster's parts away before Cluster API has put them in order.
           'PrunePropagationPolicy=background',
           // A sync waits only for the health of what it applies.
-          'ApplyOutOfSyncOnly=true',
+          ...(props.isOrdered ? [] : ['ApplyOutOfSyncOnly=true']),
           ...syncOptions,
         ],
         // Without `refresh`, endless retries of a bad commit would keep its fix out.

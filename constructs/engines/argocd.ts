@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { KubeObject } from '../kube-object.js';
 import { NEVER_PRUNE } from '../manifest.js';
-import { ARGOCD_NAMESPACE, LOCAL_SERVER, type AppProject } from '../upstream/argocd.js';
+import { ARGOCD_NAMESPACE, LOCAL_SERVER, type ApplicationSource, type AppProject } from '../upstream/argocd.js';
 import { addFlux, FLUX_RELEASE } from './argocd-flux.js';
 import { HEALTH_RULES } from './argocd-health.js';
 import {
@@ -71,19 +71,38 @@ function projectOf(unit: SyncUnit, { repositoryUrl = '' }: FleetSettings): AppPr
   });
 }
 
+/** Applications sync independently, so the whole chain is one, with a wave for each depth. */
+function chainRole(source: ApplicationSource, layers: readonly string[]): ApplicationProps {
+  const path = posix.dirname(source.path);
+  const include = `{${layers.map((layer) => `${layer}/*`).join(',')}}`;
+  return {
+    name: argoName('platform', 'installation'),
+    source: { ...source, path, directory: { recurse: true, include } },
+    annotations: inWave(0),
+    // Later waves hold kinds whose CRDs earlier waves install.
+    syncOptions: [PRUNE_LAST, 'SkipDryRunOnMissingResource=true'],
+    isOrdered: true,
+  };
+}
+
 export const argocd: Engine = {
   prunesOwnedObjects: false,
   decryptsSops: false,
   addSync(scope, unit, settings) {
+    const link = unit.role === 'layer' ? unit.link : undefined;
+    if (link && !link.followers) return;
     const project = projectOf(unit, settings);
     if (project) new KubeObject(scope, 'Project', project);
     const { repositoryUrl = '', baseBranch, path = '' } = settings;
     const source = { repoURL: repositoryUrl, targetRevision: baseBranch, path: posix.join(path, unit.folder) };
-    const role = roleOf(unit);
+    const role = link?.followers
+      ? chainRole(source, [posix.basename(unit.folder), ...link.followers])
+      : { ...roleOf(unit), source };
     // A commit elsewhere in the repository then costs this Application nothing.
     const annotations = { ...role.annotations, 'argocd.argoproj.io/manifest-generate-paths': '.' };
-    new KubeObject(scope, 'Sync', application({ ...role, source, annotations }));
+    new KubeObject(scope, 'Sync', application({ ...role, annotations }));
   },
+  orderIn: ({ depth }) => inWave(depth),
   addFoundation: addFlux,
   addSettings(scope) {
     const metadata = { name: 'argocd-cm', namespace: ARGOCD_NAMESPACE, annotations: NEVER_PRUNE };

@@ -1,6 +1,7 @@
 import type { Construct } from 'constructs';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import type { Problem } from '../../crds/problem.js';
+import type { StringMap } from '../manifest.js';
 import { FLUX_NAMESPACE } from '../upstream/flux.js';
 
 /** The account that a cluster's unit is applied as. It has rights in its own namespace only. */
@@ -9,12 +10,20 @@ export const SYNC_ACCOUNT = 'butler-sync';
 export const FOUNDATION_LAYER = 'engine';
 export const ENGINE_SETTINGS_LAYER = 'engine-settings';
 
+/** A layer's place in the installation's chain, where each must be healthy before those after it are applied. */
+export interface ChainLink {
+  /** How many layers come before it, by the longest way. */
+  readonly depth: number;
+  /** For the first: all the others. */
+  readonly followers?: readonly string[];
+}
+
 /** A folder of rendered/ that the engine applies as one. */
 export type SyncUnit = {
   /** Relative to the fleet. */
   readonly folder: string;
 } & (
-  | { readonly role: 'layer'; readonly name: string; readonly after: readonly string[] }
+  | { readonly role: 'layer'; readonly name: string; readonly after: readonly string[]; readonly link?: ChainLink }
   // A tombstone itself when only tombstones keep it in Git: it leaves with the last, and must take that along.
   | { readonly role: 'namespace'; readonly name: string; readonly isTombstone: boolean }
   | { readonly role: 'cluster'; readonly name: string; readonly namespace: string; readonly isTombstone: boolean }
@@ -43,6 +52,8 @@ export interface Engine {
   readonly decryptsSops: boolean;
   /** Adds the objects that make the engine apply a unit. Removing them deletes nothing, unless it is a tombstone. */
   addSync(scope: Construct, unit: SyncUnit, settings: FleetSettings): void;
+  /** Annotations for each object of a layer in the chain, where its sync object cannot hold the order. */
+  orderIn?(link: ChainLink): StringMap;
   /** Adds what the engine itself needs in the management cluster. It becomes the first platform layer. */
   addFoundation?(scope: Construct, settings: FleetSettings): void;
   /** Adds to the engine's own configuration. It is a layer apart, so that a site's refusing it blocks no other. */

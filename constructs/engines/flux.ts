@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import type { Construct } from 'constructs';
 import { unlessEmpty } from '../../crds/data.js';
+import { OPERATOR_API, PROVIDER_KINDS } from '../../crds/installation/components.js';
 import { KubeObject } from '../kube-object.js';
-import { FLEET_SOURCE, FLUX_NAMESPACE, KUSTOMIZE_API, type Kustomization } from '../upstream/flux.js';
+import { FLEET_SOURCE, FLUX_NAMESPACE, KUSTOMIZE_API, SOURCE_API, type Kustomization } from '../upstream/flux.js';
 import { ageKeySecret, SYNC_ACCOUNT, type Engine, type SecretsSync, type SyncUnit } from './engine.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
@@ -20,12 +21,32 @@ function secretsRole({ role, namespace, owner }: SecretsSync): Role {
   return { name, decryption, serviceAccountName: team && name };
 }
 
+/** Flux takes a new object without a status for healthy, and knows no provider's version. */
+const PROVIDER_IS_READY = [
+  'has(status.installedVersion) && status.installedVersion == spec.version',
+  "status.conditions.exists(each, each.type == 'Ready' && each.status == 'True')",
+].join(' && ');
+
+/** Layers that depend on such a one wait until it is healthy at the same commit. */
+const UNTIL_HEALTHY: Partial<Kustomization['spec']> = {
+  wait: true,
+  // A wait holds one of Flux's few workers, and keeps a fix out. It starts again after `retryInterval`.
+  timeout: '2m',
+  healthCheckExprs: [
+    ...PROVIDER_KINDS.map((kind) => ({ apiVersion: OPERATOR_API, kind, current: PROVIDER_IS_READY })),
+    // An outage of a chart's repository matters only if its release says so.
+    { apiVersion: SOURCE_API, kind: 'HelmRepository', current: 'true' },
+  ],
+};
+
 function roleOf(unit: SyncUnit): Role {
   switch (unit.role) {
     case 'layer':
       return {
         name: layerName(unit.name),
         dependsOn: unlessEmpty(unit.after.map((layer) => ({ name: layerName(layer) }))),
+        // Flux waits for CRDs by itself, which is all that the first layer has to offer.
+        ...(unit.link && unit.link.depth > 0 && UNTIL_HEALTHY),
       };
     case 'namespace':
       return { name: `namespace-${unit.name}` };

@@ -24,6 +24,7 @@ export interface ApplicationSource {
   readonly repoURL: string;
   readonly targetRevision: string;
   readonly path: string;
+  readonly directory?: { readonly recurse: boolean; readonly include: string };
   readonly kustomize?: { readonly patches: readonly KustomizePatch[] };
 }
 

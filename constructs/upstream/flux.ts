@@ -24,6 +24,13 @@ export type Kustomization = WithSpec<{
   readonly deletionPolicy?: 'Orphan' | 'Delete';
   readonly serviceAccountName?: string;
   readonly dependsOn?: { readonly name: string }[];
+  readonly wait?: boolean;
+  readonly timeout?: string;
+  readonly healthCheckExprs?: readonly {
+    readonly apiVersion: string;
+    readonly kind: string;
+    readonly current: string;
+  }[];
   readonly decryption?: { readonly provider: 'sops'; readonly secretRef: { readonly name: string } };
 }>;
 

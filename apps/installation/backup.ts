@@ -1,0 +1,128 @@
+// Scheduled backups, and the buckets that they go to.
+import { objectsRelease, type Release } from '../../constructs/addons/release.js';
+import { mirrored } from '../../constructs/image-mirror.js';
+import { etcdBackup } from '../../constructs/installation/etcd-backup.js';
+import type { LooseManifest } from '../../constructs/manifest.js';
+import type { ValuesSource } from '../../crds/addons.js';
+import type { InstallationSpec } from '../../crds/butler-installation.js';
+import { suggest, type Path } from '../../crds/problem.js';
+import { chartRelease, privilegedNamespace } from './charts.js';
+import { refuseRepeats } from './check.js';
+import type { Context, InstallationLayer } from './model.js';
+import { whenOn } from './parts.js';
+import { runsEtcd } from './steward.js';
+
+type Backup = NonNullable<InstallationSpec['backup']>;
+type Destination = NonNullable<Backup['destinations']>[number];
+
+const REGION = 'us-east-1';
+const MINIO = { name: 'minio', bucket: 'backups', endpoint: 'http://minio.minio-system.svc:9000' };
+
+const credentials = ({ name }: { name: string }, idPath: string, secretPath: string): ValuesSource[] => [
+  { name, valuesKey: 'accessKeyID', targetPath: idPath },
+  { name, valuesKey: 'secretAccessKey', targetPath: secretPath },
+];
+
+function minioRelease(context: Context, minio: NonNullable<Backup['minio']>): Release {
+  const values = {
+    mode: 'standalone',
+    // The old pod must release the volume before the new one can mount it.
+    deploymentUpdate: { type: 'Recreate' },
+    resources: { requests: { memory: '512Mi' } },
+    persistence: { size: minio.size ?? '100Gi', annotations: { 'helm.sh/resource-policy': 'keep' } },
+    buckets: [{ name: MINIO.bucket, policy: 'none', purge: false }],
+    // The chart's own has a published password.
+    users: [],
+  };
+  const valuesFrom = credentials(minio.credentialsRef, 'rootUser', 'rootPassword');
+  return chartRelease(context, 'minio', minio, { values, valuesFrom });
+}
+
+function veleroRelease(context: Context, velero: NonNullable<Backup['velero']>, destination: Destination): Release {
+  const { name, bucket, endpoint, region = REGION, credentialsRef } = destination;
+  const { schedule = '0 3 * * *', retentionDays = 30 } = velero;
+  const plugin = 'velero-plugin-for-aws';
+  const image = mirrored(`docker.io/velero/${plugin}:${context.versionOf(plugin)}`, context.spec.imageMirror);
+  // Few other S3 servers take the checksums that AWS's SDK adds.
+  const config = { region, ...(endpoint && { s3Url: endpoint, s3ForcePathStyle: 'true', checksumAlgorithm: '' }) };
+  const template = { ttl: `${retentionDays * 24}h`, storageLocation: name, excludedNamespaces: ['minio-system'] };
+  const values = {
+    initContainers: [{ name: plugin, image, volumeMounts: [{ name: 'plugins', mountPath: '/target' }] }],
+    configuration: {
+      backupStorageLocation: [{ name, provider: 'aws', bucket, prefix: 'velero', default: true, config }],
+    },
+    schedules: { platform: { schedule, template } },
+  };
+  const variables = 'credentials.extraEnvVars';
+  const valuesFrom = credentials(
+    credentialsRef,
+    `${variables}.AWS_ACCESS_KEY_ID`,
+    `${variables}.AWS_SECRET_ACCESS_KEY`,
+  );
+  return chartRelease(context, 'velero', velero, { values, valuesFrom });
+}
+
+/** As a release, which can copy each destination's credentials into Steward's namespace. */
+function etcdRelease(
+  { spec: { imageMirror }, versionOf }: Context,
+  { schedule = '0 * * * *', retentionDays = 7 }: NonNullable<Backup['etcd']>,
+  destinations: readonly Destination[],
+  { name: steward, namespace }: Release,
+): Release {
+  const images = {
+    etcd: mirrored(`quay.io/coreos/etcd:${versionOf('etcd')}`, imageMirror),
+    rclone: mirrored(`docker.io/rclone/rclone:${versionOf('rclone')}`, imageMirror),
+  };
+  const objects = destinations.flatMap(({ name: to, bucket, endpoint, region = REGION }): [string, LooseManifest][] => {
+    const metadata = { name: `etcd-backup-${to}`, namespace };
+    return [
+      [`job-${to}`, etcdBackup({ ...metadata, schedule, retentionDays, bucket, endpoint, region, images })],
+      [`secret-${to}`, { apiVersion: 'v1', kind: 'Secret', metadata }],
+    ];
+  });
+  const valuesFrom = destinations.flatMap(({ name, credentialsRef }) => {
+    const entries = `objects.secret-${name}.stringData`;
+    return credentials(credentialsRef, `${entries}.accessKeyID`, `${entries}.secretAccessKey`);
+  });
+  return { ...objectsRelease('etcd-backup', Object.fromEntries(objects), [steward]), valuesFrom };
+}
+
+export function backupLayer(context: Context, steward: Release | undefined): InstallationLayer {
+  const { parts, refuse } = context;
+  const layer = { name: 'backup', after: ['longhorn'], isOptional: true };
+  if (!parts.backup) return layer;
+  const [minio, velero, etcd] = [whenOn(parts.backup.minio), whenOn(parts.backup.velero), whenOn(parts.backup.etcd)];
+  const written = parts.backup.destinations ?? [];
+  const destinations: Destination[] = minio
+    ? [...written, { ...MINIO, credentialsRef: minio.credentialsRef }]
+    : written;
+  const names = destinations.map(({ name }) => name);
+  refuseRepeats(context, ['backup', 'destinations'], destinations, 'name');
+  if (!minio && !velero && !etcd) refuse(['backup'], 'nothing is backed up', 'add velero or etcd, or remove backup');
+
+  function chosen(wanted: readonly string[], path: Path): Destination[] {
+    const at = ['backup', ...path];
+    if (wanted.length === 0) refuse(at, 'there is nowhere to write to', 'add backup.destinations, or backup.minio');
+    for (const name of wanted.filter((each) => !names.includes(each))) {
+      refuse(at, `there is no destination named ${name}`, suggest(name, names, 'add it to backup.destinations'));
+    }
+    return destinations.filter(({ name }) => wanted.includes(name));
+  }
+
+  const releases = minio ? [minioRelease(context, minio)] : [];
+  const objects: LooseManifest[] = [];
+  const [destination] = velero
+    ? chosen(velero.destination ? [velero.destination] : names.slice(0, 1), ['velero', 'destination'])
+    : [];
+  if (velero && destination) {
+    const release = veleroRelease(context, velero, destination);
+    releases.push(release);
+    objects.push(privilegedNamespace(release));
+  }
+  if (etcd && runsEtcd(steward)) {
+    releases.push(etcdRelease(context, etcd, chosen(etcd.destinations ?? names, ['etcd', 'destinations']), steward));
+  } else if (etcd) {
+    refuse(['backup', 'etcd'], 'Butler runs no etcd for Steward here', "remove it, and use your database's backups");
+  }
+  return { ...layer, releases, objects };
+}

@@ -1,0 +1,80 @@
+// The charts of an installation. A fleet's AddonDefinitions do not reach them: a new namespace would reinstall one.
+import type * as z from 'zod';
+import type { Release } from '../../constructs/addons/release.js';
+import type { LooseManifest, StringMap } from '../../constructs/manifest.js';
+import type { AddonDefinitionSpec } from '../../crds/addon-definition.js';
+import type { InstallationSpec } from '../../crds/butler-installation.js';
+import { mergeValues, type Mapping } from '../../crds/data.js';
+import type { chartPart } from '../../crds/installation/parts.js';
+import { builtInCatalog } from '../catalog/index.js';
+import { mirrorValues, type ChartName } from './mirror.js';
+import type { Context } from './model.js';
+
+interface Chart {
+  readonly chart: { readonly repository: string; readonly name: string };
+  readonly defaults?: AddonDefinitionSpec['defaults'];
+}
+
+const chart = (repository: string, name: string, namespace: string): Chart => ({
+  chart: { repository, name },
+  defaults: { namespace },
+});
+
+/** Those that no tenant gets. */
+const MANAGEMENT_CHARTS: Partial<Record<ChartName, Chart>> = {
+  'ingress-nginx': chart('https://kubernetes.github.io/ingress-nginx', 'ingress-nginx', 'nginx-system'),
+  steward: chart('oci://ghcr.io/butlerdotdev/charts', 'steward', 'steward-system'),
+  'cluster-api-operator': chart(
+    'https://kubernetes-sigs.github.io/cluster-api-operator',
+    'cluster-api-operator',
+    'capi-operator-system',
+  ),
+  dex: chart('https://charts.dexidp.io', 'dex', 'dex'),
+  'victoria-metrics-single': chart(
+    'https://victoriametrics.github.io/helm-charts',
+    'victoria-metrics-single',
+    'monitoring',
+  ),
+  minio: chart('https://charts.min.io', 'minio', 'minio-system'),
+};
+
+export const chartMirrorOf = ({ chartMirror, imageMirror }: InstallationSpec): string | undefined =>
+  chartMirror ?? (imageMirror && `oci://${imageMirror}/charts`);
+
+type ChartPart = z.output<typeof chartPart>;
+
+/** The catalog's values, then the mirror's, then those that fit this installation, then the part's own. */
+export function chartRelease(
+  { spec, versionOf }: Context,
+  name: ChartName,
+  part: ChartPart,
+  fitting: Partial<Pick<Release, 'values' | 'valuesFrom' | 'namespace' | 'dependsOn'>> = {},
+): Release {
+  const { chart, defaults = {} } = (MANAGEMENT_CHARTS[name] ?? builtInCatalog[name]) as Chart;
+  const layers = [defaults.values, mirrorValues(name, spec.imageMirror), fitting.values, part.values];
+  return {
+    name,
+    chart: {
+      repository: chartMirrorOf(spec) ?? chart.repository,
+      name: chart.name,
+      version: part.version ?? versionOf(name),
+      ownSource: { secretName: spec.chartMirrorSecretRef?.name },
+    },
+    releaseName: name,
+    namespace: fitting.namespace ?? defaults.namespace ?? name,
+    timeout: defaults.timeout,
+    values: layers.reduce<Mapping>((merged, layer) => mergeValues(merged, layer), {}),
+    valuesFrom: [...(fitting.valuesFrom ?? []), ...(part.valuesFrom ?? [])],
+    dependsOn: fitting.dependsOn ?? [],
+  };
+}
+
+export const namespaceObject = (name: string, labels?: StringMap): LooseManifest => ({
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  metadata: { name, labels },
+});
+
+/** Talos enforces Pod Security, which would refuse the release's pods. */
+export const privilegedNamespace = ({ namespace }: Release): LooseManifest =>
+  namespaceObject(namespace, { 'pod-security.kubernetes.io/enforce': 'privileged' });

@@ -1,0 +1,63 @@
+// How the platform's own hosts are reached.
+import type { StringMap } from '../../constructs/manifest.js';
+import { chartRelease } from './charts.js';
+import type { Context, InstallationLayer } from './model.js';
+import { isPresent } from './parts.js';
+
+export const ingressClassOf = ({ spec: { ingress } }: Context): string =>
+  ingress?.className ?? ingress?.type ?? 'traefik';
+
+export function ingressLayer(context: Context): InstallationLayer {
+  const { ingress, metallb } = context.parts;
+  const layer = { name: 'ingress', after: ['addresses'], isKept: true };
+  if (!ingress) return layer;
+  const name = ingressClassOf(context);
+  // Helm would wait for ever for an address that nothing gives.
+  const type = ingress.serviceType ?? (metallb ? 'LoadBalancer' : 'NodePort');
+  if (ingress.type === 'nginx') {
+    const controller = {
+      service: { type },
+      ingressClass: name,
+      ingressClassResource: { name },
+      // Hosted control planes end TLS themselves.
+      extraArgs: { 'enable-ssl-passthrough': 'true' },
+    };
+    return { ...layer, releases: [chartRelease(context, 'ingress-nginx', ingress, { values: { controller } })] };
+  }
+  // Chart 40 moved the key.
+  const service = parseInt(ingress.version ?? context.versionOf('traefik')) < 40 ? { type } : { spec: { type } };
+  const values = { service, ingressClass: { name } };
+  return { ...layer, releases: [chartRelease(context, 'traefik', ingress, { values })] };
+}
+
+export interface Route {
+  readonly host: string;
+  readonly className: string;
+  readonly annotations: StringMap;
+  readonly tls: readonly { readonly hosts: readonly string[]; readonly secretName: string }[];
+}
+
+/** The route to one of the platform's hosts. Without an issuer, its certificate is a Secret that the site supplies. */
+export function routeTo(context: Context, name: string, host = hostIn(context, name)): Route | undefined {
+  if (!host || !isPresent(context, 'ingress')) return undefined;
+  const issuer = context.spec.certManager?.issuers?.[0]?.name;
+  return {
+    host,
+    className: ingressClassOf(context),
+    annotations: issuer ? { 'cert-manager.io/cluster-issuer': issuer } : {},
+    tls: [{ hosts: [host], secretName: `${name}-tls` }],
+  };
+}
+
+export const hostIn = ({ spec: { domain } }: Context, name: string): string | undefined =>
+  domain && `${name}.${domain}`;
+
+/** The route to a part that is of no use without one. */
+export function requiredRoute(context: Context, name: 'dex' | 'console'): Route | undefined {
+  const host = context.parts[name]?.host ?? hostIn(context, name);
+  if (!host) context.refuse([name], `${name} has no host name without a domain`, `set spec.domain, or ${name}.host`);
+  if (!isPresent(context, 'ingress')) {
+    context.refuse([name], `${name} cannot be reached while ingress is off`, 'switch it on, or set ingress.external');
+  }
+  return routeTo(context, name, host);
+}

@@ -1,0 +1,51 @@
+// Which parts of an installation are on.
+import type { InstallationSpec } from '../../crds/butler-installation.js';
+import type { Resources } from '../intent.js';
+
+interface Switch {
+  readonly enabled?: boolean;
+  readonly external?: boolean;
+}
+
+/** The settings of a part that Butler installs. Writing its block switches it on. */
+export function whenOn<Part extends Switch>(part: Part | undefined, byDefault = false): Part | undefined {
+  if (!part) return byDefault ? ({} as Part) : undefined;
+  return part.enabled === false || part.external ? undefined : part;
+}
+
+type PartName = {
+  [Name in keyof InstallationSpec]-?: 'enabled' extends keyof NonNullable<InstallationSpec[Name]> ? Name : never;
+}[keyof InstallationSpec];
+
+/** The parts that Butler installs. */
+export type Parts = Pick<InstallationSpec, PartName>;
+
+export function partsOf(spec: InstallationSpec, resources: Resources): Parts {
+  const [own] = resources.all('ClusterBootstrap');
+  return {
+    cilium: whenOn(spec.cilium, !!own),
+    metallb: whenOn(spec.metallb, !!own?.spec.network?.loadBalancerPool),
+    longhorn: whenOn(spec.longhorn),
+    certManager: whenOn(spec.certManager, true),
+    ingress: whenOn(spec.ingress, true),
+    steward: whenOn(spec.steward, true),
+    clusterApi: whenOn(spec.clusterApi, true),
+    controller: whenOn(spec.controller, true),
+    bootstrap: whenOn(spec.bootstrap, !!own),
+    providers: whenOn(spec.providers, !!own || resources.all('MachineRequest').length > 0),
+    console: whenOn(spec.console),
+    dex: whenOn(spec.dex),
+    monitoring: whenOn(spec.monitoring),
+    logging: whenOn(spec.logging),
+    longTermMetrics: whenOn(spec.longTermMetrics),
+    backup: whenOn(spec.backup),
+  };
+}
+
+export const MAY_BE_EXTERNAL = ['certManager', 'ingress', 'steward', 'clusterApi'] as const;
+
+/** The cluster has it, from Butler or from elsewhere. */
+export const isPresent = (
+  { spec, parts }: { spec: InstallationSpec; parts: Parts },
+  name: (typeof MAY_BE_EXTERNAL)[number],
+): boolean => !!parts[name] || !!spec[name]?.external;

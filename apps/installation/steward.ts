@@ -1,0 +1,78 @@
+import type { Release } from '../../constructs/addons/release.js';
+import type { LooseManifest } from '../../constructs/manifest.js';
+import type { InstallationSpec } from '../../crds/butler-installation.js';
+import { getAt } from '../../crds/data.js';
+import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { chartRelease } from './charts.js';
+import { refuseRepeats } from './check.js';
+import type { Context, InstallationLayer } from './model.js';
+import { isPresent } from './parts.js';
+
+type DataStore = NonNullable<NonNullable<InstallationSpec['steward']>['dataStores']>[number];
+
+export const DEFAULT_DATASTORE = 'default';
+
+/** Asked of the final values, since a part's own may switch it off too. */
+export const runsEtcd = (steward: Release | undefined): steward is Release =>
+  getAt(steward?.values, ['steward-etcd', 'deploy']) === true;
+
+function dataStore({ name, driver, endpoints, credentialsRef, tlsRef }: DataStore): LooseManifest {
+  const entry = (secret: { name: string; namespace?: string }, keyPath: string): object => ({
+    secretReference: { name: secret.name, namespace: secret.namespace ?? SYSTEM_NAMESPACE, keyPath },
+  });
+  // Steward signs a client certificate for each tenant of an etcd.
+  const ifEtcd = <T>(value: T): T | undefined => (driver === 'etcd' ? value : undefined);
+  const spec = {
+    driver,
+    endpoints,
+    basicAuth: credentialsRef && {
+      username: entry(credentialsRef, 'username'),
+      password: entry(credentialsRef, 'password'),
+    },
+    tlsConfig: tlsRef && {
+      certificateAuthority: { certificate: entry(tlsRef, 'ca.crt'), privateKey: ifEtcd(entry(tlsRef, 'ca.key')) },
+      clientCertificate: ifEtcd({ certificate: entry(tlsRef, 'tls.crt'), privateKey: entry(tlsRef, 'tls.key') }),
+    },
+  };
+  return { apiVersion: 'steward.butlerlabs.dev/v1alpha1', kind: 'DataStore', metadata: { name }, spec };
+}
+
+function checkDataStores(context: Context, stores: readonly DataStore[], hasOwnEtcd: boolean): void {
+  const { refuse } = context;
+  const at = ['steward', 'dataStores'];
+  if (stores.length > 0 && !isPresent(context, 'steward')) {
+    refuse(at, 'datastores need Steward, which is off', 'remove them, or set steward.external');
+  }
+  refuseRepeats(context, at, stores, 'name');
+  for (const [index, store] of stores.entries()) {
+    const path = [...at, index];
+    if (hasOwnEtcd && store.name === DEFAULT_DATASTORE) {
+      refuse([...path, 'name'], "Steward's own etcd has this name", 'rename it, or switch steward.etcd off');
+    }
+    const needed = store.driver === 'etcd' ? 'tlsRef' : 'credentialsRef';
+    if (!store[needed]) refuse(path, `Steward cannot sign in to ${store.driver} without ${needed}`, 'add it');
+  }
+}
+
+export function stewardLayers(context: Context): InstallationLayer[] {
+  const { steward } = context.parts;
+  const stores = context.spec.steward?.dataStores ?? [];
+  const { enabled: deploy = true, size } = steward?.etcd ?? {};
+  const values = {
+    'steward-etcd': { deploy, ...(size && { persistentVolumeClaim: { size } }) },
+    // Steward does not start while the datastore that this names is missing, and ours are made after it.
+    ...(!deploy && { defaultDatastoreName: '' }),
+    // The chart's own tag has lagged behind its version.
+    image: { tag: steward && (steward.version ?? context.versionOf('steward')) },
+    telemetry: { disabled: true },
+  };
+  const release = steward && chartRelease(context, 'steward', steward, { values });
+  checkDataStores(context, stores, runsEtcd(release));
+  if (steward && !deploy && stores.length === 0) {
+    context.refuse(['steward', 'etcd'], 'Steward has no datastore', 'switch its etcd on, or list one in dataStores');
+  }
+  return [
+    { name: 'steward', after: ['cert-manager', 'longhorn'], isKept: true, releases: release && [release] },
+    { name: 'datastores', after: ['steward'], isKept: true, objects: stores.map(dataStore) },
+  ];
+}
