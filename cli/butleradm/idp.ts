@@ -54,6 +54,7 @@ abstract class SaveIdpCommand extends ChangeCommand {
   displayName = textOption('--display-name', 'Its name for people');
   issuer = textOption('--issuer-url', "The issuer's URL");
   clientId = textOption('--client-id', 'The client that tokens are issued to');
+  caFile = textOption('--ca-file', "The private authority that signed the issuer's certificate");
   scopes = Option.Array('--scopes', { description: 'Scopes to ask for' });
   emailClaim = textOption('--email-claim', 'The claim that names the user');
   groupsClaim = textOption('--groups-claim', 'The claim that lists their groups');
@@ -63,12 +64,14 @@ abstract class SaveIdpCommand extends ChangeCommand {
     const { verb, name, file } = this;
     if (file === undefined && name === undefined) throw new UsageMistake('give a name, or --from-file');
     const isComplete = verb === 'create' && file === undefined;
+    const { readAuthority } = await import('../live/private-file.js');
     const edits = editsOf(
       kinds.IdentityProvider.spec,
       [
         ['--display-name', 'displayName', this.displayName],
         ['--issuer-url', 'oidc.issuer', this.issuer],
         ['--client-id', 'oidc.clientID', this.clientId],
+        ['--ca-file', 'oidc.caBundle', await readAuthority(this.context.cwd, this.caFile, '--ca-file')],
         ['--scopes', 'oidc.scopes', asList(this.scopes)],
         ['--email-claim', 'oidc.emailClaim', this.emailClaim],
         ['--groups-claim', 'oidc.groupsClaim', this.groupsClaim],

@@ -60,7 +60,7 @@ function explain(issuer: string, error: unknown): ButlerError {
   let cause = error;
   while (cause instanceof Error && cause.cause instanceof Error) cause = cause.cause;
   const help = /certificate/i.test(messageOf(cause))
-    ? "put its CA's certificate in the IdentityProvider's spec.oidc.caBundle, or name its file in BUTLER_CA_CERT_PATH"
+    ? 'give its CA to `butleradm idp` with --ca-file, which sets spec.oidc.caBundle; or, to sign in, with BUTLER_CA_CERT_PATH'
     : "check the network, and the IdentityProvider's issuer";
   return new ButlerError(`no usable answer from ${issuer}: ${messageOf(cause)}`, help);
 }

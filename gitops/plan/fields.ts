@@ -19,17 +19,32 @@ export function toFieldChange({ path, before, after }: Difference, field = forma
   return isHidden ? { field } : { field, before, after };
 }
 
+const originals = new WeakMap<object, unknown>();
+
 /** Lists of named things become mappings, so that removing one does not read as a change to all that follow. */
 function byName(value: unknown): unknown {
-  if (isMapping(value)) return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, byName(each)]));
-  if (!Array.isArray(value) || value.length === 0) return value;
-  const names = value.map((item) => getAt(item, ['name']));
-  const isNamed = names.every((name) => typeof name === 'string') && new Set(names).size === names.length;
-  return isNamed ? Object.fromEntries(value.map((item, index) => [String(names[index]), byName(item)])) : value;
+  const entries = isMapping(value) ? Object.entries(value) : namedItems(value);
+  if (!entries) return value;
+  const mapping = Object.fromEntries(entries.map(([key, each]) => [key, byName(each)]));
+  originals.set(mapping, value);
+  return mapping;
 }
 
+function namedItems(value: unknown): [string, unknown][] | undefined {
+  if (!Array.isArray(value) || value.length === 0) return undefined;
+  const names = value.map((item) => getAt(item, ['name']));
+  const isNamed = names.every((name) => typeof name === 'string') && new Set(names).size === names.length;
+  return isNamed ? value.map((item, index) => [String(names[index]), item]) : undefined;
+}
+
+const asWritten = (value: unknown): unknown => (isMapping(value) ? (originals.get(value) ?? value) : value);
+
 export const differencesAt = ({ before, after }: Pair<unknown>, path: Path): Difference[] =>
-  differences(byName(getAt(before, path)), byName(getAt(after, path)), path);
+  differences(byName(getAt(before, path)), byName(getAt(after, path)), path).map((each) => ({
+    path: each.path,
+    before: asWritten(each.before),
+    after: asWritten(each.after),
+  }));
 
 export const fieldChanges = (pair: Pair<unknown>, ...paths: Path[]): FieldChange[] =>
   paths.flatMap((path) => differencesAt(pair, path)).map((difference) => toFieldChange(difference));

@@ -18,18 +18,29 @@ function keyed(items: readonly unknown[]): Map<string, unknown> {
   return byKey;
 }
 
-function mergeEntries(sides: readonly Map<string, unknown>[]): [string, unknown][] {
+function mergeEntries(sides: readonly Map<string, unknown>[], mergeOne = merge): [string, unknown][] {
   const keys = new Set(sides.slice(1).flatMap((side) => [...side.keys()]));
-  const merged = [...keys].map((key): [string, unknown] => [key, merge(...sides.map((side) => side.get(key)))]);
+  const merged = [...keys].map((key): [string, unknown] => [key, mergeOne(...sides.map((side) => side.get(key)))]);
   return merged.filter(([, value]) => value !== undefined);
 }
+
+/** Both sides may begin the same list or section, such as a team's members. They may not both add the same named thing. */
+const mergeField = (ancestor: unknown, ours: unknown, theirs: unknown): unknown =>
+  ancestor === undefined && ours && theirs && typeof ours === 'object'
+    ? merge(Array.isArray(ours) ? [] : {}, ours, theirs)
+    : merge(ancestor, ours, theirs);
 
 function merge(...sides: unknown[]): unknown {
   const [ancestor, ours, theirs] = sides;
   if (isDeepStrictEqual(ours, ancestor)) return theirs;
   if (isDeepStrictEqual(theirs, ancestor) || isDeepStrictEqual(ours, theirs)) return ours;
   if (sides.every(isMapping))
-    return Object.fromEntries(mergeEntries(sides.map((side) => new Map(Object.entries(side)))));
+    return Object.fromEntries(
+      mergeEntries(
+        sides.map((side) => new Map(Object.entries(side))),
+        mergeField,
+      ),
+    );
   if (sides.every(Array.isArray)) return mergeEntries(sides.map(keyed)).map(([, value]) => value);
   throw new Conflict();
 }
