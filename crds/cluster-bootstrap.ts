@@ -93,7 +93,11 @@ const cluster = object({
     'The control-plane machines. Default: three, or one for single-node, with 4 CPUs, 8192 MiB and 50 GiB.',
   ),
   workers: optional(
-    object({ replicas: required(integer(0, 100), 'How many. The highest numbers go first.'), ...machineSize }),
+    object({
+      replicas: required(integer(0, 100), 'How many. The highest numbers go first.'),
+      ...machineSize,
+      image: optional(text, 'The image that new workers boot. Existing ones keep theirs. Default: talos.image.'),
+    }),
     'The workers. Default: none, and workloads run on the control plane.',
   ),
 });

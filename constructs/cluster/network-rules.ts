@@ -20,15 +20,20 @@ export function heldRanges({ spec }: Pick<Cluster, 'spec'>): HeldRange[] {
   ];
 }
 
-function* rangeProblems(cluster: Cluster): Generator<Problem> {
+/** Faults of a cluster's two inner networks, which are written `at` that place, and of the ranges that it holds. */
+export function* rangeProblems(
+  networks: Readonly<Record<'podCIDR' | 'serviceCIDR', string>>,
+  at: Path,
+  held: readonly HeldRange[],
+): Generator<Problem> {
   const inner: HeldRange[] = [];
   for (const [field, longestPrefix] of [
     ['podCIDR', 24],
     ['serviceCIDR', 28],
   ] as const) {
-    const cidr = cluster.spec.networking[field];
+    const cidr = networks[field];
     const [first, prefix] = cidr.split('/');
-    const range = { ...rangeOfCidr(cidr), path: networking(field) };
+    const range = { ...rangeOfCidr(cidr), path: [...at, field] };
     inner.push(range);
     if (first !== range.start) {
       yield {
@@ -40,7 +45,7 @@ function* rangeProblems(cluster: Cluster): Generator<Problem> {
       yield { path: range.path, message: `${cidr} is too small`, help: `use a /${longestPrefix} or larger` };
     }
   }
-  const all = [...inner, ...heldRanges(cluster)];
+  const all = [...inner, ...held];
   for (const [index, range] of all.entries()) {
     const { path } = range;
     const other = all.slice(0, index).find((earlier) => overlaps(earlier, range));
@@ -81,6 +86,6 @@ function* providerFitProblems({ provider, spec }: Cluster): Generator<Problem> {
 }
 
 export const networkProblems = (cluster: Cluster): Problem[] => [
-  ...rangeProblems(cluster),
+  ...rangeProblems(cluster.spec.networking, ['spec', 'networking'], heldRanges(cluster)),
   ...providerFitProblems(cluster),
 ];

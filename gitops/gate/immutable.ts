@@ -38,7 +38,7 @@ const OF_RENDERED_KINDS: Record<string, readonly string[]> = {
 const START_AGAIN = 'put the old value back; for the new one, create another cluster and move the workloads';
 
 /** Says how a dotted field of two specs differs, if it does. */
-function changeOf(field: string, before: unknown, after: unknown): string | undefined {
+export function changeOf(field: string, before: unknown, after: unknown): string | undefined {
   const [was, now] = [before, after].map((spec) => getAt(spec, field.split('.')) ?? UNSTATED[field]);
   const show = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? 'nothing'));
   return isDeepStrictEqual(was, now) ? undefined : `cannot change from ${show(was)} to ${show(now)}`;

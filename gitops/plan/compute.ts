@@ -8,6 +8,7 @@ import { addonChanges } from './addons.js';
 import { clusterChange } from './cluster-change.js';
 import { actionOf, fieldChanges } from './fields.js';
 import { issuerFields } from './issuer.js';
+import { machineEffect } from './management.js';
 import { RATINGS, totalOf, worst, type Change, type Plan } from './plan.js';
 import type { ObjectDiff, RenderedDiff } from './rendered-diff.js';
 
@@ -31,6 +32,7 @@ function platformChanges(objects: ObjectDiff): Change[] {
         action,
         rating: action === 'delete' ? 'disruptive' : 'safe',
         fields,
+        ...machineEffect(object.kind, pair, fields),
       },
     ];
   });
