@@ -21,9 +21,6 @@ export const TALOS_SECRET_KEYS = {
   kubeconfig: 'kubeconfig',
 } as const;
 
-/** The ConfigMap with the API server's authentication file. */
-export const AUTHENTICATION = { name: 'butler-authentication', key: 'config.yaml' } as const;
-
 /** For a ClusterRole: draining and removing workers. */
 export const BOOTSTRAP_CONTROLLER_RULES: readonly PolicyRule[] = [
   { apiGroups: [''], resources: ['nodes'], verbs: ['list', 'patch', 'delete'] },
@@ -39,7 +36,6 @@ export const BOOTSTRAP_CONTROLLER_NAMESPACE_RULES: readonly PolicyRule[] = [
   { apiGroups: [GROUP], resources: ['machinerequests'], verbs: ['create', 'delete'] },
   { apiGroups: [GROUP], resources: ['providerconfigs'], verbs: ['list'] },
   { apiGroups: [''], resources: ['secrets'], verbs: ['get', 'create', 'patch', 'delete'] },
-  { apiGroups: [''], resources: ['configmaps'], verbs: ['get'], resourceNames: [AUTHENTICATION.name] },
   { apiGroups: [''], resources: ['events'], verbs: ['create'] },
   { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['create'] },
   {

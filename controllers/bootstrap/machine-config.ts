@@ -1,5 +1,6 @@
 // A machine's Talos configuration: talosctl's, then Butler's settings, then the user's patches.
 import { parseAllDocuments, stringify } from 'yaml';
+import { TALOS_TRUST, TALOS_TRUST_FILE } from '../../crds/authentication.js';
 import { isInCloud, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { mergeValues, unlessEmpty, withValue, type Mapping } from '../../crds/data.js';
 import { minorOf } from '../../crds/units.js';
@@ -52,8 +53,10 @@ function controlPlaneMachine({ cluster, network }: FullBootstrapSpec): Mapping {
   // Naming an interface turns its default DHCP off.
   const interfaces = virtualIP ? [{ ...link, dhcp: true, vip: { ip: cluster.controlPlaneEndpoint } }] : undefined;
   return {
-    machine: { network: { interfaces } },
+    // A DaemonSet of the fleet's keeps the file current, so no change of issuer or users reboots a machine.
+    machine: { network: { interfaces }, files: [TALOS_TRUST_FILE] },
     cluster: {
+      apiServer: TALOS_TRUST,
       // Cilium does the job of both.
       network: { cni: { name: 'none' } },
       proxy: { disabled: true },

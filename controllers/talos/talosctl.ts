@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { runTalosctl, TalosError, type FileFlag, type RunOptions } from './program.js';
+import { runTalosctl, TalosError, type RunOptions } from './program.js';
 
 export { TalosError, type RunOptions } from './program.js';
 
@@ -60,19 +60,9 @@ export class TalosNode {
 
   /** The same for as long as the machine keeps its disk. One that is made again has another. */
   async machineId(): Promise<string> {
-    const id = (await this.read('/etc/machine-id'))?.trim();
+    const id = (await this.run('read', '/etc/machine-id')).trim();
     if (!id) throw new TalosError(`${this.address} has no machine id yet`, 'FailedPrecondition');
     return id;
-  }
-
-  /** `undefined` if there is no such file. */
-  async read(path: string): Promise<string | undefined> {
-    try {
-      return await this.run('read', '--', path);
-    } catch (error) {
-      if (error instanceof TalosError && error.message.includes('no such file or directory')) return undefined;
-      throw error;
-    }
   }
 
   /** Until it is bootstrapped or has joined, etcd is not running but preparing. */
@@ -94,24 +84,11 @@ export class TalosNode {
     return this.run('kubeconfig', '--merge=false', '--', '-');
   }
 
-  /** The configuration that it runs with, keys included. */
-  async config(): Promise<string> {
-    const printed = await this.run('get', '--output=json', '--', 'machineconfig', 'v1alpha1');
-    const { spec } = JSON.parse(printed) as { spec?: unknown };
-    if (typeof spec !== 'string') throw new TalosError('this talosctl cannot read a configuration: use talosctl 1.12');
-    return spec;
-  }
-
-  /** Talos reboots the node if the change needs it. */
-  async apply(config: string): Promise<void> {
-    await this.run('apply-config', '--mode=auto', { flag: '--file', content: config });
-  }
-
   async saveEtcdSnapshot(path: string): Promise<void> {
     await this.run('etcd snapshot', '--', path);
   }
 
-  private async run(command: string, ...args: (string | FileFlag)[]): Promise<string> {
+  private async run(command: string, ...args: string[]): Promise<string> {
     const identity = { flag: '--talosconfig', content: this.talosconfig };
     return runTalosctl(command, [identity, ...target(this.address), ...args], this.options);
   }

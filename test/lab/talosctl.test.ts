@@ -37,8 +37,6 @@ describeLab('talosctl', () => {
 
     const node = new TalosNode(address, ours.talosconfig, options);
     expect(await node.machineId()).toBe(standIn.machineId);
-    expect(await node.read('/var/absent')).toBeUndefined();
-    expect(await node.config()).toBe(ours.config);
     expect(await node.etcd()).toEqual({ isRunning: false, isHealthy: false });
     standIn.isTimeInSync = false;
     await expect(node.bootstrap()).rejects.toMatchObject({ code: 'FailedPrecondition' });

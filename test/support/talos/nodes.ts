@@ -7,7 +7,7 @@ import { validateConfig } from '../../../controllers/talos/talosctl.js';
 import { labProgram } from '../lab/install.js';
 import { output } from '../lab/processes.js';
 import { Sandbox } from '../lab/sandbox.js';
-import { encodeDefinition, SERVICES } from './protocol.js';
+import { MACHINE_SERVICE } from './protocol.js';
 
 export interface TalosNodesOptions {
   /** What `talosctl kubeconfig` gets. */
@@ -20,7 +20,6 @@ export interface TalosNodesOptions {
   onCall?: (call: string, node: StandInNode) => unknown;
 }
 
-const CONFIG_TYPE = 'MachineConfigs.config.talos.dev';
 const refusal = (code: status, message: string) => Object.assign(new Error(message), { code });
 const decode = (pem: string) => atob(pem).replaceAll('ED25519 PRIVATE KEY', 'PRIVATE KEY');
 
@@ -71,9 +70,6 @@ export class StandInNode {
   isTimeInSync = true;
   joinsEtcd = true;
   isEtcdHealthy = true;
-  staysDownOnReboot = false;
-  reboots = 0;
-  #files = new Map<string, string>();
   #server?: Server;
   #isOn = false;
   #hasJoined = false;
@@ -98,11 +94,10 @@ export class StandInNode {
     this.hostname = main.machine.network?.hostname ?? others.find(({ kind }) => kind === 'HostnameConfig')?.hostname;
   }
 
-  /** Powers it on. Talos writes `machine.files` only now. */
+  /** Powers it on. */
   async start() {
     this.stop();
     this.#isOn = true;
-    for (const { path, content } of this.config?.machine.files ?? []) this.#files.set(path, content);
     await this.#advance();
     await this.#wakeOthers();
   }
@@ -154,17 +149,15 @@ export class StandInNode {
     const pair = { private_key: readFileSync(key), cert_chain: readFileSync(certificate) };
     const roots = authority ? Buffer.from(decode(authority.crt)) : null;
     const server = (this.#server = new Server());
-    for (const service of SERVICES) {
-      const handlers = Object.entries(service).map(([name, { responseStream }]) => [
-        name,
-        (call: any, reply: any) =>
-          this.#handle(name, call.request, !authority).then(
-            (answer) => (responseStream ? call.write(answer, () => call.end()) : reply(null, answer)),
-            (error) => (responseStream ? call.emit('error', error) : reply(error)),
-          ),
-      ]);
-      server.addService(service, Object.fromEntries(handlers));
-    }
+    const handlers = Object.entries(MACHINE_SERVICE).map(([name, { responseStream }]) => [
+      name,
+      (call: any, reply: any) =>
+        this.#handle(name, call.request, !authority).then(
+          (answer) => (responseStream ? call.write(answer, () => call.end()) : reply(null, answer)),
+          (error) => (responseStream ? call.emit('error', error) : reply(error)),
+        ),
+    ]);
+    server.addService(MACHINE_SERVICE, Object.fromEntries(handlers));
     await new Promise((resolve, reject) =>
       server.bindAsync(`${this.address}:50000`, ServerCredentials.createSsl(roots, [pair], !!authority), (error) =>
         error ? reject(error) : resolve(undefined),
@@ -177,25 +170,21 @@ export class StandInNode {
     if (isMaintenance && name !== 'ApplyConfiguration') {
       throw refusal(status.UNIMPLEMENTED, 'API is not implemented in maintenance mode');
     }
-    const filesBefore = JSON.stringify(this.config?.machine.files);
     const answer = await this.#answer(name, request);
     try {
       await this.network.options.onCall?.(name, this);
       return answer;
     } finally {
-      if (isMaintenance || JSON.stringify(this.config.machine.files) !== filesBefore) this.#reboot(isMaintenance);
+      if (isMaintenance) this.#reboot();
     }
   }
 
   /** Once the reply has left. */
-  #reboot(isFirstBoot: boolean) {
+  #reboot() {
     const server = this.#server;
-    if (!isFirstBoot) this.reboots += 1;
     setImmediate(() =>
       server?.tryShutdown(() => {
-        if (this.#server !== server) return;
-        if (this.staysDownOnReboot) this.stop();
-        else void this.start();
+        if (this.#server === server) void this.start();
       }),
     );
   }
@@ -216,21 +205,12 @@ export class StandInNode {
         const etcd = { id: 'etcd', state, health, events: { events: [{ msg: state, state, ts: { seconds: 1 } }] } };
         return { messages: [{ metadata, services: this.isControlPlane ? [etcd] : [] }] };
       }
-      case 'Read': {
-        const content = request.path === '/etc/machine-id' ? this.machineId : this.#files.get(request.path);
-        if (content === undefined) throw refusal(status.NOT_FOUND, `stat ${request.path}: no such file or directory`);
-        return { bytes: Buffer.from(content) };
-      }
+      case 'Read':
+        return { bytes: Buffer.from(this.machineId) };
       case 'Kubeconfig':
         return { bytes: await this.#kubeconfigArchive() };
-      case 'EtcdSnapshot':
-        return { bytes: await this.network.options.snapshot?.() };
-      case 'List': {
-        const proto = encodeDefinition({ type: CONFIG_TYPE, namespace: 'config', aliases: ['machineconfig', 'mc'] });
-        return resource('meta', 'ResourceDefinitions.meta.cosi.dev', CONFIG_TYPE.toLowerCase(), { proto });
-      }
       default:
-        return resource('config', CONFIG_TYPE, 'v1alpha1', { yaml: JSON.stringify(this.configText) });
+        return { bytes: await this.network.options.snapshot?.() };
     }
   }
 
@@ -256,9 +236,4 @@ export class StandInNode {
     await output('tar', ['-czf', archive, 'kubeconfig'], { cwd: sandbox.folder });
     return readFileSync(archive);
   }
-}
-
-function resource(namespace: string, type: string, id: string, spec: object) {
-  const annotations = [{ key: 'talos.dev/yaml-spec', value: '1' }];
-  return { resource: { metadata: { namespace, type, id, version: '1', phase: 'running', annotations }, spec } };
 }
