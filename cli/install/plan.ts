@@ -1,18 +1,21 @@
 // All that can be known and checked of an installation without a cluster.
 import { engineOf } from '../../constructs/engines/index.js';
+import { mirrored } from '../../constructs/image-mirror.js';
+import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
 import { getAt } from '../../crds/data.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { ButlerError } from '../../gitops/errors.js';
 import { withoutCredentials } from '../../gitops/git/git.js';
 import { viewFleet } from '../../gitops/inventory.js';
 import { renderedObjects } from '../../gitops/render/read.js';
-import type { Workspace } from '../../gitops/workspace.js';
+import type { Surroundings, Workspace } from '../../gitops/workspace.js';
 import { assignAgeKeys, type AgeKey } from './age-keys.js';
 import { readFileOrUrl } from './download.js';
 import { parseEngineManifests, type EngineManifests } from './engine-manifests.js';
 import { gitAccess, type GitAccess, type GitCredentials } from './git-access.js';
 import { SYNC_FOLDER, type Installer } from './installer.js';
 import { INSTALLERS } from './installers.js';
+import { withImages } from './workloads.js';
 
 export interface InstallInputs extends GitCredentials {
   /** @default repositoryUrl of butler.yaml, then the checkout's remote */
@@ -40,6 +43,16 @@ export interface InstallPlan {
   readonly notify: (message: string) => void;
 }
 
+export async function loadEngineManifests(
+  installer: Installer,
+  given: string | undefined,
+  surroundings: Surroundings,
+): Promise<EngineManifests> {
+  const place = given ?? installer.manifestsUrl;
+  const help = `pass --engine-manifests with a file or HTTPS URL that has a copy of ${installer.manifestsUrl}`;
+  return parseEngineManifests(installer, await readFileOrUrl(place, surroundings, help), withoutCredentials(place));
+}
+
 /** Reads the merged fleet, since that is what the engine will apply. */
 export async function planInstall(workspace: Workspace, inputs: InstallInputs): Promise<InstallPlan> {
   const { surroundings } = workspace;
@@ -64,10 +77,10 @@ export async function planInstall(workspace: Workspace, inputs: InstallInputs): 
   const asked = units.map((each) => getAt(each, ['spec', 'decryption', 'secretRef', 'name']) as string | undefined);
   const delivered = units.filter(({ kind }) => kind === 'Secret').map(({ metadata }) => metadata.name);
 
-  const place = inputs.engineManifests ?? installer.manifestsUrl;
   const load = async (): Promise<EngineManifests> => {
-    const help = `pass --engine-manifests with a file or HTTPS URL that has a copy of ${installer.manifestsUrl}`;
-    return parseEngineManifests(installer, await readFileOrUrl(place, surroundings, help), withoutCredentials(place));
+    const { objects, version } = await loadEngineManifests(installer, inputs.engineManifests, surroundings);
+    const mirror = fleet.resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec.imageMirror;
+    return { version, objects: objects.map((each) => withImages(each, (image) => mirrored(image, mirror))) };
   };
   let manifests: Promise<EngineManifests> | undefined;
   return {

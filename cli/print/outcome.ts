@@ -49,7 +49,8 @@ export async function printOutcome(printer: Printer, outcome: Outcome): Promise<
   const { status, change } = outcome;
   const { pullRequest, replaced, autoMerge } = 'pullRequest' in outcome ? outcome : {};
   const published = { pullRequest: pullRequest && pullRequestData(pullRequest), replaced, autoMerge };
-  const data = { status, title: change.title, ...published };
+  const data = { status, title: change.title, notes: change.notes, ...published };
+  if (change.notes?.length && !printer.wantsData) printer.text(`${change.notes.join('\n')}\n\n`);
   const code = await printReview(printer, change, { data, text: describe(outcome) });
   if (autoMerge?.status === 'refused') throw new ButlerError(autoMerge.reason, autoMerge.help);
   return code;

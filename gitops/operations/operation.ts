@@ -1,5 +1,6 @@
 import type { Resource } from '../../crds/kinds.js';
 import type { LoadedFleet } from '../intent/load.js';
+import type { FileChanges } from '../layout.js';
 import type { IntentDraft } from './draft.js';
 
 export interface OperationContext extends LoadedFleet {
@@ -13,7 +14,15 @@ export interface Summary {
   readonly title: string;
   /** Names the branch. Running a command again on the same topic updates the same pull request. */
   readonly topic: readonly string[];
+  /** Lines for the reviewer, on what the plan cannot tell. */
+  readonly notes?: readonly string[];
+  /** Changes to files that are neither intent nor rendered. */
+  readonly otherFiles?: FileChanges;
 }
 
 /** A change to a fleet's intent. Every front end runs it through the same validation, synthesis and plan. */
-export type Operation = (context: OperationContext) => Summary | Promise<Summary>;
+export interface Operation {
+  (context: OperationContext): Summary | Promise<Summary>;
+  /** It brings the fleet up to this tool, so all of rendered/ is synthesized again, and may differ. */
+  readonly upgradesTool?: boolean;
+}

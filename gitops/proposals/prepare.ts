@@ -36,7 +36,7 @@ export async function requireSameRendering({ fleet, diagnostics }: LoadedFleet, 
   if ((await renderedChanges(unitsOf(fleet), base).next()).done) return;
   throw new ButlerError(
     `this fleet is pinned to Butler ${tool.version}, and ${TOOL_VERSION} would render it differently`,
-    `use ${tool.version} until a platform admin has upgraded the fleet; ${installCommand(tool)}`,
+    `a platform admin moves it on with \`butleradm upgrade\`. Use ${tool.version} until then; ${installCommand(tool)}`,
   );
 }
 
@@ -60,10 +60,11 @@ export async function reviewEdit(
 export async function prepareChange(
   base: Snapshot,
   operation: Operation,
-  options: PrepareOptions = {},
+  given: PrepareOptions = {},
 ): Promise<PreparedChange> {
+  const options = operation.upgradesTool ? { ...given, renderAll: true } : given;
   const before = loadFleet(await readSource(base));
-  await requireSameRendering(before, base);
+  if (!operation.upgradesTool) await requireSameRendering(before, base);
   const draft = new IntentDraft(before);
   const proposed = async (): Promise<Resource[]> => (await options.proposed?.(before.fleet)) ?? [];
   const summary = await operation({ ...before, draft, proposed });
@@ -77,5 +78,5 @@ export async function prepareChange(
     edits = new Map([...edits, ...acknowledgement.changes()]);
     reviewed = await reviewEdit(base, before, edits, options);
   }
-  return { ...summary, ...reviewed, files: new Map([...edits, ...reviewed.rendered]) };
+  return { ...summary, ...reviewed, files: new Map([...edits, ...reviewed.rendered, ...(summary.otherFiles ?? [])]) };
 }
