@@ -203,7 +203,10 @@ class Harvester implements MachineDriver {
     if (deletionTimestamp) return;
     const path = pathOf(object, object.metadata);
     const body = { preconditions: { uid } };
-    await unlessMissing(this.call((client, call) => client.request({ ...call, method: 'DELETE', path, body })));
+    const headers = { 'Content-Length': String(JSON.stringify(body).length) };
+    await unlessMissing(
+      this.call((client, call) => client.request({ ...call, method: 'DELETE', path, headers, body })),
+    );
   }
 
   private placeOf(name: string): ObjectName {
