@@ -95,9 +95,12 @@ export class Transport {
     const url = new URL(this.server + path);
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
     const common = { Accept: 'application/json', 'Content-Type': 'application/json', 'User-Agent': 'butler' };
+    const payload = body === undefined ? undefined : JSON.stringify(body);
+    // Node would send the body of a DELETE without saying so.
+    const length = payload && { 'Content-Length': Buffer.byteLength(payload) };
     return new Promise((resolve, reject) => {
       const attempt = (options: RequestOptions): void => {
-        const headers = { ...common, ...(options.headers as object), ...call.headers };
+        const headers = { ...common, ...length, ...(options.headers as object), ...call.headers };
         const request = (url.protocol === 'http:' ? http : https).request(url, { ...options, method, headers, signal });
         let isAnswered = false;
         request.on('socket', (socket) => socket.setKeepAlive(true, TCP_KEEP_ALIVE_MS));
@@ -110,7 +113,7 @@ export class Transport {
           if (!isAnswered && method === 'GET' && request.reusedSocket && error.code === 'ECONNRESET') attempt(options);
           else reject(error);
         });
-        request.end(body === undefined ? undefined : JSON.stringify(body));
+        request.end(payload);
       };
       // A credential plugin can hang too.
       signal.addEventListener('abort', () => reject(asError(signal.reason)));
@@ -119,7 +122,7 @@ export class Transport {
   }
 
   /** Asked afresh for each call, since tokens and certificates rotate. Connections are kept until a certificate does. */
-  private async authenticate(): Promise<RequestOptions> {
+  async authenticate(): Promise<RequestOptions> {
     const options: RequestOptions = {};
     try {
       await this.config.applyToHTTPSOptions(options);
