@@ -5,6 +5,9 @@ import { isInstalledPackage, type FileChanges, type Files, type Snapshot } from 
 
 const STAGING_PREFIX = '.butler-staging-';
 
+/** Of any kind, intent or not. A larger one is not even read. */
+const LARGEST_FILE = 128 * 2 ** 20;
+
 const statOf = (path: string): fs.Stats | undefined => fs.lstatSync(path, { throwIfNoEntry: false });
 
 function isRunning(pid: number): boolean {
@@ -41,7 +44,11 @@ export class WorkingTree implements Snapshot {
 
   private readOne(path: string): Buffer | undefined {
     const file = join(this.root, path);
-    return statOf(file)?.isFile() ? fs.readFileSync(file) : undefined;
+    const stat = statOf(file);
+    if (!stat?.isFile()) return undefined;
+    if (stat.size > LARGEST_FILE)
+      throw new ButlerError(`${path} is larger than ${LARGEST_FILE / 2 ** 20} MiB`, 'move it out of the fleet');
+    return fs.readFileSync(file);
   }
 
   list(folder: string): Promise<string[]> {

@@ -10,8 +10,11 @@ const markOf = (bytes: Buffer): (typeof MARKS)[number] | undefined =>
 const decodeExactly = (bytes: Buffer): string =>
   new TextDecoder(markOf(bytes)?.encoding ?? 'utf-8', { fatal: true }).decode(bytes);
 
-/** The text, with line feeds only. Throws on bytes that are neither UTF-8 nor marked UTF-16. */
-export const decode = (bytes: Buffer): string => decodeExactly(bytes).replace(/\r\n?/g, '\n');
+/** The text, with line feeds only, and without the marks of files that were joined into it. Throws on bytes that are neither UTF-8 nor marked UTF-16. */
+export const decode = (bytes: Buffer): string =>
+  decodeExactly(bytes)
+    .replace(/\r\n?/g, '\n')
+    .replace(/^\ufeff/gm, '');
 
 /** `text` saved the way that `original` was. */
 export function encodeLike(original: Buffer, text: string): Buffer {

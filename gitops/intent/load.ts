@@ -12,6 +12,7 @@ import { documentsOf, type Document } from './documents.js';
 import { placementProblem, withNamespace } from './placement.js';
 import { readSettings } from './settings.js';
 import { SourceFile } from './source-file.js';
+import { strayFaults } from './strays.js';
 
 /** butler.yaml and all of fleet/. */
 export interface FleetSource {
@@ -54,27 +55,6 @@ function parseFile(path: string, bytes: Buffer): { file: SourceFile; documents: 
   return result;
 }
 
-function strayFileWarning(path: string, bytes: Buffer): Diagnostic[] {
-  const looksLikeIntent = /^\W*apiVersion\W+butler\./m.test(bytes.toString()) && !/\.(md|[cm]?[jt]s)$/.test(path);
-  if (!looksLikeIntent) return [];
-  return [
-    fileDiagnostic(
-      path,
-      'this file looks like intent, but is not read',
-      'name it *.yaml, or move it out of fleet/',
-      'warning',
-    ),
-  ];
-}
-
-/** An editor's decrypted copy is not read as intent, but would be committed all the same. */
-function straySecretError(path: string, bytes: Buffer): Diagnostic[] {
-  const text = /\.(md|[cm]?[jt]s)$/.test(path) ? '' : bytes.toString();
-  const isSecret = /^\W*kind\W+Secret\W*$/m.test(text) && /^\W*(data|stringData)\W/m.test(text);
-  if (!isSecret || text.includes('ENC[AES256_GCM,')) return [];
-  return [fileDiagnostic(path, 'this file holds a Secret in plain text', 'remove it from fleet/')];
-}
-
 function readDocuments({ files, links }: FleetSource): {
   documents: Document[];
   diagnostics: Diagnostic[];
@@ -87,7 +67,7 @@ function readDocuments({ files, links }: FleetSource): {
   const unreadable: string[] = [];
   for (const [path, bytes] of [...files].sort(([a], [b]) => compareText(a, b))) {
     if (!isIntentFile(path)) {
-      diagnostics.push(...strayFileWarning(path, bytes), ...straySecretError(path, bytes));
+      diagnostics.push(...strayFaults(path, bytes));
       continue;
     }
     const { file, documents: ofFile } = parseFile(path, bytes);

@@ -1,8 +1,11 @@
 // Values come from js-yaml, which is five times as fast as `yaml`. Only diagnostics and edits need the latter.
 import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { messageOf } from '../errors.js';
+import { INVISIBLE } from './pitfalls.js';
 
 export const LIMITS = { bytes: 16 * 1024 * 1024, depth: 64, nodes: 2_000_000 };
+
+const CHARACTERS_PER_NODE = 32;
 
 const schema = CORE_SCHEMA.withTags(mergeTag);
 
@@ -19,23 +22,36 @@ export type Parsed = { readonly documents: unknown[] } | { readonly fault: Synta
 function isTooLarge(root: unknown): boolean {
   let budget = LIMITS.nodes;
   const exceeds = (value: unknown, depth: number): boolean =>
-    --budget < 0 ||
+    (budget -= typeof value === 'string' ? 1 + value.length / CHARACTERS_PER_NODE : 1) < 0 ||
     depth > LIMITS.depth + 1 ||
     (typeof value === 'object' && value !== null && Object.values(value).some((child) => exceeds(child, depth + 1)));
   return exceeds(root, 0);
 }
 
+/** The parser stumbles over these only later, and blames something else. */
+const WHOLE_FILE_CAUSES = [
+  {
+    pattern: /^<{7}( |$)/,
+    message: 'the file has an unresolved merge conflict',
+    help: 'keep one side, and remove the <<<<<<<, ======= and >>>>>>> lines',
+  },
+  { pattern: /^```/, message: 'this line is a Markdown code fence', help: 'remove it, and the one that closes it' },
+  { pattern: /^[ -]*[\u00a0\u200b]|^[^#"']*:\u00a0/, ...INVISIBLE },
+  { pattern: /\0/, message: 'the file is binary, or UTF-16 without a byte-order mark', help: 'save it as UTF-8' },
+];
+
 function explain(error: unknown, text: string): SyntaxFault {
   const lines = text.split('\n');
-  const conflict = lines.findIndex((line) => /^<{7}( |$)/.test(line));
-  if (conflict >= 0) {
-    const help = 'keep one side, and remove the <<<<<<<, ======= and >>>>>>> lines';
-    return { line: conflict + 1, column: 1, message: 'the file has an unresolved merge conflict', help };
+  for (const { pattern, ...cause } of WHOLE_FILE_CAUSES) {
+    const found = lines.findIndex((line) => pattern.test(line));
+    if (found >= 0) return { line: found + 1, column: 1, ...cause };
   }
   const { reason = messageOf(error), mark = undefined } = error instanceof YAMLException ? error : {};
   const place = { line: Math.min((mark?.line ?? 0) + 1, lines.length), column: (mark?.column ?? 0) + 1 };
   const line = lines[place.line - 1] ?? '';
   if (/^ *\t/.test(line)) return { ...place, message: 'the line is indented with a tab', help: 'indent with spaces' };
+  if (reason.includes('maxDepth'))
+    return { ...place, message: `values are nested more than ${LIMITS.depth} levels deep`, help: 'flatten them' };
   if (reason.includes('duplicate')) {
     const key = /^[^:]*/.exec(line.slice(place.column - 1))?.[0];
     return {

@@ -81,6 +81,6 @@ describeLab('scheduled commands', () => {
     await cli.ok('butleradm sweep --auto-merge');
     await sync();
     const stateOf = async (name) => (await client.get<any>(TENANT_CLUSTER, { name, namespace: 'web' })).spec.state;
-    expect([await stateOf('old'), await stateOf('kept')]).toEqual(['Deleted', expect.not.stringMatching('Deleted')]);
+    expect([await stateOf('old'), await stateOf('kept')]).toEqual(['Deleted', undefined]);
   });
 });

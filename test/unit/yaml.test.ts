@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { toYaml, toYamlInOrder } from '../../constructs/yaml.js';
 import { rewrite } from '../../gitops/intent/rewrite.js';
+import { AMBIGUOUS_WORDS, anyValue } from '../support/values.js';
 
 const readers = [
   (text) => parse(text, { version: '1.1' }),
@@ -19,29 +20,10 @@ function expectToSurvive(value) {
   expect(readers[2](text)).toEqual({ value });
 }
 
-const awkward = fc.string({
-  unit: fc.constantFrom(...'aeyn01x:#-_. \n\t\r"\'\\=<~!&*%@`|>?,[]{}é\u0085\u2028\u007f\0'),
-  maxLength: 8,
-});
-const key = fc.oneof(awkward, fc.string()).filter((text) => text !== '__proto__');
-const json = fc.letrec((tie) => ({
-  value: fc.oneof(
-    { maxDepth: 3 },
-    awkward,
-    fc.integer(),
-    fc.boolean(),
-    fc.constant(null),
-    fc.array(tie('value'), { maxLength: 3 }),
-    fc.dictionary(key, tie('value'), { maxKeys: 3, noNullPrototype: true }),
-  ),
-})).value;
-
 describe('the YAML writer', () => {
-  it.each(
-    'on no y Yes OFF null Null 0755 0o17 0x1F 1e3 e3 123e456 1_000 12:30 ~ = << 1.30 .inf .5 2001-01-01 +1 -'.split(
-      ' ',
-    ),
-  )('keeps %s a string, as key and value, under YAML 1.1 and 1.2', (text) => expectToSurvive({ [text]: text }));
+  it.each(AMBIGUOUS_WORDS)('keeps %s a string, as key and value, under YAML 1.1 and 1.2', (text) =>
+    expectToSurvive({ [text]: text }),
+  );
 
   it('keeps numbers, long keys and many lines', () => {
     expectToSurvive([1e21, 1e-7, 0.5, -3, { ['k'.repeat(2000)]: 1 }, 'a\n  b\n\nc\n', 'a\n\n', ' a\nb', 'a\n---\nb']);
@@ -49,7 +31,7 @@ describe('the YAML writer', () => {
 
   it('keeps any value', () => {
     fc.assert(
-      fc.property(json, (value) => expectToSurvive(value)),
+      fc.property(anyValue, (value) => expectToSurvive(value)),
       { seed: 1, numRuns: 1500 },
     );
   });
@@ -108,6 +90,6 @@ empty: {}
     const reaches = (from, to) => {
       expect(load(rewrite(toYamlInOrder({ root: from }), { root: to }) ?? 'failed')).toEqual({ root: to });
     };
-    fc.assert(fc.property(json, json, reaches), { seed: 2, numRuns: 500 });
+    fc.assert(fc.property(anyValue, anyValue, reaches), { seed: 2, numRuns: 500 });
   });
 });
