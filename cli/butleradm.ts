@@ -8,11 +8,13 @@ import { secretCommands } from './butleradm/secret.js';
 import { networkCommands } from './butleradm/network.js';
 import { maintenanceCommands } from './butleradm/maintenance.js';
 import { Install } from './butleradm/install.js';
+import { upgradeCommands } from './butleradm/upgrade.js';
 import { main } from './main.js';
 
 await main('butleradm', "Operate Butler's platform", [
   Init,
   Install,
+  ...upgradeCommands,
   ...repoCommands,
   ...providerCommands,
   ...addonCommands,

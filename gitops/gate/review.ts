@@ -7,6 +7,7 @@ import { quotaChanges } from '../plan/quota.js';
 import { diffRendered } from '../plan/rendered-diff.js';
 import { authorRule } from './author.js';
 import { quotaRule } from './quota.js';
+import { definitionRule, releaseRule } from './releases.js';
 import { usageRule } from './usage.js';
 import { collateralRule } from './collateral.js';
 import { deletionRule, poolRemovalRule } from './deletion.js';
@@ -21,6 +22,8 @@ const rules: readonly Rule[] = [
   moveRule,
   immutableRule,
   versionRule,
+  releaseRule,
+  definitionRule,
   collateralRule,
   usageRule,
   quotaRule,
