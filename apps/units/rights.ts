@@ -1,5 +1,9 @@
 import type { LooseManifest } from '../../constructs/manifest.js';
-import { authenticationMap, MANAGEMENT_AUTHENTICATION } from '../../constructs/rights/authentication.js';
+import {
+  authenticationMap,
+  managementCopier,
+  MANAGEMENT_AUTHENTICATION,
+} from '../../constructs/rights/authentication.js';
 import { disabledUsersPolicy, TENANT_RELEASES_POLICY } from '../../constructs/rights/policies.js';
 import { MEMBER_ROLE, readOne, teamReaders } from '../../constructs/rights/management.js';
 import { bindingOf, RBAC, roleOf } from '../../constructs/rights/rbac.js';
@@ -50,6 +54,9 @@ export function rightsUnits(fleet: Fleet): Unit[] {
     ...Object.values(TENANT_RELEASES_POLICY),
     ...(people.disabled.length > 0 ? Object.values(disabledUsersPolicy(people.disabled)) : []),
     ...authentication(fleet),
+    ...(resources.all('ClusterBootstrap').length > 0
+      ? managementCopier(fleet.issuer, people.disabled, fleet.installation?.spec.imageMirror)
+      : []),
     ...platformAdminBindings(fleet),
     ...resources.all('Team').flatMap(({ metadata: { name } }) => teamReaders(name, people.membersOf(name))),
   ];

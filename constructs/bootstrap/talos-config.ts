@@ -5,12 +5,7 @@ import type { Cluster, MachineGroup } from '../cluster/model.js';
 import { kubeletLabels } from '../cluster/node-labels.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { TalosNodeSetup } from '../providers/provider.js';
-import {
-  AUTHENTICATION_FLAG,
-  AUTHENTICATION_FOLDER,
-  AUTHENTICATION_PATH,
-  TRUSTING_NOBODY,
-} from '../rights/authentication.js';
+import { TALOS_TRUST, TALOS_TRUST_FILE } from '../rights/authentication.js';
 import { toYaml } from '../yaml.js';
 
 export interface TalosConfigSpec {
@@ -48,12 +43,6 @@ function everyMachine(cluster: Cluster): Mapping {
   };
 }
 
-const TRUST = {
-  extraArgs: { [AUTHENTICATION_FLAG]: AUTHENTICATION_PATH },
-  extraVolumes: [{ hostPath: AUTHENTICATION_FOLDER, mountPath: AUTHENTICATION_FOLDER, readonly: true }],
-};
-const TRUST_FILE = { op: 'create', path: AUTHENTICATION_PATH, permissions: 0o644, content: TRUSTING_NOBODY };
-
 function controlPlaneMachine(cluster: Cluster): Mapping {
   const { controlPlane, addons } = cluster.spec;
   const { address, certSANs } = controlPlane;
@@ -64,13 +53,13 @@ function controlPlaneMachine(cluster: Cluster): Mapping {
     machine: {
       network: address && { interfaces: [{ deviceSelector: { physical: true }, dhcp, vip: { ip: address } }] },
       features: talosNodeOf(cluster).needsTalosCloudController && { kubernetesTalosAPIAccess: readsTalosApi },
-      files: cluster.issuer && [TRUST_FILE],
+      files: cluster.issuer && [TALOS_TRUST_FILE],
     },
     cluster: {
       network: { cni: { name: 'none' } },
       // Cilium does its job. Another CNI may well rely on it.
       proxy: { disabled: addons?.cni?.enabled !== false },
-      apiServer: unlessEmpty({ certSANs: unlessEmpty(certSANs), ...(cluster.issuer && TRUST) }),
+      apiServer: unlessEmpty({ certSANs: unlessEmpty(certSANs), ...(cluster.issuer && TALOS_TRUST) }),
     },
   };
 }

@@ -1,15 +1,13 @@
 // The file that tells an API server whose tokens to accept. It reloads the file, so no change of it restarts anything.
+import { AUTHENTICATION_FILE, AUTHENTICATION_FOLDER, TRUSTING_NOBODY } from '../../crds/authentication.js';
 import { objectsRelease, type Release } from '../addons/release.js';
 import { OIDC_PREFIX, type TrustedIssuer } from '../identity.js';
+import { mirrored } from '../image-mirror.js';
 import { NO_SUBSTITUTION, type LooseManifest, type ObjectMeta } from '../manifest.js';
 import { toYaml } from '../yaml.js';
 import { DISABLED_MESSAGE, isAmong } from './policies.js';
 
-export const AUTHENTICATION_FILE = 'config.yaml';
-/** Where a tenant's API server finds the file. Talos lets us write only under /var. */
-export const AUTHENTICATION_FOLDER = '/var/lib/butler/authentication';
-export const AUTHENTICATION_PATH = `${AUTHENTICATION_FOLDER}/${AUTHENTICATION_FILE}`;
-export const AUTHENTICATION_FLAG = 'authentication-config';
+export * from '../../crds/authentication.js';
 
 /** Holds the file for the management cluster's own API server. */
 export const MANAGEMENT_AUTHENTICATION = 'butler-authentication';
@@ -19,9 +17,6 @@ export const HOSTED_AUTHENTICATION = 'butler.authentication';
 export const AUTHENTICATION_RELEASE = 'authentication';
 
 const HEAD = { apiVersion: 'apiserver.config.k8s.io/v1beta1', kind: 'AuthenticationConfiguration' };
-
-/** What a control-plane machine boots with. It names no issuer, so a change of issuer replaces no machine. */
-export const TRUSTING_NOBODY = toYaml({ ...HEAD, jwt: [] });
 
 export function authenticationConfiguration(issuer: TrustedIssuer, disabled: readonly string[]): object {
   const { url, clientID, emailClaim, groupsClaim, hostedDomain, caBundle } = issuer;
@@ -45,13 +40,13 @@ export function authenticationConfiguration(issuer: TrustedIssuer, disabled: rea
 
 export const authenticationMap = (
   metadata: ObjectMeta,
-  issuer: TrustedIssuer,
+  issuer: TrustedIssuer | undefined,
   disabled: readonly string[],
 ): LooseManifest => ({
   apiVersion: 'v1',
   kind: 'ConfigMap',
   metadata: { ...metadata, annotations: NO_SUBSTITUTION },
-  data: { [AUTHENTICATION_FILE]: toYaml(authenticationConfiguration(issuer, disabled)) },
+  data: { [AUTHENTICATION_FILE]: issuer ? toYaml(authenticationConfiguration(issuer, disabled)) : TRUSTING_NOBODY },
 });
 
 const COPIER = { name: 'butler-authentication', namespace: 'kube-system' };
@@ -67,7 +62,7 @@ done
 `;
 
 const labels = { 'app.kubernetes.io/name': COPIER.name };
-const copier: LooseManifest = {
+const copier = (image = COPIER_IMAGE): LooseManifest => ({
   apiVersion: 'apps/v1',
   kind: 'DaemonSet',
   metadata: COPIER,
@@ -86,7 +81,7 @@ const copier: LooseManifest = {
         containers: [
           {
             name: 'copy',
-            image: COPIER_IMAGE,
+            image,
             command: ['sh', '-c', COPY_FOREVER],
             workingDir: '/',
             resources: { requests: { cpu: '1m', memory: '8Mi' }, limits: { memory: '32Mi' } },
@@ -109,8 +104,15 @@ const copier: LooseManifest = {
       },
     },
   },
-};
+});
+
+/** For a management cluster that Butler has made. It is there with no issuer too, so that removing one ends the trust. */
+export const managementCopier = (
+  issuer: TrustedIssuer | undefined,
+  disabled: readonly string[],
+  imageMirror: string | undefined,
+): LooseManifest[] => [authenticationMap(COPIER, issuer, disabled), copier(mirrored(COPIER_IMAGE, imageMirror))];
 
 /** Apart from the roles' release, so that a revocation never waits for a pod. */
 export const authenticationRelease = (issuer: TrustedIssuer, disabled: readonly string[]): Release =>
-  objectsRelease(AUTHENTICATION_RELEASE, { file: authenticationMap(COPIER, issuer, disabled), copier });
+  objectsRelease(AUTHENTICATION_RELEASE, { file: authenticationMap(COPIER, issuer, disabled), copier: copier() });

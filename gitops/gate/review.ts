@@ -12,6 +12,7 @@ import { usageRule } from './usage.js';
 import { collateralRule } from './collateral.js';
 import { deletionRule, poolRemovalRule } from './deletion.js';
 import { immutableRule } from './immutable.js';
+import { managementRule } from './management.js';
 import { moveRule } from './moves.js';
 import type { Author, ChangeUnderReview, Rule } from './rule.js';
 import { versionRule } from './versions.js';
@@ -21,6 +22,7 @@ const rules: readonly Rule[] = [
   poolRemovalRule,
   moveRule,
   immutableRule,
+  managementRule,
   versionRule,
   releaseRule,
   definitionRule,

@@ -3,6 +3,7 @@ import type { LooseManifest } from '../../constructs/manifest.js';
 import { AUTHENTICATION_FILE, AUTHENTICATION_PATH } from '../../constructs/rights/authentication.js';
 import { HOSTED_AUTHENTICATION, MANAGEMENT_AUTHENTICATION } from '../../constructs/rights/authentication.js';
 import { getAt } from '../../crds/data.js';
+import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { parseYaml } from '../intent/parse.js';
 import { toFieldChange } from './fields.js';
 import type { FieldChange } from './plan.js';
@@ -30,7 +31,8 @@ function issuerIn(map: LooseManifest | undefined): unknown {
 /** Every API server gets the same file, so the management cluster's speaks for all. */
 export function issuerFields(objects: ObjectDiff): FieldChange[] {
   const isManagements = (pair: Pair): boolean =>
-    (pair.after ?? pair.before)?.metadata.name === MANAGEMENT_AUTHENTICATION;
+    (pair.after ?? pair.before)?.metadata.name === MANAGEMENT_AUTHENTICATION &&
+    (pair.after ?? pair.before)?.metadata.namespace === SYSTEM_NAMESPACE;
   const pair = objects.pairs('ConfigMap').find(isManagements);
   const [before, after] = [issuerIn(pair?.before), issuerIn(pair?.after)];
   const changes = Object.entries(FIELDS)
