@@ -3,22 +3,10 @@ import { ButlerError } from '../../gitops/errors.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { ChangeCommand } from '../change-command.js';
 import { UsageMistake, type Context } from '../command.js';
+import { ask } from '../ask.js';
 import { namespaceOption, selectorOf } from '../options.js';
 
 const category = 'Clusters';
-
-/** The line that the user types, or nothing if they end the input instead. */
-async function ask(question: string, { stdin, stderr }: Context): Promise<string> {
-  const { createInterface } = await import('node:readline');
-  stderr.write(question);
-  const lines = createInterface({ input: stdin, terminal: false });
-  try {
-    for await (const line of lines) return line.trim();
-    return '';
-  } finally {
-    lines.close();
-  }
-}
 
 class ClusterDelete extends ChangeCommand {
   static override paths = [

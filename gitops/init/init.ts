@@ -53,7 +53,11 @@ export interface Initialized {
   readonly hasGate: boolean;
 }
 
-function settingsFor(request: InitRequest, root: string, site: Site): FleetSettings {
+export function settingsFor(
+  request: Omit<InitRequest, 'folder'>,
+  root: string,
+  site: Pick<Site, 'top' | 'path' | 'remoteUrl' | 'baseBranch'>,
+): FleetSettings {
   const settings: FleetSettings = {
     name: request.name ?? (toLabel(basename(root)) || DEFAULT_SETTINGS.name),
     format: DEFAULT_SETTINGS.format,

@@ -1,0 +1,159 @@
+// Removes a bootstrap's machines from its state alone. It needs no temporary cluster, and runs no controller.
+import { readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { butlerType, failedWith, KubeClient, KubeError, type LiveObject } from '../../controllers/kube/index.js';
+import { destroyMachine, findMachine, MACHINE_REQUEST } from '../../controllers/machines/index.js';
+import type { Access, MachineRequest } from '../../controllers/machines/index.js';
+import { BOOTSTRAP_LABEL } from '../../crds/bootstrap-controller.js';
+import { getAt } from '../../crds/data.js';
+import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { qualifiedName } from '../../crds/kinds.js';
+import { ButlerError } from '../../gitops/errors.js';
+import type { Surroundings } from '../../gitops/workspace.js';
+import { readIfThere } from '../live/private-file.js';
+import { gatherCredentials, type Credentials } from './credentials.js';
+import { explained } from './failure.js';
+import { whileHolding } from './lock.js';
+import { CLUSTER_BOOTSTRAP, requestsAmong, resourceOf, talosEntry } from './objects.js';
+import { endMarkedProcess } from './processes.js';
+import { keyFiles, stateFolder, StateStore, type State } from './state.js';
+import { removeTemporaryCluster } from './temporary/index.js';
+
+export interface Doomed {
+  readonly name: string;
+  readonly role: string;
+  readonly address?: string;
+}
+
+export interface DestroyRequest {
+  readonly name: string;
+  readonly credentialFiles: Credentials;
+  readonly abandonsClusters: boolean;
+  readonly dryRun: boolean;
+  readonly pollSeconds: number;
+  /** Throws unless the user agrees. */
+  readonly confirm: (machines: readonly Doomed[]) => Promise<void>;
+}
+
+const unlessUnserved = (error: unknown): { items: never[] } => {
+  if (failedWith(error, 'NotServed')) return { items: [] };
+  throw error;
+};
+
+/** What the management cluster knows that the state does not: its tenants, and the workers that it has added. */
+async function survey(
+  client: KubeClient,
+  state: State,
+): Promise<{ requests: MachineRequest[]; tenants: LiveObject[] }> {
+  const labelSelector = `${BOOTSTRAP_LABEL}=${resourceOf(state, 'ClusterBootstrap').metadata.name}`;
+  const [requests, tenants] = await Promise.all([
+    client.list<MachineRequest>(MACHINE_REQUEST, { namespace: SYSTEM_NAMESPACE, labelSelector }).catch(unlessUnserved),
+    client.list(butlerType('TenantCluster')).catch(unlessUnserved),
+  ]);
+  return {
+    requests: requests.items,
+    tenants: tenants.items.filter(({ spec }) => getAt(spec, ['state']) !== 'Deleted'),
+  };
+}
+
+/** Else it would add a machine while the others go. */
+async function pauseControllers(client: KubeClient, state: State, requests: readonly MachineRequest[]): Promise<void> {
+  const objects = [{ ...CLUSTER_BOOTSTRAP, metadata: resourceOf(state, 'ClusterBootstrap').metadata }, ...requests];
+  for (const object of objects) {
+    await client.patch(object, object.metadata, { spec: { paused: true } }).catch((error: unknown) => {
+      if (!failedWith(error, 'NotFound', 'NotServed')) throw error;
+    });
+  }
+}
+
+const merged = (saved: readonly MachineRequest[], live: readonly MachineRequest[]): MachineRequest[] => [
+  ...new Map([...saved, ...live].map((request) => [request.spec.id ?? request.metadata.name, request])).values(),
+];
+
+/** Finds the machines and has the user confirm. Unless it is a dry run, the state then lists them all. */
+async function condemn(
+  store: StateStore,
+  access: Access,
+  request: DestroyRequest,
+  { env, notify }: Surroundings,
+): Promise<Doomed[]> {
+  const { state } = store;
+  const text = (await readIfThere(keyFiles(env, request.name).kubeconfig)) ?? talosEntry(state, 'kubeconfig');
+  const isInCharge = state.stage === 'Installing' || state.stage === 'Done';
+  const client = isInCharge ? await KubeClient.load({ text, timeoutSeconds: 10 }) : undefined;
+  try {
+    const live =
+      client &&
+      (await survey(client, state).catch((error: unknown) => {
+        if (!(error instanceof KubeError)) throw error;
+        notify(`warning: ${error.message}. Its tenant clusters, and workers that were added later, are not known.`);
+        return undefined;
+      }));
+    if (live?.tenants.length && !request.abandonsClusters) {
+      throw new ButlerError(
+        `${request.name} manages ${live.tenants.map(({ metadata }) => qualifiedName(metadata)).join(', ')}`,
+        'delete those clusters first, or pass --abandon-clusters: their machines stay, and hosted control planes are lost',
+      );
+    }
+    const requests = merged(requestsAmong(state.objects), live?.requests ?? []);
+    const doomed: Doomed[] = [];
+    for (const each of requests) {
+      const { machineName: name, role } = each.spec;
+      if (await findMachine(access, each)) doomed.push({ name, role, address: each.status?.ipAddress });
+    }
+    if (request.dryRun) return doomed;
+    await request.confirm(doomed);
+    if (client && live) await pauseControllers(client, state, live.requests);
+    const latest = client && live ? merged(requests, (await survey(client, state)).requests) : requests;
+    const others = state.objects.filter(({ kind }) => kind !== MACHINE_REQUEST.kind);
+    await store.save({ stage: 'Destroying', objects: [...others, ...latest], credentials: access.credentials });
+    return doomed;
+  } finally {
+    client?.close();
+  }
+}
+
+async function forget(store: StateStore, name: string, { env }: Surroundings): Promise<void> {
+  await endMarkedProcess(join(store.folder, 'helm.pid'));
+  const { kubeconfig, talosconfig } = keyFiles(env, name);
+  const inFolder = (await readdir(store.folder)).filter((file) => !file.startsWith('lock'));
+  for (const path of [kubeconfig, talosconfig, ...inFolder.map((file) => join(store.folder, file))])
+    await rm(path, { recursive: true, force: true });
+}
+
+export function destroy(request: DestroyRequest, surroundings: Surroundings): Promise<Doomed[]> {
+  const { name, pollSeconds } = request;
+  const { env, notify } = surroundings;
+  const folder = stateFolder(env, name);
+  return whileHolding(folder, async () => {
+    const store = await StateStore.open(folder);
+    if (!store) return [];
+    const provider = resourceOf(store.state, 'ProviderConfig');
+    const sources = { files: request.credentialFiles, saved: store.state.credentials };
+    const credentials = await gatherCredentials(
+      { provider, credentials: {}, credentialFiles: {} },
+      sources,
+      surroundings,
+    );
+    const access = { config: provider, credentials };
+    const doomed = await condemn(store, access, request, surroundings);
+    if (request.dryRun) return doomed;
+
+    const results = await Promise.allSettled(
+      requestsAmong(store.state.objects).map(async (each) => {
+        await destroyMachine(access, each, { pollSeconds });
+        notify(`  ${each.spec.machineName}: gone`);
+      }),
+    );
+    const failure = results.find((result) => result.status === 'rejected');
+    if (failure) {
+      notify(`Not all of ${name} is gone. Run the same command again to resume.`);
+      throw failure.reason;
+    }
+    await removeTemporaryCluster(store, surroundings);
+    await forget(store, name, surroundings);
+    return doomed;
+  }).catch((error: unknown) => {
+    throw explained(error);
+  });
+}

@@ -1,0 +1,155 @@
+// From a Talos cluster that answers to one that follows its fleet. No controller of this process runs here.
+import { credentialsOf, secretAt } from '../../apps/secrets/credentials.js';
+import { KubeClient, KubeError, type Condition, type LiveObject } from '../../controllers/kube/index.js';
+import { MACHINE_REQUEST } from '../../controllers/machines/index.js';
+import { getAt } from '../../crds/data.js';
+import { addBootstrap, type BootstrapFacts } from '../../gitops/bootstrap/operation.js';
+import { ButlerError } from '../../gitops/errors.js';
+import { loadFleet, readSource } from '../../gitops/intent/load.js';
+import { parseYaml } from '../../gitops/intent/parse.js';
+import { credentialEntries } from '../../gitops/secrets/entries.js';
+import { ensureNamespace, mergeSecret } from '../install/cluster.js';
+import { installEngine, planInstall, startSync, waitForSync, type InstallInputs } from '../install/install.js';
+import { nameOf } from '../print/outcome.js';
+import { installChart } from './cni.js';
+import { CLUSTER_BOOTSTRAP, copyInto, layFoundation, requestsAmong, talosEntry } from './objects.js';
+import { cniOf } from './planned.js';
+import type { Run } from './run.js';
+import { keyFiles, type State } from './state.js';
+
+const NODE = { apiVersion: 'v1', kind: 'Node' };
+/** Forges limit how often they are asked. */
+const MERGE_POLLS = 5;
+
+type ManagementCluster = NonNullable<BootstrapFacts['managementCluster']>;
+
+export function managementClusterOf(state: State): ManagementCluster {
+  const parsed = parseYaml(talosEntry(state, 'kubeconfig') ?? '');
+  const field = (name: string): unknown => getAt(parsed, ['documents', 0, 'clusters', 0, 'cluster', name]);
+  const [endpoint, authority] = [field('server'), field('certificate-authority-data')];
+  if (typeof endpoint !== 'string' || typeof authority !== 'string')
+    throw new ButlerError('the kubeconfig that Talos gave names no server with its authority');
+  return { endpoint, certificateAuthority: Buffer.from(authority, 'base64').toString() };
+}
+
+/** The temporary cluster is only a window by now, so losing it stops nothing. */
+async function inTemporaryCluster<T>(run: Run, work: (client: KubeClient) => Promise<T>): Promise<T | undefined> {
+  let client: KubeClient | undefined;
+  try {
+    client = await KubeClient.load({ ...run.temporary.kubeconfig, timeoutSeconds: 5 });
+    return await work(client);
+  } catch (error) {
+    if (error instanceof KubeError) return undefined;
+    throw error;
+  } finally {
+    client?.close();
+  }
+}
+
+async function step(run: Run, title: string): Promise<void> {
+  let hasSaid = false;
+  await run.patience.until(async () => {
+    const { metadata } = run.config.bootstrap;
+    const live = await inTemporaryCluster(run, (client) => client.get(CLUSTER_BOOTSTRAP, metadata));
+    if (!getAt(live, ['spec', 'paused'])) return undefined;
+    if (!hasSaid) run.notify('Paused: set spec.paused of the ClusterBootstrap to false to go on');
+    hasSaid = true;
+    return 'spec.paused to be lifted';
+  });
+  run.notify(`  ${title}`);
+}
+
+async function installPodNetwork(client: KubeClient, run: Run): Promise<void> {
+  const { env, name, store, patience } = run;
+  const cni = cniOf(run.fleet);
+  await step(run, `Installing Cilium ${cni.chart.version}`);
+  await installChart(cni, { client, kubeconfig: keyFiles(env, name).kubeconfig }, { env, folder: store.folder });
+  const wanted = requestsAmong(store.state.objects).length;
+  await step(run, `Waiting for ${wanted === 1 ? 'the Node' : `${wanted} Nodes`} to be ready`);
+  await patience.until(async () => {
+    const { items } = await client.list<LiveObject<unknown, { conditions?: Condition[] }>>(NODE);
+    const unready = items.filter(
+      ({ status }) => !status?.conditions?.some((each) => each.type === 'Ready' && each.status === 'True'),
+    );
+    if (unready.length > 0) return `Node ${unready.map(({ metadata }) => metadata.name).join(', ')} to be ready`;
+    return items.length < wanted ? `${wanted - items.length} of ${wanted} Nodes to join` : undefined;
+  });
+}
+
+async function writeFleet(run: Run): Promise<void> {
+  const { site, store, patience, config } = run;
+  const managementCluster = managementClusterOf(store.state);
+  const hasCluster = (known?: ManagementCluster): boolean =>
+    known?.certificateAuthority?.trim() === managementCluster.certificateAuthority?.trim();
+  if (hasCluster(site.base.fleet.config.managementCluster)) return;
+  await step(run, site.isNew ? `Starting the fleet in ${site.remoteUrl}` : 'Proposing the cluster to the fleet');
+  const proposal = await site.write(addBootstrap(config, { ...run.facts, managementCluster }));
+  await store.save({ encrypted: run.encryption.last });
+  if (!proposal) return;
+  run.notify(`  Waiting for the merge of ${nameOf(proposal)}`);
+  run.notify(`    ${proposal.url ?? `butlerctl pr merge ${proposal.id} --repo ${site.workspace.root}`}`);
+  const repository = await site.workspace.repository();
+  await patience.until(async () => {
+    await repository.fetch();
+    const { fleet } = loadFleet(await readSource(await repository.base()));
+    return hasCluster(fleet.config.managementCluster) ? undefined : `the merge of ${nameOf(proposal)}`;
+  }, MERGE_POLLS * patience.pollMs);
+}
+
+/** Before the engine, or the new cluster's controllers would find a ClusterBootstrap without its machines. */
+async function moveMachines(client: KubeClient, run: Run): Promise<void> {
+  const { store, patience, config } = run;
+  const { objects, credentials } = store.state;
+  await step(run, 'Moving the MachineRequests and the Talos secrets to the new cluster');
+  // From here on they are copies, which no controller may act on.
+  await inTemporaryCluster(run, async (temporary) => {
+    for (const { metadata } of requestsAmong(objects))
+      await temporary.patch(MACHINE_REQUEST, metadata, { spec: { paused: true, deletionPolicy: 'Orphan' } });
+  });
+  await layFoundation(client, patience);
+  // The engine brings the ClusterBootstrap, and must own all of its fields. `restore` looks for it.
+  const moved = objects.filter(({ kind }) => kind !== CLUSTER_BOOTSTRAP.kind || !run.install);
+  await patience.until(() => copyInto(client, moved).then(() => undefined));
+
+  const { secret } = credentialsOf(config.provider);
+  const { fleet } = loadFleet(await readSource(await (await run.site.workspace.repository()).base()));
+  if (secretAt(fleet, secret)) return;
+  const given = new Map(Object.entries(credentials).map(([key, value]) => [key, Buffer.from(value)]));
+  const entries = [...credentialEntries([config.provider], given)].map(([key, value]) => [key, value.toString()]);
+  await ensureNamespace(client, secret.namespace);
+  await mergeSecret(client, secret, Object.fromEntries(entries) as Record<string, string>);
+}
+
+async function install(client: KubeClient, run: Run, inputs: InstallInputs, waits: boolean): Promise<void> {
+  const { patience } = run;
+  const plan = {
+    ...(await planInstall(run.site.workspace, inputs)),
+    notify: (line: string) => run.notify(`  ${line}`),
+  };
+  await step(run, `Installing ${plan.installer.title} and the root sync`);
+  await installEngine(client, plan);
+  await startSync(client, plan);
+  if (waits)
+    await waitForSync(client, plan, { timeoutSeconds: patience.secondsLeft, pollSeconds: patience.pollMs / 1000 });
+}
+
+export async function handOver(run: Run, { waitsForSync }: { readonly waitsForSync: boolean }): Promise<void> {
+  const { store, patience, env, name } = run;
+  const client = await KubeClient.load({ path: keyFiles(env, name).kubeconfig });
+  try {
+    await patience.until(() => client.request({ path: '/api/v1/namespaces/kube-system' }).then(() => undefined));
+    if (store.state.stage === 'HandingOver') {
+      await installPodNetwork(client, run);
+      await writeFleet(run);
+      await moveMachines(client, run);
+      // They are never copied again: the new cluster may since have removed a worker.
+      await store.save({ stage: 'Installing' });
+    }
+    if (run.install) await install(client, run, run.install, waitsForSync);
+  } finally {
+    client.close();
+  }
+  await inTemporaryCluster(run, (temporary) =>
+    temporary.patchStatus(CLUSTER_BOOTSTRAP, run.config.bootstrap.metadata, { phase: 'Ready', conditions: null }),
+  );
+}
