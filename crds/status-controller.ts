@@ -1,4 +1,5 @@
 // The rights that the status controller needs. They are here so that whatever renders its roles can import them.
+import { OPERATOR_GROUP, PROVIDER_KINDS } from './installation/components.js';
 import { GROUP } from './kind.js';
 
 /** Its name in events, and that of its Lease. */
@@ -11,7 +12,7 @@ export interface PolicyRule {
   readonly resourceNames?: readonly string[];
 }
 
-const REPORTED = ['tenantclusters', 'tenantaddons', 'managementaddons', 'teams'];
+const REPORTED = ['tenantclusters', 'tenantaddons', 'managementaddons', 'teams', 'butlerinstallations'];
 const watch = (group: string, ...resources: string[]): PolicyRule => ({
   apiGroups: [group],
   resources,
@@ -26,11 +27,17 @@ export const STATUS_CONTROLLER_RULES: readonly PolicyRule[] = [
   { apiGroups: ['cluster.x-k8s.io'], resources: ['clusters'], verbs: ['get'] },
   watch('controlplane.cluster.x-k8s.io', 'stewardcontrolplanes', 'kubeadmcontrolplanes', 'taloscontrolplanes'),
   watch('helm.toolkit.fluxcd.io', 'helmreleases'),
+  watch('apiextensions.k8s.io', 'customresourcedefinitions'),
+  watch(OPERATOR_GROUP, ...PROVIDER_KINDS.map((kind) => `${kind.toLowerCase()}s`)),
+  watch('cert-manager.io', 'clusterissuers'),
+  watch('steward.butlerlabs.dev', 'datastores'),
+  watch('kustomize.toolkit.fluxcd.io', 'kustomizations'),
   { apiGroups: [''], resources: ['events'], verbs: ['create'] },
 ];
 
-/** For a Role in the namespace of its Lease. RBAC cannot limit `create` by name. */
-export const STATUS_CONTROLLER_LEASE_RULES: readonly PolicyRule[] = [
+/** For a Role in butler-system, its Lease included. RBAC cannot limit `create` by name. */
+export const STATUS_CONTROLLER_NAMESPACE_RULES: readonly PolicyRule[] = [
+  watch('apps', 'deployments'),
   { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['create'] },
   {
     apiGroups: ['coordination.k8s.io'],

@@ -29,7 +29,7 @@ const CONTROLLER: Needs = {
   name: status.STATUS_CONTROLLER,
   command: [status.STATUS_CONTROLLER, '--check-kubeconfigs'],
   clusterRules: status.STATUS_CONTROLLER_RULES,
-  rulesByNamespace: new Map([[SYSTEM_NAMESPACE, status.STATUS_CONTROLLER_LEASE_RULES]]),
+  rulesByNamespace: new Map([[SYSTEM_NAMESPACE, status.STATUS_CONTROLLER_NAMESPACE_RULES]]),
 };
 
 const BOOTSTRAP: Needs = {

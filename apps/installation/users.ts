@@ -7,7 +7,7 @@ import { isPresent, type MAY_BE_EXTERNAL } from './parts.js';
 import { DEFAULT_DATASTORE, runsEtcd } from './steward.js';
 
 /** Tombstones count: their controllers must finish deleting them. */
-export function checkInstallationUsers({ installation, clusters, resources }: Fleet, report: Report): void {
+export function checkInstallationUsers({ installation, clusters, resources, intent }: Fleet, report: Report): void {
   if (!installation) return;
   const { source, spec, releases } = installation;
   const hosted = clusters.filter(({ cluster }) => cluster.spec.controlPlane.type === 'hosted');
@@ -27,7 +27,8 @@ export function checkInstallationUsers({ installation, clusters, resources }: Fl
   }
 
   const steward = releases.find(({ name }) => name === 'steward');
-  const declared = (spec.steward?.dataStores ?? []).map(({ name }) => name);
+  const others = intent.objects.filter(({ kind }) => kind === 'DataStore').map(({ metadata }) => metadata);
+  const declared = [...(spec.steward?.dataStores ?? []), ...others].map(({ name }) => name);
   const stores = runsEtcd(steward) ? [DEFAULT_DATASTORE, ...declared] : declared;
   for (const { source: user, cluster } of steward ? hosted : []) {
     const name = cluster.spec.controlPlane.dataStoreRef?.name ?? DEFAULT_DATASTORE;

@@ -14,7 +14,7 @@ import { ARGOCD_ANNOTATION, FLUX_LABEL } from './tracking.js';
 
 export type LiveTeam = LiveObject<SpecOf<'Team'>, WithConditions & { readonly quotaStatus?: string }>;
 
-const under = (root: string, ...fields: string[]): Path[] => fields.map((field) => [root, ...field.split('.')]);
+export const under = (root: string, ...fields: string[]): Path[] => fields.map((field) => [root, ...field.split('.')]);
 
 const COMMON: Path[] = [
   ['apiVersion'],
@@ -36,7 +36,7 @@ const MACHINES: Path[] = [...PART_FIELDS, ...under('spec', 'clusterName', 'repli
 const PROGRESS = under('status', 'observedGeneration', 'conditions');
 const COUNTS = under('status', 'replicas', 'readyReplicas', 'upToDateReplicas');
 
-function only<T>(paths: readonly Path[]): (object: T) => T {
+export function only<T>(paths: readonly Path[]): (object: T) => T {
   const all = [...COMMON, ...paths];
   return (object) => all.reduce((kept, path) => withValue(kept, path, getAt(object, path)), {} as T);
 }

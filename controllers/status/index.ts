@@ -10,6 +10,7 @@ import { Reporter } from '../runtime/reporter.js';
 import { addonControllers } from './addon-controllers.js';
 import { StatusCaches } from './caches.js';
 import { clusterController } from './cluster-controller.js';
+import { installationController } from './installation-controller.js';
 import { KubeconfigChecker } from './kubeconfig-expiry.js';
 import { addClusterMetrics } from './metrics.js';
 import { teamController } from './team-controller.js';
@@ -37,6 +38,7 @@ export function runStatusController(options: StatusControllerOptions, signal: Ab
     clusterController({ client, caches, reporter, kubeconfigs, provisioningTimeoutSeconds }),
     ...addonControllers(caches, reporter),
     teamController(caches, reporter),
+    installationController(caches, reporter),
   ];
   const lease = options.lease && {
     ...options.lease,

@@ -97,5 +97,5 @@ export function synth(files: FleetFiles) {
     const source = get('HelmRelease', release).spec.valuesFrom?.find(({ kind }) => kind === 'ConfigMap');
     return source ? loadAll(get('ConfigMap', source.name).data['values.yaml'])[0] : {};
   }
-  return { files: rendered, objects, all, get, valuesOf, warnings: diagnostics };
+  return { files: rendered, objects, all, get, valuesOf, warnings: diagnostics, installation: fleet.installation };
 }

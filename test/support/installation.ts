@@ -69,3 +69,35 @@ export const EVERYTHING = {
 
 /** The built-in release under another version. */
 export const releaseAt = (version: string, changes = {}) => ({ ...CURRENT_RELEASE, version, ...changes });
+
+/** The status that its controller gives a healthy component. Other objects have none. */
+export function healthOf({ apiVersion, kind, metadata: { generation: observedGeneration }, spec }: any): any {
+  const lastTransitionTime = '2026-01-01T00:00:00Z';
+  const holds = (type, reason) => ({ type, status: 'True', reason, message: 'All is well', lastTransitionTime });
+  const conditions = [{ ...holds('Ready', 'Ready'), observedGeneration }];
+  if (kind === 'ClusterIssuer') return { conditions };
+  if (apiVersion.startsWith('operator.')) return { observedGeneration, conditions, installedVersion: spec.version };
+  if (kind === 'HelmRelease') {
+    const { chart: chartName, version: chartVersion = '1.0.0' } = spec.chart.spec;
+    const release = { name: spec.releaseName, namespace: spec.targetNamespace, version: 1, status: 'deployed' };
+    const stamps = {
+      digest: 'a',
+      configDigest: 'b',
+      firstDeployed: lastTransitionTime,
+      lastDeployed: lastTransitionTime,
+    };
+    return { observedGeneration, conditions, history: [{ ...release, ...stamps, chartName, chartVersion }] };
+  }
+  if (kind !== 'Deployment') return undefined;
+  const { replicas } = spec;
+  return {
+    ...{
+      observedGeneration,
+      replicas,
+      updatedReplicas: replicas,
+      readyReplicas: replicas,
+      availableReplicas: replicas,
+    },
+    conditions: [holds('Available', 'MinimumReplicasAvailable'), holds('Progressing', 'NewReplicaSetAvailable')],
+  };
+}

@@ -1,12 +1,10 @@
-// The built butler-controller beside a lab API server, holding only the rights that it declares. The benchmark uses it too.
+// The built butler-controller beside a lab API server, holding only the rights that are rendered for it. The benchmark uses it too.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { customResourceDefinition } from '../../crds/custom-resource-definition.js';
-import { STATUS_CONTROLLER_LEASE_RULES, STATUS_CONTROLLER_RULES } from '../../crds/status-controller.js';
+import { renderedAccount } from './accounts.js';
 import type { ApiServer } from './lab/api-server.js';
 import { crdsEstablished } from './lab/crds.js';
 import { eventually } from './lab/eventually.js';
@@ -30,25 +28,9 @@ export function grant(rules: readonly object[], namespace?: string) {
 /** Installs Butler's CRDs and the controller's account, and gives the path of that account's kubeconfig. */
 export async function prepareForController(server: ApiServer) {
   const kinds = ['TenantCluster', 'TenantAddon', 'ManagementAddon', 'Team', 'ButlerConfig'] as const;
-  await server.apply([
-    ...kinds.map(customResourceDefinition),
-    namespaceNamed(ACCOUNT.namespace),
-    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: ACCOUNT },
-    ...grant(STATUS_CONTROLLER_RULES),
-    ...grant(STATUS_CONTROLLER_LEASE_RULES, ACCOUNT.namespace),
-  ]);
+  await server.apply(kinds.map(customResourceDefinition));
   await crdsEstablished(server);
-  const token = await server.kubectlOrThrow([
-    'create',
-    'token',
-    ACCOUNT.name,
-    '-n',
-    ACCOUNT.namespace,
-    '--duration=2h',
-  ]);
-  const path = join(dirname(server.kubeconfig), 'controller.kubeconfig');
-  writeFileSync(path, server.kubeconfigText.replace(server.token, token.trim()), { mode: 0o600 });
-  return path;
+  return renderedAccount(server, ACCOUNT.name);
 }
 
 export type StatusController = ReturnType<typeof startController>;
