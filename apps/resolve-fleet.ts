@@ -17,6 +17,7 @@ import type { Fleet, FleetCluster, Platform } from './fleet.js';
 import { resolveInstallation } from './installation/resolve.js';
 import { checkInstallationUsers } from './installation/users.js';
 import type { Intent, Report } from './intent.js';
+import { checkManagementMachines } from './management/check.js';
 import { resolvePlatform } from './platform.js';
 import { providerFor, teamOf } from './tenancy.js';
 import { scratchChart } from './units/unit.js';
@@ -74,6 +75,7 @@ export function resolveFleet(intent: Intent, report: Report): Fleet {
   };
   checkAddons(platform, report);
   checkInstallationUsers(fleet, report);
+  checkManagementMachines(fleet, report);
   for (const check of [checkClaims, checkAddresses, checkSecrets, checkRights, checkQuotas]) check(fleet, report);
   return fleet;
 }

@@ -5,17 +5,10 @@ import type { Release } from '../addons/release.js';
 import { machineGroups, type Cluster, type MachineGroup } from '../cluster/model.js';
 import type { Bootstrap } from './bootstrap.js';
 import { listedImage, talosConfig, talosNodeOf, talosVersionOf } from './talos-config.js';
+import { FORMATS, kubernetesMinors } from './talos-versions.js';
 
-/** The configuration formats that the bootstrap provider knows and that have every field we set. */
-const FORMATS = { oldest: 8, newest: 12 };
 const OTHER_SYSTEMS = /rocky|alma|rhel|centos|ubuntu|debian|flatcar/i;
 const VERSION: Path = ['spec', 'talos', 'version'];
-
-/** Talos 1.12 runs Kubernetes 1.30 to 1.35, and each release moves both ends by one. */
-const kubernetesMinors = (talosVersion: string): [number, number] => [
-  minorOf(talosVersion) + 18,
-  minorOf(talosVersion) + 23,
-];
 
 /** Talos mounts cgroups itself and lets no pod load kernel modules. Port 7445 is its proxy to the API servers. */
 export const CILIUM: Mapping = {
