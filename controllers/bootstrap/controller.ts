@@ -72,9 +72,10 @@ export class BootstrapController implements Controller {
 
   async reconcile(key: string, signal: AbortSignal): Promise<Outcome> {
     const { client, pollSeconds = 5, bootstraps } = this.options;
-    const place = this.bootstraps.get(key)?.metadata;
-    if (place?.namespace !== SYSTEM_NAMESPACE || place.name !== (bootstraps ?? place.name)) return DONE;
-    const bootstrap = await client.get<ClusterBootstrap>(CLUSTER_BOOTSTRAP, place, { signal });
+    const [namespace, name = ''] = key.split('/');
+    // Whoever may write in a team's namespace must not get to make machines.
+    if (namespace !== SYSTEM_NAMESPACE || name !== (bootstraps ?? name)) return DONE;
+    const bootstrap = await client.get<ClusterBootstrap>(CLUSTER_BOOTSTRAP, { namespace, name }, { signal });
     if (!bootstrap || bootstrap.metadata.deletionTimestamp) return DONE;
     if (bootstrap.spec.paused) {
       const waiting = { reason: 'Paused', message: 'spec.paused is set' };

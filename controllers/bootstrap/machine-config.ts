@@ -81,37 +81,53 @@ function mainDocument(generated: Mapping, spec: FullBootstrapSpec, { name, role 
   return config;
 }
 
-/** It holds the cluster's keys. Throws a Stall unless talosctl finds it valid. */
-export async function machineConfig(
-  spec: FullBootstrapSpec,
-  secrets: string,
-  machine: ConfiguredMachine,
-  options: RunOptions,
-): Promise<string> {
-  const { cluster, talos } = spec;
-  const flags = Object.entries({
-    'talos-version': talos.version,
-    'kubernetes-version': cluster.kubernetesVersion.slice(1),
-    'install-disk': talos.installDisk,
-    'install-image': installerOf(talos),
-  });
-  const type = machine.role === 'worker' ? 'worker' : 'controlplane';
-  const endpoint = endpointOf(spec, machine.address);
-  const generated = await generateConfig({ type, cluster: cluster.name, endpoint, secrets, flags }, options);
-  const [main = {}, ...others] = parseAllDocuments(generated).map((document) => document.toJS() as Mapping);
+function configText([main = {}, ...others]: Mapping[], spec: FullBootstrapSpec, machine: ConfiguredMachine): string {
   // The Node then has the name of its MachineRequest.
   const named = others.map((each) =>
     each.kind === 'HostnameConfig' ? { ...each, auto: 'off', hostname: machine.name } : each,
   );
-  const config = [mainDocument(main, spec, machine), ...named]
+  return [mainDocument(main, spec, machine), ...named]
     .map((document) => stringify(document, { compat: 'yaml-1.1', lineWidth: 0, aliasDuplicateObjects: false }))
     .join('---\n');
-  try {
-    await validateConfig(config, isInCloud(spec) ? 'cloud' : 'metal', options);
-  } catch (error) {
-    if (!(error instanceof TalosError) || error.code) throw error;
-    const message = `Talos refuses the configuration of a ${machine.role} machine; check spec.talos: ${error.message}`;
-    throw new Stall('InvalidConfiguration', message);
+}
+
+/** Makes configurations, which hold the cluster's keys. talosctl runs for the first machine of each role only. */
+export class MachineConfigs {
+  private readonly documents = new Map<string, Promise<Mapping[]>>();
+
+  constructor(
+    private readonly spec: FullBootstrapSpec,
+    private readonly secrets: string,
+    private readonly options: RunOptions,
+  ) {}
+
+  /** Throws a Stall if Talos would refuse it. */
+  async of(machine: ConfiguredMachine): Promise<string> {
+    const documents = this.documents.get(machine.role) ?? this.generate(machine);
+    this.documents.set(machine.role, documents);
+    return configText(await documents, this.spec, machine);
   }
-  return config;
+
+  private async generate(machine: ConfiguredMachine): Promise<Mapping[]> {
+    const { spec, secrets, options } = this;
+    const { cluster, talos } = spec;
+    const flags = Object.entries({
+      'talos-version': talos.version,
+      'kubernetes-version': cluster.kubernetesVersion.slice(1),
+      'install-disk': talos.installDisk,
+      'install-image': installerOf(talos),
+    });
+    const type = machine.role === 'worker' ? 'worker' : 'controlplane';
+    const endpoint = endpointOf(spec, machine.address);
+    const text = await generateConfig({ type, cluster: cluster.name, endpoint, secrets, flags }, options);
+    const documents = parseAllDocuments(text).map((document) => document.toJS() as Mapping);
+    try {
+      await validateConfig(configText(documents, spec, machine), isInCloud(spec) ? 'cloud' : 'metal', options);
+    } catch (error) {
+      if (!(error instanceof TalosError) || error.code) throw error;
+      const message = `Talos refuses the configuration of a ${machine.role} machine; check spec.talos: ${error.message}`;
+      throw new Stall('InvalidConfiguration', message);
+    }
+    return documents;
+  }
 }

@@ -7,7 +7,7 @@ import type { MachineRequest } from '../machines/index.js';
 import { conditionOf } from '../runtime/conditions.js';
 import { probeNode } from '../talos/probe.js';
 import { applyFirstConfig, TalosError } from '../talos/talosctl.js';
-import { machineConfig } from './machine-config.js';
+import { MachineConfigs } from './machine-config.js';
 import type { Pass } from './pass.js';
 import type { MachineStatus } from './progress.js';
 import { keepUserData } from './user-data.js';
@@ -24,23 +24,22 @@ export const wantedMachines = ({ name, spec, secret }: Pass): Wanted[] => machin
 const requestFor = ({ requests }: Pass, { metadata }: Wanted): MachineRequest | undefined =>
   requests.find((each) => each.metadata.name === metadata.name);
 
-const configOf = ({ spec, secret, talosctl }: Pass, wanted: Wanted, address?: string): Promise<string> =>
-  machineConfig(spec, secret.secrets, { name: wanted.metadata.name, role: wanted.spec.role, address }, talosctl);
+type ConfigOf = (wanted: Wanted, address?: string) => Promise<string>;
 
-async function requestMachines(pass: Pass, all: readonly Wanted[]): Promise<void> {
+async function requestMachines(pass: Pass, all: readonly Wanted[], configOf: ConfigOf): Promise<void> {
   const { client, spec, signal } = pass;
   const missing = all.filter((wanted) => !requestFor(pass, wanted));
   if (isInCloud(spec)) {
     const unborn = all.filter((wanted) => !requestFor(pass, wanted)?.status?.providerID);
-    await keepUserData(pass, new Map(unborn.map((wanted) => [wanted.metadata.name, () => configOf(pass, wanted)])));
+    await keepUserData(pass, new Map(unborn.map((wanted) => [wanted.metadata.name, () => configOf(wanted)])));
   } else {
     // No machine is made whose configuration Talos would refuse.
-    for (const wanted of new Map(missing.map((each) => [each.spec.role, each])).values()) await configOf(pass, wanted);
+    for (const wanted of missing) await configOf(wanted);
   }
   for (const wanted of missing) await client.create(wanted, { signal });
 }
 
-async function advance(pass: Pass, wanted: Wanted, isOutside: boolean): Promise<Machine> {
+async function advance(pass: Pass, wanted: Wanted, configOf: ConfigOf, isOutside: boolean): Promise<Machine> {
   const request = requestFor(pass, wanted);
   const { ipAddress, publicAddress, phase, failureReason, failureMessage } = request?.status ?? {};
   const address = (isOutside && publicAddress) || ipAddress;
@@ -71,7 +70,7 @@ async function advance(pass: Pass, wanted: Wanted, isOutside: boolean): Promise<
     return failed('UserDataIgnored', `it has not read its user data; use Talos's image for ${pass.spec.provider}`);
   }
   if (ready?.status !== 'True') return at('Booting', 'waiting for the provider to confirm its address');
-  const config = await configOf(pass, wanted, address);
+  const config = await configOf(wanted, address);
   try {
     await applyFirstConfig(address, config, pass.talosctl);
     return at('Configuring', 'it is taking its configuration');
@@ -85,9 +84,12 @@ async function advance(pass: Pass, wanted: Wanted, isOutside: boolean): Promise<
 /** `isOutside`: this process is not on the machines' own network, if they have another. */
 export async function advanceMachines(pass: Pass, isOutside: boolean): Promise<Machine[]> {
   const all = wantedMachines(pass);
-  await requestMachines(pass, all);
+  const configs = new MachineConfigs(pass.spec, pass.secret.secrets, pass.talosctl);
+  const configOf: ConfigOf = ({ metadata, spec }, address) =>
+    configs.of({ name: metadata.name, role: spec.role, address });
+  await requestMachines(pass, all, configOf);
   // All are awaited, so that no call outlives the pass.
-  const results = await Promise.allSettled(all.map((wanted) => advance(pass, wanted, isOutside)));
+  const results = await Promise.allSettled(all.map((wanted) => advance(pass, wanted, configOf, isOutside)));
   return results.map((result) => {
     if (result.status === 'rejected') throw result.reason;
     return result.value;
