@@ -7,6 +7,7 @@ import { accessChanges, accessRating, disabledUserNotes, isToldAsAccess } from '
 import { addonChanges } from './addons.js';
 import { clusterChange } from './cluster-change.js';
 import { actionOf, fieldChanges } from './fields.js';
+import { installationChanges } from './installation.js';
 import { issuerFields } from './issuer.js';
 import { machineEffect } from './management.js';
 import { RATINGS, totalOf, worst, type Change, type Plan } from './plan.js';
@@ -74,9 +75,11 @@ const byImportance = (a: Change, b: Change): number =>
 /** From rendered manifests alone, so that it cannot disagree with what the engine applies. */
 export function computePlan({ clusters, platform }: RenderedDiff, engine: Engine): Plan {
   const providers = platform.pairs('ProviderConfig');
+  const installation = installationChanges(platform);
   const changes = [
+    ...installation.changes,
     ...[...clusters].map(([name, objects]) => clusterChange(name, objects(), providers, engine)),
-    ...platformChanges(platform),
+    ...platformChanges(installation.rest),
   ];
   return {
     rating: worst(changes.map(({ rating }) => rating)),
