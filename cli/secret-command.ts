@@ -30,6 +30,18 @@ function envEntries(name: string, bytes: Buffer): Entry[] {
   });
 }
 
+export const ageOption = (): string[] | undefined =>
+  Option.Array('--age', { description: 'An age public key to encrypt to. Needed once: the fleet records them' });
+
+export async function recipientsOf(written: readonly string[] | undefined): Promise<string[] | undefined> {
+  const recipients = written?.flatMap((each) => each.split(','));
+  // Not echoed, since the likeliest wrong value is the private key.
+  const { secretsSettings } = await import('../crds/secrets.js');
+  if (recipients && !secretsSettings.safeParse({ ageRecipients: recipients }).success)
+    throw new UsageMistake('--age takes an age public key, which starts with age1: see `age-keygen -y KEYFILE`');
+  return recipients;
+}
+
 export abstract class SecretSetCommand extends ChangeCommand {
   files = Option.Array('--from-file', [], {
     description: 'KEY=FILE, KEY=- for standard input, or a FILE named like its entry',
@@ -37,17 +49,13 @@ export abstract class SecretSetCommand extends ChangeCommand {
   envFiles = Option.Array('--from-env-file', [], { description: 'A file of KEY=value lines, or - for standard input' });
   literals = Option.Array('--from-literal', [], { hidden: true });
   type = Option.String('--type', { description: "The Secret's type. Default: the one it has, else Opaque" });
-  age = Option.Array('--age', { description: 'An age public key to encrypt to. Needed once: the fleet records them' });
+  age = ageOption();
 
   protected abstract target(): SecretTarget;
 
   protected async operation(): Promise<Operation> {
     const target = this.target();
-    const recipients = this.age?.flatMap((each) => each.split(','));
-    // Not echoed, since the likeliest wrong value is the private key.
-    const { secretsSettings } = await import('../crds/secrets.js');
-    if (recipients && !secretsSettings.safeParse({ ageRecipients: recipients }).success)
-      throw new UsageMistake('--age takes an age public key, which starts with age1: see `age-keygen -y KEYFILE`');
+    const recipients = await recipientsOf(this.age);
     const entries = await this.readEntries();
     const [{ setSecret }, { sopsEncrypt }] = await Promise.all([
       import('../gitops/secrets/set.js'),

@@ -87,3 +87,10 @@ export function consoleRulesByNamespace(
 export type WayToCluster =
   | { readonly source: { readonly path?: string; readonly text?: string; readonly context?: string } }
   | { readonly outOfReach: string };
+
+/** What that server tells the command. */
+export type LocalConsoleMessage =
+  | { readonly link: string }
+  | { readonly notice: string }
+  | { readonly failure: string; readonly help?: string }
+  | { readonly asksWayToCluster: true };

@@ -24,7 +24,7 @@ export interface RedirectListener {
 const PATIENCE_MINUTES = 10;
 const OPENERS: Record<string, string[]> = { darwin: ['open'], win32: ['rundll32', 'url.dll,FileProtocolHandler'] };
 
-export function openBrowser(page: URL, env: NodeJS.ProcessEnv): void {
+function openBrowser(page: URL, env: NodeJS.ProcessEnv): void {
   const [program = 'xdg-open', ...args] = env.BROWSER ? [env.BROWSER] : (OPENERS[process.platform] ?? []);
   // The address is printed too, so having no browser is no failure.
   spawn(program, [...args, page.href], { env, stdio: 'ignore', detached: true })

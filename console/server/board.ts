@@ -1,0 +1,126 @@
+// One small row for each cluster, from Git and live state. A row that has not changed stays the same object.
+import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
+import { stateOf } from '../../controllers/live/cluster-state.js';
+import { conditionOf, oneLine } from '../../controllers/runtime/conditions.js';
+import type { LiveTenantCluster } from '../../controllers/status/observed.js';
+import { qualifiedName } from '../../crds/kinds.js';
+import type { TenantClusterSpec } from '../../crds/tenant-cluster.js';
+import type { InventoryEntry } from '../../gitops/inventory.js';
+import type { ClusterRow, Phase } from '../api.js';
+import type { FleetStore } from './fleet-store.js';
+import type { LiveClusters } from './live-clusters.js';
+import { seesProposal, type OpenProposal } from './open-proposal.js';
+import type { Viewer } from './viewer.js';
+
+interface Sides {
+  readonly entry?: InventoryEntry;
+  readonly live?: LiveTenantCluster;
+  readonly isLiveKnown: boolean;
+}
+
+/** Changes that come together are sent together. */
+const SETTLE_MS = 100;
+const LONGEST_ATTENTION = 200;
+
+function phaseOf({ entry, live, isLiveKnown }: Sides): Phase {
+  if (conditionOf(live?.status, 'Deleted')?.status === 'True') return 'Deleted';
+  if (live) return live.status?.phase ?? 'NoStatus';
+  if (entry?.state === 'Proposed') return 'Proposed';
+  if (!isLiveKnown) return 'Unknown';
+  return entry?.state === 'Deleted' ? 'Deleted' : 'NotSynced';
+}
+
+function attentionOf({ entry, live }: Sides, phase: Phase): string | undefined {
+  const ready = conditionOf(live?.status, 'Ready');
+  if (phase === 'Failed' || (phase === 'Running' && ready && ready.status !== 'True'))
+    return oneLine(ready?.message || ready?.reason || 'It has failed').slice(0, LONGEST_ATTENTION);
+  return entry ? undefined : 'It was applied by hand, and is not in Git';
+}
+
+const fewestWorkers = ({ machinePools = [] }: TenantClusterSpec): number =>
+  machinePools.reduce((sum, pool) => sum + (pool.autoscaling?.min ?? pool.replicas ?? 0), 0);
+
+function rowOf(key: string, sides: Sides): ClusterRow {
+  const { entry, live } = sides;
+  const [namespace = '', name = ''] = key.split('/');
+  const spec: TenantClusterSpec = entry?.cluster.spec ?? live?.spec ?? {};
+  const phase = phaseOf(sides);
+  return {
+    namespace,
+    name,
+    state: entry?.state ?? 'NotInGit',
+    phase,
+    version: spec.controlPlane?.version ?? '',
+    provider: spec.providerConfigRef?.name ?? '',
+    workers: live?.status?.workerNodesDesired ?? (entry?.state === 'Deleted' ? 0 : fewestWorkers(spec)),
+    workersReady: live?.status?.workerNodesReady,
+    isBehind: (live?.status?.phase && !stateOf(live, spec).isCurrent) || undefined,
+    attention: attentionOf(sides, phase),
+  };
+}
+
+export class Board extends EventEmitter<{ change: [] }> {
+  private known = new Map<string, Sides & { row: ClusterRow }>();
+  private isStale = true;
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly store: FleetStore,
+    private readonly live: LiveClusters,
+  ) {
+    super();
+    // There is a listener for each stream.
+    this.setMaxListeners(0);
+    for (const source of [store, live] as EventEmitter[]) source.on('change', () => this.changed());
+  }
+
+  /** Also has every stream look again at whether its session holds. */
+  changed(): void {
+    this.isStale = true;
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      this.emit('change');
+    }, SETTLE_MS).unref();
+  }
+
+  /** The open proposals that change a cluster, of those that the viewer sees. */
+  proposalsFor(key: string, viewer: Viewer): OpenProposal[] {
+    return this.visibleProposals(viewer).get(key) ?? [];
+  }
+
+  private visibleProposals(viewer: Viewer): Map<string, OpenProposal[]> {
+    const byCluster = new Map<string, OpenProposal[]>();
+    for (const proposal of this.store.state.proposals.filter((each) => seesProposal(viewer, each))) {
+      for (const key of proposal.summary.clusters.map(qualifiedName))
+        byCluster.set(key, [...(byCluster.get(key) ?? []), proposal]);
+    }
+    return byCluster;
+  }
+
+  /** By `namespace/name`. */
+  rowsFor(viewer: Viewer): Map<string, ClusterRow> {
+    if (this.isStale) this.update();
+    const proposals = this.visibleProposals(viewer);
+    const rows = new Map<string, ClusterRow>();
+    for (const [key, { row }] of this.known) {
+      const count = proposals.get(key)?.length;
+      if (viewer.seesCluster(row)) rows.set(key, count ? { ...row, proposals: count } : row);
+    }
+    return rows;
+  }
+
+  private update(): void {
+    const { clusters } = this.store.state;
+    const lives = new Map(this.live.all().map((each) => [qualifiedName(each.metadata), each]));
+    const next: Board['known'] = new Map();
+    for (const key of [...new Set([...clusters.keys(), ...lives.keys()])].sort()) {
+      const [entry, live, old] = [clusters.get(key), lives.get(key), this.known.get(key)];
+      const sides = { entry, live, isLiveKnown: this.live.covers(key.split('/')[0] ?? '') };
+      const isSame = old && old.entry === entry && old.live === live && old.isLiveKnown === sides.isLiveKnown;
+      const row = isSame ? old.row : rowOf(key, sides);
+      next.set(key, { ...sides, row: old && isDeepStrictEqual(old.row, row) ? old.row : row });
+    }
+    [this.known, this.isStale] = [next, false];
+  }
+}

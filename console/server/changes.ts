@@ -1,0 +1,146 @@
+// What the console does to the repository. It all goes through the pipeline that the commands use.
+import { InvalidFleet } from '../../gitops/diagnostic.js';
+import { ButlerError } from '../../gitops/errors.js';
+import type { PullRequest } from '../../gitops/forges/forge.js';
+import type { Operation } from '../../gitops/operations/operation.js';
+import { mergePullRequest, type Merged } from '../../gitops/proposals/merge.js';
+import { refresh } from '../../gitops/proposals/refresh.js';
+import { submit } from '../../gitops/proposals/submit.js';
+import type { Connection } from '../../gitops/workspace.js';
+import type { ChangeResult, Diagnostic, ProposalSummary } from '../api.js';
+import { diagnosticsOf, visibleReview } from './censor.js';
+import { operationOf, readChange, requireOwnNames } from './change-request.js';
+import type { Caller, Context } from './context.js';
+import { HttpError } from './failure.js';
+import type { OpenProposal } from './open-proposal.js';
+import { Viewer } from './viewer.js';
+
+const NOT_MERGED: Partial<Record<Merged['status'], Omit<Diagnostic, 'severity'>>> = {
+  'needs-another-look': {
+    message: 'on the current base it does more harm than its plan said',
+    help: 'read this plan, then merge again',
+  },
+  waiting: {
+    message: 'it had to be refreshed, and its new commit needs its checks or an approval again',
+    help: 'merge again once it has them',
+  },
+};
+
+export class Changes {
+  private last: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly context: Context) {}
+
+  /** One at a time, so that two new clusters cannot be given the same addresses. */
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.last.then(work);
+    this.last = result.catch(() => undefined);
+    return result;
+  }
+
+  private async announce(action: string, { id, title, url }: PullRequest, caller: Caller): Promise<ProposalSummary> {
+    const { store, log } = this.context;
+    const author = caller.session.email;
+    log.info(action, { user: author, proposal: id, title });
+    await store.sync();
+    // A forge may not list it at once.
+    const listed = store.state.proposals.find(({ summary }) => summary.id === id && summary.title === title);
+    return listed?.summary ?? { id, title, url, author, clusters: [] };
+  }
+
+  async submit(body: unknown, caller: Caller, { dryRun }: { dryRun: boolean }): Promise<ChangeResult> {
+    const { mode, store } = this.context;
+    const wanted = readChange(body);
+    const { operation, faults } = operationOf(wanted);
+    if (faults.length > 0) return { status: 'refused', diagnostics: faults };
+    let { viewer } = caller;
+    let isOperating = false;
+    // The base has just been fetched, and may have other teams and roles than the one that let the request in.
+    const checked: Operation = async (context) => {
+      [viewer, isOperating] = [new Viewer(viewer.author, context.fleet), true];
+      requireOwnNames(wanted, viewer);
+      const summary = await operation(context);
+      isOperating = false;
+      return summary;
+    };
+    const requester = await mode.requesterOf(caller.session, viewer.fleet);
+    try {
+      const outcome = await this.inTurn(() => submit(store.workspace, checked, { dryRun, requester }));
+      return {
+        status: outcome.status === 'written' ? 'planned' : outcome.status,
+        title: outcome.change.title,
+        ...(await visibleReview(outcome.change, viewer)),
+        proposal: 'pullRequest' in outcome ? await this.announce('proposed', outcome.pullRequest, caller) : undefined,
+      };
+    } catch (error) {
+      const isRefusal = error instanceof InvalidFleet || (isOperating && error instanceof ButlerError);
+      if (!isRefusal || error instanceof HttpError) throw error;
+      return { status: 'refused', diagnostics: diagnosticsOf(error, viewer) };
+    }
+  }
+
+  /** The caller's rights were judged for that very commit. */
+  private withUnmoved<T>(proposal: OpenProposal, work: (connection: Connection) => Promise<T>): Promise<T> {
+    const { id, headCommit } = proposal.pullRequest;
+    return this.inTurn(async () => {
+      const connection = await this.context.store.workspace.connect();
+      if ((await connection.forge.list()).some((each) => each.id === id && each.headCommit === headCommit))
+        return work(connection);
+      void this.context.store.sync();
+      throw new HttpError(409, 'the proposal has changed or ended meanwhile', 'look at it again');
+    });
+  }
+
+  private async refusing(viewer: Viewer, work: Promise<ChangeResult>): Promise<ChangeResult> {
+    try {
+      return await work;
+    } catch (error) {
+      if (!(error instanceof ButlerError) || error instanceof HttpError) throw error;
+      return { status: 'refused', diagnostics: diagnosticsOf(error, viewer) };
+    }
+  }
+
+  /** In the management cluster, whoever refreshes a proposal is signed for from then on. */
+  async refresh(proposal: OpenProposal, caller: Caller): Promise<ChangeResult> {
+    const { session, viewer } = caller;
+    const requester = await this.context.mode.requesterOf(session, viewer.fleet);
+    if (requester && !proposal.isSigned) {
+      const message = 'the console refreshes only what it has proposed itself, and nobody has added to';
+      throw new HttpError(409, message, 'run `butlerctl pr refresh`');
+    }
+    const work = this.withUnmoved(proposal, async (connection): Promise<ChangeResult> => {
+      const { status, pullRequest, review } = await refresh(connection, proposal.pullRequest, requester);
+      return {
+        status: status === 'refreshed' ? 'updated' : status,
+        ...(await visibleReview(review, new Viewer(viewer.author, review.before.fleet))),
+        proposal: status === 'refreshed' ? await this.announce('refreshed', pullRequest, caller) : proposal.summary,
+      };
+    });
+    return this.refusing(viewer, work);
+  }
+
+  async close(proposal: OpenProposal, caller: Caller): Promise<ProposalSummary> {
+    await this.withUnmoved(proposal, ({ forge }) => forge.close(proposal.pullRequest));
+    await this.announce('closed', proposal.pullRequest, caller);
+    return proposal.summary;
+  }
+
+  merge(proposal: OpenProposal, caller: Caller): Promise<ChangeResult> {
+    // With its own account, the console would lend everyone its right to merge.
+    if (this.context.mode.name !== 'local')
+      throw new HttpError(403, 'this console does not merge', 'merge it on the forge, or with `butlerctl pr merge`');
+    const work = this.withUnmoved(proposal, async (connection): Promise<ChangeResult> => {
+      const { status, pullRequest, review } = await mergePullRequest(connection, proposal.pullRequest);
+      await this.announce(status === 'merged' ? status : 'not merged', pullRequest, caller);
+      const shown = await visibleReview(review, caller.viewer);
+      const reason = NOT_MERGED[status];
+      return {
+        ...shown,
+        status: status === 'merged' || status === 'nothing-to-change' ? status : 'refused',
+        diagnostics: reason ? [{ severity: 'error', ...reason }, ...shown.diagnostics] : shown.diagnostics,
+        proposal: proposal.summary,
+      };
+    });
+    return this.refusing(caller.viewer, work);
+  }
+}

@@ -1,0 +1,96 @@
+// The console for the person at the keyboard. It works in their checkout, with their own Git, forge and cluster rights.
+import { randomBytes } from 'node:crypto';
+import type { AddressInfo } from 'node:net';
+import type { KubeClient } from '../../controllers/kube/index.js';
+import type { Logger } from '../../controllers/runtime/log.js';
+import { getAt } from '../../crds/data.js';
+import { ButlerError } from '../../gitops/errors.js';
+import type { Author } from '../../gitops/gate/rule.js';
+import { currentPerson } from '../../gitops/git/commit.js';
+import { currentAuthor } from '../../gitops/proposals/submit.js';
+import type { Workspace } from '../../gitops/workspace.js';
+import { buildApp } from './app.js';
+import type { Mode } from './context.js';
+import { HttpError } from './failure.js';
+import { FleetStore } from './fleet-store.js';
+import { throttle } from './guards.js';
+import { LiveClusters } from './live-clusters.js';
+import { keepCurrent, type RunningConsole } from './serve.js';
+import { isSameSecret } from './sessions.js';
+import { Viewer } from './viewer.js';
+
+export interface LocalOptions {
+  readonly workspace: Workspace;
+  /** 0 for any free one. */
+  readonly port: number;
+  readonly reach: () => Promise<KubeClient>;
+  /** Gets each link that signs in: the first, and another after every sign-out. */
+  readonly announce: (link: string) => void;
+  readonly log: Logger;
+  readonly pollSeconds?: number;
+  readonly pages?: string;
+}
+
+/** Without a token of the forge there is no login, and nothing can be proposed, but the fleet can be shown. */
+async function personAt(workspace: Workspace): Promise<{ name: string; email: string; author: Author }> {
+  const { name, email } = await currentPerson((await workspace.repository()).git);
+  try {
+    return { name, email, author: await currentAuthor(await workspace.connect({ fetch: false })) };
+  } catch (error) {
+    if (!(error instanceof ButlerError)) throw error;
+    return { name, email, author: { email } };
+  }
+}
+
+export async function startLocalConsole(options: LocalOptions): Promise<RunningConsole> {
+  const { workspace, port, reach, announce, log, pollSeconds = 10 } = options;
+  const store = new FleetStore(workspace, log);
+  await store.sync();
+  if (!store.latest) throw new ButlerError(store.trouble.base ?? 'the fleet cannot be read');
+  const { name, email, author } = await personAt(workspace);
+
+  const url = new URL('http://127.0.0.1');
+  let key = randomBytes(32);
+  let token: string | undefined;
+  function issueToken(): void {
+    token = randomBytes(24).toString('base64url');
+    // A fragment reaches no server and no log.
+    announce(`${url.origin}/#token=${token}`);
+  }
+  const mode: Mode = {
+    name: 'local',
+    url,
+    trustedProxies: 0,
+    sessionHours: 7 * 24,
+    cookieKey: () => key,
+    authorOf: () => author,
+    holds: () => true,
+    requesterOf: () => Promise.resolve(undefined),
+    readsKubeconfigs: () => true,
+    signOut() {
+      key = randomBytes(32);
+      return Promise.resolve(issueToken());
+    },
+    addSignInRoutes(app, { sessions }) {
+      const attempts = throttle(app, { max: 20, minutes: 1 });
+      app.post('/api/session/token', { config: { rule: 'anyone' } }, async (request, reply) => {
+        // The link was opened again, in the browser that used it.
+        if (request.caller) return sessions.describe(request.caller);
+        await attempts(request, reply);
+        if (!token || !isSameSecret(getAt(request.body, ['token']), token))
+          throw new HttpError(401, 'this link is not valid, or has been used', 'run `butleradm console` again');
+        token = undefined;
+        return sessions.describe(sessions.start(reply, { email, name, groups: [] }));
+      });
+    },
+  };
+  const namespaces = (): Iterable<string> => new Viewer(author, store.state.loaded.fleet).roles.keys();
+  const live = new LiveClusters({ reach, namespaces, retrySeconds: 15, log });
+  const built = await buildApp({ mode, store, live, log }, options.pages);
+  await built.app.listen({ host: url.hostname, port }).catch((error: NodeJS.ErrnoException) => {
+    throw new ButlerError(`cannot listen on port ${port}: ${error.code}`, 'choose another with --port');
+  });
+  url.port = String((built.app.server.address() as AddressInfo).port);
+  issueToken();
+  return keepCurrent(built, pollSeconds);
+}

@@ -1,0 +1,43 @@
+import type { FastifyInstance } from 'fastify';
+import { pause } from '../../controllers/runtime/timing.js';
+import type { Context } from './context.js';
+
+export interface RunningConsole {
+  readonly app: FastifyInstance;
+  readonly context: Context;
+  stop(): Promise<void>;
+}
+
+/** Keeps the fleet and live state current until it is stopped. `sync` fetches the base, and never throws. */
+export function keepCurrent(
+  { app, context }: Omit<RunningConsole, 'stop'>,
+  pollSeconds: number,
+  sync = context.store.syncBase,
+): RunningConsole {
+  const stopped = new AbortController();
+  const { signal } = stopped;
+  const { store, live } = context;
+  async function poll(): Promise<void> {
+    let watching: Promise<void> | undefined;
+    while (!signal.aborted) {
+      if (store.latest) {
+        watching ??= live.run(signal);
+        await pause(pollSeconds * 1000, signal);
+      }
+      if (signal.aborted) break;
+      await sync();
+      void store.syncProposals();
+      if (!store.latest) await pause(Math.min(pollSeconds, 5) * 1000, signal);
+    }
+    await watching;
+  }
+  const polling = poll();
+  return {
+    app,
+    context,
+    async stop() {
+      stopped.abort();
+      await Promise.all([app.close(), polling]);
+    },
+  };
+}

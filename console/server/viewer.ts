@@ -1,0 +1,84 @@
+// What one person may see and do in one version of the fleet. Roles are those that the gate would give them.
+import type { Fleet } from '../../apps/fleet.js';
+import { mayUse } from '../../apps/tenancy.js';
+import { namespacesOf } from '../../apps/units/namespace.js';
+import type { ProviderConfig } from '../../constructs/cluster/model.js';
+import { qualifiedName } from '../../crds/kinds.js';
+import { isAtLeast, sameName, standingOf, type Standing } from '../../gitops/gate/author-roles.js';
+import type { Author } from '../../gitops/gate/rule.js';
+import { teamOfFile } from '../../gitops/layout.js';
+import type { ClusterName, Role } from '../api.js';
+
+const RENDERED_NAMESPACE = /^rendered\/(?:clusters|namespaces|secrets|copies)\/([^/]+)\//;
+
+/** Whose file this is. `undefined` for the platform's, and for one outside the fleet. */
+export const namespaceOfFile = (path: string, { defaultNamespace }: Fleet): string | undefined =>
+  teamOfFile(path) ??
+  RENDERED_NAMESPACE.exec(path)?.[1] ??
+  (path.startsWith('fleet/clusters/') ? defaultNamespace : undefined);
+
+export class Viewer {
+  readonly standing: Standing;
+  readonly isPlatformAdmin: boolean;
+  /** By namespace. */
+  readonly roles: ReadonlyMap<string, Role>;
+  /** The clusters that they hold a grant for. */
+  private readonly granted = new Set<string>();
+
+  constructor(
+    readonly author: Author,
+    readonly fleet: Fleet,
+  ) {
+    this.standing = standingOf(author, fleet.resources);
+    const { status, isVouchedFor, roles } = this.standing;
+    // Only `butleradm console` has people whom nobody vouches for. The gate lets those do anything too.
+    this.isPlatformAdmin = status === 'platform-admin' || (status === 'unknown' && !isVouchedFor);
+    const teams = fleet.resources.all('Team').map(({ metadata }) => metadata.name);
+    const teamless = [fleet.defaultNamespace, ...namespacesOf(fleet)].filter((name) => !teams.includes(name));
+    const viewed = fleet.tenancy === 'Disabled' && status === 'member' ? teamless : [];
+    this.roles = this.isPlatformAdmin
+      ? new Map([...teams, ...(fleet.tenancy === 'Enforced' ? [] : teamless)].map((name) => [name, 'admin']))
+      : new Map([...viewed.map((name) => [name, 'viewer'] as const), ...roles]);
+    if (status !== 'disabled') this.findGrants();
+  }
+
+  private findGrants(): void {
+    const { login, verifiedEmail, email, groups = [] } = this.author;
+    const { resources } = this.fleet;
+    const address =
+      login === undefined
+        ? (verifiedEmail ?? email)
+        : resources.all('User').find(({ spec }) => sameName(spec.forgeLogin, login))?.spec.email;
+    for (const { metadata, spec } of resources.all('ClusterAccess')) {
+      if (spec.group ? groups.includes(spec.group) : address && sameName(spec.user, address))
+        this.granted.add(qualifiedName({ namespace: metadata.namespace, name: spec.clusterRef.name }));
+    }
+  }
+
+  /** Whether the fleet knows them, and has not disabled them. An issuer may sign in the whole world. */
+  get isWelcome(): boolean {
+    return this.isPlatformAdmin || this.standing.status === 'member' || this.granted.size > 0;
+  }
+
+  sees(namespace: string | undefined): boolean {
+    return this.isPlatformAdmin || this.roles.has(namespace ?? '');
+  }
+
+  operates(namespace: string | undefined): boolean {
+    return this.isPlatformAdmin || isAtLeast(this.roles.get(namespace ?? ''), 'operator');
+  }
+
+  seesCluster(cluster: ClusterName): boolean {
+    return this.sees(cluster.namespace) || this.granted.has(qualifiedName(cluster));
+  }
+
+  seesFile(path: string): boolean {
+    return this.sees(namespaceOfFile(path, this.fleet));
+  }
+
+  /** Those that a cluster in one of these namespaces may run on. */
+  providersFor(namespaces: Iterable<string> = this.roles.keys()): ProviderConfig[] {
+    const teams = [...namespaces].map((name) => this.fleet.resources.get('Team', name));
+    return [...this.fleet.providers.values()].filter((provider) => teams.some((team) => mayUse(provider, team)));
+  }
+}

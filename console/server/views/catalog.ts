@@ -1,0 +1,26 @@
+import { slotOf } from '../../../apps/addons/platform-addons.js';
+import { isTombstone } from '../../../constructs/cluster/model.js';
+import { compareText, groupBy } from '../../../crds/data.js';
+import type { CatalogEntry } from '../../api.js';
+import type { Viewer } from '../viewer.js';
+
+export function catalogFor(viewer: Viewer): CatalogEntry[] {
+  const { catalog, clusters } = viewer.fleet;
+  const own = clusters.filter(({ cluster }) => viewer.sees(cluster.metadata.namespace) && !isTombstone(cluster));
+  const installed = groupBy(
+    own.flatMap(({ releases }) => releases),
+    ({ name }) => name,
+  );
+  return Object.entries(catalog)
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([name, { displayName = name, description, category = 'other', platform, chart, ...rest }]) => ({
+      ...{ name, displayName, description, category },
+      isPlatform: !!platform || !!slotOf(name),
+      version: chart.defaultVersion,
+      otherVersions: chart.availableVersions?.filter((each) => each !== chart.defaultVersion) ?? [],
+      repository: chart.repository,
+      dependsOn: rest.dependsOn ?? [],
+      requiredValues: rest.defaults?.requiredValues ?? [],
+      installed: installed.get(name)?.length ?? 0,
+    }));
+}

@@ -1,0 +1,77 @@
+import { poolUsageOf } from '../../../gitops/addresses/usage.js';
+import { hasErrors } from '../../../gitops/diagnostic.js';
+import type { AddressPool, FleetOverview, LiveConnection, Notice, Quota } from '../../api.js';
+import type { Context } from '../context.js';
+import type { FleetState } from '../fleet-store.js';
+import { seesProposal } from '../open-proposal.js';
+import type { Viewer } from '../viewer.js';
+import { onceFor } from './memo.js';
+import { teamsOf } from './teams.js';
+
+const NEARLY_FULL = 0.9;
+
+const allPools = onceFor(({ loaded, clusters }: FleetState) => poolUsageOf(loaded.fleet, [...clusters.values()]));
+
+/** What a tool says of a failure may name anything. */
+const mayReadFailures = ({ isPlatformAdmin }: Viewer, { mode }: Context): boolean =>
+  isPlatformAdmin || mode.name === 'local';
+
+export function connectionFor(viewer: Viewer, context: Context): LiveConnection {
+  const { connection } = context.live;
+  return !connection.message || mayReadFailures(viewer, context)
+    ? connection
+    : { state: connection.state, message: 'the management cluster is out of reach' };
+}
+
+/** A member learns how much is free in the pools that they draw from, but not who holds the rest. */
+function addressPools(viewer: Viewer, state: FleetState): AddressPool[] {
+  const usable = viewer.providersFor().map(({ metadata }) => metadata.name);
+  return allPools(state)
+    .filter(({ providers }) => viewer.isPlatformAdmin || providers.some((name) => usable.includes(name)))
+    .map(({ name, cidr, total, used, free, ranges }) => {
+      const own = ranges.filter(({ cluster }) => cluster && viewer.sees(cluster.split('/')[0]));
+      // A cluster may hold addresses of the pool that are not among those that it hands out.
+      const yours = Math.min(
+        used,
+        own.reduce((sum, { size }) => sum + size, 0),
+      );
+      return { name, cidr, total, used, free, yours };
+    });
+}
+
+function* repositoryNotices(viewer: Viewer, context: Context): Generator<Notice> {
+  const { trouble, state } = context.store;
+  const helpFor = (reason: string): string => (mayReadFailures(viewer, context) ? reason : 'tell a platform admin');
+  if (trouble.base)
+    yield { severity: 'error', message: 'The fleet is shown as last fetched', help: helpFor(trouble.base) };
+  if (trouble.proposals)
+    yield { severity: 'warning', message: 'Open proposals may be out of date', help: helpFor(trouble.proposals) };
+  if (hasErrors(state.loaded.diagnostics)) {
+    const message = 'The base branch has errors, so something may be missing here';
+    yield { severity: 'error', message, help: helpFor('`butlerctl validate` lists them') };
+  }
+}
+
+function* supplyNotices(quotas: readonly Quota[], pools: readonly AddressPool[]): Generator<Notice> {
+  for (const { team, status, amounts } of quotas.filter((each) => each.status !== 'OK')) {
+    const labels = amounts.filter((each) => each.status === status).map(({ label }) => label);
+    const message = `Team ${team} is ${status === 'Exceeded' ? 'over' : 'near'} its quota of ${labels.join(', ')}`;
+    yield { severity: status === 'Exceeded' ? 'error' : 'warning', message };
+  }
+  for (const { name, free, total } of pools.filter((each) => each.used > each.total * NEARLY_FULL))
+    yield { severity: 'warning', message: `Address pool ${name} has ${free} of ${total} addresses left` };
+}
+
+export function fleetOverview(viewer: Viewer, context: Context): FleetOverview {
+  const { state } = context.store;
+  const [quotas, pools] = [teamsOf(viewer, state).map(({ quota }) => quota), addressPools(viewer, state)];
+  return {
+    commit: state.base.commit,
+    live: connectionFor(viewer, context),
+    clusters: [...context.board.rowsFor(viewer).values()],
+    quotas,
+    addressPools: pools,
+    notices: [...repositoryNotices(viewer, context), ...supplyNotices(quotas, pools)],
+    openProposals: state.proposals.filter((each) => seesProposal(viewer, each)).length,
+  };
+}

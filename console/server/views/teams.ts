@@ -1,0 +1,27 @@
+import { nounOf, usageAgainstQuota } from '../../../apps/quota.js';
+import type { Team } from '../../api.js';
+import type { FleetState } from '../fleet-store.js';
+import type { Viewer } from '../viewer.js';
+import { onceFor } from './memo.js';
+
+const allTeams = onceFor(({ fleet }: FleetState['loaded']) =>
+  fleet.resources.all('Team').map((team): Omit<Team, 'role'> => {
+    const { name } = team.metadata;
+    const { status, amounts } = usageAgainstQuota(team, fleet);
+    const labelled = amounts.map(({ provider, ...amount }) => ({ ...amount, label: nounOf({ ...amount, provider }) }));
+    return {
+      name,
+      displayName: team.spec.displayName,
+      description: team.spec.description,
+      members: fleet.people.membersOf(name),
+      clusters: amounts.find(({ measure }) => measure === 'clusters')?.used ?? 0,
+      quota: { team: name, status, amounts: labelled },
+    };
+  }),
+);
+
+export const teamsOf = ({ roles }: Viewer, { loaded }: FleetState): Team[] =>
+  allTeams(loaded).flatMap((team) => {
+    const role = roles.get(team.name);
+    return role ? [{ ...team, role }] : [];
+  });
