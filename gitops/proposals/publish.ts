@@ -6,7 +6,7 @@ import { currentPerson, writeCommit, writeTree, type NewCommit, type Person } fr
 import type { Branch } from '../git/repository.js';
 import type { FileChanges } from '../layout.js';
 import type { Summary } from '../operations/operation.js';
-import { planMarkdown } from '../plan/markdown.js';
+import { fenced, planMarkdown } from '../plan/markdown.js';
 import type { Connection } from '../workspace.js';
 import { hasSignature, signedTrailer, type Identity, type Requester } from './signature.js';
 
@@ -43,9 +43,14 @@ export function proposalCommit(
 }
 
 /** The forge shows the console's account as the author, so the text says who asked. */
-export function proposalBody(forge: Forge, { plan, diagnostics }: Review, signedFor?: Identity): string {
+export function proposalBody(
+  forge: Forge,
+  { plan, diagnostics, notes = [] }: Review & Pick<Summary, 'notes'>,
+  signedFor?: Identity,
+): string {
   const asker = signedFor ? `Asked for in the console by \`${signedFor.email}\`.\n\n` : '';
-  return asker + planMarkdown(plan, forge.bodyLimit - asker.length, diagnostics);
+  const opening = asker + (notes.length > 0 ? `${fenced(notes)}\n` : '');
+  return opening + planMarkdown(plan, forge.bodyLimit - opening.length, diagnostics);
 }
 
 /** A server would act on `fixes #1` or `[skip ci]` in a user's text, and has the pull request to hold the plan. */
