@@ -1,6 +1,6 @@
 // `butlerctl check`, with what CI adds to it: a head that is not checked out, the author, the comment and the status.
 import { DEFAULT_SETTINGS } from '../../crds/fleet-settings.js';
-import { requireValid } from '../diagnostic.js';
+import { fileDiagnostic, requireValid, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
 import type { Forge } from '../forges/forge.js';
 import { openForge } from '../forges/index.js';
@@ -38,6 +38,13 @@ async function treeAt(repository: Repository, revision: string): Promise<CommitT
   if (commit) return repository.at(commit);
   throw new ButlerError(`there is no commit or branch ${revision}`, 'check its name, or fetch it');
 }
+
+const uncheckedPush = (pusher: string): Diagnostic =>
+  fileDiagnostic(
+    SETTINGS_FILE,
+    `${pusher} pushed last to somebody else's pull request, and this forge would count their own approval`,
+    'have another owner approve it, then run this job again',
+  );
 
 /** Only the base says where the forge is, since that is where the token goes. */
 async function forgeOf(workspace: Workspace, base: CommitTree): Promise<{ fleet: string; forge: Forge }> {
@@ -79,6 +86,8 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
     review = request.head
       ? await checkMerge({ snapshot: head, commit, branch: pullRequest?.branch }, base, author)
       : await checkWorkingTree(workspace, request.base, author);
+    const pusher = request.pr && request.status ? await services?.uncheckedPusher(request.pr) : undefined;
+    if (pusher) review = { ...review, diagnostics: [...review.diagnostics, uncheckedPush(pusher)] };
   } catch (error) {
     await report(error as Error).catch((failure: Error) => surroundings.notify(`Not reported: ${failure.message}`));
     throw error;
