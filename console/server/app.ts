@@ -4,7 +4,7 @@ import cookie from '@fastify/cookie';
 import helmet from '@fastify/helmet';
 import rateLimit from '@fastify/rate-limit';
 import staticFiles from '@fastify/static';
-import { fastify, type FastifyInstance, type FastifyRequest } from 'fastify';
+import { fastify, type FastifyError, type FastifyInstance, type FastifyRequest } from 'fastify';
 import { KubeError } from '../../controllers/kube/index.js';
 import { ButlerError } from '../../gitops/errors.js';
 import type { ApiError } from '../api.js';
@@ -24,20 +24,16 @@ const NONE = ["'none'"];
 
 export type Parts = Pick<Context, 'mode' | 'store' | 'live' | 'log'>;
 
-function explain(
-  error: Error & { statusCode?: number },
-  { caller, routeOptions }: FastifyRequest,
-  { log }: Parts,
-): [number, ApiError] {
-  const { message, statusCode = 500 } = error;
-  if (error instanceof HttpError) return [error.status, { message, help: error.help }];
+function explain(error: Error, { caller, routeOptions }: FastifyRequest, { log }: Parts): [number, ApiError] {
+  const { message, statusCode = 500 } = error as FastifyError;
+  const { help } = error as ButlerError;
+  if (error instanceof HttpError) return [error.status, { message, help }];
   if (statusCode < 500) return [statusCode, { message }];
   log.error('a request failed', {
     route: routeOptions.url,
     error: error instanceof ButlerError ? message : error.stack,
   });
   if (caller && (error instanceof ButlerError || error instanceof KubeError)) {
-    const help = error instanceof ButlerError ? error.help : undefined;
     return [502, { message: censored(message, caller.viewer), help: help && censored(help, caller.viewer) }];
   }
   return [500, { message: 'the console failed', help: 'a platform admin finds the reason in its log' }];
