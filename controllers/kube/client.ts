@@ -1,3 +1,4 @@
+import type { RequestOptions } from 'node:https';
 import { getAt } from '../../crds/data.js';
 import { loadKubeConfig, type ConfigSource } from './config.js';
 import { ApiError, failedWith } from './errors.js';
@@ -69,6 +70,11 @@ export class KubeClient {
 
   get server(): string {
     return this.transport.server;
+  }
+
+  /** The credentials, for a connection that is no plain call, such as a WebSocket. */
+  connectionOptions(): Promise<RequestOptions> {
+    return this.transport.authenticate();
   }
 
   /** Any path, such as /version. */

@@ -2,6 +2,7 @@ import type { Path, Problem } from '../../crds/problem.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { decode } from './encoding.js';
 import { LIMITS, parseYaml, type Parsed, type SyntaxFault } from './parse.js';
+import { pitfallIn } from './pitfalls.js';
 import { descend, parseTrees, yaml } from './syntax-tree.js';
 
 const wholeFile = (message: string, help: string): Parsed => ({ fault: { line: 1, column: 1, message, help } });
@@ -24,11 +25,14 @@ export class SourceFile {
     }
     try {
       this.text = decode(bytes);
-      this.parsed = parseYaml(this.text);
     } catch {
       this.text = bytes.toString('latin1');
       this.parsed = wholeFile('the file is not UTF-8 text', 'save it as UTF-8');
+      return;
     }
+    const parsed = parseYaml(this.text);
+    const fault = 'documents' in parsed ? pitfallIn(this.text) : undefined;
+    this.parsed = fault ? { fault } : parsed;
   }
 
   /** None if the file has a syntax error. Empty ones count, as `null`. */
