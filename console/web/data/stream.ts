@@ -1,7 +1,7 @@
 // One stream for the whole page. It carries the clusters' rows, and says when to fetch anything else again.
-import { useDocumentVisibility } from '@mantine/hooks';
+import { useDidUpdate, useDocumentVisibility } from '@mantine/hooks';
 import type { QueryFilters } from '@tanstack/react-query';
-import { createContext, useEffect, useRef, useState } from 'react';
+import { createContext, useEffect, useState } from 'react';
 import type { ClusterRow, LiveConnection, StreamEvents } from '../../api.js';
 import { checkSession, queries } from './client.js';
 import { keyOf } from './paths.js';
@@ -79,7 +79,6 @@ function follow(cluster: string | undefined, update: Update): () => void {
     source.onerror = lose;
     expectMore();
     on('clusters', (event) => {
-      if (failures > 0) refreshAll();
       failures = 0;
       update((streamed) => ({ ...streamed, isLost: false, rows: withRows(streamed.rows, event) }));
       if (event.rows.some((row) => keyOf(row) === cluster) || event.removed.some((key) => key === cluster))
@@ -99,16 +98,17 @@ function follow(cluster: string | undefined, update: Update): () => void {
   return stop;
 }
 
-/** `cluster` is the one whose page is open. */
-export function useStream(cluster: string | undefined): Streamed {
+/** `shown` is the cluster whose page is open. */
+export function useStream(shown = ''): Streamed {
   const [streamed, update] = useState<Streamed>({});
+  // The server refuses a stream about a cluster that is not there.
+  const cluster = !streamed.isLost && streamed.rows?.has(shown) ? shown : undefined;
   // A browser allows six connections to a host over HTTP/1.1, so a hidden tab gives up its own.
   const isHidden = useDocumentVisibility() === 'hidden';
-  const wasHidden = useRef(false);
-  useEffect(() => {
-    if (wasHidden.current && !isHidden) refreshAll();
-    wasHidden.current = isHidden;
-    return isHidden ? undefined : follow(cluster, update);
-  }, [cluster, isHidden]);
+  useEffect(() => (isHidden ? undefined : follow(cluster, update)), [cluster, isHidden]);
+  const isAway = isHidden || streamed.isLost === true;
+  useDidUpdate(() => {
+    if (!isAway) refreshAll();
+  }, [isAway]);
   return streamed;
 }

@@ -12,7 +12,9 @@ export function App(): ReactNode {
   const email = user?.email;
   // The next person at this tab must not see what the last one could.
   useEffect(() => {
-    if (email) return () => queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== SESSION_KEY[0] });
+    if (!email) return;
+    if (location.hash.startsWith('#token=')) history.replaceState(null, '', location.pathname + location.search);
+    return () => queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== SESSION_KEY[0] });
   }, [email]);
 
   if (session && user)

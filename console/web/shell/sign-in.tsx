@@ -40,7 +40,7 @@ function TokenSignIn(): ReactNode {
     <>
       <ErrorNotice error={error} />
       <p>
-        Open the link that <code>butleradm console</code> printed. It works once: for another, start the command again.
+        Open the newest link that <code>butleradm console</code> printed. If it has been used, start the command again.
       </p>
     </>
   );
