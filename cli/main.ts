@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import { Cli, Command, type CommandClass } from 'clipanion';
 import { ButlerCommand, formatOption, type Context } from './command.js';
-import { explainMistake, helpFor } from './usage.js';
+import { completionCommand } from './completion/command.js';
+import { commandFirst, commandsNamedIn, explainMistake, helpFor } from './usage.js';
 import { Printer } from './print/printer.js';
 
 const { version } = createRequire(import.meta.url)('butler-gitops/package.json') as { version: string };
@@ -19,15 +20,6 @@ class Version extends ButlerCommand {
   }
 }
 
-/** Options may come before the command, as they do with kubectl. */
-function commandFirst(args: readonly string[]): string[] {
-  const [first = ''] = args;
-  const length = first === '--repo' ? 2 : /^(--repo=|-v$|--verbose$)/.test(first) ? 1 : 0;
-  return length > 0 && args.length > length
-    ? [...commandFirst(args.slice(length)), ...args.slice(0, length)]
-    : [...args];
-}
-
 export async function main(
   binaryName: string,
   binaryLabel: string,
@@ -40,15 +32,16 @@ export async function main(
     });
   }
   const enableColors = process.stdout.isTTY && !process.env.NO_COLOR && !process.env.BUTLER_NO_COLOR;
-  const all = [...commands, Version];
-  const cli = Cli.from<Context>(all, {
+  const all: CommandClass<Context>[] = [...commands, Version, completionCommand(() => all)];
+  const args = commandFirst(process.argv.slice(2));
+  // Clipanion compiles a parser for every command that it is given.
+  const cli = Cli.from<Context>(commandsNamedIn(args, all), {
     binaryName,
     binaryLabel,
     binaryVersion: version,
     enableColors: !!enableColors,
   });
   const context: Context = { ...Cli.defaultContext, cwd: process.cwd() };
-  const args = commandFirst(process.argv.slice(2));
   const help = helpFor(args, all, cli);
   if (help) return new Printer(context).text(help);
   let command: Command<Context>;

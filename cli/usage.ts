@@ -6,6 +6,21 @@ import type { Context } from './command.js';
 const isPrefix = (words: readonly string[], of: readonly string[]): boolean =>
   words.every((word, index) => of[index] === word);
 
+/** Options may come before the command, as they do with kubectl. */
+export function commandFirst(args: readonly string[]): string[] {
+  const [first = ''] = args;
+  const length = first === '--repo' ? 2 : /^(--repo=|-v$|--verbose$)/.test(first) ? 1 : 0;
+  return length > 0 && args.length > length
+    ? [...commandFirst(args.slice(length)), ...args.slice(0, length)]
+    : [...args];
+}
+
+export const commandsNamedIn = (
+  args: readonly string[],
+  commands: readonly CommandClass<Context>[],
+): CommandClass<Context>[] =>
+  commands.filter(({ paths = [] }) => paths.some((path) => path.every((word) => args.includes(word))));
+
 /** Clipanion answers a mistyped command with the usage of every other. */
 export function explainMistake(
   error: Error,

@@ -9,6 +9,7 @@ const packages = [
   'actionlint=1.7.12',
   'age=1.3.1',
   'etcd=3.4.16',
+  'fish=4.6.0',
   'flux=2.8.8',
   'gitea=1.25.5',
   'go-sops=3.13.1',
@@ -18,6 +19,7 @@ const packages = [
   'moto=5.1.22',
   'openssl=3.6.5',
   'talosctl=1.12.6',
+  'zsh=5.9',
 ];
 
 export const isRoot = process.getuid?.() === 0;

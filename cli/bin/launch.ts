@@ -1,0 +1,14 @@
+import { existsSync, readFileSync } from 'node:fs';
+import module from 'node:module';
+
+/** Help and completion scripts are recorded by the build, so that printing one loads no command. */
+export async function launch(program: string, load: () => Promise<unknown>): Promise<void> {
+  const args = process.argv.slice(2);
+  if (/^(--help|completion \w+)$/.test(args.join(' '))) {
+    const recorded = new URL(`${[program, ...args].join('.')}.txt`, import.meta.url);
+    if (existsSync(recorded)) return void process.stdout.on('error', () => undefined).write(readFileSync(recorded));
+  }
+  // From Node 22.
+  (module as { enableCompileCache?: () => void }).enableCompileCache?.();
+  await load();
+}
