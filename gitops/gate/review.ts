@@ -13,6 +13,7 @@ import { collateralRule } from './collateral.js';
 import { deletionRule, poolRemovalRule } from './deletion.js';
 import { immutableRule } from './immutable.js';
 import { managementRule } from './management.js';
+import { installationRule } from './installation.js';
 import { moveRule } from './moves.js';
 import type { Author, ChangeUnderReview, Rule } from './rule.js';
 import { versionRule } from './versions.js';
@@ -26,6 +27,7 @@ const rules: readonly Rule[] = [
   versionRule,
   releaseRule,
   definitionRule,
+  installationRule,
   collateralRule,
   usageRule,
   quotaRule,
