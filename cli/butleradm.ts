@@ -9,6 +9,7 @@ import { networkCommands } from './butleradm/network.js';
 import { maintenanceCommands } from './butleradm/maintenance.js';
 import { Install } from './butleradm/install.js';
 import { upgradeCommands } from './butleradm/upgrade.js';
+import { consoleCommands } from './butleradm/console.js';
 import { main } from './main.js';
 
 await main('butleradm', "Operate Butler's platform", [
@@ -22,4 +23,5 @@ await main('butleradm', "Operate Butler's platform", [
   ...secretCommands,
   ...networkCommands,
   ...maintenanceCommands,
+  ...consoleCommands,
 ]);
