@@ -7,6 +7,7 @@ import { tenancyCommands } from './butleradm/tenancy.js';
 import { secretCommands } from './butleradm/secret.js';
 import { networkCommands } from './butleradm/network.js';
 import { maintenanceCommands } from './butleradm/maintenance.js';
+import { bootstrapCommands } from './butleradm/bootstrap.js';
 import { Install } from './butleradm/install.js';
 import { upgradeCommands } from './butleradm/upgrade.js';
 import { consoleCommands } from './butleradm/console.js';
@@ -14,6 +15,7 @@ import { main } from './main.js';
 
 await main('butleradm', "Operate Butler's platform", [
   Init,
+  ...bootstrapCommands,
   Install,
   ...upgradeCommands,
   ...repoCommands,
