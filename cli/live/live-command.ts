@@ -12,8 +12,8 @@ export const kubeconfigOption = (): string | undefined =>
 export const kubeContextOption = (): string | undefined =>
   Option.String('--context', { description: "The kubeconfig's context for the management cluster" });
 
-export const timeoutOption = (description: string): string | undefined =>
-  Option.String('--timeout', {
+export const durationOption = (flag: string, description: string): string | undefined =>
+  Option.String(flag, {
     description,
     validator: t.makeValidator<unknown, string>({
       test: (value, state): value is string => {
@@ -23,6 +23,8 @@ export const timeoutOption = (description: string): string | undefined =>
       },
     }),
   });
+
+export const timeoutOption = (description: string): string | undefined => durationOption('--timeout', description);
 
 export const namespaceIn = ({ name, namespace }: ClusterSelector): string | undefined =>
   name.includes('/') ? name.split('/').at(-2) : namespace;

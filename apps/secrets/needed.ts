@@ -1,0 +1,98 @@
+// The Secrets that a management cluster must hold for its fleet, whether Git delivers them or someone else does.
+import { isTombstone } from '../../constructs/cluster/model.js';
+import { ageKeySecret } from '../../constructs/engines/engine.js';
+import type { ObjectMeta } from '../../constructs/manifest.js';
+import { isMapping } from '../../crds/data.js';
+import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { identityOf, qualifiedName } from '../../crds/kinds.js';
+import type { Fleet } from '../fleet.js';
+import { credentialsOf, secretAt } from './credentials.js';
+import { ownerOf } from './keys.js';
+import { teamReferences } from './references.js';
+
+export interface NeededSecret extends ObjectMeta {
+  readonly neededBy: string;
+  /** Entries that it must have. */
+  readonly keys?: readonly string[];
+  /** Who puts it there: the sync, `butleradm install`, or nobody yet. */
+  readonly source: 'git' | 'install' | 'elsewhere';
+  /** The ProviderConfig whose credentials it holds. */
+  readonly provider?: string;
+}
+
+const sourceOf = (fleet: Fleet, place: ObjectMeta): NeededSecret['source'] =>
+  secretAt(fleet, place) ? 'git' : 'elsewhere';
+
+function* ofProviders(fleet: Fleet): Generator<NeededSecret> {
+  for (const [provider, config] of fleet.providers) {
+    const credentials = credentialsOf(config);
+    const { secret, keys, sharedCopies = [] } = credentials;
+    const common = { provider, neededBy: `ProviderConfig ${provider}`, source: sourceOf(fleet, secret) };
+    // Whoever supplies the copies by other means need not supply an original.
+    const hasCopies = sharedCopies.length > 0 || credentials.copiesFor;
+    if (common.source === 'git' || !hasCopies) yield { ...secret, ...common, keys };
+    for (const copy of sharedCopies) yield { ...copy, ...common };
+    for (const { cluster } of fleet.clusters) {
+      if (cluster.provider.metadata.name !== provider || isTombstone(cluster)) continue;
+      const neededBy = `TenantCluster ${qualifiedName(cluster.metadata)}`;
+      for (const copy of credentials.copiesFor?.(cluster) ?? []) yield { ...copy, ...common, neededBy };
+    }
+  }
+}
+
+const SECRET_FIELD = /^(secrets|valuesFrom|(secret|credentials|tls|\w+Secret)Ref)$/;
+
+type Reference = ObjectMeta & { readonly key?: string };
+
+/** In the parts of a ButlerInstallation that are switched on. Helm values and connectors' settings are not ours to read. */
+function referencesIn(value: unknown, namespace: string): Reference[] {
+  if (Array.isArray(value)) return value.flatMap((each) => referencesIn(each, namespace));
+  if (!isMapping(value) || value.enabled === false) return [];
+  return Object.entries(value).flatMap(([field, child]) => {
+    if (SECRET_FIELD.test(field)) return [child as Reference].flat().map((each) => ({ namespace, ...each }));
+    if (['values', 'config', 'releases'].includes(field)) return [];
+    return referencesIn(child, field === 'certManager' ? 'cert-manager' : namespace);
+  });
+}
+
+function* ofResources(fleet: Fleet): Generator<NeededSecret> {
+  const { resources } = fleet;
+  const references = [
+    ...teamReferences(resources),
+    ...resources
+      .all('ManagementAddon')
+      .flatMap((from) =>
+        (from.spec.valuesFrom ?? []).map(({ name }) => ({ from, secret: { name, namespace: SYSTEM_NAMESPACE } })),
+      ),
+    ...resources
+      .all('ButlerInstallation')
+      .flatMap((from) => referencesIn(from.spec, SYSTEM_NAMESPACE).map((secret) => ({ from, secret }))),
+  ];
+  for (const { from, secret } of references) {
+    const { name, namespace, key } = secret as Reference;
+    yield {
+      name,
+      namespace,
+      keys: key ? [key] : undefined,
+      neededBy: identityOf(from),
+      source: sourceOf(fleet, secret),
+    };
+  }
+}
+
+function* ofFiles(fleet: Fleet): Generator<NeededSecret> {
+  for (const { metadata } of fleet.intent.secrets) {
+    const { team, title } = ownerOf(fleet, metadata.namespace);
+    const key = ageKeySecret(team);
+    yield { ...key, neededBy: `the encrypted Secrets of ${title}`, source: secretAt(fleet, key) ? 'git' : 'install' };
+    yield { name: metadata.name, namespace: metadata.namespace, neededBy: 'the fleet', source: 'git' };
+  }
+}
+
+/** Each once, with the first thing that needs it. */
+export function neededSecrets(fleet: Fleet): NeededSecret[] {
+  const found = new Map<string, NeededSecret>();
+  for (const each of [...ofProviders(fleet), ...ofResources(fleet), ...ofFiles(fleet)])
+    if (!found.has(qualifiedName(each))) found.set(qualifiedName(each), each);
+  return [...found.values()];
+}

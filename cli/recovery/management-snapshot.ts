@@ -1,0 +1,76 @@
+import { createReadStream } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { SECRET, type KubeClient, type LiveObject } from '../../controllers/kube/index.js';
+import { TalosError, TalosNode } from '../../controllers/talos/talosctl.js';
+import { TALOS_SECRET_KEYS, talosSecretName } from '../../crds/bootstrap-controller.js';
+import { getAt } from '../../crds/data.js';
+import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { Spool } from './spool.js';
+
+export interface TalosAccess {
+  readonly env: NodeJS.ProcessEnv;
+  /** Its text. @default the one that bootstrap left in the cluster */
+  readonly talosconfig?: string;
+  /** The ClusterBootstrap's cluster, if the fleet has one. */
+  readonly cluster?: string;
+}
+
+type Node = LiveObject<unknown, { addresses?: { type: string; address: string }[] }>;
+type Request = LiveObject<{ role: string }, { ipAddress?: string; publicAddress?: string }>;
+
+const SNAPSHOT_SECONDS = 1800;
+
+async function storedTalosconfig(client: KubeClient, cluster?: string): Promise<string> {
+  const place = cluster && { name: talosSecretName(cluster), namespace: SYSTEM_NAMESPACE };
+  const encoded = place && getAt(await client.get(SECRET, place), ['data', TALOS_SECRET_KEYS.talosconfig]);
+  if (encoded && typeof encoded === 'string') return Buffer.from(encoded, 'base64').toString();
+  throw new Error('the cluster holds no talosconfig: pass --talosconfig, or --management-snapshot if it is not Talos');
+}
+
+/** The cluster's own Nodes. Requests alone could be a lost cluster's, but they know the public addresses. */
+async function controlPlaneAddresses(client: KubeClient, objects: readonly LiveObject[]): Promise<string[]> {
+  const labelSelector = 'node-role.kubernetes.io/control-plane';
+  const { items } = await client.list<Node>({ apiVersion: 'v1', kind: 'Node' }, { labelSelector });
+  const requests = objects.filter((each): each is Request => each.kind === 'MachineRequest');
+  return items.flatMap(({ status }) => {
+    const address = status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
+    if (!address) return [];
+    return requests.find((each) => each.status?.ipAddress === address)?.status?.publicAddress ?? address;
+  });
+}
+
+async function snapshotOf(node: TalosNode): Promise<Spool> {
+  const folder = await mkdtemp(join(tmpdir(), 'butler-'));
+  try {
+    await node.saveEtcdSnapshot(join(folder, 'snapshot.db'));
+    return await Spool.of(createReadStream(join(folder, 'snapshot.db')));
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** From the first control-plane node that gives one. */
+export async function talosSnapshot(
+  client: KubeClient,
+  objects: readonly LiveObject[],
+  access: TalosAccess,
+): Promise<Spool> {
+  const talosconfig = access.talosconfig ?? (await storedTalosconfig(client, access.cluster));
+  const failures: string[] = [];
+  for (const address of await controlPlaneAddresses(client, objects)) {
+    try {
+      // A member that is cut off from the others would give old data.
+      if (!(await new TalosNode(address, talosconfig, { env: access.env }).etcd()).isHealthy)
+        throw new TalosError('its etcd is not healthy');
+      return await snapshotOf(
+        new TalosNode(address, talosconfig, { env: access.env, timeoutSeconds: SNAPSHOT_SECONDS }),
+      );
+    } catch (error) {
+      if (!(error instanceof TalosError)) throw error;
+      failures.push(`${address}: ${error.message}`);
+    }
+  }
+  throw new Error(failures.join('; ') || 'the cluster has no control-plane Node');
+}
