@@ -12,14 +12,17 @@ interface Edit {
   readonly value: unknown;
 }
 
-const nameOf = (item: unknown): unknown => getAt(item, ['name']) ?? JSON.stringify(item);
+/** A release has no name, and can be thousands of lines long. */
+const releaseOf = (item: unknown): unknown => getAt(item, ['format']) && getAt(item, ['version']);
+const nameOf = (item: unknown): unknown => getAt(item, ['name']) ?? releaseOf(item) ?? JSON.stringify(item);
 
 function nextEdit(current: unknown, wanted: unknown, path: Path): Edit | undefined {
   let steps: Path;
   if (Array.isArray(current) && Array.isArray(wanted)) {
     // Take out the item that went, rather than turn each later one into its neighbour.
     const gone = current.findIndex((item) => !wanted.some((other) => nameOf(other) === nameOf(item)));
-    if (current.length > wanted.length) return { path: [...path, gone < 0 ? wanted.length : gone], value: undefined };
+    if (current.length > wanted.length || releaseOf(current[gone]))
+      return { path: [...path, gone < 0 ? wanted.length : gone], value: undefined };
     steps = [...wanted.keys()];
   } else if (isMapping(current) && isMapping(wanted)) {
     // Additions come first, so that no mapping is empty on the way.

@@ -69,13 +69,12 @@ function whatStays(
 /** What stays is written into the fleet's own entry for the earlier release, which the next upgrade replaces. */
 function finish(draft: IntentDraft, { source, spec }: Installation, earlier: ReleaseManifest, stays: Remainder): void {
   const crds = versionOf(spec, 'crds');
-  const others = (spec.releases ?? []).filter(({ version }) => version !== earlier.version);
-  const needsEntry = others.length < (spec.releases ?? []).length || Object.keys(stays.components).length > 0;
+  const { releases = [] } = spec;
+  const index = releases.includes(earlier) ? releases.indexOf(earlier) : releases.length;
   const entry = { ...earlier, components: { ...earlier.components, ...stays.components } };
-  const releases = needsEntry ? [entry, ...others] : others;
+  if (Object.keys(stays.components).length > 0) draft.set(source, ['spec', 'releases', index], entry);
   draft.set(source, ['spec', 'version'], earlier.version);
   draft.set(source, ['spec', 'pins'], stays.keepsCrds ? { crds } : undefined);
-  draft.set(source, ['spec', 'releases'], releases.length > 0 ? releases : undefined);
   const isOnlyAnnotation = Object.keys(source.metadata.annotations ?? {}).length === 1;
   draft.set(source, isOnlyAnnotation ? UPGRADED_FROM_PATH.slice(0, -1) : UPGRADED_FROM_PATH, undefined);
 }

@@ -3,15 +3,22 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { CONFIG_MAP, CRD, DEPLOYMENT, find } from '../../cli/install/cluster.js';
+import { apply, CONFIG_MAP, CRD, DEPLOYMENT, find } from '../../cli/install/cluster.js';
 import { installEngine, planInstall, startSync, waitForSync } from '../../cli/install/install.js';
-import { KubeClient, SECRET } from '../../controllers/kube/index.js';
+import { imageOf } from '../../cli/install/workloads.js';
+import { checkReadiness } from '../../cli/upgrade/readiness.js';
+import { verifyUpgrade } from '../../cli/upgrade/verify.js';
+import { butlerType, KubeClient, SECRET } from '../../controllers/kube/index.js';
+import { recordBackup } from '../../controllers/live/recovery-records.js';
 import { customResourceDefinition } from '../../crds/custom-resource-definition.js';
 import { Workspace } from '../../gitops/workspace.js';
+import { merged } from '../support/change.js';
 import { Scratch } from '../support/cli.js';
 import { writeArgoManifests, writeFluxManifests } from '../support/engine-manifests.js';
-import { fleetOf, synth } from '../support/fleet.js';
+import { cluster, fleetOf, load, synth } from '../support/fleet.js';
+import { installation } from '../support/installation.js';
 import { describeLab, eventually, startApiServer } from '../support/lab/index.js';
+import { NEXT, release, teamCrd } from '../support/releases.js';
 import { newAgeKey, valuesIn, withSecret } from '../support/secrets.js';
 
 const URL = 'https://git.example.com/acme/fleet.git';
@@ -23,9 +30,11 @@ const inFlux = (name) => ({ name, namespace: 'flux-system' });
 const ROOT = { apiVersion: 'kustomize.toolkit.fluxcd.io/v1', kind: 'Kustomization' };
 const SOURCE = { apiVersion: 'source.toolkit.fluxcd.io/v1', kind: 'GitRepository' };
 
-describeLab('butleradm install', () => {
+describeLab('installing a fleet, and checking its upgrade', () => {
   const scratch = new Scratch();
-  let server, client: KubeClient, platform, web, flux, notices: string[];
+  let server, client: KubeClient, platform, web, flux, prod, notices: string[];
+
+  const fluxAt = (minor: number) => writeFluxManifests(scratch.folder, minor, { whole: false });
 
   /** A repository whose main branch holds these files, rendered. */
   function fleetIn(name: string, files) {
@@ -62,19 +71,17 @@ describeLab('butleradm install', () => {
   const argsOf = async (name) => (await deployment(name)).spec.template.spec.containers[0].args;
 
   beforeAll(async () => {
-    [server, platform, web, flux] = await Promise.all([
-      startApiServer(),
-      newAgeKey(),
-      newAgeKey(),
-      writeFluxManifests(scratch.folder),
-    ]);
+    [server, platform, web, flux] = await Promise.all([startApiServer(), newAgeKey(), newAgeKey(), fluxAt(9)]);
     client = await KubeClient.load({ path: server.kubeconfig });
     const files = fleetOf([]);
     fleetIn('other', { ...files, 'butler.yaml': 'name: other\n' });
     fleetIn('argo', { ...files, 'butler.yaml': `name: prod\nengine: argocd\nrepositoryUrl: ${SSH_URL}\n` });
     let intent = await withSecret(files, { name: 'a' }, { a: 'b' }, { recipients: [platform.recipient] });
     intent = await withSecret(intent, { team: 'web', name: 'db' }, { a: 'b' }, { recipients: [web.recipient] });
-    fleetIn('prod', { ...intent, 'butler.yaml': 'name: prod\n' });
+    const platformFile = installation({ imageMirror: 'mirror.example.com' });
+    const shop = { 'fleet/teams/web/clusters.yaml': cluster('shop'), 'fleet/platform/installation.yaml': platformFile };
+    prod = { ...intent, ...shop, 'butler.yaml': 'name: prod\n' };
+    fleetIn('prod', prod);
   });
 
   afterAll(async () => {
@@ -101,7 +108,7 @@ describeLab('butleradm install', () => {
   it("refuses an age key that is nobody's, and a Flux that is too old or locked down", async () => {
     const stranger = await newAgeKey();
     await expect(refused({ ageKeys: [stranger.identity] })).rejects.toThrow(`${stranger.recipient} is neither`);
-    const old = await writeFluxManifests(scratch.folder, 8);
+    const old = await fluxAt(8);
     await expect(refused({ engineManifests: old })).rejects.toThrow('is 2.8, and a fleet needs 2.9.0 or later');
     const locked = join(scratch.folder, 'locked.yaml');
     writeFileSync(locked, readFileSync(flux, 'utf8').replaceAll('--log-level=info', '--no-cross-namespace-refs=true'));
@@ -125,14 +132,19 @@ describeLab('butleradm install', () => {
     await new Promise((resolve) => files.once('listening', resolve));
     const engineManifests = `http://127.0.0.1:${(files.address() as any).port}/install.yaml`;
     const inputs = { engineManifests, token: `${TOKEN}\n`, ageKeys: [platform.identity] };
-    // In the claim, among the roles, among the CRDs, and then at every write from the Deployments on.
-    for (const writes of [1, 2, 8, 20])
-      await expect(install(inputs, 'prod', dyingAfter(writes))).rejects.toThrow('killed');
+    const planned = await plan(inputs);
+    const attempt = async (writes: number) => {
+      const dying = dyingAfter(writes);
+      const engine = await installEngine(dying, planned);
+      return startSync(dying, planned).then(() => engine);
+    };
+    // In the claim, among the roles and among the CRDs; then at every write from the Deployments on.
+    for (const writes of [1, 2, 8, 15]) await expect(attempt(writes)).rejects.toThrow('killed');
     await expect(refused(inputs, 'other')).rejects.toThrow('belongs to the fleet prod, not other');
     let engine;
-    for (let writes = 33; !engine; writes++) {
+    for (let writes = (await planned.manifests()).objects.length; !engine; writes++) {
       expect(await find(client, ROOT, inFlux('butler'))).toBeUndefined();
-      engine = await install(inputs, 'prod', dyingAfter(writes)).catch((error) => {
+      engine = await attempt(writes).catch((error) => {
         if (error.message !== 'killed') throw error;
       });
     }
@@ -140,6 +152,7 @@ describeLab('butleradm install', () => {
     expect(engine).toEqual({ action: 'applied', version: '2.9', missingKeys: ['sops-age-web'] });
     expect(await secret('flux-system')).toEqual({ username: 'git', password: TOKEN });
     expect(Object.values(await secret('sops-age'))).toEqual([`${/AGE-SECRET-KEY-\w+/.exec(platform.identity)}\n`]);
+    expect(imageOf(await deployment('helm-controller'))).toMatch(/^mirror.example.com\/fluxcd\/helm-controller:/);
     expect(await argsOf('helm-controller')).toContain('--concurrent=20');
     expect((await client.get(SOURCE, inFlux('flux-system')))?.spec).toMatchObject({
       url: URL,
@@ -183,7 +196,7 @@ describeLab('butleradm install', () => {
   });
 
   it('upgrades its own engine but never downgrades it, and leaves alone one that it did not install', async () => {
-    expect(await install({ engineManifests: await writeFluxManifests(scratch.folder, 10) })).toMatchObject({
+    expect(await install({ engineManifests: await fluxAt(10) })).toMatchObject({
       version: '2.10',
     });
     await expect(refused({ engineManifests: flux })).rejects.toThrow('runs Flux 2.10, which cannot go back to 2.9');
@@ -218,5 +231,84 @@ describeLab('butleradm install', () => {
     );
     expect(root.spec.source).toEqual({ repoURL: SSH_URL, targetRevision: 'main', path: 'rendered/sync' });
     expect(root.metadata.finalizers).toBeUndefined();
+  });
+
+  const ready = (status = 'True') => [
+    {
+      type: 'Ready',
+      status,
+      reason: 'Test',
+      message: 'Blocked by steward',
+      lastTransitionTime: new Date().toISOString(),
+    },
+  ];
+  const SHOP = { name: 'shop', namespace: 'web' };
+  const setPhase = (phase: string) =>
+    client.patchStatus(butlerType('TenantCluster'), SHOP, { phase, observedGeneration: 1, conditions: ready() });
+  const report = (status: object) => client.patchStatus(butlerType('ButlerInstallation'), { name: 'butler' }, status);
+  const failures = (checks) =>
+    Object.fromEntries(checks.filter(({ status }) => status === 'failed').map(({ name, message }) => [name, message]));
+
+  it('holds an upgrade back until the platform is ready, no cluster is being made, and there is a backup', async () => {
+    const { fleet } = load(prod);
+    const check = async (target = release(), skipped: string[] = []) =>
+      failures(await checkReadiness(async () => client, fleet, target, skipped));
+    expect(await check()).toEqual({
+      platform: 'ButlerInstallation butler: no status yet',
+      provisioning: 'web/shop is merged but not synced',
+      backup: 'there is no complete one',
+    });
+
+    const { all, get } = synth(prod);
+    const objects = [get('ButlerInstallation'), get('TenantCluster'), get('Deployment', 'butler-controller')];
+    for (const each of [...all('CustomResourceDefinition'), ...all('Namespace'), ...objects]) await apply(client, each);
+    const backup = { file: 'a.age', sha256: '0', missing: [] };
+    await Promise.all([setPhase('Provisioning'), report({ conditions: ready('False') })]);
+    await recordBackup(client, { ...backup, takenAt: '2020-01-01T00:00:00Z' });
+    await recordBackup(client, { ...backup, takenAt: new Date().toISOString(), missing: ['etcd'] });
+    expect(await check(release(), ['platform'])).toEqual({
+      provisioning: 'web/shop is Provisioning',
+      backup: 'the last complete one is from 2020-01-01T00:00:00Z; the newest lacks etcd',
+    });
+
+    await Promise.all([setPhase('Running'), report({ conditions: ready() })]);
+    await recordBackup(client, { ...backup, takenAt: new Date().toISOString() });
+    expect(await check()).toEqual({});
+    const kubernetes = { management: { min: '1.90', max: '1.92' } };
+    expect(Object.keys(await check(release({ kubernetes })))).toEqual(['management-version']);
+  });
+
+  it('verifies an upgrade only once all that is merged runs', async () => {
+    const check = async (files = prod) => failures(await verifyUpgrade(client, load(files).fleet, merged(files)));
+    expect(await check()).toEqual({
+      'butler-controller': 'its rollout has not finished: of 2 pods, 0 are new and 0 available',
+      components: expect.stringContaining('has no status for'),
+    });
+    const controller = { name: 'butler-controller', namespace: 'butler-system' };
+    const counts = { replicas: 2, updatedReplicas: 2, readyReplicas: 2, availableReplicas: 2 };
+    await client.patchStatus(DEPLOYMENT, controller, { observedGeneration: 1, ...counts });
+    const wanted = load(prod).fleet.installation!.components;
+    await report({ components: wanted.map(({ name, layer, version }) => ({ name, layer, version, state: 'Ready' })) });
+    expect(await check()).toEqual({});
+
+    const crds = [teamCrd((fields) => (fields.costCentre = { type: 'string' }))];
+    const next = installation({ version: NEXT, releases: [release({ crds })] });
+    expect(await check({ ...prod, 'fleet/platform/installation.yaml': next })).toMatchObject({
+      crds: expect.stringContaining('differs from Git'),
+      'butler-controller': expect.stringMatching(`^it has the image .*, not .*:${NEXT}$`),
+    });
+
+    const { metadata, spec } = (await client.get<any>(DEPLOYMENT, controller)).spec.template;
+    const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { ...metadata, ...controller }, spec };
+    await apply(client, { apiVersion: 'v1', kind: 'ServiceAccount', metadata: controller });
+    await eventually(() => client.create(pod));
+    const { name, image } = spec.containers[0];
+    const state = { waiting: { reason: 'CrashLoopBackOff' } };
+    await client.patchStatus(pod, controller, { containerStatuses: [{ name, image, imageID: '', state }] });
+    await setPhase('Failed');
+    const { status, stdout } = await scratch.attempt('butleradm upgrade verify --kubeconfig', server.kubeconfig);
+    expect(stdout).toMatch(/failed +butler-controller +pod butler-controller: CrashLoopBackOff/);
+    expect(stdout).toMatch(/failed +clusters +web\/shop is Failed/);
+    expect(status).toBe(1);
   });
 });

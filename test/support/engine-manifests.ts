@@ -5,14 +5,17 @@ import { labProgram } from './lab/install.js';
 import { upstreamCrds } from './lab/locations.js';
 import { output } from './lab/processes.js';
 
+const SLOW_AND_UNUSED = /^ {2}name: (?!gitrepositories|kustomizations)\w+\.\w+\.toolkit\.fluxcd\.io$/m;
+
 /**
  * Writes a file for `--engine-manifests`. The lab's flux command is 2.8, which `install` refuses, so its output is
- * given the image tags of a later release. No pod runs them.
+ * given the image tags of a later release. No pod runs them. Unless `whole`, it has only the CRDs of the root sync.
  */
-export async function writeFluxManifests(folder: string, minor = 9) {
+export async function writeFluxManifests(folder: string, minor = 9, { whole = true } = {}) {
   const path = join(folder, `flux-2.${minor}.yaml`);
   const text = await output(labProgram('flux'), ['install', '--export']);
-  writeFileSync(path, text.replace(/(kustomize-controller:v1)\.\d+/, `$1.${minor}`));
+  const documents = text.split(/^---\n/m).filter((each) => whole || !SLOW_AND_UNUSED.test(each));
+  writeFileSync(path, documents.join('---\n').replace(/(kustomize-controller:v1)\.\d+/, `$1.${minor}`));
   return path;
 }
 
