@@ -19,4 +19,5 @@ if (Object.keys({ ...dependencies, ...devDependencies }).some((name) => !existsS
 }
 run(process.execPath, ['node_modules/typescript/bin/tsc']);
 await import('./bundle.js');
+await import('./record-help.js');
 await import('./build-pages.js');

@@ -5,7 +5,7 @@ import { build } from 'rolldown';
 const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 await build({
-  input: ['dist/cli/butlerctl.js', 'dist/cli/butleradm.js'],
+  input: ['dist/cli/bin/butlerctl.js', 'dist/cli/bin/butleradm.js'],
   platform: 'node',
   external: [
     /^@(aws-sdk|azure|grpc|kubernetes|octokit)\//,
