@@ -37,12 +37,19 @@ const spec = object({
     'What it will be. The controller never deletes a control-plane machine.',
   ),
   ...machineSize,
-  image: optional(text, "The image to boot. Default: the provider's first Talos image, else its stock image."),
+  image: optional(
+    text,
+    "The image that it is made from. Default: the provider's first Talos image, else its stock image.",
+  ),
   userDataRef: optional(
     f.nameRef.extend({ key: required(text, 'The entry to read.') }),
     'Clouds only: a Secret in the same namespace, with data for the first boot.',
   ),
   publicAddress: optional(f.flag, 'Clouds only: gives it a public address too. Default: false.'),
+  loadBalancerTarget: optional(
+    text,
+    "Clouds only: what it joins. A target group's ARN, a backend pool's ID, or the name of an instance group in its zone.",
+  ),
   sharedAddresses: optional(list(f.address), 'Addresses that it may hold but that are not its own, such as a VIP.'),
   paused: optional(f.flag, 'Stops work on it.'),
   deletionPolicy: optional(
@@ -69,12 +76,20 @@ const status = {
 };
 export type MachineRequestState = z.output<z.ZodObject<typeof status>>;
 
+/** A machine is made once, so an edit would have no effect. */
+const FIXED_FIELDS = [...Object.keys(machineSize), 'publicAddress', 'loadBalancerTarget'];
+
+const RULES = [
+  { rule: '!has(oldSelf.id) || has(self.id)', message: 'id cannot be removed' },
+  ...FIXED_FIELDS.map((field) => ({ rule: `self.?${field} == oldSelf.?${field}`, message: `${field} is immutable` })),
+];
+
 export const machineRequest = defineKind({
   description: 'One virtual machine of the management cluster.',
   plural: 'machinerequests',
   shortNames: ['mr'],
   scope: 'Platform',
   columns: { Machine: '.spec.machineName', Role: '.spec.role', Phase: '.status.phase', IP: '.status.ipAddress' },
-  spec: f.withRule(spec, '!has(oldSelf.id) || has(self.id)', 'id cannot be removed'),
+  spec: spec.meta({ 'x-kubernetes-validations': RULES }),
   status: statusWith(status),
 });

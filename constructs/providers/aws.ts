@@ -3,7 +3,7 @@ import { unlessEmpty } from '../../crds/data.js';
 import { toGibibytes } from '../../crds/units.js';
 import type { Release } from '../addons/release.js';
 import type { Cluster } from '../cluster/model.js';
-import { AWS_SIZES } from './aws-sizes.js';
+import { AWS_SIZES } from '../../crds/providers/aws-sizes.js';
 import * as cloud from './cloud.js';
 import { locate, type Provider } from './provider.js';
 

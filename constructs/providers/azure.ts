@@ -1,12 +1,12 @@
 // Azure virtual machines, through Cluster API's Azure provider.
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Problem } from '../../crds/problem.js';
-import { IMAGE_URN } from '../../crds/providers/azure.js';
+import { COMMUNITY_IMAGE, IMAGE_URN } from '../../crds/providers/azure.js';
 import { toGibibytes } from '../../crds/units.js';
 import { machineGroups, type Cluster } from '../cluster/model.js';
 import { azureCloudController } from './azure-cloud-controller.js';
 import { azureNetwork, resourceGroupOf, SUBNETS_CIDR, type AzureNetworkSpec } from './azure-network.js';
-import { AZURE_SIZES } from './azure-sizes.js';
+import { AZURE_SIZES, takesPremiumDisks } from '../../crds/providers/azure-sizes.js';
 import * as cloud from './cloud.js';
 import { locate, type Provider, type Settings } from './provider.js';
 
@@ -42,7 +42,6 @@ const API_VERSION = 'infrastructure.cluster.x-k8s.io/v1beta1';
 const IDENTITY = 'AzureClusterIdentity';
 const LARGEST_DISK_GIB = 2048;
 
-const COMMUNITY_IMAGE = /^\/CommunityGalleries\/([^/]+)\/Images\/([^/]+)\/Versions\/([^/]+)$/i;
 const IMAGE = {
   pattern: new RegExp(`${IMAGE_URN.source}|${COMMUNITY_IMAGE.source}|^/subscriptions/\\S+/images/\\S+$`, 'i'),
   help: "write publisher:offer:sku:version, an image's resource ID, or /CommunityGalleries/G/Images/I/Versions/V",
@@ -54,9 +53,6 @@ function imageOf(image: string): AzureImage {
   const [isCommunity, gallery, name, version] = COMMUNITY_IMAGE.exec(image) ?? [];
   return isCommunity ? { computeGallery: { gallery, name, version } } : { id: image };
 }
-
-/** An `s` in a size's name says so: Standard_D4s_v5, or the older Standard_DS3_v2. */
-const takesPremiumDisks = (size = ''): boolean => /^Standard_([DG]S\d|[A-Z]+[-\d]+[a-z]*s)/.test(size);
 
 function* configProblems(settings: Settings<'azure'>): Generator<Problem> {
   if (!settings.machineIdentity) {

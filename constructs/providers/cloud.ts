@@ -5,7 +5,6 @@ import { minorOf, overlaps, rangeOfCidr } from '../../crds/units.js';
 import { machineGroups, type Cluster, type MachineGroup, type ProviderConfig } from '../cluster/model.js';
 import { routeEnv } from '../control-planes/exposure.js';
 import { contentHash } from '../hash.js';
-import type { InstanceType } from './provider.js';
 
 export const CLOUD_CONTROLLER = 'cloud-controller';
 export const CONTROL_PLANE_ROLE = 'node-role.kubernetes.io/control-plane';
@@ -45,12 +44,6 @@ export const apiServerEnv = (cluster: Cluster): { name: string; value: string }[
         { name: 'KUBERNETES_SERVICE_PORT', value: '7445' },
       ]
     : routeEnv(cluster);
-
-type Family = readonly [nameOf: (cpu: number) => string, gibibytesPerCpu: number];
-
-/** Every family in every size, the smallest size first. Given from least memory to most, the first fit is cheapest. */
-export const sizesOf = (families: readonly Family[], cpus = [2, 4, 8, 16, 32, 48, 64]): InstanceType[] =>
-  cpus.flatMap((cpu) => families.map(([nameOf, perCpu]) => ({ name: nameOf(cpu), cpu, memory: `${cpu * perCpu}Gi` })));
 
 /** How a cloud spells something, and the fix for any other spelling. */
 export interface Spelling {

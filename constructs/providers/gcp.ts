@@ -5,7 +5,7 @@ import { toGibibytes } from '../../crds/units.js';
 import type { Cluster } from '../cluster/model.js';
 import * as cloud from './cloud.js';
 import { gcpCloudController, type GcpPlacement } from './gcp-cloud-controller.js';
-import { GCP_SIZES } from './gcp-sizes.js';
+import { GCP_SIZES, needsHyperdisk } from '../../crds/providers/gcp-sizes.js';
 import { locate, type Provider, type SecretLocation } from './provider.js';
 
 interface FirewallRule {
@@ -49,9 +49,6 @@ const IMAGE = {
   pattern: /^((https:\/\/\S+\/)?projects\/[^\s/]+\/global\/images\/)?(family\/)?[a-z][-a-z0-9]*$/,
   help: "write an image's name, family/NAME, or projects/PROJECT/global/images/NAME",
 };
-
-/** The fourth generation takes no Persistent Disk. */
-const needsHyperdisk = (machineType = ''): boolean => /^[a-z]4[a-z]?-/.test(machineType);
 
 export const gcp: Provider<'gcp'> = (settings, config) => {
   const { projectID: project, region, zone, network, serviceAccount, image, imageFamily } = settings;

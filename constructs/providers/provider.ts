@@ -1,17 +1,12 @@
 import type { Mapping } from '../../crds/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import type { InstanceType } from '../../crds/providers/sizes.js';
 import type { Problem } from '../../crds/problem.js';
 import type { ProviderType } from '../../crds/provider-config.js';
 import type { Release } from '../addons/release.js';
 import type { Cluster, MachineGroup, ProviderConfig } from '../cluster/model.js';
 import type { LooseManifest, StringMap } from '../manifest.js';
 import type { KubeadmFile } from '../upstream/cluster-api.js';
-
-export interface InstanceType {
-  readonly name: string;
-  readonly cpu: number;
-  readonly memory: string;
-}
 
 /** What a machine must be told for its Node to match its Machine. Cloud-init's `{{ … }}` may be used. */
 export interface KubeadmNodeSetup {

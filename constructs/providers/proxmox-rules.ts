@@ -5,7 +5,7 @@ import { machineGroups, peakSize } from '../cluster/model.js';
 import type { Cluster, ProviderConfig } from '../cluster/model.js';
 import { storageClassProblems, trustProblems, virtualEndpoint } from './hypervisor.js';
 import type { Settings } from './provider.js';
-import { TEMPLATE_FORMS, templateSource } from './proxmox-template.js';
+import { TEMPLATE_FORMS, templateSource } from '../../crds/providers/proxmox-template.js';
 
 const only = (address: string): AddressRange => ({ start: address, end: address });
 

@@ -3,7 +3,7 @@ import { formatRange, toGibibytes, toMebibytes } from '../../crds/units.js';
 import { ownCredentials, virtualEndpoint, type Endpoint } from './hypervisor.js';
 import { locate, type Provider } from './provider.js';
 import { clusterProblems, configProblems } from './proxmox-rules.js';
-import { templateSource, type TemplateSource } from './proxmox-template.js';
+import { templateSource, type TemplateSource } from '../../crds/providers/proxmox-template.js';
 
 interface ProxmoxClusterSpec {
   readonly controlPlaneEndpoint?: Endpoint;

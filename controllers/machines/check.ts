@@ -1,7 +1,7 @@
 import { machineImage } from '../../crds/providers/machines.js';
 import type { Check, MachineDriver, MachineSpec, Probe } from './driver.js';
 import { setCredentials, withDriver, type Access } from './drivers/index.js';
-import { ProviderError } from './errors.js';
+import { hasReason, ProviderError } from './errors.js';
 import { machineOf } from './machine.js';
 
 export interface Needs {
@@ -33,8 +33,12 @@ const machineProbe = (driver: MachineDriver, { config }: Access, spec: MachineSp
   remedy: 'let the credentials list virtual machines',
   async run() {
     const machine = machineOf({ ...spec, id: spec.id ?? 'not-yet-made' }, config);
-    if (await driver.find(machine)) return `${machine.name} exists, from an earlier run`;
-    driver.vet?.(machine);
+    const isThere = await driver.find(machine).catch((error) => {
+      if (hasReason(error, 'InProgress')) return true;
+      throw error;
+    });
+    if (isThere) return `${machine.name} exists, from an earlier run`;
+    await driver.vet?.(machine);
     return `the name ${machine.name} is free`;
   },
 });

@@ -9,7 +9,7 @@ import { identityOf, type Named } from './machine.js';
 
 export interface SavedRequest {
   readonly spec: Named;
-  /** Only to await a call to create it that may be under way. */
+  /** Optional. With it, a call to create the machine that may be under way is awaited. */
   readonly status?: MachineRequestState;
 }
 
@@ -24,13 +24,13 @@ export interface DestroyOptions {
 
 /** The request's own machine. Another's of the same name counts as none. */
 export const findMachine = (access: Access, { spec, status }: SavedRequest): Promise<Vm | undefined> =>
-  withDriver(access, (driver) => findOurs(driver, identityOf(spec), status?.operation?.slot));
+  withDriver(access, (driver) => findOurs(driver, identityOf(spec, status?.providerID), status?.operation?.slot));
 
 /** Removes the request's machine, whatever its role, and resolves once the provider shows that nothing is left of it. */
 export function destroyMachine(access: Access, request: SavedRequest, options: DestroyOptions = {}): Promise<void> {
   const { pollSeconds = 5, deadlineSeconds = 900, onWait } = options;
   const { signal = new AbortController().signal } = access;
-  const machine = identityOf(request.spec);
+  const machine = identityOf(request.spec, request.status?.providerID);
   const deadline = performance.now() + deadlineSeconds * 1000;
   return withDriver(access, async (driver) => {
     const lifecycle = new Lifecycle(driver, request.status?.operation);

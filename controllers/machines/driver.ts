@@ -18,10 +18,14 @@ export interface Identity {
   readonly name: string;
   /** Only a virtual machine that carries this is ours. */
   readonly mark: string;
+  /** The provider's id of it, if that is known. It is a hint, and never stands in for the mark. */
+  readonly knownID?: string;
 }
 
 export interface Machine
-  extends Identity, Pick<MachineSpec, 'cpu' | 'memoryMB' | 'diskGB' | 'instanceType' | 'publicAddress'> {
+  extends
+    Identity,
+    Pick<MachineSpec, 'cpu' | 'memoryMB' | 'diskGB' | 'instanceType' | 'publicAddress' | 'loadBalancerTarget'> {
   readonly image: string;
   readonly extraDisks: NonNullable<MachineSpec['extraDisks']>;
   readonly labels: StringMap;
@@ -38,11 +42,13 @@ export interface Vm {
 }
 
 export interface Step {
-  /** A UUID that stays the same until a task has failed for certain. */
+  /** A UUID that stays the same until a task has failed for certain. An earlier machine of this mark had it too. */
   readonly key: string;
 }
 
 export interface Creation extends Step {
+  /** An earlier call to create it may yet take effect. */
+  readonly isInDoubt: boolean;
   readonly userData?: string;
   /** What `chooseSlot` gave. */
   readonly slot?: string;
@@ -75,14 +81,16 @@ export interface MachineDriver {
   probes(images: readonly string[]): Probe[];
   /** Throws `nameTaken` if there is none of ours, and another's has the name. */
   find(machine: Identity, slot?: string): Promise<Vm | undefined>;
-  /** Throws if the provider could never make such a machine. It calls nothing. */
-  vet?(machine: Machine): void;
+  /** Throws if the provider could not make such a machine. Read-only. */
+  vet?(machine: Machine): Promise<void>;
   /** Where the client picks the machine's id: a free one, which is saved before `create` gets it. */
   chooseSlot?(machine: Machine, saved: string | undefined): Promise<string>;
   /** The call that makes the machine also marks it. */
   create(machine: Machine, creation: Creation): Promise<Task>;
   /** The next step from `stopped` to `running`. */
   start(machine: Machine, vm: Vm, step: Step): Promise<Task>;
+  /** Adds it to its `loadBalancerTarget`, unless `create` does. True once it is a member. */
+  join?(vm: Vm, target: string): Promise<boolean>;
   /** False while it runs. Throws if it failed. One that the provider has forgotten counts as done. */
   isDone?(task: string): Promise<boolean>;
   /** `gone` only when the machine, its disks and its interfaces were all seen to be absent. */

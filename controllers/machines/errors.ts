@@ -8,6 +8,8 @@ export interface ErrorDetails {
   readonly spendsKey?: boolean;
   readonly retryAfterSeconds?: number;
   readonly httpStatus?: number;
+  /** The provider's own word for it. */
+  readonly code?: string;
 }
 
 /** The message never holds a credential or user data. */
@@ -39,6 +41,13 @@ export const nameTaken = (name: string, what = 'a virtual machine'): ProviderErr
     `${what} named ${name} exists, and this request did not make it`,
     'remove or rename it, or give the cluster another name',
   );
+
+export const imageNotFound = (name: string, remedy: string): ProviderError =>
+  finalError('ImageNotFound', `there is no image ${name}`, remedy);
+
+/** The provider answered a key with the work of an earlier machine that had the same mark. */
+export const replayed = (): ProviderError =>
+  taskFailure('the provider replayed the creation of a machine that has since been deleted', { isFinal: false });
 
 export const hasReason = (error: unknown, reason: string): error is ProviderError =>
   error instanceof ProviderError && error.reason === reason;

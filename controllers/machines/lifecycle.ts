@@ -42,7 +42,7 @@ export class Lifecycle {
     const vm = await this.driver.find(machine, this.operation.slot);
     if (!vm) return this.create(machine, inputs);
     this.note({ createSentAt: undefined });
-    if (vm.state === 'running') return vm;
+    if (vm.state === 'running') return this.join(machine, vm);
     if (vm.state === 'stopped') await this.follow(this.driver.start(machine, vm, this.stepFor(machine, 'start')));
     return { reason: 'Starting', message: vm.detail ?? 'it is starting' };
   }
@@ -51,30 +51,41 @@ export class Lifecycle {
   async remove(machine: Identity): Promise<Waiting | undefined> {
     const deleting = { reason: 'Deleting', message: 'the provider is deleting it' };
     if (await this.isBusy()) return deleting;
-    const { slot, createSentAt: sentAt } = this.operation;
-    if (sentAt && (await findOurs(this.driver, machine, slot))) this.note({ createSentAt: undefined });
-    const { createSentAt } = this.operation;
+    const { slot, createSentAt } = this.operation;
+    if (createSentAt && (await findOurs(this.driver, machine, slot))) this.note({ createSentAt: undefined });
     const { gone, task } = await this.spending(this.driver.remove(machine, this.stepFor(machine, 'remove'), slot));
     this.note({ task });
     if (!gone) return deleting;
-    const mayAppear = createSentAt && Date.now() - Date.parse(createSentAt) < this.driver.lagSeconds * 1000;
-    return mayAppear ? { reason: 'Settling', message: 'a call to create it may still take effect' } : undefined;
+    return this.isInDoubt ? { reason: 'Settling', message: 'a call to create it may still take effect' } : undefined;
   }
 
   private async create(machine: Machine, inputs: CreationInputs): Promise<Waiting> {
-    this.driver.vet?.(machine);
+    await this.driver.vet?.(machine);
     const userData = await inputs.userData();
     const { createSentAt: earlier, slot: saved } = this.operation;
     const slot = await this.driver.chooseSlot?.(machine, saved);
+    const creation = { ...this.stepFor(machine, 'create'), slot, userData, isInDoubt: this.isInDoubt };
     await inputs.save({ ...this.operation, slot, createSentAt: timestampOf(new Date()) });
     this.note({ slot, createSentAt: timestampOf(new Date()) });
     try {
-      await this.follow(this.driver.create(machine, { ...this.stepFor(machine, 'create'), slot, userData }));
+      await this.follow(this.driver.create(machine, creation));
     } catch (error) {
-      if (error instanceof ProviderError && !error.details.isUncertain) this.note({ createSentAt: earlier });
+      const { isUncertain, spendsKey } =
+        error instanceof ProviderError ? error.details : { isUncertain: true, spendsKey: false };
+      if (!isUncertain && !spendsKey) this.note({ createSentAt: earlier });
       throw error;
     }
     return { reason: 'Creating', message: 'the provider has been asked for it' };
+  }
+
+  private async join({ loadBalancerTarget: target }: Machine, vm: Vm): Promise<Vm | Waiting> {
+    const isMember = !target || !this.driver.join || (await this.driver.join(vm, target));
+    return isMember ? vm : { reason: 'Joining', message: `it is joining ${target}` };
+  }
+
+  private get isInDoubt(): boolean {
+    const { createSentAt } = this.operation;
+    return !!createSentAt && Date.now() - Date.parse(createSentAt) < this.driver.lagSeconds * 1000;
   }
 
   private async isBusy(): Promise<boolean> {

@@ -6,24 +6,35 @@ import { finalError } from './errors.js';
 export type Named = Pick<MachineSpec, 'id' | 'machineName' | 'role'>;
 
 /** The role is in the mark, so that no worker's request can own, and so delete, a control-plane machine. */
-export function identityOf({ id, machineName, role }: Named): Identity {
+export function identityOf({ id, machineName, role }: Named, knownID?: string): Identity {
   if (!id) throw finalError('InvalidRequest', `the request for ${machineName} has no spec.id`, 'give it one');
-  return { name: machineName, mark: `${role}-${id}` };
+  return { name: machineName, mark: `${role}-${id}`, knownID };
 }
 
-const CLOUD_ONLY = ['instanceType', 'userDataRef', 'publicAddress'] as const;
+const CLOUD_ONLY = ['instanceType', 'userDataRef', 'publicAddress', 'loadBalancerTarget'] as const;
 
 export function machineOf(spec: MachineSpec, config: ProviderConfig): Machine {
   const { type } = config.spec;
   const misplaced = MACHINE_TRAITS[type].isCloud ? undefined : CLOUD_ONLY.find((field) => spec[field]);
   if (misplaced) throw finalError('InvalidRequest', `${misplaced} has no effect on ${type}`, 'remove it');
-  const { cpu, memoryMB, diskGB, instanceType, publicAddress, extraDisks = [], labels = {} } = spec;
+  const { cpu, memoryMB, diskGB, instanceType, publicAddress, loadBalancerTarget, extraDisks = [], labels = {} } = spec;
   const image = spec.image ?? machineImage(config.spec);
   if (!image) {
     const remedy = `list one, with its talosVersion, in spec.images of ProviderConfig ${config.metadata.name}`;
     throw finalError('InvalidRequest', `there is no image for ${spec.machineName}`, remedy);
   }
-  return { ...identityOf(spec), cpu, memoryMB, diskGB, instanceType, publicAddress, extraDisks, labels, image };
+  return {
+    ...identityOf(spec),
+    cpu,
+    memoryMB,
+    diskGB,
+    instanceType,
+    publicAddress,
+    loadBalancerTarget,
+    extraDisks,
+    labels,
+    image,
+  };
 }
 
 /** A UUID that depends on the words alone. */

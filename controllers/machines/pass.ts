@@ -4,7 +4,7 @@ import type { KubeClient } from '../kube/client.js';
 import { failedWith } from '../kube/errors.js';
 import type { ObjectName, StringMap } from '../kube/objects.js';
 import { keyOf } from '../runtime/cache.js';
-import type { MachineDriver, ProviderConfig } from './driver.js';
+import type { Identity, MachineDriver, ProviderConfig } from './driver.js';
 import { setCredentials, withDriver } from './drivers/index.js';
 import { finalError, ProviderError } from './errors.js';
 import { findOurs, Lifecycle, type Operation } from './lifecycle.js';
@@ -25,6 +25,10 @@ export class Pass {
 
   get operation(): Operation | undefined {
     return this.lifecycle?.operation ?? this.request.status?.operation;
+  }
+
+  private get identity(): Identity {
+    return identityOf(this.request.spec, this.request.status?.providerID);
   }
 
   /** Comes before any call to the provider, so that no machine outlives what is known of it. */
@@ -49,7 +53,7 @@ export class Pass {
         if (!this.request.metadata.deletionTimestamp) {
           return hasRun(this.request) ? this.observe(driver) : this.provision(lifecycle, config);
         }
-        const waiting = await lifecycle.remove(identityOf(this.request.spec));
+        const waiting = await lifecycle.remove(this.identity);
         return waiting && { phase: 'Deleting', ...waiting };
       });
     } catch (error) {
@@ -68,7 +72,7 @@ export class Pass {
 
   /** A machine that has run holds state, so it is neither made again nor started behind its operator's back. */
   private async observe(driver: MachineDriver): Promise<Verdict> {
-    const vm = await findOurs(driver, identityOf(this.request.spec), this.operation?.slot);
+    const vm = await findOurs(driver, this.identity, this.operation?.slot);
     if (vm) return verdictOnVm(this.request, vm);
     const remedy = 'restore it, or delete this request so that a new one can take its place';
     throw finalError('MachineLost', 'the virtual machine was deleted outside Butler', remedy);

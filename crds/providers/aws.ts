@@ -1,4 +1,5 @@
 import { cidr, flag, list, matching, object, objectRef, optional, required } from '../fields.js';
+import { apiUrl, cloudApi } from './cloud-api.js';
 
 const id = (prefix: string): ReturnType<typeof matching> =>
   matching(new RegExp(`^${prefix}-[0-9a-z]+$`), `write its ID, such as ${prefix}-0123456789abcdef0`);
@@ -31,4 +32,6 @@ export const aws = object({
     list(cidr).min(1, 'list a network, or remove it'),
     "The networks that may reach Talos's API, the management cluster's among them. Default: any.",
   ),
+  ...cloudApi("the region's"),
+  loadBalancingEndpoint: apiUrl("Elastic Load Balancing's URL", "the region's"),
 });

@@ -1,6 +1,8 @@
 import { cidr, list, matching, object, objectRef, optional, required } from '../fields.js';
+import { apiUrl, cloudApi } from './cloud-api.js';
 
 export const IMAGE_URN = /^([\w.-]+):([\w.-]+):([\w.-]+):([\w.-]+)$/;
+export const COMMUNITY_IMAGE = /^\/CommunityGalleries\/([^/]+)\/Images\/([^/]+)\/Versions\/([^/]+)$/i;
 
 const guid = matching(
   /^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$/,
@@ -36,4 +38,6 @@ export const azure = object({
     list(cidr).min(1, 'list a network, or remove it'),
     "The networks that may reach Talos's API, the management cluster's among them. Default: any.",
   ),
+  ...cloudApi('https://management.azure.com'),
+  loginEndpoint: apiUrl('where to get tokens', 'https://login.microsoftonline.com'),
 });

@@ -1,4 +1,5 @@
 import { cidr, email, list, matching, object, objectRef, optional, required, text } from '../fields.js';
+import { cloudApi } from './cloud-api.js';
 
 const name = matching(
   /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/,
@@ -25,4 +26,5 @@ export const gcp = object({
     list(cidr).min(1, 'list a network, or remove it'),
     "The networks that may reach Talos's API, the management cluster's among them. Default: any.",
   ),
+  ...cloudApi('https://compute.googleapis.com'),
 });

@@ -5,15 +5,8 @@ import { pathOf, type LiveObject, type ObjectName, type ResourceType } from '../
 import { keyOf } from '../../runtime/cache.js';
 import { MARK_LABEL, type DriverFactory, type DriverOptions, type Identity, type Machine } from '../driver.js';
 import type { MachineDriver, Probe, Task, Vm } from '../driver.js';
-import {
-  connectionError,
-  finalError,
-  hasReason,
-  httpError,
-  nameTaken,
-  ProviderError,
-  unlessMissing,
-} from '../errors.js';
+import { connectionError, finalError, hasReason, httpError, imageNotFound, nameTaken } from '../errors.js';
+import { ProviderError, unlessMissing } from '../errors.js';
 import { CLAIM, claimsOf, INSTANCE, VIRTUAL_MACHINE, virtualMachineOf } from './harvester-objects.js';
 import { confinedKubeconfig } from './harvester-kubeconfig.js';
 
@@ -171,7 +164,7 @@ class Harvester implements MachineDriver {
     const image = await this.get<Image>(IMAGE, place);
     if (!image) {
       const remedy = 'upload it, or name one of `kubectl get virtualmachineimages -A` as namespace/name';
-      throw finalError('ImageNotFound', `there is no image ${keyOf(place)}`, remedy);
+      throw imageNotFound(keyOf(place), remedy);
     }
     const { storageClassName, conditions } = image.status ?? {};
     const imported = conditions?.find(({ type }) => type === 'Imported');

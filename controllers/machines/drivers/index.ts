@@ -5,8 +5,13 @@ import type { DriverFactory, MachineDriver, ProviderConfig } from '../driver.js'
 import { finalError } from '../errors.js';
 
 /** Each is loaded, with its SDK, only when it is used. */
-const drivers: { readonly [T in ProviderType]?: () => Promise<DriverFactory<T>> } = {
+const drivers: { readonly [T in ProviderType]: () => Promise<DriverFactory<T>> } = {
   harvester: async () => (await import('./harvester.js')).harvester,
+  nutanix: async () => (await import('./nutanix.js')).nutanix,
+  proxmox: async () => (await import('./proxmox.js')).proxmox,
+  aws: async () => (await import('./aws.js')).aws,
+  azure: async () => (await import('./azure.js')).azure,
+  gcp: async () => (await import('./gcp.js')).gcp,
 };
 
 export interface Access {
@@ -34,7 +39,7 @@ async function openDriver({ timeoutSeconds = 30, insecure, ...access }: Access):
     const message = `the Secret ${credentialsLocation(config)?.name} lacks ${missing.join(' and ')}`;
     throw finalError('InvalidCredentials', message, setCredentials(config));
   }
-  const open = (await drivers[type]?.()) as DriverFactory<ProviderType>;
+  const open = (await drivers[type]()) as DriverFactory<ProviderType>;
   return open({
     ...access,
     settings,

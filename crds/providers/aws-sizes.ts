@@ -1,5 +1,4 @@
-import { sizesOf } from './cloud.js';
-import type { InstanceType } from './provider.js';
+import { sizesOf, type InstanceType } from './sizes.js';
 
 const named =
   (family: string) =>

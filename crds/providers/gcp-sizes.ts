@@ -1,5 +1,4 @@
-import { sizesOf } from './cloud.js';
-import type { InstanceType } from './provider.js';
+import { sizesOf, type InstanceType } from './sizes.js';
 
 const series = (name: string): InstanceType[] =>
   sizesOf([
@@ -15,3 +14,6 @@ export const GCP_SIZES: readonly InstanceType[] = [
   ...series('n2d'),
   ...sizesOf([[(cpu) => `e2-standard-${cpu}`, 4]], [2, 4, 8, 16, 32]),
 ];
+
+/** The fourth generation takes no Persistent Disk. */
+export const needsHyperdisk = (machineType = ''): boolean => /^[a-z]4[a-z]?-/.test(machineType);

@@ -1,5 +1,4 @@
-import { sizesOf } from './cloud.js';
-import type { InstanceType } from './provider.js';
+import { sizesOf, type InstanceType } from './sizes.js';
 
 /** Only ever append: a pool without an instanceType gets the first that fits, and another would replace its machines. */
 export const AZURE_SIZES: readonly InstanceType[] = [
@@ -16,3 +15,6 @@ export const AZURE_SIZES: readonly InstanceType[] = [
     [(cpu) => `Standard_E${cpu}as_v5`, 8],
   ]),
 ];
+
+/** An `s` in a size's name says so: Standard_D4s_v5, or the older Standard_DS3_v2. */
+export const takesPremiumDisks = (size = ''): boolean => /^Standard_([DG]S\d|[A-Z]+[-\d]+[a-z]*s)/.test(size);

@@ -1,0 +1,48 @@
+// What several drivers work out in the same way.
+import type { InstanceType } from '../../../crds/providers/sizes.js';
+import { toMebibytes } from '../../../crds/units.js';
+import { MARK_TAG, type Machine, type Probe } from '../driver.js';
+import { finalError, unlessMissing } from '../errors.js';
+
+export function instanceTypeOf({ instanceType, cpu, memoryMB }: Machine, sizes: readonly InstanceType[]): string {
+  const name = instanceType ?? sizes.find((size) => size.cpu >= cpu && toMebibytes(size.memory) >= memoryMB)?.name;
+  if (name) return name;
+  throw finalError('InvalidRequest', `no known instance type has ${cpu} CPUs and ${memoryMB} MiB`, 'set instanceType');
+}
+
+/** Takes turns by the number that ends a machine's name, so the choice is the same at every try. */
+export const spread = <T>(choices: readonly T[], { name }: Machine): T | undefined =>
+  choices[Number(/\d{1,6}$/.exec(name)?.[0] ?? 0) % choices.length];
+
+/** Where a provider has no labels, the description holds them and the mark, one a line. */
+export const descriptionOf = ({ labels }: Machine, mark: string): string =>
+  [[MARK_TAG, mark], ...Object.entries(labels).filter(([key]) => key !== MARK_TAG)]
+    .map((pair) => pair.join('='))
+    .join('\n');
+
+export const describesMark = (description: string | undefined, mark: string): boolean =>
+  description?.split(/\r?\n/).includes(`${MARK_TAG}=${mark}`) ?? false;
+
+export const existenceProbe = (
+  subject: Probe['subject'],
+  what: string,
+  read: () => Promise<unknown>,
+  remedy: string,
+): Probe => ({
+  subject,
+  remedy,
+  async run() {
+    if (await unlessMissing(read())) return `the ${what} exists`;
+    throw finalError('NotFound', `there is no ${what}`);
+  },
+});
+
+/** Tenants can do without an existing network. */
+export const OWN_NETWORKS: Probe = {
+  subject: 'network',
+  remedy: '',
+  run: () => Promise.resolve('none is named, so each tenant makes its own'),
+};
+
+export const needsNetwork = (settings: string): Error =>
+  finalError('InvalidProvider', "the management cluster's machines need an existing network", `set ${settings}`);

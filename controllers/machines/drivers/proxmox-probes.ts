@@ -1,0 +1,111 @@
+import { templateSource, TEMPLATE_FORMS } from '../../../crds/providers/proxmox-template.js';
+import type { Probe, Settings } from '../driver.js';
+import { finalError, imageNotFound } from '../errors.js';
+import { escaped } from './json-api.js';
+import type { Guest, ProxmoxApi } from './proxmox-api.js';
+
+const PRIVILEGES = [
+  ...['Allocate', 'Audit', 'Clone', 'PowerMgmt'].map((name) => `VM.${name}`),
+  ...['CPU', 'Disk', 'Memory', 'Network', 'Options'].map((name) => `VM.Config.${name}`),
+  'Datastore.AllocateSpace',
+];
+
+export async function findTemplate(api: ProxmoxApi, image: string, settings: Settings<'proxmox'>): Promise<Guest> {
+  const source = templateSource(image, settings);
+  if (!source) throw finalError('InvalidRequest', `${image} does not name a template`, TEMPLATE_FORMS);
+  const isNamed = ({ vmid, tags = '' }: Guest): boolean =>
+    'templateID' in source
+      ? vmid === source.templateID
+      : source.templateSelector.matchTags.every((tag) => tags.toLowerCase().split(';').includes(tag));
+  const [template, other] = (await api.guests()).filter(
+    (guest) => guest.type === 'qemu' && guest.template && isNamed(guest),
+  );
+  if (!template)
+    throw imageNotFound(image, 'name a template that exists, and give the token VM.Audit and VM.Clone on it');
+  if (other)
+    throw finalError(
+      'InvalidRequest',
+      `templates ${template.vmid} and ${other.vmid} both have the tags ${image}`,
+      'name one by its ID',
+    );
+  return template;
+}
+
+export async function onlineNodes(api: ProxmoxApi, { nodes }: Settings<'proxmox'>): Promise<string[]> {
+  const known = await api.call<{ node: string; status: string }[]>('/nodes');
+  const unknown = nodes.find((name) => !known.some(({ node }) => node === name));
+  if (unknown)
+    throw finalError(
+      'InvalidProvider',
+      `there is no node ${unknown}`,
+      `in nodes, use ${known.map(({ node }) => node).join(', ')}`,
+    );
+  return nodes.filter((name) => known.some(({ node, status }) => node === name && status === 'online'));
+}
+
+async function checkToken(api: ProxmoxApi): Promise<string> {
+  const { version } = await api.call<{ version: string }>('/version');
+  const held = Object.values(await api.call<Record<string, object>>('/access/permissions')).flatMap((each) =>
+    Object.keys(each),
+  );
+  const missing = PRIVILEGES.filter((privilege) => !held.includes(privilege));
+  if (missing.length === 0) return `Proxmox VE ${version} accepts the token`;
+  throw finalError(
+    'Forbidden',
+    `the token lacks ${missing.join(', ')}`,
+    'grant them to the token itself, and to its user',
+  );
+}
+
+export function proxmoxProbes(api: ProxmoxApi, settings: Settings<'proxmox'>, images: readonly string[]): Probe[] {
+  const { bridge = 'vmbr0', storage, bootDisk = 'scsi0' } = settings;
+
+  async function onEveryNode(what: string, has: (node: string) => Promise<boolean>): Promise<string> {
+    const nodes = await onlineNodes(api, settings);
+    if (nodes.length === 0) throw finalError('Unavailable', 'none of the nodes is online', 'start one');
+    for (const node of nodes) if (!(await has(node))) throw finalError('NotFound', `${node} has no ${what}`);
+    return `the ${what} is on ${nodes.join(', ')}`;
+  }
+
+  async function checkImage(image: string): Promise<string> {
+    const template = await findTemplate(api, image, settings);
+    if ((await api.configOf(template))?.[bootDisk]) return `${image} is template ${template.vmid} on ${template.node}`;
+    throw finalError(
+      'InvalidProvider',
+      `template ${template.vmid} has no disk ${bootDisk}`,
+      'set bootDisk to its system disk',
+    );
+  }
+
+  const hasBridge = async (node: string): Promise<boolean> =>
+    (await api.call<{ iface: string }[]>(escaped`/nodes/${node}/network`, { query: { type: 'any_bridge' } })).some(
+      ({ iface }) => iface === bridge,
+    );
+  const hasStorage = async (node: string): Promise<boolean> =>
+    (await api.call<{ storage: string; content: string; active?: number }[]>(escaped`/nodes/${node}/storage`)).some(
+      (each) => each.storage === storage && each.active && each.content.includes('images'),
+    );
+
+  return [
+    {
+      subject: 'credentials',
+      remedy: "give the token's ID (USER@REALM!NAME) as token, and its value as secret",
+      run: () => checkToken(api),
+    },
+    ...images.map<Probe>((image) => ({
+      subject: 'image',
+      remedy: 'give the token VM.Audit on it',
+      run: () => checkImage(image),
+    })),
+    {
+      subject: 'network',
+      remedy: 'set bridge to one that every node has, and give the token SDN.Use on it',
+      run: () => onEveryNode(`bridge ${bridge}`, hasBridge),
+    },
+    {
+      subject: 'placement',
+      remedy: 'set storage to one that holds disk images, and give the token Datastore.AllocateSpace on it',
+      run: () => onEveryNode(`storage ${storage}`, hasStorage),
+    },
+  ];
+}
