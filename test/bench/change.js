@@ -1,0 +1,51 @@
+// A change to one cluster: proposing it, and judging it.
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { clustersOf, writeFleet } from './fleet.js';
+import { BUTLERCTL, coldSynth, compare, inScratchFolder, judge, measure, show } from './measure.js';
+
+const git = (cwd, ...args) =>
+  execFileSync('git', ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0', ...args], {
+    cwd,
+    encoding: 'utf8',
+  }).trim();
+
+/** A fresh clone of a merged fleet. */
+function clonedFleet(folder, count) {
+  const [source, remote, clone] = ['source', 'remote.git', 'clone'].map((name) => join(folder, `${count}-${name}`));
+  writeFleet(source, clustersOf(count));
+  coldSynth(source);
+  git(source, 'init', '--quiet', '--initial-branch=main');
+  git(source, 'add', '--all');
+  git(source, 'commit', '--quiet', '--message=Start');
+  git(folder, 'clone', '--quiet', '--bare', '--no-local', source, remote);
+  git(folder, 'clone', '--quiet', remote, clone);
+  return { source, clone };
+}
+
+inScratchFolder((folder) => {
+  const [small, large] = [10, 1000].map((count) => clonedFleet(folder, count));
+  const butlerctl = ({ clone }, ...args) => measure(process.execPath, [BUTLERCTL, ...args, '--repo', clone]);
+  // Another count each time, so that each run pushes.
+  let workers = 3;
+  const scale = (fleet) => () =>
+    butlerctl(fleet, 'cluster', 'scale', 'app00007', '--pool', 'default', '--workers', String(++workers));
+  const scaled = compare(7, { small: scale(small), large: scale(large) });
+  console.log('cluster scale to a pushed proposal, median of 7');
+  show('in a fleet of 10', scaled.small);
+  show('in a fleet of 1,000', scaled.large);
+  judge('1,000 against 10', scaled.large.seconds / scaled.small.seconds, 2.5);
+
+  const proposal = git(large.clone, 'for-each-ref', '--format=%(refname)', 'refs/remotes/origin/butler/');
+  git(large.clone, 'checkout', '--quiet', '--detach', proposal);
+  const { synth, onDisk, inCi } = compare(5, {
+    synth: () => coldSynth(large.source),
+    onDisk: () => butlerctl(large, 'check', '--base', 'origin/main'),
+    inCi: () => butlerctl(large, 'check', '--base', 'origin/main', '--head', proposal),
+  });
+  console.log('\ncheck of that change in the fleet of 1,000, median of 5');
+  show('cold synth', synth);
+  show('check of the working tree', onDisk);
+  show('check --head, as in CI', inCi);
+  judge('the slower check against synth', Math.max(onDisk.seconds, inCi.seconds) / synth.seconds, 1.5);
+});
