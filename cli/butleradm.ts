@@ -11,6 +11,8 @@ import { bootstrapCommands } from './butleradm/bootstrap.js';
 import { Install } from './butleradm/install.js';
 import { upgradeCommands } from './butleradm/upgrade.js';
 import { consoleCommands } from './butleradm/console.js';
+import { healthCommands } from './health/commands.js';
+import { recoveryCommands } from './recovery/commands.js';
 import { main } from './main.js';
 
 await main('butleradm', "Operate Butler's platform", [
@@ -25,5 +27,7 @@ await main('butleradm', "Operate Butler's platform", [
   ...secretCommands,
   ...networkCommands,
   ...maintenanceCommands,
+  ...healthCommands,
+  ...recoveryCommands,
   ...consoleCommands,
 ]);
