@@ -48,18 +48,19 @@ export function clusterUnit(fleet: Fleet, fleetCluster: FleetCluster): Unit {
     grants: fleetCluster.grants.toSorted(byName),
     members: fleet.people.membersOf(namespace),
     guests: guestsOf(fleetCluster, fleet),
+    withConsole: !!fleet.config.console?.readsKubeconfigs,
   };
   return syncedUnit(
     sync,
     settings,
     input,
-    (file, { cluster, releases, addons, grants, members, guests }, syncChart) => {
+    (file, { cluster, releases, addons, grants, members, guests, withConsole }, syncChart) => {
       for (const each of objectsOutside(namespace, syncChart)) addAll(syncChart, syncReaders(each, members));
       const access = [
         ...grants,
         ...kubeconfigReaders(cluster, members),
         ...guestReaders(cluster, guests),
-        ...kubeconfigCheckers(cluster),
+        ...kubeconfigCheckers(cluster, withConsole),
       ];
       if (!sync.isTombstone) addAll(file('access'), access);
 

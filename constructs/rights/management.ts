@@ -1,4 +1,5 @@
 // What people may read in the management cluster. They write through Git.
+import { CONSOLE } from '../../crds/console.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { KINDS, kinds } from '../../crds/kinds.js';
 import { kubeconfigCheckRule, STATUS_CONTROLLER } from '../../crds/status-controller.js';
@@ -70,7 +71,7 @@ export const kubeconfigReaders = (cluster: Cluster, members: readonly Holder[]):
   });
 
 /** The status controller publishes the kubeconfig's CA, which viewers cannot read, and warns before it expires. */
-export function kubeconfigCheckers(cluster: Cluster): LooseManifest[] {
+export function kubeconfigCheckers(cluster: Cluster, withConsole = false): LooseManifest[] {
   const metadata = metadataFor(cluster, 'status');
   return [
     roleOf(metadata, [kubeconfigCheckRule([cluster.metadata.name])]),
@@ -79,7 +80,10 @@ export function kubeconfigCheckers(cluster: Cluster): LooseManifest[] {
       kind: 'RoleBinding',
       metadata,
       roleRef: { apiGroup: RBAC, kind: 'Role', name: metadata.name },
-      subjects: [{ kind: 'ServiceAccount', name: STATUS_CONTROLLER, namespace: SYSTEM_NAMESPACE }],
+      subjects: [
+        { kind: 'ServiceAccount', name: STATUS_CONTROLLER, namespace: SYSTEM_NAMESPACE },
+        ...(withConsole ? [{ kind: 'ServiceAccount', ...CONSOLE }] : []),
+      ],
     },
   ];
 }
