@@ -1,0 +1,162 @@
+// The built butler-console with only the rights that it declares, beside a real API server, and Gitea as forge and issuer.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadAll } from 'js-yaml';
+import { KubeClient } from '../../../controllers/kube/index.js';
+import { CONSOLE, CONSOLE_RULES, CONSOLE_SIGN_OUTS, consoleRulesByNamespace } from '../../../crds/console.js';
+import { customResourceDefinition } from '../../../crds/custom-resource-definition.js';
+import { findPullRequest, mergePullRequest } from '../../../gitops/proposals/merge.js';
+import { type FleetFiles, load, PROJECT, resource } from '../fleet.js';
+import { type ApiServerOptions, startApiServer } from '../lab/api-server.js';
+import { crdsEstablished } from '../lab/crds.js';
+import { startIssuer } from '../lab/oidc.js';
+import { freePort } from '../lab/ports.js';
+import { probe } from '../lab/probe.js';
+import { Sandbox } from '../lab/sandbox.js';
+import { namespaceNamed } from '../status-controller.js';
+import { ConsoleClient } from './client.js';
+import { CONSOLE_LOGIN, consoleFleet, FLEET, foundIn, newSigningKey } from './fleet.js';
+
+export type ConsoleLab = Awaited<ReturnType<typeof startConsoleLab>>;
+
+export interface ConsoleLabOptions {
+  /** Over those of `consoleFleet`. */
+  readonly files?: FleetFiles;
+  /** Beside Butler's own and Cluster API's Machines. */
+  readonly apiServer?: ApiServerOptions;
+  readonly pollSeconds?: number;
+}
+
+const RBAC = 'rbac.authorization.k8s.io';
+const KINDS = ['TenantCluster', 'ManagementAddon', 'ButlerInstallation'] as const;
+
+export const secretOf = (name: string, stringData: object, namespace = CONSOLE.namespace) => ({
+  apiVersion: 'v1',
+  kind: 'Secret',
+  metadata: { name, namespace },
+  stringData,
+});
+
+function grant(rules: readonly object[], namespace?: string) {
+  const [kind, metadata] = [namespace ? 'Role' : 'ClusterRole', { name: CONSOLE.name, namespace }];
+  const binding = {
+    roleRef: { apiGroup: RBAC, kind, name: CONSOLE.name },
+    subjects: [{ kind: 'ServiceAccount', ...CONSOLE }],
+  };
+  return [
+    { apiVersion: `${RBAC}/v1`, kind, metadata, rules },
+    { apiVersion: `${RBAC}/v1`, kind: `${kind}Binding`, metadata, ...binding },
+  ];
+}
+
+/** Gitea has the users alice, olga, vic and sam, all with `gitea.password`. Its pages are behind a private CA. */
+export async function startConsoleLab({ files = {}, apiServer = {}, pollSeconds = 1 }: ConsoleLabOptions = {}) {
+  const sandbox = new Sandbox('console');
+  const crds = apiServer.crds ?? ['cluster-api/cluster.x-k8s.io_machines.yaml'];
+  const [api, issuer, port] = await Promise.all([startApiServer({ ...apiServer, crds }), startIssuer(), freePort()]);
+  const { gitea } = issuer;
+  const url = `http://127.0.0.1:${port}`;
+
+  const [adminToken, token] = [await gitea.createUser('alice'), await gitea.createUser(CONSOLE_LOGIN)];
+  for (const username of ['olga', 'vic', 'sam']) {
+    const user = { username, email: `${username}@lab.example`, password: gitea.password, must_change_password: false };
+    await gitea.api('POST', '/admin/users', user);
+  }
+  const repository = await gitea.createRepository('alice', 'fleet', { isPrivate: true });
+  gitea.skipPushChecks('alice', 'fleet');
+  await gitea.api('PUT', `/repos/alice/fleet/collaborators/${CONSOLE_LOGIN}`, { permission: 'write' });
+  const application = { name: 'Butler', redirect_uris: [`${url}/auth/callback`], confidential_client: true };
+  const { client_id, client_secret } = (await gitea.api('POST', '/user/applications/oauth2', application)).body;
+
+  const signing = newSigningKey();
+  const oidc = { issuer: issuer.url, clientID: client_id, caBundle: issuer.ca, clientSecretRef: { name: 'gitea' } };
+  const intent = {
+    ...consoleFleet(signing.publicKey, { readsKubeconfigs: true }),
+    'fleet/platform/sso.yaml': resource('IdentityProvider', 'gitea', { type: 'oidc', displayName: 'Gitea', oidc }),
+    ...files,
+  };
+  mkdirSync(sandbox.path('fleet'));
+  const origin = { forge: 'gitea', remote: repository.pushUrl } as const;
+  const workspace = await foundIn(sandbox.path('fleet'), intent, origin, { GITEA_TOKEN: adminToken });
+
+  const { resources } = load(intent).fleet;
+  const named = consoleRulesByNamespace(resources.all('User'), resources.all('IdentityProvider'));
+  const identity = { apiGroups: [''], resources: ['configmaps'], resourceNames: ['butler-fleet'], verbs: ['get'] };
+  await api.apply([
+    ...KINDS.map(customResourceDefinition),
+    ...[CONSOLE.namespace, ...resources.all('Team').map(({ metadata }) => metadata.name)].map(namespaceNamed),
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: CONSOLE },
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata: CONSOLE_SIGN_OUTS },
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata: { ...CONSOLE, name: 'butler-fleet' }, data: { name: FLEET } },
+    ...grant([...CONSOLE_RULES, identity]),
+    ...[...named].flatMap(([namespace, rules]) => grant(rules, namespace)),
+    secretOf('gitea', { 'client-secret': client_secret }),
+    secretOf(CONSOLE.name, { 'signing-key': signing.pem, 'repository-url': repository.url, 'forge-token': token }),
+  ]);
+  await crdsEstablished(api);
+  const account = await api.kubectlOrThrow(['create', 'token', CONSOLE.name, '-n', CONSOLE.namespace]);
+  const kubeconfig = sandbox.write('kubeconfig', api.kubeconfigText.replace(api.token, account.trim()));
+  const kube = await KubeClient.load({ text: api.kubeconfigText });
+
+  /** Gives its own address. Every replica believes itself to be at `url`. */
+  async function startReplica(listenOn?: number) {
+    const address = `127.0.0.1:${listenOn ?? (await freePort())}`;
+    const flags = [
+      `--listen=${address}`,
+      `--url=${url}`,
+      `--kubeconfig=${kubeconfig}`,
+      `--poll-seconds=${pollSeconds}`,
+    ];
+    const daemon = sandbox.spawn(process.execPath, [join(PROJECT, 'dist/console/server/butler-console.js'), ...flags]);
+    await daemon.ready(() => probe(`http://${address}/readyz`));
+    return `http://${address}`;
+  }
+  await startReplica(port);
+
+  return {
+    url,
+    api,
+    /** The API server's administrator. */
+    kube,
+    gitea,
+    issuer,
+    repository,
+    /** Alice's checkout. */
+    workspace,
+    logs: sandbox.logs,
+    startReplica,
+
+    async signIn(name: string) {
+      const client = new ConsoleClient(url);
+      await client.signInWith('gitea', (page) => issuer.approve(page, name));
+      return client;
+    },
+
+    /** `butlerctl pr merge` by Alice, gate included. */
+    async merge(id: string) {
+      const connection = await workspace.connect();
+      return mergePullRequest(connection, await findPullRequest(connection, id));
+    },
+
+    /** Plays the engine for one merged cluster: applies its rendered objects of these kinds. */
+    async sync(namespace: string, name: string, kinds = ['TenantCluster', 'Role', 'RoleBinding']) {
+      const { base } = await workspace.connect();
+      const rendered = await base.read(await base.list(`rendered/clusters/${namespace}/${name}`));
+      const objects: any[] = [...rendered.values()].flatMap((bytes) => loadAll(bytes.toString()));
+      for (const object of objects.filter(({ kind }) => kinds.includes(kind)))
+        await kube.apply(object, { fieldManager: 'lab', force: true });
+    },
+
+    /** Plays the status controller. */
+    async report(namespace: string, name: string, status: object) {
+      const type = resource('TenantCluster', name, {});
+      const { generation } = (await kube.get(type, { namespace, name }))!.metadata;
+      await kube.patchStatus(type, { namespace, name }, { observedGeneration: generation, ...status });
+    },
+
+    async stop() {
+      await sandbox.close();
+      await Promise.all([api.stop(), issuer.stop()]);
+    },
+  };
+}
