@@ -1,11 +1,10 @@
 // A machine's Talos configuration: talosctl's, then Butler's settings, then the user's patches.
 import { parseAllDocuments, stringify } from 'yaml';
-import { TALOS_TRUST, TALOS_TRUST_FILE } from '../../crds/authentication.js';
 import { isInCloud, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { mergeValues, unlessEmpty, withValue, type Mapping } from '../../crds/data.js';
-import { minorOf } from '../../crds/units.js';
 import { asError } from '../kube/errors.js';
 import { generateConfig, TalosError, validateConfig, type RunOptions } from '../talos/talosctl.js';
+import { lostEssential, withEssentials } from './essentials.js';
 import { applyOperation } from './json-patch.js';
 import { Stall } from './progress.js';
 
@@ -28,10 +27,7 @@ function installerOf({ installerImage, schematic, version }: FullBootstrapSpec['
   return installerImage ?? `${repository}:${version}`;
 }
 
-const hasHostnameDocument = ({ talos }: FullBootstrapSpec): boolean => minorOf(talos.version) >= 12;
-
-function everyMachine(spec: FullBootstrapSpec, name: string): Mapping {
-  const { network, talos } = spec;
+function everyMachine({ network, talos }: FullBootstrapSpec): Mapping {
   const mirrors = Object.entries(talos.registryMirrors ?? {}).map(([registry, url]): [string, Mapping] => [
     registry,
     { endpoints: [url], overridePath: new URL(url).pathname.startsWith('/v2/') || undefined },
@@ -39,7 +35,6 @@ function everyMachine(spec: FullBootstrapSpec, name: string): Mapping {
   const longhorn = { source: LONGHORN_DATA, destination: LONGHORN_DATA, type: 'bind' };
   return {
     machine: {
-      network: { hostname: hasHostnameDocument(spec) ? undefined : name },
       kubelet: { extraMounts: [{ ...longhorn, options: ['bind', 'rshared', 'rw'] }] },
       registries: unlessEmpty({ mirrors: unlessEmpty(Object.fromEntries(mirrors)) }),
     },
@@ -53,10 +48,8 @@ function controlPlaneMachine({ cluster, network }: FullBootstrapSpec): Mapping {
   // Naming an interface turns its default DHCP off.
   const interfaces = virtualIP ? [{ ...link, dhcp: true, vip: { ip: cluster.controlPlaneEndpoint } }] : undefined;
   return {
-    // A DaemonSet of the fleet's keeps the file current, so no change of issuer or users reboots a machine.
-    machine: { network: { interfaces }, files: [TALOS_TRUST_FILE] },
+    machine: { network: { interfaces } },
     cluster: {
-      apiServer: TALOS_TRUST,
       // Cilium does the job of both.
       network: { cni: { name: 'none' } },
       proxy: { disabled: true },
@@ -65,8 +58,9 @@ function controlPlaneMachine({ cluster, network }: FullBootstrapSpec): Mapping {
   };
 }
 
-function mainDocument(generated: Mapping, spec: FullBootstrapSpec, { name, role }: ConfiguredMachine): Mapping {
-  let config = mergeValues(generated, everyMachine(spec, name));
+function mainDocument(generated: Mapping, spec: FullBootstrapSpec, machine: ConfiguredMachine): Mapping {
+  const { role } = machine;
+  let config = withEssentials(mergeValues(generated, everyMachine(spec)), spec, machine);
   if (role === 'control-plane') config = mergeValues(config, controlPlaneMachine(spec));
   // MetalLB announces from no node that has this label.
   if (!spec.cluster.workers?.replicas) config = withValue(config, NOT_FOR_LOAD_BALANCERS, undefined);
@@ -78,7 +72,9 @@ function mainDocument(generated: Mapping, spec: FullBootstrapSpec, { name, role 
       throw new Stall('InvalidConfiguration', message);
     }
   }
-  return config;
+  const lost = lostEssential(config, spec, machine);
+  if (lost) throw new Stall('InvalidConfiguration', `spec.talos.configPatches ${lost}`);
+  return withEssentials(config, spec, machine);
 }
 
 function configText([main = {}, ...others]: Mapping[], spec: FullBootstrapSpec, machine: ConfiguredMachine): string {

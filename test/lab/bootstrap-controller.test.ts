@@ -1,15 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { NODE } from '../../controllers/bootstrap/nodes.js';
 import { butlerType, KubeClient, SECRET } from '../../controllers/kube/index.js';
 import { MACHINE_REQUEST } from '../../controllers/machines/index.js';
 import { generateConfig, generateSecrets } from '../../controllers/talos/talosctl.js';
 import { customResourceDefinition } from '../../crds/custom-resource-definition.js';
-import { harvesterProvider, PROJECT, synth } from '../support/fleet.js';
-import { installed, ONLY_PROGRAMS } from '../support/installation.js';
+import { renderedAccount } from '../support/accounts.js';
+import { harvesterProvider, PROJECT } from '../support/fleet.js';
 import {
   crdsEstablished,
   describeLab,
@@ -35,7 +34,6 @@ const INSIDE = { isTemporary: false };
 describeLab('the bootstrap controller', () => {
   let server: ApiServer;
   let client: KubeClient;
-  let rendered: ReturnType<typeof synth>;
   const open: Site[] = [];
 
   async function newSite(name: string, ...how: Parameters<Site['create']>) {
@@ -48,9 +46,12 @@ describeLab('the bootstrap controller', () => {
   beforeAll(async () => {
     server = await startApiServer();
     client = await KubeClient.load({ path: server.kubeconfig });
-    rendered = synth(installed(ONLY_PROGRAMS, [harvesterProvider(), bootstrapOf()]));
     const kinds = ['ClusterBootstrap', 'MachineRequest', 'ProviderConfig'] as const;
-    await server.apply([...kinds.map(customResourceDefinition), rendered.get('Namespace', namespace)]);
+    await server.apply([
+      ...kinds.map(customResourceDefinition),
+      { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } },
+      { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'default' } },
+    ]);
     await crdsEstablished(server);
     for (const each of [harvesterProvider(), aws.provider]) {
       await client.create({ ...each, metadata: { ...each.metadata, namespace } });
@@ -223,13 +224,7 @@ describeLab('the bootstrap controller', () => {
     });
 
     async function startProgram() {
-      const account = rendered.objects.filter(
-        ({ kind, metadata }) => metadata.name === 'butler-bootstrap' && /Role|Account/.test(kind),
-      );
-      await server.apply(account);
-      const token = await server.kubectlOrThrow(['create', 'token', 'butler-bootstrap', '-n', namespace]);
-      const kubeconfig = join(dirname(server.kubeconfig), 'bootstrap.kubeconfig');
-      writeFileSync(kubeconfig, server.kubeconfigText.replace(server.token, token.trim()), { mode: 0o600 });
+      const kubeconfig = await renderedAccount(server, 'butler-bootstrap');
       const flags = [`--kubeconfig=${kubeconfig}`, '--listen=127.0.0.1:0', '--poll-interval=1s'];
       const child = spawn(process.execPath, [join(PROJECT, 'dist/cli/butler-bootstrap.js'), ...flags], {
         env: { PATH: labEnv.PATH },
@@ -299,10 +294,7 @@ describeLab('the bootstrap controller', () => {
           desiredHealthy: 1,
           expectedPods: 1,
         });
-      await server.apply([
-        { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'default' } },
-        { ...budget, spec: { minAvailable: 1, selector: { matchLabels: { app: 'db' } } } },
-      ]);
+      await client.create({ ...budget, spec: { minAvailable: 1, selector: { matchLabels: { app: 'db' } } } } as any);
       await allow(0);
       await runPod('db', 'live-worker-2', { labels: { app: 'db' } });
       await runPod('agent', 'live-worker-2', {
@@ -356,7 +348,6 @@ describeLab('the bootstrap controller', () => {
       await site.until('WaitingForInstall');
       site.node('worker-1').stop();
       await client.patchStatus(NODE, { name: 'dead-worker-1' }, { conditions: [{ type: 'Ready', status: 'Unknown' }] });
-      await server.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'default' } });
       const spec = {
         nodeName: 'dead-worker-1',
         terminationGracePeriodSeconds: 1,

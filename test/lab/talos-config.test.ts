@@ -85,6 +85,26 @@ describeLab("a management machine's Talos configuration", () => {
     expect(machine.network.interfaces).toBeUndefined();
   });
 
+  it('keeps the trust in the issuer under a patch that replaces whole lists', async () => {
+    const { machine, cluster } = await configOf({
+      'talos.configPatches': [
+        { op: 'add', path: '/machine/files', value: [{ op: 'create', path: '/var/motd', content: 'hello' }] },
+        { op: 'add', path: '/cluster/apiServer/extraArgs', value: { v: 2 } },
+      ],
+    });
+    const { v, 'authentication-config': file } = cluster.apiServer.extraArgs;
+    expect([v, machine.files.map(({ path }) => path)]).toEqual([2, ['/var/motd', file]]);
+    expect(cluster.apiServer.extraVolumes).toHaveLength(1);
+  });
+
+  it.each([
+    ['/machine/network', {}, 'removes the virtual IP'],
+    ['/machine/kubelet/registerWithFQDN', true, 'renames the Node'],
+    ['/cluster/apiServer/extraArgs/oidc-client-id', 'mine', 'declare an IdentityProvider'],
+  ])('refuses a patch of %s that would break the cluster', async (path, value, message) => {
+    await expect(configOf({ 'talos.configPatches': [{ op: 'add', path, value }] })).rejects.toThrow(message);
+  });
+
   it.each([
     ['/cluster/proxy/disabled', 'configPatches[0] does not fit a worker machine: there is no /cluster/proxy'],
     ['/machine/kubelet/extraMounts/5', 'there is no /machine/kubelet/extraMounts/5'],

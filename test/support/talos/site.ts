@@ -13,6 +13,7 @@ import { TalosNodes } from './nodes.js';
 const namespace = 'butler-system';
 const BOOTSTRAP = butlerType('ClusterBootstrap');
 let sites = 0;
+let sharedSecrets: Promise<string> | undefined;
 
 export class Site {
   readonly nodes: TalosNodes;
@@ -35,7 +36,10 @@ export class Site {
   async create(edits = {}, { quickSecrets = true } = {}) {
     await this.client.create(bootstrapOf(edits, this.name));
     if (!quickSecrets) return;
-    const stringData = { id: `${this.name}-id`, 'secrets.yaml': await generateSecrets('v1.6.0', { env: labEnv }) };
+    const stringData = {
+      id: `${this.name}-id`,
+      'secrets.yaml': await (sharedSecrets ??= generateSecrets('v1.6.0', { env: labEnv })),
+    };
     await this.client.create({ ...SECRET, metadata: { name: `${this.name}-talos`, namespace }, stringData } as any);
   }
 
