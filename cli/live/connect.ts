@@ -62,7 +62,7 @@ async function byLogin(fleet: Fleet, { env, isOptional }: ConnectOptions): Promi
   };
 }
 
-async function byKubeconfig(fleet: Fleet, options: ConnectOptions): Promise<Route & { isGuess: boolean }> {
+export async function byKubeconfig(fleet: Fleet, options: ConnectOptions): Promise<Route & { isGuess: boolean }> {
   const { cwd, env, kubeconfig, isOptional } = options;
   const written = kubeconfig ?? (env.KUBECONFIG || join(homeOf(env), '.kube', 'config'));
   const paths = written.split(delimiter).flatMap((path) => (path ? [resolve(cwd, path)] : []));
