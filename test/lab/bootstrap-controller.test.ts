@@ -62,7 +62,8 @@ describeLab('the bootstrap controller', () => {
   afterAll(() => client?.close());
 
   it('walks the phases, restarted before every pass, and bootstraps one node', async () => {
-    const site = await newSite('walk', { 'talos.schematic': 'ab'.repeat(32) }, { quickSecrets: false });
+    // The controller makes the secrets itself, and those of this version take no time.
+    const site = await newSite('walk', { 'talos.version': 'v1.6.0' }, { quickSecrets: false });
     const phases = new Set([(await site.pass()).phase]);
     const saved = await site.secret();
     expect(await site.requests()).toEqual([]);

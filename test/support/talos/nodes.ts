@@ -14,6 +14,8 @@ export interface TalosNodesOptions {
   kubeconfig?: string;
   /** What `talosctl etcd snapshot` gets. talosctl opens it, so it must be a real one. */
   snapshot?: () => Buffer | Promise<Buffer>;
+  /** Whether a node checks each configuration with talosctl, which takes time. @default true */
+  validates?: boolean;
   /** A kubelet would register its Node now. */
   onJoin?: (node: StandInNode) => unknown;
   /** Awaited once a call has had its effect, before the reply. If it throws, the reply is lost. */
@@ -85,9 +87,12 @@ export class StandInNode {
   }
 
   async accept(text: string) {
-    await validateConfig(text, 'metal', { env: this.network.sandbox.env }).catch((error) => {
+    const { options, sandbox } = this.network;
+    try {
+      if (options.validates !== false) await validateConfig(text, 'metal', { env: sandbox.env });
+    } catch (error: any) {
       throw refusal(status.INVALID_ARGUMENT, error.message);
-    });
+    }
     const [main, ...others] = parseAllDocuments(text).map((document) => document.toJS());
     this.configText = text;
     this.config = main;

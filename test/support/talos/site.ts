@@ -29,7 +29,11 @@ export class Site {
     readonly client: KubeClient,
     readonly name: string,
   ) {
-    this.nodes = new TalosNodes({ kubeconfig: server.kubeconfigText, onJoin: (node) => registerNode(server, node) });
+    this.nodes = new TalosNodes({
+      validates: false,
+      kubeconfig: server.kubeconfigText,
+      onJoin: (node) => registerNode(server, node),
+    });
   }
 
   /** With `quickSecrets`, it is given Talos secrets that take no time to make. */
