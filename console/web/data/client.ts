@@ -62,5 +62,10 @@ export async function request<R extends Route>(route: R, { params, body, signal 
 }
 
 export function useApi<R extends Route & `GET ${string}`>(route: R, params?: Params): UseQueryResult<Reply<R>> {
-  return useQuery({ queryKey: params ? [route, params] : [route], queryFn: () => request(route, { params }) });
+  return useQuery({
+    queryKey: params ? [route, params] : [route],
+    queryFn: () => request(route, { params }),
+    // An empty parameter is one that is yet to be chosen.
+    enabled: !Object.values(params ?? {}).includes(''),
+  });
 }

@@ -59,7 +59,7 @@ function CreateForm({ namespaces, first }: { namespaces: readonly string[]; firs
   const { data: options, error } = useApi('GET /api/namespaces/:namespace/options', { namespace });
   const { providers = [], defaults = {} } = options ?? {};
   const provider = draft.provider || defaults.provider;
-  const proposing = useProposing(changeOf(namespace, draft));
+  const proposing = useProposing(namespace ? changeOf(namespace, draft) : undefined);
   const bind = (field: TextField): Binding => ({
     value: draft[field] ?? '',
     error: proposing.isFaulty(field),
@@ -72,7 +72,10 @@ function CreateForm({ namespaces, first }: { namespaces: readonly string[]; firs
   // The defaults are those of one provider.
   const known = provider === defaults.provider ? defaults : {};
   return (
-    <ChangeForm proposing={proposing} hint="Name the cluster. Whatever else you leave empty gets its default.">
+    <ChangeForm
+      proposing={proposing}
+      hint="Give the cluster a name and a team. Whatever you leave empty gets its default."
+    >
       <ErrorNotice error={error} />
       <TextInput
         label="Name"
@@ -82,22 +85,26 @@ function CreateForm({ namespaces, first }: { namespaces: readonly string[]; firs
       />
       <NativeSelect
         label="Team"
-        data={namespaces}
+        data={namespace ? namespaces : [{ value: '', label: 'Choose one' }, ...namespaces]}
         value={namespace}
         onChange={({ target }) => {
           setNamespace(target.value);
           setDraft({ ...draft, provider: '' });
         }}
       />
-      <Group grow gap="xs">
-        <NativeSelect label="Provider" data={providerChoices} {...bind('provider')} value={provider ?? ''} />
-        <VersionInput
-          label="Kubernetes version"
-          placeholder={known.version}
-          data={providers.find(({ name }) => name === provider)?.versions}
-          {...bind('version')}
-        />
-      </Group>
+      <NativeSelect
+        label="Provider"
+        disabled={!namespace}
+        data={providerChoices}
+        {...bind('provider')}
+        value={provider ?? ''}
+      />
+      <VersionInput
+        label="Kubernetes version"
+        placeholder={known.version}
+        data={providers.find(({ name }) => name === provider)?.versions}
+        {...bind('version')}
+      />
       <PoolList
         pools={draft.pools}
         defaults={known.pool}
@@ -112,11 +119,11 @@ function CreateForm({ namespaces, first }: { namespaces: readonly string[]; firs
 export function CreatePage(): ReactNode {
   const namespaces = useWritableNamespaces();
   const wanted = useSearchParams()[0].get('team');
-  const first = namespaces.find((namespace) => namespace === wanted) ?? namespaces[0];
+  const first = namespaces.find((namespace) => namespace === wanted) ?? (namespaces.length > 1 ? '' : namespaces[0]);
   return (
     <>
       <PageHeader title="New cluster" trail={[['Fleet', '/']]} />
-      {first ? (
+      {first !== undefined ? (
         <CreateForm namespaces={namespaces} first={first} />
       ) : (
         <div className="panel">

@@ -6,6 +6,7 @@ import type { ChangeResult, ProposalDetail } from '../../api.js';
 import { queries, request, RequestError, useApi } from '../data/client.js';
 import { clusterPath, keyOf } from '../data/paths.js';
 import { Diagnostics, isError } from '../plan/diagnostics.js';
+import { consequences } from '../plan/plan.js';
 import { Review } from '../plan/review.js';
 import { ConfirmButton } from '../ui/confirm-button.js';
 import { Few } from '../ui/few.js';
@@ -72,7 +73,7 @@ function Actions({
         <ConfirmButton
           label="Merge"
           question={`Merge this ${plan.rating} change?`}
-          consequence={`Machines: ${plan.totals.machinesAdded} added, ${plan.totals.machinesReplaced} replaced, ${plan.totals.machinesRemoved} removed. The sync engine applies it at once.`}
+          consequence={consequences(plan)}
           isPrimary
           isDangerous={plan.rating === 'destructive'}
           isBusy={isBusy('merge')}

@@ -73,7 +73,9 @@ export function ChangeCard({ alike }: { alike: readonly Change[] }): ReactNode {
   const summary = notes.length > 0 && (
     <Effect title={action === 'update' ? 'Notes' : 'Summary'}>
       {notes.map((note) => (
-        <p key={note}>{visible(note)}</p>
+        <p className="sentence" key={note}>
+          {visible(note)}
+        </p>
       ))}
     </Effect>
   );

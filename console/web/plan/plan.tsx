@@ -4,7 +4,7 @@ import { formatAmount } from '../../../crds/usage.js';
 import type { Change, Plan, Rating } from '../../../gitops/plan/plan.js';
 import type { QuotaChange } from '../../../gitops/plan/quota.js';
 import { Meter } from '../ui/charts.js';
-import { OctagonAlertIcon, ShieldCheckIcon, TriangleAlertIcon, type Icon } from '../ui/icons.js';
+import { BanIcon, OctagonAlertIcon, ShieldCheckIcon, TriangleAlertIcon, type Icon } from '../ui/icons.js';
 import { Panel } from '../ui/layout.js';
 import { Notice } from '../ui/tone.js';
 import { count, measureName } from '../ui/words.js';
@@ -18,34 +18,49 @@ const ICONS: Record<Rating, Icon> = {
   destructive: OctagonAlertIcon,
 };
 
-function consequences({ rating, totals, changes }: Plan): string {
-  if (rating === 'safe') return 'No machine is replaced or removed.';
+const hasUpperBound = ({ changes }: Plan): boolean =>
+  changes.some(({ pools }) => pools.some((pool) => pool.isUpperBound));
+
+export function consequences(plan: Plan): string {
+  const { rating, totals, changes } = plan;
+  const machines = (amount: number): string => (hasUpperBound(plan) ? 'up to ' : '') + count(amount, 'machine');
+  if (rating === 'safe')
+    return totals.machinesAdded > 0
+      ? `Merging it adds ${machines(totals.machinesAdded)}, and replaces or removes none.`
+      : 'Merging it touches no machine.';
   const deleted = changes.filter(({ kind, action }) => kind === 'TenantCluster' && action === 'delete').length;
   const addons = changes.flatMap((change) => change.addons.map(({ action }) => action));
   const effects = [
     deleted > 0 && `deletes ${count(deleted, 'cluster')}`,
-    totals.machinesRemoved > 0 && 'removes machines',
+    totals.machinesRemoved > 0 && `removes ${machines(totals.machinesRemoved)}`,
     addons.some((action) => action === 'remove' || action === 'reinstall') && 'uninstalls addons',
-    totals.machinesReplaced > 0 && 'replaces machines',
+    totals.machinesReplaced > 0 && `replaces ${machines(totals.machinesReplaced)}`,
     changes.some(({ controlPlaneRestartedBy }) => controlPlaneRestartedBy.length > 0) && 'restarts a control plane',
     addons.some((action) => action === 'upgrade' || action === 'reconfigure') && 'changes running addons',
   ].filter((effect) => effect !== false);
   return effects.length > 0
     ? `Merging it ${new Intl.ListFormat('en-GB').format(effects)}.`
-    : 'Read the changes below before merging it.';
+    : 'It touches no machine, but read its changes before merging it.';
 }
 
-function Verdict({ plan }: { plan: Plan }): ReactNode {
-  const { rating, totals, changes } = plan;
-  const Mark = ICONS[rating];
-  const isUpperBound = changes.some(({ pools }) => pools.some((pool) => pool.isUpperBound));
+interface PlanProps {
+  readonly plan: Plan;
+  readonly isRefused: boolean;
+}
+
+function Verdict({ plan, isRefused }: PlanProps): ReactNode {
+  const { rating, totals } = plan;
+  const Mark = isRefused ? BanIcon : ICONS[rating];
+  const isUpperBound = hasUpperBound(plan);
+  // Green would read as "go ahead".
+  const verdictTone = isRefused && rating === 'safe' ? 'idle' : RATING_TONES[rating];
   return (
-    <div className="verdict" data-tone={RATING_TONES[rating]} role="status">
+    <div className="verdict" data-tone={verdictTone} role="status">
       <div className="verdict-words">
         <Mark />
         <div>
-          <h2>This change is {rating}</h2>
-          <p>{consequences(plan)}</p>
+          <h2>{isRefused ? 'This change is refused' : `This change is ${rating}`}</h2>
+          <p>{isRefused ? `If it were allowed, it would be ${rating}.` : consequences(plan)}</p>
         </div>
       </div>
       <dl className="totals" aria-label="Machines">
@@ -69,7 +84,7 @@ function Quota({ team, amounts }: QuotaChange): ReactNode {
       <div className="columns">
         {amounts.map((amount) => {
           const { measure, before, after, limit } = amount;
-          const bound = limit === undefined ? '' : ` of ${formatAmount(measure, limit)}`;
+          const bound = limit === undefined ? ', no limit' : ` of ${formatAmount(measure, limit)}`;
           const text = `${formatAmount(measure, before)} → ${formatAmount(measure, after)}${bound}`;
           const label = measureName(amount);
           return <Meter key={label} label={label} text={text} before={before} value={after} limit={limit} />;
@@ -81,7 +96,7 @@ function Quota({ team, amounts }: QuotaChange): ReactNode {
 
 const likeness = (change: Change): string => JSON.stringify({ ...change, name: '', namespace: '' });
 
-export function PlanView({ plan }: { plan: Plan }): ReactNode {
+export function PlanView({ plan, isRefused }: PlanProps): ReactNode {
   return (
     <section className="plan" aria-label="Plan">
       {plan.changes.length === 0 ? (
@@ -89,7 +104,7 @@ export function PlanView({ plan }: { plan: Plan }): ReactNode {
           Nothing that the engine applies would differ.
         </Notice>
       ) : (
-        <Verdict plan={plan} />
+        <Verdict plan={plan} isRefused={isRefused} />
       )}
       {[...groupBy(plan.changes, likeness)].map(([key, alike]) => (
         <ChangeCard key={key} alike={alike} />

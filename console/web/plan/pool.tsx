@@ -1,4 +1,4 @@
-import { Fragment, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import type { PoolChange, PoolSize } from '../../../gitops/plan/plan.js';
 import { MinusIcon, PlusIcon, RefreshCwIcon, ServerIcon, type Icon } from '../ui/icons.js';
 import type { Tone } from '../ui/tone.js';
@@ -7,9 +7,9 @@ import { Effect, Fields } from './effect.js';
 
 /** What can happen to a machine, worst first. */
 export const FATES = [
-  { key: 'machinesRemoved', verb: 'removed', tone: 'bad', icon: MinusIcon },
-  { key: 'machinesReplaced', verb: 'replaced', tone: 'warn', icon: RefreshCwIcon },
-  { key: 'machinesAdded', verb: 'added', tone: 'good', icon: PlusIcon },
+  { key: 'machinesRemoved', verb: 'removed', tone: 'bad', icon: MinusIcon, causes: 'scaledBy' },
+  { key: 'machinesReplaced', verb: 'replaced', tone: 'warn', icon: RefreshCwIcon, causes: 'replacedBy' },
+  { key: 'machinesAdded', verb: 'added', tone: 'good', icon: PlusIcon, causes: 'scaledBy' },
 ] as const;
 
 const MOST_TILES = 30;
@@ -47,29 +47,32 @@ export function PoolEffect({ pool }: { pool: PoolChange }): ReactNode {
   const { name, machine, isUpperBound } = pool;
   const fates = FATES.filter(({ key }) => pool[key] > 0);
   const kept = untouched(pool);
+  const idleCauses = (['replacedBy', 'scaledBy'] as const).filter(
+    (each) => !fates.some(({ causes }) => causes === each),
+  );
   return (
     <Effect title={name === 'control-plane' ? 'Control plane' : `Pool ${name}`} detail={sizeChange(pool)}>
-      <p>
-        {fates.map(({ key, verb, tone }, index) => (
-          <Fragment key={key}>
-            {index > 0 && ', '}
-            <b className="toned" data-tone={tone}>
-              {isUpperBound && 'up to '}
-              {count(pool[key], 'machine')} {verb}
-            </b>
-          </Fragment>
-        ))}
-        {fates.length === 0 ? 'No machine is added, removed or replaced' : kept > 0 && `, ${kept} untouched`}
-      </p>
-      {fates.length > 0 && (
+      {fates.length > 0 ? (
         <div className="machines" data-upper-bound={isUpperBound} aria-hidden>
           {fates.map(({ key, tone, icon }) => (
             <Tiles key={key} amount={pool[key]} tone={tone} icon={icon} />
           ))}
           <Tiles amount={kept} tone="idle" icon={ServerIcon} />
         </div>
+      ) : (
+        <p>No machine is added, removed or replaced</p>
       )}
-      <Fields fields={[...pool.replacedBy, ...pool.scaledBy]} areCauses />
+      {fates.map(({ key, verb, tone, causes }) => (
+        <div key={key}>
+          <b className="toned" data-tone={tone}>
+            {isUpperBound && 'Up to '}
+            {count(pool[key], 'machine')} {verb}
+          </b>
+          <Fields fields={pool[causes]} areCauses />
+        </div>
+      ))}
+      <Fields fields={idleCauses.flatMap((causes) => pool[causes])} />
+      {fates.length > 0 && kept > 0 && <p className="faint">{count(kept, 'machine')} untouched</p>}
       {machine && pool.machinesAdded + pool.machinesReplaced > 0 && (
         <p className="faint small">Each new machine: {machineSize(machine)}</p>
       )}

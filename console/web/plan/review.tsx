@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { ChangeResult } from '../../api.js';
 import type { Tone } from '../ui/tone.js';
 import { visible } from '../ui/words.js';
-import { Diagnostics } from './diagnostics.js';
+import { Diagnostics, isError } from './diagnostics.js';
 import { PlanView } from './plan.js';
 
 function toneOf(line: string): Tone | undefined {
@@ -33,7 +33,7 @@ export function Review({ diagnostics, plan, diff }: Pick<ChangeResult, 'diagnost
   return (
     <>
       <Diagnostics diagnostics={diagnostics} />
-      {plan && <PlanView plan={plan} />}
+      {plan && <PlanView plan={plan} isRefused={diagnostics.some(isError)} />}
       {diff && <Diff diff={diff} />}
     </>
   );

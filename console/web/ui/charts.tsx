@@ -11,7 +11,7 @@ interface MeterProps {
   /** The amount in words. The bar only repeats it. */
   readonly text: ReactNode;
   readonly value: number;
-  /** Without it there is no bar. */
+  /** Without it the bar is only a dashed line. */
   readonly limit?: number;
   /** The difference from it is hatched. */
   readonly before?: number;
@@ -26,12 +26,14 @@ export function Meter({ label, text, value, limit, before = value, tone }: Meter
       <div className="meter-label">
         <span>{label}</span> <span>{text}</span>
       </div>
-      {limit !== undefined && (
-        <div className="meter-track" aria-hidden>
-          <div style={share(Math.min(before, value))} />
-          <div className="meter-change" style={share(Math.abs(value - before))} />
-        </div>
-      )}
+      <div className="meter-track" data-unlimited={limit === undefined} aria-hidden>
+        {limit !== undefined && (
+          <>
+            <div style={share(Math.min(before, value))} />
+            <div className="meter-change" style={share(Math.abs(value - before))} />
+          </>
+        )}
+      </div>
     </div>
   );
 }

@@ -3,6 +3,7 @@ export { default as ActivityIcon } from 'lucide-react/icons/activity';
 export { default as ArrowDownIcon } from 'lucide-react/icons/arrow-down';
 export { default as ArrowRightIcon } from 'lucide-react/icons/arrow-right';
 export { default as ArrowUpIcon } from 'lucide-react/icons/arrow-up';
+export { default as BanIcon } from 'lucide-react/icons/ban';
 export { default as BlocksIcon } from 'lucide-react/icons/blocks';
 export { default as BoxesIcon } from 'lucide-react/icons/boxes';
 export { default as CheckIcon } from 'lucide-react/icons/check';

@@ -4,6 +4,7 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { isRefusal, RequestError } from '../data/client.js';
 import { CircleAlertIcon, LockIcon, SearchXIcon, type Icon } from './icons.js';
+import { LinkButton } from './link-button.js';
 import { Notice } from './tone.js';
 import { WithCode } from './with-code.js';
 
@@ -66,7 +67,7 @@ function Failure({ error, query }: { error: Error; query: UseQueryResult }): Rea
       <Empty
         icon={{ 403: LockIcon, 404: SearchXIcon }[status] ?? CircleAlertIcon}
         title={error.message}
-        action={!isRefusal(error) && retry}
+        action={isRefusal(error) ? <LinkButton href="/">Go to the fleet</LinkButton> : retry}
       >
         <WithCode text={helpOf(error)} />
       </Empty>

@@ -35,11 +35,19 @@ function MachineStatus({ phase = 'Pending', isReady, message }: Machine): ReactN
 }
 
 const MACHINE_COLUMNS: Column<Machine>[] = [
-  { title: 'Name', cell: ({ name }) => name, sortBy: ({ name }) => name },
+  {
+    title: 'Name',
+    cell: ({ name, node = name }) => (
+      <>
+        {name}
+        {node !== name && <p className="faint small">Node {node}</p>}
+      </>
+    ),
+    sortBy: ({ name }) => name,
+  },
   { title: 'Pool', cell: ({ pool }) => pool, sortBy: ({ pool = '' }) => pool },
   { title: 'Status', cell: (machine) => <MachineStatus {...machine} />, sortBy: ({ isReady }) => `${isReady}` },
   { title: 'Version', cell: ({ version }) => version, sortBy: ({ version = '' }) => version },
-  { title: 'Node', cell: ({ node }) => node && <span className="nowrap">{node}</span> },
   { title: 'Address', cell: ({ address }) => address },
   { title: 'Created', cell: ({ createdAt }) => <Ago time={createdAt} />, sortBy: ({ createdAt = '' }) => createdAt },
 ];

@@ -12,6 +12,7 @@ import { Few } from '../../ui/few.js';
 import { byText, count } from '../../ui/words.js';
 
 const MOST_BARS = 4;
+const NO_CLUSTER = 'No cluster is merged yet.';
 
 function Bars({ title, bars, empty }: { title: string; bars: readonly ReactNode[]; empty: string }): ReactNode {
   return (
@@ -34,9 +35,7 @@ export function PhaseChart({ clusters }: { clusters: readonly ClusterRow[] }): R
     }))
     .filter(({ value }) => value > 0);
   return (
-    <Panel title="Phases">
-      <Ring slices={slices} />
-    </Panel>
+    <Panel title="Phases">{slices.length > 0 ? <Ring slices={slices} /> : <p className="faint">{NO_CLUSTER}</p>}</Panel>
   );
 }
 
@@ -53,7 +52,7 @@ export function VersionChart({ clusters }: { clusters: readonly ClusterRow[] }):
         tone="busy"
       />
     ));
-  return <Bars title="Kubernetes versions" bars={bars} empty="No cluster is merged yet." />;
+  return <Bars title="Kubernetes versions" bars={bars} empty={NO_CLUSTER} />;
 }
 
 const shareOf = ({ used, limit }: Pick<QuotaAmount, 'used' | 'limit'>): number => used / Math.max(limit ?? Infinity, 1);

@@ -39,7 +39,7 @@ function Fleet({ fleet }: { fleet: FleetOverview }): ReactNode {
       <OutOfReachNotice />
       {clusters.length > 0 && (
         <div className="charts">
-          <PhaseChart clusters={clusters} />
+          <PhaseChart clusters={existing} />
           <VersionChart clusters={existing} />
           <QuotaChart quotas={fleet.quotas} />
           <AddressChart pools={fleet.addressPools} />
