@@ -18,6 +18,7 @@ export function machineRequestsOf(bootstrap: { name: string }, spec: FullBootstr
     { role: 'control-plane', word: 'cp', group: cluster.controlPlane },
     { role: 'worker', word: 'worker', group: cluster.workers },
   ] as const;
+  const target = network.controlPlaneTarget;
   const vip = network.virtualIP && cluster.controlPlaneEndpoint;
   return groups.flatMap(({ role, word, group }) => {
     if (!group) return [];
@@ -37,6 +38,7 @@ export function machineRequestsOf(bootstrap: { name: string }, spec: FullBootstr
           ...size,
           ...(isInCloud(spec) && { userDataRef: { name: USER_DATA_SECRET, key: name } }),
           ...(network.publicAddresses && { publicAddress: true }),
+          ...(target && role === 'control-plane' && { loadBalancerTarget: target }),
           ...(vip && role === 'control-plane' && { sharedAddresses: [vip] }),
         },
       };

@@ -43,6 +43,7 @@ export const FIXED_FIELDS = [
   'network.virtualIP',
   'network.vipInterface',
   'network.publicAddresses',
+  'network.controlPlaneTarget',
   'talos',
 ] as const;
 
@@ -114,6 +115,10 @@ const network = object({
     'The interface that announces it. Default: the physical one.',
   ),
   publicAddresses: optional(f.flag, 'Clouds only: gives each machine a public address too. Default: false.'),
+  controlPlaneTarget: optional(
+    text,
+    "Clouds only: the load balancer's target group, backend pool or instance group, which control-plane machines join.",
+  ),
   loadBalancerPool: optional(f.addressRange, 'Addresses for LoadBalancer Services.'),
 });
 

@@ -44,7 +44,7 @@ function* endpointProblems(spec: FullBootstrapSpec): Generator<Problem> {
   const field = 'cluster.controlPlaneEndpoint';
   if (!endpoint && cluster.topology === 'ha') {
     const help = isInCloud(spec)
-      ? 'create a TCP load balancer for port 6443, and write its address here'
+      ? 'create a TCP load balancer for port 6443; write its address here, and its target as spec.network.controlPlaneTarget'
       : "write a free address of the machines' network, outside its DHCP range";
     yield problem(field, 'topology ha needs spec.cluster.controlPlaneEndpoint', help);
   } else if (endpoint && /^(\*|[\d.]+$)/.test(endpoint) && !address.safeParse(endpoint).success) {
@@ -59,6 +59,9 @@ function* endpointProblems(spec: FullBootstrapSpec): Generator<Problem> {
   }
   if (isInCloud(spec) && network.loadBalancerPool) {
     yield problem('network.loadBalancerPool', `a network of ${provider} carries no announced address`, 'remove it');
+  }
+  if (!isInCloud(spec) && network.controlPlaneTarget) {
+    yield problem('network.controlPlaneTarget', `${provider} has no load balancers to join`, 'remove it');
   }
   if (!isInCloud(spec) && network.publicAddresses) {
     yield problem('network.publicAddresses', `${provider} gives out no public addresses`, 'remove it');

@@ -46,8 +46,13 @@ function checkProvider(owner: MachineOwner, resources: Resources, report: Report
     const message = `ProviderConfig ${provider.metadata.name} is of type ${provider.spec.type}, not ${type}`;
     report(owner, { path, message, help: 'make them agree' });
   } else if (!providerRef && !resources.mayBeUnreadable('ProviderConfig')) {
-    const message = `the fleet has not exactly one ProviderConfig of type ${type}`;
-    report(owner, { path, message, help: 'declare one, and name it in spec.providerRef' });
+    const hasNone = providersFor(owner.spec, resources.all('ProviderConfig')).length === 0;
+    const message = `there is ${hasNone ? 'no' : 'more than one'} ProviderConfig of type ${type}`;
+    report(owner, {
+      path,
+      message,
+      help: hasNone ? 'declare one under fleet/platform/' : 'name one in spec.providerRef',
+    });
   }
   return undefined;
 }

@@ -49,7 +49,7 @@ export function* requestProblems(request: Request, provider: ProviderConfig, res
   }
   const { type } = provider.spec;
   if (!MACHINE_TRAITS[type].isCloud) {
-    for (const field of ['instanceType', 'publicAddress', 'userDataRef'] as const) {
+    for (const field of ['instanceType', 'publicAddress', 'userDataRef', 'loadBalancerTarget'] as const) {
       if (spec[field]) yield { path: ['spec', field], message: `${field} has no effect on ${type}`, help: 'remove it' };
     }
   } else if (spec.userDataRef && spec.userDataRef.name !== USER_DATA_SECRET) {

@@ -202,12 +202,14 @@ describeLab('the bootstrap controller', () => {
     const site = await newSite('cloud', {
       provider: 'aws',
       'cluster.controlPlaneEndpoint': 'api.example.com',
+      'network.controlPlaneTarget': 'api',
       'cluster.controlPlane': { replicas: 1, ...SIZE },
       'cluster.workers.replicas': 1,
     });
     await site.until('WaitingForInstall');
     expect(site.nodes.all.map(({ hostname }) => hostname)).toEqual(['cloud-cp-0', 'cloud-worker-0']);
     expect(site.nodes.all.flatMap(({ calls }) => calls)).not.toContain('ApplyConfiguration');
+    expect((await site.requests()).map(({ spec }) => spec.loadBalancerTarget)).toEqual(['api', undefined]);
     expect(await site.secret('butler-machine-user-data')).toEqual({});
 
     const bare = await site.nodes.boot(site.node('worker-0').address);

@@ -1,9 +1,14 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { parse } from 'yaml';
+import { parse, parseAllDocuments } from 'yaml';
+import { checkTalosConfig } from '../../controllers/bootstrap/index.js';
+import { MachineConfigs } from '../../controllers/bootstrap/machine-config.js';
 import { probeNode } from '../../controllers/talos/probe.js';
 import { applyFirstConfig, generateConfig, generateSecrets, TalosNode } from '../../controllers/talos/talosctl.js';
 import { validateConfig } from '../../controllers/talos/talosctl.js';
+import { withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
+import { harvesterProvider } from '../support/fleet.js';
 import { describeLab, eventually, labEnv } from '../support/lab/index.js';
+import { bootstrapOf } from '../support/talos/intent.js';
 import { TalosNodes } from '../support/talos/nodes.js';
 
 const options = { env: labEnv };
@@ -71,5 +76,110 @@ describeLab('talosctl', () => {
     await expect(generateSecrets('v1.12.6', { env: { PATH: nodes.sandbox.folder } })).rejects.toThrow(
       'install talosctl',
     );
+  });
+});
+
+const specOf = (edits, mirror?: string) => withBootstrapDefaults(bootstrapOf(edits).spec, harvesterProvider(), mirror);
+
+describeLab("a management machine's Talos configuration", () => {
+  let secrets: string;
+  beforeAll(async () => void (secrets = await generateSecrets('v1.6.0', options)));
+
+  /** talosctl has validated it. */
+  async function configOf(edits, role: 'control-plane' | 'worker' = 'control-plane', mirror?: string) {
+    const text = await new MachineConfigs(specOf(edits, mirror), secrets, options).of({ name: 'mgmt-x-0', role });
+    const [main, ...others] = parseAllDocuments(text).map((document) => document.toJS());
+    return { ...main, others };
+  }
+
+  it('has the virtual IP, the pinned versions, the installer and the mirror', async () => {
+    const schematic = 'ab'.repeat(32);
+    const edits = {
+      'cluster.kubernetesVersion': 'v1.33.4',
+      'network.podCIDR': '10.200.0.0/16',
+      talos: { version: 'v1.12.2', schematic },
+    };
+    const { machine, cluster, others } = await configOf(edits, 'control-plane', 'mirror.example.com/all');
+    expect(machine.network.interfaces).toEqual([
+      { deviceSelector: { physical: true }, dhcp: true, vip: { ip: '192.0.2.200' } },
+    ]);
+    expect(machine.install).toMatchObject({
+      disk: '/dev/vda',
+      image: `factory.talos.dev/installer/${schematic}:v1.12.2`,
+    });
+    expect([machine.kubelet.image, cluster.apiServer.image].map((image) => image.split(':')[1])).toEqual([
+      'v1.33.4',
+      'v1.33.4',
+    ]);
+    expect(machine.registries.mirrors['ghcr.io']).toEqual({
+      endpoints: ['https://mirror.example.com/v2/all'],
+      overridePath: true,
+    });
+    expect(cluster).toMatchObject({
+      controlPlane: { endpoint: 'https://192.0.2.200:6443' },
+      network: { podSubnets: ['10.200.0.0/16'], cni: { name: 'none' } },
+      proxy: { disabled: true },
+      allowSchedulingOnControlPlanes: false,
+    });
+    expect(others).toMatchObject([{ kind: 'HostnameConfig', hostname: 'mgmt-x-0' }]);
+    expect(machine.files.map(({ path }) => path)).toEqual([cluster.apiServer.extraArgs['authentication-config']]);
+  });
+
+  it('announces no supplied endpoint, and runs workloads where there is no worker, on an older Talos too', async () => {
+    const edits = {
+      'network.virtualIP': false,
+      'cluster.workers': undefined,
+      'cluster.kubernetesVersion': 'v1.31.0',
+      'talos.version': 'v1.9.0',
+    };
+    const { machine, cluster, others } = await configOf(edits);
+    expect([machine.network, machine.nodeLabels, others]).toEqual([{ hostname: 'mgmt-x-0' }, {}, []]);
+    expect(machine.install.image).toBe('ghcr.io/siderolabs/installer:v1.9.0');
+    expect(cluster.allowSchedulingOnControlPlanes).toBe(true);
+    expect(cluster.apiServer.certSANs).toEqual(['192.0.2.200']);
+  });
+
+  it("takes JSON patches, Go Butler's too, on top of Butler's settings", async () => {
+    const patches = [
+      { op: 'add', path: '/machine/time', value: '{"servers": ["ntp.example.com"]}' },
+      { op: 'add', path: '/machine/time/servers/0', value: 'first.example.com' },
+      { op: 'add', path: '/machine/time/servers/-', value: 'last.example.com' },
+      { op: 'add', path: '/machine/nodeLabels', value: { 'example.com/a': 'on', 'example.com/b': 'off' } },
+      { op: 'remove', path: '/machine/nodeLabels/example.com~1a' },
+      { op: 'replace', path: '/machine/install/disk', value: '/dev/sdb' },
+      { op: 'replace', path: '/cluster/proxy/disabled', value: false, role: 'control-plane' },
+    ];
+    const { machine } = await configOf({ 'talos.configPatches': patches }, 'worker');
+    expect(machine.time.servers).toEqual(['first.example.com', 'ntp.example.com', 'last.example.com']);
+    expect([machine.nodeLabels, machine.install.disk]).toEqual([{ 'example.com/b': 'off' }, '/dev/sdb']);
+    expect(machine.network.interfaces).toBeUndefined();
+  });
+
+  it('keeps the trust in the issuer under a patch that replaces whole lists', async () => {
+    const { machine, cluster } = await configOf({
+      'talos.configPatches': [
+        { op: 'add', path: '/machine/files', value: [{ op: 'create', path: '/var/motd', content: 'hello' }] },
+        { op: 'add', path: '/cluster/apiServer/extraArgs', value: { v: 2 } },
+      ],
+    });
+    const { v, 'authentication-config': file } = cluster.apiServer.extraArgs;
+    expect([v, machine.files.map(({ path }) => path)]).toEqual([2, ['/var/motd', file]]);
+    expect(cluster.apiServer.extraVolumes).toHaveLength(1);
+  });
+
+  it.each([
+    ['/machine/network', {}, 'removes the virtual IP'],
+    ['/machine/kubelet/registerWithFQDN', true, 'renames the Node'],
+    ['/cluster/apiServer/extraArgs/oidc-client-id', 'mine', 'declare an IdentityProvider'],
+  ])('refuses a patch of %s that would break the cluster', async (path, value, message) => {
+    await expect(configOf({ 'talos.configPatches': [{ op: 'add', path, value }] })).rejects.toThrow(message);
+  });
+
+  it.each([
+    ['/cluster/proxy/disabled', 'configPatches[0] does not fit a worker machine: there is no /cluster/proxy'],
+    ['/machine/kubelet/extraMounts/5', 'there is no /machine/kubelet/extraMounts/5'],
+  ])('names a patch of %s that does not fit, before any machine exists', async (path, message) => {
+    const spec = specOf({ 'talos.configPatches': [{ op: 'replace', path, value: true }] });
+    await expect(checkTalosConfig(spec, options)).rejects.toThrow(message);
   });
 });

@@ -40,6 +40,7 @@ describe('a ClusterBootstrap', () => {
     ['has no instance types', { 'cluster.workers.instanceType': 'large' }],
     ['only an IP address', { 'cluster.controlPlaneEndpoint': 'api.example.com', 'network.virtualIP': true }],
     ['no virtual IP is announced', { network: { virtualIP: false, vipInterface: 'eth0' } }],
+    ['no load balancers to join', { 'network.controlPlaneTarget': 'api' }],
     ['no public addresses', { 'network.publicAddresses': true }],
     ['Kubernetes v1.34.3 on Talos v1.9.0', { 'talos.version': 'v1.9.0' }],
     ['Talos v1.5.0 is not supported', { 'talos.version': 'v1.5.0' }],
@@ -48,7 +49,7 @@ describe('a ClusterBootstrap', () => {
     ['overlaps spec.network.podCIDR', { 'network.podCIDR': '10.96.0.0/16' }],
     ['no ProviderConfig named other', { providerRef: { name: 'other' } }],
     ['of type harvester, not proxmox', { provider: 'proxmox', providerRef: { name: 'lab' } }],
-    ['not exactly one ProviderConfig of type gcp', { provider: 'gcp' }],
+    ['no ProviderConfig of type gcp', { provider: 'gcp' }],
     ['only from what is in butler-system', { providerRef: { name: 'lab', namespace: 'default' } }],
     ['spec.addons.capi.version is a field of Go Butler', { addons: { capi: { enabled: true, version: 'v1.9.4' } } }],
   ])('is refused with "%s"', (fault, edits) => {
