@@ -2,6 +2,7 @@ import { ClusterResources } from '../constructs/cluster/cluster-resources.js';
 import type { ProviderConfig } from '../constructs/cluster/model.js';
 import { resolveCluster } from '../constructs/cluster/resolve.js';
 import { clusterProblems } from '../constructs/cluster/rules.js';
+import { INSTALLATION_NAME } from '../crds/butler-installation.js';
 import { groupBy } from '../crds/data.js';
 import { qualifiedName, type Resource } from '../crds/kinds.js';
 import { isError } from '../crds/problem.js';
@@ -44,6 +45,7 @@ function resolveOne(
     platform: platform.config,
     team: team?.spec,
     issuer: platform.issuer,
+    imageMirror: platform.resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec.imageMirror,
   });
   const problems = clusterProblems(cluster, source.spec);
   for (const problem of problems) report(source, problem);

@@ -67,7 +67,10 @@ export const butlerInstallation = defineKind({
       f.chartRepository,
       'Serves every chart. Default: oci://<imageMirror>/charts, if that is set.',
     ),
-    chartMirrorSecretRef: optional(f.nameRef, "A Secret of butler-system with the chart mirror's credentials."),
+    chartMirrorSecretRef: optional(
+      f.nameRef,
+      "A Secret with the chart mirror's credentials, in both butler-system and flux-system.",
+    ),
     domain: optional(f.dnsName, "The domain of the platform's own hosts."),
     replicas: optional(integer(1, 9), "Copies of each of Butler's programs. Default: 2."),
 

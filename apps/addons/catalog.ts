@@ -1,7 +1,9 @@
 import validRange from 'semver/ranges/valid.js';
 import type { AddonDefinitionSpec, Catalog } from '../../crds/addon-definition.js';
+import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
 import { suggest } from '../../crds/problem.js';
 import { builtInCatalog } from '../catalog/index.js';
+import { mirroredCatalog } from '../catalog/mirror.js';
 import type { Report, Resources } from '../intent.js';
 import { findCycle } from './dependencies.js';
 
@@ -12,7 +14,7 @@ export const definitionOf = (catalog: Catalog, name: string): AddonDefinitionSpe
 export function resolveCatalog(resources: Resources, report: Report): Catalog {
   const definitions = resources.all('AddonDefinition');
   const catalog: Catalog = {
-    ...builtInCatalog,
+    ...mirroredCatalog(builtInCatalog, resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec),
     ...Object.fromEntries(definitions.map(({ metadata, spec }) => [metadata.name, spec])),
   };
   for (const definition of definitions) {

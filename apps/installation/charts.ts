@@ -3,11 +3,10 @@ import type * as z from 'zod';
 import type { Release } from '../../constructs/addons/release.js';
 import type { LooseManifest, StringMap } from '../../constructs/manifest.js';
 import type { AddonDefinitionSpec } from '../../crds/addon-definition.js';
-import type { InstallationSpec } from '../../crds/butler-installation.js';
 import { mergeValues, type Mapping } from '../../crds/data.js';
 import type { chartPart } from '../../crds/installation/parts.js';
 import { builtInCatalog } from '../catalog/index.js';
-import { mirrorValues, type ChartName } from './mirror.js';
+import { chartMirrorOf, mirrorValues, type ChartName } from '../catalog/mirror.js';
 import type { Context } from './model.js';
 
 interface Chart {
@@ -37,9 +36,6 @@ const MANAGEMENT_CHARTS: Partial<Record<ChartName, Chart>> = {
   ),
   minio: chart('https://charts.min.io', 'minio', 'minio-system'),
 };
-
-export const chartMirrorOf = ({ chartMirror, imageMirror }: InstallationSpec): string | undefined =>
-  chartMirror ?? (imageMirror && `oci://${imageMirror}/charts`);
 
 type ChartPart = z.output<typeof chartPart>;
 

@@ -5,7 +5,8 @@ import { OPERATOR_API, type ProviderKind } from '../../crds/installation/compone
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { suggest } from '../../crds/problem.js';
 import type { ProviderType } from '../../crds/provider-config.js';
-import { chartMirrorOf, chartRelease, namespaceObject } from './charts.js';
+import { chartMirrorOf } from '../catalog/mirror.js';
+import { chartRelease, namespaceObject } from './charts.js';
 import type { Context, InstallationLayer } from './model.js';
 import { isPresent } from './parts.js';
 

@@ -61,3 +61,9 @@ export function requiredRoute(context: Context, name: 'dex' | 'console'): Route 
   }
   return routeTo(context, name, host);
 }
+
+/** Without one, the console is reached by a port-forward. */
+export function consoleRoute(context: Context): Route | undefined {
+  const { console } = context.parts;
+  return console && (console.host ? requiredRoute(context, 'console') : routeTo(context, 'console'));
+}

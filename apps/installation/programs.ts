@@ -12,7 +12,7 @@ import { credentialsLocation } from '../../crds/providers/machines.js';
 import type { OwnComponent } from '../../crds/release-manifest.js';
 import * as status from '../../crds/status-controller.js';
 import { versionOf } from '../releases.js';
-import { requiredRoute, routeTo, type Route } from './ingress.js';
+import { consoleRoute, type Route } from './ingress.js';
 import type { Context, InstallationLayer } from './model.js';
 
 type ProgramPart = Exclude<OwnComponent, 'crds'>;
@@ -62,12 +62,6 @@ function providerNeeds({ spec, parts, platform: { resources } }: Context): Needs
       rulesByNamespace,
     };
   });
-}
-
-/** Without one, it is reached by a port-forward. */
-function consoleRoute(context: Context): Route | undefined {
-  const { console } = context.parts;
-  return console && (console.host ? requiredRoute(context, 'console') : routeTo(context, 'console'));
 }
 
 function consoleNeeds({ parts, settings, platform: { resources } }: Context, route?: Route): Needs[] {

@@ -7,6 +7,7 @@ import { annotated, apiGroupOf, NEVER_PRUNE, type Manifest } from '../../constru
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { kinds } from '../../crds/kinds.js';
+import { chartMirrorOf } from '../catalog/mirror.js';
 import type { Fleet } from '../fleet.js';
 import { chainOf, definitionsPin, liveInstallation, pinnedDefinitions } from './installation.js';
 import { addEachInAFile, layerUnit } from './layer.js';
@@ -28,12 +29,12 @@ function baseLayer({ intent: { settings }, installation }: Fleet): Unit {
   });
 }
 
-function engineLayer({ intent: { settings } }: Fleet): Unit[] {
+function engineLayer({ intent: { settings }, installation }: Fleet): Unit[] {
   const engine = engineOf(settings);
   if (!engine.addFoundation) return [];
   return [
-    layerUnit({ name: FOUNDATION_LAYER, after: [] }, settings, null, (file) =>
-      engine.addFoundation?.(file('engine'), settings),
+    layerUnit({ name: FOUNDATION_LAYER, after: [] }, settings, installation?.spec.imageMirror, (file, mirror) =>
+      engine.addFoundation?.(file('engine'), settings, mirror),
     ),
   ];
 }
@@ -45,10 +46,14 @@ function engineSettingsLayer({ intent: { settings } }: Fleet): Unit[] {
 }
 
 /** The whole catalog's repositories, used or not: else a cluster's first use of one would change a shared file. */
-function chartsLayer({ intent: { settings }, catalog }: Fleet, after: string[]): Unit {
-  const urls = [...new Set(Object.values(catalog).map(({ chart }) => chart.repository))];
-  return layerUnit({ name: 'charts', after }, settings, urls, (file, input) => {
-    for (const url of input) new ChartSource(file(sharedSourceOf(url).name), 'Source', { url });
+function chartsLayer({ intent: { settings }, catalog, installation }: Fleet, after: string[]): Unit {
+  const mirror = installation && chartMirrorOf(installation.spec);
+  const sources = [...new Set(Object.values(catalog).map(({ chart }) => chart.repository))].map((url) => ({
+    url,
+    secretName: url === mirror ? installation?.spec.chartMirrorSecretRef?.name : undefined,
+  }));
+  return layerUnit({ name: 'charts', after }, settings, sources, (file, input) => {
+    for (const source of input) new ChartSource(file(sharedSourceOf(source.url).name), 'Source', source);
   });
 }
 

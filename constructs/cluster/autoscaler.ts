@@ -1,5 +1,6 @@
 import { Construct } from 'constructs';
 import { minorOf } from '../../crds/units.js';
+import { mirrored } from '../image-mirror.js';
 import { KubeObject } from '../kube-object.js';
 import { CLUSTER_LABEL, type StringMap } from '../manifest.js';
 import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../upstream/cluster-api.js';
@@ -68,7 +69,10 @@ export class Autoscaler extends Construct {
     const labels = { 'app.kubernetes.io/name': 'cluster-autoscaler', [CLUSTER_LABEL]: cluster.metadata.name };
     const container = {
       name: 'cluster-autoscaler',
-      image: `registry.k8s.io/autoscaling/cluster-autoscaler:${autoscalerVersion(cluster.spec.controlPlane.version)}`,
+      image: mirrored(
+        `registry.k8s.io/autoscaling/cluster-autoscaler:${autoscalerVersion(cluster.spec.controlPlane.version)}`,
+        cluster.imageMirror,
+      ),
       command: ['/cluster-autoscaler'],
       args: [
         '--cloud-provider=clusterapi',

@@ -33,6 +33,8 @@ export interface Cluster {
   readonly provider: ProviderConfig;
   /** Whose tokens its API server accepts. */
   readonly issuer?: TrustedIssuer;
+  /** The registry that stands in for all others. */
+  readonly imageMirror?: string;
 }
 
 export const isTombstone = (cluster: { spec: Pick<TenantClusterSpec, 'state'> }): boolean =>

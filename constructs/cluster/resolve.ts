@@ -15,6 +15,7 @@ export interface Surroundings {
   readonly platform?: SpecOf<'ButlerConfig'>;
   readonly team?: SpecOf<'Team'>;
   readonly issuer?: TrustedIssuer;
+  readonly imageMirror?: string;
 }
 
 type Bootstrap = Cluster['spec']['bootstrap'];
@@ -54,7 +55,7 @@ function resolveExposure(own?: Exposure, platform?: Exposure): Exposure | undefi
 export function resolveCluster(
   { metadata, spec }: Pick<Resource<'TenantCluster'>, 'metadata' | 'spec'>,
   provider: ProviderConfig,
-  { platform = {}, team = {}, issuer }: Surroundings = {},
+  { platform = {}, team = {}, issuer, imageMirror }: Surroundings = {},
 ): Cluster {
   const teamDefaults = team.clusterDefaults ?? {};
   const version =
@@ -100,6 +101,7 @@ export function resolveCluster(
     metadata: { ...metadata, namespace: metadata.namespace ?? SYSTEM_NAMESPACE },
     provider,
     issuer,
+    imageMirror,
     spec: {
       ...spec,
       providerConfigRef: { name: provider.metadata.name },

@@ -36,8 +36,12 @@ const patches = (): KustomizePatch[] => [
 /** Flux does not read the short form, `git@host:path`. */
 const fluxUrl = (url: string): string => (url.includes('://') ? url : `ssh://${url.replace(/:\/?/, '/')}`);
 
-export function addFlux(scope: Construct, { repositoryUrl = '', baseBranch, path = '' }: FleetSettings): void {
-  const source = { ...FLUX_RELEASE, path: 'manifests/install', kustomize: { patches: patches() } };
+export function addFlux(scope: Construct, settings: FleetSettings, imageMirror?: string): void {
+  const { repositoryUrl = '', baseBranch, path = '' } = settings;
+  const images = imageMirror
+    ? ['fluxcd/source-controller', 'fluxcd/helm-controller'].map((image) => `${image}=${imageMirror}/${image}`)
+    : undefined;
+  const source = { ...FLUX_RELEASE, path: 'manifests/install', kustomize: { patches: patches(), images } };
   new KubeObject(scope, 'Flux', application({ name: 'butler-flux', source, namespace: FLUX_NAMESPACE }));
 
   const { kind, name, namespace } = FLEET_SOURCE;

@@ -55,7 +55,7 @@ export interface Engine {
   /** Annotations for each object of a layer in the chain, where its sync object cannot hold the order. */
   orderIn?(link: ChainLink): StringMap;
   /** Adds what the engine itself needs in the management cluster. It becomes the first platform layer. */
-  addFoundation?(scope: Construct, settings: FleetSettings): void;
+  addFoundation?(scope: Construct, settings: FleetSettings, imageMirror?: string): void;
   /** Adds to the engine's own configuration. It is a layer apart, so that a site's refusing it blocks no other. */
   addSettings?(scope: Construct): void;
   /** Faults of butler.yaml. */

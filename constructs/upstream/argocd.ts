@@ -25,7 +25,7 @@ export interface ApplicationSource {
   readonly targetRevision: string;
   readonly path: string;
   readonly directory?: { readonly recurse: boolean; readonly include: string };
-  readonly kustomize?: { readonly patches: readonly KustomizePatch[] };
+  readonly kustomize?: { readonly patches: readonly KustomizePatch[]; readonly images?: readonly string[] };
 }
 
 export type Application = WithSpec<{

@@ -1,4 +1,5 @@
-import { apiGroupOf, NEVER_PRUNE, type LooseManifest } from '../../constructs/manifest.js';
+import { ADDON_LABEL, apiGroupOf, NEVER_PRUNE, type LooseManifest } from '../../constructs/manifest.js';
+import { getAt } from '../../crds/data.js';
 import { identityOf } from '../../crds/kinds.js';
 import { fileDiagnostic } from '../diagnostic.js';
 import { pairUp } from '../plan/rendered-diff.js';
@@ -8,6 +9,12 @@ const keyOf = (object: LooseManifest): string => `${apiGroupOf(object.apiVersion
 
 const isExempt = ({ metadata }: LooseManifest): boolean =>
   Object.entries(NEVER_PRUNE).every(([key, value]) => metadata.annotations?.[key] === value);
+
+/** Flux uninstalls nothing when it deletes a suspended release, and an addon's values are only read. */
+const isHarmless = (object: LooseManifest): boolean =>
+  object.kind === 'HelmRelease'
+    ? getAt(object, ['spec', 'suspend']) === true
+    : object.kind === 'ConfigMap' && !!object.metadata.labels?.[ADDON_LABEL];
 
 const EXEMPTION = Object.entries(NEVER_PRUNE)
   .map(([key, value]) => `\`${key}: ${value}\``)
@@ -20,7 +27,7 @@ export const moveRule: Rule = function* ({ diff, after: loaded }) {
   for (const [folder, objectsOf] of diff.units) {
     const objects = objectsOf();
     for (const [key, { before, after }] of pairUp(objects.before, objects.after, keyOf)) {
-      if (before && !after && !isExempt(before)) departures.set(key, folder);
+      if (before && !after && !isExempt(before) && !isHarmless(before)) departures.set(key, folder);
       if (after && !before) arrivals.push({ key, identity: identityOf(after), to: folder });
     }
   }
@@ -28,7 +35,9 @@ export const moveRule: Rule = function* ({ diff, after: loaded }) {
     const from = departures.get(key);
     if (!from) continue;
     const message = `${identity} moves from ${from} to ${to}, so the engine could delete it and create it again`;
-    const help = `merge its removal first; or, to keep it, first merge the annotations ${EXEMPTION}`;
+    const isAddon = identity.startsWith('HelmRelease ') && from.endsWith('/platform/config');
+    const keep = isAddon ? '`paused: true` on its ManagementAddon' : `the annotations ${EXEMPTION}`;
+    const help = `merge its removal first; or, to keep it, first merge ${keep}`;
     const written = loaded.objects.get(identity)?.object;
     yield written
       ? loaded.diagnose(written, { path: ['metadata', 'name'], message, help })

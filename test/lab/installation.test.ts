@@ -30,10 +30,10 @@ describeLab('a ButlerInstallation', () => {
   const flux = rendered();
 
   /** Namespaces first, as both engines do. The server refuses a field that it does not know. */
-  async function apply(objects, options = {}) {
-    const namespaces = objects.filter(({ kind }) => kind === 'Namespace');
-    if (namespaces.length > 0) await server.apply(namespaces);
-    return server.apply(objects, options);
+  async function apply(objects, { dryRun = false } = {}): Promise<any[]> {
+    const options = { fieldManager: 'test', force: true };
+    await Promise.all(objects.filter(({ kind }) => kind === 'Namespace').map((each) => admin.apply(each, options)));
+    return Promise.all(objects.map((each) => admin.apply(each, { ...options, dryRun })));
   }
   const layers = (from, ...names) => under(from, ...names.map((name) => `platform/${name}/`));
   const setStatus = (object, status) =>
@@ -51,8 +51,9 @@ describeLab('a ButlerInstallation', () => {
 
   beforeAll(async () => {
     const crds = [
-      'argo-cd',
-      'cert-manager',
+      'argo-cd/argoproj.io_applications.yaml',
+      'argo-cd/argoproj.io_appprojects.yaml',
+      'cert-manager/cert-manager.io_clusterissuers.yaml',
       'cluster-api-operator',
       'metallb',
       'steward/steward.butlerlabs.dev_datastores.yaml',
@@ -94,7 +95,9 @@ describeLab('a ButlerInstallation', () => {
       { phase: 'Ready', version: '0.1.0' },
       { 'infrastructure-aws': { state: 'Ready', installedVersion: 'v2.11.1' }, 'issuer-public': { state: 'Ready' } },
     );
-    expect(controller.entries().filter(({ level, error }) => level === 'error' || /forbidden/i.test(error))).toEqual([]);
+    expect(controller.entries().filter(({ level, error }) => level === 'error' || /forbidden/i.test(error))).toEqual(
+      [],
+    );
   });
 
   it('follows an upgrade, and is not Ready while a pod of the old version serves', async () => {
@@ -131,14 +134,14 @@ describeLab('a ButlerInstallation', () => {
       metadata: { name: `pod-${index}`, namespace: 'steward-system' },
       spec: { ...spec, serviceAccountName: undefined },
     }));
-    await server.apply([
+    await apply([
       { ...namespaceNamed('steward-system'), metadata: { name: 'steward-system', labels } },
       { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'default', namespace: 'steward-system' } },
     ]);
 
-    expect(await server.apply([...jobs, ...pods], { dryRun: true })).toHaveLength(2 + 2 + 3 + PROVIDER_TYPES.length);
+    expect(await apply([...jobs, ...pods], { dryRun: true })).toHaveLength(2 + 2 + 3 + PROVIDER_TYPES.length);
     const careless = { ...pods[0], spec: { containers: [{ name: 'main', image: 'main' }] } };
-    await expect(server.apply(careless, { dryRun: true })).rejects.toThrow('violates PodSecurity');
+    await expect(apply([careless], { dryRun: true })).rejects.toThrow('violates PodSecurity');
   });
 
   it('applies every layer under Argo CD, with a mirror and nginx', async () => {

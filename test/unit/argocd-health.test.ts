@@ -52,6 +52,20 @@ describe("Argo CD's health rules", () => {
 
   it.each([
     ['new', undefined, 'Progressing'],
+    ['ready at its last version', { installedVersion: 'v1.0.0', ...having('Ready', 'True') }, 'Progressing'],
+    ['ready at this version', { installedVersion: 'v2.0.0', ...having('Ready', 'True') }, 'Healthy'],
+    ['refused', having('PreflightCheckPassed', 'False'), 'Degraded'],
+  ])('read a provider that is %s', async (_, status, expected) => {
+    const provider = {
+      apiVersion: 'operator.cluster.x-k8s.io/v1alpha2',
+      kind: 'CoreProvider',
+      spec: { version: 'v2.0.0' },
+    };
+    expect(await healthOf(provider, status)).toMatchObject({ status: expected });
+  });
+
+  it.each([
+    ['new', undefined, 'Progressing'],
     ['installing', having('Ready', 'Unknown'), 'Progressing'],
     ['installed', having('Ready', 'True'), 'Healthy'],
     ['installed before its last change', having('Ready', 'True', 1), 'Progressing'],

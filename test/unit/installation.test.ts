@@ -1,9 +1,22 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
+import { builtInCatalog } from '../../apps/catalog/index.js';
+import { mirrorValues } from '../../apps/catalog/mirror.js';
 import { CURRENT_RELEASE } from '../../apps/releases.js';
 import { mirrored } from '../../constructs/image-mirror.js';
 import { installationStatus } from '../../controllers/status/installation-status.js';
 import { TOOL_VERSION } from '../../gitops/tool.js';
-import { cluster, errorsOf, fleetOf, harvesterProvider, load, objectsIn, resource, synth } from '../support/fleet.js';
+import {
+  cluster,
+  errorsOf,
+  fleetOf,
+  harvesterProvider,
+  load,
+  objectsIn,
+  PROJECT,
+  resource,
+  synth,
+} from '../support/fleet.js';
 import { EVERYTHING, healthOf, IMAGE, installation, installed } from '../support/installation.js';
 import { ONLY_PROGRAMS, releaseAt } from '../support/installation.js';
 import { reviewOf } from '../support/review.js';
@@ -102,6 +115,21 @@ describe('the layers of an installation', () => {
     ).toEqual(['config.staticClients[1].secret', 'config.connectors[0].config.clientSecret']);
   });
 
+  it("let the console and the CLI sign in through the IdentityProvider's client of Dex", () => {
+    const oidc = { issuer: 'https://dex.example.com', clientID: 'butler' };
+    const { dex, domain } = EVERYTHING;
+    const fleet = synth(
+      installed({ ...ONLY_PROGRAMS, ingress: {}, dex, domain }, [
+        resource('IdentityProvider', 'dex', { type: 'oidc', oidc }),
+      ]),
+    );
+    expect(fleet.valuesOf('dex').config.staticClients.map(({ redirectURIs }) => redirectURIs)).toEqual([
+      ['https://console.example.com/auth/callback', 'http://127.0.0.1:8000/callback', '/device/callback'],
+      ['https://wiki.example.com/callback'],
+    ]);
+    expect(fleet.get('Ingress', 'butler-console').spec.rules[0].host).toBe('console.example.com');
+  });
+
   it('give a bootstrapped cluster its network, its addresses and its own provider', () => {
     const network = { loadBalancerPool: { start: '192.0.2.200', end: '192.0.2.210' } };
     const own = resource('ClusterBootstrap', 'main', {
@@ -140,6 +168,24 @@ describe('the layers of an installation', () => {
     expect(fleet.get('PodDisruptionBudget', 'butler-controller').spec.selector).toEqual(spec.selector);
   });
 
+  it('cost the import of cdk8s-plus only where they run a program', () => {
+    const probe = `
+      import { createRequire } from 'node:module';
+      const { unitsOf } = await import('./dist/apps/units/index.js');
+      const { loadFleet } = await import('./dist/gitops/intent/load.js');
+      const { render } = await import('./dist/gitops/render/render.js');
+      for (const text of process.argv.slice(1)) {
+        const { fleet } = loadFleet({ files: new Map([['fleet/platform/a.yaml', Buffer.from(text)]]), links: [] });
+        [...render(unitsOf(fleet))];
+        console.log(Object.keys(createRequire(import.meta.url).cache).some((path) => path.includes('cdk8s-plus')));
+      }`;
+    const fleets = [installation({ controller: off }), installation()].map((each) => JSON.stringify(each));
+    const printed = execFileSync(process.execPath, ['--input-type=module', '--eval', probe, ...fleets], {
+      cwd: PROJECT,
+    });
+    expect(printed.toString()).toBe('false\ntrue\n');
+  });
+
   it('name no registry or chart repository but the mirror', () => {
     const mirror = 'mirror.example.com:5000/hub';
     const fleet = synth(installed({ ...EVERYTHING, imageMirror: mirror }));
@@ -156,6 +202,31 @@ describe('the layers of an installation', () => {
       'm.example/velero/velero',
       'm.example/a/b',
     ]);
+  });
+});
+
+describe('a mirror', () => {
+  it('has values for every addon of the catalog that runs a pod', () => {
+    const unreached = Object.keys(builtInCatalog).filter(
+      (name) => !JSON.stringify(mirrorValues(name as any, 'm.example')).includes('m.example'),
+    );
+    expect(unreached.sort()).toEqual(['istio-base', 'linkerd-crds']);
+  });
+
+  it("reaches the catalog's addons and hosted control planes, and replaces no machine", async () => {
+    const machinePools = [{ name: 'default', autoscaling: { min: 1, max: 3 } }];
+    const mirror = { imageMirror: 'mirror.example.com', chartMirrorSecretRef: { name: 'mirror' } };
+    const [before, after] = [{}, mirror].map((spec) => withCluster(spec, { machinePools }));
+    const { get, valuesOf } = synth(after);
+    const source = get('HelmRepository', get('HelmRelease', 'shop-cilium').spec.chart.spec.sourceRef.name);
+
+    expect(source.spec).toMatchObject({ url: 'oci://mirror.example.com/charts', secretRef: { name: 'mirror' } });
+    expect(valuesOf('shop-cilium').image.repository).toBe('mirror.example.com/cilium/cilium');
+    expect(get('StewardControlPlane').spec.registry).toBe('mirror.example.com');
+    expect(JSON.stringify(get('Deployment', 'shop-autoscaler'))).toContain('"mirror.example.com/autoscaling/');
+    const { plan } = await reviewOf(before, after);
+    expect(plan).toMatchObject({ rating: 'disruptive', totals: { machinesReplaced: 0 } });
+    expect(plan.changes.find(({ name }) => name === 'shop').controlPlaneRestartedBy).not.toEqual([]);
   });
 });
 
@@ -272,7 +343,7 @@ describe('a change to an installation', () => {
     });
     const to = installed({ cilium: {} }, []);
     expect((await reviewOf(from(false), to)).errors).toMatchObject([
-      { message: expect.stringContaining('could uninstall it') },
+      { help: expect.stringContaining('`paused: true`') },
     ]);
     expect((await reviewOf(from(true), to)).errors).toEqual([]);
   });
