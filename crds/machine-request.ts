@@ -79,9 +79,13 @@ export type MachineRequestState = z.output<z.ZodObject<typeof status>>;
 /** A machine is made once, so an edit would have no effect. */
 const FIXED_FIELDS = [...Object.keys(machineSize), 'publicAddress', 'loadBalancerTarget'];
 
+// The API server cannot estimate the cost of comparing two optional values.
+const isUnchanged = (field: string): string =>
+  `has(self.${field}) == has(oldSelf.${field}) && (!has(self.${field}) || self.${field} == oldSelf.${field})`;
+
 const RULES = [
   { rule: '!has(oldSelf.id) || has(self.id)', message: 'id cannot be removed' },
-  ...FIXED_FIELDS.map((field) => ({ rule: `self.?${field} == oldSelf.?${field}`, message: `${field} is immutable` })),
+  ...FIXED_FIELDS.map((field) => ({ rule: isUnchanged(field), message: `${field} is immutable` })),
 ];
 
 export const machineRequest = defineKind({

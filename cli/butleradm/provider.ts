@@ -3,6 +3,7 @@ import type { Operation } from '../../gitops/operations/operation.js';
 import { ChangeCommand } from '../change-command.js';
 import { table } from '../print/table.js';
 import { ViewCommand } from '../view-command.js';
+import { ProviderValidate } from './provider-validate.js';
 
 const category = 'Providers';
 
@@ -104,4 +105,11 @@ class ProviderDelete extends ChangeCommand {
   }
 }
 
-export const providerCommands = [ProviderList, ProviderGet, ProviderCreate, ProviderUpdate, ProviderDelete];
+export const providerCommands = [
+  ProviderList,
+  ProviderGet,
+  ProviderCreate,
+  ProviderUpdate,
+  ProviderDelete,
+  ProviderValidate,
+];

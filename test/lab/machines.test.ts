@@ -3,10 +3,12 @@ import { describeLab, startApiServer, type ApiServer } from '../support/lab/inde
 import { startAws } from '../support/machines/aws.js';
 import { startAzure } from '../support/machines/azure.js';
 import { driverContract } from '../support/machines/contract.js';
+import { controllerSuite } from '../support/machines/controller.js';
 import { newAuthority, type Authority } from '../support/machines/front.js';
 import { startGcp } from '../support/machines/gcp.js';
 import { startHarvester } from '../support/machines/harvester.js';
 import { startNutanix } from '../support/machines/nutanix.js';
+import * as particulars from '../support/machines/particulars.js';
 import { startProxmox } from '../support/machines/proxmox.js';
 import type { Site } from '../support/machines/site.js';
 
@@ -26,23 +28,38 @@ describeLab('machines', () => {
   beforeAll(async () => void (authority = await newAuthority()));
 
   describe('the Proxmox driver', () => {
-    driverContract('proxmox', useSite(startProxmox));
+    const site = useSite(startProxmox);
+    driverContract('proxmox', site);
+    particulars.proxmox(site);
   });
   describe('the Nutanix driver', () => {
-    driverContract('nutanix', useSite(startNutanix));
+    const site = useSite(startNutanix);
+    driverContract('nutanix', site);
+    particulars.nutanix(site);
   });
   describe('the Azure driver', () => {
-    driverContract('azure', useSite(startAzure));
+    const site = useSite(startAzure);
+    driverContract('azure', site);
+    particulars.azure(site);
   });
   describe('the GCP driver', () => {
-    driverContract('gcp', useSite(startGcp));
+    const site = useSite(startGcp);
+    driverContract('gcp', site);
+    particulars.gcp(site);
   });
   describe('the AWS driver', () => {
-    driverContract('aws', useSite(startAws));
+    const site = useSite(startAws);
+    driverContract('aws', site);
+    particulars.aws(site);
   });
   describe('the Harvester driver', () => {
     const site = useSite(async () => startHarvester(authority, await apiServer()));
     afterAll(() => site().kubevirt.stop());
     driverContract('harvester', site);
+    particulars.harvester(site);
+  });
+  describe('the controller', () => {
+    const [proxmox, azure] = [useSite(startProxmox), useSite(startAzure)];
+    controllerSuite(async () => ({ server: await apiServer(), proxmox: proxmox(), azure: azure() }));
   });
 });

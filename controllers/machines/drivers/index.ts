@@ -16,8 +16,8 @@ const drivers: { readonly [T in ProviderType]: () => Promise<DriverFactory<T>> }
 
 export interface Access {
   readonly config: ProviderConfig;
-  /** The entries of its Secret, decoded. */
-  readonly credentials: StringMap;
+  /** The entries of its Secret, decoded, if that exists. */
+  readonly credentials: StringMap | undefined;
   /** For each call. @default 30 */
   readonly timeoutSeconds?: number;
   /** Skips the check of the API's certificate. @default the ProviderConfig's setting */
@@ -34,14 +34,15 @@ async function openDriver({ timeoutSeconds = 30, insecure, ...access }: Access):
   const settings = config.spec[type];
   if (!settings)
     throw finalError('InvalidProvider', `ProviderConfig ${config.metadata.name} has no spec.${type}`, 'add it');
-  const missing = MACHINE_TRAITS[type].credentialKeys.filter((key) => !credentials[key]);
-  if (missing.length > 0) {
-    const message = `the Secret ${credentialsLocation(config)?.name} lacks ${missing.join(' and ')}`;
+  const missing = MACHINE_TRAITS[type].credentialKeys.filter((key) => !credentials?.[key]);
+  if (!credentials || missing.length > 0) {
+    const message = `the Secret ${credentialsLocation(config)?.name} ${credentials ? `lacks ${missing.join(' and ')}` : 'does not exist'}`;
     throw finalError('InvalidCredentials', message, setCredentials(config));
   }
   const open = (await drivers[type]()) as DriverFactory<ProviderType>;
   return open({
     ...access,
+    credentials,
     settings,
     timeoutSeconds,
     insecure: insecure || ('insecure' in settings && !!settings.insecure),

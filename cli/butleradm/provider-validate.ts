@@ -1,0 +1,102 @@
+import { Command, Option } from 'clipanion';
+import type { Fleet } from '../../apps/fleet.js';
+import type { StringMap } from '../../controllers/kube/objects.js';
+import type { Check } from '../../controllers/machines/index.js';
+import type { Resource } from '../../crds/kinds.js';
+import { toSeconds } from '../../crds/units.js';
+import { ButlerError } from '../../gitops/errors.js';
+import { EXIT, UsageMistake } from '../command.js';
+import { timeoutOption } from '../live/live-command.js';
+import type { Palette } from '../print/printer.js';
+import { ViewCommand } from '../view-command.js';
+
+type ProviderConfig = Resource<'ProviderConfig'>;
+
+const OR_GIVE = 'pass the credentials with --credential KEY=FILE';
+const LONGEST_SECONDS = 24 * 3600;
+
+function describe({ subject, ok, message, remedy }: Check, colours: Palette): string {
+  const line = `${ok ? colours.green('ok    ') : colours.red('failed')}  ${subject.padEnd(11)}  ${message.replace(/\p{Cc}+/gu, ' ')}`;
+  return ok ? line : `${line}\n${' '.repeat(21)}${colours.cyan('help')}: ${remedy}`;
+}
+
+export class ProviderValidate extends ViewCommand {
+  static override paths = [['provider', 'validate']];
+  static override usage = Command.Usage({
+    category: 'Providers',
+    description: "Check a provider's credentials, images and network",
+    details: 'It calls the provider from this host, and changes nothing. It exits with 1 if a check fails.',
+    examples: [
+      ["With the management cluster's Secret", '$0 provider validate lab'],
+      ['Before anything is merged', '$0 provider validate lab --local --credential kubeconfig=harvester.yaml'],
+    ],
+  });
+
+  name = Option.String();
+  timeout = timeoutOption('How long to wait for each answer of the provider. Default: 30s');
+  insecure = Option.Boolean('--insecure', false, { description: "Skip the check of the provider's certificate" });
+  credentials = Option.Array('--credential', [], {
+    description: "KEY=FILE, or KEY=- for standard input. Default: the management cluster's Secret",
+  });
+
+  protected async run(): Promise<number> {
+    const timeoutSeconds = toSeconds(this.timeout ?? '30s');
+    if (timeoutSeconds === 0 || timeoutSeconds > LONGEST_SECONDS) throw new UsageMistake('--timeout takes 1s to 24h');
+    const files = this.credentialFiles();
+    const { findResource } = await import('../../gitops/operations/find.js');
+    const { fleet } = (await this.view({ withForge: false })).loaded;
+    const config = findResource(fleet, 'ProviderConfig', this.name);
+    const credentials = await (files.length > 0 ? this.fromFiles(config, files) : this.fromCluster(config, fleet));
+    const { checkProvider } = await import('../../controllers/machines/index.js');
+    const checks = await checkProvider({ config, credentials, insecure: this.insecure, timeoutSeconds });
+    const healthy = checks.every(({ ok }) => ok);
+    await this.printer.result({ name: this.name, type: config.spec.type, healthy, checks }, (colours) =>
+      checks.map((check) => describe(check, colours)).join('\n'),
+    );
+    return healthy ? EXIT.done : EXIT.failed;
+  }
+
+  /** Nothing of a wrong flag is echoed: it may be the value, given by mistake. */
+  private credentialFiles(): [key: string, path: string][] {
+    return this.credentials.map((written) => {
+      const [, key, path] = /^([-.\w]+)=(.+)$/s.exec(written) ?? [];
+      if (!key || !path) throw new UsageMistake('--credential takes KEY=FILE');
+      return [key, path];
+    });
+  }
+
+  private async fromFiles(config: ProviderConfig, files: readonly [string, string][]): Promise<StringMap> {
+    const [{ readInput }, { credentialEntries }] = await Promise.all([
+      import('../input.js'),
+      import('../../gitops/secrets/entries.js'),
+    ]);
+    const given = new Map<string, Buffer>();
+    for (const [key, path] of files) {
+      const value = await readInput(path, this.context).catch(() => {
+        throw new ButlerError(
+          `cannot read the file for the credential ${key}`,
+          'give the path of a file that holds it',
+        );
+      });
+      given.set(key, value);
+    }
+    return Object.fromEntries([...credentialEntries([config], given)].map(([key, value]) => [key, value.toString()]));
+  }
+
+  private async fromCluster(config: ProviderConfig, fleet: Fleet): Promise<StringMap | undefined> {
+    const [{ readSecret }, { credentialsLocation }, { KubeError }] = await Promise.all([
+      import('../../controllers/machines/index.js'),
+      import('../../crds/providers/machines.js'),
+      import('../../controllers/kube/index.js'),
+    ]);
+    const place = credentialsLocation(config);
+    try {
+      const { client } = await this.managementCluster(fleet);
+      return place && (await readSecret(client, place));
+    } catch (error) {
+      if (error instanceof KubeError)
+        throw new ButlerError(`cannot read the provider's Secret: ${error.message}`, OR_GIVE);
+      throw error instanceof ButlerError ? new ButlerError(error.message, `${error.help}; or ${OR_GIVE}`) : error;
+    }
+  }
+}
