@@ -19,7 +19,10 @@ import { HttpError, notFound } from './failure.js';
 import { requireOperator } from './rules.js';
 import type { Viewer } from './viewer.js';
 
-const text = z.string().max(300);
+const text = z
+  .string()
+  .max(300)
+  .regex(/^\P{Cc}*$/u, 'write one line of text');
 const [words, count] = [text.optional(), z.number().optional()];
 const shape = {
   ...{ replicas: count, min: count, max: count, cpu: count },

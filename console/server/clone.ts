@@ -20,6 +20,8 @@ function environmentFor({ url, token }: Remote): NodeJS.ProcessEnv {
   const settings = [
     ['user.name', 'Butler console'],
     ['user.email', 'butler-console@localhost'],
+    ['http.lowSpeedLimit', '1'],
+    ['http.lowSpeedTime', '30'],
     // In a container, nothing would reap it.
     ['gc.autoDetach', 'false'],
     ...(token && /^https?:/.test(url) ? [[`http.${url}.extraHeader`, header]] : []),

@@ -25,10 +25,11 @@ interface Attempt {
 }
 
 const CALLBACK = '/auth/callback';
+const GO_BUTLER_CALLBACK = '/api/auth/callback';
 const ATTEMPT_SECONDS = 600;
 const TIMEOUT_SECONDS = 15;
-/** It goes into commits and pull requests, where it must stay plain text. */
-const PLAIN_ADDRESS = /^[^\s\p{C}<>`]{1,254}$/u;
+/** It goes into commits and pull requests as plain text. Beyond ASCII, a letter's lower case may spell another address. */
+const PLAIN_ADDRESS = /^(?!.*[<>`])[!-~]{1,254}$/;
 /** A browser drops a cookie of more than 4 KB. */
 const MOST_GROUP_BYTES = 1800;
 
@@ -93,7 +94,7 @@ function personIn(claims: unknown, provider: IdentityProvider, fleet: Fleet): Om
     throw new SignInFailure('refused', `${email} is not of the domain ${hostedDomain}`);
   return {
     email,
-    name: (typeof name === 'string' && name.slice(0, 80)) || undefined,
+    name: (typeof name === 'string' && name.replace(/\p{C}/gu, '').slice(0, 80)) || undefined,
     groups: groupsKnownTo(fleet, claim(groupsClaim)),
     identityProvider: provider.metadata.name,
   };
@@ -102,7 +103,12 @@ function personIn(claims: unknown, provider: IdentityProvider, fleet: Fleet): Om
 export function addOidcRoutes(app: FastifyInstance, context: Context, shared: SharedState): void {
   const { sessions, store, mode, log } = context;
   const attempts = throttle(app, { max: 120, minutes: 1 });
-  const callbackOf = ({ spec }: IdentityProvider): URL => new URL(spec.oidc.redirectURL ?? CALLBACK, mode.url);
+
+  function callbackOf({ spec }: IdentityProvider): URL {
+    const url = new URL(spec.oidc.redirectURL ?? CALLBACK, mode.url);
+    if ([CALLBACK, GO_BUTLER_CALLBACK].some((path) => url.href === mode.url.origin + path)) return url;
+    throw new ButlerError(`the redirectURL does not lead back here: remove it, or write ${mode.url.origin}${CALLBACK}`);
+  }
 
   function providerNamed(name: unknown): IdentityProvider {
     const provider = store.state.loaded.fleet.resources.get('IdentityProvider', String(name));
@@ -152,7 +158,7 @@ export function addOidcRoutes(app: FastifyInstance, context: Context, shared: Sh
     return mode.url.origin + attempt.next;
   }
 
-  const steps = { '/auth/login/:provider': begin, [CALLBACK]: finish };
+  const steps = { '/auth/login/:provider': begin, [CALLBACK]: finish, [GO_BUTLER_CALLBACK]: finish };
   for (const [path, step] of Object.entries(steps)) {
     app.get(path, { config: { rule: 'anyone' } }, async (request, reply) => {
       await attempts(request, reply);

@@ -1,12 +1,15 @@
-// The built butler-console with only the rights that it declares, beside a real API server, and Gitea as forge and issuer.
+// The built butler-console with only the rights that a fleet renders for it, beside a real API server, and Gitea as forge and issuer.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { KubeClient } from '../../../controllers/kube/index.js';
-import { CONSOLE, CONSOLE_RULES, CONSOLE_SIGN_OUTS, consoleRulesByNamespace } from '../../../crds/console.js';
+import { CONSOLE, CONSOLE_SIGN_OUTS } from '../../../crds/console.js';
 import { customResourceDefinition } from '../../../crds/custom-resource-definition.js';
+import { DEFAULT_SETTINGS } from '../../../crds/fleet-settings.js';
 import { findPullRequest, mergePullRequest } from '../../../gitops/proposals/merge.js';
-import { type FleetFiles, load, PROJECT, resource } from '../fleet.js';
+import { renderedAccount } from '../accounts.js';
+import { type FleetFiles, PROJECT, resource, synth } from '../fleet.js';
+import { installation, ONLY_PROGRAMS } from '../installation.js';
 import { type ApiServerOptions, startApiServer } from '../lab/api-server.js';
 import { crdsEstablished } from '../lab/crds.js';
 import { startIssuer } from '../lab/oidc.js';
@@ -27,7 +30,6 @@ export interface ConsoleLabOptions {
   readonly pollSeconds?: number;
 }
 
-const RBAC = 'rbac.authorization.k8s.io';
 const KINDS = ['TenantCluster', 'ManagementAddon', 'ButlerInstallation'] as const;
 
 export const secretOf = (name: string, stringData: object, namespace = CONSOLE.namespace) => ({
@@ -36,18 +38,6 @@ export const secretOf = (name: string, stringData: object, namespace = CONSOLE.n
   metadata: { name, namespace },
   stringData,
 });
-
-function grant(rules: readonly object[], namespace?: string) {
-  const [kind, metadata] = [namespace ? 'Role' : 'ClusterRole', { name: CONSOLE.name, namespace }];
-  const binding = {
-    roleRef: { apiGroup: RBAC, kind, name: CONSOLE.name },
-    subjects: [{ kind: 'ServiceAccount', ...CONSOLE }],
-  };
-  return [
-    { apiVersion: `${RBAC}/v1`, kind, metadata, rules },
-    { apiVersion: `${RBAC}/v1`, kind: `${kind}Binding`, metadata, ...binding },
-  ];
-}
 
 /** Gitea has the users alice, olga, vic and sam, all with `gitea.password`. Its pages are behind a private CA. */
 export async function startConsoleLab({ files = {}, apiServer = {}, pollSeconds = 1 }: ConsoleLabOptions = {}) {
@@ -79,23 +69,21 @@ export async function startConsoleLab({ files = {}, apiServer = {}, pollSeconds 
   const origin = { forge: 'gitea', remote: repository.pushUrl } as const;
   const workspace = await foundIn(sandbox.path('fleet'), intent, origin, { GITEA_TOKEN: adminToken });
 
-  const { resources } = load(intent).fleet;
-  const named = consoleRulesByNamespace(resources.all('User'), resources.all('IdentityProvider'));
-  const identity = { apiGroups: [''], resources: ['configmaps'], resourceNames: ['butler-fleet'], verbs: ['get'] };
+  const installed = {
+    ...Object.fromEntries(Object.entries(intent).filter(([path]) => path.startsWith('fleet/platform/'))),
+    'butler.yaml': { ...DEFAULT_SETTINGS, name: FLEET },
+    'fleet/platform/installation.yaml': installation(ONLY_PROGRAMS),
+  };
+  const { objects, all } = synth(installed);
+  const kubeconfig = await renderedAccount(api, CONSOLE.name, installed);
   await api.apply([
     ...KINDS.map(customResourceDefinition),
-    ...[CONSOLE.namespace, ...resources.all('Team').map(({ metadata }) => metadata.name)].map(namespaceNamed),
-    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: CONSOLE },
-    { apiVersion: 'v1', kind: 'ConfigMap', metadata: CONSOLE_SIGN_OUTS },
-    { apiVersion: 'v1', kind: 'ConfigMap', metadata: { ...CONSOLE, name: 'butler-fleet' }, data: { name: FLEET } },
-    ...grant([...CONSOLE_RULES, identity]),
-    ...[...named].flatMap(([namespace, rules]) => grant(rules, namespace)),
+    ...all('Team').map(({ metadata }) => namespaceNamed(metadata.name)),
+    ...objects.filter(({ metadata }) => ['butler-fleet', CONSOLE_SIGN_OUTS.name].includes(metadata.name)),
     secretOf('gitea', { 'client-secret': client_secret }),
     secretOf(CONSOLE.name, { 'signing-key': signing.pem, 'repository-url': repository.url, 'forge-token': token }),
   ]);
   await crdsEstablished(api);
-  const account = await api.kubectlOrThrow(['create', 'token', CONSOLE.name, '-n', CONSOLE.namespace]);
-  const kubeconfig = sandbox.write('kubeconfig', api.kubeconfigText.replace(api.token, account.trim()));
   const kube = await KubeClient.load({ text: api.kubeconfigText });
 
   /** Gives its own address. Every replica believes itself to be at `url`. */
