@@ -72,8 +72,16 @@ function Health({ live, version, repository, groups, providers, diagnostics }: P
           Butler: version,
           Forge: forge,
           'Sync engine': engine,
-          'Base branch': `${branch} at ${commit.slice(0, 7)}`,
-          Fetched: fetchedAt && <Ago time={fetchedAt} />,
+          'Base branch': (
+            <>
+              {branch} at {commit.slice(0, 7)}{' '}
+              {fetchedAt && (
+                <p className="faint small">
+                  fetched <Ago time={fetchedAt} />
+                </p>
+              )}
+            </>
+          ),
         }}
       />
       <div className="columns wide">

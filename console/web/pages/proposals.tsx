@@ -21,7 +21,7 @@ function Machines({ totals }: ProposalSummary): ReactNode {
   if (!totals) return null;
   const fates = FATES.filter(({ key }) => totals[key] > 0);
   return (
-    <Group gap="sm" wrap="nowrap" className="nowrap">
+    <Group gap="sm" wrap="nowrap">
       {fates.map(({ key, verb, tone }) => (
         <span key={key} className="toned" data-tone={tone}>
           {totals[key]} {verb}

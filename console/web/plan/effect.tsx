@@ -31,12 +31,12 @@ const show = (value: unknown): string =>
 
 export function BeforeAfter({ before, after }: { before?: unknown; after?: unknown }): ReactNode {
   return (
-    <>
+    <span className="cause">
       <del className="value">{show(before)}</del>
       <ArrowRightIcon className="faint" />
       <VisuallyHidden> becomes </VisuallyHidden>
       <ins className="value">{show(after)}</ins>
-    </>
+    </span>
   );
 }
 

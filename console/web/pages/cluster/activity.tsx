@@ -45,8 +45,8 @@ const MACHINE_COLUMNS: Column<Machine>[] = [
     ),
     sortBy: ({ name }) => name,
   },
-  { title: 'Pool', cell: ({ pool }) => pool, sortBy: ({ pool = '' }) => pool },
   { title: 'Status', cell: (machine) => <MachineStatus {...machine} />, sortBy: ({ isReady }) => `${isReady}` },
+  { title: 'Pool', cell: ({ pool }) => pool, sortBy: ({ pool = '' }) => pool },
   { title: 'Version', cell: ({ version }) => version, sortBy: ({ version = '' }) => version },
   { title: 'Address', cell: ({ address }) => address },
   { title: 'Created', cell: ({ createdAt }) => <Ago time={createdAt} />, sortBy: ({ createdAt = '' }) => createdAt },
@@ -82,7 +82,7 @@ const EVENT_COLUMNS: Column<ClusterEvent>[] = [
     cell: ({ type, reason }) =>
       type === 'Warning' ? <Pill tone="warn">Warning: {reason}</Pill> : <Pill>{reason}</Pill>,
   },
-  { title: 'Object', cell: ({ object }) => <span className="nowrap">{object}</span> },
+  { title: 'Object', cell: ({ object }) => object },
   { title: 'Message', cell: ({ message }) => <p className="prose">{message}</p> },
   { title: 'Times', cell: ({ count }) => count },
 ];

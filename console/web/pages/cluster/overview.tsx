@@ -16,7 +16,7 @@ const POOL_COLUMNS: Column<Pool>[] = [
     title: 'Machines',
     cell: ({ replicas, autoscaling }) => (autoscaling ? `${autoscaling.min}–${autoscaling.max}, autoscaled` : replicas),
   },
-  { title: 'Each', cell: (pool) => <span className="nowrap">{machineSize(pool)}</span> },
+  { title: 'Each', cell: machineSize },
   { title: 'Image', cell: ({ image }) => image },
 ];
 

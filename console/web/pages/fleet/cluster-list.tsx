@@ -33,7 +33,7 @@ const COLUMNS: Column<ClusterRow>[] = [
   { title: 'Version', cell: ({ version }) => version, sortBy: ({ version }) => version },
   {
     title: 'Workers',
-    cell: (row) => <span className="nowrap">{workersOf(row)}</span>,
+    cell: workersOf,
     sortBy: ({ workers }) => `${workers}`,
   },
   { title: 'Provider', cell: ({ provider }) => provider, sortBy: ({ provider }) => provider },
