@@ -334,6 +334,8 @@ export interface ProposalSummary {
 
 export interface ProposalDetail extends ProposalSummary {
   readonly branch: string;
+  /** The commit that this is about. */
+  readonly head: string;
   /** What merging it now would do. Absent if it cannot be merged: see `diagnostics`. */
   readonly plan?: Plan;
   readonly diagnostics: readonly Diagnostic[];
@@ -412,7 +414,7 @@ export type Routes = {
   'POST /api/proposals/:id/refresh': { reply: ChangeResult };
   'POST /api/proposals/:id/close': { reply: ProposalSummary };
   /** In local mode only. One that is not merged is `refused`, and its diagnostics say why. */
-  'POST /api/proposals/:id/merge': { reply: ChangeResult };
+  'POST /api/proposals/:id/merge': { body: { head: string }; reply: ChangeResult };
   'GET /api/catalog': { reply: readonly CatalogEntry[] };
   'GET /api/teams': { reply: readonly Team[] };
   /** For platform admins. */

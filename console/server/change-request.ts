@@ -64,7 +64,7 @@ class Form {
 
   read<T>(schema: z.ZodType<T>, inputs: readonly Input[], initial?: unknown): T {
     const { value, faults } = fromInputs(schema, inputs, initial);
-    for (const { input, message, help } of faults) this.refuse(input, message, help);
+    for (const { input, message, help } of faults) this.refuse(input, message.replace(/^pools\.\d+\./, ''), help);
     return value;
   }
 

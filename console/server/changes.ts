@@ -26,6 +26,8 @@ const NOT_MERGED: Partial<Record<Merged['status'], Omit<Diagnostic, 'severity'>>
   },
 };
 
+const moved = (): HttpError => new HttpError(409, 'the proposal has changed or ended meanwhile', 'look at it again');
+
 export class Changes {
   private last: Promise<unknown> = Promise.resolve();
 
@@ -87,7 +89,7 @@ export class Changes {
       if ((await connection.forge.list()).some((each) => each.id === id && each.headCommit === headCommit))
         return work(connection);
       void this.context.store.sync();
-      throw new HttpError(409, 'the proposal has changed or ended meanwhile', 'look at it again');
+      throw moved();
     });
   }
 
@@ -125,10 +127,12 @@ export class Changes {
     return proposal.summary;
   }
 
-  merge(proposal: OpenProposal, caller: Caller): Promise<ChangeResult> {
+  /** `head` is the commit whose plan the caller has read. */
+  merge(proposal: OpenProposal, head: unknown, caller: Caller): Promise<ChangeResult> {
     // With its own account, the console would lend everyone its right to merge.
     if (this.context.mode.name !== 'local')
       throw new HttpError(403, 'this console does not merge', 'merge it on the forge, or with `butlerctl pr merge`');
+    if (head !== proposal.pullRequest.headCommit) throw moved();
     const work = this.withUnmoved(proposal, async (connection): Promise<ChangeResult> => {
       const { status, pullRequest, review } = await mergePullRequest(connection, proposal.pullRequest);
       await this.announce(status === 'merged' ? status : 'not merged', pullRequest, caller);

@@ -39,6 +39,9 @@ function environmentFor({ url, token }: Remote): NodeJS.ProcessEnv {
 
 export class Clone extends Workspace {
   private url?: string;
+  /** By the fleet's name. */
+  private readonly repositories = new Map<string, Repository>();
+  private known?: { readonly commit: string; readonly settings: FleetSettings };
 
   constructor(
     folder: string,
@@ -62,15 +65,21 @@ export class Clone extends Workspace {
 
   private async repositoryOf(name: string): Promise<Repository> {
     const { branch: baseBranch, path } = this.place;
-    const repository = await Repository.around(this.root, { name, baseBranch }, this.surroundings.env, path);
-    if (repository) return repository;
-    throw new ButlerError(`the clone in ${this.root} is gone`, 'restart the console');
+    const repository =
+      this.repositories.get(name) ??
+      (await Repository.around(this.root, { name, baseBranch }, this.surroundings.env, path));
+    if (!repository) throw new ButlerError(`there is no clone in ${this.root}`, 'restart the console');
+    this.repositories.set(name, repository);
+    return repository;
   }
 
   override async settings(): Promise<FleetSettings> {
     const unnamed = await this.repositoryOf('-');
-    if (!(await unnamed.findBase())) await unnamed.fetch();
-    const bytes = (await (await unnamed.base()).read([SETTINGS_FILE])).get(SETTINGS_FILE);
+    let base = await unnamed.findBase();
+    if (!base) await unnamed.fetch();
+    base ??= await unnamed.base();
+    if (base.commit === this.known?.commit) return this.known.settings;
+    const bytes = (await base.read([SETTINGS_FILE])).get(SETTINGS_FILE);
     const { settings, diagnostics } = readSettings(bytes);
     try {
       if (!bytes) throw new ButlerError(`${this.place.branch} has no ${SETTINGS_FILE}`, 'check --branch and --path');
@@ -80,6 +89,7 @@ export class Clone extends Workspace {
       await unnamed.fetch();
       throw error;
     }
+    this.known = { commit: base.commit, settings };
     return settings;
   }
 

@@ -2,6 +2,7 @@ import { butlerType, type KubeClient, type LiveObject, type ResourceType } from 
 import { FORBIDDEN, tryList } from '../../../controllers/live/reads.js';
 import { conditionOf, oneLine, type WithConditions } from '../../../controllers/runtime/conditions.js';
 import { SYSTEM_NAMESPACE } from '../../../crds/kind.js';
+import { STATUS_CONTROLLER } from '../../../crds/status-controller.js';
 import { messageOf } from '../../../gitops/errors.js';
 import { TOOL_VERSION } from '../../../gitops/tool.js';
 import type { HealthCheck, PlatformHealth } from '../../api.js';
@@ -97,6 +98,19 @@ const checkOf = (name: string, trouble: string | undefined): HealthCheck => ({
   message: trouble,
 });
 
+/** What is not there reports nothing, so it would pass for healthy. */
+function absences(groups: PlatformHealth['groups']): HealthCheck[] {
+  const namesIn = (...titles: string[]): string[] =>
+    groups.filter(({ title }) => titles.includes(title)).flatMap(({ checks }) => checks.map(({ name }) => name));
+  const hasController = namesIn('Controllers').some((name) => [STATUS_CONTROLLER, 'Deployment'].includes(name));
+  return [
+    !hasController &&
+      checkOf(STATUS_CONTROLLER, `${SYSTEM_NAMESPACE} has no such Deployment to report clusters' status`),
+    namesIn('Sync', 'Applications').length === 0 &&
+      checkOf('Sync engine', 'It has no sync objects, so no merge is applied'),
+  ].filter((check) => check !== false);
+}
+
 export async function platformHealth({ viewer, session }: Caller, context: Context): Promise<PlatformHealth> {
   const { store, live, mode } = context;
   const { base, loaded } = store.state;
@@ -115,7 +129,11 @@ export async function platformHealth({ viewer, session }: Caller, context: Conte
     live: live.connection,
     version: TOOL_VERSION,
     repository: { forge, engine, branch, commit: base.commit, fetchedAt: store.fetchedAt },
-    groups: [{ title: 'Console', checks: own }, ...groups.filter(({ checks }) => checks.length > 0)],
+    groups: [
+      { title: 'Console', checks: own },
+      { title: 'Missing', checks: client ? absences(groups) : [] },
+      ...groups,
+    ].filter(({ checks }) => checks.length > 0),
     providers: [...providers].map(([name, { spec }]) => ({
       name,
       type: spec.type,

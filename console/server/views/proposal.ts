@@ -43,6 +43,7 @@ export async function proposalDetail(
     ...proposal.summary,
     ...verdict,
     branch,
+    head: headCommit,
     isBehind: ancestor !== state.base.commit,
     can: { close: mayAct, refresh: mayAct && (isLocal || proposal.isSigned), merge: mayAct && isLocal },
   };

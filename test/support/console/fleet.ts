@@ -1,4 +1,4 @@
-// A fleet that trusts a console. Nothing in this folder imports vitest, so the benchmark can use it.
+// A fleet that trusts a console. It imports no vitest, so the benchmark can use it.
 import { generateKeyPairSync } from 'node:crypto';
 import { initFleet, type InitRequest } from '../../../gitops/init/init.js';
 import { publicKeyOf } from '../../../gitops/proposals/signature.js';

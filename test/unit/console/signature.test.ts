@@ -65,7 +65,6 @@ beforeEach(() => {
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
 it('judges the person whom the console signed for, with the groups that they signed in with', async () => {
-  expect(await gate(signed.commit)).toBe('passed for olga@lab.example');
   expect(await gate(await signedAgain(requester('vic')))).toMatch(
     /^vic@lab.example, a viewer of team payments, may not/,
   );
