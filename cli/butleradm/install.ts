@@ -1,4 +1,3 @@
-import { delimiter, join, resolve } from 'node:path';
 import { Command, Option } from 'clipanion';
 import type { KubeClient } from '../../controllers/kube/index.js';
 import { toSeconds } from '../../crds/units.js';
@@ -31,19 +30,19 @@ export class Install extends InstallingCommand {
   protected async run(): Promise<void> {
     if (this.timeout && !this.wait) throw new UsageMistake('--timeout has no effect with --no-wait');
     const inputs = { ...(await this.installInputs()), hasMoved: this.hasMoved };
-    const [{ planInstall }, { KubeClient, KubeError }, { homeOf }] = await Promise.all([
+    const [{ planInstall }, { KubeClient, KubeError }, { byKubeconfig, OutOfReach }] = await Promise.all([
       import('../install/plan.js'),
       import('../../controllers/kube/index.js'),
-      import('../../gitops/user-config.js'),
+      import('../live/connect.js'),
     ]);
     const plan = await planInstall(await this.workspace(), inputs);
     const { cwd, env } = this.context;
-    const paths = (this.kubeconfig ?? (env.KUBECONFIG || join(homeOf(env), '.kube', 'config'))).split(delimiter);
-    const path = paths.flatMap((each) => (each ? [resolve(cwd, each)] : [])).join(delimiter);
+    const { kubeconfig, kubeContext: context } = this;
     try {
-      await this.install(await KubeClient.load({ path: path || cwd, context: this.kubeContext }), plan);
+      const { source } = await byKubeconfig(plan.fleet, { cwd, env, kubeconfig, context });
+      await this.install(await KubeClient.load(source), plan);
     } catch (error) {
-      if (!(error instanceof KubeError)) throw error;
+      if (!(error instanceof KubeError || error instanceof OutOfReach)) throw error;
       const help = "check that --kubeconfig and --context give you an administrator's rights, and run it again";
       throw new ButlerError(error.message, help);
     }

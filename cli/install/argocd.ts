@@ -1,6 +1,6 @@
 import { application } from '../../constructs/engines/argocd-objects.js';
 import { ARGOCD_API, ARGOCD_NAMESPACE } from '../../constructs/upstream/argocd.js';
-import type { KubeClient } from '../../controllers/kube/index.js';
+import { SECRET, type KubeClient } from '../../controllers/kube/index.js';
 import { getAt } from '../../crds/data.js';
 import { apply, CONFIG_MAP, ensure, find, mergeSecret } from './cluster.js';
 import { rootPath, type Installer } from './installer.js';
@@ -57,7 +57,10 @@ export const argocd: Installer = {
       });
     }
     if (ca) await editSetting(client, 'argocd-tls-certs-cm', address.hostname, () => ca);
-    if (!token && !sshKey) return;
+    if (!token && !sshKey) {
+      if (await client.get(SECRET, REPOSITORY_SECRET)) await mergeSecret(client, REPOSITORY_SECRET, { url });
+      return;
+    }
     const entries = { username: username ?? null, password: token ?? null, sshPrivateKey: sshKey ?? null };
     await mergeSecret(client, REPOSITORY_SECRET, { type: 'git', url, ...entries });
   },

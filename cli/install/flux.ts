@@ -41,6 +41,8 @@ function waitOf(title: string, object: LiveObject | undefined): string | undefin
   return `${title}: ${(ready?.status !== 'True' && ready?.message) || 'Flux has not looked at it yet'}`;
 }
 
+const isManaged = (source?: LiveObject): boolean => !!source?.metadata.labels?.['kustomize.toolkit.fluxcd.io/name'];
+
 const read = (client: KubeClient): Promise<[LiveObject | undefined, LiveObject | undefined]> =>
   Promise.all([find(client, SOURCE, SOURCE_NAME), find(client, ROOT, ROOT_NAME)]);
 
@@ -70,13 +72,13 @@ export const flux: Installer = {
     const [source, root] = await read(client);
     const url = textAt(source, 'spec', 'url');
     if (!url) return undefined;
-    return { url, branch: textAt(source, 'spec', 'ref', 'branch'), path: textAt(root, 'spec', 'path') };
+    const branch = textAt(source, 'spec', 'ref', 'branch');
+    return { url, branch, path: textAt(root, 'spec', 'path'), isManaged: isManaged(source) };
   },
 
   async addSource(client, settings, git) {
     const [source] = await read(client);
-    // `flux bootstrap` keeps its source in Git, and would change it back.
-    if (!source?.metadata.labels?.['kustomize.toolkit.fluxcd.io/name']) {
+    if (!isManaged(source)) {
       const secretRef = { name: FLEET_SOURCE.name };
       const spec = { url: git.address.href, ref: { branch: settings.baseBranch }, secretRef, interval: '1m' };
       await apply(client, { ...SOURCE, metadata: SOURCE_NAME, spec });

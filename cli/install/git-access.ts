@@ -24,14 +24,14 @@ export interface GitAccess extends GitCredentials {
 
 const SSH_FLAGS = '--ssh-key-file and --known-hosts-file';
 
-function parse(url: string): URL | undefined {
+export function parseGitUrl(url: string): URL | undefined {
   const full = /^[\w.-]+@[\w.-]+:/.test(url) ? `ssh://${url.replace(/:\/?/, '/')}` : url;
   return /^(https?|ssh):\/\//.test(full) && URL.canParse(full) ? new URL(full) : undefined;
 }
 
 /** The same for a repository's HTTPS and SSH URLs. */
 export function repositoryOf(url: string): string {
-  const { hostname = '', pathname = url } = parse(url) ?? {};
+  const { hostname = '', pathname = url } = parseGitUrl(url) ?? {};
   return (hostname + pathname.replace(/(\.git)?\/*$/, '')).toLowerCase();
 }
 
@@ -94,7 +94,7 @@ export function gitAccess(
   if (repositoryUrl && gitUrl && gitUrl !== repositoryUrl)
     throw new ButlerError('--git-url differs from repositoryUrl in butler.yaml', 'leave it out, or change that');
   const url = withoutCredentials(gitUrl ?? repositoryUrl ?? remoteUrl ?? '');
-  const address = parse(url);
+  const address = parseGitUrl(url);
   if (!address || address.password) {
     throw new ButlerError(
       url ? "a cluster cannot clone from the fleet's URL, which must be HTTP(S) or SSH" : 'the fleet has no remote',

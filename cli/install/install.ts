@@ -10,7 +10,7 @@ import { engineVersionOf, INSTALLED_BY, isOlder, requireUsable, type EngineManif
 import { requireSshKey } from './git-access.js';
 import type { SyncProgress } from './installer.js';
 import type { InstallPlan } from './plan.js';
-import { checkTarget, requireSameFleet } from './target.js';
+import { accessOf, checkTarget, requireSameFleet } from './target.js';
 
 export { planInstall, type InstallInputs, type InstallPlan } from './plan.js';
 
@@ -54,7 +54,8 @@ async function chooseEngine(client: KubeClient, plan: InstallPlan): Promise<Engi
 /** Makes every refusal that `installEngine` would, and writes nothing. */
 export async function checkInstall(client: KubeClient, plan: InstallPlan): Promise<EngineManifests> {
   await checkTarget(client, plan);
-  if (!getAt(await client.get(SECRET, GIT_SECRET), ['data', 'identity'])) requireSshKey(plan.git);
+  const git = await accessOf(client, plan);
+  if (!getAt(await client.get(SECRET, GIT_SECRET), ['data', 'identity'])) requireSshKey(git);
   const engine = await chooseEngine(client, plan);
   const { title, oldestVersion } = plan.installer;
   if (!engine.version) plan.notify(`Its image does not tell ${title}'s version. It must be ${oldestVersion} or later.`);
@@ -96,7 +97,7 @@ export async function installEngine(client: KubeClient, plan: InstallPlan): Prom
   // An engine's ConfigMaps and Secrets are its settings, which have moved on since they were made.
   for (const object of objects) await (['ConfigMap', 'Secret'].includes(object.kind) ? ensure : apply)(client, object);
   await storeKeys(client, plan);
-  await installer.addSource(client, settings, plan.git);
+  await installer.addSource(client, settings, await accessOf(client, plan));
 
   const missingKeys: string[] = [];
   for (const name of neededKeys)

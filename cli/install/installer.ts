@@ -9,6 +9,8 @@ export interface Followed {
   readonly url: string;
   readonly branch?: string;
   readonly path?: string;
+  /** The source is itself kept in Git, as `flux bootstrap` does, and a change to it would be undone. */
+  readonly isManaged?: boolean;
 }
 
 export interface SyncProgress {

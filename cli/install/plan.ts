@@ -1,4 +1,5 @@
 // All that can be known and checked of an installation without a cluster.
+import type { Fleet } from '../../apps/fleet.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { mirrored } from '../../constructs/image-mirror.js';
 import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
@@ -29,6 +30,7 @@ export interface InstallInputs extends GitCredentials {
 }
 
 export interface InstallPlan {
+  readonly fleet: Fleet;
   readonly settings: FleetSettings;
   readonly installer: Installer;
   readonly otherInstallers: readonly Installer[];
@@ -84,6 +86,7 @@ export async function planInstall(workspace: Workspace, inputs: InstallInputs): 
   };
   let manifests: Promise<EngineManifests> | undefined;
   return {
+    fleet,
     settings,
     installer,
     otherInstallers: Object.values(INSTALLERS).filter((each) => each !== installer),

@@ -1,14 +1,16 @@
 // Whether a cluster may become this fleet's management cluster. Nothing here writes.
 import { posix } from 'node:path';
+import { CURRENT_RELEASE } from '../../apps/releases.js';
 import { FLEET_IDENTITY } from '../../apps/units/platform.js';
 import type { KubeClient, LiveObject } from '../../controllers/kube/index.js';
 import { getAt } from '../../crds/data.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { KINDS, kinds } from '../../crds/kinds.js';
+import { minorOf } from '../../crds/units.js';
 import { ButlerError } from '../../gitops/errors.js';
 import { withoutCredentials } from '../../gitops/git/git.js';
 import { CONFIG_MAP, CRD, DEPLOYMENT, find } from './cluster.js';
-import { repositoryOf } from './git-access.js';
+import { parseGitUrl, repositoryOf, type GitAccess } from './git-access.js';
 import { rootPath } from './installer.js';
 import type { InstallPlan } from './plan.js';
 import { imageOf } from './workloads.js';
@@ -68,7 +70,36 @@ async function requireSameSource(client: KubeClient, plan: InstallPlan): Promise
   );
 }
 
+/** The way that the cluster will read the repository. An admin's checkout may use SSH where the cluster has a token. */
+export async function accessOf(
+  client: KubeClient,
+  { installer, git, settings, hasMoved }: InstallPlan,
+): Promise<GitAccess> {
+  const { url = '', branch, isManaged } = (await installer.followed(client)) ?? {};
+  const address = parseGitUrl(url);
+  if (!address) return git;
+  const hasCredentials = !!(git.token ?? git.sshKey);
+  const isElsewhere = repositoryOf(url) !== repositoryOf(git.url) || branch !== settings.baseBranch;
+  if (isManaged && (isElsewhere || (hasCredentials && address.protocol !== git.address.protocol))) {
+    throw new ButlerError(
+      `the cluster's source, ${branch} of ${withoutCredentials(url)}, is itself kept in Git`,
+      'change it there first, or leave out the credentials to keep those that it has',
+    );
+  }
+  return hasCredentials || hasMoved || settings.repositoryUrl ? git : { ...git, url, address };
+}
+
+async function requireKubernetes(client: KubeClient, { fleet, notify }: InstallPlan): Promise<void> {
+  const { version, kubernetes } = fleet.installation?.release ?? CURRENT_RELEASE;
+  const { min, max } = kubernetes.management;
+  const { gitVersion } = await client.request<{ gitVersion: string }>({ path: '/version' });
+  const message = `${client.server} runs Kubernetes ${gitVersion}, and Butler ${version} supports ${min} to ${max}`;
+  if (minorOf(gitVersion) < minorOf(min)) throw new ButlerError(message, `upgrade it, or ${OTHER_CLUSTER}`);
+  if (minorOf(gitVersion) > minorOf(max)) notify(`${message}.`);
+}
+
 export async function checkTarget(client: KubeClient, plan: InstallPlan): Promise<void> {
+  await requireKubernetes(client, plan);
   await requireNoGoButler(client);
   await requireSameFleet(client, plan.settings.name);
   await requireSameSource(client, plan);

@@ -19,7 +19,7 @@ const keepsAll = (schema: Schema): boolean => schema['x-kubernetes-preserve-unkn
 const entriesOf = ({ additionalProperties: entries }: Schema): Schema | undefined =>
   entries === true ? { 'x-kubernetes-preserve-unknown-fields': true } : entries || undefined;
 
-function* lostIn(before: Schema, after: Schema | undefined, path: string): Generator<string> {
+function* lostIn(before: Schema, after: Schema | undefined, path: string): Generator<string, void, void> {
   const isWider = before.type === 'integer' && after?.type === 'number';
   if (!after || (after.type && after.type !== before.type && !isWider)) return yield path;
   const follow = (old: Schema | undefined, now: Schema | undefined, step: string): Iterable<string> =>

@@ -85,8 +85,7 @@ export const rollBack =
     requireValid(diagnostics);
     const { installation } = fleet;
     if (!installation) {
-      const help =
-        'to undo an upgrade of the tool alone, revert its commit; the gate refuses that if CRDs would lose fields';
+      const help = 'the tool itself cannot go back, since an older one refuses a fleet that a newer one wrote';
       throw new ButlerError('the fleet has no ButlerInstallation, so there is no release to roll back', help);
     }
     const { source, spec } = installation;

@@ -13,7 +13,7 @@ import {
 import { newAgeKey, valuesIn, withSecret } from '../support/secrets.js';
 
 describeControllers('butleradm install under real Flux', fluxBinaries, () => {
-  it('reports a wrong token, then syncs a private fleet and decrypts its Secret', async () => {
+  it('reports a wrong token, then syncs a private fleet, decrypts its Secret and follows an upgrade', async () => {
     const [api, gitea, key] = await Promise.all([startApiServer(), startGitea(), newAgeKey()]);
     const token = await gitea.createUser('platform');
     const { url, pushUrl } = await gitea.createRepository('platform', 'fleet', { isPrivate: true });
@@ -68,5 +68,11 @@ describeControllers('butleradm install under real Flux', fluxBinaries, () => {
     expect(await api.get('team', 'web')).toBeDefined();
     expect(valuesIn(await api.get('secret', 'login', 'butler-system'))).toEqual({ password: 'secret' });
     expect(await fleet.json(`${install} token`)).toMatchObject({ status: 'synced', engine: { action: 'kept' } });
+
+    const upgrade = `butleradm upgrade --kubeconfig ${api.kubeconfig}`;
+    expect((await fleet.attempt(upgrade)).stderr).toMatch(/failed +backup +there is no complete one/);
+    const waiting = fleet.attempt(`${upgrade} --skip-check backup --wait --timeout 3m`);
+    await eventually(() => fleet.ok('butlerctl pr merge butler/fleet/butler_upgrade'));
+    expect(await waiting).toMatchObject({ status: 0, stderr: expect.stringMatching(/passed +crds/) });
   });
 });

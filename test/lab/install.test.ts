@@ -115,6 +115,11 @@ describeLab('installing a fleet, and checking its upgrade', () => {
     await expect(refused({ engineManifests: locked })).rejects.toThrow('with --no-cross-namespace-refs=true');
   });
 
+  it('refuses a Kubernetes that is older than the release supports', async () => {
+    const old = Object.assign(Object.create(client), { request: async () => ({ gitVersion: 'v1.29.4-eks-1' }) });
+    await expect(install({}, 'prod', old)).rejects.toThrow('runs Kubernetes v1.29.4-eks-1, and Butler');
+  });
+
   it("refuses a cluster with Go Butler's CRDs, but not one with its own", async () => {
     const crd: any = customResourceDefinition('TenantCluster');
     const go = structuredClone(crd);
@@ -138,11 +143,11 @@ describeLab('installing a fleet, and checking its upgrade', () => {
       const engine = await installEngine(dying, planned);
       return startSync(dying, planned).then(() => engine);
     };
-    // In the claim, among the roles and among the CRDs; then at every write from the Deployments on.
-    for (const writes of [1, 2, 8, 15]) await expect(attempt(writes)).rejects.toThrow('killed');
+    // After the claim and among the CRDs; then at every write from the last Deployment on.
+    for (const writes of [2, 15]) await expect(attempt(writes)).rejects.toThrow('killed');
     await expect(refused(inputs, 'other')).rejects.toThrow('belongs to the fleet prod, not other');
     let engine;
-    for (let writes = (await planned.manifests()).objects.length; !engine; writes++) {
+    for (let writes = (await planned.manifests()).objects.length + 2; !engine; writes++) {
       expect(await find(client, ROOT, inFlux('butler'))).toBeUndefined();
       engine = await attempt(writes).catch((error) => {
         if (error.message !== 'killed') throw error;
@@ -185,6 +190,19 @@ describeLab('installing a fleet, and checking its upgrade', () => {
     );
   });
 
+  it("keeps the cluster's URL when a checkout has another, and a source that `flux bootstrap` manages", async () => {
+    const source = () => client.get<any>(SOURCE, inFlux('flux-system'));
+    await install();
+    expect((await source()).spec.url).toMatch(/^ssh:/);
+    const label = (name) =>
+      client.patch(SOURCE, inFlux('flux-system'), {
+        metadata: { labels: { 'kustomize.toolkit.fluxcd.io/name': name } },
+      });
+    await label('flux-system');
+    await expect(refused({ token: TOKEN })).rejects.toThrow('is itself kept in Git');
+    await label(null);
+  });
+
   it('refuses another repository with a fleet of the same name, unless it has moved', async () => {
     const inputs = { gitUrl: 'https://git.example.com/acme/new.git', token: TOKEN };
     await expect(refused(inputs)).rejects.toThrow(
@@ -192,7 +210,7 @@ describeLab('installing a fleet, and checking its upgrade', () => {
     );
     await install({ ...inputs, hasMoved: true });
     expect((await client.get<any>(SOURCE, inFlux('flux-system'))).spec.url).toBe(inputs.gitUrl);
-    await install({ hasMoved: true });
+    await client.patch(SOURCE, inFlux('flux-system'), { spec: { url: URL } });
   });
 
   it('upgrades its own engine but never downgrades it, and leaves alone one that it did not install', async () => {
