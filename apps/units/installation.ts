@@ -4,7 +4,7 @@ import type { ChainLink } from '../../constructs/engines/engine.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { butlerProgram } from '../../constructs/installation/butler-program.js';
 import { KubeObject } from '../../constructs/kube-object.js';
-import { annotated, labelled, NEVER_PRUNE, type Manifest } from '../../constructs/manifest.js';
+import { ADDON_LABEL, annotated, labelled, NEVER_PRUNE, type Manifest } from '../../constructs/manifest.js';
 import { unlessEmpty, withValue } from '../../crds/data.js';
 import { COMPONENTS_ANNOTATION, LAYER_LABEL, VERSION_LABEL } from '../../crds/installation/components.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
@@ -65,8 +65,8 @@ const placeholder = (layer: string): Manifest => ({
 });
 
 /** A release's values are named by their hash, so those of even a kept one must go when they change. */
-const isProtected = ({ isKept }: InstallationLayer, { kind }: Manifest): boolean =>
-  kind === 'Namespace' || (!!isKept && kind !== 'ConfigMap');
+const isProtected = ({ isKept }: InstallationLayer, { kind, metadata }: Manifest): boolean =>
+  kind === 'Namespace' || (!!isKept && !(kind === 'ConfigMap' && metadata.labels?.[ADDON_LABEL]));
 
 export function installationUnits({ installation, intent: { settings } }: Fleet): Unit[] {
   const chain = chainOf(installation);

@@ -17,10 +17,11 @@ const releaseOf = (object: LooseManifest | undefined): string | undefined => obj
 const isNeverPruned = ({ metadata }: LooseManifest): boolean =>
   metadata.annotations?.['kustomize.toolkit.fluxcd.io/prune'] === 'disabled';
 
-const changedFields = (pair: Pair, ...paths: string[]): string =>
-  fieldChanges(pair, ...paths.map((path) => path.split('.')))
-    .map(({ field }) => field)
-    .join(', ');
+/** By the last word of each, such as `args, image`. */
+function changedFields(pair: Pair, ...paths: string[]): string {
+  const fields = fieldChanges(pair, ...paths.map((path) => path.split('.')));
+  return [...new Set(fields.map(({ field }) => field.replace(/^.*\.|\[\d+\]/g, '')))].join(', ');
+}
 
 function deploymentEffects(pair: Pair): Effect[] {
   const { name } = objectOf(pair).metadata;
@@ -72,6 +73,9 @@ function effectsOf(pair: Pair, isRemoved: boolean): Effect[] {
     return [['destructive', `DataStore ${metadata.name} changes (${changedFields(pair, 'spec')}): no data is moved`]];
   }
   if (kind.endsWith('Role') && pair.before && pair.after) return [['safe', `the rights of ${metadata.name} change`]];
+  if (kind === 'HelmRelease' && metadata.name === 'cilium' && !pair.before) {
+    return [['disruptive', "Cilium takes over the management cluster's pod network"]];
+  }
   if (!isPart || kind === 'HelmRelease') return [];
   const verb = { create: 'is added', update: 'changes', delete: 'is removed' }[actionOf(pair)];
   return [[pair.before ? 'disruptive' : 'safe', `${kind} ${metadata.name} ${verb}`]];

@@ -310,6 +310,8 @@ describe('a change to an installation', () => {
     ['safe', {}, { replicas: 3 }, '2 → 3 replicas'],
     ['safe', pool('192.0.2.9'), pool('192.0.2.20'), 'MetalLB gives out 192.0.2.1-192.0.2.20'],
     ['destructive', pool('192.0.2.20'), pool('192.0.2.9'), 'may lose their address'],
+    ['disruptive', {}, { image: `${IMAGE}-2` }, 'its pods restart, because of image'],
+    ['disruptive', {}, { cilium: {} }, 'takes over'],
     ['disruptive', { longhorn: {} }, {}, 'HelmRelease longhorn stays in the cluster'],
     ['destructive', { logging: {} }, {}, '"name":"loki","before":"18.11.0","action":"remove"'],
   ])('is rated %s from %j to %j', async ([rating, before, after, words]) => {
