@@ -22,6 +22,8 @@ export interface PrepareOptions {
   readonly replaceMachines?: boolean;
   /** Synthesizes every unit, for a base whose rendered/ may be behind. */
   readonly renderAll?: boolean;
+  /** The base, if it has been loaded already. */
+  readonly loaded?: LoadedFleet;
 }
 
 export interface PreparedChange extends Summary, Review {
@@ -63,7 +65,7 @@ export async function prepareChange(
   given: PrepareOptions = {},
 ): Promise<PreparedChange> {
   const options = operation.upgradesTool ? { ...given, renderAll: true } : given;
-  const before = loadFleet(await readSource(base));
+  const before = options.loaded ?? loadFleet(await readSource(base));
   if (!operation.upgradesTool) await requireSameRendering(before, base);
   const draft = new IntentDraft(before);
   const proposed = async (): Promise<Resource[]> => (await options.proposed?.(before.fleet)) ?? [];
