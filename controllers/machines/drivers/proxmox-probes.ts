@@ -43,11 +43,21 @@ export async function onlineNodes(api: ProxmoxApi, { nodes }: Settings<'proxmox'
   return nodes.filter((name) => known.some(({ node, status }) => node === name && status === 'online'));
 }
 
+async function privilegesOf(api: ProxmoxApi): Promise<string[]> {
+  const byPath = await api.call<Record<string, object>>('/access/permissions');
+  return Object.values(byPath).flatMap((privileges) => Object.keys(privileges));
+}
+
+/** Tenants have fixed addresses, and can do without. */
+export async function requireGuestAgentAccess(api: ProxmoxApi): Promise<void> {
+  if ((await privilegesOf(api)).some((name) => /^VM\.(GuestAgent\.(Audit|Unrestricted)|Monitor)$/.test(name))) return;
+  const remedy = 'grant it VM.GuestAgent.Audit, or VM.Monitor before Proxmox VE 9';
+  throw finalError('Forbidden', "the token may not ask a machine's guest agent for its address", remedy);
+}
+
 async function checkToken(api: ProxmoxApi): Promise<string> {
   const { version } = await api.call<{ version: string }>('/version');
-  const held = Object.values(await api.call<Record<string, object>>('/access/permissions')).flatMap((each) =>
-    Object.keys(each),
-  );
+  const held = await privilegesOf(api);
   const missing = PRIVILEGES.filter((privilege) => !held.includes(privilege));
   if (missing.length === 0) return `Proxmox VE ${version} accepts the token`;
   throw finalError(

@@ -16,7 +16,7 @@ import { finalError, nameTaken, ProviderError } from '../errors.js';
 import { describesMark, descriptionOf, spread } from './common.js';
 import { pathOf, ProxmoxApi, type Guest, type GuestConfig } from './proxmox-api.js';
 import { diskSizeGB, macOf, missingConfig } from './proxmox-config.js';
-import { findTemplate, onlineNodes, proxmoxProbes } from './proxmox-probes.js';
+import { findTemplate, onlineNodes, proxmoxProbes, requireGuestAgentAccess } from './proxmox-probes.js';
 
 interface Found extends Guest {
   readonly config: GuestConfig;
@@ -56,6 +56,10 @@ class Proxmox implements MachineDriver {
 
   probes(images: readonly string[]): Probe[] {
     return proxmoxProbes(this.api, this.settings, images);
+  }
+
+  vet(): Promise<void> {
+    return requireGuestAgentAccess(this.api);
   }
 
   async find(machine: Identity, slot?: string): Promise<Vm | undefined> {

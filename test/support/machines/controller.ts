@@ -1,6 +1,7 @@
 // The controller, its program and `provider validate`, on a real API server.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Registry } from 'prom-client';
@@ -55,7 +56,7 @@ export function controllerSuite(labOf: () => Promise<Lab>) {
       'MachineRequest',
       name,
       requestSpec({
-        id: `id-of-${name}`,
+        id: `machine-${name}`,
         machineName: name,
         role: 'worker',
         providerRef: { name: 'proxmox' },
@@ -276,9 +277,8 @@ export function controllerSuite(labOf: () => Promise<Lab>) {
       ...providerOf('proxmox', proxmox, { bridge: 'vmbr7', templateID: 9001, caBundle: undefined }),
       metadata: { name: 'broken' },
     };
-    await admin.ok('butleradm init fleet');
-    admin.cwd = join(admin.folder, 'fleet');
     admin.write({
+      'butler.yaml': readFileSync(join(PROJECT, 'gitops/example/butler.yaml')),
       'fleet/platform/providers.yaml': [providerOf('proxmox', proxmox), broken],
       token: `${proxmox.credentials.token}\n`,
       secret: proxmox.credentials.secret,
@@ -287,7 +287,7 @@ export function controllerSuite(labOf: () => Promise<Lab>) {
       apiVersion: 'v1',
       kind: 'ConfigMap',
       metadata: { name: 'butler-fleet', namespace },
-      data: { name: 'fleet' },
+      data: { name: 'example' },
     });
 
     const report = await admin.json(

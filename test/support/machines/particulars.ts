@@ -66,6 +66,10 @@ export function proxmox(site: SiteOf<typeof startProxmox>) {
   it('joins the bridge and VLAN, and names the privileges that a token lacks', async () => {
     const { id } = await journey({ settings: { vlan: 42 } }).provision();
     expect(site().guests.get(Number(id))!.config.net0).toMatch(/,bridge=vmbr0,tag=42$/);
+    delete (site().permissions as any)['/']['VM.GuestAgent.Audit'];
+    expect(await failuresOf(journey({ spec: { id: 'another-id', machineName: 'next' } }))).toEqual([
+      expect.stringContaining('guest agent'),
+    ]);
     site().permissions = { '/vms': { 'VM.Audit': 1 } };
     expect(await failuresOf(journey())).toEqual([expect.stringMatching(/^the token lacks VM.Allocate, VM.Clone/)]);
   });
