@@ -28,7 +28,8 @@ export class Document {
   ) {}
 
   faults(): Diagnostic[] {
-    return this.problems.map((problem) => this.diagnoseAsWritten(problem));
+    const explained = this.problems.length > 0 && this.file.syntaxError?.line;
+    return this.problems.map((problem) => this.diagnoseAsWritten(problem)).filter(({ line }) => line !== explained);
   }
 
   private diagnoseAsWritten(problem: Problem): Diagnostic {

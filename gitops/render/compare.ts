@@ -14,6 +14,31 @@ export async function byAuthor(
   return { ours: paths.filter(isOurs), foreign: paths.filter((path) => !isOurs(path)) };
 }
 
+/** Holds rendered files against a snapshot one at a time, so that one synthesis can serve several snapshots. */
+export class Comparison {
+  private readonly unclaimed: Set<string>;
+
+  constructor(
+    readonly snapshot: Snapshot,
+    readonly existing: readonly string[],
+  ) {
+    this.unclaimed = new Set(existing);
+  }
+
+  static async of(snapshot: Snapshot): Promise<Comparison> {
+    return new Comparison(snapshot, await snapshot.list(RENDERED_FOLDER));
+  }
+
+  async differs(path: string, text: string): Promise<boolean> {
+    return !this.unclaimed.delete(path) || !(await this.snapshot.holds(path, text));
+  }
+
+  /** The files that `differs` was never asked about. */
+  leftovers(): Promise<{ ours: string[]; foreign: string[] }> {
+    return byAuthor(this.snapshot, [...this.unclaimed]);
+  }
+}
+
 /**
  * Yields what must change for the snapshot to hold exactly what these units render: first new texts, then removals.
  * `scope` is the existing files that these units answer for. Those written by someone else are handed to `onForeign`.
@@ -24,11 +49,9 @@ export async function* renderedChanges(
   scope?: readonly string[],
   onForeign?: (path: string) => void,
 ): AsyncGenerator<RenderedChange> {
-  const unclaimed = new Set(scope ?? (await snapshot.list(RENDERED_FOLDER)));
-  for (const [path, text] of render(units)) {
-    if (!unclaimed.delete(path) || !(await snapshot.holds(path, text))) yield [path, text];
-  }
-  const { ours, foreign } = await byAuthor(snapshot, [...unclaimed]);
+  const comparison = new Comparison(snapshot, scope ?? (await snapshot.list(RENDERED_FOLDER)));
+  for (const [path, text] of render(units)) if (await comparison.differs(path, text)) yield [path, text];
+  const { ours, foreign } = await comparison.leftovers();
   for (const path of foreign) onForeign?.(path);
   for (const path of ours) yield [path, null];
 }

@@ -4,7 +4,8 @@ import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
 import { isUnder, RENDERED_FOLDER, type FileChanges, type Snapshot } from '../layout.js';
 import type { WorkingTree } from '../working-tree.js';
-import { renderedChanges } from './compare.js';
+import { Comparison, renderedChanges } from './compare.js';
+import { render } from './render.js';
 
 export interface SynthResult {
   readonly written: string[];
@@ -57,24 +58,33 @@ export async function synthesize(
   return result;
 }
 
-/** An error for each file of rendered/ that is not what the intent gives. */
-export async function staleFiles(fleet: Fleet, snapshot: Snapshot): Promise<Diagnostic[]> {
-  const existing = await snapshot.list(RENDERED_FOLDER);
-  const present = new Set(existing);
-  const diagnostics = (await snapshot.links(RENDERED_FOLDER)).map((path) =>
+/** Gives what `base`, if any, would have to change, and an error for each file of the snapshot that is not what the intent gives. */
+export async function compareRendering(
+  fleet: Fleet,
+  snapshot: Snapshot,
+  base?: Snapshot,
+): Promise<{ stale: Diagnostic[]; fromBase: FileChanges }> {
+  const [own, other] = await Promise.all([Comparison.of(snapshot), base && Comparison.of(base)]);
+  const present = new Set(own.existing);
+  const fromBase = new Map<string, string | null>();
+  const stale = (await snapshot.links(RENDERED_FOLDER)).map((path) =>
     fileDiagnostic(path, 'rendered/ cannot hold links or submodules', 'remove it'),
   );
-  const onForeign = (path: string): void => void diagnostics.push(...foreignFile(path, 'error'));
-  for await (const [path, text] of renderedChanges(unitsOf(fleet), snapshot, existing, onForeign)) {
-    const state =
-      text === null
-        ? 'no longer comes from any intent'
-        : present.has(path)
-          ? 'is stale or was edited by hand'
-          : 'is missing';
-    diagnostics.push(
+  const report = (path: string, state: string): void =>
+    void stale.push(
       fileDiagnostic(path, `this rendered file ${state}`, 'run `butlerctl synth`, and commit the result'),
     );
+  for (const [path, text] of render(unitsOf(fleet))) {
+    if (await own.differs(path, text))
+      report(path, present.has(path) ? 'is stale or was edited by hand' : 'is missing');
+    if (await other?.differs(path, text)) fromBase.set(path, text);
   }
-  return diagnostics;
+  const { ours, foreign } = await own.leftovers();
+  stale.push(...foreign.flatMap((path) => foreignFile(path, 'error')));
+  for (const path of ours) report(path, 'no longer comes from any intent');
+  for (const path of (await other?.leftovers())?.ours ?? []) fromBase.set(path, null);
+  return { stale, fromBase };
 }
+
+export const staleFiles = async (fleet: Fleet, snapshot: Snapshot): Promise<Diagnostic[]> =>
+  (await compareRendering(fleet, snapshot)).stale;
