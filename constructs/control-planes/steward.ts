@@ -33,17 +33,19 @@ interface Network {
 }
 
 interface TcpProxy {
+  readonly image?: string;
   readonly hostAliases?: { ip: string; hostnames: string[] }[];
 }
 
 type StewardControlPlane = WithSpec<{
   readonly version: string;
   readonly replicas: number;
+  readonly registry?: string;
   readonly dataStoreName: string;
   readonly network: Network;
   readonly kubelet: { cgroupfs: 'systemd'; preferredAddressTypes: string[] };
   readonly addons: {
-    coreDNS: { dnsServiceIPs: string[] };
+    coreDNS: { dnsServiceIPs: string[]; imageRepository?: string };
     kubeProxy: object;
     konnectivity: object;
     tcpProxy?: TcpProxy;
@@ -83,7 +85,9 @@ function network(cluster: Cluster): Network {
 function tcpProxy(cluster: Cluster): TcpProxy | undefined {
   const { address } = exposureOf(cluster);
   const route = routeOf(cluster);
-  return route && { hostAliases: address ? [{ ip: address, hostnames: [route.host] }] : undefined };
+  // Steward's own default, as of 0.4.0.
+  const image = cluster.imageMirror && `${cluster.imageMirror}/butlerdotdev/steward-tcp-proxy:v0.2.0`;
+  return route && { image, hostAliases: address ? [{ ip: address, hostnames: [route.host] }] : undefined };
 }
 
 /** Steward routes the tunnel for Traefik and Gateways only. Without it there are no logs, exec or webhooks. */
@@ -113,6 +117,8 @@ const TRUST_VOLUME = { name: 'authentication', configMap: { name: HOSTED_AUTHENT
 function manifest(cluster: Cluster): StewardControlPlane {
   const { version, replicas, resources = {} } = cluster.spec.controlPlane;
   const clusterDns = addressText(addressNumber(rangeOfCidr(cluster.spec.networking.serviceCIDR).start) + 10);
+  const { imageMirror: mirror } = cluster;
+  const tunnel = (end: string): object => ({ image: `${mirror}/kas-network-proxy/proxy-${end}` });
   return {
     apiVersion: 'controlplane.cluster.x-k8s.io/v1alpha1',
     kind: 'StewardControlPlane',
@@ -120,15 +126,16 @@ function manifest(cluster: Cluster): StewardControlPlane {
     spec: {
       version,
       replicas,
+      registry: mirror,
       // Steward defaults this and the DNS address only once, and its provider then overwrites them with nothing.
       dataStoreName: dataStoreOf(cluster),
       network: network(cluster),
       kubelet: { cgroupfs: 'systemd', preferredAddressTypes: ['InternalIP', 'ExternalIP', 'Hostname'] },
       // With kube-proxy, the CNI reaches the API server without knowing the address that it gets at run time.
       addons: {
-        coreDNS: { dnsServiceIPs: [clusterDns] },
-        kubeProxy: {},
-        konnectivity: {},
+        coreDNS: { dnsServiceIPs: [clusterDns], imageRepository: mirror && `${mirror}/coredns` },
+        kubeProxy: { imageRepository: mirror },
+        konnectivity: mirror ? { server: tunnel('server'), agent: tunnel('agent') } : {},
         tcpProxy: tcpProxy(cluster),
       },
       deployment: cluster.issuer && { extraVolumes: [TRUST_VOLUME] },
