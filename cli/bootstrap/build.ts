@@ -34,6 +34,8 @@ const MOST_SILENCES = 15;
 const CREDENTIALS = { name: 'provider.credentials', namespace: SYSTEM_NAMESPACE };
 
 async function provide(client: KubeClient, { config: { provider }, store }: Run): Promise<void> {
+  // Until a machine is requested even its type may change, which the API server allows only in a new object.
+  if (requestsAmong(store.state.objects).length === 0) await client.delete(provider, provider.metadata);
   await mergeSecret(client, CREDENTIALS, store.state.credentials);
   await apply(client, withValue(provider, ['spec', provider.spec.type, 'credentialsRef'], CREDENTIALS));
 }

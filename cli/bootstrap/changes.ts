@@ -48,15 +48,20 @@ const describe = (changes: readonly Change[]): string =>
     .map(({ subject, path }) => `${formatPath(path) || 'all'} of ${subject.kind} ${subject.metadata.name}`)
     .join(', ');
 
-/** Anything may change until a machine is requested, and nothing once the fleet may hold the configuration. */
-export function requirePossibleChanges(state: State, wanted: readonly Resource[]): void {
+/** For when the fleet holds the configuration. */
+export function requireNoChanges(state: State, wanted: readonly Resource[]): void {
   const changes = changesBetween(state.resources, wanted);
-  if (state.stage !== 'Building' && state.stage !== 'HandingOver' && changes.length > 0) {
-    throw new ButlerError(
-      `the config has changed, but the cluster is its fleet's now: ${describe(changes)}`,
-      'put the config back as it was, and propose the change with `butlerctl apply -f`',
-    );
-  }
+  if (changes.length === 0) return;
+  throw new ButlerError(
+    `the config has changed, but the cluster is its fleet's now: ${describe(changes)}`,
+    'put the config back as it was, and propose the change with `butlerctl apply -f`',
+  );
+}
+
+/** Anything may change until a machine is requested, and less with each stage. */
+export function requirePossibleChanges(state: State, wanted: readonly Resource[]): void {
+  if (state.stage !== 'Building' && state.stage !== 'HandingOver') return requireNoChanges(state, wanted);
+  const changes = changesBetween(state.resources, wanted);
   const isFixed = (change: Change): boolean =>
     !suitsMachines(change, state) || (state.stage === 'HandingOver' && change.subject.kind === 'ClusterBootstrap');
   const refused = requestsAmong(state.objects).length > 0 ? changes.filter(isFixed) : [];

@@ -24,6 +24,7 @@ function environment({ env, folder }: Helm): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(kept),
     HELM_REPOSITORY_CONFIG: join(folder, 'helm', 'repositories.yaml'),
+    KUBECACHEDIR: join(folder, 'helm', 'discovery'),
     HELM_CACHE_HOME: join(folder, 'helm'),
     HELM_REPOSITORY_CACHE: join(folder, 'helm', 'repository'),
   };

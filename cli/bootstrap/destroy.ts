@@ -5,14 +5,16 @@ import { butlerType, failedWith, KubeClient, KubeError, type LiveObject } from '
 import { destroyMachine, findMachine, MACHINE_REQUEST } from '../../controllers/machines/index.js';
 import type { Access, MachineRequest } from '../../controllers/machines/index.js';
 import { BOOTSTRAP_LABEL } from '../../crds/bootstrap-controller.js';
-import { getAt } from '../../crds/data.js';
+import { withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
+import { machineRequestsOf } from '../../crds/bootstrap-machines.js';
+import { getAt, withValue } from '../../crds/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { ButlerError } from '../../gitops/errors.js';
 import type { Surroundings } from '../../gitops/workspace.js';
-import { readIfThere } from '../live/private-file.js';
 import { gatherCredentials, type Credentials } from './credentials.js';
 import { explained } from './failure.js';
+import { managementClusterOf } from './hand-over.js';
 import { whileHolding } from './lock.js';
 import { CLUSTER_BOOTSTRAP, requestsAmong, resourceOf, talosEntry } from './objects.js';
 import { endMarkedProcess } from './processes.js';
@@ -35,6 +37,8 @@ export interface DestroyRequest {
   readonly confirm: (machines: readonly Doomed[]) => Promise<void>;
 }
 
+const MOST_WORKERS = 100;
+
 const unlessUnserved = (error: unknown): { items: never[] } => {
   if (failedWith(error, 'NotServed')) return { items: [] };
   throw error;
@@ -51,7 +55,7 @@ async function survey(
     client.list(butlerType('TenantCluster')).catch(unlessUnserved),
   ]);
   return {
-    requests: requests.items,
+    requests: requests.items.filter(({ spec }) => spec.id?.startsWith(`${talosEntry(state, 'id')}-`)),
     tenants: tenants.items.filter(({ spec }) => getAt(spec, ['state']) !== 'Deleted'),
   };
 }
@@ -70,6 +74,28 @@ const merged = (saved: readonly MachineRequest[], live: readonly MachineRequest[
   ...new Map([...saved, ...live].map((request) => [request.spec.id ?? request.metadata.name, request])).values(),
 ];
 
+/** A worker's mark follows from its number, and the numbers have no gaps, so the provider alone can tell of them. */
+async function laterWorkers(state: State, access: Access, known: readonly MachineRequest[]): Promise<MachineRequest[]> {
+  const { metadata, spec } = resourceOf(state, 'ClusterBootstrap');
+  const full = withBootstrapDefaults(spec, access.config);
+  const most = withValue(full, ['cluster', 'workers'], { ...full.cluster.controlPlane, replicas: MOST_WORKERS });
+  const found: MachineRequest[] = [];
+  for (const request of machineRequestsOf(metadata, most, talosEntry(state, 'id') ?? '')) {
+    if (known.some((each) => each.spec.id === request.spec.id)) continue;
+    if (!(await findMachine(access, request))) break;
+    found.push(request);
+  }
+  return found;
+}
+
+/** The user's file may have a renewed certificate. But it may also have been turned to another cluster. */
+async function clientOf(state: State, path: string): Promise<KubeClient> {
+  const timeoutSeconds = 10;
+  const ofUser = await KubeClient.load({ path, timeoutSeconds }).catch(() => undefined);
+  if (ofUser?.server === managementClusterOf(state).endpoint) return ofUser;
+  return KubeClient.load({ text: talosEntry(state, 'kubeconfig'), timeoutSeconds });
+}
+
 /** Finds the machines and has the user confirm. Unless it is a dry run, the state then lists them all. */
 async function condemn(
   store: StateStore,
@@ -78,15 +104,14 @@ async function condemn(
   { env, notify }: Surroundings,
 ): Promise<Doomed[]> {
   const { state } = store;
-  const text = (await readIfThere(keyFiles(env, request.name).kubeconfig)) ?? talosEntry(state, 'kubeconfig');
   const isInCharge = state.stage === 'Installing' || state.stage === 'Done';
-  const client = isInCharge ? await KubeClient.load({ text, timeoutSeconds: 10 }) : undefined;
+  const client = isInCharge ? await clientOf(state, keyFiles(env, request.name).kubeconfig) : undefined;
   try {
     const live =
       client &&
       (await survey(client, state).catch((error: unknown) => {
         if (!(error instanceof KubeError)) throw error;
-        notify(`warning: ${error.message}. Its tenant clusters, and workers that were added later, are not known.`);
+        notify(`warning: ${error.message}. Whether it manages tenant clusters is not known.`);
         return undefined;
       }));
     if (live?.tenants.length && !request.abandonsClusters) {
@@ -95,7 +120,8 @@ async function condemn(
         'delete those clusters first, or pass --abandon-clusters: their machines stay, and hosted control planes are lost',
       );
     }
-    const requests = merged(requestsAmong(state.objects), live?.requests ?? []);
+    const known = merged(requestsAmong(state.objects), live?.requests ?? []);
+    const requests = isInCharge ? merged(known, await laterWorkers(state, access, known)) : known;
     const doomed: Doomed[] = [];
     for (const each of requests) {
       const { machineName: name, role } = each.spec;

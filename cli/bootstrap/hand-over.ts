@@ -1,7 +1,10 @@
 // From a Talos cluster that answers to one that follows its fleet. No controller of this process runs here.
+import { isDeepStrictEqual } from 'node:util';
+import type { Fleet } from '../../apps/fleet.js';
 import { credentialsOf, secretAt } from '../../apps/secrets/credentials.js';
 import { KubeClient, KubeError, type Condition, type LiveObject } from '../../controllers/kube/index.js';
 import { MACHINE_REQUEST } from '../../controllers/machines/index.js';
+import { FIXED_FIELDS } from '../../crds/cluster-bootstrap.js';
 import { getAt } from '../../crds/data.js';
 import { addBootstrap, type BootstrapFacts } from '../../gitops/bootstrap/operation.js';
 import { ButlerError } from '../../gitops/errors.js';
@@ -76,30 +79,51 @@ async function installPodNetwork(client: KubeClient, run: Run): Promise<void> {
   });
 }
 
+/** Whether the cluster has been merged into this fleet. An earlier one of its name had another authority. */
+export const holdsCluster = ({ config }: Fleet, state: State): boolean =>
+  config.managementCluster?.certificateAuthority?.trim() === managementClusterOf(state).certificateAuthority?.trim();
+
+async function mergedFleet({ site }: Run): Promise<Fleet> {
+  const repository = await site.workspace.repository();
+  await repository.fetch();
+  return loadFleet(await readSource(await repository.base())).fleet;
+}
+
 async function writeFleet(run: Run): Promise<void> {
   const { site, store, patience, config } = run;
-  const managementCluster = managementClusterOf(store.state);
-  const hasCluster = (known?: ManagementCluster): boolean =>
-    known?.certificateAuthority?.trim() === managementCluster.certificateAuthority?.trim();
-  if (hasCluster(site.base.fleet.config.managementCluster)) return;
+  if (holdsCluster(site.base.fleet, store.state)) return;
   await step(run, site.isNew ? `Starting the fleet in ${site.remoteUrl}` : 'Proposing the cluster to the fleet');
+  const managementCluster = managementClusterOf(store.state);
   const proposal = await site.write(addBootstrap(config, { ...run.facts, managementCluster }));
   await store.save({ encrypted: run.encryption.last });
   if (!proposal) return;
   run.notify(`  Waiting for the merge of ${nameOf(proposal)}`);
   run.notify(`    ${proposal.url ?? `butlerctl pr merge ${proposal.id} --repo ${site.workspace.root}`}`);
-  const repository = await site.workspace.repository();
-  await patience.until(async () => {
-    await repository.fetch();
-    const { fleet } = loadFleet(await readSource(await repository.base()));
-    return hasCluster(fleet.config.managementCluster) ? undefined : `the merge of ${nameOf(proposal)}`;
-  }, MERGE_POLLS * patience.pollMs);
+  await patience.until(
+    async () => (holdsCluster(await mergedFleet(run), store.state) ? undefined : `the merge of ${nameOf(proposal)}`),
+    MERGE_POLLS * patience.pollMs,
+  );
+}
+
+/** The gate had no earlier version to hold a reviewer's edits against. */
+function requireMergedAsBuilt({ resources }: Fleet, { objects }: State): void {
+  const built = objects.find(({ kind }) => kind === CLUSTER_BOOTSTRAP.kind);
+  const merged = resources.get('ClusterBootstrap', built?.metadata.name ?? '');
+  const valueIn = (object: unknown, field: string): unknown => getAt(object, ['spec', ...field.split('.')]);
+  const edited = FIXED_FIELDS.filter((field) => !isDeepStrictEqual(valueIn(built, field), valueIn(merged, field)));
+  if (edited.length === 0) return;
+  throw new ButlerError(
+    `the fleet's ClusterBootstrap is not the one that was built: it differs in ${edited.join(', ')}`,
+    'put that back in the fleet as it was proposed',
+  );
 }
 
 /** Before the engine, or the new cluster's controllers would find a ClusterBootstrap without its machines. */
 async function moveMachines(client: KubeClient, run: Run): Promise<void> {
   const { store, patience, config } = run;
   const { objects, credentials } = store.state;
+  const fleet = await mergedFleet(run);
+  requireMergedAsBuilt(fleet, store.state);
   await step(run, 'Moving the MachineRequests and the Talos secrets to the new cluster');
   // From here on they are copies, which no controller may act on.
   await inTemporaryCluster(run, async (temporary) => {
@@ -112,7 +136,6 @@ async function moveMachines(client: KubeClient, run: Run): Promise<void> {
   await patience.until(() => copyInto(client, moved).then(() => undefined));
 
   const { secret } = credentialsOf(config.provider);
-  const { fleet } = loadFleet(await readSource(await (await run.site.workspace.repository()).base()));
   if (secretAt(fleet, secret)) return;
   const given = new Map(Object.entries(credentials).map(([key, value]) => [key, Buffer.from(value)]));
   const entries = [...credentialEntries([config.provider], given)].map(([key, value]) => [key, value.toString()]);

@@ -28,6 +28,7 @@ const schema = z.object({
   resources: z.array(manifest<Resource>()),
   credentials: z.record(z.string(), z.string()),
   fleet: fleetChoice,
+  installsEngine: z.boolean(),
   /** Absent once it is removed. */
   temporaryCluster: temporaryChoice.optional(),
   /** What the controllers have written: the ClusterBootstrap, its MachineRequests and its Secrets. */

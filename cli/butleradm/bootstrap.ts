@@ -177,8 +177,17 @@ class Bootstrap extends InstallingCommand {
     return { type, kubeconfig: path, context: currentContext };
   }
 
-  private describe({ status, cluster, endpoint, machines, kubeconfig, talosconfig, ageKey }: Bootstrapped): string {
-    const next = this.install
+  private describe({
+    status,
+    cluster,
+    endpoint,
+    followsFleet,
+    machines,
+    kubeconfig,
+    talosconfig,
+    ageKey,
+  }: Bootstrapped): string {
+    const next = followsFleet
       ? `butleradm status --kubeconfig ${kubeconfig}   # in a clone of the fleet, to watch the platform come up`
       : `butleradm restore --kubeconfig ${kubeconfig} …   # or \`butleradm install\`: it follows no fleet yet`;
     return [

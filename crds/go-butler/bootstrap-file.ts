@@ -117,7 +117,8 @@ function settle(file: Translation, type: string): void {
     file.set(`${image}.name`, `family/${String(file.get('aside.imageFamily'))}`, 'aside.imageFamily');
   if (!file.get(version))
     file.refuse(file.writtenAt(stepsOf(version)), 'is missing', "add the version of the machines' Talos image");
-  else if (file.get(image)) file.set(`${image}.talosVersion`, file.get(version), version);
+  // Without a name, its schema says which key is missing. Without a version, any will do to go on checking.
+  file.set(`${image}.talosVersion`, file.get(version) ?? 'v1.12.6', version);
 
   file.set('ProviderConfig.type', type, 'ClusterBootstrap.provider');
   const secret = type === 'harvester' ? 'harvester-kubeconfig' : `${type}-credentials`;

@@ -76,10 +76,13 @@ function wantedResources(
   const { bootstrap, provider } = config;
   // A pause is for the run at hand. In Git it would stop the new cluster's controller for good.
   const { paused, ...spec } = withBootstrapDefaults(bootstrap.spec, provider, installation.spec.imageMirror);
+  // People may reach it by another name than its own kubeconfig does.
+  const ownConfig = given.find((each) => each.kind === 'ButlerConfig');
+  const endpoint = ownConfig?.spec.managementCluster?.endpoint ?? managementCluster?.endpoint;
   return [
     { ...bootstrap, spec },
     installation,
-    settings('ButlerConfig', {}, managementCluster && { managementCluster }),
+    settings('ButlerConfig', {}, managementCluster && { managementCluster: { ...managementCluster, endpoint } }),
     ...given.filter(({ kind }) => !['ClusterBootstrap', 'ButlerInstallation', 'ButlerConfig'].includes(kind)),
   ];
 }

@@ -1,17 +1,24 @@
 // The real CLI, talosctl, helm and sops. One API server is Harvester, one is the result, and the CLI starts its own.
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Registry } from 'prom-client';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parse, parseAllDocuments, stringify } from 'yaml';
-import { markedProcess } from '../../cli/bootstrap/processes.js';
+import { destroy } from '../../cli/bootstrap/destroy.js';
+import { Patience } from '../../cli/bootstrap/patience.js';
+import { markedProcess, processMark } from '../../cli/bootstrap/processes.js';
+import { existingCluster } from '../../cli/bootstrap/temporary/existing.js';
+import { kindCluster } from '../../cli/bootstrap/temporary/kind.js';
+import { answers } from '../../cli/bootstrap/temporary/temporary-cluster.js';
 import { bootstrapController } from '../../controllers/bootstrap/index.js';
 import { butlerType, KubeClient } from '../../controllers/kube/index.js';
-import { MachineController } from '../../controllers/machines/index.js';
+import { MachineController, releaseRequest } from '../../controllers/machines/index.js';
 import { jsonLogger } from '../../controllers/runtime/log.js';
 import { runControllers } from '../../controllers/runtime/manager.js';
 import { customResourceDefinition } from '../../crds/custom-resource-definition.js';
 import { API_VERSION } from '../../crds/kind.js';
+import { resource } from '../support/bootstrap/configs.js';
 import { GIT_TOKEN, startDepot } from '../support/bootstrap/depot.js';
 import { installKind } from '../support/bootstrap/kind.js';
 import { Operator } from '../support/bootstrap/operator.js';
@@ -32,7 +39,10 @@ describeLab('butleradm bootstrap', () => {
   let kubevirt: Awaited<ReturnType<typeof playKubeVirt>>;
   let depot: Awaited<ReturnType<typeof startDepot>>;
   let nodes: TalosNodes;
+  let admin: KubeClient;
   const operator = new Operator();
+  const host = { id: randomUUID(), folder: join(operator.folder, 'temporary'), env: {} };
+  const patience = new Patience(60, 100);
 
   /** Kills the running command when this happens next, before whoever reports it goes on. */
   let trap: string | undefined;
@@ -47,8 +57,15 @@ describeLab('butleradm bootstrap', () => {
   const inHome = (file: string) => join(operator.folder, '.butler', file);
   const onMain = (remote: string, path: string) => operator.git('--git-dir', remote, 'show', `main:${path}`);
 
+  const destroyed = (name: string) =>
+    destroy(
+      { name, credentialFiles: {}, abandonsClusters: false, dryRun: false, pollSeconds: 0.1, confirm: async () => {} },
+      { cwd: operator.folder, env: operator.env, notify: () => {} },
+    );
+
   beforeAll(async () => {
     [harvester, result] = await Promise.all([startApiServer({ crds: ['kubevirt'] }), startApiServer()]);
+    admin = await KubeClient.load({ text: result.kubeconfigText });
     nodes = new TalosNodes({
       kubeconfig: result.kubeconfigText,
       onJoin: (node) => registerNode(result, node),
@@ -67,14 +84,11 @@ describeLab('butleradm bootstrap', () => {
   });
 
   afterAll(async () => {
-    writeFileSync('/tmp/bs-printed.txt', operator.printed); // DEBUG
     await operator.close();
     await Promise.all([kubevirt?.stop(), nodes?.stop(), depot?.stop()]);
   });
 
   function writeConfig(name: string, cluster: object, harvesterSettings: object = {}) {
-    const resource = (kind: string, name: string, spec: object) =>
-      stringify({ apiVersion: API_VERSION, kind, metadata: { name }, spec });
     const settings = { ...kubevirt.settings, credentialsRef: { name: 'lab-login' }, ...harvesterSettings };
     const documents = [
       resource('ClusterBootstrap', name, {
@@ -139,7 +153,9 @@ describeLab('butleradm bootstrap', () => {
     it('refuses a config that its machines no longer fit', async () => {
       writeConfig('hub', { workers: { ...workers, cpu: 8 } });
       const { status, stderr } = await operator.bootstrap(...flags);
+      // This change suits them, and is in the fleet at the end.
       writeConfig('hub', { workers });
+      operator.edit('bootstrap.yaml', 'registry.example.com', 'mirror.example.com');
       expect(stderr).toContain('spec.cluster.workers.cpu of ClusterBootstrap hub');
       expect(status).toBe(1);
     });
@@ -223,7 +239,7 @@ describeLab('butleradm bootstrap', () => {
       expect(nodes.all.map(({ config }) => config.cluster.id)).toEqual(
         MACHINES.map(() => parse(atob(secrets)).cluster.id),
       );
-      for (const id of servers) await eventually(() => expect(isRunning(id)).toBe(false));
+      for (const id of servers) expect(processMark(id!)).toBe(`${id} undefined`);
       expect(readdirSync(operator.stateFolder('hub')).sort()).toEqual([
         'controllers.log',
         expect.stringMatching(/^lock/),
@@ -232,9 +248,6 @@ describeLab('butleradm bootstrap', () => {
       for (const file of ['hub-kubeconfig', 'hub-talosconfig', 'hub.agekey'])
         expect(statSync(inHome(file)).mode & 0o777).toBe(0o600);
     });
-
-    const isRunning = (id?: number) =>
-      !/^(|\d+ \(.*\) Z .*)$/s.test(existsSync(`/proc/${id}`) ? readFileSync(`/proc/${id}/stat`, 'utf8') : '');
 
     /** No pod runs in the lab, so this says what Flux's controllers would. */
     async function reportSynced() {
@@ -267,6 +280,7 @@ describeLab('butleradm bootstrap', () => {
     it("leaves a valid fleet, whose credentials the cluster's key decrypts and nothing shows", async () => {
       const { spec } = parse(onMain(operator.remote, 'fleet/platform/config.yaml'));
       expect(spec.managementCluster).toEqual({ endpoint: result.url, certificateAuthority: result.ca });
+      expect(onMain(operator.remote, 'fleet/platform/butlerinstallations/butler.yaml')).toContain('mirror.example.com');
       operator.git('clone', '--quiet', operator.remote, 'clone');
       await operator.ok('butlerctl synth --check --repo clone');
 
@@ -329,13 +343,13 @@ describeLab('butleradm bootstrap', () => {
       await result.apply(customResourceDefinition('TenantCluster'));
       const shop = { apiVersion: API_VERSION, kind: 'TenantCluster', metadata: { name: 'shop' }, spec: {} };
       await eventually(() => result.apply(shop));
-      const { status, stderr } = await operator.bootstrap('destroy', 'hub', '--yes');
-      expect(stderr).toContain('hub manages default/shop');
-      expect(status).toBe(1);
+      await expect(destroyed('hub')).rejects.toThrow('hub manages default/shop');
       expect(await vms()).toHaveLength(5);
     });
 
     it('is destroyed with the worker that it added, and nothing else is', async () => {
+      // Only the provider knows of that worker now.
+      await releaseRequest(admin, { name: 'hub-worker-1', namespace: NAMESPACE });
       const [{ spec }] = await kubevirt.virtualMachines();
       const bystander = {
         ...VIRTUAL_MACHINE,
@@ -343,7 +357,13 @@ describeLab('butleradm bootstrap', () => {
         spec: { ...spec, runStrategy: 'Halted' },
       };
       await kubevirt.client.create(bystander);
-      const { status, stderr } = await operator.bootstrap('destroy', 'hub', '--yes', '--abandon-clusters');
+      const { status, stderr } = await operator.bootstrap(
+        'destroy',
+        '-c',
+        'bootstrap.yaml',
+        '--yes',
+        '--abandon-clusters',
+      );
       expect(status, stderr).toBe(0);
       expect(await vms()).toEqual(['hub-worker-2']);
       expect(await kubevirt.volumes()).toEqual([]);
@@ -353,10 +373,7 @@ describeLab('butleradm bootstrap', () => {
   });
 
   describe('in a cluster that is lent to it', () => {
-    const flags = (lent: ApiServer) => [
-      ...['--credential', 'kubeconfig=harvester.yaml', '--kubeconfig', lent.kubeconfig],
-      ...['--remote', 'lent.git', '--no-install', '--timeout', '5m'],
-    ];
+    const flags = ['--credential', 'kubeconfig=harvester.yaml', '--remote', 'lent.git', '--no-install'];
 
     beforeAll(() => {
       operator.git('init', '--quiet', '--bare', 'lent.git');
@@ -364,14 +381,14 @@ describeLab('butleradm bootstrap', () => {
     });
 
     it('refuses one that Butler runs in', async () => {
-      const { status, stderr } = await operator.bootstrap(...flags(result));
-      expect(stderr).toMatch(/FAILED {2}temporary cluster: .* has the Namespace butler-system/);
-      expect(status).toBe(1);
+      await expect(existingCluster(host, result.kubeconfig, 'lab').check()).rejects.toThrow(
+        'has the Namespace butler-system',
+      );
     });
 
     it('orphans no machine when its objects are lost, and gives the cluster back as it was', async () => {
       trap = 'a machine starts';
-      const { stderr } = await operator.bootstrap(...flags(harvester));
+      const { stderr } = await operator.bootstrap(...flags, '--kubeconfig', harvester.kubeconfig);
       expect(await vms(), stderr).toEqual(['solo-cp-0']);
       await harvester.kubectlOrThrow([
         '-n',
@@ -382,8 +399,7 @@ describeLab('butleradm bootstrap', () => {
         '--wait=false',
       ]);
 
-      const destroyed = await operator.bootstrap('destroy', '--config', 'bootstrap.yaml', '--yes', '-o', 'json');
-      expect(JSON.parse(destroyed.stdout).machines, destroyed.stderr).toMatchObject([{ name: 'solo-cp-0' }]);
+      expect(await destroyed('solo')).toMatchObject([{ name: 'solo-cp-0' }]);
       expect(await vms()).toEqual([]);
       expect(await harvester.list('secrets', NAMESPACE)).toEqual([]);
       await eventually(async () =>
@@ -421,24 +437,30 @@ describeLab('butleradm bootstrap', () => {
       operator.write({ 'go.yaml': [go, installation].map((each) => stringify(each)).join('---\n') });
     });
 
-    it('says what failed, and that a rerun resumes', async () => {
+    it('replaces a half-made cluster, and takes up one that works', async () => {
+      const cluster = kindCluster({ ...host, env: operator.env });
       kind.set('fails-once');
-      const { status, stderr } = await operator.bootstrap(...flags);
-      expect(stderr).toContain('error: kind create failed: ERROR: failed to init node with kubeadm');
-      expect(stderr).toContain('Run the same command again to resume it');
-      expect(status).toBe(1);
+      await expect(cluster.start(patience)).rejects.toThrow('kind create failed: ERROR: failed to init node');
+      await cluster.start(patience);
+      await cluster.start(patience);
+      expect(kind.creations()).toBe(2);
+      expect(await answers(cluster.kubeconfig)).toBe(true);
+      await cluster.remove();
     });
 
-    it('replaces a half-made cluster, keeps a working one, and leaves its proposal as it is', async () => {
-      trap = 'Bootstrap';
-      await operator.bootstrap(...flags);
-      await operator.start(flags).says(/Waiting for the merge/);
-      await operator.running?.kill();
+    it('says what failed and that a rerun resumes, which leaves an open proposal as it is', async () => {
+      const run = operator.start(flags);
+      await run.says(/Waiting for the merge/);
+      renameSync(join(operator.folder, 'old.git'), join(operator.folder, 'away.git'));
+      const { status, stderr } = await run.ended;
+      renameSync(join(operator.folder, 'away.git'), join(operator.folder, 'old.git'));
+      expect(stderr).toMatch(/Run the same command again to resume it.\n.*\nerror: cannot fetch from origin/);
+      expect(status).toBe(1);
+
       const proposed = () => operator.git('--git-dir', 'old.git', 'for-each-ref', 'refs/heads/butler');
       const before = proposed();
       await operator.start([...flags, '--skip-cleanup']).says(/butlerctl pr merge .*\n/);
       expect(proposed()).toBe(before);
-      expect(kind.creations()).toBe(2);
     });
 
     it('goes on once that is merged, and keeps the temporary cluster for as long as it is asked to', async () => {

@@ -1,0 +1,180 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { requirePossibleChanges, resourcesOf } from '../../../cli/bootstrap/changes.js';
+import { gatherCredentials, platformKey } from '../../../cli/bootstrap/credentials.js';
+import { whileHolding } from '../../../cli/bootstrap/lock.js';
+import { Recorder } from '../../../cli/bootstrap/objects.js';
+import { endMarkedProcess, processMark } from '../../../cli/bootstrap/processes.js';
+import { StateStore } from '../../../cli/bootstrap/state.js';
+import { defaultChoice } from '../../../cli/bootstrap/temporary/index.js';
+import { withValue } from '../../../crds/data.js';
+import { newFleet } from '../../../gitops/bootstrap/fleet-site.js';
+import { configOf, goFile, RESOURCES } from '../../support/bootstrap/configs.js';
+import { installKind } from '../../support/bootstrap/kind.js';
+import { scratch } from '../../support/cli.js';
+
+const request = (name: string, resourceVersion?: string, status?: object) => ({
+  apiVersion: 'butler.butlerlabs.dev/v1alpha1',
+  kind: 'MachineRequest',
+  metadata: { name, namespace: 'butler-system', resourceVersion },
+  status,
+});
+
+// As the first release wrote it. Every later one must read this.
+const FORMAT_1 = {
+  format: 1,
+  id: '0f8fad5b-d9cb-469f-a165-70867728950e',
+  stage: 'Building',
+  resources: [parse(RESOURCES.bootstrap), parse(RESOURCES.provider)],
+  credentials: { kubeconfig: 'hunter2' },
+  fleet: { remote: 'https://git.example.com/fleet.git', engine: 'flux' },
+  temporaryCluster: { type: 'existing', kubeconfig: '/home/ada/.kube/config', context: 'spare' },
+  installsEngine: true,
+  objects: [request('hub-cp-0')],
+};
+
+function stateIn(text = JSON.stringify(FORMAT_1)) {
+  const { folder } = scratch();
+  writeFileSync(join(folder, 'state.json'), text);
+  return {
+    open: () => StateStore.open(folder),
+    read: () => JSON.parse(readFileSync(join(folder, 'state.json'), 'utf8')),
+  };
+}
+
+describe('the state', () => {
+  it('reads format 1, and writes it back the same', async () => {
+    const file = stateIn();
+    await (await file.open())!.save({ stage: 'HandingOver' });
+    expect(file.read()).toEqual({ ...FORMAT_1, stage: 'HandingOver' });
+  });
+
+  it('refuses a newer format, and a damaged file without quoting it', async () => {
+    await expect(stateIn('{"format":2}').open()).rejects.toThrow('a newer Butler wrote');
+    await expect(stateIn('{"format":1,"credentials":hunter2').open()).rejects.toThrow(/state.json is damaged$/);
+  });
+
+  it('keeps the newer of two answers that overtook each other, and forgets no request', async () => {
+    const file = stateIn();
+    const recorder = new Recorder((await file.open())!, () => false);
+    await Promise.all([
+      recorder.record(request('hub-cp-1', '10', { phase: 'Running' })),
+      recorder.record(request('hub-cp-1', '9', { phase: 'Creating' })),
+    ]);
+    expect(file.read().objects).toEqual([request('hub-cp-0'), request('hub-cp-1', undefined, { phase: 'Running' })]);
+  });
+});
+
+describe('a process of an earlier run', () => {
+  async function sleeper() {
+    const child = spawn('sleep', ['600']);
+    onTestFinished(() => void child.kill());
+    await once(child, 'spawn');
+    return child;
+  }
+
+  it('holds the lock for as long as it lives, and no longer', async () => {
+    const [{ folder }, holder] = [scratch(), await sleeper()];
+    writeFileSync(join(folder, 'lock.7'), processMark(holder.pid!));
+    await expect(whileHolding(folder, async () => 'ran')).rejects.toThrow(`process ${holder.pid}, is at work`);
+    holder.kill('SIGKILL');
+    await once(holder, 'exit');
+    expect(await whileHolding(folder, async () => 'ran')).toBe('ran');
+    expect(await whileHolding(folder, async () => 'again')).toBe('again');
+  });
+
+  it('is ended, but not another that has come to have its id', async () => {
+    const [mark, child] = [join(scratch().folder, 'etcd.pid'), await sleeper()];
+    writeFileSync(mark, `${child.pid} started-at-another-time`);
+    await endMarkedProcess(mark);
+    expect(processMark(child.pid!)).not.toContain('undefined');
+    writeFileSync(mark, processMark(child.pid!));
+    const [[, signal]] = await Promise.all([once(child, 'exit'), endMarkedProcess(mark)]);
+    expect(signal).toBe('SIGKILL');
+  });
+});
+
+describe('a changed config', () => {
+  const documents = [RESOURCES.bootstrap, RESOURCES.provider, RESOURCES.installation].map((text) => parse(text));
+  const resources = (all: object[]) => resourcesOf(configOf(all.map((each) => stringify(each)).join('---\n')));
+  const STAGES = [
+    { stage: 'Building', objects: [] },
+    ...['Building', 'HandingOver', 'Done'].map((stage) => ({ stage, objects: [request('hub-cp-0')] })),
+  ];
+
+  it.each([
+    [0, 'spec.paused', true, 4],
+    [2, 'spec.domain', 'example.com', 3],
+    [0, 'spec.cluster.workers.replicas', 3, 2],
+    [0, 'spec.cluster.workers.replicas', 1, 1],
+    [0, 'spec.cluster.controlPlaneEndpoint', '192.0.2.11', 1],
+    [1, 'spec.harvester.namespace', 'other', 1],
+    [2, 'spec.imageMirror', 'mirror.example.com', 1],
+  ])(
+    'in document %i, %s set to %j, is taken in the first %i of four stages, and then refused by name',
+    (index, field, value, taken) => {
+      const wanted = resources(withValue(documents, [index, ...field.split('.')], value));
+      const verdicts = STAGES.map((state) => {
+        try {
+          requirePossibleChanges({ ...state, resources: resources(documents) } as any, wanted);
+          return 'taken';
+        } catch (error: any) {
+          return error.message;
+        }
+      });
+      expect(verdicts).toEqual(STAGES.map((_, stage) => (stage < taken ? 'taken' : expect.stringContaining(field))));
+    },
+  );
+});
+
+describe('the default temporary cluster', () => {
+  function host(...programs: string[]) {
+    const { folder } = scratch();
+    for (const program of programs) writeFileSync(join(folder, program), '', { mode: 0o755 });
+    return { kind: installKind(folder), id: FORMAT_1.id, folder, env: { PATH: `${folder}:/usr/bin:/bin` } };
+  }
+
+  it('is KIND, and local servers where its container engine does not answer', async () => {
+    const machine = host('etcd', 'kube-apiserver');
+    expect(await defaultChoice(machine)).toEqual({ type: 'kind' });
+    machine.kind.set('no-engine');
+    expect(await defaultChoice(machine)).toEqual({ type: 'local' });
+  });
+
+  it('is none without either, with both reasons', async () => {
+    const machine = host('etcd');
+    machine.kind.set('no-engine');
+    await expect(defaultChoice(machine)).rejects.toThrow(/Docker daemon; there is no kube-apiserver on PATH/);
+  });
+});
+
+describe('credentials', () => {
+  const inFolder = (cwd: string) => ({ cwd, env: { HOME: cwd }, notify: () => undefined });
+
+  it('come from a flag, then the config, then the earlier run', async () => {
+    const home = scratch();
+    home.write({ new: 'rotated\n' });
+    const config = configOf(goFile('nutanix').replace('username: admin', 'username: ""'));
+    const saved = { username: 'saved', password: 'saved' };
+    const gather = (files = {}) => gatherCredentials(config, { files, saved }, inFolder(home.folder));
+    expect(await gather()).toEqual({ username: 'saved', password: 'hunter2' });
+    expect(await gather({ password: 'new' })).toEqual({ username: 'saved', password: 'rotated' });
+    await expect(gather({ password: 'hunter3' })).rejects.toThrow(/^(?!.*hunter3).*credential password/);
+    await expect(gatherCredentials(config, { files: {} }, inFolder('/'))).rejects.toThrow('lack username');
+  });
+
+  it('get a new age key only in a fleet that has none', async () => {
+    const file = join(scratch().folder, 'hub.agekey');
+    const { fleet } = newFleet('hub', {});
+    const { made, recipients } = await platformKey(fleet, [], file);
+    expect(made).toContain('AGE-SECRET-KEY-1');
+    const keyed = { ...fleet, config: { secrets: { ageRecipients: [...recipients] } } };
+    await expect(platformKey(keyed, [], file)).rejects.toThrow(`needs the fleet's age key, ${recipients[0]}`);
+    writeFileSync(file, made!);
+    expect(await platformKey(fleet, [], file)).toEqual({ files: [made], recipients });
+  });
+});
