@@ -9,7 +9,11 @@ import { BOOTSTRAP_KEYS } from './bootstrap-keys.js';
 
 export interface BootstrapFile {
   /** Not yet checked against their schemas. */
-  readonly resources: readonly { readonly kind: Kind; readonly data: Mapping; writtenAt(path: Path): Path }[];
+  readonly resources: readonly {
+    readonly kind: Kind;
+    readonly data: Mapping;
+    readonly writtenAt: (path: Path) => Path;
+  }[];
   /** By entry of the provider's Secret: its value, or the file that holds it. */
   readonly credentials: Readonly<Record<string, string>>;
   readonly credentialFiles: Readonly<Record<string, string>>;
@@ -133,7 +137,7 @@ function textsIn(file: Translation, group: string): Record<string, string> {
       file.refuse(path, 'is not an API token', "write a token's ID, USER@REALM!NAME, with its value as the password");
     return typeof value === 'string';
   });
-  return Object.fromEntries(entries) as Record<string, string>;
+  return Object.fromEntries(entries);
 }
 
 export function fromBootstrapFile(written: Mapping): BootstrapFile {
