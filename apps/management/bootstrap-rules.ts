@@ -80,7 +80,8 @@ function* versionProblems({ talos, cluster }: FullBootstrapSpec, provider: Provi
   }
   if (!version.startsWith('v1.') || minorOf(version) < FORMATS.oldest || minorOf(version) > FORMATS.newest) {
     const help = `use one from v1.${FORMATS.oldest}.0 to v1.${FORMATS.newest}.x`;
-    return yield problem('talos.version', `Talos ${version} is not supported`, help);
+    yield problem('talos.version', `Talos ${version} is not supported`, help);
+    return;
   }
   if (listed?.talosVersion && minorOf(listed.talosVersion) < minorOf(version)) {
     const message = `${listed.name} holds Talos ${listed.talosVersion}, which cannot read the configuration of ${version}`;
