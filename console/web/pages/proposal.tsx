@@ -29,7 +29,7 @@ const ARRIVALS = new Map([
 ]);
 
 function Actions({
-  proposal: { url, plan, diagnostics, isBehind, can },
+  proposal: { url, head, plan, diagnostics, isBehind, can },
   acting,
 }: {
   proposal: ProposalDetail;
@@ -71,6 +71,8 @@ function Actions({
       )}
       {can.merge && plan && !diagnostics.some(isError) && (
         <ConfirmButton
+          // A question about one commit is not carried over to the next.
+          key={head}
           label="Merge"
           question={`Merge this ${plan.rating} change?`}
           consequence={consequences(plan)}
@@ -158,7 +160,8 @@ export function ProposalPage({ id }: { id: string }): ReactNode {
   const query = useApi('GET /api/proposals/:id', { id });
   const acting: Acting = useMutation({
     async mutationFn(action) {
-      const reply = await request(`POST /api/proposals/:id/${action}`, { params: { id } });
+      const body = action === 'merge' ? { head: query.data?.head ?? '' } : undefined;
+      const reply = await request(`POST /api/proposals/:id/${action}`, { params: { id }, body });
       return 'status' in reply && reply.status === 'refused' ? reply : undefined;
     },
     onSettled: () => queries.invalidateQueries(),
