@@ -1,6 +1,6 @@
 // Real: Chromium, the built console and status controller, the API server, and Gitea as forge and issuer.
 // The test plays Flux, and writes the status of Cluster API's objects and the releases.
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
@@ -26,6 +26,7 @@ import {
   signInWithGitea,
   statusOf,
 } from '../support/console/pages.js';
+import { consoleServerCases, SERVER_FILES } from '../support/console/server-cases.js';
 import { fleetOf, PROJECT, resource, synth } from '../support/fleet.js';
 import { type Browser, startBrowser } from '../support/lab/browser.js';
 import { describeLab, eventually, output } from '../support/lab/index.js';
@@ -46,13 +47,16 @@ const goTo = (page: Page, section: string) => link(page.getByRole('navigation', 
 function inTheCluster() {
   let lab: ConsoleLab;
   let olga: Page;
+  let visitor: Page | undefined;
   const pulls = async () => (await lab.gitea.api('GET', '/repos/alice/fleet/pulls?state=all')).body;
   const cart = { action: 'create', namespace: 'payments', name: 'cart-2' };
 
-  async function signedIn(name: string, path?: string) {
-    const page = await openPage(browser, lab.url, faults);
-    await signInWithGitea(page, lab, name, path);
-    return page;
+  /** They take turns at one window, since each new one costs seconds. */
+  async function visitorSignedInAs(name: string, path: string) {
+    visitor ??= await openPage(browser, lab.url, faults);
+    await visitor.context().clearCookies();
+    await signInWithGitea(visitor, lab, name, path);
+    return visitor;
   }
   async function makeHealthy(kinds: object[]) {
     for (const type of kinds)
@@ -61,15 +65,19 @@ function inTheCluster() {
   }
 
   beforeAll(async () => {
-    const files = { 'fleet/platform/lee.yaml': person('lee', { authType: 'local', isPlatformAdmin: true }) };
+    const files = {
+      ...SERVER_FILES,
+      'fleet/platform/pat.yaml': person('pat', { authType: 'local', isPlatformAdmin: true }),
+    };
     lab = await startConsoleLab({ files, apiServer: { crds: [...CLUSTER_API, 'capi-steward'], flux: true } });
     await lab.gitea.api('PUT', '/repos/alice/fleet/collaborators/olga', { permission: 'read' });
-    await lab.kube.create(secretOf('butler-password-lee', { hash: await hashPassword('correct horse battery') }));
+    await lab.kube.create(secretOf('butler-password-pat', { hash: await hashPassword('correct horse battery') }));
   });
   afterAll(() => lab?.stop());
 
   it('signs in with Gitea, plans a cluster, and proposes it as a pull request', async () => {
-    olga = await signedIn('olga');
+    olga = await openPage(browser, lab.url, faults);
+    await signInWithGitea(olga, lab, 'olga');
     await link(olga, 'New cluster').click();
     await field(olga, 'Name').fill('cart');
     await field(olga, 'Workers').fill('40');
@@ -92,7 +100,7 @@ function inTheCluster() {
   });
 
   it('shows a viewer the proposal, and the server refuses what he would propose', async () => {
-    const vic = await signedIn('vic', '/proposals/1');
+    const vic = await visitorSignedInAs('vic', '/proposals/1');
     await expectText(planOf(vic), '2 machines added');
     expect(await button(vic, 'Close').count()).toBe(0);
     await goTo(vic, 'Fleet');
@@ -106,11 +114,10 @@ function inTheCluster() {
     expect(await statusOf(vic, '/api/proposals', cart)).toBe(403);
     expect(await statusOf(vic, '/api/proposals/1/close', {})).toBe(403);
     expect(await pulls()).toMatchObject([{ state: 'open' }]);
-    await vic.context().close();
   });
 
   it("shows another team's admin nothing of it, and the server refuses him", async () => {
-    const sam = await signedIn('sam', '/clusters/payments/shop');
+    const sam = await visitorSignedInAs('sam', '/clusters/payments/shop');
     await expectText(sam.getByRole('alert'), 'there is no such cluster that you may see');
     await expectText(sam.getByRole('status', { name: 'Connection' }), 'Live');
     for (const [section, text] of Object.entries({
@@ -219,7 +226,7 @@ function inTheCluster() {
     await olga.getByRole('button', { name: /^Account of/ }).click();
     await olga.getByRole('menuitem', { name: 'Sign out' }).click();
     const page = olga;
-    await field(page, 'Email').fill(emailOf('lee'));
+    await field(page, 'Email').fill(emailOf('pat'));
     await field(page, 'Password').fill('wrong');
     await page.keyboard.press('Enter');
     await expectText(page.getByRole('alert'), 'the address or the password is wrong');
@@ -230,6 +237,8 @@ function inTheCluster() {
     await expectText(page.getByRole('region', { name: 'Console' }), /Repository\s*OK/);
     await page.context().close();
   });
+
+  describe('its server', () => consoleServerCases(() => lab));
 }
 
 function atTheKeyboard() {
@@ -245,8 +254,9 @@ function atTheKeyboard() {
       ...consoleFleet(newSigningKey().publicKey),
       'fleet/platform/odd.yaml': resource('Team', 'odd', { displayName: MARKUP }),
     };
+    mkdirSync(sandbox.path('fleet'));
     await foundIn(sandbox.path('fleet'), files, { remote: sandbox.path('remote.git') });
-    const args = [join(PROJECT, 'dist/bin/butleradm.js'), 'console', '--port=0'];
+    const args = [join(PROJECT, 'dist/bin/butleradm.js'), 'console'];
     const command = sandbox.spawn(process.execPath, args, { cwd: sandbox.path('fleet'), env: gitEnvironment('alice') });
     const address = await eventually(() => new URL(/http:\S+#token=\S+/.exec(command.logs())![0]), sandbox);
     page = await openPage(browser, address.origin, faults, {

@@ -3,11 +3,12 @@ import type { ApiError, Routes, Session } from '../../api.js';
 
 type Route = keyof Routes;
 export type Reply<R extends Route> = Routes[R]['reply'];
+type BodyOf<Of> = Of extends { body: infer Body } ? Body : never;
 type Params = Readonly<Record<string, string>>;
 
 interface Input<R extends Route> {
   readonly params?: Params;
-  readonly body?: Routes[R] extends { body: infer Body } ? Body : never;
+  readonly body?: BodyOf<Routes[R]>;
   readonly signal?: AbortSignal;
 }
 

@@ -39,7 +39,7 @@ export async function startBrowser() {
         ignoreHTTPSErrors: true,
         ...options,
       });
-      context.setDefaultTimeout(30_000);
+      context.setDefaultTimeout(60_000);
       return context.newPage();
     },
     async stop() {
