@@ -20,6 +20,7 @@ import { checkInstallationUsers } from './installation/users.js';
 import type { Intent, Report } from './intent.js';
 import { checkManagementMachines } from './management/check.js';
 import { resolvePlatform } from './platform.js';
+import { reusing } from './reuse.js';
 import { providerFor, teamOf } from './tenancy.js';
 import { scratchChart } from './units/unit.js';
 
@@ -56,16 +57,17 @@ function resolveOne(
 }
 
 /** Reports every fault that the intent has beyond its schemas. The result may be rendered only if none is an error. */
-export function resolveFleet(intent: Intent, report: Report): Fleet {
+export function resolveFleet(intent: Intent, report: Report, earlier?: Fleet): Fleet {
   const platform = resolvePlatform(intent, report);
   const { resources } = platform;
   for (const part of [...resources.all('TenantAddon'), ...resources.all('ClusterAccess')]) {
     resources.follow('TenantCluster', part.spec.clusterRef.name, part, ['spec', 'clusterRef', 'name'], report);
   }
   const [addons, grants] = [byCluster(resources.all('TenantAddon')), byCluster(resources.all('ClusterAccess'))];
+  const resolve = reusing(earlier, intent, (parts, report) => resolveOne(parts, platform, report));
   const clusters = resources.all('TenantCluster').flatMap((source) => {
     const key = qualifiedName(source.metadata);
-    return resolveOne({ source, addons: addons.get(key) ?? [], grants: grants.get(key) ?? [] }, platform, report) ?? [];
+    return resolve({ source, addons: addons.get(key) ?? [], grants: grants.get(key) ?? [] }, report) ?? [];
   });
   const installation = resolveInstallation(platform, intent.settings, report);
   const fleet = {
