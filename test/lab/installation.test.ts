@@ -6,7 +6,7 @@ import { PROVIDER_TYPES } from '../../crds/provider-config.js';
 import { kubeconfigOf } from '../support/accounts.js';
 import { objectsIn, synth } from '../support/fleet.js';
 import { EVERYTHING, healthOf, installed, releaseAt } from '../support/installation.js';
-import { type ApiServer, crdsEstablished, describeLab, eventually, startApiServer } from '../support/lab/index.js';
+import { type ApiServer, describeLab, eventually, startApiServer } from '../support/lab/index.js';
 import { fixtures } from '../support/providers/index.js';
 import { namespaceNamed, startController, type StatusController } from '../support/status-controller.js';
 
@@ -61,12 +61,11 @@ describeLab('a ButlerInstallation', () => {
     server = await startApiServer({ crds, flux: true });
     admin = await KubeClient.load({ path: server.kubeconfig });
     await apply([namespaceNamed('argocd'), ...layers(flux, 'base')]);
-    await crdsEstablished(server);
   });
   afterAll(() => controller?.stop());
 
   it('names what blocks an install, through a controller that holds only its rendered account', async () => {
-    await makeHealthy(await apply(layers(flux, 'config', 'cilium', 'controller')));
+    await makeHealthy(await eventually(() => apply(layers(flux, 'config', 'cilium', 'controller'))));
     const [release] = (await apply(layers(flux, 'cert-manager'))).filter(({ kind }) => kind === 'HelmRelease');
     const failure = { type: 'Ready', status: 'False', reason: 'InstallFailed', message: 'its webhook timed out' };
     await setStatus(release, { conditions: [{ ...healthOf(release).conditions[0], ...failure }] });
@@ -102,7 +101,8 @@ describeLab('a ButlerInstallation', () => {
 
   it('follows an upgrade, and is not Ready while a pod of the old version serves', async () => {
     const next = rendered({ version: '0.2.0', releases: [releaseAt('0.2.0')] });
-    const applied = await apply([next.get('ButlerInstallation'), ...layers(next, 'base', 'controller')]);
+    const definition = next.get('CustomResourceDefinition', 'butlerinstallations.butler.butlerlabs.dev');
+    const applied = await apply([next.get('ButlerInstallation'), definition, ...layers(next, 'controller')]);
     const deployment = applied.find(({ kind }) => kind === 'Deployment');
     await setStatus(deployment, { ...healthOf(deployment), replicas: 3, updatedReplicas: 1 });
 

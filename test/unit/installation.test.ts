@@ -289,7 +289,7 @@ describe('an installation that contradicts itself or the fleet', () => {
 });
 
 describe('a change to an installation', () => {
-  const change = (before, after) => reviewOf(installed(before), installed(after));
+  const change = (before, after) => reviewOf(installed(before, []), installed(after, []));
   const pool = (end) => ({ metallb: { addresses: [{ start: '192.0.2.1', end }] } });
 
   it('is one entry of the plan, which names each component that moves', async () => {
