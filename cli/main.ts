@@ -25,12 +25,13 @@ export async function main(
   binaryLabel: string,
   commands: readonly CommandClass<Context>[],
 ): Promise<void> {
-  // A reader that has had enough, such as `head`, is no failure.
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on('error', (error: NodeJS.ErrnoException) => {
-      if (error.code !== 'EPIPE') throw error;
-    });
-  }
+  process.stderr.on('error', () => undefined);
+  process.stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+    // A reader that has had enough, such as `head`, is no failure.
+    if (code === 'EPIPE') return;
+    process.stderr.write(`error: cannot write the result: ${message}\n`);
+    process.once('exit', () => (process.exitCode ||= 1));
+  });
   const enableColors = process.stdout.isTTY && !process.env.NO_COLOR && !process.env.BUTLER_NO_COLOR;
   const all: CommandClass<Context>[] = [...commands, Version, completionCommand(() => all)];
   const args = commandFirst(process.argv.slice(2));

@@ -1,26 +1,17 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ButlerError, messageOf } from './errors.js';
-import { isInstalledPackage, type FileChanges, type Files, type Snapshot } from './layout.js';
-
-const STAGING_PREFIX = '.butler-staging-';
+import { isInstalledPackage, isUnder, RENDERED_FOLDER, type FileChanges, type Files, type Snapshot } from './layout.js';
+import { otherWriters, STAGING_PREFIX } from './tree-lock.js';
 
 /** Of any kind, intent or not. A larger one is not even read. */
 const LARGEST_FILE = 128 * 2 ** 20;
 
 const statOf = (path: string): fs.Stats | undefined => fs.lstatSync(path, { throwIfNoEntry: false });
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
-  }
-}
-
 /** Moves whole folders where it can, which makes a first synthesis a handful of renames. */
-function moveInto(staged: string, target: string): void {
-  for (const entry of fs.readdirSync(staged, { withFileTypes: true })) {
+function moveInto(staged: string, target: string, only: (name: string) => boolean = () => true): void {
+  for (const entry of fs.readdirSync(staged, { withFileTypes: true }).filter(({ name }) => only(name))) {
     const [from, to] = [join(staged, entry.name), join(target, entry.name)];
     if (entry.isDirectory() && statOf(to)) moveInto(from, to);
     else fs.renameSync(from, to);
@@ -74,11 +65,12 @@ export class WorkingTree implements Snapshot {
 
   /** Writes everything aside first, so that a full disk or a failing `changes` leaves the tree as it was. */
   async write(changes: FileChanges | AsyncIterable<readonly [string, Buffer | string | null]>): Promise<void> {
-    this.removeAbandonedStaging();
+    otherWriters(this.root);
     const staging = join(this.root, `${STAGING_PREFIX}${process.pid}`);
     const folders = new Set<string>();
     const removals: string[] = [];
     try {
+      fs.rmSync(staging, { recursive: true, force: true });
       for await (const [path, content] of changes) {
         const folder = dirname(path);
         if (!folders.has(folder)) {
@@ -90,14 +82,18 @@ export class WorkingTree implements Snapshot {
         if (content === null) removals.push(path);
         else fs.writeFileSync(join(staging, path), content);
       }
-      if (folders.size > 0) moveInto(staging, this.root);
+      // Intent comes last, so that a command that was killed finds its edit still to make, and renders again.
+      if (folders.size > 0) moveInto(staging, this.root, (name) => name === RENDERED_FOLDER);
+      const isRendered = (path: string): boolean => isUnder(path, RENDERED_FOLDER);
+      for (const path of removals.filter(isRendered)) this.remove(path);
+      if (folders.size > 0) moveInto(staging, this.root, (name) => name !== RENDERED_FOLDER);
+      for (const path of removals.filter((each) => !isRendered(each))) this.remove(path);
     } catch (error) {
       if (!(error as NodeJS.ErrnoException).syscall) throw error;
       throw new ButlerError(`cannot write to ${this.root}: ${messageOf(error)}`, 'put that right, and run it again');
     } finally {
       fs.rmSync(staging, { recursive: true, force: true });
     }
-    for (const path of removals) this.remove(path);
   }
 
   private refuseObstacles(folder: string): void {
@@ -113,13 +109,6 @@ export class WorkingTree implements Snapshot {
     for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) {
       if (fs.readdirSync(join(this.root, folder)).length > 0) return;
       fs.rmdirSync(join(this.root, folder));
-    }
-  }
-
-  private removeAbandonedStaging(): void {
-    for (const name of fs.readdirSync(this.root)) {
-      if (!name.startsWith(STAGING_PREFIX) || isRunning(Number(name.slice(STAGING_PREFIX.length)))) continue;
-      fs.rmSync(join(this.root, name), { recursive: true, force: true });
     }
   }
 }

@@ -1,4 +1,5 @@
 import { Command, Option } from 'clipanion';
+import type { WorkingTree } from '../../gitops/working-tree.js';
 import { FleetCommand } from '../command.js';
 
 export class Synth extends FleetCommand {
@@ -17,6 +18,11 @@ export class Synth extends FleetCommand {
   });
 
   protected async run(): Promise<void> {
+    const [{ tree }, { exclusively }] = await Promise.all([this.workspace(), import('../../gitops/tree-lock.js')]);
+    return this.check ? this.synthesize(tree) : exclusively(tree.root, () => this.synthesize(tree));
+  }
+
+  private async synthesize(tree: WorkingTree): Promise<void> {
     const [
       { generateIntent, staleOutput },
       { hasErrors, InvalidFleet, requireValid },
@@ -30,7 +36,6 @@ export class Synth extends FleetCommand {
       import('../../gitops/plan/describe.js'),
       import('../print/diagnostics.js'),
     ]);
-    const { tree } = await this.workspace();
     const { loaded, changes, diagnostics } = await generateIntent(tree);
     if (!loaded || hasErrors(diagnostics)) throw new InvalidFleet(diagnostics, 'Nothing was written.');
     const { fleet } = loaded;

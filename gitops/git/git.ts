@@ -60,7 +60,10 @@ export class Git {
 
   async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
     const { status, stdout, stderr } = await this.attempt(args, options);
-    if (status !== 0) throw new ButlerError(`git ${args[0]} failed: ${stderr}`);
+    if (status !== 0)
+      throw new ButlerError(
+        `git ${args[0]} failed: ${stderr || (status === null ? 'it was killed' : `status ${status}`)}`,
+      );
     return stdout;
   }
 

@@ -35,7 +35,8 @@ export interface LoadedFleet {
 
 export async function readSource(snapshot: Snapshot): Promise<FleetSource> {
   const paths = [SETTINGS_FILE, ...(await snapshot.list(INTENT_FOLDER))];
-  return { files: await snapshot.read(paths), links: await snapshot.links(INTENT_FOLDER) };
+  const links = await Promise.all([SETTINGS_FILE, INTENT_FOLDER].map((each) => snapshot.links(each)));
+  return { files: await snapshot.read(paths), links: links.flat() };
 }
 
 export const isIntentFile = (path: string): boolean =>
@@ -71,10 +72,8 @@ function readDocuments({ files, links }: FleetSource): {
       continue;
     }
     const { file, documents: ofFile } = parseFile(path, bytes);
-    if (file.syntaxError) {
-      diagnostics.push(file.syntaxError);
-      unreadable.push(file.text);
-    }
+    if (file.syntaxError) diagnostics.push(file.syntaxError);
+    if (file.syntaxError && ofFile.length === 0) unreadable.push(file.text);
     for (const document of ofFile) {
       if (document.content) documents.push(document);
       else {
@@ -86,6 +85,17 @@ function readDocuments({ files, links }: FleetSource): {
   return { documents, diagnostics, unreadable };
 }
 
+const placements = new WeakMap<Document, { defaultNamespace: string; object: Manifest }>();
+
+/** The same object each time, which is how an unchanged resource is recognized. */
+function placed(document: Document, written: Manifest, defaultNamespace: string): Manifest {
+  const known = placements.get(document);
+  if (known?.defaultNamespace === defaultNamespace) return known.object;
+  const object = withNamespace(written, teamOfFile(document.file.path), defaultNamespace);
+  placements.set(document, { defaultNamespace, object });
+  return object;
+}
+
 function defaultNamespaceIn(documents: readonly Document[]): string {
   for (const { content } of documents) {
     if (content?.type !== 'resource' || content.object.kind !== 'ButlerConfig') continue;
@@ -94,8 +104,8 @@ function defaultNamespaceIn(documents: readonly Document[]): string {
   return DEFAULT_NAMESPACE;
 }
 
-/** Reads and validates a fleet, and finds all its faults in one pass. */
-export function loadFleet(source: FleetSource): LoadedFleet {
+/** Reads and validates a fleet, and finds all its faults in one pass. What `earlier` shares with it is not worked out again. */
+export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFleet {
   const { settings, diagnostics: ofSettings } = readSettings(source.files.get(SETTINGS_FILE));
   const { documents, diagnostics, unreadable } = readDocuments(source);
   const defaultNamespace = defaultNamespaceIn(documents);
@@ -105,10 +115,7 @@ export function loadFleet(source: FleetSource): LoadedFleet {
   for (const document of documents) {
     const { content, file } = document;
     if (!content) continue;
-    const object =
-      content.type === 'other'
-        ? content.object
-        : withNamespace(content.object, teamOfFile(file.path), defaultNamespace);
+    const object = content.type === 'other' ? content.object : placed(document, content.object, defaultNamespace);
     const identity = identityOf(object);
     const shown = source.origins?.get(identity) ?? document;
     diagnostics.push(...shown.faults());
@@ -141,7 +148,7 @@ export function loadFleet(source: FleetSource): LoadedFleet {
     objects: byType.other as LooseManifest[],
     unreadable,
   };
-  const fleet = resolveFleet(intent, report);
+  const fleet = resolveFleet(intent, report, earlier?.fleet);
 
   const teams = fleet.resources.all('Team').map(({ metadata }) => metadata.name);
   for (const { object, document } of objects.values()) {

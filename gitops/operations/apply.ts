@@ -37,8 +37,9 @@ export function readGiven(
   const faults: Diagnostic[] = [];
   for (const file of files) {
     const documents = documentsOf(file);
-    if (documents.length === 0)
-      faults.push(file.syntaxError ?? fileDiagnostic(file.path, 'the file holds no resource', 'name another'));
+    if (file.syntaxError) faults.push(file.syntaxError);
+    else if (documents.length === 0)
+      faults.push(fileDiagnostic(file.path, 'the file holds no resource', 'name another'));
     for (const document of documents) {
       faults.push(...document.faults());
       if (!document.content) continue;
@@ -67,7 +68,7 @@ export function readGiven(
 
 /** The user's own text, comments and all, where the document has any of its own. */
 function textOf({ document: { file, index, prefix }, written }: Given): string {
-  const own = prefix.length === 0 && !/^\s*\{/.test(file.text) && splitDocuments(file.text)[index];
+  const own = prefix.length === 0 && !file.syntaxError && !/^\s*\{/.test(file.text) && splitDocuments(file.text)[index];
   const text = (own && rewrite(own, written)) || toYamlInOrder(written);
   return `${text.replace(/^(%.*|---|\.\.\.)\s*\n/gm, '').trimEnd()}\n`;
 }
@@ -101,7 +102,7 @@ export function storeGiven(context: OperationContext, given: readonly Given[], f
   store(context, given);
   const origins = new Map(given.map(({ object, document }) => [identityOf(object), document]));
   const { source, draft } = context;
-  const result = loadFleet({ ...source, files: withChanges(source.files, draft.changes()), origins });
+  const result = loadFleet({ ...source, files: withChanges(source.files, draft.changes()), origins }, context);
   const diagnostics = tidy([...faults, ...result.diagnostics]);
   if (hasErrors(diagnostics)) throw new InvalidFleet(diagnostics);
 }

@@ -49,7 +49,7 @@ export async function reviewEdit(
   edits: FileChanges,
   options: PrepareOptions,
 ): Promise<Review> {
-  const after = loadFleet({ ...before.source, files: withChanges(before.source.files, edits) });
+  const after = loadFleet({ ...before.source, files: withChanges(before.source.files, edits) }, before);
   requireValid(after.diagnostics);
   const render = (): Promise<FileChanges> =>
     options.renderAll || hasErrors(before.diagnostics)

@@ -43,7 +43,7 @@ export function obstaclesOf(
       obstacles.set(name, inWords(error).replace(`cluster ${name}: `, ''));
     }
   }
-  const moved = loadFleet({ ...loaded.source, files: withChanges(loaded.source.files, together.changes()) });
+  const moved = loadFleet({ ...loaded.source, files: withChanges(loaded.source.files, together.changes()) }, loaded);
   if (!hasErrors(moved.diagnostics)) return obstacles;
   // A diagnostic names a file, which may hold many clusters, so ask again for each fault's subject.
   const note = (name: string, problem: Problem): void => {
