@@ -284,6 +284,25 @@ spec:
                       pattern: "^(\\s*-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\s]+-----END CERTIFICATE-----)+\\s*$"
                   required:
                     - endpoint
+                console:
+                  description: "What the gate must know of the console. `butleradm console setup` writes it."
+                  type: object
+                  properties:
+                    forgeLogin:
+                      description: Its account on the forge. The gate refuses whatever that account proposes unsigned.
+                      type: string
+                      minLength: 1
+                    signingKeys:
+                      type: array
+                      items:
+                        type: string
+                        pattern: "^ed25519:[\\w-]{43}$"
+                      description: The public keys that it signs proposals with.
+                    readsKubeconfigs:
+                      description: "Lets it read each cluster's admin kubeconfig, to offer downloads. Default: false."
+                      type: boolean
+                  required:
+                    - signingKeys
                 defaultTimeServers:
                   description: NTP servers of machines.
                   type: array

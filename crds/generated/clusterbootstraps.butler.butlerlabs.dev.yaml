@@ -51,9 +51,6 @@ spec:
               type: object
               properties:
                 provider:
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: is immutable
                   description: The infrastructure.
                   type: string
                   enum:
@@ -83,40 +80,31 @@ spec:
                   properties:
                     name:
                       type: string
-                      pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: is immutable
+                      pattern: "^[a-z]([-a-z0-9]{0,46}[a-z0-9])?$"
                       description: "The cluster's name, which starts its machines' names."
                     topology:
                       description: "Default: ha."
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: is immutable
                       type: string
                       enum:
                         - ha
                         - single-node
                     controlPlaneEndpoint:
-                      description: "The API server's stable address."
+                      description: "The API server's stable address, on port 6443. A single node can do without: it then uses its own."
                       type: string
                       pattern: "^(\\*\\.)?[A-Za-z0-9]([-A-Za-z0-9.]*[A-Za-z0-9])?$"
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: is immutable
                     kubernetesVersion:
-                      description: The Kubernetes version.
+                      description: "The Kubernetes version that it starts with. Default: v1.34.3."
                       type: string
                       pattern: "^v?(0|[1-9]\\d*)\\.(0|[1-9]\\d*)\\.(0|[1-9]\\d*)$"
                     controlPlane:
-                      description: The control-plane machines.
+                      description: "The control-plane machines. Default: three, or one for single-node, with 4 CPUs, 8192 MiB and 50 GiB."
                       type: object
                       properties:
                         replicas:
                           type: integer
-                          minimum: 0
-                          maximum: 100
-                          description: How many.
+                          minimum: 1
+                          maximum: 9
+                          description: "How many: an odd number."
                         cpu:
                           type: integer
                           minimum: 1
@@ -132,6 +120,10 @@ spec:
                           minimum: 10
                           maximum: 2147483647
                           description: Root disk, in GiB.
+                        instanceType:
+                          description: "Clouds only. Default: the smallest that has that many CPUs and that much memory."
+                          type: string
+                          minLength: 1
                         extraDisks:
                           description: More disks.
                           type: array
@@ -161,14 +153,14 @@ spec:
                         - memoryMB
                         - diskGB
                     workers:
-                      description: The workers.
+                      description: "The workers. Default: none, and workloads run on the control plane."
                       type: object
                       properties:
                         replicas:
                           type: integer
                           minimum: 0
                           maximum: 100
-                          description: How many.
+                          description: How many. The highest numbers go first.
                         cpu:
                           type: integer
                           minimum: 1
@@ -184,6 +176,10 @@ spec:
                           minimum: 10
                           maximum: 2147483647
                           description: Root disk, in GiB.
+                        instanceType:
+                          description: "Clouds only. Default: the smallest that has that many CPUs and that much memory."
+                          type: string
+                          minLength: 1
                         extraDisks:
                           description: More disks.
                           type: array
@@ -207,6 +203,10 @@ spec:
                           additionalProperties:
                             type: string
                             pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                        image:
+                          description: "The image that new workers boot. Existing ones keep theirs. Default: talos.image."
+                          type: string
+                          minLength: 1
                       required:
                         - replicas
                         - cpu
@@ -223,18 +223,22 @@ spec:
                       description: "Addresses of pods. Default: 10.244.0.0/16."
                       type: string
                       pattern: "^(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}\\/(3[0-2]|[12]?\\d)$"
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: is immutable
                     serviceCIDR:
                       description: "Addresses of Services. Default: 10.96.0.0/12."
                       type: string
                       pattern: "^(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}\\/(3[0-2]|[12]?\\d)$"
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: is immutable
+                    virtualIP:
+                      description: "Whether the machines announce the endpoint; if not, you supply a load balancer. Default: true for an IP address outside a cloud."
+                      type: boolean
                     vipInterface:
-                      description: The interface that announces the endpoint.
+                      description: "The interface that announces it. Default: the physical one."
+                      type: string
+                      pattern: "^[A-Za-z0-9][\\w.-]{0,14}$"
+                    publicAddresses:
+                      description: "Clouds only: gives each machine a public address too. Default: false."
+                      type: boolean
+                    controlPlaneTarget:
+                      description: "Clouds only: the load balancer's target group, backend pool or instance group, which control-plane machines join."
                       type: string
                       minLength: 1
                     loadBalancerPool:
@@ -257,19 +261,34 @@ spec:
                   type: object
                   properties:
                     version:
-                      description: The Talos version.
+                      description: "The Talos version. Default: that of the provider's Talos image, else v1.12.6."
                       type: string
                       pattern: "^v?(0|[1-9]\\d*)\\.(0|[1-9]\\d*)\\.(0|[1-9]\\d*)$"
+                    image:
+                      description: "The image to boot, as the provider names it. Default: the one that it lists for that version."
+                      type: string
+                      minLength: 1
                     schematic:
-                      description: "The Image Factory schematic of the machines' image."
+                      description: "The Image Factory schematic of the machines' image, which chooses the installer."
                       type: string
-                      minLength: 1
+                      pattern: "^[0-9a-f]{64}$"
+                    installerImage:
+                      description: "The installer. Default: the schematic's, else Sidero Labs' own."
+                      type: string
+                      pattern: "^[a-z0-9][\\w.:/@-]*$"
                     installDisk:
-                      description: The disk to install to.
+                      description: "The disk to install to. Default: the provider's boot disk."
                       type: string
-                      minLength: 1
+                      pattern: "^\\/dev\\/\\S+$"
+                    registryMirrors:
+                      description: For each registry, the URL that machines pull its images from.
+                      type: object
+                      additionalProperties:
+                        type: string
+                        pattern: "^https?:\\/\\/[^\\s@/]+(\\/\\S*)?$"
                     configPatches:
-                      description: "Edits to every machine's configuration."
+                      description: "A JSON patch of each machine's main configuration document. A value that is JSON text is read as JSON."
+                      maxItems: 100
                       type: array
                       items:
                         type: object
@@ -288,19 +307,66 @@ spec:
                           value:
                             description: The value to add or replace with.
                             x-kubernetes-preserve-unknown-fields: true
+                          role:
+                            description: "Only these machines. Default: all."
+                            type: string
+                            enum:
+                              - control-plane
+                              - worker
                         required:
                           - op
                           - path
-                addons:
-                  description: "The management cluster's addons, as Go Butler writes them."
-                  type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 paused:
                   description: Stops work on it.
                   type: boolean
               required:
                 - provider
                 - cluster
+              x-kubernetes-validations:
+                - rule: "self.?provider.hasValue() == oldSelf.?provider.hasValue() && (!self.?provider.hasValue() || self.provider == oldSelf.provider)"
+                  message: provider is immutable
+                - rule: "self.?providerRef.hasValue() == oldSelf.?providerRef.hasValue() && (!self.?providerRef.hasValue() || self.providerRef == oldSelf.providerRef)"
+                  message: providerRef is immutable
+                - rule: "self.?cluster.?name.hasValue() == oldSelf.?cluster.?name.hasValue() && (!self.?cluster.?name.hasValue() || self.cluster.name == oldSelf.cluster.name)"
+                  message: cluster.name is immutable
+                - rule: "self.?cluster.?topology.hasValue() == oldSelf.?cluster.?topology.hasValue() && (!self.?cluster.?topology.hasValue() || self.cluster.topology == oldSelf.cluster.topology)"
+                  message: cluster.topology is immutable
+                - rule: "self.?cluster.?controlPlaneEndpoint.hasValue() == oldSelf.?cluster.?controlPlaneEndpoint.hasValue() && (!self.?cluster.?controlPlaneEndpoint.hasValue() || self.cluster.controlPlaneEndpoint == oldSelf.cluster.controlPlaneEndpoint)"
+                  message: cluster.controlPlaneEndpoint is immutable
+                - rule: "self.?cluster.?kubernetesVersion.hasValue() == oldSelf.?cluster.?kubernetesVersion.hasValue() && (!self.?cluster.?kubernetesVersion.hasValue() || self.cluster.kubernetesVersion == oldSelf.cluster.kubernetesVersion)"
+                  message: cluster.kubernetesVersion is immutable
+                - rule: "self.?cluster.?controlPlane.hasValue() == oldSelf.?cluster.?controlPlane.hasValue() && (!self.?cluster.?controlPlane.hasValue() || self.cluster.controlPlane == oldSelf.cluster.controlPlane)"
+                  message: cluster.controlPlane is immutable
+                - rule: "self.?network.?podCIDR.hasValue() == oldSelf.?network.?podCIDR.hasValue() && (!self.?network.?podCIDR.hasValue() || self.network.podCIDR == oldSelf.network.podCIDR)"
+                  message: network.podCIDR is immutable
+                - rule: "self.?network.?serviceCIDR.hasValue() == oldSelf.?network.?serviceCIDR.hasValue() && (!self.?network.?serviceCIDR.hasValue() || self.network.serviceCIDR == oldSelf.network.serviceCIDR)"
+                  message: network.serviceCIDR is immutable
+                - rule: "self.?network.?virtualIP.hasValue() == oldSelf.?network.?virtualIP.hasValue() && (!self.?network.?virtualIP.hasValue() || self.network.virtualIP == oldSelf.network.virtualIP)"
+                  message: network.virtualIP is immutable
+                - rule: "self.?network.?vipInterface.hasValue() == oldSelf.?network.?vipInterface.hasValue() && (!self.?network.?vipInterface.hasValue() || self.network.vipInterface == oldSelf.network.vipInterface)"
+                  message: network.vipInterface is immutable
+                - rule: "self.?network.?publicAddresses.hasValue() == oldSelf.?network.?publicAddresses.hasValue() && (!self.?network.?publicAddresses.hasValue() || self.network.publicAddresses == oldSelf.network.publicAddresses)"
+                  message: network.publicAddresses is immutable
+                - rule: "self.?network.?controlPlaneTarget.hasValue() == oldSelf.?network.?controlPlaneTarget.hasValue() && (!self.?network.?controlPlaneTarget.hasValue() || self.network.controlPlaneTarget == oldSelf.network.controlPlaneTarget)"
+                  message: network.controlPlaneTarget is immutable
+                - rule: "self.?talos.hasValue() == oldSelf.?talos.hasValue() && (!self.?talos.hasValue() || self.talos == oldSelf.talos)"
+                  message: talos is immutable
+                - rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || (self.?cluster.?workers.?cpu.hasValue() == oldSelf.?cluster.?workers.?cpu.hasValue() && (!self.?cluster.?workers.?cpu.hasValue() || self.cluster.workers.cpu == oldSelf.cluster.workers.cpu))"
+                  message: cluster.workers.cpu is immutable while there are workers
+                - rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || (self.?cluster.?workers.?memoryMB.hasValue() == oldSelf.?cluster.?workers.?memoryMB.hasValue() && (!self.?cluster.?workers.?memoryMB.hasValue() || self.cluster.workers.memoryMB == oldSelf.cluster.workers.memoryMB))"
+                  message: cluster.workers.memoryMB is immutable while there are workers
+                - rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || (self.?cluster.?workers.?diskGB.hasValue() == oldSelf.?cluster.?workers.?diskGB.hasValue() && (!self.?cluster.?workers.?diskGB.hasValue() || self.cluster.workers.diskGB == oldSelf.cluster.workers.diskGB))"
+                  message: cluster.workers.diskGB is immutable while there are workers
+                - rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || (self.?cluster.?workers.?instanceType.hasValue() == oldSelf.?cluster.?workers.?instanceType.hasValue() && (!self.?cluster.?workers.?instanceType.hasValue() || self.cluster.workers.instanceType == oldSelf.cluster.workers.instanceType))"
+                  message: cluster.workers.instanceType is immutable while there are workers
+                - rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || (self.?cluster.?workers.?extraDisks.hasValue() == oldSelf.?cluster.?workers.?extraDisks.hasValue() && (!self.?cluster.?workers.?extraDisks.hasValue() || self.cluster.workers.extraDisks == oldSelf.cluster.workers.extraDisks))"
+                  message: cluster.workers.extraDisks is immutable while there are workers
+                - rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || (self.?cluster.?workers.?labels.hasValue() == oldSelf.?cluster.?workers.?labels.hasValue() && (!self.?cluster.?workers.?labels.hasValue() || self.cluster.workers.labels == oldSelf.cluster.workers.labels))"
+                  message: cluster.workers.labels is immutable while there are workers
+                - rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || !(self.?cluster.?workers.?replicas.orValue(0) == 0)"
+                  message: the last worker cannot be removed
+                - rule: "self.cluster.?topology.orValue('ha') == 'ha' || self.?cluster.?workers.?replicas.orValue(0) == 0"
+                  message: a single-node cluster has no workers
               description: What is wanted.
             status:
               type: object
@@ -320,6 +386,44 @@ spec:
                   description: "The API server's URL."
                   type: string
                   minLength: 1
+                machines:
+                  description: Each of its machines.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: The name of its MachineRequest and its Node.
+                      role:
+                        type: string
+                        minLength: 1
+                        description: control-plane or worker.
+                      phase:
+                        description: How far it has come.
+                        type: string
+                        enum:
+                          - Provisioning
+                          - Booting
+                          - Configuring
+                          - Configured
+                          - Ready
+                          - Draining
+                          - Deleting
+                          - Failed
+                      ipAddress:
+                        description: Its address.
+                        type: string
+                        minLength: 1
+                      message:
+                        description: What it waits for, or what went wrong.
+                        type: string
+                        minLength: 1
+                    required:
+                      - name
+                      - role
+                      - phase
                 failureReason:
                   description: Why it failed, in one word.
                   type: string

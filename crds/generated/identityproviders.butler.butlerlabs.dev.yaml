@@ -70,6 +70,10 @@ spec:
                       type: string
                       minLength: 1
                       description: The client that tokens are issued to.
+                    caBundle:
+                      description: "A private authority that signed the API's certificate, in PEM. Default: public authorities only."
+                      type: string
+                      pattern: "^\\s*(-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\s]+-----END CERTIFICATE-----\\s*)+$"
                     clientSecretRef:
                       description: "The console's client secret."
                       type: object

@@ -340,6 +340,18 @@ spec:
                       items:
                         type: string
                         pattern: "^(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}\\/(3[0-2]|[12]?\\d)$"
+                    endpoint:
+                      description: "Only for the management cluster's machines and `provider validate`: the API's URL. Default: the region's."
+                      type: string
+                      pattern: "^https:\\/\\/[^\\s@/]+\\/?$"
+                    caBundle:
+                      description: "Only for the management cluster's machines and `provider validate`: a private authority that signed the API's certificate, in PEM."
+                      type: string
+                      pattern: "^\\s*(-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\s]+-----END CERTIFICATE-----\\s*)+$"
+                    loadBalancingEndpoint:
+                      description: "Only for the management cluster's machines and `provider validate`: Elastic Load Balancing's URL. Default: the region's."
+                      type: string
+                      pattern: "^https:\\/\\/[^\\s@/]+\\/?$"
                   required:
                     - credentialsRef
                     - region
@@ -409,6 +421,18 @@ spec:
                       items:
                         type: string
                         pattern: "^(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}\\/(3[0-2]|[12]?\\d)$"
+                    endpoint:
+                      description: "Only for the management cluster's machines and `provider validate`: the API's URL. Default: https://management.azure.com."
+                      type: string
+                      pattern: "^https:\\/\\/[^\\s@/]+\\/?$"
+                    caBundle:
+                      description: "Only for the management cluster's machines and `provider validate`: a private authority that signed the API's certificate, in PEM."
+                      type: string
+                      pattern: "^\\s*(-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\s]+-----END CERTIFICATE-----\\s*)+$"
+                    loginEndpoint:
+                      description: "Only for the management cluster's machines and `provider validate`: where to get tokens. Default: https://login.microsoftonline.com."
+                      type: string
+                      pattern: "^https:\\/\\/[^\\s@/]+\\/?$"
                   required:
                     - credentialsRef
                     - tenantID
@@ -483,6 +507,14 @@ spec:
                       items:
                         type: string
                         pattern: "^(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}\\/(3[0-2]|[12]?\\d)$"
+                    endpoint:
+                      description: "Only for the management cluster's machines and `provider validate`: the API's URL. Default: https://compute.googleapis.com."
+                      type: string
+                      pattern: "^https:\\/\\/[^\\s@/]+\\/?$"
+                    caBundle:
+                      description: "Only for the management cluster's machines and `provider validate`: a private authority that signed the API's certificate, in PEM."
+                      type: string
+                      pattern: "^\\s*(-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\s]+-----END CERTIFICATE-----\\s*)+$"
                   required:
                     - credentialsRef
                     - projectID

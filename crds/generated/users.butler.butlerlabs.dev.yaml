@@ -72,7 +72,7 @@ spec:
                   description: Lets them change everything.
                   type: boolean
                 disabled:
-                  description: Takes their roles and grants away. What their groups give ends at the identity provider.
+                  description: Takes their roles and grants away, and has every API server refuse their tokens.
                   type: boolean
                 authType:
                   description: "How they sign in. Default: sso."

@@ -63,6 +63,25 @@ spec:
                       pattern: "^v?(0|[1-9]\\d*)\\.(0|[1-9]\\d*)\\.(0|[1-9]\\d*)$"
                       type: string
                   type: object
+                console:
+                  description: "What the gate must know of the console. `butleradm console setup` writes it."
+                  properties:
+                    forgeLogin:
+                      description: Its account on the forge. The gate refuses whatever that account proposes unsigned.
+                      minLength: 1
+                      type: string
+                    readsKubeconfigs:
+                      description: "Lets it read each cluster's admin kubeconfig, to offer downloads. Default: false."
+                      type: boolean
+                    signingKeys:
+                      description: The public keys that it signs proposals with.
+                      items:
+                        pattern: "^ed25519:[\\w-]{43}$"
+                        type: string
+                      type: array
+                  required:
+                    - signingKeys
+                  type: object
                 controlPlaneExposure:
                   description: How hosted control planes are reached.
                   properties:

@@ -48,22 +48,15 @@ spec:
             spec:
               description: What is wanted.
               properties:
-                addons:
-                  description: "The management cluster's addons, as Go Butler writes them."
-                  type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 cluster:
                   description: The cluster.
                   properties:
                     name:
                       description: "The cluster's name, which starts its machines' names."
-                      pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                      pattern: "^[a-z]([-a-z0-9]{0,46}[a-z0-9])?$"
                       type: string
-                      x-kubernetes-validations:
-                        - message: is immutable
-                          rule: self == oldSelf
                     controlPlane:
-                      description: The control-plane machines.
+                      description: "The control-plane machines. Default: three, or one for single-node, with 4 CPUs, 8192 MiB and 50 GiB."
                       properties:
                         cpu:
                           description: Virtual CPUs.
@@ -92,6 +85,10 @@ spec:
                               - sizeGB
                             type: object
                           type: array
+                        instanceType:
+                          description: "Clouds only. Default: the smallest that has that many CPUs and that much memory."
+                          minLength: 1
+                          type: string
                         labels:
                           additionalProperties:
                             pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
@@ -104,9 +101,9 @@ spec:
                           minimum: 1024
                           type: integer
                         replicas:
-                          description: How many.
-                          maximum: 100
-                          minimum: 0
+                          description: "How many: an odd number."
+                          maximum: 9
+                          minimum: 1
                           type: integer
                       required:
                         - replicas
@@ -115,14 +112,11 @@ spec:
                         - diskGB
                       type: object
                     controlPlaneEndpoint:
-                      description: "The API server's stable address."
+                      description: "The API server's stable address, on port 6443. A single node can do without: it then uses its own."
                       pattern: "^(\\*\\.)?[A-Za-z0-9]([-A-Za-z0-9.]*[A-Za-z0-9])?$"
                       type: string
-                      x-kubernetes-validations:
-                        - message: is immutable
-                          rule: self == oldSelf
                     kubernetesVersion:
-                      description: The Kubernetes version.
+                      description: "The Kubernetes version that it starts with. Default: v1.34.3."
                       pattern: "^v?(0|[1-9]\\d*)\\.(0|[1-9]\\d*)\\.(0|[1-9]\\d*)$"
                       type: string
                     topology:
@@ -131,11 +125,8 @@ spec:
                         - ha
                         - single-node
                       type: string
-                      x-kubernetes-validations:
-                        - message: is immutable
-                          rule: self == oldSelf
                     workers:
-                      description: The workers.
+                      description: "The workers. Default: none, and workloads run on the control plane."
                       properties:
                         cpu:
                           description: Virtual CPUs.
@@ -164,6 +155,14 @@ spec:
                               - sizeGB
                             type: object
                           type: array
+                        image:
+                          description: "The image that new workers boot. Existing ones keep theirs. Default: talos.image."
+                          minLength: 1
+                          type: string
+                        instanceType:
+                          description: "Clouds only. Default: the smallest that has that many CPUs and that much memory."
+                          minLength: 1
+                          type: string
                         labels:
                           additionalProperties:
                             pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
@@ -176,7 +175,7 @@ spec:
                           minimum: 1024
                           type: integer
                         replicas:
-                          description: How many.
+                          description: How many. The highest numbers go first.
                           maximum: 100
                           minimum: 0
                           type: integer
@@ -192,6 +191,10 @@ spec:
                 network:
                   description: Its networks.
                   properties:
+                    controlPlaneTarget:
+                      description: "Clouds only: the load balancer's target group, backend pool or instance group, which control-plane machines join."
+                      minLength: 1
+                      type: string
                     loadBalancerPool:
                       description: Addresses for LoadBalancer Services.
                       properties:
@@ -211,20 +214,20 @@ spec:
                       description: "Addresses of pods. Default: 10.244.0.0/16."
                       pattern: "^(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}\\/(3[0-2]|[12]?\\d)$"
                       type: string
-                      x-kubernetes-validations:
-                        - message: is immutable
-                          rule: self == oldSelf
+                    publicAddresses:
+                      description: "Clouds only: gives each machine a public address too. Default: false."
+                      type: boolean
                     serviceCIDR:
                       description: "Addresses of Services. Default: 10.96.0.0/12."
                       pattern: "^(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}\\/(3[0-2]|[12]?\\d)$"
                       type: string
-                      x-kubernetes-validations:
-                        - message: is immutable
-                          rule: self == oldSelf
                     vipInterface:
-                      description: The interface that announces the endpoint.
-                      minLength: 1
+                      description: "The interface that announces it. Default: the physical one."
+                      pattern: "^[A-Za-z0-9][\\w.-]{0,14}$"
                       type: string
+                    virtualIP:
+                      description: "Whether the machines announce the endpoint; if not, you supply a load balancer. Default: true for an IP address outside a cloud."
+                      type: boolean
                   type: object
                 paused:
                   description: Stops work on it.
@@ -239,9 +242,6 @@ spec:
                     - azure
                     - gcp
                   type: string
-                  x-kubernetes-validations:
-                    - message: is immutable
-                      rule: self == oldSelf
                 providerRef:
                   description: "Its ProviderConfig. Default: the only one of that type."
                   properties:
@@ -261,7 +261,7 @@ spec:
                   description: The operating system.
                   properties:
                     configPatches:
-                      description: "Edits to every machine's configuration."
+                      description: "A JSON patch of each machine's main configuration document. A value that is JSON text is read as JSON."
                       items:
                         properties:
                           op:
@@ -275,6 +275,12 @@ spec:
                             description: Where to do it.
                             pattern: "^\\/"
                             type: string
+                          role:
+                            description: "Only these machines. Default: all."
+                            enum:
+                              - control-plane
+                              - worker
+                            type: string
                           value:
                             description: The value to add or replace with.
                             x-kubernetes-preserve-unknown-fields: true
@@ -282,17 +288,32 @@ spec:
                           - op
                           - path
                         type: object
+                      maxItems: 100
                       type: array
-                    installDisk:
-                      description: The disk to install to.
+                    image:
+                      description: "The image to boot, as the provider names it. Default: the one that it lists for that version."
                       minLength: 1
                       type: string
+                    installDisk:
+                      description: "The disk to install to. Default: the provider's boot disk."
+                      pattern: "^\\/dev\\/\\S+$"
+                      type: string
+                    installerImage:
+                      description: "The installer. Default: the schematic's, else Sidero Labs' own."
+                      pattern: "^[a-z0-9][\\w.:/@-]*$"
+                      type: string
+                    registryMirrors:
+                      additionalProperties:
+                        pattern: "^https?:\\/\\/[^\\s@/]+(\\/\\S*)?$"
+                        type: string
+                      description: For each registry, the URL that machines pull its images from.
+                      type: object
                     schematic:
-                      description: "The Image Factory schematic of the machines' image."
-                      minLength: 1
+                      description: "The Image Factory schematic of the machines' image, which chooses the installer."
+                      pattern: "^[0-9a-f]{64}$"
                       type: string
                     version:
-                      description: The Talos version.
+                      description: "The Talos version. Default: that of the provider's Talos image, else v1.12.6."
                       pattern: "^v?(0|[1-9]\\d*)\\.(0|[1-9]\\d*)\\.(0|[1-9]\\d*)$"
                       type: string
                   type: object
@@ -300,6 +321,51 @@ spec:
                 - provider
                 - cluster
               type: object
+              x-kubernetes-validations:
+                - message: provider is immutable
+                  rule: "self.?provider.hasValue() == oldSelf.?provider.hasValue() && (!self.?provider.hasValue() || self.provider == oldSelf.provider)"
+                - message: providerRef is immutable
+                  rule: "self.?providerRef.hasValue() == oldSelf.?providerRef.hasValue() && (!self.?providerRef.hasValue() || self.providerRef == oldSelf.providerRef)"
+                - message: cluster.name is immutable
+                  rule: "self.?cluster.?name.hasValue() == oldSelf.?cluster.?name.hasValue() && (!self.?cluster.?name.hasValue() || self.cluster.name == oldSelf.cluster.name)"
+                - message: cluster.topology is immutable
+                  rule: "self.?cluster.?topology.hasValue() == oldSelf.?cluster.?topology.hasValue() && (!self.?cluster.?topology.hasValue() || self.cluster.topology == oldSelf.cluster.topology)"
+                - message: cluster.controlPlaneEndpoint is immutable
+                  rule: "self.?cluster.?controlPlaneEndpoint.hasValue() == oldSelf.?cluster.?controlPlaneEndpoint.hasValue() && (!self.?cluster.?controlPlaneEndpoint.hasValue() || self.cluster.controlPlaneEndpoint == oldSelf.cluster.controlPlaneEndpoint)"
+                - message: cluster.kubernetesVersion is immutable
+                  rule: "self.?cluster.?kubernetesVersion.hasValue() == oldSelf.?cluster.?kubernetesVersion.hasValue() && (!self.?cluster.?kubernetesVersion.hasValue() || self.cluster.kubernetesVersion == oldSelf.cluster.kubernetesVersion)"
+                - message: cluster.controlPlane is immutable
+                  rule: "self.?cluster.?controlPlane.hasValue() == oldSelf.?cluster.?controlPlane.hasValue() && (!self.?cluster.?controlPlane.hasValue() || self.cluster.controlPlane == oldSelf.cluster.controlPlane)"
+                - message: network.podCIDR is immutable
+                  rule: "self.?network.?podCIDR.hasValue() == oldSelf.?network.?podCIDR.hasValue() && (!self.?network.?podCIDR.hasValue() || self.network.podCIDR == oldSelf.network.podCIDR)"
+                - message: network.serviceCIDR is immutable
+                  rule: "self.?network.?serviceCIDR.hasValue() == oldSelf.?network.?serviceCIDR.hasValue() && (!self.?network.?serviceCIDR.hasValue() || self.network.serviceCIDR == oldSelf.network.serviceCIDR)"
+                - message: network.virtualIP is immutable
+                  rule: "self.?network.?virtualIP.hasValue() == oldSelf.?network.?virtualIP.hasValue() && (!self.?network.?virtualIP.hasValue() || self.network.virtualIP == oldSelf.network.virtualIP)"
+                - message: network.vipInterface is immutable
+                  rule: "self.?network.?vipInterface.hasValue() == oldSelf.?network.?vipInterface.hasValue() && (!self.?network.?vipInterface.hasValue() || self.network.vipInterface == oldSelf.network.vipInterface)"
+                - message: network.publicAddresses is immutable
+                  rule: "self.?network.?publicAddresses.hasValue() == oldSelf.?network.?publicAddresses.hasValue() && (!self.?network.?publicAddresses.hasValue() || self.network.publicAddresses == oldSelf.network.publicAddresses)"
+                - message: network.controlPlaneTarget is immutable
+                  rule: "self.?network.?controlPlaneTarget.hasValue() == oldSelf.?network.?controlPlaneTarget.hasValue() && (!self.?network.?controlPlaneTarget.hasValue() || self.network.controlPlaneTarget == oldSelf.network.controlPlaneTarget)"
+                - message: talos is immutable
+                  rule: "self.?talos.hasValue() == oldSelf.?talos.hasValue() && (!self.?talos.hasValue() || self.talos == oldSelf.talos)"
+                - message: cluster.workers.cpu is immutable while there are workers
+                  rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || (self.?cluster.?workers.?cpu.hasValue() == oldSelf.?cluster.?workers.?cpu.hasValue() && (!self.?cluster.?workers.?cpu.hasValue() || self.cluster.workers.cpu == oldSelf.cluster.workers.cpu))"
+                - message: cluster.workers.memoryMB is immutable while there are workers
+                  rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || (self.?cluster.?workers.?memoryMB.hasValue() == oldSelf.?cluster.?workers.?memoryMB.hasValue() && (!self.?cluster.?workers.?memoryMB.hasValue() || self.cluster.workers.memoryMB == oldSelf.cluster.workers.memoryMB))"
+                - message: cluster.workers.diskGB is immutable while there are workers
+                  rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || (self.?cluster.?workers.?diskGB.hasValue() == oldSelf.?cluster.?workers.?diskGB.hasValue() && (!self.?cluster.?workers.?diskGB.hasValue() || self.cluster.workers.diskGB == oldSelf.cluster.workers.diskGB))"
+                - message: cluster.workers.instanceType is immutable while there are workers
+                  rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || (self.?cluster.?workers.?instanceType.hasValue() == oldSelf.?cluster.?workers.?instanceType.hasValue() && (!self.?cluster.?workers.?instanceType.hasValue() || self.cluster.workers.instanceType == oldSelf.cluster.workers.instanceType))"
+                - message: cluster.workers.extraDisks is immutable while there are workers
+                  rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || (self.?cluster.?workers.?extraDisks.hasValue() == oldSelf.?cluster.?workers.?extraDisks.hasValue() && (!self.?cluster.?workers.?extraDisks.hasValue() || self.cluster.workers.extraDisks == oldSelf.cluster.workers.extraDisks))"
+                - message: cluster.workers.labels is immutable while there are workers
+                  rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || (self.?cluster.?workers.?labels.hasValue() == oldSelf.?cluster.?workers.?labels.hasValue() && (!self.?cluster.?workers.?labels.hasValue() || self.cluster.workers.labels == oldSelf.cluster.workers.labels))"
+                - message: the last worker cannot be removed
+                  rule: "oldSelf.?cluster.?workers.?replicas.orValue(0) == 0 || !(self.?cluster.?workers.?replicas.orValue(0) == 0)"
+                - message: a single-node cluster has no workers
+                  rule: "self.cluster.?topology.orValue('ha') == 'ha' || self.?cluster.?workers.?replicas.orValue(0) == 0"
             status:
               description: What was last seen.
               properties:
@@ -354,6 +420,44 @@ spec:
                   description: Why it failed, in one word.
                   minLength: 1
                   type: string
+                machines:
+                  description: Each of its machines.
+                  items:
+                    properties:
+                      name:
+                        description: The name of its MachineRequest and its Node.
+                        minLength: 1
+                        type: string
+                      ipAddress:
+                        description: Its address.
+                        minLength: 1
+                        type: string
+                      message:
+                        description: What it waits for, or what went wrong.
+                        minLength: 1
+                        type: string
+                      phase:
+                        description: How far it has come.
+                        enum:
+                          - Provisioning
+                          - Booting
+                          - Configuring
+                          - Configured
+                          - Ready
+                          - Draining
+                          - Deleting
+                          - Failed
+                        type: string
+                      role:
+                        description: control-plane or worker.
+                        minLength: 1
+                        type: string
+                    required:
+                      - name
+                      - role
+                      - phase
+                    type: object
+                  type: array
                 observedGeneration:
                   description: The generation that this status describes.
                   maximum: 2147483647

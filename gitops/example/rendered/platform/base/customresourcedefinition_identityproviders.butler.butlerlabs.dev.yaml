@@ -52,6 +52,10 @@ spec:
                 oidc:
                   description: The issuer and client.
                   properties:
+                    caBundle:
+                      description: "A private authority that signed the API's certificate, in PEM. Default: public authorities only."
+                      pattern: "^\\s*(-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\s]+-----END CERTIFICATE-----\\s*)+$"
+                      type: string
                     clientID:
                       description: The client that tokens are issued to.
                       minLength: 1

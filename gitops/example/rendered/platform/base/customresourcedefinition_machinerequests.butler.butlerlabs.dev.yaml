@@ -56,6 +56,12 @@ spec:
                   maximum: 128
                   minimum: 1
                   type: integer
+                deletionPolicy:
+                  description: "What deleting a worker's request does to its machine. Default: Delete."
+                  enum:
+                    - Delete
+                    - Orphan
+                  type: string
                 diskGB:
                   description: Root disk, in GiB.
                   maximum: 2147483647
@@ -78,8 +84,19 @@ spec:
                       - sizeGB
                     type: object
                   type: array
+                id:
+                  description: "Marks the virtual machine as its own, so a copy of the request finds the same one. Default: the controller sets a random one."
+                  pattern: "^[a-z0-9][-a-z0-9]{6,46}[a-z0-9]$"
+                  type: string
+                  x-kubernetes-validations:
+                    - message: is immutable
+                      rule: self == oldSelf
                 image:
-                  description: "The image to boot. Default: the provider's."
+                  description: "The image that it is made from. Default: the provider's first Talos image, else its stock image."
+                  minLength: 1
+                  type: string
+                instanceType:
+                  description: "Clouds only. Default: the smallest that has that many CPUs and that much memory."
                   minLength: 1
                   type: string
                 labels:
@@ -88,6 +105,10 @@ spec:
                     type: string
                   description: Labels of the virtual machine.
                   type: object
+                loadBalancerTarget:
+                  description: "Clouds only: what it joins. A target group's ARN, a backend pool's ID, or the name of an instance group in its zone."
+                  minLength: 1
+                  type: string
                 machineName:
                   description: "The virtual machine's name."
                   pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
@@ -100,10 +121,9 @@ spec:
                   maximum: 2147483647
                   minimum: 1024
                   type: integer
-                networkData:
-                  description: Network settings for its first boot.
-                  minLength: 1
-                  type: string
+                paused:
+                  description: Stops work on it.
+                  type: boolean
                 providerRef:
                   description: The ProviderConfig that makes it.
                   properties:
@@ -122,8 +142,11 @@ spec:
                   x-kubernetes-validations:
                     - message: is immutable
                       rule: self == oldSelf
+                publicAddress:
+                  description: "Clouds only: gives it a public address too. Default: false."
+                  type: boolean
                 role:
-                  description: What it will be.
+                  description: What it will be. The controller never deletes a control-plane machine.
                   enum:
                     - control-plane
                     - worker
@@ -131,10 +154,28 @@ spec:
                   x-kubernetes-validations:
                     - message: is immutable
                       rule: self == oldSelf
-                userData:
-                  description: Data for its first boot. Anyone who can read the request can read this.
-                  minLength: 1
-                  type: string
+                sharedAddresses:
+                  description: Addresses that it may hold but that are not its own, such as a VIP.
+                  items:
+                    pattern: "^(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}$"
+                    type: string
+                  type: array
+                userDataRef:
+                  description: "Clouds only: a Secret in the same namespace, with data for the first boot."
+                  properties:
+                    name:
+                      description: Its name.
+                      maxLength: 253
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                      type: string
+                    key:
+                      description: The entry to read.
+                      minLength: 1
+                      type: string
+                  required:
+                    - name
+                    - key
+                  type: object
               required:
                 - providerRef
                 - machineName
@@ -143,6 +184,25 @@ spec:
                 - memoryMB
                 - diskGB
               type: object
+              x-kubernetes-validations:
+                - message: id cannot be removed
+                  rule: "!has(oldSelf.id) || has(self.id)"
+                - message: cpu is immutable
+                  rule: "has(self.cpu) == has(oldSelf.cpu) && (!has(self.cpu) || self.cpu == oldSelf.cpu)"
+                - message: memoryMB is immutable
+                  rule: "has(self.memoryMB) == has(oldSelf.memoryMB) && (!has(self.memoryMB) || self.memoryMB == oldSelf.memoryMB)"
+                - message: diskGB is immutable
+                  rule: "has(self.diskGB) == has(oldSelf.diskGB) && (!has(self.diskGB) || self.diskGB == oldSelf.diskGB)"
+                - message: instanceType is immutable
+                  rule: "has(self.instanceType) == has(oldSelf.instanceType) && (!has(self.instanceType) || self.instanceType == oldSelf.instanceType)"
+                - message: extraDisks is immutable
+                  rule: "has(self.extraDisks) == has(oldSelf.extraDisks) && (!has(self.extraDisks) || self.extraDisks == oldSelf.extraDisks)"
+                - message: labels is immutable
+                  rule: "has(self.labels) == has(oldSelf.labels) && (!has(self.labels) || self.labels == oldSelf.labels)"
+                - message: publicAddress is immutable
+                  rule: "has(self.publicAddress) == has(oldSelf.publicAddress) && (!has(self.publicAddress) || self.publicAddress == oldSelf.publicAddress)"
+                - message: loadBalancerTarget is immutable
+                  rule: "has(self.loadBalancerTarget) == has(oldSelf.loadBalancerTarget) && (!has(self.loadBalancerTarget) || self.loadBalancerTarget == oldSelf.loadBalancerTarget)"
             status:
               description: What was last seen.
               properties:
@@ -202,6 +262,28 @@ spec:
                   maximum: 2147483647
                   minimum: 0
                   type: integer
+                operation:
+                  description: The work under way. The controller recovers without it.
+                  properties:
+                    attempt:
+                      description: How many tasks have failed. It is a part of the idempotency key.
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
+                    createSentAt:
+                      description: When a call to create it was sent, while the outcome is not known.
+                      format: date-time
+                      pattern: "^(?:(?:\\d\\d[2468][048]|\\d\\d[13579][26]|\\d\\d0[48]|[02468][048]00|[13579][26]00)-02-29|\\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\\d|30)|(?:02)-(?:0[1-9]|1\\d|2[0-8])))T(?:(?:[01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d(?:\\.\\d+)?(?:Z|([+-](?:[01]\\d|2[0-3]):[0-5]\\d)))$"
+                      type: string
+                    slot:
+                      description: The id chosen for the machine, where the client has to choose.
+                      minLength: 1
+                      type: string
+                    task:
+                      description: "The provider's task that is awaited."
+                      minLength: 1
+                      type: string
+                  type: object
                 phase:
                   description: Where it is in its life.
                   enum:
@@ -212,7 +294,11 @@ spec:
                     - Deleting
                   type: string
                 providerID:
-                  description: "The provider's id of the machine."
+                  description: "The provider's id of the machine, once it has run."
+                  minLength: 1
+                  type: string
+                publicAddress:
+                  description: Its public address.
                   minLength: 1
                   type: string
               type: object

@@ -52,6 +52,10 @@ spec:
                       description: "The account, so that clusters in different ones may share a name. Default: all count as one account."
                       pattern: "^\\d{12}$"
                       type: string
+                    caBundle:
+                      description: "Only for the management cluster's machines and `provider validate`: a private authority that signed the API's certificate, in PEM."
+                      pattern: "^\\s*(-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\s]+-----END CERTIFICATE-----\\s*)+$"
+                      type: string
                     cloudControllerInstanceProfile:
                       description: "For machines that run the cloud controller. Default: control-plane.cluster-api-provider-aws.sigs.k8s.io."
                       pattern: "^[\\w+=,.@-]{1,128}$"
@@ -71,6 +75,14 @@ spec:
                       required:
                         - name
                       type: object
+                    endpoint:
+                      description: "Only for the management cluster's machines and `provider validate`: the API's URL. Default: the region's."
+                      pattern: "^https:\\/\\/[^\\s@/]+\\/?$"
+                      type: string
+                    loadBalancingEndpoint:
+                      description: "Only for the management cluster's machines and `provider validate`: Elastic Load Balancing's URL. Default: the region's."
+                      pattern: "^https:\\/\\/[^\\s@/]+\\/?$"
+                      type: string
                     nodeInstanceProfile:
                       description: "For all other machines. Default: nodes.cluster-api-provider-aws.sigs.k8s.io."
                       pattern: "^[\\w+=,.@-]{1,128}$"
@@ -112,6 +124,10 @@ spec:
                 azure:
                   description: For type azure.
                   properties:
+                    caBundle:
+                      description: "Only for the management cluster's machines and `provider validate`: a private authority that signed the API's certificate, in PEM."
+                      pattern: "^\\s*(-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\s]+-----END CERTIFICATE-----\\s*)+$"
+                      type: string
                     clientID:
                       description: "The service principal's application."
                       pattern: "^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$"
@@ -131,6 +147,10 @@ spec:
                       required:
                         - name
                       type: object
+                    endpoint:
+                      description: "Only for the management cluster's machines and `provider validate`: the API's URL. Default: https://management.azure.com."
+                      pattern: "^https:\\/\\/[^\\s@/]+\\/?$"
+                      type: string
                     imageURN:
                       description: A stock Marketplace image with cloud-init, for any Kubernetes version.
                       pattern: "^([\\w.-]+):([\\w.-]+):([\\w.-]+):([\\w.-]+)$"
@@ -138,6 +158,10 @@ spec:
                     location:
                       description: The region.
                       pattern: "^[a-z][a-z0-9]+$"
+                      type: string
+                    loginEndpoint:
+                      description: "Only for the management cluster's machines and `provider validate`: where to get tokens. Default: https://login.microsoftonline.com."
+                      pattern: "^https:\\/\\/[^\\s@/]+\\/?$"
                       type: string
                     machineIdentity:
                       description: "The managed identity of machines, which the cloud controller acts as. Default: the service principal's secret is copied to them."
@@ -184,6 +208,10 @@ spec:
                 gcp:
                   description: For type gcp.
                   properties:
+                    caBundle:
+                      description: "Only for the management cluster's machines and `provider validate`: a private authority that signed the API's certificate, in PEM."
+                      pattern: "^\\s*(-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\s]+-----END CERTIFICATE-----\\s*)+$"
+                      type: string
                     credentialsRef:
                       description: "A Secret with a service account's JSON key under the key `credentials`."
                       properties:
@@ -199,6 +227,10 @@ spec:
                       required:
                         - name
                       type: object
+                    endpoint:
+                      description: "Only for the management cluster's machines and `provider validate`: the API's URL. Default: https://compute.googleapis.com."
+                      pattern: "^https:\\/\\/[^\\s@/]+\\/?$"
+                      type: string
                     image:
                       description: A stock image with cloud-init, for any Kubernetes version.
                       minLength: 1

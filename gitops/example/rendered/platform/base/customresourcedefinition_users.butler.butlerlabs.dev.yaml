@@ -55,7 +55,7 @@ spec:
                     - local
                   type: string
                 disabled:
-                  description: Takes their roles and grants away. What their groups give ends at the identity provider.
+                  description: Takes their roles and grants away, and has every API server refuse their tokens.
                   type: boolean
                 displayName:
                   description: Their name for people.

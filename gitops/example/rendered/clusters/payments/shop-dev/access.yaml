@@ -40,3 +40,36 @@ subjects:
   - kind: User
     name: oidc:payments-lead@example.com
     apiGroup: rbac.authorization.k8s.io
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: shop-dev-status
+  namespace: payments
+  labels:
+    butler.butlerlabs.dev/cluster: shop-dev
+rules:
+  - apiGroups:
+      - ""
+    resourceNames:
+      - shop-dev-kubeconfig
+    resources:
+      - secrets
+    verbs:
+      - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: shop-dev-status
+  namespace: payments
+  labels:
+    butler.butlerlabs.dev/cluster: shop-dev
+roleRef:
+  kind: Role
+  name: shop-dev-status
+  apiGroup: rbac.authorization.k8s.io
+subjects:
+  - kind: ServiceAccount
+    name: butler-controller
+    namespace: butler-system
