@@ -53,7 +53,7 @@ export function toText(content: FleetFiles[string]) {
   if (typeof content === 'string' || Buffer.isBuffer(content)) return content;
   return [content]
     .flat()
-    .map((document) => stringify(document, { aliasDuplicateObjects: false }))
+    .map((document) => stringify(document, { aliasDuplicateObjects: false, compat: 'yaml-1.1' }))
     .join('---\n');
 }
 

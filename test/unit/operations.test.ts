@@ -245,7 +245,11 @@ describe('applying a file', () => {
   });
 
   it("reports every fault at its line in the user's own file", async () => {
-    const text = `\n\n${toText(cluster('blog', { providerConfigRef: { name: 'nowhere' }, deletionProtection: 'yes' }, { namespace: 'payments' }))}`;
+    const text =
+      `\n\n${toText(cluster('blog', { providerConfigRef: { name: 'nowhere' }, deletionProtection: 'yes' }, { namespace: 'payments' }))}`.replace(
+        '"yes"',
+        'yes',
+      );
     const { diagnostics } = await operate(smallFleet(), apply({ files: given(text) })).catch((error) => error);
     expect(diagnostics.map(({ file, line }) => [file, text.split('\n')[line - 1].trim()])).toEqual([
       ['given.yaml', 'name: nowhere'],
