@@ -124,6 +124,8 @@ function requireCurrent(changes: readonly string[], takenAt: string): void {
   );
 }
 
+const isDefinition = (path: string): boolean => path.startsWith('rendered/platform/base/customresourcedefinition_');
+
 const isOfManagementMachines = ({ kind, metadata }: StoredObject): boolean =>
   ['ClusterBootstrap', 'MachineRequest'].includes(kind) || metadata.labels?.[BOOTSTRAP_LABEL] !== undefined;
 
@@ -161,7 +163,7 @@ export async function planRestore(
   });
   const steps = await stepsLeft(client, archive, install);
   const datastores = datastoresToLoad(archive, options.trustedDatastores ?? []);
-  const rendered = await renderedObjects(snapshot, (path) => /^rendered\/(platform|clusters)\//.test(path));
+  const rendered = await renderedObjects(snapshot, (path) => /^rendered\/(platform\/objects|clusters)\//.test(path));
   const staleness = stalenessOf(objects, rendered);
   if (steps.length > 0 && !options.allowStale) requireCurrent(staleness.changes, manifest.takenAt);
   if (steps.includes('platform')) await checkInstall(client, install);
@@ -174,9 +176,7 @@ export async function planRestore(
     archive,
     install,
     steps,
-    definitions: rendered.filter(
-      ({ kind, metadata }) => kind === 'CustomResourceDefinition' && metadata.name.endsWith(`.${GROUP}`),
-    ),
+    definitions: steps.includes('secrets') ? await renderedObjects(snapshot, isDefinition) : [],
     platformSyncs: await platformSyncsIn(snapshot, teams),
     early: wanted.filter(isEarly),
     late: wanted.filter((each) => !isEarly(each)),
