@@ -95,7 +95,7 @@ export interface MachineDriver {
   isDone?(task: string): Promise<boolean>;
   /** `gone` only when the machine, its disks and its interfaces were all seen to be absent. */
   remove(machine: Identity, step: Step, slot?: string): Promise<{ readonly gone: boolean; readonly task?: Task }>;
-  close(): void;
+  close?(): void;
 }
 
 export interface DriverOptions<T extends ProviderType = ProviderType> {

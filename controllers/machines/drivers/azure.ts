@@ -133,10 +133,6 @@ class Azure implements MachineDriver {
     return { gone: false, task: await this.api.begin('DELETE', left.id) };
   }
 
-  close(): void {
-    this.api.close();
-  }
-
   /** Each uses the next, so this is the order in which they can go. */
   private async firstLeft(machine: Identity): Promise<ArmResource | undefined> {
     const ids = this.idsOf(machine);

@@ -147,10 +147,6 @@ class Gcp implements MachineDriver {
     return { gone: false, task: await unlessMissing(this.api.begin(left.selfLink, { method: 'DELETE' })) };
   }
 
-  close(): void {
-    this.api.close();
-  }
-
   /** By name in each zone, since a list may lag. */
   private async locate({ name, mark }: Identity): Promise<{ ours?: Instance; isNameTaken: boolean }> {
     const namesakes = await Promise.all(

@@ -54,6 +54,6 @@ export async function withDriver<T>(access: Access, use: (driver: MachineDriver)
   try {
     return await use(driver);
   } finally {
-    driver.close();
+    driver.close?.();
   }
 }

@@ -53,6 +53,16 @@ function parsed(text: string): unknown {
 export const escaped = (text: TemplateStringsArray, ...parts: readonly (string | number)[]): string =>
   String.raw(text, ...parts.map((part) => encodeURIComponent(part)));
 
+/** A driver lives for one pass, and a TLS handshake costs more than the pass. Idle connections close themselves. */
+const agents = new Map<string, Agent>();
+
+function agentFor(ca: string | undefined, insecure: boolean): Agent {
+  const key = JSON.stringify([ca, insecure]);
+  const agent = agents.get(key) ?? new Agent({ connect: { ca, rejectUnauthorized: !insecure } });
+  agents.set(key, agent);
+  return agent;
+}
+
 /** One server's API. It retries nothing, follows no redirect, and sends its credentials nowhere else. */
 export class JsonApi {
   readonly origin: string;
@@ -66,7 +76,7 @@ export class JsonApi {
     const { settings, insecure } = options;
     const ca = 'caBundle' in settings ? settings.caBundle : undefined;
     this.origin = new URL(url).origin;
-    this.dispatcher = new Agent({ connect: { ca, rejectUnauthorized: !insecure } });
+    this.dispatcher = agentFor(ca, insecure);
   }
 
   async send<T>(path: string, call: ApiCall = {}): Promise<Answer<T>> {
@@ -80,10 +90,6 @@ export class JsonApi {
     const { body } = await this.send<T | undefined>(path, call);
     if (body) return body;
     throw httpError(502, `${this.origin} does not answer like the API of ${this.options.config.spec.type}`);
-  }
-
-  close(): void {
-    void this.dispatcher.destroy();
   }
 
   private exchange(path: string, { method = 'GET', query, json, form, headers }: ApiCall): Promise<Answer> {

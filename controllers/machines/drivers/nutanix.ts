@@ -142,10 +142,6 @@ class Nutanix implements MachineDriver {
     return { gone: !ours, task: ours && (await unlessMissing(this.change('DELETE', ours.extId, '', step))) };
   }
 
-  close(): void {
-    this.api.close();
-  }
-
   private async locate({ name, mark, knownID }: Identity): Promise<{ ours?: AhvVm; isNameTaken?: boolean }> {
     const isOurs = ({ description }: AhvVm): boolean => describesMark(description, mark);
     const known = knownID && (await unlessMissing(this.api.get<AhvVm>(pathOf(knownID))));

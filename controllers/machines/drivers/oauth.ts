@@ -32,12 +32,13 @@ export function withTokens(
       const held = tokens.get(key);
       if (held && held.until > Date.now()) return held.header;
       const api = new JsonApi(grant.url, options, TOKEN_ENDPOINT);
-      const { access_token: token, expires_in: seconds = 0 } = await api
-        .read<{ access_token?: string; expires_in?: number }>(new URL(grant.url).pathname, {
-          method: 'POST',
-          form: grant.form(),
-        })
-        .finally(() => api.close());
+      const { access_token: token, expires_in: seconds = 0 } = await api.read<{
+        access_token?: string;
+        expires_in?: number;
+      }>(new URL(grant.url).pathname, {
+        method: 'POST',
+        form: grant.form(),
+      });
       if (!token) throw httpError(502, `${api.origin} gave no token`);
       for (const [other, { until }] of tokens) if (until < Date.now()) tokens.delete(other);
       tokens.set(key, { header: `Bearer ${token}`, until: Date.now() + (seconds - MARGIN_SECONDS) * 1000 });

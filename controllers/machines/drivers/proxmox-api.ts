@@ -96,8 +96,4 @@ export class ProxmoxApi {
       throw error;
     }
   }
-
-  close(): void {
-    this.api.close();
-  }
 }

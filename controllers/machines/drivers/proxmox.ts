@@ -136,10 +136,6 @@ class Proxmox implements MachineDriver {
     return { gone: false, task: await task };
   }
 
-  close(): void {
-    this.api.close();
-  }
-
   private *idsFor({ mark }: Identity): Generator<number> {
     const { start, end } = this.settings.vmidRange ?? DEFAULT_RANGE;
     const [first, count] = [parseInt(hash('sha256', mark).slice(0, 8), 16), end - start + 1];

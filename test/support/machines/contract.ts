@@ -117,7 +117,7 @@ export function driverContract(type: ProviderType, siteOf: () => Site) {
     site.front.calls.length = 0;
   });
 
-  it('makes the machine that was asked for, extra disks included, and leaves nothing of it', async () => {
+  it('makes the machine that was asked for, extra disks included, leaves nothing of it, and can use its id again', async () => {
     const trip = journey({ spec: { ...withDisks.spec, labels: { 'example.com/tier': 'gold' } } });
     const vm = await trip.provision();
     const size = site.instanceType
@@ -130,6 +130,8 @@ export function driverContract(type: ProviderType, siteOf: () => Site) {
     await trip.remove();
     expect(await site.inventory()).toEqual([]);
     expect(trip.errors).toEqual([]);
+    await journey({ spec: trip.spec }).provision();
+    expect(await site.machines()).toMatchObject([{ name: 'main-cp-1', isRunning: true }]);
   });
 
   it.each([
@@ -181,7 +183,7 @@ export function driverContract(type: ProviderType, siteOf: () => Site) {
     const others = (await site.inventory()).filter((each) => !own.includes(each));
     expect(await findMachine(access, { spec })).toMatchObject({ id });
     expect(await findMachine(access, { spec: { ...spec, role: 'worker' } })).toBeUndefined();
-    await destroyMachine(access, { spec }, { pollSeconds: 0.005, deadlineSeconds: 60, onWait: site.tick });
+    await destroyMachine(access, { spec }, { pollSeconds: 0.02, deadlineSeconds: 60, onWait: site.tick });
     expect(await site.inventory()).toEqual(others);
   });
 
@@ -200,26 +202,14 @@ export function driverContract(type: ProviderType, siteOf: () => Site) {
     expect(await site.inventory()).toEqual([]);
   });
 
-  it('makes a new machine for an id whose earlier one was removed', async () => {
-    await journey().provision();
-    await journey().remove();
-    await journey().provision();
-    expect(await site.machines()).toMatchObject([{ name: 'main-cp-1', isRunning: true }]);
-  });
-
-  it('tries again when capacity is short', async () => {
-    site.failNext('capacity');
+  it('stops at an exceeded quota, but tries again when capacity is short', async () => {
     const trip = journey();
+    site.failNext('quota');
+    await expect(trip.provision()).rejects.toMatchObject({ ...finalError(), message: expect.stringMatching(/quota/i) });
+    expect(trip.errors).toEqual([]);
+    site.failNext('capacity');
     await trip.provision();
     expect(trip.errors).not.toEqual([]);
-    expect(await names()).toEqual(['main-cp-1']);
-  });
-
-  it('stops at an exceeded quota, and succeeds once that is mended', async () => {
-    site.failNext('quota');
-    const trip = journey();
-    await expect(trip.provision()).rejects.toMatchObject({ ...finalError(), message: expect.stringMatching(/quota/i) });
-    await trip.provision();
     expect(await names()).toEqual(['main-cp-1']);
   });
 
@@ -240,18 +230,18 @@ export function driverContract(type: ProviderType, siteOf: () => Site) {
     await expect(destroyMachine(access, { spec }, { deadlineSeconds: 0 })).rejects.toBeInstanceOf(ProviderError);
   });
 
-  it('gives up on a call that gets no answer', async () => {
-    site.front.fault = () => new Promise(() => {});
-    const failure = { reason: 'Unreachable', message: expect.stringContaining('no answer in 0.05 s') };
-    await expect(journey({ timeoutSeconds: 0.05 }).provisionStep()).rejects.toMatchObject(failure);
-  });
-
   it('sends nothing to a server whose authority it was not given, unless told not to check', async () => {
     const untrusting = site.wrong.trust ?? { settings: { caBundle: undefined } };
     await expect(journey(untrusting).provision()).rejects.toMatchObject(finalError('Untrusted'));
     expect(site.front.calls).toEqual([]);
     const checks = await checkProvider(journey({ ...untrusting, insecure: true }).access);
     expect(checks.filter(({ ok }) => !ok)).toEqual([]);
+  });
+
+  it('gives up on a call that gets no answer', async () => {
+    site.front.fault = () => new Promise(() => {});
+    const failure = { reason: 'Unreachable', message: expect.stringContaining('no answer in 0.05 s') };
+    await expect(journey({ timeoutSeconds: 0.05 }).provisionStep()).rejects.toMatchObject(failure);
   });
 
   it('checks credentials, image and network without writing, and gives a remedy for each', async () => {

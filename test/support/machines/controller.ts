@@ -41,7 +41,7 @@ export function controllerSuite(labOf: () => Promise<Lab>) {
   let log = '';
   const stop = new AbortController();
 
-  const soon = <T>(attempt: () => T | Promise<T>) => eventually(attempt, { interval: 20, logs: () => log });
+  const soon = <T>(attempt: () => T | Promise<T>) => eventually(attempt, { interval: 100, logs: () => log });
   const apply = (object: any) => client.apply<any>(object, { fieldManager: 'test', force: true });
   const secret = (name: string, stringData: object) => ({
     apiVersion: 'v1',
@@ -89,10 +89,10 @@ export function controllerSuite(labOf: () => Promise<Lab>) {
       await soon(() => apply(providerOf(type, site)));
     }
     await soon(() => client.list(MACHINE_REQUEST));
-    clock = setInterval(() => [proxmox, azure].forEach(({ tick }) => tick()), 10);
+    clock = setInterval(() => [proxmox, azure].forEach(({ tick }) => tick()), 20);
     const options = { client, log: jsonLogger({ write: (line) => (log += line) }), registry: new Registry() };
     void runControllers(
-      [new MachineController({ ...options, type: 'proxmox', pollSeconds: 0.03 })],
+      [new MachineController({ ...options, type: 'proxmox', pollSeconds: 0.06 })],
       options,
       stop.signal,
     );
