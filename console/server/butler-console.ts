@@ -102,6 +102,7 @@ class Serve extends Command {
 const cli = Cli.from<BaseContext>([Serve, Builtins.VersionCommand], {
   binaryName: 'butler-console',
   binaryVersion: TOOL_VERSION,
+  enableColors: false,
 });
 let command: Command;
 try {

@@ -91,7 +91,7 @@ function create(wanted: CreateCluster, form: Form): Operation {
     ['controlPlaneReplicas', 'controlPlane.replicas', wanted.controlPlaneReplicas],
     ['controlPlaneAddress', 'controlPlane.address', wanted.controlPlaneAddress],
     ['bootstrap', 'bootstrap', wanted.bootstrap],
-    ['lbPool', 'networking.loadBalancerPool', lbPool && parseRange(lbPool)],
+    ['lbPool', 'networking.loadBalancerPool', lbPool === undefined ? undefined : parseRange(lbPool)],
     ['lbPoolSize', 'networking.lbPoolSize', wanted.lbPoolSize],
     ...pools.flatMap((pool, index): Input[] => [
       [`pools.${index}.name`, `machinePools.${index}.name`, pool.name],

@@ -67,7 +67,9 @@ export class Changes {
     };
     const requester = await mode.requesterOf(caller.session, viewer.fleet);
     try {
-      const outcome = await this.inTurn(() => submit(store.workspace, checked, { dryRun, requester }));
+      const outcome = await this.inTurn(() =>
+        submit(store.workspace, checked, { dryRun, requester, known: store.state }),
+      );
       return {
         status: outcome.status === 'written' ? 'planned' : outcome.status,
         title: outcome.change.title,

@@ -4,6 +4,7 @@ import { INTENT_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { folderFaults } from '../gate/check.js';
 import type { Author } from '../gate/rule.js';
 import { currentPerson } from '../git/commit.js';
+import type { LoadedFleet } from '../intent/load.js';
 import type { Operation } from '../operations/operation.js';
 import type { Connection, Workspace } from '../workspace.js';
 import { prepareChange, type PreparedChange } from './prepare.js';
@@ -21,6 +22,8 @@ export interface SubmitOptions {
   readonly autoMerge?: boolean;
   /** Who is judged and signed for, instead of the user of the forge and of Git. */
   readonly requester?: Requester;
+  /** Saves loading the base again, if it is still at that commit. */
+  readonly known?: { readonly base: { readonly commit: string }; readonly loaded: LoadedFleet };
 }
 
 export type Outcome = { readonly change: PreparedChange } & (
@@ -63,10 +66,11 @@ export async function submit(workspace: Workspace, operation: Operation, options
   const { repository, base, forge } = connection;
   if (options.autoMerge) requireAutoMerge(forge);
   await requireFleetOn(base, repository.baseBranch);
-  const { requester } = options;
+  const { requester, known } = options;
   const prepared = await prepareChange(base, operation, {
     author: requester ? authorOf(requester.identity) : await currentAuthor(connection),
     replaceMachines: options.replaceMachines,
+    loaded: known?.base.commit === base.commit ? known.loaded : undefined,
     proposed: async (fleet) =>
       (await proposedResources(connection, fleet.defaultNamespace)).map(({ resource }) => resource),
   });
