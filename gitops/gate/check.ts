@@ -1,4 +1,3 @@
-import { unitsOf } from '../../apps/units/index.js';
 import { fileDiagnostic, requireValid, tidy, type Diagnostic } from '../diagnostic.js';
 import { CommitTree } from '../git/commit-tree.js';
 import { mergeInto } from '../git/merge.js';
@@ -6,8 +5,7 @@ import { loadFleet, readSource, type LoadedFleet } from '../intent/load.js';
 import { readSettings } from '../intent/settings.js';
 import { isUnder, RENDERED_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { Overlay } from '../overlay.js';
-import { collect, renderedChanges } from '../render/compare.js';
-import { staleFiles } from '../render/synth.js';
+import { compareRendering } from '../render/synth.js';
 import { filesOfFleet } from './author-files.js';
 import { review, type Review } from './review.js';
 import type { Author, Head } from './rule.js';
@@ -47,14 +45,14 @@ export function folderFaults({ fleet }: LoadedFleet, prefix: string): Diagnostic
   ];
 }
 
-/** Reviews the intent of `result` against the base, whatever `result` holds in rendered/. */
+/** Reviews the intent of `result` against the base, whatever `result` holds in rendered/. `stale` tells of that. */
 export async function reviewIntent(
   result: Snapshot,
   base: Snapshot,
   author?: Author | ((before: LoadedFleet) => Promise<Author>),
   faults: readonly Diagnostic[] = [],
   touchedFiles?: readonly string[],
-): Promise<Review> {
+): Promise<Review & { stale: readonly Diagnostic[] }> {
   const [old, now] = await Promise.all([readSource(base), readSource(result)]);
   // With the base's own buffer for each unchanged file, that file is parsed once.
   const files = new Map(
@@ -65,10 +63,10 @@ export async function reviewIntent(
   );
   const after = loadFleet({ ...now, files });
   requireValid(tidy([...faults, ...after.diagnostics]), 'There is no plan for a fleet with errors.');
-  const rendered = await collect(renderedChanges(unitsOf(after.fleet), base));
-  const before = loadFleet(old);
+  const { stale, fromBase: rendered } = await compareRendering(after.fleet, result, base);
+  const before = loadFleet(old, after);
   const judged = typeof author === 'function' ? await author(before) : author;
-  return review({ base, before, after, rendered, author: judged, touchedFiles });
+  return { ...(await review({ base, before, after, rendered, author: judged, touchedFiles })), stale };
 }
 
 /** What merging the head's intent would do. */
@@ -104,7 +102,7 @@ export async function checkMerge(head: Head, base: CommitTree, author?: Author):
     conflicts.filter((each) => !inRendered.includes(each)),
     author && (await touchedBy(head, base)),
   );
-  const stale = inRendered.length > 0 ? inRendered : await staleFiles(reviewed.after.fleet, result);
+  const stale = inRendered.length > 0 ? inRendered : reviewed.stale;
   return {
     ...reviewed,
     diagnostics: tidy([...reviewed.diagnostics, ...stale, ...folderFaults(reviewed.after, base.prefix)]),

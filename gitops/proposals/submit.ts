@@ -6,6 +6,7 @@ import type { Author } from '../gate/rule.js';
 import { currentPerson } from '../git/commit.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { Operation } from '../operations/operation.js';
+import { exclusively } from '../tree-lock.js';
 import type { Connection, Workspace } from '../workspace.js';
 import { prepareChange, type PreparedChange } from './prepare.js';
 import { proposedResources } from './proposed.js';
@@ -61,7 +62,10 @@ export async function currentAuthor({ forge, repository }: Connection): Promise<
 export async function submit(workspace: Workspace, operation: Operation, options: SubmitOptions): Promise<Outcome> {
   if (options.local && options.autoMerge)
     throw new ButlerError('a local edit opens no pull request to merge', 'leave out --local or --auto-merge');
-  if (options.local) return editLocally(workspace, operation, options);
+  if (options.local) {
+    const edit = (): Promise<Outcome> => editLocally(workspace, operation, options);
+    return options.dryRun ? edit() : exclusively(workspace.root, edit);
+  }
   const connection = await workspace.connect();
   const { repository, base, forge } = connection;
   if (options.autoMerge) requireAutoMerge(forge);
