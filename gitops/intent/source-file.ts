@@ -2,7 +2,7 @@ import type { Path, Problem } from '../../crds/problem.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { decode } from './encoding.js';
 import { LIMITS, parseYaml, type Parsed, type SyntaxFault } from './parse.js';
-import { pitfallIn } from './pitfalls.js';
+import { INVISIBLE, pitfallIn } from './pitfalls.js';
 import { descend, parseTrees, yaml } from './syntax-tree.js';
 
 const wholeFile = (message: string, help: string): Parsed => ({ fault: { line: 1, column: 1, message, help } });
@@ -32,10 +32,11 @@ export class SourceFile {
     }
     const parsed = parseYaml(this.text);
     const fault = 'documents' in parsed ? pitfallIn(this.text) : undefined;
-    this.parsed = fault ? { fault } : parsed;
+    // Past an invisible space, the file's structure is not what it seems, and further faults would only confuse.
+    this.parsed = !fault ? parsed : fault.message === INVISIBLE.message ? { fault } : { ...parsed, fault };
   }
 
-  /** None if the file has a syntax error. Empty ones count, as `null`. */
+  /** None if the file cannot be parsed. Empty ones count, as `null`. */
   get documents(): readonly unknown[] {
     return 'documents' in this.parsed ? this.parsed.documents : [];
   }
