@@ -1,3 +1,5 @@
+import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.js';
+import { ACCESS_RELEASE } from '../../constructs/rights/tenant.js';
 import type { Release } from '../../constructs/addons/release.js';
 import { releaseName as helmReleaseName } from '../../crds/addon-definition.js';
 import { suggest } from '../../crds/problem.js';
@@ -6,6 +8,9 @@ import type { Report } from '../intent.js';
 import { definitionOf } from './catalog.js';
 import { findCycle } from './dependencies.js';
 import type { ResolvedAddon } from './requests.js';
+
+/** Even while they are absent, or a team's addon could block the fleet's first IdentityProvider. */
+const RESERVED = [ACCESS_RELEASE, AUTHENTICATION_RELEASE];
 
 /** All that one cluster is to get. */
 export interface Installation {
@@ -42,7 +47,8 @@ export function checkTogether(
     const refuseName = (message: string): void =>
       report(request.by, { path: request.at, message, help: 'give it another releaseName' });
     const first = releases.find((other) => other.releaseName === releaseName && other.namespace === namespace);
-    if (companions.some((other) => other.name === name)) refuseName(`Butler installs a release named ${name} itself`);
+    if (RESERVED.includes(name) || companions.some((other) => other.name === name))
+      refuseName(`Butler installs a release named ${name} itself`);
     else if (first !== release) {
       refuseName(`${name} and ${first?.name} are both the Helm release ${namespace}/${releaseName}`);
     } else if (!helmReleaseName.safeParse(releaseName).success) {

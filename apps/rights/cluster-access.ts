@@ -22,7 +22,7 @@ export function guestsOf({ cluster, grants }: ClusterWithGrants, { people }: Pla
 
 /** None where nobody could sign in. */
 export function accessReleases(wanted: ClusterWithGrants, platform: Platform): Release[] {
-  const { issuer, spec } = wanted.cluster;
+  const { issuer, spec, imageMirror } = wanted.cluster;
   if (!issuer) return [];
   const isDeleted = isTombstone(wanted.cluster);
   const holders = isDeleted ? [] : holdersIn(wanted, platform);
@@ -30,6 +30,6 @@ export function accessReleases(wanted: ClusterWithGrants, platform: Platform): R
   return [
     // Were it to go with the last grant while the cluster is deleted, its uninstall would wait for ever.
     ...(isDeleted || holders.length > 0 ? [accessRelease(holders)] : []),
-    ...(spec.controlPlane.type === 'standalone' ? [authenticationRelease(issuer, disabled)] : []),
+    ...(spec.controlPlane.type === 'standalone' ? [authenticationRelease(issuer, disabled, imageMirror)] : []),
   ];
 }

@@ -89,7 +89,7 @@ export function namespaceUnit(fleet: Fleet, name: string): Unit {
     });
     // Even for nobody: a removed team leaves this behind, and a new team of that name must overwrite it.
     new KubeObject(chart, 'Members', membersBinding(name, members));
-    if (!issuer) return;
+    // Even with no issuer: a pod that still mounts it, as its own unit is behind, must be able to start.
     const authentication = authenticationMap({ name: HOSTED_AUTHENTICATION, namespace: name }, issuer, disabled);
     new KubeObject(file('authentication'), 'Authentication', authentication);
   });

@@ -29,7 +29,7 @@ class RepoSync extends FleetCommand {
 }
 
 const REVIEWS: Record<Protection['review'], string> = {
-  none: 'no approval, while there is only one person. Run this again once there is another',
+  none: 'no approval, while there is only one person. If the forge already requires one, lift that there. Run this again once there is another person',
   anybody:
     "somebody else's approval, which a new push dismisses. Run this again once the new CODEOWNERS is merged, to require an owner's",
   owner: "an owner's approval, which a new push dismisses",

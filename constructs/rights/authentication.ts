@@ -62,7 +62,7 @@ done
 `;
 
 const labels = { 'app.kubernetes.io/name': COPIER.name };
-const copier = (image = COPIER_IMAGE): LooseManifest => ({
+const copier = (imageMirror: string | undefined): LooseManifest => ({
   apiVersion: 'apps/v1',
   kind: 'DaemonSet',
   metadata: COPIER,
@@ -81,7 +81,7 @@ const copier = (image = COPIER_IMAGE): LooseManifest => ({
         containers: [
           {
             name: 'copy',
-            image,
+            image: mirrored(COPIER_IMAGE, imageMirror),
             command: ['sh', '-c', COPY_FOREVER],
             workingDir: '/',
             resources: { requests: { cpu: '1m', memory: '8Mi' }, limits: { memory: '32Mi' } },
@@ -99,7 +99,8 @@ const copier = (image = COPIER_IMAGE): LooseManifest => ({
         ],
         volumes: [
           { name: 'wanted', configMap: { name: COPIER.name } },
-          { name: 'machine', hostPath: { path: AUTHENTICATION_FOLDER, type: 'Directory' } },
+          // With a type, the kubelet would look for the folder itself, and Talos's kubelet cannot see it.
+          { name: 'machine', hostPath: { path: AUTHENTICATION_FOLDER } },
         ],
       },
     },
@@ -111,8 +112,15 @@ export const managementCopier = (
   issuer: TrustedIssuer | undefined,
   disabled: readonly string[],
   imageMirror: string | undefined,
-): LooseManifest[] => [authenticationMap(COPIER, issuer, disabled), copier(mirrored(COPIER_IMAGE, imageMirror))];
+): LooseManifest[] => [authenticationMap(COPIER, issuer, disabled), copier(imageMirror)];
 
 /** Apart from the roles' release, so that a revocation never waits for a pod. */
-export const authenticationRelease = (issuer: TrustedIssuer, disabled: readonly string[]): Release =>
-  objectsRelease(AUTHENTICATION_RELEASE, { file: authenticationMap(COPIER, issuer, disabled), copier: copier() });
+export const authenticationRelease = (
+  issuer: TrustedIssuer,
+  disabled: readonly string[],
+  imageMirror?: string,
+): Release =>
+  objectsRelease(AUTHENTICATION_RELEASE, {
+    file: authenticationMap(COPIER, issuer, disabled),
+    copier: copier(imageMirror),
+  });

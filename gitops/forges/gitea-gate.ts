@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ButlerError } from '../errors.js';
 import { unlessMissing } from './api-errors.js';
 import type { CommitStatus, Protection } from './forge.js';
 import type { JsonClient } from './json-client.js';
@@ -10,9 +11,11 @@ const comment = z
 
 const rule = z.object({ status_check_contexts: z.string().array().nullable(), required_approvals: z.number() });
 
+const MOST_EMPTY_PAGES = 20;
+
 const branchRules = z.object({ required_approvals: z.number() });
 const person = z.object({ login: z.string() }).nullable();
-const event = z.object({ type: z.string(), user: person, review_id: z.number() });
+const event = z.object({ type: z.string(), body: z.string(), user: person, review_id: z.number() });
 const review = z.object({
   id: z.number(),
   user: person,
@@ -46,17 +49,26 @@ export class GiteaGate implements GateApi {
     await this.client.send('POST', `${this.repository}/statuses/${commit}`, { context: name, state, description });
   }
 
-  async uncheckedPusher({ id, author, baseBranch }: HostedPullRequest): Promise<string | undefined> {
-    const events = await this.everyPage(event, `issues/${id}/timeline`);
-    const lastPush = events.findLastIndex(({ type }) => type === 'pull_push');
-    const pusher = events[lastPush]?.user?.login;
-    if (!pusher || pusher === author) return undefined;
+  async uncheckedPusher({ id, author, baseBranch, headCommit }: HostedPullRequest): Promise<string | undefined> {
     const base = await this.client.ask(
       branchRules,
       'GET',
       `${this.repository}/branches/${encodeURIComponent(baseBranch)}`,
     );
     if (base.required_approvals === 0) return undefined;
+    const isOfHead = ({ type, body }: z.output<typeof event>): boolean =>
+      type === 'pull_push' && body.includes(headCommit);
+    const endsAtHead = (events: z.output<typeof event>[]): boolean =>
+      events
+        .filter(({ type }) => type === 'pull_push')
+        .slice(-1)
+        .some(isOfHead);
+    const events = await this.everyPage(event, `issues/${id}/timeline`, endsAtHead);
+    if (!endsAtHead(events))
+      throw new ButlerError(`Gitea does not say who pushed ${headCommit.slice(0, 12)}`, 'run this job again');
+    const lastPush = events.findLastIndex(isOfHead);
+    const pusher = events[lastPush]?.user?.login ?? 'ghost';
+    if (pusher === author) return undefined;
     // An approval that outlived the push was given to the same diff, whoever gave it.
     const earlier = events.slice(0, lastPush).map(({ review_id }) => review_id);
     const isChecked = (await this.everyPage(review, `pulls/${id}/reviews`))
@@ -65,18 +77,25 @@ export class GiteaGate implements GateApi {
     return isChecked ? undefined : pusher;
   }
 
-  /** These lists name no next page, and their end may be `null`. */
-  private async everyPage<Item>(shape: z.ZodType<Item>, path: string): Promise<Item[]> {
+  /** These lists name no next page, and a page in the middle is empty if Gitea has filtered all of it out. */
+  private async everyPage<Item>(
+    shape: z.ZodType<Item>,
+    path: string,
+    isWhole: (items: Item[]) => boolean = () => true,
+  ): Promise<Item[]> {
     const items: Item[] = [];
-    for (let page = 1; ; page++) {
+    for (let page = 1, empty = 0; empty < MOST_EMPTY_PAGES; page++) {
       const more = await this.client.ask(
         shape.array().nullable(),
         'GET',
         `${this.repository}/${path}?limit=50&page=${page}`,
       );
-      if (!more?.length) return items;
-      items.push(...more);
+      items.push(...(more ?? []));
+      if (more?.length) continue;
+      if (isWhole(items)) break;
+      empty++;
     }
+    return items;
   }
 
   async protect(branch: string, { checks, review, owners }: Protection): Promise<string[]> {

@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import type { HelmRelease } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../crds/data.js';
 import { addressNumber, parseRange } from '../../crds/units.js';
 import { parseYaml } from '../intent/parse.js';
 import { fieldChanges } from './fields.js';
-import type { AddonChange } from './plan.js';
+import type { AddonChange, FieldChange } from './plan.js';
 import type { ObjectDiff, Pair } from './rendered-diff.js';
 
 /** Helm knows a release by these, so Flux uninstalls it when one changes. */
@@ -58,7 +59,13 @@ function addonChange(objects: ObjectDiff, release: Pair): AddonChange[] {
     before: inputsOf(objects, 'before', release.before),
     after: inputsOf(objects, 'after', release.after),
   };
-  const fields = fieldChanges(inputs, ['values'], ['valuesFrom'], ['source']);
+  const fields = ['values', 'valuesFrom', 'source'].flatMap((input): FieldChange[] => {
+    const named = fieldChanges(inputs, [input]);
+    // Named items are compared by name, but to Helm their order is a change too.
+    const isReordered =
+      named.length === 0 && !isDeepStrictEqual(getAt(inputs.before, [input]), getAt(inputs.after, [input]));
+    return isReordered ? [{ field: input }] : named;
+  });
   if (before !== after) return [{ ...common, action: 'upgrade', rating: 'disruptive', fields }];
   const settings = fieldChanges(
     release,

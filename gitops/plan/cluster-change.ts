@@ -134,11 +134,12 @@ export function clusterChange(
 
   const access = accessChanges(objects);
   const isTold = ({ name }: AddonChange): boolean =>
-    name === AUTHENTICATION_RELEASE || (name === ACCESS_RELEASE && access.length > 0);
+    name === AUTHENTICATION_RELEASE || (name === ACCESS_RELEASE && (access.length > 0 || isDeleted(cluster.after)));
   const isOurs = (addon: AddonChange): boolean => !(addon.before ?? addon.after) && isTold(addon);
   const releases = addonChanges(objects);
   const addons = releases.filter((addon) => !isOurs(addon));
-  const reloads = releases.some((addon) => isOurs(addon) && addon.name === AUTHENTICATION_RELEASE);
+  const reloads =
+    releases.some((addon) => isOurs(addon) && addon.name === AUTHENTICATION_RELEASE) && !isDeleted(cluster.after);
   if (cluster.after && !cluster.before) {
     const [version, type] = ['version', 'type'].map((field) =>
       String(getAt(cluster.after, ['spec', 'controlPlane', field])),

@@ -8,7 +8,7 @@ import { addonChanges } from './addons.js';
 import { clusterChange } from './cluster-change.js';
 import { actionOf, fieldChanges } from './fields.js';
 import { installationChanges } from './installation.js';
-import { issuerFields } from './issuer.js';
+import { issuerFields, signInWarning } from './issuer.js';
 import { machineEffect } from './management.js';
 import { RATINGS, totalOf, worst, type Change, type Plan } from './plan.js';
 import type { ObjectDiff, RenderedDiff } from './rendered-diff.js';
@@ -40,8 +40,8 @@ function platformChanges(objects: ObjectDiff): Change[] {
   const [addons, access, notes] = [addonChanges(objects), accessChanges(objects), disabledUserNotes(objects)];
   const fields = issuerFields(objects);
   if (addons.length + access.length + notes.length + fields.length === 0) return changes;
-  const signsOut = fields.some(({ before }) => before !== undefined);
-  if (signsOut) notes.push('every API server takes this up without a restart, and people may have to sign in again');
+  const signsOut = signInWarning(fields);
+  if (signsOut) notes.push(signsOut);
   const rating = worst([
     ...addons.map((addon) => addon.rating),
     ...access.map(accessRating),

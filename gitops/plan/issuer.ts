@@ -43,6 +43,15 @@ export function issuerFields(objects: ObjectDiff): FieldChange[] {
   return before && after ? changes : changes.slice(0, 1);
 }
 
+/** What those changes mean for the people who sign in. Nothing, when trust begins. */
+export function signInWarning([first]: readonly FieldChange[]): string | undefined {
+  const isIssuer = first?.field.endsWith('.issuer');
+  if (!first || (isIssuer && !first.before && first.after)) return undefined;
+  return isIssuer && first.before && !first.after
+    ? 'nobody can sign in to a cluster any more; a standalone control plane goes on trusting the issuer until its machines are replaced'
+    : 'every API server takes this up without a restart, and refuses the tokens that do not fit it';
+}
+
 /** A control plane changes only when trust begins or ends. */
 export function issuerCauses({ before, after }: Pair): FieldChange[] {
   const [was, is] = [before, after].map((each) =>

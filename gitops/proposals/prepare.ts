@@ -74,6 +74,12 @@ export async function prepareChange(
   let reviewed = await reviewEdit(base, before, edits, options);
 
   const collateral = options.replaceMachines ? collateralOf(reviewed) : undefined;
+  if (collateral && !collateral.bearer) {
+    throw new ButlerError(
+      'the fleet has no ButlerConfig to record --replace-machines on',
+      'merge one first, as with `butleradm config set multiTenancy.mode=Optional`',
+    );
+  }
   if (collateral?.bearer) {
     const acknowledgement = new IntentDraft(reviewed.after);
     acknowledgement.set(collateral.bearer, ['metadata', 'annotations', ACKNOWLEDGEMENT], collateral.token);

@@ -163,6 +163,13 @@ describeLab('the live view', () => {
     expect(Date.parse(loginOf(olga).expiresAt)).toBeGreaterThan(Date.now());
   });
 
+  it('lists who has access, and through what', async () => {
+    const { stdout } = await admin.ok('butlerctl access list shop --local');
+    expect(stdout).toMatch(
+      /group +developers +operator +team[^]*vera@lab.example +viewer +team|vera@lab.example +viewer +team[^]*group +developers +operator +team/,
+    );
+  });
+
   it('finds the real issuer usable', async () => {
     expect((await admin.json('butleradm idp validate gitea')).checks.map(({ status }) => status)).toEqual(
       Array(4).fill('ok'),

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { grantAccess, revokeAccess } from '../../../gitops/operations/access.js';
 import { sectionsOf } from '../../../gitops/plan/describe.js';
 import { judge, operate } from '../../support/change.js';
-import { cluster, load } from '../../support/fleet.js';
+import { cluster, load, synth } from '../../support/fleet.js';
 import { email, grant, identityProvider, team, twoTeams, user } from '../../support/rights.js';
 
 const shop = { name: 'shop' };
@@ -114,6 +114,28 @@ describe('the plan', () => {
     ]);
     expect(changeOf(review, 'lake')).toMatchObject({ pools: [], controlPlaneRestartedBy: [trusted] });
     expect(review.refusals).toEqual([expect.stringContaining('--replace-machines')]);
+  });
+
+  it('warns of a first hostedDomain, which may refuse everyone', async () => {
+    const review = await judge(
+      twoTeams(),
+      twoTeams({ platform: [identityProvider({ hostedDomain: 'typo.example' })] }),
+    );
+    expect(changeOf(review, 'butler-system')).toMatchObject({
+      rating: 'disruptive',
+      notes: [expect.stringContaining('refuses the tokens')],
+    });
+  });
+
+  it('says what the removal of the provider does, and leaves hosted pods a file that trusts nobody', async () => {
+    const shop = cluster('shop', { controlPlane: standalone });
+    const after = twoTeams({ shop, platform: [] });
+    const review = await judge(twoTeams({ shop }), after);
+    expect(changeOf(review, 'butler-system').notes).toEqual([
+      expect.stringMatching(/^nobody can sign in.*until its machines/),
+    ]);
+    expect(changeOf(review).pools).toMatchObject([{ name: 'control-plane', machinesReplaced: 3 }]);
+    expect(synth(after).files['rendered/namespaces/data/authentication.yaml']).toContain('jwt: []');
   });
 
   it('names a new client, which replaces and restarts nothing, and is silent on what only the console reads', async () => {
