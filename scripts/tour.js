@@ -91,5 +91,6 @@ console.log(`
   butlerctl pr merge && git pull         # accept it
   butlerctl cluster upgrade shop --version v1.35.0 --dry-run
   butlerctl addon enable shop prometheus
+  butleradm console                      # the same in a browser
   $EDITOR fleet/teams/payments/shop.yaml && butlerctl plan
 `);
