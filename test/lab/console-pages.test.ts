@@ -276,7 +276,7 @@ function atTheKeyboard() {
     expect(page.url()).not.toContain('token');
     expect(await page.locator('html').getAttribute('data-mantine-color-scheme')).toBe('dark');
     await expectText(page.getByRole('region', { name: 'Kubernetes versions' }), 'v1.34.3 2 clusters');
-    await expectText(page.getByRole('region', { name: 'Quota use' }), 'payments nodes 3 of 30');
+    await expectText(page.getByRole('region', { name: 'Quota use' }), 'payments clusters 1 of 10');
     await expectText(page.getByRole('region', { name: 'Address use' }), /lab 16 of \d+/);
     await goTo(page, 'Teams');
     await link(page, MARKUP).click();
