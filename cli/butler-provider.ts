@@ -2,6 +2,7 @@
 import { Command, Option } from 'clipanion';
 import * as t from 'typanion';
 import { PROVIDER_TYPES } from '../crds/provider-config.js';
+import { UsageMistake } from './command.js';
 import { ControllerCommand, secondsOf, type Program } from './controller-command.js';
 import { main } from './main.js';
 
@@ -17,8 +18,7 @@ class Run extends ControllerCommand {
   });
 
   type = Option.String('--type', {
-    required: true,
-    description: PROVIDER_TYPES.join(', '),
+    description: `Required: ${PROVIDER_TYPES.join(', ')}`,
     validator: t.isEnum(PROVIDER_TYPES),
   });
   pollInterval = Option.String('--poll-interval', '5s', {
@@ -26,6 +26,7 @@ class Run extends ControllerCommand {
   });
 
   protected program(): Program {
+    if (!this.type) throw new UsageMistake(`pass --type, with one of ${PROVIDER_TYPES.join(', ')}`);
     const own = { type: this.type, pollSeconds: secondsOf('--poll-interval', this.pollInterval, 3600) };
     return async (options, signal) => {
       const { runMachineController } = await import('../controllers/machines/index.js');

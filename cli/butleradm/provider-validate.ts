@@ -17,7 +17,7 @@ const LONGEST_SECONDS = 24 * 3600;
 
 function describe({ subject, ok, message, remedy }: Check, colours: Palette): string {
   const line = `${ok ? colours.green('ok    ') : colours.red('failed')}  ${subject.padEnd(11)}  ${message.replace(/\p{Cc}+/gu, ' ')}`;
-  return ok ? line : `${line}\n${' '.repeat(21)}${colours.cyan('help')}: ${remedy}`;
+  return ok ? line : `${line}\n${' '.repeat(21)}${colours.cyan('fix')}: ${remedy}`;
 }
 
 export class ProviderValidate extends ViewCommand {
@@ -80,7 +80,12 @@ export class ProviderValidate extends ViewCommand {
       });
       given.set(key, value);
     }
-    return Object.fromEntries([...credentialEntries([config], given)].map(([key, value]) => [key, value.toString()]));
+    try {
+      return Object.fromEntries([...credentialEntries([config], given)].map(([key, value]) => [key, value.toString()]));
+    } catch (error) {
+      if (!(error instanceof ButlerError)) throw error;
+      throw new ButlerError(error.message, error.help?.replaceAll('--from-file', '--credential'));
+    }
   }
 
   private async fromCluster(config: ProviderConfig, fleet: Fleet): Promise<StringMap | undefined> {

@@ -1,10 +1,7 @@
 // EC2. It has no tasks, and its lists lag behind a launch, so the client token is what keeps a machine from being doubled.
 import { gzipSync } from 'node:zlib';
 import type { _InstanceType, BlockDeviceMapping, Filter, Image, Instance, VolumeType } from '@aws-sdk/client-ec2';
-import type {
-  ElasticLoadBalancingV2,
-  ElasticLoadBalancingV2ClientConfig,
-} from '@aws-sdk/client-elastic-load-balancing-v2';
+import type { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { AWS_SIZES } from '../../../crds/providers/aws-sizes.js';
 import { MARK_TAG, type Creation, type DriverFactory, type Identity, type Machine } from '../driver.js';
 import type { MachineDriver, Probe, Settings, Task, Vm } from '../driver.js';
@@ -220,9 +217,7 @@ class Aws implements MachineDriver {
 
   private async loadBalancing(): Promise<ElasticLoadBalancingV2> {
     const { ElasticLoadBalancingV2 } = await import('@aws-sdk/client-elastic-load-balancing-v2');
-    return new ElasticLoadBalancingV2(
-      this.api.configFor(this.settings.loadBalancingEndpoint) as ElasticLoadBalancingV2ClientConfig,
-    );
+    return new ElasticLoadBalancingV2(this.api.configFor(this.settings.loadBalancingEndpoint));
   }
 }
 

@@ -195,7 +195,8 @@ export function controllerSuite(labOf: () => Promise<Lab>) {
     await apply(secret('late', proxmox.credentials));
     await reaches('f', RUNNING);
     await apply(request('g', { publicAddress: true }));
-    await reaches('g', { failureMessage: 'publicAddress has no effect on proxmox; remove it' });
+    const { status } = await reaches('g', { phase: 'Failed' });
+    expect(status.failureMessage).toBe('publicAddress has no effect on proxmox; remove it');
   });
 
   it('neither restarts nor remakes a machine that has run, and does not report a VIP as its address', async () => {
@@ -300,7 +301,7 @@ export function controllerSuite(labOf: () => Promise<Lab>) {
       'butleradm provider validate broken --local --insecure --credential token=token --credential secret=secret',
     );
     expect(status).toBe(1);
-    expect(stdout).toMatch(/failed +image +there is no image 9001\n +help: name a template/);
-    expect(stdout).toMatch(/failed +network +pve1 has no bridge vmbr7\n +help: set bridge/);
+    expect(stdout).toMatch(/failed +image +there is no image 9001\n +fix: name a template/);
+    expect(stdout).toMatch(/failed +network +pve1 has no bridge vmbr7\n +fix: set bridge/);
   });
 }
