@@ -15,6 +15,19 @@ const ELSEWHERE: Diagnostic = {
   help: 'ask a platform admin, who sees the reason',
 };
 
+/** A mistyped reference gets suggestions from the whole fleet. */
+function withoutSuggestions(text: string, hidden: ReadonlySet<string>): string {
+  return text.replace(
+    /did you mean ([\w.-]+)\?|use one of: ([\w.-]+(?:, [\w.-]+)*)(?: and \d+ more)?/g,
+    (all, one?: string, list?: string) => {
+      const names = (one ?? list ?? '').split(', ');
+      const shown = names.filter((name) => !hidden.has(name));
+      if (shown.length === names.length) return all;
+      return shown.length > 0 ? `use one of: ${shown.join(', ')}` : 'check the name';
+    },
+  );
+}
+
 /** Messages name what is another team's as `NAMESPACE/NAME` or `team NAME`, and a proposal by its branch. */
 export function censored(text: string, viewer: Viewer): string {
   if (viewer.isPlatformAdmin) return text;
@@ -22,7 +35,11 @@ export function censored(text: string, viewer: Viewer): string {
   const teams = fleet.resources.all('Team').map(({ metadata }) => metadata.name);
   const hidden = new Set([...teams, ...namespacesOf(fleet)].filter((name) => !viewer.sees(name)));
   const words = text.replace(new RegExp(`[\\w/]*butler/${fleet.intent.settings.name}/[\\w-]+`, 'g'), 'its branch');
-  return words
+  const theirProviders = fleet.resources
+    .all('ProviderConfig')
+    .filter(({ spec }) => hidden.has(spec.scope?.teamRef?.name ?? ''))
+    .map(({ metadata }) => metadata.name);
+  return withoutSuggestions(words, new Set([...hidden, ...theirProviders]))
     .replace(/[\d.-]+ of (?:deleted )?cluster ([\w-]+)\/[\w.-]*\w/g, (all, namespace: string) =>
       hidden.has(namespace) ? 'addresses that are in use' : all,
     )

@@ -1,13 +1,15 @@
 import { subscribe } from 'node:diagnostics_channel';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { buildApp } from '../../../console/server/app.js';
+import { visibleDiagnostics } from '../../../console/server/censor.js';
+import { Viewer } from '../../../console/server/viewer.js';
 import { editSpec } from '../../../gitops/operations/spec-edits.js';
 import { setUserDisabled } from '../../../gitops/operations/users.js';
 import { hashPassword } from '../../../gitops/secrets/password.js';
 import { ConsoleClient } from '../../support/console/client.js';
 import { clusterOf, emailOf, newSigningKey, person } from '../../support/console/fleet.js';
 import { type InProcess, startInProcess } from '../../support/console/in-process.js';
-import { harvesterProvider, resource } from '../../support/fleet.js';
+import { harvesterProvider, load, resource } from '../../support/fleet.js';
 import { eventually } from '../../support/lab/eventually.js';
 
 const PASSWORD = 'correct horse battery';
@@ -95,6 +97,21 @@ describe('teams', () => {
     const { text } = await people.olga.call('/api/plans', { namespace: 'payments', ...change });
     expect(text).toContain(reason);
     expect(text).not.toMatch(OF_SEARCH);
+  });
+
+  it.each([
+    [{ teamRef: { name: 'serch' } }, 'check the name'],
+    [{ teamRef: { name: 'nobody-at-all' } }, 'use one of: payments'],
+    [{ providerConfigRef: { name: 'gpo' } }, 'check the name'],
+  ])('are not suggested to each other for a hand-written %j', (spec, help) => {
+    const { source, fleet } = server.context.store.state.loaded;
+    const { diagnostics } = load({
+      ...Object.fromEntries(source.files),
+      'fleet/teams/payments/new.yaml': clusterOf('payments', 'new', 64, spec),
+    });
+    const viewer = new Viewer({ verifiedEmail: emailOf('vic') }, fleet);
+    expect(JSON.stringify(diagnostics)).toMatch(OF_SEARCH);
+    expect(visibleDiagnostics(diagnostics, viewer)).toMatchObject([{ help }]);
   });
 
   it("cannot tell another team's cluster or proposal from one that is not there", async () => {
