@@ -1,0 +1,14 @@
+# Written by `butlerctl synth`. Edit fleet/ instead.
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: butler.authentication
+  namespace: payments
+  annotations:
+    kustomize.toolkit.fluxcd.io/substitute: disabled
+data:
+  config.yaml: |
+    apiVersion: apiserver.config.k8s.io/v1beta1
+    kind: AuthenticationConfiguration
+    jwt: []
