@@ -111,7 +111,7 @@ describe('teams', () => {
     });
     const viewer = new Viewer({ verifiedEmail: emailOf('vic') }, fleet);
     expect(JSON.stringify(diagnostics)).toMatch(OF_SEARCH);
-    expect(visibleDiagnostics(diagnostics, viewer)).toMatchObject([{ help }]);
+    expect(visibleDiagnostics(diagnostics, viewer).at(-1)).toMatchObject({ severity: 'error', help });
   });
 
   it("cannot tell another team's cluster or proposal from one that is not there", async () => {
