@@ -29,7 +29,7 @@ function* ofProviders(fleet: Fleet): Generator<NeededSecret> {
     const { secret, keys, sharedCopies = [] } = credentials;
     const common = { provider, neededBy: `ProviderConfig ${provider}`, source: sourceOf(fleet, secret) };
     // Whoever supplies the copies by other means need not supply an original.
-    const hasCopies = sharedCopies.length > 0 || credentials.copiesFor;
+    const hasCopies = sharedCopies.length > 0 || credentials.copiesFor !== undefined;
     if (common.source === 'git' || !hasCopies) yield { ...secret, ...common, keys };
     for (const copy of sharedCopies) yield { ...copy, ...common };
     for (const { cluster } of fleet.clusters) {
