@@ -493,21 +493,17 @@ describeLab('backups and health', () => {
       /** Without what an API server assigns, and with each owner's identity in place of its UID. */
       function comparable(objects: any[]) {
         const names = new Map(objects.map((each) => [each.metadata.uid, identityOf(each)]));
-        return objects.map(
-          ({
-            metadata: { uid, resourceVersion, generation, creationTimestamp, managedFields, ...metadata },
-            ...rest
-          }) => ({
-            ...(rest.kind === 'Service' ? { kind: 'Service' } : rest),
-            ...metadata,
-            deletionTimestamp: !!metadata.deletionTimestamp,
-            ownerReferences: metadata.ownerReferences?.map((each) => ({ ...each, uid: names.get(each.uid) })),
-            appliedBy: (managedFields ?? [])
-              .filter(({ operation }) => operation === 'Apply')
-              .map(({ manager }) => manager)
-              .sort(),
-          }),
-        );
+        return objects.map(({ metadata: { managedFields, ...metadata }, ...rest }) => ({
+          ...(rest.kind === 'Service' ? { kind: 'Service' } : rest),
+          ...metadata,
+          ...{ uid: 0, resourceVersion: 0, generation: 0, creationTimestamp: 0 },
+          deletionTimestamp: !!metadata.deletionTimestamp,
+          ownerReferences: metadata.ownerReferences?.map((each) => ({ ...each, uid: names.get(each.uid) })),
+          appliedBy: (managedFields ?? [])
+            .filter(({ operation }) => operation === 'Apply')
+            .map(({ manager }) => manager)
+            .sort(),
+        }));
       }
       const [before, after] = (await Promise.all([liveCopies(from), liveCopies()])).map(comparable);
       // Its owner is not in the backup, and a reference that leads nowhere would have it collected.
