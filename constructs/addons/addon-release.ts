@@ -40,7 +40,13 @@ export class AddonRelease extends Construct {
     }));
     // Waiting for a team's repository to become ready would hold one of the few workers that all clusters share.
     const action = { ...KEEP_TRYING, disableWait: release.chart === 'objects' || undefined };
-    const patches = unlessEmpty(release.patches)?.map((patch) => ({ patch: toYaml(patch) }));
+    const patches = unlessEmpty([
+      ...(release.patches ?? []).map((patch) => ({ patch: toYaml(patch) })),
+      ...(release.patternPatches ?? []).map((patch) => ({
+        target: { kind: patch.kind, name: patch.metadata.name },
+        patch: toYaml(patch),
+      })),
+    ]);
     new KubeObject<HelmRelease>(this, 'Resource', {
       apiVersion: HELM_API,
       kind: 'HelmRelease',

@@ -22,6 +22,8 @@ export interface Release {
   readonly valuesFrom?: readonly ValuesSource[];
   /** Strategic merge patches of the chart's objects, for what its values cannot say. */
   readonly patches?: readonly LooseManifest[];
+  /** The same, but each name is a regular expression, and a chart without such an object is no error. */
+  readonly patternPatches?: readonly LooseManifest[];
   /** Names of other releases in the same cluster. */
   readonly dependsOn: readonly string[];
   /** @default true */

@@ -48,11 +48,15 @@ return health("Progressing", "Waiting for Cluster API's operator")
 
 const PART_OF_CLUSTER = 'return { status = "Healthy", message = "The Cluster reports on its machines" }\n';
 
+/** Argo CD's own rule would fail a whole wave while a chart's repository is down. */
+const CHART_SOURCE = 'return { status = "Healthy", message = "Its release reports on it" }\n';
+
 const RULES: StringMap = {
   'cluster.x-k8s.io_Cluster': PRELUDE + CLUSTER,
   'cluster.x-k8s.io_MachineDeployment': PART_OF_CLUSTER,
   'cluster.x-k8s.io_MachineHealthCheck': PART_OF_CLUSTER,
   'helm.toolkit.fluxcd.io_HelmRelease': PRELUDE + HELM_RELEASE,
+  'source.toolkit.fluxcd.io_HelmRepository': CHART_SOURCE,
   ...Object.fromEntries(PROVIDER_KINDS.map((kind) => [`${OPERATOR_GROUP}_${kind}`, PRELUDE + PROVIDER])),
   [`${GROUP}_TenantCluster`]: `local spec, status = obj.spec or {}, obj.status or {}\n${TENANT_CLUSTER}`,
 };

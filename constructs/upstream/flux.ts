@@ -72,5 +72,5 @@ export type HelmRelease = WithSpec<{
   readonly upgrade: HelmAction;
   readonly driftDetection?: { readonly mode: 'enabled' };
   readonly valuesFrom?: ValuesReference[];
-  readonly postRenderers?: [{ kustomize: { patches: { patch: string }[] } }];
+  readonly postRenderers?: [{ kustomize: { patches: { patch: string; target?: { kind: string; name: string } }[] } }];
 }>;

@@ -74,6 +74,12 @@ describe("Argo CD's health rules", () => {
     expect(await healthOf(live.get('HelmRelease', 'shop-cilium'), status)).toMatchObject({ status: expected });
   });
 
+  it("do not fail a wave while a chart's repository is down", async () => {
+    expect(await healthOf(live.all('HelmRepository')[0], having('Ready', 'False'))).toMatchObject({
+      status: 'Healthy',
+    });
+  });
+
   it('pass on the reason for a fault', async () => {
     const health = await healthOf(live.get('HelmRelease', 'shop-cilium'), having('Ready', 'False'));
     expect(health.message).toBe('why');
