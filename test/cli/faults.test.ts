@@ -1,11 +1,12 @@
 // Whatever interrupts a command, intent stays whole, and running it again finishes the job.
 import { execFileSync, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { type Scratch, scratch, startFleet } from '../support/cli.js';
 import { cluster, filesIn, fleetOf, PROJECT, synth } from '../support/fleet.js';
-import { freePort } from '../support/lab/ports.js';
 
 const CLUSTERS = 'fleet/teams/web/clusters.yaml';
 const pools = (...names: string[]) => ({ machinePools: names.map((name) => ({ name, replicas: 3 })) });
@@ -153,7 +154,15 @@ describe('commands at once', () => {
 
 it('says that the remote is out of reach, and proposes once it is back', async () => {
   const fleet = await startFleet(FLEET);
-  fleet.git('remote', 'set-url', 'origin', `http://someone:hunter2@127.0.0.1:${await freePort()}/fleet.git`);
+  const broken = createServer((socket) => socket.resetAndDestroy());
+  await once(broken.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void broken.close());
+  fleet.git(
+    'remote',
+    'set-url',
+    'origin',
+    `http://someone:hunter2@127.0.0.1:${(broken.address() as any).port}/fleet.git`,
+  );
   const { status, stderr } = await fleet.attempt('butlerctl cluster scale blog --workers 5');
   expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: cannot fetch from origin[^]*--local/)]);
   expect(stderr).not.toContain('hunter2');
