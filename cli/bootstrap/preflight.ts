@@ -6,6 +6,7 @@ import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { checkTalosConfig } from '../../controllers/bootstrap/index.js';
 import { checkProvider } from '../../controllers/machines/index.js';
+import { requireRecentTalosctl } from '../../controllers/talos/talosctl.js';
 import { machineRequestsOf } from '../../crds/bootstrap-machines.js';
 import { addBootstrap, takesCredentials } from '../../gitops/bootstrap/operation.js';
 import { InvalidFleet } from '../../gitops/diagnostic.js';
@@ -34,12 +35,14 @@ const API_PORT = 6443;
 const PROBE_MS = 2000;
 const isLoopback = (host = ''): boolean => /^(localhost$|127\.|\[::1\]$)/.test(host);
 
-function checkTools({ env, fleet, config, store }: Run): string {
+async function checkTools({ env, fleet, config, store }: Run): Promise<string> {
   const isBuilding = store.state.stage === 'Building';
   const needed = [...(isBuilding ? ['talosctl'] : []), 'helm', ...(takesCredentials(fleet, config) ? ['sops'] : [])];
   const missing = needed.filter((program) => !isOnPath(program, env));
-  if (missing.length === 0) return needed.join(', ');
-  throw new ButlerError(`there is no ${missing.join(' or ')} on PATH`, `install ${missing.join(' and ')}`);
+  if (missing.length > 0)
+    throw new ButlerError(`there is no ${missing.join(' or ')} on PATH`, `install ${missing.join(' and ')}`);
+  if (isBuilding) await requireRecentTalosctl({ env });
+  return needed.join(', ');
 }
 
 async function checkAddressIsFree(address: string): Promise<string> {

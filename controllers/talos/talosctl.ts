@@ -3,6 +3,15 @@ import { runTalosctl, TalosError, type RunOptions } from './program.js';
 
 export { TalosError, type RunOptions } from './program.js';
 
+/** An older one writes the secrets to a file named `-`, and gives a Node of Talos 1.12 no host name. */
+const OLDEST_MINOR = 12;
+
+export async function requireRecentTalosctl(options?: RunOptions): Promise<void> {
+  const [version, minor] = /\bv1\.(\d+)\S*/.exec(await runTalosctl('version', ['--client', '--short'], options)) ?? [];
+  if (Number(minor) < OLDEST_MINOR)
+    throw new TalosError(`talosctl ${version} is too old: install 1.${OLDEST_MINOR}, which also serves an older Talos`);
+}
+
 /** Takes seconds. A bundle for Talos before v1.7 has no RSA key, and takes none. */
 export const generateSecrets = (talosVersion: string, options?: RunOptions): Promise<string> =>
   runTalosctl('gen secrets', [`--talos-version=${talosVersion}`, '--output-file=-'], options);

@@ -1,7 +1,7 @@
 // Real Git. The programs that a preflight looks for are absent, so nothing but loopback is ever dialled.
 import { once } from 'node:events';
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -62,6 +62,18 @@ describe('the preflight', () => {
     ]);
     expect(said.join()).not.toContain('hunter2');
     expect(existsSync(join(home.folder, '.butler/bootstrap/hub/state.json'))).toBe(false);
+  });
+
+  it('refuses a talosctl that would leave the secrets in a file, before it asks for any', async () => {
+    const { run, said, home } = machine();
+    const asked = join(home.folder, 'asked');
+    for (const program of ['talosctl', 'helm', 'sops']) {
+      const script = `#!/bin/sh\necho "$1" >>'${asked}'\nprintf 'Client:\\nTalos v1.11.5\\n'\n`;
+      writeFileSync(join(home.folder, 'bin', program), script, { mode: 0o755 });
+    }
+    await expect(run()).rejects.toThrow('preflight failed');
+    expect(said).toContainEqual(expect.stringContaining('FAILED  tools: talosctl v1.11.5 is too old'));
+    expect(readFileSync(asked, 'utf8')).toBe('version\n');
   });
 
   it("refuses a Git server on this machine's loopback", async () => {
