@@ -25,7 +25,7 @@ type Instance = LiveObject<
   unknown,
   { phase?: string; interfaces?: { name?: string; ipAddress?: string; ipAddresses?: string[] }[] }
 >;
-type Image = LiveObject<unknown, Conditions & { storageClassName?: string }>;
+type Image = LiveObject<{ backend?: string }, Conditions & { storageClassName?: string }>;
 
 const isOurs = (object: LiveObject, { mark }: Identity): boolean => object.metadata.labels?.[MARK_LABEL] === mark;
 
@@ -165,6 +165,11 @@ class Harvester implements MachineDriver {
     if (!image) {
       const remedy = 'upload it, or name one of `kubectl get virtualmachineimages -A` as namespace/name';
       throw imageNotFound(keyOf(place), remedy);
+    }
+    // Only a backing image's StorageClass fills a volume. Any other would give a blank disk.
+    if (image.spec?.backend === 'cdi') {
+      const message = `the image ${keyOf(place)} is not a Longhorn backing image`;
+      throw finalError('InvalidProvider', message, "upload it again, with a StorageClass of Longhorn's V1 engine");
     }
     const { storageClassName, conditions } = image.status ?? {};
     const imported = conditions?.find(({ type }) => type === 'Imported');

@@ -67,6 +67,26 @@ async function checkToken(api: ProxmoxApi): Promise<string> {
   );
 }
 
+interface Storage {
+  readonly storage: string;
+  readonly content: string;
+  readonly active?: number;
+  readonly shared?: number;
+}
+
+const storagesOn = (api: ProxmoxApi, node: string): Promise<Storage[]> => api.call(escaped`/nodes/${node}/storage`);
+
+/** Proxmox clones to another node only from shared storage, and only onto it. */
+async function requireShared(api: ProxmoxApi, { vmid, node }: Guest, used: readonly unknown[]): Promise<void> {
+  const local = (await storagesOn(api, node)).find(({ storage, shared }) => used.includes(storage) && !shared);
+  if (!local) return;
+  throw finalError(
+    'InvalidProvider',
+    `template ${vmid} cannot be cloned to another node than ${node}, since the storage ${local.storage} is not shared`,
+    `use shared storage for the template and as storage, or list only ${node} in nodes`,
+  );
+}
+
 export function proxmoxProbes(api: ProxmoxApi, settings: Settings<'proxmox'>, images: readonly string[]): Probe[] {
   const { bridge = 'vmbr0', storage, bootDisk = 'scsi0' } = settings;
 
@@ -79,12 +99,14 @@ export function proxmoxProbes(api: ProxmoxApi, settings: Settings<'proxmox'>, im
 
   async function checkImage(image: string): Promise<string> {
     const template = await findTemplate(api, image, settings);
-    if ((await api.configOf(template))?.[bootDisk]) return `${image} is template ${template.vmid} on ${template.node}`;
-    throw finalError(
-      'InvalidProvider',
-      `template ${template.vmid} has no disk ${bootDisk}`,
-      'set bootDisk to its system disk',
-    );
+    const drive = (await api.configOf(template))?.[bootDisk];
+    if (!drive) {
+      const message = `template ${template.vmid} has no disk ${bootDisk}`;
+      throw finalError('InvalidProvider', message, 'set bootDisk to its system disk');
+    }
+    if (settings.nodes.some((node) => node !== template.node))
+      await requireShared(api, template, [storage, String(drive).split(':')[0]]);
+    return `${image} is template ${template.vmid} on ${template.node}`;
   }
 
   const hasBridge = async (node: string): Promise<boolean> =>
@@ -92,7 +114,7 @@ export function proxmoxProbes(api: ProxmoxApi, settings: Settings<'proxmox'>, im
       ({ iface }) => iface === bridge,
     );
   const hasStorage = async (node: string): Promise<boolean> =>
-    (await api.call<{ storage: string; content: string; active?: number }[]>(escaped`/nodes/${node}/storage`)).some(
+    (await storagesOn(api, node)).some(
       (each) => each.storage === storage && each.active && each.content.includes('images'),
     );
 

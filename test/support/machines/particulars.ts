@@ -63,6 +63,14 @@ export function proxmox(site: SiteOf<typeof startProxmox>) {
     expect(site().machines()).toMatchObject([{ isRunning: true }]);
   });
 
+  it('finds beforehand that local storage keeps a clone from another node', async () => {
+    const local = { storage: 'local-lvm' };
+    expect(await failuresOf(journey({ settings: local }))).toEqual([
+      expect.stringContaining('local-lvm is not shared'),
+    ]);
+    expect(await failuresOf(journey({ settings: { ...local, nodes: ['pve1'] } }))).toEqual([]);
+  });
+
   it('joins the bridge and VLAN, and names the privileges that a token lacks', async () => {
     const { id } = await journey({ settings: { vlan: 42 } }).provision();
     expect(site().guests.get(Number(id))!.config.net0).toMatch(/,bridge=vmbr0,tag=42$/);
@@ -198,6 +206,16 @@ export function harvester(site: SiteOf<typeof startHarvester>) {
     await expect(other.provision()).rejects.toThrow('a volume named main-cp-1-rootdisk exists');
     await other.remove();
     expect(await site().kubevirt.volumes()).toHaveLength(1);
+  });
+
+  it('makes no machine from an image that would leave its disk blank', async () => {
+    const image = { apiVersion: 'harvesterhci.io/v1beta1', kind: 'VirtualMachineImage', spec: { backend: 'cdi' } };
+    const status = { storageClassName: 'lvm', conditions: [{ type: 'Imported', status: 'True' }] };
+    await site().kubevirt.client.create({ ...image, metadata: { namespace: 'machines', name: 'on-lvm' }, status });
+    const trip = journey({ spec: { image: 'on-lvm' } });
+    expect(await failuresOf(trip)).toEqual([expect.stringContaining('not a Longhorn backing image')]);
+    await expect(trip.provision()).rejects.toThrow('not a Longhorn backing image');
+    expect(await site().inventory()).toEqual([]);
   });
 
   it.each(['exec: { command: "false" }', 'token-file: absent'])('refuses a kubeconfig with %s', async (entry) => {

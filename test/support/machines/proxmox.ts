@@ -148,6 +148,7 @@ export async function startProxmox(authority: Authority) {
         reach(node),
         data([
           { storage: 'ceph', type: 'rbd', content: 'images,rootdir', active: 1, shared: 1 },
+          { storage: 'local-lvm', type: 'lvmthin', content: 'images,rootdir', active: 1, shared: 0 },
           { storage: 'local', type: 'dir', content: 'iso,vztmpl', active: 1, shared: 0 },
         ])
       ),
