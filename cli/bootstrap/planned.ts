@@ -30,8 +30,8 @@ function* shortcomings({ installation }: Fleet, { bootstrap, written }: Bootstra
     yield document.diagnose({
       severity: 'warning',
       path: ['spec', 'talos'],
-      message: "Longhorn needs the iscsi-tools and util-linux-tools extensions, which Talos's plain installer lacks",
-      help: 'set talos.schematic to one that has them, or switch longhorn off in a ButlerInstallation',
+      message: "Longhorn needs the iscsi-tools and util-linux-tools extensions, which Talos's plain image lacks",
+      help: 'upload a disk image that has them and name its schematic as talos.schematic, which adds none by itself; or switch longhorn off in a ButlerInstallation',
     });
   }
 }
