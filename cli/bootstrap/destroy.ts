@@ -1,10 +1,11 @@
 // Removes a bootstrap's machines from its state alone. It needs no temporary cluster, and runs no controller.
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { authorityIn } from '../../controllers/bootstrap/talos-secret.js';
 import { butlerType, failedWith, KubeClient, KubeError, type LiveObject } from '../../controllers/kube/index.js';
 import { destroyMachine, findMachine, MACHINE_REQUEST } from '../../controllers/machines/index.js';
 import type { Access, MachineRequest } from '../../controllers/machines/index.js';
-import { BOOTSTRAP_LABEL } from '../../crds/bootstrap-controller.js';
+import { probeNode } from '../../controllers/talos/probe.js';
 import { withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
 import { machineRequestsOf } from '../../crds/bootstrap-machines.js';
 import { getAt, withValue } from '../../crds/data.js';
@@ -38,6 +39,8 @@ export interface DestroyRequest {
 }
 
 const MOST_WORKERS = 100;
+/** Numbers in a row without a machine that end the search: a worker may have been lost, or never made. */
+const LONGEST_GAP = 10;
 
 const unlessUnserved = (error: unknown): { items: never[] } => {
   if (failedWith(error, 'NotServed')) return { items: [] };
@@ -48,14 +51,15 @@ const unlessUnserved = (error: unknown): { items: never[] } => {
 async function survey(
   client: KubeClient,
   state: State,
-): Promise<{ requests: MachineRequest[]; tenants: LiveObject[] }> {
-  const labelSelector = `${BOOTSTRAP_LABEL}=${resourceOf(state, 'ClusterBootstrap').metadata.name}`;
+): Promise<{ requests: MachineRequest[]; others: MachineRequest[]; tenants: LiveObject[] }> {
+  const isOwn = ({ spec }: MachineRequest): boolean => !!spec.id?.startsWith(`${talosEntry(state, 'id')}-`);
   const [requests, tenants] = await Promise.all([
-    client.list<MachineRequest>(MACHINE_REQUEST, { namespace: SYSTEM_NAMESPACE, labelSelector }).catch(unlessUnserved),
+    client.list<MachineRequest>(MACHINE_REQUEST, { namespace: SYSTEM_NAMESPACE }).catch(unlessUnserved),
     client.list(butlerType('TenantCluster')).catch(unlessUnserved),
   ]);
   return {
-    requests: requests.items.filter(({ spec }) => spec.id?.startsWith(`${talosEntry(state, 'id')}-`)),
+    requests: requests.items.filter(isOwn),
+    others: requests.items.filter((each) => !isOwn(each)),
     tenants: tenants.items.filter(({ spec }) => getAt(spec, ['state']) !== 'Deleted'),
   };
 }
@@ -74,16 +78,18 @@ const merged = (saved: readonly MachineRequest[], live: readonly MachineRequest[
   ...new Map([...saved, ...live].map((request) => [request.spec.id ?? request.metadata.name, request])).values(),
 ];
 
-/** A worker's mark follows from its number, and the numbers have no gaps, so the provider alone can tell of them. */
+/** A worker's mark follows from its number, so the provider alone can tell of them. */
 async function laterWorkers(state: State, access: Access, known: readonly MachineRequest[]): Promise<MachineRequest[]> {
   const { metadata, spec } = resourceOf(state, 'ClusterBootstrap');
   const full = withBootstrapDefaults(spec, access.config);
   const most = withValue(full, ['cluster', 'workers'], { ...full.cluster.controlPlane, replicas: MOST_WORKERS });
   const found: MachineRequest[] = [];
+  let gap = 0;
   for (const request of machineRequestsOf(metadata, most, talosEntry(state, 'id') ?? '')) {
     if (known.some((each) => each.spec.id === request.spec.id)) continue;
-    if (!(await findMachine(access, request))) break;
-    found.push(request);
+    gap = (await findMachine(access, request)) ? 0 : gap + 1;
+    if (gap === 0) found.push(request);
+    if (gap === LONGEST_GAP) break;
   }
   return found;
 }
@@ -120,6 +126,10 @@ async function condemn(
         'delete those clusters first, or pass --abandon-clusters: their machines stay, and hosted control planes are lost',
       );
     }
+    for (const { spec } of live?.others ?? [])
+      notify(
+        `warning: ${spec.machineName} is not a machine of the bootstrap, and will run on with nothing to manage it.`,
+      );
     const known = merged(requestsAmong(state.objects), live?.requests ?? []);
     const requests = isInCharge ? merged(known, await laterWorkers(state, access, known)) : known;
     const doomed: Doomed[] = [];
@@ -137,6 +147,22 @@ async function condemn(
   } finally {
     client?.close();
   }
+}
+
+/** Another account's credentials find no machine, and the state has the only keys to those that run on. */
+async function requireNoSurvivor(state: State, name: string): Promise<void> {
+  const authority = authorityIn(talosEntry(state, 'secrets'));
+  if (!authority) return;
+  const addresses = requestsAmong(state.objects).flatMap(
+    ({ status }) => status?.publicAddress ?? status?.ipAddress ?? [],
+  );
+  const states = await Promise.all(addresses.map((address) => probeNode(address, authority)));
+  const survivors = addresses.filter((_, index) => states[index] === 'ours');
+  if (survivors.length === 0) return;
+  throw new ButlerError(
+    `the provider shows no machine of ${name}, but its Talos still answers at ${survivors.join(', ')}, so its state and keys are kept`,
+    'pass --credential for the account that has the machines, or delete them at the provider, and run the command again',
+  );
 }
 
 async function forget(store: StateStore, name: string, { env }: Surroundings): Promise<void> {
@@ -176,6 +202,7 @@ export function destroy(request: DestroyRequest, surroundings: Surroundings): Pr
       notify(`Not all of ${name} is gone. Run the same command again to resume.`);
       throw failure.reason;
     }
+    await requireNoSurvivor(store.state, name);
     await removeTemporaryCluster(store, surroundings);
     await forget(store, name, surroundings);
     return doomed;

@@ -23,11 +23,14 @@ function certificateIn(text: string | undefined, path: readonly string[]): X509C
   }
 }
 
+/** The PEM certificate that signs those of a cluster's nodes. */
+export const authorityIn = (secrets: string | undefined): string | undefined =>
+  certificateIn(secrets, ['certs', 'os', 'crt'])?.toString();
+
 /** All of a cluster that cannot be made again, and the credentials that come of it. */
 export class TalosSecret {
   readonly id: string;
   readonly secrets: string;
-  /** The PEM certificate that signs those of its nodes. */
   readonly authority: string;
 
   private constructor(
@@ -36,12 +39,12 @@ export class TalosSecret {
     private readonly signal: AbortSignal,
   ) {
     const [id, secrets] = [this.get('id'), this.get('secrets')];
-    const authority = certificateIn(secrets, ['certs', 'os', 'crt']);
+    const authority = authorityIn(secrets);
     if (!id || !secrets || !authority) {
       const message = `Secret ${object.metadata.name} lacks its id or its Talos secrets; restore it from a backup`;
       throw new Stall('SecretDamaged', message);
     }
-    [this.id, this.secrets, this.authority] = [id, secrets, authority.toString()];
+    [this.id, this.secrets, this.authority] = [id, secrets, authority];
   }
 
   static async read(client: KubeClient, cluster: string, signal: AbortSignal): Promise<TalosSecret | undefined> {
