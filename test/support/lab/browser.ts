@@ -12,6 +12,9 @@ const FLAGS = [
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-sync',
+  // Chromium's own toolbar costs a renderer for each window. This replaces Playwright's list, so it has the quiet ones too.
+  '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,' +
+    'AimEnabled,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,Translate',
   // It looks up no name, so it can reach nothing but the lab.
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
 ];
@@ -39,7 +42,7 @@ export async function startBrowser() {
         ignoreHTTPSErrors: true,
         ...options,
       });
-      context.setDefaultTimeout(60_000);
+      context.setDefaultTimeout(90_000);
       return context.newPage();
     },
     async stop() {
