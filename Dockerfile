@@ -8,13 +8,18 @@ RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 RUN node scripts/build.js && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 
+FROM ${NODE_IMAGE} AS talosctl
+ARG TALOS_RELEASE=https://github.com/siderolabs/talos/releases/download/v1.12.6
+WORKDIR /talos
+ADD ${TALOS_RELEASE}/talosctl-linux-amd64 ${TALOS_RELEASE}/sha256sum.txt ./
+RUN grep ' talosctl-linux-amd64$' sha256sum.txt | sha256sum --check --strict
+
 FROM ${NODE_IMAGE}
 # The console clones the fleet, and tini reaps what git and talosctl leave behind.
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates git tini \
   && rm -rf /var/lib/apt/lists/*
-ADD --chmod=755 --checksum=sha256:4c41a3b10b075292e64b182283d558e9d8e935f43239de1ed4e4b14359593efb \
-  https://github.com/siderolabs/talos/releases/download/v1.12.6/talosctl-linux-amd64 /usr/local/bin/talosctl
+COPY --from=talosctl --chmod=755 /talos/talosctl-linux-amd64 /usr/local/bin/talosctl
 WORKDIR /opt/butler
 COPY --from=build /opt/butler/package.json ./
 COPY --from=build /opt/butler/node_modules node_modules

@@ -1,9 +1,11 @@
 // No tier builds the image. These hold its recipe to what the pods and the lab use.
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { PROJECT } from '../support/fleet.js';
 import { describeLab, labProgram, output, run } from '../support/lab/index.js';
+import { Sandbox } from '../support/lab/sandbox.js';
 
 const read = (path) => readFileSync(join(PROJECT, path), 'utf8');
 
@@ -15,12 +17,22 @@ function suite() {
     expect(await run(labProgram('actionlint'), ['-no-color', '-'], { input })).toMatchObject({ status: 0, stdout: '' });
   });
 
-  it('holds the talosctl that the tests run, and checks the sum of all that it downloads', async () => {
+  it('holds the talosctl that the tests run', async () => {
     const [tested] = /v\d+\.\d+\.\d+/.exec(await output(labProgram('talosctl'), ['version', '--client', '--short']));
-    const dockerfile = read('Dockerfile').replaceAll('\\\n', '');
-    const downloads = dockerfile.split('\n').filter((line) => line.includes('https://'));
+    expect(read('Dockerfile')).toContain(`=https://github.com/siderolabs/talos/releases/download/${tested}\n`);
+  });
 
-    expect(downloads.join()).toContain(`/download/${tested}/talosctl-linux-amd64`);
-    for (const line of downloads) expect(line).toMatch(/^ADD .*--checksum=sha256:[0-9a-f]{64} /);
+  it("is not built with a talosctl that its release's checksums do not list", async () => {
+    const [, check] = /^RUN (.*sha256sum.*)$/m.exec(read('Dockerfile'));
+    const sandbox = new Sandbox('image');
+    sandbox.write('talosctl-linux-amd64', 'genuine');
+    async function passesWith(content, file) {
+      sandbox.write('sha256sum.txt', `${createHash('sha256').update(content).digest('hex')}  ${file}\n`);
+      return (await run('sh', ['-c', check], { cwd: sandbox.folder })).status === 0;
+    }
+
+    expect(await passesWith('genuine', 'talosctl-linux-amd64')).toBe(true);
+    expect(await passesWith('another', 'talosctl-linux-amd64')).toBe(false);
+    expect(await passesWith('genuine', 'talosctl-linux-arm64')).toBe(false);
   });
 }
