@@ -2,6 +2,7 @@ import { Command, Option } from 'clipanion';
 import type { KubeClient } from '../../controllers/kube/index.js';
 import { toSeconds } from '../../crds/units.js';
 import { ButlerError } from '../../gitops/errors.js';
+import { asAdministrator } from '../administrator.js';
 import { UsageMistake } from '../command.js';
 import type { InstallPlan } from '../install/plan.js';
 import { InstallingCommand } from '../install/installing-command.js';
@@ -30,7 +31,7 @@ export class Install extends InstallingCommand {
   protected async run(): Promise<void> {
     if (this.timeout && !this.wait) throw new UsageMistake('--timeout has no effect with --no-wait');
     const inputs = { ...(await this.installInputs()), hasMoved: this.hasMoved };
-    const [{ planInstall }, { KubeClient, KubeError }, { byKubeconfig, OutOfReach }] = await Promise.all([
+    const [{ planInstall }, { KubeClient }, { byKubeconfig, OutOfReach }] = await Promise.all([
       import('../install/plan.js'),
       import('../../controllers/kube/index.js'),
       import('../live/connect.js'),
@@ -38,14 +39,13 @@ export class Install extends InstallingCommand {
     const plan = await planInstall(await this.workspace(), inputs);
     const { cwd, env } = this.context;
     const { kubeconfig, kubeContext: context } = this;
-    try {
-      const { source } = await byKubeconfig(plan.fleet, { cwd, env, kubeconfig, context });
-      await this.install(await KubeClient.load(source), plan);
-    } catch (error) {
-      if (!(error instanceof KubeError || error instanceof OutOfReach)) throw error;
-      const help = "check that --kubeconfig and --context give you an administrator's rights, and run it again";
-      throw new ButlerError(error.message, help);
-    }
+    const { source } = await byKubeconfig(plan.fleet, { cwd, env, kubeconfig, context }).catch((error: unknown) => {
+      // Its advice is to sign in, which takes an installed cluster.
+      throw error instanceof OutOfReach
+        ? new ButlerError(error.message, "name an administrator's kubeconfig with --kubeconfig and --context")
+        : error;
+    });
+    await asAdministrator(async () => this.install(await KubeClient.load(source), plan));
   }
 
   private async install(client: KubeClient, plan: InstallPlan): Promise<void> {

@@ -1,4 +1,5 @@
 import { Option } from 'clipanion';
+import { readSecretFile } from '../administrator.js';
 import { FleetCommand, UsageMistake } from '../command.js';
 import type { InstallInputs } from './plan.js';
 
@@ -25,20 +26,7 @@ export abstract class InstallingCommand extends FleetCommand {
     const { gitTokenFile, gitCaFile, sshKeyFile, knownHostsFile, ageKeyFiles } = this;
     if ([gitTokenFile, gitCaFile, sshKeyFile, knownHostsFile, ...ageKeyFiles].filter((path) => path === '-').length > 1)
       throw new UsageMistake('standard input can be read once');
-    const [{ readInput }, { ButlerError }] = await Promise.all([
-      import('../input.js'),
-      import('../../gitops/errors.js'),
-    ]);
-    const read = async (flag: string, path: string): Promise<string> => {
-      // The path is not echoed: it may be the secret itself, given by mistake.
-      const bytes = await readInput(path, this.context).catch(() => {
-        throw new ButlerError(
-          `cannot read the file that ${flag} names`,
-          'give the path of a file, or - for standard input',
-        );
-      });
-      return bytes.toString();
-    };
+    const read = (flag: string, path: string): Promise<string> => readSecretFile(flag, path, this.context);
     const given = async (flag: string, path?: string): Promise<string | undefined> =>
       path === undefined ? undefined : read(flag, path);
     return {
