@@ -40,6 +40,7 @@ export const CURRENT_RELEASE: ReleaseManifest = {
     velero: '12.1.0',
     'velero-plugin-for-aws': 'v1.14.0',
     etcd: 'v3.6.5',
+    kubectl: 'v1.34.1',
     rclone: '1.71.2',
   },
 };

@@ -1,4 +1,7 @@
 // Cluster API's operator, and the providers that it installs.
+import satisfies from 'semver/functions/satisfies.js';
+import { mirrored } from '../../constructs/image-mirror.js';
+import { providerMetadata } from '../../constructs/installation/provider-metadata.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { toYaml } from '../../constructs/yaml.js';
 import { OPERATOR_API, type ProviderKind } from '../../crds/installation/components.js';
@@ -19,6 +22,8 @@ interface Provider {
   readonly variables?: readonly string[];
   /** For one that the operator does not know. */
   readonly url?: (version: string) => string;
+  /** The versions that their own release's metadata.yaml leaves out, so that the operator would refuse them. */
+  readonly unlisted?: { readonly range: string; readonly contract: string };
 }
 
 const PREFIXES: Readonly<Record<string, string>> = {
@@ -48,6 +53,7 @@ const STEWARD: Provider = {
   namespace: 'capi-steward-system',
   url: (version) =>
     `https://github.com/butlerdotdev/cluster-api-control-plane-provider-steward/releases/${version}/control-plane-components.yaml`,
+  unlisted: { range: '0.2 - 0.3', contract: 'v1beta1' },
 };
 
 const infrastructure = (name: string, namespace: string, ...variables: string[]): Provider => ({
@@ -69,7 +75,19 @@ const FOR_TYPE: Readonly<Record<ProviderType, readonly Provider[]>> = {
   gcp: [infrastructure('gcp', 'capg-system', 'GCP_B64ENCODED_CREDENTIALS')],
 };
 
-function objectsOf(context: Context, { kind, name, namespace, variables = [], url }: Provider): LooseManifest[] {
+function metadataCorrection(
+  context: Context,
+  { kind, name, namespace, unlisted }: Provider,
+  version: string,
+): LooseManifest[] {
+  if (!unlisted || !satisfies(version, unlisted.range)) return [];
+  const image = mirrored(`registry.k8s.io/kubectl:${context.versionOf('kubectl')}`, context.spec.imageMirror);
+  const component = providerComponent(kind, name);
+  return providerMetadata({ component, namespace, version, contract: unlisted.contract, image });
+}
+
+function objectsOf(context: Context, provider: Provider): LooseManifest[] {
+  const { kind, name, namespace, variables = [], url } = provider;
   const component = providerComponent(kind, name);
   const settings = context.parts.clusterApi?.providers?.[component] ?? {};
   const { version = context.versionOf(component), configSecretRef, featureGates } = settings;
@@ -86,6 +104,7 @@ function objectsOf(context: Context, { kind, name, namespace, variables = [], ur
     namespaceObject(namespace),
     ...(blanks ? [{ apiVersion: 'v1', kind: 'Secret', metadata: blanks, data }] : []),
     { apiVersion: OPERATOR_API, kind, metadata: { name, namespace }, spec },
+    ...metadataCorrection(context, provider, version),
   ];
 }
 

@@ -1,4 +1,5 @@
 import type { LooseManifest } from '../manifest.js';
+import { CONFINED, CONFINED_POD } from './confined.js';
 
 export interface EtcdBackupProps {
   /** Of the CronJob, and of the Secret with the bucket's accessKeyID and secretAccessKey. */
@@ -15,11 +16,6 @@ export interface EtcdBackupProps {
 }
 
 const SNAPSHOT = '/snapshot/etcd.db';
-
-const CONFINED = {
-  securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
-  resources: { requests: { cpu: '50m', memory: '64Mi' }, limits: { memory: '512Mi' } },
-};
 
 /** A CronJob that puts a snapshot of Steward's etcd in a bucket. It drops old ones only once a new one is there. */
 export function etcdBackup(props: EtcdBackupProps): LooseManifest {
@@ -57,7 +53,7 @@ export function etcdBackup(props: EtcdBackupProps): LooseManifest {
   const pod = {
     restartPolicy: 'Never',
     automountServiceAccountToken: false,
-    securityContext: { runAsNonRoot: true, runAsUser: 65532, seccompProfile: { type: 'RuntimeDefault' } },
+    securityContext: CONFINED_POD,
     initContainers: [save, { name: 'upload', args: ['copyto', SNAPSHOT, `${folder}/$(POD).db`], ...rclone }],
     containers: [
       {

@@ -119,13 +119,13 @@ describeLab('a ButlerInstallation', () => {
     await expectStatus({ phase: 'Ready', version: '0.2.0' });
   });
 
-  it('gives its programs pods that meet the restricted Pod Security standard, and so its etcd backup', async () => {
+  it('gives its programs pods that meet the restricted Pod Security standard, and so its jobs', async () => {
     const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
     const { data } = flux.all('ConfigMap').find(({ metadata }) => metadata.name.startsWith('etcd-backup-values'));
     const jobs = Object.values<any>((loadAll(data['values.yaml'])[0] as any).objects).filter(
       ({ kind }) => kind === 'CronJob',
     );
-    const templates = [...flux.all('Deployment'), ...jobs.map(({ spec }) => spec.jobTemplate)].map(
+    const templates = [...flux.all('Deployment'), flux.get('Job'), ...jobs.map(({ spec }) => spec.jobTemplate)].map(
       ({ spec }) => spec.template,
     );
     const pods = templates.map(({ spec }, index) => ({
@@ -139,9 +139,30 @@ describeLab('a ButlerInstallation', () => {
       { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'default', namespace: 'steward-system' } },
     ]);
 
-    expect(await apply([...jobs, ...pods], { dryRun: true })).toHaveLength(2 + 2 + 3 + PROVIDER_TYPES.length);
+    expect(await apply([...jobs, ...pods], { dryRun: true })).toHaveLength(2 + 2 + 1 + 3 + PROVIDER_TYPES.length);
     const careless = { ...pods[0], spec: { containers: [{ name: 'main', image: 'main' }] } };
     await expect(apply([careless], { dryRun: true })).rejects.toThrow('violates PodSecurity');
+  });
+
+  it("lists Steward's provider in the metadata that the operator has downloaded, with only its job's rights", async () => {
+    const { metadata, spec } = flux.get('Job');
+    const { serviceAccountName, initContainers, containers } = spec.template.spec;
+    const account = `--as=system:serviceaccount:${metadata.namespace}:${serviceAccountName}`;
+    const download = {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { name: 'control-plane-steward-v0.3.0', namespace: metadata.namespace },
+      data: { components: 'as downloaded', metadata: 'releaseSeries: [{ major: 0, minor: 1, contract: v1beta1 }]' },
+    };
+
+    const waiting = server.kubectlOrThrow([account, ...initContainers[0].args]);
+    await admin.create(download);
+    await waiting;
+    await server.kubectlOrThrow([account, ...containers[0].args]);
+
+    const { data } = await admin.get<any>(download, download.metadata);
+    expect(data.components).toBe('as downloaded');
+    expect(loadAll(data.metadata)).toMatchObject([{ kind: 'Metadata', releaseSeries: [{ major: 0, minor: 3 }] }]);
   });
 
   it('applies every layer under Argo CD, with a mirror and nginx', async () => {
