@@ -1,5 +1,6 @@
 import type { Release } from '../../constructs/addons/release.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
+import { RBAC } from '../../constructs/rights/rbac.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
 import { getAt } from '../../crds/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
@@ -15,6 +16,50 @@ export const DEFAULT_DATASTORE = 'default';
 /** Asked of the final values, since a part's own may switch it off too. */
 export const runsEtcd = (steward: Release | undefined): steward is Release =>
   getAt(steward?.values, ['steward-etcd', 'deploy']) === true;
+
+/**
+ * Helm 4 makes webhooks before custom resources. Steward does not start without the chart's DataStore, which its own
+ * webhook would then refuse for ever.
+ */
+const ADMIT_OWN_DATASTORE: LooseManifest = {
+  apiVersion: 'admissionregistration.k8s.io/v1',
+  kind: 'ValidatingWebhookConfiguration',
+  metadata: { name: '.*-validating-webhook-configuration' },
+  webhooks: [
+    {
+      name: 'vdatastore.kb.io',
+      matchConditions: [
+        {
+          name: 'not-the-first-datastore',
+          expression: `request.operation != 'CREATE' || request.name != '${DEFAULT_DATASTORE}'`,
+        },
+      ],
+    },
+  ],
+};
+
+const hookAt = (apiVersion: string, kind: string, name: string, events: string): LooseManifest => ({
+  apiVersion,
+  kind,
+  metadata: { name, annotations: { 'helm.sh/hook': events } },
+});
+
+/**
+ * Flux retries a failed install as an upgrade, which would leave etcd without certificates, or with authentication off.
+ * Both jobs do nothing where that is done already.
+ */
+const FINISH_ETCD_ON_RETRY: readonly LooseManifest[] = [
+  hookAt('batch/v1', 'Job', '.*-setup-1', 'pre-install,pre-upgrade'),
+  hookAt('batch/v1', 'Job', '.*-setup-2', 'post-install,post-upgrade'),
+  ...['Role', 'RoleBinding'].map((kind) =>
+    hookAt(
+      `${RBAC}/v1`,
+      kind,
+      `.*-gen-certs-${kind.toLowerCase()}`,
+      'pre-install,post-install,pre-upgrade,post-upgrade,pre-delete',
+    ),
+  ),
+];
 
 function dataStore({ name, driver, endpoints, credentialsRef, tlsRef }: DataStore): LooseManifest {
   const entry = (secret: { name: string; namespace?: string }, keyPath: string): object => ({
@@ -66,7 +111,10 @@ export function stewardLayers(context: Context): InstallationLayer[] {
     image: { tag: steward && (steward.version ?? context.versionOf('steward')) },
     telemetry: { disabled: true },
   };
-  const release = steward && chartRelease(context, 'steward', steward, { values });
+  const plain = steward && chartRelease(context, 'steward', steward, { values });
+  const release = runsEtcd(plain)
+    ? { ...plain, patternPatches: [ADMIT_OWN_DATASTORE, ...FINISH_ETCD_ON_RETRY] }
+    : plain;
   checkDataStores(context, stores, runsEtcd(release));
   if (steward && !deploy && stores.length === 0) {
     context.refuse(['steward', 'etcd'], 'Steward has no datastore', 'switch its etcd on, or list one in dataStores');
