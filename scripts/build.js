@@ -11,13 +11,21 @@ function run(program, args, options = {}) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
+// npm hands --global down to the npm that prepares a Git clone, which then links that clone over the half-installed package.
+if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === 'true') {
+  console.error('error: npm cannot install a package that needs building globally from a Git URL');
+  console.error('  fix: run `npm pack URL`, then `npm install --global` with the file that it writes');
+  process.exit(1);
+}
+
 if (Object.keys({ ...dependencies, ...devDependencies }).some((name) => !existsSync(`node_modules/${name}`))) {
   console.error('Installing dependencies…');
   const flags = ['--ignore-scripts', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'];
-  // A global install from a Git URL hands its own settings down to this npm.
+  // `npm install --global .` hands its own settings down to this npm.
   run('npm', ['ci', '--global=false', '--prefix=.', ...flags], { shell: process.platform === 'win32' });
 }
-run(process.execPath, ['node_modules/typescript/bin/tsc']);
+// `npm run typecheck` checks the types, which takes most of the compiler's time.
+run(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck']);
 await import('./bundle.js');
 await import('./record-help.js');
 await import('./build-pages.js');
