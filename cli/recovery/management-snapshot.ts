@@ -3,7 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SECRET, type KubeClient, type LiveObject } from '../../controllers/kube/index.js';
-import { TalosError, TalosNode } from '../../controllers/talos/talosctl.js';
+import { TalosError, TalosNode, type NodeAddresses } from '../../controllers/talos/talosctl.js';
 import { TALOS_SECRET_KEYS, talosSecretName } from '../../crds/bootstrap-controller.js';
 import { getAt } from '../../crds/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
@@ -30,14 +30,15 @@ async function storedTalosconfig(client: KubeClient, cluster?: string): Promise<
 }
 
 /** The cluster's own Nodes. Requests alone could be a lost cluster's, but they know the public addresses. */
-async function controlPlaneAddresses(client: KubeClient, objects: readonly LiveObject[]): Promise<string[]> {
+async function controlPlaneAddresses(client: KubeClient, objects: readonly LiveObject[]): Promise<NodeAddresses[]> {
   const labelSelector = 'node-role.kubernetes.io/control-plane';
   const { items } = await client.list<Node>({ apiVersion: 'v1', kind: 'Node' }, { labelSelector });
   const requests = objects.filter((each): each is Request => each.kind === 'MachineRequest');
   return items.flatMap(({ status }) => {
-    const address = status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
-    if (!address) return [];
-    return requests.find((each) => each.status?.ipAddress === address)?.status?.publicAddress ?? address;
+    const ipAddress = status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
+    if (!ipAddress) return [];
+    const request = requests.find((each) => each.status?.ipAddress === ipAddress);
+    return { address: request?.status?.publicAddress ?? ipAddress, ipAddress };
   });
 }
 
@@ -59,17 +60,17 @@ export async function talosSnapshot(
 ): Promise<Spool> {
   const talosconfig = access.talosconfig ?? (await storedTalosconfig(client, access.cluster));
   const failures: string[] = [];
-  for (const address of await controlPlaneAddresses(client, objects)) {
+  for (const addresses of await controlPlaneAddresses(client, objects)) {
     try {
       // A member that is cut off from the others would give old data.
-      if (!(await new TalosNode(address, talosconfig, { env: access.env }).etcd()).isHealthy)
+      if (!(await new TalosNode(addresses, talosconfig, { env: access.env }).etcd()).isHealthy)
         throw new TalosError('its etcd is not healthy');
       return await snapshotOf(
-        new TalosNode(address, talosconfig, { env: access.env, timeoutSeconds: SNAPSHOT_SECONDS }),
+        new TalosNode(addresses, talosconfig, { env: access.env, timeoutSeconds: SNAPSHOT_SECONDS }),
       );
     } catch (error) {
       if (!(error instanceof TalosError)) throw error;
-      failures.push(`${address}: ${error.message}`);
+      failures.push(`${addresses.address}: ${error.message}`);
     }
   }
   throw new Error(failures.join('; ') || 'the cluster has no control-plane Node');

@@ -36,9 +36,9 @@ export class FirstStart {
   }
 
   private async startCluster(pass: Pass, controlPlanes: readonly Machine[]): Promise<Waiting | undefined> {
-    const members = controlPlanes.map(({ name, address = '' }) => ({
+    const members = controlPlanes.map(({ name, address = '', ipAddress }) => ({
       name,
-      node: new TalosNode(address, pass.talosconfig, pass.talosctl),
+      node: new TalosNode({ address, ipAddress }, pass.talosconfig, pass.talosctl),
     }));
     const [first] = members;
     if (!first) throw new Error('there is no control-plane machine');

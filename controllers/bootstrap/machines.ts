@@ -3,6 +3,7 @@ import { isInCloud } from '../../crds/bootstrap-defaults.js';
 import { machineRequestsOf } from '../../crds/bootstrap-machines.js';
 import type { MachineState } from '../../crds/cluster-bootstrap.js';
 import type { Resource } from '../../crds/kinds.js';
+import { overlaps, rangeOfCidr } from '../../crds/units.js';
 import type { MachineRequest } from '../machines/index.js';
 import { conditionOf } from '../runtime/conditions.js';
 import { probeNode } from '../talos/probe.js';
@@ -39,6 +40,16 @@ async function requestMachines(pass: Pass, all: readonly Wanted[], configOf: Con
   for (const wanted of missing) await client.create(wanted, { signal });
 }
 
+/** Only DHCP knew the machines' network. Talos gives its kubelet no address from these, so the Node would never come. */
+function overlapOf({ spec: { network } }: Pass, address: string): string | undefined {
+  const own = { start: address, end: address };
+  const field = (['podCIDR', 'serviceCIDR'] as const).find((each) => overlaps(rangeOfCidr(network[each]), own));
+  return (
+    field &&
+    `its address ${address} is within spec.network.${field} ${network[field]}; move it to another network, or run \`butleradm bootstrap destroy\` and choose another range`
+  );
+}
+
 async function advance(pass: Pass, wanted: Wanted, configOf: ConfigOf, isOutside: boolean): Promise<Machine> {
   const request = requestFor(pass, wanted);
   const { ipAddress, publicAddress, phase, failureReason, failureMessage } = request?.status ?? {};
@@ -57,6 +68,9 @@ async function advance(pass: Pass, wanted: Wanted, configOf: ConfigOf, isOutside
   if (!address || phase !== 'Running' || ready?.status === 'False') {
     return at('Provisioning', ready?.message ?? 'waiting for the provider');
   }
+
+  const overlap = overlapOf(pass, ipAddress ?? address);
+  if (overlap) return failed('AddressOverlap', overlap);
 
   const state = await probeNode(address, pass.secret.authority);
   if (state === 'ours') return at('Configured');

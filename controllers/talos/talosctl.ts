@@ -41,16 +41,28 @@ export async function validateConfig(config: string, mode: 'metal' | 'cloud', op
   await runTalosctl('validate', [{ flag: '--config', content: config }, `--mode=${mode}`], options);
 }
 
-function target(address: string): string[] {
+export interface NodeAddresses {
+  /** Where this process reaches it. */
+  readonly address: string;
+  /**
+   * The one on its interface. A control plane passes each call on to it, and a cloud's firewall would stop one to its
+   * public address.
+   * @default `address`
+   */
+  readonly ipAddress?: string;
+}
+
+function target({ address, ipAddress = address }: NodeAddresses): string[] {
   // talosctl would read a comma as a second node.
-  if (!isIP(address)) throw new TalosError(`${JSON.stringify(address)} is not an IP address`);
-  return [`--endpoints=${address}`, `--nodes=${address}`];
+  const invalid = [address, ipAddress].find((each) => !isIP(each));
+  if (invalid !== undefined) throw new TalosError(`${JSON.stringify(invalid)} is not an IP address`);
+  return [`--endpoints=${address}`, `--nodes=${ipAddress}`];
 }
 
 /** For a node in maintenance mode, which has no identity yet and asks for none. */
 export async function applyFirstConfig(address: string, config: string, options?: RunOptions): Promise<void> {
   const noIdentity = { flag: '--talosconfig', content: 'contexts: {}\n' };
-  const args = ['--insecure', noIdentity, ...target(address), { flag: '--file', content: config }];
+  const args = ['--insecure', noIdentity, ...target({ address }), { flag: '--file', content: config }];
   await runTalosctl('apply-config', args, options);
 }
 
@@ -62,10 +74,14 @@ export interface ServiceState {
 /** One configured node, reached directly: the virtual IP is there only while etcd is. */
 export class TalosNode {
   constructor(
-    readonly address: string,
+    private readonly addresses: NodeAddresses,
     private readonly talosconfig: string,
     private readonly options?: RunOptions,
   ) {}
+
+  get address(): string {
+    return this.addresses.address;
+  }
 
   /** The same for as long as the machine keeps its disk. One that is made again has another. */
   async machineId(): Promise<string> {
@@ -99,6 +115,6 @@ export class TalosNode {
 
   private async run(command: string, ...args: string[]): Promise<string> {
     const identity = { flag: '--talosconfig', content: this.talosconfig };
-    return runTalosctl(command, [identity, ...target(this.address), ...args], this.options);
+    return runTalosctl(command, [identity, ...target(this.addresses), ...args], this.options);
   }
 }

@@ -169,6 +169,17 @@ describeLab('the bootstrap controller', () => {
     expect(site.node('cp-0').config.cluster.controlPlane.endpoint).toBe(status.controlPlaneEndpoint);
   });
 
+  it('configures no machine whose address is among those of its pods or Services', async () => {
+    const site = await newSite('overlap', { ...ALONE, 'network.serviceCIDR': '127.70.0.0/16' });
+    await site.pass();
+    await site.provide();
+    expect(await site.pass()).toMatchObject({
+      failureReason: 'AddressOverlap',
+      failureMessage: expect.stringContaining('serviceCIDR 127.70.0.0/16'),
+    });
+    expect(site.nodes.all.map(({ calls }) => calls)).toEqual([[]]);
+  });
+
   it('does nothing while paused', async () => {
     const site = await newSite('paused', { ...ALONE, paused: true });
     expect((await site.pass()).conditions[0].reason).toBe('Paused');
@@ -198,11 +209,12 @@ describeLab('the bootstrap controller', () => {
     expect(await site.secret()).toBeUndefined();
   });
 
-  it('configures cloud machines by user data, which it removes once they run', async () => {
+  it('configures cloud machines by user data, which it removes once they run, and reaches them from outside', async () => {
     const site = await newSite('cloud', {
       provider: 'aws',
       'cluster.controlPlaneEndpoint': 'api.example.com',
       'network.controlPlaneTarget': 'api',
+      'network.publicAddresses': true,
       'cluster.controlPlane': { replicas: 1, ...SIZE },
       'cluster.workers.replicas': 1,
     });

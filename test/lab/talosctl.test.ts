@@ -40,7 +40,7 @@ describeLab('talosctl', () => {
     await applyFirstConfig(address, ours.config, options);
     await eventually(async () => expect(await probeNode(address, ours.authority)).toBe('ours'));
 
-    const node = new TalosNode(address, ours.talosconfig, options);
+    const node = new TalosNode({ address }, ours.talosconfig, options);
     expect(await node.machineId()).toBe(standIn.machineId);
     expect(await node.etcd()).toEqual({ isRunning: false, isHealthy: false });
     standIn.isTimeInSync = false;
@@ -60,7 +60,7 @@ describeLab('talosctl', () => {
   it('gives up on a node that does not answer', async () => {
     await nodes.boot('127.70.0.3', ours.config);
     nodes.options.onCall = () => new Promise(() => {});
-    const node = new TalosNode('127.70.0.3', ours.talosconfig, { ...options, timeoutSeconds: 0.3 });
+    const node = new TalosNode({ address: '127.70.0.3' }, ours.talosconfig, { ...options, timeoutSeconds: 0.3 });
     await expect(node.etcd()).rejects.toThrow('no answer within 0.3s');
   });
 

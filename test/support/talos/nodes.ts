@@ -68,6 +68,8 @@ export class StandInNode {
   config?: any;
   hostname?: string;
   hasEtcd = false;
+  /** Set it to make `address` a cloud's public one, which the node itself cannot reach. */
+  privateAddress?: string;
   /** Set these to make it slow or sick. */
   isTimeInSync = true;
   joinsEtcd = true;
@@ -157,7 +159,7 @@ export class StandInNode {
     const handlers = Object.entries(MACHINE_SERVICE).map(([name, { responseStream }]) => [
       name,
       (call: any, reply: any) =>
-        this.#handle(name, call.request, !authority).then(
+        this.#handle(name, call, !authority).then(
           (answer) => (responseStream ? call.write(answer, () => call.end()) : reply(null, answer)),
           (error) => (responseStream ? call.emit('error', error) : reply(error)),
         ),
@@ -170,7 +172,11 @@ export class StandInNode {
     );
   }
 
-  async #handle(name: string, request: any, isMaintenance: boolean) {
+  async #handle(name: string, { request, metadata }: any, isMaintenance: boolean) {
+    // A control plane dials the node that a call names, even if that is itself.
+    const [named] = metadata.get('nodes');
+    if (!isMaintenance && named !== (this.privateAddress ?? this.address))
+      throw refusal(status.UNAVAILABLE, `dial tcp ${named}:50000: i/o timeout`);
     this.calls.push(name);
     if (isMaintenance && name !== 'ApplyConfiguration') {
       throw refusal(status.UNIMPLEMENTED, 'API is not implemented in maintenance mode');

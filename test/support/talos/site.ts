@@ -72,7 +72,15 @@ export class Site {
         }
         await this.client.patch(MACHINE_REQUEST, place, { metadata: { finalizers: ['example.com/machine'] } });
         const ready = { type: 'Ready', status: 'True', reason: 'Running', lastTransitionTime: '2026-01-01T00:00:00Z' };
-        const running = { phase: 'Running', providerID: spec.id, ipAddress: this.machines.get(spec.id) };
+        const address = this.machines.get(spec.id)!;
+        const ipAddress = spec.publicAddress ? address.replace('127.70.', '127.73.') : address;
+        if (spec.publicAddress) this.nodes.at(address)!.privateAddress = ipAddress;
+        const running = {
+          phase: 'Running',
+          providerID: spec.id,
+          ipAddress,
+          publicAddress: spec.publicAddress && address,
+        };
         await this.client.patchStatus(MACHINE_REQUEST, place, { ...running, conditions: [ready] });
       }
     }
