@@ -14,6 +14,12 @@ export function instanceTypeOf({ instanceType, cpu, memoryMB }: Machine, sizes: 
 export const spread = <T>(choices: readonly T[], { name }: Machine): T | undefined =>
   choices[Number(/\d{1,6}$/.exec(name)?.[0] ?? 0) % choices.length];
 
+/**
+ * For the config drive of a machine that is to wait in maintenance mode. With no drive, Talos's `openstack` image, which
+ * tenants need, asks a metadata service for hours.
+ */
+export const NO_CONFIGURATION = '#cloud-config\n{}\n';
+
 /** Where a provider has no labels, the description holds them and the mark, one a line. */
 export const descriptionOf = ({ labels }: Machine, mark: string): string =>
   [[MARK_TAG, mark], ...Object.entries(labels).filter(([key]) => key !== MARK_TAG)]

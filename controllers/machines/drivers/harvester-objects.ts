@@ -1,9 +1,12 @@
 import type { LiveObject, ResourceType } from '../../kube/objects.js';
 import { MARK_LABEL, type Machine } from '../driver.js';
+import { NO_CONFIGURATION } from './common.js';
 
 export const VIRTUAL_MACHINE: ResourceType = { apiVersion: 'kubevirt.io/v1', kind: 'VirtualMachine' };
 export const INSTANCE: ResourceType = { apiVersion: 'kubevirt.io/v1', kind: 'VirtualMachineInstance' };
 export const CLAIM: ResourceType = { apiVersion: 'v1', kind: 'PersistentVolumeClaim' };
+
+const CONFIG_DRIVE = 'cloudinitdisk';
 
 const diskNames = ({ extraDisks }: Machine): string[] => ['rootdisk', ...extraDisks.map((_, at) => `disk-${at + 1}`)];
 
@@ -46,12 +49,19 @@ export function virtualMachineOf(machine: Machine, namespace: string, networkNam
       memory: { guest: memory },
       resources: { requests: { memory }, limits: { cpu: String(cpu), memory } },
       devices: {
-        disks: disks.map((disk, index) => ({ name: disk, bootOrder: index ? undefined : 1, disk: { bus: 'virtio' } })),
+        disks: [...disks, CONFIG_DRIVE].map((disk, index) => ({
+          name: disk,
+          bootOrder: index ? undefined : 1,
+          disk: { bus: 'virtio' },
+        })),
         interfaces: [{ name: 'default', model: 'virtio', bridge: {} }],
       },
     },
     networks: [{ name: 'default', multus: { networkName } }],
-    volumes: disks.map((disk) => ({ name: disk, persistentVolumeClaim: { claimName: `${name}-${disk}` } })),
+    volumes: [
+      ...disks.map((disk) => ({ name: disk, persistentVolumeClaim: { claimName: `${name}-${disk}` } })),
+      { name: CONFIG_DRIVE, cloudInitConfigDrive: { userData: NO_CONFIGURATION } },
+    ],
   };
   const template = { metadata: { labels: { ...labels, 'harvesterhci.io/vmName': name } }, spec: instance };
   return { ...VIRTUAL_MACHINE, metadata: { namespace, name, labels }, spec: { runStrategy: 'Always', template } };

@@ -3,7 +3,7 @@ import { UUID } from '../../../crds/providers/nutanix.js';
 import type { DriverFactory, Identity, Machine, MachineDriver, Probe, Settings, Step, Task, Vm } from '../driver.js';
 import { finalError, imageNotFound, nameTaken, replayed, taskFailure, unlessMissing } from '../errors.js';
 import { uuidOf } from '../machine.js';
-import { describesMark, descriptionOf, existenceProbe } from './common.js';
+import { describesMark, descriptionOf, existenceProbe, NO_CONFIGURATION } from './common.js';
 import { escaped } from './json-api.js';
 import { PrismApi, wordsOf, type AppMessage } from './nutanix-api.js';
 
@@ -33,6 +33,13 @@ const CREATING = 'create ';
 const PASSING = /etag|VM_NOT_FOUND|resources|busy|time.?out|unavailable|power.state/i;
 
 const pathOf = (extId: string): string => VMS + escaped`/${extId}`;
+
+const configDriveOf = ({ name, mark }: Machine): object => ({
+  $objectType: `${AHV}.CloudInit`,
+  datasourceType: 'CONFIG_DRIVE_V2',
+  metadata: btoa(JSON.stringify({ hostname: name, uuid: uuidOf(mark) })),
+  cloudInitScript: { $objectType: `${AHV}.Userdata`, value: btoa(NO_CONFIGURATION) },
+});
 
 class Nutanix implements MachineDriver {
   /** A machine is listed only once its task is done. */
@@ -109,6 +116,7 @@ class Nutanix implements MachineDriver {
       memorySizeBytes: machine.memoryMB * 2 ** 20,
       bootConfig: bootType === 'uefi' ? { $objectType: `${AHV}.UefiBoot` } : undefined,
       disks: await this.disksOf(machine),
+      guestCustomization: { config: configDriveOf(machine) },
       nics: [{ networkInfo: { nicType: 'NORMAL_NIC', subnet: { extId: subnetUUID } } }],
     };
     // Projects came with v4.1.

@@ -53,7 +53,11 @@ export async function startHarvester(authority: Authority, api: ApiServer) {
       return (await kubevirt.virtualMachines()).map(({ metadata: { name, labels }, spec: { template } }) => {
         const address = kubevirt.guests().find((guest) => guest.name === name)?.address;
         const { domain, volumes = [] } = template.spec;
-        const size = { cpu: domain.cpu?.cores, memoryMB: parseInt(domain.memory?.guest), disksGB: volumes.map(sizeOf) };
+        const size = {
+          cpu: domain.cpu?.cores,
+          memoryMB: parseInt(domain.memory?.guest),
+          disksGB: volumes.filter((each: any) => each.persistentVolumeClaim).map(sizeOf),
+        };
         return { name, isRunning: !!address, address, labels: JSON.stringify(labels), ...size };
       });
     },

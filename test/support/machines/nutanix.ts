@@ -13,6 +13,9 @@ const VM_SHAPE = {
   ...fields('$objectType name description numSockets numCoresPerSocket numThreadsPerCore memorySizeBytes machineType'),
   cluster: reference,
   bootConfig: fields('$objectType bootOrder bootDevice isSecureBootEnabled'),
+  guestCustomization: {
+    config: { ...fields('$objectType datasourceType metadata'), cloudInitScript: fields('$objectType value') },
+  },
   nics: [{ ...fields('$objectType backingInfo'), networkInfo: { ...fields('nicType ipv4Config'), subnet: reference } }],
   disks: [
     {

@@ -86,6 +86,13 @@ export function proxmox(site: SiteOf<typeof startProxmox>) {
 export function nutanix(site: SiteOf<typeof startNutanix>) {
   const journey = (options?: object) => new Journey('nutanix', site(), options);
 
+  it('gives a machine the config drive on which Talos for OpenStack goes into maintenance mode', async () => {
+    const { id } = await journey().provision();
+    const { datasourceType, cloudInitScript } = site().vms.get(id).guestCustomization.config;
+    expect(datasourceType).toBe('CONFIG_DRIVE_V2');
+    expect(atob(cloudInitScript.value)).toMatch(/^#cloud-config/);
+  });
+
   it("honours project, firmware and a disk's storage container, and finds a machine that was renamed", async () => {
     const project = randomUUID();
     const trip = journey({
@@ -206,6 +213,13 @@ export function harvester(site: SiteOf<typeof startHarvester>) {
     await expect(other.provision()).rejects.toThrow('a volume named main-cp-1-rootdisk exists');
     await other.remove();
     expect(await site().kubevirt.volumes()).toHaveLength(1);
+  });
+
+  it('gives a machine the config drive on which Talos for OpenStack goes into maintenance mode', async () => {
+    await journey().provisionStep();
+    const { domain, volumes } = (await site().kubevirt.virtualMachines())[0].spec.template.spec;
+    const drive = volumes.find((volume: any) => volume.cloudInitConfigDrive?.userData.startsWith('#cloud-config'));
+    expect(domain.devices.disks.map(({ name }: any) => name)).toEqual(['rootdisk', drive.name]);
   });
 
   it('makes no machine from an image that would leave its disk blank', async () => {
