@@ -14,10 +14,14 @@ export const TOOL_VERSION = (require(manifestPath) as { version: string }).versi
 export const isNewerThanThisTool = (version: unknown): boolean =>
   typeof version === 'string' && valid(version) !== null && gt(version, TOOL_VERSION);
 
-export const installCommand = (tool: FleetSettings['tool']): string =>
-  typeof tool?.source === 'string'
-    ? `get it with: npm install --global ${tool.source.replaceAll('{version}', tool.version)}`
-    : 'install that version';
+export function installCommand(tool: FleetSettings['tool']): string {
+  if (typeof tool?.source !== 'string') return 'install that version';
+  const source = tool.source.replaceAll('{version}', tool.version);
+  // npm cannot build a package from Git during a global install.
+  return /^(https?|file):.*\.(tgz|tar\.gz)$/.test(source)
+    ? `get it with: npm install --global ${source}`
+    : `get it with: npm pack ${source} && npm install --global ./butler-gitops-${tool.version}.tgz`;
+}
 
 export const HOW_TO_SET_SOURCE =
   'set tool.source in butler.yaml to a Git or tarball URL of Butler, such as git+https://HOST/butler.git#v{version}';
