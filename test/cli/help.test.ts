@@ -1,6 +1,7 @@
 import { Cli } from 'clipanion';
 import { describe, expect, it, vi } from 'vitest';
-import { commandFirst } from '../../cli/usage.js';
+import { commandFirst, commandsNamedIn } from '../../cli/usage.js';
+import { blocksOf, PAGES } from '../support/manual.js';
 
 const programs = vi.hoisted(() => new Map<string, any[]>());
 vi.mock('../../cli/main.js', () => ({ main: (name, _, commands) => programs.set(name, commands) }));
@@ -24,4 +25,30 @@ describe.each([...programs])('%s', (_, commands) => {
       for (const each of parsed) expect(each).toBeInstanceOf(command);
     },
   );
+});
+
+/** Each call of a CLI in a page's shell blocks, with `$0` for the program as in an example. */
+const callsIn = (page: string) =>
+  [...blocksOf(page, 'sh'), ...blocksOf(page, 'console').flatMap((text) => text.match(/^\$ (.*\\\n)*.*/gm) ?? [])]
+    .flatMap((text) => text.replaceAll('\\\n', '').split('\n'))
+    .flatMap((line) => [
+      ...line.replace(/(^|\s)#.*/, '').matchAll(/(?<=(?:^|[$|;(]|&&|=\S+ )\s*)(butlerctl|butleradm)(?= (.*))/g),
+    ])
+    .map(([, program, rest]) => ({ page, program, line: `$0 ${rest}` }));
+
+it('accepts every command that the README and docs/ show', () => {
+  const calls = PAGES.flatMap(callsIn);
+  const refused = calls.flatMap((call) => {
+    const args = commandFirst(argumentsIn(call.line));
+    // main.ts adds these to every program.
+    if (/^(version|completion (bash|zsh|fish)|--help)\b/.test(args.join(' '))) return [];
+    try {
+      Cli.from(commandsNamedIn(args, programs.get(call.program)!)).process(args);
+      return [];
+    } catch (error: any) {
+      return [{ ...call, reason: error.message.split('\n')[0] }];
+    }
+  });
+  expect(calls.length).toBeGreaterThan(50);
+  expect(refused).toEqual([]);
 });

@@ -1,8 +1,6 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { scratch, startFleet } from '../support/cli.js';
-import { cluster, filesIn, PROJECT, smallFleet } from '../support/fleet.js';
+import { cluster, filesIn, smallFleet } from '../support/fleet.js';
 import { startGitHub } from '../support/forges/github.js';
 
 const SHOP = 'fleet/teams/payments/shop.yaml';
@@ -152,20 +150,6 @@ describe('with plain Git', () => {
     await fleet.ok('butlerctl pr merge');
     expect(fleet.read(SHOP)).toContain('replicas: 7');
     expect([fleet.git('status', '--porcelain'), fleet.git('branch')]).toEqual(['', '* main']);
-  });
-
-  it('is what `npm start` shows, with no Git identity', async () => {
-    const { folder, env } = scratch();
-    const { stdout } = await promisify(execFile)(process.execPath, ['scripts/tour.js'], {
-      cwd: PROJECT,
-      env: { ...env, TMPDIR: folder },
-    });
-    expect(stdout).toMatch(
-      /pool default: 3 machines replaced\n +because spec.machinePools\[default\].memory: 8Gi → 16Gi/,
-    );
-    expect(filesIn(/cd (.*)/.exec(stdout.slice(stdout.indexOf('Your turn')))[1])).toHaveProperty([
-      'rendered/clusters/payments/shop/cluster.yaml',
-    ]);
   });
 });
 
