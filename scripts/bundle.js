@@ -1,16 +1,18 @@
-// Bundles the compiled CLIs: Node takes longer to find and link hundreds of modules than most commands take to run.
+// Bundles the compiled programs: Node takes longer to find and link hundreds of modules than most commands take to run.
 import { chmodSync, readFileSync } from 'node:fs';
 import { build } from 'rolldown';
 
 const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 await build({
-  input: ['dist/cli/bin/butlerctl.js', 'dist/cli/bin/butleradm.js'],
+  input: [
+    ...['butlerctl', 'butleradm'].map((name) => `dist/cli/bin/${name}.js`),
+    ...['controller', 'bootstrap', 'provider'].map((name) => `dist/cli/butler-${name}.js`),
+  ],
   platform: 'node',
   external: [
-    /^@(aws-sdk|azure|grpc|kubernetes|octokit)\//,
+    /^@(aws-sdk|grpc|octokit)\//,
     'age-encryption',
-    'google-auth-library',
     'openid-client',
     'proper-lockfile',
     'protobufjs',
@@ -18,6 +20,8 @@ await build({
     'undici',
     'ws',
   ],
+  // Only the kubeconfig reader of the Kubernetes client is used, and its generated API is most of a second to load.
+  treeshake: { moduleSideEffects: [{ test: /@kubernetes[\\/]client-node/, sideEffects: false }] },
   output: { dir: 'dist/bin', format: 'esm', cleanDir: true },
   logLevel: 'warn',
 });
