@@ -9,16 +9,26 @@ const lab = {
 
 // The timeouts allow for two cores that are busy with other work.
 const tier = (name: string, timeout: number, options = {}) => ({
-  test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout: timeout, hookTimeout: timeout, ...options },
+  test: {
+    name,
+    include: [`test/${name}/**/*.test.ts`],
+    testTimeout: timeout,
+    hookTimeout: timeout,
+    // Importing the source again for each file took as long as many of the tests.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
+    ...options,
+  },
 });
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // One more than CI has cores, since lab tests often wait.
+    maxWorkers: 3,
     passWithNoTests: false,
     projects: [
-      // Unit tests share no state, and importing the source again for each file took as long as many of them.
-      tier('unit', 1 * minutes, { isolate: false }),
+      tier('unit', 1 * minutes),
       tier('cli', 3 * minutes),
       tier('lab', 6 * minutes, lab),
       tier('controllers', 10 * minutes, lab),

@@ -28,8 +28,8 @@ function located(source: ConfigSource): ConfigSource {
 export async function loadKubeConfig(source: ConfigSource): Promise<KubeConfig> {
   const { path, text, context } = located(source);
   const place = path ? `the kubeconfig ${path}` : text === undefined ? "the pod's service account" : 'the kubeconfig';
-  // The library takes most of a second to import.
-  const { KubeConfig } = await import('@kubernetes/client-node');
+  // Not the library's index, so that the bundle can leave its generated API out.
+  const { KubeConfig } = await import('@kubernetes/client-node/dist/config.js');
   const config = new KubeConfig();
   try {
     if (path) {

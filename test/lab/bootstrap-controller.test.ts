@@ -241,7 +241,7 @@ describeLab('the bootstrap controller', () => {
     async function startProgram() {
       const kubeconfig = await renderedAccount(server, 'butler-bootstrap');
       const flags = [`--kubeconfig=${kubeconfig}`, '--listen=127.0.0.1:0', '--poll-interval=1s'];
-      const child = spawn(process.execPath, [join(PROJECT, 'dist/cli/butler-bootstrap.js'), ...flags], {
+      const child = spawn(process.execPath, [join(PROJECT, 'dist/bin/butler-bootstrap.js'), ...flags], {
         env: { PATH: labEnv.PATH },
       });
       let printed = '';

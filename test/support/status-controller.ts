@@ -9,7 +9,7 @@ import type { ApiServer } from './lab/api-server.js';
 import { crdsEstablished } from './lab/crds.js';
 import { eventually } from './lab/eventually.js';
 
-const PROGRAM = fileURLToPath(new URL('../../dist/cli/butler-controller.js', import.meta.url));
+const PROGRAM = fileURLToPath(new URL('../../dist/bin/butler-controller.js', import.meta.url));
 const RBAC = 'rbac.authorization.k8s.io/v1';
 const ACCOUNT = { name: 'butler-controller', namespace: 'butler-system' };
 

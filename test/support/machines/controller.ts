@@ -244,7 +244,7 @@ export function controllerSuite(labOf: () => Promise<Lab>) {
         '--poll-interval=1s',
         ...flags,
       ];
-      const child = spawn(process.execPath, [join(PROJECT, 'dist/cli/butler-provider.js'), ...args], { env: {} });
+      const child = spawn(process.execPath, [join(PROJECT, 'dist/bin/butler-provider.js'), ...args], { env: {} });
       child.stderr.on('data', (text) => ((printed += text), (log += text)));
       onTestFinished(() => void child.kill('SIGKILL'));
       return child;
