@@ -137,7 +137,7 @@ describe('with plain Git', () => {
     fleet.git('commit', '--quiet', '--all', '--message', 'As an older version left it');
     fleet.git('push', '--quiet');
     for (const line of ['butlerctl cluster scale shop -w 8', 'butlerctl pr merge']) {
-      expect(await fleet.attempt(line)).toMatchObject({ status: 1, stderr: expect.stringContaining('use 0.0.1') });
+      expect(await fleet.attempt(line)).toMatchObject({ status: 1, stderr: expect.stringContaining('Use 0.0.1') });
     }
   });
 
