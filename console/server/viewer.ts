@@ -3,6 +3,7 @@ import type { Fleet } from '../../apps/fleet.js';
 import { mayUse } from '../../apps/tenancy.js';
 import { namespacesOf } from '../../apps/units/namespace.js';
 import type { ProviderConfig } from '../../constructs/cluster/model.js';
+import { primaryProvider } from '../../constructs/identity.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { isAtLeast, sameName, standingOf, type Standing } from '../../gitops/gate/author-roles.js';
 import type { Author } from '../../gitops/gate/rule.js';
@@ -43,8 +44,11 @@ export class Viewer {
   }
 
   private findGrants(): void {
-    const { login, verifiedEmail, email, groups = [] } = this.author;
+    const { login, verifiedEmail, email, identityProvider } = this.author;
     const { resources } = this.fleet;
+    // A grant is for a group of the issuer that API servers trust. Another may have a group of the same name.
+    const isTrusted = identityProvider === primaryProvider(resources.all('IdentityProvider'))?.metadata.name;
+    const groups = (isTrusted && this.author.groups) || [];
     const address =
       login === undefined
         ? (verifiedEmail ?? email)

@@ -4,9 +4,10 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import * as oidc from 'openid-client';
 import { Agent, fetch } from 'undici';
 import type { Fleet } from '../../../apps/fleet.js';
-import { scopesOf, trustedIssuer, type IdentityProvider } from '../../../constructs/identity.js';
+import { primaryProvider, scopesOf, trustedIssuer, type IdentityProvider } from '../../../constructs/identity.js';
 import { clientSecretOf } from '../../../crds/console.js';
 import { getAt } from '../../../crds/data.js';
+import type { Resource } from '../../../crds/kinds.js';
 import { ButlerError, messageOf } from '../../../gitops/errors.js';
 import { sameName } from '../../../gitops/gate/author-roles.js';
 import type { SignInError } from '../../api.js';
@@ -42,12 +43,20 @@ class SignInFailure extends Error {
   }
 }
 
+/** A platform admin is tied to the primary provider unless they name another, since any provider can claim any address. */
+const providerOf = ({ spec }: Resource<'User'>, { resources }: Pick<Fleet, 'resources'>): string | undefined =>
+  spec.ssoProvider ??
+  (spec.isPlatformAdmin ? primaryProvider(resources.all('IdentityProvider'))?.metadata.name : undefined);
+
 /** A User may be tied to one provider, or to none. Another provider's word for their address then counts for nothing. */
 export function maySignInWith({ email, identityProvider = '' }: SessionData, { resources }: Fleet): boolean {
   const own = resources.all('User').filter(({ spec }) => sameName(spec.email, email));
   return (
     !!resources.get('IdentityProvider', identityProvider) &&
-    own.every(({ spec }) => spec.authType !== 'local' && (spec.ssoProvider ?? identityProvider) === identityProvider)
+    own.every(
+      (user) =>
+        user.spec.authType !== 'local' && (providerOf(user, { resources }) ?? identityProvider) === identityProvider,
+    )
   );
 }
 

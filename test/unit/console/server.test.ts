@@ -36,7 +36,15 @@ beforeAll(async () => {
       resource('NetworkPool', 'gpu', { cidr: '198.51.100.0/24' }),
     ],
     'fleet/platform/more.yaml': [person('lee', { authType: 'local' }), person('pat', { ssoProvider: 'partner' })],
-    'fleet/teams/payments/grant.yaml': resource('ClusterAccess', 'gus', grant, { namespace: 'payments' }),
+    'fleet/teams/payments/grant.yaml': [
+      resource('ClusterAccess', 'gus', grant, { namespace: 'payments' }),
+      resource(
+        'ClusterAccess',
+        'auditors',
+        { clusterRef: { name: 'till' }, group: 'auditors', role: 'viewer' },
+        { namespace: 'payments' },
+      ),
+    ],
     'fleet/teams/payments/till.yaml': clusterOf('payments', 'till', 32),
   };
   server = await startInProcess(files, { 'butler-password-lee': { hash: await hashPassword(PASSWORD) } });
@@ -150,12 +158,23 @@ describe('signing in', () => {
     expect(await outcomeOf(claims)).toEqual(['/teams', { payments: 'operator' }]);
     expect((await outcomeOf(claims, 'sso', 'https://elsewhere.example'))[0]).toBe('/');
     expect(await outcomeOf({ email: emailOf('pat'), hd: 'lab.example' }, 'partner')).toEqual(['/teams', {}]);
+    expect(await outcomeOf({ email: emailOf('new'), groups: ['auditors'] })).toEqual(['/teams', {}]);
   });
 
   it.each([
     ['a stranger', { email: emailOf('stranger') }, 'sso'],
     ['an address that is not verified', { email: emailOf('alice'), email_verified: false }, 'sso'],
     ["another provider's user", { email: emailOf('pat') }, 'sso'],
+    [
+      'a platform admin from a provider that is not the primary one',
+      { email: emailOf('alice'), hd: 'lab.example' },
+      'partner',
+    ],
+    [
+      "a granted group's namesake at another provider",
+      { email: emailOf('new'), hd: 'lab.example', groups: ['auditors'] },
+      'partner',
+    ],
     ['a local user', { email: emailOf('lee') }, 'sso'],
     ['another hosted domain', { email: emailOf('pat'), hd: 'other.example' }, 'partner'],
     ['an address that is not plain text', { email: '`@all`@lab.example', groups: ['payments-devs'] }, 'sso'],
