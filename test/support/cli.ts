@@ -5,12 +5,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { type FleetFiles, PROJECT, smallFleet, toText } from './fleet.js';
+import { type Result, runWarm } from './warm.js';
 
-export interface Result {
-  status: number | null;
-  stdout: string;
-  stderr: string;
-}
+export type { Result };
 
 export class Scratch {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'butler-test-')));
@@ -24,6 +21,7 @@ export class Scratch {
     rmSync(this.folder, { recursive: true, force: true });
   }
 
+  /** In a process of its own. */
   run(program: string, args: string[], { input = '', env = {}, cwd = this.cwd } = {}): Promise<Result> {
     const child = spawn(process.execPath, [join(PROJECT, `dist/bin/${program}.js`), ...args], {
       cwd,
@@ -39,7 +37,11 @@ export class Scratch {
   /** Takes a command line without quoting, such as `butlerctl cluster list`, and then arguments that hold spaces. */
   attempt(line: string, ...more: string[]): Promise<Result> {
     const [program, ...args] = line.split(' ');
-    return this.run(program, [...args, ...more]);
+    const needsOwnProcess =
+      process.env.BUTLER_TEST_COLD || Object.keys(this.env).some((name) => name.startsWith('NODE_'));
+    return needsOwnProcess
+      ? this.run(program, [...args, ...more])
+      : runWarm(program, [...args, ...more], this.cwd, this.env);
   }
 
   /** Throws unless it exits with 0. */
