@@ -6,6 +6,7 @@ import { enabled } from './installation/parts.js';
 import { backup, dex, logging, longTermMetrics, monitoring } from './installation/services.js';
 import { certManager, cilium, clusterApi, ingress, longhorn, metallb, steward } from './installation/stack.js';
 import { defineKind, statusWith } from './kind.js';
+import { caBundle } from './providers/ca-bundle.js';
 import { butlerVersion, releaseManifest } from './release-manifest.js';
 
 export const INSTALLATION_NAME = 'butler';
@@ -94,6 +95,9 @@ export const butlerInstallation = defineKind({
     console: optional(
       program.extend({
         host: optional(f.dnsName, 'Its host name. Default: console.<domain>; without a domain, it gets no Ingress.'),
+        caBundle: caBundle.describe(
+          "A private authority that signed the forge's certificate, in PEM. Default: public authorities only.",
+        ),
       }),
       'The web console. Default: off.',
     ),

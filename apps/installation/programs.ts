@@ -20,7 +20,7 @@ type ProgramPart = Exclude<OwnComponent, 'crds'>;
 /** What a program asks for, whatever the installation's settings. */
 interface Needs extends Pick<
   ButlerProgramProps,
-  'name' | 'command' | 'clusterRules' | 'hasSecretFiles' | 'servicePort'
+  'name' | 'command' | 'clusterRules' | 'hasSecretFiles' | 'servicePort' | 'caBundle'
 > {
   readonly rulesByNamespace: ReadonlyMap<string, readonly PolicyRule[]>;
 }
@@ -73,7 +73,7 @@ function consoleNeeds({ parts, settings, platform: { resources } }: Context, rou
   ];
   const rulesByNamespace = consoleRulesByNamespace(resources.all('User'), resources.all('IdentityProvider'));
   const needs = { name: CONSOLE.name, command, clusterRules: CONSOLE_RULES, rulesByNamespace, servicePort: 80 };
-  return parts.console ? [needs] : [];
+  return parts.console ? [{ ...needs, caBundle: parts.console.caBundle }] : [];
 }
 
 const REQUESTS = { cpu: '50m', memory: '256Mi' };

@@ -3,6 +3,7 @@ import type * as Cdk8s from 'cdk8s';
 import type * as Plus from 'cdk8s-plus-30';
 import { VERSION_LABEL } from '../../crds/installation/components.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { contentHash } from '../hash.js';
 import type { LooseManifest, StringMap } from '../manifest.js';
 import { RBAC, roleOf, type PolicyRule } from '../rights/rbac.js';
 
@@ -13,6 +14,8 @@ export const PROGRAM_PORT = 8080;
 
 /** The user `node` of the image. */
 const USER = 1000;
+
+const CA = { folder: '/etc/butler/ca', file: 'ca.crt' };
 
 type Amounts = Readonly<Record<'cpu' | 'memory', string>>;
 
@@ -35,6 +38,8 @@ export interface ButlerProgramProps {
   readonly hasSecretFiles?: boolean;
   /** @default it gets no Service */
   readonly servicePort?: number;
+  /** PEM certificates for Node and Git to trust. @default public authorities only */
+  readonly caBundle?: string;
 }
 
 /** Gives rights to a program's account: in one namespace, or else everywhere. */
@@ -56,7 +61,7 @@ export function butlerProgram(props: ButlerProgramProps): LooseManifest[] {
   const { App, Chart, Duration, JsonPatch, Size } = load('cdk8s') as typeof Cdk8s;
   // An App of its own: the bundled CLIs hold another copy of cdk8s, whose charts cannot resolve these constructs.
   const chart = new Chart(new App(), 'Program');
-  const { name, version, replicas, servicePort } = props;
+  const { name, version, replicas, servicePort, caBundle } = props;
   const selector: StringMap = { 'app.kubernetes.io/name': name };
   const metadata = { name, namespace: SYSTEM_NAMESPACE, labels: selector };
   const labels = { ...selector, 'app.kubernetes.io/part-of': 'butler', [VERSION_LABEL]: version };
@@ -109,6 +114,19 @@ export function butlerProgram(props: ButlerProgramProps): LooseManifest[] {
       },
     ],
   });
+  if (caBundle) {
+    // Node reads it only as it starts, so another bundle must make other pods.
+    const bundle = new plus.ConfigMap(chart, 'Authority', {
+      metadata: { ...metadata, name: `${name}-ca-${contentHash(caBundle)}` },
+      data: { [CA.file]: caBundle },
+    });
+    const volume = plus.Volume.fromConfigMap(chart, 'AuthorityFiles', bundle, { name: 'ca' });
+    for (const container of deployment.containers) {
+      container.mount(CA.folder, volume, { readOnly: true });
+      for (const variable of ['NODE_EXTRA_CA_CERTS', 'GIT_SSL_CAINFO'])
+        container.env.addVariable(variable, plus.EnvValue.fromValue(`${CA.folder}/${CA.file}`));
+    }
+  }
   deployment.select(plus.LabelSelector.of({ labels: selector }));
   const { requests, limits } = props.resources;
   const quantities = (amounts: Amounts): object =>
