@@ -40,8 +40,9 @@ describe('on GitHub', () => {
 
   it('asks for no review of one person, and follows as people join', async () => {
     const { workspace, server } = await fleetOn('github');
-    const joined = await propose(workspace, ({ draft }) => {
+    const joined = await propose(workspace, ({ draft, fleet }) => {
       for (const each of [user('ann'), team('a', { ann: 'admin' })]) draft.add('fleet/platform/a.yaml', each);
+      draft.set(fleet.resources.get('ButlerConfig', 'butler')!, ['spec', 'console'], { signingKeys: [] });
       return { title: 'Add Ann', topic: ['ann'] };
     });
     expect([...joined.change.files.keys()].join()).not.toContain('CODEOWNERS');
@@ -65,7 +66,10 @@ describe('on GitHub', () => {
 
     server.settings.rules = undefined;
     await merge(workspace, proposal!.pullRequest.id);
-    expect((await protect(workspace)).notes).toEqual([expect.stringContaining('Add a second admin')]);
+    expect((await protect(workspace)).notes).toEqual([
+      expect.stringContaining('Add a second admin'),
+      expect.stringContaining('an owner who asks for one can approve it'),
+    ]);
     expect(server.settings.rules.required_pull_request_reviews).toMatchObject({
       require_code_owner_reviews: true,
       require_last_push_approval: true,
