@@ -842,6 +842,10 @@ spec:
                       type: string
                       maxLength: 253
                       pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                    caBundle:
+                      description: "A private authority that signed the forge's certificate, in PEM. Default: public authorities only."
+                      type: string
+                      pattern: "^\\s*(-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\s]+-----END CERTIFICATE-----\\s*)+$"
                 dex:
                   description: "Single sign-on. Default: off."
                   type: object

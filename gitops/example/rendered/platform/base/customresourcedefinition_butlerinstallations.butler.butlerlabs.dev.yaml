@@ -493,6 +493,10 @@ spec:
                 console:
                   description: "The web console. Default: off."
                   properties:
+                    caBundle:
+                      description: "A private authority that signed the forge's certificate, in PEM. Default: public authorities only."
+                      pattern: "^\\s*(-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\s]+-----END CERTIFICATE-----\\s*)+$"
+                      type: string
                     enabled:
                       description: Set it to false to switch it off.
                       type: boolean
