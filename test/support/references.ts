@@ -54,6 +54,8 @@ function suppliedElsewhere(objects: any[]) {
     ...[...secrets, ...generated, FLEET_SOURCE].map((metadata) => ({ kind: 'Secret', metadata })),
     ...(all('Kustomization').length > 0 ? [{ kind: FLEET_SOURCE.kind, metadata: FLEET_SOURCE }] : []),
     { kind: 'AppProject', metadata: { name: 'default' } },
+    // From the ButlerInstallation, or from whoever runs the status controller without one.
+    { kind: 'ServiceAccount', metadata: { name: 'butler-controller', namespace: 'butler-system' } },
   ];
 }
 
