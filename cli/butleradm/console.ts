@@ -99,7 +99,7 @@ class ConsoleSetup extends ConsoleSecretCommand {
     ]);
     const repositoryUrl =
       this.repositoryUrl ?? withoutCredentials((await (await (await workspace()).repository()).remoteUrl()) ?? '');
-    if (!httpUrl.safeParse(repositoryUrl).success)
+    if (!httpUrl.safeParse(repositoryUrl).success || !repositoryUrl.startsWith('https://'))
       throw new UsageMistake(
         'the console clones over HTTPS: pass --repository-url https://HOST/PATH, with no password',
       );

@@ -24,6 +24,9 @@ export class Install extends InstallingCommand {
   });
   kubeContext = kubeContextOption();
   hasMoved = Option.Boolean('--moved', false, { description: 'The fleet has moved to another URL, branch or folder' });
+  rebuilds = Option.Boolean('--build-clusters', false, {
+    description: "The fleet's clusters run nowhere, though it names a management cluster: build them all here",
+  });
   dryRun = Option.Boolean('--dry-run', false, { description: 'Make every check, and change nothing' });
   wait = Option.Boolean('--wait', true, { description: 'Wait for the first sync. --no-wait does not' });
   timeout = timeoutOption('How long to wait. Default: 10m');
@@ -54,6 +57,7 @@ export class Install extends InstallingCommand {
     // Syncing now would build every cluster that is not restored yet a second time.
     if (await isBeingRestored(client))
       throw new ButlerError(`${client.server} is partly restored from a backup`, 'run `butleradm restore` again');
+    if (!this.rebuilds) await (await import('../install/target.js')).requireNoPredecessor(client, plan.fleet);
     const { settings, installer, git } = plan;
     const { server } = client;
     const about = { fleet: settings.name, server, repository: git.url, branch: settings.baseBranch };

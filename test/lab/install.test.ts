@@ -15,7 +15,7 @@ import { Workspace } from '../../gitops/workspace.js';
 import { merged } from '../support/change.js';
 import { Scratch } from '../support/cli.js';
 import { writeArgoManifests, writeFluxManifests } from '../support/engine-manifests.js';
-import { cluster, fleetOf, load, synth } from '../support/fleet.js';
+import { cluster, fleetOf, load, resource, synth } from '../support/fleet.js';
 import { installation } from '../support/installation.js';
 import { describeLab, eventually, startApiServer } from '../support/lab/index.js';
 import { NEXT, release, teamCrd } from '../support/releases.js';
@@ -118,6 +118,20 @@ describeLab('installing a fleet, and checking its upgrade', () => {
   it('refuses a Kubernetes that is older than the release supports', async () => {
     const old = Object.assign(Object.create(client), { request: async () => ({ gitVersion: 'v1.29.4-eks-1' }) });
     await expect(install({}, 'prod', old)).rejects.toThrow('runs Kubernetes v1.29.4-eks-1, and Butler');
+  });
+
+  it('refuses to build the clusters of an earlier management cluster again, unless told to', async () => {
+    const managementCluster = { endpoint: 'https://old.example.com:6443' };
+    fleetIn('again', {
+      ...prod,
+      'fleet/platform/config.yaml': resource('ButlerConfig', 'butler', { managementCluster }),
+    });
+    const line = `butleradm install --dry-run --git-url ${URL} --kubeconfig ${server.kubeconfig} --context lab --engine-manifests ${flux}`;
+    expect(await scratch.attempt(line)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('butleradm restore'),
+    });
+    expect((await scratch.ok(`${line} --build-clusters`)).stdout).toContain('Dry run');
   });
 
   it("refuses a cluster with Go Butler's CRDs, but not one with its own", async () => {
