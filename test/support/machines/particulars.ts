@@ -215,7 +215,7 @@ export function harvester(site: SiteOf<typeof startHarvester>) {
     expect(await site().kubevirt.volumes()).toHaveLength(1);
   });
 
-  it('gives a machine the config drive on which Talos for OpenStack goes into maintenance mode', async () => {
+  it('attaches the empty cloud-config disk on which Talos for OpenStack goes into maintenance mode', async () => {
     await journey().provisionStep();
     const { domain, volumes } = (await site().kubevirt.virtualMachines())[0].spec.template.spec;
     const drive = volumes.find((volume: any) => volume.cloudInitConfigDrive?.userData.startsWith('#cloud-config'));
