@@ -1,7 +1,10 @@
 // What a person waits for at the prompt, beside the start of Node itself.
 import { BUTLERCTL, compare, judge, measure, show } from './measure.js';
 
-const node = (...args) => () => measure(process.execPath, args);
+const node =
+  (...args) =>
+  () =>
+    measure(process.execPath, args);
 const { bare, help, completion } = compare(31, {
   bare: node('-e', '0'),
   help: node(BUTLERCTL, '--help'),

@@ -63,7 +63,7 @@ describeControllers("Cluster API's admission webhooks", clusterApiBinaries, () =
       const controlPlane = synth(step).get('KubeadmControlPlane');
       const [applied] = await server.apply({ ...controlPlane, metadata: { name: 'sso', namespace: 'web' } });
       const { apiServer } = applied.spec.kubeadmConfigSpec.clusterConfiguration;
-      expect(apiServer?.extraArgs?.length).toBe(step === trusting ? 6 : undefined);
+      expect(apiServer?.extraArgs?.[0].name).toBe(step === trusting ? 'authentication-config' : undefined);
     }
   });
 

@@ -122,10 +122,10 @@ describeLab('installing a fleet, and checking its upgrade', () => {
 
   it('refuses to build the clusters of an earlier management cluster again, unless told to', async () => {
     const managementCluster = { endpoint: 'https://old.example.com:6443' };
-    fleetIn('again', {
-      ...prod,
-      'fleet/platform/config.yaml': resource('ButlerConfig', 'butler', { managementCluster }),
-    });
+    const { cwd } = scratch;
+    onTestFinished(() => void (scratch.cwd = cwd));
+    const config = resource('ButlerConfig', 'butler', { managementCluster });
+    fleetIn('again', { ...fleetOf([cluster('shop')]), 'fleet/platform/config.yaml': config });
     const line = `butleradm install --dry-run --git-url ${URL} --kubeconfig ${server.kubeconfig} --context lab --engine-manifests ${flux}`;
     expect(await scratch.attempt(line)).toMatchObject({
       status: 1,
