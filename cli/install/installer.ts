@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { SYNC_FOLDER } from '../../apps/units/unit.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import type { KubeClient, ResourceType } from '../../controllers/kube/index.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
@@ -44,8 +45,6 @@ export interface Installer {
   startSync(client: KubeClient, settings: FleetSettings, git: GitAccess): Promise<void>;
   progress(client: KubeClient): Promise<SyncProgress>;
 }
-
-export const SYNC_FOLDER = 'rendered/sync';
 
 /** What the root applies, from the top of the repository. */
 export const rootPath = ({ path = '' }: FleetSettings): string => posix.join(path, SYNC_FOLDER);

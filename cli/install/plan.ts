@@ -1,4 +1,5 @@
 // All that can be known and checked of an installation without a cluster.
+import { SYNC_FOLDER } from '../../apps/units/unit.js';
 import type { Fleet } from '../../apps/fleet.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { mirrored } from '../../constructs/image-mirror.js';
@@ -14,7 +15,7 @@ import { assignAgeKeys, type AgeKey } from './age-keys.js';
 import { readFileOrUrl } from './download.js';
 import { parseEngineManifests, type EngineManifests } from './engine-manifests.js';
 import { gitAccess, type GitAccess, type GitCredentials } from './git-access.js';
-import { SYNC_FOLDER, type Installer } from './installer.js';
+import type { Installer } from './installer.js';
 import { INSTALLERS } from './installers.js';
 import { withImages } from './workloads.js';
 

@@ -1,4 +1,5 @@
 // All that a restore decides and refuses before its first write.
+import { SYNC_FOLDER } from '../../apps/units/unit.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { FLEET_SOURCE } from '../../constructs/upstream/flux.js';
 import { butlerType, CAPI_CLUSTER, groupOf, MACHINE, type KubeClient } from '../../controllers/kube/index.js';
@@ -16,7 +17,6 @@ import type { Workspace } from '../../gitops/workspace.js';
 import { find } from '../install/cluster.js';
 import type { GitCredentials } from '../install/git-access.js';
 import { checkInstall, planInstall, type InstallInputs, type InstallPlan } from '../install/install.js';
-import { SYNC_FOLDER } from '../install/installer.js';
 import { listServed } from '../live/list-served.js';
 import type { StoredObject } from './archive-format.js';
 import { DATA_STORE, dataStoresIn, isFromChart, tenantsByDatastore, type Tenant } from './datastore.js';
