@@ -1,3 +1,5 @@
+import type { EngineType } from '../crds/fleet-settings.js';
+
 /** The image with the mirror in place of its registry. Docker Hub's own images are under library/. */
 export function mirrored(image: string, mirror: string | undefined): string {
   if (!mirror || image.startsWith(`${mirror}/`)) return image;
@@ -6,3 +8,6 @@ export function mirrored(image: string, mirror: string | undefined): string {
   const namesRegistry = /[.:]/.test(first) || first === 'localhost';
   return `${mirror}/${namesRegistry ? rest.join('/') : image}`;
 }
+
+/** An OCI artifact with a sync engine's install.yaml, which a site pushes itself. Its tag is the engine's version. */
+export const engineArtifact = (engine: EngineType, mirror: string): string => `oci://${mirror}/manifests/${engine}`;

@@ -3,6 +3,7 @@
 import { address } from './fields.js';
 import type { Resource, SpecOf } from './kinds.js';
 import { MACHINE_TRAITS } from './providers/machines.js';
+import { talosMirrorsAt } from './registry-mirror.js';
 
 export type BootstrapSpec = SpecOf<'ClusterBootstrap'>;
 type Provider = Pick<Resource<'ProviderConfig'>, 'metadata' | 'spec'>;
@@ -15,20 +16,12 @@ export interface FullBootstrapSpec extends BootstrapSpec {
   readonly talos: With<BootstrapSpec['talos'], 'version' | 'installDisk'>;
 }
 
-/** Where Talos and its installer pull from. */
-const REGISTRIES = ['factory.talos.dev', 'gcr.io', 'ghcr.io', 'registry.k8s.io'];
-
 /** A cloud's machines get their configuration as user data, and its network carries no virtual IP. */
 export const isInCloud = ({ provider }: BootstrapSpec): boolean => MACHINE_TRAITS[provider].isCloud;
 
 /** The ProviderConfigs that it may mean. It is valid with exactly one. */
 export const providersFor = <T extends Provider>({ provider, providerRef }: BootstrapSpec, all: readonly T[]): T[] =>
   all.filter(({ metadata, spec }) => (providerRef ? metadata.name === providerRef.name : spec.type === provider));
-
-function mirrorsAt(imageMirror: string): Record<string, string> {
-  const url = `https://${imageMirror.replace('/', '/v2/')}`;
-  return Object.fromEntries(REGISTRIES.map((registry) => [registry, url]));
-}
 
 /** The spec with every default written out. `imageMirror` is the ButlerInstallation's. */
 export function withBootstrapDefaults(
@@ -61,7 +54,7 @@ export function withBootstrapDefaults(
       version: listed?.talosVersion ?? 'v1.12.6',
       ...(listed && { image: listed.name }),
       installDisk: isVirtio ? '/dev/vda' : MACHINE_TRAITS[spec.provider].rootDevice,
-      ...(imageMirror && { registryMirrors: mirrorsAt(imageMirror) }),
+      ...(imageMirror && { registryMirrors: talosMirrorsAt(imageMirror) }),
       ...talos,
     },
   };

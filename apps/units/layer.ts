@@ -1,16 +1,9 @@
 import type { Chart } from 'cdk8s';
-import type { ChainLink } from '../../constructs/engines/engine.js';
+import type { Layer } from '../../constructs/engines/engine.js';
 import { KubeObject } from '../../constructs/kube-object.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { layerFolder, syncedUnit, type Unit } from './unit.js';
-
-export interface Layer {
-  readonly name: string;
-  /** The layers that must have been applied first. */
-  readonly after: readonly string[];
-  readonly link?: ChainLink;
-}
 
 export const layerUnit = <Input>(
   layer: Layer,

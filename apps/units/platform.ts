@@ -32,8 +32,9 @@ function baseLayer({ intent: { settings }, installation }: Fleet): Unit {
 function engineLayer({ intent: { settings }, installation }: Fleet): Unit[] {
   const engine = engineOf(settings);
   if (!engine.addFoundation) return [];
+  const imageMirror = installation?.spec.imageMirror;
   return [
-    layerUnit({ name: FOUNDATION_LAYER, after: [] }, settings, installation?.spec.imageMirror, (file, mirror) =>
+    layerUnit({ name: FOUNDATION_LAYER, after: [], imageMirror }, settings, imageMirror, (file, mirror) =>
       engine.addFoundation?.(file('engine'), settings, mirror),
     ),
   ];

@@ -3,9 +3,10 @@ import { posix } from 'node:path';
 import type { Construct } from 'constructs';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { OBJECTS_CHART_FOLDER } from '../addons/release.js';
+import { engineArtifact, mirrored } from '../image-mirror.js';
 import { KubeObject } from '../kube-object.js';
 import { NEVER_PRUNE } from '../manifest.js';
-import { SYNC_OPTIONS, type KustomizePatch } from '../upstream/argocd.js';
+import { SYNC_OPTIONS, type ApplicationSource, type KustomizePatch } from '../upstream/argocd.js';
 import { FLEET_SOURCE, FLUX_NAMESPACE, SOURCE_API } from '../upstream/flux.js';
 import { toYaml } from '../yaml.js';
 import { application, inWave } from './argocd-objects.js';
@@ -33,15 +34,22 @@ const patches = (): KustomizePatch[] => [
   },
 ];
 
+export function fluxSource(imageMirror: string | undefined): ApplicationSource {
+  if (!imageMirror) return { ...FLUX_RELEASE, path: 'manifests/install', kustomize: { patches: patches() } };
+  const images = ['source', 'helm']
+    .map((controller) => `ghcr.io/fluxcd/${controller}-controller`)
+    .map((image) => `${image}=${mirrored(image, imageMirror)}`);
+  // Flux's own artifact will not do: Argo CD refuses its media type, and patches only beside a kustomization.yaml.
+  const repoURL = engineArtifact('flux', imageMirror);
+  return { ...FLUX_RELEASE, repoURL, path: '.', kustomize: { patches: patches(), images } };
+}
+
 /** Flux does not read the short form, `git@host:path`. */
 const fluxUrl = (url: string): string => (url.includes('://') ? url : `ssh://${url.replace(/:\/?/, '/')}`);
 
 export function addFlux(scope: Construct, settings: FleetSettings, imageMirror?: string): void {
   const { repositoryUrl = '', baseBranch, path = '' } = settings;
-  const images = imageMirror
-    ? ['fluxcd/source-controller', 'fluxcd/helm-controller'].map((image) => `${image}=${imageMirror}/${image}`)
-    : undefined;
-  const source = { ...FLUX_RELEASE, path: 'manifests/install', kustomize: { patches: patches(), images } };
+  const source = fluxSource(imageMirror);
   new KubeObject(scope, 'Flux', application({ name: 'butler-flux', source, namespace: FLUX_NAMESPACE }));
 
   const { kind, name, namespace } = FLEET_SOURCE;

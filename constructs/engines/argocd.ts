@@ -3,7 +3,7 @@ import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { KubeObject } from '../kube-object.js';
 import { NEVER_PRUNE } from '../manifest.js';
 import { ARGOCD_NAMESPACE, LOCAL_SERVER, type ApplicationSource, type AppProject } from '../upstream/argocd.js';
-import { addFlux, FLUX_RELEASE } from './argocd-flux.js';
+import { addFlux, fluxSource } from './argocd-flux.js';
 import { HEALTH_RULES } from './argocd-health.js';
 import {
   application,
@@ -65,7 +65,7 @@ function projectOf(unit: SyncUnit, { repositoryUrl = '' }: FleetSettings): AppPr
   if (unit.role !== 'layer' || unit.name !== FOUNDATION_LAYER) return undefined;
   return appProject(PLATFORM_PROJECT, {
     description: "Butler's platform layers and namespaces",
-    sourceRepos: [repositoryUrl, FLUX_RELEASE.repoURL],
+    sourceRepos: [repositoryUrl, fluxSource(unit.imageMirror).repoURL],
     destinations: [{ server: LOCAL_SERVER, namespace: '*' }],
     clusterResourceWhitelist: [{ group: '*', kind: '*' }],
   });

@@ -18,12 +18,21 @@ export interface ChainLink {
   readonly followers?: readonly string[];
 }
 
+export interface Layer {
+  readonly name: string;
+  /** The layers that must have been applied first. */
+  readonly after: readonly string[];
+  readonly link?: ChainLink;
+  /** For the engine's foundation, whose sync objects name where it comes from. */
+  readonly imageMirror?: string;
+}
+
 /** A folder of rendered/ that the engine applies as one. */
 export type SyncUnit = {
   /** Relative to the fleet. */
   readonly folder: string;
 } & (
-  | { readonly role: 'layer'; readonly name: string; readonly after: readonly string[]; readonly link?: ChainLink }
+  | ({ readonly role: 'layer' } & Layer)
   // A tombstone itself when only tombstones keep it in Git: it leaves with the last, and must take that along.
   | { readonly role: 'namespace'; readonly name: string; readonly isTombstone: boolean }
   | { readonly role: 'cluster'; readonly name: string; readonly namespace: string; readonly isTombstone: boolean }
