@@ -11,7 +11,7 @@ import type { Report } from './intent.js';
 
 const NAME: Path = ['metadata', 'name'];
 
-function* claimsOf({ cluster, releases }: FleetCluster): Generator<Claim> {
+function* listClaims({ cluster, releases }: FleetCluster): Generator<Claim> {
   const { namespace } = cluster.metadata;
   for (const { group, path } of machineGroups(cluster)) {
     yield [`the pool name ${namespace}/${partName(cluster, group.name)}`, [...path, 'name']];
@@ -22,6 +22,15 @@ function* claimsOf({ cluster, releases }: FleetCluster): Generator<Claim> {
   for (const name of generatedSecretNames(cluster)) yield [`Secret ${namespace}/${name}`, NAME];
   for (const what of infrastructureOf(cluster.provider).claims?.(cluster) ?? []) yield [what, NAME];
   yield* controlPlaneOf(cluster).claims?.(cluster) ?? [];
+}
+
+// An edited fleet shares most of its clusters with the one before.
+const known = new WeakMap<FleetCluster, Claim[]>();
+
+function claimsOf(cluster: FleetCluster): Claim[] {
+  const claims = known.get(cluster) ?? [...listClaims(cluster)];
+  known.set(cluster, claims);
+  return claims;
 }
 
 export function checkClaims({ clusters }: Fleet, report: Report): void {

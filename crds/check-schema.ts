@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import { getAt, isMapping, withValue } from './data.js';
 import { schemaAt, toJsonSchema, type JsonSchema } from './json-schema.js';
 import { formatPath, suggest, type Path, type Problem } from './problem.js';
@@ -14,8 +14,19 @@ const NO_FIX = '-';
 const options = { error: () => NO_FIX };
 const described = new WeakMap<z.ZodType, JsonSchema>();
 
+/** Compiling a schema costs about as much as this many uses of it. */
+const USES_BEFORE_COMPILING = 30;
+const usage = new WeakMap<z.ZodType, { uses: number; parser: z.ZodType }>();
+
+function parserOf<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  const known = usage.get(schema) ?? { uses: 0, parser: schema };
+  usage.set(schema, known);
+  if (++known.uses === USES_BEFORE_COMPILING) known.parser = z.compile(schema);
+  return known.parser as z.ZodType<T>;
+}
+
 export function checkSchema<T>(schema: z.ZodType<T>, data: unknown): Checked<T> {
-  const result = schema.safeParse(data, options);
+  const result = parserOf(schema).safeParse(data, options);
   if (result.success) return { value: result.data, problems: [] };
   const description = described.get(schema) ?? toJsonSchema(schema);
   described.set(schema, description);

@@ -1,6 +1,7 @@
 // Bundles the compiled programs: Node takes longer to find and link hundreds of modules than most commands take to run.
 import { chmodSync, readFileSync } from 'node:fs';
 import { build } from 'rolldown';
+import { plainSpreads } from './plain-spreads.js';
 
 const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -10,6 +11,7 @@ await build({
     ...['controller', 'bootstrap', 'provider'].map((name) => `dist/cli/butler-${name}.js`),
   ],
   platform: 'node',
+  plugins: [plainSpreads],
   external: [
     /^@(aws-sdk|grpc|octokit)\//,
     'age-encryption',
