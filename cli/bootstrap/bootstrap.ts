@@ -8,11 +8,10 @@ import { build, saveAccessFiles } from './build.js';
 import { requirePossibleChanges, resourcesOf } from './changes.js';
 import { explained } from './failure.js';
 import { handOver, managementClusterOf } from './hand-over.js';
-import { whileHolding } from './lock.js';
 import { requestsAmong, resourceOf } from './objects.js';
 import { prepare, type BootstrapRequest } from './prepare.js';
 import type { Run } from './run.js';
-import { keyFiles, stateFile, stateFolder, StateStore, type State } from './state.js';
+import { keyFiles, stateFile, stateFolder, StateStore, withState, type State } from './state.js';
 import { hostOf, removeTemporaryCluster, temporaryCluster } from './temporary/index.js';
 import { kubectlFor } from './temporary/temporary-cluster.js';
 
@@ -79,15 +78,14 @@ async function finish(
 export function bootstrap(request: BootstrapRequest, surroundings: Surroundings): Promise<Bootstrapped> {
   const { name } = request.config.bootstrap.spec.cluster;
   const folder = stateFolder(surroundings.env, name);
-  return whileHolding(folder, async () => {
-    const earlier = await StateStore.open(folder);
+  return withState(surroundings.env, name, async (earlier) => {
     if (earlier?.state.stage === 'Destroying')
       throw new ButlerError(`${name} is half destroyed`, `finish that with \`butleradm bootstrap destroy ${name}\``);
     if (earlier) requirePossibleChanges(earlier.state, resourcesOf(request.config));
-    if (earlier?.state.stage === 'Done')
-      return { status: 'unchanged', ...(await finish(earlier, request, surroundings)) };
-    if (earlier) surroundings.notify(`Resuming the bootstrap of ${name} from ${stateFile(folder)}`);
     try {
+      if (earlier?.state.stage === 'Done')
+        return { status: 'unchanged', ...(await finish(earlier, request, surroundings)) };
+      if (earlier) surroundings.notify(`Resuming the bootstrap of ${name} from ${stateFile(folder)}`);
       const run = await prepare(request, folder, earlier, surroundings);
       await carryOut(run, request, earlier?.state);
       return { status: 'bootstrapped', ...(await finish(run.store, request, surroundings)) };

@@ -16,10 +16,9 @@ import type { Surroundings } from '../../gitops/workspace.js';
 import { gatherCredentials, type Credentials } from './credentials.js';
 import { explained } from './failure.js';
 import { managementClusterOf } from './hand-over.js';
-import { whileHolding } from './lock.js';
 import { CLUSTER_BOOTSTRAP, requestsAmong, resourceOf, talosEntry } from './objects.js';
 import { endMarkedProcess } from './processes.js';
-import { keyFiles, stateFolder, StateStore, type State } from './state.js';
+import { keyFiles, withState, type State, type StateStore } from './state.js';
 import { removeTemporaryCluster } from './temporary/index.js';
 
 export interface Doomed {
@@ -176,9 +175,7 @@ async function forget(store: StateStore, name: string, { env }: Surroundings): P
 export function destroy(request: DestroyRequest, surroundings: Surroundings): Promise<Doomed[]> {
   const { name, pollSeconds } = request;
   const { env, notify } = surroundings;
-  const folder = stateFolder(env, name);
-  return whileHolding(folder, async () => {
-    const store = await StateStore.open(folder);
+  return withState(env, name, async (store) => {
     if (!store) return [];
     const provider = resourceOf(store.state, 'ProviderConfig');
     const sources = { files: request.credentialFiles, saved: store.state.credentials };

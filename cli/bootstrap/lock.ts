@@ -2,6 +2,7 @@
 import { linkSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ButlerError } from '../../gitops/errors.js';
+import { draftOf, removeAbandonedDrafts } from '../drafts.js';
 import { codeOf, makePrivateFolder } from '../live/private-file.js';
 import { markedProcess, processMark } from './processes.js';
 
@@ -11,7 +12,7 @@ const turnsIn = (folder: string): number[] =>
 /** Each holder makes the next numbered file, which only one can do: of two that find a dead holder, one wins. */
 function take(folder: string): string {
   const lockFile = (turn: number): string => join(folder, `lock.${turn}`);
-  const draft = join(folder, `lock-of-${process.pid}`);
+  const draft = draftOf(join(folder, 'holder'));
   writeFileSync(draft, processMark(process.pid), { mode: 0o600 });
   try {
     for (;;) {
@@ -43,6 +44,7 @@ export async function whileHolding<T>(folder: string, work: () => Promise<T>): P
   await makePrivateFolder(folder);
   const held = take(folder);
   try {
+    await removeAbandonedDrafts(folder);
     return await work();
   } finally {
     // Emptied, not removed, so that the numbers never start again.

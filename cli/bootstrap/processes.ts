@@ -59,6 +59,15 @@ export function isOnPath(program: string, env: NodeJS.ProcessEnv): boolean {
   });
 }
 
+/** The shell becomes the program only once it has read a line. That is sent after the mark, so no kill leaves a stranger. */
+const onceMarked = (program: string, args: readonly string[]): string[] => [
+  '-c',
+  'read -r _ && exec "$@"',
+  'sh',
+  program,
+  ...args,
+];
+
 export interface RunOptions {
   readonly env: NodeJS.ProcessEnv;
   readonly input?: string;
@@ -69,11 +78,12 @@ export interface RunOptions {
 
 /** Gives what the program prints, or fails with what it said. */
 export async function runProgram(program: string, args: readonly string[], options: RunOptions): Promise<string> {
-  const { env, input, timeoutSeconds, markFile } = options;
+  const { env, input = '', timeoutSeconds, markFile } = options;
+  if (!isOnPath(program, env)) throw new ButlerError(`there is no ${program} on PATH`, `install ${program}`);
   if (markFile) await endMarkedProcess(markFile);
-  const child = spawn(program, args, { env });
+  const child = spawn('/bin/sh', onceMarked(program, args), { env });
   if (markFile && child.pid) writeFileSync(markFile, processMark(child.pid));
-  child.stdin.on('error', () => undefined).end(input);
+  child.stdin.on('error', () => undefined).end(`\n${input}`);
   const command = `${program} ${args[0]}`;
   let timer: NodeJS.Timeout | undefined;
   const tooSlow = new Promise<never>((_, reject) => {
@@ -83,7 +93,7 @@ export async function runProgram(program: string, args: readonly string[], optio
     }, timeoutSeconds * 1000);
   });
   const closed = once(child, 'close').catch((error: NodeJS.ErrnoException) => {
-    throw new ButlerError(`cannot run ${program}: ${error.code}`, `install ${program}, and put it on PATH`);
+    throw new ButlerError(`cannot run ${program}: ${error.code}`);
   });
   try {
     const [, stdout, stderr] = await Promise.race([
@@ -108,8 +118,7 @@ export async function startServer(
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
   const log = openSync(join(folder, `${program}.log`), 'w', 0o600);
-  // The shell becomes the server only once it is marked, so no kill leaves one that nobody knows.
-  const child = spawn('/bin/sh', ['-c', 'read -r _ && exec "$@"', 'sh', program, ...args], {
+  const child = spawn('/bin/sh', onceMarked(program, args), {
     cwd: folder,
     env: { PATH: env.PATH },
     detached: true,

@@ -9,7 +9,8 @@ import type { Resource } from '../../crds/kinds.js';
 import { fleetChoice } from '../../gitops/bootstrap/fleet-site.js';
 import { ButlerError } from '../../gitops/errors.js';
 import { userFolder } from '../../gitops/user-config.js';
-import { readIfThere, writePrivateFile } from '../live/private-file.js';
+import { readIfThere, tidyBeside, writePrivateFile } from '../live/private-file.js';
+import { whileHolding } from './lock.js';
 import { temporaryChoice } from './temporary/temporary-cluster.js';
 
 const FORMAT = 1;
@@ -71,6 +72,19 @@ function parseState(path: string, text: string): State {
   const { data } = schema.safeParse(written);
   if (data) return data;
   throw new ButlerError(`${path} is damaged`, 'put back a copy: it is the only record of which machines were made');
+}
+
+/** Runs `work` with the cluster's state, if it has one, while no other process does so. */
+export function withState<T>(
+  env: NodeJS.ProcessEnv,
+  name: string,
+  work: (store: StateStore | undefined) => Promise<T>,
+): Promise<T> {
+  const folder = stateFolder(env, name);
+  return whileHolding(folder, async () => {
+    for (const path of Object.values(keyFiles(env, name))) await tidyBeside(path);
+    return work(await StateStore.open(folder));
+  });
 }
 
 /** Use it only while the folder's lock is held. */

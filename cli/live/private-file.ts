@@ -1,8 +1,8 @@
 // Files that hold credentials: nobody else can read them, and nobody sees half of one.
-import { randomUUID } from 'node:crypto';
 import { mkdir, open, readFile, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { ButlerError } from '../../gitops/errors.js';
+import { draftOf, removeAbandonedDrafts } from '../drafts.js';
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
@@ -43,15 +43,28 @@ async function destinationOf(path: string): Promise<string> {
   }
 }
 
+/** Removes what a process left that was killed while it wrote this file, or one beside it. */
+export async function tidyBeside(path: string): Promise<void> {
+  await removeAbandonedDrafts(dirname(await destinationOf(path).catch(() => path)));
+}
+
 /** A symbolic link stays one, and the file behind it is replaced. */
 export async function writePrivateFile(path: string, text: string): Promise<void> {
   const existing = await stat(path).catch(() => undefined);
   if (existing?.isDirectory()) throw new ButlerError(`${path} is a folder`, 'name a file');
   // A pipe or a device must not be replaced by a file.
   if (existing && !existing.isFile()) return writeFile(path, text);
-  const destination = await destinationOf(path);
+  try {
+    await replace(await destinationOf(path), text);
+  } catch (error) {
+    throw new ButlerError(`cannot write ${path}: ${codeOf(error)}`, 'check that you may write to its folder');
+  }
+}
+
+async function replace(destination: string, text: string): Promise<void> {
   await makePrivateFolder(dirname(destination));
-  const draft = `${destination}.${randomUUID()}.tmp`;
+  await removeAbandonedDrafts(dirname(destination));
+  const draft = draftOf(destination);
   try {
     const file = await open(draft, 'wx', 0o600);
     try {
@@ -61,9 +74,8 @@ export async function writePrivateFile(path: string, text: string): Promise<void
       await file.close();
     }
     await rename(draft, destination);
-  } catch (error) {
+  } finally {
     await rm(draft, { force: true });
-    throw new ButlerError(`cannot write ${path}: ${codeOf(error)}`, 'check that you may write to its folder');
   }
 }
 
@@ -78,6 +90,7 @@ export async function whileLocked<T>(path: string, work: () => Promise<T>): Prom
     },
   );
   try {
+    await tidyBeside(path);
     return await work();
   } finally {
     await release().catch(() => undefined);

@@ -94,7 +94,11 @@ export function localCluster({ folder, env }: Host): TemporaryCluster {
         const server = ended();
         if (!server) return (await answers(kubeconfig)) ? undefined : 'the local kube-apiserver';
         const log = (await readIfThere(join(folder, `${server}.log`))) ?? '';
-        throw new ButlerError(`${server} ended while starting: ${lastLines(log)}`);
+        if (!log.includes('address already in use'))
+          throw new ButlerError(`${server} ended while starting: ${lastLines(log)}`);
+        // Another program took the port between its choice and its use.
+        await remove().then(launch);
+        return 'a free port';
       });
     },
     remove,

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
@@ -9,13 +9,15 @@ import { gatherCredentials, platformKey } from '../../../cli/bootstrap/credentia
 import { whileHolding } from '../../../cli/bootstrap/lock.js';
 import { Recorder } from '../../../cli/bootstrap/objects.js';
 import { endMarkedProcess, processMark } from '../../../cli/bootstrap/processes.js';
-import { StateStore } from '../../../cli/bootstrap/state.js';
+import { keyFiles, stateFile, stateFolder, StateStore, withState } from '../../../cli/bootstrap/state.js';
 import { defaultChoice } from '../../../cli/bootstrap/temporary/index.js';
+import { whileLocked, writePrivateFile } from '../../../cli/live/private-file.js';
 import { withValue } from '../../../crds/data.js';
 import { newFleet } from '../../../gitops/bootstrap/fleet-site.js';
 import { configOf, goFile, RESOURCES } from '../../support/bootstrap/configs.js';
 import { installKind } from '../../support/bootstrap/kind.js';
 import { scratch } from '../../support/cli.js';
+import { PROJECT } from '../../support/fleet.js';
 
 const request = (name: string, resourceVersion?: string, status?: object) => ({
   apiVersion: 'butler.butlerlabs.dev/v1alpha1',
@@ -95,6 +97,59 @@ describe('a process of an earlier run', () => {
     writeFileSync(mark, processMark(child.pid!));
     const [[, signal]] = await Promise.all([once(child, 'exit'), endMarkedProcess(mark)]);
     expect(signal).toBe('SIGKILL');
+  });
+});
+
+describe('the draft of a private file', () => {
+  /** A process that has written these files' drafts, and never gets to rename them. */
+  async function stuckWriter(...paths: string[]) {
+    const script = `
+      import files from 'node:fs/promises';
+      import { syncBuiltinESMExports } from 'node:module';
+      const paths = ${JSON.stringify(paths)};
+      let stuck = 0;
+      files.rename = () => new Promise(() => ++stuck === paths.length && console.log('stuck'));
+      syncBuiltinESMExports();
+      const { writePrivateFile } = await import(${JSON.stringify(join(PROJECT, 'dist/cli/live/private-file.js'))});
+      for (const path of paths) writePrivateFile(path, 'hunter2');
+      process.stdin.resume();`;
+    const child = spawn(process.execPath, ['--input-type=module', '--eval', script], {
+      stdio: ['pipe', 'pipe', 'inherit'],
+    });
+    onTestFinished(() => void child.kill());
+    await once(child.stdout, 'data');
+    return () => Promise.all([once(child, 'exit'), child.kill('SIGKILL')]);
+  }
+
+  const draftsIn = (folder: string) =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('-draft'));
+
+  it('stays while its writer lives, and goes once it is killed, even if nothing is written again', async () => {
+    const { folder } = scratch();
+    const env = { HOME: folder };
+    const { kubeconfig, talosconfig } = keyFiles(env, 'hub');
+    const [login, other] = ['logins/hub.json', 'kube/config'].map((path) => join(folder, path));
+    mkdirSync(join(folder, '.butler'));
+    symlinkSync(join(folder, 'vault/talosconfig'), talosconfig);
+    const kill = await stuckWriter(stateFile(stateFolder(env, 'hub')), kubeconfig, talosconfig, login, other);
+    async function comeBack() {
+      await withState(env, 'hub', async () => {});
+      await whileLocked(login, async () => {});
+      await writePrivateFile(other, 'new');
+      return draftsIn(folder);
+    }
+    expect(await comeBack()).toHaveLength(5);
+    await kill();
+    expect(await comeBack()).toEqual([]);
+  });
+
+  it("goes after a day if it is another machine's, and no other file does", async () => {
+    const { folder } = scratch();
+    const [fresh, old] = ['a', 'b'].map((name) => `${name}.00000000-1-00000000-00000000.butler-draft`);
+    for (const name of [fresh, old, 'notes.tmp']) writeFileSync(join(folder, name), '');
+    for (const name of [old, 'notes.tmp']) utimesSync(join(folder, name), 0, 0);
+    await writePrivateFile(join(folder, 'key'), 'new');
+    expect(readdirSync(folder).sort()).toEqual([fresh, 'key', 'notes.tmp']);
   });
 });
 
