@@ -33,11 +33,14 @@ async function editSetting(
   await client.patch(CONFIG_MAP, metadata, { data: { [key]: edit(old) } });
 }
 
+const RELEASE = 'v3.2.0';
+
 export const argocd: Installer = {
   title: 'Argo CD',
   namespace: ARGOCD_NAMESPACE,
   oldestVersion: '3.2.0',
-  manifestsUrl: 'https://raw.githubusercontent.com/argoproj/argo-cd/v3.2.0/manifests/install.yaml',
+  release: RELEASE,
+  manifestsUrl: `https://raw.githubusercontent.com/argoproj/argo-cd/${RELEASE}/manifests/install.yaml`,
   controller: { apiVersion: 'apps/v1', kind: 'StatefulSet', name: 'argocd-application-controller' },
   root: { ...ROOT, ...ROOT_NAME },
   companions: ['argocd-repo-server'],

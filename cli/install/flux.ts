@@ -50,6 +50,7 @@ export const flux: Installer = {
   title: 'Flux',
   namespace: FLUX_NAMESPACE,
   oldestVersion: '2.9.0',
+  release: FLUX_RELEASE.targetRevision,
   manifestsUrl: `${FLUX_RELEASE.repoURL}/releases/download/${FLUX_RELEASE.targetRevision}/install.yaml`,
   controller: { ...DEPLOYMENT, name: 'kustomize-controller' },
   root: { ...ROOT, ...ROOT_NAME },

@@ -25,7 +25,9 @@ export interface Installer {
   readonly title: string;
   readonly namespace: string;
   readonly oldestVersion: string;
-  /** Upstream's, for the version that this release installs. */
+  /** The tag of the version that this release installs. */
+  readonly release: string;
+  /** Upstream's, for that version. */
   readonly manifestsUrl: string;
   /** The workload that tells the engine's version. It is applied last, so with it all the rest is there. */
   readonly controller: ResourceType & { readonly name: string };

@@ -2,7 +2,7 @@
 import { SYNC_FOLDER } from '../../apps/units/unit.js';
 import type { Fleet } from '../../apps/fleet.js';
 import { engineOf } from '../../constructs/engines/index.js';
-import { mirrored } from '../../constructs/image-mirror.js';
+import { engineArtifact, mirrored } from '../../constructs/image-mirror.js';
 import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
 import { getAt } from '../../crds/data.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
@@ -49,10 +49,14 @@ export interface InstallPlan {
 export async function loadEngineManifests(
   installer: Installer,
   given: string | undefined,
-  surroundings: Surroundings,
+  surroundings: Surroundings & { readonly fleet: Fleet },
 ): Promise<EngineManifests> {
-  const place = given ?? installer.manifestsUrl;
-  const help = `pass --engine-manifests with a file or HTTPS URL that has a copy of ${installer.manifestsUrl}`;
+  const { intent, resources } = surroundings.fleet;
+  const mirror = resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec.imageMirror;
+  const inMirror = mirror && `${engineArtifact(intent.settings.engine, mirror)}:${installer.release}`;
+  const place = given ?? inMirror ?? installer.manifestsUrl;
+  const push = place === inMirror ? 'push a folder with its install.yaml there with `oras push`, or ' : '';
+  const help = `${push}pass --engine-manifests with a file or HTTPS URL that has a copy of ${installer.manifestsUrl}`;
   return parseEngineManifests(installer, await readFileOrUrl(place, surroundings, help), withoutCredentials(place));
 }
 
@@ -81,7 +85,10 @@ export async function planInstall(workspace: Workspace, inputs: InstallInputs): 
   const delivered = units.filter(({ kind }) => kind === 'Secret').map(({ metadata }) => metadata.name);
 
   const load = async (): Promise<EngineManifests> => {
-    const { objects, version } = await loadEngineManifests(installer, inputs.engineManifests, surroundings);
+    const { objects, version } = await loadEngineManifests(installer, inputs.engineManifests, {
+      ...surroundings,
+      fleet,
+    });
     const mirror = fleet.resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec.imageMirror;
     return { version, objects: objects.map((each) => withImages(each, (image) => mirrored(image, mirror))) };
   };

@@ -15,7 +15,7 @@ import { Workspace } from '../../gitops/workspace.js';
 import { merged } from '../support/change.js';
 import { Scratch } from '../support/cli.js';
 import { writeArgoManifests, writeFluxManifests } from '../support/engine-manifests.js';
-import { cluster, fleetOf, load, resource, synth } from '../support/fleet.js';
+import { cluster, harvesterProvider, fleetOf, load, resource, synth } from '../support/fleet.js';
 import { installation } from '../support/installation.js';
 import { describeLab, eventually, startApiServer } from '../support/lab/index.js';
 import { NEXT, release, teamCrd } from '../support/releases.js';
@@ -73,7 +73,7 @@ describeLab('installing a fleet, and checking its upgrade', () => {
   beforeAll(async () => {
     [server, platform, web, flux] = await Promise.all([startApiServer(), newAgeKey(), newAgeKey(), fluxAt(9)]);
     client = await KubeClient.load({ path: server.kubeconfig });
-    const files = fleetOf([]);
+    const files = fleetOf([], [harvesterProvider({ images: [{ name: 'kube', kubernetesVersion: 'v1.34.3' }] })]);
     fleetIn('other', { ...files, 'butler.yaml': 'name: other\n' });
     fleetIn('argo', { ...files, 'butler.yaml': `name: prod\nengine: argocd\nrepositoryUrl: ${SSH_URL}\n` });
     let intent = await withSecret(files, { name: 'a' }, { a: 'b' }, { recipients: [platform.recipient] });
