@@ -2,8 +2,7 @@
 import { Command, Option } from 'clipanion';
 import type { AddonSettings } from '../gitops/operations/addons.js';
 import { ChangeCommand } from './change-command.js';
-import { table } from './print/table.js';
-import { ViewCommand } from './view-command.js';
+import { IntentViewCommand } from './view-command.js';
 
 export abstract class ConfigureAddonCommand extends ChangeCommand {
   version = Option.String('--version', {
@@ -26,10 +25,11 @@ export abstract class ConfigureAddonCommand extends ChangeCommand {
   }
 }
 
-export class AddonCatalog extends ViewCommand {
+export class AddonCatalog extends IntentViewCommand {
   static override paths = [
     ['addon', 'catalog'],
     ['addon', 'catalog', 'list'],
+    ['addon', 'catalog', 'ls'],
   ];
   static override usage = Command.Usage({
     category: 'Addons',
@@ -38,21 +38,16 @@ export class AddonCatalog extends ViewCommand {
   });
 
   protected async run(): Promise<void> {
-    const { catalog } = (await this.view()).loaded.fleet;
+    const { catalog } = await this.fleet();
     const entries = Object.keys(catalog)
       .sort()
       .map((name) => ({ name, ...catalog[name] }));
-    await this.printer.result(entries, () =>
-      table(
-        ['NAME', 'DISPLAY NAME', 'CATEGORY', 'VERSION', 'PLATFORM'],
-        entries.map(({ name, displayName, category, chart, platform }) => [
-          name,
-          displayName,
-          category,
-          chart?.defaultVersion,
-          platform ? 'yes' : 'no',
-        ]),
-      ),
-    );
+    await this.printer.list(entries, {
+      NAME: ({ name }) => name,
+      'DISPLAY NAME': ({ displayName }) => displayName,
+      CATEGORY: ({ category }) => category,
+      VERSION: ({ chart }) => chart?.defaultVersion,
+      PLATFORM: ({ platform }) => (platform ? 'yes' : 'no'),
+    });
   }
 }

@@ -4,17 +4,8 @@ import type { KubeClient } from '../controllers/kube/index.js';
 import { ButlerError } from '../gitops/errors.js';
 import type { Context } from './command.js';
 
-/** The path is not echoed: it may be the secret itself, given by mistake. */
-export async function readSecretFile(flag: string, path: string, context: Context): Promise<string> {
-  const { readInput } = await import('./input.js');
-  const bytes = await readInput(path, context).catch(() => {
-    throw new ButlerError(
-      `cannot read the file that ${flag} names`,
-      'give the path of a file, or - for standard input',
-    );
-  });
-  return bytes.toString();
-}
+export const readSecretFile = async (flag: string, path: string, context: Context): Promise<string> =>
+  (await import('./input.js')).readSecretText(flag, path, context);
 
 /** By the flags, KUBECONFIG, then ~/.kube/config. It need not be any fleet's yet. */
 export async function clusterNamedBy(command: {

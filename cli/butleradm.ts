@@ -1,20 +1,26 @@
 #!/usr/bin/env node
 import { addonCommands } from './butleradm/addon.js';
-import { providerCommands } from './butleradm/provider.js';
-import { Init } from './butleradm/init.js';
-import { repoCommands } from './butleradm/repo.js';
-import { tenancyCommands } from './butleradm/tenancy.js';
-import { secretCommands } from './butleradm/secret.js';
-import { networkCommands } from './butleradm/network.js';
-import { maintenanceCommands } from './butleradm/maintenance.js';
 import { bootstrapCommands } from './butleradm/bootstrap.js';
-import { Install } from './butleradm/install.js';
-import { upgradeCommands } from './butleradm/upgrade.js';
+import { configCommands } from './butleradm/config.js';
 import { consoleCommands } from './butleradm/console.js';
+import { idpCommands } from './butleradm/idp.js';
+import { Init } from './butleradm/init.js';
+import { Install } from './butleradm/install.js';
+import { networkCommands } from './butleradm/network.js';
+import { providerCommands } from './butleradm/provider.js';
+import { repoCommands } from './butleradm/repo.js';
+import { Rollout } from './butleradm/rollout.js';
+import { secretCommands } from './butleradm/secret.js';
+import { Sweep } from './butleradm/sweep.js';
+import { memberCommands } from './butleradm/team-members.js';
+import { teamCommands } from './butleradm/team.js';
+import { upgradeCommands } from './butleradm/upgrade.js';
+import { userCommands } from './butleradm/user.js';
 import { healthCommands } from './health/commands.js';
-import { recoveryCommands } from './recovery/commands.js';
 import { main } from './main.js';
+import { recoveryCommands } from './recovery/commands.js';
 
+// In the order of the help.
 await main('butleradm', "Operate Butler's platform", [
   Init,
   ...bootstrapCommands,
@@ -23,10 +29,15 @@ await main('butleradm', "Operate Butler's platform", [
   ...repoCommands,
   ...providerCommands,
   ...addonCommands,
-  ...tenancyCommands,
+  ...teamCommands,
+  ...memberCommands,
+  ...userCommands,
+  ...idpCommands,
+  ...configCommands,
   ...secretCommands,
   ...networkCommands,
-  ...maintenanceCommands,
+  Sweep,
+  Rollout,
   ...healthCommands,
   ...recoveryCommands,
   ...consoleCommands,

@@ -1,37 +1,45 @@
 #!/usr/bin/env node
+import { accessCommands } from './butlerctl/access.js';
 import { addonCommands } from './butlerctl/addon.js';
-import { ClusterEdit } from './butlerctl/cluster-edit.js';
-import { ClusterExport } from './butlerctl/cluster-export.js';
-import { ClusterUpgrade } from './butlerctl/cluster-upgrade.js';
 import { Apply } from './butlerctl/apply.js';
 import { Check } from './butlerctl/check.js';
 import { ClusterCreate } from './butlerctl/cluster-create.js';
+import { ClusterEdit } from './butlerctl/cluster-edit.js';
+import { ClusterExport } from './butlerctl/cluster-export.js';
 import { PoolAdd, PoolRemove } from './butlerctl/cluster-pool.js';
 import { ClusterScale } from './butlerctl/cluster-scale.js';
+import { ClusterUpgrade } from './butlerctl/cluster-upgrade.js';
 import { ClusterGet, ClusterList } from './butlerctl/cluster-view.js';
+import { deletionCommands } from './butlerctl/deletion.js';
 import { Plan } from './butlerctl/plan.js';
 import { PrClose, PrList, PrMerge, PrRefresh, PrShow } from './butlerctl/pr.js';
+import { Quota } from './butlerctl/quota.js';
+import { secretCommands } from './butlerctl/secret.js';
 import { Synth } from './butlerctl/synth.js';
 import { Validate } from './butlerctl/validate.js';
-import { deletionCommands } from './butlerctl/deletion.js';
-import { liveCommands } from './butlerctl/live.js';
-import { accessCommands } from './butlerctl/access.js';
-import { secretCommands } from './butlerctl/secret.js';
-import { quotaCommands } from './butlerctl/quota.js';
-import { loginCommands } from './butlerctl/login.js';
+import { ClusterAdopt } from './live/adopt-command.js';
+import { ContextList, ContextUse } from './live/context-commands.js';
+import { ShowDrift } from './live/drift-command.js';
+import { ClusterCerts, ClusterConditions, ClusterEvents, ClusterNodes, ClusterWatch } from './live/inspect-commands.js';
+import { ClusterKubeconfig } from './live/kubeconfig-command.js';
+import { Credential, SignIn, SignOut } from './live/login-commands.js';
 import { main } from './main.js';
 
+// In the order of the help.
 await main('butlerctl', 'Kubernetes clusters through pull requests', [
-  ClusterCreate,
-  ClusterScale,
   ClusterList,
   ClusterGet,
-  ClusterUpgrade,
-  ClusterEdit,
-  ClusterExport,
+  ClusterCreate,
+  ClusterScale,
   PoolAdd,
   PoolRemove,
+  ClusterUpgrade,
+  ClusterEdit,
+  ...deletionCommands,
+  ClusterExport,
+  ClusterAdopt,
   Apply,
+  Quota,
   ...addonCommands,
   PrList,
   PrShow,
@@ -42,10 +50,18 @@ await main('butlerctl', 'Kubernetes clusters through pull requests', [
   Synth,
   Plan,
   Check,
-  ...deletionCommands,
-  ...liveCommands,
+  ClusterKubeconfig,
+  ClusterNodes,
+  ClusterEvents,
+  ClusterConditions,
+  ClusterWatch,
+  ClusterCerts,
+  ShowDrift,
   ...accessCommands,
   ...secretCommands,
-  ...quotaCommands,
-  ...loginCommands,
+  SignIn,
+  SignOut,
+  ContextList,
+  ContextUse,
+  Credential,
 ]);

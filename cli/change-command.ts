@@ -21,7 +21,8 @@ export abstract class ChangeCommand extends LiveCommand {
 
   protected async run(): Promise<number> {
     const { dryRun, local, autoMerge, replaceMachines } = this;
-    if (this.wait && local) throw new UsageMistake('--wait follows a pull request, and --local opens none');
+    if (local && (this.wait || autoMerge))
+      throw new UsageMistake(`${autoMerge ? '--auto-merge' : '--wait'} needs a pull request, and --local opens none`);
     const operation = await this.operation(() => this.workspace());
     const [{ submit }, { printOutcome }] = await Promise.all([
       import('../gitops/proposals/submit.js'),

@@ -1,10 +1,12 @@
 // Flags are checked by the schemas of the fields that they set.
+import type * as z from 'zod';
+import type { LabelSelector } from '../crds/addons.js';
 import { getAt, withValue, type Mapping } from '../crds/data.js';
 import { kinds } from '../crds/kinds.js';
 import type { Path } from '../crds/problem.js';
 import { machinePool, type MachinePool, type TenantClusterSpec } from '../crds/tenant-cluster.js';
 import { fromInputs, type Input } from '../gitops/operations/inputs.js';
-import type * as z from 'zod';
+import { parseSelector } from '../gitops/rollout/selector.js';
 import { UsageMistake } from './command.js';
 
 export type Flag = Input;
@@ -30,6 +32,22 @@ export function pairsOf(flag: string, written: readonly string[] | undefined): R
     return [key, value];
   });
   return pairs && Object.fromEntries(pairs);
+}
+
+/** Reads `--selector`, as kubectl does. */
+export function labelSelectorOf(written: readonly string[] | undefined): LabelSelector | undefined {
+  if (!written) return undefined;
+  const text = written.join(',');
+  const terms = parseSelector(text)?.matchExpressions;
+  if (!terms)
+    throw new UsageMistake(`--selector takes labels as kubectl does, such as env=prod, not ${JSON.stringify(text)}`);
+  const pairs = terms.flatMap(({ key, operator, values = [] }) =>
+    operator === 'In' && values.length === 1 ? values.map((value) => [key, value] as const) : [],
+  );
+  // It may end up in a file, where the short form reads better.
+  return new Map(pairs).size === terms.length
+    ? { matchLabels: Object.fromEntries(pairs) }
+    : { matchExpressions: terms };
 }
 
 /** Reads `key[=value]:Effect`, as kubectl does. */

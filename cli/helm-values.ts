@@ -19,15 +19,15 @@ function pathOf(key: string): Path {
 function valueOf(text: string, asString: boolean): unknown {
   const list = /^\{(.*)\}$/s.exec(text)?.[1];
   if (list !== undefined) return (list.match(/(?:\\.|[^,])+/gs) ?? []).map((item) => valueOf(item, asString));
-  const isTyped = !asString && /^(true|false|null|0|-?[1-9]\d{0,14})$/.test(text);
-  return isTyped ? JSON.parse(text) : unescape(text);
+  const isTyped = !asString && /^(true|false|null|0|-?[1-9]\d{0,14})$/i.test(text);
+  return isTyped ? JSON.parse(text.toLowerCase()) : unescape(text);
 }
 
 function withSet(values: Mapping, written: string, asString: boolean): Mapping {
   return (written.match(/(?:\\.|=\{(?:\\.|[^}])*\}|[^,])+/gs) ?? ['']).reduce((merged, assignment) => {
     const [, key, text = ''] = /^((?:\\.|[^=])+)=(.*)$/s.exec(assignment) ?? [];
-    if (!key) throw new UsageMistake('--set takes key=value; write a comma inside a value as \\,');
-    const path = pathOf(key);
+    const path = pathOf(key ?? '');
+    if (path.length === 0) throw new UsageMistake('--set takes key=value; write a comma inside a value as \\,');
     const skips = path.some(
       (step, depth) =>
         typeof step === 'number' && step > 0 && getAt(merged, [...path.slice(0, depth), step - 1]) === undefined,
@@ -38,7 +38,7 @@ function withSet(values: Mapping, written: string, asString: boolean): Mapping {
   }, values);
 }
 
-export interface ValuesOptions {
+interface ValuesOptions {
   readonly valuesFiles?: readonly string[];
   readonly sets?: readonly string[];
   readonly stringSets?: readonly string[];

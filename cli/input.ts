@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { ButlerError } from '../gitops/errors.js';
+import { decode } from '../gitops/intent/encoding.js';
 import { SourceFile } from '../gitops/intent/source-file.js';
 import type { Context } from './command.js';
 
@@ -19,6 +20,22 @@ export async function readInput(name: string, { cwd, stdin }: Context): Promise<
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;
     throw new ButlerError(`cannot read ${name}: ${REASONS[code] ?? message}`, 'check the path');
+  }
+}
+
+/** The path is not echoed: it may be the secret itself, given by mistake. */
+export const readSecret = (purpose: string, path: string, context: Context): Promise<Buffer> =>
+  readInput(path, context).catch(() => {
+    throw new ButlerError(`cannot read the file for ${purpose}`, 'give the path of a file, or - for standard input');
+  });
+
+/** A password, token or key, however its editor saved it. */
+export async function readSecretText(flag: string, path: string, context: Context): Promise<string> {
+  const bytes = await readSecret(flag, path, context);
+  try {
+    return decode(bytes);
+  } catch {
+    throw new ButlerError(`the file for ${flag} is not text`, 'save it as UTF-8');
   }
 }
 

@@ -2,8 +2,9 @@ import { createRequire } from 'node:module';
 import { Cli, Command, type CommandClass } from 'clipanion';
 import { ButlerCommand, formatOption, type Context } from './command.js';
 import { completionCommand } from './completion/command.js';
-import { commandFirst, commandsNamedIn, explainMistake, helpFor } from './usage.js';
+import { helpFor } from './help.js';
 import { Printer } from './print/printer.js';
+import { commandFirst, commandsNamedIn, explainMistake } from './usage.js';
 
 const { version } = createRequire(import.meta.url)('butler-gitops/package.json') as { version: string };
 
@@ -32,25 +33,21 @@ export async function main(
     process.stderr.write(`error: cannot write the result: ${message}\n`);
     process.once('exit', () => (process.exitCode ||= 1));
   });
-  const enableColors = process.stdout.isTTY && !process.env.NO_COLOR && !process.env.BUTLER_NO_COLOR;
   const all: CommandClass<Context>[] = [...commands, Version, completionCommand(() => all)];
+  const program = { name: binaryName, label: binaryLabel, commands: all };
   const args = commandFirst(process.argv.slice(2));
-  // Clipanion compiles a parser for every command that it is given.
-  const cli = Cli.from<Context>(commandsNamedIn(args, all), {
-    binaryName,
-    binaryLabel,
-    binaryVersion: version,
-    enableColors: !!enableColors,
-  });
   const context: Context = { ...Cli.defaultContext, cwd: process.cwd() };
-  const help = helpFor(args, all, cli);
-  if (help) return new Printer(context).text(help);
+  const printer = new Printer(context);
+  const help = helpFor(args, program, printer.colours);
+  if (help) return printer.text(help);
+  // Clipanion compiles a parser for every command that it is given.
+  const cli = Cli.from<Context>(commandsNamedIn(args, all), { binaryName, enableColors: false });
   let command: Command<Context>;
   try {
     command = cli.process(args, context);
   } catch (error) {
-    const [message, near] = explainMistake(error as Error, args, all);
-    process.exitCode = new Printer(context).usageMistake(message, [binaryName, ...near].join(' '));
+    const [message, near] = explainMistake(error as Error, args, program);
+    process.exitCode = printer.usageMistake(message, [binaryName, ...near].join(' '));
     return;
   }
   process.exitCode = await cli.run(command, context);

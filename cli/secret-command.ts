@@ -7,8 +7,7 @@ import type { SecretSummary } from '../gitops/secrets/inventory.js';
 import type { SecretTarget } from '../gitops/secrets/target.js';
 import { ChangeCommand } from './change-command.js';
 import { UsageMistake } from './command.js';
-import { table } from './print/table.js';
-import { ViewCommand } from './view-command.js';
+import { IntentViewCommand } from './view-command.js';
 
 type Entry = readonly [key: string, value: Buffer];
 
@@ -75,18 +74,9 @@ export abstract class SecretSetCommand extends ChangeCommand {
     if ([...files.map(({ path }) => path), ...this.envFiles].filter((path) => path === '-').length > 1)
       throw new UsageMistake('standard input can be read once: for several entries, pass --from-env-file -');
 
-    const [{ readInput }, { ButlerError }] = await Promise.all([import('./input.js'), import('../gitops/errors.js')]);
+    const { readInput, readSecret } = await import('./input.js');
     const entries: Entry[] = [];
-    for (const { key, path } of files) {
-      // The path is not echoed either: it may be the value, given by mistake.
-      const value = await readInput(path, this.context).catch(() => {
-        throw new ButlerError(
-          `cannot read the file for the entry ${key}`,
-          'give the path of a file that holds the value',
-        );
-      });
-      entries.push([key, value]);
-    }
+    for (const { key, path } of files) entries.push([key, await readSecret(`the entry ${key}`, path, this.context)]);
     for (const name of this.envFiles) entries.push(...envEntries(name, await readInput(name, this.context)));
 
     if (entries.length === 0) throw new UsageMistake(`the Secret needs an entry: ${FROM_FILES}`);
@@ -106,21 +96,21 @@ export abstract class SecretDeleteCommand extends ChangeCommand {
   }
 }
 
-export abstract class SecretListCommand extends ViewCommand {
+export abstract class SecretListCommand extends IntentViewCommand {
   protected abstract shows(secret: SecretSummary): boolean;
 
   protected async run(): Promise<void> {
     const { secretsOf } = await import('../gitops/secrets/inventory.js');
-    const secrets = secretsOf((await this.view()).loaded.fleet).filter((secret) => this.shows(secret));
-    if (secrets.length === 0)
-      this.printer.notice(`No Secrets. Propose one with \`${this.cli.binaryName} secret set\`.`);
-    const rows = secrets.map(({ namespace, name, type, entries, usedBy }) => [
-      namespace,
-      name,
-      type,
-      entries.join(','),
-      usedBy.join(', '),
-    ]);
-    await this.printer.result(secrets, () => table(['NAMESPACE', 'NAME', 'TYPE', 'ENTRIES', 'USED BY'], rows));
+    await this.printer.list(
+      secretsOf(await this.fleet()).filter((secret) => this.shows(secret)),
+      {
+        NAMESPACE: ({ namespace }) => namespace,
+        NAME: ({ name }) => name,
+        TYPE: ({ type }) => type,
+        ENTRIES: ({ entries }) => entries.join(','),
+        'USED BY': ({ usedBy }) => usedBy.join(', '),
+      },
+      `No Secrets. Propose one with \`${this.cli.binaryName} secret set\`.`,
+    );
   }
 }

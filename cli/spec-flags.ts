@@ -2,6 +2,8 @@
 import { Option } from 'clipanion';
 import type * as z from 'zod';
 import { getAt } from '../crds/data.js';
+import { size } from '../crds/fields.js';
+import { toMebibytes } from '../crds/units.js';
 import type { FieldEdit } from '../gitops/operations/spec-edits.js';
 import { UsageMistake } from './command.js';
 import { fromFlags, type Flag } from './flags.js';
@@ -15,6 +17,14 @@ export const textOption = (flag: string, description: string): string | undefine
 /** The schema then says what is wrong with anything else. */
 export const asNumber = (text: string | undefined): number | string | undefined =>
   text !== undefined && /^-?\d+$/.test(text) ? Number(text) : text;
+
+/** A size as every other flag takes it, for a field that counts whole GiB. */
+export function asGibibytes(flag: string, text: string | undefined): number | string | undefined {
+  if (text === undefined || text === NONE) return text;
+  const amount = toMebibytes(fromFlags(size, [[flag, '', text]])) / 1024;
+  if (Number.isInteger(amount)) return amount;
+  throw new UsageMistake(`${flag} cannot be ${JSON.stringify(text)}: give a whole number of Gi`);
+}
 
 /** A list may be given with commas, by repeating its flag, or both. */
 export const asList = (texts: readonly string[] | undefined): string[] | string | undefined =>

@@ -36,7 +36,13 @@ export function readUserConfig(env: NodeJS.ProcessEnv): UserConfig {
   };
   const folderAt = (...steps: string[]): string | undefined => {
     const folder = textAt(...steps);
-    return folder && resolve(dirname(path), folder);
+    return (
+      folder &&
+      resolve(
+        dirname(path),
+        folder.replace(/^~(?=\/|$)/, () => homeOf(env)),
+      )
+    );
   };
   const written = getAt(file.documents, [0, 'contexts']);
   const contexts = Object.keys(isMapping(written) ? written : {}).flatMap((name) => {

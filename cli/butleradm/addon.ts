@@ -1,16 +1,16 @@
 import { Command, Option } from 'clipanion';
+import { ButlerError } from '../../gitops/errors.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { AddonCatalog, ConfigureAddonCommand } from '../addon-command.js';
 import { ChangeCommand } from '../change-command.js';
 import { UsageMistake } from '../command.js';
-import { table } from '../print/table.js';
-import { ViewCommand } from '../view-command.js';
+import { IntentViewCommand } from '../view-command.js';
 
 const category = 'Addons';
 const fleetOption = (): boolean =>
   Option.Boolean('--fleet', false, { description: 'In tenant clusters, instead of the management cluster' });
 
-class AddonList extends ViewCommand {
+class AddonList extends IntentViewCommand {
   static override paths = [
     ['addon', 'list'],
     ['addon', 'ls'],
@@ -23,7 +23,7 @@ class AddonList extends ViewCommand {
 
   protected async run(): Promise<void> {
     const { matchesSelector } = await import('../../apps/addons/selector.js');
-    const { resources, catalog, clusters } = (await this.view()).loaded.fleet;
+    const { resources, catalog, clusters } = await this.fleet();
     const addons = [...resources.all('ManagementAddon'), ...resources.all('PlatformAddon')].map((resource) => ({
       name: resource.metadata.name,
       kind: resource.kind,
@@ -36,13 +36,21 @@ class AddonList extends ViewCommand {
             ).length
           : undefined,
     }));
-    if (addons.length === 0) this.printer.notice('None. Propose one with `butleradm addon install`.');
-    const rows = addons.map(({ name, kind, addon, version, clusters }) => [name, kind, addon, version, clusters]);
-    await this.printer.result(addons, () => table(['NAME', 'KIND', 'ADDON', 'VERSION', 'CLUSTERS'], rows));
+    await this.printer.list(
+      addons,
+      {
+        NAME: ({ name }) => name,
+        KIND: ({ kind }) => kind,
+        ADDON: ({ addon }) => addon,
+        VERSION: ({ version }) => version,
+        CLUSTERS: ({ clusters }) => clusters,
+      },
+      'No addons. Propose one with `butleradm addon install`.',
+    );
   }
 }
 
-class AddonGet extends ViewCommand {
+class AddonGet extends IntentViewCommand {
   static override paths = [['addon', 'get']];
   static override usage = Command.Usage({
     category,
@@ -50,16 +58,20 @@ class AddonGet extends ViewCommand {
     examples: [['With the values that Helm gets', '$0 addon get grafana']],
   });
   addon = Option.String();
-  fleet = fleetOption();
+  isForFleet = fleetOption();
 
   protected async run(): Promise<void> {
-    const [{ addonData, describeAddon, pickAddon }, { findResource }] = await Promise.all([
+    const [{ addonData, describeAddon, pickAddon }, { findPlatformAddon }] = await Promise.all([
       import('../print/addons.js'),
-      import('../../gitops/operations/find.js'),
+      import('../../gitops/operations/platform-addons.js'),
     ]);
-    const { fleet } = (await this.view()).loaded;
-    if (this.fleet) return this.printer.resource(findResource(fleet, 'PlatformAddon', this.addon));
-    const name = fleet.resources.get('ManagementAddon', this.addon)?.spec.addon ?? this.addon;
+    const fleet = await this.fleet();
+    const found = findPlatformAddon(fleet, this.isForFleet ? 'PlatformAddon' : 'ManagementAddon', this.addon);
+    if (this.isForFleet) {
+      if (found) return this.printer.resource(found);
+      throw new ButlerError(`the fleet has no addon ${this.addon}`, 'see `butleradm addon list`');
+    }
+    const name = found?.spec.addon ?? this.addon;
     const addon = pickAddon(addonData(fleet.managementReleases), name, 'the management cluster');
     await this.printer.result(addon, () => describeAddon(addon));
   }
@@ -79,25 +91,24 @@ class AddonInstall extends ConfigureAddonCommand {
     ],
   });
   addon = Option.String();
-  fleet = fleetOption();
-  selector = Option.Array('-l,--selector', { description: 'In the tenant clusters with this label, as key=value' });
+  isForFleet = fleetOption();
+  selector = Option.Array('-l,--selector', {
+    description: 'In the tenant clusters with these labels: env=prod, "region in (eu,us)", !frozen',
+  });
   paused = Option.Boolean('--paused', {
     description: "Suspend the management cluster's release; --no-paused resumes it",
   });
 
   protected async operation(): Promise<Operation> {
-    const [{ installAddon }, { pairsOf }] = await Promise.all([
+    const [{ installAddon }, { labelSelectorOf }] = await Promise.all([
       import('../../gitops/operations/platform-addons.js'),
       import('../flags.js'),
     ]);
-    const matchLabels = pairsOf(
-      '--selector',
-      this.selector?.flatMap((each) => each.split(',')),
-    );
-    const kind = this.fleet || matchLabels ? 'PlatformAddon' : 'ManagementAddon';
+    const clusterSelector = labelSelectorOf(this.selector);
+    const kind = this.isForFleet || clusterSelector ? 'PlatformAddon' : 'ManagementAddon';
     if (kind === 'PlatformAddon' && this.paused !== undefined)
       throw new UsageMistake('--paused is for the management cluster only');
-    return installAddon({ kind, addon: this.addon, matchLabels, paused: this.paused, ...(await this.settings()) });
+    return installAddon({ kind, addon: this.addon, clusterSelector, paused: this.paused, ...(await this.settings()) });
   }
 }
 
@@ -108,19 +119,19 @@ class AddonUninstall extends ChangeCommand {
   ];
   static override usage = Command.Usage({
     category,
-    description: 'Propose uninstalling it again',
+    description: 'Propose uninstalling an addon from the management cluster, or from the fleet',
     examples: [['From every tenant cluster', '$0 addon uninstall metrics-server --fleet']],
   });
   addon = Option.String();
-  fleet = fleetOption();
+  isForFleet = fleetOption();
 
   protected async operation(): Promise<Operation> {
     const { uninstallAddon } = await import('../../gitops/operations/platform-addons.js');
-    return uninstallAddon(this.fleet ? 'PlatformAddon' : 'ManagementAddon', this.addon);
+    return uninstallAddon(this.isForFleet ? 'PlatformAddon' : 'ManagementAddon', this.addon);
   }
 }
 
-class CatalogGet extends ViewCommand {
+class CatalogGet extends IntentViewCommand {
   static override paths = [['addon', 'catalog', 'get']];
   static override usage = Command.Usage({
     category,
@@ -134,7 +145,7 @@ class CatalogGet extends ViewCommand {
       import('../../gitops/operations/addons.js'),
       import('../../crds/kind.js'),
     ]);
-    const spec = findDefinition((await this.view()).loaded.fleet, this.name);
+    const spec = findDefinition(await this.fleet(), this.name);
     await this.printer.resource({
       apiVersion: API_VERSION,
       kind: 'AddonDefinition',

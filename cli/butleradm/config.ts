@@ -9,7 +9,7 @@ import type { FieldEdit } from '../../gitops/operations/spec-edits.js';
 import { ChangeCommand } from '../change-command.js';
 import { UsageMistake } from '../command.js';
 import { pairsOf } from '../flags.js';
-import { ViewCommand } from '../view-command.js';
+import { IntentViewCommand } from '../view-command.js';
 
 const category = 'Settings';
 
@@ -32,7 +32,7 @@ const leavesOf = (path: Path, value: unknown): FieldEdit[] =>
     ? Object.entries(value).flatMap(([key, child]) => leavesOf([...path, key], child))
     : [[path, value ?? undefined]];
 
-class ConfigGet extends ViewCommand {
+class ConfigGet extends IntentViewCommand {
   static override paths = [['config', 'get']];
   static override usage = Command.Usage({
     category,
@@ -46,7 +46,7 @@ class ConfigGet extends ViewCommand {
 
   protected async run(): Promise<void> {
     const setting = this.key === undefined ? undefined : settingAt(this.key);
-    const { resources } = (await this.view()).loaded.fleet;
+    const { resources } = await this.fleet();
     const empty = { apiVersion: API_VERSION, kind: 'ButlerConfig', metadata: { name: 'butler' }, spec: {} };
     const config = resources.get('ButlerConfig', 'butler') ?? empty;
     const value = setting ? getAt(config.spec, setting.path) : config;

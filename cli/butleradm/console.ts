@@ -43,20 +43,12 @@ abstract class ConsoleSecretCommand extends ChangeCommand {
       'Write the Secret to this file, for kubectl or a secret store, instead of encrypting it into the fleet',
   });
 
-  protected async readLine(path: string): Promise<string> {
-    const [{ readInput }, { withoutLineBreak }, { ButlerError }] = await Promise.all([
+  protected async readLine(flag: string, path: string): Promise<string> {
+    const [{ readSecretText }, { withoutLineBreak }] = await Promise.all([
       import('../input.js'),
       import('../../gitops/secrets/entries.js'),
-      import('../../gitops/errors.js'),
     ]);
-    // The path is not echoed: it may be the value, given by mistake.
-    const bytes = await readInput(path, this.context).catch(() => {
-      throw new ButlerError(
-        'cannot read that file',
-        'give the path of a file that holds the value, or - for standard input',
-      );
-    });
-    return withoutLineBreak(bytes.toString());
+    return withoutLineBreak(await readSecretText(flag, path, this.context));
   }
 
   protected async store(): Promise<StoreSecret> {
@@ -103,7 +95,8 @@ class ConsoleSetup extends ConsoleSecretCommand {
       throw new UsageMistake(
         'the console clones over HTTPS: pass --repository-url https://HOST/PATH, with no password',
       );
-    const token = this.tokenFile === undefined ? undefined : (await this.readLine(this.tokenFile)).trim();
+    const token =
+      this.tokenFile === undefined ? undefined : (await this.readLine('--token-file', this.tokenFile)).trim();
     if (token !== undefined && !/^[!-~]+$/.test(token))
       throw new UsageMistake('--token-file must hold the token alone');
     const { forgeLogin, keepKeys: keepsKeys, kubeconfigs: readsKubeconfigs } = this;
@@ -122,7 +115,7 @@ class UserPassword extends ConsoleSecretCommand {
       ['From a file', '$0 user password dev@example.com --password-file password.txt'],
     ],
   });
-  name = Option.String();
+  name = Option.String({ name: 'user' });
   passwordFile = Option.String('--password-file', { description: 'A file with the password, or - for standard input' });
 
   protected async operation(): Promise<Operation> {
@@ -132,7 +125,9 @@ class UserPassword extends ConsoleSecretCommand {
       import('../ask-password.js'),
     ]);
     const store = await this.store();
-    const password = await (this.passwordFile ? this.readLine(this.passwordFile) : askNewPassword(this.context));
+    const password = await (this.passwordFile
+      ? this.readLine('--password-file', this.passwordFile)
+      : askNewPassword(this.context));
     return setPassword(this.name, await hashPassword(password), store);
   }
 }

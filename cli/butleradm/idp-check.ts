@@ -1,22 +1,21 @@
 import { Command, Option } from 'clipanion';
 import { ButlerCommand, formatOption } from '../command.js';
-import type { IssuerCheck } from '../live/issuer-check.js';
+import type { IssuerUse } from '../live/issuer-check.js';
+import { printChecks } from '../print/checks.js';
 import type { Printer } from '../print/printer.js';
-import { table } from '../print/table.js';
-import { ViewCommand } from '../view-command.js';
+import { IntentViewCommand } from '../view-command.js';
 
 const category = 'Identity providers';
 const details = 'It reads the discovery document and the signing keys, signs nobody in, and exits 1 if a check fails.';
 
-async function report(printer: Printer, checks: IssuerCheck[]): Promise<number> {
-  const usable = checks.every(({ status }) => status !== 'failed');
-  const rows = checks.map(({ name, status, message, remedy }) => [
-    name,
-    status,
-    remedy ? `${message}: ${remedy}` : message,
-  ]);
-  await printer.result({ usable, checks }, () => table(['CHECK', 'STATUS', 'DETAIL'], rows));
-  return usable ? 0 : 1;
+async function report(printer: Printer, use: IssuerUse): Promise<number> {
+  const { checkIssuer } = await import('../live/issuer-check.js');
+  const checks = (await checkIssuer(use)).map(({ name, status, ...rest }) => ({
+    subject: name,
+    state: status,
+    ...rest,
+  }));
+  return printChecks(printer, { issuer: use.issuer }, checks);
 }
 
 export class IdpTest extends ButlerCommand {
@@ -32,17 +31,13 @@ export class IdpTest extends ButlerCommand {
   caFile = Option.String('--ca-file', { description: "The private authority that signed the issuer's certificate" });
 
   protected async run(): Promise<number> {
-    const { checkIssuer } = await import('../live/issuer-check.js');
     const { readAuthority } = await import('../live/private-file.js');
     const certificateAuthority = await readAuthority(this.context.cwd, this.caFile, '--ca-file');
-    return report(
-      this.printer,
-      await checkIssuer({ issuer: this.issuer, certificateAuthority, scopes: ['openid', 'email'] }),
-    );
+    return report(this.printer, { issuer: this.issuer, certificateAuthority, scopes: ['openid', 'email'] });
   }
 }
 
-export class IdpValidate extends ViewCommand {
+export class IdpValidate extends IntentViewCommand {
   static override paths = [['idp', 'validate']];
   static override usage = Command.Usage({
     category,
@@ -55,12 +50,8 @@ export class IdpValidate extends ViewCommand {
   protected async run(): Promise<number> {
     const { scopesOf } = await import('../../constructs/identity.js');
     const { findResource } = await import('../../gitops/operations/find.js');
-    const { checkIssuer } = await import('../live/issuer-check.js');
-    const provider = findResource((await this.view({ withForge: false })).loaded.fleet, 'IdentityProvider', this.name);
+    const provider = findResource(await this.fleet(), 'IdentityProvider', this.name);
     const { issuer, caBundle } = provider.spec.oidc;
-    return report(
-      this.printer,
-      await checkIssuer({ issuer, certificateAuthority: caBundle, scopes: scopesOf(provider) }),
-    );
+    return report(this.printer, { issuer, certificateAuthority: caBundle, scopes: scopesOf(provider) });
   }
 }

@@ -3,9 +3,8 @@ import { kinds } from '../../crds/kinds.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { ChangeCommand } from '../change-command.js';
 import { UsageMistake } from '../command.js';
-import { table } from '../print/table.js';
 import { asList, editsOf, requireSome, textOption } from '../spec-flags.js';
-import { ViewCommand } from '../view-command.js';
+import { GetResourceCommand, IntentViewCommand } from '../view-command.js';
 import { IdpTest, IdpValidate } from './idp-check.js';
 
 const category = 'Identity providers';
@@ -13,7 +12,7 @@ const category = 'Identity providers';
 /** For the required fields that an update leaves as they are. */
 const UNCHANGED = { type: 'oidc', oidc: { issuer: 'https://example.com', clientID: 'unchanged' } };
 
-class IdpList extends ViewCommand {
+class IdpList extends IntentViewCommand {
   static override paths = [
     ['idp', 'list'],
     ['idp', 'ls'],
@@ -25,27 +24,29 @@ class IdpList extends ViewCommand {
   });
 
   protected async run(): Promise<void> {
-    const { resources } = (await this.view()).loaded.fleet;
+    const { resources } = await this.fleet();
     const providers = resources.all('IdentityProvider').map(({ metadata, spec }) => ({ name: metadata.name, ...spec }));
-    if (providers.length === 0) this.printer.notice('No identity providers. Propose one with `butleradm idp create`.');
-    const rows = providers.map(({ name, displayName, oidc }) => [name, displayName, oidc.issuer, oidc.clientID]);
-    await this.printer.result(providers, () => table(['NAME', 'DISPLAY NAME', 'ISSUER', 'CLIENT'], rows));
+    await this.printer.list(
+      providers,
+      {
+        NAME: ({ name }) => name,
+        'DISPLAY NAME': ({ displayName }) => displayName,
+        ISSUER: ({ oidc }) => oidc.issuer,
+        CLIENT: ({ oidc }) => oidc.clientID,
+      },
+      'No identity providers. Propose one with `butleradm idp create`.',
+    );
   }
 }
 
-class IdpGet extends ViewCommand {
+class IdpGet extends GetResourceCommand {
   static override paths = [['idp', 'get']];
   static override usage = Command.Usage({
     category,
     description: 'Print an IdentityProvider',
     examples: [['To edit it', '$0 idp get staff > staff.yaml']],
   });
-  name = Option.String();
-
-  protected async run(): Promise<void> {
-    const { findResource } = await import('../../gitops/operations/find.js');
-    await this.printer.resource(findResource((await this.view()).loaded.fleet, 'IdentityProvider', this.name));
-  }
+  protected readonly kind = 'IdentityProvider';
 }
 
 abstract class SaveIdpCommand extends ChangeCommand {

@@ -24,7 +24,7 @@ export class Init extends ButlerCommand {
   forgeApiUrl = Option.String('--forge-api-url', {
     description: "The forge's API root, if it does not follow from the remote",
   });
-  login = Option.String('--login', { description: 'Your account on the forge. Default: the forge is asked' });
+  login = Option.String('--forge-login', { description: 'Your account on the forge. Default: the forge is asked' });
   toolSource = Option.String('--tool-source', {
     description: 'The Git or tarball URL that CI installs Butler from. Default: the clone that this one runs from',
   });
@@ -60,7 +60,7 @@ export class Init extends ButlerCommand {
     const { name, forge, engine, baseBranch } = settings;
     const firstStep = example
       ? 'butlerctl cluster list'
-      : 'butlerctl apply -f provider.yaml   # a ProviderConfig says where machines run';
+      : 'butleradm provider create --from-file FILE   # a ProviderConfig, which says where machines run';
     const protect = hasGate ? '  butleradm repo protect   # so that nothing merges without the gate' : undefined;
     const lines = pullRequest
       ? [

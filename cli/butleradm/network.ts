@@ -1,14 +1,15 @@
-import { Command, Option, type CommandClass } from 'clipanion';
+import { Command, Option } from 'clipanion';
 import type { PoolUsage } from '../../gitops/addresses/usage.js';
 import { ButlerError } from '../../gitops/errors.js';
-import type { Context } from '../command.js';
+import type { Operation } from '../../gitops/operations/operation.js';
+import { ChangeCommand } from '../change-command.js';
 import { details, table } from '../print/table.js';
-import { ViewCommand } from '../view-command.js';
+import { IntentViewCommand } from '../view-command.js';
 
 const category = 'Addresses';
 const DECLARE = 'declare a NetworkPool, and propose it with `butlerctl apply -f`';
 
-abstract class NetworkCommand extends ViewCommand {
+abstract class NetworkCommand extends IntentViewCommand {
   protected async pools(): Promise<PoolUsage[]> {
     const { poolUsage } = await import('../../gitops/addresses/usage.js');
     return poolUsage(await this.view());
@@ -27,15 +28,18 @@ class NetworkList extends NetworkCommand {
   });
 
   protected async run(): Promise<void> {
-    const pools = await this.pools();
-    if (pools.length === 0) this.printer.notice(`No NetworkPools. To hand out addresses, ${DECLARE}.`);
-    await this.printer.result(pools, () =>
-      table(
-        ['NAME', 'CIDR', 'TOTAL', 'USED', 'FREE', 'LARGEST FREE RANGE', 'PROVIDERS'],
-        pools.map(({ name, cidr, total, used, free, largestFreeRange, providers }) => {
-          return [name, cidr, total, used, free, largestFreeRange, providers.join(',')];
-        }),
-      ),
+    await this.printer.list(
+      await this.pools(),
+      {
+        NAME: ({ name }) => name,
+        CIDR: ({ cidr }) => cidr,
+        TOTAL: ({ total }) => total,
+        USED: ({ used }) => used,
+        FREE: ({ free }) => free,
+        'LARGEST FREE RANGE': ({ largestFreeRange }) => largestFreeRange,
+        PROVIDERS: ({ providers }) => providers.join(','),
+      },
+      `No NetworkPools. To hand out addresses, ${DECLARE}.`,
     );
   }
 }
@@ -74,4 +78,18 @@ class NetworkGet extends NetworkCommand {
   }
 }
 
-export const networkCommands: CommandClass<Context>[] = [NetworkList, NetworkGet];
+class NetworkDelete extends ChangeCommand {
+  static override paths = [['network', 'delete']];
+  static override usage = Command.Usage({
+    category,
+    description: 'Propose removing a NetworkPool that no cluster has addresses from',
+    examples: [['Remove lab', '$0 network delete lab']],
+  });
+  name = Option.String();
+
+  protected async operation(): Promise<Operation> {
+    return (await import('../../gitops/operations/networks.js')).deleteNetworkPool(this.name);
+  }
+}
+
+export const networkCommands = [NetworkList, NetworkGet, NetworkDelete];

@@ -1,24 +1,18 @@
 import { Command, Option } from 'clipanion';
 import type { Fleet } from '../../apps/fleet.js';
 import type { StringMap } from '../../controllers/kube/objects.js';
-import type { Check } from '../../controllers/machines/index.js';
 import type { Resource } from '../../crds/kinds.js';
 import { toSeconds } from '../../crds/units.js';
 import { ButlerError } from '../../gitops/errors.js';
-import { EXIT, UsageMistake } from '../command.js';
+import { UsageMistake } from '../command.js';
 import { timeoutOption } from '../live/live-command.js';
-import type { Palette } from '../print/printer.js';
+import { printChecks } from '../print/checks.js';
 import { ViewCommand } from '../view-command.js';
 
 type ProviderConfig = Resource<'ProviderConfig'>;
 
 const OR_GIVE = 'pass the credentials with --credential KEY=FILE';
 const LONGEST_SECONDS = 24 * 3600;
-
-function describe({ subject, ok, message, remedy }: Check, colours: Palette): string {
-  const line = `${ok ? colours.green('ok    ') : colours.red('failed')}  ${subject.padEnd(11)}  ${message.replace(/\p{Cc}+/gu, ' ')}`;
-  return ok ? line : `${line}\n${' '.repeat(21)}${colours.cyan('fix')}: ${remedy}`;
-}
 
 export class ProviderValidate extends ViewCommand {
   static override paths = [['provider', 'validate']];
@@ -49,11 +43,11 @@ export class ProviderValidate extends ViewCommand {
     const credentials = await (files.length > 0 ? this.fromFiles(config, files) : this.fromCluster(config, fleet));
     const { checkProvider } = await import('../../controllers/machines/index.js');
     const checks = await checkProvider({ config, credentials, insecure: this.insecure, timeoutSeconds });
-    const healthy = checks.every(({ ok }) => ok);
-    await this.printer.result({ name: this.name, type: config.spec.type, healthy, checks }, (colours) =>
-      checks.map((check) => describe(check, colours)).join('\n'),
+    return printChecks(
+      this.printer,
+      { name: this.name, type: config.spec.type },
+      checks.map(({ subject, ok, message, remedy }) => ({ subject, state: ok ? 'ok' : 'failed', message, remedy })),
     );
-    return healthy ? EXIT.done : EXIT.failed;
   }
 
   /** Nothing of a wrong flag is echoed: it may be the value, given by mistake. */
@@ -66,20 +60,12 @@ export class ProviderValidate extends ViewCommand {
   }
 
   private async fromFiles(config: ProviderConfig, files: readonly [string, string][]): Promise<StringMap> {
-    const [{ readInput }, { credentialEntries }] = await Promise.all([
+    const [{ readSecret }, { credentialEntries }] = await Promise.all([
       import('../input.js'),
       import('../../gitops/secrets/entries.js'),
     ]);
     const given = new Map<string, Buffer>();
-    for (const [key, path] of files) {
-      const value = await readInput(path, this.context).catch(() => {
-        throw new ButlerError(
-          `cannot read the file for the credential ${key}`,
-          'give the path of a file that holds it',
-        );
-      });
-      given.set(key, value);
-    }
+    for (const [key, path] of files) given.set(key, await readSecret(`the credential ${key}`, path, this.context));
     try {
       return Object.fromEntries([...credentialEntries([config], given)].map(([key, value]) => [key, value.toString()]));
     } catch (error) {

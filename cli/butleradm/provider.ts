@@ -1,13 +1,12 @@
 import { Command, Option } from 'clipanion';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { ChangeCommand } from '../change-command.js';
-import { table } from '../print/table.js';
-import { ViewCommand } from '../view-command.js';
+import { GetResourceCommand, IntentViewCommand } from '../view-command.js';
 import { ProviderValidate } from './provider-validate.js';
 
 const category = 'Providers';
 
-class ProviderList extends ViewCommand {
+class ProviderList extends IntentViewCommand {
   static override paths = [
     ['provider', 'list'],
     ['provider', 'ls'],
@@ -19,7 +18,7 @@ class ProviderList extends ViewCommand {
   });
 
   protected async run(): Promise<void> {
-    const { resources, clusters } = (await this.view()).loaded.fleet;
+    const { resources, clusters } = await this.fleet();
     const providers = resources.all('ProviderConfig').map((provider) => ({
       name: provider.metadata.name,
       type: provider.spec.type,
@@ -29,32 +28,28 @@ class ProviderList extends ViewCommand {
       ],
       clusters: clusters.filter(({ cluster }) => cluster.provider === provider).length,
     }));
-    if (providers.length === 0)
-      this.printer.notice('No providers. Propose one with `butleradm provider create --from-file FILE`.');
-    const rows = providers.map(({ name, type, team, kubernetesVersions, clusters }) => [
-      name,
-      type,
-      team,
-      kubernetesVersions.join(','),
-      clusters,
-    ]);
-    await this.printer.result(providers, () => table(['NAME', 'PROVIDER', 'TEAM', 'IMAGES FOR', 'CLUSTERS'], rows));
+    await this.printer.list(
+      providers,
+      {
+        NAME: ({ name }) => name,
+        PROVIDER: ({ type }) => type,
+        TEAM: ({ team }) => team,
+        'IMAGES FOR': ({ kubernetesVersions }) => kubernetesVersions.join(','),
+        CLUSTERS: ({ clusters }) => clusters,
+      },
+      'No providers. Propose one with `butleradm provider create --from-file FILE`.',
+    );
   }
 }
 
-class ProviderGet extends ViewCommand {
+class ProviderGet extends GetResourceCommand {
   static override paths = [['provider', 'get']];
   static override usage = Command.Usage({
     category,
     description: 'Print a ProviderConfig',
     examples: [['To edit it', '$0 provider get lab > lab.yaml']],
   });
-  name = Option.String();
-
-  protected async run(): Promise<void> {
-    const { findResource } = await import('../../gitops/operations/find.js');
-    await this.printer.resource(findResource((await this.view()).loaded.fleet, 'ProviderConfig', this.name));
-  }
+  protected readonly kind = 'ProviderConfig';
 }
 
 abstract class SaveProviderCommand extends ChangeCommand {

@@ -23,7 +23,7 @@ export class Rollout extends ScheduledCommand {
       'Each run proposes the next wave, once those before it are merged and healthy. Run it again until it is complete.',
     examples: [
       ['See the waves', '$0 rollout -l env=prod --kubernetes-version v1.35.0 --dry-run'],
-      ['An addon, everywhere', '$0 rollout --all --addon cilium --version 1.18.2 --canary web/staging --wave-size 25%'],
+      ['An addon, everywhere', '$0 rollout --all --addon cilium --version 1.19.6 --canary web/staging --wave-size 25%'],
     ],
   });
   selector = Option.Array('-l,--selector', {
@@ -59,19 +59,13 @@ export class Rollout extends ScheduledCommand {
   private async request(): Promise<RolloutRequest> {
     const { all, namespace, canaries, excluded } = this;
     if (all === !!this.selector) throw new UsageMistake('say which clusters: either --selector or --all');
-    const { parseSelector } = await import('../../gitops/rollout/selector.js');
-    const written = this.selector?.join(',');
-    const selector = written === undefined ? {} : parseSelector(written);
-    if (!selector)
-      throw new UsageMistake(
-        `--selector takes labels as kubectl does, such as env=prod, not ${JSON.stringify(written)}`,
-      );
+    const selector = (await import('../flags.js')).labelSelectorOf(this.selector) ?? {};
     return { selector, namespace, canaries, excluded, waveSize: waveSizeOf(this.waveSize), goal: await this.goal() };
   }
 
   protected async run(): Promise<number> {
     const request = await this.request();
-    const [{ nextWave }, { describeProgress, progressData }, { printOutcome }] = await Promise.all([
+    const [{ nextWave }, { describeProgress, progressData }, { outcomeData, printOutcome }] = await Promise.all([
       import('../../gitops/rollout/rollout.js'),
       import('../print/rollout.js'),
       import('../print/outcome.js'),
@@ -91,7 +85,7 @@ export class Rollout extends ScheduledCommand {
     if (state !== 'waiting') await this.withdrawOutdated(outcome);
 
     const { printer } = this;
-    const proposal = state === 'moving' ? await this.dataOf(outcome) : undefined;
+    const proposal = state === 'moving' ? outcomeData(outcome) : undefined;
     await printer.result({ ...progressData(progress), proposal }, () => describeProgress(request.goal, progress));
     if (proposal && !printer.wantsData) {
       printer.text('\n');

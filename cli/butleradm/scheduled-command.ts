@@ -57,22 +57,4 @@ export abstract class ScheduledCommand extends LiveCommand {
     for (const each of closed) this.printer.notice(`Closed ${nameOf(each)}, which is out of date: ${each.title}`);
     return closed;
   }
-
-  /** As `-o json` shows a change. */
-  protected async dataOf(outcome: Outcome): Promise<object> {
-    const [{ pullRequestData }, { diagnosticsData }] = await Promise.all([
-      import('../print/outcome.js'),
-      import('../print/diagnostics.js'),
-    ]);
-    const { status, change } = outcome;
-    const pullRequest = 'pullRequest' in outcome ? pullRequestData(outcome.pullRequest) : undefined;
-    return {
-      status,
-      title: change.title,
-      pullRequest,
-      autoMerge: 'autoMerge' in outcome ? outcome.autoMerge : undefined,
-      ...change.plan,
-      diagnostics: diagnosticsData(change.diagnostics),
-    };
-  }
 }

@@ -19,11 +19,12 @@ export class Sweep extends ScheduledCommand {
   });
 
   protected async run(): Promise<number> {
-    const [{ sweep, SWEEP_PURPOSES }, { printOutcome, pullRequestData }, { identityOf }] = await Promise.all([
-      import('../../gitops/operations/sweep.js'),
-      import('../print/outcome.js'),
-      import('../../crds/kinds.js'),
-    ]);
+    const [{ sweep, SWEEP_PURPOSES }, { outcomeData, printOutcome, pullRequestData }, { identityOf }] =
+      await Promise.all([
+        import('../../gitops/operations/sweep.js'),
+        import('../print/outcome.js'),
+        import('../../crds/kinds.js'),
+      ]);
     const { printer } = this;
     const result = { proposals: [] as object[], skipped: [] as object[], closed: [] as object[] };
     const now = new Date();
@@ -48,7 +49,7 @@ export class Sweep extends ScheduledCommand {
         printer.text(`${result.proposals.length > 0 ? '\n' : ''}${printer.colours.bold(outcome.change.title)}\n\n`);
         await printOutcome(printer, outcome);
       }
-      result.proposals.push({ purpose, ...(await this.dataOf(outcome)) });
+      result.proposals.push({ purpose, ...outcomeData(outcome) });
     }
     await printer.result(result, () => (result.proposals.length > 0 ? '' : 'Nothing to sweep.'));
     return exit;

@@ -3,13 +3,12 @@ import { kinds } from '../../crds/kinds.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import type { FieldEdit } from '../../gitops/operations/spec-edits.js';
 import { ChangeCommand } from '../change-command.js';
-import { table } from '../print/table.js';
-import { asList, asNumber, asReference, editsOf, requireSome, textOption } from '../spec-flags.js';
-import { ViewCommand } from '../view-command.js';
+import { asGibibytes, asList, asNumber, asReference, editsOf, requireSome, textOption } from '../spec-flags.js';
+import { GetResourceCommand, IntentViewCommand } from '../view-command.js';
 
 const category = 'Teams';
 
-class TeamList extends ViewCommand {
+class TeamList extends IntentViewCommand {
   static override paths = [
     ['team', 'list'],
     ['team', 'ls'],
@@ -22,7 +21,7 @@ class TeamList extends ViewCommand {
 
   protected async run(): Promise<void> {
     const { quotaOf } = await import('../print/quota.js');
-    const { fleet } = (await this.view()).loaded;
+    const fleet = await this.fleet();
     const teams = fleet.resources.all('Team').map((team) => {
       const { status, amounts } = quotaOf(team, fleet);
       const { displayName, access } = team.spec;
@@ -35,34 +34,29 @@ class TeamList extends ViewCommand {
         quota: status,
       };
     });
-    if (teams.length === 0) this.printer.notice('No teams. Propose one with `butleradm team create NAME`.');
-    const rows = teams.map((each) => [
-      each.name,
-      each.displayName,
-      each.members,
-      each.groups,
-      each.clusters,
-      each.quota,
-    ]);
-    await this.printer.result(teams, () =>
-      table(['NAME', 'DISPLAY NAME', 'MEMBERS', 'GROUPS', 'CLUSTERS', 'QUOTA'], rows),
+    await this.printer.list(
+      teams,
+      {
+        NAME: ({ name }) => name,
+        'DISPLAY NAME': ({ displayName }) => displayName,
+        MEMBERS: ({ members }) => members,
+        GROUPS: ({ groups }) => groups,
+        CLUSTERS: ({ clusters }) => clusters,
+        QUOTA: ({ quota }) => quota,
+      },
+      'No teams. Propose one with `butleradm team create NAME`.',
     );
   }
 }
 
-class TeamGet extends ViewCommand {
+class TeamGet extends GetResourceCommand {
   static override paths = [['team', 'get']];
   static override usage = Command.Usage({
     category,
     description: 'Print a Team, with its members and limits',
     examples: [['Who is in payments', '$0 team get payments']],
   });
-  name = Option.String();
-
-  protected async run(): Promise<void> {
-    const { findResource } = await import('../../gitops/operations/find.js');
-    await this.printer.resource(findResource((await this.view()).loaded.fleet, 'Team', this.name));
-  }
+  protected readonly kind = 'Team';
 }
 
 abstract class SaveTeamCommand extends ChangeCommand {
@@ -83,8 +77,8 @@ abstract class SaveTeamCommand extends ChangeCommand {
   defaultVersion = textOption('--default-k8s-version', 'The version of new clusters');
   defaultWorkers = textOption('--default-workers', 'Workers in a new pool');
   defaultCpu = textOption('--default-cpu', 'Virtual CPUs of a worker');
-  defaultMemory = textOption('--default-memory-gi', 'Memory of a worker, in GiB');
-  defaultDisk = textOption('--default-disk-gi', 'Root disk of a worker, in GiB');
+  defaultMemory = textOption('--default-memory', 'Memory of a worker, such as 16Gi');
+  defaultDisk = textOption('--default-disk', 'Root disk of a worker, such as 100Gi');
   defaultAddons = Option.Array('--default-addons', { description: 'Addons that new clusters get' });
 
   protected edits(): FieldEdit[] {
@@ -105,8 +99,8 @@ abstract class SaveTeamCommand extends ChangeCommand {
       ['--default-k8s-version', 'clusterDefaults.kubernetesVersion', this.defaultVersion],
       ['--default-workers', 'clusterDefaults.workerCount', asNumber(this.defaultWorkers)],
       ['--default-cpu', 'clusterDefaults.workerCPU', asNumber(this.defaultCpu)],
-      ['--default-memory-gi', 'clusterDefaults.workerMemoryGi', asNumber(this.defaultMemory)],
-      ['--default-disk-gi', 'clusterDefaults.workerDiskGi', asNumber(this.defaultDisk)],
+      ['--default-memory', 'clusterDefaults.workerMemoryGi', asGibibytes('--default-memory', this.defaultMemory)],
+      ['--default-disk', 'clusterDefaults.workerDiskGi', asGibibytes('--default-disk', this.defaultDisk)],
       ['--default-addons', 'clusterDefaults.defaultAddons', asList(this.defaultAddons)],
     ]);
   }

@@ -3,13 +3,12 @@ import { kinds } from '../../crds/kinds.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import type { FieldEdit } from '../../gitops/operations/spec-edits.js';
 import { ChangeCommand } from '../change-command.js';
-import { table } from '../print/table.js';
 import { editsOf, NONE, requireSome, textOption } from '../spec-flags.js';
-import { ViewCommand } from '../view-command.js';
+import { IntentViewCommand } from '../view-command.js';
 
 const category = 'Users';
 
-class UserList extends ViewCommand {
+class UserList extends IntentViewCommand {
   static override paths = [
     ['user', 'list'],
     ['user', 'ls'],
@@ -22,40 +21,42 @@ class UserList extends ViewCommand {
 
   protected async run(): Promise<void> {
     const { roleIn } = await import('../../gitops/gate/author-roles.js');
-    const { resources } = (await this.view()).loaded.fleet;
+    const { resources } = await this.fleet();
     const teams = resources.all('Team');
     const users = resources.all('User').map(({ metadata, spec }) => ({
       name: metadata.name,
       ...spec,
       teams: teams.map((team) => ({ name: team.metadata.name, role: roleIn(team, spec) })).filter(({ role }) => role),
     }));
-    if (users.length === 0) this.printer.notice('No users. Propose one with `butleradm user create --email ADDRESS`.');
-    const rows = users.map((user) => [
-      user.name,
-      user.email,
-      user.forgeLogin,
-      [
-        ...(user.isPlatformAdmin ? ['platform admin'] : []),
-        ...user.teams.map(({ name, role }) => `${name}:${role}`),
-      ].join(', '),
-      user.disabled ? 'Disabled' : 'Active',
-    ]);
-    await this.printer.result(users, () => table(['NAME', 'EMAIL', 'LOGIN', 'ROLES', 'STATUS'], rows));
+    await this.printer.list(
+      users,
+      {
+        NAME: ({ name }) => name,
+        EMAIL: ({ email }) => email,
+        LOGIN: ({ forgeLogin }) => forgeLogin,
+        ROLES: ({ isPlatformAdmin, teams }) =>
+          [...(isPlatformAdmin ? ['platform admin'] : []), ...teams.map(({ name, role }) => `${name}:${role}`)].join(
+            ', ',
+          ),
+        STATUS: ({ disabled }) => (disabled ? 'Disabled' : 'Active'),
+      },
+      'No users. Propose one with `butleradm user create --email ADDRESS`.',
+    );
   }
 }
 
-class UserGet extends ViewCommand {
+class UserGet extends IntentViewCommand {
   static override paths = [['user', 'get']];
   static override usage = Command.Usage({
     category,
     description: 'Print a User, by name, address or login',
     examples: [['By address', '$0 user get dev@example.com']],
   });
-  name = Option.String();
+  name = Option.String({ name: 'user' });
 
   protected async run(): Promise<void> {
     const { findUser } = await import('../../gitops/operations/users.js');
-    await this.printer.resource(findUser((await this.view()).loaded.fleet, this.name));
+    await this.printer.resource(findUser(await this.fleet(), this.name));
   }
 }
 
@@ -112,7 +113,7 @@ class UserUpdate extends SaveUserCommand {
       ['Leave all groups', '$0 user update dev@example.com --group none'],
     ],
   });
-  name = Option.String();
+  name = Option.String({ name: 'user' });
 
   protected async operation(): Promise<Operation> {
     return (await import('../../gitops/operations/users.js')).updateUser(this.name, requireSome(this.edits()));
@@ -126,7 +127,7 @@ class UserDelete extends ChangeCommand {
     description: 'Propose removing a user, with their team roles and grants',
     examples: [['By address', '$0 user delete dev@example.com']],
   });
-  name = Option.String();
+  name = Option.String({ name: 'user' });
 
   protected async operation(): Promise<Operation> {
     return (await import('../../gitops/operations/users.js')).deleteUser(this.name);
@@ -140,7 +141,7 @@ class UserDisable extends ChangeCommand {
     description: "Propose suspending a user's rights",
     examples: [['By address', '$0 user disable dev@example.com']],
   });
-  name = Option.String();
+  name = Option.String({ name: 'user' });
 
   protected async operation(): Promise<Operation> {
     return (await import('../../gitops/operations/users.js')).setUserDisabled(this.name, true);
@@ -154,7 +155,7 @@ class UserEnable extends ChangeCommand {
     description: "Propose restoring a disabled user's rights",
     examples: [['By address', '$0 user enable dev@example.com']],
   });
-  name = Option.String();
+  name = Option.String({ name: 'user' });
 
   protected async operation(): Promise<Operation> {
     return (await import('../../gitops/operations/users.js')).setUserDisabled(this.name, false);

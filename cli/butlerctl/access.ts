@@ -4,8 +4,8 @@ import type { AccessEntry } from '../../gitops/operations/access.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { ChangeCommand } from '../change-command.js';
 import { UsageMistake, type Context } from '../command.js';
-import { expiryAfter, namespaceOf, namespaceOption, selectorOf, ttlOption } from '../options.js';
-import { ViewCommand } from '../view-command.js';
+import { allNamespacesOption, expiryAfter, namespaceOf, namespaceOption, selectorOf, ttlOption } from '../options.js';
+import { IntentViewCommand } from '../view-command.js';
 
 const category = 'Access';
 
@@ -74,7 +74,7 @@ function describeExpiry({ expiresAt }: AccessEntry): string | undefined {
   return expiresAt && Date.parse(expiresAt) <= Date.now() ? `${expiresAt} (overdue: holds until swept)` : expiresAt;
 }
 
-class AccessList extends ViewCommand {
+class AccessList extends IntentViewCommand {
   static override paths = [
     ['access', 'list'],
     ['access', 'ls'],
@@ -89,20 +89,19 @@ class AccessList extends ViewCommand {
   });
   name = Option.String({ name: 'cluster', required: false });
   namespace = namespaceOption();
-  all = Option.Boolean('-A,--all-namespaces', false, { description: 'Ignore BUTLER_NAMESPACE' });
+  allNamespaces = allNamespacesOption();
   user = Option.String('--user', { description: 'Only this email address, not counting its groups' });
   group = Option.String('--group', { description: 'Only this group' });
 
   protected async run(): Promise<void> {
     const principal = principalOf(this);
-    const [{ accessTo, isSame }, { findLivingCluster }, { isTombstone }, { table }] = await Promise.all([
+    const [{ accessTo, isSame }, { findLivingCluster }, { isTombstone }] = await Promise.all([
       import('../../gitops/operations/access.js'),
       import('../../gitops/operations/find.js'),
       import('../../constructs/cluster/model.js'),
-      import('../print/table.js'),
     ]);
-    const { loaded } = await this.view();
-    const namespace = this.all ? undefined : namespaceOf(this);
+    const loaded = await this.loaded();
+    const namespace = namespaceOf(this);
     const clusters = this.name
       ? [findLivingCluster(loaded, { name: this.name, namespace })]
       : loaded.fleet.clusters.filter(
@@ -111,19 +110,20 @@ class AccessList extends ViewCommand {
     const entries = clusters
       .flatMap((cluster) => accessTo(loaded.fleet, cluster))
       .filter((entry) => !principal || isSame(entry, principal));
-    if (entries.length === 0) this.printer.notice('No roles found. Propose one with `butlerctl access grant`.');
-    else if (!loaded.fleet.issuer)
+    if (entries.length > 0 && !loaded.fleet.issuer)
       this.printer.notice('API servers trust no IdentityProvider, so nobody can sign in to use these roles.');
-    await this.printer.result(entries, () =>
-      table(
-        ['NAMESPACE', 'CLUSTER', 'KIND', 'NAME', 'ROLE', 'THROUGH', 'EXPIRES'],
-        entries.map((entry) => [
-          ...[entry.namespace, entry.cluster, entry.kind, entry.name],
-          entry.isDisabled ? 'none (disabled)' : entry.role,
-          entry.source,
-          describeExpiry(entry),
-        ]),
-      ),
+    await this.printer.list(
+      entries,
+      {
+        NAMESPACE: ({ namespace }) => namespace,
+        CLUSTER: ({ cluster }) => cluster,
+        KIND: ({ kind }) => kind,
+        NAME: ({ name }) => name,
+        ROLE: ({ role, isDisabled }) => (isDisabled ? 'none (disabled)' : role),
+        THROUGH: ({ source }) => source,
+        EXPIRES: describeExpiry,
+      },
+      'No roles found. Propose one with `butlerctl access grant`.',
     );
   }
 }

@@ -4,12 +4,11 @@ import { AddonCatalog, ConfigureAddonCommand } from '../addon-command.js';
 import { ChangeCommand } from '../change-command.js';
 import { namespaceOption, selectorOf } from '../options.js';
 import type { AddonData } from '../print/addons.js';
-import { table } from '../print/table.js';
-import { ViewCommand } from '../view-command.js';
+import { IntentViewCommand } from '../view-command.js';
 
 const category = 'Addons';
 
-abstract class ClusterAddonsCommand extends ViewCommand {
+abstract class ClusterAddonsCommand extends IntentViewCommand {
   name = Option.String({ name: 'cluster' });
   namespace = namespaceOption();
 
@@ -19,7 +18,7 @@ abstract class ClusterAddonsCommand extends ViewCommand {
       import('../../gitops/operations/addons.js'),
       import('../print/addons.js'),
     ]);
-    const { loaded } = await this.view();
+    const loaded = await this.loaded();
     const { source, releases } = findCluster(loaded, selectorOf(this));
     return addonData(releases).map((addon) => ({
       ...addon,
@@ -40,14 +39,12 @@ class AddonList extends ClusterAddonsCommand {
   });
 
   protected async run(): Promise<void> {
-    const addons = await this.addons();
-    const rows = addons.map(({ name, version, namespace, platform }) => [
-      name,
-      version,
-      namespace,
-      platform ? 'yes' : 'no',
-    ]);
-    await this.printer.result(addons, () => table(['NAME', 'VERSION', 'NAMESPACE', 'PLATFORM'], rows));
+    await this.printer.list(await this.addons(), {
+      NAME: ({ name }) => name,
+      VERSION: ({ version }) => version,
+      NAMESPACE: ({ namespace }) => namespace,
+      PLATFORM: ({ platform }) => (platform ? 'yes' : 'no'),
+    });
   }
 }
 

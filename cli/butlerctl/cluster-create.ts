@@ -1,4 +1,5 @@
 import { Command, Option } from 'clipanion';
+import type { MachinePool } from '../../crds/tenant-cluster.js';
 import { parseRange } from '../../crds/units.js';
 import type { CreateClusterRequest } from '../../gitops/operations/create-cluster.js';
 import type { Operation } from '../../gitops/operations/operation.js';
@@ -44,7 +45,7 @@ export class ClusterCreate extends PoolShapeCommand {
   ttl = ttlOption('Let `butleradm sweep` propose deleting it after this long, such as 8h or 7d');
   schematic = Option.String('--schematic-id', { hidden: true });
 
-  private specFlags(): Flag[] {
+  private specFlags(pool: string): Flag[] {
     return [
       ['--provider', 'providerConfigRef.name', this.provider],
       ['--k8s-version', 'controlPlane.version', this.version],
@@ -59,8 +60,8 @@ export class ClusterCreate extends PoolShapeCommand {
       ['--lb-pool', 'networking.loadBalancerPool', this.lbPool && parseRange(this.lbPool)],
       ['--lb-pool-size', 'networking.lbPoolSize', this.lbPoolSize],
       ['--ttl', 'expiresAt', this.ttl && expiryAfter(this.ttl)],
-      ...this.shapeFlags('machinePools.0.'),
-      ...this.boundFlags('machinePools.0.'),
+      ...this.shapeFlags(pool),
+      ...this.boundFlags(pool),
     ];
   }
 
@@ -84,13 +85,21 @@ export class ClusterCreate extends PoolShapeCommand {
     const extra = (this.pools ?? []).map(flags.poolOf);
     const first =
       start.spec?.machinePools ?? (extra.some((pool) => pool.name === 'default') ? [] : [{ name: 'default' }]);
-    const machinePools = [...first, ...extra] as CreateClusterRequest['spec']['machinePools'];
+    const machinePools = [...first, ...extra] as MachinePool[];
     const poolNames = extra.map((pool, index): Flag => [
       `--pool ${String(pool.name)}`,
       `machinePools.${first.length + index}`,
       undefined,
     ]);
-    const spec = flags.clusterSpecFromFlags([...poolNames, ...this.specFlags()], { ...start.spec, machinePools });
+    // As with `cluster scale`, the flags of a pool are for the one named default.
+    const main = Math.max(
+      0,
+      machinePools.findIndex((pool) => pool.name === 'default'),
+    );
+    const spec = flags.clusterSpecFromFlags([...poolNames, ...this.specFlags(`machinePools.${main}.`)], {
+      ...start.spec,
+      machinePools,
+    });
     const { namespace, labels } = flags.fromFlags(metadata, [
       ['the name', 'name', name],
       ['--team', 'namespace', this.namespace ?? start.namespace ?? namespaceOf(this)],

@@ -21,7 +21,7 @@ export class ClusterEdit extends ChangeCommand {
   replicas = countOption('--workers-replicas', 'Machines in the pool');
   cpu = countOption('--workers-cpu', 'Virtual CPUs of each machine');
   memory = Option.String('--workers-memory', { description: 'Memory of each machine, in GiB unless it has a unit' });
-  version = Option.String('--kubernetes-version', { description: 'A newer Kubernetes version' });
+  version = Option.String('--kubernetes-version,--k8s-version', { description: 'A newer Kubernetes version' });
   private editor?: EditorSession;
 
   private async fromFlags(): Promise<Operation[]> {

@@ -2,10 +2,11 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'clipanion';
 import type { Resource } from '../../crds/kinds.js';
-import { UsageMistake, WorkspaceCommand } from '../command.js';
-import { namespaceOf, namespaceOption } from '../options.js';
+import { UsageMistake } from '../command.js';
+import { ReachingCommand } from '../live/live-command.js';
+import { ignoredOption, namespaceOf, namespaceOption, readLocalOption } from '../options.js';
 
-export class ClusterExport extends WorkspaceCommand {
+export class ClusterExport extends ReachingCommand {
   static override paths = [['cluster', 'export']];
   static override usage = Command.Usage({
     category: 'Clusters',
@@ -17,19 +18,21 @@ export class ClusterExport extends WorkspaceCommand {
   });
   name = Option.String({ required: false });
   namespace = namespaceOption();
-  output = Option.String('-o,--output', { description: 'A file or a folder to write to, or json' });
+  output = Option.String('-o,--output', { description: 'A file or a folder to write to, or json to print that' });
   newName = Option.String('--as', { description: 'As a new cluster of this name, without the addresses' });
   all = Option.Boolean('--all', false, { description: 'Every cluster in the namespace, or in the fleet' });
-  everywhere = Option.Boolean('-A,--all-namespaces', false, {
-    description: 'Every cluster, whatever BUTLER_NAMESPACE says',
+  allNamespaces = Option.Boolean('-A,--all-namespaces', false, {
+    description: 'Every cluster, whatever your default team',
   });
   includeStatus = Option.Boolean('--include-status', false, { hidden: true });
-  local = Option.Boolean('--local', false, { description: 'Read the working tree instead of the merged fleet' });
+  local = readLocalOption();
+  override kubeconfig = ignoredOption('--kubeconfig');
+  override kubeContext = ignoredOption('--context');
 
   protected async run(): Promise<void> {
     const { name, newName, output } = this;
     if (this.includeStatus) throw new UsageMistake('Git holds no status: `butlerctl cluster get -o yaml` shows it');
-    if (!name === !(this.all || this.everywhere)) throw new UsageMistake("give either a cluster's name or --all");
+    if (!name === !(this.all || this.allNamespaces)) throw new UsageMistake("give either a cluster's name or --all");
     if (newName && !name) throw new UsageMistake('--as is for one cluster');
     const [{ viewFleet }, { findCluster }, { exportCluster }, { toYamlInOrder }] = await Promise.all([
       import('../../gitops/inventory.js'),
@@ -37,8 +40,8 @@ export class ClusterExport extends WorkspaceCommand {
       import('../../gitops/export.js'),
       import('../../constructs/yaml.js'),
     ]);
-    const { loaded } = await viewFleet(await this.workspace(), { local: this.local });
-    const namespace = this.everywhere ? undefined : namespaceOf(this);
+    const { loaded } = await viewFleet(await this.workspace(), { local: this.local, withForge: false });
+    const namespace = namespaceOf(this);
     const clusters = name
       ? [findCluster(loaded, { name, namespace })]
       : loaded.fleet.clusters.filter(({ cluster }) => !namespace || cluster.metadata.namespace === namespace);

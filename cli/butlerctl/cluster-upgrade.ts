@@ -9,7 +9,7 @@ export class ClusterUpgrade extends ChangeCommand {
     category: 'Clusters',
     description: 'Propose a newer Kubernetes version for the control plane and every pool',
     details: 'It moves at most one minor version, never down, and needs an image for the new version.',
-    examples: [['To the next minor', '$0 cluster upgrade shop --version v1.34.3']],
+    examples: [['To the next minor', '$0 cluster upgrade shop --version v1.35.0']],
   });
   name = Option.String();
   namespace = namespaceOption();

@@ -1,5 +1,5 @@
 import { Command, Option } from 'clipanion';
-import { namespaceOf, namespaceOption, selectorOf } from '../options.js';
+import { allNamespacesOption, namespaceOf, namespaceOption, selectorOf } from '../options.js';
 import { namespaceIn } from '../live/live-command.js';
 import type { ClusterRow } from '../print/clusters.js';
 import { ViewCommand } from '../view-command.js';
@@ -26,13 +26,16 @@ export class ClusterList extends JoinedViewCommand {
   static override usage = Command.Usage({
     category: 'Clusters',
     description: 'List the clusters, merged and proposed, with their live state',
-    examples: [["One team's", '$0 cluster list --team payments']],
+    examples: [
+      ["One team's", '$0 cluster list --team payments'],
+      ['With pools, endpoints and files', '$0 cluster list -o wide'],
+    ],
   });
-  all = Option.Boolean('-A,--all-namespaces', false, { description: 'Ignore the default team' });
+  allNamespaces = allNamespacesOption();
 
   protected async run(): Promise<void> {
     const { clusterData, clusterTable } = await import('../print/clusters.js');
-    const namespace = this.all ? undefined : namespaceOf(this);
+    const namespace = namespaceOf(this);
     const entries = (await this.rows(namespace)).filter(
       ({ cluster }) => !namespace || cluster.metadata.namespace === namespace,
     );

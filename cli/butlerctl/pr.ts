@@ -2,7 +2,7 @@ import { Command, Option } from 'clipanion';
 import type { PullRequest } from '../../gitops/forges/forge.js';
 import type { Connection } from '../../gitops/workspace.js';
 import { EXIT, FleetCommand } from '../command.js';
-import { details, table } from '../print/table.js';
+import { details } from '../print/table.js';
 
 const category = 'Proposals';
 const ALREADY_MERGED = 'The base holds all of it already. Close it with `butlerctl pr close`.';
@@ -21,12 +21,10 @@ export class PrList extends FleetCommand {
   protected async run(): Promise<void> {
     const { pullRequestData } = await import('../print/outcome.js');
     const open = await (await (await this.workspace()).connect()).forge.list();
-    if (open.length === 0) this.printer.notice('No open proposals.');
-    await this.printer.result(open.map(pullRequestData), () =>
-      table(
-        ['ID', 'TITLE', 'AUTHOR'],
-        open.map(({ id, title, author }) => [id, title, author]),
-      ),
+    await this.printer.list(
+      open.map(pullRequestData),
+      { ID: ({ id }) => id, TITLE: ({ title }) => title, AUTHOR: ({ author }) => author },
+      'No open proposals.',
     );
   }
 }
@@ -76,7 +74,10 @@ export class PrMerge extends ProposalCommand {
   static override usage = Command.Usage({
     category,
     description: 'Refresh a proposal, run the merge gate on it, and merge it',
-    examples: [['By number', '$0 pr merge 12']],
+    examples: [
+      ['By number', '$0 pr merge 12'],
+      ['The only one that is open', '$0 pr merge'],
+    ],
   });
   autoMerge = Option.Boolean('--auto-merge', false, { description: 'Let the forge merge it once its checks pass' });
 

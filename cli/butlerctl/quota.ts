@@ -1,9 +1,8 @@
-import { Command, Option, type CommandClass } from 'clipanion';
-import type { Context } from '../command.js';
-import { namespaceOf } from '../options.js';
-import { ViewCommand } from '../view-command.js';
+import { Command, Option } from 'clipanion';
+import { allNamespacesOption, namespaceOf } from '../options.js';
+import { IntentViewCommand } from '../view-command.js';
 
-class Quota extends ViewCommand {
+export class Quota extends IntentViewCommand {
   static override paths = [['quota']];
   static override usage = Command.Usage({
     category: 'Clusters',
@@ -14,21 +13,19 @@ class Quota extends ViewCommand {
     ],
   });
   name = Option.String({ name: 'team', required: false });
-  namespace = Option.String('-n,--namespace,--team', { description: 'The team. Default: BUTLER_NAMESPACE, else all' });
-  all = Option.Boolean('-A,--all-namespaces', false, { description: 'Ignore BUTLER_NAMESPACE' });
+  namespace = Option.String('-n,--namespace,--team', { description: 'The team. Default: your default team, else all' });
+  allNamespaces = allNamespacesOption();
 
   protected async run(): Promise<void> {
     const [{ findResource }, { describeQuotas, quotaOf }] = await Promise.all([
       import('../../gitops/operations/find.js'),
       import('../print/quota.js'),
     ]);
-    const { fleet } = (await this.view()).loaded;
-    const name = this.name ?? (this.all ? undefined : namespaceOf(this));
+    const fleet = await this.fleet();
+    const name = this.name ?? namespaceOf(this);
     const teams = name ? [findResource(fleet, 'Team', name)] : fleet.resources.all('Team');
     if (teams.length === 0) this.printer.notice('No teams, and only teams have quotas.');
     const quotas = teams.map((team) => quotaOf(team, fleet));
     await this.printer.result(quotas, () => describeQuotas(quotas));
   }
 }
-
-export const quotaCommands: CommandClass<Context>[] = [Quota];

@@ -2,13 +2,13 @@ import { Command, Option, type CommandClass } from 'clipanion';
 import type { SecretSummary } from '../../gitops/secrets/inventory.js';
 import type { SecretTarget } from '../../gitops/secrets/target.js';
 import { UsageMistake, type Context } from '../command.js';
-import { namespaceOf } from '../options.js';
+import { allNamespacesOption, namespaceOf } from '../options.js';
 import { SecretDeleteCommand, SecretListCommand, SecretSetCommand } from '../secret-command.js';
 
 const category = 'Secrets';
 
 const teamOption = (): string | undefined =>
-  Option.String('-n,--namespace,--team', { description: 'The team. Default: BUTLER_NAMESPACE' });
+  Option.String('-n,--namespace,--team', { description: 'The team. Default: your default team' });
 
 function targetOf(command: { name: string; namespace?: string; context: Context }): SecretTarget {
   const team = namespaceOf(command);
@@ -62,6 +62,7 @@ class SecretList extends SecretListCommand {
     examples: [["One team's", '$0 secret list --team payments']],
   });
   namespace = teamOption();
+  allNamespaces = allNamespacesOption();
 
   protected shows({ team }: SecretSummary): boolean {
     return !!team && team === (namespaceOf(this) ?? team);

@@ -3,12 +3,14 @@ import type { PullRequest } from '../../gitops/forges/forge.js';
 import { isUnder, RENDERED_FOLDER } from '../../gitops/layout.js';
 import type { Published } from '../../gitops/proposals/publish.js';
 import type { Outcome } from '../../gitops/proposals/submit.js';
-import { printReview } from './plan.js';
+import { printReview, reviewData } from './plan.js';
 import type { Printer } from './printer.js';
 
 export const nameOf = ({ id, url }: PullRequest): string => (url ? `pull request #${id}` : `proposal ${id}`);
 
-export const pullRequestData = ({ id, title, branch, headCommit, author, url }: PullRequest): object => ({
+type PullRequestData = Pick<PullRequest, 'id' | 'title' | 'branch' | 'headCommit' | 'author' | 'url'>;
+
+export const pullRequestData = ({ id, title, branch, headCommit, author, url }: PullRequest): PullRequestData => ({
   id,
   title,
   branch,
@@ -45,13 +47,21 @@ function describe(outcome: Outcome): string | undefined {
   }
 }
 
-export async function printOutcome(printer: Printer, outcome: Outcome): Promise<number> {
+function fateOf(outcome: Outcome): object {
   const { status, change } = outcome;
   const { pullRequest, replaced, autoMerge } = 'pullRequest' in outcome ? outcome : {};
   const published = { pullRequest: pullRequest && pullRequestData(pullRequest), replaced, autoMerge };
-  const data = { status, title: change.title, notes: change.notes, ...published };
+  return { status, title: change.title, notes: change.notes, ...published };
+}
+
+/** As JSON output has a change. */
+export const outcomeData = (outcome: Outcome): object => ({ ...fateOf(outcome), ...reviewData(outcome.change) });
+
+export async function printOutcome(printer: Printer, outcome: Outcome): Promise<number> {
+  const { change } = outcome;
+  const autoMerge = 'autoMerge' in outcome ? outcome.autoMerge : undefined;
   if (change.notes?.length && !printer.wantsData) printer.text(`${change.notes.join('\n')}\n\n`);
-  const code = await printReview(printer, change, { data, text: describe(outcome) });
+  const code = await printReview(printer, change, { data: fateOf(outcome), text: describe(outcome) });
   if (autoMerge?.status === 'refused') throw new ButlerError(autoMerge.reason, autoMerge.help);
   return code;
 }

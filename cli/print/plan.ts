@@ -18,7 +18,12 @@ export function describePlan(plan: Plan, colours: Palette): string {
   return [...sections, `Machines: ${describeTotals(plan)}. This change is ${paint(plan.rating)}.`].join('\n\n');
 }
 
-export interface Ending {
+export const reviewData = ({ plan, diagnostics }: Review): object => ({
+  ...plan,
+  diagnostics: diagnosticsData(diagnostics),
+});
+
+interface Ending {
   /** More fields for JSON output. */
   readonly data?: object;
   /** What was done, after the plan. */
@@ -26,17 +31,14 @@ export interface Ending {
 }
 
 /** Prints the plan, even of a change that is refused, and gives the exit code. */
-export async function printReview(
-  printer: Printer,
-  { plan, diagnostics, base, rendered }: Review,
-  { data, text }: Ending = {},
-): Promise<number> {
+export async function printReview(printer: Printer, review: Review, { data, text }: Ending = {}): Promise<number> {
+  const { plan, diagnostics, base, rendered } = review;
   const isRefused = hasErrors(diagnostics);
   if (!isRefused) printDiagnostics(printer, diagnostics);
   const diff = printer.wantsDiff
     ? await (await import('../../gitops/plan/manifest-diff.js')).manifestDiff(base, rendered)
     : undefined;
-  await printer.result({ ...data, ...plan, diff, diagnostics: diagnosticsData(diagnostics) }, (colours) =>
+  await printer.result({ ...data, ...reviewData(review), diff }, (colours) =>
     [diff?.trimEnd(), text && plan.changes.length === 0 ? '' : describePlan(plan, colours), text]
       .filter(Boolean)
       .join('\n\n'),

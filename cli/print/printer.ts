@@ -1,5 +1,6 @@
 import type { BaseContext } from 'clipanion';
 import picocolors from 'picocolors';
+import { table, type Cell } from './table.js';
 
 export type Palette = ReturnType<typeof picocolors.createColors>;
 
@@ -38,6 +39,17 @@ export class Printer {
   async result(data: unknown, describe: (colours: Palette) => string): Promise<void> {
     if (this.format === 'yaml') this.text((await import('../../constructs/yaml.js')).toYamlInOrder(data));
     else this.text(this.format === 'json' ? JSON.stringify(data, null, 2) : describe(this.colours));
+  }
+
+  /** A table with these columns, by their headings. An empty list is still a list as data. */
+  async list<T>(items: readonly T[], columns: Record<string, (item: T) => Cell>, whenEmpty?: string): Promise<void> {
+    if (items.length === 0 && whenEmpty) this.notice(whenEmpty);
+    await this.result(items, () =>
+      table(
+        Object.keys(columns),
+        items.map((item) => Object.values(columns).map((cellOf) => cellOf(item))),
+      ),
+    );
   }
 
   /** A resource's text is its YAML. */

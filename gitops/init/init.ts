@@ -5,7 +5,7 @@ import { engineOf } from '../../constructs/engines/index.js';
 import { DEFAULT_SETTINGS, type EngineType, type FleetSettings, type ForgeType } from '../../crds/fleet-settings.js';
 import { gateFiles } from '../ci/gate-files.js';
 import { requireValid, type Diagnostic } from '../diagnostic.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError, messageOf } from '../errors.js';
 import type { Forge, PullRequest } from '../forges/forge.js';
 import { forgeImpliedBy, openForge } from '../forges/index.js';
 import { CommitTree } from '../git/commit-tree.js';
@@ -118,7 +118,7 @@ async function fleetFiles(
 }
 
 async function commitAndPush(
-  { git, top, path, remoteUrl, baseBranch }: Site,
+  { git, top, path, remoteUrl, baseBranch, isNewRepository }: Site,
   files: FileChanges,
   message: string,
 ): Promise<void> {
@@ -130,7 +130,13 @@ async function commitAndPush(
   await git.text(['commit', '--quiet', '--message', message, '--', ...paths], {
     env: identityEnv(await currentPerson(git)),
   });
-  if (remoteUrl) await git.text(['push', '--quiet', '--set-upstream', 'origin', baseBranch]);
+  if (!remoteUrl) return;
+  await git.text(['push', '--quiet', '--set-upstream', '--', 'origin', baseBranch]).catch((error: unknown) => {
+    // Only a repository of our own making is taken back.
+    if (isNewRepository) throw error;
+    const help = `the fleet is committed, so put that right and run \`git push --set-upstream origin ${baseBranch}\``;
+    throw new ButlerError(messageOf(error), help);
+  });
 }
 
 async function start(

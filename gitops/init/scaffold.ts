@@ -25,7 +25,7 @@ export const toLabel = (text: string): string =>
     .slice(0, 40)
     .replace(/^-|-$/g, '');
 
-export const toJsonFile = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+const toJsonFile = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 const readme = (name: string): string => `# ${name}
 

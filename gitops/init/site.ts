@@ -54,7 +54,7 @@ export async function surveySite(root: string, remote: string | undefined, { cwd
     !!outerTop &&
     !!path &&
     (
-      await new Git(outerTop, { ...env }).attempt(['check-ignore', '--quiet', `${path}/`], {
+      await new Git(outerTop, env).attempt(['check-ignore', '--quiet', '--', `./${path}/`], {
         env: { GIT_LITERAL_PATHSPECS: '0' },
       })
     ).status === 0;

@@ -1,6 +1,5 @@
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import { granteeOf } from '../../apps/rights/people.js';
-import { contentHash } from '../../constructs/hash.js';
 import { outranks, type Holder, type Principal } from '../../constructs/rights/rbac.js';
 import type { Role } from '../../crds/fields.js';
 import { API_VERSION } from '../../crds/kind.js';
@@ -10,6 +9,7 @@ import { ButlerError } from '../errors.js';
 import { findCluster, findLivingCluster, type ClusterSelector } from './find.js';
 import { homeFile } from './home-file.js';
 import type { Operation } from './operation.js';
+import { shortHash } from './wording.js';
 
 type Grant = Resource<'ClusterAccess'>;
 
@@ -48,7 +48,7 @@ export const isSame = (a: Principal, b: Principal): boolean =>
 function grantName(cluster: string, { kind, name }: Principal, role?: Role): string {
   const words = name.toLowerCase().match(/[a-z0-9]+/g) ?? [];
   const readable = words.join('-').slice(0, 40).replace(/-$/, '');
-  return [cluster, readable, role, contentHash([cluster, kind, name]).slice(0, 6)].filter(Boolean).join('-');
+  return [cluster, readable, role, shortHash([cluster, kind, name])].filter(Boolean).join('-');
 }
 
 const describe = ({ kind, name }: Principal): string => (kind === 'user' ? name : `group ${name}`);

@@ -3,7 +3,6 @@ import { addonNameOf } from '../../apps/addons/cluster-requests.js';
 import { enabledSlots, slotOf } from '../../apps/addons/platform-addons.js';
 import { matchesSelector } from '../../apps/addons/selector.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
-import { contentHash } from '../../constructs/hash.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import type { AddonDefinitionSpec } from '../../crds/addon-definition.js';
 import { getAt, mergeValues, unlessEmpty, type Mapping } from '../../crds/data.js';
@@ -15,6 +14,7 @@ import type { IntentDraft } from './draft.js';
 import { findLivingCluster, type ClusterSelector } from './find.js';
 import type { Operation } from './operation.js';
 import { suitableVersion } from './suitable-version.js';
+import { shortHash } from './wording.js';
 
 export interface AddonSettings {
   readonly version?: string;
@@ -51,8 +51,7 @@ export function configure(draft: IntentDraft, object: Manifest, path: Path, { ve
 }
 
 /** Different values are different changes, which must not take each other's place. */
-export const settingsTopic = ({ values }: AddonSettings): string[] =>
-  unlessEmpty(values) ? [contentHash(values).slice(0, 6)] : [];
+export const settingsTopic = ({ values }: AddonSettings): string[] => (unlessEmpty(values) ? [shortHash(values)] : []);
 
 /** Installs an addon in a cluster, or changes the version and values that it has there. */
 export function enableIn(

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Manifest } from '../../constructs/manifest.js';
-import { contentHash } from '../../constructs/hash.js';
 import { toYamlInOrder } from '../../constructs/yaml.js';
 import { getAt, withValue, type Mapping } from '../../crds/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
@@ -15,6 +14,7 @@ import type { SourceFile } from '../intent/source-file.js';
 import { withChanges } from '../layout.js';
 import { homeFile } from './home-file.js';
 import type { Operation, OperationContext } from './operation.js';
+import { shortHash } from './wording.js';
 
 export interface ApplyRequest {
   readonly files: readonly SourceFile[];
@@ -128,6 +128,6 @@ export const apply =
     const [first = '', ...rest] = identities;
     return {
       title: `Apply ${first}${rest.length > 1 ? ` and ${rest.length} more` : rest.map((other) => ` and ${other}`).join('')}`,
-      topic: ['apply', first, ...(rest.length > 0 ? [contentHash(identities.toSorted()).slice(0, 6)] : [])],
+      topic: ['apply', first, ...(rest.length > 0 ? [shortHash(identities.toSorted())] : [])],
     };
   };

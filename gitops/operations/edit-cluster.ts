@@ -1,8 +1,8 @@
-import { contentHash } from '../../constructs/hash.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { decode } from '../intent/encoding.js';
 import { findLivingCluster, type ClusterSelector } from './find.js';
 import type { Operation, Summary } from './operation.js';
+import { shortHash } from './wording.js';
 
 /** Hands the text of the cluster's file to `edit`, and proposes what comes back. */
 export const editClusterFile =
@@ -13,7 +13,7 @@ export const editClusterFile =
     const edited = await edit(decode(context.source.files.get(path) ?? Buffer.alloc(0)), path);
     context.draft.write(path, edited);
     const name = qualifiedName(source.metadata);
-    return { title: `Edit cluster ${name}`, topic: ['edit', name, contentHash(edited).slice(0, 6)] };
+    return { title: `Edit cluster ${name}`, topic: ['edit', name, shortHash(edited)] };
   };
 
 /** Several operations on different fields, as one pull request. */

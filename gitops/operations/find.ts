@@ -58,5 +58,9 @@ export function findResource<K extends Kind>({ resources }: Fleet, kind: K, name
   const found = resources.get(kind, name);
   if (found) return found;
   const names = resources.all<Kind>(kind).map(({ metadata }) => metadata.name);
-  throw new ButlerError(`there is no ${kind} named ${name}`, suggest(name, names, 'the fleet has none yet'));
+  const help = suggest(name, names, 'the fleet has none yet');
+  throw new ButlerError(
+    `there is no ${kind} named ${name}`,
+    `${help} (one that is only proposed must be merged first)`,
+  );
 }

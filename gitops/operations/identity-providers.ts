@@ -5,6 +5,7 @@ import { findResource } from './find.js';
 import type { Operation, Summary } from './operation.js';
 import { saveFile, type SaveVerb } from './save-file.js';
 import { addResource, editSpec, topicOfEdits, withEdits, type FieldEdit } from './spec-edits.js';
+import { someOf } from './wording.js';
 
 const KIND = 'IdentityProvider';
 
@@ -42,7 +43,7 @@ export const deleteIdentityProvider =
     ];
     if (users.length > 0) {
       throw new ButlerError(
-        `${KIND} ${name} is named by ${users.slice(0, 10).map(identityOf).join(', ')}${users.length > 10 ? ', …' : ''}`,
+        `${KIND} ${name} is named by ${someOf(users.map(identityOf))}`,
         'remove those groups with `butleradm team remove-group`, and free those users with `butleradm user update --identity-provider none`',
       );
     }

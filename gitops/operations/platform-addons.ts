@@ -1,5 +1,6 @@
 // Addons that a platform admin installs: in the management cluster, or in many tenant clusters at once.
 import type { Fleet } from '../../apps/fleet.js';
+import type { LabelSelector } from '../../crds/addons.js';
 import { unlessEmpty } from '../../crds/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import type { Resource } from '../../crds/kinds.js';
@@ -14,7 +15,7 @@ export interface PlatformAddonRequest extends AddonSettings {
   readonly kind: AddonScope;
   readonly addon: string;
   /** For a PlatformAddon. @default every cluster */
-  readonly matchLabels?: Record<string, string>;
+  readonly clusterSelector?: LabelSelector;
   /** For a ManagementAddon. */
   readonly paused?: boolean;
 }
@@ -32,11 +33,21 @@ function existingAddon({ resources }: Fleet, kind: AddonScope, name: string): Re
   );
 }
 
+/** One that is installed in the other scope only was meant, so it is an error to find none. */
+export function findPlatformAddon(fleet: Fleet, kind: AddonScope, name: string): Resource<AddonScope> | undefined {
+  const found = existingAddon(fleet, kind, name);
+  const other = kind === 'PlatformAddon' ? 'ManagementAddon' : 'PlatformAddon';
+  if (found || !existingAddon(fleet, other, name)) return found;
+  throw new ButlerError(
+    `${name} is an addon of ${PLACES[other]}, not of ${PLACES[kind]}`,
+    other === 'PlatformAddon' ? 'pass --fleet' : 'leave out --fleet',
+  );
+}
+
 export const installAddon =
-  ({ kind, addon, matchLabels, paused, ...settings }: PlatformAddonRequest): Operation =>
+  ({ kind, addon, clusterSelector, paused, ...settings }: PlatformAddonRequest): Operation =>
   ({ fleet, draft }) => {
     const existing = existingAddon(fleet, kind, addon);
-    const clusterSelector = matchLabels && { matchLabels };
     if (existing) {
       configure(draft, existing, ['spec'], settings);
       if (clusterSelector) draft.set(existing, ['spec', 'clusterSelector'], clusterSelector);
@@ -59,7 +70,7 @@ export const installAddon =
 export const uninstallAddon =
   (kind: AddonScope, addon: string): Operation =>
   ({ fleet, draft }) => {
-    const existing = existingAddon(fleet, kind, addon);
+    const existing = findPlatformAddon(fleet, kind, addon);
     if (existing) draft.remove(existing);
     else findDefinition(fleet, addon);
     return { title: `Uninstall ${addon} from ${PLACES[kind]}`, topic: ['uninstall', kind, addon] };

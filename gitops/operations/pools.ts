@@ -1,8 +1,7 @@
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
-import type { Pool } from '../../constructs/cluster/model.js';
+import { largestSize, type Pool } from '../../constructs/cluster/model.js';
 import { resolveCluster } from '../../constructs/cluster/resolve.js';
 import { engineOf } from '../../constructs/engines/index.js';
-import { largestSize } from '../../constructs/cluster/model.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { suggest, type Path } from '../../crds/problem.js';

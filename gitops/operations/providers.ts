@@ -4,6 +4,7 @@ import type { SourceFile } from '../intent/source-file.js';
 import { findResource } from './find.js';
 import type { Operation } from './operation.js';
 import { saveFile, type SaveVerb } from './save-file.js';
+import { someOf } from './wording.js';
 
 export const saveProvider =
   (verb: SaveVerb, files: readonly SourceFile[], wantedName?: string): Operation =>
@@ -21,7 +22,7 @@ export const deleteProvider =
       .map(({ cluster }) => qualifiedName(cluster.metadata));
     if (users.length > 0) {
       throw new ButlerError(
-        `ProviderConfig ${name} is used by ${users.slice(0, 10).join(', ')}${users.length > 10 ? ` and ${users.length - 10} more` : ''}`,
+        `ProviderConfig ${name} is used by ${someOf(users)}`,
         'delete them with `butlerctl cluster delete`, and let `butleradm sweep` remove their tombstones',
       );
     }

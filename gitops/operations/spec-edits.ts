@@ -1,5 +1,4 @@
 // What the operations on teams, users, identity providers and the platform's settings share.
-import { contentHash } from '../../constructs/hash.js';
 import { getAt, isMapping, withValue } from '../../crds/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { identityOf, type Kind, type Resource } from '../../crds/kinds.js';
@@ -8,6 +7,7 @@ import { readResource } from '../../crds/read-resource.js';
 import { ButlerError } from '../errors.js';
 import { homeFile } from './home-file.js';
 import type { OperationContext } from './operation.js';
+import { shortHash } from './wording.js';
 
 /** A field of a spec, and its new value. `undefined` removes it. */
 export type FieldEdit = readonly [path: Path, value: unknown];
@@ -56,4 +56,3 @@ export function describeEdits(edits: readonly FieldEdit[]): string {
 
 /** Edits of other fields get another pull request, and so do names that a branch would spell alike. */
 export const topicOfEdits = (edits: readonly FieldEdit[]): string => shortHash(fieldsOf(edits));
-export const shortHash = (value: unknown): string => contentHash(value).slice(0, 6);

@@ -6,17 +6,8 @@ import { sameName, type TeamRole } from '../gate/author-roles.js';
 import { teamOfFile } from '../layout.js';
 import { findResource } from './find.js';
 import type { Operation, OperationContext, Summary } from './operation.js';
-import {
-  addResource,
-  describeEdits,
-  editSpec,
-  shortHash,
-  topicOfEdits,
-  withEdits,
-  type FieldEdit,
-} from './spec-edits.js';
-
-const MOST_NAMES = 10;
+import { addResource, describeEdits, editSpec, topicOfEdits, withEdits, type FieldEdit } from './spec-edits.js';
+import { shortHash, someOf } from './wording.js';
 
 export const createTeam =
   (name: string, edits: readonly FieldEdit[]): Operation =>
@@ -44,7 +35,7 @@ export const deleteTeam =
     if (clusters.length > 0) {
       const names = clusters.map((each) => each.metadata.name + (isTombstone(each) ? ' (tombstone)' : ''));
       throw new ButlerError(
-        `team ${name} still has ${names.slice(0, MOST_NAMES).join(', ')}${names.length > MOST_NAMES ? ', …' : ''}`,
+        `team ${name} still has ${someOf(names)}`,
         'delete its clusters with `butlerctl cluster delete`, and let `butleradm sweep` remove their tombstones',
       );
     }

@@ -6,16 +6,9 @@ import { sameName } from '../gate/author-roles.js';
 import { toLabel } from '../init/scaffold.js';
 import { findResource } from './find.js';
 import type { Operation } from './operation.js';
-import {
-  addResource,
-  describeEdits,
-  editSpec,
-  shortHash,
-  topicOfEdits,
-  withEdits,
-  type FieldEdit,
-} from './spec-edits.js';
+import { addResource, describeEdits, editSpec, topicOfEdits, withEdits, type FieldEdit } from './spec-edits.js';
 import { positionsOf } from './teams.js';
+import { shortHash } from './wording.js';
 
 type User = Resource<'User'>;
 

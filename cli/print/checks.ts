@@ -1,0 +1,29 @@
+import { EXIT } from '../command.js';
+import type { Printer } from './printer.js';
+
+/** The shape of `doctor`'s findings. A warning leaves the whole healthy. */
+export interface CheckResult {
+  readonly subject: string;
+  readonly state: 'ok' | 'warning' | 'failed';
+  readonly message: string;
+  readonly remedy?: string;
+}
+
+/** Gives the exit code. `about` names what was checked, in JSON output. */
+export async function printChecks(printer: Printer, about: object, checks: readonly CheckResult[]): Promise<number> {
+  const healthy = checks.every(({ state }) => state !== 'failed');
+  const [stateWidth, subjectWidth] = [
+    Math.max(...checks.map(({ state }) => state.length)) + 2,
+    Math.max(...checks.map(({ subject }) => subject.length)) + 2,
+  ];
+  await printer.result({ ...about, healthy, checks }, ({ green, yellow, red, cyan }) =>
+    checks
+      .flatMap(({ subject, state, message, remedy }) => {
+        const mark = { ok: green, warning: yellow, failed: red }[state](state.padEnd(stateWidth));
+        const line = `${mark}${subject.padEnd(subjectWidth)}${message.replace(/\p{Cc}+/gu, ' ')}`;
+        return remedy ? [line, `${' '.repeat(stateWidth + subjectWidth)}${cyan('fix')}: ${remedy}`] : [line];
+      })
+      .join('\n'),
+  );
+  return healthy ? EXIT.done : EXIT.failed;
+}
