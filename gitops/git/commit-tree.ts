@@ -8,6 +8,8 @@ interface Entry {
   readonly id: string;
 }
 
+const FEW_FILES = 20;
+
 const isFile = ({ mode }: Entry): boolean => mode.startsWith('100');
 
 /** A fleet as it is in one commit. It needs no checkout. Paths may lead out of the fleet, with `..`. */
@@ -35,9 +37,11 @@ export class CommitTree implements Snapshot {
   async read(paths: readonly string[]): Promise<Files> {
     const files = new Map<string, Buffer>();
     if (paths.length === 0) return files;
-    const index = await this.index();
-    const wanted = paths.filter((path) => index.has(path) || path.startsWith('../'));
-    const names = wanted.map((path) => index.get(path)?.id ?? `${this.commit}:${posix.join(this.prefix, path)}`);
+    // A few files are found by path sooner than a large fleet is listed.
+    const isFew = !this.entries && paths.length <= FEW_FILES && !paths.some((path) => /[\r\n]/.test(path));
+    const index = isFew ? undefined : await this.index();
+    const wanted = paths.filter((path) => !index || index.has(path) || path.startsWith('../'));
+    const names = wanted.map((path) => index?.get(path)?.id ?? `${this.commit}:${posix.join(this.prefix, path)}`);
     const output = await this.git.bytes(['cat-file', '--batch', '--buffer'], {
       input: names.map((name) => `${name}\n`).join(''),
     });

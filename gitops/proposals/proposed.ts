@@ -14,6 +14,9 @@ export interface ProposedResource {
   readonly pullRequest: PullRequest;
 }
 
+/** Each proposal takes a few Git processes to read. */
+const AT_ONCE = 8;
+
 async function resourcesIn(tree: CommitTree, paths: readonly string[], defaultNamespace: string): Promise<Resource[]> {
   return [...(await tree.read(paths))].flatMap(([path, bytes]) =>
     documentsOf(new SourceFile(path, bytes)).flatMap(({ content }) =>
@@ -44,9 +47,12 @@ export async function resourcesProposedBy(
 /** What each open proposal adds or changes. */
 export async function proposedResources(connection: Connection, defaultNamespace: string): Promise<ProposedResource[]> {
   const found: ProposedResource[] = [];
-  for (const pullRequest of await connection.forge.list()) {
+  const read = async (pullRequest: PullRequest): Promise<ProposedResource[]> => {
     const { resources = [] } = (await resourcesProposedBy(connection, pullRequest, defaultNamespace)) ?? {};
-    found.push(...resources.map((resource) => ({ resource, pullRequest })));
-  }
+    return resources.map((resource) => ({ resource, pullRequest }));
+  };
+  const open = await connection.forge.list();
+  for (let start = 0; start < open.length; start += AT_ONCE)
+    found.push(...(await Promise.all(open.slice(start, start + AT_ONCE).map(read))).flat());
   return found;
 }
