@@ -32,6 +32,8 @@ export class Git {
       });
       const timer = setTimeout(() => {
         child.kill();
+        // Its transport may outlive it, and would keep this process waiting on the pipes.
+        for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
         reject(
           new ButlerError(
             `git ${args[0]} gave no answer in ${TIMEOUT_SECONDS} s`,
