@@ -17,6 +17,8 @@ if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === 'true')
   console.error('  fix: run `npm pack URL`, then `npm install --global` with the file that it writes');
   process.exit(1);
 }
+// For a Git URL, npm runs this as it installs the clone's dependencies, and again as it packs the clone. Once is enough.
+if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_local_prefix === process.cwd()) process.exit(0);
 
 if (Object.keys({ ...dependencies, ...devDependencies }).some((name) => !existsSync(`node_modules/${name}`))) {
   console.error('Installing dependencies…');
