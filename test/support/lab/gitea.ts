@@ -152,6 +152,16 @@ TYPE = ${queue}
 ROOT = ${folder}/repositories
 DISABLE_MIGRATIONS = true
 
+; Otherwise each merge has Gitea try every other open pull request at once, and not when it is next asked for.
+[repository.pull-request]
+DELAY_CHECK_FOR_INACTIVE_DAYS = 0
+
+; Gitea makes a scratch repository for each open pull request at each push, and these would double the cost.
+[git.config]
+maintenance.auto = false
+receive.autogc = false
+init.templateDir =
+
 [actions]
 ENABLED = ${actions}
 
