@@ -1,8 +1,14 @@
 // Takes addresses from NetworkPools for the clusters of one change.
 import { AddressBook, firstFit, type Vacancy } from '../../apps/addresses/address-book.js';
 import { needsOf, type Need } from '../../apps/addresses/needs.js';
-import { holdingsOf, networkOfProvider } from '../../apps/addresses/networks.js';
-import { contains, formatSpan, largestOf, rangeOf, sizeOf, type Span } from '../../apps/addresses/spans.js';
+import {
+  holdingsOf,
+  networkOfPool,
+  networkOfProvider,
+  type Holding,
+  type NetworkPool,
+} from '../../apps/addresses/networks.js';
+import { contains, formatSpan, largestOf, rangeOf, sizeOf, subtract, type Span } from '../../apps/addresses/spans.js';
 import type { Platform } from '../../apps/fleet.js';
 import { providerFor } from '../../apps/tenancy.js';
 import type { Cluster } from '../../constructs/cluster/model.js';
@@ -12,6 +18,9 @@ import { qualifiedName, type Resource } from '../../crds/kinds.js';
 import { formatPath, startsWith, type Path } from '../../crds/problem.js';
 import type { AddressRange } from '../../crds/units.js';
 import { ButlerError } from '../errors.js';
+
+export const NODE_ADDRESSES: Path = ['spec', 'networking', 'nodeAddresses'];
+const LEAST_ROOM_TO_GROW = 8;
 
 export interface Assignment {
   readonly path: Path;
@@ -68,6 +77,7 @@ export class Allocator {
   private readonly book: AddressBook;
   private readonly merged: Map<string, Cluster>;
   private readonly proposed: Map<string, Cluster>;
+  private readonly nodeRanges: (Span & { readonly network: string })[];
 
   constructor(
     private readonly platform: Platform,
@@ -78,22 +88,43 @@ export class Allocator {
     this.book = new AddressBook(platform.resources, [...merged, ...others, ...changed]);
     this.merged = byName(merged);
     this.proposed = byName(proposed);
+    this.nodeRanges = this.book.holdings.filter(({ path }) => startsWith(path, NODE_ADDRESSES));
   }
 
   /** Values for the address fields that one of the changed clusters leaves out. */
   assign(cluster: Cluster): Assignment[] {
     return [...needsOf(cluster)].flatMap((need) => {
       const span = getAt(cluster, need.path) ? undefined : this.choose(cluster, need);
-      if (span) this.book.take(span, networkOfProvider(cluster.provider, this.platform.resources));
-      return span ? [assignment(need.path, span)] : [];
+      return span ? [this.take(cluster, need.path, span)] : [];
     });
   }
 
   /** Other addresses, as many as before. `undefined` if no pool has room. */
-  replace(cluster: Cluster, old: Span): Span | undefined {
-    const span = firstFit(this.book.vacanciesFor(cluster), () => sizeOf(old));
-    if (span) this.book.take(span, networkOfProvider(cluster.provider, this.platform.resources));
+  replace(old: Holding): Span | undefined {
+    const span = this.fit(this.book.vacanciesFor(old.cluster), () => sizeOf(old));
+    if (span) this.take(old.cluster, old.path, span);
     return span;
+  }
+
+  private take({ provider }: Cluster, path: Path, span: Span): Assignment {
+    const network = networkOfProvider(provider, this.platform.resources);
+    this.book.take(span, network);
+    if (startsWith(path, NODE_ADDRESSES)) this.nodeRanges.push({ ...span, network });
+    return assignment(path, span);
+  }
+
+  /** Machines' ranges cannot move, so what follows one is the last of its pool to be handed out. */
+  private fit(vacancies: readonly Vacancy[], sizeIn: (pool: NetworkPool) => number): Span | undefined {
+    const spared = ({ pool, free }: Vacancy): Vacancy => {
+      const room = this.nodeRanges
+        .filter(({ network }) => network === networkOfPool(pool))
+        .map((range) => ({ first: range.last + 1, last: range.last + Math.max(LEAST_ROOM_TO_GROW, sizeOf(range)) }));
+      return { pool, free: subtract(free, room) };
+    };
+    return firstFit(
+      vacancies.flatMap((vacancy) => [spared(vacancy), vacancy]),
+      sizeIn,
+    );
   }
 
   private heldBy(cluster: Cluster | undefined, path: Path): Span | undefined {
@@ -112,13 +143,13 @@ export class Allocator {
     const earlier = this.heldBy(this.proposed.get(name), need.path);
     const isStillFree = (span: Span): boolean =>
       vacancies.some(({ pool, free }) => need.sizeIn(pool) === sizeOf(span) && free.some((gap) => contains(gap, span)));
-    const span = earlier && isStillFree(earlier) ? earlier : firstFit(vacancies, need.sizeIn);
+    const span = earlier && isStillFree(earlier) ? earlier : this.fit(vacancies, need.sizeIn);
     if (!span) throw exhausted(cluster, need, vacancies);
     return span;
   }
 
   /** Addresses that are in use never move. A range can only grow into free neighbours. */
-  private widened(cluster: Cluster, { path, fewest }: Need, held: Span): Span {
+  widened(cluster: Cluster, { path, fewest }: Need, held: Span): Span {
     if (sizeOf(held) >= fewest) return held;
     const free = this.book.vacanciesFor(cluster).flatMap((vacancy) => vacancy.free);
     const lowest = free.find(({ last }) => last === held.first - 1)?.first ?? held.first;
@@ -128,8 +159,10 @@ export class Allocator {
     const elsewhere = free.find((gap) => sizeOf(gap) >= fewest);
     const example = elsewhere && ` (${formatSpan({ ...elsewhere, last: elsewhere.first + fewest - 1 })} is free)`;
     throw new ButlerError(
-      `${formatSpan(held)} of cluster ${qualifiedName(cluster.metadata)} cannot grow to ${fewest} addresses: its neighbours are not free`,
-      `to give up the addresses that it uses now, write another range in ${formatPath(path.slice(1))}${example ?? ''}`,
+      `${formatSpan(held)} of cluster ${qualifiedName(cluster.metadata)} cannot grow to ${fewest} addresses: what is free beside it in a NetworkPool makes only ${highest - lowest + 1}`,
+      startsWith(path, NODE_ADDRESSES)
+        ? 'machines keep their addresses, so the range cannot move: use fewer and larger machines, widen networking.nodeAddresses by hand if its neighbours are in no pool, or create a larger cluster'
+        : `to give up the addresses that it uses now, write another range in ${formatPath(path.slice(1))}${example ?? ''}`,
     );
   }
 }

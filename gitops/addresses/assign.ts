@@ -1,9 +1,13 @@
+import { needsOf } from '../../apps/addresses/needs.js';
+import { sizeOf, spanOf } from '../../apps/addresses/spans.js';
+import type { FleetCluster } from '../../apps/fleet.js';
 import { resolvePlatform } from '../../apps/platform.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone, type Pool } from '../../constructs/cluster/model.js';
 import { withValue } from '../../crds/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
+import { startsWith } from '../../crds/problem.js';
 import type { OperationContext } from '../operations/operation.js';
-import { Allocator, clustersAmong, type Assignment } from './allocator.js';
+import { Allocator, assignment, clustersAmong, NODE_ADDRESSES, type Assignment } from './allocator.js';
 
 /** The addresses that the clusters among `arriving` lack, by qualified name. Pools and providers may arrive with them. */
 export async function assignAddresses(
@@ -26,6 +30,25 @@ export async function assignAddresses(
       .filter((cluster) => !isTombstone(cluster) || merged.has(qualifiedName(cluster.metadata)))
       .map((cluster) => [qualifiedName(cluster.metadata), allocator.assign(cluster)]),
   );
+}
+
+/** Widens the cluster's range for machines, if it has one that is too small for these pools. */
+export async function makeRoomFor(
+  { fleet, draft, proposed }: OperationContext,
+  { source, cluster }: FleetCluster,
+  machinePools: Pool[],
+): Promise<void> {
+  const held = cluster.spec.networking.nodeAddresses;
+  const grown = { ...cluster, spec: { ...cluster.spec, machinePools } };
+  const need = [...needsOf(grown)].find(({ path }) => startsWith(path, NODE_ADDRESSES));
+  if (!held || !need || need.fewest <= sizeOf(spanOf(held))) return;
+  const allocator = new Allocator(fleet, {
+    merged: fleet.clusters.map((each) => each.cluster),
+    proposed: clustersAmong(await proposed(), fleet),
+    changed: [grown],
+  });
+  const { path, value } = assignment(need.path, allocator.widened(grown, need, spanOf(held)));
+  draft.set(source, path, value);
 }
 
 export const withAssignments = <T>(object: T, assignments: readonly Assignment[] = []): T =>

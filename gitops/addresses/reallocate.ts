@@ -23,14 +23,17 @@ export async function reallocate(
   proposed: () => Promise<Resource[]>,
 ): Promise<Reallocation> {
   if (base.fleet.resources.all('NetworkPool').length === 0) return { edits, notes: [] };
-  const after = loadFleet({ ...base.source, files: withChanges(base.source.files, edits) });
+  const after = loadFleet({ ...base.source, files: withChanges(base.source.files, edits) }, base);
   const { resources, clusters } = after.fleet;
+  const arrivals = clusters.filter(({ source }) => {
+    const identity = identityOf(source);
+    return (
+      !base.objects.has(identity) && !isUnder(after.objects.get(identity)?.document.file.path ?? '', GENERATED_FOLDER)
+    );
+  });
+  if (arrivals.length === 0) return { edits, notes: [] };
   const merged = base.fleet.clusters.map(({ cluster }) => cluster);
   const taken = [...merged.flatMap((each) => holdingsOf(each, resources)), ...reservationsOf(base.fleet.resources)];
-  const arrivals = clusters.filter(({ source }) => {
-    const file = after.objects.get(identityOf(source))?.document.file.path ?? '';
-    return !base.objects.has(identityOf(source)) && !isUnder(file, GENERATED_FOLDER);
-  });
   const lost = arrivals.flatMap(({ source, cluster }) =>
     holdingsOf(cluster, resources)
       .filter((held) => !held.isOnManagementCluster)
@@ -47,7 +50,7 @@ export async function reallocate(
   });
   const draft = new IntentDraft(after);
   const notes = lost.flatMap(({ source, held }): Diagnostic[] => {
-    const span = allocator.replace(held.cluster, held);
+    const span = allocator.replace(held);
     if (!span) return [];
     draft.set(source, held.path, assignment(held.path, span).value);
     const message = `${formatSpan(held)} was taken meanwhile, so cluster ${qualifiedName(source.metadata)} gets ${formatSpan(span)}`;
