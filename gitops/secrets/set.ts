@@ -97,9 +97,8 @@ export const setSecret =
     requireStorable(entries);
 
     // One in plain text was never applied, and nothing of it is to be kept.
-    const [existing] = [secretAt(fleet, place) ?? []]
-      .flat()
-      .filter((each) => [...plainTextProblems(each)].length === 0);
+    const found = secretAt(fleet, place);
+    const existing = found && [...plainTextProblems(found)].length === 0 ? found : undefined;
     const type = request.type ?? (existing ? typeOf(existing) : 'Opaque');
     if (existing && (existing.immutable || type !== typeOf(existing))) {
       const what = existing.immutable ? 'an immutable Secret' : 'the type of a Secret';
