@@ -5,14 +5,13 @@ import type { Forge, ForgeServices, PullRequest } from '../forges/forge.js';
 import type { Review } from '../gate/review.js';
 import type { Git } from '../git/git.js';
 import { describeTotals } from '../plan/describe.js';
-import { fenced, planMarkdown } from '../plan/markdown.js';
+import { faultList, planMarkdown } from '../plan/markdown.js';
 import { gateStatus } from './ci.js';
 
 /** A review, or what kept the gate from making one. */
 export type Verdict = Pick<Review, 'plan' | 'diagnostics'> | Error;
 
 const ROOM_FOR_HEADING = 500;
-const MOST_FAULTS = 20;
 
 const passes = (verdict: Verdict): boolean => !(verdict instanceof Error) && !hasErrors(verdict.diagnostics);
 
@@ -23,9 +22,7 @@ function faultsText(error: Error): string {
           .filter(({ severity }) => severity === 'error')
           .map(({ file, line, message, help }) => `${file}:${line}: ${message} (${help})`)
       : [messageOf(error) + (error instanceof ButlerError && error.help ? ` (${error.help})` : '')];
-  const shown = faults.slice(0, MOST_FAULTS).map((fault) => fault.replace(/\s+/g, ' ').slice(0, 500));
-  const rest = faults.length > shown.length ? [`and ${faults.length - shown.length} more`] : [];
-  return `There is no plan until this is put right:\n\n${fenced([...shown, ...rest])}`;
+  return `There is no plan until this is put right:\n\n${faultList(faults)}`;
 }
 
 export interface Judged {

@@ -1,12 +1,11 @@
 // `butlerctl check`, with what CI adds to it: a head that is not checked out, the author, the comment and the status.
 import { DEFAULT_SETTINGS } from '../../crds/fleet-settings.js';
 import { fileDiagnostic, requireValid, type Diagnostic } from '../diagnostic.js';
-import { ButlerError } from '../errors.js';
 import type { Forge } from '../forges/forge.js';
 import { openForge } from '../forges/index.js';
 import { checkMerge } from '../gate/check.js';
 import type { Review } from '../gate/review.js';
-import { checkWorkingTree } from '../gate/working-tree.js';
+import { checkWorkingTree, treeAt } from '../gate/working-tree.js';
 import type { CommitTree } from '../git/commit-tree.js';
 import { Repository } from '../git/repository.js';
 import { readSettings } from '../intent/settings.js';
@@ -31,12 +30,6 @@ export interface GateFrontEnd {
   print(review: Review): Promise<number>;
   /** The command line that asks the same of another version of the tool. */
   readonly args: readonly string[];
-}
-
-async function treeAt(repository: Repository, revision: string): Promise<CommitTree> {
-  const commit = await repository.git.commitOf(revision);
-  if (commit) return repository.at(commit);
-  throw new ButlerError(`there is no commit or branch ${revision}`, 'check its name, or fetch it');
 }
 
 const uncheckedPush = (pusher: string): Diagnostic =>

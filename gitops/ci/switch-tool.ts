@@ -15,6 +15,9 @@ import { SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { TOOL_VERSION } from '../tool.js';
 import type { Surroundings } from '../workspace.js';
 
+/** A Git source is built as it is installed. */
+const INSTALL_MINUTES = 15;
+
 export interface OtherTool {
   readonly version: string;
   /** What npm installs. */
@@ -72,7 +75,15 @@ export function runTool(
     const shown = withoutCredentials(source);
     notify(`Switching to Butler ${version}, from ${shown}`);
     const install = ['install', '--prefix', '.', '--no-audit', '--no-fund', '--', source];
-    spawnSync('npm', install, { cwd: folder, env, stdio: ['ignore', 2, 2] });
+    const { error } = spawnSync('npm', install, {
+      cwd: folder,
+      env,
+      stdio: ['ignore', 2, 2],
+      timeout: INSTALL_MINUTES * 60_000,
+      killSignal: 'SIGKILL',
+    });
+    if ((error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT')
+      throw new ButlerError(`npm did not install ${shown} in ${INSTALL_MINUTES} minutes`, 'run this job again');
     const program = join(folder, 'node_modules/.bin/butlerctl');
     // Any other version would switch again, for ever.
     if (spawnSync(program, ['--version'], { env, encoding: 'utf8' }).stdout?.trim() !== version) {

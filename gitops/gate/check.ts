@@ -11,8 +11,6 @@ import { review, type Review } from './review.js';
 import type { Author, Head } from './rule.js';
 import { authorBehind } from './signed-author.js';
 
-export type { Head };
-
 const conflict = (path: string): Diagnostic =>
   fileDiagnostic(
     path,

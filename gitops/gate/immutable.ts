@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { FleetCluster } from '../../apps/fleet.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone, largestSize, machineGroups } from '../../constructs/cluster/model.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { getAt } from '../../crds/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
+import { formatRange, overlaps } from '../../crds/units.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { clusterPairs, type ChangeUnderReview, type Rule } from './rule.js';
 
@@ -78,6 +79,22 @@ function* intentChanges(
   }
 }
 
+/** The old range would be free for other clusters, while the machines go on using it. */
+function* movedNodeAddresses(
+  { after: loaded }: ChangeUnderReview,
+  before: FleetCluster,
+  after: FleetCluster,
+): Generator<Diagnostic> {
+  const [was, now] = [before, after].map(({ cluster }) => cluster.spec.networking.nodeAddresses);
+  if (!was || !now || overlaps(was, now)) return;
+  if (machineGroups(before.cluster).every(({ group }) => largestSize(group) === 0)) return;
+  yield loaded.diagnose(after.source, {
+    path: ['spec', 'networking', 'nodeAddresses'],
+    message: `the machines of cluster ${qualifiedName(after.cluster.metadata)} keep their addresses in ${formatRange(was)}, so that range cannot move to ${formatRange(now)}`,
+    help: 'widen it where it is; or create another cluster and move the workloads',
+  });
+}
+
 function* renderedChanges({ after: loaded, diff }: ChangeUnderReview, { source }: FleetCluster): Generator<Diagnostic> {
   for (const { before, after } of diff.clusters.get(qualifiedName(source.metadata))?.().pairs() ?? []) {
     if (!before || !after) continue;
@@ -93,7 +110,7 @@ function* renderedChanges({ after: loaded, diff }: ChangeUnderReview, { source }
 export const immutableRule: Rule = function* (change) {
   for (const [name, { before, after }] of clusterPairs(change)) {
     if (!before || !after || isTombstone(before.cluster) || !change.diff.clusters.has(name)) continue;
-    const found = [...intentChanges(change, before, after)];
+    const found = [...intentChanges(change, before, after), ...movedNodeAddresses(change, before, after)];
     yield* found.length > 0 ? found : renderedChanges(change, after);
   }
 };

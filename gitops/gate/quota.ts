@@ -52,7 +52,7 @@ export const quotaRule: Rule = function* (change) {
       for (const group of groups) yield* growthBeyond(allowance, group, change);
     }
     for (const { before, after } of pairs) {
-      for (const { what, subject, problem } of after ? forbiddenUses(after) : []) {
+      for (const { what, subject, problem } of after && after !== before ? forbiddenUses(after) : []) {
         const isNew = !before || ![...usesOf(before)].some((use) => use.what === what);
         if (isNew) yield change.after.diagnose(subject, problem);
       }

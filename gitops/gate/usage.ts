@@ -3,10 +3,11 @@
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import { credentialsOf } from '../../apps/secrets/credentials.js';
 import { isTombstone, type Cluster } from '../../constructs/cluster/model.js';
+import { heldRanges } from '../../constructs/cluster/network-rules.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { groupBy } from '../../crds/data.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
-import { overlaps, rangeOfCidr, type AddressRange } from '../../crds/units.js';
+import { overlaps, rangeOfCidr } from '../../crds/units.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { count } from '../plan/describe.js';
 import { clusterPairs, type ChangeUnderReview, type Rule } from './rule.js';
@@ -27,10 +28,8 @@ function addonSecretsOf({ cluster, releases }: FleetCluster): string[] {
     .flatMap((name) => (name ? [identity('Secret', { name, namespace: cluster.metadata.namespace })] : []));
 }
 
-function poolsOf({ spec: { networking, controlPlane } }: Cluster, { resources }: Fleet): Manifest[] {
-  const { address } = controlPlane;
-  const held = [networking.loadBalancerPool, networking.nodeAddresses, address && { start: address, end: address }];
-  const ranges = held.filter((range): range is AddressRange => !!range);
+function poolsOf(cluster: Cluster, { resources }: Fleet): Manifest[] {
+  const ranges = heldRanges(cluster);
   return resources
     .all('NetworkPool')
     .filter(({ spec }) => ranges.some((each) => overlaps(each, rangeOfCidr(spec.cidr))));

@@ -5,11 +5,11 @@ import type { CommitTree } from '../git/commit-tree.js';
 import type { Repository } from '../git/repository.js';
 import type { Workspace } from '../workspace.js';
 import { maySteerGate } from './author-files.js';
-import { checkMerge, planMerge, reviewIntent, type Head } from './check.js';
+import { checkMerge, planMerge, reviewIntent } from './check.js';
 import type { Review } from './review.js';
-import type { Author } from './rule.js';
+import type { Author, Head } from './rule.js';
 
-async function treeAt(repository: Repository, revision: string): Promise<CommitTree> {
+export async function treeAt(repository: Repository, revision: string): Promise<CommitTree> {
   const commit = await repository.git.commitOf(revision);
   if (commit) return repository.at(commit);
   throw new ButlerError(`there is no commit or branch ${revision}`, 'check its name, or fetch it');

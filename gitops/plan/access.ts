@@ -7,21 +7,19 @@ import { ACCESS_RELEASE } from '../../constructs/rights/tenant.js';
 import { compareText, getAt } from '../../crds/data.js';
 import type { Role } from '../../crds/fields.js';
 import type { SpecOf } from '../../crds/kinds.js';
-import { parseYaml } from '../intent/parse.js';
 import { actionOf } from './fields.js';
 import { isAuthenticationMap } from './issuer.js';
 import type { AccessChange, Rating } from './plan.js';
-import { pairUp, type ObjectDiff, type Pair } from './rendered-diff.js';
+import { pairUp, yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
 
 type Held = Pick<AccessChange, 'to' | 'kind' | 'name'> & { readonly level: Role };
 
 /** The objects themselves, and those that the access release installs in a tenant. */
 function withTenantObjects(objects: readonly LooseManifest[]): LooseManifest[] {
   return objects.flatMap((object) => {
-    const text = object.metadata.labels?.[ADDON_LABEL] === ACCESS_RELEASE && getAt(object, ['data', 'values.yaml']);
-    const parsed = typeof text === 'string' ? parseYaml(text) : undefined;
-    if (!parsed || !('documents' in parsed)) return [object];
-    const installed = Object.values(getAt(parsed.documents[0], ['objects']) ?? {});
+    const values = object.metadata.labels?.[ADDON_LABEL] === ACCESS_RELEASE && yamlIn(object, 'values.yaml');
+    if (!values) return [object];
+    const installed = Object.values(getAt(values, ['objects']) ?? {});
     return installed.filter((each): each is LooseManifest => !!getAt(each, ['metadata']));
   });
 }

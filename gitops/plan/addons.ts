@@ -2,11 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import type { HelmRelease } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../crds/data.js';
-import { addressNumber, parseRange } from '../../crds/units.js';
-import { parseYaml } from '../intent/parse.js';
-import { fieldChanges } from './fields.js';
+import { parseRange } from '../../crds/units.js';
+import { fieldChanges, givesUpAddresses } from './fields.js';
 import type { AddonChange, FieldChange } from './plan.js';
-import type { ObjectDiff, Pair } from './rendered-diff.js';
+import { yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
 
 /** Helm knows a release by these, so Flux uninstalls it when one changes. */
 const IDENTITY = [['releaseName'], ['targetNamespace'], ['storageNamespace'], ['chart', 'spec', 'chart']].map(
@@ -18,16 +17,9 @@ const specOf = (release: LooseManifest | undefined): HelmRelease['spec'] | undef
 
 function inputsOf(objects: ObjectDiff, side: keyof Pair, release: LooseManifest | undefined): object {
   const { valuesFrom = [], chart } = specOf(release) ?? {};
-  const text = getAt(
-    objects.follow(
-      side,
-      valuesFrom.find(({ kind }) => kind === 'ConfigMap'),
-    ),
-    ['data', 'values.yaml'],
-  );
-  const parsed = parseYaml(typeof text === 'string' ? text : '{}');
+  const reference = valuesFrom.find(({ kind }) => kind === 'ConfigMap');
   return {
-    values: 'documents' in parsed ? parsed.documents[0] : {},
+    values: yamlIn(objects.follow(side, reference), 'values.yaml') ?? {},
     valuesFrom: valuesFrom.filter(({ kind }) => kind !== 'ConfigMap'),
     source: chart?.spec.sourceRef.name,
   };
@@ -38,9 +30,7 @@ function losesAddresses({ before, after }: Pair<object>): boolean {
   const [old, now] = [before, after].map((inputs) =>
     getAt(inputs, ['values', 'objects', 'pool', 'spec', 'addresses', 0]),
   );
-  if (typeof old !== 'string' || typeof now !== 'string') return false;
-  const [was, is] = [parseRange(old), parseRange(now)];
-  return addressNumber(is.start) > addressNumber(was.start) || addressNumber(is.end) < addressNumber(was.end);
+  return typeof old === 'string' && typeof now === 'string' && givesUpAddresses(parseRange(old), parseRange(now));
 }
 
 function addonChange(objects: ObjectDiff, release: Pair): AddonChange[] {

@@ -5,14 +5,25 @@ import { getAt } from '../../crds/data.js';
 import { identityOf } from '../../crds/kinds.js';
 import { PARTS_ANNOTATION } from '../../crds/parts.js';
 import { formatPath } from '../../crds/problem.js';
-import { formatSize, toMebibytes } from '../../crds/units.js';
+import { formatSize, toMebibytes, type AddressRange } from '../../crds/units.js';
 import { accessChanges, accessRating, expiryNotes, isToldAsAccess } from './access.js';
 import { addonChanges } from './addons.js';
-import { actionOf, differencesAt, fieldChanges, toFieldChange } from './fields.js';
+import { actionOf, differencesAt, fieldChanges, givesUpAddresses, toFieldChange } from './fields.js';
 import { issuerCauses } from './issuer.js';
-import { worst, type AddonChange, type Change, type FieldChange, type PoolChange, type Rating } from './plan.js';
+import {
+  NO_EFFECTS,
+  PRESENT,
+  worst,
+  type AddonChange,
+  type Change,
+  type FieldChange,
+  type PoolChange,
+  type Rating,
+} from './plan.js';
 import { poolChanges } from './pools.js';
 import type { ObjectDiff, Pair } from './rendered-diff.js';
+
+const VERSION = 'spec.controlPlane.version';
 
 const isDeleted = (cluster: unknown): boolean => getAt(cluster, ['spec', 'state']) === 'Deleted';
 
@@ -28,7 +39,7 @@ function restartCauses(objects: ObjectDiff): FieldChange[] {
   const others = differencesAt(pair, ['spec'])
     .map((difference) => toFieldChange(difference, formatPath(difference.path.slice(1))))
     .filter(({ field }) => field !== 'replicas' && !isOfIssuer(field));
-  return [...ofIssuer, ...others];
+  return [...ofIssuer, ...others.map((each) => (each.field === 'version' ? { ...each, field: VERSION } : each))];
 }
 
 function peakExtra(pools: readonly PoolChange[]): Change['peakExtra'] {
@@ -61,7 +72,7 @@ function otherFields(
     if (object.kind === 'ClusterAccess' && isAccessTold && actionOf(pair) !== 'update') return [];
     const name = `${object.kind} ${object.metadata.name}`;
     if (actionOf(pair) !== 'update')
-      return [{ field: name, before: pair.before && 'present', after: pair.after && 'present' }];
+      return [{ field: name, before: pair.before && PRESENT, after: pair.after && PRESENT }];
     return fieldChanges(pair, []).map((change) => ({ ...change, field: `${name}: ${change.field}` }));
   });
   return [...own, ...others];
@@ -93,6 +104,15 @@ function leftoverNotes(objects: ObjectDiff): string[] {
   );
 }
 
+function nodeAddressNotes(cluster: Pair): string[] {
+  const [before, after] = [cluster.before, cluster.after].map(
+    (each) => getAt(each, ['spec', 'networking', 'nodeAddresses']) as AddressRange | undefined,
+  );
+  return before && after && givesUpAddresses(before, after)
+    ? ['Cluster API refuses the new nodeAddresses for as long as a machine has an address outside them']
+    : [];
+}
+
 export function clusterChange(
   qualified: string,
   objects: ObjectDiff,
@@ -104,16 +124,7 @@ export function clusterChange(
   const providerName = getAt(cluster.after, ['spec', 'providerConfigRef', 'name']);
   const provider = providers.find(({ after }) => after?.metadata.name === providerName);
   const pools = poolChanges(objects, { cluster, provider });
-  const common = {
-    kind: 'TenantCluster',
-    namespace,
-    name,
-    pools,
-    controlPlaneRestartedBy: [],
-    addons: [],
-    access: [],
-    fields: [],
-  };
+  const common = { ...NO_EFFECTS, kind: 'TenantCluster', namespace, name, pools };
 
   if (isDeleted(cluster.before) && !cluster.after) {
     return {
@@ -124,7 +135,7 @@ export function clusterChange(
     };
   }
   if (cluster.before && !cluster.after) {
-    const note = 'it leaves Git without a tombstone: its machines would run on with nothing to manage them';
+    const note = 'it is removed from Git without a tombstone: its machines would run on with nothing to manage them';
     return { ...common, action: 'delete', rating: 'destructive', notes: [note] };
   }
   if (isDeleted(cluster.after) && !isDeleted(cluster.before)) {
@@ -145,6 +156,9 @@ export function clusterChange(
       String(getAt(cluster.after, ['spec', 'controlPlane', field])),
     );
     const notes = [`Kubernetes ${version} on ${String(providerName)}, with a ${type} control plane`];
+    const expiry = getAt(cluster.after, ['spec', 'expiresAt']);
+    if (typeof expiry === 'string')
+      notes.push(`it expires at ${expiry}, when \`butleradm sweep\` can propose deleting it`);
     return { ...common, action: 'create', rating: 'safe', addons, access, notes };
   }
   const controlPlaneRestartedBy = restartCauses(objects);
@@ -155,11 +169,12 @@ export function clusterChange(
     access.some(({ to }) => to === INSIDE),
   );
   const isPatched = [cluster, provider ?? {}].some((pair) => differencesAt(pair, ['spec', 'patches']).length > 0);
+  const ofAddresses = nodeAddressNotes(cluster);
   const ratings = [...pools.map(poolRating), ...addons.map(({ rating }) => rating), ...access.map(accessRating)];
   return {
     ...common,
     action: 'update',
-    rating: worst([...ratings, controlPlaneRestartedBy.length > 0 ? 'disruptive' : 'safe']),
+    rating: worst([...ratings, controlPlaneRestartedBy.length + ofAddresses.length > 0 ? 'disruptive' : 'safe']),
     controlPlaneRestartedBy,
     addons,
     access,
@@ -167,6 +182,7 @@ export function clusterChange(
     fields: isPatched || fields.length + pools.length === 0 ? [...fields, ...inPlaceFields(objects)] : fields,
     notes: [
       ...(reloads && pools.length === 0 ? ['its API servers reload whose tokens they accept'] : []),
+      ...ofAddresses,
       ...expiryNotes(objects),
       ...(engine.prunesOwnedObjects ? [] : leftoverNotes(objects)),
     ],

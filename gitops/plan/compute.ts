@@ -10,10 +10,9 @@ import { actionOf, fieldChanges } from './fields.js';
 import { installationChanges } from './installation.js';
 import { issuerFields, signInWarning } from './issuer.js';
 import { machineEffect } from './management.js';
-import { RATINGS, totalOf, worst, type Change, type Plan } from './plan.js';
+import { NO_EFFECTS, RATINGS, totalOf, worst, type Change, type Plan } from './plan.js';
 import type { ObjectDiff, RenderedDiff } from './rendered-diff.js';
-
-const NOTHING = { pools: [], controlPlaneRestartedBy: [], addons: [], access: [], fields: [], notes: [] };
+import { secretEffect } from './secret.js';
 
 function platformChanges(objects: ObjectDiff): Change[] {
   const changes = objects.pairs().flatMap((pair): Change[] => {
@@ -26,7 +25,7 @@ function platformChanges(objects: ObjectDiff): Change[] {
     const { name, namespace } = object.metadata;
     return [
       {
-        ...NOTHING,
+        ...NO_EFFECTS,
         kind: object.kind,
         namespace,
         name,
@@ -34,6 +33,7 @@ function platformChanges(objects: ObjectDiff): Change[] {
         rating: action === 'delete' ? 'disruptive' : 'safe',
         fields,
         ...machineEffect(object.kind, pair, fields),
+        ...secretEffect(pair, fields),
       },
     ];
   });
@@ -50,7 +50,7 @@ function platformChanges(objects: ObjectDiff): Change[] {
   return [
     ...changes,
     {
-      ...NOTHING,
+      ...NO_EFFECTS,
       kind: 'ManagementCluster',
       name: SYSTEM_NAMESPACE,
       action: 'update',

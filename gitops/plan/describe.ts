@@ -1,7 +1,8 @@
 // The plan in words, shared by the terminal and the pull request.
 import { groupBy } from '../../crds/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import type { AccessChange, Action, AddonChange, Change, FieldChange, Plan, PoolChange, Rating } from './plan.js';
+import type { AccessChange, Action, AddonChange, Change, FieldChange, MachineCounts } from './plan.js';
+import { PRESENT, type Plan, type PoolChange, type Rating } from './plan.js';
 import { describeAmount } from './quota.js';
 
 /** Changes that read the same. */
@@ -14,6 +15,8 @@ export interface Section {
   readonly lines: readonly string[];
 }
 
+/** It has one level, which an operator holds too. */
+const KUBECONFIG = 'the admin kubeconfig';
 const MOST_NAMES = 12;
 const MOST_FIELDS = 20;
 
@@ -22,8 +25,12 @@ export const count = (amount: number, noun: string): string => `${amount} ${noun
 const show = (value: unknown): string =>
   value === undefined ? '(none)' : typeof value === 'string' && /^\S+$/.test(value) ? value : JSON.stringify(value);
 
-const describeField = ({ field, before, after }: FieldChange): string =>
-  before === undefined && after === undefined ? `${field} changes` : `${field}: ${show(before)} → ${show(after)}`;
+function describeField({ field, before, after }: FieldChange): string {
+  if (before === undefined && after === undefined) return `${field} changes`;
+  if (before === undefined && after === PRESENT) return `${field} is added`;
+  if (before === PRESENT && after === undefined) return `${field} is removed`;
+  return `${field}: ${show(before)} → ${show(after)}`;
+}
 
 function describeFields(fields: readonly FieldChange[], prefix: string): string[] {
   const lines = fields.slice(0, MOST_FIELDS).map((field) => prefix + describeField(field));
@@ -45,9 +52,10 @@ function describePool(pool: PoolChange): string[] {
       ? ` (${type}${count(machine.cpu, 'CPU')}, ${machine.memory} memory, ${machine.disk} disk)`
       : '';
   const scaling = action === 'create' && after && after.min !== after.max ? `, autoscaling up to ${after.max}` : '';
+  const none = action === 'create' ? 'no machines yet' : 'no machine added, removed or replaced';
   const what = { create: 'new pool', update: 'pool', delete: 'removed pool' }[action];
   return [
-    `${what} ${name}: ${counts.join(', ') || 'no machine added, removed or replaced'}${shape}${scaling}`,
+    `${what} ${name}: ${counts.join(', ') || none}${shape}${scaling}`,
     ...describeFields([...pool.scaledBy, ...pool.replacedBy], '  because '),
   ];
 }
@@ -72,6 +80,7 @@ function describeAddons(addons: readonly AddonChange[]): string[] {
 /** Nobody is left out, however many there are: the one that a reviewer would object to may be the last. */
 function describeAccess(access: readonly AccessChange[]): string[] {
   const alike = groupBy(access, ({ to, before, after }) => {
+    if (to === KUBECONFIG) return `${after ? 'may' : 'may no longer'} read ${to}`;
     if (before && after) return `goes from ${before} to ${after} of ${to}`;
     return after ? `gains ${after} access to ${to}` : `loses ${before} access to ${to}`;
   });
@@ -139,8 +148,10 @@ function changeSections({ changes }: Plan): Section[] {
 }
 
 export function describeTotals({ totals, changes }: Plan): string {
-  const isUpperBound = changes.some(({ pools }) => pools.some((pool) => pool.isUpperBound));
-  return `${isUpperBound ? 'up to ' : ''}${totals.machinesAdded} added, ${totals.machinesRemoved} removed, ${totals.machinesReplaced} replaced`;
+  const uncertain = changes.flatMap(({ pools }) => pools.filter((pool) => pool.isUpperBound));
+  const total = (key: keyof MachineCounts): string =>
+    `${uncertain.some((pool) => pool[key] > 0) ? 'up to ' : ''}${totals[key]}`;
+  return `${total('machinesAdded')} added, ${total('machinesRemoved')} removed, ${total('machinesReplaced')} replaced`;
 }
 
 export const NO_CHANGES = 'No changes: nothing that the engine applies would differ.';

@@ -1,5 +1,6 @@
 import { differences, getAt, isMapping, type Difference } from '../../crds/data.js';
 import { formatPath, type Path } from '../../crds/problem.js';
+import { addressNumber, type AddressRange } from '../../crds/units.js';
 import type { Action, FieldChange } from './plan.js';
 import type { Pair } from './rendered-diff.js';
 
@@ -9,6 +10,9 @@ const UNQUOTED = new Set(['values', 'patches', 'data', 'stringData', 'sops', 'fi
 
 export const actionOf = ({ before, after }: Pair<unknown>): Action =>
   !before ? 'create' : !after ? 'delete' : 'update';
+
+export const givesUpAddresses = (before: AddressRange, after: AddressRange): boolean =>
+  addressNumber(after.start) > addressNumber(before.start) || addressNumber(after.end) < addressNumber(before.end);
 
 export function toFieldChange({ path, before, after }: Difference, field = formatPath(path)): FieldChange {
   const shown = JSON.stringify([before, after]);

@@ -3,10 +3,10 @@ import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import { getAt } from '../../crds/data.js';
 import { COMPONENTS_ANNOTATION, LAYER_LABEL, OPERATOR_API, VERSION_LABEL } from '../../crds/installation/components.js';
 import { identityOf } from '../../crds/kinds.js';
-import { addressNumber, parseRange } from '../../crds/units.js';
+import { parseRange } from '../../crds/units.js';
 import { addonChanges } from './addons.js';
-import { actionOf, fieldChanges } from './fields.js';
-import { worst, type Change, type Rating } from './plan.js';
+import { actionOf, fieldChanges, givesUpAddresses } from './fields.js';
+import { NO_EFFECTS, worst, type Change, type Rating } from './plan.js';
 import { ObjectDiff, type Pair } from './rendered-diff.js';
 
 type Effect = readonly [rating: Rating, note: string];
@@ -45,15 +45,12 @@ function providerEffects(pair: Pair): Effect[] {
 }
 
 function poolEffects({ before, after }: Pair): Effect[] {
-  const [old = [], now = []] = [before, after].map((pool) =>
-    (getAt(pool, ['spec', 'addresses']) as string[] | undefined)?.map((text) => {
-      const { start, end } = parseRange(text);
-      return { text, start: addressNumber(start), end: addressNumber(end) };
-    }),
+  const [old = [], now = []] = [before, after].map(
+    (pool) => getAt(pool, ['spec', 'addresses']) as string[] | undefined,
   );
-  const lost = old.filter((range) => !now.some(({ start, end }) => start <= range.start && end >= range.end));
-  if (lost.length === 0) return [['safe', `MetalLB gives out ${now.map(({ text }) => text).join(', ')}`]];
-  const ranges = lost.map(({ text }) => text).join(', ');
+  const lost = old.filter((range) => now.every((each) => givesUpAddresses(parseRange(range), parseRange(each))));
+  if (lost.length === 0) return [['safe', `MetalLB gives out ${now.join(', ')}`]];
+  const ranges = lost.join(', ');
   return [['destructive', `Services in ${ranges} may lose their address, and a hosted control plane its workers`]];
 }
 
@@ -129,11 +126,11 @@ export function installationChanges(objects: ObjectDiff): { changes: Change[]; r
   const fields = resource?.before && resource.after ? fieldChanges(resource, ['spec']) : [];
   if (!resource && effects.length + addons.length === 0) return { changes: [], rest };
   const change: Change = {
+    ...NO_EFFECTS,
     kind: 'ButlerInstallation',
     name: 'butler',
     action: resource ? actionOf(resource) : 'update',
     rating: worst([...effects.map(([rating]) => rating), ...addons.map(({ rating }) => rating)]),
-    ...{ pools: [], controlPlaneRestartedBy: [], access: [] },
     addons,
     fields,
     notes: [...new Set(effects.map(([, note]) => note))],

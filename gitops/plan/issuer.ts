@@ -4,10 +4,9 @@ import { AUTHENTICATION_FILE, AUTHENTICATION_PATH } from '../../constructs/right
 import { HOSTED_AUTHENTICATION, MANAGEMENT_AUTHENTICATION } from '../../constructs/rights/authentication.js';
 import { getAt } from '../../crds/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { parseYaml } from '../intent/parse.js';
 import { toFieldChange } from './fields.js';
 import type { FieldChange } from './plan.js';
-import type { ObjectDiff, Pair } from './rendered-diff.js';
+import { yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
 
 /** Each field of `spec.oidc`, and its place in the authentication file. */
 const FIELDS = {
@@ -22,11 +21,7 @@ const FIELDS = {
 export const isAuthenticationMap = ({ kind, metadata }: LooseManifest): boolean =>
   kind === 'ConfigMap' && [MANAGEMENT_AUTHENTICATION, HOSTED_AUTHENTICATION].includes(metadata.name);
 
-function issuerIn(map: LooseManifest | undefined): unknown {
-  const text = getAt(map, ['data', AUTHENTICATION_FILE]);
-  const parsed = typeof text === 'string' ? parseYaml(text) : undefined;
-  return parsed && 'documents' in parsed ? getAt(parsed.documents[0], ['jwt', 0]) : undefined;
-}
+const issuerIn = (map: LooseManifest | undefined): unknown => getAt(yamlIn(map, AUTHENTICATION_FILE), ['jwt', 0]);
 
 /** Every API server gets the same file, so the management cluster's speaks for all. */
 export function issuerFields(objects: ObjectDiff): FieldChange[] {

@@ -5,6 +5,8 @@ import type { Plan } from './plan.js';
 const ROOM_FOR_NOTICE = 200;
 const MOST_LINES = 60;
 const LONGEST_LINE = 400;
+const MOST_FAULTS = 20;
+const LONGEST_FAULT = 500;
 
 /** Inside a fence no forge reads Markdown, mentions or quick actions. The indent keeps a slash off the margin. */
 export function fenced(lines: readonly string[], language = 'text'): string {
@@ -23,17 +25,18 @@ function sectionText({ heading, rating, lines }: Section): string {
   return `**${rating}**: \`${heading}\`\n${shown.length > 0 ? `\n${fenced(shown)}` : ''}\n`;
 }
 
+/** One line each, however a user has spelt what it quotes. */
+export function faultList(faults: readonly string[]): string {
+  const shown = faults.slice(0, MOST_FAULTS).map((fault) => fault.replace(/\s+/g, ' ').slice(0, LONGEST_FAULT));
+  return fenced(faults.length > shown.length ? [...shown, `and ${faults.length - shown.length} more`] : shown);
+}
+
 function diagnosticsText(diagnostics: readonly Diagnostic[]): string {
   if (diagnostics.length === 0) return '';
-  const worstFirst = diagnostics.toSorted(
-    (a, b) => Number(a.severity === 'warning') - Number(b.severity === 'warning'),
-  );
-  const lines = worstFirst
-    .slice(0, 20)
-    .map(({ file, line, severity, message, help }) =>
-      `${file}:${line}: ${severity}: ${message} (${help})`.replace(/\s+/g, ' ').slice(0, 500),
-    );
-  return `${fenced(diagnostics.length > lines.length ? [...lines, `and ${diagnostics.length - lines.length} more`] : lines)}\n`;
+  const faults = diagnostics
+    .toSorted((a, b) => Number(a.severity === 'warning') - Number(b.severity === 'warning'))
+    .map(({ file, line, severity, message, help }) => `${file}:${line}: ${severity}: ${message} (${help})`);
+  return `${faultList(faults)}\n`;
 }
 
 /** At most `limit` characters. The worst changes come first, so it is the mildest that are cut. */

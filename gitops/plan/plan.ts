@@ -18,6 +18,9 @@ export interface FieldChange {
   readonly after?: unknown;
 }
 
+/** The value of a whole object that is added or removed. */
+export const PRESENT = 'present';
+
 /** Equal for a pool of fixed size. */
 export interface PoolSize {
   readonly min: number;
@@ -90,6 +93,8 @@ export interface Change {
   readonly fields: readonly FieldChange[];
   readonly notes: readonly string[];
 }
+
+export const NO_EFFECTS = { pools: [], controlPlaneRestartedBy: [], addons: [], access: [], fields: [], notes: [] };
 
 export interface Plan {
   readonly rating: Rating;

@@ -2,6 +2,7 @@
 import type { Fleet } from '../../apps/fleet.js';
 import { allowancesOf, amountOf, clustersByNamespace, nounOf, type Allowance } from '../../apps/quota.js';
 import { compareText } from '../../crds/data.js';
+import type { Resource } from '../../crds/kinds.js';
 import { formatAmount } from '../../crds/usage.js';
 
 /** Memory and storage are in MiB. The limit is the one after the change. */
@@ -17,7 +18,12 @@ export interface QuotaChange {
 
 export function quotaChanges(before: Fleet, after: Fleet): QuotaChange[] {
   const [old, now] = [clustersByNamespace(before.clusters), clustersByNamespace(after.clusters)];
-  const changes = after.resources.all('Team').map((team) => {
+  const isTouched = ({ metadata: { name } }: Resource<'Team'>): boolean => {
+    const [was = [], is = []] = [old.get(name), now.get(name)];
+    return was.length !== is.length || was.some((cluster, index) => cluster !== is[index]);
+  };
+  const teams = after.resources.all('Team').filter(isTouched);
+  const changes = teams.map((team) => {
     const { name } = team.metadata;
     const amounts = allowancesOf(team, after)
       .filter(({ measure, limit }) => measure !== 'nodesPerCluster' || limit !== undefined)

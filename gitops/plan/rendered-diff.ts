@@ -38,18 +38,29 @@ export class ObjectDiff {
 }
 
 export interface RenderedDiff {
-  /** By `namespace/name`. Each is parsed when asked for, so that a change to a whole fleet fits in memory. */
+  /** By `namespace/name`. Each is parsed when asked for. */
   readonly clusters: ReadonlyMap<string, () => ObjectDiff>;
   readonly platform: ObjectDiff;
   /** The same objects, by the folder of the sync unit that applies them. */
   readonly units: ReadonlyMap<string, () => ObjectDiff>;
 }
 
-function objectsIn(content: Buffer | string | null | undefined): LooseManifest[] {
-  const parsed = parseYaml(content?.toString() ?? '');
-  const documents = 'documents' in parsed ? parsed.documents : [];
-  return documents.filter((each): each is LooseManifest => typeof getAt(each, ['metadata', 'name']) === 'string');
+/** Text beyond this is parsed again for each rule, so that a change to a whole fleet fits in memory. */
+const MOST_BYTES_KEPT = 8 * 1024 * 1024;
+
+function documentsIn(text: unknown): unknown[] {
+  const parsed = typeof text === 'string' ? parseYaml(text) : undefined;
+  return parsed && 'documents' in parsed ? parsed.documents : [];
 }
+
+/** The YAML in one entry of a ConfigMap. */
+export const yamlIn = (map: LooseManifest | undefined, entry: string): unknown =>
+  documentsIn(getAt(map, ['data', entry]))[0];
+
+const objectsIn = (content: Buffer | string | null | undefined): LooseManifest[] =>
+  documentsIn(content?.toString()).filter(
+    (each): each is LooseManifest => typeof getAt(each, ['metadata', 'name']) === 'string',
+  );
 
 function clusterOfFile(path: string): string {
   const [, namespace, name] =
@@ -64,11 +75,22 @@ export async function diffRendered(base: Snapshot, changes: FileChanges): Promis
     (path) => isUnder(path, RENDERED_FOLDER) && !isUnder(path, 'rendered/charts'),
   );
   const before = await base.read(paths);
-  const diffOf = (files: readonly string[] = []): ObjectDiff =>
-    new ObjectDiff(
-      files.flatMap((path) => objectsIn(before.get(path))),
-      files.flatMap((path) => objectsIn(changes.get(path))),
+  const kept = new Map<string, Record<keyof Pair, LooseManifest[]>>();
+  let room = MOST_BYTES_KEPT;
+  function parse(path: string): Record<keyof Pair, LooseManifest[]> {
+    const [old, now] = [before.get(path), changes.get(path)];
+    const objects = { before: objectsIn(old), after: objectsIn(now) };
+    room -= (old?.length ?? 0) + (now?.length ?? 0);
+    if (room > 0) kept.set(path, objects);
+    return objects;
+  }
+  function diffOf(files: readonly string[] = []): ObjectDiff {
+    const parsed = files.map((path) => kept.get(path) ?? parse(path));
+    return new ObjectDiff(
+      parsed.flatMap((each) => each.before),
+      parsed.flatMap((each) => each.after),
     );
+  }
   const groups = groupBy(paths, clusterOfFile);
   const clusters = [...groups].filter(([name]) => name).map(([name, files]) => [name, () => diffOf(files)] as const);
   const units = [...groupBy(paths, (path) => posix.dirname(path))].map(
