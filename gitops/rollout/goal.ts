@@ -1,3 +1,4 @@
+import valid from 'semver/functions/valid.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import type { RemoteChart } from '../../constructs/addons/release.js';
 import { partName } from '../../constructs/cluster/names.js';
@@ -5,6 +6,7 @@ import { ADDON_LABEL } from '../../constructs/manifest.js';
 import { HELM_API } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../crds/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
+import { ButlerError } from '../errors.js';
 import { enableIn, findDefinition } from '../operations/addons.js';
 import type { IntentDraft } from '../operations/draft.js';
 import { currentCondition, TENANT_CLUSTERS, type LiveList, type LiveResource } from '../operations/live-objects.js';
@@ -79,7 +81,11 @@ export const addonGoal = (addon: string, version: string): Goal => ({
   id: addon,
   label: `${addon} ${version}`,
   version,
-  check: (fleet) => void findDefinition(fleet, addon),
+  check(fleet) {
+    findDefinition(fleet, addon);
+    if (!valid(version, { loose: true }))
+      throw new ButlerError(`${version} is not a chart version`, 'check its spelling');
+  },
   versionIn: (cluster) => catalogChart(cluster, addon)?.version,
   move: (draft, fleet, cluster) => enableIn(draft, fleet, cluster, addon, { version }),
   async readHealth(list) {

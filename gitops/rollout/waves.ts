@@ -73,7 +73,8 @@ function waveOf(cluster: FleetCluster, goal: Goal): number | undefined {
 function whyUnaffected(cluster: FleetCluster, goal: Goal): string | undefined {
   const version = goal.versionIn(cluster);
   if (!version) return `it does not have the catalog's ${goal.id}`;
-  return compare(version, goal.version) >= 0 ? `it has ${version} already` : undefined;
+  // Loosely, since a chart may be numbered by date, as 2026.01.5.
+  return compare(version, goal.version, { loose: true }) >= 0 ? `it has ${version} already` : undefined;
 }
 
 function select({ fleet }: LoadedFleet, { selector, namespace }: RolloutRequest): FleetCluster[] {

@@ -61,12 +61,12 @@ function reportProblems(files: Files, { file, declared, failures }: ModuleReport
   return [fileDiagnostic(file, 'the app never calls app.synth()', help)];
 }
 
-/** Output with an error is not written, so the error is shown where the app makes the object. */
+/** Output is not for editing, and may not be written at all, so a fault is shown where the app makes the object. */
 function pointedAtApp(files: Files, diagnostic: Diagnostic, output: Output | undefined): Diagnostic {
-  if (!output || diagnostic.severity !== 'error') return diagnostic;
+  if (!output) return diagnostic;
   const { object, site } = output.objects.findLast(({ line }) => line <= diagnostic.line) ?? {};
   const message = object ? `${identityOf(object)}: ${diagnostic.message}` : diagnostic.message;
-  return diagnose(files, output.app, { message, help: diagnostic.help, site });
+  return { ...diagnose(files, output.app, { message, help: diagnostic.help, site }), severity: diagnostic.severity };
 }
 
 /** Only an API server knows the scope of other kinds. */
