@@ -1,10 +1,15 @@
 // Changes to a fleet in memory, through the real pipeline and gate.
+import { unitsOf } from '../../apps/units/index.js';
+import { requireValid } from '../../gitops/diagnostic.js';
 import { reviewIntent } from '../../gitops/gate/check.js';
+import type { Review } from '../../gitops/gate/review.js';
+import type { Author } from '../../gitops/gate/rule.js';
 import type { Snapshot } from '../../gitops/layout.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { Overlay } from '../../gitops/overlay.js';
-import { prepareChange } from '../../gitops/proposals/prepare.js';
-import { type FleetFiles, synth, toText } from './fleet.js';
+import { prepareChange, type PrepareOptions } from '../../gitops/proposals/prepare.js';
+import { render } from '../../gitops/render/render.js';
+import { type FleetFiles, load, toText } from './fleet.js';
 
 const nothing: Snapshot = {
   list: async () => [],
@@ -20,29 +25,28 @@ const bases = new WeakMap<FleetFiles, Snapshot>();
 
 /** The fleet with its rendered/, as a base branch has it. */
 export function merged(files: FleetFiles) {
-  if (!bases.has(files)) bases.set(files, snapshotOf({ ...synth(files).files, ...files }));
+  if (!bases.has(files)) {
+    const { fleet, diagnostics } = load(files);
+    requireValid(diagnostics);
+    bases.set(files, snapshotOf({ ...Object.fromEntries(render(unitsOf(fleet))), ...files }));
+  }
   return bases.get(files)!;
 }
 
-const refusalsOf = ({ diagnostics }) =>
-  diagnostics.filter(({ severity }) => severity === 'error').map(({ message, help }) => `${message}: ${help}`);
-
-/** Judges an edit by hand. */
-export async function judge(before: FleetFiles, after: FleetFiles) {
-  const review = await reviewIntent(snapshotOf(after), merged(before));
-  return { plan: review.plan, refusals: refusalsOf(review) };
+/** A review, with its errors picked out, and in words. */
+function withErrors<T extends Review>(review: T) {
+  const errors = review.diagnostics.filter(({ severity }) => severity === 'error');
+  return { ...review, errors, refusals: errors.map(({ message, help }) => `${message}: ${help}`) };
 }
 
-/** Runs an operation. `files` is the intent once it is merged. */
-export async function operate(before: FleetFiles, operation: Operation) {
-  const change = await prepareChange(merged(before), operation);
-  const files: FleetFiles = Object.fromEntries(change.after.source.files);
-  bases.set(files, new Overlay(merged(before), change.files));
-  return {
-    title: change.title,
-    plan: change.plan,
-    changed: [...change.files.keys()],
-    refusals: refusalsOf(change),
-    files,
-  };
+/** The plan and the gate's verdict on an edit by hand. */
+export const judge = async (before: FleetFiles, after: FleetFiles, author?: Author) =>
+  withErrors(await reviewIntent(snapshotOf(after), merged(before), author));
+
+/** Runs an operation. `files` is what it writes, and `intent` the fleet's files once that is merged. */
+export async function operate(before: FleetFiles, operation: Operation, options?: PrepareOptions) {
+  const change = await prepareChange(merged(before), operation, options);
+  const intent = Object.fromEntries([...change.after.source.files].map(([path, bytes]) => [path, bytes.toString()]));
+  bases.set(intent, new Overlay(merged(before), change.files));
+  return { ...withErrors(change), changed: [...change.files.keys()], intent };
 }

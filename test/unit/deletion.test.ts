@@ -51,8 +51,8 @@ describe('cluster delete', () => {
 
 describe('protection', () => {
   it('refuses deletion, and still shows the plan', async () => {
-    const { files } = await operate(shop(), setProtection(SHOP, true));
-    const { refusals, plan } = await operate(files, deleteCluster(SHOP));
+    const { intent } = await operate(shop(), setProtection(SHOP, true));
+    const { refusals, plan } = await operate(intent, deleteCluster(SHOP));
     expect(refusals).toEqual(containing('merge `butlerctl cluster unprotect shop -n web` first'));
     expect(plan.rating).toBe('destructive');
   });
@@ -61,7 +61,7 @@ describe('protection', () => {
     expect((await judge(shop(PROTECTED), shop(DELETED))).refusals).toEqual(containing('is protected from deletion'));
     const lifted = await operate(shop(PROTECTED), setProtection(SHOP, false));
     expect(lifted).toMatchObject({ refusals: [], plan: { rating: 'safe' } });
-    expect((await operate(lifted.files, deleteCluster(SHOP))).refusals).toEqual([]);
+    expect((await operate(lifted.intent, deleteCluster(SHOP))).refusals).toEqual([]);
   });
 
   it('blocks nothing else', async () => {

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { reviewOf } from '../support/review.js';
+import { judge } from '../support/change.js';
 import { cluster, fleetOf, harvesterProvider, resource } from '../support/fleet.js';
 import * as aws from '../support/providers/aws.js';
 
 const shop = (spec = {}, platform?) => fleetOf([cluster('shop', spec)], platform);
 const version = (version) => ({ controlPlane: { version } });
-const refusalsOf = async (before, after) => (await reviewOf(before, after)).errors.map(({ message }) => message);
+const refusalsOf = async (before, after) => (await judge(before, after)).errors.map(({ message }) => message);
 const onNetwork = (networkName, annotations?) => {
   const provider = harvesterProvider({ harvester: { ...harvesterProvider().spec.harvester, networkName } });
   return [{ ...provider, metadata: { ...provider.metadata, annotations } }];
@@ -57,7 +57,7 @@ describe('the gate', () => {
   });
 
   it('refuses to replace machines of a cluster that did not ask, until exactly that is acknowledged', async () => {
-    const { errors, plan } = await reviewOf(shop(), shop({}, onNetwork('default/new')));
+    const { errors, plan } = await judge(shop(), shop({}, onNetwork('default/new')));
     expect(plan.totals.machinesReplaced).toBe(3);
     expect(errors).toMatchObject([{ message: expect.stringContaining('web/shop') }]);
     const [, key, token] = /`(\S+): (\S+)`/.exec(errors[0].help);
@@ -71,14 +71,14 @@ describe('the gate', () => {
         harvesterProvider(),
         resource('ButlerConfig', 'butler', { sshAuthorizedKey: `ssh-rsa ${letter.repeat(400)}` }, { annotations }),
       ]);
-    const [, key, token] = /`(\S+): (\S+)`/.exec((await reviewOf(withKey('a'), withKey('b'))).errors[0].help);
+    const [, key, token] = /`(\S+): (\S+)`/.exec((await judge(withKey('a'), withKey('b'))).errors[0].help);
     expect(await refusalsOf(withKey('a'), withKey('b', { [key]: token }))).toEqual([]);
     expect(await refusalsOf(withKey('b', { [key]: token }), withKey('c', { [key]: token }))).toHaveLength(1);
     expect(await refusalsOf(withKey('a', { [key]: token }), withKey('b', { [key]: token }))).toHaveLength(1);
   });
 
   it("does not take a team's word for that", async () => {
-    const { errors } = await reviewOf(shop(), shop({}, onNetwork('default/new')));
+    const { errors } = await judge(shop(), shop({}, onNetwork('default/new')));
     const [, key, token] = /`(\S+): (\S+)`/.exec(errors[0].help);
     const after = fleetOf([cluster('shop', {}, { annotations: { [key]: token } })], onNetwork('default/new'));
     expect(await refusalsOf(shop(), after)).toHaveLength(1);
@@ -103,7 +103,7 @@ describe('the gate', () => {
     expect(await refusalsOf(argo({ name: 'b', replicas: 3 }), argo())).toEqual([
       expect.stringContaining('pool b still has machines'),
     ]);
-    const { errors, plan } = await reviewOf(argo({ name: 'b', replicas: 0 }), argo());
+    const { errors, plan } = await judge(argo({ name: 'b', replicas: 0 }), argo());
     expect(errors).toEqual([]);
     expect(plan.changes[0].notes).toContainEqual(expect.stringContaining('MachineDeployment web/shop-b'));
   });

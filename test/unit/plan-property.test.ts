@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { withChanges } from '../../gitops/layout.js';
 import { renderEdit } from '../../gitops/render/incremental.js';
-import { cluster, fleetOf, load, objectsIn, synth } from '../support/fleet.js';
+import { judge } from '../support/change.js';
+import { cluster, fleetOf, objectsIn } from '../support/fleet.js';
 import * as aws from '../support/providers/aws.js';
 import * as harvester from '../support/providers/harvester.js';
-import { snapshotOf } from '../support/change.js';
-import { reviewOf } from '../support/review.js';
 
 const sometimes = <T>(...values: T[]) => fc.constantFrom<T | undefined>(undefined, ...values);
 const small = fc.integer({ min: 0, max: 6 });
@@ -93,7 +93,10 @@ const revisionOf = {
 };
 
 function ownersIn(files) {
-  const owners = objectsIn(files).filter(({ kind }) => kind in revisionOf);
+  const ofClusters = [...files].filter(([path]) => /^rendered\/clusters\/.*\/cluster\.yaml$/.test(path));
+  const owners = objectsIn(Object.fromEntries(ofClusters.map(([path, bytes]) => [path, bytes.toString()]))).filter(
+    ({ kind }) => kind in revisionOf,
+  );
   return new Map(
     owners.map(({ kind, metadata, spec }) => {
       const bound = (end) =>
@@ -129,19 +132,20 @@ function simulate(before, after) {
 it("a plan's counts are those of Cluster API's rules, and an edit to one cluster changes no other's files", async () => {
   const seen = { machinesAdded: 0, machinesRemoved: 0, machinesReplaced: 0 };
   const holds = async (shapes, edits) => {
-    const before = fleetFor(shapes);
-    const after = fleetFor([edits.reduce((edited, each) => each(edited), shapes[0]), ...shapes.slice(1)]);
-    const [old, now] = [synth(before).files, synth(after).files];
-    const { plan, rendered } = await reviewOf(before, after);
+    const edited = edits.reduce((shape, each) => each(shape), shapes[0]);
+    const { base, before, after, plan, rendered } = await judge(
+      fleetFor(shapes),
+      fleetFor([edited, ...shapes.slice(1)]),
+    );
+    const old = await base.read(await base.list('rendered/clusters'));
 
-    expect(plan.totals).toEqual(simulate(old, now));
+    expect(plan.totals).toEqual(simulate(old, withChanges(old, rendered)));
     for (const pool of plan.changes.flatMap(({ pools }) => pools)) {
       if (pool.machinesReplaced > 0) expect(pool.replacedBy[0].field).toMatch(/^spec\./);
     }
-    const changed = Object.keys({ ...old, ...now }).filter((path) => old[path] !== now[path]);
-    expect(changed.filter((path) => !/\/c0\/|[-_]c0\.yaml$/.test(path))).toEqual([]);
+    expect([...rendered.keys()].filter((path) => !/\/c0\/|[-_]c0\.yaml$/.test(path))).toEqual([]);
     // Commands render only what they think is affected, which must come to the same.
-    expect(await renderEdit(load(before).fleet, load(after).fleet, snapshotOf(old))).toEqual(rendered);
+    expect(await renderEdit(before.fleet, after.fleet, base)).toEqual(rendered);
     for (const count in seen) seen[count] += Math.sign(plan.totals[count]);
   };
   const fleets = fc.array(shape, { minLength: 1, maxLength: 3 });

@@ -58,7 +58,7 @@ describe('a rollout', () => {
       const result = await run(files);
       expect(result.waves).toEqual(['a', 'b,c', 'd,e']);
       runs.push([result.state, result.moved, result.title]);
-      files = result.files;
+      files = result.intent;
     }
     expect(runs).toEqual([
       ['moving', 'a', 'Roll out Kubernetes v1.34.3, wave 1 of 3: web/a'],
@@ -116,7 +116,7 @@ describe('a rollout', () => {
       { cluster: 'web/made', reason: expect.stringContaining('is defined by a TypeScript app') },
       { cluster: 'web/probed', reason: expect.stringContaining('probe 1.0.0 needs Kubernetes <1.34.0') },
     ]);
-    expect(await run(first.files)).toMatchObject({ state: 'incomplete', moved: '' });
+    expect(await run(first.intent)).toMatchObject({ state: 'incomplete', moved: '' });
   });
 });
 
@@ -130,20 +130,20 @@ describe('the next wave', () => {
     ['waiting', '', running({ phase: 'Updating' })],
     ['halted', '', running({ phase: 'Failed' })],
   ])('depends on the canary: %s, moving "%s" (%#)', async (state, moved, canary) => {
-    const { files } = await run(five);
+    const { intent: files } = await run(five);
     const live = { TenantCluster: canary ? { 'web/a': canary } : {} };
     expect(await run(files, {}, live)).toMatchObject({ state, moved, isHealthChecked: true });
   });
 
   it('is held by a canary that fails late, until that is excluded', async () => {
-    const { files } = await run((await run(five)).files);
+    const { intent: files } = await run((await run(five)).intent);
     const live = { TenantCluster: { 'web/a': running({ phase: 'Failed' }), 'web/b': running(), 'web/c': running() } };
     expect(await run(files, {}, live)).toMatchObject({ state: 'halted', unhealthy: [{ cluster: 'web/a' }] });
     expect((await run(files, { excluded: ['a'] }, live)).moved).toBe('d,e');
   });
 
   it('goes ahead without a management cluster, and admits it', async () => {
-    expect(await run((await run(five)).files)).toMatchObject({ moved: 'b,c', isHealthChecked: false });
+    expect(await run((await run(five)).intent)).toMatchObject({ moved: 'b,c', isHealthChecked: false });
   });
 });
 
@@ -171,6 +171,11 @@ describe('an addon', () => {
     await expect(run(files, { goal: addonGoal('prob', '1.1.0') })).rejects.toThrow('no addon named prob');
   });
 
+  it('takes a version that is numbered by date, and refuses one that is malformed', async () => {
+    expect((await run(files, { goal: addonGoal('probe', '2026.01.5') })).waves).toEqual(['a', 'ahead,b']);
+    await expect(run(files, { goal: addonGoal('probe', '1.0.0-a..b') })).rejects.toThrow('not a chart version');
+  });
+
   it.each([
     ['moving', release('1.1.0', ['Ready', 'True']), 'Running'],
     ['waiting', release('1.0.0', ['Ready', 'True']), 'Running'],
@@ -179,7 +184,7 @@ describe('an addon', () => {
     ['halted', release('1.1.0', ['Ready', 'True']), 'Failed'],
   ])("depends on the canary's release and cluster: %s (%#)", async (state, canary, phase) => {
     const live = { TenantCluster: { 'web/a': running({ phase }) }, HelmRelease: { 'web/a-probe': canary } };
-    expect((await run((await run(files, request)).files, request, live)).state).toBe(state);
+    expect((await run((await run(files, request)).intent, request, live)).state).toBe(state);
   });
 });
 

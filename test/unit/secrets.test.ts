@@ -1,7 +1,10 @@
 import { describe, expect, it } from 'vitest';
+import { sectionsOf } from '../../gitops/plan/describe.js';
 import { deleteSecret } from '../../gitops/secrets/delete.js';
+import { readEnvFile } from '../../gitops/secrets/env-file.js';
 import { secretsOf } from '../../gitops/secrets/inventory.js';
 import { sopsEncrypt } from '../../gitops/secrets/sops.js';
+import { judge } from '../support/change.js';
 import { cluster, errorsOf, harvesterProvider, load, resource, synth } from '../support/fleet.js';
 import { fixtures } from '../support/providers/index.js';
 import { edited, valuesIn, withSecret } from '../support/secrets.js';
@@ -270,7 +273,54 @@ describe("a provider's credential", () => {
   });
 });
 
+describe('a file of KEY=value lines', () => {
+  const TEXT = '# The registry\nUSER=zoë\n\nPASSWORD=p#ss=word\n';
+  const read = (content: string | Buffer) => {
+    const { entries, warnings } = readEnvFile('a.env', Buffer.from(content));
+    return { values: entries.map(([key, value]) => `${key}: ${value}`), warnings };
+  };
+
+  it.each([TEXT, TEXT.replaceAll('\n', '\r'), Buffer.from(`\ufeff${TEXT.replaceAll('\n', '\r\n')}`, 'utf16le')])(
+    'is read however it was saved (%#)',
+    (content) => expect(read(content)).toEqual({ values: ['USER: zoë', 'PASSWORD: p#ss=word'], warnings: [] }),
+  );
+
+  it.each([
+    ['"hunter2"', 'the quotes around its value'],
+    ['hunter2 # old', 'its # and what follows'],
+    ['hunter2 ', 'the spaces around its value'],
+  ])('keeps %j whole, and warns of it', (value, what) => {
+    expect(read(`A=${value}`)).toEqual({
+      values: [`A: ${value}`],
+      warnings: [`On line 1 of a.env, ${what} are kept in the Secret.`],
+    });
+  });
+
+  it.each([
+    ['A=b\nhunter2', /^line 2 of a.env is not KEY=value$/],
+    ['aHVudGVyMjI=', /^line 1 of a.env has no value$/],
+    [Buffer.from(TEXT, 'latin1'), /not UTF-8/],
+  ])('is refused without being quoted (%#)', (content, message) => expect(() => read(content)).toThrow(message));
+});
+
 describe('setting and deleting', () => {
+  it('plans the entries that a Secret loses and gains, and nothing of its ciphertext', async () => {
+    const target = { team: 'web', name: 'registry' };
+    const before = await set(fleet({}), target, { user: 'a', password: 'b' });
+    const after = await set(before, target, { user: 'a', token: 'c' });
+    expect(sectionsOf((await judge(before, after)).plan)).toMatchObject([
+      {
+        rating: 'disruptive',
+        lines: [
+          'entry password is removed',
+          'entry token is added',
+          'encrypted again, perhaps with new values: user',
+          'any addon that reads it is upgraded',
+        ],
+      },
+    ]);
+  });
+
   const db = { team: 'web', name: 'db' };
 
   it('records recipients the first time, and never replaces them', async () => {

@@ -43,7 +43,7 @@ async function run(purpose: SweepPurpose, files: FleetFiles, clusters?: object) 
     }),
   );
   expect(result.refusals).toEqual([]);
-  const { resources } = load(result.files).fleet;
+  const { resources } = load(result.intent).fleet;
   const names = (kind) => resources.all(kind).map(({ metadata }) => metadata.name);
   return { ...result, skipped, resources, names };
 }
@@ -59,7 +59,7 @@ describe('expired clusters', () => {
       ),
       'fleet/generated/apps.yaml': small('made', PAST),
     };
-    const { title, plan, skipped, files: after } = await run('expired-clusters', files);
+    const { title, plan, skipped, intent: after } = await run('expired-clusters', files);
     expect(title).toBe('Delete expired cluster web/due');
     expect(plan.changes).toMatchObject([{ name: 'due', action: 'delete', rating: 'destructive' }]);
     expect(skipped.sort()).toEqual([

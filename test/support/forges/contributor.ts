@@ -1,9 +1,9 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import type { Draft } from '../../../gitops/forges/forge.js';
-import { git } from './git.js';
+import { git, tipIn } from './git.js';
 
 export interface Change {
   readonly title?: string;
@@ -25,49 +25,55 @@ export function emptyBareRepository(): string {
   return bare;
 }
 
-/** Someone with a clone, who pushes to a remote and looks at it. An empty remote is given a `main`. */
-export class Contributor {
-  private readonly clone = scratchFolder();
+const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}`;
 
-  constructor(remoteUrl: string) {
-    this.git('init', '--initial-branch=main');
-    this.git('remote', 'add', 'origin', remoteUrl);
-    if (!this.tip('main')) this.commitAndPush('main', { title: 'Start', files: { 'README.md': 'A fleet\n' } });
+/** Someone who pushes to a remote and looks at it. An empty remote is given a `main`. */
+export class Contributor {
+  /** Starting Git is most of what these tests cost, so a remote on this disk is written in place. */
+  private readonly bare: string;
+  private readonly url?: string;
+
+  constructor(remote: string) {
+    this.url = isAbsolute(remote) ? undefined : remote;
+    this.bare = this.url ? emptyBareRepository() : remote;
+    if (!this.tip('main')) this.commit('main', { title: 'Start', files: { 'README.md': 'A fleet\n' } });
   }
 
   /** Replaces the branch with one commit on top of `main`. The commit's message is the draft's title and body. */
   push(branch: string, change: Change = {}): Draft {
-    this.git('fetch', 'origin', 'main');
-    this.git('checkout', '--detach', 'FETCH_HEAD');
-    return this.commitAndPush(branch, change);
+    return this.commit(branch, change, this.main());
   }
 
   tip(branch: string): string | undefined {
-    return this.git('ls-remote', 'origin', `refs/heads/${branch}`).split('\t')[0] || undefined;
+    if (!this.url) return tipIn(this.bare, branch);
+    return git(this.bare, ['ls-remote', this.url, `refs/heads/${branch}`]).split('\t')[0] || undefined;
   }
 
   /** Every file on `main`, with its trimmed content. */
   filesOnMain(): Record<string, string> {
-    this.git('fetch', 'origin', 'main');
-    const names = this.git('ls-tree', '-r', '--name-only', 'FETCH_HEAD').split('\n');
-    return Object.fromEntries(names.map((name) => [name, this.git('show', `FETCH_HEAD:${name}`)]));
+    const main = this.main();
+    const names = git(this.bare, ['ls-tree', '-r', '--name-only', main]).split('\n');
+    return Object.fromEntries(names.map((name) => [name, git(this.bare, ['show', `${main}:${name}`])]));
   }
 
-  deleteBranch(branch: string): void {
-    this.git('push', 'origin', `:refs/heads/${branch}`);
+  private main(): string {
+    if (this.url) git(this.bare, ['fetch', this.url, '+main:main']);
+    return tipIn(this.bare, 'main')!;
   }
 
-  private commitAndPush(branch: string, change: Change): Draft {
+  private commit(branch: string, change: Change, parent?: string): Draft {
     const { title = `Change ${branch}`, body = `The plan for ${branch}.` } = change;
     const files = change.files ?? { [branch.replaceAll('/', '-')]: title };
-    for (const [name, content] of Object.entries(files)) writeFileSync(join(this.clone, name), content);
-    this.git('add', '--all');
-    git(this.clone, ['commit', '--cleanup=whitespace', '--file=-'], `${title}\n\n${body}`);
-    this.git('push', '--force', 'origin', `HEAD:refs/heads/${branch}`);
-    return { branch, title, body, headCommit: this.git('rev-parse', 'HEAD') };
-  }
-
-  private git(...args: string[]): string {
-    return git(this.clone, args);
+    const commands = [
+      `commit refs/heads/${branch}`,
+      'committer Alice <alice@example.com> now',
+      data(`${title}\n\n${body}\n`),
+      ...(parent ? [`from ${parent}`] : []),
+      ...Object.entries(files).map(([name, content]) => `M 100644 inline ${name}\n${data(content)}`),
+    ];
+    const options = ['--force', '--quiet', '--date-format=now'];
+    git(this.bare, ['-c', 'fastimport.unpackLimit=0', 'fast-import', ...options], `${commands.join('\n')}\n`);
+    if (this.url) git(this.bare, ['push', '--force', this.url, `refs/heads/${branch}`]);
+    return { branch, title, body, headCommit: tipIn(this.bare, branch)! };
   }
 }

@@ -245,14 +245,14 @@ export function hostedForgeContract(setUp: () => Promise<HostedFixture>): void {
       expect(failure).not.toContain('hunter2');
     });
 
-    it('names a server that it cannot reach', async () => {
+    it('names a server that drops every connection', async () => {
       const { forge, server } = await setUp();
-      await server.stop();
+      server.faults.loseReply('list', Infinity);
 
       const failure = await failureOf(forge.list());
 
       expect(failure).toContain(server.apiUrl);
-      expect(failure).toMatch(/ECONNREFUSED[^]*help: /);
+      expect(failure).toMatch(/could not get an answer.*(other side closed|ECONNRESET)[^]*help: /);
     });
 
     it('says so when a web page answers in place of the API', async () => {

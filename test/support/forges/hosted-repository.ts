@@ -1,4 +1,4 @@
-import { git } from './git.js';
+import { git, tipIn } from './git.js';
 
 export type MergeMethod = 'squash' | 'merge' | 'rebase';
 
@@ -31,6 +31,7 @@ export class HostedRepository {
   readonly comments: StoredComment[] = [];
   /** The latest state of each status, by commit and name. */
   readonly statuses: Record<string, Record<string, string>> = {};
+  private readonly mergedTrees = new Map<string, string | undefined>();
 
   constructor(private readonly bare: string) {}
 
@@ -41,15 +42,15 @@ export class HostedRepository {
   }
 
   tip(branch: string): string | undefined {
-    return this.tips().get(branch);
+    return tipIn(this.bare, branch);
   }
 
   /** Catches up with pushes: heads move, and a deleted branch closes its pull request. */
   noticePushes(): void {
-    const tips = this.tips();
     for (const pull of this.pullRequests.filter(({ state, fromFork }) => state === 'open' && !fromFork)) {
-      pull.headCommit = tips.get(pull.branch) ?? pull.headCommit;
-      if (!tips.has(pull.branch)) pull.state = 'closed';
+      const tip = this.tip(pull.branch);
+      if (tip) pull.headCommit = tip;
+      else pull.state = 'closed';
     }
   }
 
@@ -101,14 +102,15 @@ export class HostedRepository {
     return true;
   }
 
-  private tips(): Map<string, string> {
-    const lines = git(this.bare, ['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads']);
-    return new Map(lines.split('\n').map((line) => line.split(' ') as [string, string]));
+  private mergedTree({ base, headCommit }: StoredPullRequest): string | undefined {
+    const commits = [this.tip(base)!, headCommit];
+    if (!this.mergedTrees.has(commits.join())) this.mergedTrees.set(commits.join(), this.mergeOf(commits));
+    return this.mergedTrees.get(commits.join());
   }
 
-  private mergedTree({ base, headCommit }: StoredPullRequest): string | undefined {
+  private mergeOf(commits: string[]): string | undefined {
     try {
-      return git(this.bare, ['merge-tree', '--write-tree', `refs/heads/${base}`, headCommit]);
+      return git(this.bare, ['merge-tree', '--write-tree', ...commits]);
     } catch (error) {
       if ((error as { status?: number }).status === 1) return undefined;
       throw error;

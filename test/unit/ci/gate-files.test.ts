@@ -7,7 +7,8 @@ import { cluster, errorsOf, load, synth } from '../../support/fleet.js';
 import { failureOf } from '../../support/forges/contract.js';
 import { scratchFolder } from '../../support/forges/contributor.js';
 import { git } from '../../support/forges/git.js';
-import { snapshotOf, withGate } from '../../support/forges/gate-files.js';
+import { snapshotOf } from '../../support/change.js';
+import { withGate } from '../../support/forges/gate-files.js';
 import { team, twoTeams, user } from '../../support/forges/people.js';
 
 const rulesIn = (text: string) => text.split('\n').filter((line) => line && !/^[#[]/.test(line));

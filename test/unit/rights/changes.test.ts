@@ -24,7 +24,7 @@ describe('granting', () => {
       "gains viewer access to the cluster's status: user ada@example.com",
       expect.stringContaining(`expires at ${SOON}`),
     ]);
-    expect((await operate(first.files, grantAccess(shop, ada('admin'), SOON))).changed).toEqual([]);
+    expect((await operate(first.intent, grantAccess(shop, ada('admin'), SOON))).changed).toEqual([]);
   });
 
   it.each([
@@ -34,7 +34,7 @@ describe('granting', () => {
     ['operator', 'admin', SOON, ['operator', `admin ${SOON}`]],
   ])('to a lasting %s, as %s until %s, leaves %j', async (held, role, until, left) => {
     const before = twoTeams({ inWeb: [grant('old', { user: 'Ada@example.com', role: held })] });
-    expect(grantsIn((await operate(before, grantAccess(shop, ada(role), until))).files)).toEqual(left);
+    expect(grantsIn((await operate(before, grantAccess(shop, ada(role), until))).intent)).toEqual(left);
   });
 
   it('refuses a disabled user', async () => {
@@ -51,7 +51,7 @@ describe('revoking', () => {
       grant('c', { group: email('ada'), role: 'operator' }),
     ];
     const revoked = await operate(twoTeams({ inWeb }), revokeAccess(shop, ada('viewer')));
-    expect(grantsIn(revoked.files)).toEqual(['operator']);
+    expect(grantsIn(revoked.intent)).toEqual(['operator']);
     expect(linesOf(revoked, 'web/shop')).toContain('loses admin access to the cluster: user ada@example.com');
     expect(revoked.plan.rating).toBe('disruptive');
   });
@@ -61,7 +61,7 @@ describe('revoking', () => {
     const before = twoTeams({ inWeb: [grant('a', { user: member.name, role: 'admin' })] });
     const revoked = await operate(before, revokeAccess(shop, member));
     expect(linesOf(revoked, 'web/shop')).toEqual(['goes from admin to viewer of the cluster: user viewer@example.com']);
-    await expect(operate(revoked.files, revokeAccess(shop, member))).rejects.toThrow('through their team');
+    await expect(operate(revoked.intent, revokeAccess(shop, member))).rejects.toThrow('through their team');
   });
 
   it('does not pass a mistyped name off as done', async () => {
@@ -73,7 +73,7 @@ describe('the plan', () => {
   it('says what a new member gains, everywhere', async () => {
     const review = await judge(twoTeams({ web: team('web') }), twoTeams({ web: team('web', { ada: 'operator' }) }));
     expect(linesOf(review, 'web/shop')).toEqual([
-      'gains admin access to the admin kubeconfig: user ada@example.com',
+      'may read the admin kubeconfig: user ada@example.com',
       'gains operator access to the cluster: user ada@example.com',
     ]);
     expect(linesOf(review, 'management')).toEqual(['gains viewer access to namespace web: user ada@example.com']);

@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { authorRule } from '../../../gitops/gate/author.js';
+import { judge } from '../../support/change.js';
 import { harvesterProvider, load, resource, toText } from '../../support/fleet.js';
 import {
   clusterOf,
   data,
   edited,
   FLEET,
-  judge,
   MEMBERS,
   messagesOf,
   PEOPLE,

@@ -6,7 +6,8 @@ import { createCluster } from '../../../gitops/operations/create-cluster.js';
 import { sectionsOf } from '../../../gitops/plan/describe.js';
 import { prepareChange } from '../../../gitops/proposals/prepare.js';
 import { errorsOf, harvesterProvider, load, resource, synth } from '../../support/fleet.js';
-import { baseOf, clusterOf, data, edited, FLEET, judge, messagesOf, SHOP, snapshotOf, TEAMS, web } from './support.js';
+import { judge, merged, snapshotOf } from '../../support/change.js';
+import { clusterOf, data, edited, FLEET, messagesOf, SHOP, TEAMS, web } from './support.js';
 
 const BLOG = 'fleet/teams/web/blog.yaml';
 const LAB = 'fleet/platform/lab.yaml';
@@ -208,7 +209,7 @@ describe('team defaults', () => {
     controlPlane: { version: 'v1.33.5' },
     machinePools: [{ replicas: 2, cpu: 6, memory: '12Gi', disk: '80Gi' }],
   };
-  const create = (files) => prepareChange(baseOf(files), createCluster({ name: 'blog', namespace: 'web', spec: {} }));
+  const create = (files) => prepareChange(merged(files), createCluster({ name: 'blog', namespace: 'web', spec: {} }));
 
   it("fill in what a cluster leaves out, over the platform's", () => {
     const bare = blog({ controlPlane: undefined, machinePools: undefined });

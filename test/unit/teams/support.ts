@@ -1,26 +1,11 @@
-// A fleet with two teams and a person in every role, and the gate run on it in memory.
-import { reviewIntent } from '../../../gitops/gate/check.js';
-import type { Snapshot } from '../../../gitops/layout.js';
-import { cluster, type FleetFiles, harvesterProvider, resource, synth, toText } from '../../support/fleet.js';
+// A fleet with two teams and a person in every role.
+import { cluster, type FleetFiles, harvesterProvider, resource } from '../../support/fleet.js';
 
-export function snapshotOf(files: FleetFiles): Snapshot {
-  const bytes = new Map(Object.entries(files).map(([path, each]) => [path, Buffer.from(toText(each))]));
-  return {
-    list: async (folder) => [...bytes.keys()].filter((path) => path.startsWith(`${folder}/`)),
-    read: async (paths) => new Map([...bytes].filter(([path]) => paths.includes(path))),
-    holds: async (path, text) => bytes.get(path)?.toString() === text,
-    links: async () => [],
-  };
-}
-
-export const baseOf = (files: FleetFiles) => snapshotOf({ ...files, ...synth(files).files });
+export { merged as baseOf } from '../../support/change.js';
 
 /** `null` removes a file. */
 export const edited = (files: FleetFiles, edits: Record<string, FleetFiles[string] | null>): FleetFiles =>
   Object.fromEntries(Object.entries({ ...files, ...edits }).filter(([, content]) => content !== null)) as FleetFiles;
-
-export const judge = (before: FleetFiles, after: FleetFiles, author?) =>
-  reviewIntent(snapshotOf(after), baseOf(before), author);
 
 export const messagesOf = ({ diagnostics }, severity = 'error'): string[] =>
   diagnostics.filter((each) => each.severity === severity).map(({ message }) => message);
