@@ -9,5 +9,9 @@ export function mirrored(image: string, mirror: string | undefined): string {
   return `${mirror}/${namesRegistry ? rest.join('/') : image}`;
 }
 
+/** For a chart's `image` values. Without a mirror, the chart keeps its own. */
+export const repositoryIn = (mirror: string | undefined, image: string): { repository: string } | undefined =>
+  mirror ? { repository: mirrored(image, mirror) } : undefined;
+
 /** An OCI artifact with a sync engine's install.yaml, which a site pushes itself. Its tag is the engine's version. */
 export const engineArtifact = (engine: EngineType, mirror: string): string => `oci://${mirror}/manifests/${engine}`;

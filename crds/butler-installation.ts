@@ -62,7 +62,7 @@ export const butlerInstallation = defineKind({
     imagePullSecretRef: optional(f.nameRef, "A Secret of butler-system with the credentials for Butler's image."),
     imageMirror: optional(
       matching(new RegExp(`^${REGISTRY}(${FOLDER})*$`), 'write a registry with no scheme, such as mirror.example.com'),
-      'Takes the place of the registry in the name of every image.',
+      'The registry that every image, chart and manifest comes from. Setting or changing it replaces tenant machines.',
     ),
     chartMirror: optional(
       f.chartRepository,

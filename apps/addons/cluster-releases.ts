@@ -2,7 +2,9 @@ import type { Release } from '../../constructs/addons/release.js';
 import { bootstrapOf } from '../../constructs/bootstrap/index.js';
 import { isTombstone, type Cluster } from '../../constructs/cluster/model.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
+import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
 import { compareText, groupBy } from '../../crds/data.js';
+import { fromChartMirror } from '../catalog/mirror.js';
 import type { Platform } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { accessReleases } from '../rights/cluster-access.js';
@@ -37,7 +39,11 @@ export function clusterReleases(wanted: ClusterWithAddons, platform: Platform, r
   const fitting = fittingValues(cluster);
   const requests = groupBy(clusterRequests(wanted, platform, report), ({ name }) => name);
   const addons = [...requests.values()].flatMap((each) => resolveAddon(each, fitting, platform, report) ?? []);
-  const others = [...companions(cluster, addons), ...accessReleases(wanted, platform)];
+  const installation = platform.resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec;
+  const others = [
+    ...companions(cluster, addons).map((release) => fromChartMirror(release, installation)),
+    ...accessReleases(wanted, platform),
+  ];
   const present = new Set([...requests.keys(), ...others.map(({ name }) => name)]);
 
   const written = new Map(

@@ -1,4 +1,5 @@
 // How each chart is told of the image mirror. It takes values, since hooks and operators start pods of their own.
+import type { Release } from '../../constructs/addons/release.js';
 import { mirrored } from '../../constructs/image-mirror.js';
 import type { Catalog } from '../../crds/addon-definition.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
@@ -117,18 +118,46 @@ const IMAGES = {
 /** No chart can be installed without an entry above. */
 export type ChartName = keyof typeof IMAGES;
 
+const QUIET_GRAFANA = {
+  'grafana.ini': {
+    analytics: { reporting_enabled: false, check_for_updates: false, check_for_plugin_updates: false },
+    news: { news_feed_enabled: false },
+    plugins: { preinstall_disabled: true, public_key_retrieval_disabled: true },
+  },
+};
+
+/** Switches off what a chart's programs would download from the internet, or report to it. */
+const OFFLINE: Partial<Record<ChartName, Mapping>> = {
+  longhorn: { defaultSettings: { upgradeChecker: false } },
+  traefik: { global: { checkNewVersion: false } },
+  'prometheus-operator': { grafana: QUIET_GRAFANA },
+  grafana: QUIET_GRAFANA,
+  'victoria-metrics': { grafana: QUIET_GRAFANA, syncJob: { enabled: false } },
+  loki: { loki: { analytics: { reporting_enabled: false } } },
+  tempo: { tempo: { reportingEnabled: false } },
+  linkerd: { disableHeartBeat: true },
+  minio: { environment: { MINIO_UPDATE: 'off' } },
+};
+
 export function mirrorValues(chart: ChartName, mirror: string | undefined): Mapping {
   if (!mirror) return {};
   const valueOf = (image: string): string =>
     image === REGISTRY ? mirror : image.startsWith('/') ? image.slice(1) : mirrored(image, mirror);
   return Object.entries<string>(IMAGES[chart]).reduce<Mapping>(
     (values, [path, image]) => withValue(values, path.split('.'), valueOf(image)),
-    {},
+    OFFLINE[chart] ?? {},
   );
 }
 
 export const chartMirrorOf = ({ chartMirror, imageMirror }: InstallationSpec): string | undefined =>
   chartMirror ?? (imageMirror && `oci://${imageMirror}/charts`);
+
+/** From the platform's shared source, since only that has the mirror's credentials. */
+export function fromChartMirror(release: Release, installation: InstallationSpec | undefined): Release {
+  const repository = installation && chartMirrorOf(installation);
+  if (!repository || release.chart === 'objects') return release;
+  return { ...release, chart: { ...release.chart, repository, ownSource: undefined } };
+}
 
 /** The built-in catalog as a site with mirrors gets it. */
 export function mirroredCatalog(catalog: Catalog, installation: InstallationSpec | undefined): Catalog {

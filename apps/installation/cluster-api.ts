@@ -8,7 +8,6 @@ import { OPERATOR_API, type ProviderKind } from '../../crds/installation/compone
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { suggest } from '../../crds/problem.js';
 import type { ProviderType } from '../../crds/provider-config.js';
-import { chartMirrorOf } from '../catalog/mirror.js';
 import { chartRelease, namespaceObject } from './charts.js';
 import type { Context, InstallationLayer } from './model.js';
 import { isPresent } from './parts.js';
@@ -86,13 +85,17 @@ function metadataCorrection(
   return providerMetadata({ component, namespace, version, contract: unlisted.contract, image });
 }
 
+/** Beside the charts, if that is in a registry: the operator reads no Helm repository. */
+const manifestsMirrorOf = ({ chartMirror, imageMirror }: Context['spec']): string | undefined =>
+  chartMirror?.match(/^oci:\/\/(.*?)\/?$/)?.[1] ?? (imageMirror && `${imageMirror}/charts`);
+
 function objectsOf(context: Context, provider: Provider): LooseManifest[] {
   const { kind, name, namespace, variables = [], url } = provider;
   const component = providerComponent(kind, name);
   const settings = context.parts.clusterApi?.providers?.[component] ?? {};
   const { version = context.versionOf(component), configSecretRef, featureGates } = settings;
   const blanks = !configSecretRef && variables.length > 0 ? { name: 'butler-variables', namespace } : undefined;
-  const mirror = chartMirrorOf(context.spec)?.match(/^oci:\/\/(.*?)\/?$/)?.[1];
+  const mirror = manifestsMirrorOf(context.spec);
   const spec = {
     version,
     configSecret: configSecretRef ? { namespace: SYSTEM_NAMESPACE, ...configSecretRef } : blanks,

@@ -1,4 +1,5 @@
 import type { Release } from '../../constructs/addons/release.js';
+import { mirrored } from '../../constructs/image-mirror.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { RBAC } from '../../constructs/rights/rbac.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
@@ -12,6 +13,9 @@ import { isPresent } from './parts.js';
 type DataStore = NonNullable<NonNullable<InstallationSpec['steward']>['dataStores']>[number];
 
 export const DEFAULT_DATASTORE = 'default';
+
+/** Steward's own default, as of 0.4.0. */
+const KINE_IMAGE = 'rancher/kine:v0.11.10-amd64';
 
 /** Asked of the final values, since a part's own may switch it off too. */
 export const runsEtcd = (steward: Release | undefined): steward is Release =>
@@ -103,12 +107,21 @@ export function stewardLayers(context: Context): InstallationLayer[] {
   const { steward } = context.parts;
   const stores = context.spec.steward?.dataStores ?? [];
   const { enabled: deploy = true, size } = steward?.etcd ?? {};
+  const tag = steward && (steward.version ?? context.versionOf('steward'));
+  const { imageMirror } = context.spec;
   const values = {
     'steward-etcd': { deploy, ...(size && { persistentVolumeClaim: { size } }) },
     // Steward does not start while the datastore that this names is missing, and ours are made after it.
     ...(!deploy && { defaultDatastoreName: '' }),
     // The chart's own tag has lagged behind its version.
-    image: { tag: steward && (steward.version ?? context.versionOf('steward')) },
+    image: { tag },
+    // Steward starts these itself: beside a control plane with an SQL or NATS datastore, and to move one's data.
+    ...(imageMirror && {
+      extraArgs: [
+        `--kine-image=${mirrored(KINE_IMAGE, imageMirror)}`,
+        `--migrate-image=${mirrored(`ghcr.io/butlerdotdev/steward:${tag}`, imageMirror)}`,
+      ],
+    }),
     telemetry: { disabled: true },
   };
   const plain = steward && chartRelease(context, 'steward', steward, { values });

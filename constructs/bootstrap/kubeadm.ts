@@ -1,12 +1,12 @@
 import { compareText, unlessEmpty } from '../../crds/data.js';
 import type { Problem } from '../../crds/problem.js';
-import { machineGroups, type Cluster, type MachineGroup } from '../cluster/model.js';
+import { isTombstone, machineGroups, type Cluster, type MachineGroup } from '../cluster/model.js';
 import { formatLabels, kubeletLabels } from '../cluster/node-labels.js';
 import type { StringMap } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { Argument, KubeadmConfigSpec } from '../upstream/cluster-api.js';
 import type { Bootstrap } from './bootstrap.js';
-import { PREPARE_NODE, PREPARE_NODE_PATH } from './prepare-node.js';
+import { preparationFiles, PREPARE_NODE_PATH } from './prepare-node.js';
 
 export const toArguments = (values: StringMap): Argument[] | undefined =>
   unlessEmpty(
@@ -23,7 +23,7 @@ export function kubeadmConfig(cluster: Cluster, group: MachineGroup, machineTemp
   const labels = formatLabels(kubeletLabels(group));
   const prepare = `bash ${PREPARE_NODE_PATH} ${controlPlane.version.slice(1)}${node.needsGuestAgent ? ' guest-agent' : ''}`;
   return {
-    files: [{ path: PREPARE_NODE_PATH, permissions: '0755', content: PREPARE_NODE }, ...(node.files ?? [])],
+    files: [...preparationFiles(cluster.imageMirror), ...(node.files ?? [])],
     preKubeadmCommands: [...(node.commands ?? []), prepare],
     joinConfiguration: {
       nodeRegistration: {
@@ -42,6 +42,21 @@ export function kubeadmConfig(cluster: Cluster, group: MachineGroup, machineTemp
       ? [{ name: 'butler', sudo: 'ALL=(ALL) NOPASSWD:ALL', shell: '/bin/bash', sshAuthorizedKeys: [sshAuthorizedKey] }]
       : undefined,
   };
+}
+
+function* stockImageProblems(cluster: Cluster): Generator<Problem> {
+  const { imageMirror, provider, spec } = cluster;
+  if (!imageMirror || isTombstone(cluster)) return;
+  const isPrepared = (image: string): boolean =>
+    !!provider.spec.images?.some(({ name, kubernetesVersion }) => name === image && kubernetesVersion);
+  for (const { group, path } of machineGroups(cluster)) {
+    if (!group.image || isPrepared(group.image)) continue;
+    yield {
+      path: [...path, 'image'],
+      message: `with an imageMirror nothing is installed at boot, and image ${group.image} of pool ${group.name} is not known to hold kubeadm`,
+      help: `use an image that holds containerd and Kubernetes ${spec.controlPlane.version}, listed with that kubernetesVersion in spec.images of ProviderConfig ${provider.metadata.name}`,
+    };
+  }
 }
 
 function problems(cluster: Cluster): Problem[] {
@@ -64,7 +79,7 @@ function problems(cluster: Cluster): Problem[] {
       help: 'remove it, or set `bootstrap: talos`',
     });
   }
-  return found;
+  return [...found, ...stockImageProblems(cluster)];
 }
 
 export const kubeadm: Bootstrap = {

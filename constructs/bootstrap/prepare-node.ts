@@ -1,21 +1,12 @@
+// These scripts are part of every kubeadm template: changing one character replaces kubeadm machines.
+// Cloud-init reads them as Jinja templates first, so they must never hold `{{`, `{%` or `{#`.
+import { holdsApiPath, mirrorUrl } from '../../crds/registry-mirror.js';
+import type { KubeadmFile } from '../upstream/cluster-api.js';
+
 export const PREPARE_NODE_PATH = '/etc/butler/prepare-node.sh';
+const HOSTS_FOLDER = '/etc/containerd/certs.d';
 
-/**
- * Makes a stock Enterprise Linux or Debian image a Node, and skips whatever a prepared image already has.
- * It is part of every kubeadm template: changing one character replaces every kubeadm machine.
- * Cloud-init reads it as a Jinja template first, so it must never hold `{{`, `{%` or `{#`.
- */
-export const PREPARE_NODE = `#!/bin/bash
-set -euo pipefail
-version=$1 extras=\${2:-}
-repo=https://pkgs.k8s.io/core:/stable:/v\${version%.*}
-has() { command -v "$1" >/dev/null; }
-add() {
-  if has dnf; then dnf install -y $1
-  else apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y $2; fi
-}
-
-swapoff -a && sed -i '/\\sswap\\s/d' /etc/fstab
+const PREPARE_KERNEL = `swapoff -a && sed -i '/\\sswap\\s/d' /etc/fstab
 systemctl disable --now firewalld 2>/dev/null || true
 if [ -f /etc/selinux/config ]; then
   setenforce 0 || true
@@ -25,7 +16,25 @@ printf 'overlay\\nbr_netfilter\\n' >/etc/modules-load.d/kubernetes.conf
 modprobe -a overlay br_netfilter
 printf 'net.%s = 1\\n' ipv4.ip_forward bridge.bridge-nf-call-ip{,6}tables >/etc/sysctl.d/90-kubernetes.conf
 sysctl -p /etc/sysctl.d/90-kubernetes.conf
+`;
 
+const START_SERVICES = `systemctl enable --now iscsid || true
+systemctl enable containerd kubelet
+systemctl restart containerd
+`;
+
+/** Makes a stock Enterprise Linux or Debian image a Node, and skips whatever a prepared image already has. */
+const PREPARE_NODE = `#!/bin/bash
+set -euo pipefail
+version=$1 extras=\${2:-}
+repo=https://pkgs.k8s.io/core:/stable:/v\${version%.*}
+has() { command -v "$1" >/dev/null; }
+add() {
+  if has dnf; then dnf install -y $1
+  else apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y $2; fi
+}
+
+${PREPARE_KERNEL}
 if ! has containerd; then
   if has dnf; then curl -fsSL --retry 5 https://download.docker.com/linux/centos/docker-ce.repo -o /etc/yum.repos.d/docker-ce.repo; fi
   add containerd.io containerd
@@ -47,7 +56,37 @@ if [ "$extras" = guest-agent ]; then
 fi
 # For Longhorn. A Node is of use without them, so a failure here does not stop the join.
 has iscsiadm && has mount.nfs || add 'iscsi-initiator-utils nfs-utils' 'open-iscsi nfs-common' || true
-systemctl enable --now iscsid || true
-systemctl enable containerd kubelet
-systemctl restart containerd
-`;
+${START_SERVICES}`;
+
+/** A registry serves no packages, so this installs none. */
+const PREPARE_MIRRORED_NODE = `#!/bin/bash
+set -euo pipefail
+version=$1 extras=\${2:-}
+if [ "$(kubeadm version -o short 2>/dev/null)" != "v$version" ]; then
+  echo "The machine's image must hold kubeadm v$version: with a mirror, nothing is installed at boot." >&2
+  exit 1
+fi
+
+${PREPARE_KERNEL}
+config=/etc/containerd/config.toml
+if ! grep -sA1 '\\.registry\\]' $config | grep -q config_path; then
+  whole=$(containerd config dump)
+  echo "$whole" >$config
+fi
+# containerd refuses this setting beside the older way to name mirrors.
+grep -q '\\.registry\\.mirrors\\.' $config ||
+  sed -i '/\\.registry\\]/,/config_path/s#config_path = .*#config_path = "${HOSTS_FOLDER}"#' $config
+if [ "$extras" = guest-agent ]; then systemctl start qemu-guest-agent; fi
+${START_SERVICES}`;
+
+/** With a mirror, containerd is sent there: only it knows the pause image, which kubeadm's imageRepository would miss. */
+export function preparationFiles(imageMirror: string | undefined): KubeadmFile[] {
+  const script = { path: PREPARE_NODE_PATH, permissions: '0755' };
+  if (!imageMirror) return [{ ...script, content: PREPARE_NODE }];
+  const url = mirrorUrl(imageMirror);
+  const content = `[host."${url}"]\ncapabilities = ["pull", "resolve"]\noverride_path = ${holdsApiPath(url)}\n`;
+  return [
+    { ...script, content: PREPARE_MIRRORED_NODE },
+    { path: `${HOSTS_FOLDER}/registry.k8s.io/hosts.toml`, permissions: '0644', content },
+  ];
+}

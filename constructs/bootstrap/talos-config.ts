@@ -1,6 +1,7 @@
 // What we add to the configuration that Talos's bootstrap provider generates. Any change here replaces machines.
 import { mergeValues, unlessEmpty, type Mapping } from '../../crds/data.js';
 import type { Image } from '../../crds/provider-config.js';
+import { talosMirrorsAt, talosRegistries } from '../../crds/registry-mirror.js';
 import type { Cluster, MachineGroup } from '../cluster/model.js';
 import { kubeletLabels } from '../cluster/node-labels.js';
 import { infrastructureOf } from '../providers/index.js';
@@ -27,6 +28,7 @@ export const talosVersionOf = (cluster: Cluster, group: MachineGroup): string | 
 export const talosNodeOf = ({ provider }: Cluster): TalosNodeSetup => infrastructureOf(provider).talosNode ?? {};
 
 function everyMachine(cluster: Cluster): Mapping {
+  const { imageMirror } = cluster;
   const { talos, timeServers, networking } = cluster.spec;
   const { installDisk, hasCloudController } = infrastructureOf(cluster.provider);
   const { keepsHostName, needsTalosCloudController } = talosNodeOf(cluster);
@@ -35,10 +37,13 @@ function everyMachine(cluster: Cluster): Mapping {
       install: { disk: talos?.installDisk ?? installDisk, image: talos?.installerImage },
       time: unlessEmpty({ servers: unlessEmpty(timeServers) }),
       kubelet: keepsHostName ? { registerWithFQDN: true } : undefined,
+      registries: imageMirror && talosRegistries(talosMirrorsAt(imageMirror)),
     },
     cluster: {
       network: { podSubnets: [networking.podCIDR], serviceSubnets: [networking.serviceCIDR] },
       externalCloudProvider: hasCloudController || needsTalosCloudController ? { enabled: true } : undefined,
+      // Its service is on the internet.
+      discovery: imageMirror && { enabled: false },
     },
   };
 }

@@ -3,6 +3,7 @@ import type { Path, Problem } from '../../crds/problem.js';
 import { minorOf } from '../../crds/units.js';
 import type { Release } from '../addons/release.js';
 import { machineGroups, type Cluster, type MachineGroup } from '../cluster/model.js';
+import { repositoryIn } from '../image-mirror.js';
 import type { Bootstrap } from './bootstrap.js';
 import { listedImage, talosConfig, talosNodeOf, talosVersionOf } from './talos-config.js';
 import { FORMATS, kubernetesMinors } from './talos-versions.js';
@@ -27,7 +28,7 @@ export const CILIUM: Mapping = {
   },
 };
 
-const CLOUD_CONTROLLER: Release = {
+const cloudController = ({ imageMirror }: Cluster): Release => ({
   name: 'cloud-controller',
   chart: {
     repository: 'oci://ghcr.io/siderolabs/charts',
@@ -37,10 +38,14 @@ const CLOUD_CONTROLLER: Release = {
   },
   releaseName: 'talos-cloud-controller-manager',
   namespace: 'kube-system',
-  // As a DaemonSet it uses the host's network, and so does not wait for the CNI.
-  values: { daemonSet: { enabled: true }, enabledControllers: ['cloud-node'] },
+  values: {
+    // As a DaemonSet it uses the host's network, and so does not wait for the CNI.
+    daemonSet: { enabled: true },
+    enabledControllers: ['cloud-node'],
+    image: repositoryIn(imageMirror, 'ghcr.io/siderolabs/talos-cloud-controller-manager'),
+  },
   dependsOn: [],
-};
+});
 
 function imageProblem(cluster: Cluster, group: MachineGroup, path: Path): Problem | undefined {
   const listed = listedImage(cluster, group);
@@ -97,6 +102,15 @@ function problems(cluster: Cluster): Problem[] {
       help: `remove it; talosctl reaches the machines with the Secret ${cluster.metadata.name}-talosconfig`,
     });
   }
+  if (cluster.imageMirror && !cluster.spec.timeServers?.length) {
+    found.push({
+      severity: 'warning',
+      path: ['spec', 'timeServers'],
+      message:
+        'unless DHCP or the cloud names a time server, Talos asks one on the internet, and does not start without an answer',
+      help: "list your own in timeServers, or in the ButlerConfig's defaultTimeServers",
+    });
+  }
   // Pools that share an image share its faults.
   return [...new Map(found.map((problem) => [problem.message, problem])).values()];
 }
@@ -106,7 +120,7 @@ export const talos: Bootstrap = {
   templateKind: 'TalosConfigTemplate',
   enforcesPodSecurity: true,
   worker: talosConfig,
-  releases: (cluster) => (talosNodeOf(cluster).needsTalosCloudController ? [CLOUD_CONTROLLER] : []),
+  releases: (cluster) => (talosNodeOf(cluster).needsTalosCloudController ? [cloudController(cluster)] : []),
   addonValues: () => ({ cilium: CILIUM }),
   problems,
 };

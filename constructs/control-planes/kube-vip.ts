@@ -1,4 +1,5 @@
 // Announces a kubeadm control plane's address by ARP. Any change here replaces the machines of those that use it.
+import { mirrored } from '../image-mirror.js';
 import type { KubeadmFile } from '../upstream/cluster-api.js';
 import { toYaml } from '../yaml.js';
 
@@ -11,7 +12,7 @@ const SUPER_ADMIN = '/etc/kubernetes/super-admin.conf';
 const onFirstMachine = (from: string, to: string): string =>
   `if [ -f /run/kubeadm/kubeadm.yaml ]; then sed -i 's#path: ${from}#path: ${to}#' ${MANIFEST}; fi`;
 
-function staticPod(address: string): object {
+function staticPod(address: string, image: string): object {
   // With no interface named, it takes that of the default route.
   const settings = {
     address,
@@ -37,7 +38,7 @@ function staticPod(address: string): object {
       containers: [
         {
           name: 'kube-vip',
-          image: IMAGE,
+          image,
           args: ['manager'],
           env: Object.entries(settings).map(([name, value]) => ({ name, value })),
           securityContext: { capabilities: { add: ['NET_ADMIN', 'NET_RAW'] } },
@@ -56,8 +57,8 @@ export interface KubeVip {
 }
 
 /** admin.conf gets its rights late in `kubeadm init`, through the very address that kube-vip is to announce. */
-export const kubeVip = (address: string): KubeVip => ({
-  file: { path: MANIFEST, permissions: '0600', content: toYaml(staticPod(address)) },
+export const kubeVip = (address: string, imageMirror: string | undefined): KubeVip => ({
+  file: { path: MANIFEST, permissions: '0600', content: toYaml(staticPod(address, mirrored(IMAGE, imageMirror))) },
   beforeKubeadm: onFirstMachine(ADMIN, SUPER_ADMIN),
   afterKubeadm: onFirstMachine(SUPER_ADMIN, ADMIN),
 });

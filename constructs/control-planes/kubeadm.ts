@@ -71,7 +71,7 @@ function configOf(cluster: Cluster, machineTemplateName: string): ControlPlaneCo
     },
   };
   if (!address) return config;
-  const { file, beforeKubeadm, afterKubeadm } = kubeVip(address);
+  const { file, beforeKubeadm, afterKubeadm } = kubeVip(address, cluster.imageMirror);
   return {
     ...config,
     files: [...config.files, file],

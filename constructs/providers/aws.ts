@@ -4,6 +4,7 @@ import { toGibibytes } from '../../crds/units.js';
 import type { Release } from '../addons/release.js';
 import type { Cluster } from '../cluster/model.js';
 import { AWS_SIZES } from '../../crds/providers/aws-sizes.js';
+import { repositoryIn } from '../image-mirror.js';
 import * as cloud from './cloud.js';
 import { locate, type Provider } from './provider.js';
 
@@ -93,7 +94,10 @@ const cloudController = (cluster: Cluster): Release => ({
   namespace: 'kube-system',
   dependsOn: [],
   values: {
-    image: { tag: cloud.forMinor(CLOUD_CONTROLLER_VERSIONS, cluster) },
+    image: {
+      ...repositoryIn(cluster.imageMirror, 'registry.k8s.io/provider-aws/cloud-controller-manager'),
+      tag: cloud.forMinor(CLOUD_CONTROLLER_VERSIONS, cluster),
+    },
     args: [
       '--v=2',
       '--cloud-provider=aws',

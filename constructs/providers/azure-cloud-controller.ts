@@ -2,6 +2,7 @@ import { minorOf } from '../../crds/units.js';
 import { objectsRelease, type Release } from '../addons/release.js';
 import type { Cluster } from '../cluster/model.js';
 import { routeEnv } from '../control-planes/exposure.js';
+import { mirrored } from '../image-mirror.js';
 import type { LooseManifest } from '../manifest.js';
 import { azureNetwork } from './azure-network.js';
 import * as cloud from './cloud.js';
@@ -68,8 +69,9 @@ function environmentPatches(cluster: Cluster): LooseManifest[] {
 export function azureCloudController(settings: Settings<'azure'>, cluster: Cluster): Release[] {
   const config = cloud.runsTalos(cluster) ? [configRelease(settings, cluster)] : [];
   // The chart would pick these from the live version, but an upgrade of Kubernetes does not make Flux render it again.
+  const folder = minorOf(cluster.spec.controlPlane.version) < 32 ? 'oss' : 'oss/v2';
   const image = {
-    imageRepository: `mcr.microsoft.com/oss/${minorOf(cluster.spec.controlPlane.version) < 32 ? '' : 'v2/'}kubernetes`,
+    imageRepository: mirrored(`mcr.microsoft.com/${folder}/kubernetes`, cluster.imageMirror),
     imageTag: cloud.forMinor(VERSIONS, cluster),
   };
   const controller: Release = {

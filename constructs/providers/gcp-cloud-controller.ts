@@ -1,6 +1,7 @@
 // Google publishes an image but no chart.
 import { objectsRelease, type Release } from '../addons/release.js';
 import type { Cluster } from '../cluster/model.js';
+import { mirrored } from '../image-mirror.js';
 import type { LooseManifest } from '../manifest.js';
 import { apiServerEnv, CLOUD_CONTROLLER, CONTROL_PLANE_ROLE, forMinor } from './cloud.js';
 
@@ -10,6 +11,7 @@ export interface GcpPlacement {
   readonly subnet?: string;
 }
 
+const IMAGE = 'registry.k8s.io/cloud-provider-gcp/cloud-controller-manager';
 // Not every release of it is published as an image.
 const VERSIONS = { 30: 'v30.0.0', 32: 'v32.2.5', 33: 'v33.1.1', 35: 'v35.0.0' };
 
@@ -69,7 +71,7 @@ function daemonSet(cluster: Cluster): LooseManifest {
   const labels = { 'app.kubernetes.io/name': name };
   const container = {
     name,
-    image: `registry.k8s.io/cloud-provider-gcp/cloud-controller-manager:${forMinor(VERSIONS, cluster)}`,
+    image: mirrored(`${IMAGE}:${forMinor(VERSIONS, cluster)}`, cluster.imageMirror),
     command: ['/cloud-controller-manager'],
     args: [
       '--cloud-provider=gce',

@@ -4,6 +4,7 @@ import type { Release } from '../addons/release.js';
 import { largestSize, type Cluster } from '../cluster/model.js';
 import { routeEnv } from '../control-planes/exposure.js';
 import { contentHash } from '../hash.js';
+import { repositoryIn } from '../image-mirror.js';
 import { ownCredentials, virtualEndpoint } from './hypervisor.js';
 
 export interface PrismCentral {
@@ -91,6 +92,7 @@ export function cloudControllerRelease(cluster: Cluster, prism: PrismCentral): R
     values: {
       ...configuration,
       ...placement,
+      image: repositoryIn(cluster.imageMirror, 'ghcr.io/nutanix-cloud-native/cloud-provider-nutanix/controller'),
       tolerations: tolerations(cluster),
       // It reads its configuration only when it starts.
       podAnnotations: { 'checksum/config': contentHash(configuration) },

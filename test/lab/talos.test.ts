@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
 import { fleetOf, synth } from '../support/fleet.js';
+import { installation } from '../support/installation.js';
 import { describeLab, labProgram, output } from '../support/lab/index.js';
 import { Sandbox } from '../support/lab/sandbox.js';
 import { clusterOn, fixtures, fleetOn, providerNames } from '../support/providers/index.js';
@@ -82,6 +83,16 @@ describeLab(
       const { controlPlane, batch } = configsOf(fleetOn('proxmox', 'talos', { talos }));
       expect((await validated(controlPlane)).machine.features.kubePrism.port).toBe(7445);
       expect((await validated(batch)).machine.install.image).toBe(talos.installerImage);
+    });
+
+    it("accepts the installation's mirror, with no discovery service", async () => {
+      const platform = installation({ imageMirror: 'mirror.example.com/hub' });
+      const files = { ...fleetOn('harvester', 'talos'), 'fleet/platform/installation.yaml': platform };
+      const { cluster, machine } = await validated(configsOf(files).controlPlane);
+      const mirror = { endpoints: ['https://mirror.example.com/v2/hub'], overridePath: true };
+      expect(machine.registries.mirrors).toMatchObject({ 'ghcr.io': mirror, 'registry.k8s.io': mirror });
+      expect(cluster.discovery.enabled).toBe(false);
+      expect(machine.kubelet.image).toMatch(/^ghcr\.io\//);
     });
 
     it("accepts the manual's registry mirror", async () => {

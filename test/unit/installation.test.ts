@@ -1,9 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
-import { builtInCatalog } from '../../apps/catalog/index.js';
-import { mirrorValues } from '../../apps/catalog/mirror.js';
 import { CURRENT_RELEASE } from '../../apps/releases.js';
-import { mirrored } from '../../constructs/image-mirror.js';
 import { installationStatus } from '../../controllers/status/installation-status.js';
 import { TOOL_VERSION } from '../../gitops/tool.js';
 import {
@@ -184,49 +181,6 @@ describe('the layers of an installation', () => {
       cwd: PROJECT,
     });
     expect(printed.toString()).toBe('false\ntrue\n');
-  });
-
-  it('name no registry or chart repository but the mirror', () => {
-    const mirror = 'mirror.example.com:5000/hub';
-    const fleet = synth(installed({ ...EVERYTHING, imageMirror: mirror }));
-    const objects = fleet.installation.layers.flatMap(({ name }) => inLayer(fleet, name));
-    expect(JSON.stringify(objects)).not.toMatch(
-      /docker\.io|quay\.io|ghcr\.io|registry\.k8s\.io|github\.(com|io)|registry\.example/,
-    );
-    for (const { name } of fleet.installation.releases)
-      expect(JSON.stringify(fleet.valuesOf(name)), name).toContain(mirror);
-    expect(fleet.get('HelmRepository', 'cilium').spec).toMatchObject({ type: 'oci', url: `oci://${mirror}/charts` });
-    expect(fleet.get('CoreProvider').spec.fetchConfig.oci).toBe(`${mirror}/charts/cluster-api:v1.13.5`);
-    expect(['nginx:1', 'velero/velero', 'localhost:5000/a/b'].map((image) => mirrored(image, 'm.example'))).toEqual([
-      'm.example/library/nginx:1',
-      'm.example/velero/velero',
-      'm.example/a/b',
-    ]);
-  });
-});
-
-describe('a mirror', () => {
-  it('has values for every addon of the catalog that runs a pod', () => {
-    const unreached = Object.keys(builtInCatalog).filter(
-      (name) => !JSON.stringify(mirrorValues(name as any, 'm.example')).includes('m.example'),
-    );
-    expect(unreached.sort()).toEqual(['istio-base', 'linkerd-crds']);
-  });
-
-  it("reaches the catalog's addons and hosted control planes, and replaces no machine", async () => {
-    const machinePools = [{ name: 'default', autoscaling: { min: 1, max: 3 } }];
-    const mirror = { imageMirror: 'mirror.example.com', chartMirrorSecretRef: { name: 'mirror' } };
-    const [before, after] = [{}, mirror].map((spec) => withCluster(spec, { machinePools }));
-    const { get, valuesOf } = synth(after);
-    const source = get('HelmRepository', get('HelmRelease', 'shop-cilium').spec.chart.spec.sourceRef.name);
-
-    expect(source.spec).toMatchObject({ url: 'oci://mirror.example.com/charts', secretRef: { name: 'mirror' } });
-    expect(valuesOf('shop-cilium').image.repository).toBe('mirror.example.com/cilium/cilium');
-    expect(get('StewardControlPlane').spec.registry).toBe('mirror.example.com');
-    expect(JSON.stringify(get('Deployment', 'shop-autoscaler'))).toContain('"mirror.example.com/autoscaling/');
-    const { plan } = await reviewOf(before, after);
-    expect(plan).toMatchObject({ rating: 'disruptive', totals: { machinesReplaced: 0 } });
-    expect(plan.changes.find(({ name }) => name === 'shop').controlPlaneRestartedBy).not.toEqual([]);
   });
 });
 

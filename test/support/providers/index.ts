@@ -34,10 +34,10 @@ const machinePools = [
   },
 ];
 
-/** Named `<provider>-<plane>`. `spec` replaces whole top-level fields. */
-export function clusterOn(name: ProviderName, plane: Plane, spec = {}) {
+/** Named `<provider>-<plane>`. `spec` replaces whole top-level fields. Each `index` has its own addresses. */
+export function clusterOn(name: ProviderName, plane: Plane, spec = {}, index = 0) {
   const { standalone, exposure, bootstrap }: any = planes[plane];
-  const own: any = fixtures[name].clusterSpec(standalone, 0);
+  const own: any = fixtures[name].clusterSpec(standalone, index);
   const controlPlane = { ...own.controlPlane, exposure, certSANs: ['api.example.com'] };
   const timeServers = ['ntp.example.com'];
   return cluster(`${name}-${plane}`, { ...own, controlPlane, bootstrap, machinePools, timeServers, ...spec });
