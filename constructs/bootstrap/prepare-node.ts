@@ -69,7 +69,9 @@ fi
 
 ${PREPARE_KERNEL}
 config=/etc/containerd/config.toml
-if ! grep -sA1 '\\.registry\\]' $config | grep -q config_path; then
+mkdir -p /etc/containerd
+[ -s $config ] || containerd config default >$config
+if ! grep -A1 '\\.registry\\]' $config | grep -q config_path; then
   whole=$(containerd config dump)
   echo "$whole" >$config
 fi
