@@ -4,7 +4,7 @@ import { LONGEST_LABEL } from '../constructs/cluster/names.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../crds/kind.js';
 import type { Resource } from '../crds/kinds.js';
 import type { Platform } from './fleet.js';
-import type { Report } from './intent.js';
+import type { Report, Resources } from './intent.js';
 
 export const DEFAULT_NAMESPACE = 'butler-tenants';
 export const TEAM_LABEL = `${GROUP}/team`;
@@ -22,6 +22,22 @@ function whyNotANamespace(name: string): string | undefined {
   return name.length > LONGEST_NAMESPACE ? `it has more than ${LONGEST_NAMESPACE} characters` : undefined;
 }
 
+function followProvider(
+  from: Resource,
+  field: string,
+  reference: { name: string; namespace?: string } | undefined,
+  resources: Resources,
+  report: Report,
+): ProviderConfig | undefined {
+  if (!reference) return undefined;
+  const provider = resources.follow('ProviderConfig', reference.name, from, ['spec', field, 'name'], report);
+  if (provider && reference.namespace && reference.namespace !== provider.metadata.namespace) {
+    const message = `ProviderConfig ${reference.name} is in ${provider.metadata.namespace}, not ${reference.namespace}`;
+    report(from, { path: ['spec', field, 'namespace'], message, help: 'remove the line' });
+  }
+  return provider;
+}
+
 /** Checks the platform's own references, and that each team's name can be a namespace. */
 export function checkTenancy({ resources, defaultNamespace }: Platform, report: Report): void {
   for (const team of resources.all('Team')) {
@@ -32,13 +48,10 @@ export function checkTenancy({ resources, defaultNamespace }: Platform, report: 
       const message = `${name} cannot name a team, whose name is its namespace: ${reason}`;
       report(team, { path: ['metadata', 'name'], message, help: 'choose another name' });
     }
-    const provider = team.spec.providerConfigRef?.name;
-    if (provider) resources.follow('ProviderConfig', provider, team, PROVIDER_REF, report);
+    followProvider(team, 'providerConfigRef', team.spec.providerConfigRef, resources, report);
   }
   for (const config of resources.all('ButlerConfig')) {
-    const provider = config.spec.defaultProviderConfigRef?.name;
-    if (provider)
-      resources.follow('ProviderConfig', provider, config, ['spec', 'defaultProviderConfigRef', 'name'], report);
+    followProvider(config, 'defaultProviderConfigRef', config.spec.defaultProviderConfigRef, resources, report);
     const reason = whyNotANamespace(defaultNamespace);
     if (reason) {
       const message = `${defaultNamespace} cannot hold clusters: ${reason}`;
@@ -94,7 +107,7 @@ export function providerFor(
   const reference = cluster.spec.providerConfigRef;
   const inherited = (team?.spec.providerConfigRef ?? config.defaultProviderConfigRef)?.name;
   let provider: ProviderConfig | undefined;
-  if (reference) provider = resources.follow('ProviderConfig', reference.name, cluster, PROVIDER_REF, report);
+  if (reference) provider = followProvider(cluster, 'providerConfigRef', reference, resources, report);
   else if (inherited) provider = resources.get('ProviderConfig', inherited);
   else {
     const usable = resources.all('ProviderConfig').filter((each) => mayUse(each, team));
@@ -110,11 +123,7 @@ export function providerFor(
   }
   if (!provider) return undefined;
 
-  const { name, namespace } = provider.metadata;
-  if (reference?.namespace && reference.namespace !== namespace) {
-    const message = `ProviderConfig ${name} is in ${namespace}, not ${reference.namespace}`;
-    report(cluster, { path: ['spec', 'providerConfigRef', 'namespace'], message, help: 'remove the line' });
-  }
+  const { name } = provider.metadata;
   if (!mayUse(provider, team)) {
     const message = `ProviderConfig ${name} is for team ${provider.spec.scope?.teamRef?.name} only`;
     report(cluster, { path: PROVIDER_REF, message, help: 'choose another provider' });

@@ -67,6 +67,8 @@ const controlPlane = object({
   exposure: optional(exposure, "Hosted only: how the API server is reached. Default: the platform's."),
   resources: optional(controlPlaneResources, "Hosted only: CPU and memory of its pods. Default: the platform's."),
   ...machine,
+  cpu: machine.cpu.describe('Standalone only: virtual CPUs of each machine. Default: 2.'),
+  memory: machine.memory.describe('Standalone only: memory of each machine. Default: 4Gi.'),
 });
 
 const platformAddon = {

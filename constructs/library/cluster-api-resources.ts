@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { identityOf } from '../../crds/kinds.js';
+import { getAt } from '../../crds/data.js';
+import { identityOf, type Resource } from '../../crds/kinds.js';
 import type { Problem } from '../../crds/problem.js';
-import type { TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import { ClusterResources } from '../cluster/cluster-resources.js';
 import type { ProviderConfig } from '../cluster/model.js';
 import { resolveCluster } from '../cluster/resolve.js';
@@ -19,13 +19,25 @@ export interface ClusterApiResourcesProps extends ResourceProps<'TenantCluster'>
   readonly provider: ResourceProps<'ProviderConfig'>;
 }
 
-const fleetOnlyProblems = (spec: TenantClusterSpec): Problem[] =>
-  (['state', 'deletionProtection', 'expiresAt', 'teamRef'] as const)
-    .filter((field) => spec[field] !== undefined)
+const FLEET_ONLY = {
+  TenantCluster: [
+    ...['metadata.labels', 'metadata.annotations', 'spec.state', 'spec.deletionProtection', 'spec.expiresAt'],
+    ...['spec.teamRef', 'spec.networking.loadBalancerPool', 'spec.networking.lbPoolSize'],
+    // Not cni.enabled, which decides whether Talos runs kube-proxy.
+    ...['cni.version', 'cni.values', 'loadBalancer', 'certManager', 'storage', 'ingress', 'gitops'].map(
+      (field) => `spec.addons.${field}`,
+    ),
+  ],
+  ProviderConfig: ['spec.limits', 'spec.network.poolRefs', 'spec.network.loadBalancer'],
+};
+
+const fleetOnlyProblems = (resource: Resource<keyof typeof FLEET_ONLY>): Problem[] =>
+  FLEET_ONLY[resource.kind]
+    .filter((field) => getAt(resource, field.split('.')) !== undefined)
     .map((field) => ({
-      path: ['spec', field],
-      message: `spec.${field} has an effect only in a fleet`,
-      help: 'remove it, or declare a TenantCluster in a fleet',
+      path: field.split('.'),
+      message: `${field} has an effect only in a fleet`,
+      help: `remove it, or declare a ${resource.kind} in a fleet`,
     }));
 
 /** By App: the objects that its clusters share, such as a cloud identity. */
@@ -38,9 +50,9 @@ export class ClusterApiResources extends Construct {
     const source = resourceFrom('TenantCluster', props, { name: id, namespace: Chart.of(this).namespace ?? 'default' });
     const name = source.spec.providerConfigRef?.name ?? providerProps?.spec?.type ?? 'provider';
     const provider = resourceFrom('ProviderConfig', providerProps, { name });
-    requireNoErrors(provider, providerProblems(provider));
+    requireNoErrors(provider, [...fleetOnlyProblems(provider), ...providerProblems(provider)]);
     const cluster = resolveCluster(source, provider);
-    requireNoErrors(source, [...fleetOnlyProblems(source.spec), ...clusterProblems(cluster, source.spec)]);
+    requireNoErrors(source, [...fleetOnlyProblems(source), ...clusterProblems(cluster, source.spec)]);
 
     const { patches } = new ClusterResources(this, 'Cluster', cluster);
     for (const problem of patches.problems())

@@ -131,6 +131,12 @@ export const harvester: Provider<'harvester'> = (settings, config) => {
         }));
     },
 
-    configProblems: () => [...fixedAddressProblems(config, "their network's DHCP server")],
+    configProblems() {
+      const found = [...fixedAddressProblems(config, "their network's DHCP server")];
+      if (imageName || !settings.storageClassName) return found;
+      const help = 'give each image its own, in spec.images';
+      const message = 'storageClassName has no effect without imageName';
+      return [...found, { path: ['spec', 'harvester', 'storageClassName'], message, help }];
+    },
   };
 };

@@ -42,6 +42,20 @@ describe('a fault in the intent', () => {
     ]);
   });
 
+  it('includes a field that would have no effect', () => {
+    const elsewhere = { name: 'lab', namespace: 'infra' };
+    const harvester = { credentialsRef: { name: 'harvester' }, networkName: 'vms', storageClassName: 'fast' };
+    const platform = [
+      resource('ProviderConfig', 'lab', { type: 'harvester', harvester }),
+      resource('Team', 'data', { providerConfigRef: elsewhere }),
+      resource('ButlerConfig', 'butler', { defaultProviderConfigRef: elsewhere }),
+    ];
+    expect(errorsOf(fleetOf([], platform)).map(({ message }) => message)).toEqual([
+      'storageClassName has no effect without imageName',
+      ...Array(2).fill('ProviderConfig lab is in butler-system, not infra'),
+    ]);
+  });
+
   it('is reported along with every other, in one document or many files', () => {
     const files = shopWith(
       ['memory: 8Gi', 'memory: 8'],

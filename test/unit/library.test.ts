@@ -57,7 +57,7 @@ describe('ClusterApiResources', () => {
     synthYaml((chart) => new ClusterApiResources(chart, 'shop', { spec, provider }));
 
   it('gives the same objects as a fleet does', () => {
-    const shop = cluster('shop');
+    const shop = cluster('shop', { networking: {} });
     const objects = expand(shop.spec);
     expect(objects.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['Cluster', 'MachineDeployment']));
     const fleet = synth(fleetOf([shop]));
@@ -80,6 +80,8 @@ describe('ClusterApiResources', () => {
   it.each([
     [{ controlPlane: { type: 'standalone', replicas: 2 } }, undefined, 'use 1 or 3'],
     [{ deletionProtection: true }, undefined, 'has an effect only in a fleet'],
+    [{ addons: { ingress: { values: {} } } }, undefined, 'spec.addons.ingress has an effect only in a fleet'],
+    [{}, harvesterProvider({ limits: { maxNodesPerTeam: 3 } }), 'spec.limits has an effect only in a fleet'],
     [{}, { spec: { type: 'aws' } }, 'spec.aws is missing'],
   ])('refuses %j on %j', (spec, provider, expected) => {
     expect(() => expand(spec, provider)).toThrow(expected);
