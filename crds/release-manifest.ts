@@ -3,15 +3,19 @@ import * as z from 'zod';
 import * as f from './fields.js';
 import { list, matching, object, optional, required } from './fields.js';
 
-export const RELEASE_FORMAT = 1;
+const RELEASE_FORMAT = 1;
 
 /** Butler's own components, in the order in which an upgrade moves them. */
 export const UPGRADE_ORDER = ['crds', 'controller', 'bootstrap', 'providers', 'console'] as const;
 export type OwnComponent = (typeof UPGRADE_ORDER)[number];
 
+// As strict as semver, which compares them.
+const NUMBER = '(0|[1-9]\\d{0,8})';
+const LABEL = `(${NUMBER}|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)`;
+
 /** It is the tag of the image too, and a tag cannot hold a plus sign. */
 export const butlerVersion = matching(
-  /^\d+\.\d+\.\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$/,
+  new RegExp(`^${NUMBER}\\.${NUMBER}\\.${NUMBER}(-${LABEL}(\\.${LABEL}){0,3})?$`),
   'quote it and give one exact version with no v, as in "0.1.0"',
 );
 

@@ -1,5 +1,6 @@
 import satisfies from 'semver/functions/satisfies.js';
 import rcompare from 'semver/functions/rcompare.js';
+import valid from 'semver/functions/valid.js';
 import validRange from 'semver/ranges/valid.js';
 import type { Cluster } from '../../constructs/cluster/model.js';
 import type { Report } from '../intent.js';
@@ -18,6 +19,7 @@ export function checkKubernetesRange(addon: ResolvedAddon, { metadata, spec }: C
   const [newest] = ranges
     .filter(fits)
     .map((each) => each.version)
+    .filter((each) => valid(each, { loose: true }))
     .sort((a, b) => rcompare(a, b, { loose: true }));
   report(versionRequest.by, {
     path: [...versionRequest.at, 'version'],
