@@ -62,7 +62,8 @@ function* providerFitProblems({ provider, spec }: Cluster): Generator<Problem> {
   const { hasLoadBalancers, needsNodeAddresses } = infrastructureOf(provider);
   const { loadBalancerPool, lbPoolSize, nodeAddresses } = spec.networking;
   const { type } = provider.spec;
-  const allocate = 'give it a start and an end, or let `butlerctl apply -f` take one from a NetworkPool';
+  const allocate =
+    'give it a start and an end (`butleradm network get` shows what is free); for YAML intent, `butlerctl apply -f` takes them from a NetworkPool';
   if (hasLoadBalancers) {
     const field = loadBalancerPool ? 'loadBalancerPool' : lbPoolSize ? 'lbPoolSize' : undefined;
     if (field) yield { path: networking(field), message: `${type} makes its own load balancers`, help: 'remove it' };

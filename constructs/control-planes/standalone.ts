@@ -34,7 +34,7 @@ export function* standaloneProblems(cluster: Cluster): Generator<Problem> {
   const { needsVirtualIp } = infrastructureOf(cluster.provider);
   if (needsVirtualIp && !address) {
     const help =
-      "give a free address on the machines' network, or let `butlerctl apply -f` take one from a NetworkPool";
+      "give a free address on the machines' network; for YAML intent, `butlerctl apply -f` takes one from a NetworkPool";
     yield at('address', `a standalone control plane on ${type} needs controlPlane.address`, help);
   } else if (!needsVirtualIp && address) {
     const message = `${type} gives a standalone control plane its address, so controlPlane.address has no effect`;
