@@ -1,6 +1,6 @@
 // The names and rights of the bootstrap controller. They are here so that whatever renders its roles can import them.
 import { GROUP } from './kind.js';
-import type { PolicyRule } from './status-controller.js';
+import { leaseRules, type PolicyRule } from './policy-rule.js';
 
 /** Its name in events, and that of its Lease. */
 export const BOOTSTRAP_CONTROLLER = 'butler-bootstrap';
@@ -37,11 +37,5 @@ export const BOOTSTRAP_CONTROLLER_NAMESPACE_RULES: readonly PolicyRule[] = [
   { apiGroups: [GROUP], resources: ['providerconfigs'], verbs: ['list'] },
   { apiGroups: [''], resources: ['secrets'], verbs: ['get', 'create', 'patch', 'delete'] },
   { apiGroups: [''], resources: ['events'], verbs: ['create'] },
-  { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['create'] },
-  {
-    apiGroups: ['coordination.k8s.io'],
-    resources: ['leases'],
-    verbs: ['get', 'update'],
-    resourceNames: [BOOTSTRAP_CONTROLLER],
-  },
+  ...leaseRules(BOOTSTRAP_CONTROLLER),
 ];

@@ -2,7 +2,7 @@
 import { flag, list, matching, object, optional, required, text } from './fields.js';
 import { GROUP, SYSTEM_NAMESPACE } from './kind.js';
 import type { Resource } from './kinds.js';
-import type { PolicyRule } from './status-controller.js';
+import type { PolicyRule } from './policy-rule.js';
 
 /** Its account, and the Secret that `butleradm console setup` makes. */
 export const CONSOLE = { name: 'butler-console', namespace: SYSTEM_NAMESPACE };

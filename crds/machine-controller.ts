@@ -1,7 +1,7 @@
 // The rights that the machine controller needs. They are here so that whatever renders its roles can import them.
 import { GROUP } from './kind.js';
+import { leaseRules, type PolicyRule } from './policy-rule.js';
 import type { ProviderType } from './provider-config.js';
-import type { PolicyRule } from './status-controller.js';
 
 /** Its name in events, and that of its Lease. */
 export const machineControllerName = (type: ProviderType): string => `butler-provider-${type}`;
@@ -24,19 +24,13 @@ export const MACHINE_CONTROLLER_RULES: readonly PolicyRule[] = [
   { apiGroups: [GROUP], resources: ['machinerequests', 'providerconfigs'], verbs: ['list', 'watch'] },
 ];
 
-/** For a Role in butler-system. RBAC cannot limit `create` by name. */
+/** For a Role in butler-system. */
 export const machineControllerRoleRules = (type: ProviderType): PolicyRule[] => [
   { apiGroups: [GROUP], resources: ['machinerequests'], verbs: ['get', 'patch'] },
   { apiGroups: [GROUP], resources: ['machinerequests/status'], verbs: ['patch'] },
   { apiGroups: [''], resources: ['events'], verbs: ['create'] },
   readSecret(USER_DATA_SECRET),
-  { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['create'] },
-  {
-    apiGroups: ['coordination.k8s.io'],
-    resources: ['leases'],
-    verbs: ['get', 'update'],
-    resourceNames: [machineControllerName(type)],
-  },
+  ...leaseRules(machineControllerName(type)),
 ];
 
 /** For a Role beside the Secret that the ProviderConfig's `credentialsRef` names. */

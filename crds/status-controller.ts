@@ -1,16 +1,10 @@
 // The rights that the status controller needs. They are here so that whatever renders its roles can import them.
 import { OPERATOR_GROUP, PROVIDER_KINDS } from './installation/components.js';
 import { GROUP } from './kind.js';
+import { leaseRules, type PolicyRule } from './policy-rule.js';
 
 /** Its name in events, and that of its Lease. */
 export const STATUS_CONTROLLER = 'butler-controller';
-
-export interface PolicyRule {
-  readonly apiGroups: readonly string[];
-  readonly resources: readonly string[];
-  readonly verbs: readonly string[];
-  readonly resourceNames?: readonly string[];
-}
 
 const REPORTED = ['tenantclusters', 'tenantaddons', 'managementaddons', 'teams', 'butlerinstallations'];
 const watch = (group: string, ...resources: string[]): PolicyRule => ({
@@ -35,16 +29,10 @@ export const STATUS_CONTROLLER_RULES: readonly PolicyRule[] = [
   { apiGroups: [''], resources: ['events'], verbs: ['create'] },
 ];
 
-/** For a Role in butler-system, its Lease included. RBAC cannot limit `create` by name. */
+/** For a Role in butler-system, its Lease included. */
 export const STATUS_CONTROLLER_NAMESPACE_RULES: readonly PolicyRule[] = [
   watch('apps', 'deployments'),
-  { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['create'] },
-  {
-    apiGroups: ['coordination.k8s.io'],
-    resources: ['leases'],
-    verbs: ['get', 'update'],
-    resourceNames: [STATUS_CONTROLLER],
-  },
+  ...leaseRules(STATUS_CONTROLLER),
 ];
 
 /** Only for `--check-kubeconfigs`: for a Role beside these clusters. It makes the controller their administrator. */

@@ -2,12 +2,12 @@
 import { mirrored } from '../../constructs/image-mirror.js';
 import { grantTo, type ButlerProgramProps } from '../../constructs/installation/butler-program.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
-import type { PolicyRule } from '../../constructs/rights/rbac.js';
 import * as bootstrap from '../../crds/bootstrap-controller.js';
 import { CONSOLE, CONSOLE_RULES, CONSOLE_SIGN_OUTS, consoleRulesByNamespace } from '../../crds/console.js';
 import { groupBy } from '../../crds/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import * as machines from '../../crds/machine-controller.js';
+import type { PolicyRule } from '../../crds/policy-rule.js';
 import { credentialsLocation } from '../../crds/providers/machines.js';
 import type { OwnComponent } from '../../crds/release-manifest.js';
 import * as status from '../../crds/status-controller.js';

@@ -5,7 +5,7 @@ import { NEVER_PRUNE } from '../../constructs/manifest.js';
 import { authenticationMap, HOSTED_AUTHENTICATION } from '../../constructs/rights/authentication.js';
 import { membersBinding } from '../../constructs/rights/management.js';
 import { HOLDS_CLUSTERS_LABEL } from '../../constructs/rights/policies.js';
-import { RBAC } from '../../constructs/rights/rbac.js';
+import { accountBinding, RBAC } from '../../constructs/rights/rbac.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Fleet } from '../fleet.js';
 import { TEAM_LABEL } from '../tenancy.js';
@@ -80,13 +80,7 @@ export function namespaceUnit(fleet: Fleet, name: string): Unit {
     // The last tombstone is pruned as this account, after this unit is gone.
     const metadata = { ...account, annotations: sync.isTombstone ? NEVER_PRUNE : undefined };
     new KubeObject(chart, 'SyncAccount', { apiVersion: 'v1', kind: 'ServiceAccount', metadata });
-    new KubeObject(chart, 'SyncRights', {
-      apiVersion: `${RBAC}/v1`,
-      kind: 'RoleBinding',
-      metadata,
-      roleRef: { apiGroup: RBAC, kind: SYNC_ROLE.kind, name: SYNC_ROLE.metadata.name },
-      subjects: [{ kind: 'ServiceAccount', ...account }],
-    });
+    new KubeObject(chart, 'SyncRights', accountBinding(metadata, SYNC_ROLE, account));
     // Even for nobody: a removed team leaves this behind, and a new team of that name must overwrite it.
     new KubeObject(chart, 'Members', membersBinding(name, members));
     // Even with no issuer: a pod that still mounts it, as its own unit is behind, must be able to start.

@@ -3,6 +3,7 @@ import { minorOf } from '../../crds/units.js';
 import { mirrored } from '../image-mirror.js';
 import { KubeObject } from '../kube-object.js';
 import { CLUSTER_LABEL, type StringMap } from '../manifest.js';
+import { allowAccounts, READ } from '../rights/rbac.js';
 import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../upstream/cluster-api.js';
 import type { Pool } from './model.js';
 import { kubeconfigSecretName, metadataOf } from './names.js';
@@ -33,8 +34,12 @@ function autoscalerVersion(kubernetesVersion: string): string {
   return minor <= 32 ? 'v1.32.3' : minor === 33 ? 'v1.33.1' : minor === 34 ? 'v1.34.0' : 'v1.35.2';
 }
 
-const RBAC = 'rbac.authorization.k8s.io';
-const READ = ['get', 'list', 'watch'];
+const RULES = [
+  { apiGroups: ['cluster.x-k8s.io'], resources: ['machinedeployments', 'machinesets', 'machinepools'], verbs: READ },
+  { apiGroups: ['cluster.x-k8s.io'], resources: ['machines'], verbs: [...READ, 'update', 'patch'] },
+  { apiGroups: ['cluster.x-k8s.io'], resources: ['machinedeployments/scale'], verbs: ['get', 'update', 'patch'] },
+  { apiGroups: ['infrastructure.cluster.x-k8s.io'], resources: ['*'], verbs: READ },
+];
 
 /** Runs in the management cluster, where the machines are, and watches the tenant's pods through its kubeconfig. */
 export class Autoscaler extends Construct {
@@ -43,28 +48,7 @@ export class Autoscaler extends Construct {
     const metadata = metadataOf(cluster, 'autoscaler');
     const { name, namespace } = metadata;
     new KubeObject(this, 'ServiceAccount', { apiVersion: 'v1', kind: 'ServiceAccount', metadata });
-    new KubeObject(this, 'Role', {
-      apiVersion: `${RBAC}/v1`,
-      kind: 'Role',
-      metadata,
-      rules: [
-        {
-          apiGroups: ['cluster.x-k8s.io'],
-          resources: ['machinedeployments', 'machinesets', 'machinepools'],
-          verbs: READ,
-        },
-        { apiGroups: ['cluster.x-k8s.io'], resources: ['machines'], verbs: [...READ, 'update', 'patch'] },
-        { apiGroups: ['cluster.x-k8s.io'], resources: ['machinedeployments/scale'], verbs: ['get', 'update', 'patch'] },
-        { apiGroups: ['infrastructure.cluster.x-k8s.io'], resources: ['*'], verbs: READ },
-      ],
-    });
-    new KubeObject(this, 'RoleBinding', {
-      apiVersion: `${RBAC}/v1`,
-      kind: 'RoleBinding',
-      metadata,
-      roleRef: { apiGroup: RBAC, kind: 'Role', name },
-      subjects: [{ kind: 'ServiceAccount', name, namespace }],
-    });
+    for (const object of allowAccounts(metadata, RULES, metadata)) new KubeObject(this, object.kind, object);
 
     const labels = { 'app.kubernetes.io/name': 'cluster-autoscaler', [CLUSTER_LABEL]: cluster.metadata.name };
     const container = {

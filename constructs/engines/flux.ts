@@ -3,10 +3,9 @@ import type { Construct } from 'constructs';
 import { unlessEmpty } from '../../crds/data.js';
 import { OPERATOR_API, PROVIDER_KINDS } from '../../crds/installation/components.js';
 import { KubeObject } from '../kube-object.js';
+import { allowAccounts } from '../rights/rbac.js';
 import { FLEET_SOURCE, FLUX_NAMESPACE, KUSTOMIZE_API, SOURCE_API, type Kustomization } from '../upstream/flux.js';
 import { ageKeySecret, SYNC_ACCOUNT, type Engine, type SecretsSync, type SyncUnit } from './engine.js';
-
-const RBAC = 'rbac.authorization.k8s.io';
 
 const layerName = (layer: string): string => `platform-${layer}`;
 
@@ -62,19 +61,8 @@ function addSecretsAccount(scope: Construct, name: string, namespace: string): v
   const account = { name, namespace: FLUX_NAMESPACE };
   const metadata = { name: 'butler-secrets-sync', namespace };
   new KubeObject(scope, 'Account', { apiVersion: 'v1', kind: 'ServiceAccount', metadata: account });
-  new KubeObject(scope, 'Role', {
-    apiVersion: `${RBAC}/v1`,
-    kind: 'Role',
-    metadata,
-    rules: [{ apiGroups: [''], resources: ['secrets'], verbs: ['get', 'create', 'update', 'patch', 'delete'] }],
-  });
-  new KubeObject(scope, 'Rights', {
-    apiVersion: `${RBAC}/v1`,
-    kind: 'RoleBinding',
-    metadata,
-    roleRef: { apiGroup: RBAC, kind: 'Role', name: metadata.name },
-    subjects: [{ kind: 'ServiceAccount', ...account }],
-  });
+  const rule = { apiGroups: [''], resources: ['secrets'], verbs: ['get', 'create', 'update', 'patch', 'delete'] };
+  for (const object of allowAccounts(metadata, [rule], account)) new KubeObject(scope, object.kind, object);
 }
 
 export const flux: Engine = {

@@ -3,14 +3,15 @@ import type * as Cdk8s from 'cdk8s';
 import type * as Plus from 'cdk8s-plus-30';
 import { VERSION_LABEL } from '../../crds/installation/components.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import type { PolicyRule } from '../../crds/policy-rule.js';
 import { contentHash } from '../hash.js';
 import type { LooseManifest, StringMap } from '../manifest.js';
-import { RBAC, roleOf, type PolicyRule } from '../rights/rbac.js';
+import { allowAccounts } from '../rights/rbac.js';
 
 // cdk8s-plus takes 0.2 s to load, and synthesis cannot await an import.
 const load = createRequire(import.meta.url);
 
-export const PROGRAM_PORT = 8080;
+const PROGRAM_PORT = 8080;
 
 /** The user `node` of the image. */
 const USER = 1000;
@@ -43,17 +44,8 @@ export interface ButlerProgramProps {
 }
 
 /** Gives rights to a program's account: in one namespace, or else everywhere. */
-export function grantTo(name: string, rules: readonly PolicyRule[], namespace?: string): LooseManifest[] {
-  const role = roleOf({ name, namespace }, rules);
-  const binding = {
-    apiVersion: role.apiVersion,
-    kind: `${role.kind}Binding`,
-    metadata: role.metadata,
-    roleRef: { apiGroup: RBAC, kind: role.kind, name },
-    subjects: [{ kind: 'ServiceAccount', name, namespace: SYSTEM_NAMESPACE }],
-  };
-  return [role, binding];
-}
+export const grantTo = (name: string, rules: readonly PolicyRule[], namespace?: string): LooseManifest[] =>
+  allowAccounts({ name, namespace }, rules, { name, namespace: SYSTEM_NAMESPACE });
 
 /** One of Butler's own programs in the management cluster, with its account, rights and disruption budget. */
 export function butlerProgram(props: ButlerProgramProps): LooseManifest[] {

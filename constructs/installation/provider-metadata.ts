@@ -1,6 +1,6 @@
 import { contentHash } from '../hash.js';
 import type { LooseManifest } from '../manifest.js';
-import { RBAC, roleOf } from '../rights/rbac.js';
+import { allowAccounts } from '../rights/rbac.js';
 import { toYaml } from '../yaml.js';
 import { CONFINED, CONFINED_POD } from './confined.js';
 
@@ -44,14 +44,11 @@ export function providerMetadata(props: ProviderMetadataProps): LooseManifest[] 
   const verbs = ['get', 'list', 'watch', 'patch'];
   return [
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
-    roleOf(metadata, [{ apiGroups: [''], resources: ['configmaps'], resourceNames: [download], verbs }]),
-    {
-      apiVersion: `${RBAC}/v1`,
-      kind: 'RoleBinding',
+    ...allowAccounts(
       metadata,
-      roleRef: { apiGroup: RBAC, kind: 'Role', name },
-      subjects: [{ kind: 'ServiceAccount', ...metadata }],
-    },
+      [{ apiGroups: [''], resources: ['configmaps'], resourceNames: [download], verbs }],
+      metadata,
+    ),
     // A Job's pod cannot change.
     { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: `${name}-${contentHash(spec)}`, namespace }, spec },
   ];

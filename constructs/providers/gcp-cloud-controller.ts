@@ -3,6 +3,7 @@ import { objectsRelease, type Release } from '../addons/release.js';
 import type { Cluster } from '../cluster/model.js';
 import { mirrored } from '../image-mirror.js';
 import type { LooseManifest } from '../manifest.js';
+import { accountBinding, RBAC, READ } from '../rights/rbac.js';
 import { apiServerEnv, CLOUD_CONTROLLER, CONTROL_PLANE_ROLE, forMinor } from './cloud.js';
 
 export interface GcpPlacement {
@@ -15,10 +16,8 @@ const IMAGE = 'registry.k8s.io/cloud-provider-gcp/cloud-controller-manager';
 // Not every release of it is published as an image.
 const VERSIONS = { 30: 'v30.0.0', 32: 'v32.2.5', 33: 'v33.1.1', 35: 'v35.0.0' };
 
-const RBAC = 'rbac.authorization.k8s.io';
 const name = 'cloud-controller-manager';
 const metadata = { name, namespace: 'kube-system' };
-const READ = ['get', 'list', 'watch'];
 const CHANGE = ['patch', 'update'];
 
 const rule = (apiGroup: string, resources: string[], verbs: string[]): object => ({
@@ -27,16 +26,12 @@ const rule = (apiGroup: string, resources: string[], verbs: string[]): object =>
   verbs,
 });
 
-const binding = (kind: 'Role' | 'ClusterRole', role: string): LooseManifest => ({
-  apiVersion: `${RBAC}/v1`,
-  kind: `${kind}Binding`,
-  metadata: {
-    name: role === name ? name : `${name}:${role}`,
-    ...(kind === 'Role' && { namespace: metadata.namespace }),
-  },
-  roleRef: { apiGroup: RBAC, kind, name: role },
-  subjects: [{ kind: 'ServiceAccount', ...metadata }],
-});
+const binding = (kind: 'Role' | 'ClusterRole', role: string): LooseManifest =>
+  accountBinding(
+    { name: role === name ? name : `${name}:${role}`, namespace: kind === 'Role' ? metadata.namespace : undefined },
+    { kind, metadata: { name: role } },
+    metadata,
+  );
 
 const RIGHTS: Record<string, LooseManifest> = {
   account: { apiVersion: 'v1', kind: 'ServiceAccount', metadata },

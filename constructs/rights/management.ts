@@ -2,11 +2,12 @@
 import { CONSOLE } from '../../crds/console.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { KINDS, kinds } from '../../crds/kinds.js';
+import type { PolicyRule } from '../../crds/policy-rule.js';
 import { kubeconfigCheckRule, STATUS_CONTROLLER } from '../../crds/status-controller.js';
 import type { Cluster } from '../cluster/model.js';
 import { kubeconfigSecretName, partName } from '../cluster/names.js';
 import { apiGroupOf, CLUSTER_LABEL, type LooseManifest, type Manifest, type ObjectMeta } from '../manifest.js';
-import { allow, bindingOf, RBAC, READ, roleOf, type Holder, type PolicyRule, type Principal } from './rbac.js';
+import { allow, allowAccounts, bindingOf, READ, roleOf, type Holder, type Principal } from './rbac.js';
 
 const CLUSTER_API_GROUP = 'cluster.x-k8s.io';
 
@@ -71,22 +72,13 @@ export const kubeconfigReaders = (cluster: Cluster, members: readonly Holder[]):
   });
 
 /** The status controller publishes the kubeconfig's CA, which viewers cannot read, and warns before it expires. */
-export function kubeconfigCheckers(cluster: Cluster, withConsole = false): LooseManifest[] {
-  const metadata = metadataFor(cluster, 'status');
-  return [
-    roleOf(metadata, [kubeconfigCheckRule([cluster.metadata.name])]),
-    {
-      apiVersion: `${RBAC}/v1`,
-      kind: 'RoleBinding',
-      metadata,
-      roleRef: { apiGroup: RBAC, kind: 'Role', name: metadata.name },
-      subjects: [
-        { kind: 'ServiceAccount', name: STATUS_CONTROLLER, namespace: SYSTEM_NAMESPACE },
-        ...(withConsole ? [{ kind: 'ServiceAccount', ...CONSOLE }] : []),
-      ],
-    },
-  ];
-}
+export const kubeconfigCheckers = (cluster: Cluster, withConsole: boolean): LooseManifest[] =>
+  allowAccounts(
+    metadataFor(cluster, 'status'),
+    [kubeconfigCheckRule([cluster.metadata.name])],
+    { name: STATUS_CONTROLLER, namespace: SYSTEM_NAMESPACE },
+    ...(withConsole ? [CONSOLE] : []),
+  );
 
 /** Those who hold a grant from outside the team must be able to find the cluster's endpoint. */
 export function guestReaders(cluster: Cluster, principals: readonly Principal[]): LooseManifest[] {

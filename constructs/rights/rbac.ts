@@ -1,6 +1,7 @@
 import { unlessEmpty } from '../../crds/data.js';
 import type { Role } from '../../crds/fields.js';
 import { GROUP } from '../../crds/kind.js';
+import type { PolicyRule } from '../../crds/policy-rule.js';
 import { kubernetesGroup, kubernetesUser } from '../identity.js';
 import type { LooseManifest, ObjectMeta } from '../manifest.js';
 
@@ -28,13 +29,6 @@ export const ROLES: readonly Role[] = ['viewer', 'operator', 'admin'];
 export const outranks = (role: Role | undefined, other: Role | undefined): boolean =>
   ROLES.findIndex((each) => each === role) > ROLES.findIndex((each) => each === other);
 
-export interface PolicyRule {
-  readonly apiGroups: readonly string[];
-  readonly resources: readonly string[];
-  readonly resourceNames?: readonly string[];
-  readonly verbs: readonly string[];
-}
-
 export interface Subject {
   readonly apiGroup: typeof RBAC;
   readonly kind: 'User' | 'Group';
@@ -53,6 +47,29 @@ export const roleOf = (metadata: ObjectMeta, rules: readonly PolicyRule[]): Loos
   metadata,
   rules,
 });
+
+/** Gives a role to service accounts: in the metadata's namespace, or without one everywhere. */
+export const accountBinding = (
+  metadata: ObjectMeta,
+  role: { readonly kind: string; readonly metadata: { readonly name: string } },
+  ...accounts: ObjectMeta[]
+): LooseManifest => ({
+  apiVersion: `${RBAC}/v1`,
+  kind: metadata.namespace ? 'RoleBinding' : 'ClusterRoleBinding',
+  metadata,
+  roleRef: { apiGroup: RBAC, kind: role.kind, name: role.metadata.name },
+  subjects: accounts.map(({ name, namespace }) => ({ kind: 'ServiceAccount', name, namespace })),
+});
+
+/** A role and its binding under one name, for service accounts. */
+export function allowAccounts(
+  metadata: ObjectMeta,
+  rules: readonly PolicyRule[],
+  ...accounts: ObjectMeta[]
+): LooseManifest[] {
+  const role = roleOf(metadata, rules);
+  return [role, accountBinding(metadata, role, ...accounts)];
+}
 
 export interface BindingProps {
   /** Without a namespace, the binding holds in the whole cluster. */
