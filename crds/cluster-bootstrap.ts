@@ -6,7 +6,7 @@ import { failure, machineSize } from './machine-request.js';
 import { jsonPatchOperation } from './patch.js';
 import { providerType } from './provider-config.js';
 
-export const BOOTSTRAP_PHASES = [
+const BOOTSTRAP_PHASES = [
   'Pending',
   'ProvisioningMachines',
   'ConfiguringTalos',
@@ -17,7 +17,7 @@ export const BOOTSTRAP_PHASES = [
 ] as const;
 export type BootstrapPhase = (typeof BOOTSTRAP_PHASES)[number];
 
-export const MACHINE_STATES = [
+const MACHINE_STATES = [
   'Provisioning',
   'Booting',
   'Configuring',

@@ -3,6 +3,7 @@ import { objectsRelease, type Release } from '../../constructs/addons/release.js
 import { bootstrapOf } from '../../constructs/bootstrap/index.js';
 import type { Cluster } from '../../constructs/cluster/model.js';
 import { controlPlaneOf } from '../../constructs/control-planes/index.js';
+import type { LooseManifest } from '../../constructs/manifest.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { PLATFORM_SLOTS, slotOf, type PlatformSlot } from '../../crds/addon-names.js';
 import { mergeValues, type Mapping } from '../../crds/data.js';
@@ -29,21 +30,27 @@ export function fittingValues(cluster: Cluster): (addon: string, version: string
   return (addon, version) => {
     const values = parts.reduce<Mapping>((merged, part) => mergeValues(merged, part?.[addon]), {});
     if (addon !== PLATFORM_SLOTS.ingress || !hasNoAddresses) return values;
-    // Helm would wait for ever for the Service's address. Chart 40 moved the key.
-    const type = { type: 'NodePort' };
-    return mergeValues(values, { service: parseInt(version) < 40 ? type : { spec: type } });
+    // Helm would wait for ever for the Service's address.
+    return mergeValues(values, { service: traefikService(version, 'NodePort') });
   };
 }
 
-export function addressPoolRelease({ start, end }: AddressRange, namespace: string): Release {
+/** Chart 40 moved the key. */
+export const traefikService = (version: string, type: string): Mapping =>
+  parseInt(version.replace(/^v/, '')) < 40 ? { type } : { spec: { type } };
+
+export function addressPool(
+  ranges: readonly AddressRange[],
+  namespace: string,
+): Record<'pool' | 'advertisement', LooseManifest> {
   const apiVersion = 'metallb.io/v1beta1';
   const metadata = { name: 'default-pool', namespace };
-  return objectsRelease(
-    ADDRESS_POOL,
-    {
-      pool: { apiVersion, kind: 'IPAddressPool', metadata, spec: { addresses: [`${start}-${end}`] } },
-      advertisement: { apiVersion, kind: 'L2Advertisement', metadata, spec: { ipAddressPools: [metadata.name] } },
-    },
-    [PLATFORM_SLOTS.loadBalancer],
-  );
+  const addresses = ranges.map(({ start, end }) => `${start}-${end}`);
+  return {
+    pool: { apiVersion, kind: 'IPAddressPool', metadata, spec: { addresses } },
+    advertisement: { apiVersion, kind: 'L2Advertisement', metadata, spec: { ipAddressPools: [metadata.name] } },
+  };
 }
+
+export const addressPoolRelease = (range: AddressRange, namespace: string): Release =>
+  objectsRelease(ADDRESS_POOL, addressPool([range], namespace), [PLATFORM_SLOTS.loadBalancer]);

@@ -10,7 +10,7 @@ import { clip, hostsOf, rangeOf, spanOf, spanOfAddress, spanOfCidr, subtract, ty
 export type NetworkPool = Resource<'NetworkPool'>;
 
 /** The network of the management cluster, and of every pool that names none. */
-export const MAIN_NETWORK = '';
+const MAIN_NETWORK = '';
 
 export const networkOfPool = ({ spec }: NetworkPool): string => spec.network ?? MAIN_NETWORK;
 

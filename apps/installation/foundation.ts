@@ -1,6 +1,7 @@
 // The management cluster's network and storage.
 import { CILIUM } from '../../constructs/bootstrap/talos.js';
 import { addressNumber, overlaps, type AddressRange } from '../../crds/units.js';
+import { addressPool } from '../addons/platform-addons.js';
 import { chartRelease, privilegedNamespace } from './charts.js';
 import type { Context, InstallationLayer } from './model.js';
 
@@ -40,13 +41,7 @@ export function metallbLayers(context: Context): InstallationLayer[] {
   const pool = { name: 'addresses', after: [layer.name], isKept: true };
   if (!metallb) return [layer, pool];
   const release = chartRelease(context, 'metallb', metallb);
-  const apiVersion = 'metallb.io/v1beta1';
-  const metadata = { name: 'default-pool', namespace: release.namespace };
-  const addresses = addressesOf(context).map(({ start, end }) => `${start}-${end}`);
-  const objects = [
-    { apiVersion, kind: 'IPAddressPool', metadata, spec: { addresses } },
-    { apiVersion, kind: 'L2Advertisement', metadata, spec: { ipAddressPools: [metadata.name] } },
-  ];
+  const objects = Object.values(addressPool(addressesOf(context), release.namespace));
   return [
     { ...layer, releases: [release], objects: [privilegedNamespace(release)] },
     { ...pool, objects },

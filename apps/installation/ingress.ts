@@ -1,5 +1,6 @@
 // How the platform's own hosts are reached.
 import type { StringMap } from '../../constructs/manifest.js';
+import { traefikService } from '../addons/platform-addons.js';
 import { chartRelease } from './charts.js';
 import type { Context, InstallationLayer } from './model.js';
 import { isPresent } from './parts.js';
@@ -24,8 +25,7 @@ export function ingressLayer(context: Context): InstallationLayer {
     };
     return { ...layer, releases: [chartRelease(context, 'ingress-nginx', ingress, { values: { controller } })] };
   }
-  // Chart 40 moved the key.
-  const service = parseInt(ingress.version ?? context.versionOf('traefik')) < 40 ? { type } : { spec: { type } };
+  const service = traefikService(ingress.version ?? context.versionOf('traefik'), type);
   const values = { service, ingressClass: { name } };
   return { ...layer, releases: [chartRelease(context, 'traefik', ingress, { values })] };
 }

@@ -9,7 +9,7 @@ import { granteeOf } from './people.js';
 type ClusterWithGrants = Pick<FleetCluster, 'cluster' | 'grants'>;
 
 /** Everyone with a role inside the cluster: by their team, by a grant, or as a platform admin. */
-export const holdersIn = ({ cluster, grants }: ClusterWithGrants, { people }: Platform): Holder[] =>
+const holdersIn = ({ cluster, grants }: ClusterWithGrants, { people }: Platform): Holder[] =>
   people.enabled([...people.membersOf(cluster.metadata.namespace), ...people.platformAdmins, ...grants.map(granteeOf)]);
 
 /** Those who hold a grant, but are no members of the cluster's team. */

@@ -6,7 +6,7 @@ import type { Path, Problem } from '../../crds/problem.js';
 
 export const ENCRYPTED_FIELDS = '^(data|stringData)$';
 export const ENTRY_NAME = /^(?!\.$|\.\.)[-._a-zA-Z0-9]{1,253}$/;
-export const SET_IT = 'write it with `butlerctl secret set` for a team, or `butleradm secret set` for the platform';
+const SET_IT = 'write it with `butlerctl secret set` for a team, or `butleradm secret set` for the platform';
 
 const CIPHERTEXT = /^ENC\[AES256_GCM,data:[\w+/=]+,iv:[\w+/=]+,tag:[\w+/=]+,type:str\]$/;
 const ENTRY_FIELDS = ['data', 'stringData'];

@@ -4,6 +4,7 @@ import { minorOf } from '../../crds/units.js';
 import type { Release } from '../addons/release.js';
 import { machineGroups, type Cluster, type MachineGroup } from '../cluster/model.js';
 import { repositoryIn } from '../image-mirror.js';
+import { CLOUD_CONTROLLER } from '../providers/cloud.js';
 import type { Bootstrap } from './bootstrap.js';
 import { listedImage, talosConfig, talosNodeOf, talosVersionOf } from './talos-config.js';
 import { FORMATS, kubernetesMinors } from './talos-versions.js';
@@ -29,7 +30,7 @@ export const CILIUM: Mapping = {
 };
 
 const cloudController = ({ imageMirror }: Cluster): Release => ({
-  name: 'cloud-controller',
+  name: CLOUD_CONTROLLER,
   chart: {
     repository: 'oci://ghcr.io/siderolabs/charts',
     name: 'talos-cloud-controller-manager',

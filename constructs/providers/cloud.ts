@@ -5,6 +5,7 @@ import { minorOf, overlaps, rangeOfCidr } from '../../crds/units.js';
 import { machineGroups, type Cluster, type MachineGroup, type ProviderConfig } from '../cluster/model.js';
 import { routeEnv } from '../control-planes/exposure.js';
 import { contentHash } from '../hash.js';
+import { storageClassProblems } from './provider.js';
 
 export const CLOUD_CONTROLLER = 'cloud-controller';
 export const CONTROL_PLANE_ROLE = 'node-role.kubernetes.io/control-plane';
@@ -51,7 +52,8 @@ export interface Spelling {
   readonly help: string;
 }
 
-export function* cloudConfigProblems({ spec }: ProviderConfig, image: Spelling): Generator<Problem> {
+export function* cloudConfigProblems(config: ProviderConfig, image: Spelling): Generator<Problem> {
+  const { spec } = config;
   for (const field of ['poolRefs', 'subnet', 'gateway', 'dnsServers', 'loadBalancer'] as const) {
     const value = spec.network?.[field];
     if (typeof value !== 'string' && !unlessEmpty(value)) continue;
@@ -61,16 +63,12 @@ export function* cloudConfigProblems({ spec }: ProviderConfig, image: Spelling):
       help: 'remove it',
     };
   }
-  for (const [index, { name, storageClassName }] of (spec.images ?? []).entries()) {
-    const path = ['spec', 'images', index];
-    if (!image.pattern.test(name)) {
-      yield { path: [...path, 'name'], message: `${name} does not name an image on ${spec.type}`, help: image.help };
-    }
-    if (storageClassName) {
-      const message = `storageClassName has no effect on ${spec.type}`;
-      yield { path: [...path, 'storageClassName'], message, help: 'remove it' };
-    }
+  for (const [index, { name }] of (spec.images ?? []).entries()) {
+    if (image.pattern.test(name)) continue;
+    const path = ['spec', 'images', index, 'name'];
+    yield { path, message: `${name} does not name an image on ${spec.type}`, help: image.help };
   }
+  yield* storageClassProblems(config);
 }
 
 /** Each setting that is given without one that it `needs`. */

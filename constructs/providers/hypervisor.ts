@@ -30,14 +30,6 @@ export function* trustProblems(
   yield { path: ['spec', type, 'insecure'], message, help: 'remove insecure, so that the certificate is checked' };
 }
 
-export function* storageClassProblems({ spec: { type, images = [] } }: ProviderConfig): Generator<Problem> {
-  for (const [index, { storageClassName }] of images.entries()) {
-    if (!storageClassName) continue;
-    const path = ['spec', 'images', index, 'storageClassName'];
-    yield { path, message: `storageClassName has no effect on ${type}`, help: 'remove it' };
-  }
-}
-
 /** For a provider whose machines get their network settings from `source`. */
 export function* fixedAddressProblems({ spec: { type, network } }: ProviderConfig, source: string): Generator<Problem> {
   for (const field of ['subnet', 'gateway', 'dnsServers'] as const) {

@@ -5,6 +5,7 @@ import { largestSize, type Cluster } from '../cluster/model.js';
 import { routeEnv } from '../control-planes/exposure.js';
 import { contentHash } from '../hash.js';
 import { repositoryIn } from '../image-mirror.js';
+import { CLOUD_CONTROLLER, NEW_NODE_TAINTS } from './cloud.js';
 import { ownCredentials, virtualEndpoint } from './hypervisor.js';
 
 export interface PrismCentral {
@@ -15,16 +16,6 @@ export interface PrismCentral {
 }
 
 const VALUES_KEY = 'cloud-controller.yaml';
-
-/** Not every taint: a pod that tolerates a cordon returns to the Node that is being drained. */
-const STARTUP_TAINTS = [
-  'node-role.kubernetes.io/control-plane',
-  'node.cloudprovider.kubernetes.io/uninitialized',
-  'node.cluster.x-k8s.io/uninitialized',
-  'node.kubernetes.io/not-ready',
-  'node.kubernetes.io/network-unavailable',
-  'node.cilium.io/agent-not-ready',
-];
 
 /** The chart puts its values between the quotes of a JSON string as they are. */
 const escapeForJson = (text = ''): string =>
@@ -45,13 +36,14 @@ export function cloudControllerEntries(given: Readonly<Record<string, string>>):
   return { [VALUES_KEY]: JSON.stringify({ username: escapeForJson(username), password: escapeForJson(password) }) };
 }
 
+/** Not every taint: a pod that tolerates a cordon returns to the Node that is being drained. */
 function tolerations({ spec: { controlPlane, machinePools } }: Cluster): object[] {
   const hasOpenNodes =
     controlPlane.type === 'standalone' ||
     machinePools.some((pool) => !pool.taints?.length && (pool.autoscaling?.min ?? largestSize(pool)) > 0);
   const poolTaints = hasOpenNodes ? [] : machinePools.flatMap((pool) => pool.taints ?? []);
   return [
-    ...STARTUP_TAINTS.map((key) => ({ key, operator: 'Exists', effect: 'NoSchedule' })),
+    ...NEW_NODE_TAINTS.map((key) => ({ key, operator: 'Exists', effect: 'NoSchedule' })),
     ...[...new Set(poolTaints.map(({ key }) => key))].map((key) => ({ key, operator: 'Exists' })),
   ];
 }
@@ -80,7 +72,7 @@ export function cloudControllerRelease(cluster: Cluster, prism: PrismCentral): R
       }
     : { nodeSelector: null, extraEnv: routeEnv(cluster) };
   return {
-    name: 'cloud-controller',
+    name: CLOUD_CONTROLLER,
     chart: {
       repository: 'https://nutanix.github.io/helm',
       name: 'nutanix-cloud-provider',

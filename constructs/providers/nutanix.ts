@@ -3,10 +3,10 @@ import { unlessEmpty } from '../../crds/data.js';
 import { suggest, type Problem } from '../../crds/problem.js';
 import { UUID } from '../../crds/providers/nutanix.js';
 import { machineGroups, type Cluster, type ProviderConfig } from '../cluster/model.js';
-import { fixedAddressProblems, ownCredentials, storageClassProblems, trustProblems } from './hypervisor.js';
+import { fixedAddressProblems, ownCredentials, trustProblems } from './hypervisor.js';
 import { virtualEndpoint, type Endpoint } from './hypervisor.js';
 import { cloudControllerEntries, cloudControllerRelease, type PrismCentral } from './nutanix-cloud-controller.js';
-import { locate, type Provider, type Settings } from './provider.js';
+import { locate, storageClassProblems, type Provider, type Settings } from './provider.js';
 
 type Identifier = { type: 'uuid'; uuid: string } | { type: 'name'; name: string };
 

@@ -102,3 +102,12 @@ export const locate = (reference: { name: string; namespace?: string }, config: 
   name: reference.name,
   namespace: reference.namespace ?? config.metadata.namespace ?? SYSTEM_NAMESPACE,
 });
+
+/** For every provider but Harvester. */
+export function* storageClassProblems({ spec: { type, images = [] } }: ProviderConfig): Generator<Problem> {
+  for (const [index, { storageClassName }] of images.entries()) {
+    if (!storageClassName) continue;
+    const path = ['spec', 'images', index, 'storageClassName'];
+    yield { path, message: `storageClassName has no effect on ${type}`, help: 'remove it' };
+  }
+}

@@ -3,8 +3,8 @@ import { addressNumber, formatRange, overlaps, rangeOfCidr, toMebibytes } from '
 import type { AddressRange } from '../../crds/units.js';
 import { machineGroups, peakSize } from '../cluster/model.js';
 import type { Cluster, ProviderConfig } from '../cluster/model.js';
-import { storageClassProblems, trustProblems, virtualEndpoint } from './hypervisor.js';
-import type { Settings } from './provider.js';
+import { trustProblems, virtualEndpoint } from './hypervisor.js';
+import { storageClassProblems, type Settings } from './provider.js';
 import { TEMPLATE_FORMS, templateSource } from '../../crds/providers/proxmox-template.js';
 
 const only = (address: string): AddressRange => ({ start: address, end: address });

@@ -6,6 +6,7 @@ import type { Kind } from '../kinds.js';
 import { formatPath, startsWith, suggest, type Path, type Problem } from '../problem.js';
 import { PROVIDER_TYPES } from '../provider-config.js';
 import { BOOTSTRAP_KEYS } from './bootstrap-keys.js';
+import { stepsOf } from './conversion.js';
 
 export interface BootstrapFile {
   /** Not yet checked against their schemas. */
@@ -22,7 +23,6 @@ export interface BootstrapFile {
 }
 
 const KEYS = Object.keys(BOOTSTRAP_KEYS);
-const stepsOf = (dotted: string): Path => dotted.split('.').map((step) => (/^\d+$/.test(step) ? Number(step) : step));
 const keysUnder = (prefix: string): string[] => [
   ...new Set(KEYS.filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length).split('.')[0] ?? '')),
 ];

@@ -1,7 +1,8 @@
 import { getAt, isMapping, withValue, type Mapping } from '../data.js';
 import { formatPath, startsWith, type Path, type Problem } from '../problem.js';
 
-const parse = (dotted: string): Path => dotted.split('.').map((step) => (/^\d+$/.test(step) ? Number(step) : step));
+export const stepsOf = (dotted: string): Path =>
+  dotted.split('.').map((step) => (/^\d+$/.test(step) ? Number(step) : step));
 
 /** A document on its way from Go Butler's shape to ours, which remembers where each field was written. */
 export class Conversion {
@@ -12,7 +13,7 @@ export class Conversion {
   constructor(public data: Mapping) {}
 
   get(path: string): unknown {
-    return getAt(this.data, parse(path));
+    return getAt(this.data, stepsOf(path));
   }
 
   has(path: string): boolean {
@@ -20,7 +21,7 @@ export class Conversion {
   }
 
   set(path: string, value: unknown): void {
-    this.data = withValue(this.data, parse(path), value);
+    this.data = withValue(this.data, stepsOf(path), value);
   }
 
   /** Fills in a default of Go Butler's that differs from ours. */
@@ -32,8 +33,8 @@ export class Conversion {
     const value = this.get(from);
     if (value === undefined) return;
     if (this.has(to))
-      return this.refuse(from, `${formatPath(parse(to))} says the same: keep only that`, 'is given twice');
-    this.moves.push({ from: this.writtenAt(parse(from)), to: parse(to) });
+      return this.refuse(from, `${formatPath(stepsOf(to))} says the same: keep only that`, 'is given twice');
+    this.moves.push({ from: this.writtenAt(stepsOf(from)), to: stepsOf(to) });
     this.set(from, undefined);
     this.set(to, convert(value));
   }
@@ -59,7 +60,7 @@ export class Conversion {
   }
 
   private refuse(dotted: string, help: string, verdict: string): void {
-    const path = this.writtenAt(parse(dotted));
+    const path = this.writtenAt(stepsOf(dotted));
     this.problems.push({ path, message: `${formatPath(path)} ${verdict}`, help });
     this.set(dotted, undefined);
   }

@@ -1,5 +1,5 @@
-import { cidr, flag, list, matching, object, objectRef, optional, required } from '../fields.js';
-import { apiUrl, cloudApi } from './cloud-api.js';
+import { flag, list, matching, object, objectRef, optional, required } from '../fields.js';
+import { apiUrl, cloudApi, talosAPISources } from './cloud-api.js';
 
 const id = (prefix: string): ReturnType<typeof matching> =>
   matching(new RegExp(`^${prefix}-[0-9a-z]+$`), `write its ID, such as ${prefix}-0123456789abcdef0`);
@@ -28,10 +28,7 @@ export const aws = object({
     flag,
     "Passes kubeadm's boot data through Secrets Manager, which needs images built for Cluster API. Default: false.",
   ),
-  talosAPISources: optional(
-    list(cidr).min(1, 'list a network, or remove it'),
-    "The networks that may reach Talos's API, the management cluster's among them. Default: any.",
-  ),
+  talosAPISources,
   ...cloudApi("the region's"),
   loadBalancingEndpoint: apiUrl("Elastic Load Balancing's URL", "the region's"),
 });

@@ -1,5 +1,5 @@
-import { cidr, list, matching, object, objectRef, optional, required } from '../fields.js';
-import { apiUrl, cloudApi } from './cloud-api.js';
+import { matching, object, objectRef, optional, required } from '../fields.js';
+import { apiUrl, cloudApi, talosAPISources } from './cloud-api.js';
 
 export const IMAGE_URN = /^([\w.-]+):([\w.-]+):([\w.-]+):([\w.-]+)$/;
 export const COMMUNITY_IMAGE = /^\/CommunityGalleries\/([^/]+)\/Images\/([^/]+)\/Versions\/([^/]+)$/i;
@@ -34,10 +34,7 @@ export const azure = object({
     matching(IMAGE_URN, 'write publisher:offer:sku:version'),
     'A stock Marketplace image with cloud-init, for any Kubernetes version.',
   ),
-  talosAPISources: optional(
-    list(cidr).min(1, 'list a network, or remove it'),
-    "The networks that may reach Talos's API, the management cluster's among them. Default: any.",
-  ),
+  talosAPISources,
   ...cloudApi('https://management.azure.com'),
   loginEndpoint: apiUrl('where to get tokens', 'https://login.microsoftonline.com'),
 });

@@ -1,8 +1,13 @@
 import type * as z from 'zod';
-import { matching, optional } from '../fields.js';
+import { cidr, list, matching, optional } from '../fields.js';
 import { caBundle } from './ca-bundle.js';
 
 const ONLY = "Only for the management cluster's machines and `provider validate`";
+
+export const talosAPISources = optional(
+  list(cidr).min(1, 'list a network, or remove it'),
+  "The networks that may reach Talos's API, the management cluster's among them. Default: any.",
+);
 
 export const apiUrl = (what: string, byDefault: string): z.ZodOptional<z.ZodString> =>
   optional(

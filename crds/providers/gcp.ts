@@ -1,5 +1,5 @@
-import { cidr, email, list, matching, object, objectRef, optional, required, text } from '../fields.js';
-import { cloudApi } from './cloud-api.js';
+import { email, list, matching, object, objectRef, optional, required, text } from '../fields.js';
+import { cloudApi, talosAPISources } from './cloud-api.js';
 
 const name = matching(
   /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/,
@@ -22,9 +22,6 @@ export const gcp = object({
     "The service account of machines, which the cloud controller acts as. Default: Compute Engine's.",
   ),
   tags: optional(list(name), 'More network tags for machines.'),
-  talosAPISources: optional(
-    list(cidr).min(1, 'list a network, or remove it'),
-    "The networks that may reach Talos's API, the management cluster's among them. Default: any.",
-  ),
+  talosAPISources,
   ...cloudApi('https://compute.googleapis.com'),
 });
