@@ -52,7 +52,7 @@ spec:
               properties:
                 version:
                   type: string
-                  pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                  pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                   description: "The Butler release: one that is built in, or one of `releases`."
                 pins:
                   description: "Components that are at another release than `version`, as during a rollback."
@@ -61,23 +61,23 @@ spec:
                     crds:
                       description: "The release of Butler's CRDs."
                       type: string
-                      pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                      pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                     controller:
                       description: The release of butler-controller.
                       type: string
-                      pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                      pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                     bootstrap:
                       description: The release of butler-bootstrap.
                       type: string
-                      pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                      pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                     providers:
                       description: The release of each butler-provider.
                       type: string
-                      pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                      pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                     console:
                       description: The release of butler-console.
                       type: string
-                      pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                      pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                 releases:
                   description: "Releases that are not built in. `butleradm upgrade` writes them."
                   type: array
@@ -91,7 +91,7 @@ spec:
                         description: The version of this layout.
                       version:
                         type: string
-                        pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                        pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                         description: "Butler's version, and the tag of its image."
                       kubernetes:
                         type: object
@@ -163,7 +163,7 @@ spec:
                   required:
                     - name
                 imageMirror:
-                  description: Takes the place of the registry in the name of every image.
+                  description: The registry that every image, chart and manifest comes from. Setting or changing it replaces tenant machines.
                   type: string
                   pattern: "^([a-z0-9-]+(\\.[a-z0-9-]+)+(:\\d+)?|[a-z0-9-]+:\\d+|localhost)(\\/[a-z0-9]+([._-]+[a-z0-9]+)*)*$"
                 chartMirror:

@@ -309,12 +309,12 @@ spec:
                                   type: string
                                   pattern: "^\\d+(\\.\\d+)?(m|[kMGT]|[KMGT]i)?$"
                     cpu:
-                      description: "Virtual CPUs of each machine. Default: 4."
+                      description: "Standalone only: virtual CPUs of each machine. Default: 2."
                       type: integer
                       minimum: 1
                       maximum: 1024
                     memory:
-                      description: "Memory of each machine. Default: 8Gi."
+                      description: "Standalone only: memory of each machine. Default: 4Gi."
                       type: string
                       pattern: "^(\\d+(?:\\.\\d+)?)(Mi|Gi|Ti)$"
                     disk:

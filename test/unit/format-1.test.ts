@@ -11,8 +11,10 @@ const where = (files: Record<string, string>, isWanted: (path: string) => boolea
   Object.fromEntries(Object.entries(files).filter(([path]) => isWanted(path)));
 const intent = where(stored, (path) => /^(butler\.yaml$|fleet\/)/.test(path));
 
+const today = synth(intent).files;
+
 /** Against the stored rendered/. Today's files stand in for those that the fixture leaves out. */
-const reviewOf = (files) => reviewIntent(snapshotOf(files), snapshotOf({ ...synth(intent).files, ...stored }));
+const reviewOf = (files) => reviewIntent(snapshotOf(files), snapshotOf({ ...today, ...stored }));
 
 it('opens a fleet of format 1, whole', () => {
   const { diagnostics, objects } = load(intent);
@@ -37,25 +39,45 @@ it('still counts its machines when they do change', async () => {
   expect(plan.totals).toEqual({ machinesAdded: 1, machinesRemoved: 0, machinesReplaced: 3 });
 });
 
+const templatesIn = (files) =>
+  Object.fromEntries(
+    objectsIn(files)
+      .filter(({ kind }) => kind.endsWith('Template'))
+      .map((template) => [identityOf(template), template.spec]),
+  );
+
 it('gives each of its templates the same hash and the same content', () => {
-  const templatesIn = (files) =>
-    Object.fromEntries(
-      objectsIn(files)
-        .filter(({ kind }) => kind.endsWith('Template'))
-        .map((template) => [identityOf(template), template.spec]),
-    );
   expect(Object.keys(templatesIn(stored))).toHaveLength(20);
-  expect(templatesIn(synth(intent).files)).toEqual(templatesIn(stored));
+  expect(templatesIn(today)).toEqual(templatesIn(stored));
 });
 
+type Units = Record<string, string[]>;
+
+/** The pinned objects that are no longer in their unit. */
+const prunedFrom = (files: Record<string, string>, units: Units) =>
+  Object.entries(units).flatMap(([unit, pinned]) => {
+    const ofUnit = where(files, (path) => posix.dirname(path) === unit && path.endsWith('.yaml'));
+    const kept = objectsIn(ofUnit).map(identityOf);
+    return pinned.filter((identity) => !kept.includes(identity)).map((identity) => `${unit}: ${identity}`);
+  });
+
+const units = parseYaml(stored['objects.yaml']) as Units;
+
 it('keeps each of its objects, under the same name and in the same sync unit', () => {
-  const { files } = synth(intent);
-  const pruned = Object.entries(parseYaml(stored['objects.yaml']) as Record<string, string[]>).flatMap(
-    ([unit, pinned]) => {
-      const ofUnit = where(files, (path) => posix.dirname(path) === unit && path.endsWith('.yaml'));
-      const kept = objectsIn(ofUnit).map(identityOf);
-      return pinned.filter((identity) => !kept.includes(identity)).map((identity) => `${unit}: ${identity}`);
-    },
-  );
-  expect(pruned).toEqual([]);
+  expect(prunedFrom(today, units)).toEqual([]);
+});
+
+it('keeps its templates, its objects and the Application of each under Argo CD', () => {
+  const withoutSecrets = where(intent, (path) => !path.includes('/secrets/'));
+  const { files, all } = synth({ ...withoutSecrets, 'butler.yaml': stored['argocd/butler.yaml'] });
+  expect(templatesIn(files)).toEqual(templatesIn(stored));
+  const common = Object.entries(units).filter(([unit]) => /^rendered\/(clusters|platform)\//.test(unit));
+  const own = parseYaml(stored['argocd/objects.yaml']) as Units;
+  expect(prunedFrom(files, { ...Object.fromEntries(common), ...own })).toEqual([]);
+
+  const owners = all('Application').flatMap(({ metadata, spec: { source } }) => {
+    const layers: string[] = source.directory?.include.match(/[\w-]+/g) ?? ['.'];
+    return layers.map((layer) => [posix.join(source.path, layer), metadata.name]);
+  });
+  expect(Object.fromEntries(owners)).toMatchObject(parseYaml(stored['argocd/applications.yaml']) as object);
 });

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { load as parseYaml } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
 import { builtInCatalog } from '../../apps/catalog/index.js';
+import { contentHash } from '../../constructs/hash.js';
 import { mirrored } from '../../constructs/image-mirror.js';
 import { ACKNOWLEDGEMENT } from '../../gitops/gate/collateral.js';
 import { judge } from '../support/change.js';
@@ -94,6 +95,18 @@ describe('a fleet with an imageMirror', () => {
     expect(valuesOf('harvester-ingress-victoria-metrics').syncJob.enabled).toBe(false);
     for (const { spec } of charts)
       expect(get('HelmRepository', spec.chart.spec.sourceRef.name).spec.secretRef).toEqual({ name: 'mirror' });
+    // Never update these: another hash replaces the machines of every fleet that has a mirror.
+    const ofProxmox = pullers.filter(({ metadata }) => /^proxmox-(kubeadm|talos)($|-default)/.test(metadata.name));
+    const hashes = ofProxmox.map(({ kind, spec }) => [
+      kind,
+      contentHash(spec.kubeadmConfigSpec ?? spec.controlPlaneConfig ?? spec),
+    ]);
+    expect(Object.fromEntries(hashes)).toEqual({
+      KubeadmControlPlane: 'd8aefab74a',
+      KubeadmConfigTemplate: '83f3dd82e4',
+      TalosControlPlane: '8571d4193d',
+      TalosConfigTemplate: 'cc768d6411',
+    });
     if (engine === 'argocd') {
       const { repoURL } = get('Application', 'butler-flux').spec.source;
       expect(get('AppProject', 'butler-platform').spec.sourceRepos).toEqual([REMOTE, repoURL]);

@@ -724,7 +724,7 @@ spec:
                   pattern: "^([a-z0-9-]+(\\.[a-z0-9-]+)+(:\\d+)?|[a-z0-9-]+:\\d+|localhost)(\\/[a-z0-9]+([._-]+[a-z0-9]+)*)+$"
                   type: string
                 imageMirror:
-                  description: Takes the place of the registry in the name of every image.
+                  description: The registry that every image, chart and manifest comes from. Setting or changing it replaces tenant machines.
                   pattern: "^([a-z0-9-]+(\\.[a-z0-9-]+)+(:\\d+)?|[a-z0-9-]+:\\d+|localhost)(\\/[a-z0-9]+([._-]+[a-z0-9]+)*)*$"
                   type: string
                 imagePullSecretRef:
@@ -1111,23 +1111,23 @@ spec:
                   properties:
                     bootstrap:
                       description: The release of butler-bootstrap.
-                      pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                      pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                       type: string
                     console:
                       description: The release of butler-console.
-                      pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                      pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                       type: string
                     controller:
                       description: The release of butler-controller.
-                      pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                      pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                       type: string
                     crds:
                       description: "The release of Butler's CRDs."
-                      pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                      pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                       type: string
                     providers:
                       description: The release of each butler-provider.
-                      pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                      pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                       type: string
                   type: object
                 providers:
@@ -1230,7 +1230,7 @@ spec:
                         type: object
                       version:
                         description: "Butler's version, and the tag of its image."
-                        pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                        pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                         type: string
                     required:
                       - format
@@ -1360,7 +1360,7 @@ spec:
                   type: object
                 version:
                   description: "The Butler release: one that is built in, or one of `releases`."
-                  pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]{1,40}[0-9A-Za-z])?$"
+                  pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"
                   type: string
               required:
                 - version

@@ -238,7 +238,7 @@ spec:
                         type: string
                       type: array
                     cpu:
-                      description: "Virtual CPUs of each machine. Default: 4."
+                      description: "Standalone only: virtual CPUs of each machine. Default: 2."
                       maximum: 1024
                       minimum: 1
                       type: integer
@@ -313,7 +313,7 @@ spec:
                       minLength: 1
                       type: string
                     memory:
-                      description: "Memory of each machine. Default: 8Gi."
+                      description: "Standalone only: memory of each machine. Default: 4Gi."
                       pattern: "^(\\d+(?:\\.\\d+)?)(Mi|Gi|Ti)$"
                       type: string
                     replicas:
