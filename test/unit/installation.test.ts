@@ -196,7 +196,7 @@ describe('an installation that contradicts itself or the fleet', () => {
     ['a client is public or has a secret', { dex: { ...dex, clients: [{ id: 'a' }] }, domain: 'example.com' }],
     ["Butler's programs have no image", { image: undefined }],
     ['spec.image', { image: `${IMAGE}:latest` }],
-    ['cannot be "0.02.0"', { version: '0.02.0', releases: [{ ...CURRENT_RELEASE, version: '0.02.0' }] }],
+    ['cannot be "0.02.0"', { version: '0.02.0' }],
     ['release 9.0.0 is neither built into this tool', { version: '9.0.0' }],
     ['bootstrap at 0.2.0 would be ahead of controller at 0.1.0', { ...NEXT, pins: { controller: '0.1.0' } }],
     [
