@@ -13,6 +13,7 @@ import { Reporter, type Notice } from '../runtime/reporter.js';
 import { generateConfig, generateSecrets, TalosError } from '../talos/talosctl.js';
 import { FirstStart } from './first-start.js';
 import { endpointOf } from './machine-config.js';
+import { requireOneSite } from './machines.js';
 import { Stall, type Progress } from './progress.js';
 import { statusOf, withFailures, type ClusterBootstrap } from './status.js';
 import { TalosSecret } from './talos-secret.js';
@@ -120,6 +121,7 @@ export class BootstrapController implements Controller {
     const request = { type: 'talosconfig', cluster, endpoint: endpointOf(spec), secrets: secret.secrets } as const;
     const talosconfig = await secret.talosconfig(cluster, () => generateConfig(request, talosctl));
     const pass = { client, name, spec, secret, talosconfig, requests, talosctl, signal };
+    requireOneSite(pass);
     return bootstraps ? this.firstStart.advance(pass) : keepUp(pass);
   }
 

@@ -4,13 +4,13 @@ import { machineRequestsOf } from '../../crds/bootstrap-machines.js';
 import type { MachineState } from '../../crds/cluster-bootstrap.js';
 import type { Resource } from '../../crds/kinds.js';
 import { overlaps, rangeOfCidr } from '../../crds/units.js';
-import type { MachineRequest } from '../machines/index.js';
+import { OTHER_SITE, type MachineRequest } from '../machines/index.js';
 import { conditionOf } from '../runtime/conditions.js';
 import { probeNode } from '../talos/probe.js';
 import { applyFirstConfig, TalosError } from '../talos/talosctl.js';
 import { MachineConfigs } from './machine-config.js';
 import type { Pass } from './pass.js';
-import type { MachineStatus } from './progress.js';
+import { Stall, type MachineStatus } from './progress.js';
 import { keepUserData } from './user-data.js';
 
 type Wanted = Resource<'MachineRequest'>;
@@ -26,6 +26,14 @@ const requestFor = ({ requests }: Pass, { metadata }: Wanted): MachineRequest | 
   requests.find((each) => each.metadata.name === metadata.name);
 
 type ConfigOf = (wanted: Wanted, address?: string) => Promise<string>;
+
+/** A new machine would be made at that other site, and a drained one could not be deleted. */
+export function requireOneSite(pass: Pass): void {
+  for (const wanted of wantedMachines(pass)) {
+    const ready = conditionOf(requestFor(pass, wanted)?.status, 'Ready');
+    if (ready?.reason === OTHER_SITE) throw new Stall(OTHER_SITE, `${wanted.metadata.name}: ${ready.message}`);
+  }
+}
 
 async function requestMachines(pass: Pass, all: readonly Wanted[], configOf: ConfigOf): Promise<void> {
   const { client, spec, signal } = pass;

@@ -14,7 +14,7 @@ import { Reporter, type Notice } from '../runtime/reporter.js';
 import type { ProviderConfig } from './driver.js';
 import { ProviderError } from './errors.js';
 import { Pass } from './pass.js';
-import { MACHINE_REQUEST, type MachineRequest } from './requests.js';
+import { MACHINE_REQUEST, SEEN_AT, type MachineRequest } from './requests.js';
 import { statusOf, verdictOnError, type Verdict } from './status.js';
 
 export interface MachineControllerOptions {
@@ -40,6 +40,7 @@ const keepsMachine = ({ spec }: MachineRequest): boolean =>
 const isNews = (before: MachineRequest | undefined, after: MachineRequest): boolean =>
   before?.metadata.uid !== after.metadata.uid ||
   before?.metadata.generation !== after.metadata.generation ||
+  (!!before?.metadata.annotations?.[SEEN_AT] && !after.metadata.annotations?.[SEEN_AT]) ||
   (before?.status?.conditions !== undefined && after.status?.conditions === undefined);
 
 export class MachineController implements Controller {

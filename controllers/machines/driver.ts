@@ -77,6 +77,8 @@ export interface Probe {
 export interface MachineDriver {
   /** How long after a call to create it a machine may be missing from `find`. */
   readonly lagSeconds: number;
+  /** Where it looks for machines, in words: all that decides which ones it can see. It holds nothing of a Secret. */
+  readonly site: string;
   /** Read-only. The first is of the credentials, and the rest run only if it passes. */
   probes(images: readonly string[]): Probe[];
   /** Throws `nameTaken` if there is none of ours, and another's has the name. */

@@ -1,14 +1,19 @@
 // MachineRequests as a cluster holds them, and what others may do to one.
+import { GROUP } from '../../crds/kind.js';
 import type { MachineRequestState } from '../../crds/machine-request.js';
 import type { KubeClient } from '../kube/client.js';
-import { failedWith } from '../kube/errors.js';
 import type { LiveObject, ObjectName, StringMap } from '../kube/objects.js';
 import { butlerType, SECRET } from '../kube/resource-types.js';
 import type { CallOptions } from '../kube/transport.js';
-import type { WithConditions } from '../runtime/conditions.js';
+import { conditionOf, type WithConditions } from '../runtime/conditions.js';
 import type { MachineSpec } from './driver.js';
 
 export const MACHINE_REQUEST = butlerType('MachineRequest');
+
+/** The driver's `site` where a request's machine was last seen. An annotation, so that it outlives the status. */
+export const SEEN_AT = `${GROUP}/seen-at`;
+/** The reason of a request whose provider now looks at another site, and does not find the machine there. */
+export const OTHER_SITE = 'OtherSite';
 
 export type MachineRequestStatus = MachineRequestState & WithConditions;
 
@@ -29,17 +34,9 @@ export async function readSecret(
 
 /** Clears a failure, so that the controller tries again at once and the next `Failed` is news. */
 export async function retryRequest(client: KubeClient, request: MachineRequest, options?: CallOptions): Promise<void> {
-  if (request.status?.phase !== 'Failed') return;
+  if (!conditionOf(request.status, 'Stalled')) return;
   const { name, namespace } = request.metadata;
-  const cleared = { phase: 'Pending', failureReason: null, failureMessage: null, conditions: null };
+  const phase = request.status?.phase === 'Failed' ? 'Pending' : undefined;
+  const cleared = { phase, failureReason: null, failureMessage: null, conditions: null };
   await client.patchStatus(MACHINE_REQUEST, { name, namespace }, cleared, options);
-}
-
-/** Removes a request and leaves its machine, whether or not a controller runs. */
-export async function releaseRequest(client: KubeClient, name: ObjectName, options?: CallOptions): Promise<void> {
-  const released = { metadata: { finalizers: null }, spec: { paused: true, deletionPolicy: 'Orphan' } };
-  await client.patch(MACHINE_REQUEST, name, released, options).catch((error) => {
-    if (!failedWith(error, 'NotFound')) throw error;
-  });
-  await client.delete(MACHINE_REQUEST, name, options);
 }

@@ -209,6 +209,18 @@ describeLab('the bootstrap controller', () => {
     expect(await site.secret()).toBeUndefined();
   });
 
+  it('makes no machine while the provider looks at another site than that of the others', async () => {
+    const site = await newSite('astray', { 'cluster.controlPlane': { replicas: 1, ...SIZE } });
+    await site.pass();
+    const conditions = [
+      { type: 'Ready', status: 'Unknown', reason: 'OtherSite', lastTransitionTime: '2026-01-01T00:00:00Z' },
+    ];
+    await client.patchStatus(MACHINE_REQUEST, { name: 'astray-cp-0', namespace }, { conditions });
+    await site.edit({ cluster: { workers: { replicas: 3 } } });
+    expect((await site.pass()).failureReason).toBe('OtherSite');
+    expect(await site.requests()).toHaveLength(3);
+  });
+
   it('configures cloud machines by user data, which it removes once they run, and reaches them from outside', async () => {
     const site = await newSite('cloud', {
       provider: 'aws',

@@ -13,7 +13,7 @@ import { kindCluster } from '../../cli/bootstrap/temporary/kind.js';
 import { answers } from '../../cli/bootstrap/temporary/temporary-cluster.js';
 import { bootstrapController } from '../../controllers/bootstrap/index.js';
 import { butlerType, KubeClient } from '../../controllers/kube/index.js';
-import { MachineController, releaseRequest } from '../../controllers/machines/index.js';
+import { MachineController } from '../../controllers/machines/index.js';
 import { jsonLogger } from '../../controllers/runtime/log.js';
 import { runControllers } from '../../controllers/runtime/manager.js';
 import { customResourceDefinition } from '../../crds/custom-resource-definition.js';
@@ -26,6 +26,7 @@ import { interceptSecrets } from '../support/bootstrap/webhook.js';
 import { writeFluxManifests } from '../support/engine-manifests.js';
 import { describeLab, eventually, labEnv, output, startApiServer, type ApiServer } from '../support/lab/index.js';
 import { playKubeVirt, VIRTUAL_MACHINE } from '../support/machines/kubevirt.js';
+import { releaseRequest } from '../support/machines/release.js';
 import { registerNode } from '../support/talos/kubelet.js';
 import { TalosNodes } from '../support/talos/nodes.js';
 
@@ -68,6 +69,8 @@ describeLab('butleradm bootstrap', () => {
     admin = await KubeClient.load({ text: result.kubeconfigText });
     nodes = new TalosNodes({
       kubeconfig: result.kubeconfigText,
+      // The controller has had talosctl validate them.
+      validates: false,
       onJoin: (node) => registerNode(result, node),
       onCall: (call) => happens(call),
     });

@@ -9,7 +9,7 @@ import { finalError, httpError, imageNotFound, nameTaken, ProviderError, replaye
 import { taskFailure, unlessMissing } from '../errors.js';
 import { AwsApi } from './aws-api.js';
 import { subnetFor, subnetsOf } from './aws-network.js';
-import { instanceTypeOf, OWN_NETWORKS } from './common.js';
+import { instanceTypeOf, OWN_NETWORKS, seenAs } from './common.js';
 
 const LARGEST_USER_DATA = 16 * 1024;
 const NOT_TERMINATED: Filter = {
@@ -52,6 +52,7 @@ class Aws implements MachineDriver {
   constructor(
     private readonly api: AwsApi,
     private readonly settings: Settings<'aws'>,
+    readonly site: string,
   ) {}
 
   probes(images: readonly string[]): Probe[] {
@@ -221,4 +222,8 @@ class Aws implements MachineDriver {
   }
 }
 
-export const aws: DriverFactory<'aws'> = (options) => new Aws(new AwsApi(options), options.settings);
+export const aws: DriverFactory<'aws'> = (options) => {
+  const { settings, credentials } = options;
+  const place = settings.endpoint ? `${settings.region} at ${settings.endpoint}` : settings.region;
+  return new Aws(new AwsApi(options), settings, seenAs(place, credentials.AccessKeyID));
+};

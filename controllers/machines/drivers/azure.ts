@@ -20,6 +20,7 @@ const isBusy = ({ properties }: ArmResource): boolean =>
 
 class Azure implements MachineDriver {
   readonly lagSeconds = 60;
+  readonly site: string;
   private readonly subscription: string;
 
   constructor(
@@ -27,6 +28,7 @@ class Azure implements MachineDriver {
     private readonly settings: Settings<'azure'>,
   ) {
     this.subscription = `/subscriptions/${settings.subscriptionID}`;
+    this.site = `${api.origin}${this.subscription}/resourceGroups/${settings.resourceGroup}`;
   }
 
   probes(images: readonly string[]): Probe[] {

@@ -1,4 +1,5 @@
 // What several drivers work out in the same way.
+import { hash } from 'node:crypto';
 import type { InstanceType } from '../../../crds/providers/sizes.js';
 import { toMebibytes } from '../../../crds/units.js';
 import { MARK_TAG, type Machine, type Probe } from '../driver.js';
@@ -9,6 +10,10 @@ export function instanceTypeOf({ instanceType, cpu, memoryMB }: Machine, sizes: 
   if (name) return name;
   throw finalError('InvalidRequest', `no known instance type has ${cpu} CPUs and ${memoryMB} MiB`, 'set instanceType');
 }
+
+/** For a `site` where each account sees other machines. Give it the account's name, never its password. */
+export const seenAs = (place: string, account = ''): string =>
+  `${place}, as account ${hash('sha256', account.trim()).slice(0, 8)}`;
 
 /** Takes turns by the number that ends a machine's name, so the choice is the same at every try. */
 export const spread = <T>(choices: readonly T[], { name }: Machine): T | undefined =>

@@ -31,6 +31,7 @@ const labelsOf = ({ labels, mark }: Machine): Record<string, string> => ({
 
 class Gcp implements MachineDriver {
   readonly lagSeconds = 60;
+  readonly site: string;
   private readonly project: string;
   private region?: { readonly zones: string[] };
 
@@ -39,6 +40,7 @@ class Gcp implements MachineDriver {
     private readonly settings: Settings<'gcp'>,
   ) {
     this.project = `projects/${settings.projectID}`;
+    this.site = `${api.origin}/${this.project}/regions/${settings.region}`;
   }
 
   probes(images: readonly string[]): Probe[] {

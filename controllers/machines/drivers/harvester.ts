@@ -43,6 +43,7 @@ function translated(error: unknown, server = 'Harvester'): unknown {
 class Harvester implements MachineDriver {
   /** The API server gives up on a call after a minute. */
   readonly lagSeconds = 60;
+  readonly site: string;
   private readonly namespace: string;
 
   constructor(
@@ -50,6 +51,7 @@ class Harvester implements MachineDriver {
     private readonly options: DriverOptions<'harvester'>,
   ) {
     this.namespace = options.settings.namespace ?? 'default';
+    this.site = `namespace ${this.namespace} at ${client.server}`;
   }
 
   probes(images: readonly string[]): Probe[] {

@@ -3,7 +3,7 @@ import { UUID } from '../../../crds/providers/nutanix.js';
 import type { DriverFactory, Identity, Machine, MachineDriver, Probe, Settings, Step, Task, Vm } from '../driver.js';
 import { finalError, imageNotFound, nameTaken, replayed, taskFailure, unlessMissing } from '../errors.js';
 import { uuidOf } from '../machine.js';
-import { describesMark, descriptionOf, existenceProbe, NO_CONFIGURATION } from './common.js';
+import { describesMark, descriptionOf, existenceProbe, NO_CONFIGURATION, seenAs } from './common.js';
 import { escaped } from './json-api.js';
 import { PrismApi, wordsOf, type AppMessage } from './nutanix-api.js';
 
@@ -48,6 +48,7 @@ class Nutanix implements MachineDriver {
   constructor(
     private readonly api: PrismApi,
     private readonly settings: Settings<'nutanix'>,
+    readonly site: string,
   ) {}
 
   probes(images: readonly string[]): Probe[] {
@@ -200,4 +201,7 @@ class Nutanix implements MachineDriver {
   }
 }
 
-export const nutanix: DriverFactory<'nutanix'> = (options) => new Nutanix(new PrismApi(options), options.settings);
+export const nutanix: DriverFactory<'nutanix'> = (options) => {
+  const api = new PrismApi(options);
+  return new Nutanix(api, options.settings, seenAs(api.origin, options.credentials.username));
+};

@@ -13,7 +13,7 @@ import type {
   Vm,
 } from '../driver.js';
 import { finalError, nameTaken, ProviderError } from '../errors.js';
-import { describesMark, descriptionOf, spread } from './common.js';
+import { describesMark, descriptionOf, seenAs, spread } from './common.js';
 import { pathOf, ProxmoxApi, type Guest, type GuestConfig } from './proxmox-api.js';
 import { diskSizeGB, macOf, missingConfig } from './proxmox-config.js';
 import { findTemplate, onlineNodes, proxmoxProbes, requireGuestAgentAccess } from './proxmox-probes.js';
@@ -52,6 +52,7 @@ class Proxmox implements MachineDriver {
   constructor(
     private readonly api: ProxmoxApi,
     private readonly settings: Settings<'proxmox'>,
+    readonly site: string,
   ) {}
 
   probes(images: readonly string[]): Probe[] {
@@ -209,4 +210,5 @@ class Proxmox implements MachineDriver {
   }
 }
 
-export const proxmox: DriverFactory<'proxmox'> = (options) => new Proxmox(new ProxmoxApi(options), options.settings);
+export const proxmox: DriverFactory<'proxmox'> = (options) =>
+  new Proxmox(new ProxmoxApi(options), options.settings, seenAs(options.settings.endpoint, options.credentials.token));

@@ -7,12 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Registry } from 'prom-client';
 import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { KubeClient } from '../../../controllers/kube/index.js';
-import {
-  MACHINE_REQUEST,
-  MachineController,
-  releaseRequest,
-  retryRequest,
-} from '../../../controllers/machines/index.js';
+import { MACHINE_REQUEST, MachineController, retryRequest, SEEN_AT } from '../../../controllers/machines/index.js';
 import { jsonLogger } from '../../../controllers/runtime/log.js';
 import { runControllers } from '../../../controllers/runtime/manager.js';
 import { customResourceDefinition } from '../../../crds/custom-resource-definition.js';
@@ -25,6 +20,7 @@ import { eventually, type ApiServer } from '../lab/index.js';
 import type { startAzure } from './azure.js';
 import { configOf, requestSpec } from './contract.js';
 import type { startProxmox } from './proxmox.js';
+import { releaseRequest } from './release.js';
 
 const namespace = 'butler-system';
 
@@ -215,6 +211,32 @@ export function controllerSuite(labOf: () => Promise<Lab>) {
     await retryRequest(client, await reaches('h', { phase: 'Failed', failureReason: 'MachineLost' }));
     await reaches('h', { phase: 'Failed', failureReason: 'MachineLost' });
     expect(proxmox.front.calls.filter(proxmox.isWrite)).toEqual([]);
+  });
+
+  it('takes no absence at another site for a deletion, and goes on where it finds the machine', async () => {
+    await Promise.all(['k', 'l'].map((name) => apply(request(name)).then(() => reaches(name, RUNNING))));
+    // The same stand-in answers under a second address, where it shows no machine at first.
+    const point = (path: string) =>
+      apply(providerOf('proxmox', proxmox, { endpoint: proxmox.settings.endpoint + path }));
+    onTestFinished(() => point('').then(() => {}));
+    let isSameSite = false;
+    proxmox.front.fault = (call, pass) => {
+      if (!call.path.startsWith('/other/')) return pass();
+      if (!isSameSite) return { body: { data: [] } };
+      call.path = call.path.replace('/other', '');
+      return pass();
+    };
+    await point('/other');
+    for (const name of ['k', 'l']) await reaches(name, { phase: 'Running', ...ready('Unknown', 'OtherSite') });
+    await Promise.all(['k', 'l'].map(remove));
+    for (const name of ['k', 'l']) await reaches(name, { phase: 'Deleting', ...ready('False', 'OtherSite') });
+
+    await client.patch(MACHINE_REQUEST, { namespace, name: 'l' }, { metadata: { annotations: { [SEEN_AT]: null } } });
+    await isGone('l');
+    isSameSite = true;
+    await point('/other/');
+    await isGone('k');
+    expect(proxmox.machines()).toMatchObject([{ name: 'l' }]);
   });
 
   it('is refused an edit of what a machine was made with', async () => {
