@@ -6,6 +6,7 @@ import { address } from '../../crds/fields.js';
 import type { Path, Problem } from '../../crds/problem.js';
 import { machineImage } from '../../crds/providers/machines.js';
 import { minorOf } from '../../crds/units.js';
+import { sizeProblems } from './provider-rules.js';
 
 /** The first to read an authentication file. */
 const OLDEST_KUBERNETES = 30;
@@ -33,7 +34,9 @@ function* machineProblems(spec: FullBootstrapSpec): Generator<Problem> {
     if (controlPlane[field] < least) yield problem(`cluster.controlPlane.${field}`, message, `use ${least} or more`);
   }
   for (const group of ['controlPlane', 'workers'] as const) {
-    if (isInCloud(spec) || !spec.cluster[group]?.instanceType) continue;
+    const size = spec.cluster[group];
+    if (size) yield* sizeProblems(size, spec.provider, at(`cluster.${group}`));
+    if (isInCloud(spec) || !size?.instanceType) continue;
     yield problem(`cluster.${group}.instanceType`, `${spec.provider} has no instance types`, 'remove it');
   }
 }
@@ -97,6 +100,13 @@ function* versionProblems({ talos, cluster }: FullBootstrapSpec, provider: Provi
   }
 }
 
+function* workerImageProblems({ talos, cluster }: FullBootstrapSpec, provider: ProviderConfig): Generator<Problem> {
+  const listed = provider.spec.images?.find(({ name }) => name === cluster.workers?.image);
+  if (!listed || (listed.talosVersion && minorOf(listed.talosVersion) >= minorOf(talos.version))) return;
+  const message = `${listed.name} is not an image of Talos ${talos.version} or later`;
+  yield problem('cluster.workers.image', message, 'name one that is, or correct its talosVersion');
+}
+
 function* talosProblems({ talos }: FullBootstrapSpec): Generator<Problem> {
   if (talos.schematic && talos.installerImage) {
     yield problem('talos.schematic', 'the schematic has no effect beside installerImage', 'keep one of them');
@@ -112,5 +122,6 @@ export const bootstrapProblems = (spec: FullBootstrapSpec, provider: ProviderCon
   ...machineProblems(spec),
   ...endpointProblems(spec),
   ...versionProblems(spec, provider),
+  ...workerImageProblems(spec, provider),
   ...talosProblems(spec),
 ];

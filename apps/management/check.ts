@@ -1,5 +1,5 @@
 // The management cluster's machines as intent: its ClusterBootstrap, and MachineRequests written by hand.
-import type { ProviderConfig } from '../../constructs/cluster/model.js';
+import { isTombstone, type ProviderConfig } from '../../constructs/cluster/model.js';
 import { talosSecretName } from '../../crds/bootstrap-controller.js';
 import { providersFor, withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
@@ -8,6 +8,7 @@ import type { Fleet } from '../fleet.js';
 import type { Report, Resources } from '../intent.js';
 import { checkManagementAddresses } from './addresses.js';
 import { bootstrapProblems } from './bootstrap-rules.js';
+import { providerProblems } from './provider-rules.js';
 import { requestProblems } from './request-rules.js';
 
 export type MachineOwner = Resource<'ClusterBootstrap' | 'MachineRequest'>;
@@ -23,6 +24,10 @@ export function providerOf(owner: MachineOwner, resources: Resources): ProviderC
   const [provider, ...others] = providersFor(owner.spec, resources.all('ProviderConfig'));
   return others.length === 0 ? provider : undefined;
 }
+
+/** The endpoint of a management cluster that has built this fleet's clusters. A new one would make each Machine again. */
+export const predecessorIn = ({ config, clusters }: Fleet): string | undefined =>
+  clusters.some(({ cluster }) => !isTombstone(cluster)) ? config.managementCluster?.endpoint : undefined;
 
 function checkProvider(owner: MachineOwner, resources: Resources, report: Report): ProviderConfig | undefined {
   const provider = providerOf(owner, resources);
@@ -85,6 +90,7 @@ export function checkManagementMachines(fleet: Fleet, report: Report): void {
   for (const owner of machineOwnersIn(resources)) {
     const provider = checkProvider(owner, resources, report);
     if (!provider) continue;
+    for (const problem of providerProblems(provider)) report(provider, problem);
     if (owner.kind === 'ClusterBootstrap') checkBootstrap(owner, provider, fleet, report);
     else for (const problem of requestProblems(owner, provider, resources)) report(owner, problem);
   }

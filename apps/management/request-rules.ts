@@ -5,8 +5,9 @@ import { isMachineOf } from '../../crds/bootstrap-machines.js';
 import type { Resource } from '../../crds/kinds.js';
 import { USER_DATA_SECRET } from '../../crds/machine-controller.js';
 import type { Path, Problem } from '../../crds/problem.js';
-import { MACHINE_TRAITS } from '../../crds/providers/machines.js';
+import { MACHINE_TRAITS, machineImage } from '../../crds/providers/machines.js';
 import type { Resources } from '../intent.js';
+import { sizeProblems } from './provider-rules.js';
 
 type Request = Resource<'MachineRequest'>;
 
@@ -48,6 +49,11 @@ export function* requestProblems(request: Request, provider: ProviderConfig, res
     yield { path: ['spec', 'machineName'], message, help: 'choose another name' };
   }
   const { type } = provider.spec;
+  yield* sizeProblems(spec, type, ['spec']);
+  if (!(spec.image ?? machineImage(provider.spec))) {
+    const help = `name one, or list a Talos image in spec.images of ProviderConfig ${provider.metadata.name}`;
+    yield { path: ['spec', 'image'], message: 'there is no image to boot', help };
+  }
   if (!MACHINE_TRAITS[type].isCloud) {
     for (const field of ['instanceType', 'publicAddress', 'userDataRef', 'loadBalancerTarget'] as const) {
       if (spec[field]) yield { path: ['spec', field], message: `${field} has no effect on ${type}`, help: 'remove it' };

@@ -1,10 +1,14 @@
 // Edits of the management cluster's machines that no controller can carry out.
+import type { Fleet } from '../../apps/fleet.js';
 import { machineOwnersIn, providerOf, type MachineOwner } from '../../apps/management/check.js';
-import { infrastructureOf } from '../../constructs/providers/index.js';
+import type { ProviderConfig } from '../../constructs/cluster/model.js';
 import { FIXED_FIELDS, WORKER_SIZE_FIELDS } from '../../crds/cluster-bootstrap.js';
+import { mergeValues } from '../../crds/data.js';
+import { GROUP } from '../../crds/kind.js';
 import { identityOf, type Resource } from '../../crds/kinds.js';
 import type { Problem } from '../../crds/problem.js';
-import { credentialsLocation } from '../../crds/providers/machines.js';
+import type { ProviderType } from '../../crds/provider-config.js';
+import { credentialsLocation, machineImage } from '../../crds/providers/machines.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { changeOf } from './immutable.js';
 import type { ChangeUnderReview, Rule } from './rule.js';
@@ -13,8 +17,19 @@ type Bootstrap = Resource<'ClusterBootstrap'>;
 type Request = Resource<'MachineRequest'>;
 
 const FREE_REQUEST_FIELDS = ['paused', 'deletionPolicy', 'sharedAddresses'];
-/** Beyond those that are fixed under a tenant: where the machines are looked for. */
-const LOCATING_SETTINGS = ['type', 'harvester.namespace'];
+
+/** Where the machines are looked for, and what a new one must share with them. The rest only places new machines. */
+const FIXED_SETTINGS: Readonly<Record<ProviderType, readonly string[]>> = {
+  harvester: ['namespace'],
+  nutanix: [],
+  proxmox: ['bootDisk'],
+  aws: ['region', 'accountID', 'vpcID'],
+  azure: ['subscriptionID', 'location', 'resourceGroup', 'vnetName', 'subnetName'],
+  gcp: ['projectID', 'region', 'zone', 'network', 'subnetwork'],
+};
+
+/** On a ProviderConfig: the address that its site had before. Nothing here can tell a new address from a new site. */
+const MOVED_FROM = `${GROUP}/moved-from`;
 
 const REMEDIES: Partial<Record<(typeof FIXED_FIELDS)[number], string>> = {
   'cluster.kubernetesVersion': 'upgrade with `talosctl upgrade-k8s`: new workers follow the control plane',
@@ -68,6 +83,44 @@ function* bootstrapRemoval({ before, after }: ChangeUnderReview, old: Bootstrap)
   });
 }
 
+function addressOf({ spec }: ProviderConfig): string {
+  const settings = spec[spec.type];
+  const endpoint = settings && 'endpoint' in settings ? settings.endpoint : undefined;
+  return [endpoint?.replace(/\/$/, '') ?? 'default', spec.nutanix?.port].filter(Boolean).join(':');
+}
+
+function* siteEdits(was: ProviderConfig, now: ProviderConfig, when: string): Generator<Problem> {
+  const { type } = was.spec;
+  const remedy = 'add another ProviderConfig for new clusters';
+  if (now.spec.type !== type) return yield* changed(['type'], [was, now], () => remedy, when);
+  // Writing one of these out moves nothing.
+  const accountID = was.spec.aws?.accountID ?? now.spec.aws?.accountID;
+  const spec = { harvester: { namespace: 'default' }, proxmox: { bootDisk: 'scsi0' }, aws: { accountID } };
+  const stated = (provider: ProviderConfig): Resource => mergeValues({ spec }, provider) as Resource;
+  const fields = FIXED_SETTINGS[type].map((field) => `${type}.${field}`);
+  yield* changed(fields, [stated(was), stated(now)], () => remedy, when);
+
+  const [from, to] = [addressOf(was), addressOf(now)];
+  if (from === to || now.metadata.annotations?.[MOVED_FROM] === from) return;
+  yield {
+    path: ['spec', type, 'endpoint'],
+    message: `spec.${type}.endpoint of ProviderConfig ${now.metadata.name} moves from ${from} to ${to}${when}`,
+    help: `if that is the same site, add the annotation \`${MOVED_FROM}: "${from}"\`; else put it back, and ${remedy}`,
+  };
+}
+
+/** A cluster that names no image boots the provider's stock one, which tenants may want to be another system. */
+function* imageEdits(owner: MachineOwner, was: ProviderConfig, now: ProviderConfig): Generator<Problem> {
+  if (owner.kind !== 'ClusterBootstrap' || (owner.spec.cluster.workers?.image ?? owner.spec.talos?.image)) return;
+  const image = machineImage(now.spec);
+  if (image === machineImage(was.spec) || now.spec.images?.some((each) => each.talosVersion)) return;
+  yield {
+    path: ['spec', now.spec.type],
+    message: `new machines of ClusterBootstrap ${owner.metadata.name} would boot ${image}, which is not known to be Talos`,
+    help: 'list a Talos image with its talosVersion in spec.images',
+  };
+}
+
 /** A request that goes with this change still needs its provider, to delete its machine. */
 function* providerEdits({ before, after }: ChangeUnderReview, old: MachineOwner): Generator<Diagnostic> {
   const was = providerOf(old, before.fleet.resources);
@@ -81,12 +134,21 @@ function* providerEdits({ before, after }: ChangeUnderReview, old: MachineOwner)
     if (removed) yield before.diagnose(removed, { path: ['metadata', 'name'], message, help });
   }
   if (!now) return;
-  const settings = infrastructureOf(was).immutableSettings.map((field) => `${was.spec.type}.${field}`);
   const when = ` while ${old.kind} ${old.metadata.name} uses it`;
-  const remedy = (): string => 'add another ProviderConfig for new clusters';
-  for (const problem of changed([...LOCATING_SETTINGS, ...settings], [was, now], remedy, when)) {
-    yield after.diagnose(now, problem);
-  }
+  const problems = [...siteEdits(was, now, when), ...imageEdits(old, was, now)];
+  for (const problem of problems) yield after.diagnose(now, problem);
+}
+
+/** A warning, since the controllers may also be run by hand. */
+function* idleEdits({ installation }: Fleet, before: Bootstrap, after: Bootstrap): Generator<Problem> {
+  const off = (['bootstrap', 'providers'] as const).filter((part) => installation?.spec[part]?.enabled === false);
+  if (off.length === 0 || before.spec.cluster.workers?.replicas === after.spec.cluster.workers?.replicas) return;
+  yield {
+    severity: 'warning',
+    path: ['spec', 'cluster', 'workers', 'replicas'],
+    message: `no worker will come or go while the ButlerInstallation has ${off.join(' and ')} switched off`,
+    help: 'give it spec.image, and switch them on',
+  };
 }
 
 export const managementRule: Rule = function* (change) {
@@ -100,7 +162,9 @@ export const managementRule: Rule = function* (change) {
     yield* providerEdits(change, old);
     if (!now) continue;
     const problems =
-      old.kind === 'ClusterBootstrap' ? bootstrapEdits(old, now as Bootstrap) : requestEdits(old, now as Request);
+      old.kind === 'ClusterBootstrap'
+        ? [...bootstrapEdits(old, now as Bootstrap), ...idleEdits(after.fleet, old, now as Bootstrap)]
+        : requestEdits(old, now as Request);
     for (const problem of problems) yield after.diagnose(now, problem);
   }
 };

@@ -1,9 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { TRUSTING_NOBODY } from '../../crds/authentication.js';
+import { withValue } from '../../crds/data.js';
 import { sectionsOf } from '../../gitops/plan/describe.js';
 import { cluster, errorsOf, fleetOf, harvesterProvider, load, resource, synth } from '../support/fleet.js';
 import { installation } from '../support/installation.js';
 import * as aws from '../support/providers/aws.js';
+import * as azure from '../support/providers/azure.js';
+import * as gcp from '../support/providers/gcp.js';
+import * as nutanix from '../support/providers/nutanix.js';
+import * as proxmox from '../support/providers/proxmox.js';
 import { reviewOf } from '../support/review.js';
 import { bootstrapOf, REFUSED_EDITS, SIZE } from '../support/talos/intent.js';
 
@@ -13,6 +18,9 @@ const refusalsOf = async (before, after) => (await reviewOf(before, after)).erro
 const only = (text: string) => [expect.stringContaining(text)];
 const workers = (replicas: number, edits = {}) =>
   fleet(bootstrapOf({ 'cluster.workers.replicas': replicas, ...edits }));
+const on = (provider, edits = {}) => fleetOf([], [provider, bootstrapOf({ provider: provider.spec.type, ...edits })]);
+const withSetting = (provider, field: string, value: unknown) =>
+  withValue(provider, ['spec', provider.spec.type, field], value);
 const range = (start: number, end: number) => ({ start: `192.0.2.${start}`, end: `192.0.2.${end}` });
 const request = (spec = {}, name = 'jump', metadata = {}) =>
   resource(
@@ -152,12 +160,59 @@ describe('a change of the management cluster', () => {
   });
 
   it('cannot move its provider from under the machines', async () => {
-    const on = (provider) => fleetOf([], [provider, bootstrapOf()]);
     const moved = harvesterProvider({ harvester: { ...harvesterProvider().spec.harvester, namespace: 'other' } });
     expect(await refusalsOf(workers(2), on(moved))).toEqual(only('harvester.namespace'));
     expect(await refusalsOf(workers(2), on(harvesterProvider({}, 'renamed')))).toEqual(
       only('ProviderConfig butler-system/lab is removed'),
     );
+    expect(await refusalsOf(workers(2), on(withSetting(harvesterProvider(), 'namespace', 'default')))).toEqual([]);
+  });
+
+  it.each([
+    ['region', 'eu-west-2', withSetting(aws.provider, 'accountID', '111111111111')],
+    ['accountID', '222222222222', withSetting(aws.provider, 'accountID', '111111111111')],
+    ['subscriptionID', '44444444-3333-3333-3333-333333333333', azure.provider],
+    ['resourceGroup', 'other', azure.provider],
+    ['projectID', 'other-project', gcp.provider],
+    ['zone', 'europe-west1-c', gcp.provider],
+    ['bootDisk', 'virtio0', proxmox.provider],
+  ])("is refused if it changes its provider's %s", async (field, value, provider) => {
+    expect(await refusalsOf(on(provider), on(withSetting(provider, field, value)))).toEqual(only(field));
+  });
+
+  it.each([
+    ['endpoint', 'https://other.example.com:8006', proxmox.provider, 'https://pve.example.com:8006'],
+    ['port', 443, nutanix.provider, 'https://prism.example.com'],
+    ['endpoint', 'https://ec2.example.com', aws.provider, 'default'],
+  ])('takes the %s %s only if it says from where the site has moved', async (field, value, provider, from) => {
+    const moved = withSetting(provider, field, value);
+    const saying = (text: string) =>
+      withValue(moved, ['metadata', 'annotations', 'butler.butlerlabs.dev/moved-from'], text);
+    for (const each of [moved, saying('https://older.example.com')])
+      expect(await refusalsOf(on(provider), on(each))).toEqual(only(`moves from ${from} to`));
+    expect(await refusalsOf(on(provider), on(saying(from)))).toEqual([]);
+  });
+
+  it('is refused if a new worker could not be made, or would not boot Talos', async () => {
+    const stock = withValue(
+      withSetting(harvesterProvider(), 'imageName', 'default/talos'),
+      ['spec', 'images'],
+      undefined,
+    );
+    expect(await refusalsOf(on(stock), on(withSetting(stock, 'imageName', 'default/rocky')))).toEqual(
+      only('not known to be Talos'),
+    );
+    expect(faultsOf(on(proxmox.provider, { 'cluster.workers.image': '9000' }))).toEqual(only('not an image of Talos'));
+    expect(faultsOf(on(withSetting(nutanix.provider, 'project', 'hub')))).toEqual(only('project hub by name'));
+    expect(faultsOf(on(aws.provider, { 'cluster.workers.cpu': 128 }))).toEqual(only('no known instance type'));
+  });
+
+  it('warns of a new worker count while the controllers are switched off', async () => {
+    const off = installation({ bootstrap: { enabled: false } });
+    const sized = (replicas: number) => fleet(off, bootstrapOf({ 'cluster.workers.replicas': replicas }));
+    const { errors, diagnostics } = await reviewOf(sized(2), sized(3));
+    expect(errors).toEqual([]);
+    expect(diagnostics.map(({ message }) => message)).toContainEqual(expect.stringContaining('no worker will come'));
   });
 });
 
