@@ -21,7 +21,7 @@ function thisHost(): string {
   }
 }
 
-/** A new name for this process's draft of the file. */
+/** A new name for this process's draft of a file or folder. */
 export const draftOf = (path: string): string =>
   `${path}.${thisHost()}-${process.pid}-${digest(processMark(process.pid))}-${randomBytes(4).toString('hex')}.butler-draft`;
 
@@ -38,6 +38,7 @@ async function isAbandoned(path: string): Promise<boolean> {
 export async function removeAbandonedDrafts(folder: string): Promise<void> {
   for (const name of await readdir(folder).catch(() => [])) {
     const path = join(folder, name);
-    if (await isAbandoned(path).catch(() => false)) await rm(path, { force: true }).catch(() => undefined);
+    if (await isAbandoned(path).catch(() => false))
+      await rm(path, { force: true, recursive: true }).catch(() => undefined);
   }
 }

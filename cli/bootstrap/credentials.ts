@@ -9,6 +9,7 @@ import { engineOf } from '../../constructs/engines/index.js';
 import { suggest } from '../../crds/problem.js';
 import type { BootstrapConfig } from '../../gitops/bootstrap/config.js';
 import { ButlerError } from '../../gitops/errors.js';
+import { decode } from '../../gitops/intent/encoding.js';
 import { withoutLineBreak } from '../../gitops/secrets/entries.js';
 import { sopsEncrypt, type Encrypt } from '../../gitops/secrets/sops.js';
 import { homeOf } from '../../gitops/user-config.js';
@@ -35,18 +36,20 @@ export async function gatherCredentials(
       cwd,
       path.replace(/^~(?=\/)/, () => homeOf(env)),
     );
-    given[key] = await readFile(place, 'utf8').catch(() => {
-      // The path is not echoed: it may be the value, given by mistake.
-      const source = key in files ? 'the command line' : 'the config';
-      throw new ButlerError(`cannot read the file that ${source} names for the credential ${key}`, 'check the path');
-    });
+    given[key] = await readFile(place)
+      .then(decode)
+      .catch(() => {
+        // The path is not echoed: it may be the value, given by mistake.
+        const source = key in files ? 'the command line' : 'the config';
+        throw new ButlerError(`cannot read the file that ${source} names for the credential ${key}`, 'check the path');
+      });
   }
   const { keys, optionalKeys = [], secret } = credentialsOf(provider);
   const known = [...keys, ...optionalKeys];
   const unknown = Object.keys(given).find((key) => !known.includes(key));
   if (unknown) throw new ButlerError(`${provider.spec.type} takes no credential ${unknown}`, suggest(unknown, known));
   const entries = Object.entries({ ...saved, ...given }).filter(([key]) => known.includes(key));
-  const all = Object.fromEntries(entries.map(([key, value]) => [key, withoutLineBreak(value.replace(/^\uFEFF/, ''))]));
+  const all = Object.fromEntries(entries.map(([key, value]) => [key, withoutLineBreak(value)]));
   const missing = keys.filter((key) => !all[key]);
   if (missing.length === 0) return all;
   throw new ButlerError(

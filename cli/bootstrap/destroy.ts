@@ -13,6 +13,7 @@ import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { ButlerError } from '../../gitops/errors.js';
 import type { Surroundings } from '../../gitops/workspace.js';
+import { listServed } from '../live/list-served.js';
 import { gatherCredentials, type Credentials } from './credentials.js';
 import { explained } from './failure.js';
 import { managementClusterOf } from './hand-over.js';
@@ -41,11 +42,6 @@ const MOST_WORKERS = 100;
 /** Numbers in a row without a machine that end the search: a worker may have been lost, or never made. */
 const LONGEST_GAP = 10;
 
-const unlessUnserved = (error: unknown): { items: never[] } => {
-  if (failedWith(error, 'NotServed')) return { items: [] };
-  throw error;
-};
-
 /** What the management cluster knows that the state does not: its tenants, and the workers that it has added. */
 async function survey(
   client: KubeClient,
@@ -53,13 +49,13 @@ async function survey(
 ): Promise<{ requests: MachineRequest[]; others: MachineRequest[]; tenants: LiveObject[] }> {
   const isOwn = ({ spec }: MachineRequest): boolean => !!spec.id?.startsWith(`${talosEntry(state, 'id')}-`);
   const [requests, tenants] = await Promise.all([
-    client.list<MachineRequest>(MACHINE_REQUEST, { namespace: SYSTEM_NAMESPACE }).catch(unlessUnserved),
-    client.list(butlerType('TenantCluster')).catch(unlessUnserved),
+    listServed<MachineRequest>(client, MACHINE_REQUEST, SYSTEM_NAMESPACE),
+    listServed(client, butlerType('TenantCluster')),
   ]);
   return {
-    requests: requests.items.filter(isOwn),
-    others: requests.items.filter((each) => !isOwn(each)),
-    tenants: tenants.items.filter(({ spec }) => getAt(spec, ['state']) !== 'Deleted'),
+    requests: requests.filter(isOwn),
+    others: requests.filter((each) => !isOwn(each)),
+    tenants: tenants.filter(({ spec }) => getAt(spec, ['state']) !== 'Deleted'),
   };
 }
 

@@ -2,7 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Fleet } from '../../apps/fleet.js';
 import { credentialsOf, secretAt } from '../../apps/secrets/credentials.js';
-import { KubeClient, KubeError, type Condition, type LiveObject } from '../../controllers/kube/index.js';
+import { isReady, NODE, type KubeNode } from '../../controllers/bootstrap/nodes.js';
+import { KubeClient, KubeError } from '../../controllers/kube/index.js';
 import { MACHINE_REQUEST } from '../../controllers/machines/index.js';
 import { FIXED_FIELDS } from '../../crds/cluster-bootstrap.js';
 import { getAt } from '../../crds/data.js';
@@ -20,7 +21,6 @@ import { cniOf } from './planned.js';
 import type { Run } from './run.js';
 import { keyFiles, type State } from './state.js';
 
-const NODE = { apiVersion: 'v1', kind: 'Node' };
 /** Forges limit how often they are asked. */
 const MERGE_POLLS = 5;
 
@@ -70,10 +70,8 @@ async function installPodNetwork(client: KubeClient, run: Run): Promise<void> {
   const wanted = requestsAmong(store.state.objects).length;
   await step(run, `Waiting for ${wanted === 1 ? 'the Node' : `${wanted} Nodes`} to be ready`);
   await patience.until(async () => {
-    const { items } = await client.list<LiveObject<unknown, { conditions?: Condition[] }>>(NODE);
-    const unready = items.filter(
-      ({ status }) => !status?.conditions?.some((each) => each.type === 'Ready' && each.status === 'True'),
-    );
+    const { items } = await client.list<KubeNode>(NODE);
+    const unready = items.filter((node) => !isReady(node));
     if (unready.length > 0) return `Node ${unready.map(({ metadata }) => metadata.name).join(', ')} to be ready`;
     return items.length < wanted ? `${wanted - items.length} of ${wanted} Nodes to join` : undefined;
   });

@@ -1,5 +1,5 @@
 // The objects that stand for the machines, and their way between clusters and the state.
-import { butlerType, failedWith, SECRET, type KubeClient, type LiveObject } from '../../controllers/kube/index.js';
+import { butlerType, SECRET, type KubeClient, type LiveObject } from '../../controllers/kube/index.js';
 import type { MachineRequest } from '../../controllers/machines/index.js';
 import { talosSecretName, TALOS_SECRET_KEYS } from '../../crds/bootstrap-controller.js';
 import { customResourceDefinition } from '../../crds/custom-resource-definition.js';
@@ -7,6 +7,7 @@ import { getAt } from '../../crds/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { identityOf, type Kind, type Resource } from '../../crds/kinds.js';
 import { apply } from '../install/cluster.js';
+import { listServed } from '../live/list-served.js';
 import type { Patience } from './patience.js';
 import type { State, StateStore } from './state.js';
 
@@ -35,13 +36,8 @@ const isRecorded = (value: unknown): value is LiveObject =>
   getAt(value, ['type']) !== 'kubernetes.io/service-account-token';
 
 export async function recordedIn(client: KubeClient): Promise<LiveObject[]> {
-  const lists = RECORDED.map((type) =>
-    client.list(type, { namespace: SYSTEM_NAMESPACE }).catch((error: unknown) => {
-      if (failedWith(error, 'NotServed')) return { items: [] };
-      throw error;
-    }),
-  );
-  return (await Promise.all(lists)).flatMap(({ items }) => items).filter(isRecorded);
+  const lists = RECORDED.map((type) => listServed(client, type, SYSTEM_NAMESPACE));
+  return (await Promise.all(lists)).flat().filter(isRecorded);
 }
 
 /** Without what only means something in the cluster that it came from. */

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { predecessorIn } from '../../apps/management/check.js';
 import { credentialsOf, secretAt } from '../../apps/secrets/credentials.js';
 import { differences } from '../../crds/data.js';
 import type { BootstrapConfig } from '../../gitops/bootstrap/config.js';
@@ -70,13 +71,14 @@ function requireNoOtherManager(
   { bootstrap }: BootstrapConfig,
   installs: boolean,
 ): void {
-  const bootstraps = fleet.resources.all('ClusterBootstrap');
-  const other = bootstraps.find(({ metadata }) => metadata.name !== bootstrap.metadata.name);
+  const other = fleet.resources
+    .all('ClusterBootstrap')
+    .find(({ metadata }) => metadata.name !== bootstrap.metadata.name);
   if (other) {
     const help = 'give the ClusterBootstrap that name to replace a lost cluster, or choose another fleet';
     throw new ButlerError(`the fleet has the management cluster ${other.metadata.name}`, help);
   }
-  if (installs && fleet.clusters.length > 0 && (bootstraps.length > 0 || fleet.config.managementCluster)) {
+  if (installs && predecessorIn(fleet)) {
     throw new ButlerError(
       'the fleet has had a management cluster, and a new one would build all of its clusters a second time',
       'pass --no-install, and then run `butleradm restore`',
@@ -148,7 +150,10 @@ export async function prepare(
     ...surroundings,
     ...{ name, config, site, fleet, encryption, patience, verbose },
     store: new StateStore(folder, state),
-    temporary: temporaryCluster(state.temporaryCluster, hostOf(state.id, folder, env)),
+    temporary: temporaryCluster(state.temporaryCluster, {
+      ...hostOf(state.id, folder, env),
+      imageMirror: fleet.installation?.spec.imageMirror,
+    }),
     facts: { credentials: { entries: state.credentials, encrypt: encryption.encrypt, recipients: key.recipients } },
     install: install && { ...install, ageKeys: key.files },
   };

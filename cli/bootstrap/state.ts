@@ -26,7 +26,9 @@ const schema = z.object({
    */
   stage: z.enum(['Building', 'HandingOver', 'Installing', 'Done', 'Destroying']),
   /** The configuration, as it is being carried out. */
-  resources: z.array(manifest<Resource>()),
+  resources: z
+    .array(manifest<Resource>())
+    .refine((all) => ['ClusterBootstrap', 'ProviderConfig'].every((kind) => all.some((each) => each.kind === kind))),
   credentials: z.record(z.string(), z.string()),
   fleet: fleetChoice,
   installsEngine: z.boolean(),

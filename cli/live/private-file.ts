@@ -49,7 +49,7 @@ export async function tidyBeside(path: string): Promise<void> {
 }
 
 /** A symbolic link stays one, and the file behind it is replaced. */
-export async function writePrivateFile(path: string, text: string): Promise<void> {
+export async function writePrivateFile(path: string, text: string | Buffer): Promise<void> {
   const existing = await stat(path).catch(() => undefined);
   if (existing?.isDirectory()) throw new ButlerError(`${path} is a folder`, 'name a file');
   // A pipe or a device must not be replaced by a file.
@@ -61,7 +61,7 @@ export async function writePrivateFile(path: string, text: string): Promise<void
   }
 }
 
-async function replace(destination: string, text: string): Promise<void> {
+async function replace(destination: string, text: string | Buffer): Promise<void> {
   await makePrivateFolder(dirname(destination));
   await removeAbandonedDrafts(dirname(destination));
   const draft = draftOf(destination);

@@ -2,6 +2,7 @@
 import { parseAllDocuments, stringify } from 'yaml';
 import { isInCloud, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { mergeValues, unlessEmpty, withValue, type Mapping } from '../../crds/data.js';
+import { talosRegistries } from '../../crds/registry-mirror.js';
 import { asError } from '../kube/errors.js';
 import { generateConfig, TalosError, validateConfig, type RunOptions } from '../talos/talosctl.js';
 import { lostEssential, withEssentials } from './essentials.js';
@@ -28,17 +29,18 @@ function installerOf({ installerImage, schematic, version }: FullBootstrapSpec['
 }
 
 function everyMachine({ network, talos }: FullBootstrapSpec): Mapping {
-  const mirrors = Object.entries(talos.registryMirrors ?? {}).map(([registry, url]): [string, Mapping] => [
-    registry,
-    { endpoints: [url], overridePath: new URL(url).pathname.startsWith('/v2/') || undefined },
-  ]);
+  const mirrors = unlessEmpty(talos.registryMirrors);
   const longhorn = { source: LONGHORN_DATA, destination: LONGHORN_DATA, type: 'bind' };
   return {
     machine: {
       kubelet: { extraMounts: [{ ...longhorn, options: ['bind', 'rshared', 'rw'] }] },
-      registries: unlessEmpty({ mirrors: unlessEmpty(Object.fromEntries(mirrors)) }),
+      registries: mirrors && talosRegistries(mirrors),
     },
-    cluster: { network: { podSubnets: [network.podCIDR], serviceSubnets: [network.serviceCIDR] } },
+    cluster: {
+      network: { podSubnets: [network.podCIDR], serviceSubnets: [network.serviceCIDR] },
+      // Its service is on the internet.
+      discovery: mirrors && { enabled: false },
+    },
   };
 }
 

@@ -101,7 +101,7 @@ export function withBootstrap(base: LoadedFleet, config: BootstrapConfig, facts:
   const context = { ...base, draft, proposed: () => Promise.resolve([]) };
   for (const resource of wantedResources(base.fleet, config, facts)) store(context, resource);
   const origins = new Map(config.written.map(({ resource, document }) => [identityOf(resource), document]));
-  const loaded = loadFleet({ ...base.source, files: withChanges(base.source.files, draft.changes()), origins });
+  const loaded = loadFleet({ ...base.source, files: withChanges(base.source.files, draft.changes()), origins }, base);
   const diagnostics: Diagnostic[] = tidy([...config.faults, ...loaded.diagnostics]);
   return { ...loaded, diagnostics };
 }

@@ -119,6 +119,7 @@ describeLab("a management machine's Talos configuration", () => {
       controlPlane: { endpoint: 'https://192.0.2.200:6443' },
       network: { podSubnets: ['10.200.0.0/16'], cni: { name: 'none' } },
       proxy: { disabled: true },
+      discovery: { enabled: false },
       allowSchedulingOnControlPlanes: false,
     });
     expect(others).toMatchObject([{ kind: 'HostnameConfig', hostname: 'mgmt-x-0' }]);

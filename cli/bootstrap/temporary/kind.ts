@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { mirrored } from '../../../constructs/image-mirror.js';
 import { ButlerError } from '../../../gitops/errors.js';
 import { makePrivateFolder, writePrivateFile } from '../../live/private-file.js';
 import { runProgram } from '../processes.js';
@@ -7,8 +8,10 @@ import { answers, type Host, type TemporaryCluster } from './temporary-cluster.j
 
 /** The first start downloads an image of about 400 MB. */
 const TIMEOUT_SECONDS = 900;
+/** Only for a mirror: KIND's own default differs by its version, so a site could not know what to copy. */
+const NODE_IMAGE = 'kindest/node:v1.34.3';
 
-export function kindCluster({ id, folder, env }: Host): TemporaryCluster {
+export function kindCluster({ id, folder, env, imageMirror }: Host): TemporaryCluster {
   const name = `butler-bootstrap-${id.slice(0, 8)}`;
   const path = join(folder, 'kubeconfig');
   // Without a file of our own, KIND would edit the user's kubeconfig.
@@ -38,7 +41,8 @@ export function kindCluster({ id, folder, env }: Host): TemporaryCluster {
       if (await isUsable()) return;
       // One that is half made, or stopped. Deleting none is no failure.
       await change('delete', 'cluster', ...ours);
-      await change('create', 'cluster', ...ours, '--wait=5m');
+      const image = imageMirror ? [`--image=${mirrored(NODE_IMAGE, imageMirror)}`] : [];
+      await change('create', 'cluster', ...ours, ...image, '--wait=5m');
     },
     async remove() {
       await change('delete', 'cluster', ...ours);

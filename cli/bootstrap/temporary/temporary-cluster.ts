@@ -16,6 +16,7 @@ export interface Host {
   /** A folder of its own, which need not exist. */
   readonly folder: string;
   readonly env: NodeJS.ProcessEnv;
+  readonly imageMirror?: string;
 }
 
 /** Where the controllers work until the management cluster exists. Each step can be repeated. */

@@ -13,7 +13,7 @@ for flag; do
   case $flag in
     --name=*) name=\${flag#*=} ;;
     --kubeconfig=*) kubeconfig=\${flag#*=} ;;
-    --wait=*) ;;
+    --wait=* | --image=*) ;;
     *) echo "ERROR: unknown flag: $flag" >&2; exit 1 ;;
   esac
 done

@@ -7,11 +7,13 @@ import { parse, stringify } from 'yaml';
 import { requirePossibleChanges, resourcesOf } from '../../../cli/bootstrap/changes.js';
 import { gatherCredentials, platformKey } from '../../../cli/bootstrap/credentials.js';
 import { whileHolding } from '../../../cli/bootstrap/lock.js';
-import { Recorder } from '../../../cli/bootstrap/objects.js';
+import { Recorder, requestsAmong, talosEntry } from '../../../cli/bootstrap/objects.js';
 import { endMarkedProcess, processMark } from '../../../cli/bootstrap/processes.js';
 import { keyFiles, stateFile, stateFolder, StateStore, withState } from '../../../cli/bootstrap/state.js';
 import { defaultChoice } from '../../../cli/bootstrap/temporary/index.js';
 import { whileLocked, writePrivateFile } from '../../../cli/live/private-file.js';
+import { authorityIn } from '../../../controllers/bootstrap/talos-secret.js';
+import { identityOf } from '../../../controllers/machines/machine.js';
 import { withValue } from '../../../crds/data.js';
 import { newFleet } from '../../../gitops/bootstrap/fleet-site.js';
 import { configOf, goFile, RESOURCES } from '../../support/bootstrap/configs.js';
@@ -26,7 +28,7 @@ const request = (name: string, resourceVersion?: string, status?: object) => ({
   status,
 });
 
-// As the first release wrote it. Every later one must read this.
+// Early in a run, with the fields that the fixture of a finished one lacks. Every later release must read this too.
 const FORMAT_1 = {
   format: 1,
   id: '0f8fad5b-d9cb-469f-a165-70867728950e',
@@ -49,6 +51,36 @@ function stateIn(text = JSON.stringify(FORMAT_1)) {
 }
 
 describe('the state', () => {
+  it('of a bootstrap that the first release finished opens whole, and a rerun finds nothing to change', async () => {
+    const fixture = (name: string) => readFileSync(join(PROJECT, 'test/fixtures/bootstrap-format-1', name), 'utf8');
+    const home = scratch();
+    home.write({
+      '.butler/bootstrap/hub/state.json': fixture('state.json'),
+      'bootstrap.yaml': fixture('bootstrap.yaml'),
+    });
+    expect(await home.json('butleradm bootstrap')).toMatchObject({
+      status: 'unchanged',
+      endpoint: expect.stringMatching(/^https:\/\/127\.0\.0\.1:\d+$/),
+      followsFleet: true,
+      machines: ['cp-0', 'cp-1', 'cp-2', 'worker-0'].map((name) => ({
+        name: `hub-${name}`,
+        address: expect.any(String),
+      })),
+    });
+    expect(parse(home.read('.butler/hub-talosconfig')).context).toBe('hub');
+    expect(parse(home.read('.butler/hub-kubeconfig')).users).toHaveLength(1);
+
+    const store = (await StateStore.open(stateFolder(home.env, 'hub')))!;
+    await store.save();
+    expect(JSON.parse(home.read('.butler/bootstrap/hub/state.json'))).toEqual(JSON.parse(fixture('state.json')));
+    // What `destroy` goes by.
+    expect(authorityIn(talosEntry(store.state, 'secrets'))).toContain('BEGIN CERTIFICATE');
+    expect(requestsAmong(store.state.objects).map(({ spec }) => identityOf(spec).mark)).toEqual([
+      ...[0, 1, 2].map((index) => `control-plane-cdcf9d1ada203f4a1b84a3de-cp-${index}`),
+      'worker-cdcf9d1ada203f4a1b84a3de-worker-0',
+    ]);
+  });
+
   it('reads format 1, and writes it back the same', async () => {
     const file = stateIn();
     await (await file.open())!.save({ stage: 'HandingOver' });
@@ -58,6 +90,7 @@ describe('the state', () => {
   it('refuses a newer format, and a damaged file without quoting it', async () => {
     await expect(stateIn('{"format":2}').open()).rejects.toThrow('a newer Butler wrote');
     await expect(stateIn('{"format":1,"credentials":hunter2').open()).rejects.toThrow(/state.json is damaged$/);
+    await expect(stateIn(JSON.stringify({ ...FORMAT_1, resources: [] })).open()).rejects.toThrow('is damaged');
   });
 
   it('keeps the newer of two answers that overtook each other, and forgets no request', async () => {
@@ -212,7 +245,8 @@ describe('credentials', () => {
 
   it('come from a flag, then the config, then the earlier run', async () => {
     const home = scratch();
-    home.write({ new: 'rotated\n' });
+    // As PowerShell saves it.
+    home.write({ new: Buffer.from('\uFEFFrotated\r\n', 'utf16le') });
     const config = configOf(goFile('nutanix').replace('username: admin', 'username: ""'));
     const saved = { username: 'saved', password: 'saved' };
     const gather = (files = {}) => gatherCredentials(config, { files, saved }, inFolder(home.folder));
