@@ -91,10 +91,9 @@ async function laterWorkers(state: State, access: Access, known: readonly Machin
 
 /** The user's file may have a renewed certificate. But it may also have been turned to another cluster. */
 async function clientOf(state: State, path: string): Promise<KubeClient> {
-  const timeoutSeconds = 10;
-  const ofUser = await KubeClient.load({ path, timeoutSeconds }).catch(() => undefined);
+  const ofUser = await KubeClient.load({ path }).catch(() => undefined);
   if (ofUser?.server === managementClusterOf(state).endpoint) return ofUser;
-  return KubeClient.load({ text: talosEntry(state, 'kubeconfig'), timeoutSeconds });
+  return KubeClient.load({ text: talosEntry(state, 'kubeconfig') });
 }
 
 /** Finds the machines and has the user confirm. Unless it is a dry run, the state then lists them all. */

@@ -23,6 +23,8 @@ import { keyFiles, type State } from './state.js';
 
 /** Forges limit how often they are asked. */
 const MERGE_POLLS = 5;
+/** Every step looks for a pause first, so a lost temporary cluster must not hold each for long. */
+const LOOK_SECONDS = 5;
 
 type ManagementCluster = NonNullable<BootstrapFacts['managementCluster']>;
 
@@ -36,10 +38,14 @@ export function managementClusterOf(state: State): ManagementCluster {
 }
 
 /** The temporary cluster is only a window by now, so losing it stops nothing. */
-async function inTemporaryCluster<T>(run: Run, work: (client: KubeClient) => Promise<T>): Promise<T | undefined> {
+async function inTemporaryCluster<T>(
+  run: Run,
+  work: (client: KubeClient) => Promise<T>,
+  timeoutSeconds?: number,
+): Promise<T | undefined> {
   let client: KubeClient | undefined;
   try {
-    client = await KubeClient.load({ ...run.temporary.kubeconfig, timeoutSeconds: 5 });
+    client = await KubeClient.load({ ...run.temporary.kubeconfig, timeoutSeconds });
     return await work(client);
   } catch (error) {
     if (error instanceof KubeError) return undefined;
@@ -53,7 +59,7 @@ async function step(run: Run, title: string): Promise<void> {
   let hasSaid = false;
   await run.patience.until(async () => {
     const { metadata } = run.config.bootstrap;
-    const live = await inTemporaryCluster(run, (client) => client.get(CLUSTER_BOOTSTRAP, metadata));
+    const live = await inTemporaryCluster(run, (client) => client.get(CLUSTER_BOOTSTRAP, metadata), LOOK_SECONDS);
     if (!getAt(live, ['spec', 'paused'])) return undefined;
     if (!hasSaid) run.notify('Paused: set spec.paused of the ClusterBootstrap to false to go on');
     hasSaid = true;
