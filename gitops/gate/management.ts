@@ -92,7 +92,8 @@ function addressOf({ spec }: ProviderConfig): string {
 function* siteEdits(was: ProviderConfig, now: ProviderConfig, when: string): Generator<Problem> {
   const { type } = was.spec;
   const remedy = 'add another ProviderConfig for new clusters';
-  if (now.spec.type !== type) return yield* changed(['type'], [was, now], () => remedy, when);
+  yield* changed(['type'], [was, now], () => remedy, when);
+  if (now.spec.type !== type) return;
   // Writing one of these out moves nothing.
   const accountID = was.spec.aws?.accountID ?? now.spec.aws?.accountID;
   const spec = { harvester: { namespace: 'default' }, proxmox: { bootDisk: 'scsi0' }, aws: { accountID } };
