@@ -19,7 +19,7 @@ it('gives the tour with no Git identity, and it ends in the plan that the README
   const result = await run('sh', ['-ec', tour], { cwd: PROJECT, env: { ...env, TMPDIR: folder } });
 
   expect(result).toMatchObject({ status: 0 });
-  for (const paragraph of blocksOf('README.md', 'console')[0].split('\n\n')) expect(result.stdout).toContain(paragraph);
+  expect(result.stdout).toContain(blocksOf('README.md', 'console')[0].trim());
   const [, leftBehind] = /Your turn[^]*?cd (.*)/.exec(result.stdout)!;
   expect(filesIn(leftBehind)).toHaveProperty(['rendered/clusters/payments/shop/cluster.yaml']);
 });
