@@ -10,6 +10,7 @@ export interface Program {
 }
 
 type Definition = NonNullable<ReturnType<Cli['definition']>>;
+type Option = Definition['options'][number];
 type Row = readonly [term: string, meaning: string];
 
 /** Those of docs/commands.md, which come after a command's own. */
@@ -42,9 +43,13 @@ export function commandAt(
 export const definitionOf = (command: CommandClass<Context>, { name }: Program): Definition =>
   Cli.from<Context>([command], { binaryName: name }).definition(command) as Definition;
 
+/** The first long name, where clipanion prefers the longest. */
+export const nameOf = ({ nameSet, preferredName }: Option): string =>
+  nameSet.find((name) => name.startsWith('--')) ?? preferredName;
+
 /** `butlerctl check --base VALUE` */
 export function synopsisOf({ usage, options }: Definition): string {
-  const required = options.filter((option) => option.required).map(({ preferredName }) => `${preferredName} VALUE`);
+  const required = options.filter((option) => option.required).map((option) => `${nameOf(option)} VALUE`);
   return [usage, ...required].join(' ');
 }
 
@@ -79,8 +84,7 @@ function commandHelp(command: CommandClass<Context>, program: Program, colours: 
   const definition = definitionOf(command, program);
   const { description, details, examples = [], options } = definition;
   const [path = [], ...aliases] = command.paths ?? [];
-  const rankOf = ({ nameSet }: (typeof options)[number]): number =>
-    COMMON_OPTIONS.findIndex((name) => nameSet.includes(name));
+  const rankOf = ({ nameSet }: Option): number => COMMON_OPTIONS.findIndex((name) => nameSet.includes(name));
   const rows = (isCommon: boolean): Row[] =>
     options
       .filter((option) => rankOf(option) >= 0 === isCommon)

@@ -1,7 +1,7 @@
 import type { CommandClass } from 'clipanion';
 import { suggest } from '../crds/problem.js';
 import type { Context } from './command.js';
-import { commandAt, definitionOf, isPrefix, synopsisOf, type Program } from './help.js';
+import { commandAt, definitionOf, isPrefix, nameOf, synopsisOf, type Program } from './help.js';
 
 /** Options may come before the command, as they do with kubectl. */
 export function commandFirst(args: readonly string[]): string[] {
@@ -30,7 +30,7 @@ function mistakeIn(command: CommandClass<Context>, error: Error, args: readonly 
   if (reason.startsWith('Not enough positional')) return `an argument is missing: ${synopsisOf(definition)}`;
   const missing = definition.options
     .filter(({ required, nameSet }) => required && !args.some((arg) => nameSet.includes(arg.replace(/=.*/s, ''))))
-    .map(({ preferredName, description }) => `${preferredName} is missing: ${description}`);
+    .map((option) => `${nameOf(option)} is missing: ${option.description}`);
   if (reason.startsWith('Command not found')) return missing.join('\n') || `write it as: ${synopsisOf(definition)}`;
   return reason.replace(/^./, (letter) => letter.toLowerCase()).replace(/\.$/, '');
 }

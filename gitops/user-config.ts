@@ -28,28 +28,35 @@ export function readUserConfig(env: NodeJS.ProcessEnv): UserConfig {
   if (!existsSync(path)) return { contexts: [] };
   const file = new SourceFile(path, readFileSync(path));
   if (file.syntaxError) throw new InvalidFleet([file.syntaxError]);
-  const textAt = (...steps: string[]): string | undefined => {
+  const valueAt = <T>(
+    steps: string[],
+    isRight: (value: unknown) => value is T,
+    what: string,
+    help: string,
+  ): T | undefined => {
     const value = getAt(file.documents, [0, ...steps]) ?? undefined;
-    if (value === undefined || typeof value === 'string') return value;
-    const problem = { path: steps, message: `${steps.join('.')} is not text`, help: 'quote it, or remove it' };
-    throw new InvalidFleet([file.diagnose(0, problem)]);
+    if (value === undefined || isRight(value)) return value;
+    const message = `${steps.join('.') || 'the file'} is not ${what}`;
+    throw new InvalidFleet([file.diagnose(0, { path: steps, message, help })]);
   };
-  const folderAt = (...steps: string[]): string | undefined => {
-    const folder = textAt(...steps);
-    return (
-      folder &&
-      resolve(
-        dirname(path),
-        folder.replace(/^~(?=\/|$)/, () => homeOf(env)),
-      )
-    );
+  const keysAt = (...steps: string[]): string[] =>
+    Object.keys(valueAt(steps, isMapping, 'a mapping', 'write it as `key: value` lines') ?? {});
+  const textAt = (...steps: string[]): string | undefined =>
+    valueAt(steps, (value) => typeof value === 'string', 'text', 'quote it, or remove it');
+  const repoAt = (...steps: string[]): string | undefined => {
+    const folder = keysAt(...steps).includes('repo') && textAt(...steps, 'repo');
+    return folder
+      ? resolve(
+          dirname(path),
+          folder.replace(/^~(?=\/|$)/, () => homeOf(env)),
+        )
+      : undefined;
   };
-  const written = getAt(file.documents, [0, 'contexts']);
-  const contexts = Object.keys(isMapping(written) ? written : {}).flatMap((name) => {
-    const repo = folderAt('contexts', name, 'repo');
+  const contexts = keysAt('contexts').flatMap((name) => {
+    const repo = repoAt('contexts', name);
     return repo ? [{ name, repo, team: textAt('contexts', name, 'team') }] : [];
   });
-  return { repo: folderAt('repo') || undefined, contexts };
+  return { repo: repoAt(), contexts };
 }
 
 export const contextAt = ({ contexts }: UserConfig, folder: string | undefined): FleetContext | undefined =>

@@ -59,6 +59,9 @@ abstract class SaveIdpCommand extends ChangeCommand {
   scopes = Option.Array('--scopes', { description: 'Scopes to ask for' });
   emailClaim = textOption('--email-claim', 'The claim that names the user');
   groupsClaim = textOption('--groups-claim', 'The claim that lists their groups');
+  primary = Option.Boolean('--primary', {
+    description: 'Make it the one that API servers trust; with --no-primary they never do',
+  });
   protected abstract readonly verb: 'create' | 'update';
 
   protected async operation(): Promise<Operation> {
@@ -70,6 +73,7 @@ abstract class SaveIdpCommand extends ChangeCommand {
       kinds.IdentityProvider.spec,
       [
         ['--display-name', 'displayName', this.displayName],
+        ['--primary', 'primary', this.primary],
         ['--issuer-url', 'oidc.issuer', this.issuer],
         ['--client-id', 'oidc.clientID', this.clientId],
         ['--ca-file', 'oidc.caBundle', await readAuthority(this.context.cwd, this.caFile, '--ca-file')],

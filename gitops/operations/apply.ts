@@ -3,6 +3,7 @@ import type { Manifest } from '../../constructs/manifest.js';
 import { toYamlInOrder } from '../../constructs/yaml.js';
 import { getAt, withValue, type Mapping } from '../../crds/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
+import { isError } from '../../crds/problem.js';
 import { withoutLiveFields } from '../../crds/read-resource.js';
 import { assignAddresses, withAssignments } from '../addresses/assign.js';
 import { fileDiagnostic, hasErrors, InvalidFleet, tidy, type Diagnostic } from '../diagnostic.js';
@@ -103,7 +104,8 @@ export function storeGiven(context: OperationContext, given: readonly Given[], f
   const origins = new Map(given.map(({ object, document }) => [identityOf(object), document]));
   const { source, draft } = context;
   const result = loadFleet({ ...source, files: withChanges(source.files, draft.changes()), origins }, context);
-  const diagnostics = tidy([...faults, ...result.diagnostics]);
+  // What a faulty file lacks, such as the addresses that it would be given, is not worth a warning yet.
+  const diagnostics = tidy([...faults, ...result.diagnostics.filter((each) => !hasErrors(faults) || isError(each))]);
   if (hasErrors(diagnostics)) throw new InvalidFleet(diagnostics);
 }
 

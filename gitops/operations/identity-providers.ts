@@ -1,3 +1,4 @@
+import { getAt } from '../../crds/data.js';
 import { identityOf } from '../../crds/kinds.js';
 import { ButlerError } from '../errors.js';
 import type { SourceFile } from '../intent/source-file.js';
@@ -17,6 +18,11 @@ const summary = (verb: SaveVerb, name: string, ...more: string[]): Summary => ({
 export const saveIdentityProvider =
   (verb: SaveVerb, name: string, edits: readonly FieldEdit[]): Operation =>
   (context) => {
+    // API servers trust one, so the mark moves in a single change.
+    if (getAt(withEdits(edits), ['primary']) === true) {
+      for (const other of context.fleet.resources.all(KIND))
+        if (other.spec.primary && other.metadata.name !== name) editSpec(context, other, [[['primary'], undefined]]);
+    }
     if (verb === 'create') {
       addResource(context, KIND, name, { type: 'oidc', ...withEdits(edits) });
       return summary(verb, name);

@@ -97,6 +97,20 @@ describe('butleradm init', () => {
     expect(existsSync(join(place.folder, 'a'))).toBe(false);
   });
 
+  it('keeps its commit in a clone whose push is refused, and says how to finish', async () => {
+    const place = scratch();
+    place.git('init', '--quiet', '--bare', place.remote);
+    place.git('clone', '--quiet', place.remote, 'work');
+    place.cwd = join(place.folder, 'work');
+    mkdirSync(join(place.remote, 'hooks'), { recursive: true });
+    writeFileSync(join(place.remote, 'hooks/pre-receive'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+    expect(await place.attempt('butleradm init ./-prod')).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('git push --set-upstream origin main'),
+    });
+    expect(place.git('show', 'HEAD:-prod/butler.yaml')).toContain('name: prod');
+  });
+
   it.each([
     ['git@github.com:a/b.git', 'github'],
     ['https://github.example.com/a/b', 'github'],

@@ -124,7 +124,7 @@ describe('with plain Git', () => {
       const { status, stdout, stderr } = await fleet.attempt(`butlerctl apply -f ../blog.yaml${flags}`);
       expect([status, stdout]).toEqual([1, '']);
       expect(stderr.match(/^\.\.\/blog\.yaml:\d+:\d+: error/gm)).toHaveLength(3);
-      expect(stderr).not.toMatch(/^\s+at /m);
+      expect(stderr).not.toMatch(/^\s+at |warning/m);
     }
     expect([fleet.branches(), fleet.git('status', '--porcelain')]).toEqual([['main'], '']);
   });

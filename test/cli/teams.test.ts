@@ -4,11 +4,19 @@ import { smallFleet } from '../support/fleet.js';
 
 it('onboards a team by pull request, and holds it to its quota', async () => {
   const fleet = await startFleet();
-  await fleet.land('butleradm team create search --display-name Search --max-nodes 2 --default-workers 2');
+  await fleet.land(
+    'butleradm team create search --display-name Search --max-nodes 2 --default-workers 2 --default-memory 16Gi',
+  );
   await fleet.land('butleradm team add-member search --email viewer@example.com --role operator');
   const created = await fleet.land('butlerctl cluster create index --team search');
   expect(created.quotas).toMatchObject([
-    { team: 'search', amounts: expect.arrayContaining([{ measure: 'nodes', before: 0, after: 2, limit: 2 }]) },
+    {
+      team: 'search',
+      amounts: expect.arrayContaining([
+        { measure: 'nodes', before: 0, after: 2, limit: 2 },
+        { measure: 'memory', before: 0, after: 2 * 16 * 1024 },
+      ]),
+    },
   ]);
   const [quota] = await fleet.json('butlerctl quota search');
   expect(quota.amounts).toContainEqual({ measure: 'nodes', used: 2, limit: 2, status: 'Warning' });
@@ -51,12 +59,18 @@ it('writes users, groups, identity providers and settings from flags, and reads 
     defaultTeamLimits: { maxClusters: 3, maxTotalCPU: 64 },
   });
   expect((await fleet.ok('butleradm idp list')).stdout).toMatch(/staff .*https:\/\/id.example.com +butler/);
+  await fleet.ok('butleradm idp update staff --primary --local');
+  await fleet.ok(
+    'butleradm idp create next --issuer-url https://next.example.com --client-id butler --primary --local',
+  );
+  expect((await fleet.json('butleradm idp list')).filter(({ primary }) => primary)).toMatchObject([{ name: 'next' }]);
   expect((await fleet.ok('butleradm team list')).stdout).toMatch(/payments +Payments +3 +1 +1 +OK/);
 });
 
 it.each([
   ['team create search --max-memory 4G', '--max-memory cannot be "4G"'],
   ['team add-member payments --email a@example.com --role boss', 'use one of: admin, operator, viewer'],
+  ['team update payments --default-disk 50', '--default-disk cannot be "50"'],
   ['team update payments', 'nothing to set'],
   ['config set multiTenancy.mod=Enforced', 'did you mean mode?'],
 ])('names the mistake in `%s`', async (line, message) => {

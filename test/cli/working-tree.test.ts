@@ -123,6 +123,12 @@ describe('the command line', () => {
     ['butlerctl clutser list', 2, 'did you mean cluster?'],
     ['butlerctl cluster scale shop --workers many', 2, '--workers'],
     ['butlerctl cluster create a --memory 8 --k8s-version 1.30', 2, /--k8s-version[^]*--memory/],
+    ['butlerctl -n web cluster upgrade shop', 2, '--version is missing'],
+    ['butlerctl addon get shop', 2, 'an argument is missing: butlerctl addon get <cluster> <addon>'],
+    ['butlerctl cluster scale shop --worker 3', 2, 'did you mean --workers?'],
+    ['butlerctl cluster scale shop -w 3 --local --auto-merge', 2, '--local opens none'],
+    ['butlerctl cluster create a --ttl 1w', 2, 'such as 7d'],
+    ['butlerctl addon enable shop prometheus --set .=1', 2, '--set takes key=value'],
     ['butlerctl validate', 1, 'butleradm init'],
     ['butlerctl apply -f missing.yaml', 1, 'cannot read missing.yaml'],
   ])('answers `%s` with exit code %i and a remedy', async (line, status, remedy) => {
@@ -133,7 +139,7 @@ describe('the command line', () => {
     const home = scratch();
     home.write({
       ...Object.fromEntries([...'abcd'].map((name) => [`${name}/fleet/platform/${name}.yaml`, 'faulty'])),
-      '.butler/config.yaml': 'repo: ../d',
+      '.butler/config.yaml': 'repo: ~/d',
     });
     const found = async (args, env, cwd) =>
       /platform\/(\w)\.yaml/.exec((await home.run('butlerctl', ['validate', ...args], { env, cwd })).stderr)?.[1];
@@ -145,6 +151,11 @@ describe('the command line', () => {
       found([], {}, home.folder),
     ];
     expect(await Promise.all(all)).toEqual([...'abcd']);
+
+    home.write({ '.butler/config.yaml': 'repo:~/d' });
+    expect((await home.attempt('butlerctl validate')).stderr).toContain(
+      'config.yaml:1:1: error: the file is not a mapping',
+    );
   });
 
   it('writes --ttl as a time of expiry, and judges --author by their role on the base', async () => {
@@ -158,6 +169,19 @@ describe('the command line', () => {
       fleet.attempt(`butlerctl check --base origin/main --author ${login}`),
     );
     expect((await Promise.all(verdicts)).map(({ status }) => status)).toEqual([1, 1, 0]);
+  });
+
+  it('gives the flags of a pool to the one named default, wherever it is listed', async () => {
+    const fleet = scratch();
+    fleet.write(smallFleet());
+    const { changes } = await fleet.json(
+      'butlerctl cluster create a --pool batch --pool default --workers 3 --lb-pool 192.0.2.1 --local --dry-run',
+    );
+    const { pools } = changes.find((change) => change.pools);
+    expect(Object.fromEntries(pools.map(({ name, machinesAdded }) => [name, machinesAdded]))).toEqual({
+      batch: 1,
+      default: 3,
+    });
   });
 
   it('keeps the files that steer Flux and the gate to platform admins, also outside the fleet', async () => {
@@ -185,12 +209,13 @@ describe('the command line', () => {
     const fleet = await startFleet();
     fleet.write({ '../values.yaml': 'a: {b: 1, c: 2}' });
     await fleet.ok(
-      'butlerctl addon install shop prometheus --local --values ../values.yaml --set a.b=null,tag=1.30,list={x,2} --set',
+      'butlerctl addon install shop prometheus --local --values ../values.yaml --set a.b=null,tag=1.30,open=False,list={x,2} --set',
       'd\\.e[0].f=g\\,h',
     );
     expect((await fleet.json('butlerctl addon get shop prometheus --local')).values).toMatchObject({
       a: { b: null, c: 2 },
       tag: '1.30',
+      open: false,
       list: ['x', 2],
       'd.e': [{ f: 'g,h' }],
       server: { retention: '30d' },
