@@ -13,22 +13,6 @@ type Entry = readonly [key: string, value: Buffer];
 
 const FROM_FILES = 'pass --from-file KEY=FILE or --from-env-file FILE, with - for standard input';
 
-/** Reads `KEY=value` lines as kubectl does: quotes are part of the value. */
-function envEntries(name: string, bytes: Buffer): Entry[] {
-  // Latin-1 keeps every byte as it is.
-  const lines = bytes
-    .toString('latin1')
-    .replace(/^\xef\xbb\xbf/, '')
-    .split(/\r?\n/);
-  return lines.flatMap((line, index): Entry[] => {
-    if (/^\s*(#|$)/.test(line)) return [];
-    const [, key, value] = /^\s*([-.\w]+)=(.+)$/s.exec(line) ?? [];
-    if (!key || !value)
-      throw new UsageMistake(`line ${index + 1} of ${name === '-' ? 'standard input' : name} is not KEY=value`);
-    return [[key, Buffer.from(value, 'latin1')]];
-  });
-}
-
 export const ageOption = (): string[] | undefined =>
   Option.Array('--age', { description: 'An age public key to encrypt to. Needed once: the fleet records them' });
 
@@ -77,7 +61,12 @@ export abstract class SecretSetCommand extends ChangeCommand {
     const { readInput, readSecret } = await import('./input.js');
     const entries: Entry[] = [];
     for (const { key, path } of files) entries.push([key, await readSecret(`the entry ${key}`, path, this.context)]);
-    for (const name of this.envFiles) entries.push(...envEntries(name, await readInput(name, this.context)));
+    for (const name of this.envFiles) {
+      const { readEnvFile } = await import('../gitops/secrets/env-file.js');
+      const read = readEnvFile(name === '-' ? 'standard input' : name, await readInput(name, this.context));
+      for (const warning of read.warnings) this.printer.notice(warning);
+      entries.push(...read.entries);
+    }
 
     if (entries.length === 0) throw new UsageMistake(`the Secret needs an entry: ${FROM_FILES}`);
     const keys = entries.map(([key]) => key);

@@ -6,6 +6,7 @@ import { infrastructureOf } from '../../constructs/providers/index.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { suggest, type Path } from '../../crds/problem.js';
 import type { MachinePool } from '../../crds/tenant-cluster.js';
+import { makeRoomFor } from '../addresses/assign.js';
 import { ButlerError } from '../errors.js';
 import { pinnedPool } from './create-cluster.js';
 import type { IntentDraft } from './draft.js';
@@ -99,7 +100,7 @@ function describeFields({
 
 export const scaleCluster =
   (request: ScaleRequest): Operation =>
-  (context) => {
+  async (context) => {
     const { fleet, draft } = context;
     const target = findLivingCluster(context, request);
     const { pool, path } = findPool(target, request.pool);
@@ -111,6 +112,8 @@ export const scaleCluster =
     for (const [field, value] of changed) draft.set(target.source, [...path, field], value);
 
     const { metadata, spec } = target.cluster;
+    const pools = spec.machinePools.map((each) => (each === pool ? { ...pool, ...count } : each));
+    await makeRoomFor(context, target, pools);
     const subject = `${qualifiedName(metadata)}${spec.machinePools.length > 1 ? ` pool ${pool.name}` : ''}`;
     const resizes = Object.keys(count).length === 0;
     return {
@@ -121,7 +124,7 @@ export const scaleCluster =
 
 export const addPool =
   (selector: ClusterSelector, wanted: MachinePool): Operation =>
-  (context) => {
+  async (context) => {
     const target = findLivingCluster(context, selector);
     const { metadata, spec } = target.cluster;
     if (spec.machinePools.some(({ name }) => name === wanted.name)) {
@@ -137,6 +140,7 @@ export const addPool =
       [...POOLS, spec.machinePools.length],
       JSON.parse(JSON.stringify(pool && pinnedPool(pool))),
     );
+    if (pool) await makeRoomFor(context, target, [...spec.machinePools, pool]);
     return {
       title: `Add pool ${wanted.name} to ${qualifiedName(metadata)}`,
       topic: ['add-pool', metadata.namespace, metadata.name, wanted.name],

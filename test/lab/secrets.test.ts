@@ -73,7 +73,7 @@ describeLab(
     it.each([
       ['butlerctl secret set other --team web --from-literal password=hunter2', '', 2, '--from-file'],
       ['butlerctl secret set other --team web --from-file password=hunter2', '', 1, 'cannot read the file'],
-      ['butleradm secret set other --from-env-file -', 'hunter2\n', 2, 'line 1 of standard input'],
+      ['butleradm secret set other --from-env-file -', 'hunter2\n', 1, 'line 1 of standard input'],
       [`butleradm secret set other -n web --from-file a=- --age AGE-SECRET-KEY-hunter2`, 'b', 2, 'public key'],
       [
         'butlerctl apply -f -',

@@ -9,7 +9,7 @@ import { installAddon, uninstallAddon } from '../../gitops/operations/platform-a
 import { addPool, removePool, scaleCluster } from '../../gitops/operations/pools.js';
 import { deleteProvider, saveProvider } from '../../gitops/operations/providers.js';
 import { upgradeCluster } from '../../gitops/operations/upgrade.js';
-import { operate, reviewOf } from '../support/review.js';
+import { judge, operate } from '../support/change.js';
 import { cluster, fleetOf, harvesterProvider, load, resource, smallFleet, synth, toText } from '../support/fleet.js';
 import { goButlerFile, itWithSamples } from '../support/manifests.js';
 import * as aws from '../support/providers/aws.js';
@@ -35,7 +35,7 @@ describe('creating a cluster', () => {
       harvesterProvider({ images: [{ name: 'default/newer' }] }),
       harvesterProvider({}, 'default'),
     ];
-    const { plan } = await reviewOf(intent, { ...intent, 'fleet/platform/platform.yaml': newDefaults });
+    const { plan } = await judge(intent, { ...intent, 'fleet/platform/platform.yaml': newDefaults });
     expect(plan.changes.filter(({ kind }) => kind === 'TenantCluster')).toEqual([]);
     expect(
       Object.values(specIn(intent['fleet/teams/web/shop.yaml']).addons).map(({ version }: any) => typeof version),

@@ -16,8 +16,9 @@ import {
 } from '../../../gitops/operations/teams.js';
 import { createUser, deleteUser, setUserDisabled, updateUser } from '../../../gitops/operations/users.js';
 import { prepareChange } from '../../../gitops/proposals/prepare.js';
+import { merged } from '../../support/change.js';
 import { resource, toText } from '../../support/fleet.js';
-import { baseOf, clusterOf, data, edited, FLEET, MEMBERS, messagesOf, SHOP, TEAMS, web } from './support.js';
+import { clusterOf, data, edited, FLEET, MEMBERS, messagesOf, SHOP, TEAMS, web } from './support.js';
 
 const staff = resource('IdentityProvider', 'staff', {
   type: 'oidc',
@@ -29,7 +30,7 @@ const WITH_SRE = edited(FLEET, {
 });
 
 async function run(operation, files = FLEET, login = 'platform') {
-  const change = await prepareChange(baseOf(files), operation, { author: { login } });
+  const change = await prepareChange(merged(files), operation, { author: { login } });
   const spec = (kind, name): any => change.after.fleet.resources.get(kind, name)?.spec;
   return { ...change, spec, refusals: messagesOf(change) };
 }

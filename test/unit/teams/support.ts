@@ -1,8 +1,6 @@
 // A fleet with two teams and a person in every role.
 import { cluster, type FleetFiles, harvesterProvider, resource } from '../../support/fleet.js';
 
-export { merged as baseOf } from '../../support/change.js';
-
 /** `null` removes a file. */
 export const edited = (files: FleetFiles, edits: Record<string, FleetFiles[string] | null>): FleetFiles =>
   Object.fromEntries(Object.entries({ ...files, ...edits }).filter(([, content]) => content !== null)) as FleetFiles;
