@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { CURRENT_RELEASE } from '../../apps/releases.js';
 import { installationStatus } from '../../controllers/status/installation-status.js';
 import { TOOL_VERSION } from '../../gitops/tool.js';
+import { judge } from '../support/change.js';
 import {
   cluster,
   errorsOf,
@@ -16,7 +17,6 @@ import {
 } from '../support/fleet.js';
 import { EVERYTHING, healthOf, IMAGE, installation, installed } from '../support/installation.js';
 import { ONLY_PROGRAMS, releaseAt } from '../support/installation.js';
-import { reviewOf } from '../support/review.js';
 
 const off = { enabled: false };
 const ARGOCD = { 'butler.yaml': 'engine: argocd\nrepositoryUrl: https://git.example.com/acme/fleet.git\npath: prod\n' };
@@ -244,7 +244,7 @@ describe('an installation that contradicts itself or the fleet', () => {
 });
 
 describe('a change to an installation', () => {
-  const change = (before, after) => reviewOf(installed(before, []), installed(after, []));
+  const change = (before, after) => judge(installed(before, []), installed(after, []));
   const pool = (end) => ({ metallb: { addresses: [{ start: '192.0.2.1', end }] } });
 
   it('is one entry of the plan, which names each component that moves', async () => {
@@ -276,7 +276,7 @@ describe('a change to an installation', () => {
   });
 
   it('leaves everything running when the resource itself is removed', async () => {
-    const { plan } = await reviewOf(installed({ logging: {} }), {
+    const { plan } = await judge(installed({ logging: {} }), {
       'fleet/platform/platform.yaml': [harvesterProvider()],
     });
     expect(plan.changes).toMatchObject([
@@ -299,10 +299,8 @@ describe('a change to an installation', () => {
       'fleet/platform/platform.yaml': [resource('ManagementAddon', 'cilium', { addon: 'cilium', paused })],
     });
     const to = installed({ cilium: {} }, []);
-    expect((await reviewOf(from(false), to)).errors).toMatchObject([
-      { help: expect.stringContaining('`paused: true`') },
-    ]);
-    expect((await reviewOf(from(true), to)).errors).toEqual([]);
+    expect((await judge(from(false), to)).errors).toMatchObject([{ help: expect.stringContaining('`paused: true`') }]);
+    expect((await judge(from(true), to)).errors).toEqual([]);
   });
 });
 
