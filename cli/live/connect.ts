@@ -2,14 +2,14 @@
 import { delimiter, join, resolve } from 'node:path';
 import type { Fleet } from '../../apps/fleet.js';
 import { FLEET_IDENTITY } from '../../apps/units/platform.js';
-import { failedWith, KubeClient, KubeError, type ConfigSource } from '../../controllers/kube/index.js';
+import { CONFIG_MAP, failedWith, KubeClient, KubeError, type ConfigSource } from '../../controllers/kube/index.js';
 import { getAt } from '../../crds/data.js';
 import { suggest } from '../../crds/problem.js';
 import { ButlerError } from '../../gitops/errors.js';
+import { clusterAt, kubeconfigText, listAt, named, noteOn, parseKubeconfig } from '../../gitops/kubeconfig.js';
 import { homeOf } from '../../gitops/user-config.js';
-import { clusterAt, kubeconfigText, listAt, named, noteOn, parseKubeconfig, signedInUser } from './kubeconfig.js';
+import { readKubeconfigFile, signedInUser } from './kubeconfig.js';
 import { allLogins, freshLogin, signInAgain, type Login } from './logins.js';
-import { readIfThere } from './private-file.js';
 
 export interface ConnectOptions {
   readonly cwd: string;
@@ -66,8 +66,8 @@ export async function byKubeconfig(fleet: Fleet, options: ConnectOptions): Promi
   const { cwd, env, kubeconfig, isOptional } = options;
   const written = kubeconfig ?? (env.KUBECONFIG || join(homeOf(env), '.kube', 'config'));
   const paths = written.split(delimiter).flatMap((path) => (path ? [resolve(cwd, path)] : []));
-  const texts = await Promise.all(paths.map(readIfThere));
-  const files = paths.flatMap((path, index) => (texts[index] ? [parseKubeconfig(path, texts[index])] : []));
+  const found = await Promise.all(paths.map(readKubeconfigFile));
+  const files = paths.flatMap((path, index) => (found[index]?.text ? [parseKubeconfig(path, found[index].text)] : []));
   if (files.length === 0)
     throw new OutOfReach(
       `${kubeconfig ? '' : 'you are not signed in, and '}there is no kubeconfig at ${written}`,
@@ -135,7 +135,7 @@ export async function connect(fleet: Fleet, options: ConnectOptions): Promise<Ma
 }
 
 async function requireFleet(client: KubeClient, name: string, timeoutSeconds?: number): Promise<void> {
-  const identity = await client.get({ apiVersion: 'v1', kind: 'ConfigMap' }, FLEET_IDENTITY, { timeoutSeconds });
+  const identity = await client.get(CONFIG_MAP, FLEET_IDENTITY, { timeoutSeconds });
   const found = getAt(identity, ['data', 'name']);
   if (found === name) return;
   const place = `ConfigMap ${FLEET_IDENTITY.namespace}/${FLEET_IDENTITY.name}`;

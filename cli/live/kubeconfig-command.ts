@@ -2,9 +2,9 @@ import { delimiter, join, resolve } from 'node:path';
 import { Command, Option } from 'clipanion';
 import type { Fleet } from '../../apps/fleet.js';
 import { ButlerError } from '../../gitops/errors.js';
+import type { KubeconfigEntry } from '../../gitops/kubeconfig.js';
 import { UsageMistake } from '../command.js';
 import { namespaceOption, selectorOf } from '../options.js';
-import type { KubeconfigEntry } from './kubeconfig.js';
 import { ReachingCommand } from './live-command.js';
 
 export class ClusterKubeconfig extends ReachingCommand {
@@ -37,8 +37,13 @@ export class ClusterKubeconfig extends ReachingCommand {
     if (!/^(true|false)$/.test(String(setContext))) throw new UsageMistake('--set-context takes true or false');
     const file = /^(-|json|yaml)$/.test(output) ? undefined : resolve(this.context.cwd, output);
     if (!file) this.format = output;
-    const [fleet, { explainingKubeErrors }, { kubeconfigText, mergeIntoFile, parseKubeconfig, writeToFile }] =
-      await Promise.all([this.mergedFleet(), import('./locate.js'), import('./kubeconfig.js')]);
+    const [fleet, { explainingKubeErrors }, { kubeconfigText, parseKubeconfig }, { mergeIntoFile, writeToFile }] =
+      await Promise.all([
+        this.mergedFleet(),
+        import('./locate.js'),
+        import('../../gitops/kubeconfig.js'),
+        import('./kubeconfig.js'),
+      ]);
     const entry = await explainingKubeErrors(() => this.entry(fleet));
     if (!merge && !file) {
       const text = kubeconfigText(entry);

@@ -1,6 +1,6 @@
 // How kubeconfigs of our making join the user's own.
 import { realpathSync } from 'node:fs';
-import { open, rm, stat } from 'node:fs/promises';
+import { open, readFile, rm, stat } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { isSeq, parseDocument } from 'yaml';
@@ -8,12 +8,11 @@ import { toYamlInOrder } from '../../constructs/yaml.js';
 import { getAt, type Mapping } from '../../crds/data.js';
 import { ButlerError } from '../../gitops/errors.js';
 import { TOOL_ROOT } from '../../gitops/tool.js';
+import { decode, encodeLike } from '../../gitops/intent/encoding.js';
 import { rewrite } from '../../gitops/intent/rewrite.js';
 import { itemOf, kubeconfigText, listAt, named, noteOn, parseKubeconfig, SECTIONS } from '../../gitops/kubeconfig.js';
 import { userAskingButler, type KubeconfigEntry } from '../../gitops/kubeconfig.js';
-import { codeOf, makePrivateFolder, readIfThere, writePrivateFile } from './private-file.js';
-
-export * from '../../gitops/kubeconfig.js';
+import { codeOf, makePrivateFolder, writePrivateFile } from './private-file.js';
 
 function realPath(path: string): string | undefined {
   try {
@@ -30,6 +29,22 @@ export function signedInUser(context: string, env: NodeJS.ProcessEnv): Mapping {
   const folders = (env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
   const isOnPath = folders.some((folder) => realPath(join(folder, 'butlerctl')) === script);
   return userAskingButler(context, isOnPath ? undefined : [process.execPath, script]);
+}
+
+/** `text` has plain line feeds, however it was saved. A file that is not there is empty. */
+export async function readKubeconfigFile(path: string): Promise<{ bytes: Buffer; text: string }> {
+  const bytes = await readFile(path).catch((error: unknown) => {
+    if (codeOf(error) === 'ENOENT') return Buffer.alloc(0);
+    throw new ButlerError(`cannot read ${path}: ${codeOf(error)}`, 'name a file that you may read');
+  });
+  try {
+    return { bytes, text: decode(bytes) };
+  } catch {
+    throw new ButlerError(
+      `${path} is not a kubeconfig: it is not UTF-8 text`,
+      'save it as UTF-8, or name another file',
+    );
+  }
 }
 
 /** Adds the entry, or replaces Butler's earlier one. Everything else stays, comments included. */
@@ -68,8 +83,8 @@ export function mergedKubeconfig(path: string, text: string, entry: KubeconfigEn
 
 /** Replaces a file, unless it is a kubeconfig for several clusters, where --merge was surely meant. */
 export async function writeToFile(path: string, entry: KubeconfigEntry): Promise<void> {
-  const text = (await stat(path).catch(() => undefined))?.isFile() ? await readIfThere(path) : undefined;
-  const contexts = parseDocument(text ?? '').get('contexts');
+  const old = (await stat(path).catch(() => undefined))?.isFile() ? await readKubeconfigFile(path) : undefined;
+  const contexts = parseDocument(old?.text ?? '').get('contexts');
   if (isSeq(contexts) && contexts.items.length > 1)
     throw new ButlerError(
       `${path} is a kubeconfig with ${contexts.items.length} contexts`,
@@ -87,13 +102,15 @@ export async function mergeIntoFile(path: string, entry: KubeconfigEntry, makeCu
       await (await open(lock, 'wx', 0o600)).close();
       break;
     } catch (error) {
-      if (codeOf(error) !== 'EEXIST') throw error;
+      if (codeOf(error) !== 'EEXIST')
+        throw new ButlerError(`cannot write ${path}: ${codeOf(error)}`, 'check that you may write to its folder');
       if (attempt === 50) throw new ButlerError(`${path} is locked`, `if nothing is writing to it, remove ${lock}`);
       await setTimeout(100);
     }
   }
   try {
-    await writePrivateFile(path, mergedKubeconfig(path, (await readIfThere(path)) ?? '', entry, makeCurrent));
+    const { bytes, text } = await readKubeconfigFile(path);
+    await writePrivateFile(path, encodeLike(bytes, mergedKubeconfig(path, text, entry, makeCurrent)));
   } finally {
     await rm(lock, { force: true });
   }

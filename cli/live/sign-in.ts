@@ -1,8 +1,9 @@
 import type { Fleet } from '../../apps/fleet.js';
 import { primaryProvider, scopesOf, trustedIssuer } from '../../constructs/identity.js';
 import { ButlerError } from '../../gitops/errors.js';
+import { clusterAt } from '../../gitops/kubeconfig.js';
 import type { Person } from './browser.js';
-import { clusterAt, mergeIntoFile, signedInUser } from './kubeconfig.js';
+import { mergeIntoFile, signedInUser } from './kubeconfig.js';
 import { loginKubeconfigFile, saveLogin, type Login } from './logins.js';
 import { signIn } from './oidc.js';
 import { readAuthority } from './private-file.js';

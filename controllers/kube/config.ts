@@ -1,27 +1,26 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { asError, KubeConfigError } from './errors.js';
 
-/** With none of `path`, `text` and `inPod`: $KUBECONFIG, then ~/.kube/config, then the pod's service account. */
+/** With neither `path` nor `text`: $KUBECONFIG, then ~/.kube/config, then the pod's service account. */
 export interface ConfigSource {
   /** One file, or several joined as in $KUBECONFIG. */
   readonly path?: string;
   readonly text?: string;
-  readonly inPod?: boolean;
   /** @default the current context */
   readonly context?: string;
 }
 
 function located(source: ConfigSource): ConfigSource {
-  if (source.path || source.text !== undefined || source.inPod) return source;
+  if (source.path || source.text !== undefined) return source;
   const inHome = join(homedir(), '.kube', 'config');
   const path = process.env.KUBECONFIG || (existsSync(inHome) ? inHome : undefined);
   if (!path && !process.env.KUBERNETES_SERVICE_HOST) {
     throw new KubeConfigError(`there is no kubeconfig: KUBECONFIG is not set, and ${inHome} does not exist`);
   }
-  return { ...source, path, inPod: !path };
+  return { ...source, path };
 }
 
 /** Unlike the library's own default, it never falls back on localhost:8080. */
@@ -38,15 +37,17 @@ export async function loadKubeConfig(source: ConfigSource): Promise<KubeConfig> 
       // As in kubectl, the first file to name something wins. The library's own merge throws instead.
       for (const file of files) {
         const part = new KubeConfig();
-        part.loadFromFile(file);
+        const bytes = readFileSync(file);
+        // PowerShell's `>` writes UTF-16, which kubectl reads.
+        part.loadFromString(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes));
+        part.makePathsAbsolute(dirname(file));
         config.clusters.push(...part.clusters);
         config.users.push(...part.users);
         config.contexts.push(...part.contexts);
         config.currentContext ||= part.currentContext;
       }
     } else if (text !== undefined) config.loadFromString(text);
-    else if (process.env.KUBERNETES_SERVICE_HOST) config.loadFromCluster();
-    else throw new Error('this is not a pod');
+    else config.loadFromCluster();
   } catch (error) {
     // After its first line, a YAML error quotes the file, which holds credentials.
     throw new KubeConfigError(`cannot read ${place}: ${asError(error).message.split('\n')[0]}`);

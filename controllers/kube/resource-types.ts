@@ -19,6 +19,7 @@ export const CONTROL_PLANES: readonly ResourceType[] = [
 
 export const HELM_RELEASE: ResourceType = { apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'HelmRelease' };
 
+export const CONFIG_MAP: ResourceType = { apiVersion: 'v1', kind: 'ConfigMap' };
 export const EVENT: ResourceType = { apiVersion: 'v1', kind: 'Event' };
 export const SECRET: ResourceType = { apiVersion: 'v1', kind: 'Secret' };
 export const LEASE: ResourceType = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };

@@ -1,8 +1,18 @@
-import { chmodSync, existsSync, lstatSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { mergedKubeconfig, mergeIntoFile, writeToFile } from '../../../cli/live/kubeconfig.js';
+import { KubeClient } from '../../../controllers/kube/index.js';
 import { scratch } from '../../support/cli.js';
 
 const entry = (name = 'prod/web/shop', token = 'first') => ({
@@ -91,6 +101,25 @@ describe('merging into a kubeconfig', () => {
     expect(message).toMatch(/is not a kubeconfig/);
     expect(message).not.toContain('hunter2');
     expect([home.read('config'), readdirSync(home.folder)]).toEqual([text, ['config']]);
+  });
+
+  it.each([
+    ['with CRLF', (text) => Buffer.from(text.replaceAll('\n', '\r\n'))],
+    ["by PowerShell's >", (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le')],
+  ])('keeps a file that was saved %s so, and the client reads it', async (_, saved) => {
+    const path = join(scratch().folder, 'config');
+    writeFileSync(path, saved(THEIRS));
+    await mergeIntoFile(path, entry(), false);
+    expect(readFileSync(path)).toEqual(saved(merge(THEIRS)));
+    expect((await KubeClient.load({ path })).server).toBe('https://old.example');
+    await expect(writeToFile(path, entry())).rejects.toThrow('is a kubeconfig with 2 contexts');
+  });
+
+  it('leaves alone a file whose accents it would spoil', async () => {
+    const [path, bytes] = [join(scratch().folder, 'config'), Buffer.from(`# Zürich\n${THEIRS}`, 'latin1')];
+    writeFileSync(path, bytes);
+    await expect(mergeIntoFile(path, entry(), true)).rejects.toThrow('it is not UTF-8 text');
+    expect(readFileSync(path)).toEqual(bytes);
   });
 
   it('writes through a symbolic link, makes the file private, and loses none of several merges at once', async () => {
