@@ -6,7 +6,7 @@ import { conditionOf } from '../../controllers/runtime/conditions.js';
 import type { Cluster } from '../../constructs/cluster/model.js';
 import { ButlerError, messageOf } from '../../gitops/errors.js';
 import { readTenantCluster, type ClusterName } from './locate.js';
-import { publishedAuthority, type Secret } from './tenant-access.js';
+import type { Secret } from './tenant-access.js';
 
 export function expiryWarning({ source, subject, status, daysLeft, expiresAt }: CertificateReport): string[] {
   if (status === 'OK') return [];
@@ -25,7 +25,7 @@ export async function clusterCertificates(
   const names = generatedSecretNames({ metadata: cluster } as Cluster);
   const secrets = await mapFewAtOnce(names, (name) => tryGet<Secret>(client, SECRET, { ...cluster, name }));
   const found = [
-    ...certificatesIn('its status', publishedAuthority(tenantCluster) ?? '', now),
+    ...certificatesIn('its status', tenantCluster.status?.certificateAuthority ?? '', now),
     ...secrets.flatMap((secret) =>
       secret && secret !== FORBIDDEN
         ? Object.values(secret.data ?? {}).flatMap((value) =>

@@ -6,7 +6,7 @@ import type { ClusterSelector } from '../../gitops/operations/find.js';
 import { formatOption, WorkspaceCommand, type Context } from '../command.js';
 import type { ManagementCluster } from './connect.js';
 
-export const kubeconfigOption = (): string | undefined =>
+const kubeconfigOption = (): string | undefined =>
   Option.String('--kubeconfig', { description: "The management cluster's. Default: your login, then KUBECONFIG" });
 
 export const kubeContextOption = (): string | undefined =>

@@ -1,6 +1,4 @@
 // Signing in with an OpenID Connect issuer, as a public client.
-import { request } from 'node:https';
-import { buffer } from 'node:stream/consumers';
 import { rootCertificates } from 'node:tls';
 import * as oidc from 'openid-client';
 import { getAt } from '../../crds/data.js';
@@ -36,18 +34,11 @@ export interface SignInOptions {
 const TIMEOUT_SECONDS = 15;
 
 /** Node's own fetch cannot be given a CA. */
-const fetchTrusting =
-  (ca: string): oidc.CustomFetch =>
-  (url, { method, headers, body, signal }) =>
-    new Promise((resolve, reject) => {
-      const sent = request(url, { method, headers, signal, ca: [...rootCertificates, ca] }, (reply) => {
-        const fields = Object.entries(reply.headers).map(([name, value]) => [name, String(value)]);
-        buffer(reply)
-          .then((bytes) => new Response(bytes.length > 0 ? bytes : null, { status: reply.statusCode, headers: fields }))
-          .then(resolve, reject);
-      });
-      sent.on('error', reject).end(body instanceof URLSearchParams ? body.toString() : undefined);
-    });
+async function fetchTrusting(ca: string): Promise<oidc.CustomFetch> {
+  const { Agent, fetch } = await import('undici');
+  const dispatcher = new Agent({ connect: { ca: [...rootCertificates, ca] } });
+  return (url, options) => fetch(url, { ...options, dispatcher });
+}
 
 function explain(issuer: string, error: unknown): ButlerError {
   if (error instanceof ButlerError) return error;
@@ -79,7 +70,7 @@ async function withIssuer<T>(
   try {
     const options = {
       timeout,
-      ...(certificateAuthority && { [oidc.customFetch]: fetchTrusting(certificateAuthority) }),
+      ...(certificateAuthority && { [oidc.customFetch]: await fetchTrusting(certificateAuthority) }),
     };
     return await work(await oidc.discovery(new URL(issuer), clientID, clientSecret, undefined, options));
   } catch (error) {

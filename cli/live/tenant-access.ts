@@ -2,18 +2,12 @@
 import { kubeconfigSecretName } from '../../constructs/cluster/names.js';
 import { SECRET, type KubeClient, type LiveObject, type StringMap } from '../../controllers/kube/index.js';
 import { FORBIDDEN, tryGet } from '../../controllers/live/reads.js';
-import type { LiveTenantCluster } from '../../controllers/status/observed.js';
-import { getAt, type Mapping } from '../../crds/data.js';
+import type { Mapping } from '../../crds/data.js';
 import { ButlerError } from '../../gitops/errors.js';
 import { accessIn, clusterAt, type TenantAccess } from '../../gitops/kubeconfig.js';
 import { readTenantCluster, type ClusterName } from './locate.js';
 
 export type Secret = LiveObject & { readonly data?: StringMap };
-
-export function publishedAuthority({ status }: LiveTenantCluster): string | undefined {
-  const pem = getAt(status, ['certificateAuthority']);
-  return typeof pem === 'string' ? pem : undefined;
-}
 
 async function readAdminKubeconfig(
   client: KubeClient,
@@ -47,11 +41,9 @@ export async function tenantAddress(
   cluster: ClusterName,
   givenAuthority?: string,
 ): Promise<Mapping> {
-  const tenantCluster = await readTenantCluster(client, cluster);
-  const [endpoint, certificateAuthority] = [
-    tenantCluster.status?.controlPlaneEndpoint,
-    givenAuthority ?? publishedAuthority(tenantCluster),
-  ];
+  const { status } = await readTenantCluster(client, cluster);
+  const endpoint = status?.controlPlaneEndpoint;
+  const certificateAuthority = givenAuthority ?? status?.certificateAuthority;
   if (endpoint && certificateAuthority) return clusterAt({ endpoint, certificateAuthority });
   const access = await readAdminKubeconfig(client, cluster);
   if (access && access !== FORBIDDEN) return access.cluster;

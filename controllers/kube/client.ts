@@ -56,16 +56,12 @@ const WATCH_GRACE_SECONDS = 15;
 export class KubeClient {
   private constructor(
     private readonly transport: Transport,
-    /** That of the kubeconfig's context, or the pod's. */
-    readonly namespace: string | undefined,
     private readonly afterWrite: ClientOptions['afterWrite'],
   ) {}
 
   /** Reads the configuration, and calls nothing yet. */
   static async load({ timeoutSeconds = 30, afterWrite, ...source }: ClientOptions = {}): Promise<KubeClient> {
-    const config = await loadKubeConfig(source);
-    const namespace = config.getContextObject(config.currentContext)?.namespace;
-    return new KubeClient(new Transport(config, timeoutSeconds), namespace, afterWrite);
+    return new KubeClient(new Transport(await loadKubeConfig(source), timeoutSeconds), afterWrite);
   }
 
   get server(): string {

@@ -5,6 +5,7 @@ import { connect } from 'node:tls';
 
 export const WARNING_DAYS = 30;
 const CRITICAL_DAYS = 7;
+const HANDSHAKE_SECONDS = 3;
 const DAY = 86_400_000;
 
 export interface CertificateReport {
@@ -17,7 +18,7 @@ export interface CertificateReport {
   readonly status: 'OK' | 'Warning' | 'Critical' | 'Expired';
 }
 
-const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
+export const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 /** A PEM certificate in base64, as kubeconfigs and talosconfigs hold them. */
 const ENCODED_PEM = /LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0t[A-Za-z0-9+/=]+/g;
 
@@ -52,7 +53,7 @@ export function certificatesIn(source: string, text: string, now: Date): Certifi
 }
 
 /** What the API server presents to anyone. It is read, not trusted: an expired one is the point, and nothing is sent. */
-export function servedCertificate(endpoint: string, now: Date, timeoutSeconds = 3): Promise<CertificateReport> {
+export function servedCertificate(endpoint: string, now: Date): Promise<CertificateReport> {
   return new Promise((resolve, reject) => {
     const { hostname, port } = new URL(endpoint);
     const host = hostname.replace(/^\[|\]$/g, '');
@@ -62,7 +63,12 @@ export function servedCertificate(endpoint: string, now: Date, timeoutSeconds = 
       servername: isIP(host) ? undefined : host,
       rejectUnauthorized: false,
     });
-    socket.setTimeout(timeoutSeconds * 1000, () => socket.destroy(new Error(`no answer in ${timeoutSeconds} s`)));
+    // Not the socket's own timeout, which each byte starts again.
+    const timer = setTimeout(
+      () => socket.destroy(new Error(`no answer in ${HANDSHAKE_SECONDS} s`)),
+      HANDSHAKE_SECONDS * 1000,
+    );
+    socket.on('close', () => clearTimeout(timer));
     socket.on('error', reject).on('secureConnect', () => {
       const certificate = socket.getPeerX509Certificate();
       socket.destroy();

@@ -1,4 +1,5 @@
 // A cluster's live side, as people and `-o json` see it.
+import { setTimeout } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import {
   butlerType,
@@ -8,7 +9,6 @@ import {
   type KubeClient,
   type ObjectName,
 } from '../kube/index.js';
-import { setTimeout } from 'node:timers/promises';
 import { conditionOf } from '../runtime/conditions.js';
 import type { LiveTenantCluster } from '../status/observed.js';
 

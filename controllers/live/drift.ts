@@ -32,7 +32,7 @@ export interface DriftReport {
 const SENSITIVE =
   /^(data|stringData|binaryData)\b|values|passw|secret|token|credential|key\b|content|\benv\b|args|command/i;
 
-export function fieldDrift({ path, before, after }: Difference): FieldDrift {
+function fieldDrift({ path, before, after }: Difference): FieldDrift {
   const field = formatPath(path);
   const shown = (value: unknown): unknown => {
     if (value === undefined) return undefined;

@@ -1,8 +1,7 @@
 // What `backup` and `restore` note in the management cluster, for other commands to read.
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import type { KubeClient, ObjectName, StringMap } from '../kube/index.js';
+import { CONFIG_MAP, type KubeClient, type ObjectName, type StringMap } from '../kube/index.js';
 
-const CONFIG_MAP = { apiVersion: 'v1', kind: 'ConfigMap' };
 const BACKUP = { name: 'butler-backup', namespace: SYSTEM_NAMESPACE };
 /** In a namespace that an empty cluster has, so that it can be a restore's first write. */
 const RESTORE = { name: 'butler-restore', namespace: 'kube-system' };

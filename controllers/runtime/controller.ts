@@ -6,11 +6,7 @@ import { WorkQueue } from './queue.js';
 import { pause } from './timing.js';
 
 /** How a pass ended. One that throws is tried again with backoff. Any change to its objects brings a key back sooner. */
-export type Outcome =
-  | { readonly kind: 'done' }
-  | { readonly kind: 'recheck'; readonly afterSeconds: number }
-  /** Trying again cannot help until something changes. */
-  | { readonly kind: 'stalled'; readonly reason: string };
+export type Outcome = { readonly kind: 'done' } | { readonly kind: 'recheck'; readonly afterSeconds: number };
 
 export const DONE: Outcome = { kind: 'done' };
 
@@ -70,8 +66,7 @@ export class ControllerRunner {
     const stopTimer = this.metrics.reconcileSeconds.startTimer({ controller });
     try {
       const outcome = await this.controller.reconcile(key, signal);
-      if (outcome.kind === 'stalled') this.log.warn('stalled', { controller, key, reason: outcome.reason });
-      else this.log.debug('reconciled', { controller, key, outcome: outcome.kind });
+      this.log.debug('reconciled', { controller, key, outcome: outcome.kind });
       this.metrics.reconciles.inc({ controller, outcome: outcome.kind });
       queue.finish(key, outcome.kind === 'recheck' ? outcome.afterSeconds * 1000 : undefined);
     } catch (error) {

@@ -33,7 +33,7 @@ const OURS: Path[] = [
 ];
 
 const MACHINES: Path[] = [...PART_FIELDS, ...under('spec', 'clusterName', 'replicas'), ['status', 'replicas']];
-const PROGRESS = under('status', 'observedGeneration', 'conditions');
+export const PROGRESS = under('status', 'observedGeneration', 'conditions');
 const COUNTS = under('status', 'replicas', 'readyReplicas', 'upToDateReplicas');
 
 export function only<T>(paths: readonly Path[]): (object: T) => T {

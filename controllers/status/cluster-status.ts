@@ -1,4 +1,4 @@
-// From one cluster's live objects to its status. Pure, so commands can use it where no controller runs.
+// From one cluster's live objects to its status. It reads no clock and calls nothing.
 import { conditionOf, currentCondition, stampConditions, type Finding } from '../runtime/conditions.js';
 import { appliedVerdict, NOT_CREATED } from './applied.js';
 import { controlPlaneVerdict, infrastructureVerdict, stepDeadline } from './control-plane.js';
@@ -10,7 +10,7 @@ import { because, changing, failed, finding, findingOf, ready, summaryFindings }
 import { ifTrue, unhealthy, worstOf, type Verdict } from './verdict.js';
 import { awaitsFirstNode, workerCounts, workersVerdict } from './workers.js';
 
-export const DEFAULT_PROVISIONING_TIMEOUT_SECONDS = 3600;
+const DEFAULT_PROVISIONING_TIMEOUT_SECONDS = 3600;
 
 export interface StatusOptions {
   readonly now: Date;

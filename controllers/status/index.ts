@@ -1,11 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import { hostname } from 'node:os';
-import { collectDefaultMetrics, Registry } from 'prom-client';
+import type { Registry } from 'prom-client';
 import { STATUS_CONTROLLER } from '../../crds/status-controller.js';
-import type { KubeClient } from '../kube/client.js';
-import type { ListenAddress } from '../runtime/endpoints.js';
-import type { Logger } from '../runtime/log.js';
-import { runControllers } from '../runtime/manager.js';
+import type { Controller } from '../runtime/controller.js';
+import { runProgram, type ProgramOptions } from '../runtime/program.js';
 import { Reporter } from '../runtime/reporter.js';
 import { addonControllers } from './addon-controllers.js';
 import { StatusCaches } from './caches.js';
@@ -15,35 +11,25 @@ import { KubeconfigChecker } from './kubeconfig-expiry.js';
 import { addClusterMetrics } from './metrics.js';
 import { teamController } from './team-controller.js';
 
-export interface StatusControllerOptions {
-  readonly client: KubeClient;
-  readonly log: Logger;
-  readonly listen: ListenAddress;
-  /** @default no election */
-  readonly lease?: { readonly namespace: string; readonly seconds: number };
+export interface StatusControllerOptions extends ProgramOptions {
   readonly provisioningTimeoutSeconds?: number;
   readonly checksKubeconfigs?: boolean;
 }
 
-/** Runs until the signal aborts. */
-export function runStatusController(options: StatusControllerOptions, signal: AbortSignal): Promise<void> {
-  const { client, log, listen, provisioningTimeoutSeconds } = options;
-  const registry = new Registry();
+function controllersOf(options: StatusControllerOptions, registry: Registry): Controller[] {
+  const { client, log, provisioningTimeoutSeconds } = options;
   const caches = new StatusCaches();
   const reporter = new Reporter(client, STATUS_CONTROLLER, log, registry);
-  collectDefaultMetrics({ register: registry });
   addClusterMetrics(registry, caches.tenantClusters);
   const kubeconfigs = options.checksKubeconfigs ? new KubeconfigChecker(client) : undefined;
-  const controllers = [
+  return [
     clusterController({ client, caches, reporter, kubeconfigs, provisioningTimeoutSeconds }),
     ...addonControllers(caches, reporter),
     teamController(caches, reporter),
     installationController(caches, reporter),
   ];
-  const lease = options.lease && {
-    ...options.lease,
-    name: STATUS_CONTROLLER,
-    identity: `${hostname()}_${randomUUID()}`,
-  };
-  return runControllers(controllers, { client, log, registry, lease, listen }, signal);
 }
+
+/** Runs until the signal aborts. */
+export const runStatusController = (options: StatusControllerOptions, signal: AbortSignal): Promise<void> =>
+  runProgram(STATUS_CONTROLLER, (registry) => controllersOf(options, registry), options, signal);

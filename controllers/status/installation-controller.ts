@@ -7,12 +7,11 @@ import { Cache, keyOf } from '../runtime/cache.js';
 import type { WithConditions } from '../runtime/conditions.js';
 import { DONE, type Controller } from '../runtime/controller.js';
 import type { Reporter } from '../runtime/reporter.js';
-import { only, under, type StatusCaches } from './caches.js';
+import { only, PROGRESS, under, type StatusCaches } from './caches.js';
 import { installationStatus, type LiveInstallation } from './installation-status.js';
 import { phaseNotices } from './notices.js';
 
 const FLUX_NAMESPACE = 'flux-system';
-const PROGRESS = under('status', 'observedGeneration', 'conditions');
 
 const HEALTH = [
   ['metadata', 'labels', VERSION_LABEL],

@@ -6,14 +6,14 @@ import type { KubeClient } from '../kube/client.js';
 import { failedWith } from '../kube/errors.js';
 import type { ObjectName } from '../kube/objects.js';
 import { SECRET } from '../kube/resource-types.js';
+import { PEM, WARNING_DAYS } from '../live/certificates.js';
 import { keyOf } from '../runtime/cache.js';
 import { timestampOf, type Finding } from '../runtime/conditions.js';
 
 export const KUBECONFIG_CONDITION = 'KubeconfigValid';
 
-const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 const MINUTE_MS = 60_000;
-const WARNING_MS = 30 * 24 * 60 * MINUTE_MS;
+const WARNING_MS = WARNING_DAYS * 24 * 60 * MINUTE_MS;
 
 export interface KubeconfigCheck {
   readonly finding: Finding;

@@ -19,6 +19,8 @@ export interface TenantClusterStatus extends WithConditions {
   readonly phase?: ClusterPhase;
   readonly reason?: string;
   readonly controlPlaneEndpoint?: string;
+  /** PEM. */
+  readonly certificateAuthority?: string;
   readonly kubernetesVersion?: string;
   readonly workerNodesReady?: number;
   readonly workerNodesDesired?: number;
