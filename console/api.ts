@@ -97,7 +97,6 @@ export interface QuotaAmount {
   readonly used: number;
   /** Absent for no limit. */
   readonly limit?: number;
-  readonly status: QuotaStatus;
 }
 
 export interface Quota {
@@ -124,9 +123,6 @@ export interface Notice {
 }
 
 export interface FleetOverview {
-  /** The base branch's commit. */
-  readonly commit: string;
-  readonly live: LiveConnection;
   /** Phases, version spread and what needs attention are counted from these. */
   readonly clusters: readonly ClusterRow[];
   readonly quotas: readonly Quota[];
@@ -182,7 +178,6 @@ export interface ClusterEvent {
 export interface InstalledAddon {
   readonly name: string;
   readonly version: string;
-  readonly chart: string;
   readonly namespace: string;
 }
 
@@ -199,7 +194,6 @@ export interface Access extends Member {
 
 /** From Git and the cached status, so it answers at once. */
 export interface ClusterDetail extends ClusterRow {
-  readonly live: LiveConnection;
   /** Where its intent is. Absent unless it is merged. */
   readonly file?: string;
   readonly labels: Readonly<Record<string, string>>;
@@ -216,10 +210,10 @@ export interface ClusterDetail extends ClusterRow {
   readonly conditions: readonly Condition[];
   readonly addons: readonly InstalledAddon[];
   readonly access: readonly Access[];
-  readonly openProposals: readonly ProposalSummary[];
+  readonly openProposals: readonly Pick<ProposalSummary, 'id' | 'title'>[];
   /** Versions that it could move to, oldest first. The form may take any other too. */
   readonly upgrades: readonly string[];
-  /** `inspect` is for /activity and /history, which the holder of a mere grant may not read. */
+  /** `inspect` is for `addons`, `access`, /activity and /history, which the holder of a mere grant may not read. */
   readonly can: { readonly propose: boolean; readonly inspect: boolean };
   /** The kinds that the caller may download now. `user` holds no secret, and asks `butlerctl` for a token. */
   readonly kubeconfigs: readonly KubeconfigKind[];
@@ -227,9 +221,10 @@ export interface ClusterDetail extends ClusterRow {
 
 export type KubeconfigKind = 'user' | 'admin';
 
-/** Read from the management cluster when asked. Empty unless `live.state` is Connected. */
+/** Read from the management cluster when asked. */
 export interface ClusterActivity {
-  readonly live: LiveConnection;
+  /** The lists are empty unless it is. */
+  readonly isConnected: boolean;
   readonly machines: readonly Machine[];
   /** Newest first, at most 100. */
   readonly events: readonly ClusterEvent[];
@@ -295,15 +290,20 @@ export type Change =
 
 /** A fault in the change itself is a 200 with the status `refused`. A lack of rights is a 403 or 404. */
 export interface ChangeResult {
-  readonly status: 'refused' | 'nothing-to-change' | 'planned' | 'created' | 'updated' | 'unchanged' | 'merged';
-  readonly title?: string;
+  readonly status: 'refused' | 'nothing-to-change' | 'planned' | 'created' | 'updated' | 'unchanged';
   readonly diagnostics: readonly Diagnostic[];
   /** Absent if it was refused before there was one. */
   readonly plan?: Plan;
   /** The change to intent, as a unified diff. */
   readonly diff?: string;
   /** With `created`, `updated` and `unchanged`. */
-  readonly proposal?: ProposalSummary;
+  readonly proposalId?: string;
+}
+
+/** Of refreshing, closing or merging a proposal. */
+export interface ActionResult {
+  /** Why it was not done. Absent if it was. */
+  readonly refusal?: readonly Diagnostic[];
 }
 
 /** What the create form offers. Each list holds only what that team may use. */
@@ -354,7 +354,6 @@ export interface CatalogEntry {
   readonly isPlatform: boolean;
   readonly version: string;
   readonly otherVersions: readonly string[];
-  readonly repository: string;
   readonly dependsOn: readonly string[];
   /** Helm values without a default. Such an addon is enabled with `butlerctl addon enable --set`. */
   readonly requiredValues: readonly string[];
@@ -380,7 +379,7 @@ export interface HealthCheck {
 }
 
 export interface PlatformHealth {
-  readonly live: LiveConnection;
+  readonly isConnected: boolean;
   readonly version: string;
   readonly repository: {
     readonly forge: string;
@@ -411,10 +410,10 @@ export type Routes = {
   'POST /api/proposals': { body: Change; reply: ChangeResult };
   'GET /api/proposals': { reply: readonly ProposalSummary[] };
   'GET /api/proposals/:id': { reply: ProposalDetail };
-  'POST /api/proposals/:id/refresh': { reply: ChangeResult };
-  'POST /api/proposals/:id/close': { reply: ProposalSummary };
-  /** In local mode only. One that is not merged is `refused`, and its diagnostics say why. */
-  'POST /api/proposals/:id/merge': { body: { head: string }; reply: ChangeResult };
+  'POST /api/proposals/:id/refresh': { reply: ActionResult };
+  'POST /api/proposals/:id/close': { reply: ActionResult };
+  /** In local mode only. */
+  'POST /api/proposals/:id/merge': { body: { head: string }; reply: ActionResult };
   'GET /api/catalog': { reply: readonly CatalogEntry[] };
   'GET /api/teams': { reply: readonly Team[] };
   /** For platform admins. */
@@ -434,9 +433,9 @@ export interface StreamEvents {
   /** First on each connection, then when it changes. */
   live: LiveConnection;
   /** The base branch or the proposals changed, and perhaps the caller's roles: fetch again what is shown. */
-  fleet: { readonly commit: string };
+  fleet: Record<string, never>;
   /** That cluster's conditions, machines, events or addons changed: fetch it and its activity again. */
-  activity: ClusterName;
+  activity: Record<string, never>;
   /** Every 15 seconds. */
   ping: Record<string, never>;
   /** The session is over, and so is the stream. */

@@ -6,7 +6,7 @@ import { Builtins, Cli, Command, Option, type BaseContext } from 'clipanion';
 import * as t from 'typanion';
 import type { Fleet } from '../../apps/fleet.js';
 import { FLEET_IDENTITY } from '../../apps/units/platform.js';
-import { KubeClient, KubeConfigError } from '../../controllers/kube/index.js';
+import { CONFIG_MAP, KubeClient, KubeConfigError } from '../../controllers/kube/index.js';
 import { parseListenAddress } from '../../controllers/runtime/endpoints.js';
 import { jsonLogger, LOG_LEVELS } from '../../controllers/runtime/log.js';
 import { getAt } from '../../crds/data.js';
@@ -26,7 +26,7 @@ function publicUrl(written: string): URL {
 }
 
 async function asManagementCluster(client: KubeClient, { intent: { settings } }: Fleet): Promise<KubeClient> {
-  const identity = await client.get({ apiVersion: 'v1', kind: 'ConfigMap' }, FLEET_IDENTITY);
+  const identity = await client.get(CONFIG_MAP, FLEET_IDENTITY);
   if (getAt(identity, ['data', 'name']) === settings.name) return client;
   throw new ButlerError(`ConfigMap ${FLEET_IDENTITY.name} does not say that this cluster manages ${settings.name}`);
 }

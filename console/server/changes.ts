@@ -2,20 +2,22 @@
 import { InvalidFleet } from '../../gitops/diagnostic.js';
 import { ButlerError } from '../../gitops/errors.js';
 import type { PullRequest } from '../../gitops/forges/forge.js';
+import type { Review } from '../../gitops/gate/review.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { mergePullRequest, type Merged } from '../../gitops/proposals/merge.js';
 import { refresh } from '../../gitops/proposals/refresh.js';
 import { submit } from '../../gitops/proposals/submit.js';
 import type { Connection } from '../../gitops/workspace.js';
-import type { ChangeResult, Diagnostic, ProposalSummary } from '../api.js';
-import { diagnosticsOf, visibleReview } from './censor.js';
+import type { ActionResult, ChangeResult, Diagnostic } from '../api.js';
+import { diagnosticsOf, visibleDiagnostics, visibleReview } from './censor.js';
 import { operationOf, readChange, requireOwnNames } from './change-request.js';
 import type { Caller, Context } from './context.js';
 import { HttpError } from './failure.js';
 import type { OpenProposal } from './open-proposal.js';
 import { Viewer } from './viewer.js';
 
-const NOT_MERGED: Partial<Record<Merged['status'], Omit<Diagnostic, 'severity'>>> = {
+const REASONS: Partial<Record<Merged['status'], Omit<Diagnostic, 'severity'>>> = {
+  'nothing-to-change': { message: 'the base branch has this change already', help: 'close the proposal' },
   'needs-another-look': {
     message: 'on the current base it does more harm than its plan said',
     help: 'read this plan, then merge again',
@@ -25,6 +27,12 @@ const NOT_MERGED: Partial<Record<Merged['status'], Omit<Diagnostic, 'severity'>>
     help: 'merge again once it has them',
   },
 };
+
+function refusalOf(status: Merged['status'], { diagnostics, before }: Review, { author }: Viewer): ActionResult {
+  const reason = REASONS[status];
+  const found = visibleDiagnostics(diagnostics, new Viewer(author, before.fleet));
+  return { refusal: reason ? [{ severity: 'error', ...reason }, ...found] : found };
+}
 
 const moved = (): HttpError => new HttpError(409, 'the proposal has changed or ended meanwhile', 'look at it again');
 
@@ -40,14 +48,9 @@ export class Changes {
     return result;
   }
 
-  private async announce(action: string, { id, title, url }: PullRequest, caller: Caller): Promise<ProposalSummary> {
-    const { store, log } = this.context;
-    const author = caller.session.email;
-    log.info(action, { user: author, proposal: id, title });
-    await store.sync();
-    // A forge may not list it at once.
-    const listed = store.state.proposals.find(({ summary }) => summary.id === id && summary.title === title);
-    return listed?.summary ?? { id, title, url, author, clusters: [] };
+  private async announce(action: string, { id, title }: PullRequest, { session }: Caller): Promise<void> {
+    this.context.log.info(action, { user: session.email, proposal: id, title });
+    await this.context.store.sync();
   }
 
   async submit(body: unknown, caller: Caller, { dryRun }: { dryRun: boolean }): Promise<ChangeResult> {
@@ -70,11 +73,12 @@ export class Changes {
       const outcome = await this.inTurn(() =>
         submit(store.workspace, checked, { dryRun, requester, known: store.state }),
       );
+      const pullRequest = 'pullRequest' in outcome ? outcome.pullRequest : undefined;
+      if (pullRequest) await this.announce('proposed', pullRequest, caller);
       return {
         status: outcome.status === 'written' ? 'planned' : outcome.status,
-        title: outcome.change.title,
         ...(await visibleReview(outcome.change, viewer)),
-        proposal: 'pullRequest' in outcome ? await this.announce('proposed', outcome.pullRequest, caller) : undefined,
+        proposalId: pullRequest?.id,
       };
     } catch (error) {
       const isRefusal = error instanceof InvalidFleet || (isOperating && error instanceof ButlerError);
@@ -95,57 +99,47 @@ export class Changes {
     });
   }
 
-  private async refusing(viewer: Viewer, work: Promise<ChangeResult>): Promise<ChangeResult> {
+  private async refusing(viewer: Viewer, work: Promise<ActionResult>): Promise<ActionResult> {
     try {
       return await work;
     } catch (error) {
       if (!(error instanceof ButlerError) || error instanceof HttpError) throw error;
-      return { status: 'refused', diagnostics: diagnosticsOf(error, viewer) };
+      return { refusal: diagnosticsOf(error, viewer) };
     }
   }
 
   /** In the management cluster, whoever refreshes a proposal is signed for from then on. */
-  async refresh(proposal: OpenProposal, caller: Caller): Promise<ChangeResult> {
+  async refresh(proposal: OpenProposal, caller: Caller): Promise<ActionResult> {
     const { session, viewer } = caller;
     const requester = await this.context.mode.requesterOf(session, viewer.fleet);
     if (requester && !proposal.isSigned) {
       const message = 'the console refreshes only what it has proposed itself, and nobody has added to';
       throw new HttpError(409, message, 'run `butlerctl pr refresh`');
     }
-    const work = this.withUnmoved(proposal, async (connection): Promise<ChangeResult> => {
+    const work = this.withUnmoved(proposal, async (connection): Promise<ActionResult> => {
       const { status, pullRequest, review } = await refresh(connection, proposal.pullRequest, requester);
-      return {
-        status: status === 'refreshed' ? 'updated' : status,
-        ...(await visibleReview(review, new Viewer(viewer.author, review.before.fleet))),
-        proposal: status === 'refreshed' ? await this.announce('refreshed', pullRequest, caller) : proposal.summary,
-      };
+      if (status === 'refreshed') await this.announce(status, pullRequest, caller);
+      return status === 'refreshed' || status === 'unchanged' ? {} : refusalOf(status, review, viewer);
     });
     return this.refusing(viewer, work);
   }
 
-  async close(proposal: OpenProposal, caller: Caller): Promise<ProposalSummary> {
+  async close(proposal: OpenProposal, caller: Caller): Promise<ActionResult> {
     await this.withUnmoved(proposal, ({ forge }) => forge.close(proposal.pullRequest));
     await this.announce('closed', proposal.pullRequest, caller);
-    return proposal.summary;
+    return {};
   }
 
   /** `head` is the commit whose plan the caller has read. */
-  merge(proposal: OpenProposal, head: unknown, caller: Caller): Promise<ChangeResult> {
+  merge(proposal: OpenProposal, head: unknown, caller: Caller): Promise<ActionResult> {
     // With its own account, the console would lend everyone its right to merge.
     if (this.context.mode.name !== 'local')
       throw new HttpError(403, 'this console does not merge', 'merge it on the forge, or with `butlerctl pr merge`');
     if (head !== proposal.pullRequest.headCommit) throw moved();
-    const work = this.withUnmoved(proposal, async (connection): Promise<ChangeResult> => {
+    const work = this.withUnmoved(proposal, async (connection): Promise<ActionResult> => {
       const { status, pullRequest, review } = await mergePullRequest(connection, proposal.pullRequest);
       await this.announce(status === 'merged' ? status : 'not merged', pullRequest, caller);
-      const shown = await visibleReview(review, caller.viewer);
-      const reason = NOT_MERGED[status];
-      return {
-        ...shown,
-        status: status === 'merged' || status === 'nothing-to-change' ? status : 'refused',
-        diagnostics: reason ? [{ severity: 'error', ...reason }, ...shown.diagnostics] : shown.diagnostics,
-        proposal: proposal.summary,
-      };
+      return status === 'merged' ? {} : refusalOf(status, review, caller.viewer);
     });
     return this.refusing(caller.viewer, work);
   }

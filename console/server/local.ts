@@ -27,9 +27,9 @@ export interface LocalOptions {
   /** Gets each link that signs in: the first, and another after every sign-out. */
   readonly announce: (link: string) => void;
   readonly log: Logger;
-  readonly pollSeconds?: number;
-  readonly pages?: string;
 }
+
+const POLL_SECONDS = 10;
 
 /** Without a token of the forge there is no login, and nothing can be proposed, but the fleet can be shown. */
 async function personAt(workspace: Workspace): Promise<{ name: string; email: string; author: Author }> {
@@ -43,7 +43,7 @@ async function personAt(workspace: Workspace): Promise<{ name: string; email: st
 }
 
 export async function startLocalConsole(options: LocalOptions): Promise<RunningConsole> {
-  const { workspace, port, reach, announce, log, pollSeconds = 10 } = options;
+  const { workspace, port, reach, announce, log } = options;
   const store = new FleetStore(workspace, log);
   await store.sync();
   if (!store.latest) throw new ButlerError(store.trouble.base ?? 'the fleet cannot be read');
@@ -86,11 +86,11 @@ export async function startLocalConsole(options: LocalOptions): Promise<RunningC
   };
   const namespaces = (): Iterable<string> => new Viewer(author, store.state.loaded.fleet).roles.keys();
   const live = new LiveClusters({ reach, namespaces, retrySeconds: 15, log });
-  const built = await buildApp({ mode, store, live, log }, options.pages);
+  const built = await buildApp({ mode, store, live, log });
   await built.app.listen({ host: url.hostname, port }).catch((error: NodeJS.ErrnoException) => {
     throw new ButlerError(`cannot listen on port ${port}: ${error.code}`, 'choose another with --port');
   });
   url.port = String((built.app.server.address() as AddressInfo).port);
   issueToken();
-  return keepCurrent(built, pollSeconds);
+  return keepCurrent(built, POLL_SECONDS);
 }

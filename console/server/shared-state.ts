@@ -1,12 +1,10 @@
 // What replicas share, all of it in the management cluster: their Secrets, and who has signed out.
-import { SECRET, type KubeClient, type LiveObject, type StringMap } from '../../controllers/kube/index.js';
+import { CONFIG_MAP, SECRET, type KubeClient, type LiveObject, type StringMap } from '../../controllers/kube/index.js';
 import type { ObjectName } from '../../controllers/kube/index.js';
 import { FORBIDDEN, tryGet } from '../../controllers/live/reads.js';
 import { CONSOLE_SIGN_OUTS } from '../../crds/console.js';
-import type { SessionData } from './sessions.js';
-import { digestOf } from './sessions.js';
+import { digestOf, type SessionData } from './sessions.js';
 
-const CONFIG_MAP = { apiVersion: 'v1', kind: 'ConfigMap' };
 type WithData = LiveObject & { readonly data?: StringMap };
 
 export interface SharedState {

@@ -86,8 +86,7 @@ class Stream {
 
     const { base, proposals } = store.state;
     const visible = proposals.filter((each) => seesProposal(viewer, each));
-    if (this.hasChanged('fleet', [base.commit, visible, { ...store.trouble }]))
-      this.send('fleet', { commit: base.commit });
+    if (this.hasChanged('fleet', [base.commit, visible, { ...store.trouble }])) this.send('fleet', {});
     if (this.cluster && now.has(qualifiedName(this.cluster))) this.sendActivity(this.cluster, viewer);
     this.isActive = false;
   }
@@ -99,7 +98,7 @@ class Stream {
       this.isWatching = true;
       watchActivity(cluster, live.client, log, this.closed.signal, () => (this.isActive = true));
     }
-    if (this.hasChanged('cluster', live.get(cluster)) || (this.isActive && isMember)) this.send('activity', cluster);
+    if (this.hasChanged('cluster', live.get(cluster)) || (this.isActive && isMember)) this.send('activity', {});
   }
 }
 

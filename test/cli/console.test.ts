@@ -39,25 +39,43 @@ it('serves one browser with no cluster, and proposes byte for byte what butlerct
   const renamed = get(`${link.origin}/api/fleet`, { headers: { ...browser.headers, host: 'elsewhere.example' } });
   expect((await once(renamed, 'response'))[0].resume().statusCode).toBe(403);
 
-  const { proposal } = await browser.ok('/api/proposals', {
-    ...{ action: 'create', labels: { tier: 'gold' }, name: 'cart', namespace: 'payments', version: '1.34.3' },
-    pools: [
-      { memory: '16Gi', name: 'default', replicas: 3 },
-      { name: 'batch', max: 5, min: 0, cpu: 8 },
-    ],
-    lbPoolSize: 4,
-  });
   // A command leaves a proposal unchanged only if its own tree has the same id.
-  const flags = '--version 1.34.3 -w 3 --memory 16Gi --pool batch,cpu=8,min=0,max=5 --lb-pool-size 4 --label tier=gold';
-  expect(await user.json(`butlerctl cluster create cart --team payments ${flags}`)).toMatchObject({
-    status: 'unchanged',
-    pullRequest: { id: proposal.id },
-  });
+  async function proposeBothWays(change: object, line: string) {
+    const { proposalId: id } = await browser.ok('/api/proposals', { namespace: 'payments', name: 'shop', ...change });
+    expect(await user.json(`butlerctl ${line} --team payments`)).toMatchObject({
+      status: 'unchanged',
+      pullRequest: { id },
+    });
+    return `/api/proposals/${encodeURIComponent(id)}`;
+  }
+  const pools = [
+    { memory: '16Gi', name: 'default', replicas: 3 },
+    { name: 'batch', max: 5, min: 0, cpu: 8 },
+  ];
+  const path = await proposeBothWays(
+    { action: 'create', labels: { tier: 'gold' }, name: 'cart', version: '1.34.3', pools, lbPoolSize: 4 },
+    'cluster create cart --version 1.34.3 -w 3 --memory 16Gi --pool batch,cpu=8,min=0,max=5 --lb-pool-size 4 --label tier=gold',
+  );
+  await proposeBothWays({ action: 'delete' }, 'cluster delete shop --yes');
+  await proposeBothWays(
+    { action: 'scale', pool: 'default', max: 5, min: 1, memory: '16Gi' },
+    'cluster scale shop --min 1 --max 5 --memory 16Gi',
+  );
+  const upgrade = await proposeBothWays(
+    { action: 'upgrade', version: '1.35.0' },
+    'cluster upgrade shop --version 1.35.0',
+  );
 
-  const path = `/api/proposals/${encodeURIComponent(proposal.id)}`;
+  const merge = async (path: string) => browser.ok(`${path}/merge`, { head: (await browser.ok(path)).head });
   expect((await browser.call(`${path}/merge`, { head: user.git('rev-parse', 'main') })).status).toBe(409);
-  expect((await browser.ok(`${path}/merge`, { head: (await browser.ok(path)).head })).status).toBe('merged');
+  expect(await merge(path)).toEqual({});
   expect((await browser.ok('/api/clusters/payments/cart')).state).toBe('Active');
+
+  user.git('checkout', '--quiet', 'main');
+  await user.ok('butlerctl cluster upgrade shop --version 1.35.0 --local');
+  user.git('add', '--all');
+  user.git('commit', '--quiet', '--message', 'Upgrade by hand');
+  expect(await merge(upgrade)).toMatchObject({ refusal: [{ message: 'the base branch has this change already' }] });
   child.kill('SIGINT');
   expect(await once(child, 'close')).toEqual([0, null]);
 });

@@ -26,7 +26,7 @@ import {
   signInWithGitea,
   statusOf,
 } from '../support/console/pages.js';
-import { consoleServerCases, SERVER_FILES } from '../support/console/server-cases.js';
+import { consoleServerCases } from '../support/console/server-cases.js';
 import { fleetOf, PROJECT, resource, synth } from '../support/fleet.js';
 import { type Browser, startBrowser } from '../support/lab/browser.js';
 import { describeLab, eventually, output } from '../support/lab/index.js';
@@ -51,11 +51,12 @@ function inTheCluster() {
   const pulls = async () => (await lab.gitea.api('GET', '/repos/alice/fleet/pulls?state=all')).body;
   const cart = { action: 'create', namespace: 'payments', name: 'cart-2' };
 
-  /** They take turns at one window, since each new one costs seconds. */
+  /** They take turns at one window, and sign in with Gitea outside it, since each window and page costs seconds. */
   async function visitorSignedInAs(name: string, path: string) {
     visitor ??= await openPage(browser, lab.url, faults);
-    await visitor.context().clearCookies();
-    await signInWithGitea(visitor, lab, name, path);
+    const cookies = [...(await lab.signIn(name)).cookies.values()].map((cookie) => /^(.+?)=(.*)$/.exec(cookie)!);
+    await visitor.context().addCookies(cookies.map(([, name, value]) => ({ name, value, url: lab.url })));
+    await visitor.goto(path);
     return visitor;
   }
   async function makeHealthy(kinds: object[]) {
@@ -65,10 +66,7 @@ function inTheCluster() {
   }
 
   beforeAll(async () => {
-    const files = {
-      ...SERVER_FILES,
-      'fleet/platform/pat.yaml': person('pat', { authType: 'local', isPlatformAdmin: true }),
-    };
+    const files = { 'fleet/platform/pat.yaml': person('pat', { authType: 'local', isPlatformAdmin: true }) };
     lab = await startConsoleLab({ files, apiServer: { crds: [...CLUSTER_API, 'capi-steward'], flux: true } });
     await lab.gitea.api('PUT', '/repos/alice/fleet/collaborators/olga', { permission: 'read' });
     await lab.kube.create(secretOf('butler-password-pat', { hash: await hashPassword('correct horse battery') }));
@@ -95,7 +93,9 @@ function inTheCluster() {
       link(olga, 'Open the pull request').click(),
     ]);
     await expectText(onGitea.locator('body'), /Create cluster payments\/cart[^]*2 machines added/);
-    expect(await pulls()).toMatchObject([{ html_url: onGitea.url(), body: expect.stringContaining(emailOf('olga')) }]);
+    expect(await pulls()).toMatchObject([
+      { html_url: onGitea.url(), user: { login: 'console' }, body: expect.stringContaining(emailOf('olga')) },
+    ]);
     await onGitea.close();
   });
 
@@ -107,7 +107,7 @@ function inTheCluster() {
     await rowOf(vic, 'shop').waitFor();
     expect(await link(vic, 'New cluster').count()).toBe(0);
 
-    await vic.goto('/clusters/payments/shop/scale');
+    await vic.evaluate("history.pushState(null, '', '/clusters/payments/shop/scale')");
     await field(vic, 'Workers').fill('1');
     await expectText(vic.getByRole('alert'), 'your role does not let you');
     expect(await button(vic, 'Propose').isDisabled()).toBe(true);
@@ -138,11 +138,13 @@ function inTheCluster() {
     await sam.context().close();
   });
 
-  it('follows the cluster from its merge to Running, with no reload', async () => {
+  it('follows the cluster through the gate and its merge to Running, with no reload', async () => {
     let loads = 0;
     olga.on('load', () => loads++);
     await link(olga, 'payments/cart').click();
     await expectText(phaseOf(olga), 'Proposed');
+    const { status, author } = await lab.gate('1');
+    expect([status, author]).toMatchObject([0, { verifiedEmail: emailOf('olga'), identityProvider: 'gitea' }]);
     await eventually(async () => expect((await lab.merge('1')).status).toBe('merged'));
     await expectText(phaseOf(olga), 'Not synced');
 

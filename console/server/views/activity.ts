@@ -11,7 +11,6 @@ import { nameStemsIn } from '../../../gitops/inventory.js';
 import type { ClusterActivity, ClusterName } from '../../api.js';
 import type { Context } from '../context.js';
 import type { Viewer } from '../viewer.js';
-import { connectionFor } from './fleet.js';
 
 const MOST_EVENTS = 100;
 
@@ -31,14 +30,19 @@ async function releasesOf(client: KubeClient, { namespace, name }: ClusterName):
 }
 
 export async function activityOf(cluster: ClusterName, viewer: Viewer, context: Context): Promise<ClusterActivity> {
-  const [{ client }, live] = [context.live, connectionFor(viewer, context)];
-  if (!client) return { live, machines: [], events: [], addons: [] };
+  const { client } = context.live;
+  if (!client) return { isConnected: false, machines: [], events: [], addons: [] };
   const [machines, events, addons] = await Promise.all([
     machinesOf(client, cluster).catch(noneIfNotServed),
     eventsOf(client, cluster, nameStemsIn(viewer.fleet, cluster.namespace)),
     releasesOf(client, cluster).catch(noneIfNotServed),
   ]);
-  return { live, machines, addons, events: events.slice(-MOST_EVENTS).reverse() };
+  return {
+    isConnected: true,
+    machines: machines.map(({ providerID, ...shown }) => shown),
+    addons,
+    events: events.slice(-MOST_EVENTS).reverse(),
+  };
 }
 
 /** Calls back when `activityOf` may give something else. */

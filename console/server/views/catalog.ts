@@ -18,7 +18,6 @@ export function catalogFor(viewer: Viewer): CatalogEntry[] {
       isPlatform: !!platform || !!slotOf(name),
       version: chart.defaultVersion,
       otherVersions: chart.availableVersions?.filter((each) => each !== chart.defaultVersion) ?? [],
-      repository: chart.repository,
       dependsOn: rest.dependsOn ?? [],
       requiredValues: rest.defaults?.requiredValues ?? [],
       installed: installed.get(name)?.length ?? 0,

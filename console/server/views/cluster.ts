@@ -11,13 +11,12 @@ import type { Context } from '../context.js';
 import { notFound } from '../failure.js';
 import type { Viewer } from '../viewer.js';
 import { poolOf, versionsOn } from './create-options.js';
-import { connectionFor } from './fleet.js';
 import { kubeconfigKinds } from './kubeconfig.js';
 
 /** Releases of plain objects are Butler's own means, not addons. */
 const addonsOf = ({ releases }: InventoryEntry): InstalledAddon[] =>
   releases.flatMap(({ name, chart, namespace }) =>
-    chart === 'objects' ? [] : [{ name, namespace, chart: chart.name, version: chart.version }],
+    chart === 'objects' ? [] : [{ name, namespace, version: chart.version }],
   );
 
 const accessTo = ({ cluster, grants }: InventoryEntry, { people }: Fleet): Access[] => [
@@ -51,7 +50,6 @@ export function clusterDetail(name: ClusterName, viewer: Viewer, context: Contex
   const inside = isMember ? entry : undefined;
   return {
     ...row,
-    live: connectionFor(viewer, context),
     file: entry?.file && viewer.seesFile(entry.file) ? entry.file : undefined,
     labels: (entry?.source ?? live)?.metadata.labels ?? {},
     providerType: entry?.cluster.provider.spec.type,
@@ -64,10 +62,10 @@ export function clusterDetail(name: ClusterName, viewer: Viewer, context: Contex
     endpoint: live?.status?.controlPlaneEndpoint,
     runningVersion: live?.status?.kubernetesVersion,
     pools: entry?.cluster.spec.machinePools.map(poolOf) ?? [],
-    conditions: live?.status?.conditions ?? [],
+    conditions: live?.status?.conditions?.map(({ observedGeneration, ...shown }) => shown) ?? [],
     addons: inside ? addonsOf(inside) : [],
     access: inside ? accessTo(inside, viewer.fleet) : [],
-    openProposals: context.board.proposalsFor(key, viewer).map(({ summary }) => summary),
+    openProposals: context.board.proposalsFor(key, viewer).map(({ summary: { id, title } }) => ({ id, title })),
     upgrades: inside ? upgradesOf(inside, viewer.fleet) : [],
     can: { propose: row.state === 'Active' && viewer.operates(name.namespace), inspect: isMember },
     kubeconfigs: kubeconfigKinds(name, viewer, context),

@@ -1,3 +1,4 @@
+import { amountStatus } from '../../../crds/usage.js';
 import { poolUsageOf } from '../../../gitops/addresses/usage.js';
 import { hasErrors } from '../../../gitops/diagnostic.js';
 import type { AddressPool, FleetOverview, LiveConnection, Notice, Quota } from '../../api.js';
@@ -54,7 +55,7 @@ function* repositoryNotices(viewer: Viewer, context: Context): Generator<Notice>
 
 function* supplyNotices(quotas: readonly Quota[], pools: readonly AddressPool[]): Generator<Notice> {
   for (const { team, status, amounts } of quotas.filter((each) => each.status !== 'OK')) {
-    const labels = amounts.filter((each) => each.status === status).map(({ label }) => label);
+    const labels = amounts.filter(({ used, limit }) => amountStatus(used, limit) === status).map(({ label }) => label);
     const message = `Team ${team} is ${status === 'Exceeded' ? 'over' : 'near'} its quota of ${labels.join(', ')}`;
     yield { severity: status === 'Exceeded' ? 'error' : 'warning', message };
   }
@@ -66,8 +67,6 @@ export function fleetOverview(viewer: Viewer, context: Context): FleetOverview {
   const { state } = context.store;
   const [quotas, pools] = [teamsOf(viewer, state).map(({ quota }) => quota), addressPools(viewer, state)];
   return {
-    commit: state.base.commit,
-    live: connectionFor(viewer, context),
     clusters: [...context.board.rowsFor(viewer).values()],
     quotas,
     addressPools: pools,

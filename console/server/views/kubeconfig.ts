@@ -1,7 +1,6 @@
 import { kubeconfigSecretName } from '../../../constructs/cluster/names.js';
 import { SECRET, type LiveObject, type StringMap } from '../../../controllers/kube/index.js';
 import { FORBIDDEN, tryGet } from '../../../controllers/live/reads.js';
-import { getAt } from '../../../crds/data.js';
 import { qualifiedName } from '../../../crds/kinds.js';
 import { accessIn, clusterAt, kubeconfigText, userAskingButler } from '../../../gitops/kubeconfig.js';
 import type { TenantAccess } from '../../../gitops/kubeconfig.js';
@@ -11,9 +10,8 @@ import { HttpError } from '../failure.js';
 import type { Viewer } from '../viewer.js';
 
 function userAccess(cluster: ClusterName, { fleet }: Viewer, { live }: Context): TenantAccess | undefined {
-  const { status } = live.get(cluster) ?? {};
-  const [endpoint, certificateAuthority] = [status?.controlPlaneEndpoint, getAt(status, ['certificateAuthority'])];
-  if (!fleet.issuer || !endpoint || typeof certificateAuthority !== 'string') return undefined;
+  const { controlPlaneEndpoint: endpoint, certificateAuthority } = live.get(cluster)?.status ?? {};
+  if (!fleet.issuer || !endpoint || !certificateAuthority) return undefined;
   return { cluster: clusterAt({ endpoint, certificateAuthority }), user: userAskingButler(fleet.intent.settings.name) };
 }
 

@@ -126,7 +126,7 @@ export async function platformHealth({ viewer, session }: Caller, context: Conte
     SOURCES.map(async (source) => ({ title: source.title, checks: client ? await checksOf(client, source) : [] })),
   );
   return {
-    live: live.connection,
+    isConnected: !!client,
     version: TOOL_VERSION,
     repository: { forge, engine, branch, commit: base.commit, fetchedAt: store.fetchedAt },
     groups: [

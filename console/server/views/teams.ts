@@ -8,7 +8,12 @@ const allTeams = onceFor(({ fleet }: FleetState['loaded']) =>
   fleet.resources.all('Team').map((team): Omit<Team, 'role'> => {
     const { name } = team.metadata;
     const { status, amounts } = usageAgainstQuota(team, fleet);
-    const labelled = amounts.map(({ provider, ...amount }) => ({ ...amount, label: nounOf({ ...amount, provider }) }));
+    const labelled = amounts.map((each) => ({
+      measure: each.measure,
+      label: nounOf(each),
+      used: each.used,
+      limit: each.limit,
+    }));
     return {
       name,
       displayName: team.spec.displayName,

@@ -79,11 +79,19 @@ export function EnableAddonPage({ name }: { name: string }): ReactNode {
 
 export function DisableAddonForm({ cluster, addon }: { cluster: ClusterDetail; addon: string }): ReactNode {
   const proposing = useProposing({ action: 'disable-addon', namespace: cluster.namespace, name: cluster.name, addon });
+  const installed = cluster.addons.find(({ name }) => name === addon);
   return (
     <>
       <ClusterFormHeader cluster={cluster} title={`Disable ${addon}`} />
       <ChangeForm proposing={proposing} hint="">
-        <p>Merging this uninstalls its Helm release from {cluster.name}, which may delete its data.</p>
+        <p>
+          <strong>Its data may go with it.</strong> Merging this uninstalls {addon} from {cluster.name}.
+        </p>
+        {installed && (
+          <p className="faint">
+            Version {installed.version}, in the namespace {installed.namespace}.
+          </p>
+        )}
       </ChangeForm>
     </>
   );

@@ -33,7 +33,7 @@ export function useProposing(change: Change | undefined): Proposing {
   const preview = useQuery({
     queryKey: ['POST /api/plans', settled],
     queryFn: ({ signal }) => request('POST /api/plans', { body: JSON.parse(settled) as Change, signal }),
-    enabled: settled !== '' && !submission.isPending && !submission.data?.proposal,
+    enabled: settled !== '' && !submission.isPending && !submission.data?.proposalId,
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
@@ -56,7 +56,7 @@ export function useProposing(change: Change | undefined): Proposing {
     },
     submit: () =>
       submission.mutate(typed, {
-        onSuccess: ({ status, proposal }) => proposal && navigate(withSearch(proposalPath(proposal.id), { status })),
+        onSuccess: ({ status, proposalId }) => proposalId && navigate(withSearch(proposalPath(proposalId), { status })),
       }),
   };
 }

@@ -46,17 +46,13 @@ function Checks({ title, checks }: PlatformHealth['groups'][number]): ReactNode 
   return (
     <Panel title={title} flush>
       <ul className="rows">
-        {items.length > 0 ? (
-          <Few items={items} most={8} as="li" />
-        ) : (
-          <li className="faint">There is nothing to check.</li>
-        )}
+        <Few items={items} most={8} as="li" />
       </ul>
     </Panel>
   );
 }
 
-function Health({ live, version, repository, groups, providers, diagnostics }: PlatformHealth): ReactNode {
+function Health({ isConnected, version, repository, groups, providers, diagnostics }: PlatformHealth): ReactNode {
   const checks = groups.flatMap((group) => group.checks);
   const failed = checks.filter(({ status }) => status === 'Failed');
   const { forge, engine, branch, commit, fetchedAt } = repository;
@@ -64,7 +60,7 @@ function Health({ live, version, repository, groups, providers, diagnostics }: P
     <>
       <OutOfReachNotice />
       {failed.length > 0 && <Notice tone="bad" title={`${count(failed.length, 'check')} of ${checks.length} failed`} />}
-      {live.state === 'Connected' && checks.every(({ status }) => status === 'OK') && (
+      {isConnected && checks.every(({ status }) => status === 'OK') && (
         <Notice tone="good" title="Every check passes" />
       )}
       <Facts

@@ -2,7 +2,7 @@ import { Button, Group } from '@mantine/core';
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link, useSearchParams } from 'wouter';
-import type { ChangeResult, ProposalDetail } from '../../api.js';
+import type { ActionResult, ProposalDetail } from '../../api.js';
 import { queries, request, RequestError, useApi } from '../data/client.js';
 import { clusterPath, keyOf } from '../data/paths.js';
 import { Diagnostics, isError } from '../plan/diagnostics.js';
@@ -17,8 +17,7 @@ import { Empty, ErrorNotice, Loaded } from '../ui/states.js';
 import { Notice } from '../ui/tone.js';
 
 type Action = 'refresh' | 'close' | 'merge';
-/** It gives the result of an action that was refused. */
-type Acting = UseMutationResult<ChangeResult | undefined, Error, Action>;
+type Acting = UseMutationResult<ActionResult, Error, Action>;
 
 const TRAIL: Trail = [['Proposals', '/proposals']];
 
@@ -106,7 +105,7 @@ function Proposal({ proposal, acting }: { proposal: ProposalDetail; acting: Acti
         </Notice>
       )}
       <ErrorNotice error={acting.error} />
-      <Diagnostics diagnostics={acting.data?.diagnostics ?? []} />
+      <Diagnostics diagnostics={acting.data?.refusal ?? []} />
       <div className="proposal">
         <div className="plan">
           <Review {...proposal} />
@@ -159,14 +158,14 @@ function NoLongerOpen({
 export function ProposalPage({ id }: { id: string }): ReactNode {
   const query = useApi('GET /api/proposals/:id', { id });
   const acting: Acting = useMutation({
-    async mutationFn(action) {
+    mutationFn(action) {
       const body = action === 'merge' ? { head: query.data?.head ?? '' } : undefined;
-      const reply = await request(`POST /api/proposals/:id/${action}`, { params: { id }, body });
-      return 'status' in reply && reply.status === 'refused' ? reply : undefined;
+      return request(`POST /api/proposals/:id/${action}`, { params: { id }, body });
     },
     onSettled: () => queries.invalidateQueries(),
   });
-  const outcome = acting.isSuccess && !acting.data && acting.variables !== 'refresh' ? acting.variables : undefined;
+  const outcome =
+    acting.isSuccess && !acting.data.refusal && acting.variables !== 'refresh' ? acting.variables : undefined;
   const isGone = query.error instanceof RequestError && query.error.status === 404 && !acting.isPending;
   if (query.data && (outcome || isGone)) return <NoLongerOpen proposal={query.data} outcome={outcome} />;
   if (query.data && acting.isPending) return <Proposal proposal={query.data} acting={acting} />;

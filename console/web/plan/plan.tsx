@@ -30,10 +30,11 @@ export function consequences(plan: Plan): string {
       : 'Merging it touches no machine.';
   const deleted = changes.filter(({ kind, action }) => kind === 'TenantCluster' && action === 'delete').length;
   const addons = changes.flatMap((change) => change.addons.map(({ action }) => action));
+  const uninstalled = addons.filter((action) => action === 'remove' || action === 'reinstall').length;
   const effects = [
     deleted > 0 && `deletes ${count(deleted, 'cluster')}`,
     totals.machinesRemoved > 0 && `removes ${machines(totals.machinesRemoved)}`,
-    addons.some((action) => action === 'remove' || action === 'reinstall') && 'uninstalls addons',
+    uninstalled > 0 && `uninstalls ${count(uninstalled, 'addon')}`,
     totals.machinesReplaced > 0 && `replaces ${machines(totals.machinesReplaced)}`,
     changes.some(({ controlPlaneRestartedBy }) => controlPlaneRestartedBy.length > 0) && 'restarts a control plane',
     addons.some((action) => action === 'upgrade' || action === 'reconfigure') && 'changes running addons',
@@ -63,17 +64,20 @@ function Verdict({ plan, isRefused }: PlanProps): ReactNode {
           <p>{isRefused ? `If it were allowed, it would be ${rating}.` : consequences(plan)}</p>
         </div>
       </div>
-      <dl className="totals" aria-label="Machines">
-        {FATES.toReversed().map(({ key, verb, tone }) => (
-          <div key={key} data-tone={totals[key] > 0 ? tone : 'idle'}>
-            <dt>{verb}</dt>
-            <dd>
-              {isUpperBound && totals[key] > 0 && <small>up to </small>}
-              {totals[key]}
-            </dd>
-          </div>
-        ))}
-      </dl>
+      {/* "0 removed" would seem to deny that an addon goes. */}
+      {FATES.some(({ key }) => totals[key] > 0) && (
+        <dl className="totals" aria-label="Machines">
+          {FATES.toReversed().map(({ key, verb, tone }) => (
+            <div key={key} data-tone={totals[key] > 0 ? tone : 'idle'}>
+              <dt>{verb}</dt>
+              <dd>
+                {isUpperBound && totals[key] > 0 && <small>up to </small>}
+                {totals[key]}
+              </dd>
+            </div>
+          ))}
+        </dl>
+      )}
     </div>
   );
 }

@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import { amountStatus } from '../../../crds/usage.js';
 import type { Tone } from './tone.js';
 
-export const toneOfUse = (used: number, limit?: number): Tone =>
+const toneOfUse = (used: number, limit?: number): Tone =>
   (({ OK: 'busy', Warning: 'warn', Exceeded: 'bad' }) as const)[amountStatus(used, limit)];
 
 interface MeterProps {

@@ -6,6 +6,7 @@ import { KubeClient } from '../../../controllers/kube/index.js';
 import { CONSOLE, CONSOLE_SIGN_OUTS } from '../../../crds/console.js';
 import { customResourceDefinition } from '../../../crds/custom-resource-definition.js';
 import { DEFAULT_SETTINGS } from '../../../crds/fleet-settings.js';
+import { runGate } from '../../../gitops/ci/run-gate.js';
 import { findPullRequest, mergePullRequest } from '../../../gitops/proposals/merge.js';
 import { renderedAccount } from '../accounts.js';
 import { type FleetFiles, PROJECT, resource, synth } from '../fleet.js';
@@ -27,6 +28,7 @@ export interface ConsoleLabOptions {
   readonly files?: FleetFiles;
   /** Beside Butler's own and Cluster API's Machines. */
   readonly apiServer?: ApiServerOptions;
+  /** Each poll runs Git here and in Gitea, so quicker ones make a busy machine slower still. */
   readonly pollSeconds?: number;
 }
 
@@ -40,7 +42,7 @@ export const secretOf = (name: string, stringData: object, namespace = CONSOLE.n
 });
 
 /** Gitea has the users alice, olga, vic and sam, all with `gitea.password`. Its pages are behind a private CA. */
-export async function startConsoleLab({ files = {}, apiServer = {}, pollSeconds = 1 }: ConsoleLabOptions = {}) {
+export async function startConsoleLab({ files = {}, apiServer = {}, pollSeconds = 3 }: ConsoleLabOptions = {}) {
   const sandbox = new Sandbox('console');
   const crds = apiServer.crds ?? ['cluster-api/cluster.x-k8s.io_machines.yaml'];
   const [api, issuer, port] = await Promise.all([startApiServer({ ...apiServer, crds }), startIssuer(), freePort()]);
@@ -100,6 +102,7 @@ export async function startConsoleLab({ files = {}, apiServer = {}, pollSeconds 
     return `http://${address}`;
   }
   await startReplica(port);
+  const sessions = new Map<string, ConsoleClient>();
 
   return {
     url,
@@ -114,10 +117,27 @@ export async function startConsoleLab({ files = {}, apiServer = {}, pollSeconds 
     logs: sandbox.logs,
     startReplica,
 
+    /** Each person has one session, until they sign out. */
     async signIn(name: string) {
-      const client = new ConsoleClient(url);
-      await client.signInWith('gitea', (page) => issuer.approve(page, name));
-      return client;
+      const client = sessions.get(name) ?? new ConsoleClient(url);
+      if (!(await client.ok('/api/session')).user)
+        await client.signInWith('gitea', (page) => issuer.approve(page, name));
+      return sessions.set(name, client).get(name)!;
+    },
+
+    /** The gate as CI runs it: its exit code, and whom it judged. */
+    async gate(pr: string) {
+      const { head } = (await gitea.api('GET', `/repos/alice/fleet/pulls/${pr}`)).body;
+      await workspace.connect();
+      let author;
+      const print = async (review) => {
+        author = review.author;
+        return review.diagnostics.length;
+      };
+      return {
+        status: await runGate(workspace, { base: 'origin/main', head: head.sha, pr }, { args: [], print }),
+        author,
+      };
     },
 
     /** `butlerctl pr merge` by Alice, gate included. */

@@ -73,13 +73,22 @@ describe('teams', () => {
         { team: 'payments', amounts: expect.arrayContaining([expect.objectContaining({ used: 6, limit: 30 })]) },
       ],
       addressPools: [{ name: 'lab', used: 24, yours: 16 }],
-      live: { state: 'OutOfReach', message: 'the management cluster is out of reach' },
       openProposals: 1,
     });
     const all = await people.alice.ok('/api/fleet');
     expect([all.clusters.length, all.addressPools.length, all.openProposals]).toEqual([3, 2, 2]);
-    expect(all.live.message).toContain('management.example');
     expect((await people.vic.ok('/api/catalog')).find(({ name }) => name === 'cilium').installed).toBe(2);
+  });
+
+  it('learn that the management cluster is out of reach, and only a platform admin why', async () => {
+    const streams = [people.vic.stream(), people.alice.stream()];
+    await soon(() =>
+      expect(streams.map(({ events }) => events.findLast(({ name }) => name === 'live')?.data)).toEqual([
+        { state: 'OutOfReach', message: 'the management cluster is out of reach' },
+        { state: 'OutOfReach', message: expect.stringContaining('management.example') },
+      ]),
+    );
+    streams.forEach(({ close }) => close());
   });
 
   it('show the holder of a grant that one cluster, without its people, addons or proposals', async () => {

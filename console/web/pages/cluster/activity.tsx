@@ -1,7 +1,7 @@
 // The tabs that are read from the management cluster.
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { ClusterActivity, ClusterDetail, ClusterEvent, LiveConnection, Machine } from '../../../api.js';
+import type { ClusterActivity, ClusterDetail, ClusterEvent, Machine } from '../../../api.js';
 import { useApi } from '../../data/client.js';
 import { DataTable, type Column } from '../../ui/data-table.js';
 import { ActivityIcon, CloudOffIcon, ServerIcon } from '../../ui/icons.js';
@@ -14,8 +14,8 @@ export const useActivity = ({ namespace, name }: ClusterDetail): UseQueryResult<
   useApi('GET /api/clusters/:namespace/:name/activity', { namespace, name });
 
 /** An empty list means nothing while the cluster cannot be asked. */
-const unlessOutOfReach = ({ state }: LiveConnection, empty: ReactNode): ReactNode =>
-  state === 'Connected' ? (
+const unlessOutOfReach = (isConnected: boolean, empty: ReactNode): ReactNode =>
+  isConnected ? (
     empty
   ) : (
     <Empty icon={CloudOffIcon} title="Not known">
@@ -60,14 +60,14 @@ export function MachinesTab({ cluster }: { cluster: ClusterDetail }): ReactNode 
   );
   return (
     <Loaded query={useActivity(cluster)} what="the machines">
-      {({ live, machines }) => (
+      {({ isConnected, machines }) => (
         <Panel title="Machines" flush>
           <DataTable
             label="Machines"
             rows={machines}
             columns={MACHINE_COLUMNS}
             keyOf={({ name }) => name}
-            empty={unlessOutOfReach(live, empty)}
+            empty={unlessOutOfReach(isConnected, empty)}
           />
         </Panel>
       )}
@@ -95,14 +95,14 @@ export function EventsTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
   );
   return (
     <Loaded query={useActivity(cluster)} what="the events">
-      {({ live, events }) => (
+      {({ isConnected, events }) => (
         <Panel title="Events" flush>
           <DataTable
             label="Events"
             rows={events}
             columns={EVENT_COLUMNS}
             keyOf={(event) => String(events.indexOf(event))}
-            empty={unlessOutOfReach(live, empty)}
+            empty={unlessOutOfReach(isConnected, empty)}
           />
         </Panel>
       )}

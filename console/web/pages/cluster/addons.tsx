@@ -13,7 +13,7 @@ import { useActivity } from './activity.js';
 
 function AddonStatus({ cluster, name }: { cluster: ClusterDetail; name: string }): ReactNode {
   const { data } = useActivity(cluster);
-  if (data?.live.state !== 'Connected') return <Pill dot>Unknown</Pill>;
+  if (!data?.isConnected) return <Pill dot>Unknown</Pill>;
   const status = data.addons.find((addon) => addon.name === name);
   if (!status) return <Pill dot>Not applied</Pill>;
   return (
@@ -28,11 +28,7 @@ function AddonStatus({ cluster, name }: { cluster: ClusterDetail; name: string }
 
 export function AddonsTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
   const { data: catalog = [] } = useApi('GET /api/catalog');
-  const canChange = cluster.can.propose && cluster.state === 'Active';
-  const status: Column<InstalledAddon> = {
-    title: 'Status',
-    cell: ({ name }) => <AddonStatus cluster={cluster} name={name} />,
-  };
+  const canChange = cluster.can.propose;
   const actions: Column<InstalledAddon> = {
     title: 'Change',
     cell: ({ name }) =>
@@ -44,7 +40,7 @@ export function AddonsTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
   };
   const columns: Column<InstalledAddon>[] = [
     { title: 'Name', cell: ({ name }) => name },
-    ...(cluster.can.inspect ? [status] : []),
+    { title: 'Status', cell: ({ name }) => <AddonStatus cluster={cluster} name={name} /> },
     { title: 'Version', cell: ({ version }) => version || undefined },
     { title: 'Namespace', cell: ({ namespace }) => namespace },
     ...(canChange ? [actions] : []),

@@ -20,11 +20,11 @@ import { OverviewTab } from './overview.js';
 
 const TABS = [
   { step: '', label: 'Overview', content: OverviewTab },
-  { step: 'machines', label: 'Machines', content: MachinesTab, isInspection: true },
+  { step: 'machines', label: 'Machines', content: MachinesTab },
   { step: 'addons', label: 'Addons', content: AddonsTab },
-  { step: 'events', label: 'Events', content: EventsTab, isInspection: true },
+  { step: 'events', label: 'Events', content: EventsTab },
   { step: 'access', label: 'Access', content: AccessTab },
-  { step: 'history', label: 'History', content: HistoryTab, isInspection: true },
+  { step: 'history', label: 'History', content: HistoryTab },
 ];
 
 export const trailTo = ({ namespace }: ClusterDetail): Trail => [
@@ -60,8 +60,9 @@ function Notices({ cluster: { attention, phase, isBehind, openProposals } }: { c
 }
 
 export function ClusterPage({ cluster, tab = '' }: { cluster: ClusterDetail; tab?: string }): ReactNode {
-  const { name, phase, state, isProtected, can } = cluster;
-  const tabs = TABS.filter(({ isInspection }) => can.inspect || !isInspection);
+  const { name, phase, isProtected, can } = cluster;
+  // The holder of a grant gets no addons or access either, which must not read as there being none.
+  const tabs = can.inspect ? TABS : TABS.slice(0, 1);
   const Content = tabs.find(({ step }) => step === tab)?.content;
   if (!Content) return <NotFoundPage />;
 
@@ -82,7 +83,7 @@ export function ClusterPage({ cluster, tab = '' }: { cluster: ClusterDetail; tab
     <>
       <PageHeader title={name} trail={trailTo(cluster)} badge={badges} summary={meaning && <WithCode text={meaning} />}>
         <KubeconfigMenu cluster={cluster} />
-        {can.propose && state === 'Active' && (
+        {can.propose && (
           <>
             <LinkButton href={clusterPath(cluster, 'scale')} icon={ScalingIcon}>
               Scale
