@@ -23,6 +23,17 @@ import { expireLogin, loginOf, start } from '../support/running-command.js';
 const BUTLER = 'butler.butlerlabs.dev/v1alpha1';
 const CAPI = 'cluster.x-k8s.io/v1beta2';
 const SHOP = { name: 'shop', namespace: 'web' };
+/** Only those in use: the API server works through each at its start and its restart. */
+const CRDS = [
+  ...['clusters', 'machinedeployments', 'machinehealthchecks', 'machines'].map(
+    (plural) => `cluster-api/cluster.x-k8s.io_${plural}.yaml`,
+  ),
+  'cluster-api/bootstrap.cluster.x-k8s.io_kubeadmconfigtemplates.yaml',
+  ...['clusters', 'machinetemplates'].map(
+    (plural) => `capi-kubevirt/infrastructure.cluster.x-k8s.io_kubevirt${plural}.yaml`,
+  ),
+  'capi-steward',
+];
 
 describeLab('the live view', () => {
   let issuer: Issuer;
@@ -37,9 +48,14 @@ describeLab('the live view', () => {
   const kubectl = (user: Scratch, ...args: string[]) =>
     output(labProgram('kubectl'), args, { env: user.env, cwd: user.cwd });
 
+  /** Only what has changed, since applying the CRDs again would take seconds. */
+  const applied = new Set<string>();
   async function sync(only: (object) => boolean = () => true) {
     admin.git('pull', '--quiet', '--ff-only');
-    for (const object of rendered().filter(only)) await apply(object);
+    for (const object of rendered().filter(only)) {
+      if (!applied.has(JSON.stringify(object))) await apply(object);
+      applied.add(JSON.stringify(object));
+    }
   }
 
   /** Writes a status for the object's present generation. */
@@ -107,7 +123,7 @@ describeLab('the live view', () => {
     const authentication = join(dirname(issuer.caFile), 'authentication.json');
     writeFileSync(authentication, JSON.stringify(authenticationConfiguration({ ...trusted, caBundle }, [])));
     const flags = [`--authentication-config=${authentication}`];
-    server = await startApiServer({ crds: ['cluster-api', 'capi-steward', 'capi-kubevirt'], flux: true, flags });
+    server = await startApiServer({ crds: CRDS, flux: true, flags });
     client = await KubeClient.load({ path: server.kubeconfig });
     const token = await issuer.gitea.createUser('olga');
     await issuer.gitea.api('POST', '/orgs', { username: 'developers' }, token);

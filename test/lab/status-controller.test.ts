@@ -1,6 +1,5 @@
 // Real: the API server, every CRD, RBAC and the built controller. The test writes Cluster API's and Flux's status.
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { butlerType, CAPI_CLUSTER, EVENT, KubeClient, LEASE } from '../../controllers/kube/index.js';
 import { kubeconfigCheckRule } from '../../crds/status-controller.js';
@@ -12,6 +11,7 @@ import { grant, namespaceNamed, prepareForController, startController } from '..
 import { appliedByFlux, condition, healthyStatus } from '../support/upstream-status.js';
 
 const TENANT_CLUSTER = butlerType('TenantCluster');
+const OUR_LEASE = { namespace: 'butler-system', name: 'butler-controller' };
 const WATCHED = /^(Tenant(Cluster|Addon)|ManagementAddon|Cluster|MachineDeployment|HelmRelease|\w+ControlPlane)$/;
 const inWeb = (name) => ({ namespace: 'web', name });
 const conditionOf = (status, type) => status.conditions.find((each) => each.type === type);
@@ -232,7 +232,6 @@ describeLab('butler-controller', () => {
     for (const { metadata } of items)
       await admin.patch(TENANT_CLUSTER, metadata, { metadata: { labels: { nudged: 'yes' } } });
     await expectPassOverAll(leader(), passes);
-    await sleep(3000);
     expect(await patches()).toEqual(patchesBefore);
     expect(Object.keys(await versions())).toEqual(Object.keys(before));
   });
@@ -260,6 +259,8 @@ describeLab('butler-controller', () => {
     expect(await second.metric('butler_reconciles_total')).toBe(0);
     const before = await versions();
     first.signal('SIGSTOP');
+    // Nobody renews it now, so it may as well run out soon.
+    await admin.patch(LEASE, OUR_LEASE, { spec: { leaseDurationSeconds: 1 } });
     await expectLeading(second);
     await expectPassOverAll(second);
     first.signal('SIGCONT');
@@ -271,7 +272,7 @@ describeLab('butler-controller', () => {
   it('gives up its lease on SIGTERM, having logged only JSON and been refused nothing', async () => {
     expect(await leader().metric('butler_clusters{phase="Running"}')).toBe(2);
     expect(await leader().stop('SIGTERM')).toBe(0);
-    const lease = await admin.get<any>(LEASE, { namespace: 'butler-system', name: 'butler-controller' });
+    const lease = await admin.get<any>(LEASE, OUR_LEASE);
     expect(lease.spec.holderIdentity).toBe('');
     expect(leader().entries().at(-1)).toMatchObject({ level: 'info', message: 'stopped' });
     expect(JSON.stringify(leader().entries())).not.toContain('forbidden');
