@@ -1,15 +1,16 @@
 // A context is a fleet that this user works with: its folder, and the team that commands assume.
 import { existsSync } from 'node:fs';
-import { mkdtemp, rename, rm } from 'node:fs/promises';
+import { mkdtemp, readFile, rename, rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { parseDocument } from 'yaml';
 import { suggest } from '../../crds/problem.js';
 import { ButlerError } from '../../gitops/errors.js';
 import { Git, withoutCredentials } from '../../gitops/git/git.js';
+import { decode } from '../../gitops/intent/encoding.js';
 import { SETTINGS_FILE } from '../../gitops/layout.js';
 import { contextAt, readUserConfig, userConfigFile, userFolder, type FleetContext } from '../../gitops/user-config.js';
 import { Workspace, type Surroundings } from '../../gitops/workspace.js';
-import { makePrivateFolder, readIfThere, whileLocked, writePrivateFile } from './private-file.js';
+import { makePrivateFolder, whileLocked, writePrivateFile } from './private-file.js';
 
 export function findContext(env: NodeJS.ProcessEnv, name: string): FleetContext {
   const { contexts } = readUserConfig(env);
@@ -28,7 +29,7 @@ export function saveContext(
   const path = userConfigFile(env);
   return whileLocked(path, async () => {
     const isFirst = !readUserConfig(env).repo;
-    const document = parseDocument((await readIfThere(path)) ?? '');
+    const document = parseDocument(existsSync(path) ? decode(await readFile(path)) : '');
     if (makeCurrent || isFirst) document.set('repo', repo);
     if (!document.get('contexts')) document.delete('contexts');
     document.setIn(['contexts', name, 'repo'], repo);

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { Scratch, scratch } from '../support/cli.js';
@@ -83,8 +83,8 @@ describeLab(
     it('checks an issuer before it is added, and names what API servers would stumble over', async () => {
       const test = async (url: string, ...flags: string[]) => {
         const { status, stdout } = await platform.attempt(`butleradm idp test -o json --issuer-url ${url}`, ...flags);
-        const faults = JSON.parse(stdout).checks.filter((check) => check.status !== 'ok');
-        return [status, ...faults.map(({ name, remedy }) => `${name}: ${remedy}`)];
+        const faults = JSON.parse(stdout).checks.filter((check) => check.state !== 'ok');
+        return [status, ...faults.map(({ subject, remedy }) => `${subject}: ${remedy}`)];
       };
       const trusting = ['--ca-file', issuer.caFile];
       expect(await test(issuer.url, ...trusting)).toEqual([0]);
@@ -101,7 +101,8 @@ describeLab(
     it('keeps no token and no other current fleet when the sign-in fails', async () => {
       issuer.state.hasDeviceFlow = false;
       const user = scratch();
-      user.write({ '.butler/config.yaml': '# Mine\nrepo: /srv/other\n' });
+      mkdirSync(join(user.folder, '.butler'));
+      writeFileSync(join(user.folder, '.butler/config.yaml'), '\ufeff# Mine\r\nrepo: /srv/other\r\n', 'utf16le');
       const untrusted = await user.attempt(`butlerctl login ${platform.remote} --no-browser`);
       expect(untrusted).toMatchObject({ status: 1, stderr: expect.stringContaining('BUTLER_CA_CERT_PATH') });
 
