@@ -20,7 +20,8 @@ export interface ClusterControllerProps {
   readonly provisioningTimeoutSeconds?: number;
 }
 
-const UNCONFIRMED_RECHECK_MS = 30_000;
+/** No cache reports it when an empty kind is installed. */
+const UNCONFIRMED_RECHECK_MS = 5000;
 
 function observe(caches: StatusCaches, key: string): ObservedCluster | undefined {
   const tenantCluster = caches.tenantClusters.get(key);
