@@ -2,7 +2,7 @@ import { Command, Option } from 'clipanion';
 import type { Drift, DriftReport } from '../../controllers/live/drift.js';
 import { ButlerError } from '../../gitops/errors.js';
 import { EXIT } from '../command.js';
-import { namespaceOf, namespaceOption } from '../options.js';
+import { allNamespacesOption, namespaceOf, namespaceOption } from '../options.js';
 import { ViewCommand } from '../view-command.js';
 
 const STATES = {
@@ -38,7 +38,7 @@ export class ShowDrift extends ViewCommand {
   });
   name = Option.String({ name: 'cluster', required: false });
   namespace = namespaceOption();
-  all = Option.Boolean('-A,--all-namespaces', false, { description: 'Ignore the default team' });
+  allNamespaces = allNamespacesOption();
 
   protected async run(): Promise<number> {
     const [
@@ -58,7 +58,7 @@ export class ShowDrift extends ViewCommand {
       import('./join.js'),
       import('./locate.js'),
     ]);
-    const team = this.all ? undefined : namespaceOf(this);
+    const team = namespaceOf(this);
     const cluster = this.name ? findCluster(loaded, { name: this.name, namespace: team }).cluster.metadata : undefined;
     const namespace = cluster?.namespace ?? team;
     const files = cluster && filesOfCluster(`${namespace}/${cluster.name}`);

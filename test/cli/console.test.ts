@@ -96,7 +96,7 @@ it("makes a key whose public half is in the fleet, and a password's hash, and pr
     signingKeys: [publicKeyOf(createPrivateKey(setup['signing-key']))],
   });
 
-  const { hash } = await secretFrom('user password vic --password-file -', 'hush hush hush\n');
+  const { hash } = await secretFrom('user password vic --password-file -', '\ufeffhush hush hush\r\n');
   expect(await isPasswordOf(hash, 'hush hush hush')).toBe(true);
   expect(user.read('fleet/platform/users.yaml')).toMatch(/vic@lab.example\n\s+authType: local/);
 });

@@ -66,7 +66,15 @@ function inTheCluster() {
   }
 
   beforeAll(async () => {
-    const files = { 'fleet/platform/pat.yaml': person('pat', { authType: 'local', isPlatformAdmin: true }) };
+    const files = {
+      'fleet/platform/pat.yaml': person('pat', { authType: 'local', isPlatformAdmin: true }),
+      'fleet/teams/search/gus.yaml': resource(
+        'ClusterAccess',
+        'gus',
+        { clusterRef: { name: 'index' }, user: emailOf('gus'), role: 'viewer' },
+        { namespace: 'search' },
+      ),
+    };
     lab = await startConsoleLab({ files, apiServer: { crds: [...CLUSTER_API, 'capi-steward'], flux: true } });
     await lab.gitea.api('PUT', '/repos/alice/fleet/collaborators/olga', { permission: 'read' });
     await lab.kube.create(secretOf('butler-password-pat', { hash: await hashPassword('correct horse battery') }));
@@ -114,6 +122,12 @@ function inTheCluster() {
     expect(await statusOf(vic, '/api/proposals', cart)).toBe(403);
     expect(await statusOf(vic, '/api/proposals/1/close', {})).toBe(403);
     expect(await pulls()).toMatchObject([{ state: 'open' }]);
+  });
+
+  it('offers the holder of a grant no tab that would be empty for lack of rights', async () => {
+    await lab.gitea.createUser('gus');
+    const gus = await visitorSignedInAs('gus', '/clusters/search/index');
+    await expectText(gus.getByRole('navigation', { name: 'Cluster' }), /^Overview$/);
   });
 
   it("shows another team's admin nothing of it, and the server refuses him", async () => {
@@ -361,6 +375,7 @@ function atTheKeyboard() {
     await field(page, 'Cluster').fill('index');
     await page.getByRole('option', { name: 'search/index' }).click();
     await expectText(planOf(page), /Update cluster search\/index.*\+ grafana/);
+    expect(await planOf(page).getByText('removed').count()).toBe(0);
   });
 
   it('serves the licences of the libraries in its pages', async () => {

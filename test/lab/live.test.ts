@@ -187,7 +187,7 @@ describeLab('the live view', () => {
   });
 
   it('finds the real issuer usable', async () => {
-    expect((await admin.json('butleradm idp validate gitea')).checks.map(({ status }) => status)).toEqual(
+    expect((await admin.json('butleradm idp validate gitea')).checks.map(({ state }) => state)).toEqual(
       Array(4).fill('ok'),
     );
   });

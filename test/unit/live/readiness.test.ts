@@ -3,12 +3,8 @@ import { expectationsOf } from '../../../cli/live/expectations.js';
 import { departures } from '../../../controllers/live/compare.js';
 import { progressOf } from '../../../controllers/live/readiness.js';
 import { getAt, withValue } from '../../../crds/data.js';
+import { snapshotOf } from '../../support/change.js';
 import { cluster, fleetOf, resource, synth } from '../../support/fleet.js';
-
-const snapshotOf = ({ files }): any => ({
-  read: async (paths: string[]) =>
-    new Map(paths.filter((path) => files[path]).map((path) => [path, Buffer.from(files[path])])),
-});
 
 /** A change to team web's documents, and a management cluster that the test moves along. */
 async function change(from: object[], to: object[]) {
@@ -16,7 +12,7 @@ async function change(from: object[], to: object[]) {
   const paths = Object.keys({ ...before.files, ...after.files }).filter(
     (path) => before.files[path] !== after.files[path],
   );
-  const expectation = (await expectationsOf(snapshotOf(before), snapshotOf(after), paths)).get('web/shop')!;
+  const expectation = (await expectationsOf(snapshotOf(before.files), snapshotOf(after.files), paths)).get('web/shop')!;
   const live = new Map<string, any>();
   const keyOf = ({ kind, metadata }) => `${kind}/${metadata.name}`;
   function sync({ objects }) {
