@@ -74,7 +74,10 @@ function explain(issue: z.core.$ZodIssue, data: unknown, root: JsonSchema): Prob
     return [{ path, message: `${field} is missing`, help: `add it. ${schema?.description ?? ''}${choices}`.trim() }];
   }
   const help = issue.message === NO_FIX ? fixFor(value, schema) : issue.message;
-  if (value === null) return [{ path, message: `${field} has no value`, help: `remove it, or ${help}` }];
+  if (value === null) {
+    const isRequired = schemaAt(root, path.slice(0, -1))?.required?.includes(String(path.at(-1)));
+    return [{ path, message: `${field} has no value`, help: isRequired ? help : `remove it, or ${help}` }];
+  }
   if (issue.code === 'invalid_type' && issue.expected === 'string' && typeof value !== 'object') {
     return [{ path, message: `${field} is read as the ${typeof value} ${JSON.stringify(value)}, not as text`, help }];
   }

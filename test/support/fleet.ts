@@ -85,8 +85,9 @@ export function synth(files: FleetFiles) {
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   if (errors.length > 0) throw new Error(errors.map((each) => `${each.file}:${each.line}: ${each.message}`).join('\n'));
   const rendered = Object.fromEntries(render(unitsOf(fleet)));
-  const objects = objectsIn(rendered);
-  const all = (kind: string) => objects.filter((object) => object.kind === kind);
+  let parsed: any[] | undefined;
+  const objects = () => (parsed ??= objectsIn(rendered));
+  const all = (kind: string) => objects().filter((object) => object.kind === kind);
   function get(kind: string, name?: string) {
     const found = all(kind).filter(({ metadata }) => name === undefined || metadata.name === name);
     if (found.length !== 1) throw new Error(`found ${found.length} of ${kind} ${name ?? ''}`);
@@ -97,5 +98,15 @@ export function synth(files: FleetFiles) {
     const source = get('HelmRelease', release).spec.valuesFrom?.find(({ kind }) => kind === 'ConfigMap');
     return source ? loadAll(get('ConfigMap', source.name).data['values.yaml'])[0] : {};
   }
-  return { files: rendered, objects, all, get, valuesOf, warnings: diagnostics, installation: fleet.installation };
+  return {
+    files: rendered,
+    get objects() {
+      return objects();
+    },
+    all,
+    get,
+    valuesOf,
+    warnings: diagnostics,
+    installation: fleet.installation,
+  };
 }

@@ -14,6 +14,8 @@ describe('a fault in the intent', () => {
     ['memory: 8Gi', 'memory: 8GB', 18, 15, /"8GB"/, /Gi/],
     ['memory: 8Gi', 'memory: 1Gi', 18, 15, /too little/, /at least 2Gi/],
     ['replicas: 5', 'replicas: five', 16, 17, /"five"/, /whole number from 0/],
+    ['memory: 8Gi', 'memory:', 18, 7, /has no value/, /^remove it, or give/],
+    ['end: 192.0.2.23', 'end:', 23, 7, /has no value/, /^write an IPv4/],
     ['replicas: 5', 'replics: 5', 16, 7, /unknown field/, /did you mean replicas\?/],
     ['harvester-prod', 'harvester-prd', 9, 11, /no ProviderConfig/, /did you mean harvester-prod\?/],
     ['addon: prometheus', 'addon: promethues', 33, 10, /no addon/, /did you mean prometheus\?/],
