@@ -12,6 +12,7 @@ import type { Pair } from './rendered-diff.js';
 export interface CauseSources {
   readonly cluster: Pair;
   readonly provider?: Pair;
+  readonly installation?: Pair;
 }
 
 const OF_EVERY_MACHINE = [
@@ -63,12 +64,17 @@ function providerCauses(
     .map((difference) => toFieldChange(difference, `ProviderConfig ${name}: ${formatPath(difference.path)}`));
 }
 
+const mirrorCauses = (installation: Pair): FieldChange[] =>
+  differencesAt(installation, ['spec', 'imageMirror']).map((difference) =>
+    toFieldChange(difference, `ButlerInstallation: ${formatPath(difference.path)}`),
+  );
+
 /** `found` is what differs in the manifests, which is named as it is when no intent explains it. */
 export function causesOf(
   found: readonly Difference[],
   pool: string,
   owner: Pair,
-  { cluster, provider }: CauseSources,
+  { cluster, provider, installation = {} }: CauseSources,
 ): FieldChange[] {
   const isControlPlane = pool === CONTROL_PLANE_POOL;
   const prefix = isControlPlane ? 'spec.controlPlane' : `spec.machinePools[${pool}]`;
@@ -79,7 +85,12 @@ export function causesOf(
       toFieldChange(difference, `${prefix}.${formatPath(difference.path)}`),
     ),
   ];
-  const causes = [...own, ...providerCauses(provider, found, own), ...(isControlPlane ? issuerCauses(owner) : [])];
+  const causes = [
+    ...own,
+    ...providerCauses(provider, found, own),
+    ...mirrorCauses(installation),
+    ...(isControlPlane ? issuerCauses(owner) : []),
+  ];
   if (causes.length > 0) return causes;
   return found.map((difference) =>
     toFieldChange(difference, `${difference.path[0]}: ${formatPath(difference.path.slice(1))}`),

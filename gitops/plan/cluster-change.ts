@@ -113,17 +113,13 @@ function nodeAddressNotes(cluster: Pair): string[] {
     : [];
 }
 
-export function clusterChange(
-  qualified: string,
-  objects: ObjectDiff,
-  providers: readonly Pair[],
-  engine: Engine,
-): Change {
+export function clusterChange(qualified: string, objects: ObjectDiff, platform: ObjectDiff, engine: Engine): Change {
   const [namespace, name = ''] = qualified.split('/');
   const [cluster = {}] = objects.pairs('TenantCluster');
   const providerName = getAt(cluster.after, ['spec', 'providerConfigRef', 'name']);
-  const provider = providers.find(({ after }) => after?.metadata.name === providerName);
-  const pools = poolChanges(objects, { cluster, provider });
+  const provider = platform.pairs('ProviderConfig').find(({ after }) => after?.metadata.name === providerName);
+  const [installation] = platform.pairs('ButlerInstallation');
+  const pools = poolChanges(objects, { cluster, provider, installation });
   const common = { ...NO_EFFECTS, kind: 'TenantCluster', namespace, name, pools };
 
   if (isDeleted(cluster.before) && !cluster.after) {

@@ -74,11 +74,10 @@ const byImportance = (a: Change, b: Change): number =>
 
 /** From rendered manifests alone, so that it cannot disagree with what the engine applies. */
 export function computePlan({ clusters, platform }: RenderedDiff, engine: Engine): Plan {
-  const providers = platform.pairs('ProviderConfig');
   const installation = installationChanges(platform);
   const changes = [
     ...installation.changes,
-    ...[...clusters].map(([name, objects]) => clusterChange(name, objects(), providers, engine)),
+    ...[...clusters].map(([name, objects]) => clusterChange(name, objects(), platform, engine)),
     ...platformChanges(installation.rest),
   ];
   return {

@@ -147,6 +147,9 @@ describe('a fleet with an imageMirror', () => {
     const before = small({}, clusters);
     const { plan, refusals } = await judge(before, small({ imageMirror: MIRROR }, clusters));
     expect(plan.totals).toEqual({ machinesAdded: 0, machinesRemoved: 0, machinesReplaced: 12 });
+    expect(plan.changes.flatMap(({ pools }) => pools)[0].replacedBy).toMatchObject([
+      { field: 'ButlerInstallation: spec.imageMirror' },
+    ]);
     expect(plan.changes.find(({ name }) => name === 'harvester-hosted').controlPlaneRestartedBy).not.toEqual([]);
     expect(refusals).toEqual([expect.stringContaining('replaces or removes machines in 3 clusters')]);
 
