@@ -37,6 +37,10 @@ it("writes an app's output with rendered/, tells when it is stale, and removes i
   });
   const { written, diagnostics } = await site.json('butlerctl synth');
   expect(diagnostics.filter(({ file }) => file === APP)).toMatchObject([
+    ...['north', 'south'].map((name) => ({
+      line: 10,
+      message: expect.stringContaining(`${name}: without networking`),
+    })),
     { line: 12, message: expect.stringContaining('ConfigMap bare has no namespace') },
   ]);
   expect(written).toEqual(expect.arrayContaining([OUTPUT, 'rendered/clusters/payments/south/cluster.yaml']));

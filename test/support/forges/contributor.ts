@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -22,6 +22,8 @@ export function scratchFolder(): string {
 export function emptyBareRepository(): string {
   const bare = scratchFolder();
   git(bare, ['init', '--bare', '--initial-branch=main']);
+  // Otherwise each push starts two more processes, which may still be at work when the folder is removed.
+  appendFileSync(join(bare, 'config'), '[receive]\nautogc = false\n[maintenance]\nauto = false\n');
   return bare;
 }
 
