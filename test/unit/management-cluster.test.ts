@@ -9,12 +9,12 @@ import * as azure from '../support/providers/azure.js';
 import * as gcp from '../support/providers/gcp.js';
 import * as nutanix from '../support/providers/nutanix.js';
 import * as proxmox from '../support/providers/proxmox.js';
-import { reviewOf } from '../support/review.js';
+import { judge } from '../support/change.js';
 import { bootstrapOf, REFUSED_EDITS, SIZE } from '../support/talos/intent.js';
 
 const fleet = (...platform: object[]) => fleetOf([], [harvesterProvider(), ...platform]);
 const faultsOf = (files) => errorsOf(files).map(({ message }) => message);
-const refusalsOf = async (before, after) => (await reviewOf(before, after)).errors.map(({ message }) => message);
+const refusalsOf = async (before, after) => (await judge(before, after)).errors.map(({ message }) => message);
 const only = (text: string) => [expect.stringContaining(text)];
 const workers = (replicas: number, edits = {}) =>
   fleet(bootstrapOf({ 'cluster.workers.replicas': replicas, ...edits }));
@@ -125,18 +125,18 @@ describe('a ClusterBootstrap', () => {
 
 describe('a change of the management cluster', () => {
   it('counts the workers that it adds', async () => {
-    const { plan, errors } = await reviewOf(workers(2), workers(5));
+    const { plan, errors } = await judge(workers(2), workers(5));
     expect([errors, plan.rating, plan.totals]).toEqual([
       [],
       'safe',
       { machinesAdded: 3, machinesRemoved: 0, machinesReplaced: 0 },
     ]);
-    const first = await reviewOf(fleet(bootstrapOf({ 'cluster.workers': undefined })), workers(2));
+    const first = await judge(fleet(bootstrapOf({ 'cluster.workers': undefined })), workers(2));
     expect([first.errors, first.plan.totals.machinesAdded]).toEqual([[], 2]);
   });
 
   it('is destructive if it removes workers, and names them', async () => {
-    const { plan, errors } = await reviewOf(workers(3), workers(1));
+    const { plan, errors } = await judge(workers(3), workers(1));
     expect([errors, plan.rating, plan.totals.machinesRemoved]).toEqual([[], 'destructive', 2]);
     expect(sectionsOf(plan).flatMap(({ lines }) => lines)).toEqual([
       'pool workers: 2 machines removed',
@@ -155,7 +155,7 @@ describe('a change of the management cluster', () => {
     expect(await refusalsOf(workers(2), fleet())).toEqual(only('is removed'));
     const paused = workers(2, { paused: true });
     expect(await refusalsOf(paused, fleet(bootstrapOf({}, 'other')))).toEqual(only('is renamed'));
-    const { errors, plan } = await reviewOf(paused, fleet());
+    const { errors, plan } = await judge(paused, fleet());
     expect([errors, plan.totals.machinesRemoved]).toEqual([[], 0]);
   });
 
@@ -210,7 +210,7 @@ describe('a change of the management cluster', () => {
   it('warns of a new worker count while the controllers are switched off', async () => {
     const off = installation({ bootstrap: { enabled: false } });
     const sized = (replicas: number) => fleet(off, bootstrapOf({ 'cluster.workers.replicas': replicas }));
-    const { errors, diagnostics } = await reviewOf(sized(2), sized(3));
+    const { errors, diagnostics } = await judge(sized(2), sized(3));
     expect(errors).toEqual([]);
     expect(diagnostics.map(({ message }) => message)).toContainEqual(expect.stringContaining('no worker will come'));
   });
@@ -230,12 +230,12 @@ describe('a MachineRequest that is written by hand', () => {
   });
 
   it('is counted when it comes and goes', async () => {
-    expect((await reviewOf(fleet(), fleet(request()))).plan.totals.machinesAdded).toBe(1);
-    expect((await reviewOf(fleet(request()), fleet())).plan).toMatchObject({
+    expect((await judge(fleet(), fleet(request()))).plan.totals.machinesAdded).toBe(1);
+    expect((await judge(fleet(request()), fleet())).plan).toMatchObject({
       rating: 'destructive',
       totals: { machinesRemoved: 1 },
     });
-    expect((await reviewOf(fleet(request({ deletionPolicy: 'Orphan' })), fleet())).plan.totals.machinesRemoved).toBe(0);
+    expect((await judge(fleet(request({ deletionPolicy: 'Orphan' })), fleet())).plan.totals.machinesRemoved).toBe(0);
   });
 
   it('cannot be resized, nor lose its provider as it goes', async () => {
