@@ -82,7 +82,7 @@ export function runTool(
       timeout: INSTALL_MINUTES * 60_000,
       killSignal: 'SIGKILL',
     });
-    if ((error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT')
+    if (error && 'code' in error && error.code === 'ETIMEDOUT')
       throw new ButlerError(`npm did not install ${shown} in ${INSTALL_MINUTES} minutes`, 'run this job again');
     const program = join(folder, 'node_modules/.bin/butlerctl');
     // Any other version would switch again, for ever.
