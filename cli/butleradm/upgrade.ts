@@ -19,7 +19,7 @@ import { LIVE_CHECKS } from '../upgrade/check-names.js';
 const category = 'The platform';
 const RECHECK_MS = 5000;
 
-const allPass = (checks: readonly Check[]): boolean => checks.every(({ status }) => status !== 'failed');
+const allPass = (checks: readonly Check[]): boolean => checks.every(({ state }) => state !== 'failed');
 
 /** Checks what is merged, until all passes or the deadline has come. */
 async function verify(
@@ -38,9 +38,9 @@ async function verify(
   const { client } = await reach(loaded.fleet);
   for (let said: string | undefined; ; await sleep(Math.min(RECHECK_MS, deadline - Date.now()))) {
     const checks = await explainingKubeErrors(() => verifyUpgrade(client, loaded.fleet, snapshot));
-    const failed = checks.find(({ status }) => status === 'failed');
+    const failed = checks.find(({ state }) => state === 'failed');
     if (!failed || Date.now() >= deadline) return { version: loaded.fleet.installation?.spec.version, checks };
-    const waiting = `Waiting for ${failed.name}: ${failed.message}`;
+    const waiting = `Waiting for ${failed.subject}: ${failed.message}`;
     if (waiting !== said) workspace.surroundings.notify((said = waiting));
   }
 }
@@ -89,6 +89,7 @@ class Upgrade extends ChangeCommand {
     if (release === undefined) return undefined;
     if (/^v?\d+\.\d+\.\d+(-[\w.-]+)?$/.test(release) && !/\.(ya?ml|json)$/.test(release))
       return release.replace(/^v/, '');
+    if (release.startsWith('oci://')) throw new UsageMistake('--release takes a file, an HTTPS URL or a version');
     const [{ readFileOrUrl }, { readReleaseFile }, { withoutCredentials }] = await Promise.all([
       import('../install/download.js'),
       import('../../gitops/upgrade/release-file.js'),
@@ -110,8 +111,9 @@ class Upgrade extends ChangeCommand {
 
   /** A fleet without a ButlerInstallation may have no management cluster at all. */
   private async liveChecks(fleet: Fleet, release: ReleaseManifest, skipped: readonly string[]): Promise<Check[]> {
-    const [{ checkReadiness, skippedChecks }, { OutOfReach }, { explainingKubeErrors }] = await Promise.all([
+    const [{ checkReadiness }, { skippedCheck }, { OutOfReach }, { explainingKubeErrors }] = await Promise.all([
       import('../upgrade/readiness.js'),
+      import('../../gitops/upgrade/checklist.js'),
       import('../live/connect.js'),
       import('../live/locate.js'),
     ]);
@@ -123,7 +125,7 @@ class Upgrade extends ChangeCommand {
       if (!(error instanceof OutOfReach)) throw error;
       if (!isOptional) throw new ButlerError(error.message, `${error.help}; or go without it: --skip-check live`);
       this.printer.notice(`No live checks: ${error.message}`);
-      return skippedChecks(LIVE_CHECKS, 'the management cluster is out of reach');
+      return LIVE_CHECKS.map((name) => skippedCheck(name, 'the management cluster is out of reach'));
     }
   }
 
@@ -157,9 +159,9 @@ class UpgradeVerify extends LiveCommand {
       deadline,
     );
     const { describeChecks } = await import('../../gitops/upgrade/checklist.js');
-    const status = allPass(checks) ? 'passed' : 'failed';
-    await this.printer.result({ status, version, checks }, () => describeChecks(checks).join('\n'));
-    return allPass(checks) ? EXIT.done : EXIT.failed;
+    const healthy = allPass(checks);
+    await this.printer.result({ version, healthy, checks }, () => describeChecks(checks).join('\n'));
+    return healthy ? EXIT.done : EXIT.failed;
   }
 }
 

@@ -6,7 +6,7 @@ import { conditionOf, type WithConditions } from '../../controllers/runtime/cond
 import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { ReleaseManifest } from '../../crds/release-manifest.js';
-import { checked, isWithin, type Check } from '../../gitops/upgrade/checklist.js';
+import { checked, isWithin, skippedCheck, type Check } from '../../gitops/upgrade/checklist.js';
 import { find } from '../install/cluster.js';
 import { LIVE_CHECKS, type LiveCheck } from './check-names.js';
 import { clusterPhases } from './cluster-phases.js';
@@ -36,8 +36,7 @@ async function platform(client: KubeClient, { installation, resources }: Fleet):
       : []),
     ...resources.all('ClusterBootstrap'),
   ];
-  if (wanted.length === 0)
-    return { name: 'platform', status: 'skipped', message: 'nothing in the fleet reports on it' };
+  if (wanted.length === 0) return skippedCheck('platform', 'nothing in the fleet reports on it');
   const faults = await Promise.all(
     wanted.map(async ({ kind, metadata }) => {
       const live = (await find(client, butlerType(kind), metadata)) as LiveObject<unknown, WithConditions> | undefined;
@@ -77,9 +76,6 @@ const CHECKS: Readonly<Record<LiveCheck, Run>> = {
   backup,
 };
 
-export const skippedChecks = (names: readonly string[], message: string): Check[] =>
-  names.map((name) => ({ name, status: 'skipped', message }));
-
 export async function checkReadiness(
   reach: () => Promise<KubeClient>,
   fleet: Fleet,
@@ -89,7 +85,7 @@ export async function checkReadiness(
   const checks: Check[] = [];
   let client: KubeClient | undefined;
   for (const name of LIVE_CHECKS) {
-    if (skipped.includes(name)) checks.push(...skippedChecks([name], 'by --skip-check'));
+    if (skipped.includes(name)) checks.push(skippedCheck(name, 'by --skip-check'));
     else checks.push(await CHECKS[name]((client ??= await reach()), fleet, release));
   }
   return checks;

@@ -7,8 +7,8 @@ import type { ComponentStatus } from '../../crds/butler-installation.js';
 import { getAt } from '../../crds/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Snapshot } from '../../gitops/layout.js';
-import { renderedObjects } from '../../gitops/render/read.js';
-import { checked, type Check } from '../../gitops/upgrade/checklist.js';
+import { checked, skippedCheck, type Check } from '../../gitops/upgrade/checklist.js';
+import { renderedDefinitions } from '../../gitops/upgrade/history.js';
 import { CRD, DEPLOYMENT, find } from '../install/cluster.js';
 import { imageOf } from '../install/workloads.js';
 import { clusterPhases } from './cluster-phases.js';
@@ -31,9 +31,7 @@ interface ContainerStatus {
 const CRASH_MINUTES = 10;
 
 async function definitions(client: KubeClient, merged: Snapshot): Promise<Check> {
-  const wanted = await renderedObjects(merged, (path) =>
-    path.startsWith('rendered/platform/base/customresourcedefinition_'),
-  );
+  const wanted = await renderedDefinitions(merged);
   const faults = await Promise.all(
     wanted.map(async (crd) => {
       const live = await client.get(CRD, crd.metadata);
@@ -98,7 +96,7 @@ async function program(
 async function components(client: KubeClient, { installation }: Fleet): Promise<Check[]> {
   if (!installation) return [];
   if (!installation.parts.controller)
-    return [{ name: 'components', status: 'skipped', message: 'butler-controller, which reports on them, is off' }];
+    return [skippedCheck('components', 'butler-controller, which reports on them, is off')];
   const live = (await find(client, butlerType('ButlerInstallation'), installation.source.metadata)) as
     LiveObject<unknown, WithConditions & { components?: ComponentStatus[] }> | undefined;
   const reported = currentCondition(live, 'Ready') ? (live?.status?.components ?? []) : [];

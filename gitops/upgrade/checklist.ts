@@ -5,25 +5,27 @@ import type { ReleaseManifest } from '../../crds/release-manifest.js';
 import { minorOf } from '../../crds/units.js';
 import { listed } from './lost-fields.js';
 
+/** The shape of `doctor`'s findings. */
 export interface Check {
-  readonly name: string;
-  readonly status: 'passed' | 'failed' | 'skipped';
+  readonly subject: string;
+  readonly state: 'ok' | 'failed' | 'skipped';
   readonly message: string;
-  /** The fix, if it failed. */
-  readonly help?: string;
+  readonly remedy?: string;
 }
 
 /** It passes if there is no fault. */
-export const checked = (name: string, faults: readonly string[], passed: string, help: string): Check =>
+export const checked = (subject: string, faults: readonly string[], passed: string, remedy: string): Check =>
   faults.length === 0
-    ? { name, status: 'passed', message: passed }
-    : { name, status: 'failed', message: listed(faults), help };
+    ? { subject, state: 'ok', message: passed }
+    : { subject, state: 'failed', message: listed(faults), remedy };
+
+export const skippedCheck = (subject: string, message: string): Check => ({ subject, state: 'skipped', message });
 
 export function describeChecks(checks: readonly Check[]): string[] {
-  const width = Math.max(...checks.map(({ name }) => name.length));
-  return checks.flatMap(({ name, status, message, help }) => [
-    `${status.padEnd(7)}  ${name.padEnd(width)}  ${message.replace(/\p{Cc}/gu, ' ')}`,
-    ...(help ? [`${''.padEnd(width + 11)}fix: ${help}`] : []),
+  const width = Math.max(...checks.map(({ subject }) => subject.length));
+  return checks.flatMap(({ subject, state, message, remedy }) => [
+    `${state.padEnd(7)}  ${subject.padEnd(width)}  ${message.replace(/\p{Cc}/gu, ' ')}`,
+    ...(remedy ? [`${''.padEnd(width + 11)}fix: ${remedy}`] : []),
   ]);
 }
 

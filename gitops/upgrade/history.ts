@@ -1,15 +1,19 @@
 import { posix } from 'node:path';
+import type { LooseManifest } from '../../constructs/manifest.js';
 import { getAt } from '../../crds/data.js';
-import type { CommitTree } from '../git/commit-tree.js';
 import type { Repository } from '../git/repository.js';
-import { INTENT_FOLDER } from '../layout.js';
+import { INTENT_FOLDER, type Snapshot } from '../layout.js';
 import { renderedObjects } from '../render/read.js';
 import { UPGRADED_FROM } from './installation.js';
 
 const MOST_COMMITS = 10;
 
-const rendered = (tree: CommitTree, kind: string): Promise<unknown[]> =>
-  renderedObjects(tree, (path) => path.startsWith('rendered/platform/') && posix.basename(path).startsWith(`${kind}_`));
+const isInstallation = (path: string): boolean =>
+  path.startsWith('rendered/platform/') && posix.basename(path).startsWith('butlerinstallation_');
+
+/** Butler's own CRDs. */
+export const renderedDefinitions = (tree: Snapshot): Promise<LooseManifest[]> =>
+  renderedObjects(tree, (path) => path.startsWith('rendered/platform/base/customresourcedefinition_'));
 
 /** The CRDs just before the upgrade from this release. An older tool wrote them, so only Git still has them. */
 export async function definitionsBeforeUpgrade(
@@ -29,8 +33,8 @@ export async function definitionsBeforeUpgrade(
     ]));
   for (const parent of log?.match(/^\w+/gm) ?? []) {
     const tree = repository.at(parent);
-    const [installation] = await rendered(tree, 'butlerinstallation');
-    if (getAt(installation, ['spec', 'version']) === version) return rendered(tree, 'customresourcedefinition');
+    const [installation] = await renderedObjects(tree, isInstallation);
+    if (getAt(installation, ['spec', 'version']) === version) return renderedDefinitions(tree);
   }
   return undefined;
 }

@@ -7,7 +7,8 @@ export function readReleaseFile(name: string, text: string): ReleaseManifest {
   const file = new SourceFile(name, Buffer.from(text));
   if (file.syntaxError) throw new InvalidFleet([file.syntaxError]);
   const [index, ...others] = [...file.documents.keys()].filter((each) => file.documents[each] !== null);
-  if (index === undefined || others.length > 0)
+  if (index === undefined) throw new InvalidFleet([fileDiagnostic(name, 'the file is empty', 'fetch it again')]);
+  if (others.length > 0)
     throw new InvalidFleet([
       fileDiagnostic(name, 'a release manifest is one YAML document', 'put any CRDs under `crds`'),
     ]);

@@ -94,7 +94,7 @@ function pinRelease(draft: IntentDraft, { source, spec }: Installation, target: 
 async function runChecklist(fleet: Fleet, target: ReleaseManifest, request: UpgradeRequest): Promise<string[]> {
   const checks = [tenantVersionsCheck(fleet, target), ...(await request.liveChecks(fleet, target))];
   const lines = describeChecks(checks);
-  const failed = checks.filter(({ status }) => status === 'failed').map(({ name }) => name);
+  const failed = checks.filter(({ state }) => state === 'failed').map(({ subject }) => subject);
   if (failed.length === 0) return lines;
   const skip = failed.includes('tenant-versions') ? '' : `; or accept the risk with --skip-check ${failed.join(',')}`;
   throw new ButlerError(

@@ -6,11 +6,10 @@ import { lostFields } from '../../gitops/upgrade/lost-fields.js';
 import { readReleaseFile } from '../../gitops/upgrade/release-file.js';
 import { rollBack } from '../../gitops/upgrade/rollback.js';
 import { upgradeButler } from '../../gitops/upgrade/upgrade.js';
-import { merged, snapshotOf } from '../support/change.js';
+import { judge, merged, operate, snapshotOf } from '../support/change.js';
 import { cluster, fleetOf, harvesterProvider, toText } from '../support/fleet.js';
 import { IMAGE, installation } from '../support/installation.js';
 import { NEXT, NOW, release, teamCrd } from '../support/releases.js';
-import { operate, reviewOf } from '../support/review.js';
 
 const SETTINGS = `tool:\n  version: ${TOOL_VERSION}\n`;
 const FILE = 'fleet/platform/installation.yaml';
@@ -32,7 +31,7 @@ const rollback = (files) => operate(files, rollBack({ definitionsAt: async () =>
 const specOf = ({ after }) => after.fleet.installation.spec;
 const versionsOf = ({ after }) =>
   Object.fromEntries(after.fleet.installation.components.map(({ name, version }) => [name, version]));
-const refusals = async (before, after) => (await reviewOf(before, after)).errors.map(({ message }) => message);
+const refusals = async (before, after) => (await judge(before, after)).errors.map(({ message }) => message);
 
 describe('upgrade', () => {
   it('pins a release, moves every component to it, and touches no tenant', async () => {
@@ -73,6 +72,9 @@ describe('upgrade', () => {
     const read = () => readReleaseFile('next.yaml', toText(release({ version: 'v2' })) as string);
     expect(read).toThrow(
       expect.objectContaining({ diagnostics: [expect.objectContaining({ file: 'next.yaml', line: 2 })] }),
+    );
+    expect(() => readReleaseFile('next.yaml', '')).toThrow(
+      expect.objectContaining({ diagnostics: [expect.objectContaining({ message: 'the file is empty' })] }),
     );
   });
 
