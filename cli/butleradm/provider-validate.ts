@@ -5,6 +5,7 @@ import type { Resource } from '../../crds/kinds.js';
 import { toSeconds } from '../../crds/units.js';
 import { ButlerError } from '../../gitops/errors.js';
 import { UsageMistake } from '../command.js';
+import { requireOneStandardInput } from '../install/key-file.js';
 import { timeoutOption } from '../live/live-command.js';
 import { printChecks } from '../print/checks.js';
 import { ViewCommand } from '../view-command.js';
@@ -37,6 +38,7 @@ export class ProviderValidate extends ViewCommand {
     const timeoutSeconds = toSeconds(this.timeout ?? '30s');
     if (timeoutSeconds === 0 || timeoutSeconds > LONGEST_SECONDS) throw new UsageMistake('--timeout takes 1s to 24h');
     const files = this.credentialFiles();
+    requireOneStandardInput(files.map(([, path]) => path));
     const { findResource } = await import('../../gitops/operations/find.js');
     const { fleet } = (await this.view({ withForge: false })).loaded;
     const config = findResource(fleet, 'ProviderConfig', this.name);

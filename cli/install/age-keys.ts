@@ -3,6 +3,7 @@ import type { Fleet } from '../../apps/fleet.js';
 import { keyOwners } from '../../apps/secrets/keys.js';
 import { ageKeySecret } from '../../constructs/engines/engine.js';
 import { ButlerError } from '../../gitops/errors.js';
+import { identitiesIn, noAgeKey } from './key-file.js';
 
 export interface AgeKey {
   /** The Secret that Flux reads it from. */
@@ -11,21 +12,14 @@ export interface AgeKey {
   readonly identity: string;
 }
 
-async function identitiesIn(text: string): Promise<Omit<AgeKey, 'secret'>[]> {
-  const identities = text.split(/\r?\n/).flatMap((line) => (/^\s*(#|$)/.test(line) ? [] : [line.trim()]));
-  const noKey = (): never => {
-    throw new ButlerError('--age-key-file holds no usable age private key', 'give a file that `age-keygen` wrote');
-  };
-  if (identities.length === 0) noKey();
-  return Promise.all(
-    identities.map(async (identity) => ({ identity, recipient: await identityToRecipient(identity).catch(noKey) })),
-  );
-}
-
 /** The fleet records whose each key is, so none can end up in another owner's Secret. */
 export async function assignAgeKeys(fleet: Fleet, files: readonly string[]): Promise<AgeKey[]> {
   const owners = keyOwners(fleet);
-  const keys = (await Promise.all(files.map(identitiesIn))).flat();
+  const keys = await Promise.all(
+    files
+      .flatMap(identitiesIn)
+      .map(async (identity) => ({ identity, recipient: await identityToRecipient(identity).catch(noAgeKey) })),
+  );
   const ownerOf = (recipient: string): (typeof owners)[number] | undefined =>
     owners.find(({ recipients }) => recipients.includes(recipient));
   const unknown = keys.filter(({ recipient }) => !ownerOf(recipient));

@@ -1,7 +1,7 @@
 // Reads one file of an OCI artifact that `oras push REFERENCE .` made, from a registry that needs no credentials.
 import { hash } from 'node:crypto';
 import { posix } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import tar from 'tar-stream';
 import { getAt } from '../../crds/data.js';
@@ -32,7 +32,7 @@ export async function readArtifactFile(
   file: string,
   get: Get,
   isLocal: (url: URL) => boolean,
-): Promise<string> {
+): Promise<Buffer> {
   const [, registry, repository, tag] = REFERENCE.exec(reference) ?? [];
   if (!registry) throw new Error('it is not of the form oci://REGISTRY/PATH:TAG');
   const root = new URL(`https://${registry}/v2/${repository}/`);
@@ -54,7 +54,7 @@ export async function readArtifactFile(
   const entries = tar.extract();
   entries.end(gunzipSync(archive, { maxOutputLength: LARGEST_BYTES }));
   for await (const entry of entries) {
-    if (posix.normalize(entry.header.name) === file) return text(entry as AsyncIterable<Buffer>);
+    if (posix.normalize(entry.header.name) === file) return buffer(entry as AsyncIterable<Buffer>);
     entry.resume();
   }
   throw new Error(`it holds no ${file}`);

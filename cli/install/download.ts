@@ -1,8 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { ButlerError, messageOf } from '../../gitops/errors.js';
+import { ButlerError } from '../../gitops/errors.js';
 import { withoutCredentials } from '../../gitops/git/git.js';
+import { decode } from '../../gitops/intent/encoding.js';
 import { readArtifactFile, type Get } from './artifact.js';
+import { reasonOf } from './file-errors.js';
 
 const TIMEOUT_SECONDS = 120;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
@@ -30,11 +32,11 @@ const getWith =
     }
   };
 
-async function download(place: string, get: Get): Promise<string> {
+async function download(place: string, get: Get): Promise<Buffer> {
   if (place.startsWith('oci:')) return readArtifactFile(place, 'install.yaml', get, isLocal);
   const { status, body } = await get(new URL(place));
   if (status !== 200) throw new Error(`HTTP ${status}`);
-  return String(body);
+  return body;
 }
 
 /** The text of a file, of an HTTPS URL, or of the install.yaml in an OCI artifact. */
@@ -44,12 +46,10 @@ export async function readFileOrUrl(
   help: string,
 ): Promise<string> {
   try {
-    return await (/^(https?|oci):\/\//.test(place)
-      ? download(place, getWith(env))
-      : readFile(resolve(cwd, place), 'utf8'));
+    const isUrl = /^(https?|oci):\/\//.test(place);
+    return decode(await (isUrl ? download(place, getWith(env)) : readFile(resolve(cwd, place))));
   } catch (error) {
-    const { code, cause } = error as NodeJS.ErrnoException;
-    const reason = code === 'ENOENT' ? 'there is no such file' : messageOf(cause ?? error);
+    const reason = reasonOf((error as Error).cause ?? error);
     throw new ButlerError(withoutCredentials(`cannot read ${place}: ${reason}`), help);
   }
 }

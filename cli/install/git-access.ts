@@ -44,9 +44,13 @@ function linesFor({ hostname, port }: URL, knownHosts: string): string[] {
     return pattern.toLowerCase() === host.toLowerCase() || /[*?]/.test(pattern);
   };
   return knownHosts
-    .split(/\r?\n/)
+    .trim()
+    .split(/\s*\n\s*/)
     .filter((line) => /^(?:@\S+\s+)?([^#\s]\S*)\s/.exec(line)?.[1]?.split(',').some(names));
 }
+
+/** OpenSSH refuses a key with spaces at the ends of its lines, or without the last line break. */
+const tidied = (pem: string): string => `${pem.trim().replace(/[^\S\n]*\n\s*/g, '\n')}\n`;
 
 function hasPassphrase(key: string): boolean {
   const body = /BEGIN OPENSSH PRIVATE KEY-----([^-]+)/.exec(key)?.[1];
@@ -68,7 +72,7 @@ function overSsh(address: URL, { token, username, ca, sshKey, knownHosts }: GitC
   const lines = linesFor(address, knownHosts);
   if (lines.length === 0)
     throw new ButlerError(`--known-hosts-file has no key of ${address.host}`, `add what \`${scan}\` prints`);
-  return { sshKey, knownHosts: `${lines.join('\n')}\n` };
+  return { sshKey: tidied(sshKey), knownHosts: `${lines.join('\n')}\n` };
 }
 
 function overHttp(address: URL, { token, username, ca, sshKey, knownHosts }: GitCredentials): GitCredentials {

@@ -1,6 +1,6 @@
 import { Option } from 'clipanion';
-import { readSecretFile } from '../administrator.js';
-import { FleetCommand, UsageMistake } from '../command.js';
+import { FleetCommand } from '../command.js';
+import { requireOneStandardInput } from './key-file.js';
 import type { InstallInputs } from './plan.js';
 
 /** Has the flags of every command that ends in an installed engine. */
@@ -19,14 +19,15 @@ export abstract class InstallingCommand extends FleetCommand {
     description: "An age private key, the platform's or a team's. Repeat it for each",
   });
   engineManifests = Option.String('--engine-manifests', {
-    description: "A file or HTTPS URL with the engine's install.yaml. Default: its release on GitHub",
+    description:
+      "A file, or an https:// or oci:// URL, with the engine's install.yaml. Default: the mirror's, or GitHub's",
   });
 
   protected async installInputs(): Promise<InstallInputs> {
     const { gitTokenFile, gitCaFile, sshKeyFile, knownHostsFile, ageKeyFiles } = this;
-    if ([gitTokenFile, gitCaFile, sshKeyFile, knownHostsFile, ...ageKeyFiles].filter((path) => path === '-').length > 1)
-      throw new UsageMistake('standard input can be read once');
-    const read = (flag: string, path: string): Promise<string> => readSecretFile(flag, path, this.context);
+    requireOneStandardInput([gitTokenFile, gitCaFile, sshKeyFile, knownHostsFile, ...ageKeyFiles]);
+    const { readSecretText } = await import('../input.js');
+    const read = (flag: string, path: string): Promise<string> => readSecretText(flag, path, this.context);
     const given = async (flag: string, path?: string): Promise<string | undefined> =>
       path === undefined ? undefined : read(flag, path);
     return {

@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import { CURRENT_RELEASE } from '../../apps/releases.js';
 import type { Fleet } from '../../apps/fleet.js';
+import { predecessorIn } from '../../apps/management/check.js';
 import { FLEET_IDENTITY } from '../../apps/units/platform.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
 import type { KubeClient, LiveObject } from '../../controllers/kube/index.js';
 import { getAt } from '../../crds/data.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
@@ -108,10 +108,9 @@ export async function checkTarget(client: KubeClient, plan: InstallPlan): Promis
 }
 
 /** Git does not hold the Machines, so a second management cluster would make each of them again. */
-export async function requireNoPredecessor(client: KubeClient, { config, clusters }: Fleet): Promise<void> {
-  const { endpoint } = config.managementCluster ?? {};
-  if (!endpoint || clusters.every(({ cluster }) => isTombstone(cluster))) return;
-  if (await client.get(CONFIG_MAP, FLEET_IDENTITY)) return;
+export async function requireNoPredecessor(client: KubeClient, fleet: Fleet): Promise<void> {
+  const endpoint = predecessorIn(fleet);
+  if (!endpoint || (await client.get(CONFIG_MAP, FLEET_IDENTITY))) return;
   throw new ButlerError(
     `the fleet has had a management cluster, at ${endpoint}, and ${client.server} would build all of its clusters a second time`,
     'run `butleradm restore` instead; if none of them has machines, pass --build-clusters',

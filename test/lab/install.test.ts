@@ -18,7 +18,7 @@ import { writeArgoManifests, writeFluxManifests } from '../support/engine-manife
 import { cluster, harvesterProvider, fleetOf, load, resource, synth } from '../support/fleet.js';
 import { installation } from '../support/installation.js';
 import { describeLab, eventually, startApiServer } from '../support/lab/index.js';
-import { NEXT, release, teamCrd } from '../support/releases.js';
+import { NEXT, NOW, release, teamCrd } from '../support/releases.js';
 import { newAgeKey, valuesIn, withSecret } from '../support/secrets.js';
 
 const URL = 'https://git.example.com/acme/fleet.git';
@@ -197,7 +197,8 @@ describeLab('installing a fleet, and checking its upgrade', () => {
   });
 
   it('moves from a token to an SSH key, taking only this host from known_hosts', async () => {
-    await install({ gitUrl: SSH_URL, sshKey, knownHosts: `laptop.example ssh-rsa AAAA\n${HOST_KEY}\n` });
+    const pasted = sshKey.trim().replaceAll('\n', ' \n  ');
+    await install({ gitUrl: SSH_URL, sshKey: pasted, knownHosts: `laptop.example ssh-rsa AAAA\n${HOST_KEY}\n` });
     expect(await secret('flux-system')).toEqual({ identity: sshKey, known_hosts: `${HOST_KEY}\n` });
     expect((await client.get<any>(SOURCE, inFlux('flux-system'))).spec.url).toBe(
       'ssh://git@git.example.com/acme/fleet.git',
@@ -279,7 +280,9 @@ describeLab('installing a fleet, and checking its upgrade', () => {
     client.patchStatus(butlerType('TenantCluster'), SHOP, { phase, observedGeneration: 1, conditions: ready() });
   const report = (status: object) => client.patchStatus(butlerType('ButlerInstallation'), { name: 'butler' }, status);
   const failures = (checks) =>
-    Object.fromEntries(checks.filter(({ status }) => status === 'failed').map(({ name, message }) => [name, message]));
+    Object.fromEntries(
+      checks.filter(({ state }) => state === 'failed').map(({ subject, message }) => [subject, message]),
+    );
 
   it('holds an upgrade back until the platform is ready, no cluster is being made, and there is a backup', async () => {
     const { fleet } = load(prod);
@@ -339,6 +342,14 @@ describeLab('installing a fleet, and checking its upgrade', () => {
     await client.patchStatus(pod, controller, { containerStatuses: [{ name, image, imageID: '', state }] });
     await setPhase('Failed');
     const { status, stdout } = await scratch.attempt('butleradm upgrade verify --kubeconfig', server.kubeconfig);
+    const data = await scratch.attempt('butleradm upgrade verify -o json --kubeconfig', server.kubeconfig);
+    expect(JSON.parse(data.stdout)).toEqual({
+      version: NOW,
+      healthy: false,
+      checks: expect.arrayContaining([
+        { subject: 'clusters', state: 'failed', message: 'web/shop is Failed', remedy: expect.any(String) },
+      ]),
+    });
     expect(stdout).toMatch(/failed +butler-controller +pod butler-controller: CrashLoopBackOff/);
     expect(stdout).toMatch(/failed +clusters +web\/shop is Failed/);
     expect(status).toBe(1);
