@@ -16,14 +16,14 @@ type Installation = LiveObject<
 >;
 type Reported = LiveObject<unknown, WithConditions & { phase?: string; failureMessage?: string }>;
 
-export const SEE_ENGINE = 'mend what `butleradm status` says of the engine, which applies it';
+const SEE_ENGINE = 'the engine applies it, so mend any problem of the engine first';
 
 function componentFinding(patient: Patient, { status, metadata }: Installation, component: ComponentStatus): Finding {
   const { name, state, layer, optional, installedVersion, version } = component;
   if (state === 'Ready') return ok(name, ['Ready', installedVersion ?? version].filter(Boolean).join(' at '));
   const message = oneLine([state, component.message].filter(Boolean).join(': '));
   if (state === 'Waiting')
-    return warning(name, message, `see first to ${status?.blocking ?? 'the components before it'}`);
+    return warning(name, message, `it follows once these are ready: ${status?.blocking ?? 'the components before it'}`);
   const object = patient.fleet.installation?.components.find((each) => each.name === name)?.object;
   const place = object?.namespace ? ` -n ${object.namespace}` : '';
   const remedy = object

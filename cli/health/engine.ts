@@ -87,23 +87,31 @@ function argoFinding(patient: Patient, object: Application): Finding {
   );
 }
 
+async function sourceFinding(patient: Patient, ifAbsent: string): Promise<Finding> {
+  const source = await find(patient.client, { apiVersion: SOURCE_API, kind: FLEET_SOURCE.kind }, FLEET_SOURCE);
+  return source
+    ? fluxFinding(patient, source as FluxObject)
+    : failed(identityOf({ ...FLEET_SOURCE, metadata: FLEET_SOURCE }), 'it does not exist', ifAbsent);
+}
+
 const SYNC_FINDINGS: Readonly<Record<EngineType, (patient: Patient) => Promise<Finding[]>>> = {
   async flux(patient) {
-    const { client } = patient;
-    const source = await find(client, { apiVersion: SOURCE_API, kind: FLEET_SOURCE.kind }, FLEET_SOURCE);
-    const all = await listServed(client, { apiVersion: KUSTOMIZE_API, kind: 'Kustomization' });
+    const all = await listServed(patient.client, { apiVersion: KUSTOMIZE_API, kind: 'Kustomization' });
     const units = all.filter((each) => getAt(each, ['spec', 'sourceRef', 'name']) === FLEET_SOURCE.name);
-    return [
-      source
-        ? fluxFinding(patient, source as FluxObject)
-        : failed(identityOf({ ...FLEET_SOURCE, metadata: FLEET_SOURCE }), 'it does not exist', INSTALL),
-      ...units.map((each) => fluxFinding(patient, each as FluxObject)),
-    ];
+    return [await sourceFinding(patient, INSTALL), ...units.map((each) => fluxFinding(patient, each as FluxObject))];
   },
   async argocd(patient) {
-    const all = await listServed(patient.client, { apiVersion: ARGOCD_API, kind: 'Application' }, ARGOCD_NAMESPACE);
+    const { client } = patient;
+    const all = await listServed(client, { apiVersion: ARGOCD_API, kind: 'Application' }, ARGOCD_NAMESPACE);
     const ours = all.filter(({ metadata }) => /^butler(-|$)/.test(metadata.name));
-    return ours.map((each) => argoFinding(patient, each as Application));
+    // Every addon and chart needs these parts of Flux, and their Application is Synced whether they work or not.
+    const ifAbsent = `Argo CD installs it: see \`kubectl describe application butler-flux -n ${ARGOCD_NAMESPACE}\``;
+    const { companions, namespace } = INSTALLERS.flux;
+    const ofFlux = await Promise.all([
+      ...companions.map((name) => workloadFinding(client, DEPLOYMENT, { name, namespace }, ifAbsent)),
+      sourceFinding(patient, ifAbsent),
+    ]);
+    return [...ofFlux, ...ours.map((each) => argoFinding(patient, each as Application))];
   },
 };
 

@@ -31,7 +31,7 @@ export async function doctorChecks(): Promise<Check[]> {
   return [apiCheck, ...STATUS_CHECKS, credentialsCheck, certificatesCheck];
 }
 
-export function areaOf({ area, noun }: Omit<Check, 'run'>, findings: readonly Finding[]): Area {
+function areaOf({ area, noun }: Omit<Check, 'run'>, findings: readonly Finding[]): Area {
   const state = (['failed', 'warning'] as const).find((bad) => findings.some((each) => each.state === bad)) ?? 'ok';
   const sound = findings.filter((each) => each.state === 'ok');
   const counts = findings.length === 0 ? `no ${noun}` : `${sound.length} of ${findings.length} ${noun} are fine`;
@@ -39,7 +39,7 @@ export function areaOf({ area, noun }: Omit<Check, 'run'>, findings: readonly Fi
   return {
     area,
     state,
-    summary: only?.state === 'ok' && findings.length === 1 ? `${only.subject}: ${only.message}` : counts,
+    summary: only && findings.length === 1 ? `${only.subject}: ${only.message}` : counts,
     findings,
   };
 }
