@@ -3,7 +3,8 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { PROJECT } from '../support/fleet.js';
+import { PROJECT, synth } from '../support/fleet.js';
+import { installed, ONLY_PROGRAMS } from '../support/installation.js';
 import { describeLab, labProgram, output, run } from '../support/lab/index.js';
 import { Sandbox } from '../support/lab/sandbox.js';
 
@@ -15,6 +16,17 @@ function suite() {
   it('is published by a workflow that satisfies actionlint', async () => {
     const input = read('.github/workflows/image.yml');
     expect(await run(labProgram('actionlint'), ['-no-color', '-'], { input })).toMatchObject({ status: 0, stdout: '' });
+  });
+
+  it("holds the program of each Deployment, since it links all of package.json's", () => {
+    const deployments = synth(installed({ ...ONLY_PROGRAMS, domain: 'example.com' })).all('Deployment');
+    const programs = deployments.map(({ spec }) => spec.template.spec.containers[0].args[0]);
+    const { bin } = JSON.parse(read('package.json'));
+    expect(programs.sort()).toEqual(
+      Object.keys(bin)
+        .filter((name) => name.startsWith('butler-'))
+        .sort(),
+    );
   });
 
   it('holds the talosctl that the tests run', async () => {
