@@ -1,4 +1,4 @@
-import { constants, createReadStream } from 'node:fs';
+import { constants } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Fleet } from '../../apps/fleet.js';
@@ -8,8 +8,8 @@ import { isBeingRestored, recordBackup } from '../../controllers/live/recovery-r
 import { timestampOf } from '../../controllers/runtime/conditions.js';
 import { ButlerError, messageOf } from '../../gitops/errors.js';
 import { withoutCredentials } from '../../gitops/git/git.js';
+import { reasonOf } from '../install/file-errors.js';
 import { INSTALLERS } from '../install/installers.js';
-import { codeOf } from '../live/private-file.js';
 import { datastoreSnapshot, MANAGEMENT_SNAPSHOT, type MissingSnapshot } from './archive-format.js';
 import { collectObjects } from './collect.js';
 import { connectToDatastore, dataStoresIn, tenantsByDatastore, type Tenant } from './datastore.js';
@@ -37,8 +37,8 @@ async function destinationOf(to: string, fleet: string, takenAt: Date): Promise<
   const name = `${fleet}-${timestampOf(takenAt).replace(/[-:]/g, '')}.tar.gz.age`;
   const path = (await stat(to).catch(() => undefined))?.isDirectory() || to.endsWith('/') ? join(to, name) : to;
   if (await stat(path).catch(() => undefined)) throw alreadyThere(path);
-  await access(dirname(path), constants.W_OK).catch((error) => {
-    throw new ButlerError(`cannot write in ${dirname(path)}: ${codeOf(error)}`, 'name a folder of yours with --to');
+  await access(`${dirname(path)}/`, constants.W_OK).catch((error) => {
+    throw new ButlerError(`cannot write in ${dirname(path)}: ${reasonOf(error)}`, 'name a folder of yours with --to');
   });
   return path;
 }
@@ -80,6 +80,11 @@ export async function backUp(
   const takenAt = new Date();
   const encrypter = encrypterFor(options.recipients ?? fleet.config.secrets?.ageRecipients ?? []);
   const path = await destinationOf(options.to, settings.name, takenAt);
+  if (managementSnapshot) {
+    await access(managementSnapshot, constants.R_OK).catch((error) => {
+      throw new ButlerError(`cannot read ${managementSnapshot}: ${reasonOf(error)}`, 'check --management-snapshot');
+    });
+  }
   if (await isBeingRestored(client))
     throw new ButlerError(`${client.server} is partly restored from a backup`, 'run `butleradm restore` again first');
 
@@ -112,7 +117,7 @@ export async function backUp(
     const cluster = fleet.resources.all('ClusterBootstrap')[0]?.spec.cluster.name;
     await take(MANAGEMENT_SNAPSHOT, () =>
       managementSnapshot
-        ? Spool.of(createReadStream(managementSnapshot))
+        ? Spool.ofFile(managementSnapshot)
         : talosSnapshot(client, objects, { env, talosconfig, cluster }),
     );
     for (const [name, tenants] of tenantsByDatastore(objects))

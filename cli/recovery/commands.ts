@@ -2,8 +2,9 @@ import { resolve } from 'node:path';
 import { Command, Option } from 'clipanion';
 import { toSeconds } from '../../crds/units.js';
 import { ButlerCommand, EXIT, formatOption, UsageMistake } from '../command.js';
-import { asAdministrator, clusterNamedBy, readSecretFile } from '../administrator.js';
+import { asAdministrator, clusterNamedBy } from '../administrator.js';
 import { InstallingCommand } from '../install/installing-command.js';
+import { requireOneStandardInput } from '../install/key-file.js';
 import { kubeContextOption, LiveCommand, timeoutOption } from '../live/live-command.js';
 import { describeArchive, summaryOf } from './describe.js';
 
@@ -16,6 +17,7 @@ const keyOption = (): string[] =>
 
 function requireKey(files: readonly string[]): void {
   if (files.length === 0) throw new UsageMistake('pass the private key that opens the backup with --age-key-file');
+  requireOneStandardInput(files);
 }
 
 class Backup extends LiveCommand {
@@ -44,10 +46,11 @@ class Backup extends LiveCommand {
     if (this.talosconfig && this.managementSnapshot)
       throw new UsageMistake('--talosconfig has no effect with --management-snapshot');
     const { cwd, env, notify } = this.surroundings;
+    const { readSecretText } = await import('../input.js');
     const options = {
       to: resolve(cwd, this.to) + (this.to.endsWith('/') ? '/' : ''),
       recipients: this.recipients,
-      talosconfig: this.talosconfig && (await readSecretFile('--talosconfig', this.talosconfig, this.context)),
+      talosconfig: this.talosconfig && (await readSecretText('--talosconfig', this.talosconfig, this.context)),
       managementSnapshot: this.managementSnapshot && resolve(cwd, this.managementSnapshot),
       allowIncomplete: this.allowIncomplete,
     };
@@ -75,8 +78,9 @@ class VerifyBackup extends ButlerCommand {
   protected async run(): Promise<number> {
     requireKey(this.ageKeyFiles);
     const [{ withArchive }, { decrypterFor }] = await Promise.all([import('./read-archive.js'), import('./keys.js')]);
+    const { readSecretText } = await import('../input.js');
     const keys = await Promise.all(
-      this.ageKeyFiles.map((path) => readSecretFile('--age-key-file', path, this.context)),
+      this.ageKeyFiles.map((path) => readSecretText('--age-key-file', path, this.context)),
     );
     const path = resolve(this.context.cwd, this.file);
     const summary = await withArchive(path, decrypterFor(keys), (archive) => summaryOf(path, archive));

@@ -1,5 +1,6 @@
 import { Decrypter, Encrypter } from 'age-encryption';
 import { ButlerError } from '../../gitops/errors.js';
+import { identitiesIn, noAgeKey } from '../install/key-file.js';
 
 export function encrypterFor(recipients: readonly string[]): Encrypter {
   if (recipients.length === 0)
@@ -22,12 +23,10 @@ export function encrypterFor(recipients: readonly string[]): Encrypter {
 /** With every private key in these files' contents. */
 export function decrypterFor(keyFiles: readonly string[]): Decrypter {
   const decrypter = new Decrypter();
-  for (const text of keyFiles) {
-    try {
-      for (const key of text.match(/^AGE-SECRET-KEY-\S+/gm) ?? ['']) decrypter.addIdentity(key);
-    } catch {
-      throw new ButlerError('--age-key-file holds no usable age private key', 'give a file that `age-keygen` wrote');
-    }
+  try {
+    for (const identity of keyFiles.flatMap(identitiesIn)) decrypter.addIdentity(identity);
+  } catch {
+    noAgeKey();
   }
   return decrypter;
 }

@@ -1,5 +1,4 @@
-import { createReadStream } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SECRET, type KubeClient, type LiveObject } from '../../controllers/kube/index.js';
@@ -7,6 +6,7 @@ import { TalosError, TalosNode, type NodeAddresses } from '../../controllers/tal
 import { TALOS_SECRET_KEYS, talosSecretName } from '../../crds/bootstrap-controller.js';
 import { getAt } from '../../crds/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { draftOf, removeAbandonedDrafts } from '../drafts.js';
 import { Spool } from './spool.js';
 
 export interface TalosAccess {
@@ -43,10 +43,13 @@ async function controlPlaneAddresses(client: KubeClient, objects: readonly LiveO
 }
 
 async function snapshotOf(node: TalosNode): Promise<Spool> {
-  const folder = await mkdtemp(join(tmpdir(), 'butler-'));
+  // talosctl needs a path, and what a kill leaves there holds every Secret.
+  await removeAbandonedDrafts(tmpdir());
+  const folder = draftOf(join(tmpdir(), 'butler-snapshot'));
+  await mkdir(folder, { mode: 0o700 });
   try {
     await node.saveEtcdSnapshot(join(folder, 'snapshot.db'));
-    return await Spool.of(createReadStream(join(folder, 'snapshot.db')));
+    return await Spool.ofFile(join(folder, 'snapshot.db'));
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -9,6 +9,7 @@ import type { Decrypter } from 'age-encryption';
 import tar from 'tar-stream';
 import { getAt } from '../../crds/data.js';
 import { ButlerError, messageOf } from '../../gitops/errors.js';
+import { reasonOf } from '../install/file-errors.js';
 import {
   FORMAT,
   MANIFEST_FILE,
@@ -108,7 +109,7 @@ function explained(error: unknown, path: string): unknown {
   if (error instanceof ButlerError) return error;
   const { syscall, code, path: failedPath } = error as NodeJS.ErrnoException;
   if (syscall && (failedPath === path || code === 'EISDIR'))
-    return new ButlerError(`cannot read ${path}: ${code}`, 'name an archive that `butleradm backup` wrote');
+    return new ButlerError(`cannot read ${path}: ${reasonOf(error)}`, 'name an archive that `butleradm backup` wrote');
   if (syscall) return new ButlerError(`cannot unpack ${path}: ${messageOf(error)}`, 'set TMPDIR to a folder with room');
   if (/no identity matched/.test(messageOf(error)))
     return new ButlerError(`${path} is not encrypted to this key`, "use the key of one of the backup's recipients");

@@ -1,6 +1,7 @@
 // Copies hosted control planes' keys from a snapshot into a running etcd, before any of them exists.
 import type { KubeClient } from '../../controllers/kube/index.js';
 import { ButlerError, messageOf } from '../../gitops/errors.js';
+import { find } from '../install/cluster.js';
 import { connectToDatastore, DATA_STORE, prefixOf, type DataStore, type Tenant } from './datastore.js';
 import type { Etcd } from './etcd/client.js';
 import type { KeyValue } from './etcd/messages.js';
@@ -81,7 +82,7 @@ export async function restoreDatastore(
   { name, tenants, snapshot }: { name: string; tenants: readonly Tenant[]; snapshot?: Spool },
 ): Promise<DatastoreOutcome> {
   const connection = await patience.waitFor(`datastore ${name}`, async () => {
-    const store = await client.get<DataStore>(DATA_STORE, { name });
+    const store = (await find(client, DATA_STORE, { name })) as DataStore | undefined;
     if (!store) throw new Error('it does not exist yet');
     return connectToDatastore(client, store);
   });

@@ -13,6 +13,7 @@ import { ButlerError } from '../../gitops/errors.js';
 import { viewFleet } from '../../gitops/inventory.js';
 import type { Snapshot } from '../../gitops/layout.js';
 import { renderedObjects } from '../../gitops/render/read.js';
+import { renderedDefinitions } from '../../gitops/upgrade/history.js';
 import type { Workspace } from '../../gitops/workspace.js';
 import { find } from '../install/cluster.js';
 import type { GitCredentials } from '../install/git-access.js';
@@ -124,8 +125,6 @@ function requireCurrent(changes: readonly string[], takenAt: string): void {
   );
 }
 
-const isDefinition = (path: string): boolean => path.startsWith('rendered/platform/base/customresourcedefinition_');
-
 const isOfManagementMachines = ({ kind, metadata }: StoredObject): boolean =>
   ['ClusterBootstrap', 'MachineRequest'].includes(kind) || metadata.labels?.[BOOTSTRAP_LABEL] !== undefined;
 
@@ -176,7 +175,7 @@ export async function planRestore(
     archive,
     install,
     steps,
-    definitions: steps.includes('secrets') ? await renderedObjects(snapshot, isDefinition) : [],
+    definitions: steps.includes('secrets') ? await renderedDefinitions(snapshot) : [],
     platformSyncs: await platformSyncsIn(snapshot, teams),
     early: wanted.filter(isEarly),
     late: wanted.filter((each) => !isEarly(each)),

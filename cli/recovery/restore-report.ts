@@ -18,7 +18,11 @@ export interface RestoreReport {
   readonly warnings: readonly string[];
 }
 
-function warningsOf({ archive, departed, changes, hasOwnMachines }: RestorePlan): string[] {
+const RESTART = "their watches are ahead of the datastore's new revisions";
+
+function warningsOf({ archive, steps, datastores, departed, changes, hasOwnMachines }: RestorePlan): string[] {
+  // The run that loaded them ended before it could say so.
+  const mayBeLoaded = datastores.size > 0 && !steps.includes('platform');
   return [
     ...archive.manifest.missing.map(({ snapshot }) => `the backup lacks the snapshot ${snapshot}`),
     ...changes.map((change) => `since the backup, ${change}`),
@@ -28,6 +32,11 @@ function warningsOf({ archive, departed, changes, hasOwnMachines }: RestorePlan)
     ),
     ...(hasOwnMachines
       ? ["this cluster has machines of its own, so the lost cluster's are left out: remove those at their provider"]
+      : []),
+    ...(mayBeLoaded
+      ? [
+          `an earlier run may have loaded hosted clusters' data. At the end, restart their kubelets and controllers: ${RESTART}`,
+        ]
       : []),
   ];
 }
@@ -50,6 +59,8 @@ export function reportOf(plan: RestorePlan, server: string, datastores?: readonl
   };
 }
 
+const controlPlanes = ({ length }: readonly string[]): string => counted(length, 'control plane');
+
 export function describeRestore({
   status,
   fleet,
@@ -64,15 +75,13 @@ export function describeRestore({
   const paused = clusters.filter((each) => each.paused).map(({ name }) => name);
   return [
     `${status === 'planned' ? 'Would restore' : 'Restored'} ${what}.`,
-    ...datastores.map(
-      ({ datastore, loaded, kept }) =>
-        `Datastore ${datastore}: loaded the data of ${counted(loaded.length, 'control plane')}, and found that of ${kept.length} in place.`,
-    ),
-    ...(paused.length > 0 ? [`Left paused: ${paused.join(', ')}.`] : []),
+    ...datastores.flatMap(({ datastore, loaded, kept }) => [
+      ...(loaded.length > 0 ? [`Datastore ${datastore}: loaded the data of ${controlPlanes(loaded)}.`] : []),
+      ...(kept.length > 0 ? [`Datastore ${datastore}: kept the data that it had of ${controlPlanes(kept)}.`] : []),
+    ]),
+    ...(paused.length > 0 ? [`${status === 'planned' ? 'Would leave' : 'Left'} paused: ${paused.join(', ')}.`] : []),
     ...(datastores.some(({ loaded }) => loaded.length > 0)
-      ? [
-          "Restart the kubelets and controllers in those clusters: their watches are ahead of the datastore's new revisions.",
-        ]
+      ? [`Restart the kubelets and controllers in the loaded clusters: ${RESTART}.`]
       : []),
     status === 'planned' ? 'Dry run: nothing was changed.' : 'The sync has started. Follow it with: butleradm status',
   ].join('\n');

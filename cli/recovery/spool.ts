@@ -32,6 +32,15 @@ export class Spool {
     }
   }
 
+  static async ofFile(path: string): Promise<Spool> {
+    const file = await open(path);
+    try {
+      return await Spool.of(file.createReadStream({ autoClose: false }));
+    } finally {
+      await file.close();
+    }
+  }
+
   async *chunks(start = 0, end = this.size): AsyncGenerator<Buffer> {
     for (let position = start; position < end;) {
       const length = Math.min(CHUNK, end - position);

@@ -11,6 +11,8 @@ import { timestampOf } from '../../controllers/runtime/conditions.js';
 import { groupBy } from '../../crds/data.js';
 import { ButlerError } from '../../gitops/errors.js';
 import { TOOL_VERSION } from '../../gitops/tool.js';
+import { draftOf, removeAbandonedDrafts } from '../drafts.js';
+import { reasonOf } from '../install/file-errors.js';
 import { codeOf } from '../live/private-file.js';
 import {
   CHECKSUMS_FILE,
@@ -104,7 +106,8 @@ export async function writeArchive(path: string, contents: Contents, encrypter: 
   const files = new Map([[OBJECTS_FILE, objects]]);
   for (const [name, spool] of contents.snapshots) files.set(snapshotFile(name), spool);
   const manifest = manifestOf(contents, files);
-  const draft = `${path}.${randomUUID()}.tmp`;
+  await removeAbandonedDrafts(dirname(path));
+  const draft = draftOf(path);
   const hash = createHash('sha256');
   try {
     const file = await open(draft, 'wx', 0o600);
@@ -121,7 +124,7 @@ export async function writeArchive(path: string, contents: Contents, encrypter: 
     await publish(draft, path);
   } catch (error) {
     if (!(error as NodeJS.ErrnoException).syscall) throw error;
-    throw new ButlerError(`cannot write ${path}: ${codeOf(error)}`, 'check its folder for room and for your rights');
+    throw new ButlerError(`cannot write ${path}: ${reasonOf(error)}`, 'check its folder for room and for your rights');
   } finally {
     await rm(draft, { force: true });
     await objects.close();

@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { load } from 'js-yaml';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { draftOf } from '../../cli/drafts.js';
 import { doctorChecks, examine, STATUS_CHECKS } from '../../cli/health/examine.js';
-import { find } from '../../cli/install/cluster.js';
+import { CONFIG_MAP, DEPLOYMENT, find } from '../../cli/install/cluster.js';
 import { backUp } from '../../cli/recovery/backup.js';
 import { decrypterFor } from '../../cli/recovery/keys.js';
 import { Patience } from '../../cli/recovery/patience.js';
@@ -13,25 +14,18 @@ import { withArchive } from '../../cli/recovery/read-archive.js';
 import { planRestore } from '../../cli/recovery/restore-plan.js';
 import { restore } from '../../cli/recovery/restore.js';
 import { butlerType, CAPI_CLUSTER, KubeClient, MACHINE, SECRET } from '../../controllers/kube/index.js';
-import { lastBackup, lastRestore } from '../../controllers/live/recovery-records.js';
+import { lastBackup, lastRestore, recordRestore } from '../../controllers/live/recovery-records.js';
 import { generateConfig, generateSecrets } from '../../controllers/talos/talosctl.js';
 import { compareText } from '../../crds/data.js';
 import { identityOf } from '../../crds/kinds.js';
 import { Workspace } from '../../gitops/workspace.js';
 import { Scratch } from '../support/cli.js';
-import { writeFluxManifests } from '../support/engine-manifests.js';
+import { writeArgoManifests, writeFluxManifests } from '../support/engine-manifests.js';
 import { cluster, fleetOf, harvesterProvider, load as loadFleet, PROJECT, resource, synth } from '../support/fleet.js';
 import { installation } from '../support/installation.js';
-import {
-  describeLab,
-  eventually,
-  labEnv,
-  labProgram,
-  output,
-  startApiServer,
-  upstreamCrds,
-} from '../support/lab/index.js';
+import { describeLab, eventually, labEnv, labProgram, output, startApiServer } from '../support/lab/index.js';
 import { startDatastore, type Datastore } from '../support/recovery/datastore.js';
+import { definitionIn } from '../support/recovery/definitions.js';
 import { hostedControlPlane, namespaceNamed, ownedBy, placer, secret } from '../support/recovery/objects.js';
 import { newAgeKey } from '../support/secrets.js';
 import { bootstrapOf, SIZE } from '../support/talos/intent.js';
@@ -41,24 +35,18 @@ const GIT_URL = 'https://git.example.com/acme/fleet.git';
 const NODE = '127.72.0.1';
 const CA_KEY = 'the-key-of-the-authority';
 const ROOT = { apiVersion: 'kustomize.toolkit.fluxcd.io/v1', kind: 'Kustomization' };
+const APPLICATION = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' };
 const inFlux = (name) => ({ name, namespace: 'flux-system' });
 const inWeb = (name) => ({ name, namespace: 'web' });
 const kubeSystem = (uid: number) => `k8s namespace 0000000${uid}-0000-4000-8000-000000000000`;
 
 // Only the kinds that this file has objects of, as each costs an API server a second.
+const BUTLER_CRDS =
+  'butlerconfigs butlerinstallations clusterbootstraps machinerequests providerconfigs teams tenantclusters'.split(' ');
 const STEWARD_CRDS = ['datastores', 'tenantcontrolplanes'].map((each) => `steward/steward.butlerlabs.dev_${each}.yaml`);
 const CAPI_CRDS = ['clusters', 'machinedeployments', 'machinesets', 'machines'].map(
   (each) => `cluster-api/cluster.x-k8s.io_${each}.yaml`,
 );
-
-/** Without the versions that are not stored, and without the text that describes each field. */
-function definitionIn(path: string) {
-  const crd: any = load(readFileSync(join(upstreamCrds, path), 'utf8'));
-  crd.spec.versions = crd.spec.versions.filter(({ storage }) => storage);
-  return JSON.parse(
-    JSON.stringify(crd, (key, value) => (key === 'description' && typeof value === 'string' ? undefined : value)),
-  );
-}
 
 const off = { enabled: false };
 const tenant = (name, replicas = 2) =>
@@ -75,9 +63,10 @@ describeLab('backups and health', () => {
   let from: KubeClient, to: KubeClient, lost: Datastore, fresh: Datastore, nodes: TalosNodes;
   let source, target, key, fleet, engineManifests, archived: any[];
   const notify = () => {};
-  const definitions = new Map([...STEWARD_CRDS, ...CAPI_CRDS].map((path) => [path, () => definitionIn(path)]));
-  const install = (client: KubeClient, paths: string[]) =>
-    Promise.all(paths.map((path) => client.create(definitions.get(path)!())));
+  // One at a time: on a busy machine, a crowd of them outlasts the client's timeout.
+  async function install(client: KubeClient, paths: string[]) {
+    for (const path of paths) await client.create(definitionIn(path));
+  }
 
   const intent = (clusters = [tenant('shop'), tenant('frozen')]) =>
     fleetOf(clusters, [
@@ -87,12 +76,16 @@ describeLab('backups and health', () => {
       installation({ longhorn: {}, metallb: { addresses: [{ start: '192.0.2.210', end: '192.0.2.250' }] } }),
     ]);
 
-  /** A repository whose main branch holds these files, rendered. */
-  function commit(name: string, files) {
-    const settings = { 'butler.yaml': { format: 1, name: 'prod' } };
+  /** A repository whose main branch holds these files, rendered. Of the CRDs, which are slow, it has only these. */
+  function commit(name: string, files, more = {}, kinds = BUTLER_CRDS) {
+    const settings = { 'butler.yaml': { format: 1, name: 'prod', ...more } };
     const rendered = synth({ ...settings, ...files });
     user.cwd = join(user.folder, name);
-    user.write({ ...settings, ...files, ...rendered.files });
+    const kept = Object.entries(rendered.files).filter(([path]) => {
+      const [, plural] = /customresourcedefinition_(\w+)/.exec(path) ?? [];
+      return !plural || kinds.includes(plural);
+    });
+    user.write({ ...settings, ...files, ...Object.fromEntries(kept) } as any);
     for (const args of ['init -q -b main', 'add -A', 'commit -qm Start']) user.git(...args.split(' '));
     user.cwd = join(user.folder, 'prod');
     return { ...rendered, fleet: loadFleet({ ...settings, ...files }).fleet };
@@ -102,10 +95,11 @@ describeLab('backups and health', () => {
   async function furnish(objects: any[]) {
     const [place, sync] = [placer(from), placer(from, 'kustomize-controller')];
     const of = (...kinds: string[]) => objects.filter(({ kind }) => kinds.includes(kind));
-    const definitionsInUse = of('CustomResourceDefinition').filter(
-      ({ spec: { names } }) => names.kind === 'MachineRequest' || of(names.kind).length > 0,
+    const definitionsInUse = of('CustomResourceDefinition').filter(({ spec }) =>
+      BUTLER_CRDS.includes(spec.names.plural),
     );
-    await Promise.all([install(from, [...definitions.keys()]), ...definitionsInUse.map(sync)]);
+    await install(from, [...STEWARD_CRDS, ...CAPI_CRDS]);
+    for (const each of definitionsInUse) await sync(each);
     for (const name of ['web', 'butler-system', 'flux-system', 'unrelated']) await place(namespaceNamed(name));
     await sync(of('ConfigMap').find(({ metadata }) => metadata.name === 'butler-fleet'));
     await Promise.all(objects.filter(({ apiVersion }) => apiVersion.startsWith('butler.')).map(sync));
@@ -222,17 +216,12 @@ describeLab('backups and health', () => {
       startDatastore(),
       startDatastore(),
       newAgeKey(),
-      writeFluxManifests(user.folder),
+      writeFluxManifests(user.folder, 9, { whole: false }),
     ]);
     nodes = new TalosNodes({ snapshot: () => fresh.snapshot() });
     [from, to] = await Promise.all([source, target].map(({ kubeconfig }) => KubeClient.load({ path: kubeconfig })));
-    user.env.PATH = labEnv.PATH;
+    Object.assign(user.env, { PATH: labEnv.PATH, TMPDIR: tmpdir() });
     writeFileSync(keyFile, key.identity);
-    const isUnused = (document: string) =>
-      /^kind: CustomResourceDefinition/m.test(document) &&
-      !/^ {2}name: (kustomizations|gitrepositories)\./m.test(document);
-    const documents = readFileSync(engineManifests, 'utf8').split(/^---\n/m);
-    writeFileSync(engineManifests, documents.filter((each) => !isUnused(each)).join('---\n'));
     const prod = commit('prod', intent());
     fleet = prod.fleet;
     await furnish(prod.objects);
@@ -250,7 +239,11 @@ describeLab('backups and health', () => {
     const backUpTo = (path: string, options = {}) => backUp(from, fleet, { to: path, env: labEnv, notify, ...options });
 
     it('writes one private file with both snapshots, and notes it in the cluster', async () => {
+      // What talosctl had written for a backup that was killed, whose process id this process has now.
+      const left = draftOf(join(tmpdir(), 'butler-snapshot')).replace(/-\w{8}(-\w{8}\.butler-draft)$/, '-00000000$1');
+      mkdirSync(join(left, 'part'), { recursive: true });
       const result = await user.json(`butleradm backup --to ${archive} --kubeconfig ${source.kubeconfig}`);
+      expect(existsSync(left)).toBe(false);
       expect(result).toMatchObject({
         complete: true,
         snapshots: ['management', 'datastore/default'],
@@ -280,8 +273,14 @@ describeLab('backups and health', () => {
       expect(existsSync(join(cwd, 'default.etcd/member'))).toBe(true);
     });
 
-    it('replaces no file', async () => {
+    it('replaces no file, and names a path that is wrong', async () => {
       await expect(backUpTo(archive)).rejects.toThrow('a backup replaces no file');
+      await expect(backUpTo(join(archive, 'inside'))).rejects.toThrow(
+        `cannot write in ${archive}: a part of the path is not a folder`,
+      );
+      await expect(backUpTo(partial, { managementSnapshot: partial })).rejects.toThrow(
+        `cannot read ${partial}: there is no such file`,
+      );
     });
 
     it('writes nothing when a snapshot fails', async () => {
@@ -378,6 +377,15 @@ describeLab('backups and health', () => {
       expect(early.map(identityOf).filter((each) => each.includes('mgmt'))).toEqual([]);
     });
 
+    it('says what it would restore with --dry-run, and writes nothing', async () => {
+      const { stdout } = await user.ok(`butleradm restore ${flags()} --dry-run`);
+      expect(stdout).toMatch(
+        /^Would restore 2 clusters .*\nWould leave paused: web\/frozen\.\nDry run: nothing was changed\.\n$/,
+      );
+      const made = [lastRestore(to), ...(await liveCopies())];
+      expect((await Promise.all(made)).filter(Boolean)).toEqual([]);
+    });
+
     it('starts the platform alone, after the Secrets and MachineRequests, and is killed while it waits', async () => {
       const child = spawn(
         process.execPath,
@@ -408,8 +416,16 @@ describeLab('backups and health', () => {
       await expect(backUp(to, fleet, { to: user.folder, env: labEnv, notify })).rejects.toThrow('partly restored');
     });
 
+    it('waits for no datastore that it is told to trust, but for the kinds of Cluster API', async () => {
+      const trusting = (name) => restoring(to, { trustedDatastores: [name], seconds: 0 });
+      await expect(trusting('defualt')).rejects.toThrow('no cluster in the backup uses a datastore defualt');
+      const before = (await lastRestore(to))!;
+      await expect(trusting('default')).rejects.toThrow('gave up waiting for the kind');
+      await recordRestore(to, before);
+    });
+
     it('gives no cluster an empty control plane', async () => {
-      await install(to, STEWARD_CRDS);
+      await install(to, [...STEWARD_CRDS, ...CAPI_CRDS]);
       await fresh.installIn(to);
       const withoutSnapshot = async (opened) => {
         const plan = await restoring(to, { planOnly: true });
@@ -429,7 +445,7 @@ describeLab('backups and health', () => {
         ['txn'],
         `\nput butler-restore/web_shop/ loading\nput /web_frozen/namespaces/kube-system "${kubeSystem(0)}"\nput /web_frozen/pods/since later\n\n\n`,
       );
-      await expect(restoring(to, { seconds: 0 })).rejects.toThrow('gave up waiting for the kind');
+      await expect(restoring(dyingAfter(Infinity, to, { clusters: 0 }))).rejects.toThrow('killed');
 
       const { '/web_shop/masterleases/old': leased, '/web_shop2/pods/p': stranger, ...lasting } = await lost.contents();
       expect([leased, stranger, lasting['/web_shop/pods/p1'], Object.keys(lasting).length]).toEqual([
@@ -442,7 +458,6 @@ describeLab('backups and health', () => {
     });
 
     it('unpauses nothing and starts no sync before all is there, wherever it is killed', async () => {
-      await install(to, CAPI_CRDS);
       // The garbage collector looks for new kinds now and then. It knows ours once it has taken this.
       const bait = {
         ...MACHINE,
@@ -478,6 +493,7 @@ describeLab('backups and health', () => {
           { name: 'web/frozen', paused: true },
           { name: 'web/shop', paused: false },
         ],
+        warnings: [expect.stringContaining('restart their kubelets')],
       });
       expect(await to.get(ROOT, inFlux('butler'))).toMatchObject({ spec: { path: './rendered/sync' } });
       expect(await restoring(dyingAfter(0))).toEqual([]);
@@ -530,7 +546,6 @@ describeLab('backups and health', () => {
   });
 
   describe('butleradm status and doctor', () => {
-    const DEPLOYMENT = { apiVersion: 'apps/v1', kind: 'Deployment' };
     const HOUR = 3_600_000;
     const condition = (type, holds, more = {}) => ({
       type,
@@ -661,6 +676,88 @@ describeLab('backups and health', () => {
       const request = (call) => to.request({ ...call, headers: { 'Impersonate-User': 'nobody' } });
       const { healthy, text } = await problems(0, STATUS_CHECKS, Object.assign(Object.create(to), { request }));
       expect([healthy, text.match(/=> run this as a platform admin/g)?.length]).toEqual([false, STATUS_CHECKS.length]);
+    });
+  });
+
+  describe('under Argo CD', () => {
+    const inArgo = (name) => ({ name, namespace: 'argocd' });
+    const onTarget = () => `--repo ../argo --kubeconfig ${target.kubeconfig}`;
+    let argo;
+
+    beforeAll(async () => {
+      argo = commit('argo', intent(), { engine: 'argocd', repositoryUrl: GIT_URL }, ['teams']);
+      // Emptied, the target serves again.
+      await to.delete(ROOT, inFlux('butler'));
+      await to.delete(CONFIG_MAP, { name: 'butler-restore', namespace: 'kube-system' });
+      const ofTeam = archived.filter(({ metadata }) => metadata.namespace === 'web');
+      for (const each of ofTeam.filter(({ metadata }) => metadata.finalizers))
+        await to.patch(each, each.metadata, { metadata: { finalizers: null } });
+      for (const each of ofTeam) await to.delete(each, each.metadata);
+      await fresh.etcdctl(['del', '', '--prefix']);
+    });
+
+    it("restores with the archive's Git token, and leaves a trusted datastore alone", async () => {
+      const manifests = writeArgoManifests(user.folder);
+      const line = `butleradm restore ${archive} --age-key-file ${keyFile} --engine-manifests ${manifests} ${onTarget()}`;
+      expect(await user.json(`${line} --trust-datastore default`)).toMatchObject({
+        status: 'restored',
+        datastores: [],
+      });
+      expect(await fresh.contents()).toEqual({});
+      expect(await to.get(MACHINE, inWeb('shop-a'))).toMatchObject({ spec: { providerID: 'kubevirt://shop-a' } });
+      expect(await to.get(SECRET, inArgo('butler-repository'))).toMatchObject({
+        data: { url: btoa(GIT_URL), password: btoa('the-git-token') },
+      });
+
+      // Only the root, which came last, leads to the clusters.
+      const written = ({ metadata }) => Number(metadata.resourceVersion);
+      const [root, ...layers] = (await to.list<any>(APPLICATION)).items.sort((a, b) => written(b) - written(a));
+      const names = (objects) => objects.map(({ metadata }) => metadata.name).sort();
+      const rendered = names(argo.all('Application')).filter((name) => name.startsWith('butler-platform-'));
+      expect(rendered).toContain('butler-platform-installation');
+      expect([root.spec.source.path, names(layers)]).toEqual(['rendered/sync', rendered]);
+      expect(written(root)).toBeGreaterThan(written(await to.get<any>(CAPI_CLUSTER, inWeb('shop'))));
+      expect(names((await to.list({ ...APPLICATION, kind: 'AppProject' })).items)).toEqual(['butler-platform']);
+      expect(layers[0].metadata.managedFields).toMatchObject([{ manager: 'argocd-controller' }]);
+    });
+
+    it('has status tell each state of an Application, and of the parts of Flux that addons need', async () => {
+      const sync = { status: 'OutOfSync' };
+      const operation = (phase) => ({
+        phase,
+        message: `it is ${phase}`,
+        operation: {},
+        startedAt: '2020-01-01T00:00:00Z',
+      });
+      const statuses = {
+        butler: { sync: { status: 'Synced' }, operationState: operation('Failed') },
+        'butler-a': { sync, conditions: [{ type: 'ComparisonError', message: 'no such path' }] },
+        'butler-b': { sync, operationState: operation('Failed') },
+        'butler-c': { sync, operationState: operation('Succeeded') },
+        'butler-d': { sync, operationState: operation('Running') },
+        stranger: { sync, operationState: operation('Failed') },
+      };
+      const { spec } = await to.get<any>(APPLICATION, inArgo('butler'));
+      for (const [name, status] of Object.entries(statuses))
+        await placer(to)({ ...APPLICATION, metadata: inArgo(name), spec }).then(() =>
+          to.patch(APPLICATION, inArgo(name), { status }),
+        );
+      await to.delete(DEPLOYMENT, inFlux('helm-controller'));
+
+      const { status, stdout } = await user.attempt(`butleradm status -o json ${onTarget()}`);
+      const { findings } = JSON.parse(stdout).areas.find(({ area }) => area === 'engine');
+      const said = Object.fromEntries(findings.map((each) => [each.subject, `${each.state}: ${each.message}`]));
+      expect(said).toMatchObject({
+        'StatefulSet argocd/argocd-application-controller': 'failed: 0 of 1 ready',
+        'Deployment flux-system/helm-controller': 'failed: it does not exist',
+        'Application argocd/butler': 'ok: Synced',
+        'Application argocd/butler-a': 'failed: no such path',
+        'Application argocd/butler-b': 'failed: it is Failed',
+        'Application argocd/butler-c': 'warning: it is out of sync',
+        'Application argocd/butler-d': expect.stringMatching(/^failed: stuck for \d+d: it is Running$/),
+        'Application argocd/butler-platform-installation': 'warning: Argo CD has not synced it yet',
+      });
+      expect([status, said['Application argocd/stranger']]).toEqual([1, undefined]);
     });
   });
 });

@@ -1,9 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringify } from 'yaml';
 import { labProgram } from './lab/install.js';
-import { upstreamCrds } from './lab/locations.js';
 import { output } from './lab/processes.js';
+import { definitionIn } from './recovery/definitions.js';
 
 const SLOW_AND_UNUSED = /^ {2}name: (?!gitrepositories|kustomizations)\w+\.\w+\.toolkit\.fluxcd\.io$/m;
 
@@ -19,7 +18,7 @@ export async function writeFluxManifests(folder: string, minor = 9, { whole = tr
   return path;
 }
 
-/** Argo CD's real Application CRD, and the outline of the rest of its install.yaml, which names no namespace. */
+/** Argo CD's real CRDs of Applications and projects, and the outline of the rest of its install.yaml, which names no namespace. */
 export function writeArgoManifests(folder: string, version = '3.2.0') {
   const workload = (kind: string, name: string) => ({
     apiVersion: 'apps/v1',
@@ -39,8 +38,8 @@ export function writeArgoManifests(folder: string, version = '3.2.0') {
     workload('StatefulSet', 'argocd-application-controller'),
     workload('Deployment', 'argocd-repo-server'),
   ];
-  const crd = readFileSync(join(upstreamCrds, 'argo-cd/argoproj.io_applications.yaml'), 'utf8');
+  const crds = ['applications', 'appprojects'].map((each) => definitionIn(`argo-cd/argoproj.io_${each}.yaml`));
   const path = join(folder, `argocd-${version}.yaml`);
-  writeFileSync(path, [crd, ...objects.map((each) => stringify(each))].join('\n---\n'));
+  writeFileSync(path, [...crds, ...objects].map((each) => JSON.stringify(each)).join('\n---\n'));
   return path;
 }

@@ -7,6 +7,9 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { generateIdentity, identityToRecipient } from 'age-encryption';
 import tar from 'tar-stream';
 import { describe, expect, it } from 'vitest';
+import { draftOf } from '../../cli/drafts.js';
+import { readSecretText } from '../../cli/input.js';
+import { readFileOrUrl } from '../../cli/install/download.js';
 import { lastingKeys } from '../../cli/recovery/etcd/snapshot-file.js';
 import { decrypterFor, encrypterFor } from '../../cli/recovery/keys.js';
 import { withArchive } from '../../cli/recovery/read-archive.js';
@@ -70,6 +73,17 @@ describe('an archive of format 1', () => {
   });
 });
 
+it.each([
+  ['a byte-order mark', (text) => Buffer.from(`\ufeff${text}`)],
+  ['UTF-16 and CRLF', (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le')],
+])('reads a key or a manifest that was saved with %s', async (_, save) => {
+  const context: any = { cwd: scratch().folder, env: {} };
+  const text = `${/AGE-SECRET-KEY-\S+/.exec(key)}\n`;
+  writeFileSync(join(context.cwd, 'file'), save(text));
+  expect(await readSecretText('--age-key-file', 'file', context)).toBe(text);
+  expect(await readFileOrUrl('file', context, '')).toBe(text);
+});
+
 describe('reading refuses', () => {
   it('a flipped bit or a cut, wherever it is', async () => {
     for (const at of [0, 30, 150, 200, original.length >> 1, original.length - 1]) {
@@ -131,6 +145,14 @@ describe('writing', () => {
     ).rejects.toThrow('shrunk');
     await snapshot.close();
     expect(readdirSync(folder)).toEqual([]);
+  });
+
+  it('removes the draft of a backup that was killed', async () => {
+    const { folder } = scratch();
+    // That of another process, which had this one's id.
+    writeFileSync(draftOf(join(folder, 'earlier')).replace(/-\w{8}(-\w{8}\.butler-draft)$/, '-00000000$1'), 'half');
+    await writeArchive(join(folder, 'backup'), contents(), encrypter);
+    expect(readdirSync(folder)).toEqual(['backup']);
   });
 
   it('does not replace a file that has appeared meanwhile', async () => {

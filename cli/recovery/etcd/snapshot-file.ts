@@ -54,7 +54,7 @@ function* bucketBackwards(snapshot: Spool, bucket: string): Generator<KeyValue> 
     }
   }
   const found = [...entriesOf(pageAt(meta.readBigUInt64LE(META.rootPage)))].find(
-    ({ key }) => `${key.toString()}` === bucket,
+    ({ key }) => key.toString() === bucket,
   );
   if (!found) throw new Error(`the etcd snapshot has no bucket ${bucket}`);
   // A small bucket has no page of its own.
