@@ -1,1 +1,0 @@
-export { judge as reviewOf, operate } from './change.js';
