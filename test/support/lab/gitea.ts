@@ -153,8 +153,9 @@ ROOT = ${folder}/repositories
 DISABLE_MIGRATIONS = true
 
 ; Otherwise each merge has Gitea try every other open pull request at once, and not when it is next asked for.
+; Asking hangs with the immediate queue.
 [repository.pull-request]
-DELAY_CHECK_FOR_INACTIVE_DAYS = 0
+DELAY_CHECK_FOR_INACTIVE_DAYS = ${queue === 'immediate' ? -1 : 0}
 
 ; Gitea makes a scratch repository for each open pull request at each push, and these would double the cost.
 [git.config]
