@@ -4,9 +4,6 @@ import type { KubeClient } from '../controllers/kube/index.js';
 import { ButlerError } from '../gitops/errors.js';
 import type { Context } from './command.js';
 
-export const readSecretFile = async (flag: string, path: string, context: Context): Promise<string> =>
-  (await import('./input.js')).readSecretText(flag, path, context);
-
 /** By the flags, KUBECONFIG, then ~/.kube/config. It need not be any fleet's yet. */
 export async function clusterNamedBy(command: {
   kubeconfig?: string;
