@@ -70,16 +70,18 @@ fi
 ${PREPARE_KERNEL}
 config=/etc/containerd/config.toml
 mkdir -p /etc/containerd
-[ -s $config ] || containerd config default >$config
+# Docker's package switches off the plugin that the kubelet needs.
+if [ ! -s $config ] || grep -q '^disabled_plugins.*"cri"' $config; then containerd config default >$config; fi
 if ! grep -A1 '\\.registry\\]' $config | grep -q config_path; then
   whole=$(containerd config dump)
   echo "$whole" >$config
 fi
-# containerd refuses this setting beside the older way to name mirrors.
-grep -q '\\.registry\\.mirrors\\.' $config ||
+sed -i 's/SystemdCgroup = false/SystemdCgroup = true/; s|/usr/lib/cni|/opt/cni/bin|' $config
+# containerd refuses this setting beside the older ways to name mirrors and their certificates.
+grep -Eq '^[^#]*\\.registry\\.(mirrors\\.|configs\\..*\\.tls\\])' $config ||
   sed -i '/\\.registry\\]/,/config_path/s#config_path = .*#config_path = "${HOSTS_FOLDER}"#' $config
-if [ "$extras" = guest-agent ]; then systemctl start qemu-guest-agent; fi
-${START_SERVICES}`;
+${START_SERVICES}if [ "$extras" = guest-agent ]; then systemctl start qemu-guest-agent; fi
+`;
 
 /** With a mirror, containerd is sent there: only it knows the pause image, which kubeadm's imageRepository would miss. */
 export function preparationFiles(imageMirror: string | undefined): KubeadmFile[] {

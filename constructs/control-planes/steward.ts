@@ -135,7 +135,10 @@ function manifest(cluster: Cluster): StewardControlPlane {
       addons: {
         coreDNS: { dnsServiceIPs: [clusterDns], imageRepository: mirror && `${mirror}/coredns` },
         kubeProxy: { imageRepository: mirror },
-        konnectivity: mirror ? { server: tunnel('server'), agent: tunnel('agent') } : {},
+        // The port has a default only while `server` is left out.
+        konnectivity: mirror
+          ? { server: { ...tunnel('server'), port: KONNECTIVITY_PORT }, agent: tunnel('agent') }
+          : {},
         tcpProxy: tcpProxy(cluster),
       },
       deployment: cluster.issuer && { extraVolumes: [TRUST_VOLUME] },

@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { patchableKinds } from '../../constructs/cluster/patch-rules.js';
 import { PROVIDER_TYPES } from '../../crds/provider-config.js';
-import { errorsOf, synth } from '../support/fleet.js';
+import { errorsOf, fleetOf, synth } from '../support/fleet.js';
+import { installation } from '../support/installation.js';
 import { crdsEstablished, describeLab, startApiServer, type ApiServer } from '../support/lab/index.js';
-import { combinations, fixtures, fleetOn, planeNames, providerNames } from '../support/providers/index.js';
+import { clusterOn, combinations, fixtures, fleetOn, planeNames, providerNames } from '../support/providers/index.js';
 import { danglingReferences } from '../support/references.js';
 
 const engines = { flux: {}, argocd: { engine: 'argocd', repositoryUrl: 'https://git.example.com/acme/fleet.git' } };
@@ -41,6 +42,14 @@ describeLab('every provider, control plane and engine', () => {
       for (const text of unseen) accepted.add(text);
     },
   );
+
+  it.each(['ingress', 'kubeadm', 'talos'] as const)('%s is accepted with an imageMirror', async (plane) => {
+    const { provider } = fixtures.proxmox;
+    const platform = [provider, installation({ imageMirror: 'mirror.example.com:5000/hub' })];
+    const { objects } = synth(fleetOf([clusterOn('proxmox', plane)], platform));
+    const ofCluster = objects.filter(({ metadata }) => metadata.namespace === 'web');
+    expect(JSON.stringify(await server.apply(ofCluster, { dryRun: true }))).toContain('mirror.example.com:5000/v2/hub');
+  });
 
   it('would notice a field that the server does not know', async () => {
     const plane = rendered('harvester', 'talos', 'flux').get('TalosControlPlane');
