@@ -92,6 +92,19 @@ describe('a fleet with an imageMirror', () => {
     expect(untold(pullers, ({ spec }) => spec)).toEqual([]);
     const operated = objects.filter(({ apiVersion }) => apiVersion.startsWith('operator.'));
     expect(untold(operated, ({ spec }) => spec.fetchConfig?.oci)).toEqual([]);
+    expect(get('ConfigMap', 'butler-clusterctl').data['clusterctl.yaml']).toContain(`${MIRROR}/cluster-api`);
+    expect(get('StewardControlPlane', 'harvester-ingress').spec).toMatchObject({
+      registry: MIRROR,
+      addons: {
+        coreDNS: { imageRepository: `${MIRROR}/coredns` },
+        kubeProxy: { imageRepository: MIRROR },
+        konnectivity: {
+          server: { image: `${MIRROR}/kas-network-proxy/proxy-server` },
+          agent: { image: `${MIRROR}/kas-network-proxy/proxy-agent` },
+        },
+        tcpProxy: { image: `${MIRROR}/butlerdotdev/steward-tcp-proxy:v0.2.0` },
+      },
+    });
     expect(valuesOf('steward').extraArgs).toContain(`--kine-image=${MIRROR}/rancher/kine:v0.11.10-amd64`);
     expect(valuesOf('harvester-ingress-victoria-metrics').syncJob.enabled).toBe(false);
     for (const { spec } of charts)
