@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
+import { clip, spanOf, totalOf } from '../../apps/addresses/spans.js';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { isTombstone, largestSize, machineGroups } from '../../constructs/cluster/model.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { getAt } from '../../crds/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { formatRange, overlaps } from '../../crds/units.js';
+import { formatRange } from '../../crds/units.js';
 import type { Diagnostic } from '../diagnostic.js';
+import { givesUpAddresses } from '../plan/fields.js';
 import { clusterPairs, type ChangeUnderReview, type Rule } from './rule.js';
 
 const OF_A_CLUSTER = [
@@ -79,19 +81,22 @@ function* intentChanges(
   }
 }
 
-/** The old range would be free for other clusters, while the machines go on using it. */
+/** What the range gives up would be free for other clusters, while the machines go on using it. */
 function* movedNodeAddresses(
   { after: loaded }: ChangeUnderReview,
   before: FleetCluster,
   after: FleetCluster,
 ): Generator<Diagnostic> {
   const [was, now] = [before, after].map(({ cluster }) => cluster.spec.networking.nodeAddresses);
-  if (!was || !now || overlaps(was, now)) return;
-  if (machineGroups(before.cluster).every(({ group }) => largestSize(group) === 0)) return;
+  if (!was || !now || !givesUpAddresses(was, now)) return;
+  const groups = machineGroups(before.cluster).map(({ group }) => group);
+  if (groups.every((group) => largestSize(group) === 0)) return;
+  const fewestMachines = groups.reduce((sum, group) => sum + (group.autoscaling?.min ?? largestSize(group)), 0);
+  if (totalOf(clip([spanOf(was)], spanOf(now))) >= Math.max(1, fewestMachines)) return;
   yield loaded.diagnose(after.source, {
     path: ['spec', 'networking', 'nodeAddresses'],
     message: `the machines of cluster ${qualifiedName(after.cluster.metadata)} keep their addresses in ${formatRange(was)}, so that range cannot move to ${formatRange(now)}`,
-    help: 'widen it where it is; or create another cluster and move the workloads',
+    help: 'widen it where it is, and remove machines before narrowing it; or create another cluster and move the workloads',
   });
 }
 

@@ -215,13 +215,14 @@ describe("a Proxmox cluster's range for machines", () => {
   it.each([
     ['203.0.113.3-203.0.113.9', 3, 'safe', []],
     ['203.0.113.4-203.0.113.9', 3, 'disruptive', []],
+    ['203.0.113.6-203.0.113.29', 3, 'disruptive', [expect.stringContaining('cannot move')]],
     ['203.0.113.20-203.0.113.29', 3, 'disruptive', [expect.stringContaining('cannot move')]],
     ['203.0.113.20-203.0.113.29', 0, 'disruptive', []],
   ])('becomes %s with %i machines, which is %s', async (range, replicas, rating, refusals) => {
     const [before, after] = ['203.0.113.3-203.0.113.7', range].map((each) =>
       proxmox([nodesAt(each, 'shop', replicas)]),
     );
-    expect(await judge(before, after)).toMatchObject({ plan: { rating }, refusals });
+    expect(await judge(before, after)).toMatchObject({ plan: { rating, totals: { machinesReplaced: 0 } }, refusals });
   });
 });
 
