@@ -19,7 +19,8 @@ export function secretEffect({ before, after }: Pair, fields: readonly FieldChan
   const isRewritten = fields.some(isEntry);
   const kept = isRewritten ? has.filter((name) => had.includes(name)) : [];
   return {
-    rating: had.every((name) => has.includes(name)) ? 'safe' : 'disruptive',
+    // As for new values written in the addon itself, since its readers are not among what differs.
+    rating: isRewritten ? 'disruptive' : 'safe',
     fields: [
       ...entries,
       ...presenceChanges(recipientsOf(before), recipientsOf(after), 'recipient'),

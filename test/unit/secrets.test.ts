@@ -321,6 +321,14 @@ describe('setting and deleting', () => {
     ]);
   });
 
+  it.each([
+    ['disruptive', 'a value', { ...secret('db'), data: { a: CIPHERTEXT.replace('AAAA', 'BBBB') } }],
+    ['safe', 'a recipient', secret('db', [WEB, SPARE])],
+  ])('is %s when a Secret gets %s', async (rating, _what, changed) => {
+    const { plan } = await judge(fleet({ team: [secret('db')] }), fleet({ team: [changed] }));
+    expect(plan.changes).toMatchObject([{ kind: 'Secret', rating }]);
+  });
+
   const db = { team: 'web', name: 'db' };
 
   it('records recipients the first time, and never replaces them', async () => {
