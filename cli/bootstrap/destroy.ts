@@ -3,14 +3,14 @@ import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { authorityIn } from '../../controllers/bootstrap/talos-secret.js';
 import { butlerType, failedWith, KubeClient, KubeError, type LiveObject } from '../../controllers/kube/index.js';
-import { destroyMachine, findMachine, MACHINE_REQUEST } from '../../controllers/machines/index.js';
+import { destroyMachine, findMachine, MACHINE_REQUEST, SEEN_AT, siteOf } from '../../controllers/machines/index.js';
 import type { Access, MachineRequest } from '../../controllers/machines/index.js';
 import { probeNode } from '../../controllers/talos/probe.js';
 import { withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
 import { machineRequestsOf } from '../../crds/bootstrap-machines.js';
 import { getAt, withValue } from '../../crds/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { qualifiedName } from '../../crds/kinds.js';
+import { qualifiedName, type Resource } from '../../crds/kinds.js';
 import { ButlerError } from '../../gitops/errors.js';
 import type { Surroundings } from '../../gitops/workspace.js';
 import { listServed } from '../live/list-served.js';
@@ -31,7 +31,11 @@ export interface Doomed {
 export interface DestroyRequest {
   readonly name: string;
   readonly credentialFiles: Credentials;
+  /** The one with the name of the state's takes its place. @default the state's stays */
+  readonly providers?: readonly Resource<'ProviderConfig'>[];
   readonly abandonsClusters: boolean;
+  /** That another site has none of the machines is taken to mean that they are gone. */
+  readonly assumesGone?: boolean;
   readonly dryRun: boolean;
   readonly pollSeconds: number;
   /** Throws unless the user agrees. */
@@ -96,10 +100,32 @@ async function clientOf(state: State, path: string): Promise<KubeClient> {
   return KubeClient.load({ text: talosEntry(state, 'kubeconfig') });
 }
 
+function providerFor(state: State, { providers }: DestroyRequest): Resource<'ProviderConfig'> {
+  const saved = resourceOf(state, 'ProviderConfig');
+  if (!providers) return saved;
+  const [{ name }, { type }] = [saved.metadata, saved.spec];
+  const given = providers.find(({ metadata, spec }) => metadata.name === name && spec.type === type);
+  if (given) return given;
+  throw new ButlerError(
+    `--provider-config holds no ProviderConfig ${name} of type ${type}`,
+    "give the fleet's file of it, in fleet/platform/providerconfigs",
+  );
+}
+
+/** For when no machine is found. At another site that shows nothing, and the state is the only record of them. */
+function requireSameSite(requests: readonly MachineRequest[], site: string): void {
+  const other = requests.map(({ metadata }) => metadata.annotations?.[SEEN_AT]).find((each) => each && each !== site);
+  if (!other) return;
+  throw new ButlerError(
+    `the machines were last seen in ${other}, and none is in ${site}, so nothing was deleted`,
+    'pass the --credential or --provider-config that leads to them, or --assume-gone if you know that they are gone',
+  );
+}
+
 /** Finds the machines and has the user confirm. Unless it is a dry run, the state then lists them all. */
 async function condemn(
   store: StateStore,
-  access: Access,
+  access: Access & { readonly config: Resource<'ProviderConfig'> },
   request: DestroyRequest,
   { env, notify }: Surroundings,
 ): Promise<Doomed[]> {
@@ -131,12 +157,22 @@ async function condemn(
       const { machineName: name, role } = each.spec;
       if (await findMachine(access, each)) doomed.push({ name, role, address: each.status?.ipAddress });
     }
+    const site = await siteOf(access);
+    if (doomed.length === 0 && !request.assumesGone) requireSameSite(requests, site);
     if (request.dryRun) return doomed;
     await request.confirm(doomed);
     if (client && live) await pauseControllers(client, state, live.requests);
     const latest = client && live ? merged(requests, (await survey(client, state)).requests) : requests;
     const others = state.objects.filter(({ kind }) => kind !== MACHINE_REQUEST.kind);
-    await store.save({ stage: 'Destroying', objects: [...others, ...latest], credentials: access.credentials });
+    // A rerun looks where this one does, and may find that all are gone.
+    const here = latest.map((each) => withValue(each, ['metadata', 'annotations', SEEN_AT], site));
+    const saved = resourceOf(state, 'ProviderConfig');
+    await store.save({
+      stage: 'Destroying',
+      objects: [...others, ...here],
+      resources: state.resources.map((each) => (each === saved ? access.config : each)),
+      credentials: access.credentials,
+    });
     return doomed;
   } finally {
     client?.close();
@@ -164,7 +200,7 @@ async function forget(store: StateStore, name: string, { env }: Surroundings): P
   const { kubeconfig, talosconfig } = keyFiles(env, name);
   const inFolder = (await readdir(store.folder)).filter((file) => !file.startsWith('lock'));
   for (const path of [kubeconfig, talosconfig, ...inFolder.map((file) => join(store.folder, file))])
-    await rm(path, { recursive: true, force: true });
+    await rm(path, { recursive: true, force: true, maxRetries: 5 });
 }
 
 export function destroy(request: DestroyRequest, surroundings: Surroundings): Promise<Doomed[]> {
@@ -172,7 +208,7 @@ export function destroy(request: DestroyRequest, surroundings: Surroundings): Pr
   const { env, notify } = surroundings;
   return withState(env, name, async (store) => {
     if (!store) return [];
-    const provider = resourceOf(store.state, 'ProviderConfig');
+    const provider = providerFor(store.state, request);
     const sources = { files: request.credentialFiles, saved: store.state.credentials };
     const credentials = await gatherCredentials(
       { provider, credentials: {}, credentialFiles: {} },

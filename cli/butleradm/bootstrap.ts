@@ -6,7 +6,7 @@ import type { FleetChoice } from '../../gitops/bootstrap/fleet-site.js';
 import { ButlerError } from '../../gitops/errors.js';
 import { ask } from '../ask.js';
 import type { Bootstrapped } from '../bootstrap/bootstrap.js';
-import type { Doomed } from '../bootstrap/destroy.js';
+import type { DestroyRequest, Doomed } from '../bootstrap/destroy.js';
 import type { TemporaryChoice } from '../bootstrap/temporary/temporary-cluster.js';
 import { ButlerCommand, formatOption, UsageMistake, type Context } from '../command.js';
 import { InstallingCommand } from '../install/installing-command.js';
@@ -213,6 +213,12 @@ class BootstrapDestroy extends ButlerCommand {
   name = Option.String({ required: false });
   config = configOption('The file that names the cluster');
   credentials = credentialOption();
+  providerConfig = Option.String('--provider-config', {
+    description: 'A file with the ProviderConfig as it is now, if its address or CA has changed',
+  });
+  assumeGone = Option.Boolean('--assume-gone', false, {
+    description: 'Go on although the machines were last seen at another site, or as another account',
+  });
   yes = Option.Boolean('-y,--yes', false, { description: 'Do not ask' });
   abandonClusters = Option.Boolean('--abandon-clusters', false, {
     description: 'Go on although it manages tenant clusters',
@@ -231,6 +237,8 @@ class BootstrapDestroy extends ButlerCommand {
     const machines = await destroy(
       {
         ...{ name, dryRun, credentialFiles: files, abandonsClusters: this.abandonClusters },
+        providers: await this.providers(),
+        assumesGone: this.assumeGone,
         pollSeconds: pollSecondsIn(env),
         confirm: (doomed) => this.confirm(name, doomed),
       },
@@ -241,6 +249,16 @@ class BootstrapDestroy extends ButlerCommand {
         ? `${machineTable(machines) || `${name} has no machine.`}\n\nDry run: nothing was deleted.`
         : `Destroyed ${name}. Its fleet and its age key were left as they are.`,
     );
+  }
+
+  private async providers(): Promise<DestroyRequest['providers']> {
+    const path = this.providerConfig;
+    if (path === undefined) return undefined;
+    const [{ readProviderConfigs }, { readInput }] = await Promise.all([
+      import('../../gitops/bootstrap/config.js'),
+      import('../input.js'),
+    ]);
+    return readProviderConfigs(path === '-' ? '<stdin>' : path, await readInput(path, this.context));
   }
 
   private async clusterName(): Promise<string> {

@@ -26,6 +26,9 @@ export interface DestroyOptions {
 export const findMachine = (access: Access, { spec, status }: SavedRequest): Promise<Vm | undefined> =>
   withDriver(access, (driver) => findOurs(driver, identityOf(spec, status?.providerID), status?.operation?.slot));
 
+/** Where these settings and credentials lead, as a request's `SEEN_AT` would say it. It asks the provider nothing. */
+export const siteOf = (access: Access): Promise<string> => withDriver(access, ({ site }) => Promise.resolve(site));
+
 /** Removes the request's machine, whatever its role, and resolves once the provider shows that nothing is left of it. */
 export function destroyMachine(access: Access, request: SavedRequest, options: DestroyOptions = {}): Promise<void> {
   const { pollSeconds = 5, deadlineSeconds = 900, onWait } = options;

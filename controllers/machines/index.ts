@@ -4,7 +4,7 @@ import { MachineController, type MachineControllerOptions } from './controller.j
 
 export { checkProvider } from './check.js';
 export { MachineController, type MachineControllerOptions } from './controller.js';
-export { destroyMachine, findMachine } from './destroy.js';
+export { destroyMachine, findMachine, siteOf } from './destroy.js';
 export type { Check, MachineSpec } from './driver.js';
 export type { Access } from './drivers/index.js';
 export { ProviderError } from './errors.js';

@@ -8,7 +8,7 @@ import { providersFor } from '../../crds/bootstrap-defaults.js';
 import { identityOf, kinds, type Kind, type Resource } from '../../crds/kinds.js';
 import { formatPath, type Path } from '../../crds/problem.js';
 import { readResource } from '../../crds/read-resource.js';
-import { fileDiagnostic, InvalidFleet, tidy, type Diagnostic } from '../diagnostic.js';
+import { fileDiagnostic, InvalidFleet, requireValid, tidy, type Diagnostic } from '../diagnostic.js';
 import { Document, documentsOf } from '../intent/documents.js';
 import { withNamespace } from '../intent/placement.js';
 import { SourceFile } from '../intent/source-file.js';
@@ -104,8 +104,14 @@ function resourcesIn(documents: readonly Document[], converted: readonly Documen
 const ofKind = <K extends Kind>(written: readonly Written[], kind: K): Written<K>[] =>
   written.filter(({ resource }) => resource.kind === kind) as unknown as Written<K>[];
 
-/** Fails only if there is not enough to go on checking. */
-export function readBootstrapConfig(path: string, bytes: Buffer): BootstrapConfig {
+interface Contents {
+  readonly documents: readonly Document[];
+  readonly goButler?: GoButlerPart;
+  readonly written: readonly Written[];
+  readonly faults: () => Diagnostic[];
+}
+
+function contentsOf(path: string, bytes: Buffer): Contents {
   // Any line may be a password, even under a misspelt key.
   const file = new SourceFile(path, bytes, true);
   if (file.syntaxError) throw new InvalidFleet([file.syntaxError]);
@@ -116,6 +122,19 @@ export function readBootstrapConfig(path: string, bytes: Buffer): BootstrapConfi
   const converted = goButler?.documents ?? [];
   const written = resourcesIn(documents, converted);
   const faults = (): Diagnostic[] => tidy([...documents, ...converted].flatMap((document) => document.faults()));
+  return { documents, goButler, written, faults };
+}
+
+/** From a bootstrap's config, or from the fleet's own file. */
+export function readProviderConfigs(path: string, bytes: Buffer): Resource<'ProviderConfig'>[] {
+  const { written, faults } = contentsOf(path, bytes);
+  requireValid(faults());
+  return ofKind(written, 'ProviderConfig').map(({ resource }) => resource);
+}
+
+/** Fails only if there is not enough to go on checking. */
+export function readBootstrapConfig(path: string, bytes: Buffer): BootstrapConfig {
+  const { documents, goButler, written, faults } = contentsOf(path, bytes);
   const lacking = (message: string, help: string): InvalidFleet =>
     new InvalidFleet(faults().length > 0 ? faults() : [fileDiagnostic(path, message, help)]);
 
