@@ -5,7 +5,7 @@ import { readlinkSync } from 'node:fs';
 import { lstat, readdir, rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { processMark } from './bootstrap/processes.js';
+import { bareMark, processMark } from './bootstrap/processes.js';
 
 const DRAFT = /\.(?<host>[0-9a-f]{8})-(?<pid>\d+)-(?<mark>[0-9a-f]{8})-[0-9a-f]{8}\.butler-draft$/;
 const DAY_MS = 86_400_000;
@@ -25,13 +25,27 @@ function thisHost(): string {
 export const draftOf = (path: string): string =>
   `${path}.${thisHost()}-${process.pid}-${digest(processMark(process.pid))}-${randomBytes(4).toString('hex')}.butler-draft`;
 
+function exists(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+  }
+}
+
+/** Either side may have been unable to read the start time, as without `ps`. Then only a free id shows an end. */
+function hasEnded(pid: number, mark: string): boolean {
+  const [now, bare] = [digest(processMark(pid)), digest(bareMark(pid))];
+  return mark === bare || now === bare ? !exists(pid) : mark !== now;
+}
+
 async function isAbandoned(path: string): Promise<boolean> {
-  const { host, pid, mark } = DRAFT.exec(path)?.groups ?? {};
+  const { host, pid, mark = '' } = DRAFT.exec(path)?.groups ?? {};
   if (!host) return false;
   const { uid, mtimeMs } = await lstat(path);
   // Another user's processes may be hidden too.
   const canTell = host === thisHost() && uid === (process.getuid?.() ?? uid);
-  return canTell ? mark !== digest(processMark(Number(pid))) : Date.now() - mtimeMs > DAY_MS;
+  return canTell ? hasEnded(Number(pid), mark) : Date.now() - mtimeMs > DAY_MS;
 }
 
 /** Removes the drafts whose process has ended. One from elsewhere goes after a day without a write. It never fails. */

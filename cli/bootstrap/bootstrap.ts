@@ -92,8 +92,9 @@ export function bootstrap(request: BootstrapRequest, surroundings: Surroundings)
     } finally {
       // The clone stays while a proposal in it may be waiting for `pr merge`.
       const stage = (await StateStore.open(folder))?.state.stage;
+      // That command, or Git's own upkeep, may still be writing there.
       for (const scratch of stage === 'HandingOver' ? [] : ['fleet', 'helm'])
-        await rm(join(folder, scratch), { recursive: true, force: true });
+        await rm(join(folder, scratch), { recursive: true, force: true, maxRetries: 5 });
     }
   });
 }

@@ -19,7 +19,7 @@ function startTimeOf(pid: number): string | undefined {
   if (existsSync('/proc/self/stat')) {
     const fields = readOrNothing(`/proc/${pid}/stat`).split(') ').at(-1)?.split(' ') ?? [];
     const boot = readOrNothing('/proc/sys/kernel/random/boot_id').trim();
-    return fields[19] && fields[0] !== 'Z' ? `${boot}/${fields[19]}` : undefined;
+    return fields[19] && !/[ZX]/.test(fields[0] ?? '') ? `${boot}/${fields[19]}` : undefined;
   }
   const env = { PATH: process.env.PATH, LC_ALL: 'C', TZ: 'UTC' };
   const { stdout } = spawnSync('ps', ['-o', 'state=,lstart=', '-p', String(pid)], { encoding: 'utf8', env });
@@ -28,6 +28,9 @@ function startTimeOf(pid: number): string | undefined {
 
 /** The id with the start time, since ids are used again. */
 export const processMark = (pid: number): string => `${pid} ${startTimeOf(pid)}`;
+
+/** The mark of a process that has ended, or whose start time cannot be read. */
+export const bareMark = (pid: number): string => `${pid} undefined`;
 
 /** The id of the process that this file marks, while it runs. */
 export function markedProcess(markFile: string): number | undefined {
@@ -82,7 +85,12 @@ export async function runProgram(program: string, args: readonly string[], optio
   if (!isOnPath(program, env)) throw new ButlerError(`there is no ${program} on PATH`, `install ${program}`);
   if (markFile) await endMarkedProcess(markFile);
   const child = spawn('/bin/sh', onceMarked(program, args), { env });
-  if (markFile && child.pid) writeFileSync(markFile, processMark(child.pid));
+  try {
+    if (markFile && child.pid) writeFileSync(markFile, processMark(child.pid));
+  } catch (error) {
+    child.kill('SIGKILL');
+    throw new ButlerError(`cannot write ${markFile}: ${(error as NodeJS.ErrnoException).code}`, 'check its folder');
+  }
   child.stdin.on('error', () => undefined).end(`\n${input}`);
   const command = `${program} ${args[0]}`;
   let timer: NodeJS.Timeout | undefined;

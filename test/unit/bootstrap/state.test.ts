@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,9 +9,12 @@ import { requirePossibleChanges, resourcesOf } from '../../../cli/bootstrap/chan
 import { gatherCredentials, platformKey } from '../../../cli/bootstrap/credentials.js';
 import { whileHolding } from '../../../cli/bootstrap/lock.js';
 import { Recorder, requestsAmong, talosEntry } from '../../../cli/bootstrap/objects.js';
-import { endMarkedProcess, processMark } from '../../../cli/bootstrap/processes.js';
+import { Patience } from '../../../cli/bootstrap/patience.js';
+import { bareMark, endMarkedProcess, processMark, runProgram } from '../../../cli/bootstrap/processes.js';
 import { keyFiles, stateFile, stateFolder, StateStore, withState } from '../../../cli/bootstrap/state.js';
 import { defaultChoice } from '../../../cli/bootstrap/temporary/index.js';
+import { localCluster } from '../../../cli/bootstrap/temporary/local.js';
+import { draftOf, removeAbandonedDrafts } from '../../../cli/drafts.js';
 import { whileLocked, writePrivateFile } from '../../../cli/live/private-file.js';
 import { authorityIn } from '../../../controllers/bootstrap/talos-secret.js';
 import { identityOf } from '../../../controllers/machines/machine.js';
@@ -176,6 +180,14 @@ describe('the draft of a private file', () => {
     expect(await comeBack()).toEqual([]);
   });
 
+  it('stays while its writer lives, although that could not read its own start time', async () => {
+    const { folder } = scratch();
+    const bare = createHash('sha256').update(bareMark(process.pid)).digest('hex').slice(0, 8);
+    writeFileSync(draftOf(join(folder, 'key')).replace(/\w{8}(?=-\w{8}\.butler-draft$)/, bare), '');
+    await removeAbandonedDrafts(folder);
+    expect(draftsIn(folder)).toHaveLength(1);
+  });
+
   it("goes after a day if it is another machine's, and no other file does", async () => {
     const { folder } = scratch();
     const [fresh, old] = ['a', 'b'].map((name) => `${name}.00000000-1-00000000-00000000.butler-draft`);
@@ -183,6 +195,33 @@ describe('the draft of a private file', () => {
     for (const name of [old, 'notes.tmp']) utimesSync(join(folder, name), 0, 0);
     await writePrivateFile(join(folder, 'key'), 'new');
     expect(readdirSync(folder).sort()).toEqual([fresh, 'key', 'notes.tmp']);
+  });
+});
+
+describe('a program that may outlive the run', () => {
+  it('starts only once it is marked, and gets all of its input', async () => {
+    const { folder } = scratch();
+    const options = { env: process.env, timeoutSeconds: 50, input: 'values' };
+    const markFile = join(folder, 'helm.pid');
+    const said = await runProgram('sh', ['-c', 'cat "$0"; echo " $$"; cat', markFile], { ...options, markFile });
+    expect(said).toMatch(/^(\d+) .+ \1\nvalues$/);
+    const unmarked = runProgram('touch', [join(folder, 'ran')], { ...options, markFile: join(folder, 'no/helm.pid') });
+    await expect(unmarked).rejects.toThrow('cannot write');
+    expect(readdirSync(folder)).toEqual([]);
+  });
+
+  it('is started again if it is the local API server and its port was taken, but not after another fault', async () => {
+    const { folder } = scratch();
+    const programs = {
+      etcd: 'exec sleep 60',
+      'kube-apiserver': 'mkdir "$0.tried" && echo bind: address already in use || echo another fault',
+    };
+    for (const [name, script] of Object.entries(programs))
+      writeFileSync(join(folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    const env = { PATH: `${folder}:${process.env.PATH}` };
+    const cluster = localCluster({ id: '', folder: join(folder, 'temporary'), env });
+    onTestFinished(() => cluster.remove());
+    await expect(cluster.start(new Patience(50, 20))).rejects.toThrow(/ended while starting: .*another fault/s);
   });
 });
 
