@@ -1,6 +1,6 @@
 // The real CLI, talosctl, helm and sops. One API server is Harvester, one is the result, and the CLI starts its own.
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Registry } from 'prom-client';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -227,10 +227,12 @@ describeLab('butleradm bootstrap', () => {
       await operator.running?.kill();
       const run = operator.start([...flags, '-o', 'json']);
       await run.says(/Waiting for GitRepository/);
-      expect(apiServerId()).toBeDefined();
       const servers = ['kube-apiserver', 'etcd'].map((name) =>
-        markedProcess(operator.serverFile('hub', `${name}.pid`)),
+        readFileSync(operator.serverFile('hub', `${name}.pid`), 'utf8'),
       );
+      // Not by the id alone, which another process may take.
+      const running = () => servers.filter((mark) => processMark(Number.parseInt(mark)) === mark);
+      expect(running()).toEqual(servers);
       await reportSynced();
       const { status, stdout, stderr } = await run.ended;
       expect(status, stderr).toBe(0);
@@ -242,7 +244,7 @@ describeLab('butleradm bootstrap', () => {
       expect(nodes.all.map(({ config }) => config.cluster.id)).toEqual(
         MACHINES.map(() => parse(atob(secrets)).cluster.id),
       );
-      for (const id of servers) expect(processMark(id!)).toBe(`${id} undefined`);
+      expect(running()).toEqual([]);
       expect(readdirSync(operator.stateFolder('hub')).sort()).toEqual([
         'controllers.log',
         expect.stringMatching(/^lock/),
@@ -360,12 +362,14 @@ describeLab('butleradm bootstrap', () => {
         spec: { ...spec, runStrategy: 'Halted' },
       };
       await kubevirt.client.create(bystander);
+      operator.write({ 'lab.yaml': onMain(operator.remote, 'fleet/platform/providerconfigs/lab.yaml') });
       const { status, stderr } = await operator.bootstrap(
         'destroy',
         '-c',
         'bootstrap.yaml',
         '--yes',
         '--abandon-clusters',
+        '--provider-config=lab.yaml',
       );
       expect(status, stderr).toBe(0);
       expect(await vms()).toEqual(['hub-worker-2']);
@@ -475,8 +479,12 @@ describeLab('butleradm bootstrap', () => {
       expect(readdirSync(kind.path('clusters'))).toHaveLength(1);
       expect((await harvester.get('clusterbootstrap', 'edge', NAMESPACE)).status.phase).toBe('Ready');
 
+      // As a kill just after the last stage leaves it.
+      const clone = join(operator.stateFolder('edge'), 'fleet');
+      mkdirSync(clone);
       const again = await operator.bootstrap(...flags, '-o', 'json');
       expect(JSON.parse(again.stdout).status).toBe('unchanged');
+      expect(existsSync(clone)).toBe(false);
       expect(readdirSync(kind.path('clusters'))).toEqual([]);
       expect(existsSync(join(operator.folder, '.kube'))).toBe(false);
     });

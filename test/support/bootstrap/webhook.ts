@@ -13,7 +13,9 @@ export async function interceptSecrets(api: ApiServer, admits: (name: string) =>
   const ca = await issueLoopbackCertificate(sandbox);
   const [key, cert] = ['tls.key', 'tls.crt'].map((file) => readFileSync(sandbox.path(file)));
   const server = createServer({ key, cert }, async (incoming, outgoing) => {
-    const { request, ...review } = (await json(incoming)) as any;
+    // The API server drops the call if its own caller is killed.
+    const { request, ...review } = (await json(incoming).catch(() => ({}))) as any;
+    if (!request) return;
     const response = { uid: request.uid, allowed: await admits(request.name) };
     outgoing.setHeader('Content-Type', 'application/json').end(JSON.stringify({ ...review, response }));
   });
@@ -27,6 +29,7 @@ export async function interceptSecrets(api: ApiServer, admits: (name: string) =>
         name: 'intercept.example.com',
         admissionReviewVersions: ['v1'],
         sideEffects: 'None',
+        timeoutSeconds: 30,
         clientConfig: { url: `https://127.0.0.1:${(server.address() as AddressInfo).port}`, caBundle: btoa(ca) },
         rules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['secrets'], operations: ['CREATE'] }],
       },
