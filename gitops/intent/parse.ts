@@ -3,7 +3,7 @@ import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { messageOf } from '../errors.js';
 import { INVISIBLE } from './pitfalls.js';
 
-export const LIMITS = { bytes: 16 * 1024 * 1024, depth: 64, nodes: 2_000_000 };
+export const LIMITS = { bytes: 16 * 1024 * 1024, depth: 64, nodes: 2_000_000, mergedKeys: 200_000 };
 
 const CHARACTERS_PER_NODE = 32;
 
@@ -52,8 +52,10 @@ function explain(error: unknown, text: string): SyntaxFault {
   if (/^ *\t/.test(line)) return { ...place, message: 'the line is indented with a tab', help: 'indent with spaces' };
   if (reason.includes('maxDepth'))
     return { ...place, message: `values are nested more than ${LIMITS.depth} levels deep`, help: 'flatten them' };
+  if (reason.includes('maxTotalMergeKeys'))
+    return { ...place, message: `merge keys copy more than ${LIMITS.mergedKeys} keys`, help: 'split the file' };
   if (reason.includes('duplicate')) {
-    const key = /^[^:]*/.exec(line.slice(place.column - 1))?.[0];
+    const key = /^[^:]*/.exec(line.slice(place.column - 1))?.[0].replace(/^["']|["']$/g, '');
     return {
       ...place,
       message: `duplicate key ${key}`,
@@ -66,7 +68,7 @@ function explain(error: unknown, text: string): SyntaxFault {
 
 export function parseYaml(text: string): Parsed {
   try {
-    const documents = loadAll(text, { schema, maxDepth: LIMITS.depth, maxTotalMergeKeys: LIMITS.nodes / 10 });
+    const documents = loadAll(text, { schema, maxDepth: LIMITS.depth, maxTotalMergeKeys: LIMITS.mergedKeys });
     if (!text.includes('*') || !isTooLarge(documents)) return { documents };
     const message = `aliases expand to more than ${LIMITS.nodes} values or ${LIMITS.depth} levels`;
     return { fault: { line: 1, column: 1, message, help: 'write out less through aliases' } };

@@ -13,8 +13,10 @@ function textOf(bytes: Buffer): string {
 }
 
 export function strayFaults(path: string, bytes: Buffer): Diagnostic[] {
-  if (path.endsWith('.md')) return [];
-  const text = textOf(bytes.subarray(0, LIMITS.bytes));
+  // Without its zero bytes, UTF-16 that lacks a byte-order mark is legible enough.
+  const text = textOf(bytes.subarray(0, LIMITS.bytes)).replaceAll('\0', '');
+  // Notes may quote intent, but do not begin with it.
+  if (path.endsWith('.md') && !/^(apiVersion|kind):/.test(/^(?!#|---|$).*/m.exec(text)?.[0] ?? '')) return [];
   const warn = (message: string, help: string): Diagnostic[] => [fileDiagnostic(path, message, help, 'warning')];
   if (/\.[cm]?[jt]s$/.test(path)) {
     const isApp = text.includes('butler-gitops') && !isUnder(path, PLATFORM_FOLDER);

@@ -111,6 +111,7 @@ describe('the cause is named, at its line,', () => {
     ['8Gi', '8', 13, /number 8.*binary unit/],
     ['8Gi', '8GB', 13, /"8GB".*binary unit/],
     ['replicas: 3', 'replicas: 3\n      replicas: 4', 13, /duplicate key replicas/],
+    ['replicas: 3', 'replicas: 3\n      "replicas": 4', 13, /duplicate key replicas:/],
     ['    type', '\ttype', 8, /indented with a tab/],
     [
       '      replicas: 3\n',
@@ -156,6 +157,8 @@ describe('a file that looks like intent is not passed over in silence', () => {
     ['.shop.yaml', CLEAN],
     ['shop.yaml.orig', CLEAN],
     ['shop.txt', utf16(CLEAN)],
+    ['unmarked.txt', Buffer.from(CLEAN, 'utf16le')],
+    ['shop.md', `# The shop\n${CLEAN}`],
     ['shop.jsonc', JSON.stringify({ kind: 'TenantCluster', ...DOCUMENTS[0] })],
     ['shop.ts', "import { TenantCluster } from 'butler-gitops';"],
   ])('when it is called %s', (name, content) => {
@@ -172,6 +175,11 @@ describe('a file beyond the limits is refused', () => {
     ['nesting', () => `a: ${'['.repeat(100_000)}${']'.repeat(100_000)}`, /nested more than 64 levels/],
     ['aliases of aliases', () => ['a0: &a0 x', ...laughs].join('\n'), /aliases expand/],
     ['aliases of long text', () => `a: &a ${'x'.repeat(1e6)}\nb: [${Array(1000).fill('*a')}]`, /aliases expand/],
+    [
+      'merge keys',
+      () => `a: &a {${Array.from({ length: 500 }, (_, n) => `k${n}: 1`)}}\nb: [${Array(401).fill('{<<: *a}')}]`,
+      /merge keys copy/,
+    ],
     ['an alias inside itself', () => 'a: &a [*a]', /alias/],
   ])('for its %s', (_, content, cause) => {
     expect(errorsOf(fleetWith(content())).map(({ message }) => message)).toEqual([expect.stringMatching(cause)]);
