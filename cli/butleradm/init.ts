@@ -1,5 +1,12 @@
 import { Command, Option } from 'clipanion';
 import { ButlerCommand, formatOption } from '../command.js';
+import { quoted } from '../completion/scripts.js';
+
+/** So that the next steps can be pasted into a shell. */
+function asWord(folder: string): string {
+  const path = folder.replace(/^-/, './-');
+  return /^[\p{L}\p{N}_./-]+$/u.test(path) ? path : quoted(path);
+}
 
 export class Init extends ButlerCommand {
   static override paths = [['init']];
@@ -69,7 +76,7 @@ export class Init extends ButlerCommand {
           '',
           'Next:',
           `  git switch --detach origin/${pullRequest.branch}   # to look at it`,
-          `  butlerctl pr merge --repo ${folder}`,
+          `  butlerctl pr merge --repo ${asWord(folder)}`,
           `  git switch ${baseBranch} && git pull`,
           protect,
         ]
@@ -77,7 +84,7 @@ export class Init extends ButlerCommand {
           `Started the fleet ${name} in ${root}, ${status === 'pushed' ? 'and pushed it to' : 'committed on'} ${baseBranch} (forge ${forge}, engine ${engine}).`,
           '',
           'Next:',
-          `  cd ${folder}`,
+          `  cd ${asWord(folder)}`,
           protect,
           `  ${firstStep}`,
         ];

@@ -3,7 +3,7 @@ import type { Choice, Outline } from './outline.js';
 
 type Script = (program: string, outline: Outline) => string;
 
-const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+export const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 const fishQuoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
 
 const cases = ({ choices }: Outline, line: (path: string, list: readonly Choice[]) => string): string =>

@@ -25,9 +25,11 @@ describe('butleradm init', () => {
   it('commits a valid fleet on main, with its caller as platform admin and schemas that editors find', async () => {
     const place = scratch();
     Object.assign(place.env, { GIT_AUTHOR_NAME: 'Opérateur', GIT_AUTHOR_EMAIL: 'ops@example.com' });
-    await place.ok('butleradm init Prod');
+    const { stdout } = await place.ok('butleradm init', 'my fleets/Prod');
+    expect(stdout).toContain("cd 'my fleets/Prod'\n");
+    place.cwd = join(place.folder, 'my fleets');
     expect((await place.attempt('butleradm init Prod')).stderr).toContain('a fleet already');
-    place.cwd = join(place.folder, 'Prod');
+    place.cwd = join(place.cwd, 'Prod');
     await place.ok('butlerctl synth --check');
     expect(place.git('status', '--porcelain', '--branch')).toBe('## main');
     expect(load(place.read('butler.yaml'))).toMatchObject({
