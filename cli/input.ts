@@ -1,16 +1,11 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { ButlerError } from '../gitops/errors.js';
 import { decode } from '../gitops/intent/encoding.js';
 import { SourceFile } from '../gitops/intent/source-file.js';
 import type { Context } from './command.js';
-
-const REASONS: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  EACCES: 'permission denied',
-  EISDIR: 'it is a folder',
-};
+import { reasonOf } from './install/file-errors.js';
 
 /** A file that the user named, or standard input for `-`. */
 export async function readInput(name: string, { cwd, stdin }: Context): Promise<Buffer> {
@@ -18,8 +13,7 @@ export async function readInput(name: string, { cwd, stdin }: Context): Promise<
   try {
     return readFileSync(resolve(cwd, name));
   } catch (error) {
-    const { code = '', message } = error as NodeJS.ErrnoException;
-    throw new ButlerError(`cannot read ${name}: ${REASONS[code] ?? message}`, 'check the path');
+    throw new ButlerError(`cannot read ${name}: ${reasonOf(error)}`, 'check the path');
   }
 }
 
@@ -43,7 +37,7 @@ export async function readSecretText(flag: string, path: string, context: Contex
 export async function readSourceFiles(names: readonly string[], context: Context): Promise<SourceFile[]> {
   const paths = names.flatMap((name) => {
     const path = resolve(context.cwd, name);
-    if (name === '-' || !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [name];
+    if (name === '-' || !existsSync(path) || !statSync(path).isDirectory()) return [name];
     const files = readdirSync(path).filter((file) => /\.(ya?ml|json)$/i.test(file));
     if (files.length === 0) throw new ButlerError(`${name} holds no YAML or JSON file`, 'check the path');
     return files.sort().map((file) => join(name, file));

@@ -52,13 +52,17 @@ export class ClusterExport extends ReachingCommand {
       return this.printer.text(JSON.stringify({ apiVersion: 'v1', kind: 'List', items: exported.flat() }, null, 2));
     if (!output || output === 'yaml' || output === '-') return this.printer.text(textOf(exported.flat()));
     const path = resolve(this.context.cwd, output);
-    if (output.endsWith('/') || (existsSync(path) && statSync(path).isDirectory())) {
-      mkdirSync(path, { recursive: true });
-      for (const resources of exported) {
-        const { namespace, name } = resources[0]?.metadata ?? {};
-        writeFileSync(join(path, `${namespace}_${encodeURIComponent(name ?? '')}.yaml`), textOf(resources));
-      }
-    } else writeFileSync(path, textOf(exported.flat()));
+    try {
+      if (output.endsWith('/') || (existsSync(path) && statSync(path).isDirectory())) {
+        mkdirSync(path, { recursive: true });
+        for (const resources of exported) {
+          const { namespace, name } = resources[0]?.metadata ?? {};
+          writeFileSync(join(path, `${namespace}_${encodeURIComponent(name ?? '')}.yaml`), textOf(resources));
+        }
+      } else writeFileSync(path, textOf(exported.flat()));
+    } catch (error) {
+      throw (await import('../live/private-file.js')).cannotWrite(output, error);
+    }
     this.printer.notice(`Wrote ${output}.`);
   }
 }

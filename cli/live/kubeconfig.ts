@@ -12,7 +12,7 @@ import { decode, encodeLike } from '../../gitops/intent/encoding.js';
 import { rewrite } from '../../gitops/intent/rewrite.js';
 import { itemOf, kubeconfigText, listAt, named, noteOn, parseKubeconfig, SECTIONS } from '../../gitops/kubeconfig.js';
 import { userAskingButler, type KubeconfigEntry } from '../../gitops/kubeconfig.js';
-import { codeOf, makePrivateFolder, writePrivateFile } from './private-file.js';
+import { cannotWrite, codeOf, makePrivateFolder, writePrivateFile } from './private-file.js';
 
 function realPath(path: string): string | undefined {
   try {
@@ -102,8 +102,7 @@ export async function mergeIntoFile(path: string, entry: KubeconfigEntry, makeCu
       await (await open(lock, 'wx', 0o600)).close();
       break;
     } catch (error) {
-      if (codeOf(error) !== 'EEXIST')
-        throw new ButlerError(`cannot write ${path}: ${codeOf(error)}`, 'check that you may write to its folder');
+      if (codeOf(error) !== 'EEXIST') throw cannotWrite(path, error);
       if (attempt === 50) throw new ButlerError(`${path} is locked`, `if nothing is writing to it, remove ${lock}`);
       await setTimeout(100);
     }

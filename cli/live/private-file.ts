@@ -3,15 +3,19 @@ import { mkdir, open, readFile, readlink, realpath, rename, rm, stat, writeFile 
 import { dirname, resolve } from 'node:path';
 import { ButlerError } from '../../gitops/errors.js';
 import { draftOf, removeAbandonedDrafts } from '../drafts.js';
+import { reasonOf } from '../install/file-errors.js';
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
+
+export const cannotWrite = (path: string, error: unknown): ButlerError =>
+  new ButlerError(`cannot write ${path}: ${reasonOf(error)}`, 'put that right, or name another place');
 
 export async function readIfThere(path: string): Promise<string | undefined> {
   try {
     return await readFile(path, 'utf8');
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
-    throw new ButlerError(`cannot read ${path}: ${codeOf(error)}`, 'name a file that you may read');
+    throw new ButlerError(`cannot read ${path}: ${reasonOf(error)}`, 'name a file that you may read');
   }
 }
 
@@ -29,7 +33,10 @@ export async function readAuthority(
 }
 
 export async function makePrivateFolder(folder: string): Promise<void> {
-  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await mkdir(folder, { recursive: true, mode: 0o700 }).catch((error) => {
+    const reason = codeOf(error) === 'EEXIST' ? 'it is a file' : reasonOf(error);
+    throw new ButlerError(`cannot make the folder ${folder}: ${reason}`, 'put that right, or name another place');
+  });
 }
 
 /** Where symbolic links lead, even if nothing is there yet. */
@@ -57,7 +64,7 @@ export async function writePrivateFile(path: string, text: string | Buffer): Pro
   try {
     await replace(await destinationOf(path), text);
   } catch (error) {
-    throw new ButlerError(`cannot write ${path}: ${codeOf(error)}`, 'check that you may write to its folder');
+    throw error instanceof ButlerError ? error : cannotWrite(path, error);
   }
 }
 

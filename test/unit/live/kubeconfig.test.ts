@@ -122,6 +122,13 @@ describe('merging into a kubeconfig', () => {
     expect(readFileSync(path)).toEqual(bytes);
   });
 
+  it('names a file that stands where the folder should be', async () => {
+    const file = join(scratch().folder, 'file');
+    writeFileSync(file, '');
+    await expect(writeToFile(join(file, 'x'), entry())).rejects.toThrow('a part of the path is not a folder');
+    await expect(mergeIntoFile(join(file, 'x'), entry(), true)).rejects.toThrow(`folder ${file}: it is a file`);
+  });
+
   it('writes through a symbolic link, makes the file private, and loses none of several merges at once', async () => {
     const home = scratch();
     home.write({ 'dotfiles/kube': THEIRS });
