@@ -4,6 +4,7 @@ import https, { type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { ApiError, asError, KubeConfigError, KubeError, UnreachableError } from './errors.js';
+import { limitPlugins } from './plugins.js';
 
 export interface CallOptions {
   readonly signal?: AbortSignal;
@@ -39,6 +40,7 @@ export class Transport {
     private readonly timeoutSeconds: number,
   ) {
     this.server = (config.getCurrentCluster()?.server ?? '').replace(/\/+$/, '');
+    limitPlugins(config, timeoutSeconds);
   }
 
   async json<T>(call: Call): Promise<T> {

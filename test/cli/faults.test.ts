@@ -124,6 +124,33 @@ describe('on a full disk', () => {
   });
 });
 
+describe('a credential plugin that hangs', () => {
+  it('does not keep the process alive after the call has failed', () => {
+    // It ends when its input does, and never answers. The server is not dialled without credentials.
+    const user = { exec: { apiVersion: 'client.authentication.k8s.io/v1', command: 'sh', args: ['-c', 'cat; true'] } };
+    const text = JSON.stringify({
+      'current-context': 'a',
+      contexts: [{ name: 'a', context: { cluster: 'a', user: 'a' } }],
+      clusters: [{ name: 'a', cluster: { server: 'https://api.invalid' } }],
+      users: [{ name: 'a', user }],
+    });
+    const script = `const { KubeClient } = await import(${JSON.stringify(join(PROJECT, 'dist/controllers/kube/index.js'))});
+      const client = await KubeClient.load({ text: process.argv[1], timeoutSeconds: 0.2 });
+      await client.connectionOptions().catch(({ message }) => console.log(message));`;
+    const options = { encoding: 'utf8', timeout: 60_000 } as const;
+    expect(execFileSync('node', ['--input-type=module', '-e', script, text], options)).toContain(
+      'sh gave no answer in 0.2 s',
+    );
+  });
+});
+
+describe('a file in the place of a folder', () => {
+  it.each(['apply -f', 'cluster export shop --local -o'])('is named by %s', async (command) => {
+    const { stderr } = await onDisk().attempt(`butlerctl ${command} ${CLUSTERS}/x`);
+    expect(stderr).toMatch(/clusters.yaml\/x: a part of the path is not a folder\n {2}fix: /);
+  });
+});
+
 describe('commands at once', () => {
   it('all keep their edits of one file', async () => {
     const fleet = onDisk();
