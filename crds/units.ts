@@ -23,6 +23,12 @@ export const toSeconds = (duration: string): number =>
     0,
   );
 
+export const withoutV = (version: string): string => version.replace(/^v/, '');
+
+/** With a `v` if `other` has one. */
+export const speltLike = (version: string, other: string): string =>
+  `${other.startsWith('v') ? 'v' : ''}${withoutV(version)}`;
+
 /** 34 for v1.34.3. */
 export const minorOf = (version: string): number => Number(version.split('.')[1]);
 

@@ -3,10 +3,11 @@ import rcompare from 'semver/functions/rcompare.js';
 import valid from 'semver/functions/valid.js';
 import validRange from 'semver/ranges/valid.js';
 import type { Cluster } from '../../constructs/cluster/model.js';
+import { withoutV } from '../../crds/units.js';
 import type { Report } from '../intent.js';
 import type { ResolvedAddon } from './requests.js';
 
-export const seriesOf = (chartVersion: string): string => chartVersion.replace(/^v/, '').split('.', 2).join('.');
+export const seriesOf = (chartVersion: string): string => withoutV(chartVersion).split('.', 2).join('.');
 
 /** Reports a chart that the catalog knows to refuse the cluster's Kubernetes version. */
 export function checkKubernetesRange(addon: ResolvedAddon, { metadata, spec }: Cluster, report: Report): void {

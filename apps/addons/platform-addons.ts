@@ -8,6 +8,7 @@ import { infrastructureOf } from '../../constructs/providers/index.js';
 import { PLATFORM_SLOTS, slotOf, type PlatformSlot } from '../../crds/addon-names.js';
 import { mergeValues, type Mapping } from '../../crds/data.js';
 import type { AddressRange } from '../../crds/units.js';
+import { withoutV } from '../../crds/units.js';
 
 export { PLATFORM_SLOTS, slotOf, type PlatformSlot };
 
@@ -37,7 +38,7 @@ export function fittingValues(cluster: Cluster): (addon: string, version: string
 
 /** Chart 40 moved the key. */
 export const traefikService = (version: string, type: string): Mapping =>
-  parseInt(version.replace(/^v/, '')) < 40 ? { type } : { spec: { type } };
+  parseInt(withoutV(version)) < 40 ? { type } : { spec: { type } };
 
 export function addressPool(
   ranges: readonly AddressRange[],

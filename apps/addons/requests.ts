@@ -4,6 +4,7 @@ import type { AddonDefinitionSpec } from '../../crds/addon-definition.js';
 import type { ValuesSource } from '../../crds/addons.js';
 import { getAt, mergeValues, type Mapping } from '../../crds/data.js';
 import { suggest, type Path } from '../../crds/problem.js';
+import { speltLike, withoutV } from '../../crds/units.js';
 import type { Platform } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { definitionOf } from './catalog.js';
@@ -32,6 +33,13 @@ export interface ResolvedAddon {
   readonly versionRequest: AddonRequest;
 }
 
+/** With or without its `v`, as the definition has this version or its default: a registry has only the one tag. */
+function speltAsPublished(version: string, { chart }: AddonDefinitionSpec): string {
+  const { defaultVersion, availableVersions = [] } = chart;
+  const listed = [defaultVersion, ...availableVersions].find((each) => withoutV(each) === withoutV(version));
+  return listed ?? speltLike(version, defaultVersion);
+}
+
 /** The chart that the requests for one addon come to. */
 export function chartOf(
   requests: readonly AddonRequest[],
@@ -51,7 +59,7 @@ export function chartOf(
 
   const { defaultVersion, availableVersions } = definition.chart;
   const versionRequest = requests.findLast((each) => each.version) ?? request;
-  const { version = defaultVersion } = versionRequest;
+  const version = speltAsPublished(versionRequest.version ?? defaultVersion, definition);
   const offered = availableVersions && [...new Set([defaultVersion, ...availableVersions])];
   if (offered && !offered.includes(version)) {
     report(versionRequest.by, {

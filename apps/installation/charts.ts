@@ -5,6 +5,7 @@ import type { LooseManifest, StringMap } from '../../constructs/manifest.js';
 import type { AddonDefinitionSpec } from '../../crds/addon-definition.js';
 import { mergeValues, type Mapping } from '../../crds/data.js';
 import type { chartPart } from '../../crds/installation/parts.js';
+import { speltLike } from '../../crds/units.js';
 import { builtInCatalog } from '../catalog/index.js';
 import { chartMirrorOf, mirrorValues, type ChartName } from '../catalog/mirror.js';
 import type { Context } from './model.js';
@@ -53,7 +54,7 @@ export function chartRelease(
     chart: {
       repository: chartMirrorOf(spec) ?? chart.repository,
       name: chart.name,
-      version: part.version ?? versionOf(name),
+      version: speltLike(part.version ?? versionOf(name), versionOf(name)),
       ownSource: { secretName: spec.chartMirrorSecretRef?.name },
     },
     releaseName: name,

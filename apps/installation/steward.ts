@@ -5,6 +5,7 @@ import { RBAC } from '../../constructs/rights/rbac.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
 import { getAt } from '../../crds/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { speltLike } from '../../crds/units.js';
 import { chartRelease } from './charts.js';
 import { refuseRepeats } from './check.js';
 import type { Context, InstallationLayer } from './model.js';
@@ -107,7 +108,8 @@ export function stewardLayers(context: Context): InstallationLayer[] {
   const { steward } = context.parts;
   const stores = context.spec.steward?.dataStores ?? [];
   const { enabled: deploy = true, size } = steward?.etcd ?? {};
-  const tag = steward && (steward.version ?? context.versionOf('steward'));
+  const released = context.versionOf('steward');
+  const tag = steward && speltLike(steward.version ?? released, released);
   const { imageMirror } = context.spec;
   const values = {
     'steward-etcd': { deploy, ...(size && { persistentVolumeClaim: { size } }) },

@@ -4,7 +4,7 @@ import { Command, Option, type CommandClass } from 'clipanion';
 import type { Fleet } from '../../apps/fleet.js';
 import type { KubeClient } from '../../controllers/kube/index.js';
 import type { ReleaseManifest } from '../../crds/release-manifest.js';
-import { toSeconds } from '../../crds/units.js';
+import { toSeconds, withoutV } from '../../crds/units.js';
 import { ButlerError } from '../../gitops/errors.js';
 import type { Snapshot } from '../../gitops/layout.js';
 import type { Operation } from '../../gitops/operations/operation.js';
@@ -87,8 +87,7 @@ class Upgrade extends ChangeCommand {
   private async chosenRelease(): Promise<ReleaseManifest | string | undefined> {
     const { release } = this;
     if (release === undefined) return undefined;
-    if (/^v?\d+\.\d+\.\d+(-[\w.-]+)?$/.test(release) && !/\.(ya?ml|json)$/.test(release))
-      return release.replace(/^v/, '');
+    if (/^v?\d+\.\d+\.\d+(-[\w.-]+)?$/.test(release) && !/\.(ya?ml|json)$/.test(release)) return withoutV(release);
     if (release.startsWith('oci://')) throw new UsageMistake('--release takes a file, an HTTPS URL or a version');
     const [{ readFileOrUrl }, { readReleaseFile }, { withoutCredentials }] = await Promise.all([
       import('../install/download.js'),

@@ -3,6 +3,7 @@ import type { LooseManifest } from '../manifest.js';
 import { allowAccounts } from '../rights/rbac.js';
 import { toYaml } from '../yaml.js';
 import { CONFINED, CONFINED_POD } from './confined.js';
+import { withoutV } from '../../crds/units.js';
 
 export interface ProviderMetadataProps {
   /** Its name in a release, such as `control-plane-steward`. */
@@ -22,7 +23,7 @@ export interface ProviderMetadataProps {
 export function providerMetadata(props: ProviderMetadataProps): LooseManifest[] {
   const { component, namespace, version, contract, image } = props;
   const download = `${component}-${version}`;
-  const [major, minor] = version.replace(/^v/, '').split('.').map(Number);
+  const [major, minor] = withoutV(version).split('.').map(Number);
   const releaseSeries = [{ major, minor, contract }];
   const text = toYaml({ apiVersion: 'clusterctl.cluster.x-k8s.io/v1alpha3', kind: 'Metadata', releaseSeries });
   const kubectl = (name: string, ...flags: string[]): object => ({

@@ -6,6 +6,7 @@ import { ADDON_LABEL } from '../../constructs/manifest.js';
 import { HELM_API } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../crds/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
+import { withoutV } from '../../crds/units.js';
 import { ButlerError } from '../errors.js';
 import { enableIn, findDefinition } from '../operations/addons.js';
 import type { IntentDraft } from '../operations/draft.js';
@@ -68,7 +69,8 @@ function catalogChart({ releases }: FleetCluster, addon: string): RemoteChart | 
 }
 
 function releaseTrouble(live: LiveResource | undefined, version: string): Trouble | undefined {
-  if (!live || getAt(live.spec, ['chart', 'spec', 'version']) !== version) return NOT_APPLIED;
+  if (!live || withoutV(String(getAt(live.spec, ['chart', 'spec', 'version']))) !== withoutV(version))
+    return NOT_APPLIED;
   const ready = currentCondition(live, 'Ready');
   if (ready?.status === 'True') return undefined;
   return {
@@ -80,13 +82,16 @@ function releaseTrouble(live: LiveResource | undefined, version: string): Troubl
 export const addonGoal = (addon: string, version: string): Goal => ({
   id: addon,
   label: `${addon} ${version}`,
-  version,
+  version: withoutV(version),
   check(fleet) {
     findDefinition(fleet, addon);
     if (!valid(version, { loose: true }))
       throw new ButlerError(`${version} is not a chart version`, 'check its spelling');
   },
-  versionIn: (cluster) => catalogChart(cluster, addon)?.version,
+  versionIn(cluster) {
+    const chart = catalogChart(cluster, addon);
+    return chart && withoutV(chart.version);
+  },
   move: (draft, fleet, cluster) => enableIn(draft, fleet, cluster, addon, { version }),
   async readHealth(list) {
     const [clusters, releases] = await Promise.all([

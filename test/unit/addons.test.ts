@@ -80,6 +80,17 @@ describe('the catalog', () => {
   });
 
   it.each([
+    [{ defaultVersion: '1.0.0' }, '1.2.0'],
+    [{ defaultVersion: 'v1.0.0' }, 'v1.2.0'],
+    [{ defaultVersion: 'v2.0.0', availableVersions: ['1.2.0'] }, '1.2.0'],
+  ])('spells a version as the entry %j does, with or without its v', (chart, published) => {
+    for (const version of ['1.2.0', 'v1.2.0']) {
+      const { get } = synth(fleetWith([definition('kit', { chart }), tenantAddon('kit', { addon: 'kit', version })]));
+      expect(get('HelmRelease', 'shop-kit').spec.chart.spec.version).toBe(published);
+    }
+  });
+
+  it.each([
     [{}, 1],
     [{ values: { auth: { user: null } } }, 1],
     [{ valuesFrom: [{ name: 's', targetPath: 'auth.username' }] }, 1],

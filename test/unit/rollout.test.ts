@@ -171,6 +171,14 @@ describe('an addon', () => {
     await expect(run(files, { goal: addonGoal('prob', '1.1.0') })).rejects.toThrow('no addon named prob');
   });
 
+  it('goes on from its canary when the version is given with a v that the chart does not have', async () => {
+    const withV = { goal: addonGoal('probe', 'v1.1.0') };
+    const { intent } = await run(files, withV);
+    const liveWith = (canary) => ({ TenantCluster: { 'web/a': running({}) }, HelmRelease: { 'web/a-probe': canary } });
+    expect((await run(intent, withV, liveWith(release('1.0.0', ['Ready', 'True'])))).state).toBe('waiting');
+    expect((await run(intent, withV, liveWith(release('1.1.0', ['Ready', 'True'])))).state).toBe('moving');
+  });
+
   it('takes a version that is numbered by date, and refuses one that is malformed', async () => {
     expect((await run(files, { goal: addonGoal('probe', '2026.01.5') })).waves).toEqual(['a', 'ahead,b']);
     await expect(run(files, { goal: addonGoal('probe', '1.0.0-a..b') })).rejects.toThrow('not a chart version');
