@@ -4,6 +4,7 @@ import { generatedSecretNames, LONGEST_LABEL, partName } from '../constructs/clu
 import type { Claim } from '../constructs/control-planes/control-plane.js';
 import { controlPlaneOf } from '../constructs/control-planes/index.js';
 import { infrastructureOf } from '../constructs/providers/index.js';
+import { groupBy } from '../crds/data.js';
 import { qualifiedName } from '../crds/kinds.js';
 import type { Path } from '../crds/problem.js';
 import type { Fleet, FleetCluster } from './fleet.js';
@@ -11,7 +12,8 @@ import type { Report } from './intent.js';
 
 const NAME: Path = ['metadata', 'name'];
 
-function* listClaims({ cluster, releases }: FleetCluster): Generator<Claim> {
+/** Each of these names is the cluster's own with a hyphen and more after it. */
+function* partClaims({ cluster, releases }: FleetCluster): Generator<Claim> {
   const { namespace } = cluster.metadata;
   for (const { group, path } of machineGroups(cluster)) {
     yield [`the pool name ${namespace}/${partName(cluster, group.name)}`, [...path, 'name']];
@@ -20,25 +22,35 @@ function* listClaims({ cluster, releases }: FleetCluster): Generator<Claim> {
   // Flux joins the two with a hyphen, and keeps the result beside the shared source.
   for (const { name } of releases) yield [`HelmChart ${namespace}-${partName(cluster, name)}`, NAME];
   for (const name of generatedSecretNames(cluster)) yield [`Secret ${namespace}/${name}`, NAME];
-  for (const what of infrastructureOf(cluster.provider).claims?.(cluster) ?? []) yield [what, NAME];
-  yield* controlPlaneOf(cluster).claims?.(cluster) ?? [];
 }
 
-// An edited fleet shares most of its clusters with the one before.
-const known = new WeakMap<FleetCluster, Claim[]>();
+const outsideClaims = ({ cluster }: FleetCluster): Claim[] => [
+  ...(infrastructureOf(cluster.provider).claims?.(cluster) ?? []).map((what): Claim => [what, NAME]),
+  ...(controlPlaneOf(cluster).claims?.(cluster) ?? []),
+];
 
-function claimsOf(cluster: FleetCluster): Claim[] {
-  const claims = known.get(cluster) ?? [...listClaims(cluster)];
-  known.set(cluster, claims);
-  return claims;
+/** The clusters whose parts can clash at all: one's namespace and name start those of another. */
+function withSharedStems(clusters: readonly FleetCluster[]): Set<FleetCluster> {
+  const byStem = groupBy(clusters, ({ cluster: { metadata } }) => `${metadata.namespace}-${metadata.name}-`);
+  const sharing = new Set<FleetCluster>();
+  for (const [stem, owners] of byStem) {
+    for (const { index } of stem.matchAll(/-/g)) {
+      const others = byStem.get(stem.slice(0, index + 1));
+      if (others && (others !== owners || owners.length > 1))
+        for (const each of [...owners, ...others]) sharing.add(each);
+    }
+  }
+  return sharing;
 }
 
 export function checkClaims({ clusters }: Fleet, report: Report): void {
+  const sharing = withSharedStems(clusters);
   const holders = new Map<string, FleetCluster>();
   for (const each of clusters) {
     const { source, cluster, releases } = each;
     const rivals = new Set([each]);
-    for (const [what, path, help = 'rename the newer one'] of claimsOf(each)) {
+    const claims = [...(sharing.has(each) ? partClaims(each) : []), ...outsideClaims(each)];
+    for (const [what, path, help = 'rename the newer one'] of claims) {
       const holder = holders.get(what);
       if (!holder) holders.set(what, each);
       else if (!rivals.has(holder)) {

@@ -24,11 +24,14 @@ export abstract class ChangeCommand extends LiveCommand {
     if (local && (this.wait || autoMerge))
       throw new UsageMistake(`${autoMerge ? '--auto-merge' : '--wait'} needs a pull request, and --local opens none`);
     const operation = await this.operation(() => this.workspace());
-    const [{ submit }, { printOutcome }] = await Promise.all([
+    const [{ submit }, { printOutcome }, { tuneForShortRun }] = await Promise.all([
       import('../gitops/proposals/submit.js'),
       import('./print/outcome.js'),
+      import('./short-run.js'),
     ]);
-    const outcome = await submit(await this.workspace(), operation, { dryRun, local, autoMerge, replaceMachines });
+    const workspace = await this.workspace();
+    tuneForShortRun();
+    const outcome = await submit(workspace, operation, { dryRun, local, autoMerge, replaceMachines });
     const status = await printOutcome(this.printer, outcome);
     if (status !== EXIT.done || dryRun) return status;
     if (this.wait) await this.follow(outcome);

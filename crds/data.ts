@@ -39,6 +39,10 @@ export function mergeValues(base: Mapping = {}, override: Mapping = {}): Mapping
   return { ...base, ...Object.fromEntries(merged) };
 }
 
+/** Later layers win. */
+export const mergeLayers = (layers: readonly (Mapping | undefined)[]): Mapping =>
+  layers.reduce<Mapping>((merged, layer) => (layer ? mergeValues(merged, layer) : merged), {});
+
 export interface Difference {
   readonly path: Path;
   readonly before: unknown;

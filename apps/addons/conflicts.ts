@@ -2,6 +2,7 @@ import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.j
 import { ACCESS_RELEASE } from '../../constructs/rights/tenant.js';
 import type { Release } from '../../constructs/addons/release.js';
 import { releaseName as helmReleaseName } from '../../crds/addon-definition.js';
+import { checkSchema } from '../../crds/check-schema.js';
 import { suggest } from '../../crds/problem.js';
 import type { Platform } from '../fleet.js';
 import type { Report } from '../intent.js';
@@ -51,7 +52,7 @@ export function checkTogether(
       refuseName(`Butler installs a release named ${name} itself`);
     else if (first !== release) {
       refuseName(`${name} and ${first?.name} are both the Helm release ${namespace}/${releaseName}`);
-    } else if (!helmReleaseName.safeParse(releaseName).success) {
+    } else if (checkSchema(helmReleaseName, releaseName).problems.length > 0) {
       refuseName(`${releaseName} cannot name a Helm release, which takes at most 53 letters, digits and inner hyphens`);
     }
   }

@@ -6,7 +6,7 @@ import { controlPlaneOf } from '../../constructs/control-planes/index.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { PLATFORM_SLOTS, slotOf, type PlatformSlot } from '../../crds/addon-names.js';
-import { mergeValues, type Mapping } from '../../crds/data.js';
+import { mergeLayers, mergeValues, type Mapping } from '../../crds/data.js';
 import type { AddressRange } from '../../crds/units.js';
 import { withoutV } from '../../crds/units.js';
 
@@ -29,7 +29,7 @@ export function fittingValues(cluster: Cluster): (addon: string, version: string
   );
   const hasNoAddresses = enabledSlots(cluster).includes('loadBalancer') && !cluster.spec.networking.loadBalancerPool;
   return (addon, version) => {
-    const values = parts.reduce<Mapping>((merged, part) => mergeValues(merged, part?.[addon]), {});
+    const values = mergeLayers(parts.map((part) => part?.[addon]));
     if (addon !== PLATFORM_SLOTS.ingress || !hasNoAddresses) return values;
     // Helm would wait for ever for the Service's address.
     return mergeValues(values, { service: traefikService(version, 'NodePort') });

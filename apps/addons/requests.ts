@@ -2,7 +2,7 @@ import type { Release, RemoteChart } from '../../constructs/addons/release.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import type { AddonDefinitionSpec } from '../../crds/addon-definition.js';
 import type { ValuesSource } from '../../crds/addons.js';
-import { getAt, mergeValues, type Mapping } from '../../crds/data.js';
+import { getAt, mergeLayers, type Mapping } from '../../crds/data.js';
 import { suggest, type Path } from '../../crds/problem.js';
 import { speltLike, withoutV } from '../../crds/units.js';
 import type { Platform } from '../fleet.js';
@@ -88,8 +88,7 @@ export function resolveAddon(
   const { name, by, at, own } = chosen.request;
   const { chart, defaults = {} } = definition;
 
-  const layers = [defaults.values, fitting(name, version), ...requests.map((each) => each.values)];
-  const values = layers.reduce<Mapping>((merged, layer) => mergeValues(merged, layer), {});
+  const values = mergeLayers([defaults.values, fitting(name, version), ...requests.map((each) => each.values)]);
   const valuesFrom = requests.flatMap((each) => each.valuesFrom ?? []);
   const missing = (defaults.requiredValues ?? []).filter(
     (path) => getAt(values, path.split('.')) == null && !valuesFrom.some((source) => maySupply(source, path)),

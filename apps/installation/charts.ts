@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import type { Release } from '../../constructs/addons/release.js';
 import type { LooseManifest, StringMap } from '../../constructs/manifest.js';
 import type { AddonDefinitionSpec } from '../../crds/addon-definition.js';
-import { mergeValues, type Mapping } from '../../crds/data.js';
+import { mergeLayers } from '../../crds/data.js';
 import type { chartPart } from '../../crds/installation/parts.js';
 import { speltLike } from '../../crds/units.js';
 import { builtInCatalog } from '../catalog/index.js';
@@ -60,7 +60,7 @@ export function chartRelease(
     releaseName: name,
     namespace: fitting.namespace ?? defaults.namespace ?? name,
     timeout: defaults.timeout,
-    values: layers.reduce<Mapping>((merged, layer) => mergeValues(merged, layer), {}),
+    values: mergeLayers(layers),
     valuesFrom: [...(fitting.valuesFrom ?? []), ...(part.valuesFrom ?? [])],
     dependsOn: fitting.dependsOn ?? [],
   };

@@ -1,5 +1,5 @@
 import { formatPath, type Path, type Problem } from '../../crds/problem.js';
-import { addressNumber, formatRange, overlaps, rangeOfCidr, type AddressRange } from '../../crds/units.js';
+import { addressNumber, formatRange, rangeOfCidr, type AddressRange } from '../../crds/units.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { Cluster } from './model.js';
 
@@ -45,11 +45,15 @@ export function* rangeProblems(
       yield { path: range.path, message: `${cidr} is too small`, help: `use a /${longestPrefix} or larger` };
     }
   }
-  const all = [...inner, ...held];
-  for (const [index, range] of all.entries()) {
+  const all = [...inner, ...held].map((range) => ({
+    range,
+    first: addressNumber(range.start),
+    last: addressNumber(range.end),
+  }));
+  for (const [index, { range, first, last }] of all.entries()) {
     const { path } = range;
-    const other = all.slice(0, index).find((earlier) => overlaps(earlier, range));
-    if (addressNumber(range.start) > addressNumber(range.end)) {
+    const other = all.slice(0, index).find((earlier) => earlier.first <= last && first <= earlier.last)?.range;
+    if (first > last) {
       yield { path, message: `the range ${formatRange(range)} ends before it starts`, help: 'swap start and end' };
     } else if (other) {
       const message = `${formatRange(range)} overlaps ${formatPath(other.path)} (${formatRange(other)})`;

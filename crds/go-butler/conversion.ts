@@ -41,13 +41,16 @@ export class Conversion {
 
   /** Drops a field, which is a problem unless it holds one of the `harmless` values. */
   unsupported(path: string, help: string, ...harmless: unknown[]): void {
-    if (harmless.includes(this.get(path))) this.set(path, undefined);
-    else if (this.has(path)) this.refuse(path, help, 'is a field of Go Butler that Butler cannot honour');
+    const value = this.get(path);
+    if (value === undefined) return;
+    if (harmless.includes(value)) this.set(path, undefined);
+    else this.refuse(path, help, 'is a field of Go Butler that Butler cannot honour');
   }
 
   /** Refuses whatever is left under `path` once all that can be honoured has moved out. */
   unsupportedRest(path: string, help: string): void {
     const rest = this.get(path);
+    if (rest === undefined) return;
     if (!isMapping(rest)) return this.unsupported(path, help);
     for (const key of Object.keys(rest)) this.unsupportedRest(`${path}.${key}`, help);
     this.set(path, undefined);

@@ -44,6 +44,17 @@ export interface ChangeUnderReview {
 /** A rule that needs the base to judge a change. */
 export type Rule = (change: ChangeUnderReview) => Iterable<Diagnostic>;
 
+type ClusterPairs = ReadonlyMap<string, Pair<FleetCluster>>;
+
+// Most rules ask for them.
+const paired = new WeakMap<ChangeUnderReview, ClusterPairs>();
+
 /** By `namespace/name`. */
-export const clusterPairs = ({ before, after }: ChangeUnderReview): Map<string, Pair<FleetCluster>> =>
-  pairUp(before.fleet.clusters, after.fleet.clusters, ({ cluster }) => qualifiedName(cluster.metadata));
+export function clusterPairs(change: ChangeUnderReview): ClusterPairs {
+  const { before, after } = change;
+  const pairs =
+    paired.get(change) ??
+    pairUp(before.fleet.clusters, after.fleet.clusters, ({ cluster }) => qualifiedName(cluster.metadata));
+  paired.set(change, pairs);
+  return pairs;
+}

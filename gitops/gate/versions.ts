@@ -5,6 +5,7 @@ import { clusterPairs, type Rule } from './rule.js';
 
 /** Pools always move with their control plane, so this is all that skew needs. */
 export function upgradeProblem(from: string, to: string): Omit<Problem, 'path'> | undefined {
+  if (from === to) return undefined;
   if (lt(to, from))
     return { message: `Kubernetes cannot be downgraded from ${from} to ${to}`, help: `use ${from} or later` };
   if (minorOf(to) - minorOf(from) <= 1) return undefined;

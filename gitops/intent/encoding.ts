@@ -5,7 +5,7 @@ const MARKS = [
 ];
 
 const markOf = (bytes: Buffer): (typeof MARKS)[number] | undefined =>
-  MARKS.find(({ mark }) => mark.equals(bytes.subarray(0, mark.length)));
+  MARKS.find(({ mark }) => mark.every((byte, index) => byte === bytes[index]));
 
 const decodeExactly = (bytes: Buffer): string =>
   new TextDecoder(markOf(bytes)?.encoding ?? 'utf-8', { fatal: true }).decode(bytes);

@@ -30,8 +30,8 @@ inScratchFolder((folder) => {
   let workers = 3;
   const scale = (fleet) => () =>
     butlerctl(fleet, 'cluster', 'scale', 'app00007', '--pool', 'default', '--workers', String(++workers));
-  const scaled = compare(7, { small: scale(small), large: scale(large) });
-  console.log('cluster scale to a pushed proposal, median of 7');
+  const scaled = compare(15, { small: scale(small), large: scale(large) });
+  console.log('cluster scale to a pushed proposal, median of 15');
   show('in a fleet of 10', scaled.small);
   show('in a fleet of 1,000', scaled.large);
   judge('1,000 against 10', scaled.large.seconds / scaled.small.seconds, 2.5);
