@@ -73,6 +73,9 @@ describeControllers('butleradm install under real Flux', fluxBinaries, () => {
     expect((await fleet.attempt(upgrade)).stderr).toMatch(/failed +backup +there is no complete one/);
     const waiting = fleet.attempt(`${upgrade} --skip-check backup --wait --timeout 3m`);
     await eventually(() => fleet.ok('butlerctl pr merge butler/fleet/butler_upgrade'));
-    expect(await waiting).toMatchObject({ status: 0, stderr: expect.stringMatching(/passed +crds/) });
+    expect(await waiting).toMatchObject({
+      status: 0,
+      stderr: expect.stringMatching(/^ok +crds +all \d+ are as merged$/m),
+    });
   });
 });
