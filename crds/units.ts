@@ -59,5 +59,17 @@ export function parseRange(text: string): AddressRange {
 
 export const formatRange = ({ start, end }: AddressRange): string => (start === end ? start : `${start}-${end}`);
 
-export const overlaps = (a: AddressRange, b: AddressRange): boolean =>
-  addressNumber(a.start) <= addressNumber(b.end) && addressNumber(b.start) <= addressNumber(a.end);
+/** Both ends are part of it. */
+export interface Span {
+  readonly first: number;
+  readonly last: number;
+}
+
+export const spanOf = ({ start, end }: AddressRange): Span => ({
+  first: addressNumber(start),
+  last: addressNumber(end),
+});
+
+export const meets = (a: Span, b: Span): boolean => a.first <= b.last && b.first <= a.last;
+
+export const overlaps = (a: AddressRange, b: AddressRange): boolean => meets(spanOf(a), spanOf(b));

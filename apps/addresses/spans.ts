@@ -1,16 +1,16 @@
 // Arithmetic on runs of IPv4 addresses.
-import { addressNumber, addressText, formatRange, rangeOfCidr, type AddressRange } from '../../crds/units.js';
+import {
+  addressText,
+  formatRange,
+  meets,
+  rangeOfCidr,
+  spanOf,
+  type AddressRange,
+  type Span,
+} from '../../crds/units.js';
 
-/** Both ends are part of it. */
-export interface Span {
-  readonly first: number;
-  readonly last: number;
-}
+export { meets, spanOf, type Span };
 
-export const spanOf = ({ start, end }: AddressRange): Span => ({
-  first: addressNumber(start),
-  last: addressNumber(end),
-});
 export const spanOfCidr = (cidr: string): Span => spanOf(rangeOfCidr(cidr));
 export const spanOfAddress = (address: string): Span => spanOf({ start: address, end: address });
 export const rangeOf = ({ first, last }: Span): AddressRange => ({ start: addressText(first), end: addressText(last) });
@@ -18,7 +18,6 @@ export const formatSpan = (span: Span): string => formatRange(rangeOf(span));
 export const sizeOf = ({ first, last }: Span): number => last - first + 1;
 export const totalOf = (spans: readonly Span[]): number => spans.reduce((sum, span) => sum + sizeOf(span), 0);
 export const contains = (outer: Span, inner: Span): boolean => outer.first <= inner.first && inner.last <= outer.last;
-export const meets = (a: Span, b: Span): boolean => a.first <= b.last && b.first <= a.last;
 
 /** Without the network's own address and its broadcast address. */
 export function hostsOf(cidr: string): Span {

@@ -1,5 +1,5 @@
 import { formatPath, type Path, type Problem } from '../../crds/problem.js';
-import { addressNumber, formatRange, rangeOfCidr, type AddressRange } from '../../crds/units.js';
+import { formatRange, meets, rangeOfCidr, spanOf, type AddressRange } from '../../crds/units.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { Cluster } from './model.js';
 
@@ -45,15 +45,11 @@ export function* rangeProblems(
       yield { path: range.path, message: `${cidr} is too small`, help: `use a /${longestPrefix} or larger` };
     }
   }
-  const all = [...inner, ...held].map((range) => ({
-    range,
-    first: addressNumber(range.start),
-    last: addressNumber(range.end),
-  }));
-  for (const [index, { range, first, last }] of all.entries()) {
+  const all = [...inner, ...held].map((range) => ({ range, span: spanOf(range) }));
+  for (const [index, { range, span }] of all.entries()) {
     const { path } = range;
-    const other = all.slice(0, index).find((earlier) => earlier.first <= last && first <= earlier.last)?.range;
-    if (first > last) {
+    const other = all.slice(0, index).find((earlier) => meets(earlier.span, span))?.range;
+    if (span.first > span.last) {
       yield { path, message: `the range ${formatRange(range)} ends before it starts`, help: 'swap start and end' };
     } else if (other) {
       const message = `${formatRange(range)} overlaps ${formatPath(other.path)} (${formatRange(other)})`;

@@ -50,7 +50,6 @@ export class Conversion {
   /** Refuses whatever is left under `path` once all that can be honoured has moved out. */
   unsupportedRest(path: string, help: string): void {
     const rest = this.get(path);
-    if (rest === undefined) return;
     if (!isMapping(rest)) return this.unsupported(path, help);
     for (const key of Object.keys(rest)) this.unsupportedRest(`${path}.${key}`, help);
     this.set(path, undefined);

@@ -6,7 +6,7 @@ import { credentialsOf, secretAt } from '../../apps/secrets/credentials.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
 import { INSTALLATION_NAME, type InstallationSpec } from '../../crds/butler-installation.js';
-import { mergeValues, withValue, type Mapping } from '../../crds/data.js';
+import { mergeLayers, withValue, type Mapping } from '../../crds/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { identityOf, type Resource, type SpecOf } from '../../crds/kinds.js';
 import { requireValid, tidy, type Diagnostic } from '../diagnostic.js';
@@ -65,7 +65,7 @@ function wantedResources(
   ): Resource<K> {
     const [existing] = resources.all<'ButlerInstallation' | 'ButlerConfig'>(kind);
     const own = given.find((each) => each.kind === kind);
-    const spec = mergeValues(mergeValues(existing?.spec ?? initial, own?.spec), last);
+    const spec = mergeLayers([existing?.spec ?? initial, own?.spec, last]);
     const metadata = { name: INSTALLATION_NAME, ...existing?.metadata, ...own?.metadata };
     return { apiVersion: API_VERSION, kind, metadata, spec } as Resource<K>;
   }
