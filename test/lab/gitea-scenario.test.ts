@@ -197,8 +197,11 @@ function suite() {
       expect(status).toBe(isFirst ? 'created' : 'waiting');
       await reportStatus(forge, { fleet: 'prod', commit: pullRequest.headCommit, verdict: review });
       await passSynth(pullRequest);
-      await approve(pullRequest, 'ann');
-      await forge.merge(pullRequest);
+      // Gitea dismisses approvals in the background after a push, and may catch one that came just after it.
+      await eventually(async () => {
+        await approve(pullRequest, 'ann');
+        await forge.merge(pullRequest);
+      });
     }
 
     const { base } = await workspace.connect();

@@ -17,7 +17,7 @@ interface Options {
   /** It reads workflows and queues their jobs, though it has no runner. */
   readonly actions?: boolean;
   /** `immediate` leaves no background work to wait for, but hangs with reviews and Actions. */
-  readonly queue?: 'channel' | 'immediate';
+  readonly queue?: 'level' | 'immediate';
 }
 
 /** A real Gitea on loopback. */
@@ -119,7 +119,7 @@ function settings(
   folder: string,
   port: number,
   user: string,
-  { publicUrl, actions = false, queue = 'channel' }: Options,
+  { publicUrl, actions = false, queue = 'level' }: Options,
 ) {
   const root = `http://127.0.0.1:${port}/`;
   const switchedOff = ['cron', 'cron.update_checker', 'federation', 'mirror', 'packages'];
@@ -144,9 +144,14 @@ SQLITE_TIMEOUT = 20000
 [security]
 INSTALL_LOCK = true
 
-; The default queue is polled, so noticing a push would take a second or two each time.
+; Under load, a channel queue that drops duplicates can leave an item marked as queued. Gitea then never checks
+; that pull request again, and it cannot be merged.
 [queue]
 TYPE = ${queue}
+
+; A level queue is polled, so noticing a push would take a second or two each time. This one drops nothing.
+[queue.push_update]
+TYPE = ${queue === 'level' ? 'channel' : queue}
 
 [repository]
 ROOT = ${folder}/repositories
