@@ -25,6 +25,11 @@ export const keyOf = ({ namespace, name }: ObjectName): string => (namespace ? `
 const LONGEST_BACKOFF_MS = 10_000;
 const UNSERVED_POLL_MS = 5000;
 const SHORTEST_WATCH_MS = 1000;
+const WARM_UP_FAILURES = 4;
+
+/** A server answers 429 while it fills its own cache of a kind, which it starts only when the kind is first asked for. */
+const isRoutine = (error: unknown, failures: number): boolean =>
+  failedWith(error, 'Expired') || (failedWith(error, 'TooManyRequests') && failures <= WARM_UP_FAILURES);
 
 /** Every object of one kind, kept current by a list and then a watch. */
 export class Cache<T extends LiveObject = LiveObject> {
@@ -80,7 +85,7 @@ export class Cache<T extends LiveObject = LiveObject> {
         // Always list again: the server that comes back may hold an older etcd, which a resumed watch would not show.
         this.state = 'stale';
         failures = performance.now() - started > 2 * LONGEST_BACKOFF_MS ? 1 : failures + 1;
-        log[failedWith(error, 'Expired') ? 'debug' : 'warn']('cache is stale', { kind, error: asError(error).message });
+        log[isRoutine(error, failures) ? 'debug' : 'warn']('cache is stale', { kind, error: asError(error).message });
         await pause(backoffMs(failures, LONGEST_BACKOFF_MS), signal);
       }
     }

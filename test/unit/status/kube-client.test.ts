@@ -1,8 +1,9 @@
 // What a real API server will not do on demand. The lab covers the rest.
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { KubeClient, KubeConfigError, SECRET, UnreachableError } from '../../../controllers/kube/index.js';
+import { Cache } from '../../../controllers/runtime/cache.js';
 
 async function clientOf(answer: RequestListener) {
   const server = createServer(answer).listen(0, '127.0.0.1');
@@ -37,5 +38,34 @@ describe('the Kubernetes client', () => {
     const error = await KubeClient.load({ text: 'users:\n- token: hunter2\n  : [' }).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(KubeConfigError);
     expect(error.message).not.toContain('hunter2');
+  });
+});
+
+describe('a cache whose server is still filling its own', () => {
+  async function refusedWatches(refusals: number) {
+    const client = await clientOf(({ url }, response) => {
+      if (!url.includes('watch=true')) response.end('{"items":[],"metadata":{"resourceVersion":"1"}}');
+      else if (refusals-- > 0) response.writeHead(429).end('{"message":"storage is (re)initializing"}');
+      else response.write('{"type":"ADDED","object":{"metadata":{"name":"a"}}}\n');
+    });
+    const [cache, stop, warnings] = [new Cache({ type: SECRET }), new AbortController(), []];
+    const log: any = { debug() {}, warn: (_, { error }) => warnings.push(error) };
+    const running = cache.run(client, log, stop.signal);
+    onTestFinished(() => {
+      stop.abort();
+      return running;
+    });
+    return { cache, warnings };
+  }
+
+  it('catches up without a warning', async () => {
+    const { cache, warnings } = await refusedWatches(2);
+    await vi.waitFor(() => expect(cache.keys()).toEqual(['a']), 30_000);
+    expect(warnings).toEqual([]);
+  });
+
+  it('warns when the refusals go on', async () => {
+    const { warnings } = await refusedWatches(Infinity);
+    await vi.waitFor(() => expect(warnings).toContain('storage is (re)initializing'), 30_000);
   });
 });
