@@ -5,7 +5,7 @@ import { KINDS } from '../crds/kinds.js';
 import type { OwnComponent, ReleaseManifest } from '../crds/release-manifest.js';
 
 /** Once published, a release never changes, and stays in the list below: fleets name it by its version alone. */
-export const CURRENT_RELEASE: ReleaseManifest = {
+const RELEASE_0_1_0: ReleaseManifest = {
   format: 1,
   version: '0.1.0',
   kubernetes: { management: { min: '1.33', max: '1.35' }, tenants: { min: '1.30', max: '1.35' } },
@@ -45,7 +45,12 @@ export const CURRENT_RELEASE: ReleaseManifest = {
   },
 };
 
-export const BUILT_IN_RELEASES: readonly ReleaseManifest[] = [CURRENT_RELEASE];
+export const CURRENT_RELEASE: ReleaseManifest = {
+  ...RELEASE_0_1_0,
+  version: '0.2.0',
+};
+
+export const BUILT_IN_RELEASES: readonly ReleaseManifest[] = [RELEASE_0_1_0, CURRENT_RELEASE];
 
 /** Cluster API's operator refuses to take one of these components back to an earlier version. */
 export const isClusterApiProvider = (component: string): boolean =>

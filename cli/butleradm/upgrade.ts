@@ -52,7 +52,7 @@ class Upgrade extends ChangeCommand {
     description: 'Propose a release of Butler, and move the fleet to this tool',
     examples: [
       ["To this tool's release", '$0 upgrade'],
-      ['To the release in a manifest', '$0 upgrade --release release-0.2.0.yaml'],
+      ['To the release in a manifest', '$0 upgrade --release release-0.3.0.yaml'],
       ['Without a fresh backup', '$0 upgrade --skip-check backup'],
     ],
   });

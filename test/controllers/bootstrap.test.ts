@@ -16,7 +16,7 @@ import { describeControllers, fluxBinaries, labEnv, startApiServer, startFlux } 
 describeControllers("a bootstrap's Cilium", [...fluxBinaries, 'helm-controller'], () => {
   it("becomes the fleet's own release, even after helm was killed, with none of its objects made again", async () => {
     const [api, depot, { folder }] = [await startApiServer(), await startDepot(), scratch()];
-    const installation = resource('ButlerInstallation', 'butler', { version: '0.1.0', chartMirror: depot.url });
+    const installation = resource('ButlerInstallation', 'butler', { version: '0.2.0', chartMirror: depot.url });
     const config = configOf([RESOURCES.bootstrap, RESOURCES.provider, installation].join('---\n'));
     const { fleet } = plannedFleet(newFleet('hub', {}), config);
     const client = await KubeClient.load({ text: api.kubeconfigText });

@@ -33,7 +33,7 @@ describeControllers('an installation, through the real Flux controllers', [...fl
   let sandbox, server, gitea, flux, charts, repository;
 
   const STACK = { certManager: {}, clusterApi: {} };
-  const next = { version: '0.2.0', releases: [releaseAt('0.2.0')] };
+  const next = { version: '0.3.0', releases: [releaseAt('0.3.0')] };
 
   async function commit(spec) {
     const { files } = synth(installed({ ...ONLY_PROGRAMS, chartMirror: charts.url, ...spec }));
@@ -127,13 +127,13 @@ describeControllers('an installation, through the real Flux controllers', [...fl
   it("installs each of Butler's programs only once the one before is healthy", async () => {
     await commit({});
     await flux.syncFrom({ url: repository.url, path: './rendered/sync' });
-    await expectOneAtATime(undefined, '0.1.0');
+    await expectOneAtATime(undefined, '0.2.0');
   });
 
   it('moves nothing on an upgrade while the API server refuses the new CRDs', async () => {
     const definition = synth(installed()).get('CustomResourceDefinition', 'teams.butler.butlerlabs.dev');
     const crds = [{ ...definition, spec: { ...definition.spec, scope: 'Namespaced' } }];
-    await commit({ ...next, releases: [releaseAt('0.2.0', { crds })] });
+    await commit({ ...next, releases: [releaseAt('0.3.0', { crds })] });
     await flux.reconcile();
     await soon(async () => {
       const { status } = await server.get('kustomization', 'platform-base', 'flux-system');
@@ -141,15 +141,15 @@ describeControllers('an installation, through the real Flux controllers', [...fl
     });
 
     await expectHeldBack('controller');
-    expect(new Set(Object.values(await versions()))).toEqual(new Set(['0.1.0']));
+    expect(new Set(Object.values(await versions()))).toEqual(new Set(['0.2.0']));
   });
 
   it('moves each on an upgrade only once the one before is healthy at the new version', async () => {
     await commit(next);
     await flux.reconcile();
-    await expectOneAtATime('0.1.0', '0.2.0');
+    await expectOneAtATime('0.2.0', '0.3.0');
     const { metadata } = await server.get('crd', 'teams.butler.butlerlabs.dev');
-    expect(metadata.labels['app.kubernetes.io/version']).toBe('0.2.0');
+    expect(metadata.labels['app.kubernetes.io/version']).toBe('0.3.0');
   });
 
   it('holds the stack back for a Helm release, and for a provider until it runs the wanted version', async () => {

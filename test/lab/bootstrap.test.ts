@@ -101,7 +101,7 @@ describeLab('butleradm bootstrap', () => {
       }),
       resource('ProviderConfig', 'lab', { type: 'harvester', harvester: settings }),
       resource('ButlerInstallation', 'butler', {
-        version: '0.1.0',
+        version: '0.2.0',
         image: 'registry.example.com/butler',
         chartMirror: depot.url,
       }),
@@ -439,7 +439,7 @@ describeLab('butleradm bootstrap', () => {
         talos: { version: 'v1.12.6', schematic: 'ab'.repeat(32) },
         providerConfig: { harvester: { ...kubevirt.settings, kubeconfigPath: '~/harvester.yaml' } },
       };
-      const spec = { version: '0.1.0', chartMirror: depot.url };
+      const spec = { version: '0.2.0', chartMirror: depot.url };
       const installation = { apiVersion: API_VERSION, kind: 'ButlerInstallation', metadata: { name: 'butler' }, spec };
       operator.write({ 'go.yaml': [go, installation].map((each) => stringify(each)).join('---\n') });
     });

@@ -74,8 +74,8 @@ describeLab('a ButlerInstallation', () => {
     await expectStatus(
       { phase: 'Failed', blocking: 'butler-bootstrap, metallb, longhorn, cert-manager' },
       {
-        crds: { state: 'Ready', installedVersion: '0.1.0' },
-        'butler-controller': { state: 'Ready', installedVersion: '0.1.0' },
+        crds: { state: 'Ready', installedVersion: '0.2.0' },
+        'butler-controller': { state: 'Ready', installedVersion: '0.2.0' },
         'butler-console': { state: 'Waiting', message: 'Waits for butler-bootstrap' },
         'cert-manager': { state: 'Failed', message: 'its webhook timed out' },
         steward: { state: 'Waiting', message: 'Waits for longhorn, cert-manager' },
@@ -91,7 +91,7 @@ describeLab('a ButlerInstallation', () => {
     await makeHealthy(await apply(objects));
 
     await expectStatus(
-      { phase: 'Ready', version: '0.1.0' },
+      { phase: 'Ready', version: '0.2.0' },
       { 'infrastructure-aws': { state: 'Ready', installedVersion: 'v2.11.1' }, 'issuer-public': { state: 'Ready' } },
     );
     expect(controller.entries().filter(({ level, error }) => level === 'error' || /forbidden/i.test(error))).toEqual(
@@ -100,23 +100,23 @@ describeLab('a ButlerInstallation', () => {
   });
 
   it('follows an upgrade, and is not Ready while a pod of the old version serves', async () => {
-    const next = rendered({ version: '0.2.0', releases: [releaseAt('0.2.0')] });
+    const next = rendered({ version: '0.3.0', releases: [releaseAt('0.3.0')] });
     const definition = next.get('CustomResourceDefinition', 'butlerinstallations.butler.butlerlabs.dev');
     const applied = await apply([next.get('ButlerInstallation'), definition, ...layers(next, 'controller')]);
     const deployment = applied.find(({ kind }) => kind === 'Deployment');
     await setStatus(deployment, { ...healthOf(deployment), replicas: 3, updatedReplicas: 1 });
 
     await expectStatus(
-      { phase: 'Upgrading', version: '0.1.0', blocking: 'butler-controller' },
+      { phase: 'Upgrading', version: '0.2.0', blocking: 'butler-controller' },
       {
-        crds: { state: 'Ready', installedVersion: '0.2.0' },
-        'butler-controller': { state: 'Progressing', version: '0.2.0', installedVersion: '0.1.0' },
-        'butler-bootstrap': { state: 'Waiting', version: '0.2.0', installedVersion: '0.1.0' },
+        crds: { state: 'Ready', installedVersion: '0.3.0' },
+        'butler-controller': { state: 'Progressing', version: '0.3.0', installedVersion: '0.2.0' },
+        'butler-bootstrap': { state: 'Waiting', version: '0.3.0', installedVersion: '0.2.0' },
         steward: { state: 'Ready' },
       },
     );
     await makeHealthy([deployment, ...(await apply(layers(next, 'bootstrap', 'providers', 'console')))]);
-    await expectStatus({ phase: 'Ready', version: '0.2.0' });
+    await expectStatus({ phase: 'Ready', version: '0.3.0' });
   });
 
   it('gives its programs pods that meet the restricted Pod Security standard, and so its jobs', async () => {

@@ -20,8 +20,8 @@ import { ONLY_PROGRAMS, releaseAt } from '../support/installation.js';
 
 const off = { enabled: false };
 const ARGOCD = { 'butler.yaml': 'engine: argocd\nrepositoryUrl: https://git.example.com/acme/fleet.git\npath: prod\n' };
-const NEXT = { version: '0.2.0', releases: [releaseAt('0.2.0')] };
-const withComponents = (changes) => releaseAt('0.2.0', { components: { ...CURRENT_RELEASE.components, ...changes } });
+const NEXT = { version: '0.3.0', releases: [releaseAt('0.3.0')] };
+const withComponents = (changes) => releaseAt('0.3.0', { components: { ...CURRENT_RELEASE.components, ...changes } });
 const withCluster = (spec, clusterSpec = {}) =>
   fleetOf([cluster('shop', clusterSpec)], [harvesterProvider(), installation(spec)]);
 const inLayer = ({ files }, layer) =>
@@ -148,12 +148,12 @@ describe('the layers of an installation', () => {
   it('run each program at its pin, with limits, probes and a disruption budget', () => {
     const resources = { limits: { memory: '2Gi' } };
     const fleet = synth(
-      installed({ ...ONLY_PROGRAMS, ...NEXT, pins: { console: '0.1.0' }, replicas: 3, controller: { resources } }),
+      installed({ ...ONLY_PROGRAMS, ...NEXT, pins: { console: '0.2.0' }, replicas: 3, controller: { resources } }),
     );
     const { spec } = fleet.get('Deployment', 'butler-controller');
     expect(imagesOf(fleet)).toMatchObject({
-      'butler-controller': `${IMAGE}:0.2.0`,
-      'butler-console': `${IMAGE}:0.1.0`,
+      'butler-controller': `${IMAGE}:0.3.0`,
+      'butler-console': `${IMAGE}:0.2.0`,
     });
     expect(spec.replicas).toBe(3);
     expect(spec.template.spec.containers[0]).toMatchObject({
@@ -198,12 +198,12 @@ describe('an installation that contradicts itself or the fleet', () => {
     ['spec.image', { image: `${IMAGE}:latest` }],
     ['cannot be "0.02.0"', { version: '0.02.0' }],
     ['release 9.0.0 is neither built into this tool', { version: '9.0.0' }],
-    ['bootstrap at 0.2.0 would be ahead of controller at 0.1.0', { ...NEXT, pins: { controller: '0.1.0' } }],
+    ['bootstrap at 0.3.0 would be ahead of controller at 0.2.0', { ...NEXT, pins: { controller: '0.2.0' } }],
     [
-      'release 0.2.0 has no version of steward',
-      { version: '0.2.0', releases: [withComponents({ steward: undefined })] },
+      'release 0.3.0 has no version of steward',
+      { version: '0.3.0', releases: [withComponents({ steward: undefined })] },
     ],
-    ['this is not a CRD of', { releases: [releaseAt('0.2.0', { crds: [{ kind: 'ClusterRoleBinding' }] })] }],
+    ['this is not a CRD of', { releases: [releaseAt('0.3.0', { crds: [{ kind: 'ClusterRoleBinding' }] })] }],
     ['the webhooks of steward need cert-manager', { certManager: off, clusterApi: off }],
     ['ingress is external, so values would have no effect', { ingress: { external: true, values: {} } }],
     ['a CA issuer has no key', issuer({ type: 'ca' })],
@@ -249,14 +249,14 @@ describe('a change to an installation', () => {
 
   it('is one entry of the plan, which names each component that moves', async () => {
     const releases = [withComponents({ traefik: '42.0.0', 'cluster-api': 'v1.14.0' })];
-    const { plan, errors } = await change({}, { version: '0.2.0', releases });
+    const { plan, errors } = await change({}, { version: '0.3.0', releases });
     expect(errors).toEqual([]);
     expect(plan.changes).toMatchObject([
       { kind: 'ButlerInstallation', rating: 'disruptive', addons: [{ name: 'traefik', action: 'upgrade' }] },
     ]);
     expect(plan.changes[0].notes).toEqual([
-      'CRDs: 0.1.0 → 0.2.0',
-      'butler-controller: 0.1.0 → 0.2.0, once those before it are healthy',
+      'CRDs: 0.2.0 → 0.3.0',
+      'butler-controller: 0.2.0 → 0.3.0, once those before it are healthy',
       'CoreProvider cluster-api: v1.13.5 → v1.14.0, which cannot be undone',
     ]);
   });
@@ -326,7 +326,7 @@ describe("an installation's status", () => {
     const status = statusOf({ loki: fails('InstallFailed', 'no volume') });
     expect(status).toMatchObject({
       phase: 'Degraded',
-      version: '0.1.0',
+      version: '0.2.0',
       conditions: [{ type: 'Ready', status: 'True' }],
     });
     expect(status.blocking).toBeUndefined();

@@ -131,7 +131,7 @@ describe('a fleet with an imageMirror', () => {
     expect(strays(synth(wholeFleet('argocd', {})).objects)).toEqual(
       expect.arrayContaining([
         'ghcr.io/kube-vip/kube-vip:v0.9.2',
-        'registry.example.com/platform/butler:0.1.0',
+        'registry.example.com/platform/butler:0.2.0',
         'https://nutanix.github.io/helm',
         'https://github.com/fluxcd/flux2',
         'https://download.docker.com/linux/centos/docker-ce.repo',

@@ -77,7 +77,7 @@ export const RESOURCES = {
     metadata: { name: 'lab-login' },
     stringData: { kubeconfig: 'hunter2' },
   }),
-  installation: resource('ButlerInstallation', 'butler', { version: '0.1.0', image: 'registry.example.com/butler' }),
+  installation: resource('ButlerInstallation', 'butler', { version: '0.2.0', image: 'registry.example.com/butler' }),
   cluster: resource('TenantCluster', 'shop', {}),
 };
 

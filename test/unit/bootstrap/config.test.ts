@@ -144,7 +144,7 @@ describe("Go Butler's bootstrap.yaml", () => {
     const text = `${edited('addons.capi.enabled', false)}---\n${RESOURCES.installation}`;
     const { spec } = parse((await intentOf(text))['fleet/platform/butlerinstallations/butler.yaml']);
     expect(spec).toEqual({
-      version: '0.1.0',
+      version: '0.2.0',
       image: 'registry.example.com/butler',
       clusterApi: { enabled: false },
       longhorn: { replicas: 2 },
