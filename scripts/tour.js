@@ -16,6 +16,7 @@ spec:
       name: harvester-kubeconfig
     networkName: default/workloads
     imageName: default/rocky-9
+    storageClassName: longhorn-rocky-9
 ---
 apiVersion: butler.butlerlabs.dev/v1alpha1
 kind: NetworkPool

@@ -6,6 +6,7 @@ import type { StringMap } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { Argument, KubeadmConfigSpec } from '../upstream/cluster-api.js';
 import type { Bootstrap } from './bootstrap.js';
+import { hostedKubeletPatch, KUBEADM_PATCHES_FOLDER } from './hosted-kubelet.js';
 import { preparationFiles, PREPARE_NODE_PATH } from './prepare-node.js';
 
 export const toArguments = (values: StringMap): Argument[] | undefined =>
@@ -22,8 +23,9 @@ export function kubeadmConfig(cluster: Cluster, group: MachineGroup, machineTemp
   const node = infrastructure.kubeadmNode(cluster, group, machineTemplateName);
   const labels = formatLabels(kubeletLabels(group));
   const prepare = `bash ${PREPARE_NODE_PATH} ${controlPlane.version.slice(1)}${node.needsGuestAgent ? ' guest-agent' : ''}`;
+  const kubeletPatch = hostedKubeletPatch(cluster);
   return {
-    files: [...preparationFiles(cluster.imageMirror), ...(node.files ?? [])],
+    files: [...preparationFiles(cluster.imageMirror), ...(kubeletPatch ? [kubeletPatch] : []), ...(node.files ?? [])],
     preKubeadmCommands: [...(node.commands ?? []), prepare],
     joinConfiguration: {
       nodeRegistration: {
@@ -36,6 +38,7 @@ export function kubeadmConfig(cluster: Cluster, group: MachineGroup, machineTemp
         }),
         taints: unlessEmpty(group.taints),
       },
+      patches: kubeletPatch && { directory: KUBEADM_PATCHES_FOLDER },
     },
     ntp: timeServers?.length ? { enabled: true, servers: timeServers } : undefined,
     users: sshAuthorizedKey

@@ -18,7 +18,26 @@ printf 'net.%s = 1\\n' ipv4.ip_forward bridge.bridge-nf-call-ip{,6}tables >/etc/
 sysctl -p /etc/sysctl.d/90-kubernetes.conf
 `;
 
-const START_SERVICES = `systemctl enable --now iscsid || true
+/** `expand` writes out containerd's defaults, for a setting that the file lacks and so could not be edited. */
+const CONFIGURE_CONTAINERD = `config=/etc/containerd/config.toml
+expand() { whole=$(containerd config dump) && echo "$whole" >$config; }
+mkdir -p /etc/containerd
+# Docker's package switches off the plugin that the kubelet needs.
+if [ ! -s $config ] || grep -q '^disabled_plugins.*"cri"' $config; then containerd config default >$config; fi
+# The pause image is sandbox_image in containerd 1, and sandbox in containerd 2.
+sandbox='^([[:space:]]*sandbox(_image)?) *=.*'
+grep -Eq "$sandbox" $config && grep -q '^[^#]*SystemdCgroup' $config || expand
+pause=$(kubeadm config images list --kubernetes-version "v$version" | grep /pause:)
+sed -Ei "s#$sandbox#\\\\1 = '$pause'#" $config
+grep -q '^[^#]*SystemdCgroup' $config || sed -i '/\\.runtimes\\.runc\\.options\\]/a SystemdCgroup = true' $config
+sed -i 's/SystemdCgroup = false/SystemdCgroup = true/; s|/usr/lib/cni|/opt/cni/bin|' $config
+`;
+
+const START_SERVICES = `# multipathd would claim Longhorn's disks, which then cannot be mounted.
+mkdir -p /etc/multipath/conf.d
+printf 'blacklist {\\n  device {\\n    vendor "IET"\\n    product "VIRTUAL-DISK"\\n  }\\n}\\n' >/etc/multipath/conf.d/longhorn.conf
+systemctl try-restart multipathd 2>/dev/null || true
+systemctl enable --now iscsid || true
 systemctl enable containerd kubelet
 systemctl restart containerd
 `;
@@ -29,17 +48,22 @@ set -euo pipefail
 version=$1 extras=\${2:-}
 repo=https://pkgs.k8s.io/core:/stable:/v\${version%.*}
 has() { command -v "$1" >/dev/null; }
-add() {
+fetch() {
   if has dnf; then dnf install -y $1
-  else apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y $2; fi
+  else apt-get update && DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y $2; fi
+}
+# The image's own updates may hold a lock at first boot, and apt-get update waits for none.
+add() {
+  for delay in 5 10 20 40; do fetch "$@" && return || sleep $delay; done
+  fetch "$@"
 }
 
+# Enterprise Linux 10 keeps this module in a package that its cloud images lack.
+modprobe br_netfilter || add "kernel-modules-extra-$(uname -r)" "linux-modules-extra-$(uname -r)"
 ${PREPARE_KERNEL}
 if ! has containerd; then
   if has dnf; then curl -fsSL --retry 5 https://download.docker.com/linux/centos/docker-ce.repo -o /etc/yum.repos.d/docker-ce.repo; fi
   add containerd.io containerd
-  mkdir -p /etc/containerd
-  containerd config default | sed 's/SystemdCgroup = false/SystemdCgroup = true/; s|/usr/lib/cni|/opt/cni/bin|' >/etc/containerd/config.toml
 fi
 if [ "$(kubeadm version -o short 2>/dev/null)" != "v$version" ]; then
   if has dnf; then
@@ -50,7 +74,7 @@ if [ "$(kubeadm version -o short 2>/dev/null)" != "v$version" ]; then
   fi
   add "kubelet-$version kubeadm-$version kubectl-$version" "kubelet=$version-* kubeadm=$version-* kubectl=$version-*"
 fi
-if [ "$extras" = guest-agent ]; then
+${CONFIGURE_CONTAINERD}if [ "$extras" = guest-agent ]; then
   has qemu-ga || add qemu-guest-agent qemu-guest-agent
   systemctl start qemu-guest-agent
 fi
@@ -68,22 +92,14 @@ if [ "$(kubeadm version -o short 2>/dev/null)" != "v$version" ]; then
 fi
 
 ${PREPARE_KERNEL}
-config=/etc/containerd/config.toml
-mkdir -p /etc/containerd
-# Docker's package switches off the plugin that the kubelet needs.
-if [ ! -s $config ] || grep -q '^disabled_plugins.*"cri"' $config; then containerd config default >$config; fi
-if ! grep -A1 '\\.registry\\]' $config | grep -q config_path; then
-  whole=$(containerd config dump)
-  echo "$whole" >$config
-fi
-sed -i 's/SystemdCgroup = false/SystemdCgroup = true/; s|/usr/lib/cni|/opt/cni/bin|' $config
+${CONFIGURE_CONTAINERD}grep -A1 '\\.registry\\]' $config | grep -q config_path || expand
 # containerd refuses this setting beside the older ways to name mirrors and their certificates.
 grep -Eq '^[^#]*\\.registry\\.(mirrors\\.|configs\\..*\\.tls\\])' $config ||
   sed -i '/\\.registry\\]/,/config_path/s#config_path = .*#config_path = "${HOSTS_FOLDER}"#' $config
 ${START_SERVICES}if [ "$extras" = guest-agent ]; then systemctl start qemu-guest-agent; fi
 `;
 
-/** With a mirror, containerd is sent there: only it knows the pause image, which kubeadm's imageRepository would miss. */
+/** With a mirror, containerd is sent there: it pulls the pause image itself, which kubeadm's imageRepository would miss. */
 export function preparationFiles(imageMirror: string | undefined): KubeadmFile[] {
   const script = { path: PREPARE_NODE_PATH, permissions: '0755' };
   if (!imageMirror) return [{ ...script, content: PREPARE_NODE }];

@@ -5,6 +5,7 @@ import { toYaml } from '../yaml.js';
 
 const IMAGE = 'ghcr.io/kube-vip/kube-vip:v0.9.2';
 const MANIFEST = '/etc/kubernetes/manifests/kube-vip.yaml';
+const HOSTS = '/etc/butler/kube-vip.hosts';
 const ADMIN = '/etc/kubernetes/admin.conf';
 const SUPER_ADMIN = '/etc/kubernetes/super-admin.conf';
 
@@ -32,8 +33,6 @@ function staticPod(address: string, image: string): object {
     metadata: { name: 'kube-vip', namespace: 'kube-system' },
     spec: {
       hostNetwork: true,
-      // It elects a leader through the machine's own API server, under this name.
-      hostAliases: [{ ip: '127.0.0.1', hostnames: ['kubernetes'] }],
       priorityClassName: 'system-node-critical',
       containers: [
         {
@@ -42,23 +41,34 @@ function staticPod(address: string, image: string): object {
           args: ['manager'],
           env: Object.entries(settings).map(([name, value]) => ({ name, value })),
           securityContext: { capabilities: { add: ['NET_ADMIN', 'NET_RAW'] } },
-          volumeMounts: [{ name: 'kubeconfig', mountPath: ADMIN, readOnly: true }],
+          volumeMounts: [
+            { name: 'kubeconfig', mountPath: ADMIN, readOnly: true },
+            { name: 'hosts', mountPath: '/etc/hosts', readOnly: true },
+          ],
         },
       ],
-      volumes: [{ name: 'kubeconfig', hostPath: { path: ADMIN, type: 'File' } }],
+      volumes: [
+        { name: 'kubeconfig', hostPath: { path: ADMIN, type: 'File' } },
+        { name: 'hosts', hostPath: { path: HOSTS, type: 'File' } },
+      ],
     },
   };
 }
 
 export interface KubeVip {
-  readonly file: KubeadmFile;
+  readonly files: KubeadmFile[];
   readonly beforeKubeadm: string;
   readonly afterKubeadm: string;
 }
 
 /** admin.conf gets its rights late in `kubeadm init`, through the very address that kube-vip is to announce. */
 export const kubeVip = (address: string, imageMirror: string | undefined): KubeVip => ({
-  file: { path: MANIFEST, permissions: '0600', content: toYaml(staticPod(address, mirrored(IMAGE, imageMirror))) },
+  files: [
+    { path: MANIFEST, permissions: '0600', content: toYaml(staticPod(address, mirrored(IMAGE, imageMirror))) },
+    // It elects a leader through the machine's own API server, under this name. hostAliases would not do: a kubelet
+    // applies them only once its Node has an address, which a cloud controller gives through that very API server.
+    { path: HOSTS, permissions: '0644', content: '127.0.0.1 localhost kubernetes\n' },
+  ],
   beforeKubeadm: onFirstMachine(ADMIN, SUPER_ADMIN),
   afterKubeadm: onFirstMachine(SUPER_ADMIN, ADMIN),
 });

@@ -15,7 +15,7 @@ import {
   TRUSTING_NOBODY,
 } from '../rights/authentication.js';
 import { CLUSTER_NAME_LABEL, refTo } from '../upstream/cluster-api.js';
-import type { Argument, ContractRef, KubeadmConfigSpec, NodeRegistration } from '../upstream/cluster-api.js';
+import type { Argument, ContractRef, KubeadmConfigSpec, KubeadmRun } from '../upstream/cluster-api.js';
 import type { ControlPlane } from './control-plane.js';
 import { kubeVip } from './kube-vip.js';
 import { machinesOf, ONE_AT_A_TIME, standaloneProblems } from './standalone.js';
@@ -31,7 +31,7 @@ interface ControlPlaneConfig extends KubeadmConfigSpec {
     };
     readonly controllerManager: { readonly extraArgs?: Argument[] };
   };
-  readonly initConfiguration: { readonly nodeRegistration: NodeRegistration };
+  readonly initConfiguration: KubeadmRun;
   readonly postKubeadmCommands?: string[];
 }
 
@@ -71,10 +71,10 @@ function configOf(cluster: Cluster, machineTemplateName: string): ControlPlaneCo
     },
   };
   if (!address) return config;
-  const { file, beforeKubeadm, afterKubeadm } = kubeVip(address, cluster.imageMirror);
+  const { files, beforeKubeadm, afterKubeadm } = kubeVip(address, cluster.imageMirror);
   return {
     ...config,
-    files: [...config.files, file],
+    files: [...config.files, ...files],
     preKubeadmCommands: [...node.preKubeadmCommands, beforeKubeadm],
     postKubeadmCommands: [afterKubeadm],
   };

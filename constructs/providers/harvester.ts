@@ -1,11 +1,13 @@
 // Harvester, through Cluster API's KubeVirt provider.
 import { machineGroups, type MachineGroup } from '../cluster/model.js';
-import { fixedAddressProblems } from './hypervisor.js';
+import type { StringMap } from '../manifest.js';
+import { fixedAddressProblems, virtualEndpoint, type Endpoint } from './hypervisor.js';
 import { locate, type Provider } from './provider.js';
 
 interface KubevirtClusterSpec {
   readonly infraClusterSecretRef: { apiVersion: 'v1'; kind: 'Secret'; name: string; namespace: string };
-  readonly controlPlaneServiceTemplate?: { metadata: { namespace: string }; spec: { type: 'LoadBalancer' } };
+  readonly controlPlaneEndpoint?: Endpoint;
+  readonly controlPlaneServiceTemplate?: { metadata: { namespace: string }; spec: { type: 'ClusterIP' } };
 }
 
 interface RootDisk {
@@ -22,7 +24,7 @@ interface RootDisk {
 }
 
 interface VirtualMachineInstanceSpec {
-  readonly evictionStrategy: 'External';
+  readonly evictionStrategy: 'LiveMigrateIfPossible';
   readonly domain: {
     machine: { type: 'q35' };
     cpu: { cores: number; sockets: 1; threads: 1 };
@@ -38,8 +40,8 @@ interface VirtualMachineInstanceSpec {
 }
 
 const instance = ({ cpu, memory }: MachineGroup, networkName: string): VirtualMachineInstanceSpec => ({
-  // Cluster API drains the Node before the host evicts its machine.
-  evictionStrategy: 'External',
+  // Not External: the provider would cordon the Node and restart the machine, and nothing would uncordon it.
+  evictionStrategy: 'LiveMigrateIfPossible',
   domain: {
     machine: { type: 'q35' },
     cpu: { cores: cpu, sockets: 1, threads: 1 },
@@ -57,6 +59,7 @@ const instance = ({ cpu, memory }: MachineGroup, networkName: string): VirtualMa
 export const harvester: Provider<'harvester'> = (settings, config) => {
   const { namespace = 'default', imageName } = settings;
   const secret = locate(settings.credentialsRef, config);
+  const infraClusterSecretRef = { apiVersion: 'v1', kind: 'Secret', ...secret } as const;
   const qualified = (name: string): string => (name.includes('/') ? name : `${namespace}/${name}`);
 
   function storageClassOf(image: string): string {
@@ -83,24 +86,39 @@ export const harvester: Provider<'harvester'> = (settings, config) => {
     apiVersion: 'infrastructure.cluster.x-k8s.io/v1alpha1',
     kindPrefix: 'Kubevirt',
     hasLoadBalancers: false,
+    needsVirtualIp: true,
     stockImage: imageName,
     installDisk: '/dev/vda',
     credentials: { secret, keys: ['kubeconfig'], reservedNames: /-(ssh-keys|userdata)$/ },
-    immutableSettings: [],
+    // Every machine is deleted with the Secret that it was made with.
+    immutableSettings: ['credentialsRef.name', 'credentialsRef.namespace'],
 
-    cluster(cluster) {
-      const spec: KubevirtClusterSpec = { infraClusterSecretRef: { apiVersion: 'v1', kind: 'Secret', ...secret } };
+    cluster(cluster): { annotations?: StringMap; spec: KubevirtClusterSpec } {
       // Without this annotation the KubeVirt provider publishes an endpoint of its own before Steward can.
       if (cluster.spec.controlPlane.type === 'hosted') {
-        return { annotations: { 'cluster.x-k8s.io/managed-by': 'steward' }, spec };
+        return { annotations: { 'cluster.x-k8s.io/managed-by': 'steward' }, spec: { infraClusterSecretRef } };
       }
       return {
-        spec: { ...spec, controlPlaneServiceTemplate: { metadata: { namespace }, spec: { type: 'LoadBalancer' } } },
+        spec: {
+          infraClusterSecretRef,
+          controlPlaneEndpoint: virtualEndpoint(cluster),
+          // The provider always makes this Service, and deletes it with the cluster. It leads to the pod network, which
+          // the machines are not on, so it gets no outside address.
+          controlPlaneServiceTemplate: { metadata: { namespace }, spec: { type: 'ClusterIP' } },
+        },
       };
     },
 
-    // Machines take their credentials from the KubevirtCluster, so renaming the Secret replaces none.
+    claims: ({ metadata, spec }) =>
+      spec.controlPlane.type === 'hosted'
+        ? []
+        : [
+            `the Service ${namespace}/${metadata.name}-lb in the Harvester of Secret ${secret.namespace}/${secret.name}`,
+          ],
+
     machine: (_cluster, group) => ({
+      // The provider copies the cluster's only once it has bootstrap data, and could not delete a machine before that.
+      infraClusterSecretRef,
       // The default check logs in by SSH, with keys that a hosted cluster does not get.
       virtualMachineBootstrapCheck: { checkStrategy: 'none' },
       virtualMachineTemplate: {

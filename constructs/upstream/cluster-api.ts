@@ -88,10 +88,17 @@ export interface NodeRegistration {
   readonly taints?: { key: string; value?: string; effect: string }[];
 }
 
+/** What `kubeadm init` and `kubeadm join` are both told. */
+export interface KubeadmRun {
+  readonly nodeRegistration: NodeRegistration;
+  readonly patches?: { readonly directory: string };
+  readonly timeouts?: { readonly controlPlaneComponentHealthCheckSeconds: number };
+}
+
 export interface KubeadmConfigSpec {
   readonly files: KubeadmFile[];
   readonly preKubeadmCommands: string[];
-  readonly joinConfiguration: { readonly nodeRegistration: NodeRegistration };
+  readonly joinConfiguration: KubeadmRun;
   readonly ntp?: { readonly enabled: true; readonly servers: string[] };
   readonly users?: { name: string; sudo: string; shell: string; sshAuthorizedKeys: string[] }[];
 }

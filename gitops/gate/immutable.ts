@@ -33,6 +33,7 @@ const OF_RENDERED_KINDS: Record<string, readonly string[]> = {
     'caCertificateValidityPeriodDays',
     'etcd.external',
   ].map((field) => `kubeadmConfigSpec.clusterConfiguration.${field}`),
+  KubevirtCluster: ['controlPlaneServiceTemplate.metadata.namespace'],
   AWSCluster: ['region', 'network.vpc.id', 'controlPlaneLoadBalancer.scheme', 'controlPlaneLoadBalancer.name'],
   AzureCluster: ['location', 'resourceGroup', 'subscriptionID', 'azureEnvironment'],
   GCPCluster: ['project', 'region', 'credentialsRef', 'loadBalancer'],

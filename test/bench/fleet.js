@@ -65,6 +65,7 @@ spec:
       name: harvester
     networkName: default/workloads
     imageName: default/rocky-9
+    storageClassName: longhorn-rocky-9
 `;
 
 export function writeFiles(root, files) {

@@ -44,7 +44,10 @@ describeControllers("Cluster API's admission webhooks", clusterApiBinaries, () =
   it('accept every optional setting being removed, and coming back with an upgrade', async () => {
     const at = (version, controlPlane, spec) =>
       ofClusterApi(
-        fleetOn('harvester', 'kubeadm', { controlPlane: { type: 'standalone', version, ...controlPlane }, ...spec }),
+        fleetOn('harvester', 'kubeadm', {
+          controlPlane: { type: 'standalone', version, address: '192.0.2.9', ...controlPlane },
+          ...spec,
+        }),
       );
     const larger = { replicas: 5, cpu: 4, certSANs: ['a.example.com'] };
     const access = { sshAuthorizedKey: 'ssh-ed25519 AAAA' };

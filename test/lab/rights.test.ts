@@ -117,7 +117,10 @@ describeLab('rights, tried with each identity’s own token', () => {
   }
 
   const standalone = (disabled?: string[]) =>
-    fleet({ disabled, shop: cluster('shop', { controlPlane: { type: 'standalone', version: 'v1.34.3' } }) });
+    fleet({
+      disabled,
+      shop: cluster('shop', { controlPlane: { type: 'standalone', version: 'v1.34.3', address: '192.0.2.9' } }),
+    });
   /** As the kubelet does with a ConfigMap. */
   const mount = (rendered) =>
     sandbox.write('wanted/config.yaml', rendered.valuesOf('shop-authentication').objects.file.data['config.yaml']);

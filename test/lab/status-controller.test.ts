@@ -165,7 +165,9 @@ describeLab('butler-controller', () => {
   });
 
   it.each(['kubeadm', 'talos'])('reads a standalone %s control plane', async (bootstrap) => {
-    await makeHealthy(await apply(rendered(bootstrap, { bootstrap, controlPlane: { type: 'standalone' } })));
+    await makeHealthy(
+      await apply(rendered(bootstrap, { bootstrap, controlPlane: { type: 'standalone', address: '192.0.2.9' } })),
+    );
     await expectStatus(bootstrap, { phase: 'Running', reason: 'Available', kubernetesVersion: 'v1.34.3' });
   });
 

@@ -2,7 +2,7 @@
 import { cluster, fleetOf, harvesterProvider } from './fleet.js';
 import { provider } from './providers/harvester.js';
 
-const standalone = { type: 'standalone', version: 'v1.34.3' };
+const standalone = { type: 'standalone', version: 'v1.34.3', address: '192.0.2.9' };
 const bases = {
   hosted: {},
   kubeadm: { controlPlane: standalone },

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
 import { contentHash } from '../../constructs/hash.js';
@@ -20,6 +20,23 @@ const host = 'shop.web.k8s.example.com';
 
 describe('a hosted control plane', () => {
   const specOf = (files) => synth(files).get('StewardControlPlane').spec;
+
+  it.each([30, 31, 32, 33, 34])("takes Steward's newer defaults from a kubelet of 1.%i", (minor) => {
+    const { get } = synth(fleet({ version: `v1.${minor}.0` }));
+    const { files, joinConfiguration } = get('KubeadmConfigTemplate').spec.template.spec;
+    const patches = files.filter(({ path }) => dirname(path) === joinConfiguration.patches.directory);
+    expect(patches.map(({ path, content }) => [basename(path), JSON.parse(content)])).toEqual([
+      [
+        expect.stringMatching(/^kubeletconfiguration[^.+]*\+merge\.json$/),
+        { crashLoopBackOff: null, imagePullCredentialsVerificationPolicy: null, failCgroupV1: null },
+      ],
+    ]);
+  });
+
+  it("leaves them to a kubelet of Steward's own version", () => {
+    const { get } = synth(fleet({ version: 'v1.35.0' }));
+    expect(JSON.stringify(get('KubeadmConfigTemplate'))).not.toContain('patches');
+  });
 
   it('has its fixed address both advertised and given to its Service', () => {
     expect(specOf(fleet({ address: '192.0.2.5', certSANs: ['api.example.com'] })).network).toEqual({
@@ -140,7 +157,8 @@ describe("a stock image's containerd", () => {
 });
 
 describe('a standalone kubeadm control plane', () => {
-  const standalone = (controlPlane = {}, config = {}) => fleet({ type: 'standalone', ...controlPlane }, config);
+  const standalone = (controlPlane = {}, config = {}) =>
+    fleet({ type: 'standalone', address: '192.0.2.9', ...controlPlane }, config);
   const specOf = (controlPlane = {}) => synth(standalone(controlPlane)).get('KubeadmControlPlane').spec;
 
   it('runs on three machines that are checked, renewed and never pruned', () => {
@@ -169,15 +187,34 @@ describe('a standalone kubeadm control plane', () => {
     expect(initConfiguration.nodeRegistration.taints).toBeUndefined();
   });
 
-  it.each(['nutanix', 'proxmox'] as const)('announces its address on %s, and cannot do without one', (name) => {
-    const { address, ...rest } = clusterOn(name, 'kubeadm').spec.controlPlane;
-    const { files } = synth(fleetOn(name, 'kubeadm')).get('KubeadmControlPlane').spec.kubeadmConfigSpec;
-    const pod = parse(files.find(({ path }) => path === '/etc/kubernetes/manifests/kube-vip.yaml').content);
-    expect(pod.spec.containers[0].env).toContainEqual({ name: 'address', value: address });
-    expect(said(errorsOf(fleetOn(name, 'kubeadm', { controlPlane: rest })))).toEqual([
-      expect.stringContaining('needs controlPlane.address'),
+  it.each(['harvester', 'nutanix', 'proxmox'] as const)(
+    'announces its address on %s, and cannot do without one',
+    (name) => {
+      const { address, ...rest } = clusterOn(name, 'kubeadm').spec.controlPlane;
+      const { files } = synth(fleetOn(name, 'kubeadm')).get('KubeadmControlPlane').spec.kubeadmConfigSpec;
+      const pod = parse(files.find(({ path }) => path === '/etc/kubernetes/manifests/kube-vip.yaml').content);
+      expect(pod.spec.containers[0].env).toContainEqual({ name: 'address', value: address });
+      expect(said(errorsOf(fleetOn(name, 'kubeadm', { controlPlane: rest })))).toEqual([
+        expect.stringContaining('needs controlPlane.address'),
+      ]);
+    },
+  );
+
+  it('leaves the address to a cloud', () => {
+    expect(JSON.stringify(synth(fleetOn('aws', 'kubeadm')).get('KubeadmControlPlane'))).not.toContain('kube-vip');
+    const controlPlane = { ...clusterOn('aws', 'kubeadm').spec.controlPlane, address: '192.0.2.5' };
+    expect(said(errorsOf(fleetOn('aws', 'kubeadm', { controlPlane })))).toEqual([
+      expect.stringContaining('controlPlane.address has no effect'),
     ]);
-    expect(JSON.stringify(specOf())).not.toContain('kube-vip');
+  });
+
+  it('lets kube-vip find its own API server before the Node has an address', () => {
+    const { files } = synth(fleetOn('nutanix', 'kubeadm')).get('KubeadmControlPlane').spec.kubeadmConfigSpec;
+    const contentAt = (wanted) => files.find(({ path }) => path === wanted).content;
+    const { containers, volumes } = parse(contentAt('/etc/kubernetes/manifests/kube-vip.yaml')).spec;
+    const mount = containers[0].volumeMounts.find(({ mountPath }) => mountPath === '/etc/hosts');
+    const { hostPath } = volumes.find(({ name }) => name === mount.name);
+    expect(contentAt(hostPath.path)).toMatch(/^127\.0\.0\.1 .*\bkubernetes$/m);
   });
 
   it('lends kube-vip super-admin.conf on the first machine only, and only during kubeadm init', () => {
@@ -185,7 +222,7 @@ describe('a standalone kubeadm control plane', () => {
     const folder = mkdtempSync(join(tmpdir(), 'butler-kube-vip-'));
     onTestFinished(() => rmSync(folder, { recursive: true }));
     const manifest = join(folder, 'kube-vip.yaml');
-    writeFileSync(manifest, config.files.at(-1).content);
+    writeFileSync(manifest, config.files.find(({ path }) => path.endsWith('/kube-vip.yaml')).content);
     const pathsAfter = (command) => {
       execFileSync('sh', ['-c', command.replace(/\/(run\/kubeadm|etc\/kubernetes\/manifests)\//g, '')], {
         cwd: folder,
@@ -230,7 +267,6 @@ describe('a standalone kubeadm control plane', () => {
   it.each([
     [{ replicas: 4 }, 'must be odd; use 3 or 5'],
     [{ cpu: 1 }, 'use at least 2'],
-    [{ address: '192.0.2.5' }, 'controlPlane.address has no effect'],
     [{ exposure: ingress }, 'controlPlane.exposure has no effect'],
     [{ dataStoreRef: { name: 'gold' } }, 'controlPlane.dataStoreRef has no effect'],
     [{ resources: { apiServer: {} } }, 'controlPlane.resources has no effect'],

@@ -23,7 +23,6 @@ describe('the gate', () => {
 
   it.each([
     ['networking.podCIDR', { networking: { ...cluster('a').spec.networking, podCIDR: '10.200.0.0/16' } }],
-    ['controlPlane.type', { controlPlane: { version: 'v1.34.3', type: 'standalone' } }],
     ['controlPlane.dataStoreRef.name', { controlPlane: { version: 'v1.34.3', dataStoreRef: { name: 'other' } } }],
     [
       'serviceDomain',
@@ -37,6 +36,13 @@ describe('the gate', () => {
     const refusals = await refusalsOf(shop(), shop(spec));
     expect(refusals).toEqual([expect.stringContaining('immutable')]);
     expect(refusals[0]).toContain(field);
+  });
+
+  it('refuses a change of controlPlane.type', async () => {
+    const ofType = (type) => shop({ controlPlane: { version: 'v1.34.3', type, address: '192.0.2.9' } });
+    expect(await refusalsOf(ofType('hosted'), ofType('standalone'))).toEqual([
+      expect.stringMatching(/controlPlane.type .* immutable/),
+    ]);
   });
 
   it('lets a default be written out', async () => {

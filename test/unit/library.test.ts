@@ -78,7 +78,7 @@ describe('ClusterApiResources', () => {
   });
 
   it.each([
-    [{ controlPlane: { type: 'standalone', replicas: 2 } }, undefined, 'use 1 or 3'],
+    [{ controlPlane: { type: 'standalone', replicas: 2, address: '192.0.2.9' } }, undefined, 'use 1 or 3'],
     [{ deletionProtection: true }, undefined, 'has an effect only in a fleet'],
     [{ addons: { ingress: { values: {} } } }, undefined, 'spec.addons.ingress has an effect only in a fleet'],
     [{}, harvesterProvider({ limits: { maxNodesPerTeam: 3 } }), 'spec.limits has an effect only in a fleet'],

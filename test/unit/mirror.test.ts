@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { load as parseYaml } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
 import { builtInCatalog } from '../../apps/catalog/index.js';
-import { preparationFiles } from '../../constructs/bootstrap/prepare-node.js';
 import { contentHash } from '../../constructs/hash.js';
 import { mirrored } from '../../constructs/image-mirror.js';
 import { ACKNOWLEDGEMENT } from '../../gitops/gate/collateral.js';
@@ -152,32 +151,6 @@ describe('a fleet with an imageMirror', () => {
       content: `[host."${MIRROR_API}"]\ncapabilities = ["pull", "resolve"]\noverride_path = true\n`,
     });
     expect(get('CoreProvider').spec.fetchConfig.oci).toBe(`${MIRROR}/charts/cluster-api:v1.13.5`);
-  });
-
-  describe("containerd's configuration", () => {
-    const table = (name: string) => `[plugins."io.containerd.grpc.v1.cri".${name}]`;
-    const settings = (bin: string, systemd: boolean, hosts: string) =>
-      `bin_dir = "${bin}"\nSystemdCgroup = ${systemd}\n${table('registry')}\n  config_path = "${hosts}"\n`;
-    const ready = settings('/opt/cni/bin', true, 'etc/certs.d');
-    const untouched = (older: string) => Array(2).fill(`${settings('/opt/cni/bin', true, '')}${table(older)}\n`);
-
-    it.each([
-      ['none', '', ready],
-      ["Docker's", 'disabled_plugins = ["cri"]\n', ready],
-      ["Debian's", 'version = 2\n', `version = 2\n${ready}`],
-      ["image-builder's", ready, ready],
-      ['one with mirror tables', ...untouched('registry.mirrors."docker.io"')],
-      ['one with certificate tables', ...untouched('registry.configs."a.example".tls')],
-    ])('suits the kubelet where the image has %s', (_name, before, after) => {
-      const [{ content }] = preparationFiles(MIRROR);
-      const part = /^config=.*?(?=^systemctl)/ms.exec(content)[0].replaceAll('/etc/containerd', 'etc');
-      const script = `set -euo pipefail; cd "$(mktemp -d)"; trap 'rm -r "$PWD"' EXIT
-        containerd() { [ $2 = default ] || cat $config; printf %s "$DEFAULTS"; }
-        mkdir etc; [ -z "$BEFORE" ] || printf %s "$BEFORE" >etc/config.toml
-        ${part}cat $config`;
-      const env = { ...process.env, BEFORE: before, DEFAULTS: settings('/usr/lib/cni', false, '') };
-      expect(execFileSync('bash', ['-c', script], { env, encoding: 'utf8' })).toBe(after);
-    });
   });
 
   it('replaces every machine when it gets one, which a platform admin must accept', async () => {

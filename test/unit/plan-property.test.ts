@@ -68,7 +68,10 @@ const fleetFor = (shapes) =>
           state,
           timeServers,
           bootstrap: plane === 'talos' ? 'talos' : 'kubeadm',
-          controlPlane: { type: plane === 'hosted' ? 'hosted' : 'standalone', version, replicas, certSANs },
+          controlPlane: {
+            ...{ type: plane === 'hosted' ? 'hosted' : 'standalone', version, replicas, certSANs },
+            address: plane !== 'hosted' && provider === 'harvester' ? `192.0.2.${index + 1}` : undefined,
+          },
           machinePools: Object.entries<any>(pools).flatMap(([name, pool]) =>
             pool ? [{ name, ...pool, ...pool.size, size: undefined }] : [],
           ),

@@ -5,7 +5,7 @@ import { cluster, errorsOf, fleetOf, harvesterProvider, load, synth } from '../s
 import { fleetOn } from '../support/providers/index.js';
 
 const images = [{ name: 'default/image-abcde', talosVersion: 'v1.12.6' }, { name: 'default/image-linux' }];
-const controlPlane = { type: 'standalone', version: 'v1.34.3' };
+const controlPlane = { type: 'standalone', version: 'v1.34.3', address: '192.0.2.9' };
 const fleet = (spec = {}, provider: object = { images }) =>
   fleetOf([cluster('shop', { bootstrap: 'talos', controlPlane, ...spec })], [harvesterProvider(provider)]);
 const said = (diagnostics) => diagnostics.map(({ message, help }) => `${message}; ${help}`);

@@ -8,10 +8,10 @@ export const provider = harvesterProvider(
 export const crdFolders = ['capi-kubevirt'];
 
 export function clusterSpec(standalone: boolean, index: number) {
-  const address = (offset: number) => `192.0.2.${16 + 8 * index + offset}`;
+  const address = (offset: number) => `192.0.2.${16 + 16 * index + offset}`;
   return {
     providerConfigRef: { name: 'harvester' },
-    controlPlane: { version: 'v1.34.3', ...(standalone && { type: 'standalone' }) },
+    controlPlane: { version: 'v1.34.3', ...(standalone && { type: 'standalone', address: address(8) }) },
     networking: { loadBalancerPool: { start: address(0), end: address(7) } },
   };
 }

@@ -94,7 +94,7 @@ describe('the plan', () => {
     ]);
   });
 
-  const standalone = { type: 'standalone', version: 'v1.34.3' };
+  const standalone = { type: 'standalone', version: 'v1.34.3', address: '192.0.2.9' };
   const talos = {
     controlPlane: { ...standalone, image: 'default/talos' },
     bootstrap: 'talos',

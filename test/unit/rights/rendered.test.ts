@@ -83,7 +83,7 @@ it.each([
 
 describe("a tenant's API server", () => {
   const platform = [identityProvider({ emailClaim: 'upn', groupsClaim: 'roles', hostedDomain: 'example.com' })];
-  const controlPlane = { type: 'standalone', version: 'v1.34.3' };
+  const controlPlane = { type: 'standalone', version: 'v1.34.3', address: '192.0.2.9' };
   const FILE = '/var/lib/butler/authentication/config.yaml';
   const FOLDER = { hostPath: '/var/lib/butler/authentication', mountPath: '/var/lib/butler/authentication' };
   const expectTrust = (configMap) =>

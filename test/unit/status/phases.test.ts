@@ -128,7 +128,7 @@ describe('a new cluster', () => {
     ['talos', 'TalosControlPlane'],
   ])('runs on a standalone %s control plane, and shows its upgrade', (bootstrap, kind) => {
     const images = [{ name: 'default/talos', talosVersion: 'v1.12.6' }, { name: 'default/rocky-9' }];
-    const controlPlane = { type: 'standalone', version: 'v1.34.3' };
+    const controlPlane = { type: 'standalone', version: 'v1.34.3', address: '192.0.2.9' };
     const observed = healthy({ bootstrap, controlPlane }, harvesterProvider({ images }));
     expect(observed.controlPlane.kind).toBe(kind);
     expect(step(observed)).toBe('Running Available');

@@ -28,7 +28,10 @@ describe('usage', () => {
   it("counts an autoscaler's maximum and a standalone control plane's machines, but no tombstone", () => {
     const usage = usageOf([
       { controlPlane: { type: 'hosted', replicas: 2 }, ...pool({ ...machine, autoscaling: { min: 0, max: 5 } }) },
-      { controlPlane: { type: 'standalone', replicas: 3, ...machine }, ...pool({ ...machine, replicas: 2 }) },
+      {
+        controlPlane: { type: 'standalone', replicas: 3, address: '192.0.2.9', ...machine },
+        ...pool({ ...machine, replicas: 2 }),
+      },
       { state: 'Deleted', ...pool({ ...machine, replicas: 50 }) },
     ]);
     expect(usage).toEqual({ clusters: 2, nodesPerCluster: 5, nodes: 7, cpu: 20, memory: 40960, storage: 204800 });

@@ -10,6 +10,7 @@ spec:
       name: harvester
     networkName: default/workloads
     imageName: default/rocky-9
+    storageClassName: longhorn-rocky-9
   network:
     poolRefs:
       - name: on-premises

@@ -11,6 +11,7 @@ spec:
       name: harvester
     imageName: default/rocky-9
     networkName: default/workloads
+    storageClassName: longhorn-rocky-9
   network:
     poolRefs:
       - name: on-premises

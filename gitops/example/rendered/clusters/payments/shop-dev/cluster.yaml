@@ -6,7 +6,7 @@ metadata:
   name: shop-dev
   namespace: payments
   annotations:
-    butler.butlerlabs.dev/parts: HelmRelease/shop-dev-cert-manager=595b3d9b HelmRelease/shop-dev-cilium=0d87b2a4 HelmRelease/shop-dev-longhorn=95a7a052 HelmRelease/shop-dev-metallb-pool=d3f2df24 HelmRelease/shop-dev-metallb=c2917ca8 HelmRelease/shop-dev-traefik=cbb80f0e MachineDeployment/shop-dev-default=d202a140 StewardControlPlane/shop-dev=13724bfa
+    butler.butlerlabs.dev/parts: HelmRelease/shop-dev-cert-manager=595b3d9b HelmRelease/shop-dev-cilium=0d87b2a4 HelmRelease/shop-dev-longhorn=95a7a052 HelmRelease/shop-dev-metallb-pool=d3f2df24 HelmRelease/shop-dev-metallb=c2917ca8 HelmRelease/shop-dev-traefik=cbb80f0e MachineDeployment/shop-dev-default=4ef00a2d StewardControlPlane/shop-dev=13724bfa
   labels:
     environment: development
 spec:
@@ -120,7 +120,7 @@ spec:
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: KubevirtMachineTemplate
 metadata:
-  name: shop-dev-default-f10dc3fb34
+  name: shop-dev-default-d7b69f2bf1
   namespace: payments
   labels:
     butler.butlerlabs.dev/cluster: shop-dev
@@ -129,6 +129,11 @@ metadata:
 spec:
   template:
     spec:
+      infraClusterSecretRef:
+        apiVersion: v1
+        kind: Secret
+        name: harvester
+        namespace: butler-system
       virtualMachineBootstrapCheck:
         checkStrategy: none
       virtualMachineTemplate:
@@ -179,7 +184,7 @@ spec:
                     memory: 8Gi
                   requests:
                     memory: 8Gi
-              evictionStrategy: External
+              evictionStrategy: LiveMigrateIfPossible
               networks:
                 - name: default
                   multus:
@@ -192,7 +197,7 @@ spec:
 apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
 kind: KubeadmConfigTemplate
 metadata:
-  name: shop-dev-default-e40a6de27d
+  name: shop-dev-default-9005cfa845
   namespace: payments
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -210,11 +215,18 @@ spec:
             version=$1 extras=${2:-}
             repo=https://pkgs.k8s.io/core:/stable:/v${version%.*}
             has() { command -v "$1" >/dev/null; }
-            add() {
+            fetch() {
               if has dnf; then dnf install -y $1
-              else apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y $2; fi
+              else apt-get update && DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y $2; fi
+            }
+            # The image's own updates may hold a lock at first boot, and apt-get update waits for none.
+            add() {
+              for delay in 5 10 20 40; do fetch "$@" && return || sleep $delay; done
+              fetch "$@"
             }
 
+            # Enterprise Linux 10 keeps this module in a package that its cloud images lack.
+            modprobe br_netfilter || add "kernel-modules-extra-$(uname -r)" "linux-modules-extra-$(uname -r)"
             swapoff -a && sed -i '/\sswap\s/d' /etc/fstab
             systemctl disable --now firewalld 2>/dev/null || true
             if [ -f /etc/selinux/config ]; then
@@ -229,8 +241,6 @@ spec:
             if ! has containerd; then
               if has dnf; then curl -fsSL --retry 5 https://download.docker.com/linux/centos/docker-ce.repo -o /etc/yum.repos.d/docker-ce.repo; fi
               add containerd.io containerd
-              mkdir -p /etc/containerd
-              containerd config default | sed 's/SystemdCgroup = false/SystemdCgroup = true/; s|/usr/lib/cni|/opt/cni/bin|' >/etc/containerd/config.toml
             fi
             if [ "$(kubeadm version -o short 2>/dev/null)" != "v$version" ]; then
               if has dnf; then
@@ -241,21 +251,43 @@ spec:
               fi
               add "kubelet-$version kubeadm-$version kubectl-$version" "kubelet=$version-* kubeadm=$version-* kubectl=$version-*"
             fi
+            config=/etc/containerd/config.toml
+            expand() { whole=$(containerd config dump) && echo "$whole" >$config; }
+            mkdir -p /etc/containerd
+            # Docker's package switches off the plugin that the kubelet needs.
+            if [ ! -s $config ] || grep -q '^disabled_plugins.*"cri"' $config; then containerd config default >$config; fi
+            # The pause image is sandbox_image in containerd 1, and sandbox in containerd 2.
+            sandbox='^([[:space:]]*sandbox(_image)?) *=.*'
+            grep -Eq "$sandbox" $config && grep -q '^[^#]*SystemdCgroup' $config || expand
+            pause=$(kubeadm config images list --kubernetes-version "v$version" | grep /pause:)
+            sed -Ei "s#$sandbox#\\1 = '$pause'#" $config
+            grep -q '^[^#]*SystemdCgroup' $config || sed -i '/\.runtimes\.runc\.options\]/a SystemdCgroup = true' $config
+            sed -i 's/SystemdCgroup = false/SystemdCgroup = true/; s|/usr/lib/cni|/opt/cni/bin|' $config
             if [ "$extras" = guest-agent ]; then
               has qemu-ga || add qemu-guest-agent qemu-guest-agent
               systemctl start qemu-guest-agent
             fi
             # For Longhorn. A Node is of use without them, so a failure here does not stop the join.
             has iscsiadm && has mount.nfs || add 'iscsi-initiator-utils nfs-utils' 'open-iscsi nfs-common' || true
+            # multipathd would claim Longhorn's disks, which then cannot be mounted.
+            mkdir -p /etc/multipath/conf.d
+            printf 'blacklist {\n  device {\n    vendor "IET"\n    product "VIRTUAL-DISK"\n  }\n}\n' >/etc/multipath/conf.d/longhorn.conf
+            systemctl try-restart multipathd 2>/dev/null || true
             systemctl enable --now iscsid || true
             systemctl enable containerd kubelet
             systemctl restart containerd
           path: /etc/butler/prepare-node.sh
           permissions: "0755"
+        - content: |
+            {"crashLoopBackOff":null,"imagePullCredentialsVerificationPolicy":null,"failCgroupV1":null}
+          path: /etc/kubernetes/patches/kubeletconfiguration-0-butler+merge.json
+          permissions: "0644"
       joinConfiguration:
         nodeRegistration:
           name: "{{ v1.local_hostname }}"
           criSocket: unix:///run/containerd/containerd.sock
+        patches:
+          directory: /etc/kubernetes/patches
       preKubeadmCommands:
         - bash /etc/butler/prepare-node.sh 1.34.3 guest-agent
 ---
@@ -290,14 +322,14 @@ spec:
       bootstrap:
         configRef:
           kind: KubeadmConfigTemplate
-          name: shop-dev-default-e40a6de27d
+          name: shop-dev-default-9005cfa845
           apiGroup: bootstrap.cluster.x-k8s.io
       clusterName: shop-dev
       deletion:
         nodeDrainTimeoutSeconds: 600
       infrastructureRef:
         kind: KubevirtMachineTemplate
-        name: shop-dev-default-f10dc3fb34
+        name: shop-dev-default-d7b69f2bf1
         apiGroup: infrastructure.cluster.x-k8s.io
       version: v1.34.3
 ---

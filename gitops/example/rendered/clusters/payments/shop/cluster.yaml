@@ -6,7 +6,7 @@ metadata:
   name: shop
   namespace: payments
   annotations:
-    butler.butlerlabs.dev/parts: HelmRelease/shop-cert-manager=719b764f HelmRelease/shop-cilium=504670e0 HelmRelease/shop-cloud-controller=3a1c9bca HelmRelease/shop-longhorn=affb9ff7 HelmRelease/shop-metrics-server=f6787c12 HelmRelease/shop-traefik=cbb80f0e KubeadmControlPlane/shop=8dadc627 MachineDeployment/shop-default=ca5511c5
+    butler.butlerlabs.dev/parts: HelmRelease/shop-cert-manager=719b764f HelmRelease/shop-cilium=504670e0 HelmRelease/shop-cloud-controller=3a1c9bca HelmRelease/shop-longhorn=affb9ff7 HelmRelease/shop-metrics-server=f6787c12 HelmRelease/shop-traefik=cbb80f0e KubeadmControlPlane/shop=8dadc627 MachineDeployment/shop-default=35a766b6
   labels:
     environment: production
 spec:
@@ -147,11 +147,18 @@ spec:
           version=$1 extras=${2:-}
           repo=https://pkgs.k8s.io/core:/stable:/v${version%.*}
           has() { command -v "$1" >/dev/null; }
-          add() {
+          fetch() {
             if has dnf; then dnf install -y $1
-            else apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y $2; fi
+            else apt-get update && DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y $2; fi
+          }
+          # The image's own updates may hold a lock at first boot, and apt-get update waits for none.
+          add() {
+            for delay in 5 10 20 40; do fetch "$@" && return || sleep $delay; done
+            fetch "$@"
           }
 
+          # Enterprise Linux 10 keeps this module in a package that its cloud images lack.
+          modprobe br_netfilter || add "kernel-modules-extra-$(uname -r)" "linux-modules-extra-$(uname -r)"
           swapoff -a && sed -i '/\sswap\s/d' /etc/fstab
           systemctl disable --now firewalld 2>/dev/null || true
           if [ -f /etc/selinux/config ]; then
@@ -166,8 +173,6 @@ spec:
           if ! has containerd; then
             if has dnf; then curl -fsSL --retry 5 https://download.docker.com/linux/centos/docker-ce.repo -o /etc/yum.repos.d/docker-ce.repo; fi
             add containerd.io containerd
-            mkdir -p /etc/containerd
-            containerd config default | sed 's/SystemdCgroup = false/SystemdCgroup = true/; s|/usr/lib/cni|/opt/cni/bin|' >/etc/containerd/config.toml
           fi
           if [ "$(kubeadm version -o short 2>/dev/null)" != "v$version" ]; then
             if has dnf; then
@@ -178,12 +183,28 @@ spec:
             fi
             add "kubelet-$version kubeadm-$version kubectl-$version" "kubelet=$version-* kubeadm=$version-* kubectl=$version-*"
           fi
+          config=/etc/containerd/config.toml
+          expand() { whole=$(containerd config dump) && echo "$whole" >$config; }
+          mkdir -p /etc/containerd
+          # Docker's package switches off the plugin that the kubelet needs.
+          if [ ! -s $config ] || grep -q '^disabled_plugins.*"cri"' $config; then containerd config default >$config; fi
+          # The pause image is sandbox_image in containerd 1, and sandbox in containerd 2.
+          sandbox='^([[:space:]]*sandbox(_image)?) *=.*'
+          grep -Eq "$sandbox" $config && grep -q '^[^#]*SystemdCgroup' $config || expand
+          pause=$(kubeadm config images list --kubernetes-version "v$version" | grep /pause:)
+          sed -Ei "s#$sandbox#\\1 = '$pause'#" $config
+          grep -q '^[^#]*SystemdCgroup' $config || sed -i '/\.runtimes\.runc\.options\]/a SystemdCgroup = true' $config
+          sed -i 's/SystemdCgroup = false/SystemdCgroup = true/; s|/usr/lib/cni|/opt/cni/bin|' $config
           if [ "$extras" = guest-agent ]; then
             has qemu-ga || add qemu-guest-agent qemu-guest-agent
             systemctl start qemu-guest-agent
           fi
           # For Longhorn. A Node is of use without them, so a failure here does not stop the join.
           has iscsiadm && has mount.nfs || add 'iscsi-initiator-utils nfs-utils' 'open-iscsi nfs-common' || true
+          # multipathd would claim Longhorn's disks, which then cannot be mounted.
+          mkdir -p /etc/multipath/conf.d
+          printf 'blacklist {\n  device {\n    vendor "IET"\n    product "VIRTUAL-DISK"\n  }\n}\n' >/etc/multipath/conf.d/longhorn.conf
+          systemctl try-restart multipathd 2>/dev/null || true
           systemctl enable --now iscsid || true
           systemctl enable containerd kubelet
           systemctl restart containerd
@@ -307,7 +328,7 @@ spec:
 apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
 kind: KubeadmConfigTemplate
 metadata:
-  name: shop-default-9293139881
+  name: shop-default-019dd784d5
   namespace: payments
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -325,11 +346,18 @@ spec:
             version=$1 extras=${2:-}
             repo=https://pkgs.k8s.io/core:/stable:/v${version%.*}
             has() { command -v "$1" >/dev/null; }
-            add() {
+            fetch() {
               if has dnf; then dnf install -y $1
-              else apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y $2; fi
+              else apt-get update && DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y $2; fi
+            }
+            # The image's own updates may hold a lock at first boot, and apt-get update waits for none.
+            add() {
+              for delay in 5 10 20 40; do fetch "$@" && return || sleep $delay; done
+              fetch "$@"
             }
 
+            # Enterprise Linux 10 keeps this module in a package that its cloud images lack.
+            modprobe br_netfilter || add "kernel-modules-extra-$(uname -r)" "linux-modules-extra-$(uname -r)"
             swapoff -a && sed -i '/\sswap\s/d' /etc/fstab
             systemctl disable --now firewalld 2>/dev/null || true
             if [ -f /etc/selinux/config ]; then
@@ -344,8 +372,6 @@ spec:
             if ! has containerd; then
               if has dnf; then curl -fsSL --retry 5 https://download.docker.com/linux/centos/docker-ce.repo -o /etc/yum.repos.d/docker-ce.repo; fi
               add containerd.io containerd
-              mkdir -p /etc/containerd
-              containerd config default | sed 's/SystemdCgroup = false/SystemdCgroup = true/; s|/usr/lib/cni|/opt/cni/bin|' >/etc/containerd/config.toml
             fi
             if [ "$(kubeadm version -o short 2>/dev/null)" != "v$version" ]; then
               if has dnf; then
@@ -356,12 +382,28 @@ spec:
               fi
               add "kubelet-$version kubeadm-$version kubectl-$version" "kubelet=$version-* kubeadm=$version-* kubectl=$version-*"
             fi
+            config=/etc/containerd/config.toml
+            expand() { whole=$(containerd config dump) && echo "$whole" >$config; }
+            mkdir -p /etc/containerd
+            # Docker's package switches off the plugin that the kubelet needs.
+            if [ ! -s $config ] || grep -q '^disabled_plugins.*"cri"' $config; then containerd config default >$config; fi
+            # The pause image is sandbox_image in containerd 1, and sandbox in containerd 2.
+            sandbox='^([[:space:]]*sandbox(_image)?) *=.*'
+            grep -Eq "$sandbox" $config && grep -q '^[^#]*SystemdCgroup' $config || expand
+            pause=$(kubeadm config images list --kubernetes-version "v$version" | grep /pause:)
+            sed -Ei "s#$sandbox#\\1 = '$pause'#" $config
+            grep -q '^[^#]*SystemdCgroup' $config || sed -i '/\.runtimes\.runc\.options\]/a SystemdCgroup = true' $config
+            sed -i 's/SystemdCgroup = false/SystemdCgroup = true/; s|/usr/lib/cni|/opt/cni/bin|' $config
             if [ "$extras" = guest-agent ]; then
               has qemu-ga || add qemu-guest-agent qemu-guest-agent
               systemctl start qemu-guest-agent
             fi
             # For Longhorn. A Node is of use without them, so a failure here does not stop the join.
             has iscsiadm && has mount.nfs || add 'iscsi-initiator-utils nfs-utils' 'open-iscsi nfs-common' || true
+            # multipathd would claim Longhorn's disks, which then cannot be mounted.
+            mkdir -p /etc/multipath/conf.d
+            printf 'blacklist {\n  device {\n    vendor "IET"\n    product "VIRTUAL-DISK"\n  }\n}\n' >/etc/multipath/conf.d/longhorn.conf
+            systemctl try-restart multipathd 2>/dev/null || true
             systemctl enable --now iscsid || true
             systemctl enable containerd kubelet
             systemctl restart containerd
@@ -413,7 +455,7 @@ spec:
       bootstrap:
         configRef:
           kind: KubeadmConfigTemplate
-          name: shop-default-9293139881
+          name: shop-default-019dd784d5
           apiGroup: bootstrap.cluster.x-k8s.io
       clusterName: shop
       deletion:

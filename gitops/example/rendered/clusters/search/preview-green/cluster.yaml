@@ -6,7 +6,7 @@ metadata:
   name: preview-green
   namespace: search
   annotations:
-    butler.butlerlabs.dev/parts: HelmRelease/preview-green-cert-manager=8556fa6b HelmRelease/preview-green-cilium=22fde73a HelmRelease/preview-green-longhorn=6d2b1d6e HelmRelease/preview-green-metallb-pool=1e65f805 HelmRelease/preview-green-metallb=e80ededb HelmRelease/preview-green-traefik=cbb80f0e MachineDeployment/preview-green-default=4f6942c3 StewardControlPlane/preview-green=13724bfa
+    butler.butlerlabs.dev/parts: HelmRelease/preview-green-cert-manager=8556fa6b HelmRelease/preview-green-cilium=22fde73a HelmRelease/preview-green-longhorn=6d2b1d6e HelmRelease/preview-green-metallb-pool=1e65f805 HelmRelease/preview-green-metallb=e80ededb HelmRelease/preview-green-traefik=cbb80f0e MachineDeployment/preview-green-default=f13b244d StewardControlPlane/preview-green=13724bfa
   labels:
     environment: preview
 spec:
@@ -109,7 +109,7 @@ spec:
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: KubevirtMachineTemplate
 metadata:
-  name: preview-green-default-e4b205be6e
+  name: preview-green-default-b9ac752e16
   namespace: search
   labels:
     butler.butlerlabs.dev/cluster: preview-green
@@ -118,6 +118,11 @@ metadata:
 spec:
   template:
     spec:
+      infraClusterSecretRef:
+        apiVersion: v1
+        kind: Secret
+        name: harvester
+        namespace: butler-system
       virtualMachineBootstrapCheck:
         checkStrategy: none
       virtualMachineTemplate:
@@ -168,7 +173,7 @@ spec:
                     memory: 4Gi
                   requests:
                     memory: 4Gi
-              evictionStrategy: External
+              evictionStrategy: LiveMigrateIfPossible
               networks:
                 - name: default
                   multus:
@@ -181,7 +186,7 @@ spec:
 apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
 kind: KubeadmConfigTemplate
 metadata:
-  name: preview-green-default-e40a6de27d
+  name: preview-green-default-9005cfa845
   namespace: search
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -199,11 +204,18 @@ spec:
             version=$1 extras=${2:-}
             repo=https://pkgs.k8s.io/core:/stable:/v${version%.*}
             has() { command -v "$1" >/dev/null; }
-            add() {
+            fetch() {
               if has dnf; then dnf install -y $1
-              else apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y $2; fi
+              else apt-get update && DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y $2; fi
+            }
+            # The image's own updates may hold a lock at first boot, and apt-get update waits for none.
+            add() {
+              for delay in 5 10 20 40; do fetch "$@" && return || sleep $delay; done
+              fetch "$@"
             }
 
+            # Enterprise Linux 10 keeps this module in a package that its cloud images lack.
+            modprobe br_netfilter || add "kernel-modules-extra-$(uname -r)" "linux-modules-extra-$(uname -r)"
             swapoff -a && sed -i '/\sswap\s/d' /etc/fstab
             systemctl disable --now firewalld 2>/dev/null || true
             if [ -f /etc/selinux/config ]; then
@@ -218,8 +230,6 @@ spec:
             if ! has containerd; then
               if has dnf; then curl -fsSL --retry 5 https://download.docker.com/linux/centos/docker-ce.repo -o /etc/yum.repos.d/docker-ce.repo; fi
               add containerd.io containerd
-              mkdir -p /etc/containerd
-              containerd config default | sed 's/SystemdCgroup = false/SystemdCgroup = true/; s|/usr/lib/cni|/opt/cni/bin|' >/etc/containerd/config.toml
             fi
             if [ "$(kubeadm version -o short 2>/dev/null)" != "v$version" ]; then
               if has dnf; then
@@ -230,21 +240,43 @@ spec:
               fi
               add "kubelet-$version kubeadm-$version kubectl-$version" "kubelet=$version-* kubeadm=$version-* kubectl=$version-*"
             fi
+            config=/etc/containerd/config.toml
+            expand() { whole=$(containerd config dump) && echo "$whole" >$config; }
+            mkdir -p /etc/containerd
+            # Docker's package switches off the plugin that the kubelet needs.
+            if [ ! -s $config ] || grep -q '^disabled_plugins.*"cri"' $config; then containerd config default >$config; fi
+            # The pause image is sandbox_image in containerd 1, and sandbox in containerd 2.
+            sandbox='^([[:space:]]*sandbox(_image)?) *=.*'
+            grep -Eq "$sandbox" $config && grep -q '^[^#]*SystemdCgroup' $config || expand
+            pause=$(kubeadm config images list --kubernetes-version "v$version" | grep /pause:)
+            sed -Ei "s#$sandbox#\\1 = '$pause'#" $config
+            grep -q '^[^#]*SystemdCgroup' $config || sed -i '/\.runtimes\.runc\.options\]/a SystemdCgroup = true' $config
+            sed -i 's/SystemdCgroup = false/SystemdCgroup = true/; s|/usr/lib/cni|/opt/cni/bin|' $config
             if [ "$extras" = guest-agent ]; then
               has qemu-ga || add qemu-guest-agent qemu-guest-agent
               systemctl start qemu-guest-agent
             fi
             # For Longhorn. A Node is of use without them, so a failure here does not stop the join.
             has iscsiadm && has mount.nfs || add 'iscsi-initiator-utils nfs-utils' 'open-iscsi nfs-common' || true
+            # multipathd would claim Longhorn's disks, which then cannot be mounted.
+            mkdir -p /etc/multipath/conf.d
+            printf 'blacklist {\n  device {\n    vendor "IET"\n    product "VIRTUAL-DISK"\n  }\n}\n' >/etc/multipath/conf.d/longhorn.conf
+            systemctl try-restart multipathd 2>/dev/null || true
             systemctl enable --now iscsid || true
             systemctl enable containerd kubelet
             systemctl restart containerd
           path: /etc/butler/prepare-node.sh
           permissions: "0755"
+        - content: |
+            {"crashLoopBackOff":null,"imagePullCredentialsVerificationPolicy":null,"failCgroupV1":null}
+          path: /etc/kubernetes/patches/kubeletconfiguration-0-butler+merge.json
+          permissions: "0644"
       joinConfiguration:
         nodeRegistration:
           name: "{{ v1.local_hostname }}"
           criSocket: unix:///run/containerd/containerd.sock
+        patches:
+          directory: /etc/kubernetes/patches
       preKubeadmCommands:
         - bash /etc/butler/prepare-node.sh 1.34.3 guest-agent
 ---
@@ -279,14 +311,14 @@ spec:
       bootstrap:
         configRef:
           kind: KubeadmConfigTemplate
-          name: preview-green-default-e40a6de27d
+          name: preview-green-default-9005cfa845
           apiGroup: bootstrap.cluster.x-k8s.io
       clusterName: preview-green
       deletion:
         nodeDrainTimeoutSeconds: 600
       infrastructureRef:
         kind: KubevirtMachineTemplate
-        name: preview-green-default-e4b205be6e
+        name: preview-green-default-b9ac752e16
         apiGroup: infrastructure.cluster.x-k8s.io
       version: v1.34.3
 ---
