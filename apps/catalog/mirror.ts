@@ -44,7 +44,6 @@ const IMAGES = {
     'steward-etcd.image.repository': 'quay.io/coreos/etcd',
     'steward-etcd.jobs.etcd.image': 'quay.io/coreos/etcd',
     'steward-etcd.jobs.cfssl.image': 'cfssl/cfssl',
-    'steward-etcd.jobs.kubectl.image': 'bitnami/kubectl',
   },
   'cluster-api-operator': { 'image.manager.repository': 'registry.k8s.io/capi-operator/cluster-api-operator' },
   dex: { 'image.repository': 'ghcr.io/dexidp/dex' },

@@ -10,7 +10,7 @@ import { chartRelease, privilegedNamespace } from './charts.js';
 import { refuseRepeats } from './check.js';
 import type { Context, InstallationLayer } from './model.js';
 import { whenOn } from './parts.js';
-import { runsEtcd } from './steward.js';
+import { runsEtcd } from './steward-etcd.js';
 
 type Backup = NonNullable<InstallationSpec['backup']>;
 type Destination = NonNullable<Backup['destinations']>[number];

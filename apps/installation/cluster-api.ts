@@ -114,20 +114,24 @@ function objectsOf(context: Context, provider: Provider): LooseManifest[] {
 /** The operator moves the images of every provider as its clusterctl.yaml says. Lists replace the chart's own. */
 function operatorLayer(context: Context): Pick<InstallationLayer, 'releases' | 'objects'> {
   const { imageMirror } = context.spec;
-  const values = imageMirror && {
-    volumes: [
-      { name: 'cert', secret: { secretName: 'capi-operator-webhook-service-cert' } },
-      { name: 'clusterctl', configMap: { name: 'butler-clusterctl' } },
-    ],
-    volumeMounts: {
-      manager: [
-        { name: 'cert', mountPath: '/tmp/k8s-webhook-server/serving-certs', readOnly: true },
-        { name: 'clusterctl', mountPath: '/config', readOnly: true },
-      ],
-    },
-  };
+  // It holds every provider's manifests in memory, and at the chart's 100m it can miss its probes and its lease.
+  const resources = { manager: { requests: { cpu: '100m', memory: '256Mi' }, limits: { cpu: '1', memory: '1Gi' } } };
+  const values = !imageMirror
+    ? {}
+    : {
+        volumes: [
+          { name: 'cert', secret: { secretName: 'capi-operator-webhook-service-cert' } },
+          { name: 'clusterctl', configMap: { name: 'butler-clusterctl' } },
+        ],
+        volumeMounts: {
+          manager: [
+            { name: 'cert', mountPath: '/tmp/k8s-webhook-server/serving-certs', readOnly: true },
+            { name: 'clusterctl', mountPath: '/config', readOnly: true },
+          ],
+        },
+      };
   const part = context.parts.clusterApi ?? {};
-  const release = chartRelease(context, 'cluster-api-operator', part, { values: values || {} });
+  const release = chartRelease(context, 'cluster-api-operator', part, { values: { resources, ...values } });
   const { namespace } = release;
   const data = { 'clusterctl.yaml': toYaml({ images: { all: { repository: `${imageMirror}/cluster-api` } } }) };
   const config = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'butler-clusterctl', namespace }, data };

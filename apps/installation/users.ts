@@ -4,7 +4,7 @@ import { suggest } from '../../crds/problem.js';
 import type { Fleet, FleetCluster } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { isPresent, type MAY_BE_EXTERNAL } from './parts.js';
-import { DEFAULT_DATASTORE, runsEtcd } from './steward.js';
+import { DEFAULT_DATASTORE, runsEtcd } from './steward-etcd.js';
 
 /** Tombstones count: their controllers must finish deleting them. */
 export function checkInstallationUsers({ installation, clusters, resources, intent }: Fleet, report: Report): void {

@@ -1,7 +1,7 @@
 // Changes to a ButlerInstallation that the management cluster could not follow.
 import lt from 'semver/functions/lt.js';
 import type { Installation } from '../../apps/installation/model.js';
-import { runsEtcd } from '../../apps/installation/steward.js';
+import { runsEtcd } from '../../apps/installation/steward-etcd.js';
 import type { Release } from '../../constructs/addons/release.js';
 import { getAt } from '../../crds/data.js';
 import { OPERATOR_API } from '../../crds/installation/components.js';

@@ -15,7 +15,15 @@ const hook = (name, event) => ({
   apiVersion: 'batch/v1',
   kind: 'Job',
   metadata: { name, annotations: { 'helm.sh/hook': event } },
-  spec: { template: { spec: { restartPolicy: 'Never', containers: [{ name: 'main', image: 'main' }] } } },
+  spec: {
+    template: {
+      spec: {
+        restartPolicy: 'Never',
+        initContainers: [{ name: 'cfssl', image: 'cfssl' }],
+        containers: [{ name: 'kubectl', image: 'kubectl' }],
+      },
+    },
+  },
 });
 
 const dataStore = (name) => ({
