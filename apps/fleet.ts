@@ -1,10 +1,12 @@
 import type { Release } from '../constructs/addons/release.js';
+import type { PoolBehind } from '../constructs/cluster/kept-templates.js';
 import type { Cluster, ProviderConfig } from '../constructs/cluster/model.js';
 import type { TrustedIssuer } from '../constructs/identity.js';
 import type { Catalog } from '../crds/addon-definition.js';
 import type { Resource, SpecOf } from '../crds/kinds.js';
 import type { Installation } from './installation/model.js';
 import type { Intent, Resources } from './intent.js';
+import type { Excused } from './newer-rules.js';
 import type { People } from './rights/people.js';
 
 /** What every cluster is resolved against. */
@@ -31,6 +33,10 @@ export interface FleetCluster {
   readonly grants: readonly Resource<'ClusterAccess'>[];
   /** All that is installed in it, platform addons included. */
   readonly releases: readonly Release[];
+  /** The pools that keep templates in place of Butler's own. */
+  readonly behind: readonly PoolBehind[];
+  /** The pools whose entries in `spec.templates` no longer hold. */
+  readonly lapsed: readonly string[];
 }
 
 /** Intent with its references followed and its defaults filled in. */
@@ -39,4 +45,5 @@ export interface Fleet extends Platform {
   readonly clusters: readonly FleetCluster[];
   readonly managementReleases: readonly Release[];
   readonly installation?: Installation;
+  readonly excused: readonly Excused[];
 }

@@ -1,3 +1,4 @@
+import type { Cluster } from '../constructs/cluster/model.js';
 import type { LooseManifest, Manifest } from '../constructs/manifest.js';
 import type { FleetSettings } from '../crds/fleet-settings.js';
 import { kinds, type Kind, type Resource } from '../crds/kinds.js';
@@ -15,8 +16,8 @@ export interface Intent {
   readonly unreadable: readonly string[];
 }
 
-/** Notes a fault of one of the intent's objects. */
-export type Report = (subject: Manifest, problem: Problem) => void;
+/** Notes a fault of one of the intent's objects, and the cluster in which it shows, if it is about one. */
+export type Report = (subject: Manifest, problem: Problem, cluster?: Cluster) => void;
 
 /** The intent's resources by kind and name. */
 export class Resources {

@@ -1,7 +1,7 @@
 import type { ProviderConfig } from '../constructs/cluster/model.js';
 import { isTrustable, primaryProvider, trustedIssuer } from '../constructs/identity.js';
 import { providerProblems } from '../constructs/providers/config-rules.js';
-import { isError } from '../crds/problem.js';
+import { isErrorInEveryRelease } from '../crds/problem.js';
 import { resolveCatalog } from './addons/catalog.js';
 import type { Platform } from './fleet.js';
 import { Resources, type Intent, type Report } from './intent.js';
@@ -19,7 +19,7 @@ export function resolvePlatform(intent: Intent, report: Report): Platform {
   for (const provider of resources.all('ProviderConfig')) {
     const problems = providerProblems(provider);
     for (const problem of problems) report(provider, problem);
-    if (!problems.some(isError)) providers.set(provider.metadata.name, provider);
+    if (!problems.some(isErrorInEveryRelease)) providers.set(provider.metadata.name, provider);
   }
 
   const config = resources.get('ButlerConfig', 'butler')?.spec ?? {};

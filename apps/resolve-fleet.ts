@@ -1,11 +1,13 @@
-import { ClusterResources } from '../constructs/cluster/cluster-resources.js';
-import type { ProviderConfig } from '../constructs/cluster/model.js';
+import { lapseWarning, settleTemplates, type Settled } from '../constructs/cluster/kept-templates.js';
+import { isTombstone, type Cluster } from '../constructs/cluster/model.js';
+import { OwnTemplates } from '../constructs/cluster/own-templates.js';
 import { resolveCluster } from '../constructs/cluster/resolve.js';
 import { clusterProblems } from '../constructs/cluster/rules.js';
 import { INSTALLATION_NAME } from '../crds/butler-installation.js';
 import { groupBy } from '../crds/data.js';
+import type { FleetSettings } from '../crds/fleet-settings.js';
 import { qualifiedName, type Resource } from '../crds/kinds.js';
-import { isError } from '../crds/problem.js';
+import { isErrorInEveryRelease, type Problem } from '../crds/problem.js';
 import { clusterReleases } from './addons/cluster-releases.js';
 import { checkAddons } from './addons/fleet-checks.js';
 import { managementReleases } from './addons/management-releases.js';
@@ -19,16 +21,43 @@ import { resolveInstallation } from './installation/resolve.js';
 import { checkInstallationUsers } from './installation/users.js';
 import type { Intent, Report } from './intent.js';
 import { checkManagementMachines } from './management/check.js';
+import { awaitsUpgrade, excusing, type Excused } from './newer-rules.js';
 import { resolvePlatform } from './platform.js';
+import { CURRENT_RELEASE } from './releases.js';
 import { reusing } from './reuse.js';
 import { providerFor, teamOf } from './tenancy.js';
-import { scratchChart } from './units/unit.js';
 
-/** Only synthesis can tell whether a patch fits. */
-function checkPatches({ source, cluster }: FleetCluster, provider: ProviderConfig, report: Report): void {
-  if (!cluster.spec.patches && !provider.spec.patches) return;
-  const { patches } = new ClusterResources(scratchChart(), 'Cluster', cluster);
-  for (const problem of patches.problems()) report(problem.owner === 'cluster' ? source : provider, problem);
+/** Its digest says nothing to this release, which must not render the pool before `upgrade` has renewed that. */
+const keptByAnotherRelease = (pool: string): Problem => ({
+  path: ['spec', 'templates', pool],
+  message: `an earlier release kept the templates of pool ${pool}`,
+  help: 'run `butleradm upgrade`',
+  since: CURRENT_RELEASE.version,
+});
+
+/** Only synthesis can tell whether a patch fits, and whether kept templates still hold. */
+function tryOut(
+  source: Resource<'TenantCluster'>,
+  resolved: Cluster,
+  settings: FleetSettings,
+  report: Report,
+): Omit<Settled, 'problems'> {
+  const { spec, provider } = resolved;
+  if (!spec.patches && !provider.spec.patches && !spec.templates) return { cluster: resolved, behind: [], lapsed: [] };
+  const own = new OwnTemplates(resolved);
+  const { problems, ...settled } = settleTemplates(resolved, own);
+  // A patch may have fitted the templates of the release before.
+  for (const problem of own.patchProblems)
+    report(
+      problem.owner === 'cluster' ? source : provider,
+      { ...problem, since: CURRENT_RELEASE.version },
+      settled.cluster,
+    );
+  if (isTombstone(resolved)) return { ...settled, behind: [] };
+  for (const problem of problems) report(source, problem);
+  for (const pool of settled.lapsed)
+    report(source, awaitsUpgrade(settings) ? keptByAnotherRelease(pool) : lapseWarning(resolved, pool));
+  return settled;
 }
 
 const byCluster = <Part extends Resource<'TenantAddon' | 'ClusterAccess'>>(parts: Part[]): Map<string, Part[]> =>
@@ -37,34 +66,38 @@ const byCluster = <Part extends Resource<'TenantAddon' | 'ClusterAccess'>>(parts
 function resolveOne(
   { source, addons, grants }: Pick<FleetCluster, 'source' | 'addons' | 'grants'>,
   platform: Platform,
+  settings: FleetSettings,
   report: Report,
 ): FleetCluster | undefined {
   const team = teamOf(source, platform, report);
   const provider = providerFor(source, team, platform, report);
   if (!provider) return undefined;
-  const cluster = resolveCluster(source, provider, {
+  const resolved = resolveCluster(source, provider, {
     platform: platform.config,
     team: team?.spec,
     issuer: platform.issuer,
     imageMirror: platform.resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec.imageMirror,
   });
-  const problems = clusterProblems(cluster, source.spec);
-  for (const problem of problems) report(source, problem);
+  const problems = clusterProblems(resolved, source.spec);
+  const { cluster, behind, lapsed } = problems.some(isErrorInEveryRelease)
+    ? { cluster: resolved, behind: [], lapsed: [] }
+    : tryOut(source, resolved, settings, report);
+  for (const problem of problems) report(source, problem, cluster);
   const releases = clusterReleases({ source, cluster, addons, grants }, platform, report);
-  const resolved = { source, cluster, team, addons, grants, releases };
-  if (!problems.some(isError)) checkPatches(resolved, provider, report);
-  return resolved;
+  return { source, cluster, team, addons, grants, releases, behind, lapsed };
 }
 
 /** Reports every fault that the intent has beyond its schemas. The result may be rendered only if none is an error. */
-export function resolveFleet(intent: Intent, report: Report, earlier?: Fleet): Fleet {
+export function resolveFleet(intent: Intent, onProblem: Report, earlier?: Fleet): Fleet {
+  const excused: Excused[] = [];
+  const report = excusing(intent.settings, excused, onProblem);
   const platform = resolvePlatform(intent, report);
   const { resources } = platform;
   for (const part of [...resources.all('TenantAddon'), ...resources.all('ClusterAccess')]) {
     resources.follow('TenantCluster', part.spec.clusterRef.name, part, ['spec', 'clusterRef', 'name'], report);
   }
   const [addons, grants] = [byCluster(resources.all('TenantAddon')), byCluster(resources.all('ClusterAccess'))];
-  const resolve = reusing(earlier, intent, (parts, report) => resolveOne(parts, platform, report));
+  const resolve = reusing(earlier, intent, (parts, report) => resolveOne(parts, platform, intent.settings, report));
   const clusters = resources.all('TenantCluster').flatMap((source) => {
     const key = qualifiedName(source.metadata);
     return resolve({ source, addons: addons.get(key) ?? [], grants: grants.get(key) ?? [] }, report) ?? [];
@@ -75,6 +108,7 @@ export function resolveFleet(intent: Intent, report: Report, earlier?: Fleet): F
     intent,
     clusters,
     installation,
+    excused,
     managementReleases: managementReleases(platform, report),
   };
   checkAddons(platform, report);

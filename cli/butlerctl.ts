@@ -8,6 +8,7 @@ import { ClusterEdit } from './butlerctl/cluster-edit.js';
 import { ClusterExport } from './butlerctl/cluster-export.js';
 import { PoolAdd, PoolRemove } from './butlerctl/cluster-pool.js';
 import { ClusterScale } from './butlerctl/cluster-scale.js';
+import { ClusterUpdateTemplates } from './butlerctl/cluster-update-templates.js';
 import { ClusterUpgrade } from './butlerctl/cluster-upgrade.js';
 import { ClusterGet, ClusterList } from './butlerctl/cluster-view.js';
 import { deletionCommands } from './butlerctl/deletion.js';
@@ -34,6 +35,7 @@ await main('butlerctl', 'Kubernetes clusters through pull requests', [
   PoolAdd,
   PoolRemove,
   ClusterUpgrade,
+  ClusterUpdateTemplates,
   ClusterEdit,
   ...deletionCommands,
   ClusterExport,

@@ -12,7 +12,7 @@ function canonical(value: unknown): string {
 }
 
 /**
- * Ten hex digits of the SHA-256 of the value's JSON, keys sorted.
+ * The first hex digits of the SHA-256 of the value's JSON, keys sorted.
  * Templates are named by it, so any change here replaces every machine of every fleet.
  */
-export const contentHash = (value: unknown): string => hash('sha256', canonical(value)).slice(0, 10);
+export const contentHash = (value: unknown, digits = 10): string => hash('sha256', canonical(value)).slice(0, digits);

@@ -12,9 +12,13 @@ export interface Problem {
   readonly severity?: 'error' | 'warning';
   /** The value at `path` may be a secret, so its line is not quoted. */
   readonly isSensitive?: boolean;
+  /** The release that brought the rule, if earlier ones accepted what it refuses. What runs already is then let be. */
+  readonly since?: string;
 }
 
 export const isError = (problem: Pick<Problem, 'severity'>): boolean => problem.severity !== 'warning';
+
+export const isErrorInEveryRelease = (problem: Problem): boolean => isError(problem) && !problem.since;
 
 /** `spec.machinePools[0].memory` */
 export const formatPath = (path: Path): string =>

@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { controlPlaneResources, controlPlaneType, exposure } from './control-plane.js';
 import * as f from './fields.js';
 import { immutable, integer, list, object, oneOf, optional, required, text } from './fields.js';
+import { keptTemplates } from './kept-templates.js';
 import { defineKind, statusWith } from './kind.js';
 import { patch } from './patch.js';
 
@@ -149,6 +150,10 @@ const spec = object({
     "An SSH public key for the user `butler` on kubeadm machines. Default: the platform's.",
   ),
   patches: optional(list(patch), "For platform admins only: edits to its Cluster API objects, after the provider's."),
+  templates: optional(
+    keptTemplates,
+    "By pool, or control-plane: templates that are rendered as they are, in place of Butler's own. `butleradm upgrade` writes them.",
+  ),
 });
 export type TenantClusterSpec = z.output<typeof spec>;
 

@@ -8,6 +8,7 @@ import { addressNumber } from '../crds/units.js';
 const NOT_COPIED = [
   ['state'],
   ['expiresAt'],
+  ['templates'],
   ['networking', 'loadBalancerPool'],
   ['networking', 'nodeAddresses'],
   ['controlPlane', 'address'],

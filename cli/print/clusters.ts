@@ -4,6 +4,7 @@ import type { Condition } from '../../controllers/kube/objects.js';
 import type { LiveTenantCluster } from '../../controllers/status/observed.js';
 import { formatRange } from '../../crds/units.js';
 import type { InventoryEntry } from '../../gitops/inventory.js';
+import { describeBehind } from '../../gitops/plan/behind.js';
 import { details, table } from './table.js';
 
 /** A cluster of Git or of a proposal, joined with its live side. */
@@ -96,6 +97,7 @@ export function clusterData(entry: InventoryEntry | ClusterRow): object {
       provider: spec.providerConfigRef?.name,
       proposals: [],
       addons: [],
+      behind: [],
       live,
       spec,
     };
@@ -119,6 +121,7 @@ export function clusterData(entry: InventoryEntry | ClusterRow): object {
     file,
     proposals: proposals.map(({ id, title, url }) => ({ id, title, url })),
     addons: addonsOf(entry),
+    behind: entry.behind,
     live,
     spec,
   };
@@ -177,6 +180,12 @@ function liveDetails(entry: ClusterRow): Record<string, string | undefined> {
   };
 }
 
+function behindText({ behind, cluster: { metadata } }: KnownCluster): string {
+  if (behind.length === 0) return '';
+  const command = `butlerctl cluster update-templates ${metadata.name} -n ${metadata.namespace}`;
+  return [...describeBehind(behind), `To replace their machines with current ones: ${command}`].join('\n');
+}
+
 export function describeCluster(entry: ClusterRow): string {
   if (entry.state === 'NotInGit') {
     const { name, namespace } = entry.cluster.metadata;
@@ -215,6 +224,7 @@ export function describeCluster(entry: ClusterRow): string {
   return [
     overview,
     table(['POOL', 'WORKERS', 'CPU', 'MEMORY', 'DISK', 'IMAGE'], pools),
+    behindText(entry),
     table(
       ['ADDON', 'VERSION', 'NAMESPACE'],
       addonsOf(entry).map(({ name, version, namespace }) => [name, version, namespace]),

@@ -5,9 +5,10 @@ import { annotated, NEVER_PRUNE } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
 import { CLUSTER_API, refTo, type CapiCluster } from '../upstream/cluster-api.js';
 import { Autoscaler } from './autoscaler.js';
-import type { Cluster } from './model.js';
+import { CONTROL_PLANE_POOL, type Cluster } from './model.js';
 import { metadataOf } from './names.js';
 import { Patches } from './patches.js';
+import { keptBy } from './templates.js';
 import { WorkerPool } from './worker-pool.js';
 
 /** The Cluster API objects of a resolved cluster. */
@@ -28,8 +29,13 @@ export class ClusterResources extends Construct {
       metadata: { ...metadata, annotations },
       spec,
     });
+    const keptSpec = keptBy(cluster, CONTROL_PLANE_POOL)?.infrastructure;
     // Machines need it until the last is gone, so only Cluster API may delete it.
-    new KubeObject(this, 'Infrastructure', annotated(infraCluster, NEVER_PRUNE));
+    new KubeObject(
+      this,
+      'Infrastructure',
+      annotated({ ...infraCluster, spec: keptSpec ?? infraCluster.spec }, NEVER_PRUNE),
+    );
 
     const controlPlane = controlPlaneOf(cluster).add(new Construct(this, 'ControlPlane'), { cluster, patches });
 

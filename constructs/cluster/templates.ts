@@ -1,10 +1,13 @@
 import type { Construct } from 'constructs';
+import { getAt, withValue } from '../../crds/data.js';
+import type { KeptTemplates, VerbatimTemplate } from '../../crds/kept-templates.js';
 import { contentHash } from '../hash.js';
 import { KubeObject } from '../kube-object.js';
-import { POOL_LABEL } from '../manifest.js';
+import { POOL_LABEL, type Manifest } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { Template } from '../upstream/cluster-api.js';
-import type { Cluster, MachineGroup } from './model.js';
+import { MACHINE_OWNERS } from './machine-owners.js';
+import { CONTROL_PLANE_POOL, type Cluster, type MachineGroup } from './model.js';
 import { metadataOf } from './names.js';
 import type { Patches } from './patches.js';
 
@@ -23,13 +26,27 @@ export interface HashedTemplateProps extends MachineGroupProps {
   readonly spec: object;
 }
 
+export const keptBy = ({ spec }: Cluster, pool: string): KeptTemplates | undefined =>
+  getAt(spec.templates, [pool]) as KeptTemplates | undefined;
+
+/** The metadata stays Butler's: it replaces no machine, so a patch of it still has its effect. */
+export const inPlaceOf = ({ metadata }: Manifest, { name, ...kept }: VerbatimTemplate): Template =>
+  ({ ...kept, metadata: { ...metadata, name } }) as Template;
+
+/** For a control plane that has been patched: what it keeps holds the patches already. */
+export function withKeptConfig<M extends Manifest>(controlPlane: M, cluster: Cluster): M {
+  const [path, config] = [MACHINE_OWNERS[controlPlane.kind]?.config, keptBy(cluster, CONTROL_PLANE_POOL)?.config];
+  return path && config ? withValue(controlPlane, path, config) : controlPlane;
+}
+
 /** Cluster API replaces machines when a template's name changes and never looks inside, so the name is a hash. */
 export class HashedTemplate extends KubeObject<Template> {
   constructor(scope: Construct, id: string, { cluster, patches, group, apiVersion, kind, spec }: HashedTemplateProps) {
     const metadata = metadataOf(cluster, group.name, { [POOL_LABEL]: group.name });
     const template = patches.apply({ apiVersion, kind, metadata, spec: { template: { spec } } }, group.name);
     const name = `${metadata.name}-${contentHash(template.spec)}`;
-    super(scope, id, { ...template, metadata: { ...template.metadata, name } });
+    const kept = keptBy(cluster, group.name)?.[apiVersion.startsWith('bootstrap.') ? 'bootstrap' : 'machine'];
+    super(scope, id, kept ? inPlaceOf(template, kept) : { ...template, metadata: { ...template.metadata, name } });
   }
 }
 

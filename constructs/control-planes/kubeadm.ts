@@ -4,7 +4,7 @@ import { kubeadmConfig, toArguments } from '../bootstrap/kubeadm.js';
 import { HealthCheck } from '../cluster/health-check.js';
 import type { Cluster } from '../cluster/model.js';
 import { metadataOf } from '../cluster/names.js';
-import { MachineTemplate } from '../cluster/templates.js';
+import { MachineTemplate, withKeptConfig } from '../cluster/templates.js';
 import { KubeObject } from '../kube-object.js';
 import { annotated, NEVER_PRUNE, type WithSpec } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
@@ -102,7 +102,11 @@ export const kubeadmControlPlane: ControlPlane = {
         kubeadmConfigSpec: configOf(cluster, template.name),
       },
     };
-    const resource = new KubeObject(scope, 'Resource', annotated(patches.apply(manifest, group.name), NEVER_PRUNE));
+    const resource = new KubeObject(
+      scope,
+      'Resource',
+      annotated(withKeptConfig(patches.apply(manifest, group.name), cluster), NEVER_PRUNE),
+    );
     const matchLabels = { [CLUSTER_NAME_LABEL]: cluster.metadata.name, [CONTROL_PLANE_LABEL]: '' };
     new HealthCheck(scope, 'HealthCheck', { ...props, group, matchLabels });
     return resource.manifest;

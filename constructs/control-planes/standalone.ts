@@ -35,7 +35,10 @@ export function* standaloneProblems(cluster: Cluster): Generator<Problem> {
   if (needsVirtualIp && !address) {
     const help =
       "give a free address on the machines' network; for YAML intent, `butlerctl apply -f` takes one from a NetworkPool";
-    yield at('address', `a standalone control plane on ${type} needs controlPlane.address`, help);
+    yield {
+      ...at('address', `a standalone control plane on ${type} needs controlPlane.address`, help),
+      since: '0.2.0',
+    };
   } else if (!needsVirtualIp && address) {
     const message = `${type} gives a standalone control plane its address, so controlPlane.address has no effect`;
     yield at('address', message, 'remove it');

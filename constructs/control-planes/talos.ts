@@ -1,7 +1,7 @@
 // A standalone control plane on Talos machines.
 import { talosConfig, type TalosConfigSpec } from '../bootstrap/talos-config.js';
 import { metadataOf } from '../cluster/names.js';
-import { MachineTemplate } from '../cluster/templates.js';
+import { MachineTemplate, withKeptConfig } from '../cluster/templates.js';
 import { KubeObject } from '../kube-object.js';
 import { annotated, NEVER_PRUNE, type WithSpec } from '../manifest.js';
 import type { ControlPlane } from './control-plane.js';
@@ -35,7 +35,11 @@ export const talosControlPlane: ControlPlane = {
         controlPlaneConfig: { controlplane: talosConfig(cluster, group) },
       },
     };
-    return new KubeObject(scope, 'Resource', annotated(patches.apply(manifest, group.name), NEVER_PRUNE)).manifest;
+    return new KubeObject(
+      scope,
+      'Resource',
+      annotated(withKeptConfig(patches.apply(manifest, group.name), cluster), NEVER_PRUNE),
+    ).manifest;
   },
 
   problems: (cluster) => [...standaloneProblems(cluster)],

@@ -110,7 +110,7 @@ export const harvester: Provider<'harvester'> = (settings, config) => {
     },
 
     claims: ({ metadata, spec }) =>
-      spec.controlPlane.type === 'hosted'
+      spec.controlPlane.type === 'hosted' || !spec.controlPlane.address
         ? []
         : [
             `the Service ${namespace}/${metadata.name}-lb in the Harvester of Secret ${secret.namespace}/${secret.name}`,

@@ -701,6 +701,82 @@ spec:
                             - path
                     required:
                       - target
+                templates:
+                  description: "By pool, or control-plane: templates that are rendered as they are, in place of Butler's own. `butleradm upgrade` writes them."
+                  type: object
+                  additionalProperties:
+                    type: object
+                    properties:
+                      release:
+                        description: "The release of Butler that rendered them. Default: none did."
+                        type: string
+                        pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?$"
+                      insteadOf:
+                        type: string
+                        pattern: "^[0-9a-f]{32}$"
+                        description: "A digest of Butler's own templates for the pool. The entry holds only while the intent gives the same digest."
+                      machine:
+                        description: "The machine template. Default: Butler's own."
+                        type: object
+                        properties:
+                          apiVersion:
+                            type: string
+                            pattern: "^infrastructure\\.cluster\\.x-k8s\\.io\\/v\\w+$"
+                            description: Its API version.
+                          kind:
+                            type: string
+                            pattern: "^[A-Z]\\w*Template$"
+                            description: Its kind.
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            description: Its name, which the machines know it by.
+                          spec:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: Its spec, as it is applied. No patch is applied to it.
+                        required:
+                          - apiVersion
+                          - kind
+                          - name
+                          - spec
+                      bootstrap:
+                        description: "Workers only: the bootstrap template. Default: Butler's own."
+                        type: object
+                        properties:
+                          apiVersion:
+                            type: string
+                            pattern: "^bootstrap\\.cluster\\.x-k8s\\.io\\/v\\w+$"
+                            description: Its API version.
+                          kind:
+                            type: string
+                            pattern: "^[A-Z]\\w*Template$"
+                            description: Its kind.
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            description: Its name, which the machines know it by.
+                          spec:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: Its spec, as it is applied. No patch is applied to it.
+                        required:
+                          - apiVersion
+                          - kind
+                          - name
+                          - spec
+                      config:
+                        description: "The control plane only: its kubeadmConfigSpec, or Talos's controlPlaneConfig. Default: Butler's own."
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      infrastructure:
+                        description: "The control plane only: the spec of the provider's cluster object, which decides the endpoint. Default: Butler's own."
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - insteadOf
               x-kubernetes-validations:
                 - rule: "!has(oldSelf.state) || oldSelf.state != 'Deleted' || (has(self.state) && self.state == 'Deleted')"
                   message: state Deleted is final

@@ -4,7 +4,7 @@ import { PLATFORM_SLOTS, type PlatformSlot } from '../../apps/addons/platform-ad
 import { matchesSelector } from '../../apps/addons/selector.js';
 import { isTombstone } from '../../constructs/cluster/model.js';
 import type { Manifest } from '../../constructs/manifest.js';
-import { differences } from '../../crds/data.js';
+import { differences, getAt } from '../../crds/data.js';
 import type { Resource } from '../../crds/kinds.js';
 import { formatPath, startsWith, type Path } from '../../crds/problem.js';
 import { GENERATED_FOLDER, isUnder, teamFolder, teamOfFile } from '../layout.js';
@@ -66,6 +66,11 @@ function* clusterActs(
   }
   if (!isDeepStrictEqual(before?.spec.patches ?? [], after.spec.patches ?? []))
     yield { action: `change the patches of ${identity}`, path: ['spec', 'patches'], team };
+  // Quotas count a pool's stated size, and a kept template can hold whatever a patch can. Anyone may give one up.
+  for (const [pool, kept] of Object.entries(after.spec.templates ?? {})) {
+    if (isDeepStrictEqual(getAt(before?.spec.templates, [pool]), kept)) continue;
+    yield { action: `write the templates of pool ${pool} in ${identity}`, path: ['spec', 'templates', pool], team };
+  }
   for (const slot of Object.keys(PLATFORM_SLOTS) as PlatformSlot[]) {
     const [wasOff, isOff] = [before, after].map((each) => each?.spec.addons?.[slot]?.enabled === false);
     const action = `switch ${isOff ? 'off' : 'back on'} the platform addon ${PLATFORM_SLOTS[slot]} in ${identity}`;

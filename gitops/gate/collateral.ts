@@ -1,7 +1,9 @@
 // Machines can go because a default or a provider changed, in a cluster whose owners asked for nothing.
 import { isDeepStrictEqual } from 'node:util';
+import type { FleetCluster } from '../../apps/fleet.js';
 import { contentHash } from '../../constructs/hash.js';
 import type { Manifest } from '../../constructs/manifest.js';
+import { getAt } from '../../crds/data.js';
 import { GROUP } from '../../crds/kind.js';
 import { identityOf, kinds, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { fileDiagnostic } from '../diagnostic.js';
@@ -13,6 +15,12 @@ import { clusterPairs, type ChangeUnderReview, type Rule } from './rule.js';
 export const ACKNOWLEDGEMENT = `${GROUP}/replaces-machines`;
 
 const machinesLost = ({ pools }: Change): number => totalOf(pools).machinesReplaced + totalOf(pools).machinesRemoved;
+
+/** Giving up kept templates asks for new machines. Writing them, as an upgrade does, asks for none. */
+function asksForChange(before: FleetCluster, after: FleetCluster): boolean {
+  const [was, now] = [before, after].map(({ source }) => ({ ...source.spec, templates: undefined }));
+  return !isDeepStrictEqual(was, now) || before.behind.some(({ pool }) => !getAt(after.source.spec.templates, [pool]));
+}
 
 export interface Collateral {
   readonly changes: readonly Change[];
@@ -26,7 +34,7 @@ export function collateralOf(review: ChangeUnderReview): Collateral | undefined 
   const pairs = clusterPairs(review);
   const changes = review.plan.changes.filter((change) => {
     const { before, after } = pairs.get(qualifiedName(change)) ?? {};
-    return before && after && machinesLost(change) > 0 && isDeepStrictEqual(before.source.spec, after.source.spec);
+    return before && after && machinesLost(change) > 0 && !asksForChange(before, after);
   });
   if (changes.length === 0) return undefined;
   const total = changes.reduce((sum, change) => sum + machinesLost(change), 0);

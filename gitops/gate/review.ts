@@ -2,6 +2,7 @@ import { engineOf } from '../../constructs/engines/index.js';
 import { tidy, type Diagnostic } from '../diagnostic.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { FileChanges, Snapshot } from '../layout.js';
+import { withPoolsBehind } from '../plan/behind.js';
 import { computePlan } from '../plan/compute.js';
 import { quotaChanges } from '../plan/quota.js';
 import { diffRendered } from '../plan/rendered-diff.js';
@@ -12,6 +13,7 @@ import { usageRule } from './usage.js';
 import { collateralRule } from './collateral.js';
 import { deletionRule, poolRemovalRule } from './deletion.js';
 import { immutableRule } from './immutable.js';
+import { excuseRule, keptTemplateRule } from './kept-templates.js';
 import { managementRule } from './management.js';
 import { installationRule } from './installation.js';
 import { moveRule } from './moves.js';
@@ -29,6 +31,8 @@ const rules: readonly Rule[] = [
   definitionRule,
   installationRule,
   collateralRule,
+  excuseRule,
+  keptTemplateRule,
   usageRule,
   quotaRule,
   authorRule,
@@ -53,8 +57,10 @@ export interface Review extends ChangeUnderReview, ReviewInput {
 export async function review(input: ReviewInput): Promise<Review> {
   const { base, before, after, rendered } = input;
   const diff = await diffRendered(base, rendered);
+  const computed = computePlan(diff, engineOf(after.fleet.intent.settings));
   const plan = {
-    ...computePlan(diff, engineOf(after.fleet.intent.settings)),
+    ...computed,
+    changes: withPoolsBehind(computed.changes, after.fleet),
     quotas: quotaChanges(before.fleet, after.fleet),
   };
   const change = { ...input, diff, plan };

@@ -13,6 +13,7 @@ import { withNamespace } from '../intent/placement.js';
 import { rewrite, splitDocuments } from '../intent/rewrite.js';
 import type { SourceFile } from '../intent/source-file.js';
 import { withChanges } from '../layout.js';
+import { TEMPLATES } from '../typescript/carried-templates.js';
 import { homeFile } from './home-file.js';
 import type { Operation, OperationContext } from './operation.js';
 import { shortHash } from './wording.js';
@@ -80,7 +81,10 @@ function store({ fleet, objects, draft }: OperationContext, given: readonly Give
     const { object, written } = each;
     const existing = objects.get(identityOf(object));
     if (existing) {
-      if (!isDeepStrictEqual(existing.object, object)) draft.replace(existing.object, written);
+      // A file from elsewhere knows nothing of kept templates, and leaving them out would replace machines.
+      const kept = object.kind === 'TenantCluster' && !getAt(object, TEMPLATES) && getAt(existing.object, TEMPLATES);
+      const complete = <T>(wanted: T): T => (kept ? withValue(wanted, TEMPLATES, kept) : wanted);
+      if (!isDeepStrictEqual(existing.object, complete(object))) draft.replace(existing.object, complete(written));
       continue;
     }
     const { namespace = '' } = object.metadata;

@@ -13,6 +13,7 @@ import type { LoadedFleet } from '../intent/load.js';
 import { rewrite, splitDocuments } from '../intent/rewrite.js';
 import { SourceFile } from '../intent/source-file.js';
 import { GENERATED_FOLDER, isUnder, SCHEMA_FOLDER, type FileChanges } from '../layout.js';
+import { isOutput, regenerated, TEMPLATES } from '../typescript/carried-templates.js';
 
 /** The first line of a new file, which gives editors completion and checks. */
 export const schemaComment = (file: string, schema = 'intent'): string =>
@@ -40,8 +41,12 @@ export class IntentDraft {
 
   /** `undefined` removes the field. */
   set(object: Manifest, path: Path, value: unknown): void {
-    const document = this.editable(object);
-    this.wanted.set(document, withField((this.wanted.get(document) ?? document.written) as Mapping, path, value));
+    this.setIn(this.editable(object), path, value);
+  }
+
+  /** A cluster's kept templates, which are the one field that can be set in an app's output too. */
+  setTemplates(cluster: Manifest, templates: Mapping | undefined): void {
+    this.setIn(this.documentOf(cluster), TEMPLATES, templates);
   }
 
   replace(object: Manifest, written: unknown): void {
@@ -97,9 +102,18 @@ export class IntentDraft {
     return changes;
   }
 
-  private editable(object: Manifest): Document {
+  private setIn(document: Document, path: Path, value: unknown): void {
+    this.wanted.set(document, withField((this.wanted.get(document) ?? document.written) as Mapping, path, value));
+  }
+
+  private documentOf(object: Manifest): Document {
     const document = this.loaded.objects.get(identityOf(object))?.document;
     if (!document) throw new Error(`${identityOf(object)} is not part of this fleet`);
+    return document;
+  }
+
+  private editable(object: Manifest): Document {
+    const document = this.documentOf(object);
     if (!isUnder(document.file.path, GENERATED_FOLDER)) return document;
     const app = /^#.* from (.+?\.[cm]?ts)\b/m.exec(document.file.text)?.[1] ?? 'a TypeScript app under fleet/platform/';
     throw new ButlerError(`${identityOf(object)} is defined by ${app}`, 'edit it there, and run `butlerctl synth`');
@@ -113,6 +127,7 @@ export class IntentDraft {
     for (const [{ file, index, prefix }, wanted] of edited) {
       roots.set(index, withValue(roots.get(index) ?? file.documents[index], prefix, wanted));
     }
+    if (roots.size > 0 && isUnder(path, GENERATED_FOLDER) && isOutput(original)) return regenerated(original, roots);
     const pieces = edited.length === 0 ? [original] : splitDocuments(original);
     let text = pieces
       .map((piece, index) => (roots.has(index) ? this.rewritten(path, piece, roots.get(index)) : piece))

@@ -69,6 +69,26 @@ const mirrorCauses = (installation: Pair): FieldChange[] =>
     toFieldChange(difference, `ButlerInstallation: ${formatPath(difference.path)}`),
   );
 
+/** The fields of a resolved TenantCluster that shape a pool's machines, and differ. */
+export function machineCausesIn(cluster: Pair<unknown>, pool: string): FieldChange[] {
+  const isControlPlane = pool === CONTROL_PLANE_POOL;
+  const prefix = isControlPlane ? 'spec.controlPlane' : `spec.machinePools[${pool}]`;
+  const shared = [...OF_EVERY_MACHINE, ...(isControlPlane ? OF_CONTROL_PLANE : [])].map((path) => ['spec', ...path]);
+  return [
+    ...fieldChanges(cluster, ...shared),
+    ...differences(shapeOf(poolIn(cluster.before, pool)), shapeOf(poolIn(cluster.after, pool))).map((difference) =>
+      toFieldChange(difference, `${prefix}.${formatPath(difference.path)}`),
+    ),
+  ];
+}
+
+function keptCauses(cluster: Pair, pool: string): FieldChange[] {
+  const path = ['spec', 'templates', pool];
+  if (differencesAt(cluster, path).length === 0) return [];
+  const [before, after] = [cluster.before, cluster.after].map((each) => (getAt(each, path) ? 'kept' : 'current'));
+  return [{ field: formatPath(path), ...(before !== after && { before, after }) }];
+}
+
 /** `found` is what differs in the manifests, which is named as it is when no intent explains it. */
 export function causesOf(
   found: readonly Difference[],
@@ -76,20 +96,13 @@ export function causesOf(
   owner: Pair,
   { cluster, provider, installation = {} }: CauseSources,
 ): FieldChange[] {
-  const isControlPlane = pool === CONTROL_PLANE_POOL;
-  const prefix = isControlPlane ? 'spec.controlPlane' : `spec.machinePools[${pool}]`;
-  const shared = [...OF_EVERY_MACHINE, ...(isControlPlane ? OF_CONTROL_PLANE : [])].map((path) => ['spec', ...path]);
-  const own = [
-    ...fieldChanges(cluster, ...shared),
-    ...differences(shapeOf(poolIn(cluster.before, pool)), shapeOf(poolIn(cluster.after, pool))).map((difference) =>
-      toFieldChange(difference, `${prefix}.${formatPath(difference.path)}`),
-    ),
-  ];
+  const own = machineCausesIn(cluster, pool);
   const causes = [
     ...own,
     ...providerCauses(provider, found, own),
     ...mirrorCauses(installation),
-    ...(isControlPlane ? issuerCauses(owner) : []),
+    ...(pool === CONTROL_PLANE_POOL ? issuerCauses(owner) : []),
+    ...keptCauses(cluster, pool),
   ];
   if (causes.length > 0) return causes;
   return found.map((difference) =>

@@ -62,7 +62,10 @@ function otherFields(
       ...change,
       field: change.field.replace(/^spec\.machinePools\.([^.]+)/, 'spec.machinePools[$1]'),
     }))
-    .filter(({ field }) => !/^spec\.(addons\b|machinePools(\[[^\]]+\](\.(replicas|autoscaling)\b.*)?)?$)/.test(field))
+    .filter(
+      ({ field }) =>
+        !/^spec\.(addons\b|templates\b.*|machinePools(\[[^\]]+\](\.(replicas|autoscaling)\b.*)?)?$)/.test(field),
+    )
     .filter(({ field }) => !told.some((other) => field === other.field || other.field.startsWith(`${field}.`)));
   const isTold =
     /^(Tenant(Cluster|Addon)|HelmRelease|ConfigMap|.*(Template|ControlPlane)|MachineDeployment|MachineHealthCheck)$/;

@@ -1,4 +1,5 @@
 // The plan is data. The terminal, `-o json` and a pull request's body all show this one value.
+import type { PoolBehind } from '../../constructs/cluster/kept-templates.js';
 import type { Role } from '../../crds/fields.js';
 import type { QuotaChange } from './quota.js';
 
@@ -92,6 +93,8 @@ export interface Change {
   /** Changes that touch no machine. */
   readonly fields: readonly FieldChange[];
   readonly notes: readonly string[];
+  /** The cluster's pools that keep templates in place of Butler's own, once this is merged. */
+  readonly behind?: readonly PoolBehind[];
 }
 
 export const NO_EFFECTS = { pools: [], controlPlaneRestartedBy: [], addons: [], access: [], fields: [], notes: [] };

@@ -1,7 +1,8 @@
 // Cluster API's rules for when machines come, go and are replaced.
 import { isDeepStrictEqual } from 'node:util';
+import { MACHINE_OWNERS, poolOf, type MachineOwner } from '../../constructs/cluster/machine-owners.js';
 import { CONTROL_PLANE_POOL } from '../../constructs/cluster/model.js';
-import { POOL_LABEL, type LooseManifest } from '../../constructs/manifest.js';
+import type { LooseManifest } from '../../constructs/manifest.js';
 import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../../constructs/upstream/cluster-api.js';
 import { getAt, type Difference } from '../../crds/data.js';
 import type { Path } from '../../crds/problem.js';
@@ -9,31 +10,6 @@ import { causesOf, machineFieldsOf, type CauseSources } from './causes.js';
 import { actionOf, differencesAt } from './fields.js';
 import type { FieldChange, PoolChange, PoolSize } from './plan.js';
 import type { ObjectDiff, Pair } from './rendered-diff.js';
-
-const paths = (...dotted: string[]): Path[] => dotted.map((path) => `spec.${path}`.split('.'));
-
-/** For each kind that owns machines: the fields whose change replaces them, and where its surge is. */
-const OWNERS: Record<string, { replacing: Path[]; surge: Path[] }> = {
-  MachineDeployment: {
-    replacing: paths(
-      'template.spec.version',
-      'template.spec.infrastructureRef',
-      'template.spec.bootstrap.configRef',
-      'template.spec.bootstrap.dataSecretName',
-      'template.spec.failureDomain',
-      'rollout.after',
-    ),
-    surge: paths('rollout.strategy.rollingUpdate.maxSurge'),
-  },
-  KubeadmControlPlane: {
-    replacing: paths('version', 'machineTemplate.spec.infrastructureRef', 'kubeadmConfigSpec', 'rollout.after'),
-    surge: paths('rollout.strategy.rollingUpdate.maxSurge'),
-  },
-  TalosControlPlane: {
-    replacing: paths('version', 'infrastructureTemplate', 'controlPlaneConfig'),
-    surge: paths('rolloutStrategy.rollingUpdate.maxSurge'),
-  },
-};
 
 function sizeOf(owner: LooseManifest | undefined): PoolSize | undefined {
   if (!owner) return undefined;
@@ -68,10 +44,11 @@ function scaleCauses(name: string, before: PoolSize | undefined, after: PoolSize
   return [{ field: `${pool}.${isFixed ? 'replicas' : 'autoscaling'}`, before: show(before), after: show(after) }];
 }
 
-function poolChange(objects: ObjectDiff, owner: Pair, kind: string, sources: CauseSources): PoolChange[] {
-  const { replacing = [], surge: [surgePath = []] = [] } = OWNERS[kind] ?? {};
-  const { labels, name: objectName = '' } = (owner.after ?? owner.before)?.metadata ?? {};
-  const name = kind === 'MachineDeployment' ? (labels?.[POOL_LABEL] ?? objectName) : CONTROL_PLANE_POOL;
+function poolChange(objects: ObjectDiff, owner: Pair, fields: MachineOwner, sources: CauseSources): PoolChange[] {
+  const { replacing, surge: surgePath } = fields;
+  const object = owner.after ?? owner.before;
+  if (!object) return [];
+  const name = poolOf(object);
   const [before, after] = [sizeOf(owner.before), sizeOf(owner.after)];
   const found = before && after ? replacingDifferences(objects, owner, replacing) : [];
   const scaledBy = scaleCauses(name, before, after);
@@ -100,6 +77,6 @@ function poolChange(objects: ObjectDiff, owner: Pair, kind: string, sources: Cau
 }
 
 export const poolChanges = (objects: ObjectDiff, sources: CauseSources): PoolChange[] =>
-  Object.keys(OWNERS).flatMap((kind) =>
-    objects.pairs(kind).flatMap((owner) => poolChange(objects, owner, kind, sources)),
+  Object.entries(MACHINE_OWNERS).flatMap(([kind, fields]) =>
+    objects.pairs(kind).flatMap((owner) => poolChange(objects, owner, fields, sources)),
   );

@@ -10,10 +10,12 @@ import type { Author } from '../gate/rule.js';
 import { loadFleet, readSource, type LoadedFleet } from '../intent/load.js';
 import { withChanges, type FileChanges, type Snapshot } from '../layout.js';
 import { IntentDraft } from '../operations/draft.js';
+import { dropLapsedTemplates } from '../operations/kept-templates.js';
 import type { Operation, Summary } from '../operations/operation.js';
 import { collect, renderedChanges } from '../render/compare.js';
 import { renderEdit } from '../render/incremental.js';
-import { installCommand, TOOL_VERSION } from '../tool.js';
+import { TOOL_VERSION } from '../tool.js';
+import { needsUpgrade, requireNoRuleAwaitingUpgrade } from '../upgrade/needs-upgrade.js';
 
 export interface PrepareOptions {
   readonly author?: Author;
@@ -34,12 +36,10 @@ export interface PreparedChange extends Summary, Review {
 /** A proposal must not carry along whatever another version of the tool would render differently. */
 export async function requireSameRendering({ fleet, diagnostics }: LoadedFleet, base: Snapshot): Promise<void> {
   const { tool } = fleet.intent.settings;
-  if (!tool || tool.version === TOOL_VERSION || hasErrors(diagnostics)) return;
-  if ((await renderedChanges(unitsOf(fleet), base).next()).done) return;
-  throw new ButlerError(
-    `this fleet is pinned to Butler ${tool.version}, and ${TOOL_VERSION} would render it differently`,
-    `a platform admin moves it on with \`butleradm upgrade\`. Use ${tool.version} until then; ${installCommand(tool)}`,
-  );
+  if (!tool || tool.version === TOOL_VERSION) return;
+  requireNoRuleAwaitingUpgrade(fleet);
+  if (hasErrors(diagnostics) || (await renderedChanges(unitsOf(fleet), base).next()).done) return;
+  throw needsUpgrade(tool);
 }
 
 /** Reviews the base with these changes to its intent. */
@@ -72,6 +72,12 @@ export async function prepareChange(
   const summary = await operation({ ...before, draft, proposed });
   let edits = draft.changes();
   let reviewed = await reviewEdit(base, before, edits, options);
+
+  const tidied = dropLapsedTemplates(before, reviewed.after);
+  if (tidied.size > 0) {
+    edits = new Map([...edits, ...tidied]);
+    reviewed = await reviewEdit(base, before, edits, options);
+  }
 
   const collateral = options.replaceMachines ? collateralOf(reviewed) : undefined;
   if (collateral && !collateral.bearer) {

@@ -3,6 +3,7 @@ import { unitsOf } from '../../apps/units/index.js';
 import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
 import { isUnder, RENDERED_FOLDER, type FileChanges, type Snapshot } from '../layout.js';
+import { requireNoRuleAwaitingUpgrade } from '../upgrade/needs-upgrade.js';
 import type { WorkingTree } from '../working-tree.js';
 import { Comparison, renderedChanges } from './compare.js';
 import { render } from './render.js';
@@ -43,6 +44,7 @@ export async function synthesize(
   tree: WorkingTree,
   generated: FileChanges = new Map(),
 ): Promise<SynthResult> {
+  requireNoRuleAwaitingUpgrade(fleet);
   await refuseEmptyOverFull(fleet, tree);
   const result: SynthResult = { written: [], removed: [], diagnostics: [] };
   const onForeign = (path: string): void => void result.diagnostics.push(...foreignFile(path, 'warning'));

@@ -1,20 +1,17 @@
 // From the apps in fleet/platform/ to intent in fleet/generated/. Only `synth` may come here: apps can do anything.
-import { toYaml } from '../../constructs/yaml.js';
-import { compareText } from '../../crds/data.js';
+import { compareText, getAt } from '../../crds/data.js';
 import { identityOf } from '../../crds/kinds.js';
-import { fileDiagnostic, tidy, type Diagnostic } from '../diagnostic.js';
-import { loadFleet, readSource, type LoadedFleet } from '../intent/load.js';
+import { fileDiagnostic, hasErrors, tidy, type Diagnostic } from '../diagnostic.js';
+import { loadFleet, readSource, type FleetSource, type LoadedFleet } from '../intent/load.js';
 import { GENERATED_FOLDER, isUnder, PLATFORM_FOLDER, withChanges, type FileChanges, type Files } from '../layout.js';
 import type { WorkingTree } from '../working-tree.js';
+import { carrying, generatedDocument, isOutput, OUTPUT_MARK, TEMPLATES, type Carry } from './carried-templates.js';
 import type { Declared, Failure, ModuleReport } from './report.js';
 import { runModules } from './run.js';
-
-const MARK = '# Written by `butlerctl synth` from ';
 
 const isModule = (path: string): boolean =>
   isUnder(path, PLATFORM_FOLDER) && path.endsWith('.ts') && !/\/\.|\.(d|test|spec)\.ts$/.test(path);
 const outputOf = (app: string): string => GENERATED_FOLDER + app.slice(PLATFORM_FOLDER.length).replace(/ts$/, 'yaml');
-const isOutput = (content: Buffer | undefined): boolean => !!content?.toString('utf8', 0, 200).includes(MARK);
 
 interface Output {
   readonly app: string;
@@ -24,10 +21,10 @@ interface Output {
 }
 
 function outputFrom(app: string, declared: readonly Declared[]): Output {
-  let text = `${MARK}${app}. Edit that instead.\n`;
+  let text = `${OUTPUT_MARK}${app}. Edit that instead.\n`;
   let next = 2;
   const objects = declared.map((each) => {
-    const document = `---\n${toYaml(each.object)}`;
+    const document = generatedDocument(each.object);
     const line = next;
     text += document;
     next += document.split('\n').length - 1;
@@ -49,6 +46,11 @@ function reportProblems(files: Files, { file, declared, failures }: ModuleReport
   if (failures.length > 0) return failures.map((failure) => diagnose(files, file, failure));
   const existing = files.get(outputOf(file));
   if (declared) {
+    const keeping = declared.find(({ object }) => object.kind === 'TenantCluster' && getAt(object, TEMPLATES));
+    if (keeping) {
+      const help = `remove it: Butler keeps that field in ${outputOf(file)}`;
+      return [diagnose(files, file, { message: 'an app cannot set spec.templates', help, site: keeping.site })];
+    }
     if (!existing || isOutput(existing)) return [];
     const message = `this file was written by hand, and the output of ${file} belongs here`;
     return [fileDiagnostic(outputOf(file), message, 'rename one of them')];
@@ -91,6 +93,25 @@ export interface Generated {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+async function withOutput(
+  tree: WorkingTree,
+  source: FleetSource,
+  reports: readonly ModuleReport[],
+  carry: Carry = (object) => object,
+): Promise<{ outputs: Map<string, Output>; changes: FileChanges; loaded: LoadedFleet }> {
+  const outputs = new Map<string, Output>();
+  for (const { file, declared = [] } of reports) {
+    const objects = declared.map((each) => ({ ...each, object: carry(each.object) }));
+    if (objects.length > 0) outputs.set(outputOf(file), outputFrom(file, objects));
+  }
+  const changes = new Map<string, string | null>();
+  for (const [path, content] of source.files) {
+    if (isUnder(path, GENERATED_FOLDER) && isOutput(content) && !outputs.has(path)) changes.set(path, null);
+  }
+  for (const [path, { text }] of outputs) if (!(await tree.holds(path, text))) changes.set(path, text);
+  return { outputs, changes, loaded: loadFleet({ ...source, files: withChanges(source.files, changes) }) };
+}
+
 /** Runs the fleet's apps, if it has any, and validates it with their output. It writes nothing. */
 export async function generateIntent(tree: WorkingTree): Promise<Generated> {
   const source = await readSource(tree);
@@ -100,18 +121,19 @@ export async function generateIntent(tree: WorkingTree): Promise<Generated> {
   const problems = tidy(reports.flatMap((report) => reportProblems(files, report)));
   if (problems.length > 0) return { changes: new Map(), diagnostics: problems };
 
-  const outputs = new Map(
-    reports.flatMap(({ file, declared }) =>
-      declared?.length ? [[outputOf(file), outputFrom(file, declared)] as const] : [],
-    ),
+  const keepsTemplates = [...files].some(
+    ([path, bytes]) => isUnder(path, GENERATED_FOLDER) && bytes.includes('insteadOf:'),
   );
-  const changes = new Map<string, string | null>();
-  for (const [path, content] of files) {
-    if (isUnder(path, GENERATED_FOLDER) && isOutput(content) && !outputs.has(path)) changes.set(path, null);
-  }
-  for (const [path, { text }] of outputs) if (!(await tree.holds(path, text))) changes.set(path, text);
-
-  const loaded = loadFleet({ ...source, files: withChanges(files, changes) });
+  const earlier = keepsTemplates ? loadFleet(source) : undefined;
+  let result = await withOutput(tree, source, reports, earlier && carrying(earlier, true));
+  // Only with the apps' new output can it be told which templates still hold.
+  if (
+    earlier &&
+    !hasErrors(result.loaded.diagnostics) &&
+    result.loaded.fleet.clusters.some(({ lapsed }) => lapsed.length > 0)
+  )
+    result = await withOutput(tree, source, reports, carrying(result.loaded, false));
+  const { outputs, changes, loaded } = result;
   const diagnostics = tidy([
     ...loaded.diagnostics.map((each) => pointedAtApp(files, each, outputs.get(each.file))),
     ...[...outputs.values()].flatMap((output) => namespaceWarnings(files, output)),

@@ -9,14 +9,22 @@ import { suggest } from '../../crds/problem.js';
 import { UPGRADE_ORDER, type ReleaseManifest } from '../../crds/release-manifest.js';
 import { requireValid } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
-import type { Snapshot } from '../layout.js';
+import { loadFleet } from '../intent/load.js';
+import { withChanges, type Snapshot } from '../layout.js';
 import type { IntentDraft } from '../operations/draft.js';
 import type { Operation, OperationContext, Summary } from '../operations/operation.js';
+import { count } from '../plan/describe.js';
 import { TOOL_VERSION } from '../tool.js';
 import { describeChecks, tenantVersionsCheck, type Check } from './checklist.js';
 import { oldestVersion, programsOf, UPGRADED_FROM_PATH } from './installation.js';
+import { keepTemplates, requireCurrentPlatform } from './keep-templates.js';
 import { listed } from './lost-fields.js';
+import { migrate } from './migrations.js';
+import { PresentRendering } from './present-rendering.js';
 import { pinThisTool, staleSupportFiles, type ToolSources } from './tool-pin.js';
+
+/** What a fleet that pins no tool is taken to have been written by. */
+const FIRST_RELEASE = '0.1.0';
 
 export interface UpgradeRequest {
   /** A manifest, or the version of one that the tool or the fleet has. @default this tool's own */
@@ -113,21 +121,40 @@ function notesOn(fleet: Fleet, target: ReleaseManifest): string[] {
   ];
 }
 
+/** Edits the intent so that this tool renders the machines that `from` did. Gives notes on what it wrote. */
+async function carryOver(context: OperationContext, repository: Snapshot, from: string): Promise<string[]> {
+  const { fleet, source, draft } = context;
+  const present = new PresentRendering(repository, fleet.intent.settings.path);
+  await requireCurrentPlatform(context, present, from);
+  const notes = migrate(context);
+  const migrated = loadFleet({ ...source, files: withChanges(source.files, draft.changes()) }, context);
+  const pools = await keepTemplates(migrated, draft, present, from);
+  if (pools === 0) return notes;
+  return [
+    ...notes,
+    `So that no machine is replaced, the present templates of ${count(pools, 'pool')} are kept in spec.templates.`,
+  ];
+}
+
 async function upgrade(context: OperationContext, request: UpgradeRequest): Promise<Summary> {
   const { fleet, draft } = context;
   const { installation } = fleet;
-  requireValid(context.diagnostics);
+  const pinned = fleet.intent.settings.tool?.version;
+  // With no pin to tell its age, intent of an earlier release has errors until it is migrated. What is left is found after.
+  if (pinned) requireValid(context.diagnostics);
   const target = targetOf(fleet, request.release);
   if (installation) refuseDowngrade(installation, target);
   const movesRelease = !!installation && pinRelease(draft, installation, target);
-  const pinned = fleet.intent.settings.tool?.version;
+  const repository = await request.repository(fleet);
+  const carried = pinned === TOOL_VERSION ? [] : await carryOver(context, repository, pinned ?? FIRST_RELEASE);
   pinThisTool(context, request.toolSources);
 
   const notes = movesRelease || pinned !== TOOL_VERSION ? await runChecklist(fleet, target, request) : [];
   if (pinned !== TOOL_VERSION) notes.push(`Once this is merged, everyone needs Butler ${TOOL_VERSION} or later.`);
   if (movesRelease) notes.push(...notesOn(fleet, target));
+  notes.push(...carried);
 
-  const otherFiles = await staleSupportFiles(fleet, await request.repository(fleet));
+  const otherFiles = await staleSupportFiles(fleet, repository);
   const outside = request.staysInFolder ? [...otherFiles.keys()].filter((path) => path.startsWith('../')) : [];
   for (const path of outside) otherFiles.delete(path);
   if (outside.length > 0) notes.push('The CI files are behind: once this is merged, run `butleradm repo sync`.');

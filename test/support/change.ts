@@ -33,6 +33,12 @@ export function merged(files: FleetFiles) {
   return bases.get(files)!;
 }
 
+/** Makes `base` what `files` are merged as, in place of their rendering by this tool. */
+export function withBase<F extends FleetFiles>(files: F, base: Snapshot): F {
+  bases.set(files, base);
+  return files;
+}
+
 /** A review, with its errors picked out, and in words. */
 function withErrors<T extends Review>(review: T) {
   const errors = review.diagnostics.filter(({ severity }) => severity === 'error');

@@ -1,37 +1,31 @@
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import { load as parseYaml } from 'js-yaml';
 import { expect, it } from 'vitest';
 import { identityOf } from '../../crds/kinds.js';
-import { reviewIntent } from '../../gitops/gate/check.js';
-import { snapshotOf } from '../support/change.js';
-import { filesIn, load, objectsIn, PROJECT, synth } from '../support/fleet.js';
+import { judge } from '../support/change.js';
+import { fixture, intentIn, machineSpecs, upgraded, where } from '../support/first-release.js';
+import { load, objectsIn, synth } from '../support/fleet.js';
 
-const stored = filesIn(join(PROJECT, 'test/fixtures/fleet-format-1'));
-const where = (files: Record<string, string>, isWanted: (path: string) => boolean) =>
-  Object.fromEntries(Object.entries(files).filter(([path]) => isWanted(path)));
-const intent = where(stored, (path) => /^(butler\.yaml$|fleet\/)/.test(path));
-
-const today = synth(intent).files;
-
-/** Against the stored rendered/. Today's files stand in for those that the fixture leaves out. */
-const reviewOf = (files) => reviewIntent(snapshotOf(files), snapshotOf({ ...today, ...stored }));
+const stored = fixture('fleet-format-1');
+const upgrade = await upgraded(stored);
+const { intent, all: today } = upgrade;
 
 it('opens a fleet of format 1, whole', () => {
-  const { diagnostics, objects } = load(intent);
+  const { diagnostics, objects } = load(intentIn(stored));
   expect(diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
   expect(objects.size).toBe(25);
 });
 
-it('plans no change to any of its machines, and the gate agrees', async () => {
-  const { plan, diagnostics } = await reviewOf(intent);
-  expect(diagnostics).toEqual([]);
+it('upgrades it with no change to any of its machines, and the gate agrees', () => {
+  const { plan, refusals } = upgrade;
+  expect(refusals).toEqual([]);
   expect(plan.changes.flatMap(({ pools }) => pools)).toEqual([]);
   expect(plan.totals).toEqual({ machinesAdded: 0, machinesRemoved: 0, machinesReplaced: 0 });
 });
 
 it('still counts its machines when they do change', async () => {
   const [clusters, management] = ['fleet/teams/web/clusters.yaml', 'fleet/platform/management.yaml'];
-  const { plan } = await reviewOf({
+  const { plan } = await judge(intent, {
     ...intent,
     [clusters]: intent[clusters].replace('replicas: 3 }', 'replicas: 3, memory: 32Gi }'),
     [management]: intent[management].replace('replicas: 2', 'replicas: 3'),
@@ -49,6 +43,7 @@ const templatesIn = (files) =>
 it('gives each of its templates the same hash and the same content', () => {
   expect(Object.keys(templatesIn(stored))).toHaveLength(20);
   expect(templatesIn(today)).toEqual(templatesIn(stored));
+  expect(machineSpecs(objectsIn(today))).toEqual(machineSpecs(objectsIn(stored)));
 });
 
 type Units = Record<string, string[]>;
@@ -67,9 +62,12 @@ it('keeps each of its objects, under the same name and in the same sync unit', (
   expect(prunedFrom(today, units)).toEqual([]);
 });
 
-it('keeps its templates, its objects and the Application of each under Argo CD', () => {
-  const withoutSecrets = where(intent, (path) => !path.includes('/secrets/'));
-  const { files, all } = synth({ ...withoutSecrets, 'butler.yaml': stored['argocd/butler.yaml'] });
+it('keeps its templates, its objects and the Application of each under Argo CD', async () => {
+  const withoutSecrets = where(stored, (path) => !path.includes('/secrets/'));
+  const moved = await upgraded({ ...withoutSecrets, 'butler.yaml': stored['argocd/butler.yaml'] });
+  expect(moved.refusals).toEqual([]);
+  const { files, all } = synth(moved.intent);
+  expect(machineSpecs(objectsIn(files))).toEqual(machineSpecs(objectsIn(stored)));
   expect(templatesIn(files)).toEqual(templatesIn(stored));
   const common = Object.entries(units).filter(([unit]) => /^rendered\/(clusters|platform)\//.test(unit));
   const own = parseYaml(stored['argocd/objects.yaml']) as Units;

@@ -23,7 +23,9 @@ function tryOut(fleet: Fleet, namespace: string, spec: TenantClusterSpec): { clu
   };
   const [cluster] = clustersAmong([source], fleet);
   const team = fleet.resources.get('Team', namespace);
-  const uses = cluster ? [...forbiddenUses({ source, cluster, team, addons: [], grants: [], releases: [] })] : [];
+  const uses = cluster
+    ? [...forbiddenUses({ source, cluster, team, addons: [], grants: [], releases: [], behind: [], lapsed: [] })]
+    : [];
   return { cluster, forbidden: uses.map(({ path }) => String(path[1])) };
 }
 

@@ -693,6 +693,82 @@ spec:
                   required:
                     - name
                   type: object
+                templates:
+                  additionalProperties:
+                    properties:
+                      bootstrap:
+                        description: "Workers only: the bootstrap template. Default: Butler's own."
+                        properties:
+                          apiVersion:
+                            description: Its API version.
+                            pattern: "^bootstrap\\.cluster\\.x-k8s\\.io\\/v\\w+$"
+                            type: string
+                          kind:
+                            description: Its kind.
+                            pattern: "^[A-Z]\\w*Template$"
+                            type: string
+                          name:
+                            description: Its name, which the machines know it by.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                          spec:
+                            description: Its spec, as it is applied. No patch is applied to it.
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - apiVersion
+                          - kind
+                          - name
+                          - spec
+                        type: object
+                      config:
+                        description: "The control plane only: its kubeadmConfigSpec, or Talos's controlPlaneConfig. Default: Butler's own."
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      infrastructure:
+                        description: "The control plane only: the spec of the provider's cluster object, which decides the endpoint. Default: Butler's own."
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      insteadOf:
+                        description: "A digest of Butler's own templates for the pool. The entry holds only while the intent gives the same digest."
+                        pattern: "^[0-9a-f]{32}$"
+                        type: string
+                      machine:
+                        description: "The machine template. Default: Butler's own."
+                        properties:
+                          apiVersion:
+                            description: Its API version.
+                            pattern: "^infrastructure\\.cluster\\.x-k8s\\.io\\/v\\w+$"
+                            type: string
+                          kind:
+                            description: Its kind.
+                            pattern: "^[A-Z]\\w*Template$"
+                            type: string
+                          name:
+                            description: Its name, which the machines know it by.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                          spec:
+                            description: Its spec, as it is applied. No patch is applied to it.
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - apiVersion
+                          - kind
+                          - name
+                          - spec
+                        type: object
+                      release:
+                        description: "The release of Butler that rendered them. Default: none did."
+                        pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?$"
+                        type: string
+                    required:
+                      - insteadOf
+                    type: object
+                  description: "By pool, or control-plane: templates that are rendered as they are, in place of Butler's own. `butleradm upgrade` writes them."
+                  type: object
                 timeServers:
                   description: "NTP servers of its machines. Default: the provider's, then the platform's."
                   items:

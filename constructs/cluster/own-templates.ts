@@ -1,0 +1,47 @@
+// What Butler would render for a cluster if it kept no templates.
+import { App, Chart } from 'cdk8s';
+import { getAt } from '../../crds/data.js';
+import { isError } from '../../crds/problem.js';
+import { contentHash } from '../hash.js';
+import type { KubeObject } from '../kube-object.js';
+import type { Manifest } from '../manifest.js';
+import { ClusterResources } from './cluster-resources.js';
+import { objectsOfPool, specOf, type PoolObjects } from './machine-owners.js';
+import type { Cluster } from './model.js';
+import type { PatchProblem } from './patches.js';
+
+/** Too long for anyone to find another size of machine with the same digest, and so get past a quota. */
+const DIGEST_LENGTH = 32;
+
+export class OwnTemplates {
+  readonly patchProblems: readonly PatchProblem[];
+  private readonly objects: readonly Manifest[];
+
+  constructor(private readonly cluster: Cluster) {
+    const bare = { ...cluster, spec: { ...cluster.spec, templates: undefined } };
+    const { node, patches } = new ClusterResources(new Chart(new App(), 'scratch'), 'Cluster', bare);
+    this.objects = node
+      .findAll()
+      .flatMap((each) => (Object.hasOwn(each, 'manifest') ? [(each as KubeObject).manifest] : []));
+    this.patchProblems = patches.problems();
+  }
+
+  of(pool: string): PoolObjects | undefined {
+    return objectsOfPool(this.objects, pool);
+  }
+
+  /**
+   * It changes exactly when the pool's machines would be replaced, wherever in the intent the cause is written.
+   * Another release gives another digest, which its `upgrade` records along with the templates that it finds.
+   */
+  digest(pool: string, withInfrastructure: boolean): string {
+    const { fields, owner, machine, bootstrap, infrastructure } = this.of(pool) ?? {};
+    // A patch that does not fit changes no template, and a new one must not go unnoticed for that.
+    const misfits = this.patchProblems
+      .filter(isError)
+      .map(({ owner, path }) => getAt(owner === 'cluster' ? this.cluster : this.cluster.provider, path.slice(0, 3)));
+    const replacing = fields?.replacing.map((path) => getAt(owner, path));
+    const specs = [machine, bootstrap, withInfrastructure ? infrastructure : undefined].map(specOf);
+    return contentHash([replacing, specs, misfits], DIGEST_LENGTH);
+  }
+}

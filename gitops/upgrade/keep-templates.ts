@@ -1,0 +1,104 @@
+// Writes a pool's present templates into its intent, wherever this tool would render others.
+import type { FleetCluster } from '../../apps/fleet.js';
+import { concernsInfrastructure, poolsConcerned } from '../../apps/newer-rules.js';
+import { objectsOfPool, specOf, verbatim, type PoolObjects } from '../../constructs/cluster/machine-owners.js';
+import { isTombstone, largestSize, machineGroups } from '../../constructs/cluster/model.js';
+import { OwnTemplates } from '../../constructs/cluster/own-templates.js';
+import { clusterProblems } from '../../constructs/cluster/rules.js';
+import { contentHash } from '../../constructs/hash.js';
+import type { Manifest } from '../../constructs/manifest.js';
+import { getAt, unlessEmpty } from '../../crds/data.js';
+import type { KeptTemplates } from '../../crds/kept-templates.js';
+import { qualifiedName } from '../../crds/kinds.js';
+import { isError, isErrorInEveryRelease } from '../../crds/problem.js';
+import { ButlerError } from '../errors.js';
+import type { LoadedFleet } from '../intent/load.js';
+import type { IntentDraft } from '../operations/draft.js';
+import { machineCausesIn } from '../plan/causes.js';
+import { differencesAt } from '../plan/fields.js';
+import type { PresentRendering } from './present-rendering.js';
+
+const outOfDate = (what: string, release: string): ButlerError =>
+  new ButlerError(
+    `rendered/ is behind the intent in ${what}, so it does not tell which templates to keep`,
+    `run \`butlerctl synth\` with Butler ${release} and merge that first, or put the change back until after the upgrade`,
+  );
+
+/** Or an edit that was never rendered would be recorded as what the kept templates stand for, and have no effect. */
+export async function requireCurrentPlatform(
+  { fleet }: LoadedFleet,
+  present: PresentRendering,
+  release: string,
+): Promise<void> {
+  for (const before of await present.ofPlatform()) {
+    const isProvider = before.kind === 'ProviderConfig';
+    const after = fleet.resources.get(isProvider ? 'ProviderConfig' : 'ButlerInstallation', before.metadata.name);
+    if (after && differencesAt({ before, after }, isProvider ? ['spec'] : ['spec', 'imageMirror']).length > 0)
+      throw outOfDate(`${before.kind} ${before.metadata.name}`, release);
+  }
+}
+
+/** Through JSON's eyes, which see no field that is `undefined`. */
+const differ = (a: unknown, b: unknown): boolean => contentHash(a, 64) !== contentHash(b, 64);
+
+function differingParts(
+  present: PoolObjects,
+  own: PoolObjects,
+): Pick<KeptTemplates, 'machine' | 'bootstrap' | 'config'> {
+  const [machine, bootstrap] = (['machine', 'bootstrap'] as const).map((part) => {
+    const [template, ours] = [present, own].map((objects) => objects[part] && verbatim(objects[part]));
+    return differ(template, ours) ? template : undefined;
+  });
+  return { machine, bootstrap, config: differ(present.config, own.config) ? present.config : undefined };
+}
+
+function templatesToKeep(
+  { source, cluster }: FleetCluster,
+  rendered: readonly Manifest[],
+  from: string,
+): Record<string, KeptTemplates> | undefined {
+  const before = rendered.find(({ kind }) => kind === 'TenantCluster');
+  const problems = clusterProblems(cluster, source.spec);
+  if (!before || problems.some(isErrorInEveryRelease)) return source.spec.templates;
+  const own = new OwnTemplates(cluster);
+  const faults = [...problems, ...own.patchProblems].filter(isError);
+  // Butler's own cluster object would take away an endpoint or a failure domain that is in use.
+  const keepsInfrastructure = faults.some(concernsInfrastructure);
+
+  const entries = machineGroups(cluster).flatMap(({ group }): [string, KeptTemplates][] => {
+    const [present, ours] = [objectsOfPool(rendered, group.name), own.of(group.name)];
+    if (!present || !ours) return [];
+    const [unrendered] = machineCausesIn({ before, after: cluster }, group.name);
+    if (unrendered) throw outOfDate(`${unrendered.field} of cluster ${qualifiedName(cluster.metadata)}`, from);
+
+    const parts = differingParts(present, ours);
+    const isAtFault = faults.some((fault) => poolsConcerned(cluster, fault).includes(group.name));
+    if (!isAtFault && (!unlessEmpty(parts) || largestSize(group) === 0)) return [];
+    const earlier = getAt(before, ['spec', 'templates', group.name]) as KeptTemplates | undefined;
+    const infrastructure =
+      present.infrastructure && (keepsInfrastructure || earlier?.infrastructure)
+        ? specOf(present.infrastructure)
+        : undefined;
+    const insteadOf = own.digest(group.name, !!infrastructure);
+    return [[group.name, { release: earlier ? earlier.release : from, insteadOf, ...parts, infrastructure }]];
+  });
+  return entries.length > 0
+    ? (JSON.parse(JSON.stringify(Object.fromEntries(entries))) as Record<string, KeptTemplates>)
+    : undefined;
+}
+
+/** `from` is the release that rendered `present`. Gives the number of pools that keep their templates. */
+export async function keepTemplates(
+  { fleet }: LoadedFleet,
+  draft: IntentDraft,
+  present: PresentRendering,
+  from: string,
+): Promise<number> {
+  let pools = 0;
+  for (const each of fleet.clusters.filter(({ cluster }) => !isTombstone(cluster))) {
+    const templates = templatesToKeep(each, await present.ofCluster(each), from);
+    if (differ(templates, each.source.spec.templates)) draft.setTemplates(each.source, templates);
+    pools += Object.keys(templates ?? {}).length;
+  }
+  return pools;
+}

@@ -1,0 +1,35 @@
+import { posix } from 'node:path';
+import type { FleetCluster } from '../../apps/fleet.js';
+import { clusterFolder, layerFolder } from '../../apps/units/unit.js';
+import type { Manifest } from '../../constructs/manifest.js';
+import { getAt } from '../../crds/data.js';
+import { ButlerError } from '../errors.js';
+import { parseYaml } from '../intent/parse.js';
+import type { Snapshot } from '../layout.js';
+
+/** What is rendered now, by the release that the fleet is leaving. */
+export class PresentRendering {
+  /** `repository` is its root, and `prefix` the fleet's folder there. */
+  constructor(
+    private readonly repository: Snapshot,
+    private readonly prefix = '',
+  ) {}
+
+  async ofCluster({ cluster: { metadata } }: FleetCluster): Promise<Manifest[]> {
+    return this.read([posix.join(this.prefix, clusterFolder(metadata.namespace, metadata.name), 'cluster.yaml')]);
+  }
+
+  /** The platform's resources that shape machines. */
+  async ofPlatform(): Promise<Manifest[]> {
+    const paths = await this.repository.list(posix.join(this.prefix, posix.dirname(layerFolder('config'))));
+    return this.read(paths.filter((path) => /\/(providerconfig|butlerinstallation)_[^/]*$/.test(path)));
+  }
+
+  private async read(paths: string[]): Promise<Manifest[]> {
+    return [...(await this.repository.read(paths))].flatMap(([path, bytes]) => {
+      const parsed = parseYaml(bytes.toString());
+      if ('fault' in parsed) throw new ButlerError(`${path} is not YAML`, 'restore it from Git');
+      return parsed.documents.filter((each): each is Manifest => typeof getAt(each, ['metadata', 'name']) === 'string');
+    });
+  }
+}
