@@ -51,7 +51,8 @@ const IMAGES = {
   'victoria-metrics-single': { 'global.image.registry': REGISTRY },
   loki: { 'global.imageRegistry': REGISTRY },
   'vector-agent': { 'image.repository': 'docker.io/timberio/vector' },
-  minio: { 'image.repository': 'quay.io/minio/minio', 'mcImage.repository': 'quay.io/minio/mc' },
+  // Its images are set with or without a mirror.
+  minio: {},
   velero: { 'image.repository': 'docker.io/velero/velero', 'kubectl.image.repository': 'registry.k8s.io/kubectl' },
   'metrics-server': { 'image.repository': 'registry.k8s.io/metrics-server/metrics-server' },
   prometheus: {

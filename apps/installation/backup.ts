@@ -16,6 +16,7 @@ type Backup = NonNullable<InstallationSpec['backup']>;
 type Destination = NonNullable<Backup['destinations']>[number];
 
 const REGION = 'us-east-1';
+const SILO_RELEASE = 'RELEASE.2026-11-12T00-00-00Z';
 const MINIO = { name: 'minio', bucket: 'backups', endpoint: 'http://minio.minio-system.svc:9000' };
 
 const credentials = ({ name }: { name: string }, idPath: string, secretPath: string): ValuesSource[] => [
@@ -24,7 +25,11 @@ const credentials = ({ name }: { name: string }, idPath: string, secretPath: str
 ];
 
 function minioRelease(context: Context, minio: NonNullable<Backup['minio']>): Release {
+  // MinIO's images are no longer published. This fork reads its data, answers to its name, and holds the client too.
+  const image = { repository: mirrored('docker.io/pgsty/silo', context.spec.imageMirror), tag: SILO_RELEASE };
   const values = {
+    image,
+    mcImage: image,
     mode: 'standalone',
     // The old pod must release the volume before the new one can mount it.
     deploymentUpdate: { type: 'Recreate' },
