@@ -4,6 +4,7 @@ import { bootstrapCommands } from './butleradm/bootstrap.js';
 import { configCommands } from './butleradm/config.js';
 import { consoleCommands } from './butleradm/console.js';
 import { idpCommands } from './butleradm/idp.js';
+import { Images } from './butleradm/images.js';
 import { Init } from './butleradm/init.js';
 import { Install } from './butleradm/install.js';
 import { networkCommands } from './butleradm/network.js';
@@ -25,6 +26,7 @@ await main('butleradm', "Operate Butler's platform", [
   Init,
   ...bootstrapCommands,
   Install,
+  Images,
   ...upgradeCommands,
   ...repoCommands,
   ...providerCommands,

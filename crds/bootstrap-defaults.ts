@@ -19,6 +19,14 @@ export interface FullBootstrapSpec extends BootstrapSpec {
 /** A cloud's machines get their configuration as user data, and its network carries no virtual IP. */
 export const isInCloud = ({ provider }: BootstrapSpec): boolean => MACHINE_TRAITS[provider].isCloud;
 
+export function installerOf({ installerImage, schematic, version }: FullBootstrapSpec['talos']): string {
+  const repository = schematic ? `factory.talos.dev/installer/${schematic}` : 'ghcr.io/siderolabs/installer';
+  return installerImage ?? `${repository}:${version}`;
+}
+
+/** Only for a mirror: KIND's own default differs by its version, so a site could not know what to copy. */
+export const KIND_NODE_IMAGE = 'kindest/node:v1.34.3';
+
 /** The ProviderConfigs that it may mean. It is valid with exactly one. */
 export const providersFor = <T extends Provider>({ provider, providerRef }: BootstrapSpec, all: readonly T[]): T[] =>
   all.filter(({ metadata, spec }) => (providerRef ? metadata.name === providerRef.name : spec.type === provider));

@@ -14,6 +14,11 @@ export const INSTALLATION_NAME = 'butler';
 const REGISTRY = '([a-z0-9-]+(\\.[a-z0-9-]+)+(:\\d+)?|[a-z0-9-]+:\\d+|localhost)';
 const FOLDER = '/[a-z0-9]+([._-]+[a-z0-9]+)*';
 
+export const imageMirror = matching(
+  new RegExp(`^${REGISTRY}(${FOLDER})*$`),
+  'write a registry with no scheme, such as mirror.example.com',
+);
+
 const program = object({
   enabled,
   replicas: optional(integer(1, 9), "Copies of it. Default: the installation's."),
@@ -61,7 +66,7 @@ export const butlerInstallation = defineKind({
     ),
     imagePullSecretRef: optional(f.nameRef, "A Secret of butler-system with the credentials for Butler's image."),
     imageMirror: optional(
-      matching(new RegExp(`^${REGISTRY}(${FOLDER})*$`), 'write a registry with no scheme, such as mirror.example.com'),
+      imageMirror,
       'The registry that every image, chart and manifest comes from. Setting or changing it replaces tenant machines.',
     ),
     chartMirror: optional(

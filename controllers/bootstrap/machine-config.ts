@@ -1,6 +1,6 @@
 // A machine's Talos configuration: talosctl's, then Butler's settings, then the user's patches.
 import { parseAllDocuments, stringify } from 'yaml';
-import { isInCloud, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
+import { installerOf, isInCloud, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { mergeValues, unlessEmpty, withValue, type Mapping } from '../../crds/data.js';
 import { talosRegistries } from '../../crds/registry-mirror.js';
 import { asError } from '../kube/errors.js';
@@ -22,11 +22,6 @@ const NOT_FOR_LOAD_BALANCERS = ['machine', 'nodeLabels', 'node.kubernetes.io/exc
 /** A single node needs no stable address. In a cloud it is configured before it has any, and so calls itself. */
 export const endpointOf = ({ cluster }: FullBootstrapSpec, ownAddress = '127.0.0.1'): string =>
   `https://${cluster.controlPlaneEndpoint ?? ownAddress}:6443`;
-
-function installerOf({ installerImage, schematic, version }: FullBootstrapSpec['talos']): string {
-  const repository = schematic ? `factory.talos.dev/installer/${schematic}` : 'ghcr.io/siderolabs/installer';
-  return installerImage ?? `${repository}:${version}`;
-}
 
 function everyMachine({ network, talos }: FullBootstrapSpec): Mapping {
   const mirrors = unlessEmpty(talos.registryMirrors);

@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { mirrored } from '../../../constructs/image-mirror.js';
+import { KIND_NODE_IMAGE } from '../../../crds/bootstrap-defaults.js';
 import { ButlerError } from '../../../gitops/errors.js';
 import { makePrivateFolder, writePrivateFile } from '../../live/private-file.js';
 import { runProgram } from '../processes.js';
@@ -8,8 +9,6 @@ import { answers, type Host, type TemporaryCluster } from './temporary-cluster.j
 
 /** The first start downloads an image of about 400 MB. */
 const TIMEOUT_SECONDS = 900;
-/** Only for a mirror: KIND's own default differs by its version, so a site could not know what to copy. */
-const NODE_IMAGE = 'kindest/node:v1.34.3';
 
 export function kindCluster({ id, folder, env, imageMirror }: Host): TemporaryCluster {
   const name = `butler-bootstrap-${id.slice(0, 8)}`;
@@ -41,7 +40,7 @@ export function kindCluster({ id, folder, env, imageMirror }: Host): TemporaryCl
       if (await isUsable()) return;
       // One that is half made, or stopped. Deleting none is no failure.
       await change('delete', 'cluster', ...ours);
-      const image = imageMirror ? [`--image=${mirrored(NODE_IMAGE, imageMirror)}`] : [];
+      const image = imageMirror ? [`--image=${mirrored(KIND_NODE_IMAGE, imageMirror)}`] : [];
       await change('create', 'cluster', ...ours, ...image, '--wait=5m');
     },
     async remove() {
