@@ -1,8 +1,16 @@
 import * as z from 'zod';
+import type { Mapping } from './data.js';
 import { dnsLabel, dnsName, freeform, matching, object, optional, required } from './fields.js';
 
+export interface VerbatimTemplate {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly name: string;
+  readonly spec: Mapping;
+}
+
 // The patterns keep a sync account from being made to apply anything but a template.
-const template = (group: string, kind: string) =>
+const template = (group: string, kind: string): z.ZodType<VerbatimTemplate> =>
   object({
     apiVersion: required(
       matching(new RegExp(`^${group}\\.cluster\\.x-k8s\\.io/v\\w+$`), `write ${group}.cluster.x-k8s.io/VERSION`),
@@ -13,9 +21,6 @@ const template = (group: string, kind: string) =>
     spec: required(freeform, 'Its spec, as it is applied. No patch is applied to it.'),
   });
 
-const machineTemplate = template('infrastructure', 'KubevirtMachineTemplate');
-export type VerbatimTemplate = z.output<typeof machineTemplate>;
-
 const ofPool = object({
   release: optional(
     matching(/^\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?$/, 'quote it and give one exact version with no v, as in "0.1.0"'),
@@ -25,7 +30,10 @@ const ofPool = object({
     matching(/^[0-9a-f]{32}$/, 'put back the value that Butler wrote, or remove the entry'),
     "A digest of Butler's own templates for the pool. The entry holds only while the intent gives the same digest.",
   ),
-  machine: optional(machineTemplate, "The machine template. Default: Butler's own."),
+  machine: optional(
+    template('infrastructure', 'KubevirtMachineTemplate'),
+    "The machine template. Default: Butler's own.",
+  ),
   bootstrap: optional(
     template('bootstrap', 'KubeadmConfigTemplate'),
     "Workers only: the bootstrap template. Default: Butler's own.",

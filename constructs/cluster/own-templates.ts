@@ -1,6 +1,7 @@
 // What Butler would render for a cluster if it kept no templates.
 import { App, Chart } from 'cdk8s';
 import { getAt } from '../../crds/data.js';
+import { qualifiedName } from '../../crds/kinds.js';
 import { isError } from '../../crds/problem.js';
 import { contentHash } from '../hash.js';
 import type { KubeObject } from '../kube-object.js';
@@ -42,6 +43,7 @@ export class OwnTemplates {
       .map(({ owner, path }) => getAt(owner === 'cluster' ? this.cluster : this.cluster.provider, path.slice(0, 3)));
     const replacing = fields?.replacing.map((path) => getAt(owner, path));
     const specs = [machine, bootstrap, withInfrastructure ? infrastructure : undefined].map(specOf);
-    return contentHash([replacing, specs, misfits], DIGEST_LENGTH);
+    // With the cluster's name, so that a copy of its file gets Butler's own templates.
+    return contentHash([qualifiedName(this.cluster.metadata), replacing, specs, misfits], DIGEST_LENGTH);
   }
 }

@@ -1,8 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
+import { machineGroups } from '../../constructs/cluster/model.js';
 import { unlessEmpty } from '../../crds/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { suggest } from '../../crds/problem.js';
-import { machineGroups } from '../../constructs/cluster/model.js';
-import { contentHash } from '../../constructs/hash.js';
 import { ButlerError } from '../errors.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { FileChanges } from '../layout.js';
@@ -37,8 +37,8 @@ export const updateTemplates =
 export function dropLapsedTemplates(before: LoadedFleet, after: LoadedFleet): FileChanges {
   const draft = new IntentDraft(after);
   for (const { source, lapsed } of after.fleet.clusters) {
-    const old = lapsed.length > 0 && before.objects.get(identityOf(source))?.object;
-    if (old && contentHash(old) !== contentHash(source)) drop(draft, source, lapsed);
+    if (lapsed.length > 0 && !isDeepStrictEqual(before.objects.get(identityOf(source))?.object, source))
+      drop(draft, source, lapsed);
   }
   return draft.changes();
 }

@@ -26,7 +26,7 @@ export async function upgraded(stored: Texts) {
 
 /** All that Cluster API makes machines from, by object. Only the drain timeout is left out: it is changed in place. */
 export function machineSpecs(objects: any[]): Record<string, unknown> {
-  const lessDeletion = ({ deletion: _deletion, ...rest }) => rest;
+  const lessDeletion = (spec) => ({ ...spec, deletion: undefined });
   const specOf = ({ apiVersion, kind, spec }) => {
     if (kind === 'MachineDeployment')
       return [spec.selector, spec.rollout?.after, spec.template.metadata, lessDeletion(spec.template.spec)];

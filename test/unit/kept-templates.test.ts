@@ -223,6 +223,11 @@ describe('a pool that keeps its templates', () => {
     expect(again.changed).toEqual([]);
     const [copy] = exportCluster(upgrade.after.fleet, clusterIn(upgrade, 'aws-hosted'), 'copy');
     expect(copy.spec).not.toHaveProperty('templates');
+
+    const [whole] = exportCluster(upgrade.after.fleet, clusterIn(upgrade, 'aws-hosted'));
+    const renamed = toText({ ...whole, metadata: { name: 'copy', namespace: 'web' } });
+    const created = await operate(intent, apply({ files: [new SourceFile('copy.yaml', Buffer.from(renamed))] }));
+    expect(clusterIn(created, 'copy').source.spec).not.toHaveProperty('templates');
   });
 
   it('may keep a template of any name and kind', async () => {

@@ -120,6 +120,19 @@ export function ChangeCard({ alike }: { alike: readonly Change[] }): ReactNode {
           <Fields fields={fields} />
         </Effect>
       )}
+      {change.behind?.map(({ pool, release, reasons }) => (
+        <Effect
+          key={pool}
+          title={`Pool ${pool} is behind`}
+          detail={release && `it keeps the templates of Butler ${release}`}
+        >
+          {reasons.map((reason) => (
+            <p className="sentence" key={reason}>
+              {reason}
+            </p>
+          ))}
+        </Effect>
+      ))}
       {action === 'update' && summary}
     </article>
   );
