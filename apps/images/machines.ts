@@ -91,9 +91,16 @@ function talosNeeds({ kubernetesVersion, talosVersion, others }: TalosMachine, i
   ]);
 }
 
+/** Only Butler's present boot script gives containerd the pause image of kubeadm. */
+const OWN_PAUSE: Need = {
+  subject: 'the pause image of machines whose pool keeps earlier templates',
+  help: 'run `containerd config dump | grep sandbox` on one of them',
+};
+
 export function tenantMachineNeeds(cluster: Cluster): Need[] {
-  const { bootstrap, controlPlane, addons, talos } = cluster.spec;
-  if (bootstrap === 'kubeadm') return kubeadmNeeds(cluster);
+  const { bootstrap, controlPlane, addons, talos, templates = {} } = cluster.spec;
+  const keepsSetUp = Object.values(templates).some((kept) => kept.bootstrap ?? kept.config);
+  if (bootstrap === 'kubeadm') return [...kubeadmNeeds(cluster), ...(keepsSetUp ? [OWN_PAUSE] : [])];
   const kubernetesVersion = controlPlane.version;
   const others = [
     ...(addons?.cni?.enabled === false ? [`${KUBERNETES}/kube-proxy:${kubernetesVersion}`] : []),

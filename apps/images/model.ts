@@ -50,8 +50,12 @@ export function image(reference: string, mirror?: string): Artifact {
  */
 export function pairImages(upstream: readonly string[], actual: readonly string[], mirror?: string): Artifact[] {
   const pulled = new Set(actual.map((each) => image(each).source));
-  return upstream.map((each) => {
+  const paired = upstream.map((each) => {
     const isMoved = pulled.has(mirrored(image(each).source, mirror));
     return image(each, isMoved ? mirror : undefined);
   });
+  // Such as one in a kept template, which holds only with the mirror that it was written for.
+  const told = new Set(upstream.flatMap((each) => [image(each).source, mirrored(image(each).source, mirror)]));
+  const others = [...pulled].filter((each) => !told.has(each));
+  return [...paired, ...others.map((each) => image(each, each.startsWith(`${mirror}/`) ? mirror : undefined))];
 }

@@ -2,8 +2,10 @@ import { describe, expect, it } from 'vitest';
 import { builtInCatalog } from '../../apps/catalog/index.js';
 import { CHART_IMAGES } from '../../apps/images/chart-images.js';
 import { listArtifacts } from '../../apps/images/list.js';
+import { tenantMachineNeeds } from '../../apps/images/machines.js';
 import { BUILT_IN_RELEASES } from '../../apps/releases.js';
 import { INSTALLERS } from '../../cli/install/installers.js';
+import { withValue } from '../../crds/data.js';
 import { cluster, fleetOf, harvesterProvider, load, resource, synth } from '../support/fleet.js';
 import { EVERYTHING, IMAGE, installation } from '../support/installation.js';
 import { clusterOn, fixtures, providerNames, providersOf } from '../support/providers/index.js';
@@ -180,6 +182,16 @@ describe('the names in a mirror', () => {
     ]);
     expect(unknown).toMatchObject([{ subject: 'the images of chart redis 0.34.18', neededBy: ['cluster web/shop'] }]);
   });
+});
+
+it("says that it does not know the pause image of a pool's kept boot script", () => {
+  const [{ cluster: shop }] = load(small()).fleet.clusters;
+  const subjectsWith = (kept) =>
+    tenantMachineNeeds(withValue(shop, ['spec', 'templates', 'default'], kept)).flatMap(
+      (each: any) => each.subject ?? [],
+    );
+  expect(subjectsWith({ bootstrap: {} })).toEqual(['the pause image of machines whose pool keeps earlier templates']);
+  expect(subjectsWith({ machine: {} })).toEqual([]);
 });
 
 it.for<[string, object, object[]?]>([
