@@ -11,7 +11,9 @@ import type { Context } from './model.js';
 export const DEFAULT_DATASTORE = 'default';
 
 const SUBCHART = 'steward-etcd';
-const MEMBERS = { matchLabels: { 'app.kubernetes.io/name': SUBCHART, 'app.kubernetes.io/instance': 'steward' } };
+export const ETCD_MEMBERS = {
+  matchLabels: { 'app.kubernetes.io/name': SUBCHART, 'app.kubernetes.io/instance': 'steward' },
+};
 
 /** Asked of the final values, since a part's own may switch it off too. */
 export const runsEtcd = (steward: Release | undefined): steward is Release =>
@@ -37,7 +39,10 @@ export function etcdValues({ spec, parts: { steward }, versionOf }: Context): Ma
   if (!deploy) return { deploy };
   const ownSize = getAt(steward?.values, [SUBCHART, 'persistentVolumeClaim', 'size']) as string | undefined;
   // Only preferred: three members must also fit on one or two Nodes, and a member may be tied to its volume's Node.
-  const apart = { weight: 100, podAffinityTerm: { topologyKey: 'kubernetes.io/hostname', labelSelector: MEMBERS } };
+  const apart = {
+    weight: 100,
+    podAffinityTerm: { topologyKey: 'kubernetes.io/hostname', labelSelector: ETCD_MEMBERS },
+  };
   const kubectl = {
     image: mirrored('docker.io/alpine/kubectl', spec.imageMirror),
     tag: withoutV(versionOf('kubectl')),
@@ -120,5 +125,5 @@ export const etcdBudget = ({ namespace }: Release): LooseManifest => ({
   apiVersion: 'policy/v1',
   kind: 'PodDisruptionBudget',
   metadata: { name: SUBCHART, namespace },
-  spec: { maxUnavailable: 1, selector: MEMBERS, unhealthyPodEvictionPolicy: 'AlwaysAllow' },
+  spec: { maxUnavailable: 1, selector: ETCD_MEMBERS, unhealthyPodEvictionPolicy: 'AlwaysAllow' },
 });

@@ -1,3 +1,4 @@
+import { DEFAULT_DATASTORE, runsEtcd } from '../../apps/installation/steward-etcd.js';
 import { neededSecrets } from '../../apps/secrets/needed.js';
 import { generatedSecretNames } from '../../constructs/cluster/names.js';
 import { SECRET, type LiveObject, type StringMap } from '../../controllers/kube/index.js';
@@ -26,9 +27,14 @@ function remediesFor(fleet: Fleet, datastores: readonly LiveObject[]): Map<strin
   const remedies = new Map<string, string>();
   for (const secret of neededSecrets(fleet))
     remedies.set(qualifiedName(secret), `get a new one for ${secret.neededBy}, and set the Secret again`);
-  for (const { metadata, spec } of datastores)
-    for (const place of secretsNamedIn(spec))
-      remedies.set(qualifiedName(place), `renew the certificates of datastore ${metadata.name}`);
+  const hasOwnEtcd = runsEtcd(fleet.installation?.releases.find(({ name }) => name === 'steward'));
+  for (const { metadata, spec } of datastores) {
+    const remedy =
+      hasOwnEtcd && metadata.name === DEFAULT_DATASTORE
+        ? `each upgrade of Steward's release renews it: run \`flux reconcile helmrelease steward -n ${SYSTEM_NAMESPACE} --force\``
+        : `renew the certificates of datastore ${metadata.name}`;
+    for (const place of secretsNamedIn(spec)) remedies.set(qualifiedName(place), remedy);
+  }
   for (const { spec } of fleet.resources.all('ClusterBootstrap')) {
     const place = { name: talosSecretName(spec.cluster.name), namespace: SYSTEM_NAMESPACE };
     remedies.set(

@@ -9,6 +9,7 @@ import { DEPLOYMENT, find } from '../install/cluster.js';
 import { listServed } from '../live/list-served.js';
 import { failed, ok, underWay, warning, type Check, type Finding, type Patient } from './check.js';
 import { workloadFinding } from './engine.js';
+import { etcdPlacement } from './etcd-placement.js';
 
 type Installation = LiveObject<
   unknown,
@@ -90,6 +91,7 @@ export const componentsCheck: Check = {
     const findings = await Promise.all([
       isThere ? workloadFinding(patient.client, DEPLOYMENT, place, SEE_ENGINE) : [],
       installationFindings(patient),
+      etcdPlacement(patient),
       ...(['ClusterBootstrap', 'MachineRequest', 'ManagementAddon'] as const).map((kind) =>
         resourceFindings(patient, kind),
       ),

@@ -1,5 +1,6 @@
 import { load as parseYaml } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
+import { placementFindings } from '../../cli/health/etcd-placement.js';
 import { synth } from '../support/fleet.js';
 import { installed } from '../support/installation.js';
 
@@ -74,6 +75,27 @@ describe("Steward's release", () => {
   ])('raises the alarm of etcd before its disk is full, with %j', ([steward, bytes]) => {
     expect(fleetWith(steward).valuesOf('steward')['steward-etcd'].quotaBackendBytes).toBe(String(bytes));
   });
+});
+
+it.for<[string, (string | undefined)[], string[]]>([
+  ['on three Nodes', ['a', 'b', 'c'], ['ok']],
+  ['on two Nodes', ['a', 'b', 'b'], ['warning']],
+  ['that are still being placed', ['a', undefined, undefined], []],
+])('tells how safe the members of etcd are %s', ([, nodes, states]) => {
+  const findings = placementFindings(
+    nodes.map((nodeName) => ({ spec: { nodeName } })),
+    'steward-system',
+  );
+  expect(findings.map(({ state }) => state)).toEqual(states);
+  if (states[0] === 'warning') expect(findings[0].message).toContain('2 of its 3 members run on b');
+});
+
+it("runs MinIO's chart with an image that is still published", () => {
+  const { image, mcImage } = fleetWith({}, { backup: { minio: { credentialsRef: { name: 'minio' } } } }).valuesOf(
+    'minio',
+  );
+  const silo = { repository: 'docker.io/pgsty/silo', tag: 'RELEASE.2026-11-12T00-00-00Z' };
+  expect([image, mcImage]).toEqual([silo, silo]);
 });
 
 it("gives Cluster API's operator room for a dozen providers", () => {
