@@ -17,6 +17,7 @@ import { checkRights } from './rights/check.js';
 import { checkSecrets } from './secrets/check.js';
 import { checkClaims } from './claims.js';
 import type { Fleet, FleetCluster, Platform } from './fleet.js';
+import { checkLoadBalancers } from './installation/load-balancers.js';
 import { resolveInstallation } from './installation/resolve.js';
 import { checkInstallationUsers } from './installation/users.js';
 import type { Intent, Report } from './intent.js';
@@ -113,6 +114,7 @@ export function resolveFleet(intent: Intent, onProblem: Report, earlier?: Fleet)
   };
   checkAddons(platform, report);
   checkInstallationUsers(fleet, report);
+  checkLoadBalancers(fleet, report);
   checkManagementMachines(fleet, report);
   for (const check of [checkClaims, checkAddresses, checkSecrets, checkRights, checkQuotas]) check(fleet, report);
   return fleet;

@@ -63,7 +63,16 @@ export function checkReleases(spec: InstallationSpec, { refuse }: Refuser): void
   }
 }
 
-const ONLY_WHEN_INSTALLED = ['enabled', 'version', 'values', 'valuesFrom', 'serviceType', 'etcd', 'providers'];
+const ONLY_WHEN_INSTALLED = [
+  'enabled',
+  'version',
+  'values',
+  'valuesFrom',
+  'addresses',
+  'serviceType',
+  'etcd',
+  'providers',
+];
 
 export function checkParts(context: Context): void {
   const { spec, parts, refuse } = context;

@@ -9,12 +9,12 @@ export const ingressClassOf = ({ spec: { ingress } }: Context): string =>
   ingress?.className ?? ingress?.type ?? 'traefik';
 
 export function ingressLayer(context: Context): InstallationLayer {
-  const { ingress, metallb } = context.parts;
+  const { ingress } = context.parts;
   const layer = { name: 'ingress', after: ['addresses'], isKept: true };
   if (!ingress) return layer;
   const name = ingressClassOf(context);
   // Helm would wait for ever for an address that nothing gives.
-  const type = ingress.serviceType ?? (metallb ? 'LoadBalancer' : 'NodePort');
+  const type = ingress.serviceType ?? (isPresent(context, 'metallb') ? 'LoadBalancer' : 'NodePort');
   if (ingress.type === 'nginx') {
     const controller = {
       service: { type },

@@ -42,7 +42,7 @@ export function partsOf(spec: InstallationSpec, resources: Resources): Parts {
   };
 }
 
-export const MAY_BE_EXTERNAL = ['certManager', 'ingress', 'steward', 'clusterApi'] as const;
+export const MAY_BE_EXTERNAL = ['metallb', 'certManager', 'ingress', 'steward', 'clusterApi'] as const;
 
 /** The cluster has it, from Butler or from elsewhere. */
 export const isPresent = (

@@ -276,6 +276,9 @@ spec:
                             minLength: 1
                         required:
                           - name
+                    external:
+                      description: Another controller gives LoadBalancer Services their addresses, so Butler installs none.
+                      type: boolean
                     addresses:
                       description: What LoadBalancer Services get, hosted control planes among them.
                       type: array

@@ -9,6 +9,10 @@ export const cilium = chartPart.extend({
 });
 
 export const metallb = chartPart.extend({
+  external: optional(
+    f.flag,
+    'Another controller gives LoadBalancer Services their addresses, so Butler installs none.',
+  ),
   addresses: optional(list(f.addressRange), 'What LoadBalancer Services get, hosted control planes among them.'),
 });
 

@@ -17,6 +17,7 @@ import {
 } from '../support/fleet.js';
 import { EVERYTHING, healthOf, IMAGE, installation, installed } from '../support/installation.js';
 import { ONLY_PROGRAMS, releaseAt } from '../support/installation.js';
+import { fixtures } from '../support/providers/index.js';
 
 const off = { enabled: false };
 const ARGOCD = { 'butler.yaml': 'engine: argocd\nrepositoryUrl: https://git.example.com/acme/fleet.git\npath: prod\n' };
@@ -232,6 +233,52 @@ describe('an installation that contradicts itself or the fleet', () => {
       'the ButlerInstallation has no datastore named sql',
     ]);
     expect(messagesOf({ steward: { external: true }, clusterApi: { external: true } })).toEqual([]);
+  });
+
+  describe('on a management cluster that Butler builds', () => {
+    const own = (provider, network?) =>
+      resource('ClusterBootstrap', 'main', {
+        provider,
+        cluster: { name: 'main', topology: 'single-node' },
+        talos: { image: provider === 'aws' ? 'ami-0123456789abcdef0' : 'default/talos' },
+        network,
+      });
+    const lab = { providerConfigRef: { name: 'lab' } };
+    const errorsWith = (spec, platform, clusters = [cluster('shop', lab)]) =>
+      errorsOf(fleetOf(clusters, [harvesterProvider(), fixtures.aws.provider, installation(spec), ...platform])).filter(
+        ({ message }) => message.includes('LoadBalancer'),
+      );
+    const exposed = { ingress: { serviceType: 'LoadBalancer' } };
+
+    it.for([
+      ['aws', 'a load balancer of your own'],
+      ['harvester', 'loadBalancerPool'],
+    ])('cannot ask for addresses that nothing gives on %s', ([provider, help]) => {
+      expect(errorsWith(exposed, [own(provider)])).toMatchObject([
+        { file: 'fleet/platform/platform.yaml', help: expect.stringContaining(help) },
+        { file: 'fleet/teams/web/clusters.yaml', help: expect.stringContaining('Ingress') },
+      ]);
+    });
+
+    it('cannot use MetalLB in a cloud, whose network carries no announced address', () => {
+      const metallb = { addresses: [range(1, 9)] };
+      expect(errorsWith({ metallb }, [own('aws')], [])).toMatchObject([
+        { message: expect.stringContaining('MetalLB') },
+      ]);
+    });
+
+    it('gets them from MetalLB, from an addon or from elsewhere', () => {
+      const addon = resource('ManagementAddon', 'metallb', { addon: 'metallb' });
+      expect(errorsWith(exposed, [own('harvester', { loadBalancerPool: range(200, 210) })])).toEqual([]);
+      expect(errorsWith(exposed, [own('aws'), addon])).toEqual([]);
+      expect(errorsWith({ ...exposed, metallb: { external: true } }, [own('aws')])).toEqual([]);
+    });
+
+    it('needs none for a NodePort, a routed control plane or a deleted cluster', () => {
+      const exposure = { mode: 'Ingress', hostname: '*.k8s.example.com', address: '192.0.2.1' };
+      const routed = cluster('shop', { ...lab, controlPlane: { version: 'v1.34.3', exposure } });
+      expect(errorsWith({}, [own('aws')], [routed, cluster('old', { ...lab, state: 'Deleted' })])).toEqual([]);
+    });
   });
 
   it('is warned of a password in its values or connectors, which is not repeated', () => {

@@ -1009,6 +1009,9 @@ spec:
                     enabled:
                       description: Set it to false to switch it off.
                       type: boolean
+                    external:
+                      description: Another controller gives LoadBalancer Services their addresses, so Butler installs none.
+                      type: boolean
                     values:
                       description: "Helm values, merged over Butler's: lists replace, and null removes a default."
                       type: object
