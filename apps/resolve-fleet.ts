@@ -21,6 +21,7 @@ import { checkLoadBalancers } from './installation/load-balancers.js';
 import { resolveInstallation } from './installation/resolve.js';
 import { checkInstallationUsers } from './installation/users.js';
 import type { Intent, Report } from './intent.js';
+import { checkLookUps } from './look-ups.js';
 import { checkManagementMachines } from './management/check.js';
 import { awaitsUpgrade, excusing, type Excused } from './newer-rules.js';
 import { resolvePlatform } from './platform.js';
@@ -116,6 +117,7 @@ export function resolveFleet(intent: Intent, onProblem: Report, earlier?: Fleet)
   checkInstallationUsers(fleet, report);
   checkLoadBalancers(fleet, report);
   checkManagementMachines(fleet, report);
-  for (const check of [checkClaims, checkAddresses, checkSecrets, checkRights, checkQuotas]) check(fleet, report);
+  for (const check of [checkClaims, checkLookUps, checkAddresses, checkSecrets, checkRights, checkQuotas])
+    check(fleet, report);
   return fleet;
 }

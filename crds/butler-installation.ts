@@ -95,7 +95,7 @@ export const butlerInstallation = defineKind({
     ),
     providers: optional(
       program,
-      'A butler-provider for each type of ProviderConfig. Default: only those that machines are asked of.',
+      'A butler-provider for each type of ProviderConfig. Default: only those that machines are asked of, or that need a look-up.',
     ),
     console: optional(
       program.extend({

@@ -19,9 +19,21 @@ const readSecret = (name: string): PolicyRule => ({
   resourceNames: [name],
 });
 
+/** For what it looks up on behalf of tenants' machines. */
+const LOOK_UP_RULES: Partial<Record<ProviderType, PolicyRule[]>> = {
+  harvester: [
+    {
+      apiGroups: ['infrastructure.cluster.x-k8s.io'],
+      resources: ['kubevirtmachines'],
+      verbs: ['list', 'watch', 'patch'],
+    },
+  ],
+};
+
 /** For a ClusterRole. */
-export const MACHINE_CONTROLLER_RULES: readonly PolicyRule[] = [
+export const machineControllerRules = (type: ProviderType): PolicyRule[] => [
   { apiGroups: [GROUP], resources: ['machinerequests', 'providerconfigs'], verbs: ['list', 'watch'] },
+  ...(LOOK_UP_RULES[type] ?? []),
 ];
 
 /** For a Role in butler-system. */

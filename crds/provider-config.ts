@@ -26,7 +26,7 @@ const image = object({
   name: required(text, 'The image, as the provider names it.'),
   kubernetesVersion: optional(f.version, 'The version of kubeadm and kubelet that it holds. Default: it suits any.'),
   talosVersion: optional(f.version, 'Marks a Talos image, and gives its version.'),
-  storageClassName: optional(text, "Harvester only: the image's StorageClass. Default: longhorn-<image>."),
+  storageClassName: optional(text, "Harvester only: the image's StorageClass. Default: butler-provider looks it up."),
 });
 export type Image = z.output<typeof image>;
 

@@ -45,7 +45,10 @@ export const machinePool = object({
       ),
       maxSurge: optional(f.countOrPercent, 'Extra machines while replacing. Default: 1.'),
       maxUnavailable: optional(f.countOrPercent, 'Machines that may be missing while replacing. Default: 0.'),
-      drainTimeout: optional(f.duration, 'How long a Node may take to drain. Default: 10m.'),
+      drainTimeout: optional(
+        f.duration,
+        'How long a Node may take to drain. Default: no limit with Longhorn, else 10m.',
+      ),
     }),
     'How its machines are replaced.',
   ),

@@ -9,6 +9,7 @@ import { PLATFORM_SLOTS, slotOf, type PlatformSlot } from '../../crds/addon-name
 import { mergeLayers, mergeValues, type Mapping } from '../../crds/data.js';
 import type { AddressRange } from '../../crds/units.js';
 import { withoutV } from '../../crds/units.js';
+import { longhornValues } from './longhorn.js';
 
 export { PLATFORM_SLOTS, slotOf, type PlatformSlot };
 
@@ -30,6 +31,7 @@ export function fittingValues(cluster: Cluster): (addon: string, version: string
   const hasNoAddresses = enabledSlots(cluster).includes('loadBalancer') && !cluster.spec.networking.loadBalancerPool;
   return (addon, version) => {
     const values = mergeLayers(parts.map((part) => part?.[addon]));
+    if (addon === PLATFORM_SLOTS.storage) return mergeValues(values, longhornValues(cluster, version));
     if (addon !== PLATFORM_SLOTS.ingress || !hasNoAddresses) return values;
     // Helm would wait for ever for the Service's address.
     return mergeValues(values, { service: traefikService(version, 'NodePort') });
@@ -37,8 +39,14 @@ export function fittingValues(cluster: Cluster): (addon: string, version: string
 }
 
 /** Chart 40 moved the key. */
+const hasServiceSpec = (version: string): boolean => !(parseInt(withoutV(version)) < 40);
+
 export const traefikService = (version: string, type: string): Mapping =>
-  parseInt(withoutV(version)) < 40 ? { type } : { spec: { type } };
+  hasServiceSpec(version) ? { spec: { type } } : { type };
+
+/** Where Traefik's values hold the type of its Service. */
+export const traefikServiceType = (version: string): string[] =>
+  hasServiceSpec(version) ? ['service', 'spec', 'type'] : ['service', 'type'];
 
 export function addressPool(
   ranges: readonly AddressRange[],

@@ -52,7 +52,16 @@ export const platformAddons: Catalog = {
       namespace: 'longhorn-system',
       timeout: '15m',
       privileged: true,
-      values: { persistence: { defaultClassReplicaCount: 2 }, defaultSettings: { defaultReplicaCount: 2 } },
+      values: {
+        persistence: { defaultClassReplicaCount: 2 },
+        defaultSettings: {
+          defaultReplicaCount: 2,
+          // A drained machine never comes back. Longhorn's own default only waits for somebody to move the replica.
+          nodeDrainPolicy: 'block-for-eviction-if-contains-last-replica',
+          // Otherwise a detached volume stays at one replica, which the next failed machine may take.
+          offlineReplicaRebuilding: true,
+        },
+      },
     },
   },
   traefik: {

@@ -1,6 +1,7 @@
 // Which parts of an installation are on.
 import type { InstallationSpec } from '../../crds/butler-installation.js';
 import type { Resources } from '../intent.js';
+import { needsLookUps } from '../look-ups.js';
 
 interface Switch {
   readonly enabled?: boolean;
@@ -22,6 +23,7 @@ export type Parts = Pick<InstallationSpec, PartName>;
 
 export function partsOf(spec: InstallationSpec, resources: Resources): Parts {
   const [own] = resources.all('ClusterBootstrap');
+  const looksUp = !!spec.image && resources.all('ProviderConfig').some(needsLookUps);
   return {
     cilium: whenOn(spec.cilium, !!own),
     metallb: whenOn(spec.metallb, !!own?.spec.network?.loadBalancerPool),
@@ -32,7 +34,7 @@ export function partsOf(spec: InstallationSpec, resources: Resources): Parts {
     clusterApi: whenOn(spec.clusterApi, true),
     controller: whenOn(spec.controller, true),
     bootstrap: whenOn(spec.bootstrap, !!own),
-    providers: whenOn(spec.providers, !!own || resources.all('MachineRequest').length > 0),
+    providers: whenOn(spec.providers, !!own || resources.all('MachineRequest').length > 0 || looksUp),
     console: whenOn(spec.console),
     dex: whenOn(spec.dex),
     monitoring: whenOn(spec.monitoring),

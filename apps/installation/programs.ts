@@ -11,6 +11,7 @@ import type { PolicyRule } from '../../crds/policy-rule.js';
 import { credentialsLocation } from '../../crds/providers/machines.js';
 import type { OwnComponent } from '../../crds/release-manifest.js';
 import * as status from '../../crds/status-controller.js';
+import { needsLookUps } from '../look-ups.js';
 import { versionOf } from '../releases.js';
 import { consoleRoute, type Route } from './ingress.js';
 import type { Context, InstallationLayer } from './model.js';
@@ -40,12 +41,14 @@ const BOOTSTRAP: Needs = {
   hasSecretFiles: true,
 };
 
-/** Unless the part is written out, only the types that machines are asked of. */
+/** Unless the part is written out, only the types that machines are asked of, or that need a look-up. */
 function providerNeeds({ spec, parts, platform: { resources } }: Context): Needs[] {
   const requested = resources.all('MachineRequest').map((each) => each.spec.providerRef.name);
   const bootstrapped = resources.all('ClusterBootstrap').map((each) => each.spec.provider);
   const configs = (parts.providers ? resources.all('ProviderConfig') : []).filter(
-    (each) => spec.providers ?? (requested.includes(each.metadata.name) || bootstrapped.includes(each.spec.type)),
+    (each) =>
+      spec.providers ??
+      (requested.includes(each.metadata.name) || bootstrapped.includes(each.spec.type) || needsLookUps(each)),
   );
   return [...groupBy(configs, (each) => each.spec.type)].map(([type, ofType]) => {
     const rulesByNamespace = new Map([[SYSTEM_NAMESPACE, machines.machineControllerRoleRules(type)]]);
@@ -58,7 +61,7 @@ function providerNeeds({ spec, parts, platform: { resources } }: Context): Needs
     return {
       name: machines.machineControllerName(type),
       command: ['butler-provider', `--type=${type}`],
-      clusterRules: machines.MACHINE_CONTROLLER_RULES,
+      clusterRules: machines.machineControllerRules(type),
       rulesByNamespace,
     };
   });

@@ -54,6 +54,11 @@ function controlPlaneMachine(cluster: Cluster): Mapping {
   // Naming an interface turns its default DHCP off.
   const dhcp = !infrastructureOf(cluster.provider).needsNodeAddresses;
   const readsTalosApi = { enabled: true, allowedRoles: ['os:reader'], allowedKubernetesNamespaces: ['kube-system'] };
+  const apiServer = mergeValues(
+    { certSANs: unlessEmpty(certSANs), ...(cluster.issuer && TALOS_TRUST) },
+    // As under kubeadm: RBAC lets such calls read the health and version, and nothing else.
+    talosNodeOf(cluster).hasAnonymousProbe ? { extraArgs: { 'anonymous-auth': 'true' } } : {},
+  );
   return {
     machine: {
       network: address && { interfaces: [{ deviceSelector: { physical: true }, dhcp, vip: { ip: address } }] },
@@ -64,7 +69,7 @@ function controlPlaneMachine(cluster: Cluster): Mapping {
       network: { cni: { name: 'none' } },
       // Cilium does its job. Another CNI may well rely on it.
       proxy: { disabled: addons?.cni?.enabled !== false },
-      apiServer: unlessEmpty({ certSANs: unlessEmpty(certSANs), ...(cluster.issuer && TALOS_TRUST) }),
+      apiServer: unlessEmpty(apiServer),
     },
   };
 }

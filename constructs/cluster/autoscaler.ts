@@ -9,6 +9,7 @@ import type { Pool } from './model.js';
 import { kubeconfigSecretName, metadataOf } from './names.js';
 import { formatLabels } from './node-labels.js';
 import type { ClusterPartProps } from './templates.js';
+import { keepsVolumesOnNodes } from './volumes.js';
 
 const CAPACITY = 'capacity.cluster-autoscaler.kubernetes.io';
 
@@ -33,6 +34,13 @@ function autoscalerVersion(kubernetesVersion: string): string {
   const minor = minorOf(kubernetesVersion);
   return minor <= 32 ? 'v1.32.3' : minor === 33 ? 'v1.33.1' : minor === 34 ? 'v1.34.0' : 'v1.35.2';
 }
+
+/**
+ * Before 1.35 it guesses a template's API version from its group, and waits for ever where providers differ in theirs.
+ * Cluster API's v1beta1 states the version. A newer autoscaler is no way out: it waits for kinds that only 1.34 has.
+ */
+const environment = (kubernetesVersion: string): { name: string; value: string }[] | undefined =>
+  minorOf(kubernetesVersion) < 35 ? [{ name: 'CAPI_VERSION', value: 'v1beta1' }] : undefined;
 
 const RULES = [
   { apiGroups: ['cluster.x-k8s.io'], resources: ['machinedeployments', 'machinesets', 'machinepools'], verbs: READ },
@@ -63,7 +71,10 @@ export class Autoscaler extends Construct {
         '--kubeconfig=/etc/tenant/value',
         '--clusterapi-cloud-config-authoritative',
         `--node-group-auto-discovery=clusterapi:namespace=${namespace},clusterName=${cluster.metadata.name}`,
+        // A Node that is down cannot guard a volume's last replica. The health check takes such Nodes one at a time.
+        ...(keepsVolumesOnNodes(cluster) ? ['--scale-down-unready-enabled=false'] : []),
       ],
+      env: environment(cluster.spec.controlPlane.version),
       volumeMounts: [{ name: 'tenant', mountPath: '/etc/tenant', readOnly: true }],
       resources: { requests: { cpu: '50m', memory: '128Mi' }, limits: { memory: '1Gi' } },
       livenessProbe: { httpGet: { path: '/health-check', port: 8085 }, initialDelaySeconds: 60 },

@@ -61,6 +61,12 @@ export function machineGroups(cluster: Cluster): { group: MachineGroup; path: (s
 /** The most machines that a pool may have. */
 export const largestSize = (pool: MachinePool): number => pool.autoscaling?.max ?? pool.replicas ?? 0;
 
+export const smallestSize = (pool: MachinePool): number => pool.autoscaling?.min ?? largestSize(pool);
+
+/** Whether pods without tolerations, as those of addons are, run on its Nodes. */
+export const takesAnyPod = ({ taints = [] }: MachinePool): boolean =>
+  taints.every(({ effect }) => effect === 'PreferNoSchedule');
+
 /** A new version rolls every pool at once, each with its own surge. */
 export function peakSize(group: MachineGroup): number {
   const size = largestSize(group);

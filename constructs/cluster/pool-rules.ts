@@ -1,11 +1,13 @@
 import { getAt } from '../../crds/data.js';
 import type { Path, Problem } from '../../crds/problem.js';
 import type { MachinePool, TenantClusterSpec } from '../../crds/tenant-cluster.js';
-import { toMebibytes } from '../../crds/units.js';
+import { toMebibytes, toSeconds } from '../../crds/units.js';
 import { infrastructureOf } from '../providers/index.js';
-import { CONTROL_PLANE_POOL, machineGroups, type Cluster, type MachineGroup } from './model.js';
+import { CONTROL_PLANE_POOL, isTombstone, largestSize, machineGroups, takesAnyPod } from './model.js';
+import type { Cluster, MachineGroup } from './model.js';
 import { LONGEST_CLUSTER_NAME, LONGEST_POOL_NAME, partName } from './names.js';
 import { forbiddenLabels } from './node-labels.js';
+import { keepsVolumesOnNodes } from './volumes.js';
 import { DEFAULT_ROLLOUT } from './worker-pool.js';
 
 const SMALLEST = { memory: '2Gi', disk: '20Gi' };
@@ -98,6 +100,29 @@ function* placementProblems({ provider }: Cluster, group: MachineGroup): Generat
   }
 }
 
+function* drainProblems(cluster: Cluster, group: MachineGroup): Generator<Problem> {
+  const timeout = group.rollout?.drainTimeout;
+  if (!timeout || toSeconds(timeout) === 0 || !keepsVolumesOnNodes(cluster) || !takesAnyPod(group)) return;
+  const message = `after ${timeout} a machine is deleted even if it holds the last replica of a Longhorn volume`;
+  yield { ...at(['rollout', 'drainTimeout'], message, 'remove it, so that the drain waits'), severity: 'warning' };
+}
+
+/** Control-plane machines run the CNI's operator and DNS. A hosted cluster has only its workers for them. */
+function* taintProblems(cluster: Cluster): Generator<Problem> {
+  const { machinePools, controlPlane } = cluster.spec;
+  const inUse = machinePools.filter((pool) => largestSize(pool) > 0);
+  const [first] = inUse;
+  if (!first || inUse.some(takesAnyPod) || isTombstone(cluster)) return;
+  const isHosted = controlPlane.type === 'hosted';
+  yield {
+    since: '0.2.0',
+    severity: isHosted ? 'error' : 'warning',
+    path: ['spec', 'machinePools', machinePools.indexOf(first), 'taints'],
+    message: `every worker is tainted, so ${isHosted ? 'the CNI, DNS and addons' : 'addons'} have nowhere to run`,
+    help: 'add a pool without taints, or use the effect PreferNoSchedule',
+  };
+}
+
 export function poolProblems(cluster: Cluster, spec: TenantClusterSpec): Problem[] {
   const groups = machineGroups(cluster);
   const noWorkers: Problem = {
@@ -113,8 +138,9 @@ export function poolProblems(cluster: Cluster, spec: TenantClusterSpec): Problem
       ...sizeProblems(cluster, group, getAt({ spec }, path) ?? {}),
       ...imageProblems(cluster, group),
       ...scalingProblems(group),
+      ...drainProblems(cluster, group),
       ...placementProblems(cluster, group),
     ].map((problem) => ({ ...problem, path: [...path, ...problem.path] }));
   });
-  return cluster.spec.machinePools.length === 0 ? [...problems, noWorkers] : problems;
+  return cluster.spec.machinePools.length === 0 ? [...problems, noWorkers] : [...problems, ...taintProblems(cluster)];
 }

@@ -10,8 +10,9 @@ import { HealthCheck } from './health-check.js';
 import { metadataOf } from './names.js';
 import { machineLabels } from './node-labels.js';
 import { HashedTemplate, MachineTemplate, type MachineGroupProps } from './templates.js';
+import { defaultDrainSeconds } from './volumes.js';
 
-export const DEFAULT_ROLLOUT = { maxSurge: 1, maxUnavailable: 0, drainTimeout: '10m' };
+export const DEFAULT_ROLLOUT = { maxSurge: 1, maxUnavailable: 0 };
 
 export class WorkerPool extends Construct {
   constructor(scope: Construct, id: string, props: MachineGroupProps) {
@@ -31,6 +32,7 @@ export class WorkerPool extends Construct {
     // Cluster API's webhook would add both labels, and a selector can never change afterwards.
     const matchLabels = { [CLUSTER_NAME_LABEL]: clusterName, [DEPLOYMENT_NAME_LABEL]: metadata.name };
     const { maxSurge, maxUnavailable, drainTimeout } = { ...DEFAULT_ROLLOUT, ...group.rollout };
+    const nodeDrainTimeoutSeconds = drainTimeout ? toSeconds(drainTimeout) : defaultDrainSeconds(cluster);
     const deployment: MachineDeployment = {
       apiVersion: CLUSTER_API,
       kind: 'MachineDeployment',
@@ -48,7 +50,7 @@ export class WorkerPool extends Construct {
             failureDomain: group.failureDomain,
             bootstrap: { configRef: refTo(bootstrapTemplate.manifest) },
             infrastructureRef: refTo(machineTemplate.manifest),
-            deletion: { nodeDrainTimeoutSeconds: toSeconds(drainTimeout) },
+            deletion: nodeDrainTimeoutSeconds === undefined ? undefined : { nodeDrainTimeoutSeconds },
           },
         },
       },

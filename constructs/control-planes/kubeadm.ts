@@ -5,6 +5,7 @@ import { HealthCheck } from '../cluster/health-check.js';
 import type { Cluster } from '../cluster/model.js';
 import { metadataOf } from '../cluster/names.js';
 import { MachineTemplate, withKeptConfig } from '../cluster/templates.js';
+import { defaultDrainSeconds } from '../cluster/volumes.js';
 import { KubeObject } from '../kube-object.js';
 import { annotated, NEVER_PRUNE, type WithSpec } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
@@ -39,7 +40,7 @@ type KubeadmControlPlane = WithSpec<{
   readonly version: string;
   readonly replicas: number;
   readonly machineTemplate: {
-    readonly spec: { infrastructureRef: ContractRef; deletion: { nodeDrainTimeoutSeconds: number } };
+    readonly spec: { infrastructureRef: ContractRef; deletion?: { nodeDrainTimeoutSeconds: number } };
   };
   readonly rollout: { before: { certificatesExpiryDays: number }; strategy: typeof ONE_AT_A_TIME };
   readonly kubeadmConfigSpec: ControlPlaneConfig;
@@ -53,15 +54,20 @@ const TRUST = {
 };
 const TRUST_FILE = { path: AUTHENTICATION_PATH, permissions: '0644', content: TRUSTING_NOBODY };
 
+/** A cloud's load balancer can take longer than kubeadm's four minutes to pass calls to a new machine. */
+const START_UP = { controlPlaneComponentHealthCheckSeconds: 1200 };
+
 /** Any change in what this returns replaces the control plane's machines. */
 function configOf(cluster: Cluster, machineTemplateName: string): ControlPlaneConfig {
   const { address, certSANs } = cluster.spec.controlPlane;
   const { hasCloudController } = infrastructureOf(cluster.provider);
   const node = kubeadmConfig(cluster, machinesOf(cluster), machineTemplateName);
+  const run: KubeadmRun = { ...node.joinConfiguration, timeouts: START_UP };
   const config: ControlPlaneConfig = {
     ...node,
     files: cluster.issuer ? [...node.files, TRUST_FILE] : node.files,
-    initConfiguration: node.joinConfiguration,
+    initConfiguration: run,
+    joinConfiguration: run,
     // Never empty: Cluster API refuses an update that removes it, as dropping the last of certSANs would.
     clusterConfiguration: {
       apiServer: unlessEmpty({ certSANs: unlessEmpty(certSANs), ...(cluster.issuer && TRUST) }),
@@ -87,6 +93,8 @@ export const kubeadmControlPlane: ControlPlane = {
     const { cluster, patches } = props;
     const group = machinesOf(cluster);
     const template = new MachineTemplate(scope, 'MachineTemplate', { ...props, group });
+    // A patch or a toleration may have put volumes on these machines too.
+    const nodeDrainTimeoutSeconds = defaultDrainSeconds(cluster);
     const manifest: KubeadmControlPlane = {
       apiVersion: 'controlplane.cluster.x-k8s.io/v1beta2',
       kind: 'KubeadmControlPlane',
@@ -95,7 +103,10 @@ export const kubeadmControlPlane: ControlPlane = {
         version: cluster.spec.controlPlane.version,
         replicas: cluster.spec.controlPlane.replicas,
         machineTemplate: {
-          spec: { infrastructureRef: refTo(template.manifest), deletion: { nodeDrainTimeoutSeconds: 600 } },
+          spec: {
+            infrastructureRef: refTo(template.manifest),
+            deletion: nodeDrainTimeoutSeconds ? { nodeDrainTimeoutSeconds } : undefined,
+          },
         },
         // kubeadm's certificates last a year, and nothing renews them on a running machine.
         rollout: { before: { certificatesExpiryDays: 30 }, strategy: ONE_AT_A_TIME },

@@ -104,6 +104,7 @@ export const azure: Provider<'azure'> = (settings, config) => {
     stockImage: settings.imageURN,
     instanceTypes: AZURE_SIZES,
     installDisk: '/dev/sda',
+    talosNode: { hasAnonymousProbe: true },
     credentials: { secret, keys: ['clientSecret'], reservedNames: /-azure-json$/ },
     immutableSettings: ['subscriptionID', 'location', 'resourceGroup', 'vnetName', 'subnetName', 'securityGroupName'],
 

@@ -1,4 +1,6 @@
 // Harvester, through Cluster API's KubeVirt provider.
+import type { Problem } from '../../crds/problem.js';
+import { IMAGE_ANNOTATION, provisionalStorageClass } from '../../crds/providers/harvester-images.js';
 import { machineGroups, type MachineGroup } from '../cluster/model.js';
 import type { StringMap } from '../manifest.js';
 import { fixedAddressProblems, virtualEndpoint, type Endpoint } from './hypervisor.js';
@@ -11,7 +13,7 @@ interface KubevirtClusterSpec {
 }
 
 interface RootDisk {
-  readonly metadata: { name: 'root'; annotations: { 'harvesterhci.io/imageId': string } };
+  readonly metadata: { name: 'root'; annotations: { [IMAGE_ANNOTATION]: string } };
   readonly spec: {
     source: { blank: object };
     pvc: {
@@ -65,12 +67,26 @@ export const harvester: Provider<'harvester'> = (settings, config) => {
   function storageClassOf(image: string): string {
     const listed = config.spec.images?.find(({ name }) => qualified(name) === image)?.storageClassName;
     const ofStockImage = imageName && qualified(imageName) === image ? settings.storageClassName : undefined;
-    return listed ?? ofStockImage ?? `longhorn-${image.slice(image.indexOf('/') + 1)}`;
+    return listed ?? ofStockImage ?? provisionalStorageClass(image);
   }
+
+  // Where no image is named at all, pools name their own.
+  const named = [
+    ...(imageName || !config.spec.images?.length
+      ? [{ ...settings, name: imageName, path: ['spec', 'harvester'] }]
+      : []),
+    ...(config.spec.images ?? []).map((image, index) => ({ ...image, path: ['spec', 'images', index] })),
+  ];
+  const classless = named.find(({ storageClassName }) => !storageClassName);
+  const unstated: Problem | undefined = classless && {
+    path: classless.path,
+    message: `the StorageClass of ${classless.name ? `image ${classless.name}` : 'its images'} is not stated`,
+    help: "set storageClassName to the image's status.storageClassName in Harvester",
+  };
 
   // The image's StorageClass fills the volume, so the source is blank.
   const rootDisk = (image: string, storage: string): RootDisk => ({
-    metadata: { name: 'root', annotations: { 'harvesterhci.io/imageId': image } },
+    metadata: { name: 'root', annotations: { [IMAGE_ANNOTATION]: image } },
     spec: {
       source: { blank: {} },
       pvc: {
@@ -88,6 +104,7 @@ export const harvester: Provider<'harvester'> = (settings, config) => {
     hasLoadBalancers: false,
     needsVirtualIp: true,
     stockImage: imageName,
+    unstated,
     installDisk: '/dev/vda',
     credentials: { secret, keys: ['kubeconfig'], reservedNames: /-(ssh-keys|userdata)$/ },
     // Every machine is deleted with the Secret that it was made with.
@@ -134,9 +151,8 @@ export const harvester: Provider<'harvester'> = (settings, config) => {
     // The provider sets the providerID of the Node that has the machine's name, with no domain after it.
     kubeadmNode: () => ({ nodeName: '{{ v1.local_hostname }}', needsGuestAgent: true }),
 
-    // Where classes have to be named, a guess would replace machines with ones that never get a disk.
+    // Where classes are stated, nothing may be there to look one up, and new machines would never get a disk.
     clusterProblems(cluster) {
-      const named = [{ name: imageName, ...settings }, ...(config.spec.images ?? [])];
       if (!named.some(({ storageClassName }) => storageClassName)) return [];
       return machineGroups(cluster)
         .filter(

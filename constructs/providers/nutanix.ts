@@ -62,12 +62,23 @@ function* settingsProblems(settings: Settings<'nutanix'>, config: ProviderConfig
   yield* fixedAddressProblems(config, 'their subnet in Prism Central');
 }
 
-function* failureDomainProblems(cluster: Cluster, known: readonly string[]): Generator<Problem> {
+function* failureDomainProblems(
+  cluster: Cluster,
+  known: readonly string[],
+  usable: readonly string[],
+): Generator<Problem> {
+  const provider = `ProviderConfig ${cluster.provider.metadata.name}`;
   for (const { group, path } of machineGroups(cluster)) {
     const { failureDomain } = group;
-    if (!failureDomain || known.includes(failureDomain)) continue;
-    const message = `ProviderConfig ${cluster.provider.metadata.name} has no failure domain ${failureDomain}`;
-    yield { path: [...path, 'failureDomain'], message, help: suggest(failureDomain, known) };
+    if (!failureDomain || usable.includes(failureDomain)) continue;
+    const fault = known.includes(failureDomain)
+      ? {
+          since: '0.2.0',
+          message: `Talos would put control-plane machines in ${failureDomain} too, which ${provider} does not allow`,
+          help: 'choose a failure domain with controlPlane: true, or mark this one so',
+        }
+      : { message: `${provider} has no failure domain ${failureDomain}`, help: suggest(failureDomain, known) };
+    yield { path: [...path, 'failureDomain'], ...fault };
   }
 }
 
@@ -75,7 +86,10 @@ export const nutanix: Provider<'nutanix'> = (settings, config) => {
   const { insecure = false, caBundle, failureDomains = [] } = settings;
   const { address, port = settings.port ?? 9440 } = splitEndpoint(settings.endpoint);
   const prism: PrismCentral = { address, port, insecure, caBundle };
-  const domainNames = failureDomains.map(({ name }) => name);
+  // Talos's provider puts control-plane machines in any domain that the cluster lists, whatever its mark.
+  const domainsFor = ({ spec }: Cluster): typeof failureDomains =>
+    failureDomains.filter(({ controlPlane }) => controlPlane || spec.bootstrap !== 'talos');
+  const namesOf = (domains: typeof failureDomains): string[] => domains.map(({ name }) => name);
 
   return {
     apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1',
@@ -114,7 +128,7 @@ export const nutanix: Provider<'nutanix'> = (settings, config) => {
         },
         // Inline, because a NutanixFailureDomain object would be shared by all clusters of a namespace.
         failureDomains: unlessEmpty(
-          failureDomains.map(({ name, clusterUUID, subnetUUID, controlPlane = false }) => ({
+          domainsFor(cluster).map(({ name, clusterUUID, subnetUUID, controlPlane = false }) => ({
             name,
             cluster: identifier(clusterUUID),
             subnets: [identifier(subnetUUID)],
@@ -149,6 +163,9 @@ export const nutanix: Provider<'nutanix'> = (settings, config) => {
       ...trustProblems(config, settings),
       ...storageClassProblems(config),
     ],
-    clusterProblems: (cluster) => (domainNames.length > 0 ? [...failureDomainProblems(cluster, domainNames)] : []),
+    clusterProblems: (cluster) =>
+      failureDomains.length > 0
+        ? [...failureDomainProblems(cluster, namesOf(failureDomains), namesOf(domainsFor(cluster)))]
+        : [],
   };
 };

@@ -24,6 +24,8 @@ export interface TalosNodeSetup {
   readonly keepsHostName?: boolean;
   /** Nothing else would copy the providerID from the machine's metadata to its Node. */
   readonly needsTalosCloudController?: boolean;
+  /** The load balancer asks the API server for /readyz, without credentials. */
+  readonly hasAnonymousProbe?: boolean;
 }
 
 export interface SecretLocation {
@@ -55,6 +57,8 @@ export interface Infrastructure {
   readonly kindPrefix: string;
   /** A cloud makes load balancers itself, so its clusters get no MetalLB and no address range. */
   readonly hasLoadBalancers: boolean;
+  /** Those of a cluster's Services outlive the cluster, and keep its network from being deleted. */
+  readonly leavesLoadBalancers?: boolean;
   /** Its standalone control planes announce `controlPlane.address` themselves. */
   readonly needsVirtualIp?: boolean;
   /** It has no DHCP, so its clusters need `networking.nodeAddresses`. */
@@ -72,6 +76,8 @@ export interface Infrastructure {
   readonly installDisk: string;
   readonly talosNode?: TalosNodeSetup;
   readonly credentials: Credentials;
+  /** A fact that its ProviderConfig leaves for butler-provider to look up, and how to state it instead. */
+  readonly unstated?: Problem;
   /** Settings that cannot change under an existing cluster. */
   readonly immutableSettings: readonly string[];
 

@@ -102,6 +102,14 @@ function* machineProblems(settings: Settings<'proxmox'>, cluster: Cluster): Gene
   for (const { group, path } of machineGroups(cluster)) {
     const isListed = cluster.provider.spec.images?.some(({ name }) => name === group.image);
     if (!isListed) yield* imageProblems(group.image, [...path, 'image'], settings);
+    if (/^\d+$/.test(group.image) && !settings.templateNode && settings.nodes.length > 1) {
+      yield {
+        path: [...path, 'image'],
+        since: '0.2.0',
+        message: `it is not known which of ${settings.nodes.join(', ')} holds template ${group.image}`,
+        help: `set spec.proxmox.templateNode in ProviderConfig ${cluster.provider.metadata.name}, or write NODE/${group.image}`,
+      };
+    }
     const mebibytes = toMebibytes(group.memory);
     if (mebibytes % 8 === 0) continue;
     const help = `use ${Math.ceil(mebibytes / 8) * 8}Mi`;

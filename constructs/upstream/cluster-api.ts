@@ -51,7 +51,7 @@ export type MachineDeployment = WithSpec<{
       readonly failureDomain?: string;
       readonly bootstrap: { readonly configRef: ContractRef };
       readonly infrastructureRef: ContractRef;
-      readonly deletion: { readonly nodeDrainTimeoutSeconds: number };
+      readonly deletion?: { readonly nodeDrainTimeoutSeconds: number };
     };
   };
 }>;
@@ -61,7 +61,7 @@ export type MachineHealthCheck = WithSpec<{
   readonly selector: { readonly matchLabels: StringMap };
   readonly checks: {
     readonly nodeStartupTimeoutSeconds: number;
-    readonly unhealthyNodeConditions: { type: 'Ready'; status: 'Unknown' | 'False'; timeoutSeconds: number }[];
+    readonly unhealthyNodeConditions?: { type: 'Ready'; status: 'Unknown' | 'False'; timeoutSeconds: number }[];
   };
   readonly remediation: {
     readonly triggerIf: { readonly unhealthyLessThanOrEqualTo: number | string };

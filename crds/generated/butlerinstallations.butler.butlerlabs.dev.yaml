@@ -761,7 +761,7 @@ spec:
                               type: string
                               pattern: "^\\d+(\\.\\d+)?(m|[kMGT]|[KMGT]i)?$"
                 providers:
-                  description: "A butler-provider for each type of ProviderConfig. Default: only those that machines are asked of."
+                  description: "A butler-provider for each type of ProviderConfig. Default: only those that machines are asked of, or that need a look-up."
                   type: object
                   properties:
                     enabled:

@@ -92,7 +92,7 @@ spec:
                       type: string
                       pattern: "^([a-z0-9-]+\\/)?[a-z0-9.-]+$"
                     storageClassName:
-                      description: "The StorageClass of that image. Default: longhorn-<image>, which newer Harvester releases do not use."
+                      description: "The StorageClass of that image. Default: butler-provider looks it up."
                       type: string
                       minLength: 1
                   required:
@@ -232,7 +232,7 @@ spec:
                       minimum: 100
                       maximum: 999999999
                     templateNode:
-                      description: "The node that holds the templates named by ID. Default: the first of `nodes`."
+                      description: "The node that holds the templates named by ID. Tenant clusters need it if `nodes` has several."
                       type: string
                       minLength: 1
                     bootDisk:
@@ -538,7 +538,7 @@ spec:
                         type: string
                         pattern: "^v?(0|[1-9]\\d*)\\.(0|[1-9]\\d*)\\.(0|[1-9]\\d*)$"
                       storageClassName:
-                        description: "Harvester only: the image's StorageClass. Default: longhorn-<image>."
+                        description: "Harvester only: the image's StorageClass. Default: butler-provider looks it up."
                         type: string
                         minLength: 1
                     required:

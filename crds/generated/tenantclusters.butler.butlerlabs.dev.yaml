@@ -432,7 +432,7 @@ spec:
                             description: "Machines that may be missing while replacing. Default: 0."
                             x-kubernetes-int-or-string: true
                           drainTimeout:
-                            description: "How long a Node may take to drain. Default: 10m."
+                            description: "How long a Node may take to drain. Default: no limit with Longhorn, else 10m."
                             type: string
                             pattern: "^(\\d+[hms])+$"
                     required:

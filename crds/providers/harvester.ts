@@ -7,8 +7,5 @@ export const harvester = object({
   namespace: optional(dnsLabel, 'The Harvester namespace for virtual machines. Default: default.'),
   networkName: required(qualifiedName, 'The VM network, as namespace/name. It needs DHCP.'),
   imageName: optional(qualifiedName, 'A stock Linux image for any Kubernetes version, as namespace/name.'),
-  storageClassName: optional(
-    text,
-    'The StorageClass of that image. Default: longhorn-<image>, which newer Harvester releases do not use.',
-  ),
+  storageClassName: optional(text, 'The StorageClass of that image. Default: butler-provider looks it up.'),
 });

@@ -11,7 +11,10 @@ export const proxmox = object({
   nodes: required(list(text).min(1, 'name at least one node'), 'The nodes for virtual machines.'),
   storage: required(text, 'The storage for their disks.'),
   templateID: optional(vmid, 'A stock Linux template for any Kubernetes version.'),
-  templateNode: optional(text, 'The node that holds the templates named by ID. Default: the first of `nodes`.'),
+  templateNode: optional(
+    text,
+    'The node that holds the templates named by ID. Tenant clusters need it if `nodes` has several.',
+  ),
   bootDisk: optional(
     matching(/^(scsi|virtio|sata)[0-9]+$/, 'name a disk of the template, such as scsi0 or virtio0'),
     "The templates' disk that is grown to a pool's size. Default: scsi0.",

@@ -14,6 +14,7 @@ import { collateralRule } from './collateral.js';
 import { deletionRule, poolRemovalRule } from './deletion.js';
 import { immutableRule } from './immutable.js';
 import { excuseRule, keptTemplateRule } from './kept-templates.js';
+import { loadBalancerRule } from './load-balancers.js';
 import { managementRule } from './management.js';
 import { installationRule } from './installation.js';
 import { moveRule } from './moves.js';
@@ -22,6 +23,7 @@ import { versionRule } from './versions.js';
 
 const rules: readonly Rule[] = [
   deletionRule,
+  loadBalancerRule,
   poolRemovalRule,
   moveRule,
   immutableRule,

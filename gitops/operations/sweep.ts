@@ -1,3 +1,4 @@
+import { strandsLoadBalancer } from '../../apps/addons/load-balancers.js';
 import { isTombstone } from '../../constructs/cluster/model.js';
 import { getAt } from '../../crds/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
@@ -54,11 +55,18 @@ function expiredClusters(context: OperationContext, options: SweepOptions): Summ
     return isGenerated(context, cluster) ? `it has expired, but ${GENERATED}` : undefined;
   };
   const swept = unless(due, obstacleOf, options);
+  const withLoadBalancer = new Set(fleet.clusters.filter(strandsLoadBalancer).map(({ source }) => source));
   for (const cluster of swept) {
+    if (withLoadBalancer.has(cluster)) {
+      draft.set(cluster, ['spec', 'addons', 'ingress'], { enabled: false });
+      options.skip(cluster, 'it has expired, but its load balancer must go first: the next sweep deletes it');
+      continue;
+    }
     draft.set(cluster, ['spec', 'state'], 'Deleted');
     draft.set(cluster, ['metadata', 'annotations', EXPIRED_AT], cluster.spec.expiresAt);
   }
-  return summaryOf('expired-clusters', 'Delete', 'expired cluster', swept);
+  const verb = swept.some((cluster) => withLoadBalancer.has(cluster)) ? 'Take down' : 'Delete';
+  return summaryOf('expired-clusters', verb, 'expired cluster', swept);
 }
 
 function expiredGrants(context: OperationContext, options: SweepOptions): Summary {

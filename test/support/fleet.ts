@@ -25,9 +25,18 @@ export const resource = (kind, name, spec, metadata = {}) => ({
 export const harvesterProvider = (spec = {}, name = 'lab') =>
   resource('ProviderConfig', name, {
     type: 'harvester',
-    harvester: { credentialsRef: { name: 'harvester' }, networkName: 'default/vms', imageName: 'default/rocky-9' },
+    harvester: {
+      credentialsRef: { name: 'harvester' },
+      networkName: 'default/vms',
+      imageName: 'default/rocky-9',
+      storageClassName: 'longhorn-rocky-9',
+    },
     ...spec,
   });
+
+/** It states no StorageClass, so pools may name any image. */
+export const openHarvesterProvider = (spec = {}) =>
+  harvesterProvider({ harvester: { ...harvesterProvider().spec.harvester, storageClassName: undefined }, ...spec });
 
 /** A cluster of team `web` with one pool of three. `spec` replaces whole top-level fields. */
 export const cluster = (name, spec = {}, metadata = {}) =>

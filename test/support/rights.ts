@@ -1,5 +1,5 @@
 // A fleet with two teams, and someone in every role.
-import { cluster, harvesterProvider, resource } from './fleet.js';
+import { cluster, openHarvesterProvider, resource } from './fleet.js';
 
 export const email = (name: string) => `${name}@example.com`;
 
@@ -31,7 +31,7 @@ export const twoTeams = ({
   shop = cluster('shop') as object,
   inWeb = [] as object[],
 } = {}) => ({
-  'fleet/platform/platform.yaml': [web, team('data', { neighbour: 'admin' }), harvesterProvider(), ...platform],
+  'fleet/platform/platform.yaml': [web, team('data', { neighbour: 'admin' }), openHarvesterProvider(), ...platform],
   'fleet/teams/web/shop.yaml': [shop, ...inWeb],
   'fleet/teams/data/lake.yaml': cluster(
     'lake',

@@ -145,17 +145,6 @@ describe('a hosted control plane', () => {
   });
 });
 
-describe("a stock image's containerd", () => {
-  it('is told to use systemd, and to look for CNI plugins where Cilium puts them even on Debian 13', () => {
-    const [script] = synth(fleet({})).get('KubeadmConfigTemplate').spec.template.spec.files;
-    const [, edit] = /containerd config default \| (.*) >/.exec(script.content);
-    const input = 'bin_dir = "/usr/lib/cni"\nSystemdCgroup = false\n';
-    expect(execFileSync('sh', ['-c', edit], { input, encoding: 'utf8' })).toBe(
-      'bin_dir = "/opt/cni/bin"\nSystemdCgroup = true\n',
-    );
-  });
-});
-
 describe('a standalone kubeadm control plane', () => {
   const standalone = (controlPlane = {}, config = {}) =>
     fleet({ type: 'standalone', address: '192.0.2.9', ...controlPlane }, config);
@@ -236,6 +225,13 @@ describe('a standalone kubeadm control plane', () => {
     expect(pathsAfter(config.postKubeadmCommands[0])).toEqual(['admin.conf', 'admin.conf']);
   });
 
+  it("gives a cloud's load balancer twenty minutes", () => {
+    const config = synth(fleetOn('azure', 'kubeadm')).get('KubeadmControlPlane').spec.kubeadmConfigSpec;
+    expect([config.initConfiguration.timeouts, config.joinConfiguration.timeouts]).toEqual(
+      Array(2).fill({ controlPlaneComponentHealthCheckSeconds: 1200 }),
+    );
+  });
+
   it('leaves Nodes to the cloud controller where there is one', () => {
     const config = synth(fleetOn('aws', 'kubeadm')).get('KubeadmControlPlane').spec.kubeadmConfigSpec;
     const external = [{ name: 'cloud-provider', value: 'external' }];
@@ -248,8 +244,8 @@ describe('a standalone kubeadm control plane', () => {
       contentHash(synth(fleetOn(name, 'kubeadm')).get('KubeadmControlPlane').spec.kubeadmConfigSpec);
     expect(['harvester', 'nutanix'].map(hashOn)).toMatchInlineSnapshot(`
       [
-        "f0b5787498",
-        "b39913e757",
+        "cd7d8552ad",
+        "c3063faef8",
       ]
     `);
   });

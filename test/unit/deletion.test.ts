@@ -3,6 +3,7 @@ import { deleteCluster, setProtection } from '../../gitops/operations/delete-clu
 import { scaleCluster } from '../../gitops/operations/pools.js';
 import { judge, operate } from '../support/change.js';
 import { cluster, fleetOf, harvesterProvider, resource, synth } from '../support/fleet.js';
+import * as nutanix from '../support/providers/nutanix.js';
 import { combinations, fleetOn } from '../support/providers/index.js';
 
 const SHOP = { name: 'shop' };
@@ -155,7 +156,10 @@ describe('what a cluster or tombstone still uses', () => {
       'fleet/teams/web/all.yaml': team,
     });
     const providerWith = (name) =>
-      harvesterProvider({ harvester: { ...harvesterProvider().spec.harvester, credentialsRef: { name } } });
+      resource('ProviderConfig', 'lab', {
+        ...nutanix.provider.spec,
+        nutanix: { ...nutanix.provider.spec.nutanix, credentialsRef: { name } },
+      });
     const refusalsOf = async (before, after) => (await judge(before, after)).refusals;
 
     it("cannot lose its provider's credentials, and only a living cluster can change to others", async () => {

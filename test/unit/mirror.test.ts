@@ -115,8 +115,8 @@ describe('a fleet with an imageMirror', () => {
       contentHash(spec.kubeadmConfigSpec ?? spec.controlPlaneConfig ?? spec),
     ]);
     expect(Object.fromEntries(hashes)).toEqual({
-      KubeadmControlPlane: '351cacee5c',
-      KubeadmConfigTemplate: '5ec21e2697',
+      KubeadmControlPlane: 'd2e0097711',
+      KubeadmConfigTemplate: 'ce598b3451',
       TalosControlPlane: '8571d4193d',
       TalosConfigTemplate: 'cc768d6411',
     });

@@ -29,14 +29,14 @@ describe("the manual's recipes", () => {
 
   it('add a registry mirror once containerd is installed', () => {
     expect(cooked('A registry mirror')).toMatchObject({
-      files: [script, { path: '/etc/containerd/certs.d/docker.io/hosts.toml' }],
+      files: [script, kubeletPatch, { path: '/etc/containerd/certs.d/docker.io/hosts.toml' }],
       preKubeadmCommands: [prepare, expect.stringContaining('systemctl restart containerd')],
     });
   });
 
   it('trust a private CA before anything is downloaded', () => {
     expect(cooked('A private CA')).toMatchObject({
-      files: [script, { contentFrom: { secret: { name: 'site-ca', key: 'ca.crt' } } }],
+      files: [script, kubeletPatch, { contentFrom: { secret: { name: 'site-ca', key: 'ca.crt' } } }],
       preKubeadmCommands: ['update-ca-trust', prepare],
     });
   });

@@ -19,7 +19,7 @@ const poolFields = {
   memory: sometimes('8192Mi', '16Gi'),
   disk: sometimes('80Gi'),
   labels: sometimes<object>({ tier: 'a' }, { 'node-role.kubernetes.io/a': '' }),
-  taints: sometimes([{ key: 'a', effect: 'NoSchedule' }]),
+  taints: sometimes([{ key: 'a', effect: 'PreferNoSchedule' }]),
   rollout: sometimes<object>({ maxSurge: 2 }, { drainTimeout: '1h' }),
 };
 const clusterFields = {

@@ -2,10 +2,11 @@ import { describe, expect, it } from 'vitest';
 import { describeTotals, sectionsOf } from '../../gitops/plan/describe.js';
 import { planMarkdown } from '../../gitops/plan/markdown.js';
 import { judge } from '../support/change.js';
-import { cluster, fleetOf, harvesterProvider, resource } from '../support/fleet.js';
+import { cluster, fleetOf, harvesterProvider, openHarvesterProvider, resource } from '../support/fleet.js';
 
 const pool = (fields = {}) => ({ name: 'default', replicas: 3, ...fields });
-const shop = (pools, spec = {}) => fleetOf([cluster('shop', { machinePools: pools, ...spec })]);
+const shop = (pools, spec = {}) =>
+  fleetOf([cluster('shop', { machinePools: pools, ...spec })], [openHarvesterProvider()]);
 const auto = (min, max) => ({ replicas: undefined, autoscaling: { min, max } });
 const counts = ({ machinesAdded, machinesRemoved, machinesReplaced }) => [
   machinesAdded,
@@ -100,7 +101,6 @@ describe("a pool's plan", () => {
       harvester: {
         ...harvesterProvider().spec.harvester,
         networkName: 'default/other',
-        credentialsRef: { name: 'new' },
       },
     });
     const review = await judge(fleetOf([cluster('shop')]), fleetOf([cluster('shop')], [moved]));

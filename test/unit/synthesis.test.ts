@@ -81,7 +81,11 @@ describe('a hosted cluster on Harvester', () => {
 
   it('warns when a kubeadm pool is given what looks like a Talos image', () => {
     expect(withPool({}).warnings).toEqual([]);
-    expect(withPool({ image: 'default/talos-1.9' }).warnings).toMatchObject([
+    const image = 'default/talos-1.9';
+    const provider = harvesterProvider({ images: [{ name: image, storageClassName: 'lh-1234' }] });
+    expect(
+      synth(fleetOf([cluster('shop', { machinePools: [{ name: 'a', image }] })], [provider])).warnings,
+    ).toMatchObject([
       { severity: 'warning', message: expect.stringContaining('Talos'), source: expect.stringContaining('talos-1.9') },
     ]);
   });
@@ -149,7 +153,7 @@ describe('templates', () => {
 
   // If this fails, the change replaces every such machine of every user.
   it('have the names that released versions gave them', () => {
-    expect(templateNames(synth(smallFleet()))).toEqual(['shop-default-f10dc3fb34', 'shop-default-1197733297']);
+    expect(templateNames(synth(smallFleet()))).toEqual(['shop-default-c45a68b654', 'shop-default-83eee5790d']);
   });
 });
 

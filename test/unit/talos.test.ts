@@ -1,13 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { contentHash } from '../../constructs/hash.js';
-import { cluster, errorsOf, fleetOf, harvesterProvider, load, synth } from '../support/fleet.js';
+import { cluster, errorsOf, fleetOf, openHarvesterProvider, load, synth } from '../support/fleet.js';
 import { fleetOn } from '../support/providers/index.js';
 
 const images = [{ name: 'default/image-abcde', talosVersion: 'v1.12.6' }, { name: 'default/image-linux' }];
 const controlPlane = { type: 'standalone', version: 'v1.34.3', address: '192.0.2.9' };
 const fleet = (spec = {}, provider: object = { images }) =>
-  fleetOf([cluster('shop', { bootstrap: 'talos', controlPlane, ...spec })], [harvesterProvider(provider)]);
+  fleetOf([cluster('shop', { bootstrap: 'talos', controlPlane, ...spec })], [openHarvesterProvider(provider)]);
 const said = (diagnostics) => diagnostics.map(({ message, help }) => `${message}; ${help}`);
 
 function configsOf(files) {
@@ -119,6 +119,17 @@ describe('a Talos cluster', () => {
     expect(worker.machine.network).toBeUndefined();
   });
 
+  it.each([
+    ['azure', 'true'],
+    ['gcp', 'true'],
+    ['aws', undefined],
+    ['proxmox', undefined],
+  ] as const)("on %s sets anonymous-auth to %s, as the load balancer's probe needs", (name, value) => {
+    const { get } = synth(fleetOn(name, 'talos'));
+    const [patch] = get('TalosControlPlane').spec.controlPlaneConfig.controlplane.strategicPatches;
+    expect(parse(patch).cluster.apiServer.extraArgs?.['anonymous-auth']).toBe(value);
+  });
+
   it('keeps its configuration from release to release, since any change replaces machines', () => {
     const hashesOn = (name) => {
       const { get, all } = synth(fleetOn(name, 'talos'));
@@ -127,7 +138,7 @@ describe('a Talos cluster', () => {
     };
     expect(['harvester', 'proxmox', 'aws'].map(hashesOn)).toMatchInlineSnapshot(`
       [
-        "0b9787f8c4 harvester-talos-default-df0d9c2179 harvester-talos-batch-59d2848416",
+        "94d925a581 harvester-talos-default-df0d9c2179 harvester-talos-batch-59d2848416",
         "618555bba3 proxmox-talos-default-3e63270895 proxmox-talos-batch-a137077294",
         "5cade0fe6f aws-talos-default-6706333c9b aws-talos-batch-3bb8e3ccb5",
       ]

@@ -5,12 +5,12 @@ import { pathOf, type LiveObject, type ObjectName, type ResourceType } from '../
 import { keyOf } from '../../runtime/cache.js';
 import { MARK_LABEL, type DriverFactory, type DriverOptions, type Identity, type Machine } from '../driver.js';
 import type { MachineDriver, Probe, Task, Vm } from '../driver.js';
-import { connectionError, finalError, hasReason, httpError, imageNotFound, nameTaken } from '../errors.js';
-import { ProviderError, unlessMissing } from '../errors.js';
+import { connectionError, finalError, hasReason, httpError, nameTaken } from '../errors.js';
+import { unlessMissing } from '../errors.js';
 import { CLAIM, claimsOf, INSTANCE, VIRTUAL_MACHINE, virtualMachineOf } from './harvester-objects.js';
+import { IMAGE, storageClassOfImage, type Image } from './harvester-images.js';
 import { confinedKubeconfig } from './harvester-kubeconfig.js';
 
-const IMAGE: ResourceType = { apiVersion: 'harvesterhci.io/v1beta1', kind: 'VirtualMachineImage' };
 const NETWORK: ResourceType = {
   apiVersion: 'k8s.cni.cncf.io/v1',
   kind: 'NetworkAttachmentDefinition',
@@ -25,7 +25,6 @@ type Instance = LiveObject<
   unknown,
   { phase?: string; interfaces?: { name?: string; ipAddress?: string; ipAddresses?: string[] }[] }
 >;
-type Image = LiveObject<{ backend?: string }, Conditions & { storageClassName?: string }>;
 
 const isOurs = (object: LiveObject, { mark }: Identity): boolean => object.metadata.labels?.[MARK_LABEL] === mark;
 
@@ -160,25 +159,10 @@ class Harvester implements MachineDriver {
     return `${this.client.server} lets the user manage virtual machines in ${namespace}`;
   }
 
-  /** The image knows its class, so the ProviderConfig's, which tenants need, is only compared with it. */
+  /** The image knows its class, so the ProviderConfig's is only compared with it. */
   private async storageClassOf(name: string): Promise<string> {
     const place = this.placeOf(name);
-    const image = await this.get<Image>(IMAGE, place);
-    if (!image) {
-      const remedy = 'upload it, or name one of `kubectl get virtualmachineimages -A` as namespace/name';
-      throw imageNotFound(keyOf(place), remedy);
-    }
-    // Only a backing image's StorageClass fills a volume. Any other would give a blank disk.
-    if (image.spec?.backend === 'cdi') {
-      const message = `the image ${keyOf(place)} is not a Longhorn backing image`;
-      throw finalError('InvalidProvider', message, "upload it again, with a StorageClass of Longhorn's V1 engine");
-    }
-    const { storageClassName, conditions } = image.status ?? {};
-    const imported = conditions?.find(({ type }) => type === 'Imported');
-    if (!storageClassName || (imported && imported.status !== 'True')) {
-      const message = `the image ${keyOf(place)} is not imported yet${imported?.message ? `: ${imported.message}` : ''}`;
-      throw new ProviderError('ImageNotReady', message, { remedy: 'wait for Harvester to finish, or upload it again' });
-    }
+    const storageClassName = storageClassOfImage(keyOf(place), await this.get<Image>(IMAGE, place));
     const { settings, config } = this.options;
     const listed = [...(config.spec.images ?? []), { ...settings, name: settings.imageName }];
     const stated = listed.find((each) => each.name === name)?.storageClassName;

@@ -55,7 +55,12 @@ describe('an Azure cluster', () => {
   });
 
   it("runs a hosted cluster's cloud controller on any worker, but not on one that is being drained", () => {
-    const files = hosted(pool({ taints: [{ key: 'gpu', effect: 'NoSchedule' }] }));
+    const files = hosted({
+      machinePools: [
+        { name: 'gpu', taints: [{ key: 'gpu', effect: 'NoSchedule' }] },
+        { name: 'idle', autoscaling: { min: 0, max: 3 } },
+      ],
+    });
     const { nodeSelector, tolerations } = synth(files).valuesOf('shop-cloud-controller').cloudControllerManager;
     const keys = tolerations.map(({ key }) => key);
 

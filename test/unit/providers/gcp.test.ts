@@ -1,4 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { deleteCluster } from '../../../gitops/operations/delete-cluster.js';
+import { sweep } from '../../../gitops/operations/sweep.js';
+import { operate } from '../../support/change.js';
 import { errorsOf, fleetOf, synth } from '../../support/fleet.js';
 import {
   cloudContract,
@@ -129,5 +132,29 @@ describe('a GCP ProviderConfig', () => {
     [{ machineType: 'n2-standard-4' }, 'spec.gcp.machineType is a field of Go Butler'],
   ])('refuses %j', (settings, message) => {
     expect(messagesOf(fleetOf([], [configured(settings)]))).toEqual([expect.stringContaining(message)]);
+  });
+});
+
+describe('deleting a GCP cluster', () => {
+  const refusalsOf = async (spec = {}) =>
+    (await operate(standalone(spec), deleteCluster({ name: 'shop', namespace: 'web' }))).refusals;
+
+  it("waits for a change that removes the ingress's load balancer", async () => {
+    expect(await refusalsOf()).toEqual([expect.stringMatching(/has a load balancer.*ingress: \{ enabled: false/)]);
+    expect(await refusalsOf({ addons: { ingress: { enabled: false } } })).toEqual([]);
+    expect(await refusalsOf({ addons: { ingress: { values: { service: { spec: { type: 'NodePort' } } } } } })).toEqual(
+      [],
+    );
+  });
+
+  it('takes two sweeps once it has expired', async () => {
+    const expired = sweep('expired-clusters', { now: new Date('2027-02-01'), reach: async () => undefined, skip() {} });
+    const first = await operate(standalone({ expiresAt: '2027-01-01T00:00:00Z' }), expired);
+    const second = await operate(first.intent, expired);
+    expect([...first.refusals, ...second.refusals]).toEqual([]);
+    const { all, get } = synth(first.intent);
+    expect(get('Cluster').metadata.name).toBe('shop');
+    expect(all('HelmRelease').map(({ metadata }) => metadata.name)).not.toContain('shop-traefik');
+    expect(synth(second.intent).all('Cluster')).toEqual([]);
   });
 });

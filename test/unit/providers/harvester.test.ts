@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { judge } from '../../support/change.js';
 import { cluster, errorsOf, fleetOf, harvesterProvider, resource, synth } from '../../support/fleet.js';
 import { fleetOn } from '../../support/providers/index.js';
@@ -66,3 +66,26 @@ it.each([{ name: 'other' }, { name: 'harvester', namespace: 'web' }])(
     expect(refusals).toContainEqual(expect.stringMatching(/credentialsRef\.\w+ is immutable while clusters use it/));
   },
 );
+
+describe('an image whose StorageClass is not stated', () => {
+  const unstated = configured({ storageClassName: undefined });
+  const installation = (spec = {}) =>
+    resource('ButlerInstallation', 'butler', { version: '0.2.0', image: 'registry.example.com/butler', ...spec });
+  const outcomeOf = (...platform: object[]) => {
+    const { all, warnings } = synth(fleetOf([cluster('shop')], platform));
+    const isLookedUp = all('Deployment').some(({ metadata }) => metadata.name === 'butler-provider-harvester');
+    return { isLookedUp, warnings: warnings.map(({ message }) => message).filter((text) => /StorageClass/.test(text)) };
+  };
+
+  it('is looked up by a program that an installation runs for just that case', () => {
+    expect(outcomeOf(unstated, installation())).toEqual({ isLookedUp: true, warnings: [] });
+    expect(outcomeOf(harvesterProvider(), installation())).toEqual({ isLookedUp: false, warnings: [] });
+  });
+
+  it('is warned of where none runs', () => {
+    expect(outcomeOf(unstated, installation({ providers: { enabled: false } }))).toEqual({
+      isLookedUp: false,
+      warnings: [expect.stringContaining('StorageClass of image default/rocky-9 is not stated')],
+    });
+  });
+});

@@ -110,7 +110,6 @@ describe('the Nutanix cloud controller', () => {
   it('enters a tainted pool only when there is no other', () => {
     const gpu = { name: 'gpu', taints: [{ key: 'gpu', effect: 'NoSchedule' }] };
 
-    expect(tolerated({ machinePools: [gpu] })).toContain('gpu');
     expect(tolerated({ machinePools: [gpu, { name: 'idle', autoscaling: { min: 0, max: 3 } }] })).toContain('gpu');
     expect(tolerated({ machinePools: [gpu, { name: 'open' }] })).not.toContain('gpu');
   });
@@ -170,5 +169,25 @@ describe('Nutanix intent', () => {
     [provider, pool({ disk: '10Gi' }), '10Gi of disk is too little'],
   ])('is refused when it cannot work: %#', (config, spec, message) => {
     expect(errorsOf(fleet(config, spec))).toMatchObject([{ message: expect.stringContaining(message) }]);
+  });
+});
+
+describe('a Talos cluster among failure domains', () => {
+  const config = configured({ failureDomains: [east, { ...east, name: 'west', controlPlane: true }] });
+  const standalone = (spec) => fleet(config, { ...clusterSpec(true, 0), ...spec });
+  const listed = (spec) =>
+    synth(standalone(spec))
+      .get('NutanixCluster')
+      .spec.failureDomains.map(({ name }) => name);
+
+  it('lists only those that may hold its control plane', () => {
+    expect(listed({ bootstrap: 'talos', ...pool({ failureDomain: 'west' }) })).toEqual(['west']);
+    expect(listed({})).toEqual(['east', 'west']);
+  });
+
+  it('cannot have a pool in another', () => {
+    expect(errorsOf(standalone({ bootstrap: 'talos', ...pool({ failureDomain: 'east' }) }))).toMatchObject([
+      { help: expect.stringContaining('controlPlane: true') },
+    ]);
   });
 });

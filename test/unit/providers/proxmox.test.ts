@@ -119,16 +119,17 @@ describe("Proxmox's Secret", () => {
 });
 
 describe('Proxmox intent', () => {
-  it("is read in Go Butler's shape, with a warning that the first node holds the template", () => {
+  it("is read in Go Butler's shape, and asks which of several nodes holds the template", () => {
     const { credentialsRef, endpoint, storage } = provider.spec.proxmox;
-    const proxmox = { endpoint, storage, nodes: ['pve2', 'pve1'], templateID: 800 };
     const network = { mode: 'ipam', ...provider.spec.network };
-    const config = resource('ProviderConfig', 'proxmox', { provider: 'proxmox', credentialsRef, proxmox, network });
+    const on = (...nodes: string[]) => {
+      const proxmox = { endpoint, storage, nodes, templateID: 800 };
+      return resource('ProviderConfig', 'proxmox', { provider: 'proxmox', credentialsRef, proxmox, network });
+    };
 
-    expect(template(config).spec.template.spec).toMatchObject({ sourceNode: 'pve2', templateID: 800, storage });
-    expect(load(fleet(config)).diagnostics).toMatchObject([
-      { severity: 'warning', help: expect.stringContaining('templateNode') },
-    ]);
+    expect(template(on('pve2')).spec.template.spec).toMatchObject({ sourceNode: 'pve2', templateID: 800, storage });
+    expect(load(fleetOf([], [on('pve2', 'pve1')])).diagnostics).toMatchObject([{ severity: 'warning' }]);
+    expect(errorsOf(fleet(on('pve2', 'pve1')))).toMatchObject([{ help: expect.stringContaining('templateNode') }]);
   });
 
   it.each([

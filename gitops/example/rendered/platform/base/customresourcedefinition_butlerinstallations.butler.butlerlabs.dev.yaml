@@ -1134,7 +1134,7 @@ spec:
                       type: string
                   type: object
                 providers:
-                  description: "A butler-provider for each type of ProviderConfig. Default: only those that machines are asked of."
+                  description: "A butler-provider for each type of ProviderConfig. Default: only those that machines are asked of, or that need a look-up."
                   properties:
                     enabled:
                       description: Set it to false to switch it off.

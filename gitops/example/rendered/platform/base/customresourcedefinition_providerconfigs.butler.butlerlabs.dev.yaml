@@ -316,7 +316,7 @@ spec:
                       pattern: "^([a-z0-9-]+\\/)?[a-z0-9.-]+$"
                       type: string
                     storageClassName:
-                      description: "The StorageClass of that image. Default: longhorn-<image>, which newer Harvester releases do not use."
+                      description: "The StorageClass of that image. Default: butler-provider looks it up."
                       minLength: 1
                       type: string
                   required:
@@ -336,7 +336,7 @@ spec:
                         pattern: "^v?(0|[1-9]\\d*)\\.(0|[1-9]\\d*)\\.(0|[1-9]\\d*)$"
                         type: string
                       storageClassName:
-                        description: "Harvester only: the image's StorageClass. Default: longhorn-<image>."
+                        description: "Harvester only: the image's StorageClass. Default: butler-provider looks it up."
                         minLength: 1
                         type: string
                       talosVersion:
@@ -611,7 +611,7 @@ spec:
                       minimum: 100
                       type: integer
                     templateNode:
-                      description: "The node that holds the templates named by ID. Default: the first of `nodes`."
+                      description: "The node that holds the templates named by ID. Tenant clusters need it if `nodes` has several."
                       minLength: 1
                       type: string
                     vlan:

@@ -496,7 +496,7 @@ spec:
                         description: How its machines are replaced.
                         properties:
                           drainTimeout:
-                            description: "How long a Node may take to drain. Default: 10m."
+                            description: "How long a Node may take to drain. Default: no limit with Longhorn, else 10m."
                             pattern: "^(\\d+[hms])+$"
                             type: string
                           maxSurge:

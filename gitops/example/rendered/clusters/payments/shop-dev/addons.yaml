@@ -119,7 +119,7 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: shop-dev-longhorn-values-f81ef09dd4
+  name: shop-dev-longhorn-values-7dd33aa118
   namespace: payments
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -130,6 +130,9 @@ data:
   values.yaml: |
     defaultSettings:
       defaultReplicaCount: 2
+      kubernetesClusterAutoscalerEnabled: false
+      nodeDrainPolicy: block-for-eviction-if-contains-last-replica
+      offlineReplicaRebuilding: true
     persistence:
       defaultClassReplicaCount: 2
 ---
@@ -174,7 +177,7 @@ spec:
       retryInterval: 1m
   valuesFrom:
     - kind: ConfigMap
-      name: shop-dev-longhorn-values-f81ef09dd4
+      name: shop-dev-longhorn-values-7dd33aa118
 ---
 apiVersion: v1
 kind: ConfigMap

@@ -220,7 +220,7 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: shop-recovery-longhorn-values-f81ef09dd4
+  name: shop-recovery-longhorn-values-7dd33aa118
   namespace: payments
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -231,6 +231,9 @@ data:
   values.yaml: |
     defaultSettings:
       defaultReplicaCount: 2
+      kubernetesClusterAutoscalerEnabled: false
+      nodeDrainPolicy: block-for-eviction-if-contains-last-replica
+      offlineReplicaRebuilding: true
     persistence:
       defaultClassReplicaCount: 2
 ---
@@ -275,7 +278,7 @@ spec:
       retryInterval: 1m
   valuesFrom:
     - kind: ConfigMap
-      name: shop-recovery-longhorn-values-f81ef09dd4
+      name: shop-recovery-longhorn-values-7dd33aa118
 ---
 apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease

@@ -6,7 +6,7 @@ metadata:
   name: shop-recovery
   namespace: payments
   annotations:
-    butler.butlerlabs.dev/parts: HelmRelease/shop-recovery-cert-manager=841de461 HelmRelease/shop-recovery-cilium=9746e8bb HelmRelease/shop-recovery-cloud-controller=2de7df2b HelmRelease/shop-recovery-longhorn=18e31d27 HelmRelease/shop-recovery-traefik=cbb80f0e MachineDeployment/shop-recovery-default=b3de1bc4 StewardControlPlane/shop-recovery=13724bfa
+    butler.butlerlabs.dev/parts: HelmRelease/shop-recovery-cert-manager=841de461 HelmRelease/shop-recovery-cilium=9746e8bb HelmRelease/shop-recovery-cloud-controller=2de7df2b HelmRelease/shop-recovery-longhorn=fce3f3da HelmRelease/shop-recovery-traefik=cbb80f0e MachineDeployment/shop-recovery-default=b3de1bc4 StewardControlPlane/shop-recovery=13724bfa
   labels:
     environment: recovery
 spec:
@@ -293,8 +293,6 @@ spec:
           name: shop-recovery-default-33f29c880c
           apiGroup: bootstrap.cluster.x-k8s.io
       clusterName: shop-recovery
-      deletion:
-        nodeDrainTimeoutSeconds: 600
       infrastructureRef:
         kind: AzureMachineTemplate
         name: shop-recovery-default-ddd0a2ad44
@@ -313,13 +311,6 @@ metadata:
 spec:
   checks:
     nodeStartupTimeoutSeconds: 1200
-    unhealthyNodeConditions:
-      - status: Unknown
-        timeoutSeconds: 300
-        type: Ready
-      - status: "False"
-        timeoutSeconds: 900
-        type: Ready
   clusterName: shop-recovery
   remediation:
     triggerIf:

@@ -213,7 +213,7 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: shop-longhorn-values-f81ef09dd4
+  name: shop-longhorn-values-9a29357d79
   namespace: payments
   annotations:
     kustomize.toolkit.fluxcd.io/substitute: disabled
@@ -224,6 +224,9 @@ data:
   values.yaml: |
     defaultSettings:
       defaultReplicaCount: 2
+      kubernetesClusterAutoscalerEnabled: true
+      nodeDrainPolicy: block-for-eviction-if-contains-last-replica
+      offlineReplicaRebuilding: true
     persistence:
       defaultClassReplicaCount: 2
 ---
@@ -268,7 +271,7 @@ spec:
       retryInterval: 1m
   valuesFrom:
     - kind: ConfigMap
-      name: shop-longhorn-values-f81ef09dd4
+      name: shop-longhorn-values-9a29357d79
 ---
 apiVersion: v1
 kind: ConfigMap

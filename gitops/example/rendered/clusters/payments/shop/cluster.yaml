@@ -6,7 +6,7 @@ metadata:
   name: shop
   namespace: payments
   annotations:
-    butler.butlerlabs.dev/parts: HelmRelease/shop-cert-manager=719b764f HelmRelease/shop-cilium=504670e0 HelmRelease/shop-cloud-controller=3a1c9bca HelmRelease/shop-longhorn=affb9ff7 HelmRelease/shop-metrics-server=f6787c12 HelmRelease/shop-traefik=cbb80f0e KubeadmControlPlane/shop=8dadc627 MachineDeployment/shop-default=35a766b6
+    butler.butlerlabs.dev/parts: HelmRelease/shop-cert-manager=719b764f HelmRelease/shop-cilium=504670e0 HelmRelease/shop-cloud-controller=3a1c9bca HelmRelease/shop-longhorn=9277fea8 HelmRelease/shop-metrics-server=f6787c12 HelmRelease/shop-traefik=cbb80f0e KubeadmControlPlane/shop=8dadc627 MachineDeployment/shop-default=35a766b6
   labels:
     environment: production
 spec:
@@ -217,6 +217,8 @@ spec:
         kubeletExtraArgs:
           - name: cloud-provider
             value: external
+      timeouts:
+        controlPlaneComponentHealthCheckSeconds: 1200
     joinConfiguration:
       nodeRegistration:
         name: "{{ ds.meta_data.local_hostname }}"
@@ -224,12 +226,12 @@ spec:
         kubeletExtraArgs:
           - name: cloud-provider
             value: external
+      timeouts:
+        controlPlaneComponentHealthCheckSeconds: 1200
     preKubeadmCommands:
       - bash /etc/butler/prepare-node.sh 1.34.3
   machineTemplate:
     spec:
-      deletion:
-        nodeDrainTimeoutSeconds: 600
       infrastructureRef:
         kind: AWSMachineTemplate
         name: shop-control-plane-d84a453687
@@ -458,8 +460,6 @@ spec:
           name: shop-default-019dd784d5
           apiGroup: bootstrap.cluster.x-k8s.io
       clusterName: shop
-      deletion:
-        nodeDrainTimeoutSeconds: 600
       infrastructureRef:
         kind: AWSMachineTemplate
         name: shop-default-c36e0ca49b
@@ -488,7 +488,7 @@ spec:
   clusterName: shop
   remediation:
     triggerIf:
-      unhealthyLessThanOrEqualTo: "40%"
+      unhealthyLessThanOrEqualTo: 1
   selector:
     matchLabels:
       cluster.x-k8s.io/cluster-name: shop
@@ -593,8 +593,12 @@ spec:
             - "--kubeconfig=/etc/tenant/value"
             - "--clusterapi-cloud-config-authoritative"
             - "--node-group-auto-discovery=clusterapi:namespace=payments,clusterName=shop"
+            - "--scale-down-unready-enabled=false"
           command:
             - /cluster-autoscaler
+          env:
+            - name: CAPI_VERSION
+              value: v1beta1
           image: registry.k8s.io/autoscaling/cluster-autoscaler:v1.34.0
           livenessProbe:
             httpGet:

@@ -6,7 +6,7 @@ metadata:
   name: preview-blue
   namespace: search
   annotations:
-    butler.butlerlabs.dev/parts: HelmRelease/preview-blue-cert-manager=34756211 HelmRelease/preview-blue-cilium=385b206e HelmRelease/preview-blue-longhorn=36b0470e HelmRelease/preview-blue-metallb-pool=ff953292 HelmRelease/preview-blue-metallb=4fa96440 HelmRelease/preview-blue-traefik=cbb80f0e MachineDeployment/preview-blue-default=ed3df218 StewardControlPlane/preview-blue=13724bfa
+    butler.butlerlabs.dev/parts: HelmRelease/preview-blue-cert-manager=34756211 HelmRelease/preview-blue-cilium=385b206e HelmRelease/preview-blue-longhorn=571f012e HelmRelease/preview-blue-metallb-pool=ff953292 HelmRelease/preview-blue-metallb=4fa96440 HelmRelease/preview-blue-traefik=cbb80f0e MachineDeployment/preview-blue-default=ed3df218 StewardControlPlane/preview-blue=13724bfa
   labels:
     environment: preview
 spec:
@@ -314,8 +314,6 @@ spec:
           name: preview-blue-default-9005cfa845
           apiGroup: bootstrap.cluster.x-k8s.io
       clusterName: preview-blue
-      deletion:
-        nodeDrainTimeoutSeconds: 600
       infrastructureRef:
         kind: KubevirtMachineTemplate
         name: preview-blue-default-b9ac752e16
@@ -334,13 +332,6 @@ metadata:
 spec:
   checks:
     nodeStartupTimeoutSeconds: 1200
-    unhealthyNodeConditions:
-      - status: Unknown
-        timeoutSeconds: 300
-        type: Ready
-      - status: "False"
-        timeoutSeconds: 900
-        type: Ready
   clusterName: preview-blue
   remediation:
     triggerIf:

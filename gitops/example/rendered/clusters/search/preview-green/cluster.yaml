@@ -6,7 +6,7 @@ metadata:
   name: preview-green
   namespace: search
   annotations:
-    butler.butlerlabs.dev/parts: HelmRelease/preview-green-cert-manager=8556fa6b HelmRelease/preview-green-cilium=22fde73a HelmRelease/preview-green-longhorn=6d2b1d6e HelmRelease/preview-green-metallb-pool=1e65f805 HelmRelease/preview-green-metallb=e80ededb HelmRelease/preview-green-traefik=cbb80f0e MachineDeployment/preview-green-default=f13b244d StewardControlPlane/preview-green=13724bfa
+    butler.butlerlabs.dev/parts: HelmRelease/preview-green-cert-manager=8556fa6b HelmRelease/preview-green-cilium=22fde73a HelmRelease/preview-green-longhorn=a7381877 HelmRelease/preview-green-metallb-pool=1e65f805 HelmRelease/preview-green-metallb=e80ededb HelmRelease/preview-green-traefik=cbb80f0e MachineDeployment/preview-green-default=f13b244d StewardControlPlane/preview-green=13724bfa
   labels:
     environment: preview
 spec:
@@ -314,8 +314,6 @@ spec:
           name: preview-green-default-9005cfa845
           apiGroup: bootstrap.cluster.x-k8s.io
       clusterName: preview-green
-      deletion:
-        nodeDrainTimeoutSeconds: 600
       infrastructureRef:
         kind: KubevirtMachineTemplate
         name: preview-green-default-b9ac752e16
@@ -334,13 +332,6 @@ metadata:
 spec:
   checks:
     nodeStartupTimeoutSeconds: 1200
-    unhealthyNodeConditions:
-      - status: Unknown
-        timeoutSeconds: 300
-        type: Ready
-      - status: "False"
-        timeoutSeconds: 900
-        type: Ready
   clusterName: preview-green
   remediation:
     triggerIf:
