@@ -99,11 +99,13 @@ export const CHART_IMAGES: Readonly<Record<string, Readonly<Record<string, Image
         .map((each) => `${each}-20260428`),
       'support-bundle-kit:v0.0.84',
     ),
-    '1.11.3': longhorn(
-      'v1.11.3',
-      ...['csi-attacher:v4.12.0', 'csi-node-driver-registrar:v2.17.0', 'csi-provisioner:v6.3.0', 'csi-resizer:v2.2.0'],
-      ...['csi-snapshotter:v8.6.0', 'livenessprobe:v2.19.0', 'support-bundle-kit:v0.0.88'],
-    ),
+    '1.11.3': ({ values }) =>
+      longhorn(
+        'v1.11.3',
+        `csi-provisioner:${String(getAt(values, ['image', 'csi', 'provisioner', 'tag']) ?? 'v6.3.0')}`,
+        ...['csi-attacher:v4.12.0', 'csi-node-driver-registrar:v2.17.0', 'csi-resizer:v2.2.0'],
+        ...['csi-snapshotter:v8.6.0', 'livenessprobe:v2.19.0', 'support-bundle-kit:v0.0.88'],
+      ),
   },
   'https://traefik.github.io/charts/traefik': { '41.3.0': ['traefik:v3.7.11'] },
   'https://kubernetes.github.io/ingress-nginx/ingress-nginx': {

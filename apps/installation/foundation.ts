@@ -1,7 +1,9 @@
 // The management cluster's network and storage.
 import { CILIUM } from '../../constructs/bootstrap/talos.js';
-import { addressNumber, overlaps, type AddressRange } from '../../crds/units.js';
+import { addressNumber, minorOf, overlaps, type AddressRange } from '../../crds/units.js';
+import { longhornValuesFor } from '../addons/longhorn.js';
 import { addressPool } from '../addons/platform-addons.js';
+import { CURRENT_RELEASE } from '../releases.js';
 import { chartRelease, privilegedNamespace } from './charts.js';
 import type { Context, InstallationLayer } from './model.js';
 
@@ -54,6 +56,11 @@ export function longhornLayer(context: Context): InstallationLayer {
   if (!longhorn) return layer;
   const { replicas = 2 } = longhorn;
   const values = {
+    // Intent does not hold the management cluster's own version, so this suits the oldest that it may have.
+    ...longhornValuesFor(
+      minorOf(CURRENT_RELEASE.kubernetes.management.min),
+      longhorn.version ?? context.versionOf('longhorn'),
+    ),
     persistence: { defaultClassReplicaCount: replicas },
     defaultSettings: { defaultReplicaCount: replicas },
   };

@@ -209,3 +209,13 @@ it.for<[string, object, object[]?]>([
 ])('says that it does not know %s', ([subject, spec, clusters]) => {
   expect(list(small(spec, clusters)).subjects).toEqual([subject]);
 });
+
+it("lists the provisioner that Longhorn runs at each cluster's version, and in the management cluster", () => {
+  const provisioners = (files) =>
+    list(files)
+      .artifacts.filter(({ source }) => source.includes('csi-provisioner'))
+      .map(({ tag }) => tag);
+  expect(provisioners(small({}, [cluster('shop', at('v1.34.3'))]))).toEqual(['v6.3.0']);
+  expect(provisioners(small({}, [cluster('shop', at('v1.33.5'))]))).toEqual(['v5.3.0-20260428']);
+  expect(provisioners(small({ longhorn: {} }, []))).toEqual(['v5.3.0-20260428']);
+});

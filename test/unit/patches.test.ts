@@ -27,6 +27,8 @@ describe("the manual's recipes", () => {
     return workersOf(files);
   };
 
+  const kubeletPatch = { path: expect.stringContaining('kubeletconfiguration') };
+
   it('add a registry mirror once containerd is installed', () => {
     expect(cooked('A registry mirror')).toMatchObject({
       files: [script, kubeletPatch, { path: '/etc/containerd/certs.d/docker.io/hosts.toml' }],
