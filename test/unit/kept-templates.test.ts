@@ -63,6 +63,13 @@ describe('a fleet of an earlier release', () => {
     expect(specs(upgrade.all)).toEqual(specs(stored));
   });
 
+  it('keeps the failure domain that a Talos pool on Nutanix is in', () => {
+    const cluster = objectsIn(upgrade.all).find(
+      ({ kind, metadata }) => kind === 'NutanixCluster' && metadata.name === 'nutanix-talos',
+    );
+    expect(cluster.spec.failureDomains).toMatchObject([{ name: 'annex' }]);
+  });
+
   it('keeps only what differs, and leaves every line of the intent where it was', () => {
     expect(behindIn(upgrade, 'aws-talos')).toEqual([]);
     expect(Object.keys(clusterIn(upgrade, 'aws-hosted').source.spec.templates.default)).toEqual([
@@ -253,6 +260,8 @@ describe('intent that only an earlier release accepts', () => {
   it.each([
     ['harvester-kubeadm', 'needs controlPlane.address'],
     ['proxmox-hosted', 'two files have the path'],
+    ['nutanix-hosted', 'every worker is tainted'],
+    ['nutanix-talos', 'annex'],
   ])('has to be mended before the machines are replaced: %s', async (name, message) => {
     await expect(operate(intent, updateTemplates({ name }))).rejects.toMatchObject({
       diagnostics: expect.arrayContaining([
@@ -265,6 +274,18 @@ describe('intent that only an earlier release accepts', () => {
     const { refusals, plan } = await operate(intent, deleteCluster({ name: 'harvester-kubeadm' }));
     expect(refusals).toEqual([]);
     expect(plan.totals.machinesRemoved).toBe(5);
+  });
+
+  it('cannot be brought back once it is mended, though the templates are still kept', async () => {
+    const mended = editCluster(
+      'nutanix-hosted',
+      '  machinePools:\n',
+      '  machinePools:\n    - { name: open, replicas: 2 }\n',
+    );
+    const { refusals, plan } = await judge(intent, mended);
+    expect(refusals).toEqual([]);
+    expect(plan.totals).toEqual({ ...NONE, machinesAdded: 2 });
+    expect((await judge(mended, intent)).refusals).toContainEqual(expect.stringContaining('every worker is tainted'));
   });
 
   it('does not cover a new patch that does not fit', () => {
