@@ -20,6 +20,7 @@ export function checkLoadBalancers({ installation, resources, catalog, clusters 
       path: ['spec', 'metallb'],
       message: `a network of ${own.spec.provider} carries no address that MetalLB announces for a LoadBalancer Service`,
       help: `remove it, or ${FROM_ELSEWHERE}`,
+      since: '0.2.0',
     });
   }
   const hasAddon = resources
@@ -35,6 +36,7 @@ export function checkLoadBalancers({ installation, resources, catalog, clusters 
       path: ['spec', 'ingress', 'serviceType'],
       message: `${NOTHING_GIVES}, so the ingress would never be ready`,
       help: `remove this line, and put a load balancer of your own before its NodePort; or ${supply}`,
+      since: '0.2.0',
     });
   }
   for (const { source: user, cluster } of clusters) {
@@ -44,6 +46,7 @@ export function checkLoadBalancers({ installation, resources, catalog, clusters 
       path: ['spec', 'controlPlane', 'exposure', 'mode'],
       message: `${NOTHING_GIVES}, so this hosted control plane would never be reached`,
       help: `set exposure.mode to Ingress or type to standalone; or a platform admin can ${supply}`,
+      since: '0.2.0',
     });
   }
 }

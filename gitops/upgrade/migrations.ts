@@ -1,10 +1,16 @@
 // Fields that this release asks for and an earlier one assumed. Each is written down as it was assumed.
+import { checkLoadBalancers } from '../../apps/installation/load-balancers.js';
 import { isTombstone, machineGroups, type ProviderConfig } from '../../constructs/cluster/model.js';
+import type { Manifest } from '../../constructs/manifest.js';
 import { identityOf } from '../../crds/kinds.js';
 import { GENERATED_FOLDER, isUnder } from '../layout.js';
 import type { OperationContext } from '../operations/operation.js';
 
-function nameTemplateNode({ fleet, objects, draft }: OperationContext, provider: ProviderConfig): string[] {
+const isFromApp = ({ objects }: OperationContext, object: Manifest): boolean =>
+  isUnder(objects.get(identityOf(object))?.document.file.path ?? '', GENERATED_FOLDER);
+
+function nameTemplateNode(context: OperationContext, provider: ProviderConfig): string[] {
+  const { fleet, draft } = context;
   const { templateNode, nodes: [first, ...others] = [] } = provider.spec.proxmox ?? {};
   if (templateNode || others.length === 0) return [];
   const isUsed = fleet.clusters
@@ -12,12 +18,36 @@ function nameTemplateNode({ fleet, objects, draft }: OperationContext, provider:
     .some(({ cluster }) => machineGroups(cluster).some(({ group }) => /^\d+$/.test(group.image)));
   if (!isUsed) return [];
   const subject = `ProviderConfig ${provider.metadata.name}`;
-  if (isUnder(objects.get(identityOf(provider))?.document.file.path ?? '', GENERATED_FOLDER))
+  if (isFromApp(context, provider))
     return [`An app declares ${subject}. Give it proxmox.templateNode there: its machines are cloned from ${first}.`];
   draft.set(provider, ['spec', 'proxmox', 'templateNode'], first);
   return [`${subject} now names ${first} as its templateNode, which its machines are cloned from.`];
 }
 
+/** An earlier release took it on trust that the management cluster's LoadBalancer Services get addresses. */
+function stateLoadBalancers(context: OperationContext): string[] {
+  const { fleet, draft } = context;
+  const { installation } = fleet;
+  let isInDoubt = false;
+  checkLoadBalancers(fleet, () => (isInDoubt = true));
+  if (!installation || !isInDoubt || isFromApp(context, installation.source)) return [];
+  const { source, parts } = installation;
+  if (parts.metallb) {
+    draft.set(source, ['spec', 'metallb', 'values'], {});
+    return [
+      "MetalLB stays as it is, by `metallb.values: {}`. A cloud's network carries none of its addresses unless it speaks BGP.",
+    ];
+  }
+  draft.set(source, ['spec', 'metallb'], { external: true });
+  // With that, the default would become LoadBalancer, and the ingress would move.
+  if (parts.ingress && !parts.ingress.serviceType) draft.set(source, ['spec', 'ingress', 'serviceType'], 'NodePort');
+  return [
+    'The fleet uses LoadBalancer Services that Butler gives no address, so it now says `metallb.external: true`. If no other controller gives them one, they cannot be reached.',
+  ];
+}
+
 /** Gives notes for the reviewer. */
-export const migrate = (context: OperationContext): string[] =>
-  [...context.fleet.providers.values()].flatMap((provider) => nameTemplateNode(context, provider));
+export const migrate = (context: OperationContext): string[] => [
+  ...stateLoadBalancers(context),
+  ...[...context.fleet.providers.values()].flatMap((provider) => nameTemplateNode(context, provider)),
+];

@@ -83,7 +83,8 @@ function pinRelease(draft: IntentDraft, { source, spec }: Installation, target: 
   const crds = versionOf(spec, 'crds');
   const pins = gt(crds, version) ? { crds } : undefined;
   if (version === spec.version) {
-    draft.set(source, ['spec', 'pins'], pins);
+    // Only if it must, so that a fleet whose installation an app declares can move to the tool alone.
+    if (!isDeepStrictEqual(spec.pins, pins)) draft.set(source, ['spec', 'pins'], pins);
     return UPGRADE_ORDER.some((each) => lt(versionOf(spec, each), version));
   }
   const from = oldestVersion(spec);

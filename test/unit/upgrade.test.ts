@@ -7,8 +7,9 @@ import { readReleaseFile } from '../../gitops/upgrade/release-file.js';
 import { rollBack } from '../../gitops/upgrade/rollback.js';
 import { upgradeButler } from '../../gitops/upgrade/upgrade.js';
 import { judge, merged, operate, snapshotOf } from '../support/change.js';
-import { cluster, fleetOf, harvesterProvider, toText } from '../support/fleet.js';
+import { cluster, errorsOf, fleetOf, harvesterProvider, resource, toText } from '../support/fleet.js';
 import { IMAGE, installation } from '../support/installation.js';
+import { fixtures } from '../support/providers/index.js';
 import { NEXT, NOW, release, teamCrd } from '../support/releases.js';
 
 const SETTINGS = `tool:\n  version: ${TOOL_VERSION}\n`;
@@ -58,6 +59,38 @@ describe('upgrade', () => {
     ['77.0.0', 'there is no release 77.0.0'],
   ])('refuses a release that does not fit: %#', async (target, message) => {
     await expect(upgrade(start, { release: target })).rejects.toThrow(message);
+  });
+
+  it.each([
+    [{}, { metallb: { external: true }, ingress: { serviceType: 'NodePort' } }],
+    [
+      { ingress: { serviceType: 'LoadBalancer' } },
+      { metallb: { external: true }, ingress: { serviceType: 'LoadBalancer' } },
+    ],
+    [{ metallb: { addresses: [{ start: '192.0.2.200', end: '192.0.2.209' }] } }, { metallb: { values: {} } }],
+  ])('states where the first release assumed that load balancers get addresses: %j', async (spec, stated) => {
+    const own = resource('ClusterBootstrap', 'main', {
+      provider: 'aws',
+      cluster: { name: 'main', topology: 'single-node' },
+    });
+    const platform = [harvesterProvider(), fixtures.aws.provider, own, installation({ version: '0.1.0', ...spec })];
+    const clusters = [cluster('shop', { providerConfigRef: { name: 'lab' } })];
+    const files = { ...fleetOf(clusters, platform), 'butler.yaml': 'tool:\n  version: 0.1.0\n' };
+    expect(errorsOf(files)).toEqual([]);
+    const change = await upgrade(files, { release: '0.1.0' });
+    expect(change.refusals).toEqual([]);
+    expect(specOf(change)).toMatchObject(stated);
+    expect(change.changed.filter((path) => /helmrelease_|\/clusters\//.test(path))).toEqual([]);
+  });
+
+  it('moves the tool alone where an app declares the installation', async () => {
+    const files = {
+      'butler.yaml': 'tool:\n  version: 0.1.0\n',
+      'fleet/generated/butler.yaml': installation({ version: '0.1.0' }),
+    };
+    const { after, refusals } = await upgrade(files, { release: '0.1.0' });
+    expect(refusals).toEqual([]);
+    expect(after.fleet.intent.settings.tool?.version).toBe(TOOL_VERSION);
   });
 
   it('refuses CRDs that would lose a stored field', async () => {
