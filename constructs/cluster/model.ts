@@ -1,5 +1,6 @@
 import type { Metadata } from '../../crds/kind.js';
 import type { Resource } from '../../crds/kinds.js';
+import type { Patch } from '../../crds/patch.js';
 import type { MachinePool, TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import type { TrustedIssuer } from '../identity.js';
 
@@ -57,6 +58,12 @@ export function machineGroups(cluster: Cluster): { group: MachineGroup; path: (s
     })),
   ];
 }
+
+/** In the order in which they apply. */
+export const patchesOf = ({ provider, spec }: Cluster): Patch[] => [
+  ...(provider.spec.patches ?? []),
+  ...(spec.patches ?? []),
+];
 
 /** The most machines that a pool may have. */
 export const largestSize = (pool: MachinePool): number => pool.autoscaling?.max ?? pool.replicas ?? 0;

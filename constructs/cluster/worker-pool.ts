@@ -6,7 +6,7 @@ import { POOL_LABEL } from '../manifest.js';
 import { CLUSTER_API, CLUSTER_NAME_LABEL, DEPLOYMENT_NAME_LABEL, refTo } from '../upstream/cluster-api.js';
 import type { MachineDeployment } from '../upstream/cluster-api.js';
 import { autoscalingAnnotations } from './autoscaler.js';
-import { HealthCheck } from './health-check.js';
+import { HealthCheck, workerSelector } from './health-check.js';
 import { metadataOf } from './names.js';
 import { machineLabels } from './node-labels.js';
 import { HashedTemplate, MachineTemplate, type MachineGroupProps } from './templates.js';
@@ -56,6 +56,7 @@ export class WorkerPool extends Construct {
       },
     };
     new KubeObject(this, 'Resource', patches.apply(deployment, group.name));
-    new HealthCheck(this, 'HealthCheck', { ...props, matchLabels });
+    const selector = workerSelector(cluster, group.name);
+    if (selector) new HealthCheck(this, 'HealthCheck', { ...props, selector });
   }
 }

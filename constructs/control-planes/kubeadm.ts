@@ -119,7 +119,7 @@ export const kubeadmControlPlane: ControlPlane = {
       annotated(withKeptConfig(patches.apply(manifest, group.name), cluster), NEVER_PRUNE),
     );
     const matchLabels = { [CLUSTER_NAME_LABEL]: cluster.metadata.name, [CONTROL_PLANE_LABEL]: '' };
-    new HealthCheck(scope, 'HealthCheck', { ...props, group, matchLabels });
+    new HealthCheck(scope, 'HealthCheck', { ...props, group, selector: { matchLabels } });
     return resource.manifest;
   },
 

@@ -58,7 +58,10 @@ export type MachineDeployment = WithSpec<{
 
 export type MachineHealthCheck = WithSpec<{
   readonly clusterName: string;
-  readonly selector: { readonly matchLabels: StringMap };
+  readonly selector: {
+    readonly matchLabels: StringMap;
+    readonly matchExpressions?: { key: string; operator: 'In'; values: string[] }[];
+  };
   readonly checks: {
     readonly nodeStartupTimeoutSeconds: number;
     readonly unhealthyNodeConditions?: { type: 'Ready'; status: 'Unknown' | 'False'; timeoutSeconds: number }[];

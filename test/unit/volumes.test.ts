@@ -44,6 +44,34 @@ describe("a volume's last replica", () => {
     expect(limitOf(shop(pools({ replicas: 10 }), NO_STORAGE))).toBe('40%');
   });
 
+  it('is not deleted together with its twin in another pool', () => {
+    const three = pools({ replicas: 2 }, { replicas: 2, taints: TAINTS }, { replicas: 2 });
+    const countedTogether = (...specs: object[]) => {
+      const { all } = shop(three, ...specs);
+      return all('MachineHealthCheck').map(({ spec: { selector } }) =>
+        all('MachineDeployment')
+          .filter(({ spec: { template } }) => {
+            const { labels } = template.metadata;
+            return (
+              Object.entries(selector.matchLabels).every(([key, value]) => labels[key] === value) &&
+              (selector.matchExpressions ?? []).every(({ key, values }) => values.includes(labels[key]))
+            );
+          })
+          .map(({ metadata }) => metadata.name),
+      );
+    };
+    const apart = [['shop-p0'], ['shop-p1'], ['shop-p2']];
+    const patchOf = (pool?: string) => ({
+      patches: [
+        { target: { kind: 'MachineHealthCheck', pool }, merge: { spec: { checks: { nodeStartupTimeoutSeconds: 0 } } } },
+      ],
+    });
+    expect(countedTogether()).toEqual([['shop-p0', 'shop-p2'], ['shop-p1']]);
+    expect(countedTogether(patchOf())).toEqual(countedTogether());
+    expect(countedTogether(patchOf('p2'))).toEqual(apart);
+    expect(countedTogether(NO_STORAGE)).toEqual(apart);
+  });
+
   it.each([
     [[{ replicas: 1 }], [false]],
     [[{ autoscaling: { min: 1, max: 5 } }], [false]],
@@ -52,10 +80,7 @@ describe("a volume's last replica", () => {
       [false, true],
     ],
     [[{ replicas: 2 }], [true]],
-    [
-      [{ replicas: 1 }, { replicas: 1 }],
-      [true, true],
-    ],
+    [[{ replicas: 1 }, { replicas: 1 }], [true]],
   ])('is not deleted for being down on the only Node that holds volumes: of %j, %j are replaced', (each, replaced) => {
     const checks = (...specs: object[]) =>
       shop(pools(...each), ...specs)
