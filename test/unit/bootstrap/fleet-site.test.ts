@@ -15,8 +15,10 @@ import { configOf, resource, RESOURCES } from '../../support/bootstrap/configs.j
 import { scratch } from '../../support/cli.js';
 import { smallFleet } from '../../support/small-fleet.js';
 
+// The small fleet's hosted control plane needs an address from the management cluster.
+const withAddresses = `${RESOURCES.bootstrap}  network: { loadBalancerPool: { start: 192.0.2.210, end: 192.0.2.219 } }\n`;
 const withEndpoint = (address: string) =>
-  configOf([RESOURCES.bootstrap.replace('192.0.2.10', address), RESOURCES.provider, RESOURCES.secret].join('---\n'));
+  configOf([withAddresses.replace('192.0.2.10', address), RESOURCES.provider, RESOURCES.secret].join('---\n'));
 const config = withEndpoint('hub.example.com');
 
 function machine() {
