@@ -1,5 +1,6 @@
 // The addresses that a cluster should be given.
 import { machineGroups, peakSize, type Cluster } from '../../constructs/cluster/model.js';
+import { needsAddress } from '../../constructs/control-planes/standalone.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import type { Path } from '../../crds/problem.js';
 import { enabledSlots } from '../addons/platform-addons.js';
@@ -19,7 +20,7 @@ export interface Need {
 /** Whether or not it has them already. */
 export function* needsOf(cluster: Cluster): Generator<Need> {
   const { provider, spec } = cluster;
-  const { needsVirtualIp, needsNodeAddresses } = infrastructureOf(provider);
+  const { needsNodeAddresses } = infrastructureOf(provider);
   if (enabledSlots(cluster).includes('loadBalancer')) {
     const { lbPoolSize } = spec.networking;
     const size = lbPoolSize ?? provider.spec.network?.loadBalancer?.defaultPoolSize;
@@ -29,7 +30,7 @@ export function* needsOf(cluster: Cluster): Generator<Need> {
       sizeIn: (pool) => size ?? pool.spec.tenantAllocation?.defaults?.lbPoolPerTenant ?? DEFAULT_LOAD_BALANCERS,
     };
   }
-  if (needsVirtualIp && spec.controlPlane.type === 'standalone') {
+  if (needsAddress(cluster)) {
     yield { path: ['spec', 'controlPlane', 'address'], fewest: 1, sizeIn: () => 1 };
   }
   // Last, so that the range has room to grow until another cluster follows it.

@@ -19,10 +19,13 @@ export const ETCD_MEMBERS = {
 export const runsEtcd = (steward: Release | undefined): steward is Release =>
   getAt(steward?.values, [SUBCHART, 'deploy']) === true;
 
+/** Where Steward's values hold the size at which etcd refuses writes. */
+export const ETCD_QUOTA = [SUBCHART, 'quotaBackendBytes'];
+
 /** Each member's volume in the chart. A StatefulSet cannot change it. */
 const DEFAULT_SIZE = '8Gi';
-/** The most that etcd recommends. */
-const MOST_QUOTA_BYTES = 8 * 1024 ** 3;
+/** The most that etcd recommends, and the chart's own. */
+export const MOST_QUOTA_BYTES = 8 * 1024 ** 3;
 /** The volume also holds the log, and a second copy of the database during a defragmentation. */
 const QUOTA_SHARE = 0.4;
 

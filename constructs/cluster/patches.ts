@@ -10,6 +10,8 @@ import { emptyPatchProblems } from './patch-rules.js';
 /** A fault of the cluster's own patch, or of its provider's. */
 export interface PatchProblem extends Problem {
   readonly owner: 'cluster' | 'provider';
+  /** The patch, if it does not fit and so has no effect. */
+  readonly misfit?: Patch;
 }
 
 interface Entry {
@@ -79,6 +81,7 @@ export class Patches {
       } catch (error) {
         this.failures.push({
           ...place,
+          misfit: patch,
           message: `this patch does not fit ${subject}: ${(error as Error).message.split('\n')[0]}`,
           help: 'compare it with the object under rendered/clusters/; `merge` creates what is missing',
         });

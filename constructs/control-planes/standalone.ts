@@ -1,6 +1,7 @@
 // What control planes on machines of their own have in common.
 import type { Problem } from '../../crds/problem.js';
-import { controlPlaneGroup, type Cluster, type MachineGroup } from '../cluster/model.js';
+import { CONTROL_PLANE_POOL, controlPlaneGroup, type Cluster, type MachineGroup } from '../cluster/model.js';
+import { keptBy } from '../cluster/templates.js';
 import { infrastructureOf } from '../providers/index.js';
 
 const FEWEST_CPUS = 2;
@@ -13,6 +14,18 @@ export function machinesOf(cluster: Cluster): MachineGroup {
   if (!group) throw new Error(`the control plane of cluster ${cluster.metadata.name} has no machines`);
   return group;
 }
+
+export function needsAddress(cluster: Cluster): boolean {
+  const infrastructure = infrastructureOf(cluster.provider);
+  const isStandalone = cluster.spec.controlPlane.type === 'standalone';
+  return isStandalone && !!infrastructure.needsVirtualIp && !infrastructure.hasOtherEndpoint?.(cluster);
+}
+
+/** Cluster API reads an endpoint only once, so a cluster that runs with another can never take an address. */
+export const keepsEndpoint = (cluster: Cluster): boolean => !!keptBy(cluster, CONTROL_PLANE_POOL)?.infrastructure;
+
+export const STATE_ENDPOINT =
+  "have a platform admin state its present endpoint, with the patch in the manual's page on upgrading: a running cluster cannot take an address";
 
 export function* standaloneProblems(cluster: Cluster): Generator<Problem> {
   const { controlPlane } = cluster.spec;
@@ -32,9 +45,10 @@ export function* standaloneProblems(cluster: Cluster): Generator<Problem> {
     yield at('cpu', `${cpu} CPU is too little for a control-plane machine`, `use at least ${FEWEST_CPUS}`);
   }
   const { needsVirtualIp } = infrastructureOf(cluster.provider);
-  if (needsVirtualIp && !address) {
-    const help =
-      "give a free address on the machines' network; for YAML intent, `butlerctl apply -f` takes one from a NetworkPool";
+  if (needsAddress(cluster) && !address) {
+    const help = keepsEndpoint(cluster)
+      ? STATE_ENDPOINT
+      : "give a free address on the machines' network; for YAML intent, `butlerctl apply -f` takes one from a NetworkPool";
     yield {
       ...at('address', `a standalone control plane on ${type} needs controlPlane.address`, help),
       since: '0.2.0',

@@ -1,7 +1,8 @@
 // Harvester, through Cluster API's KubeVirt provider.
+import { getAt } from '../../crds/data.js';
 import type { Problem } from '../../crds/problem.js';
 import { IMAGE_ANNOTATION, provisionalStorageClass } from '../../crds/providers/harvester-images.js';
-import { machineGroups, type MachineGroup } from '../cluster/model.js';
+import { machineGroups, patchesOf, type Cluster, type MachineGroup } from '../cluster/model.js';
 import type { StringMap } from '../manifest.js';
 import { fixedAddressProblems, virtualEndpoint, type Endpoint } from './hypervisor.js';
 import { locate, type Provider } from './provider.js';
@@ -58,6 +59,14 @@ const instance = ({ cpu, memory }: MachineGroup, networkName: string): VirtualMa
   volumes: [{ name: 'root', dataVolume: { name: 'root' } }],
 });
 
+/** The provider then takes that Service's address as the endpoint. Whoever patches it also sees that it reaches the machines. */
+const hasLoadBalancerService = (cluster: Cluster): boolean =>
+  patchesOf(cluster).some(
+    ({ target, merge }) =>
+      target.kind === 'KubevirtCluster' &&
+      getAt(merge, ['spec', 'controlPlaneServiceTemplate', 'spec', 'type']) === 'LoadBalancer',
+  );
+
 export const harvester: Provider<'harvester'> = (settings, config) => {
   const { namespace = 'default', imageName } = settings;
   const secret = locate(settings.credentialsRef, config);
@@ -103,6 +112,7 @@ export const harvester: Provider<'harvester'> = (settings, config) => {
     kindPrefix: 'Kubevirt',
     hasLoadBalancers: false,
     needsVirtualIp: true,
+    hasOtherEndpoint: hasLoadBalancerService,
     stockImage: imageName,
     unstated,
     installDisk: '/dev/vda',

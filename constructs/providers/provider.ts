@@ -86,6 +86,8 @@ export interface Infrastructure {
   machine(cluster: Cluster, group: MachineGroup): object;
   kubeadmNode(cluster: Cluster, group: MachineGroup, machineTemplateName: string): KubeadmNodeSetup;
 
+  /** A patch gives this standalone control plane an endpoint, so that it needs no virtual IP. */
+  hasOtherEndpoint?(cluster: Cluster): boolean;
   /** Objects that all its clusters share, such as an identity. */
   sharedObjects?(): LooseManifest[];
   /** What its Nodes need before anything else can run, such as a cloud controller. */

@@ -13,6 +13,7 @@ import type { Platform } from '../../apps/fleet.js';
 import { providerFor } from '../../apps/tenancy.js';
 import type { Cluster } from '../../constructs/cluster/model.js';
 import { resolveCluster } from '../../constructs/cluster/resolve.js';
+import { keepsEndpoint } from '../../constructs/control-planes/standalone.js';
 import { getAt } from '../../crds/data.js';
 import { qualifiedName, type Resource } from '../../crds/kinds.js';
 import { formatPath, startsWith, type Path } from '../../crds/problem.js';
@@ -133,9 +134,10 @@ export class Allocator {
 
   private choose(cluster: Cluster, need: Need): Span | undefined {
     const name = qualifiedName(cluster.metadata);
-    const held = this.heldBy(this.merged.get(name), need.path);
+    const running = this.merged.get(name);
+    const held = this.heldBy(running, need.path);
     if (held) return this.widened(cluster, need, held);
-    if (need.fewest === 0 && this.merged.has(name)) return undefined;
+    if (running && (need.fewest === 0 || (need.path.at(-1) === 'address' && keepsEndpoint(running)))) return undefined;
 
     const vacancies = this.book.vacanciesFor(cluster);
     if (need.fewest === 0 && vacancies.length === 0) return undefined;

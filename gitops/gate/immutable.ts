@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { clip, spanOf, totalOf } from '../../apps/addresses/spans.js';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { isTombstone, largestSize, machineGroups } from '../../constructs/cluster/model.js';
+import { keepsEndpoint, STATE_ENDPOINT } from '../../constructs/control-planes/standalone.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { getAt } from '../../crds/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
@@ -57,11 +58,13 @@ function* intentChanges(
   for (const field of OF_A_CLUSTER) {
     const change = changeOf(field, before.cluster.spec, after.cluster.spec);
     const path = ['spec', ...field.split('.')];
+    const isFirstAddress =
+      field === 'controlPlane.address' && keepsEndpoint(before.cluster) && !getAt(before.cluster, path);
     if (change)
       yield loaded.diagnose(after.source, {
         path,
         message: `spec.${field} of cluster ${name} is immutable: it ${change}`,
-        help: START_AGAIN,
+        help: isFirstAddress ? STATE_ENDPOINT : START_AGAIN,
       });
   }
   const { provider } = after.cluster;

@@ -33,12 +33,22 @@ export const updateTemplates =
     };
   };
 
-/** Takes out the entries that no longer hold, but only in clusters that the change edits anyway. */
+/**
+ * Takes out the entries that no longer hold, but only in clusters that the change edits anyway. One that had lapsed
+ * before goes too, or a return to the old size would bring back the old templates.
+ */
 export function dropLapsedTemplates(before: LoadedFleet, after: LoadedFleet): FileChanges {
   const draft = new IntentDraft(after);
+  const earlier = new Map(before.fleet.clusters.map((each) => [identityOf(each.source), each]));
   for (const { source, lapsed } of after.fleet.clusters) {
-    if (lapsed.length > 0 && !isDeepStrictEqual(before.objects.get(identityOf(source))?.object, source))
-      drop(draft, source, lapsed);
+    const was = earlier.get(identityOf(source));
+    const revived = Object.entries(source.spec.templates ?? {})
+      .filter(
+        ([pool, kept]) => was?.lapsed.includes(pool) && isDeepStrictEqual(was.source.spec.templates?.[pool], kept),
+      )
+      .map(([pool]) => pool);
+    const pools = [...lapsed, ...revived];
+    if (pools.length > 0 && !isDeepStrictEqual(was?.source, source)) drop(draft, source, pools);
   }
   return draft.changes();
 }

@@ -1,4 +1,5 @@
 import type { Engine } from '../../constructs/engines/engine.js';
+import { NO_SUBSTITUTION } from '../../constructs/manifest.js';
 import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.js';
 import { ACCESS_RELEASE, INSIDE } from '../../constructs/rights/tenant.js';
 import { getAt } from '../../crds/data.js';
@@ -49,6 +50,9 @@ function peakExtra(pools: readonly PoolChange[]): Change['peakExtra'] {
   return cpu > 0 ? { cpu, memory: formatSize(sum(({ memory }) => toMebibytes(memory))) } : undefined;
 }
 
+/** Butler writes these itself, for what the plan tells in other words. */
+const OWN_ANNOTATIONS = [PARTS_ANNOTATION, ...Object.keys(NO_SUBSTITUTION)];
+
 /** What else changed, so that nothing rendered differently goes unmentioned. */
 function otherFields(
   objects: ObjectDiff,
@@ -57,7 +61,7 @@ function otherFields(
   isAccessTold: boolean,
 ): FieldChange[] {
   const own = fieldChanges(cluster, ['metadata'], ['spec'])
-    .filter(({ field }) => !field.endsWith(PARTS_ANNOTATION))
+    .filter(({ field }) => !OWN_ANNOTATIONS.some((key) => field.endsWith(key)))
     .map((change) => ({
       ...change,
       field: change.field.replace(/^spec\.machinePools\.([^.]+)/, 'spec.machinePools[$1]'),
@@ -168,6 +172,8 @@ export function clusterChange(qualified: string, objects: ObjectDiff, platform: 
     access.some(({ to }) => to === INSIDE),
   );
   const isPatched = [cluster, provider ?? {}].some((pair) => differencesAt(pair, ['spec', 'patches']).length > 0);
+  const isUnexplained =
+    pools.length === 0 && (fields.length === 0 || differencesAt(cluster, ['spec', 'templates']).length > 0);
   const ofAddresses = nodeAddressNotes(cluster);
   const ratings = [...pools.map(poolRating), ...addons.map(({ rating }) => rating), ...access.map(accessRating)];
   return {
@@ -178,7 +184,7 @@ export function clusterChange(qualified: string, objects: ObjectDiff, platform: 
     addons,
     access,
     peakExtra: peakExtra(pools),
-    fields: isPatched || fields.length + pools.length === 0 ? [...fields, ...inPlaceFields(objects)] : fields,
+    fields: isPatched || isUnexplained ? [...fields, ...inPlaceFields(objects)] : fields,
     notes: [
       ...(reloads && pools.length === 0 ? ['its API servers reload whose tokens they accept'] : []),
       ...ofAddresses,

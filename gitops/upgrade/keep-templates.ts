@@ -1,21 +1,30 @@
 // Writes a pool's present templates into its intent, wherever this tool would render others.
+import { isDeepStrictEqual } from 'node:util';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { concernsInfrastructure, poolsConcerned } from '../../apps/newer-rules.js';
-import { objectsOfPool, specOf, verbatim, type PoolObjects } from '../../constructs/cluster/machine-owners.js';
-import { isTombstone, largestSize, machineGroups } from '../../constructs/cluster/model.js';
+import {
+  MACHINE_OWNERS,
+  objectsOfPool,
+  specOf,
+  verbatim,
+  type PoolObjects,
+} from '../../constructs/cluster/machine-owners.js';
+import { isTombstone, largestSize, machineGroups, type Cluster } from '../../constructs/cluster/model.js';
 import { OwnTemplates } from '../../constructs/cluster/own-templates.js';
 import { clusterProblems } from '../../constructs/cluster/rules.js';
 import { contentHash } from '../../constructs/hash.js';
 import type { Manifest } from '../../constructs/manifest.js';
-import { getAt, unlessEmpty } from '../../crds/data.js';
+import { getAt, unlessEmpty, withValue } from '../../crds/data.js';
 import type { KeptTemplates } from '../../crds/kept-templates.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { isError, isErrorInEveryRelease } from '../../crds/problem.js';
+import type { Patch } from '../../crds/patch.js';
+import { formatPath, isError, isErrorInEveryRelease } from '../../crds/problem.js';
 import { ButlerError } from '../errors.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { IntentDraft } from '../operations/draft.js';
 import { machineCausesIn } from '../plan/causes.js';
 import { differencesAt } from '../plan/fields.js';
+import { issuerCauses } from '../plan/issuer.js';
 import type { PresentRendering } from './present-rendering.js';
 
 const outOfDate = (what: string, release: string): ButlerError =>
@@ -52,6 +61,27 @@ function differingParts(
   return { machine, bootstrap, config: differ(present.config, own.config) ? present.config : undefined };
 }
 
+/** Whether all that a patch did lies in what a pool can keep. */
+function isHeldByTemplates({ target: { kind }, merge, operations = [] }: Patch): boolean {
+  if (kind.endsWith('Template')) return true;
+  const config = MACHINE_OWNERS[kind]?.config;
+  if (!config) return false;
+  const mergesOnlyThere = !merge || isDeepStrictEqual(withValue(merge, config, undefined), { spec: {} });
+  return mergesOnlyThere && operations.every(({ path }) => path.startsWith(`/${config.join('/')}/`));
+}
+
+/** Any other patch that no longer fits would stop having its effect on the running cluster. */
+function requirePatchesHeld({ metadata, provider }: Cluster, { patchProblems }: OwnTemplates, release: string): void {
+  const lost = patchProblems.find(({ misfit }) => misfit && !isHeldByTemplates(misfit));
+  if (!lost) return;
+  const owner =
+    lost.owner === 'cluster' ? `cluster ${qualifiedName(metadata)}` : `ProviderConfig ${provider.metadata.name}`;
+  throw new ButlerError(
+    `the upgrade would lose ${formatPath(lost.path)} of ${owner}: ${lost.message}`,
+    `write that edit as a patch of its own with \`merge\`, which creates what is missing, and merge that with Butler ${release} first`,
+  );
+}
+
 function templatesToKeep(
   { source, cluster }: FleetCluster,
   rendered: readonly Manifest[],
@@ -61,6 +91,7 @@ function templatesToKeep(
   const problems = clusterProblems(cluster, source.spec);
   if (!before || problems.some(isErrorInEveryRelease)) return source.spec.templates;
   const own = new OwnTemplates(cluster);
+  requirePatchesHeld(cluster, own, from);
   const faults = [...problems, ...own.patchProblems].filter(isError);
   // Butler's own cluster object would take away an endpoint or a failure domain that is in use.
   const keepsInfrastructure = faults.some(concernsInfrastructure);
@@ -68,7 +99,10 @@ function templatesToKeep(
   const entries = machineGroups(cluster).flatMap(({ group }): [string, KeptTemplates][] => {
     const [present, ours] = [objectsOfPool(rendered, group.name), own.of(group.name)];
     if (!present || !ours) return [];
-    const [unrendered] = machineCausesIn({ before, after: cluster }, group.name);
+    const [unrendered] = [
+      ...machineCausesIn({ before, after: cluster }, group.name),
+      ...issuerCauses({ before: present.owner, after: ours.owner }),
+    ];
     if (unrendered) throw outOfDate(`${unrendered.field} of cluster ${qualifiedName(cluster.metadata)}`, from);
 
     const parts = differingParts(present, ours);

@@ -1,10 +1,15 @@
 // Fields that this release asks for and an earlier one assumed. Each is written down as it was assumed.
 import { checkLoadBalancers } from '../../apps/installation/load-balancers.js';
+import { ETCD_QUOTA, MOST_QUOTA_BYTES, runsEtcd } from '../../apps/installation/steward-etcd.js';
 import { isTombstone, machineGroups, type ProviderConfig } from '../../constructs/cluster/model.js';
 import type { Manifest } from '../../constructs/manifest.js';
+import { getAt } from '../../crds/data.js';
 import { identityOf } from '../../crds/kinds.js';
+import { ButlerError } from '../errors.js';
 import { GENERATED_FOLDER, isUnder } from '../layout.js';
 import type { OperationContext } from '../operations/operation.js';
+import { yamlIn } from '../plan/rendered-diff.js';
+import type { PresentRendering } from './present-rendering.js';
 
 const isFromApp = ({ objects }: OperationContext, object: Manifest): boolean =>
   isUnder(objects.get(identityOf(object))?.document.file.path ?? '', GENERATED_FOLDER);
@@ -46,8 +51,32 @@ function stateLoadBalancers(context: OperationContext): string[] {
   ];
 }
 
+/** An earlier release left it to the chart. A database that has grown past a lower quota would refuse every write. */
+async function keepEtcdQuota(context: OperationContext, present: PresentRendering): Promise<string[]> {
+  const { installation } = context.fleet;
+  const steward = installation?.releases.find(({ name }) => name === 'steward');
+  if (!installation || !runsEtcd(steward)) return [];
+  const field = ['spec', 'steward', 'values', ...ETCD_QUOTA];
+  const quota = String(MOST_QUOTA_BYTES);
+  if (getAt(installation.source, field) !== undefined || getAt(steward.values, ETCD_QUOTA) === quota) return [];
+  const rendered = await present.ofLayer('steward');
+  if (rendered.some((each) => getAt(yamlIn(each, 'values.yaml'), ETCD_QUOTA))) return [];
+  const name = field.slice(1).join('.');
+  if (isFromApp(context, installation.source)) {
+    throw new ButlerError(
+      "the upgrade would lower the quota of Steward's etcd, and a larger database would refuse every write",
+      `in the app that declares the ButlerInstallation, set ${name} to '${quota}', and merge that first`,
+    );
+  }
+  context.draft.set(installation.source, field, quota);
+  return [
+    `Steward's etcd keeps its quota of 8Gi, by ${name}. Its volume can fill before that, so remove the value if the database is well below 40% of the volume.`,
+  ];
+}
+
 /** Gives notes for the reviewer. */
-export const migrate = (context: OperationContext): string[] => [
+export const migrate = async (context: OperationContext, present: PresentRendering): Promise<string[]> => [
+  ...(await keepEtcdQuota(context, present)),
   ...stateLoadBalancers(context),
   ...[...context.fleet.providers.values()].flatMap((provider) => nameTemplateNode(context, provider)),
 ];

@@ -25,6 +25,10 @@ export class PresentRendering {
     return this.read(paths.filter((path) => /\/(providerconfig|butlerinstallation)_[^/]*$/.test(path)));
   }
 
+  async ofLayer(layer: string): Promise<Manifest[]> {
+    return this.read(await this.repository.list(posix.join(this.prefix, layerFolder(layer))));
+  }
+
   private async read(paths: string[]): Promise<Manifest[]> {
     return [...(await this.repository.read(paths))].flatMap(([path, bytes]) => {
       const parsed = parseYaml(bytes.toString());

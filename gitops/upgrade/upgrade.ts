@@ -127,7 +127,7 @@ async function carryOver(context: OperationContext, repository: Snapshot, from: 
   const { fleet, source, draft } = context;
   const present = new PresentRendering(repository, fleet.intent.settings.path);
   await requireCurrentPlatform(context, present, from);
-  const notes = migrate(context);
+  const notes = await migrate(context, present);
   const migrated = loadFleet({ ...source, files: withChanges(source.files, draft.changes()) }, context);
   const pools = await keepTemplates(migrated, draft, present, from);
   if (pools === 0) return notes;
@@ -154,6 +154,10 @@ async function upgrade(context: OperationContext, request: UpgradeRequest): Prom
   if (pinned !== TOOL_VERSION) notes.push(`Once this is merged, everyone needs Butler ${TOOL_VERSION} or later.`);
   if (movesRelease) notes.push(...notesOn(fleet, target));
   notes.push(...carried);
+  if (installation?.spec.imageMirror && (movesRelease || pinned !== TOOL_VERSION))
+    notes.push(
+      'Fill the mirror before the merge: with this change checked out, `butleradm images --local` lists what it needs.',
+    );
 
   const otherFiles = await staleSupportFiles(fleet, repository);
   const outside = request.staysInFolder ? [...otherFiles.keys()].filter((path) => path.startsWith('../')) : [];

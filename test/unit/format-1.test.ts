@@ -23,6 +23,21 @@ it('upgrades it with no change to any of its machines, and the gate agrees', () 
   expect(plan.totals).toEqual({ machinesAdded: 0, machinesRemoved: 0, machinesReplaced: 0 });
 });
 
+it("leaves Steward's etcd the quota that its database may have grown to", () => {
+  expect(synth(intent).valuesOf('steward')['steward-etcd'].quotaBackendBytes).toBe(String(8 * 1024 ** 3));
+});
+
+it('is not upgraded to a lower quota where only an app could keep the present one', async () => {
+  const { 'fleet/platform/management.yaml': management, ...rest } = stored;
+  const declared = (more: string) => ({
+    ...rest,
+    'fleet/generated/management.yaml': management.replace('version: 0.1.0', 'version: 0.2.0') + more,
+  });
+  await expect(upgraded(declared(''))).rejects.toThrow("would lower the quota of Steward's etcd");
+  const stated = declared("  steward: { values: { steward-etcd: { quotaBackendBytes: '8589934592' } } }\n");
+  expect((await upgraded(stated)).refusals).toEqual([]);
+});
+
 it('still counts its machines when they do change', async () => {
   const [clusters, management] = ['fleet/teams/web/clusters.yaml', 'fleet/platform/management.yaml'];
   const { plan } = await judge(intent, {

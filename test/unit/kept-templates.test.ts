@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { clusterData, describeCluster } from '../../cli/print/clusters.js';
 import { exportCluster } from '../../gitops/export.js';
@@ -10,7 +12,7 @@ import { scaleCluster } from '../../gitops/operations/pools.js';
 import { sectionsOf } from '../../gitops/plan/describe.js';
 import { judge, operate } from '../support/change.js';
 import { asMerged, fixture, intentIn, machineSpecs, upgraded, type Texts } from '../support/first-release.js';
-import { errorsOf, load, objectsIn, resource, toText } from '../support/fleet.js';
+import { errorsOf, load, objectsIn, PROJECT, resource, synth, toText } from '../support/fleet.js';
 
 const CLUSTERS = 'fleet/teams/web/clusters.yaml';
 const PLATFORM = 'fleet/platform/platform.yaml';
@@ -53,6 +55,12 @@ describe('a fleet of an earlier release', () => {
     expect(plan.totals).toEqual(NONE);
     expect(Object.keys(machineSpecs(objectsIn(stored)))).toHaveLength(52);
     expect(machineSpecs(objectsIn(all))).toEqual(machineSpecs(objectsIn(stored)));
+  });
+
+  it('is told what changes in place on its machines', () => {
+    const fields = upgrade.plan.changes.find(({ name }) => name === 'aws-hosted')!.fields.map(({ field }) => field);
+    expect(fields).toContain('MachineDeployment aws-hosted-default: spec.template.spec.deletion');
+    expect(fields).not.toContainEqual(expect.stringContaining('substitute'));
   });
 
   it('keeps the endpoint that Harvester gave a standalone cluster', () => {
@@ -117,8 +125,48 @@ describe('a fleet of an earlier release', () => {
       editCluster('proxmox-hosted', 'replicas: 2', 'replicas: 2, cpu: 8', stored),
     ],
     ['ProviderConfig proxmox', edit(stored, PLATFORM, 'proxmox', 'storage: ceph', 'storage: local')],
+    [
+      'IdentityProvider of cluster web/',
+      {
+        ...stored,
+        'fleet/platform/sso.yaml': toText(
+          resource('IdentityProvider', 'sso', {
+            type: 'oidc',
+            oidc: { issuer: 'https://sso.example.com', clientID: 'butler' },
+          }),
+        ) as string,
+      },
+    ],
   ])('does not hide an edit that was never rendered: %s', async (what, files) => {
     await expect(upgraded(files)).rejects.toThrow(`rendered/ is behind the intent in ${what}`);
+  });
+
+  const withPatch = (kind: string, path: string) => {
+    const patches = [{ target: { kind }, operations: [{ op: 'replace', path, value: 60 }] }];
+    const rendered = 'rendered/clusters/web/azure-kubeadm/cluster.yaml';
+    const line = `spec:\n  patches: ${JSON.stringify(patches)}\n`;
+    return edit(
+      editCluster('azure-kubeadm', 'spec:\n', line, stored),
+      rendered,
+      'kind: TenantCluster',
+      'spec:\n',
+      line,
+    );
+  };
+
+  it.each([
+    ['MachineDeployment', '/spec/template/spec/deletion/nodeDrainTimeoutSeconds'],
+    ['KubeadmControlPlane', '/spec/machineTemplate/spec/deletion/nodeDrainTimeoutSeconds'],
+  ])('does not drop a patch of a %s that no kept template could stand for', async (kind, path) => {
+    await expect(upgraded(withPatch(kind, path))).rejects.toThrow(
+      'would lose spec.patches[0] of cluster web/azure-kubeadm',
+    );
+  });
+
+  it("lets a patch be that the control plane's kept configuration stands for", async () => {
+    const { refusals, plan } = await upgraded(withPatch('KubeadmControlPlane', '/spec/kubeadmConfigSpec/verbosity'));
+    expect(refusals).toEqual([]);
+    expect(plan.totals).toEqual(NONE);
   });
 });
 
@@ -148,6 +196,13 @@ describe('a pool that keeps its templates', () => {
     expect(change.refusals).toEqual([]);
     expect(change.plan.totals).toEqual({ ...NONE, machinesReplaced: 2 });
     expect(Object.keys(clusterIn(change, 'proxmox-kubeadm').source.spec.templates)).toEqual(['control-plane']);
+  });
+
+  it('does not go back to them when a command undoes a resize by hand', async () => {
+    const resized = editCluster('proxmox-kubeadm', 'replicas: 2', 'replicas: 2, cpu: 8');
+    const change = await operate(resized, scaleCluster({ name: 'proxmox-kubeadm', cpu: 4 }));
+    expect(change.plan.totals).toEqual({ ...NONE, machinesReplaced: 2 });
+    expect(behindIn(change, 'proxmox-kubeadm')).toEqual(['control-plane']);
   });
 
   const withMirror = resource('ButlerInstallation', 'butler', {
@@ -221,13 +276,19 @@ describe('a pool that keeps its templates', () => {
     });
   });
 
-  it('keeps them when its original file is applied again, and does not hand them to a copy', async () => {
-    const original = stored[CLUSTERS].split(/^---\n/m).find((text) => text.includes('name: aws-hosted }'))!;
-    const again = await operate(
-      intent,
-      apply({ files: [new SourceFile('mine.yaml', Buffer.from(original))], namespace: 'web' }),
-    );
-    expect(again.changed).toEqual([]);
+  it.each(['aws-hosted', 'harvester-kubeadm'])(
+    'keeps them when its original file is applied again: %s',
+    async (name) => {
+      const original = stored[CLUSTERS].split(/^---\n/m).find((text) => text.includes(`name: ${name} }`))!;
+      const again = await operate(
+        intent,
+        apply({ files: [new SourceFile('mine.yaml', Buffer.from(original))], namespace: 'web' }),
+      );
+      expect(again.changed).toEqual([]);
+    },
+  );
+
+  it('does not hand them to a copy', async () => {
     const [copy] = exportCluster(upgrade.after.fleet, clusterIn(upgrade, 'aws-hosted'), 'copy');
     expect(copy.spec).not.toHaveProperty('templates');
 
@@ -269,6 +330,26 @@ describe('intent that only an earlier release accepts', () => {
       ]),
     });
   });
+
+  it.each(['harvester-kubeadm', 'harvester-talos'])(
+    'can take a new version once a patch states its endpoint: %s',
+    async (name) => {
+      const next = editCluster(name, 'v1.34.3', 'v1.34.4');
+      expect(errorsOf(next)).toMatchObject([{ help: expect.stringContaining('state its present endpoint') }]);
+      const addressed = editCluster(name, 'type: standalone', 'type: standalone, address: 192.0.2.99');
+      expect((await judge(intent, addressed)).refusals).toEqual([
+        expect.stringContaining('state its present endpoint'),
+      ]);
+      const [, patch] = /```yaml\n(patches:\n[^`]*)```/.exec(readFileSync(join(PROJECT, 'docs/upgrading.md'), 'utf8'))!;
+      const patched = editCluster(name, 'spec:\n', `spec:\n${patch.replace(/^(?=.)/gm, '  ')}`, next);
+      const { refusals, plan } = await judge(intent, patched);
+      expect(refusals).toEqual([]);
+      expect(plan.totals).toEqual({ ...NONE, machinesReplaced: 5 });
+      const endpointIn = (files: Texts) =>
+        objectsIn(files).find(({ kind, metadata }) => kind === 'KubevirtCluster' && metadata.name === name).spec;
+      expect(endpointIn(synth(patched).files)).toEqual(endpointIn(stored));
+    },
+  );
 
   it('does not keep its cluster from being deleted', async () => {
     const { refusals, plan } = await operate(intent, deleteCluster({ name: 'harvester-kubeadm' }));

@@ -83,6 +83,14 @@ describe('upgrade', () => {
     expect(change.changed.filter((path) => /helmrelease_|\/clusters\//.test(path))).toEqual([]);
   });
 
+  it('says to fill a mirror first', async () => {
+    const reminder = expect.stringContaining('`butleradm images --local`');
+    const request = { release: release() };
+    const mirrored = { 'butler.yaml': SETTINGS, [FILE]: installation({ imageMirror: 'mirror.example.com' }) };
+    expect((await upgrade(mirrored, request)).notes).toContainEqual(reminder);
+    expect((await upgrade(start, request)).notes).not.toContainEqual(reminder);
+  });
+
   it('moves the tool alone where an app declares the installation', async () => {
     const files = {
       'butler.yaml': 'tool:\n  version: 0.1.0\n',
