@@ -48,9 +48,9 @@ export function signInWarning([first]: readonly FieldChange[]): string | undefin
 }
 
 /** A control plane changes only when trust begins or ends. */
-export function issuerCauses({ before, after }: Pair): FieldChange[] {
+export function issuerCauses({ before, after }: Pair<unknown>): FieldChange[] {
   const [was, is] = [before, after].map((each) =>
-    JSON.stringify(each?.spec ?? {}).includes(AUTHENTICATION_PATH) ? 'trusted' : undefined,
+    JSON.stringify(getAt(each, ['spec']) ?? {}).includes(AUTHENTICATION_PATH) ? 'trusted' : undefined,
   );
   return was === is ? [] : [{ field: 'IdentityProvider', before: was, after: is }];
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { clusterFolder, layerFolder } from '../../apps/units/unit.js';
-import type { Manifest } from '../../constructs/manifest.js';
+import type { LooseManifest, Manifest } from '../../constructs/manifest.js';
 import { getAt } from '../../crds/data.js';
 import { ButlerError } from '../errors.js';
 import { parseYaml } from '../intent/parse.js';
@@ -25,15 +25,17 @@ export class PresentRendering {
     return this.read(paths.filter((path) => /\/(providerconfig|butlerinstallation)_[^/]*$/.test(path)));
   }
 
-  async ofLayer(layer: string): Promise<Manifest[]> {
+  async ofLayer(layer: string): Promise<LooseManifest[]> {
     return this.read(await this.repository.list(posix.join(this.prefix, layerFolder(layer))));
   }
 
-  private async read(paths: string[]): Promise<Manifest[]> {
+  private async read(paths: string[]): Promise<LooseManifest[]> {
     return [...(await this.repository.read(paths))].flatMap(([path, bytes]) => {
       const parsed = parseYaml(bytes.toString());
       if ('fault' in parsed) throw new ButlerError(`${path} is not YAML`, 'restore it from Git');
-      return parsed.documents.filter((each): each is Manifest => typeof getAt(each, ['metadata', 'name']) === 'string');
+      return parsed.documents.filter(
+        (each): each is LooseManifest => typeof getAt(each, ['metadata', 'name']) === 'string',
+      );
     });
   }
 }
