@@ -1,5 +1,4 @@
 // A hosted control plane: pods in the management cluster, run by Steward.
-import { unlessEmpty } from '../../crds/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Problem } from '../../crds/problem.js';
 import { addressNumber, addressText, rangeOfCidr } from '../../crds/units.js';
@@ -114,8 +113,19 @@ const TRUST = {
 };
 const TRUST_VOLUME = { name: 'authentication', configMap: { name: HOSTED_AUTHENTICATION } };
 
+/**
+ * A pod with no requests is the last to get CPU and the first to be evicted. On a busy Node it then loses its leases,
+ * and cannot start within the 30 seconds that Steward's probes allow.
+ */
+const REQUESTS = {
+  apiServer: { requests: { cpu: '200m', memory: '512Mi' } },
+  controllerManager: { requests: { cpu: '50m', memory: '128Mi' } },
+  scheduler: { requests: { cpu: '25m', memory: '64Mi' } },
+};
+
 function manifest(cluster: Cluster): StewardControlPlane {
   const { version, replicas, resources = {} } = cluster.spec.controlPlane;
+  const sized = (name: keyof typeof REQUESTS): Component => ({ resources: resources[name] ?? REQUESTS[name] });
   const clusterDns = addressText(addressNumber(rangeOfCidr(cluster.spec.networking.serviceCIDR).start) + 10);
   const { imageMirror: mirror } = cluster;
   const tunnel = (end: string): object => ({ image: `${mirror}/kas-network-proxy/proxy-${end}` });
@@ -142,9 +152,9 @@ function manifest(cluster: Cluster): StewardControlPlane {
         tcpProxy: tcpProxy(cluster),
       },
       deployment: cluster.issuer && { extraVolumes: [TRUST_VOLUME] },
-      apiServer: unlessEmpty({ resources: resources.apiServer, ...(cluster.issuer && TRUST) }),
-      controllerManager: resources.controllerManager && { resources: resources.controllerManager },
-      scheduler: resources.scheduler && { resources: resources.scheduler },
+      apiServer: { ...sized('apiServer'), ...(cluster.issuer && TRUST) },
+      controllerManager: sized('controllerManager'),
+      scheduler: sized('scheduler'),
     },
   };
 }

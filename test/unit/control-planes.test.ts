@@ -47,6 +47,15 @@ describe('a hosted control plane', () => {
     });
   });
 
+  it('requests CPU and memory for each component that its intent does not size', () => {
+    const scheduler = { limits: { memory: '1Gi' } };
+    expect(specOf(fleet({ resources: { scheduler } }))).toMatchObject({
+      apiServer: { resources: { requests: { cpu: '200m', memory: '512Mi' } } },
+      controllerManager: { resources: { requests: { cpu: '50m', memory: '128Mi' } } },
+    });
+    expect(specOf(fleet({ resources: { scheduler } })).scheduler.resources).toEqual(scheduler);
+  });
+
   it('keeps its data in the chosen datastore', () => {
     expect(specOf(fleet({})).dataStoreName).toBe('default');
     expect(specOf(fleet({ dataStoreRef: { name: 'gold' } })).dataStoreName).toBe('gold');

@@ -87,6 +87,16 @@ spec:
         - "10.96.0.10"
     konnectivity: {}
     kubeProxy: {}
+  apiServer:
+    resources:
+      requests:
+        cpu: 200m
+        memory: 512Mi
+  controllerManager:
+    resources:
+      requests:
+        cpu: 50m
+        memory: 128Mi
   dataStoreName: default
   kubelet:
     cgroupfs: systemd
@@ -97,6 +107,11 @@ spec:
   network:
     serviceType: LoadBalancer
   replicas: 2
+  scheduler:
+    resources:
+      requests:
+        cpu: 25m
+        memory: 64Mi
   version: v1.34.3
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
