@@ -11,6 +11,18 @@ import { CLAIM, claimsOf, INSTANCE, VIRTUAL_MACHINE, virtualMachineOf } from './
 import { IMAGE, storageClassOfImage, type Image } from './harvester-images.js';
 import { confinedKubeconfig } from './harvester-kubeconfig.js';
 
+const rights = (group: string, resource: string, verbs: string): { group: string; resource: string; verb: string }[] =>
+  verbs.split(' ').map((verb) => ({ group, resource, verb }));
+
+/** One kubeconfig serves both this driver and Cluster API's provider, which makes the tenants' machines. */
+const RIGHTS = [
+  ...rights('kubevirt.io', 'virtualmachines', 'get list create update delete'),
+  ...rights('kubevirt.io', 'virtualmachineinstances', 'get list delete'),
+  ...rights('cdi.kubevirt.io', 'datavolumes', 'get'),
+  ...rights('', 'persistentvolumeclaims', 'get list create delete'),
+  ...['secrets', 'services'].flatMap((resource) => rights('', resource, 'get create update delete')),
+];
+
 const NETWORK: ResourceType = {
   apiVersion: 'k8s.cni.cncf.io/v1',
   kind: 'NetworkAttachmentDefinition',
@@ -58,7 +70,7 @@ class Harvester implements MachineDriver {
     return [
       {
         subject: 'credentials',
-        remedy: `use the kubeconfig of a user who can manage virtual machines and volumes in ${this.namespace}`,
+        remedy: `use the kubeconfig of a user who has the rights in docs/providers/harvester.md in ${this.namespace}`,
         run: () => this.checkRights(),
       },
       ...images.map<Probe>((name) => ({
@@ -136,14 +148,8 @@ class Harvester implements MachineDriver {
   private async checkRights(): Promise<string> {
     const { namespace } = this;
     await this.get(VIRTUAL_MACHINE, { namespace, name: 'butler-probe' });
-    const needed = [
-      ...['create', 'list', 'delete'].flatMap((verb) => [
-        { verb, group: 'kubevirt.io', resource: 'virtualmachines' },
-        { verb, group: '', resource: 'persistentvolumeclaims' },
-      ]),
-      { verb: 'list', group: 'kubevirt.io', resource: 'virtualmachineinstances' },
-    ];
-    for (const right of needed) {
+    const lacking: string[] = [];
+    for (const right of RIGHTS) {
       const review = {
         apiVersion: 'authorization.k8s.io/v1',
         kind: 'SelfSubjectAccessReview',
@@ -153,9 +159,9 @@ class Harvester implements MachineDriver {
       const { status } = await this.call((client, call) =>
         client.create<{ status: { allowed: boolean } }>(review, call),
       );
-      if (!status.allowed)
-        throw finalError('Forbidden', `the user may not ${right.verb} ${right.resource} in ${namespace}`);
+      if (!status.allowed) lacking.push(`${right.verb} ${right.resource}`);
     }
+    if (lacking.length > 0) throw finalError('Forbidden', `in ${namespace}, the user may not ${lacking.join(', ')}`);
     return `${this.client.server} lets the user manage virtual machines in ${namespace}`;
   }
 

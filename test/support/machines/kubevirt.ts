@@ -1,8 +1,10 @@
 // Makes a real API server that has KubeVirt's CRDs behave as a Harvester: its images and networks, and what KubeVirt's
 // controllers do with a VirtualMachine.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parse } from 'yaml';
 import { KubeClient, KubeError } from '../../../controllers/kube/index.js';
 import { eventually, type ApiServer } from '../lab/index.js';
+import { blocksOf } from '../manual.js';
 
 export const VIRTUAL_MACHINE = { apiVersion: 'kubevirt.io/v1', kind: 'VirtualMachine' };
 export const INSTANCE = { apiVersion: 'kubevirt.io/v1', kind: 'VirtualMachineInstance' };
@@ -24,7 +26,7 @@ export interface KubeVirtOptions {
   addressOf?(name: string): string;
 }
 
-/** Harvester's and Multus's own CRDs are not at hand, so these accept anything. */
+/** Harvester's, CDI's and Multus's own CRDs are not at hand, so these accept anything. */
 const looseCrd = (group: string, version: string, kind: string, plural: string) => ({
   apiVersion: 'apiextensions.k8s.io/v1',
   kind: 'CustomResourceDefinition',
@@ -44,21 +46,48 @@ const looseCrd = (group: string, version: string, kind: string, plural: string) 
   },
 });
 
-async function furnish(client: KubeClient, namespace: string) {
+/** Gives it a namespace with a network, and images by name with their StorageClasses. */
+export async function furnish(client: KubeClient, namespace: string, network: string, images: Record<string, string>) {
   const apply = (object: any) =>
     eventually(() => client.apply(object, { fieldManager: 'harvester' }), { interval: 50 });
   const plural = 'network-attachment-definitions';
   await apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
   await apply(looseCrd('harvesterhci.io', 'v1beta1', 'VirtualMachineImage', 'virtualmachineimages'));
+  await apply(looseCrd('cdi.kubevirt.io', 'v1beta1', 'DataVolume', 'datavolumes'));
   await apply(looseCrd('k8s.cni.cncf.io', 'v1', 'NetworkAttachmentDefinition', plural));
-  await apply({
-    apiVersion: 'harvesterhci.io/v1beta1',
-    kind: 'VirtualMachineImage',
-    metadata: { namespace, name: 'talos' },
-    status: { storageClassName: 'lh-3f6c1a52', conditions: [{ type: 'Imported', status: 'True' }] },
-  });
-  const network = { apiVersion: 'k8s.cni.cncf.io/v1', kind: 'NetworkAttachmentDefinition', plural };
-  await apply({ ...network, metadata: { namespace, name: 'machines' } });
+  for (const [name, storageClassName] of Object.entries(images)) {
+    await apply({
+      apiVersion: 'harvesterhci.io/v1beta1',
+      kind: 'VirtualMachineImage',
+      metadata: { namespace, name },
+      status: { storageClassName, conditions: [{ type: 'Imported', status: 'True' }] },
+    });
+  }
+  const type = { apiVersion: 'k8s.cni.cncf.io/v1', kind: 'NetworkAttachmentDefinition', plural };
+  await apply({ ...type, metadata: { namespace, name: network } });
+}
+
+/** The role that docs/providers/harvester.md asks for. */
+export const documentedRole = () =>
+  blocksOf('docs/providers/harvester.md', 'yaml')
+    .map((block) => parse(block))
+    .find(({ kind }) => kind === 'ClusterRole');
+
+/** A kubeconfig for a user who has that role in a namespace, and nothing else. */
+export async function documentedUser(api: ApiServer, namespace: string) {
+  const metadata = { name: 'butler', namespace };
+  const role = documentedRole();
+  const binding = {
+    subjects: [{ kind: 'ServiceAccount', ...metadata }],
+    roleRef: { kind: role.kind, ...role.metadata },
+  };
+  await api.apply([
+    role,
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
+    { apiVersion: role.apiVersion, kind: 'RoleBinding', metadata, ...binding },
+  ]);
+  const token = await api.kubectlOrThrow(['create', 'token', 'butler', `--namespace=${namespace}`, '--duration=24h']);
+  return api.kubeconfigText.replace(api.token, token.trim());
 }
 
 /** `api` needs `crds: ['kubevirt']`. It gets the image `talos` and the network `machines`. */
@@ -66,7 +95,7 @@ export async function playKubeVirt(api: ApiServer, options: KubeVirtOptions = {}
   let leases = 0;
   const { namespace = 'default', addressOf = () => `127.0.1.${++leases}` } = options;
   const client = await KubeClient.load({ text: api.kubeconfigText });
-  await furnish(client, namespace);
+  await furnish(client, namespace, 'machines', { talos: 'lh-3f6c1a52' });
   const guests = new Map<string, Guest>();
   const started: string[] = [];
   const list = async (type: any): Promise<any[]> => (await client.list(type, { namespace })).items;
