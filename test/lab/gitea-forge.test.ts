@@ -39,7 +39,7 @@ function suite() {
         add: (body) => gitea.api('POST', `${path}/issues/1/comments`, { body }, bob),
       },
       // Gitea's background work takes real time. The minute-long waits are for rate limits, which only the proxy has.
-      pause: (milliseconds) => setTimeout(milliseconds < 60_000 ? milliseconds / 10 : 0),
+      pause: (milliseconds) => setTimeout(milliseconds < 60_000 ? milliseconds / 4 : 0),
     });
     return { ...fixture, name, path };
   }

@@ -73,7 +73,10 @@ describeLab('installing a fleet, and checking its upgrade', () => {
   beforeAll(async () => {
     [server, platform, web, flux] = await Promise.all([startApiServer(), newAgeKey(), newAgeKey(), fluxAt(9)]);
     client = await KubeClient.load({ path: server.kubeconfig });
-    const files = fleetOf([], [harvesterProvider({ images: [{ name: 'kube', kubernetesVersion: 'v1.34.3' }] })]);
+    const files = fleetOf(
+      [],
+      [harvesterProvider({ images: [{ name: 'kube', kubernetesVersion: 'v1.34.3', storageClassName: 'lh-kube' }] })],
+    );
     fleetIn('other', { ...files, 'butler.yaml': 'name: other\n' });
     fleetIn('argo', { ...files, 'butler.yaml': `name: prod\nengine: argocd\nrepositoryUrl: ${SSH_URL}\n` });
     let intent = await withSecret(files, { name: 'a' }, { a: 'b' }, { recipients: [platform.recipient] });
