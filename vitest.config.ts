@@ -32,6 +32,7 @@ export default defineConfig({
       tier('cli', 3 * minutes),
       tier('lab', 6 * minutes, lab),
       tier('controllers', 10 * minutes, lab),
+      tier('stack', 40 * minutes, lab),
     ],
   },
 });

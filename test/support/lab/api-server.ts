@@ -19,6 +19,8 @@ export interface ApiServerOptions {
   flux?: boolean;
   /** Run garbage collection, namespace deletion, role aggregation, quotas and service accounts. */
   controllerManager?: boolean;
+  /** How long its certificates last. @default 7 */
+  certificateDays?: number;
   /** More flags for kube-apiserver. */
   flags?: string[];
 }
@@ -34,9 +36,19 @@ const controllers = [
 ];
 
 /** A real etcd and kube-apiserver on loopback, with an administrator's kubeconfig. */
-export function startApiServer({ crds = [], flux, controllerManager, flags = [] }: ApiServerOptions = {}) {
+export function startApiServer({
+  crds = [],
+  flux,
+  controllerManager,
+  certificateDays,
+  flags = [],
+}: ApiServerOptions = {}) {
   return startInSandbox('api-server', async (sandbox) => {
-    const [etcdUrl, ca, port] = await Promise.all([startEtcd(sandbox), issueLoopbackCertificate(sandbox), freePort()]);
+    const [etcdUrl, ca, port] = await Promise.all([
+      startEtcd(sandbox),
+      issueLoopbackCertificate(sandbox, certificateDays),
+      freePort(),
+    ]);
     const url = `https://127.0.0.1:${port}`;
     const token = randomUUID();
     const kubeconfigText = adminKubeconfig(url, ca, token);

@@ -4,12 +4,12 @@ import { output } from './processes.js';
 import type { Sandbox } from './sandbox.js';
 
 /** Writes a new CA as ca.crt and ca.key, and its certificate for loopback as tls.crt and tls.key. Gives the CA's PEM. */
-export async function issueLoopbackCertificate(sandbox: Sandbox) {
+export async function issueLoopbackCertificate(sandbox: Sandbox, days = 7) {
   const issue = (name: string, args: string[]) =>
     output(
       labProgram('openssl'),
       [
-        ...['req', '-x509', '-days', '7', '-subj', `/CN=butler-lab-${name}`],
+        ...['req', '-x509', '-days', String(days), '-subj', `/CN=butler-lab-${name}`],
         ...['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-noenc'],
         ...['-keyout', `${name}.key`, '-out', `${name}.crt`, ...args],
       ],

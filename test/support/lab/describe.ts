@@ -26,7 +26,7 @@ function whyNoCrds() {
   return existsSync(upstreamCrds) ? undefined : `there are no upstream CRDs in ${upstreamCrds} (BUTLER_UPSTREAM_CRDS)`;
 }
 
-function skip(title: string, reason: string) {
+export function skip(title: string, reason: string) {
   // The default reporter only counts skipped tests.
   process.stderr.write(`Skipped "${title}": ${reason}\n`);
   it.skip(`${title} (${reason})`);

@@ -12,6 +12,8 @@ export type Gitea = Awaited<ReturnType<typeof startGitea>>;
 const admin = 'lab-admin';
 
 interface Options {
+  /** An address of the test hosts' network, to listen on in place of loopback. */
+  readonly address?: string;
   /** Where it believes itself to be, behind a proxy. */
   readonly publicUrl?: string;
   /** It reads workflows and queues their jobs, though it has no runner. */
@@ -24,9 +26,9 @@ interface Options {
 export function startGitea(options: Options = {}) {
   return startInSandbox('gitea', async (sandbox) => {
     const port = await freePort();
-    const url = `http://127.0.0.1:${port}`;
+    const url = `http://${options.address ?? '127.0.0.1'}:${port}`;
     const password = randomUUID();
-    await launch(sandbox, port, password, { publicUrl: url, ...options });
+    await launch(sandbox, new URL(url), password, { publicUrl: url, ...options });
 
     async function request(method: string, path: string, body: unknown, authorization: string) {
       const response = await fetch(`${url}/api/v1/${path.replace(/^\//, '')}`, {
@@ -89,9 +91,9 @@ export function startGitea(options: Options = {}) {
   });
 }
 
-async function launch(sandbox: Sandbox, port: number, password: string, chosen: Options) {
+async function launch(sandbox: Sandbox, url: URL, password: string, chosen: Options) {
   const account = await serverAccount();
-  const config = sandbox.write('app.ini', settings(sandbox.folder, port, account.username, chosen));
+  const config = sandbox.write('app.ini', settings(sandbox.folder, url, account.username, chosen));
   if (isRoot) for (const path of [sandbox.folder, config]) chownSync(path, account.uid, account.gid);
 
   const program = labProgram('gitea');
@@ -105,7 +107,7 @@ async function launch(sandbox: Sandbox, port: number, password: string, chosen: 
   const gitea = (...args: string[]) => output(program, [...common, ...args], options);
   await gitea('migrate');
   await gitea('admin', 'user', 'create', ...administrator, '--must-change-password=false');
-  await sandbox.spawn(program, [...common, 'web'], options).ready(() => probe(`http://127.0.0.1:${port}/api/healthz`));
+  await sandbox.spawn(program, [...common, 'web'], options).ready(() => probe(`${url}api/healthz`));
 }
 
 // Gitea will not run as root.
@@ -115,23 +117,17 @@ async function serverAccount() {
   return { username: 'nobody', uid: await id('-u'), gid: await id('-g') };
 }
 
-function settings(
-  folder: string,
-  port: number,
-  user: string,
-  { publicUrl, actions = false, queue = 'level' }: Options,
-) {
-  const root = `http://127.0.0.1:${port}/`;
+function settings(folder: string, url: URL, user: string, { publicUrl, actions = false, queue = 'level' }: Options) {
   const switchedOff = ['cron', 'cron.update_checker', 'federation', 'mirror', 'packages'];
   return `
 RUN_USER = ${user}
 WORK_PATH = ${folder}
 
 [server]
-HTTP_ADDR = 127.0.0.1
-HTTP_PORT = ${port}
+HTTP_ADDR = ${url.hostname}
+HTTP_PORT = ${url.port}
 ROOT_URL = ${publicUrl}/
-LOCAL_ROOT_URL = ${root}
+LOCAL_ROOT_URL = ${url}
 DISABLE_SSH = true
 OFFLINE_MODE = true
 

@@ -1,0 +1,272 @@
+// From a merged pull request to running clusters and back, with nothing but Butler's commands and kubectl.
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { eventually } from '../support/lab/index.js';
+import {
+  bare,
+  foundFleet,
+  listArtifacts,
+  platform,
+  README_CREATE,
+  README_PROVIDER,
+  SHOP,
+  VERSIONS,
+  VIRTUAL_IP,
+} from '../support/stack/fleet.js';
+import { MIRROR } from '../support/stack/internet.js';
+import { countMachines, expectSettled, machinesOf, podStarts, uidsOf } from '../support/stack/observe.js';
+import { checkRegistry } from '../support/stack/registry.js';
+import { describeStack, PREPARED_IMAGES } from '../support/stack/stack.js';
+import { minutes } from '../support/stack/user.js';
+import { expectPodsToTalk, server } from '../support/stack/workload.js';
+
+const NEWEST = VERSIONS.at(-1)!;
+const NAMESPACE = 'butler-tenants';
+
+describeStack('a fleet on real Nodes', (stack) => {
+  const tenant = (name: string) => stack.user.clusters.get(name)!;
+  const ageKey = () => join(stack.user.folder, 'platform.agekey');
+  const hostOf = (name: string) => stack.harvester.guests().find(({ host }) => host.name === name)!.host;
+
+  /** Makes a change, and holds its plan to what Cluster API then did. */
+  async function expectAsPlanned(cluster: string, expected: object, line: string, ...more: string[]) {
+    const pods = stack.user.clusters.has(cluster) ? await podStarts(tenant(cluster)) : [];
+    const {
+      result: plan,
+      made,
+      deleted,
+    } = await countMachines(stack.user, cluster, () => stack.user.change(line, ...more));
+    const { machinesAdded: added, machinesRemoved: removed, machinesReplaced: replaced } = plan.totals;
+    console.info(
+      `${line}: ${plan.rating}; planned +${added} -${removed} ~${replaced}; ${made} made, ${deleted} deleted`,
+    );
+    expect({ added, removed, replaced, rating: plan.rating }).toMatchObject({
+      added: 0,
+      removed: 0,
+      replaced: 0,
+      ...expected,
+    });
+    expect({ made, deleted }).toEqual({ made: added + replaced, deleted: removed + replaced });
+    if (plan.rating === 'safe' && pods.length > 0)
+      expect(await podStarts(tenant(cluster))).toEqual(expect.arrayContaining(pods));
+    return plan;
+  }
+
+  function expectOnlyTheMirror() {
+    const pulled = stack.harvester.guests().flatMap(({ host }) => stack.internet.pulledBy(host.address));
+    expect(new Set(pulled.map((name) => name.split('/')[0]))).toEqual(new Set([MIRROR]));
+  }
+
+  async function expectHealthyPlatform() {
+    const { management } = stack.user;
+    const phase = async () => (await management.get('butlerinstallation', 'butler', 'butler-system')).status;
+    await eventually(async () => expect(await phase()).toMatchObject({ phase: 'Ready' }), minutes(20));
+    await stack.user.healthy('butleradm doctor');
+    await stack.user.healthy('butleradm upgrade verify');
+  }
+
+  it('finds all that it needs in the registry', async () => {
+    const { missing, list } = await checkRegistry();
+    expect(missing, `fill the registry from ${list}, as docs/air-gapped.md says`).toEqual([]);
+  });
+
+  it('installs a platform that becomes Ready, and passes doctor and upgrade verify', async () => {
+    const { user, token } = stack;
+    await foundFleet(stack);
+    const flux = (await listArtifacts(stack)).find(({ mirror }) => mirror.includes('/manifests/flux:'))!;
+    await stack.newManagementCluster('first');
+    const keys = ['--git-token-file', user.file('token', token), '--age-key-file', ageKey()];
+    await user.ok(`butleradm install --engine-manifests oci://${flux.mirror}`, ...keys);
+    await expectHealthyPlatform();
+
+    const pods = await user.management.list('pods', 'steward-system');
+    const members = pods.filter(({ metadata }) => /^steward-etcd-\d$/.test(metadata.name));
+    expect(new Set(members.map(({ spec }) => spec.nodeName)).size).toBe(3);
+  });
+
+  it("runs the README's first cluster, whose pods reach each other by name", async () => {
+    const { user } = stack;
+    const { progress } = await expectAsPlanned(
+      'shop',
+      { added: 3 },
+      `${README_CREATE} -f`,
+      user.file('shop.yaml', SHOP),
+    );
+    expect(progress.trim().split('\n').at(-1)).toMatch(/running/i);
+    expect(await user.json('butlerctl cluster get shop')).toMatchObject({ live: { phase: 'Running' } });
+
+    const shop = await user.tenant('shop');
+    const artifacts = await listArtifacts(stack);
+    await shop.apply(server(artifacts));
+    await expectSettled(shop, [NEWEST, NEWEST, NEWEST]);
+    await expectPodsToTalk(shop, artifacts);
+    // Traefik has no route yet, and says so at the address that the tenant's MetalLB announces.
+    expect(await (await fetch('http://192.0.2.16')).text()).toContain('404 page not found');
+  });
+
+  it('installs an addon', async () => {
+    await expectAsPlanned('shop', { rating: 'safe' }, 'butlerctl addon enable shop metrics-server');
+    const top = () => tenant('shop').kubectlOrThrow(['top', 'nodes', '--no-headers']);
+    await eventually(async () => expect((await top()).match(/ \d+m /g)).toHaveLength(3), minutes(3));
+  });
+
+  it('moves to a mirror, replacing the machines that its plan counts', async () => {
+    const { user } = stack;
+    // Their StorageClasses are left for Butler to look up.
+    const images = PREPARED_IMAGES.map(({ name, kubernetesVersion }) => ({ name, kubernetesVersion }));
+    const provider = { ...README_PROVIDER, spec: { ...README_PROVIDER.spec, images } };
+    await user.change('butlerctl apply -f', user.file('provider.yaml', provider));
+    await expectAsPlanned(
+      'shop',
+      { removed: 2, replaced: 1 },
+      `butlerctl cluster scale shop --workers 1 --image ${images.at(-1)!.name}`,
+    );
+    await expectAsPlanned(
+      'shop',
+      { replaced: 1 },
+      'butlerctl apply --replace-machines -f',
+      user.file('platform.yaml', platform({ imageMirror: MIRROR })),
+    );
+    await expectSettled(tenant('shop'), [NEWEST]);
+    await expectHealthyPlatform();
+  });
+
+  it('restores to a new management cluster, with the same worker and the same objects', async () => {
+    const { user, harvester } = stack;
+    const shop = tenant('shop');
+    const machines = () => uidsOf(harvester.guests().map(({ vm }) => vm));
+    const objects = async () =>
+      (await shop.list('nodes,namespaces,deployments,services,configmaps,secrets,customresourcedefinitions'))
+        // These expire by themselves.
+        .filter(({ type }) => type !== 'bootstrap.kubernetes.io/token')
+        .map(
+          ({ kind, metadata, data }) =>
+            `${kind} ${metadata.name} ${metadata.uid} ${metadata.name === 'web' ? JSON.stringify(data) : ''}`,
+        );
+    const before = { machines: machines(), objects: await objects() };
+    const archive = join(user.folder, 'backup.tar.gz.age');
+    await user.ok(`butleradm backup --to ${archive} --management-snapshot`, await user.management.snapshot());
+    await user.management.kill();
+
+    await stack.newManagementCluster('second');
+    await user.ok(`butleradm restore ${archive} --age-key-file`, ageKey());
+    await expectHealthyPlatform();
+    const now = await objects();
+    expect(before.objects.filter((object) => !now.includes(object))).toEqual([]);
+    // As docs/recovery.md says, since their watches are at the old datastore's revisions.
+    for (const { host } of harvester.guests()) await host.shell('systemctl restart kubelet');
+    await shop.kubectlOrThrow(['delete', 'pods', '--all', '--all-namespaces']);
+    await expectSettled(shop, [NEWEST]);
+    await expectPodsToTalk(shop, await listArtifacts(stack));
+    expect(machines()).toEqual(before.machines);
+  });
+
+  it('makes and deletes exactly the machines that its plans count', async () => {
+    await expectAsPlanned('shop', { added: 1, rating: 'safe' }, 'butlerctl cluster scale shop --workers 2');
+    await expectAsPlanned('shop', { added: 1, rating: 'safe' }, 'butlerctl cluster pool add shop batch --workers 1');
+    await expectAsPlanned('shop', { replaced: 2 }, 'butlerctl cluster scale shop --pool default --memory 16Gi');
+    const sizes = stack.harvester.guests().map(({ vm }) => vm.spec.template.spec.domain.memory.guest);
+    expect(sizes.sort()).toEqual(['16Gi', '16Gi', '8Gi']);
+    await expectAsPlanned('shop', { removed: 1 }, 'butlerctl cluster pool remove shop batch');
+    await expectSettled(tenant('shop'), [NEWEST, NEWEST]);
+    expectOnlyTheMirror();
+  });
+
+  // Beside the next, since the health check waits five minutes.
+  it.concurrent('runs a hosted cluster at each version, upgrading it as planned', async () => {
+    const { user } = stack;
+    const [oldest, ...later] = VERSIONS;
+    const create = `butlerctl cluster create ladder --workers 1 --control-plane-replicas 1 --version ${oldest} -f`;
+    await expectAsPlanned('ladder', { added: 1 }, create, user.file('ladder.yaml', bare('ladder')));
+    const ladder = await user.tenant('ladder');
+    await ladder.apply(server(await listArtifacts(stack)));
+    for (const version of VERSIONS) {
+      if (later.includes(version))
+        await expectAsPlanned('ladder', { replaced: 1 }, `butlerctl cluster upgrade ladder --version ${version}`);
+      await expectSettled(ladder, [version]);
+      expect(JSON.parse(await ladder.kubectlOrThrow(['get', '--raw=/version'])).gitVersion).toBe(version);
+      await expectPodsToTalk(ladder, await listArtifacts(stack));
+    }
+    await expectAsPlanned('ladder', { removed: 1 }, 'butlerctl cluster delete ladder --yes');
+    user.clusters.delete('ladder');
+  });
+
+  it.concurrent('replaces a worker that was killed, and no other', async () => {
+    const [killed] = await machinesOf(stack.user, 'shop');
+    const counts = await countMachines(stack.user, 'shop', async () => {
+      await hostOf(killed.metadata.name).kill();
+      const machines = async () => uidsOf(await machinesOf(stack.user, 'shop'));
+      await eventually(async () => expect(await machines()).not.toContain(killed.metadata.uid), {
+        ...minutes(15),
+        interval: 10_000,
+      });
+      await expectSettled(tenant('shop'), [NEWEST, NEWEST]);
+    });
+    expect(counts).toMatchObject({ made: 1, deleted: 1 });
+  });
+
+  it('runs a standalone kubeadm cluster behind its virtual IP', async () => {
+    const { user } = stack;
+    // Three control-plane machines are too much for two cores.
+    const create = `butlerctl cluster create edge --workers 1 --control-plane standalone --control-plane-replicas 1 --control-plane-address ${VIRTUAL_IP} -f`;
+    await expectAsPlanned('edge', { added: 2 }, create, user.file('edge.yaml', bare('edge')));
+    const edge = await user.tenant('edge');
+    expect(await edge.kubectlOrThrow(['cluster-info'])).toContain(`https://${VIRTUAL_IP}:6443`);
+    const artifacts = await listArtifacts(stack);
+    await edge.apply(server(artifacts));
+    await expectSettled(edge, [NEWEST, NEWEST]);
+    await expectPodsToTalk(edge, artifacts);
+    expectOnlyTheMirror();
+    await expectAsPlanned('edge', { removed: 2 }, 'butlerctl cluster delete edge --yes');
+    user.clusters.delete('edge');
+  });
+
+  it('deletes nothing when a folder is lost', async () => {
+    const { user } = stack;
+    const unit = async () =>
+      (await user.management.list('kustomizations')).filter(({ spec }) => spec.path.endsWith(`${NAMESPACE}/shop`));
+    const { made, deleted } = await countMachines(user, 'shop', async () => {
+      user.git('pull', '--quiet', '--ff-only');
+      user.git('rm', '-r', '--quiet', 'fleet/clusters');
+      await user.push();
+      await user.sync();
+      await eventually(async () => expect(await unit()).toEqual([]), minutes(5));
+      await expectPodsToTalk(tenant('shop'), await listArtifacts(stack));
+      user.git('revert', '--no-edit', 'HEAD');
+      await user.push();
+      await user.sync();
+      await eventually(
+        async () => expect(await unit()).toMatchObject([{ status: { lastAppliedRevision: expect.any(String) } }]),
+        minutes(5),
+      );
+    });
+    expect({ made, deleted }).toEqual({ made: 0, deleted: 0 });
+    await expectSettled(tenant('shop'), [NEWEST, NEWEST]);
+  });
+
+  it('leaves no machine, Secret or address after delete and sweep', async () => {
+    const { user, harvester } = stack;
+    await expectAsPlanned('shop', { removed: 2 }, 'butlerctl cluster delete shop --yes');
+    await user.ok('butleradm sweep');
+    await user.ok('butlerctl pr merge');
+    await user.sync();
+    const namesIn = async ({ list }: any, kinds: string, namespace: string) =>
+      (await list(kinds, namespace)).map(({ kind, metadata }: any) => `${kind}/${metadata.name}`);
+    await eventually(async () => {
+      const kinds = 'cluster-api,tenantclusters,tenantcontrolplanes,helmreleases,secrets,services,pods';
+      expect(await namesIn(user.management, kinds, NAMESPACE)).toEqual([]);
+      expect(await namesIn(harvester.api, 'virtualmachines,secrets,services', 'default')).toEqual([
+        'Service/kubernetes',
+      ]);
+    }, minutes(5));
+    expect(harvester.guests()).toEqual([]);
+    // The addresses are free for another cluster.
+    expect(await user.json(`${README_CREATE.replace('shop', 'next')} --dry-run`)).toMatchObject({ status: 'planned' });
+  });
+
+  it('pulled nothing that butleradm images did not list', () => {
+    const { pulledBy, listed } = stack.internet;
+    expect(pulledBy().length).toBeGreaterThan(50);
+    expect(pulledBy().filter((name) => !listed.has(name))).toEqual([]);
+  });
+});

@@ -1,0 +1,87 @@
+// The cluster that a user already has before `butleradm install`: kubeadm's, with a pod network and a default StorageClass.
+import { writeFileSync } from 'node:fs';
+import { eventually } from '../lab/eventually.js';
+import { labEnv } from '../lab/install.js';
+import { kubectlFor } from '../lab/kubectl.js';
+import type { Network } from './network.js';
+import { run } from './run.js';
+import { bootHost, type TestHost } from './test-host.js';
+
+export type ManagementCluster = Awaited<ReturnType<typeof startManagementCluster>>;
+
+const VERSION = '1.34.3';
+const TOKEN = 'butler.0123456789abcdef';
+
+const PREPARE = `cloud-init status --wait >/dev/null
+sysctl -q net.ipv4.ip_forward=1 net.bridge.bridge-nf-call-iptables=1
+pause=$(kubeadm config images list --kubernetes-version ${VERSION} | grep pause)
+containerd config default | sed "s/SystemdCgroup = false/SystemdCgroup = true/; s#sandbox_image = .*#sandbox_image = '$pause'#" >/etc/containerd/config.toml
+systemctl enable kubelet
+systemctl enable --now containerd`;
+
+const STORAGE_CLASS = {
+  apiVersion: 'storage.k8s.io/v1',
+  kind: 'StorageClass',
+  metadata: { name: 'local', annotations: { 'storageclass.kubernetes.io/is-default-class': 'true' } },
+  provisioner: 'kubernetes.io/no-provisioner',
+  volumeBindingMode: 'WaitForFirstConsumer',
+};
+
+/** One for each of etcd's members on every host, so that only Butler's own rules spread them. */
+const volumesOn = ({ name }: TestHost) =>
+  [0, 1, 2].map((index) => ({
+    apiVersion: 'v1',
+    kind: 'PersistentVolume',
+    metadata: { name: `${name}-${index}` },
+    spec: {
+      storageClassName: 'local',
+      capacity: { storage: '100Gi' },
+      accessModes: ['ReadWriteOnce'],
+      hostPath: { path: `/var/lib/volumes/${index}`, type: 'DirectoryOrCreate' },
+      nodeAffinity: {
+        required: {
+          nodeSelectorTerms: [
+            { matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'In', values: [name] }] },
+          ],
+        },
+      },
+    },
+  }));
+
+export async function startManagementCluster(network: Network, name: string) {
+  const hosts: TestHost[] = [];
+  for (const index of [1, 2, 3])
+    hosts.push(await bootHost(network, { name: `${name}-${index}`, preparedFor: VERSION }));
+  const [first, ...workers] = hosts;
+  await Promise.all(
+    hosts.map(async (host) => {
+      await eventually(() => host.shell('test -e /run/cloud-init/status.json'));
+      await host.shell(PREPARE);
+    }),
+  );
+  await first.shell(`kubeadm init --kubernetes-version ${VERSION} --pod-network-cidr 10.244.0.0/16 --token ${TOKEN}`);
+  const join = `kubeadm join ${first.address}:6443 --token ${TOKEN} --discovery-token-unsafe-skip-ca-verification`;
+  await Promise.all(workers.map((host) => host.shell(join)));
+
+  const kubeconfig = `${run.folder}/${name}.kubeconfig`;
+  writeFileSync(kubeconfig, await first.shell('cat /etc/kubernetes/admin.conf'), { mode: 0o600 });
+  const cluster = kubectlFor({ PATH: labEnv.PATH, HOME: run.folder, KUBECONFIG: kubeconfig });
+  await cluster.kubectlOrThrow(['taint', 'node', first.name, 'node-role.kubernetes.io/control-plane-']);
+  await cluster.apply([STORAGE_CLASS, ...hosts.flatMap(volumesOn)]);
+  await cluster.kubectlOrThrow(['wait', '--for=condition=Ready', 'nodes', '--all', '--timeout=5m']);
+
+  return {
+    ...cluster,
+    kubeconfig,
+    /** A snapshot of its own etcd, for `backup --management-snapshot`. */
+    async snapshot() {
+      const keys = ['cacert=ca.crt', 'cert=server.crt', 'key=server.key'].map(
+        (flag) => `--${flag.replace('=', '=/etc/kubernetes/pki/etcd/')}`,
+      );
+      const save = ['etcdctl', ...keys, 'snapshot', 'save', '/var/lib/etcd/snapshot.db'];
+      await cluster.kubectlOrThrow(['--namespace=kube-system', 'exec', `etcd-${first.name}`, '--', ...save]);
+      return first.path('var/lib/etcd/snapshot.db');
+    },
+    kill: () => Promise.all(hosts.map((host) => host.kill())),
+  };
+}
