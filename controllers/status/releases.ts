@@ -13,6 +13,10 @@ export interface ReleaseState {
 const HELM_FAILURE =
   /^(Install|Upgrade|Test|Rollback|Uninstall|Artifact)Failed$|^(Rollback|Uninstall)Succeeded$|^ValuesError$/;
 
+/** Helm got no answer from the cluster, as when its control plane restarts. That says nothing about the release. */
+const UNANSWERED =
+  /^Helm (install|upgrade) failed.*(\b(Get|Post|Put|Patch|Delete) "https:|cluster unreachable|etcdserver: )/s;
+
 /** The newest that Helm installed with success. A failed upgrade leaves it in place. */
 export const installedVersionOf = (release: LiveRelease | undefined): string | undefined =>
   release?.status?.history?.find(({ status }) => status === 'deployed' || status === 'superseded')?.chartVersion;
@@ -42,6 +46,9 @@ export function releaseState(release: LiveRelease): ReleaseState {
   if (condition?.status === 'True' && isSettled) return { phase: 'Installed', verdict: ready(reason, message) };
   if (condition?.status === 'True') {
     return { phase: 'Upgrading', verdict: changing('Progressing', 'Flux is applying the change') };
+  }
+  if (UNANSWERED.test(message)) {
+    return { phase: isInstalled ? 'Upgrading' : 'Installing', verdict: changing(reason, message) };
   }
   if (HELM_FAILURE.test(reason)) return { phase: 'Failed', verdict: changing(reason, message) };
   if (!isInstalled) {

@@ -137,7 +137,7 @@ describe("a tenant's API server", () => {
 
   it('is not given an issuer that it would refuse to start with', () => {
     const files = twoTeams({ platform: [identityProvider({ issuer: 'http://id.example.com' })] });
-    expect(synth(files).get('StewardControlPlane', 'shop').spec.apiServer).toBeUndefined();
+    expect(Object.keys(synth(files).get('StewardControlPlane', 'shop').spec.apiServer)).toEqual(['resources']);
     expect(messagesOf(files)).toEqual([expect.stringContaining('warning: no API server can trust http://')]);
   });
 });

@@ -286,6 +286,8 @@ describe('tracking', () => {
 describe('an addon', () => {
   const cart = release(healthy(), 'cart');
   const { history } = cart.status;
+  const unanswered =
+    'Helm upgrade failed for release web/cart with chart cart@1.0.0: query: failed to query with labels: Get "https://192.0.2.201:6443/api/v1/namespaces/web/secrets": EOF';
   const live = (status, metadata = {}) => ({ ...cart, metadata: { ...cart.metadata, ...metadata }, status });
 
   it.each([
@@ -297,6 +299,16 @@ describe('an addon', () => {
     ['Upgrading', 'Flux has not seen a change', live(cart.status, { generation: 2 })],
     ['Upgrading', 'Helm runs again', live({ history, conditions: notReady('Progressing', 'upgrade', 'Unknown') })],
     ['Failed', 'an upgrade failed', live({ history, conditions: notReady('UpgradeFailed', 'timed out') })],
+    [
+      'Upgrading',
+      'its cluster did not answer Helm',
+      live({ history, conditions: notReady('UpgradeFailed', unanswered) }),
+    ],
+    [
+      'Failed',
+      'its chart cannot be fetched',
+      live({ conditions: notReady('ArtifactFailed', 'Get "https://charts.example": EOF') }),
+    ],
     ['Installed', 'its cluster is down', live({ history, conditions: notReady('StateError', 'refused') })],
     ['Uninstalling', 'its release is being deleted', live(cart.status, { deletionTimestamp: minutesAgo(1) })],
   ])('is %s when %s', (phase, _, helmRelease) => {
