@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { unitsOf } from '../../apps/units/index.js';
 import { render } from '../../gitops/render/render.js';
-import { load, objectsIn, synth } from '../support/fleet.js';
+import { cluster, fleetOf, load, objectsIn, synth } from '../support/fleet.js';
 import { clusterApiBinaries, startClusterApiWebhooks } from '../support/lab/cluster-api.js';
 import { describeControllers, startApiServer, type ApiServer } from '../support/lab/index.js';
 import { combinations, fleetOn } from '../support/providers/index.js';
@@ -57,6 +57,16 @@ describeControllers("Cluster API's admission webhooks", clusterApiBinaries, () =
       at('v1.35.0', larger, access),
     ];
     for (const objects of steps) expect(await server.apply(objects)).toMatchObject(objects);
+  });
+
+  it("accept a second pool joining the first one's health check, and leaving it", async () => {
+    const checkOf = (...names: string[]) =>
+      synth(fleetOf([cluster('checked', { machinePools: names.map((name) => ({ name, replicas: 2 })) })])).all(
+        'MachineHealthCheck',
+      );
+    for (const checks of [checkOf('a'), checkOf('a', 'b'), checkOf('a')]) {
+      expect((await server.apply(checks)).map(({ spec }) => spec.selector)).toEqual([checks[0].spec.selector]);
+    }
   });
 
   it('accept a running control plane starting and ceasing to trust the IdentityProvider', async () => {
