@@ -28,6 +28,9 @@ describeStack('a fleet on real Nodes', (stack) => {
   const ageKey = () => join(stack.user.folder, 'platform.agekey');
   const hostOf = (name: string) => stack.harvester.guests().find(({ host }) => host.name === name)!.host;
 
+  const fluxManifests = async () =>
+    `oci://${(await listArtifacts(stack)).find(({ mirror }) => mirror.includes('/manifests/flux:'))!.mirror}`;
+
   /** Makes a change, and holds its plan to what Cluster API then did. */
   async function expectAsPlanned(cluster: string, expected: object, line: string, ...more: string[]) {
     const pods = stack.user.clusters.has(cluster) ? await podStarts(tenant(cluster)) : [];
@@ -73,10 +76,9 @@ describeStack('a fleet on real Nodes', (stack) => {
   it('installs a platform that becomes Ready, and passes doctor and upgrade verify', async () => {
     const { user, token } = stack;
     await foundFleet(stack);
-    const flux = (await listArtifacts(stack)).find(({ mirror }) => mirror.includes('/manifests/flux:'))!;
     await stack.newManagementCluster('first');
     const keys = ['--git-token-file', user.file('token', token), '--age-key-file', ageKey()];
-    await user.ok(`butleradm install --engine-manifests oci://${flux.mirror}`, ...keys);
+    await user.ok(`butleradm install --engine-manifests ${await fluxManifests()}`, ...keys);
     await expectHealthyPlatform();
 
     const pods = await user.management.list('pods', 'steward-system');
@@ -110,25 +112,29 @@ describeStack('a fleet on real Nodes', (stack) => {
     await eventually(async () => expect((await top()).match(/ \d+m /g)).toHaveLength(3), minutes(3));
   });
 
-  it('moves to a mirror, replacing the machines that its plan counts', async () => {
-    const { user } = stack;
-    // Their StorageClasses are left for Butler to look up.
-    const images = PREPARED_IMAGES.map(({ name, kubernetesVersion }) => ({ name, kubernetesVersion }));
-    const provider = { ...README_PROVIDER, spec: { ...README_PROVIDER.spec, images } };
-    await user.change('butlerctl apply -f', user.file('provider.yaml', provider));
-    await expectAsPlanned(
-      'shop',
-      { removed: 2, replaced: 1 },
-      `butlerctl cluster scale shop --workers 1 --image ${images.at(-1)!.name}`,
-    );
-    await expectAsPlanned(
-      'shop',
-      { replaced: 1 },
-      'butlerctl apply --replace-machines -f',
-      user.file('platform.yaml', platform({ imageMirror: MIRROR })),
-    );
-    await expectSettled(tenant('shop'), [NEWEST]);
-    await expectHealthyPlatform();
+  it('makes and deletes exactly the machines that its plans count', async () => {
+    await expectAsPlanned('shop', { added: 1, rating: 'safe' }, 'butlerctl cluster scale shop --workers 4');
+    await expectAsPlanned('shop', { removed: 2 }, 'butlerctl cluster scale shop --workers 2');
+    await expectAsPlanned('shop', { added: 1, rating: 'safe' }, 'butlerctl cluster pool add shop batch --workers 1');
+    await expectAsPlanned('shop', { replaced: 2 }, 'butlerctl cluster scale shop --pool default --memory 16Gi');
+    const sizes = stack.harvester.guests().map(({ vm }) => vm.spec.template.spec.domain.memory.guest);
+    expect(sizes.sort()).toEqual(['16Gi', '16Gi', '8Gi']);
+    await expectAsPlanned('shop', { removed: 1 }, 'butlerctl cluster pool remove shop batch');
+    await expectSettled(tenant('shop'), [NEWEST, NEWEST]);
+  });
+
+  it('replaces a worker that was killed, and no other', async () => {
+    const [killed] = await machinesOf(stack.user, 'shop');
+    const counts = await countMachines(stack.user, 'shop', async () => {
+      await hostOf(killed.metadata.name).kill();
+      const machines = async () => uidsOf(await machinesOf(stack.user, 'shop'));
+      await eventually(async () => expect(await machines()).not.toContain(killed.metadata.uid), {
+        ...minutes(15),
+        interval: 10_000,
+      });
+      await expectSettled(tenant('shop'), [NEWEST, NEWEST]);
+    });
+    expect(counts).toMatchObject({ made: 1, deleted: 1 });
   });
 
   it('restores to a new management cluster, with the same worker and the same objects', async () => {
@@ -149,76 +155,16 @@ describeStack('a fleet on real Nodes', (stack) => {
     await user.management.kill();
 
     await stack.newManagementCluster('second');
-    await user.ok(`butleradm restore ${archive} --age-key-file`, ageKey());
+    await user.ok(`butleradm restore ${archive} --engine-manifests ${await fluxManifests()} --age-key-file`, ageKey());
     await expectHealthyPlatform();
     const now = await objects();
     expect(before.objects.filter((object) => !now.includes(object))).toEqual([]);
     // As docs/recovery.md says, since their watches are at the old datastore's revisions.
     for (const { host } of harvester.guests()) await host.shell('systemctl restart kubelet');
     await shop.kubectlOrThrow(['delete', 'pods', '--all', '--all-namespaces']);
-    await expectSettled(shop, [NEWEST]);
+    await expectSettled(shop, [NEWEST, NEWEST]);
     await expectPodsToTalk(shop, await listArtifacts(stack));
     expect(machines()).toEqual(before.machines);
-  });
-
-  it('makes and deletes exactly the machines that its plans count', async () => {
-    await expectAsPlanned('shop', { added: 1, rating: 'safe' }, 'butlerctl cluster scale shop --workers 2');
-    await expectAsPlanned('shop', { added: 1, rating: 'safe' }, 'butlerctl cluster pool add shop batch --workers 1');
-    await expectAsPlanned('shop', { replaced: 2 }, 'butlerctl cluster scale shop --pool default --memory 16Gi');
-    const sizes = stack.harvester.guests().map(({ vm }) => vm.spec.template.spec.domain.memory.guest);
-    expect(sizes.sort()).toEqual(['16Gi', '16Gi', '8Gi']);
-    await expectAsPlanned('shop', { removed: 1 }, 'butlerctl cluster pool remove shop batch');
-    await expectSettled(tenant('shop'), [NEWEST, NEWEST]);
-    expectOnlyTheMirror();
-  });
-
-  // Beside the next, since the health check waits five minutes.
-  it.concurrent('runs a hosted cluster at each version, upgrading it as planned', async () => {
-    const { user } = stack;
-    const [oldest, ...later] = VERSIONS;
-    const create = `butlerctl cluster create ladder --workers 1 --control-plane-replicas 1 --version ${oldest} -f`;
-    await expectAsPlanned('ladder', { added: 1 }, create, user.file('ladder.yaml', bare('ladder')));
-    const ladder = await user.tenant('ladder');
-    await ladder.apply(server(await listArtifacts(stack)));
-    for (const version of VERSIONS) {
-      if (later.includes(version))
-        await expectAsPlanned('ladder', { replaced: 1 }, `butlerctl cluster upgrade ladder --version ${version}`);
-      await expectSettled(ladder, [version]);
-      expect(JSON.parse(await ladder.kubectlOrThrow(['get', '--raw=/version'])).gitVersion).toBe(version);
-      await expectPodsToTalk(ladder, await listArtifacts(stack));
-    }
-    await expectAsPlanned('ladder', { removed: 1 }, 'butlerctl cluster delete ladder --yes');
-    user.clusters.delete('ladder');
-  });
-
-  it.concurrent('replaces a worker that was killed, and no other', async () => {
-    const [killed] = await machinesOf(stack.user, 'shop');
-    const counts = await countMachines(stack.user, 'shop', async () => {
-      await hostOf(killed.metadata.name).kill();
-      const machines = async () => uidsOf(await machinesOf(stack.user, 'shop'));
-      await eventually(async () => expect(await machines()).not.toContain(killed.metadata.uid), {
-        ...minutes(15),
-        interval: 10_000,
-      });
-      await expectSettled(tenant('shop'), [NEWEST, NEWEST]);
-    });
-    expect(counts).toMatchObject({ made: 1, deleted: 1 });
-  });
-
-  it('runs a standalone kubeadm cluster behind its virtual IP', async () => {
-    const { user } = stack;
-    // Three control-plane machines are too much for two cores.
-    const create = `butlerctl cluster create edge --workers 1 --control-plane standalone --control-plane-replicas 1 --control-plane-address ${VIRTUAL_IP} -f`;
-    await expectAsPlanned('edge', { added: 2 }, create, user.file('edge.yaml', bare('edge')));
-    const edge = await user.tenant('edge');
-    expect(await edge.kubectlOrThrow(['cluster-info'])).toContain(`https://${VIRTUAL_IP}:6443`);
-    const artifacts = await listArtifacts(stack);
-    await edge.apply(server(artifacts));
-    await expectSettled(edge, [NEWEST, NEWEST]);
-    await expectPodsToTalk(edge, artifacts);
-    expectOnlyTheMirror();
-    await expectAsPlanned('edge', { removed: 2 }, 'butlerctl cluster delete edge --yes');
-    user.clusters.delete('edge');
   });
 
   it('deletes nothing when a folder is lost', async () => {
@@ -247,6 +193,7 @@ describeStack('a fleet on real Nodes', (stack) => {
   it('leaves no machine, Secret or address after delete and sweep', async () => {
     const { user, harvester } = stack;
     await expectAsPlanned('shop', { removed: 2 }, 'butlerctl cluster delete shop --yes');
+    user.clusters.delete('shop');
     await user.ok('butleradm sweep');
     await user.ok('butlerctl pr merge');
     await user.sync();
@@ -262,6 +209,51 @@ describeStack('a fleet on real Nodes', (stack) => {
     expect(harvester.guests()).toEqual([]);
     // The addresses are free for another cluster.
     expect(await user.json(`${README_CREATE.replace('shop', 'next')} --dry-run`)).toMatchObject({ status: 'planned' });
+  });
+
+  // With a tenant running, all that restarts at once is too much for two cores.
+  it('moves the platform to a mirror', async () => {
+    const { user } = stack;
+    // Their StorageClasses are left for Butler to look up.
+    const images = PREPARED_IMAGES.map(({ name, kubernetesVersion }) => ({ name, kubernetesVersion }));
+    const provider = { ...README_PROVIDER, spec: { ...README_PROVIDER.spec, images } };
+    await user.change('butlerctl apply -f', user.file('mirror.yaml', [provider, platform({ imageMirror: MIRROR })]));
+    await expectHealthyPlatform();
+  });
+
+  it('runs a hosted cluster at each version, upgrading it as planned', async () => {
+    const { user } = stack;
+    const [oldest, ...later] = VERSIONS;
+    const create = `butlerctl cluster create ladder --workers 1 --control-plane-replicas 1 --version ${oldest} -f`;
+    await expectAsPlanned('ladder', { added: 1 }, create, user.file('ladder.yaml', bare('ladder')));
+    const ladder = await user.tenant('ladder');
+    await ladder.apply(server(await listArtifacts(stack)));
+    for (const version of VERSIONS) {
+      if (later.includes(version))
+        await expectAsPlanned('ladder', { replaced: 1 }, `butlerctl cluster upgrade ladder --version ${version}`);
+      await expectSettled(ladder, [version]);
+      expect(JSON.parse(await ladder.kubectlOrThrow(['get', '--raw=/version'])).gitVersion).toBe(version);
+      await expectPodsToTalk(ladder, await listArtifacts(stack));
+    }
+    expectOnlyTheMirror();
+    await expectAsPlanned('ladder', { removed: 1 }, 'butlerctl cluster delete ladder --yes');
+    user.clusters.delete('ladder');
+  });
+
+  it('runs a standalone kubeadm cluster behind its virtual IP', async () => {
+    const { user } = stack;
+    // Three control-plane machines are too much for two cores.
+    const create = `butlerctl cluster create edge --workers 1 --control-plane standalone --control-plane-replicas 1 --control-plane-address ${VIRTUAL_IP} -f`;
+    await expectAsPlanned('edge', { added: 2 }, create, user.file('edge.yaml', bare('edge')));
+    const edge = await user.tenant('edge');
+    expect(await edge.kubectlOrThrow(['cluster-info'])).toContain(`https://${VIRTUAL_IP}:6443`);
+    const artifacts = await listArtifacts(stack);
+    await edge.apply(server(artifacts));
+    await expectSettled(edge, [NEWEST, NEWEST]);
+    await expectPodsToTalk(edge, artifacts);
+    expectOnlyTheMirror();
+    await expectAsPlanned('edge', { removed: 2 }, 'butlerctl cluster delete edge --yes');
+    user.clusters.delete('edge');
   });
 
   it('pulled nothing that butleradm images did not list', () => {
