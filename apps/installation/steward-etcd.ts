@@ -54,6 +54,8 @@ export function etcdValues({ spec, parts: { steward }, versionOf }: Context): Ma
     deploy,
     ...(size && { persistentVolumeClaim: { size } }),
     quotaBackendBytes: quotaBytes(String(ownSize ?? size ?? DEFAULT_SIZE)),
+    // The chart requests nothing, so a busy Node would starve etcd first, and with it every hosted control plane.
+    resources: { requests: { cpu: '250m', memory: '512Mi' } },
     affinity: { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [apart] } },
     // The chart takes the `latest` of both. Its hooks need a shell, which Kubernetes's own image of kubectl lacks.
     jobs: { cfssl: { tag: 'v1.6.5' }, kubectl },

@@ -25,6 +25,10 @@ describe("Steward's release", () => {
     ]);
   });
 
+  it('requests CPU and memory for its etcd', () => {
+    expect(values['steward-etcd'].resources).toEqual({ requests: { cpu: '250m', memory: '512Mi' } });
+  });
+
   it('pins the images of its hooks, also in a mirror', () => {
     expect(values['steward-etcd'].jobs).toEqual({
       cfssl: { tag: 'v1.6.5' },
