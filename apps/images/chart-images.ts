@@ -102,7 +102,7 @@ export const CHART_IMAGES: Readonly<Record<string, Readonly<Record<string, Image
     '1.11.3': ({ values }) =>
       longhorn(
         'v1.11.3',
-        `csi-provisioner:${String(getAt(values, ['image', 'csi', 'provisioner', 'tag']) ?? 'v6.3.0')}`,
+        `csi-provisioner:${(getAt(values, ['image', 'csi', 'provisioner', 'tag']) as string | undefined) ?? 'v6.3.0'}`,
         ...['csi-attacher:v4.12.0', 'csi-node-driver-registrar:v2.17.0', 'csi-resizer:v2.2.0'],
         ...['csi-snapshotter:v8.6.0', 'livenessprobe:v2.19.0', 'support-bundle-kit:v0.0.88'],
       ),
