@@ -38,7 +38,9 @@ describeControllers('an upgrade from the first release, under Cluster API', clus
     expect(before.length).toBeGreaterThanOrEqual(12);
     expect(await machineSetsAfter(clustersIn(all))).toEqual(before);
 
-    const own = ofClusterApi(synth(intentIn(stored)).objects).filter(({ kind }) => /Template$|Deployment$/.test(kind));
+    const own = ofClusterApi(synth(intentIn(stored)).objects).filter(
+      ({ kind, metadata }) => /Template$|Deployment$/.test(kind) && metadata.name.startsWith('aws-hosted-'),
+    );
     expect((await machineSetsAfter(own)).length).toBeGreaterThan(before.length);
   });
 });
