@@ -46,7 +46,7 @@ export function startApiServer({
   return startInSandbox('api-server', async (sandbox) => {
     const [etcdUrl, ca, port] = await Promise.all([
       startEtcd(sandbox),
-      issueLoopbackCertificate(sandbox, certificateDays),
+      issueLoopbackCertificate(sandbox, { days: certificateDays }),
       freePort(),
     ]);
     const url = `https://127.0.0.1:${port}`;

@@ -2,7 +2,7 @@
 import { Resolver } from 'node:dns/promises';
 import { readFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
-import { labProgram } from '../lab/install.js';
+import { issueLoopbackCertificate } from '../lab/certificates.js';
 import { output } from '../lab/processes.js';
 import { startInSandbox } from '../lab/sandbox.js';
 import { machineImages } from './machine-images.js';
@@ -18,8 +18,7 @@ export const podRangeOf = (host: number) => `10.244.${host}.0/24`;
 export const podRoutes = (own?: number) =>
   HOST_NUMBERS.filter((host) => host !== own).map((host) => `route add ${podRangeOf(host)} via ${addressOf(host)}`);
 
-export const ip = (commands: string[], ...flags: string[]) =>
-  output('ip', [...flags, '-batch', '-'], { input: commands.join('\n') });
+export const ip = (commands: string[]) => output('ip', ['-batch', '-'], { input: commands.join('\n') });
 
 /** Gives a certificate for `names`, and the authority that every host and pod trusts. */
 export function startNetwork(names: string[]) {
@@ -38,30 +37,9 @@ export function startNetwork(names: string[]) {
     dns.setServers([GATEWAY]);
     await sandbox.spawn(machineImages.coredns, []).ready(() => dns.resolve4(names[0]));
 
-    const issue = (name: string, ...args: string[]) =>
-      output(
-        labProgram('openssl'),
-        [
-          ...['req', '-x509', '-days', '7', '-subj', `/CN=butler-stack-${name}`, '-noenc', '-newkey', 'rsa:2048'],
-          ...['-keyout', `${name}.key`, '-out', `${name}.crt`, ...args],
-        ],
-        { cwd: sandbox.folder },
-      );
-    await issue('ca');
-    const alternatives = `subjectAltName=${names.map((name) => `DNS:${name}`).join()}`;
-    await issue(
-      'tls',
-      '-CA',
-      'ca.crt',
-      '-CAkey',
-      'ca.key',
-      '-addext',
-      'basicConstraints=CA:FALSE',
-      '-addext',
-      alternatives,
-    );
+    const ca = await issueLoopbackCertificate(sandbox, { names });
     const read = (name: string) => readFileSync(sandbox.path(name), 'utf8');
-    return { caFile: sandbox.path('ca.crt'), ca: read('ca.crt'), tls: { cert: read('tls.crt'), key: read('tls.key') } };
+    return { caFile: sandbox.path('ca.crt'), ca, tls: { cert: read('tls.crt'), key: read('tls.key') } };
   });
 }
 

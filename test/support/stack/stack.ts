@@ -41,13 +41,10 @@ async function startStack() {
   };
 }
 
-const DUMPED = [
-  'nodes,pods,services,events',
-  'butler,cluster-api,fluxcd,kustomizations,helmreleases,tenantcontrolplanes',
-];
+const DUMPED = 'nodes pods services events butler cluster-api fluxcd kustomizations helmreleases tenantcontrolplanes';
 
 async function dump(name: string, { kubectl }: Kubectl) {
-  for (const kind of DUMPED.flatMap((kinds) => kinds.split(','))) {
+  for (const kind of DUMPED.split(' ')) {
     const { status, stdout } = await kubectl([
       'get',
       kind,
