@@ -89,6 +89,10 @@ function metadataCorrection(
 const manifestsMirrorOf = ({ chartMirror, imageMirror }: Context['spec']): string | undefined =>
   chartMirror?.match(/^oci:\/\/(.*?)\/?$/)?.[1] ?? (imageMirror && `${imageMirror}/charts`);
 
+/** Their manifests request nothing, so on a busy Node they miss their probes and lose their leases. */
+const WITHOUT_REQUESTS = ['cluster-api', 'bootstrap-kubeadm', 'control-plane-kubeadm', 'infrastructure-kubevirt'];
+const MANAGER = { name: 'manager', resources: { requests: { cpu: '100m', memory: '128Mi' } } };
+
 function objectsOf(context: Context, provider: Provider): LooseManifest[] {
   const { kind, name, namespace, variables = [], url } = provider;
   const component = providerComponent(kind, name);
@@ -101,6 +105,7 @@ function objectsOf(context: Context, provider: Provider): LooseManifest[] {
     configSecret: configSecretRef ? { namespace: SYSTEM_NAMESPACE, ...configSecretRef } : blanks,
     fetchConfig: mirror ? { oci: `${mirror}/${component}:${version}` } : url && { url: url(version) },
     manager: featureGates && { featureGates },
+    deployment: WITHOUT_REQUESTS.includes(component) ? { containers: [MANAGER] } : undefined,
   };
   const data = Object.fromEntries(variables.map((variable) => [variable, '']));
   return [

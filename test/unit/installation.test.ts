@@ -166,6 +166,15 @@ describe('the layers of an installation', () => {
     expect(fleet.get('PodDisruptionBudget', 'butler-controller').spec.selector).toEqual(spec.selector);
   });
 
+  it("request CPU and memory for those of Cluster API's managers whose own manifests request none", () => {
+    const { get } = synth(withCluster({}));
+    const containers = [{ name: 'manager', resources: { requests: { cpu: '100m', memory: '128Mi' } } }];
+    expect(get('CoreProvider').spec.deployment).toEqual({ containers });
+    expect(get('InfrastructureProvider', 'kubevirt').spec.deployment).toEqual({ containers });
+    // The operator would replace its limits too.
+    expect(get('BootstrapProvider', 'talos').spec.deployment).toBeUndefined();
+  });
+
   it('cost the import of cdk8s-plus only where they run a program', () => {
     const probe = `
       import { createRequire } from 'node:module';
