@@ -35,6 +35,12 @@ export interface ApplyOptions extends CallOptions {
   readonly dryRun?: boolean;
 }
 
+export interface DeleteOptions extends CallOptions {
+  /** Fail with Conflict if another object has taken the name. */
+  readonly uid?: string;
+  readonly propagationPolicy?: 'Foreground';
+}
+
 export interface ObjectList<T> {
   readonly items: T[];
   readonly resourceVersion: string;
@@ -169,9 +175,11 @@ export class KubeClient {
   }
 
   /** Succeeds if it is gone already. */
-  async delete(type: ResourceType, name: ObjectName, options?: CallOptions): Promise<void> {
+  async delete(type: ResourceType, name: ObjectName, options: DeleteOptions = {}): Promise<void> {
+    const { uid, propagationPolicy, ...call } = options;
+    const body = { propagationPolicy, preconditions: { uid } };
     try {
-      await this.request({ ...options, method: 'DELETE', path: pathOf(type, name) });
+      await this.request({ ...call, method: 'DELETE', path: pathOf(type, name), body });
     } catch (error) {
       if (!failedWith(error, 'NotFound')) throw error;
     }

@@ -3,7 +3,7 @@ import { withValue } from '../../../crds/data.js';
 import { IMAGE_ANNOTATION, provisionalStorageClass } from '../../../crds/providers/harvester-images.js';
 import { KubeClient } from '../../kube/client.js';
 import { failedWith } from '../../kube/errors.js';
-import { pathOf, type LiveObject, type ObjectName, type ResourceType, type StringMap } from '../../kube/objects.js';
+import type { LiveObject, ObjectName, ResourceType, StringMap } from '../../kube/objects.js';
 import { Cache, keyOf } from '../../runtime/cache.js';
 import { DONE, type Controller, type Outcome } from '../../runtime/controller.js';
 import { readSecret } from '../requests.js';
@@ -62,9 +62,7 @@ async function removeIfDiskless(
     isProvisional(disk) && classOf(disk) !== classOf(disks[index]);
   if (!vm?.spec?.dataVolumeTemplates?.some(isStale) || vm.status?.ready || vm.metadata.deletionTimestamp) return;
   // In the foreground, so that its successor does not find the volume that never bound.
-  const body = { propagationPolicy: 'Foreground', preconditions: { uid: vm.metadata.uid } };
-  const headers = { 'Content-Length': String(JSON.stringify(body).length) };
-  await harvester.request({ method: 'DELETE', path: pathOf(VIRTUAL_MACHINE, place), headers, body, signal });
+  await harvester.delete(VIRTUAL_MACHINE, place, { uid: vm.metadata.uid, propagationPolicy: 'Foreground', signal });
 }
 
 /** Its account may read the Secrets of only those providers that it runs for. */

@@ -1,12 +1,11 @@
 // Harvester, through its Kubernetes API. Names are unique there, so creating twice makes nothing twice.
 import { KubeClient } from '../../kube/client.js';
 import { ApiError, KubeConfigError, KubeError, UnreachableError } from '../../kube/errors.js';
-import { pathOf, type LiveObject, type ObjectName, type ResourceType } from '../../kube/objects.js';
+import type { LiveObject, ObjectName, ResourceType } from '../../kube/objects.js';
 import { keyOf } from '../../runtime/cache.js';
 import { MARK_LABEL, type DriverFactory, type DriverOptions, type Identity, type Machine } from '../driver.js';
 import type { MachineDriver, Probe, Task, Vm } from '../driver.js';
 import { connectionError, finalError, hasReason, httpError, nameTaken } from '../errors.js';
-import { unlessMissing } from '../errors.js';
 import { CLAIM, claimsOf, INSTANCE, VIRTUAL_MACHINE, virtualMachineOf } from './harvester-objects.js';
 import { IMAGE, storageClassOfImage, type Image } from './harvester-images.js';
 import { confinedKubeconfig } from './harvester-kubeconfig.js';
@@ -191,12 +190,7 @@ class Harvester implements MachineDriver {
   private async delete(object: LiveObject): Promise<void> {
     const { uid, deletionTimestamp } = object.metadata;
     if (deletionTimestamp) return;
-    const path = pathOf(object, object.metadata);
-    const body = { preconditions: { uid } };
-    const headers = { 'Content-Length': String(JSON.stringify(body).length) };
-    await unlessMissing(
-      this.call((client, call) => client.request({ ...call, method: 'DELETE', path, headers, body })),
-    );
+    await this.call((client, call) => client.delete(object, object.metadata, { ...call, uid }));
   }
 
   private placeOf(name: string): ObjectName {
