@@ -15,7 +15,7 @@ const HELM_FAILURE =
 
 /** Helm got no answer from the cluster, as when its control plane restarts. That says nothing about the release. */
 const UNANSWERED =
-  /^Helm (install|upgrade) failed.*(\b(Get|Post|Put|Patch|Delete) "https:|cluster unreachable|etcdserver: )/s;
+  /^Helm (install|upgrade) failed(?!.*failed calling webhook).*(\b(Get|Post|Put|Patch|Delete) "https:|cluster unreachable|etcdserver: (request timed out|leader changed|no leader))/s;
 
 /** The newest that Helm installed with success. A failed upgrade leaves it in place. */
 export const installedVersionOf = (release: LiveRelease | undefined): string | undefined =>

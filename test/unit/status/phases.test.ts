@@ -304,6 +304,14 @@ describe('an addon', () => {
       'its cluster did not answer Helm',
       live({ history, conditions: notReady('UpgradeFailed', unanswered) }),
     ],
+    ...[
+      'failed calling webhook "a": Post "https://a.web.svc/": service not found',
+      'etcdserver: request is too large',
+    ].map((answer) => [
+      'Failed',
+      `its cluster answered: ${answer}`,
+      live({ history, conditions: notReady('UpgradeFailed', `Helm upgrade failed for release web/cart: ${answer}`) }),
+    ]),
     [
       'Failed',
       'its chart cannot be fetched',
