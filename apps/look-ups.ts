@@ -1,5 +1,5 @@
 // A fact that only the hypervisor has is either stated in the ProviderConfig, or looked up by butler-provider.
-import { isTombstone, type ProviderConfig } from '../constructs/cluster/model.js';
+import type { ProviderConfig } from '../constructs/cluster/model.js';
 import { infrastructureOf } from '../constructs/providers/index.js';
 import type { Fleet } from './fleet.js';
 import type { Report } from './intent.js';
@@ -16,12 +16,12 @@ export function checkLookUps(fleet: Fleet, report: Report): void {
     const { unstated, credentials } = infrastructureOf(provider);
     // A fleet with neither has yet to say what will apply it.
     if (!unstated || !(installation ?? secretAt(fleet, credentials.secret))) continue;
-    if (!clusters.some(({ cluster }) => cluster.provider.metadata.name === name && !isTombstone(cluster))) continue;
-    report(provider, {
-      severity: 'warning',
+    const problem = {
       path: unstated.path,
       message: `${unstated.message}, and this fleet runs no butler-provider to look it up`,
       help: `${unstated.help}; or switch on spec.providers in a ButlerInstallation`,
-    });
+      since: '0.2.0',
+    };
+    for (const { cluster } of clusters) if (cluster.provider.metadata.name === name) report(provider, problem, cluster);
   }
 }

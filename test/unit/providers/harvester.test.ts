@@ -82,10 +82,16 @@ describe('an image whose StorageClass is not stated', () => {
     expect(outcomeOf(harvesterProvider(), installation())).toEqual({ isLookedUp: false, warnings: [] });
   });
 
-  it('is warned of where none runs', () => {
-    expect(outcomeOf(unstated, installation({ providers: { enabled: false } }))).toEqual({
-      isLookedUp: false,
-      warnings: [expect.stringContaining('StorageClass of image default/rocky-9 is not stated')],
-    });
+  it('is refused where none runs, once for all the clusters that would guess it', () => {
+    const fleet = fleetOf(
+      [
+        cluster('shop'),
+        cluster('cart', { networking: { loadBalancerPool: { start: '192.0.2.32', end: '192.0.2.39' } } }),
+      ],
+      [unstated, installation({ providers: { enabled: false } })],
+    );
+    expect(errorsOf(fleet)).toMatchObject([
+      { message: expect.stringContaining('StorageClass of image default/rocky-9 is not stated') },
+    ]);
   });
 });
