@@ -20,6 +20,7 @@ const PROGRAMS = [
   'ip',
   'micromamba',
   'nsenter',
+  'setpriv',
   'unshare',
 ];
 const registry = process.env.BUTLER_TEST_REGISTRY;

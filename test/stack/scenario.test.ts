@@ -14,7 +14,14 @@ import {
   VIRTUAL_IP,
 } from '../support/stack/fleet.js';
 import { MIRROR } from '../support/stack/internet.js';
-import { countMachines, expectSettled, machinesOf, podStarts, uidsOf } from '../support/stack/observe.js';
+import {
+  countMachines,
+  expectRolledOutFrom,
+  expectSettled,
+  machinesOf,
+  podStarts,
+  uidsOf,
+} from '../support/stack/observe.js';
 import { checkRegistry } from '../support/stack/registry.js';
 import { describeStack, PREPARED_IMAGES } from '../support/stack/stack.js';
 import { minutes } from '../support/stack/user.js';
@@ -115,10 +122,12 @@ describeStack('a fleet on real Nodes', (stack) => {
   it('makes and deletes exactly the machines that its plans count', async () => {
     await expectAsPlanned('shop', { added: 1, rating: 'safe' }, 'butlerctl cluster scale shop --workers 4');
     await expectAsPlanned('shop', { removed: 2 }, 'butlerctl cluster scale shop --workers 2');
+    await expectSettled(tenant('shop'), [NEWEST, NEWEST]);
     await expectAsPlanned('shop', { added: 1, rating: 'safe' }, 'butlerctl cluster pool add shop batch --workers 1');
     await expectAsPlanned('shop', { replaced: 2 }, 'butlerctl cluster scale shop --pool default --memory 16Gi');
-    const sizes = stack.harvester.guests().map(({ vm }) => vm.spec.template.spec.domain.memory.guest);
-    expect(sizes.sort()).toEqual(['16Gi', '16Gi', '8Gi']);
+    // A Machine is gone before the hypervisor has removed its virtual machine.
+    const sizes = () => stack.harvester.guests().map(({ vm }) => vm.spec.template.spec.domain.memory.guest);
+    await eventually(async () => expect(sizes().sort()).toEqual(['16Gi', '16Gi', '8Gi']), minutes(1));
     await expectAsPlanned('shop', { removed: 1 }, 'butlerctl cluster pool remove shop batch');
     await expectSettled(tenant('shop'), [NEWEST, NEWEST]);
   });
@@ -205,8 +214,8 @@ describeStack('a fleet on real Nodes', (stack) => {
       expect(await namesIn(harvester.api, 'virtualmachines,secrets,services', 'default')).toEqual([
         'Service/kubernetes',
       ]);
+      expect(harvester.guests()).toEqual([]);
     }, minutes(5));
-    expect(harvester.guests()).toEqual([]);
     // The addresses are free for another cluster.
     expect(await user.json(`${README_CREATE.replace('shop', 'next')} --dry-run`)).toMatchObject({ status: 'planned' });
   });
@@ -218,6 +227,8 @@ describeStack('a fleet on real Nodes', (stack) => {
     const images = PREPARED_IMAGES.map(({ name, kubernetesVersion }) => ({ name, kubernetesVersion }));
     const provider = { ...README_PROVIDER, spec: { ...README_PROVIDER.spec, images } };
     await user.change('butlerctl apply -f', user.file('mirror.yaml', [provider, platform({ imageMirror: MIRROR })]));
+    await user.ok(`butleradm install --engine-manifests ${await fluxManifests()}`);
+    await expectRolledOutFrom(user.management, MIRROR);
     await expectHealthyPlatform();
   });
 

@@ -37,7 +37,8 @@ export async function podStarts(cluster: Kubectl) {
   // The pods of a Node that is gone are listed for up to a minute more.
   const nodes = (await cluster.list('nodes')).map(({ metadata }) => metadata.name);
   const pods = (await cluster.list('pods')).filter(
-    ({ spec }) => spec.restartPolicy === 'Always' && nodes.includes(spec.nodeName),
+    ({ metadata, spec }) =>
+      spec.restartPolicy === 'Always' && !metadata.deletionTimestamp && nodes.includes(spec.nodeName),
   );
   const restarts = ({ containerStatuses = [] }: any) => containerStatuses.map(({ restartCount }: any) => restartCount);
   return pods.map(
@@ -56,4 +57,19 @@ export function expectSettled(cluster: Kubectl, versions: string[]) {
     const waiting = (await cluster.list('pods')).filter((pod) => pod.spec.restartPolicy === 'Always' && !isReady(pod));
     expect(waiting.map(({ metadata }) => metadata.name)).toEqual([]);
   }, minutes(5));
+}
+
+/** Waits until every lasting pod, but for Kubernetes's own, is ready and has its images from this registry. */
+export function expectRolledOutFrom(cluster: Kubectl, registry: string) {
+  const isDone = (pod: any) =>
+    isReady(pod) && pod.spec.containers.every(({ image }: any) => image.startsWith(`${registry}/`));
+  return eventually(
+    async () => {
+      const pods = (await cluster.list('pods')).filter(
+        ({ metadata, spec }) => spec.restartPolicy === 'Always' && metadata.namespace !== 'kube-system',
+      );
+      expect(pods.filter((pod) => !isDone(pod)).map(({ metadata }) => metadata.name)).toEqual([]);
+    },
+    { ...minutes(15), interval: 10_000 },
+  );
 }

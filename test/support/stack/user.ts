@@ -14,7 +14,6 @@ export class User extends Scratch {
   management!: ManagementCluster;
   /** Those that this user has a kubeconfig for, by name. */
   readonly clusters = new Map<string, Kubectl>();
-  #lastMerge: Promise<unknown> = Promise.resolve();
 
   constructor(env: Record<string, string>) {
     super();
@@ -55,20 +54,16 @@ export class User extends Scratch {
 
   /** Runs a change with --wait, and merges its pull request meanwhile. Gives its plan, and what it said as it waited. */
   async change(line: string, ...more: string[]) {
-    const merging = this.#lastMerge.then(async () => {
-      const waiting = this.ok(line, ...more, '--wait', '--timeout=20m', '--output=json');
-      const hasEnded = waiting.then(() => true);
-      let open: any[] = [];
-      while (open.length === 0) {
-        if (await Promise.race([hasEnded, sleep(3000)])) throw new Error(`${line} proposed nothing`);
-        open = await this.json('butlerctl pr list');
-      }
-      await this.ok(`butlerctl pr merge ${open[0].id}`);
-      await this.sync();
-      return { waiting };
-    });
-    this.#lastMerge = merging.catch(() => {});
-    const { stdout, stderr } = await (await merging).waiting;
+    const waiting = this.ok(line, ...more, '--wait', '--timeout=20m', '--output=json');
+    const hasEnded = waiting.then(() => true);
+    let open: any[] = [];
+    while (open.length === 0) {
+      if (await Promise.race([hasEnded, sleep(3000)])) throw new Error(`${line} proposed nothing`);
+      open = await this.json('butlerctl pr list');
+    }
+    await this.ok(`butlerctl pr merge ${open[0].id}`);
+    await this.sync();
+    const { stdout, stderr } = await waiting;
     return { ...JSON.parse(stdout), progress: stderr };
   }
 
