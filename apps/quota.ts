@@ -9,6 +9,7 @@ import { definitionOf } from './addons/catalog.js';
 import type { Fleet, FleetCluster, Platform } from './fleet.js';
 import type { Report } from './intent.js';
 import { forbiddenUses } from './quota-allowed.js';
+import { statedSizes } from './stated-sizes.js';
 
 type Team = Resource<'Team'>;
 
@@ -26,6 +27,7 @@ const NOUNS: Record<Measure, string> = {
   cpu: 'CPUs',
   memory: 'memory',
   storage: 'storage',
+  addresses: 'addresses',
 };
 
 export const nounOf = ({ measure, provider }: Allowance): string =>
@@ -41,8 +43,10 @@ export function allowancesOf(team: Team, { config, providers }: Platform): Allow
         ]
       : [],
   );
+  // Without a limit of the team's own, each range is limited and their sum says nothing.
+  const measures = MEASURES.filter((measure) => measure !== 'addresses' || limits.addresses !== undefined);
   return [
-    ...MEASURES.map((measure) => ({ measure, limit: limits[measure] })),
+    ...measures.map((measure) => ({ measure, limit: limits[measure] })),
     ...ofProviders.filter(({ limit }) => limit !== undefined),
   ];
 }
@@ -112,5 +116,7 @@ export function checkQuotas(fleet: Fleet, report: Report): void {
     }
     for (const { subject, problem } of clusters.flatMap((each) => [...forbiddenUses(each)]))
       report(subject, { ...problem, severity: 'warning' });
+    for (const { source, cluster } of clusters)
+      for (const { problem } of statedSizes(cluster)) report(source, { ...problem, severity: 'warning' });
   }
 }

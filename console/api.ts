@@ -90,7 +90,7 @@ export interface LiveConnection {
 }
 
 export interface QuotaAmount {
-  readonly measure: 'clusters' | 'nodesPerCluster' | 'nodes' | 'cpu' | 'memory' | 'storage';
+  readonly measure: 'clusters' | 'nodesPerCluster' | 'nodes' | 'cpu' | 'memory' | 'storage' | 'addresses';
   /** Such as "CPUs", or "nodes on provider lab". */
   readonly label: string;
   /** Memory and storage are in MiB. */

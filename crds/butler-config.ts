@@ -38,6 +38,7 @@ export const butlerConfig = defineKind({
         maxTotalCPU: optional(f.cores, 'Virtual CPUs of all machines.'),
         maxTotalMemory: optional(f.size, 'Memory of all machines.'),
         maxTotalStorage: optional(f.size, 'Root disks of all machines.'),
+        maxTotalAddresses: optional(integer(0), 'Addresses that all its clusters hold.'),
       }),
       'Limits of teams that do not set their own.',
     ),

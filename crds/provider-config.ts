@@ -30,6 +30,12 @@ const image = object({
 });
 export type Image = z.output<typeof image>;
 
+const instanceType = object({
+  name: required(f.matching(/^[\w.-]{1,100}$/, 'write its name, such as m7i.48xlarge'), 'As the cloud names it.'),
+  cpu: required(integer(1, 1024), 'Its virtual CPUs.'),
+  memory: required(f.size, 'Its memory.'),
+});
+
 const network = object({
   poolRefs: optional(
     list(f.nameRef.extend({ priority: optional(integer(0), 'Lower goes first. Default: the order given.') })),
@@ -55,6 +61,10 @@ export const providerConfig = defineKind({
     type: required(f.immutable(providerType), 'The infrastructure. Its settings go in the field of that name.'),
     ...settings,
     images: optional(list(image), 'Images for Kubernetes versions. The first that suits a cluster is its default.'),
+    instanceTypes: optional(
+      list(instanceType),
+      'Clouds only: sizes that pools may name, besides those that Butler knows.',
+    ),
     network: optional(network, "Its machines' network."),
     scope: optional(
       object({

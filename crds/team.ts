@@ -41,6 +41,10 @@ const resourceLimits = object({
   maxCPUCores: optional(f.cores, 'Virtual CPUs of all machines, with those of standalone control planes.'),
   maxMemory: optional(f.size, 'Memory of all machines.'),
   maxStorage: optional(f.size, 'Root disks of all machines.'),
+  maxAddresses: optional(
+    integer(0),
+    'Addresses that all its clusters hold. Default: 32 in each range, and more where its machines need them.',
+  ),
   allowedKubernetesVersions: optional(
     list(versionOrMinor),
     'Versions such as v1.34.3, or minors such as v1.34. Default: any.',

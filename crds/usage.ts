@@ -1,9 +1,9 @@
 // What a team's clusters use, against what it may. The gate and the status controller count the same way.
 import type { SpecOf } from './kinds.js';
 import type { MachinePool, TenantClusterSpec } from './tenant-cluster.js';
-import { formatSize, toMebibytes } from './units.js';
+import { formatSize, spanOf, toMebibytes } from './units.js';
 
-export const MEASURES = ['clusters', 'nodesPerCluster', 'nodes', 'cpu', 'memory', 'storage'] as const;
+export const MEASURES = ['clusters', 'nodesPerCluster', 'nodes', 'cpu', 'memory', 'storage', 'addresses'] as const;
 export type Measure = (typeof MEASURES)[number];
 
 /** Memory and storage are in MiB. `nodesPerCluster` is that of the largest cluster. */
@@ -25,13 +25,21 @@ type Machines = Pick<MachinePool, 'replicas' | 'autoscaling' | 'cpu' | 'memory' 
 
 const mostMachines = ({ autoscaling, replicas }: Machines): number => autoscaling?.max ?? replicas ?? 0;
 
+function addressesOf({ controlPlane, networking }: TenantClusterSpec): number {
+  const spans = [networking?.loadBalancerPool, networking?.nodeAddresses].flatMap((range) =>
+    range ? spanOf(range) : [],
+  );
+  return spans.reduce((sum, { first, last }) => sum + last - first + 1, controlPlane?.address ? 1 : 0);
+}
+
 /**
- * Takes specs as they are rendered, with their defaults filled in. A tombstone uses nothing. The machines of a
- * standalone control plane use CPU, memory and storage, but only workers count as nodes.
+ * Takes specs as they are rendered, with their defaults filled in. A tombstone uses only its addresses. The machines
+ * of a standalone control plane use CPU, memory and storage, but only workers count as nodes.
  */
 export function usageOf(specs: readonly TenantClusterSpec[]): Usage {
-  const usage = { clusters: 0, nodesPerCluster: 0, nodes: 0, cpu: 0, memory: 0, storage: 0 };
+  const usage = { clusters: 0, nodesPerCluster: 0, nodes: 0, cpu: 0, memory: 0, storage: 0, addresses: 0 };
   for (const spec of specs) {
+    usage.addresses += addressesOf(spec);
     if (spec.state === 'Deleted') continue;
     const { controlPlane, machinePools = [] } = spec;
     const workers = workersOf(spec);
@@ -60,6 +68,7 @@ export function limitsOf(
     cpu: own.maxCPUCores ?? fallback.maxTotalCPU,
     memory: mebibytes(own.maxMemory ?? fallback.maxTotalMemory),
     storage: mebibytes(own.maxStorage ?? fallback.maxTotalStorage),
+    addresses: own.maxAddresses ?? fallback.maxTotalAddresses,
   };
 }
 

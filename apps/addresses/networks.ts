@@ -10,7 +10,7 @@ import { clip, hostsOf, rangeOf, spanOf, spanOfAddress, spanOfCidr, subtract, ty
 export type NetworkPool = Resource<'NetworkPool'>;
 
 /** The network of the management cluster, and of every pool that names none. */
-const MAIN_NETWORK = '';
+export const MAIN_NETWORK = '';
 
 export const networkOfPool = ({ spec }: NetworkPool): string => spec.network ?? MAIN_NETWORK;
 
@@ -49,6 +49,12 @@ export interface Reservation extends Span {
   readonly reason: string;
 }
 
+/** None if it is a name. */
+function endpointOf({ spec }: Resource<'ClusterBootstrap'>): Span[] {
+  const endpoint = address.safeParse(spec.cluster.controlPlaneEndpoint).data;
+  return endpoint ? [spanOfAddress(endpoint)] : [];
+}
+
 /** What no tenant cluster may hold. */
 export function reservationsOf(resources: Resources): Reservation[] {
   const ofPools = resources.all('NetworkPool').flatMap((pool) =>
@@ -58,10 +64,10 @@ export function reservationsOf(resources: Resources): Reservation[] {
       reason: `NetworkPool ${pool.metadata.name} reserves${description ? ` (${description})` : ''}`,
     })),
   );
-  const ofManagement = resources.all('ClusterBootstrap').flatMap(({ metadata, spec }) => {
-    const endpoint = address.safeParse(spec.cluster.controlPlaneEndpoint).data;
+  const ofManagement = resources.all('ClusterBootstrap').flatMap((bootstrap) => {
+    const { metadata, spec } = bootstrap;
     const range = spec.network?.loadBalancerPool;
-    return [...(endpoint ? [spanOfAddress(endpoint)] : []), ...(range ? [spanOf(range)] : [])].map((span) => ({
+    return [...endpointOf(bootstrap), ...(range ? [spanOf(range)] : [])].map((span) => ({
       ...span,
       network: MAIN_NETWORK,
       reason: `management cluster ${metadata.name} holds`,
@@ -71,12 +77,24 @@ export function reservationsOf(resources: Resources): Reservation[] {
 }
 
 /** Routers and name servers, which are never handed out. */
-const serversOn = (network: string, resources: Resources): Span[] =>
+export const serversOn = (network: string, resources: Resources): Span[] =>
   resources
     .all('ProviderConfig')
     .filter((provider) => networkOfProvider(provider, resources) === network)
     .flatMap(({ spec }) => [spec.network?.gateway ?? [], spec.network?.dnsServers ?? []].flat())
     .map(spanOfAddress);
+
+/** What the management cluster gives its own LoadBalancer Services on a network, hosted API servers among them. */
+export function managementRanges(network: string, resources: Resources): Span[] {
+  if (network !== MAIN_NETWORK) return [];
+  return [
+    ...resources.all('ClusterBootstrap').flatMap(({ spec }) => spec.network?.loadBalancerPool ?? []),
+    ...resources.all('ButlerInstallation').flatMap(({ spec }) => spec.metallb?.addresses ?? []),
+  ].map(spanOf);
+}
+
+export const managementEndpoints = (resources: Resources): Span[] =>
+  resources.all('ClusterBootstrap').flatMap(endpointOf);
 
 /** What a pool has for clusters, whether or not they hold it. */
 export function supplyOf(pool: NetworkPool, resources: Resources): Span[] {
@@ -85,5 +103,6 @@ export function supplyOf(pool: NetworkPool, resources: Resources): Span[] {
   const { start = whole.start, end = whole.end, ranges = [{ start, end }] } = pool.spec.tenantAllocation ?? {};
   const network = networkOfPool(pool);
   const reserved = reservationsOf(resources).filter((each) => each.network === network);
-  return subtract(clip(ranges.map(spanOf), hosts), [...reserved, ...serversOn(network, resources)]);
+  const inUse = [...serversOn(network, resources), ...managementRanges(network, resources)];
+  return subtract(clip(ranges.map(spanOf), hosts), [...reserved, ...inUse]);
 }

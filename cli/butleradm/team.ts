@@ -70,6 +70,7 @@ abstract class SaveTeamCommand extends ChangeCommand {
   maxCpu = textOption('--max-cpu', 'The most virtual CPUs');
   maxMemory = textOption('--max-memory', 'The most memory, such as 512Gi');
   maxStorage = textOption('--max-storage', 'The most root disk, such as 4Ti');
+  maxAddresses = textOption('--max-addresses', 'The most addresses that its clusters hold');
   allowedVersions = Option.Array('--allowed-versions', { description: 'The only Kubernetes versions or minors' });
   allowedProviders = Option.Array('--allowed-providers', { description: 'The only providers, by name or type' });
   allowedAddons = Option.Array('--allowed-addons', { description: 'The only addons' });
@@ -92,6 +93,7 @@ abstract class SaveTeamCommand extends ChangeCommand {
       ['--max-cpu', 'resourceLimits.maxCPUCores', asNumber(this.maxCpu)],
       ['--max-memory', 'resourceLimits.maxMemory', this.maxMemory],
       ['--max-storage', 'resourceLimits.maxStorage', this.maxStorage],
+      ['--max-addresses', 'resourceLimits.maxAddresses', asNumber(this.maxAddresses)],
       ['--allowed-versions', 'resourceLimits.allowedKubernetesVersions', asList(this.allowedVersions)],
       ['--allowed-providers', 'resourceLimits.allowedProviders', asList(this.allowedProviders)],
       ['--allowed-addons', 'resourceLimits.allowedAddons', asList(this.allowedAddons)],

@@ -7,6 +7,7 @@ import { CONTROL_PLANE_POOL, isTombstone, largestSize, machineGroups, takesAnyPo
 import type { Cluster, MachineGroup } from './model.js';
 import { LONGEST_CLUSTER_NAME, LONGEST_POOL_NAME, partName } from './names.js';
 import { forbiddenLabels } from './node-labels.js';
+import { instanceTypeNamed } from './resolve.js';
 import { keepsVolumesOnNodes } from './volumes.js';
 import { DEFAULT_ROLLOUT } from './worker-pool.js';
 
@@ -32,6 +33,9 @@ function* nameProblems(cluster: Cluster, group: MachineGroup, earlier: MachineGr
   }
 }
 
+export const declareSize = ({ provider }: Cluster): string =>
+  `a platform admin adds its name, cpu and memory to spec.instanceTypes of ProviderConfig ${provider.metadata.name}`;
+
 function* sizeProblems(cluster: Cluster, group: MachineGroup, written: Partial<MachinePool>): Generator<Problem> {
   for (const field of ['memory', 'disk'] as const) {
     if (toMebibytes(group[field]) >= toMebibytes(SMALLEST[field])) continue;
@@ -44,9 +48,9 @@ function* sizeProblems(cluster: Cluster, group: MachineGroup, written: Partial<M
   } else if (!group.instanceType) {
     const message = `no ${type} instance type that Butler knows has ${group.cpu} CPUs and ${group.memory}`;
     yield at(['cpu'], message, 'name one with instanceType, or ask for less');
-  } else if (!instanceTypes.some(({ name }) => name === group.instanceType)) {
+  } else if (!instanceTypeNamed(cluster.provider, group.instanceType)) {
     if (written.cpu && written.memory) return;
-    const help = 'give its cpu and memory too, for quotas, plans and the autoscaler';
+    const help = declareSize(cluster);
     yield at(['instanceType'], `Butler does not know the size of ${group.instanceType}`, help);
   } else if ((written.cpu ?? 0) > group.cpu || toMebibytes(written.memory ?? '0Mi') > toMebibytes(group.memory)) {
     const message = `${group.instanceType} has ${group.cpu} CPUs and ${group.memory}, less than the pool asks for`;

@@ -2,6 +2,7 @@ import type { Exposure } from '../../crds/control-plane.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Resource, SpecOf } from '../../crds/kinds.js';
 import type { Image } from '../../crds/provider-config.js';
+import type { InstanceType } from '../../crds/providers/sizes.js';
 import type { MachinePool } from '../../crds/tenant-cluster.js';
 import { toMebibytes } from '../../crds/units.js';
 import type { TrustedIssuer } from '../identity.js';
@@ -32,14 +33,18 @@ export function defaultImage(provider: ProviderConfig, version: string, bootstra
   );
 }
 
+/** The size of an instance type, as Butler or else the platform knows it. */
+export function instanceTypeNamed(provider: ProviderConfig, name: string | undefined): InstanceType | undefined {
+  const isNamed = (each: InstanceType): boolean => each.name === name;
+  return infrastructureOf(provider).instanceTypes?.find(isNamed) ?? provider.spec.instanceTypes?.find(isNamed);
+}
+
 function resolveShape(wanted: Partial<Shape>, fallback: Shape, provider: ProviderConfig): Shape {
   const { cpu = fallback.cpu, memory = fallback.memory, disk = fallback.disk, image = fallback.image } = wanted;
   const { instanceTypes = [] } = infrastructureOf(provider);
-  const type = instanceTypes.find((each) =>
-    wanted.instanceType
-      ? each.name === wanted.instanceType
-      : each.cpu >= cpu && toMebibytes(each.memory) >= toMebibytes(memory),
-  );
+  const type = wanted.instanceType
+    ? instanceTypeNamed(provider, wanted.instanceType)
+    : instanceTypes.find((each) => each.cpu >= cpu && toMebibytes(each.memory) >= toMebibytes(memory));
   // Quotas and plans count what the machine really has.
   if (type) return { instanceType: type.name, cpu: type.cpu, memory: type.memory, disk, image };
   return { instanceType: wanted.instanceType, cpu, memory, disk, image };

@@ -1,8 +1,26 @@
 import type { Problem } from '../../crds/problem.js';
 import { PROVIDER_TYPES } from '../../crds/provider-config.js';
+import { toMebibytes } from '../../crds/units.js';
 import type { ProviderConfig } from '../cluster/model.js';
 import { providerPatchProblems } from '../cluster/patch-rules.js';
 import { infrastructureOf } from './index.js';
+
+function* instanceTypeProblems(provider: ProviderConfig): Generator<Problem> {
+  const { type, instanceTypes: declared = [] } = provider.spec;
+  const builtIn = infrastructureOf(provider).instanceTypes;
+  for (const [index, { name, cpu, memory }] of declared.entries()) {
+    const path = ['spec', 'instanceTypes', index, 'name'];
+    const known = builtIn?.find((each) => each.name === name);
+    if (!builtIn) yield { path, message: `${type} has no instance types`, help: 'remove spec.instanceTypes' };
+    else if (declared.findIndex((each) => each.name === name) < index)
+      yield { path, message: `the instance type ${name} is listed twice`, help: 'keep one' };
+    // A warning, since a later release may come to know a size that a fleet lists.
+    else if (known && (known.cpu !== cpu || toMebibytes(known.memory) !== toMebibytes(memory))) {
+      const message = `${name} has ${known.cpu} CPUs and ${known.memory}, and is counted as that`;
+      yield { severity: 'warning', path, message, help: 'remove this entry' };
+    }
+  }
+}
 
 export function providerProblems(provider: ProviderConfig): Problem[] {
   const { type } = provider.spec;
@@ -17,5 +35,10 @@ export function providerProblems(provider: ProviderConfig): Problem[] {
       { path: ['spec', type], message: `spec.${type} is missing`, help: `add the settings for ${type}` },
     ];
   }
-  return [...misplaced, ...providerPatchProblems(provider), ...(infrastructureOf(provider).configProblems?.() ?? [])];
+  return [
+    ...misplaced,
+    ...instanceTypeProblems(provider),
+    ...providerPatchProblems(provider),
+    ...(infrastructureOf(provider).configProblems?.() ?? []),
+  ];
 }

@@ -122,6 +122,11 @@ spec:
                       description: Root disks of all machines.
                       type: string
                       pattern: "^(\\d+(?:\\.\\d+)?)(Mi|Gi|Ti)$"
+                    maxTotalAddresses:
+                      description: Addresses that all its clusters hold.
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
                 defaultControlPlaneResources:
                   description: CPU and memory of hosted control planes.
                   type: object

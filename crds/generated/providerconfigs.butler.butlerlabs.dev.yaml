@@ -543,6 +543,29 @@ spec:
                         minLength: 1
                     required:
                       - name
+                instanceTypes:
+                  description: "Clouds only: sizes that pools may name, besides those that Butler knows."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        pattern: "^[\\w.-]{1,100}$"
+                        description: As the cloud names it.
+                      cpu:
+                        type: integer
+                        minimum: 1
+                        maximum: 1024
+                        description: Its virtual CPUs.
+                      memory:
+                        description: Its memory.
+                        type: string
+                        pattern: "^(\\d+(?:\\.\\d+)?)(Mi|Gi|Ti)$"
+                    required:
+                      - name
+                      - cpu
+                      - memory
                 network:
                   description: "Its machines' network."
                   type: object

@@ -199,6 +199,11 @@ spec:
                       description: Root disks of all machines.
                       type: string
                       pattern: "^(\\d+(?:\\.\\d+)?)(Mi|Gi|Ti)$"
+                    maxAddresses:
+                      description: "Addresses that all its clusters hold. Default: 32 in each range, and more where its machines need them."
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
                     allowedKubernetesVersions:
                       description: "Versions such as v1.34.3, or minors such as v1.34. Default: any."
                       type: array

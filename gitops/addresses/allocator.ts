@@ -163,7 +163,7 @@ export class Allocator {
     throw new ButlerError(
       `${formatSpan(held)} of cluster ${qualifiedName(cluster.metadata)} cannot grow to ${fewest} addresses: what is free beside it in a NetworkPool makes only ${highest - lowest + 1}`,
       startsWith(path, NODE_ADDRESSES)
-        ? 'machines keep their addresses, so the range cannot move: use fewer and larger machines, widen networking.nodeAddresses by hand if its neighbours are in no pool, or create a larger cluster'
+        ? 'machines keep their addresses, so the range cannot move: use fewer and larger machines, widen networking.nodeAddresses by hand into a part of the pool outside tenantAllocation, or create a larger cluster'
         : `to give up the addresses that it uses now, write another range in ${formatPath(path.slice(1))}${example ?? ''}`,
     );
   }

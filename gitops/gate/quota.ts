@@ -2,19 +2,38 @@
 import type { FleetCluster } from '../../apps/fleet.js';
 import { forbiddenUses, usesOf } from '../../apps/quota-allowed.js';
 import { allowancesOf, amountOf, describeExcess, type Allowance } from '../../apps/quota.js';
+import { statedSizes } from '../../apps/stated-sizes.js';
+import { largestSize, type MachineGroup, type ProviderConfig } from '../../constructs/cluster/model.js';
+import { instanceTypeNamed } from '../../constructs/cluster/resolve.js';
 import { groupBy } from '../../crds/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
+import type { Path } from '../../crds/problem.js';
+import type { Measure } from '../../crds/usage.js';
 import type { Diagnostic } from '../diagnostic.js';
 import type { Pair } from '../plan/rendered-diff.js';
 import { clusterPairs, type ChangeUnderReview, type Rule } from './rule.js';
 
-/** A cluster that the base's faults hide is there all the same, if the change renders it no differently. */
-function pairsOf(change: ChangeUnderReview): Pair<FleetCluster>[] {
-  return [...clusterPairs(change)].map(([name, { before, after }]) => ({
-    before: before ?? (change.diff.clusters.has(name) ? undefined : after),
+/** Machines do not grow because the platform has come to say how large they are. */
+function remeasured(old: FleetCluster, provider: ProviderConfig): FleetCluster {
+  const measured = <Group extends { instanceType?: string }>(group: Group): Group => {
+    const type = instanceTypeNamed(provider, group.instanceType);
+    return type ? { ...group, cpu: type.cpu, memory: type.memory } : group;
+  };
+  const { spec } = old.cluster;
+  const groups = { controlPlane: measured(spec.controlPlane), machinePools: spec.machinePools.map(measured) };
+  return { ...old, cluster: { ...old.cluster, spec: { ...spec, ...groups } } };
+}
+
+const pairsOf = (change: ChangeUnderReview): Pair<FleetCluster>[] =>
+  [...clusterPairs(change)].map(([name, { before, after }]) => ({
+    before:
+      before && after && before !== after
+        ? remeasured(before, after.cluster.provider)
+        : (before ?? (change.diff.clusters.has(name) ? undefined : after)),
     after,
   }));
-}
+
+const FIELDS: Partial<Record<Measure, Path>> = { clusters: ['metadata', 'name'], addresses: ['spec', 'networking'] };
 
 const onSide = (pairs: readonly Pair<FleetCluster>[], side: keyof Pair): FleetCluster[] =>
   pairs.flatMap((pair) => pair[side] ?? []);
@@ -35,7 +54,7 @@ function* growthBeyond(
     ? `raise spec.limits of ProviderConfig ${allowance.provider}`
     : `raise it with \`butleradm team update ${metadata.namespace}\``;
   yield change.after.diagnose(culprit.source, {
-    path: allowance.measure === 'clusters' ? ['metadata', 'name'] : ['spec', 'machinePools'],
+    path: FIELDS[allowance.measure] ?? ['spec', 'machinePools'],
     message: `cluster ${qualifiedName(metadata)} would take team ${metadata.namespace} over its quota of ${describeExcess(allowance, used)}`,
     help: `take less, or ask a platform admin to ${raise}; \`butlerctl quota\` shows what is used`,
   });
@@ -57,5 +76,19 @@ export const quotaRule: Rule = function* (change) {
         if (isNew) yield change.after.diagnose(subject, problem);
       }
     }
+  }
+};
+
+const isWithin = (now: MachineGroup, old: MachineGroup): boolean =>
+  (['name', 'instanceType', 'cpu', 'memory'] as const).every((field) => now[field] === old[field]) &&
+  largestSize(now) <= largestSize(old);
+
+/** A pool that runs on its team's word for its size may stay or shrink, and no other may come to. */
+export const sizeRule: Rule = function* (change) {
+  for (const { before, after } of clusterPairs(change).values()) {
+    if (!after?.team || after === before) continue;
+    const standing = before ? statedSizes(before.cluster) : [];
+    for (const { group, problem } of statedSizes(after.cluster))
+      if (!standing.some((old) => isWithin(group, old.group))) yield change.after.diagnose(after.source, problem);
   }
 };

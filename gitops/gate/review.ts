@@ -6,8 +6,9 @@ import { withPoolsBehind } from '../plan/behind.js';
 import { computePlan } from '../plan/compute.js';
 import { quotaChanges } from '../plan/quota.js';
 import { diffRendered } from '../plan/rendered-diff.js';
+import { addressRule } from './addresses.js';
 import { authorRule } from './author.js';
-import { quotaRule } from './quota.js';
+import { quotaRule, sizeRule } from './quota.js';
 import { definitionRule, releaseRule } from './releases.js';
 import { usageRule } from './usage.js';
 import { collateralRule } from './collateral.js';
@@ -37,6 +38,8 @@ const rules: readonly Rule[] = [
   keptTemplateRule,
   usageRule,
   quotaRule,
+  sizeRule,
+  addressRule,
   authorRule,
 ];
 

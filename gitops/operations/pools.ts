@@ -1,6 +1,6 @@
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import { largestSize, type Pool } from '../../constructs/cluster/model.js';
-import { resolveCluster } from '../../constructs/cluster/resolve.js';
+import { instanceTypeNamed, resolveCluster } from '../../constructs/cluster/resolve.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { qualifiedName } from '../../crds/kinds.js';
@@ -69,9 +69,7 @@ function shapeFields(fleet: Fleet, target: FleetCluster, pool: Pool, request: Sc
   // Type, CPUs and memory go together, so a new value of one chooses the others afresh.
   const wanted = instanceType ? { instanceType, cpu, memory } : { cpu: cpu ?? pool.cpu, memory: memory ?? pool.memory };
   const resolved = resolvePool(fleet, target, { name: pool.name, ...wanted });
-  const isKnown = infrastructureOf(target.cluster.provider).instanceTypes?.some(
-    ({ name }) => name === resolved?.instanceType,
-  );
+  const isKnown = !!instanceTypeNamed(target.cluster.provider, resolved?.instanceType);
   const chosen = isKnown && !(instanceType && (cpu || memory)) ? resolved : wanted;
   return { ...given, instanceType: chosen?.instanceType, cpu: chosen?.cpu, memory: chosen?.memory };
 }

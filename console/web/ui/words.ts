@@ -8,6 +8,7 @@ export const capitalized = (text: string): string => text.charAt(0).toUpperCase(
 const MEASURE_NAMES: Record<Measure, string> = {
   clusters: 'Clusters',
   nodesPerCluster: 'Nodes in one cluster',
+  addresses: 'Addresses',
   nodes: 'Nodes',
   cpu: 'CPUs',
   memory: 'Memory',

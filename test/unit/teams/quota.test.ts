@@ -34,7 +34,15 @@ describe('usage', () => {
       },
       { state: 'Deleted', ...pool({ ...machine, replicas: 50 }) },
     ]);
-    expect(usage).toEqual({ clusters: 2, nodesPerCluster: 5, nodes: 7, cpu: 20, memory: 40960, storage: 204800 });
+    expect(usage).toEqual({
+      clusters: 2,
+      nodesPerCluster: 5,
+      nodes: 7,
+      cpu: 20,
+      memory: 40960,
+      storage: 204800,
+      addresses: 1,
+    });
   });
 
   it('is the same from rendered TenantClusters as from intent', () => {

@@ -244,6 +244,11 @@ spec:
                       maximum: 2147483647
                       minimum: 0
                       type: integer
+                    maxTotalAddresses:
+                      description: Addresses that all its clusters hold.
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
                     maxTotalCPU:
                       description: Virtual CPUs of all machines.
                       maximum: 2147483647

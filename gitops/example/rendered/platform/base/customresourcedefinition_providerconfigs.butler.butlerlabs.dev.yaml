@@ -347,6 +347,29 @@ spec:
                       - name
                     type: object
                   type: array
+                instanceTypes:
+                  description: "Clouds only: sizes that pools may name, besides those that Butler knows."
+                  items:
+                    properties:
+                      name:
+                        description: As the cloud names it.
+                        pattern: "^[\\w.-]{1,100}$"
+                        type: string
+                      cpu:
+                        description: Its virtual CPUs.
+                        maximum: 1024
+                        minimum: 1
+                        type: integer
+                      memory:
+                        description: Its memory.
+                        pattern: "^(\\d+(?:\\.\\d+)?)(Mi|Gi|Ti)$"
+                        type: string
+                    required:
+                      - name
+                      - cpu
+                      - memory
+                    type: object
+                  type: array
                 limits:
                   description: How much of it one team may use.
                   properties:

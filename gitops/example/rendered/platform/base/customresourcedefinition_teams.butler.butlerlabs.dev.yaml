@@ -180,6 +180,11 @@ spec:
                         pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
                         type: string
                       type: array
+                    maxAddresses:
+                      description: "Addresses that all its clusters hold. Default: 32 in each range, and more where its machines need them."
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
                     maxCPUCores:
                       description: Virtual CPUs of all machines, with those of standalone control planes.
                       maximum: 2147483647
