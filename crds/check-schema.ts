@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { getAt, isMapping, withValue } from './data.js';
 import { schemaAt, toJsonSchema, type JsonSchema } from './json-schema.js';
 import { formatPath, suggest, type Path, type Problem } from './problem.js';
+import { withoutPrivateKeys } from './text.js';
 
 export interface Checked<T> {
   /** With problems, this is what is left without the faulty fields, so that other rules can still look at it. */
@@ -89,7 +90,7 @@ const show = (value: unknown): string =>
     ? 'a list'
     : isMapping(value)
       ? 'a mapping'
-      : JSON.stringify(value)
+      : withoutPrivateKeys(JSON.stringify(value))
           .replace(/\/\/[^/]*@/, '//…@')
           .slice(0, 120);
 

@@ -1,11 +1,10 @@
+import { oneLine } from '../../crds/text.js';
 import type { Palette } from '../print/printer.js';
 import { table } from '../print/table.js';
 import type { Area, HealthReport } from './examine.js';
 
 /** One lost datastore fails hundreds of clusters, and would bury all else. */
 const SHOWN_PER_AREA = 10;
-
-const plain = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
 
 function problemsOf({ area, findings }: Area, { red, yellow, cyan }: Palette, isWide: boolean): string[] {
   const problems = (['failed', 'warning'] as const).flatMap((state) => findings.filter((each) => each.state === state));
@@ -15,8 +14,8 @@ function problemsOf({ area, findings }: Area, { red, yellow, cyan }: Palette, is
       each.state === 'ok'
         ? []
         : [
-            `${(each.state === 'failed' ? red : yellow)(each.state)}: ${area}: ${each.subject}: ${plain(each.message)}`,
-            `  ${cyan('fix')}: ${plain(each.remedy)}`,
+            `${(each.state === 'failed' ? red : yellow)(each.state)}: ${area}: ${each.subject}: ${oneLine(each.message)}`,
+            `  ${cyan('fix')}: ${oneLine(each.remedy)}`,
           ],
     ),
     ...(shown.length < problems.length

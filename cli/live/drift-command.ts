@@ -1,5 +1,6 @@
 import { Command, Option } from 'clipanion';
 import type { Drift, DriftReport } from '../../controllers/live/drift.js';
+import { oneLine } from '../../crds/text.js';
 import { ButlerError } from '../../gitops/errors.js';
 import { EXIT } from '../command.js';
 import { allNamespacesOption, namespaceOf, namespaceOption } from '../options.js';
@@ -16,9 +17,7 @@ const shown = (value: unknown): string =>
 
 const describeOne = ({ kind, namespace, name, state, fields }: Drift): string[] => [
   `${kind} ${namespace ? `${namespace}/` : ''}${name} ${STATES[state]}`,
-  ...fields.map(
-    ({ field, git, live }) => `    ${field.replace(/\p{Cc}/gu, ' ')}: ${shown(git)} in Git, ${shown(live)} live`,
-  ),
+  ...fields.map(({ field, git, live }) => `    ${oneLine(field)}: ${shown(git)} in Git, ${shown(live)} live`),
 ];
 
 const describe = ({ drift, checked }: DriftReport): string =>

@@ -2,6 +2,7 @@
 import { Command, Option } from 'clipanion';
 import type { Fleet } from '../../apps/fleet.js';
 import type { KubeClient } from '../../controllers/kube/index.js';
+import { oneLine } from '../../crds/text.js';
 import { EXIT } from '../command.js';
 import { countOption, namespaceOption, selectorOf } from '../options.js';
 import { table } from '../print/table.js';
@@ -152,10 +153,7 @@ export class ClusterWatch extends InspectCommand {
         const words = live
           ? [phaseOf(live), workers && `${workers} workers`, live.message]
           : [hasExisted ? 'Gone' : 'Not synced yet'];
-        const line = words
-          .filter(Boolean)
-          .join('   ')
-          .replace(/\p{Cc}/gu, ' ');
+        const line = oneLine(words.filter(Boolean).join('   '));
         if (line !== last) await this.print({ ...cluster, ...(live ?? { state: 'Absent' }) }, line);
         if (!live && hasExisted) return;
         [last, hasExisted] = [line, !!live];

@@ -47,7 +47,7 @@ export class ClusterKubeconfig extends ReachingCommand {
     const entry = await explainingKubeErrors(() => this.entry(fleet));
     if (!merge && !file) {
       const text = kubeconfigText(entry);
-      return this.printer.result(parseKubeconfig('', text), () => text);
+      return this.printer.withKeys().result(parseKubeconfig('', text), () => text);
     }
     const path = file ?? (await this.usualKubeconfig());
     const isCurrent = !merge || String(setContext) === 'true';

@@ -4,6 +4,7 @@ import type { KubeClient } from '../../controllers/kube/index.js';
 import { KubeError } from '../../controllers/kube/index.js';
 import { mapFewAtOnce } from '../../controllers/live/reads.js';
 import { progressOf, type Expectation } from '../../controllers/live/readiness.js';
+import { oneLine } from '../../crds/text.js';
 import { toSeconds } from '../../crds/units.js';
 import { ButlerError } from '../../gitops/errors.js';
 import type { PullRequest } from '../../gitops/forges/forge.js';
@@ -148,7 +149,7 @@ export class Wait {
     this.pause = PAUSE.shortest;
     const seconds = Math.floor((Date.now() - this.started) / 1000);
     const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
-    this.options.notify(`[${clock}] ${this.latest.replace(/\p{Cc}/gu, ' ')}`);
+    this.options.notify(`[${clock}] ${oneLine(this.latest)}`);
   }
 
   private async rest(): Promise<void> {

@@ -1,3 +1,4 @@
+import { oneLine } from '../../crds/text.js';
 import { EXIT } from '../command.js';
 import type { Printer } from './printer.js';
 
@@ -20,7 +21,7 @@ export async function printChecks(printer: Printer, about: object, checks: reado
     checks
       .flatMap(({ subject, state, message, remedy }) => {
         const mark = { ok: green, warning: yellow, failed: red }[state](state.padEnd(stateWidth));
-        const line = `${mark}${subject.padEnd(subjectWidth)}${message.replace(/\p{Cc}+/gu, ' ')}`;
+        const line = `${mark}${subject.padEnd(subjectWidth)}${oneLine(message)}`;
         return remedy ? [line, `${' '.repeat(stateWidth + subjectWidth)}${cyan('fix')}: ${remedy}`] : [line];
       })
       .join('\n'),

@@ -1,25 +1,25 @@
+import { hanging, oneLine } from '../../crds/text.js';
 import type { Diagnostic } from '../../gitops/diagnostic.js';
 import { count } from '../../gitops/plan/describe.js';
 import type { Palette, Printer } from './printer.js';
 
 const WIDEST_QUOTE = 160;
 
-const printable = (text: string): string => text.replace(/[^\P{Cc}\n]/gu, ' ');
-
 function describe(
   { severity, file, line, column, message, help, source, length = 1 }: Diagnostic,
   colours: Palette,
 ): string {
   const paint = severity === 'error' ? colours.red : colours.yellow;
-  const lines = [`${colours.bold(`${printable(file)}:${line}:${column}`)}: ${paint(severity)}: ${printable(message)}`];
+  const lines = [`${colours.bold(`${oneLine(file)}:${line}:${column}`)}: ${paint(severity)}: ${hanging(message)}`];
   if (source?.trim() && source.length <= WIDEST_QUOTE) {
-    const underline = '^'.repeat(Math.max(1, Math.min(length, source.length - column + 1)));
+    const width = (from: number, to: number): number => oneLine(source.slice(from, to)).length;
+    const underline = '^'.repeat(Math.max(1, width(column - 1, column - 1 + length)));
     lines.push(
-      `  ${line} | ${printable(source)}`,
-      `  ${' '.repeat(String(line).length)} | ${' '.repeat(column - 1)}${paint(underline)}`,
+      `  ${line} | ${oneLine(source.trimEnd())}`,
+      `  ${' '.repeat(String(line).length)} | ${' '.repeat(width(0, column - 1))}${paint(underline)}`,
     );
   }
-  return [...lines, `  ${colours.cyan('fix')}: ${printable(help)}`].join('\n');
+  return [...lines, `  ${colours.cyan('fix')}: ${hanging(help)}`].join('\n');
 }
 
 export function printDiagnostics(printer: Printer, diagnostics: readonly Diagnostic[]): void {

@@ -1,3 +1,4 @@
+import { hanging } from '../../crds/text.js';
 import { InvalidFleet } from '../../gitops/diagnostic.js';
 import { ButlerError, messageOf } from '../../gitops/errors.js';
 import { diagnosticsData, printDiagnostics, tally } from './diagnostics.js';
@@ -11,12 +12,12 @@ export async function printFailure(printer: Printer, error: unknown, verbose: bo
     await printer.result({ status: 'invalid', diagnostics: diagnosticsData(error.diagnostics) }, () => '');
     return;
   }
-  printer.notice(`${red('error')}: ${messageOf(error)}`);
+  printer.notice(`${red('error')}: ${hanging(messageOf(error))}`);
   const isOurFault = !(error instanceof ButlerError) && !(error as NodeJS.ErrnoException).syscall;
   const help =
     error instanceof ButlerError
       ? error.help
       : isOurFault && 'this is a bug in Butler: report it with the output of --verbose';
-  if (help) printer.notice(`  ${cyan('fix')}: ${help}`);
+  if (help) printer.notice(`  ${cyan('fix')}: ${hanging(help)}`);
   if (verbose && error instanceof Error && !(error instanceof ButlerError)) printer.notice(error.stack ?? '');
 }

@@ -1,3 +1,4 @@
+import { oneLine } from '../../crds/text.js';
 import { ButlerError } from '../../gitops/errors.js';
 import type { PullRequest } from '../../gitops/forges/forge.js';
 import { isUnder, RENDERED_FOLDER } from '../../gitops/layout.js';
@@ -60,7 +61,7 @@ export const outcomeData = (outcome: Outcome): object => ({ ...fateOf(outcome), 
 export async function printOutcome(printer: Printer, outcome: Outcome): Promise<number> {
   const { change } = outcome;
   const autoMerge = 'autoMerge' in outcome ? outcome.autoMerge : undefined;
-  if (change.notes?.length && !printer.wantsData) printer.text(`${change.notes.join('\n')}\n\n`);
+  if (change.notes?.length && !printer.wantsData) printer.text(`${change.notes.map(oneLine).join('\n')}\n\n`);
   const code = await printReview(printer, change, { data: fateOf(outcome), text: describe(outcome) });
   if (autoMerge?.status === 'refused') throw new ButlerError(autoMerge.reason, autoMerge.help);
   return code;

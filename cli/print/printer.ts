@@ -1,13 +1,33 @@
 import type { BaseContext } from 'clipanion';
 import picocolors from 'picocolors';
+import { printable, withoutPrivateKeys } from '../../crds/text.js';
 import { table, type Cell } from './table.js';
 
-export type Palette = ReturnType<typeof picocolors.createColors>;
+const COLOURS = ['bold', 'red', 'yellow', 'green', 'cyan'] as const;
+export type Palette = Record<(typeof COLOURS)[number], (text: string) => string>;
 
-/** Results go to stdout, and all else to stderr. Only a terminal gets colour. */
+const ESCAPE = '\x1b';
+/** Stands for the escape character in our own colours until they are written. Nobody else's text can hold it. */
+const OWN_ESCAPE = `\ue000${Math.random()}`;
+
+function paletteOf(isOn: boolean): Palette {
+  const colours = picocolors.createColors(isOn);
+  const paint = (name: keyof Palette) => (text: string) =>
+    colours[name]('|').replaceAll(ESCAPE, OWN_ESCAPE).split('|').join(text);
+  return Object.fromEntries(COLOURS.map((name) => [name, paint(name)])) as Palette;
+}
+
+/** The runners of GitHub and Gitea Actions take these in a job's output for commands. */
+const RUNNER_COMMAND = /(?<=^[ \t]*:):(?=[a-z][\w-]*[ :])|(?<=#)#(?=\[)/gim;
+
+/**
+ * Results go to stdout, and all else to stderr. Only a terminal gets colour. Whatever it is given, it writes no private
+ * key, and nothing that steers a terminal.
+ */
 export class Printer {
   readonly colours: Palette;
   readonly errorColours: Palette;
+  private showsKeys = false;
 
   constructor(
     private readonly context: BaseContext,
@@ -16,9 +36,7 @@ export class Printer {
   ) {
     const { env, stdout, stderr } = context;
     const paletteFor = (stream: object): Palette =>
-      picocolors.createColors(
-        'isTTY' in stream && !!stream.isTTY && !env.NO_COLOR && !env.BUTLER_NO_COLOR && env.TERM !== 'dumb',
-      );
+      paletteOf('isTTY' in stream && !!stream.isTTY && !env.NO_COLOR && !env.BUTLER_NO_COLOR && env.TERM !== 'dumb');
     this.colours = paletteFor(stdout);
     this.errorColours = paletteFor(stderr);
   }
@@ -28,11 +46,24 @@ export class Printer {
   }
 
   text(text: string): void {
-    if (text) this.context.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+    if (text) this.context.stdout.write(this.safe(text.endsWith('\n') ? text : `${text}\n`));
   }
 
   notice(message: string): void {
-    this.context.stderr.write(`${message}\n`);
+    this.context.stderr.write(this.safe(`${message}\n`));
+  }
+
+  /** For a result that is meant to hold a private key, such as a kubeconfig. */
+  withKeys(): Printer {
+    const printer = new Printer(this.context, this.format, this.wantsDiff);
+    printer.showsKeys = true;
+    return printer;
+  }
+
+  private safe(text: string): string {
+    const shown = printable(this.showsKeys ? text : withoutPrivateKeys(text)).replaceAll(OWN_ESCAPE, ESCAPE);
+    if (!this.context.env.GITHUB_ACTIONS) return shown;
+    return shown.replace(RUNNER_COMMAND, (each) => (each === ':' ? '\\u003a' : '\\u0023'));
   }
 
   /** The data if that was asked for, else its description. */

@@ -1,9 +1,11 @@
+import { hanging, oneLine } from '../../crds/text.js';
+
 export type Cell = string | number | undefined;
 
 /** Columns as kubectl prints them. With no rows, nothing. */
 export function table(headings: readonly string[], rows: readonly (readonly Cell[])[]): string {
   if (rows.length === 0) return '';
-  const lines = [headings, ...rows].map((row) => row.map((cell) => String(cell ?? '').replace(/\p{Cc}/gu, ' ') || '-'));
+  const lines = [headings, ...rows].map((row) => row.map((cell) => oneLine(String(cell ?? '')) || '-'));
   const widths = headings.map((_, column) =>
     lines.reduce((widest, line) => Math.max(widest, line[column]?.length ?? 0), 0),
   );
@@ -21,5 +23,7 @@ export function table(headings: readonly string[], rows: readonly (readonly Cell
 export function details(fields: Readonly<Record<string, Cell>>): string {
   const present = Object.entries(fields).filter(([, value]) => value !== undefined && value !== '');
   const width = Math.max(...present.map(([label]) => label.length)) + 2;
-  return present.map(([label, value]) => `${`${label}:`.padEnd(width)}${value}`).join('\n');
+  return present
+    .map(([label, value]) => `${`${label}:`.padEnd(width)}${hanging(String(value), ' '.repeat(width))}`)
+    .join('\n');
 }

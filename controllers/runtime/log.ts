@@ -1,3 +1,5 @@
+import { printable, withoutPrivateKeys } from '../../crds/text.js';
+
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
@@ -10,7 +12,8 @@ export function jsonLogger(output: { write(text: string): unknown }, least: LogL
     (level: LogLevel) =>
     (message: string, fields?: Fields): void => {
       if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(least)) return;
-      output.write(`${JSON.stringify({ time: new Date().toISOString(), level, message, ...fields })}\n`);
+      const line = JSON.stringify({ time: new Date().toISOString(), level, message, ...fields });
+      output.write(`${printable(withoutPrivateKeys(line))}\n`);
     };
   return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
 }

@@ -9,6 +9,8 @@ const GITHUB_FOLDER = '.github/workflows';
 const GITEA_FOLDER = '.gitea/workflows';
 
 const expression = (text: string): string => `\${{ ${text} }}`;
+/** Actions evaluate `${{` in any value. */
+const literal = (text: string): string => text.replaceAll('${{', () => expression("'${{'"));
 const script = (lines: readonly string[]): string => `${lines.join('\n')}\n`;
 const synthJob = (fleet: string): string => `${gateStatus(fleet)}/synth`;
 
@@ -30,7 +32,7 @@ function gateWorkflow({ name, baseBranch, path = '.' }: FleetSettings, tokenVari
   const check = {
     name: 'Judge the result of merging',
     env: {
-      FLEET: path,
+      FLEET: literal(path),
       PULL_REQUEST: number,
       HEAD_COMMIT: expression('github.event.pull_request.head.sha'),
       AUTHOR: expression('github.event.pull_request.user.login'),
@@ -52,7 +54,7 @@ function gateWorkflow({ name, baseBranch, path = '.' }: FleetSettings, tokenVari
 }
 
 function synthWorkflow({ name, baseBranch, path = '.' }: FleetSettings): string {
-  const synth = { name: 'Compare what is generated', env: { FLEET: path }, run: script(synthSteps()) };
+  const synth = { name: 'Compare what is generated', env: { FLEET: literal(path) }, run: script(synthSteps()) };
   const workflow = {
     name: `Butler ${name}`,
     on: { pull_request: { branches: [baseBranch] } },
@@ -90,6 +92,7 @@ export const giteaCi: ForgeCi = {
       path
         .replace(/[.*+?^${}()|[\]!]/g, '\\\\$&')
         .replace(/[ #]/g, '\\$&')
+        .replace(/\p{Cc}/gu, '[[:^print:]]')
         .replace(/\/$/, '/.*'),
   },
   async pipeline(settings, repository) {

@@ -23,7 +23,9 @@ const opening = (fleet: string): string => `# Butler fleet ${fleet}: \`butleradm
 const closing = (fleet: string): string => `# End of Butler fleet ${fleet}.`;
 const BLOCK = /^# Butler fleet ([\w-]+):[^]*?^# End of Butler fleet \1\./gm;
 
-export const globPattern = (path: string): string => `/${path.replace(/[\s#*?]/g, '\\$&')}`;
+/** No escape keeps a line break inside a rule, so a wildcard stands for it. */
+export const globPattern = (path: string): string =>
+  `/${path.replace(/[\s#*?[\]\p{Cc}]/gu, (each) => (/\p{Cc}/u.test(each) ? '?' : `\\${each}`))}`;
 
 /** Platform admins are on every line, so that a team of one, or one whose members have left, is never stuck. */
 function rulesOf({ resources, intent }: Fleet, syntax: OwnersSyntax, gatePaths: readonly string[]): string[] {
@@ -62,5 +64,5 @@ export function withCodeOwners(text: string, fleet: Fleet, syntax: OwnersSyntax,
 /** The owners that the file names for any fleet, since they all share the branch's protection. */
 export function ownersIn(text: string): string[] {
   const blocks = [...text.matchAll(BLOCK)].map(([block]) => block).join('\n');
-  return [...new Set(blocks.match(/(?<= @)\S+/g))].sort(compareText);
+  return [...new Set(blocks.match(/(?<=[^\\] @)\S+/g))].sort(compareText);
 }

@@ -12,6 +12,8 @@ const ROOT_FILE = '.gitlab-ci.yml';
 const USUAL_STAGE = 'test';
 
 function jobs({ name, baseBranch, path = '.' }: FleetSettings, stage: string): string {
+  // GitLab expands variables in a variable.
+  const folder = path.split('$').join('$$');
   const common = {
     stage,
     image: `node:${NODE_VERSION}`,
@@ -24,7 +26,7 @@ function jobs({ name, baseBranch, path = '.' }: FleetSettings, stage: string): s
     ...common,
     environment: { name: 'butler-gate', action: 'verify' },
     variables: {
-      FLEET: path,
+      FLEET: folder,
       BASE_BRANCH: baseBranch,
       HEAD_COMMIT: '$CI_COMMIT_SHA',
       PULL_REQUEST: '$CI_MERGE_REQUEST_IID',
@@ -37,7 +39,7 @@ function jobs({ name, baseBranch, path = '.' }: FleetSettings, stage: string): s
       ...gateSteps('--comment'),
     ],
   };
-  const synth = { ...common, variables: { FLEET: path }, script: synthSteps() };
+  const synth = { ...common, variables: { FLEET: folder }, script: synthSteps() };
   const warning = "# Limit GITLAB_TOKEN to the environment butler-gate: the other job runs the merge request's code.";
   return `${SYNCED_MARK}\n${warning}\n${toYamlInOrder({ [gateStatus(name)]: gate, [`${gateStatus(name)}/synth`]: synth })}`;
 }

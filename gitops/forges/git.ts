@@ -4,6 +4,7 @@ import { writeCommit, writeTree } from '../git/commit.js';
 import { mergeInto } from '../git/merge.js';
 import type { Branch, Repository } from '../git/repository.js';
 import type { Forge, PullRequest } from './forge.js';
+import { inertTitle } from './inert.js';
 
 const toPullRequest = ({ name, subject, body, commit, author }: Branch): PullRequest => ({
   id: name,
@@ -28,7 +29,7 @@ export function openGit(repository: Repository): Forge {
     if (conflicts.length > 0)
       throw new ButlerError(`it conflicts with ${baseBranch} in ${conflicts.join(', ')}`, 'run `butlerctl pr refresh`');
     const tree = await writeTree(repository.at(base), changes, modes);
-    return writeCommit(git, { tree, parents: [base, headCommit], message: `Merge: ${title}\n` });
+    return writeCommit(git, { tree, parents: [base, headCommit], message: `Merge: ${inertTitle(title)}\n` });
   }
 
   return {

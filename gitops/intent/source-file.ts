@@ -1,4 +1,5 @@
 import type { Path, Problem } from '../../crds/problem.js';
+import { showsPrivateKey, withoutPrivateKeys } from '../../crds/text.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { decode } from './encoding.js';
 import { LIMITS, parseYaml, type Parsed, type SyntaxFault } from './parse.js';
@@ -11,6 +12,7 @@ const wholeFile = (message: string, help: string): Parsed => ({ fault: { line: 1
 export class SourceFile {
   readonly text: string = '';
   private readonly parsed: Parsed;
+  private holdsSecrets?: boolean;
   private trees?: ReturnType<typeof parseTrees>;
 
   constructor(
@@ -52,7 +54,8 @@ export class SourceFile {
   }
 
   private get mayHoldSecrets(): boolean {
-    return this.isSensitive || /kind["']?\s*:\s*["']?Secret|stringData/.test(this.text);
+    return (this.holdsSecrets ??=
+      this.isSensitive || /kind["']?\s*:\s*["']?Secret|stringData/.test(this.text) || showsPrivateKey(this.text));
   }
 
   /** Points at the value at `path`, or at the nearest thing around it that is written. */
@@ -80,8 +83,11 @@ export class SourceFile {
 
   private at({ line, column, message, help }: SyntaxFault): Diagnostic {
     const written = this.text.split('\n', line)[line - 1];
-    const looksSecret = /passw|secret\w*["']?\s*:\s*\S|token|private|:\/\/[^/\s]*@/i.test(written ?? '');
+    const looksSecret = /passw|secret\w*["']?\s*:\s*\S|token|private|sshAuthorizedKey|:\/\/[^/\s]*@/i.test(
+      written ?? '',
+    );
     const source = this.mayHoldSecrets || looksSecret ? undefined : written;
-    return { severity: 'error', file: this.path, line, column, message, help, source };
+    const words = { message: withoutPrivateKeys(message), help: withoutPrivateKeys(help) };
+    return { severity: 'error', file: this.path, line, column, ...words, source };
   }
 }

@@ -1,6 +1,7 @@
 // The plan in words, shared by the terminal and the pull request.
 import { groupBy } from '../../crds/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
+import { oneLine } from '../../crds/text.js';
 import { describeBehind } from './behind.js';
 import type { AccessChange, Action, AddonChange, Change, FieldChange, MachineCounts } from './plan.js';
 import { PRESENT, type Plan, type PoolChange, type Rating } from './plan.js';
@@ -116,7 +117,7 @@ function describeChange({
     ...(behind ? ['`butlerctl cluster update-templates` mends that, and replaces their machines'] : []),
   ];
   // Keys and values are users' text, which must not start a line of its own or steer a terminal.
-  return lines.map((line) => line.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e]/gu, '\ufffd'));
+  return lines.map(oneLine);
 }
 
 const safeName = (name: string): string => name.replace(/[^\w./:-]/g, '?');

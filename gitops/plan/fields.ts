@@ -1,5 +1,6 @@
 import { differences, getAt, isMapping, type Difference } from '../../crds/data.js';
 import { formatPath, type Path } from '../../crds/problem.js';
+import { showsPrivateKey } from '../../crds/text.js';
 import { addressNumber, type AddressRange } from '../../crds/units.js';
 import type { Action, FieldChange } from './plan.js';
 import type { Pair } from './rendered-diff.js';
@@ -20,7 +21,7 @@ export function toFieldChange({ path, before, after }: Difference, field = forma
     (value) => typeof value === 'object' && /"(values|patches|files)":/.test(shown),
   );
   const isHidden = holdsUnquoted || path.some((step) => UNQUOTED.has(String(step))) || shown.length > 2 * LONGEST_VALUE;
-  return isHidden ? { field } : { field, before, after };
+  return isHidden || showsPrivateKey(shown) ? { field } : { field, before, after };
 }
 
 const originals = new WeakMap<object, unknown>();

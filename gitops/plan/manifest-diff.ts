@@ -1,5 +1,9 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { withoutPrivateKeys } from '../../crds/text.js';
 import type { FileChanges, Snapshot } from '../layout.js';
+
+/** Before the comparison, whose context could start in the middle of a key. */
+const textOf = (content?: Buffer | string | null): string => withoutPrivateKeys(content?.toString() ?? '');
 
 /** The change to rendered/ as a unified diff. */
 export async function manifestDiff(base: Snapshot, rendered: FileChanges): Promise<string> {
@@ -8,7 +12,7 @@ export async function manifestDiff(base: Snapshot, rendered: FileChanges): Promi
   const patches = paths.map((path) => {
     const [old, now] = [before.get(path), rendered.get(path)];
     const names = [old ? `a/${path}` : '/dev/null', now ? `b/${path}` : '/dev/null'] as const;
-    const texts = [old?.toString() ?? '', now?.toString() ?? ''] as const;
+    const texts = [textOf(old), textOf(now)] as const;
     return createTwoFilesPatch(...names, ...texts, undefined, undefined, {
       context: 3,
       headerOptions: FILE_HEADERS_ONLY,

@@ -1,4 +1,6 @@
+import { oneLine } from '../../crds/text.js';
 import type { Diagnostic } from '../diagnostic.js';
+import { withoutCommands } from '../forges/inert.js';
 import { count, describeTotals, NO_CHANGES, sectionsOf, type Section } from './describe.js';
 import type { Plan } from './plan.js';
 
@@ -8,11 +10,25 @@ const LONGEST_LINE = 400;
 const MOST_FAULTS = 20;
 const LONGEST_FAULT = 500;
 
-/** Inside a fence no forge reads Markdown, mentions or quick actions. The indent keeps a slash off the margin. */
+/** At the margin, GitLab would run the first as a quick action, and in a commit the others would be trailers. */
+const ACTS_AT_MARGIN = /^(\/|Butler-[\w-]+:|[\w-]+-by:)/i;
+
+const backticksAround = (text: string, least: number): string =>
+  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+/** All of users' text in a body or comment goes through this or `code`. Inside, no forge reads Markdown or mentions. */
 export function fenced(lines: readonly string[], language = 'text'): string {
-  const longest = Math.max(2, ...lines.flatMap((line) => line.match(/`+/g) ?? []).map((run) => run.length));
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${lines.map((line) => (line.startsWith('/') ? ` ${line}` : line)).join('\n')}\n${fence}\n`;
+  const indented = lines.map(oneLine).map((line) => (ACTS_AT_MARGIN.test(line) ? ` ${line}` : line));
+  const text = withoutCommands(indented.join('\n'));
+  const fence = backticksAround(text, 3);
+  return `${fence}${language}\n${text}\n${fence}\n`;
+}
+
+/** A few words inside a sentence. */
+export function code(words: string): string {
+  const text = withoutCommands(oneLine(words));
+  const ticks = backticksAround(text, 1);
+  return ticks.length > 1 ? `${ticks} ${text} ${ticks}` : `${ticks}${text}${ticks}`;
 }
 
 /** Cut short, so that one long change cannot crowd out the others. */
@@ -22,12 +38,14 @@ function sectionText({ heading, rating, lines }: Section): string {
     .map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line));
   if (lines.length > MOST_LINES)
     shown.push(`and ${count(lines.length - MOST_LINES, 'more line')}, which \`butlerctl pr show\` prints`);
-  return `**${rating}**: \`${heading}\`\n${shown.length > 0 ? `\n${fenced(shown)}` : ''}\n`;
+  return `**${rating}**: ${code(heading)}\n${shown.length > 0 ? `\n${fenced(shown)}` : ''}\n`;
 }
 
 /** One line each, however a user has spelt what it quotes. */
 export function faultList(faults: readonly string[]): string {
-  const shown = faults.slice(0, MOST_FAULTS).map((fault) => fault.replace(/\s+/g, ' ').slice(0, LONGEST_FAULT));
+  const shown = faults
+    .slice(0, MOST_FAULTS)
+    .map((fault) => oneLine(fault).replace(/\s+/g, ' ').slice(0, LONGEST_FAULT));
   return fenced(faults.length > shown.length ? [...shown, `and ${faults.length - shown.length} more`] : shown);
 }
 

@@ -1,12 +1,13 @@
 import { contentHash } from '../../constructs/hash.js';
 import { ButlerError } from '../errors.js';
 import type { Forge, PullRequest } from '../forges/forge.js';
+import { inertText, inertTitle } from '../forges/inert.js';
 import type { Review } from '../gate/review.js';
 import { currentPerson, writeCommit, writeTree, type NewCommit, type Person } from '../git/commit.js';
 import type { Branch } from '../git/repository.js';
 import type { FileChanges } from '../layout.js';
 import type { Summary } from '../operations/operation.js';
-import { fenced, planMarkdown } from '../plan/markdown.js';
+import { code, fenced, planMarkdown } from '../plan/markdown.js';
 import type { Connection } from '../workspace.js';
 import { hasSignature, signedTrailer, type Identity, type Requester } from './signature.js';
 
@@ -48,18 +49,14 @@ export function proposalBody(
   { plan, diagnostics, notes = [] }: Review & Pick<Summary, 'notes'>,
   signedFor?: Identity,
 ): string {
-  const asker = signedFor ? `Asked for in the console by \`${signedFor.email}\`.\n\n` : '';
+  const asker = signedFor ? `Asked for in the console by ${code(signedFor.email)}.\n\n` : '';
   const opening = asker + (notes.length > 0 ? `${fenced(notes)}\n` : '');
   return opening + planMarkdown(plan, forge.bodyLimit - opening.length, diagnostics);
 }
 
-/** A server would act on `fixes #1` or `[skip ci]` in a user's text, and has the pull request to hold the plan. */
+/** A server has the pull request to hold the plan. */
 export const commitWords = (forge: Forge, title: string, body: string): string =>
-  forge.services
-    ? title
-    : `${title}
-
-${body}`;
+  forge.services ? inertTitle(title) : `${inertTitle(title)}\n\n${inertText(body)}`;
 
 export const isUntouched = ({ body, tree, parents }: Branch): boolean =>
   parents.length === 1 && body.trimEnd().endsWith(`Butler-Tree: ${tree}`);
@@ -113,7 +110,7 @@ export async function publish(
   // Its text names whoever asked first.
   if (earlier && isSame(branch) && (requester || hasSignature(branch?.body ?? '')))
     return { status: 'unchanged', pullRequest: earlier };
-  const pullRequest = await forge.ensure({ branch: name, headCommit, title, body });
+  const pullRequest = await forge.ensure({ branch: name, headCommit, title: inertTitle(title), body });
   if (!earlier) return { status: 'created', pullRequest };
   return isSame(branch)
     ? { status: 'unchanged', pullRequest }

@@ -1,6 +1,7 @@
 // From the apps in fleet/platform/ to intent in fleet/generated/. Only `synth` may come here: apps can do anything.
 import { compareText, getAt } from '../../crds/data.js';
 import { identityOf } from '../../crds/kinds.js';
+import { showsPrivateKey } from '../../crds/text.js';
 import { fileDiagnostic, hasErrors, tidy, type Diagnostic } from '../diagnostic.js';
 import { loadFleet, readSource, type FleetSource, type LoadedFleet } from '../intent/load.js';
 import { GENERATED_FOLDER, isUnder, PLATFORM_FOLDER, withChanges, type FileChanges, type Files } from '../layout.js';
@@ -38,7 +39,7 @@ function diagnose(files: Files, app: string, { message, help, site }: Failure): 
   const text = files.get(site.file)?.toString() ?? '';
   const line = text.split(/\r?\n/)[site.line - 1] ?? '';
   const column = Math.max(0, line.search(/\S/)) + 1;
-  const source = /secret|password|token/i.test(text) ? undefined : line;
+  const source = /secret|password|token/i.test(text) || showsPrivateKey(text) ? undefined : line;
   return { severity: 'error', ...site, column, message, help, source, length: line.trim().length };
 }
 

@@ -2,6 +2,7 @@
 import type { Fleet } from '../../apps/fleet.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { ReleaseManifest } from '../../crds/release-manifest.js';
+import { oneLine } from '../../crds/text.js';
 import { minorOf } from '../../crds/units.js';
 import { listed } from './lost-fields.js';
 
@@ -24,7 +25,7 @@ export const skippedCheck = (subject: string, message: string): Check => ({ subj
 export function describeChecks(checks: readonly Check[]): string[] {
   const width = Math.max(...checks.map(({ subject }) => subject.length));
   return checks.flatMap(({ subject, state, message, remedy }) => [
-    `${state.padEnd(7)}  ${subject.padEnd(width)}  ${message.replace(/\p{Cc}/gu, ' ')}`,
+    `${state.padEnd(7)}  ${subject.padEnd(width)}  ${oneLine(message)}`,
     ...(remedy ? [`${''.padEnd(width + 11)}fix: ${remedy}`] : []),
   ]);
 }

@@ -1,0 +1,56 @@
+// Shows text that anybody may have written: a user, a forge, Git or a live cluster.
+
+/** What steers a terminal or reorders the text around it. Tabs and line feeds do neither. */
+const STEERING = /[^\P{Cc}\t\n]|[\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+
+/** Spells out such characters as `\u001b`. JSON and our YAML hold them only in quotes, where that reads back the same. */
+export const printable = (text: string): string =>
+  text.replaceAll('\r\n', '\n').replace(STEERING, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+/** For a cell, a title or a line of a list, where a line break would forge the next one. */
+export const oneLine = (text: string): string => printable(withoutPrivateKeys(text)).replace(/[\t\n]/g, ' ');
+
+/** Keeps a message's later lines off the margin, where they would pass for messages of their own. */
+export const hanging = (text: string, indent = '  '): string => text.replace(/\n(?=\S)/g, `\n${indent}`);
+
+const BEGIN = '-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}';
+const END = BEGIN.replace('BEGIN', 'END');
+/** Between the lines of a key that may be indented, commented out, or quoted as JSON. */
+const GAP = String.raw`(?:[\s#]|\\{1,8}[nr])`;
+const DATA = String.raw`[\w+/=][\w+/=-]`;
+const HEADER = String.raw`(?:Proc-Type|DEK-Info|Version|Comment): [^\n"\\]*(?![^\n"\\])`;
+
+/** Forms that need no markers around them: age's, OpenSSH's body, and PuTTY's. */
+const BARE = [
+  'AGE-SECRET-KEY-(?:PQ-)?1[0-9A-Z]{20,}',
+  `b3BlbnNzaC1rZXktdjE[\\w+/=]{20,}(?:${GAP}{1,200}${DATA}{15,})*`,
+  `Private-Lines: \\d+(?:${GAP}{1,200}${DATA}{15,})+`,
+];
+
+const OPENING = `${BEGIN}(?:${GAP}{1,200}${HEADER}){0,4}`;
+// Only what looks like a key's data is taken, so two markers cannot hide the text between them.
+const LINES = String.raw`(?:\\{1,8}[nr]${DATA}*|${GAP}{0,200}${DATA}{15,})*`;
+const CLOSING = `(?:${GAP}{1,200}${DATA}*?)?${GAP}{0,200}${END}`;
+const ANY_PART = new RegExp([`${OPENING}${LINES}(?:${CLOSING})?`, ...BARE].join('|'), 'g');
+const WITH_DATA = new RegExp([`${OPENING}${GAP}{0,200}[A-Za-z0-9+/]{32}`, ...BARE].join('|'));
+
+/** PEM in base64, as in a kubeconfig. */
+const ENCODED_PEM = /LS0tLS1CRUdJTi[A-Za-z0-9+/]{40,}={0,2}/g;
+const encodesKey = (encoded: string): boolean => WITH_DATA.test(Buffer.from(encoded, 'base64').toString('latin1'));
+
+/** Where the first private key starts. A marker with no data, as in an example or a pattern, is none. */
+export const privateKeyAt = (text: string): number | undefined =>
+  (WITH_DATA.exec(text) ?? [...text.matchAll(ENCODED_PEM)].find(([encoded]) => encodesKey(encoded)))?.index;
+
+export const privateKeysIn = (text: string): string[] => [
+  ...(text.match(ANY_PART) ?? []),
+  ...(text.match(ENCODED_PEM) ?? []).filter(encodesKey),
+];
+
+const LEFT_OUT = '(private key not shown)';
+
+/** It also takes out the start of a key that was cut short. */
+export const withoutPrivateKeys = (text: string): string =>
+  text.replace(ANY_PART, LEFT_OUT).replace(ENCODED_PEM, (encoded) => (encodesKey(encoded) ? LEFT_OUT : encoded));
+
+export const showsPrivateKey = (text: string): boolean => privateKeysIn(text).length > 0;
