@@ -28,6 +28,7 @@ import { resolvePlatform } from './platform.js';
 import { CURRENT_RELEASE } from './releases.js';
 import { reusing } from './reuse.js';
 import { providerFor, teamOf } from './tenancy.js';
+import { checkText } from './text.js';
 
 /** Its digest says nothing to this release, which must not render the pool before `upgrade` has renewed that. */
 const keptByAnotherRelease = (pool: string): Problem => ({
@@ -113,6 +114,7 @@ export function resolveFleet(intent: Intent, onProblem: Report, earlier?: Fleet)
     excused,
     managementReleases: managementReleases(platform, report),
   };
+  checkText(intent, report);
   checkAddons(platform, report);
   checkInstallationUsers(fleet, report);
   checkLoadBalancers(fleet, report);

@@ -39,6 +39,10 @@ export const fleetSettings = object({
     f.matching(/^(?!(.*\/)?\.\.?(\/|$))[^/\\]+(\/[^/\\]+)*$/, 'write a folder such as fleets/prod'),
     "The fleet's folder in the repository. Default: its root.",
   ),
+  acceptedText: optional(
+    f.list(text),
+    'Text that an earlier release accepted and this one would refuse, by place and digest. `butleradm upgrade` writes it.',
+  ),
 });
 export type FleetSettings = z.output<typeof fleetSettings>;
 

@@ -2,6 +2,7 @@
 import type { Manifest } from '../../constructs/manifest.js';
 import { isMapping, type Mapping } from '../../crds/data.js';
 import { formatPath, type Path, type Problem } from '../../crds/problem.js';
+import { privateKeyAt } from '../../crds/text.js';
 import type { Report, Resources } from '../intent.js';
 
 const SECRET_NAME =
@@ -20,6 +21,8 @@ const wordsOf = (key: string | number): string =>
     .toLowerCase();
 
 function looksSecret(value: string, path: Path, siblings: Mapping): boolean {
+  // That is an error, wherever it stands.
+  if (privateKeyAt(value) !== undefined) return false;
   if (SECRET_TEXT.test(value)) return true;
   if (value === '' || INDIRECTION.test(value)) return false;
   const [parent = '', key = ''] = ['', ...path].slice(-2).map(wordsOf);

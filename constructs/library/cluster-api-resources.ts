@@ -4,6 +4,7 @@ import { Construct } from 'constructs';
 import { getAt } from '../../crds/data.js';
 import { identityOf, type Resource } from '../../crds/kinds.js';
 import type { Problem } from '../../crds/problem.js';
+import { textProblems } from '../../crds/text-rules.js';
 import { ClusterResources } from '../cluster/cluster-resources.js';
 import type { ProviderConfig } from '../cluster/model.js';
 import { resolveCluster } from '../cluster/resolve.js';
@@ -50,9 +51,17 @@ export class ClusterApiResources extends Construct {
     const source = resourceFrom('TenantCluster', props, { name: id, namespace: Chart.of(this).namespace ?? 'default' });
     const name = source.spec.providerConfigRef?.name ?? providerProps?.spec?.type ?? 'provider';
     const provider = resourceFrom('ProviderConfig', providerProps, { name });
-    requireNoErrors(provider, [...fleetOnlyProblems(provider), ...providerProblems(provider)]);
+    requireNoErrors(provider, [
+      ...fleetOnlyProblems(provider),
+      ...textProblems(provider),
+      ...providerProblems(provider),
+    ]);
     const cluster = resolveCluster(source, provider);
-    requireNoErrors(source, [...fleetOnlyProblems(source), ...clusterProblems(cluster, source.spec)]);
+    requireNoErrors(source, [
+      ...fleetOnlyProblems(source),
+      ...textProblems(source),
+      ...clusterProblems(cluster, source.spec),
+    ]);
 
     const { patches } = new ClusterResources(this, 'Cluster', cluster);
     for (const problem of patches.problems())

@@ -10,6 +10,7 @@ import { fileDiagnostic, tidy, type Diagnostic } from '../diagnostic.js';
 import { INTENT_FOLDER, SETTINGS_FILE, teamOfFile, type Files, type Snapshot } from '../layout.js';
 import { documentsOf, type Document } from './documents.js';
 import { placementProblem, withNamespace } from './placement.js';
+import { keyDiagnostic, keyFaults, type KeyFault } from './private-keys.js';
 import { readSettings } from './settings.js';
 import { SourceFile } from './source-file.js';
 import { strayFaults } from './strays.js';
@@ -43,6 +44,9 @@ export const isIntentFile = (path: string): boolean =>
   path !== SETTINGS_FILE &&
   /\.(ya?ml|json)$/i.test(path) &&
   !/\/(\.[^/]*|package(-lock)?\.json|tsconfig[^/]*\.json)$/.test(path);
+
+export const keyFaultsIn = ({ files }: FleetSource): KeyFault[] =>
+  [...files].flatMap(([path, bytes]) => keyFaults(path, bytes, isIntentFile(path)));
 
 // Keyed by content, so that loading an edited fleet parses only the files that the edit replaced.
 const parsed = new WeakMap<Buffer, { file: SourceFile; documents: Document[] }>();
@@ -108,6 +112,7 @@ function defaultNamespaceIn(documents: readonly Document[]): string {
 export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFleet {
   const { settings, diagnostics: ofSettings } = readSettings(source.files.get(SETTINGS_FILE));
   const { documents, diagnostics, unreadable } = readDocuments(source);
+  diagnostics.push(...keyFaultsIn(source).map((fault) => keyDiagnostic(settings, fault)));
   const defaultNamespace = defaultNamespaceIn(documents);
 
   const objects = new Map<string, { object: Manifest; document: Document }>();

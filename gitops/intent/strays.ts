@@ -4,17 +4,18 @@ import { isUnder, PLATFORM_FOLDER } from '../layout.js';
 import { decode } from './encoding.js';
 import { LIMITS } from './parse.js';
 
-function textOf(bytes: Buffer): string {
+/** Without its zero bytes, UTF-16 that lacks a byte-order mark is legible enough. */
+export function textOf(bytes: Buffer): string {
+  const start = bytes.subarray(0, LIMITS.bytes);
   try {
-    return decode(bytes);
+    return decode(start).replaceAll('\0', '');
   } catch {
-    return bytes.toString('latin1');
+    return start.toString('latin1').replaceAll('\0', '');
   }
 }
 
 export function strayFaults(path: string, bytes: Buffer): Diagnostic[] {
-  // Without its zero bytes, UTF-16 that lacks a byte-order mark is legible enough.
-  const text = textOf(bytes.subarray(0, LIMITS.bytes)).replaceAll('\0', '');
+  const text = textOf(bytes);
   // Notes may quote intent, but do not begin with it.
   if (path.endsWith('.md') && !/^(apiVersion|kind):/.test(/^(?!#|---|$).*/m.exec(text)?.[0] ?? '')) return [];
   const warn = (message: string, help: string): Diagnostic[] => [fileDiagnostic(path, message, help, 'warning')];

@@ -1,12 +1,14 @@
 // Brings butler.yaml, and the files that the tool writes around a fleet, up to this tool.
 import { posix } from 'node:path';
 import type { Fleet } from '../../apps/fleet.js';
+import { textFaults } from '../../apps/text.js';
 import { toYamlInOrder } from '../../constructs/yaml.js';
-import { isMapping, withValue } from '../../crds/data.js';
+import { isMapping, unlessEmpty, withValue } from '../../crds/data.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { gateFiles } from '../ci/gate-files.js';
 import { ButlerError } from '../errors.js';
 import { supportFiles } from '../init/scaffold.js';
+import { keyFaultsIn, type LoadedFleet } from '../intent/load.js';
 import { rewrite, splitDocuments } from '../intent/rewrite.js';
 import { SourceFile } from '../intent/source-file.js';
 import { isUnder, SCHEMA_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
@@ -35,17 +37,30 @@ function nextSource(tool: FleetSettings['tool'], { chosen, own }: ToolSources): 
   return `${repository}#${own?.split('#')[1] ?? 'semver:{version}'}`;
 }
 
-export function pinThisTool({ fleet, source, draft }: OperationContext, sources: ToolSources): void {
+/** The fleet's faults of text, of which those that have been mended since the last upgrade drop out. */
+function acceptedTextOf({ fleet, source }: LoadedFleet): string[] | undefined {
+  const entries = [...textFaults(fleet.intent), ...keyFaultsIn(source)].map(({ entry }) => entry);
+  return unlessEmpty([...new Set(entries)].sort());
+}
+
+/** `carried` is the fleet with the upgrade's other edits, whose kept templates may hold copies of such text. */
+export function pinThisTool(
+  { fleet, source, draft }: OperationContext,
+  sources: ToolSources,
+  carried: LoadedFleet,
+): void {
   const { settings } = fleet.intent;
   const from = nextSource(settings.tool, sources);
   const tool = { version: TOOL_VERSION, ...(from && { source: from }) };
+  const acceptedText = acceptedTextOf(carried);
   const bytes = source.files.get(SETTINGS_FILE);
-  if (!bytes) return draft.write(SETTINGS_FILE, toYamlInOrder({ ...settings, tool }));
+  if (!bytes) return draft.write(SETTINGS_FILE, toYamlInOrder({ ...settings, tool, acceptedText }));
 
   const { text, documents } = new SourceFile(SETTINGS_FILE, bytes);
   const index = documents.findIndex(isMapping);
   const pieces = splitDocuments(text);
-  const edited = rewrite(pieces[index] ?? '', withValue(documents[index], ['tool'], tool));
+  const pinned = withValue(documents[index], ['tool'], tool);
+  const edited = rewrite(pieces[index] ?? '', withValue(pinned, ['acceptedText'], acceptedText));
   if (edited === undefined)
     throw new ButlerError(`cannot edit ${SETTINGS_FILE} without changing more`, 'write out its anchors and merge keys');
   draft.write(SETTINGS_FILE, pieces.with(index, edited).join(''));

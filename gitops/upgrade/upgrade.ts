@@ -9,7 +9,7 @@ import { suggest } from '../../crds/problem.js';
 import { UPGRADE_ORDER, type ReleaseManifest } from '../../crds/release-manifest.js';
 import { requireValid } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
-import { loadFleet } from '../intent/load.js';
+import { loadFleet, type LoadedFleet } from '../intent/load.js';
 import { withChanges, type Snapshot } from '../layout.js';
 import type { IntentDraft } from '../operations/draft.js';
 import type { Operation, OperationContext, Summary } from '../operations/operation.js';
@@ -122,14 +122,16 @@ function notesOn(fleet: Fleet, target: ReleaseManifest): string[] {
   ];
 }
 
+const asEdited = (context: OperationContext): LoadedFleet =>
+  loadFleet({ ...context.source, files: withChanges(context.source.files, context.draft.changes()) }, context);
+
 /** Edits the intent so that this tool renders the machines that `from` did. Gives notes on what it wrote. */
 async function carryOver(context: OperationContext, repository: Snapshot, from: string): Promise<string[]> {
-  const { fleet, source, draft } = context;
+  const { fleet, draft } = context;
   const present = new PresentRendering(repository, fleet.intent.settings.path);
   await requireCurrentPlatform(context, present, from);
   const notes = await migrate(context, present);
-  const migrated = loadFleet({ ...source, files: withChanges(source.files, draft.changes()) }, context);
-  const pools = await keepTemplates(migrated, draft, present, from);
+  const pools = await keepTemplates(asEdited(context), draft, present, from);
   if (pools === 0) return notes;
   return [
     ...notes,
@@ -148,7 +150,7 @@ async function upgrade(context: OperationContext, request: UpgradeRequest): Prom
   const movesRelease = !!installation && pinRelease(draft, installation, target);
   const repository = await request.repository(fleet);
   const carried = pinned === TOOL_VERSION ? [] : await carryOver(context, repository, pinned ?? FIRST_RELEASE);
-  pinThisTool(context, request.toolSources);
+  pinThisTool(context, request.toolSources, asEdited(context));
 
   const notes = movesRelease || pinned !== TOOL_VERSION ? await runChecklist(fleet, target, request) : [];
   if (pinned !== TOOL_VERSION) notes.push(`Once this is merged, everyone needs Butler ${TOOL_VERSION} or later.`);
