@@ -4,14 +4,16 @@ import type { ClusterAddons } from '../../crds/tenant-cluster.js';
 
 type Repository = NonNullable<ClusterAddons['gitops']>['repository'];
 
+export const APPLICATIONS = 'applications';
+
 /** Points the tenant's own Flux, which `flux` installs, at the team's repository. */
 export function applicationsRelease(
   { url, branch = 'main', path = './', secretRef }: Repository,
   flux: Release,
 ): Release {
-  const metadata = { name: 'applications', namespace: flux.namespace };
+  const metadata = { name: APPLICATIONS, namespace: flux.namespace };
   const release = objectsRelease(
-    'applications',
+    APPLICATIONS,
     {
       source: {
         apiVersion: SOURCE_API,

@@ -28,7 +28,7 @@ function keysAt(secret: LooseManifest, path: Path): string[] {
 
 export const entriesOf = (secret: LooseManifest): string[] => ENTRY_FIELDS.flatMap((field) => keysAt(secret, [field]));
 
-export function recipientsOf(secret: LooseManifest): string[] {
+export function recipientsOf(secret: object): string[] {
   const age = getAt(secret, ['sops', 'age']);
   return Array.isArray(age) ? age.map((each) => String(getAt(each, ['recipient']))) : [];
 }

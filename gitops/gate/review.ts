@@ -1,4 +1,3 @@
-import { engineOf } from '../../constructs/engines/index.js';
 import { tidy, type Diagnostic } from '../diagnostic.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { FileChanges, Snapshot } from '../layout.js';
@@ -13,6 +12,7 @@ import { definitionRule, releaseRule } from './releases.js';
 import { usageRule } from './usage.js';
 import { collateralRule } from './collateral.js';
 import { deletionRule, poolRemovalRule } from './deletion.js';
+import { idleAnnotationRule } from './idle-annotations.js';
 import { immutableRule } from './immutable.js';
 import { excuseRule, keptTemplateRule } from './kept-templates.js';
 import { loadBalancerRule } from './load-balancers.js';
@@ -25,6 +25,7 @@ import { versionRule } from './versions.js';
 const rules: readonly Rule[] = [
   deletionRule,
   loadBalancerRule,
+  idleAnnotationRule,
   poolRemovalRule,
   moveRule,
   immutableRule,
@@ -62,7 +63,7 @@ export interface Review extends ChangeUnderReview, ReviewInput {
 export async function review(input: ReviewInput): Promise<Review> {
   const { base, before, after, rendered } = input;
   const diff = await diffRendered(base, rendered);
-  const computed = computePlan(diff, engineOf(after.fleet.intent.settings));
+  const computed = computePlan(diff, { before: before.fleet.intent.settings, after: after.fleet.intent.settings });
   const plan = {
     ...computed,
     changes: withPoolsBehind(computed.changes, after.fleet),

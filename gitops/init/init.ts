@@ -172,7 +172,7 @@ async function start(
   const existing = { fleet: connection.base, repository: new CommitTree(repository.git, connection.base.commit, '') };
   const { files, ...made } = await fleetFiles(existing, settings, founder, request);
   const body = planMarkdown(
-    computePlan(await diffRendered(connection.base, files), engineOf(settings)),
+    computePlan(await diffRendered(connection.base, files), { after: settings }),
     connection.forge.bodyLimit,
   );
   const { pullRequest } = await publish(connection, { title, topic: ['init'], body, files });

@@ -1,4 +1,5 @@
 // Who gains or loses access, from the bindings that are rendered for the management cluster and for tenants.
+import { isDeepStrictEqual } from 'node:util';
 import { OIDC_PREFIX } from '../../constructs/identity.js';
 import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import { DISABLED_USERS, DISABLED_USERS_POLICY } from '../../constructs/rights/policies.js';
@@ -7,10 +8,10 @@ import { ACCESS_RELEASE } from '../../constructs/rights/tenant.js';
 import { compareText, getAt } from '../../crds/data.js';
 import type { Role } from '../../crds/fields.js';
 import type { SpecOf } from '../../crds/kinds.js';
-import { actionOf } from './fields.js';
 import { isAuthenticationMap } from './issuer.js';
-import type { AccessChange, Rating } from './plan.js';
-import { pairUp, yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
+import type { AccessChange, Reason } from './plan.js';
+import { objectOf, pairUp, yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
+import { disruptive, SAFE, type Verdict } from './rules.js';
 
 type Held = Pick<AccessChange, 'to' | 'kind' | 'name'> & { readonly level: Role };
 
@@ -49,14 +50,16 @@ export function accessChanges(objects: ObjectDiff): AccessChange[] {
     });
 }
 
-export function disabledUserNotes(objects: ObjectDiff): string[] {
+export function disabledUserReasons(objects: ObjectDiff): Reason[] {
   const disabledIn = (side: keyof Pair): string[] => objects[side].flatMap(disabledBy);
   const users = pairUp(disabledIn('before'), disabledIn('after'), (email) => email);
   return [...users].flatMap(([email, { before, after }]) => {
     if (before && after) return [];
-    return after
-      ? `every API server refuses the tokens of ${email}, who is disabled`
-      : `API servers accept the tokens of ${email} again`;
+    return disruptive(
+      after
+        ? `every API server refuses the tokens of ${email}, who is disabled`
+        : `API servers accept the tokens of ${email} again`,
+    );
   });
 }
 
@@ -71,15 +74,17 @@ export const expiryNotes = (objects: ObjectDiff): string[] =>
     return `the grant of ${after.role} to ${after.user ?? `group ${after.group}`} ${end}`;
   });
 
-export const accessRating = ({ before, after }: AccessChange): Rating =>
-  outranks(before, after) ? 'disruptive' : 'safe';
+export const accessVerdict = ({ to, kind, name, before, after }: AccessChange): Verdict =>
+  outranks(before, after) ? disruptive(`${kind} ${name} loses ${before} access to ${to}`) : SAFE;
 
-/** Whether the functions above say all that there is to say of this object's change. */
+/** The objects that say whose tokens API servers accept. */
+export const isAboutTrust = (object: LooseManifest): boolean =>
+  isAuthenticationMap(object) ||
+  (object.metadata.name === DISABLED_USERS_POLICY && object.kind.startsWith('ValidatingAdmissionPolicy'));
+
+/** Whether `accessChanges` says all that there is to say of this object's change. */
 export function isToldAsAccess(pair: Pair): boolean {
-  const object = pair.after ?? pair.before;
-  if (!object) return false;
-  if (isAuthenticationMap(object)) return true;
-  const { kind, metadata } = object;
-  if (metadata.name === DISABLED_USERS_POLICY) return kind.startsWith('ValidatingAdmissionPolicy');
-  return !!metadata.annotations?.[ACCESS_TO] && (kind.endsWith('Binding') || actionOf(pair) !== 'update');
+  const { before, after } = pair;
+  if (!objectOf(pair).metadata.annotations?.[ACCESS_TO]) return false;
+  return !before || !after || isDeepStrictEqual({ ...before, subjects: [] }, { ...after, subjects: [] });
 }

@@ -1,79 +1,180 @@
 import { isDeepStrictEqual } from 'node:util';
+import { ADDRESS_POOL, PLATFORM_SLOTS } from '../../apps/addons/platform-addons.js';
+import { NAMESPACES } from '../../apps/addons/namespaces.js';
+import { APPLICATIONS } from '../../apps/addons/tenant-gitops.js';
 import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
+import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.js';
+import { ACCESS_RELEASE } from '../../constructs/rights/tenant.js';
 import type { HelmRelease } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../crds/data.js';
-import { parseRange } from '../../crds/units.js';
-import { fieldChanges, givesUpAddresses } from './fields.js';
-import type { AddonChange, FieldChange } from './plan.js';
-import { yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
+import { fieldChanges } from './fields.js';
+import { ifOnlyWidened } from './object-rules.js';
+import { worst, type AddonChange, type FieldChange, type Reason } from './plan.js';
+import { objectOf, yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
+import { destructive, disruptive, FieldRules, INDIRECT, NO_RULES, reasonsAmong, SAFE } from './rules.js';
+import type { Rule, Verdict } from './rules.js';
+
+/** What happens to one release. */
+export interface AddonEffect {
+  /** Absent if Helm does nothing. */
+  readonly change?: AddonChange;
+  /** Why it is not safe, where `change` shows that. */
+  readonly told: readonly Reason[];
+  /** And where it does not. */
+  readonly others: readonly Reason[];
+  readonly notes: readonly string[];
+}
 
 /** Helm knows a release by these, so Flux uninstalls it when one changes. */
 const IDENTITY = [['releaseName'], ['targetNamespace'], ['storageNamespace'], ['chart', 'spec', 'chart']].map(
   (path) => ['spec', ...path],
 );
 
+/** Flux runs Helm only for another chart, other values or other patches. */
+const RELEASE_RULES = new FieldRules({
+  'spec.{chart.spec.{version,sourceRef.{name,namespace}},valuesFrom,postRenderers,suspend}': INDIRECT,
+  'spec.{interval,timeout,dependsOn,install.createNamespace}': SAFE,
+});
+
+const PRUNES = destructive(
+  "Flux in the cluster deletes whatever it has applied that the new url, branch or path lacks, which may be all of the team's applications",
+);
+
+const ifWhole: Rule = ({ before, after }) => (before && after ? undefined : SAFE);
+const ifSameRole: Rule = ({ before, after }) =>
+  !before || !after || isDeepStrictEqual({ ...before, subjects: [] }, { ...after, subjects: [] }) ? SAFE : undefined;
+
+/** For the values of Butler's releases of plain objects. Those of any other chart are beyond a rule. */
+const VALUE_RULES = new Map([
+  [
+    ADDRESS_POOL,
+    new FieldRules({
+      'objects.pool.spec.addresses': ifOnlyWidened(
+        disruptive('a Service whose address leaves the pool gets another, or none'),
+      ),
+    }),
+  ],
+  [APPLICATIONS, new FieldRules({ 'objects.{source.spec.{url,ref},sync.spec.path}': PRUNES })],
+  // Who gains and loses a role, and whose tokens are accepted, is rated as access.
+  [ACCESS_RELEASE, new FieldRules({ 'objects.{admin,operator,viewer}': ifSameRole, 'objects.nodeReader': ifWhole })],
+  [AUTHENTICATION_RELEASE, new FieldRules({ 'objects.file.data': INDIRECT })],
+  [
+    NAMESPACES,
+    new FieldRules({
+      objects: ({ before = {}, after }) =>
+        Object.entries(before ?? {}).every(([name, each]) => isDeepStrictEqual(each, getAt(after, [name])))
+          ? SAFE
+          : undefined,
+    }),
+  ],
+]);
+
 const specOf = (release: LooseManifest | undefined): HelmRelease['spec'] | undefined =>
   release?.spec as HelmRelease['spec'] | undefined;
 
-function inputsOf(objects: ObjectDiff, side: keyof Pair, release: LooseManifest | undefined): object {
-  const { valuesFrom = [], chart } = specOf(release) ?? {};
-  const reference = valuesFrom.find(({ kind }) => kind === 'ConfigMap');
+interface Inputs {
+  readonly values: unknown;
+  readonly valuesFrom: unknown;
+  readonly source: unknown;
+  readonly postRenderers: unknown;
+}
+
+function inputsOf(objects: ObjectDiff, side: keyof Pair, release: LooseManifest | undefined): Inputs {
+  const { valuesFrom = [], chart, postRenderers } = specOf(release) ?? {};
+  const [reference, ...rest] = valuesFrom;
+  const isOwn = reference?.kind === 'ConfigMap';
   return {
-    values: yamlIn(objects.follow(side, reference), 'values.yaml') ?? {},
-    valuesFrom: valuesFrom.filter(({ kind }) => kind !== 'ConfigMap'),
+    values: (isOwn ? yamlIn(objects.follow(side, reference), 'values.yaml') : undefined) ?? {},
+    valuesFrom: isOwn ? rest : valuesFrom,
     source: chart?.spec.sourceRef.name,
+    postRenderers,
   };
 }
 
-/** A Service whose address leaves MetalLB's pool gets another, or none. */
-function losesAddresses({ before, after }: Pair<object>): boolean {
-  const [old, now] = [before, after].map((inputs) =>
-    getAt(inputs, ['values', 'objects', 'pool', 'spec', 'addresses', 0]),
-  );
-  return typeof old === 'string' && typeof now === 'string' && givesUpAddresses(parseRange(old), parseRange(now));
+const changedInputs = (inputs: Required<Pair<Inputs>>): FieldChange[] =>
+  (['values', 'valuesFrom', 'source', 'postRenderers'] as const).flatMap((input) => {
+    const named = fieldChanges(inputs, [input]);
+    // Named items are compared by name, but to Helm their order is a change too.
+    const isReordered = named.length === 0 && !isDeepStrictEqual(inputs.before[input], inputs.after[input]);
+    return isReordered ? [{ field: input }] : named;
+  });
+
+function plainObjectVerdicts(name: string, { before, after }: Required<Pair<Inputs>>): Verdict[] {
+  const [{ values: was, ...old }, { values: is, ...now }] = [before, after];
+  return [
+    ...(VALUE_RULES.get(name) ?? NO_RULES).verdicts({ before: was, after: is }, ` of addon ${name}`),
+    ...NO_RULES.verdicts({ before: old, after: now }, ` of addon ${name}`),
+  ];
 }
 
-function addonChange(objects: ObjectDiff, release: Pair): AddonChange[] {
-  const { labels, name: objectName = '' } = (release.after ?? release.before)?.metadata ?? {};
-  const [before, after] = [specOf(release.before)?.chart.spec.version, specOf(release.after)?.chart.spec.version];
-  const common = { name: labels?.[ADDON_LABEL] ?? objectName, before, after };
-  // Our chart of plain objects has no version, and no pods to restart or volumes to lose.
-  const runsPods = !!(before ?? after);
-  if (!release.before) return [{ ...common, action: 'install', rating: 'safe', fields: [] }];
-  if (!release.after)
-    return [{ ...common, action: 'remove', rating: runsPods ? 'destructive' : 'disruptive', fields: [] }];
+function addonEffect(objects: ObjectDiff, release: Pair, isNewCluster: boolean): AddonEffect {
+  const { labels, name: objectName } = objectOf(release).metadata;
+  const name = labels?.[ADDON_LABEL] ?? objectName;
+  const [old, now] = [specOf(release.before), specOf(release.after)];
+  const [before, after] = [old?.chart.spec.version, now?.chart.spec.version];
+  // Our chart of plain objects has no version.
+  const isChart = !!(before ?? after);
+  function effect(
+    action: AddonChange['action'],
+    fields: readonly FieldChange[],
+    told: readonly Reason[],
+    verdicts: readonly Verdict[] = [],
+  ): AddonEffect {
+    const others = reasonsAmong(verdicts);
+    const rating = worst([...told, ...others].map((each) => each.rating));
+    return { change: { name, before, after, action, rating, fields }, told, others, notes: [] };
+  }
 
+  if (!old) {
+    if (now?.suspend) return { told: [], others: [], notes: [`addon ${name} is paused, so it is not installed yet`] };
+    const takesOver = name === PLATFORM_SLOTS.cni && !isNewCluster;
+    return effect('install', [], [], takesOver ? [disruptive('Cilium takes over the pod network')] : []);
+  }
+  if (!now) {
+    if (old.suspend)
+      return { told: [], others: [disruptive(`addon ${name} is paused, so it stays, but is not managed`)], notes: [] };
+    return effect('remove', [], [(isChart ? destructive : disruptive)(`addon ${name} is uninstalled`)]);
+  }
   const moved = fieldChanges(release, ...IDENTITY);
-  if (moved.length > 0) return [{ ...common, action: 'reinstall', rating: 'destructive', fields: moved }];
+  if (moved.length > 0)
+    return effect('reinstall', moved, [destructive(`addon ${name} is uninstalled and installed again`)]);
+
   const inputs = {
     before: inputsOf(objects, 'before', release.before),
     after: inputsOf(objects, 'after', release.after),
   };
-  const fields = ['values', 'valuesFrom', 'source'].flatMap((input): FieldChange[] => {
-    const named = fieldChanges(inputs, [input]);
-    // Named items are compared by name, but to Helm their order is a change too.
-    const isReordered =
-      named.length === 0 && !isDeepStrictEqual(getAt(inputs.before, [input]), getAt(inputs.after, [input]));
-    return isReordered ? [{ field: input }] : named;
-  });
-  if (before !== after) return [{ ...common, action: 'upgrade', rating: 'disruptive', fields }];
-  const settings = fieldChanges(
-    release,
-    ['spec', 'suspend'],
-    ['spec', 'timeout'],
-    ['spec', 'dependsOn'],
-    ['spec', 'postRenderers'],
-  );
-  if (fields.length + settings.length === 0) return [];
-  return [
-    {
-      ...common,
-      action: 'reconfigure',
-      rating: (runsPods && fields.length > 0) || losesAddresses(inputs) ? 'disruptive' : 'safe',
-      fields: [...fields, ...settings],
-    },
-  ];
+  const fields = changedInputs(inputs);
+  const verdicts = RELEASE_RULES.verdicts(release, ` of addon ${name}`);
+  if (old.suspend && !now.suspend)
+    verdicts.push(disruptive(`addon ${name} is resumed, which applies all that was merged while it was paused`));
+  const isHeld = now.suspend && (before !== after || fields.length > 0);
+  const notes = isHeld ? [`addon ${name} is paused, so this has no effect until it is resumed`] : [];
+  if (before !== after)
+    return { ...effect('upgrade', fields, [disruptive(`addon ${name} gets another version`)], verdicts), notes };
+
+  const settings = fieldChanges(release, ['spec', 'suspend'], ['spec', 'timeout'], ['spec', 'dependsOn']);
+  if (fields.length + settings.length === 0) return { told: [], others: reasonsAmong(verdicts), notes };
+  const told = isChart && fields.length > 0 ? [disruptive(`addon ${name} gets other values, which may restart it`)] : [];
+  if (!isChart) verdicts.push(...plainObjectVerdicts(name, inputs));
+  return { ...effect('reconfigure', [...fields, ...settings], told, verdicts), notes };
 }
 
-export const addonChanges = (objects: ObjectDiff): AddonChange[] =>
-  objects.pairs('HelmRelease').flatMap((release) => addonChange(objects, release));
+export const addonEffects = (objects: ObjectDiff, isNewCluster = false): AddonEffect[] =>
+  objects.pairs('HelmRelease').map((release) => addonEffect(objects, release, isNewCluster));
+
+/** Whether `addonEffects` covers this object's change: it is a release, or the values of one. */
+export function isToldAsAddon(pair: Pair): boolean {
+  const { before, after } = pair;
+  const { kind, metadata } = objectOf(pair);
+  if (kind !== 'ConfigMap' || !metadata.labels?.[ADDON_LABEL]) return kind === 'HelmRelease';
+  return !before || !after || isDeepStrictEqual({ ...before, data: {} }, { ...after, data: {} });
+}
+
+export const together = (
+  effects: readonly AddonEffect[],
+): Omit<AddonEffect, 'change'> & { readonly addons: AddonChange[] } => ({
+  addons: effects.flatMap(({ change }) => change ?? []),
+  told: effects.flatMap(({ told }) => told),
+  others: effects.flatMap(({ others }) => others),
+  notes: effects.flatMap(({ notes }) => notes),
+});

@@ -1,35 +1,26 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Engine } from '../../constructs/engines/engine.js';
-import { NO_SUBSTITUTION } from '../../constructs/manifest.js';
+import type { LooseManifest } from '../../constructs/manifest.js';
 import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.js';
 import { ACCESS_RELEASE, INSIDE } from '../../constructs/rights/tenant.js';
 import { getAt } from '../../crds/data.js';
 import { identityOf } from '../../crds/kinds.js';
-import { PARTS_ANNOTATION } from '../../crds/parts.js';
 import { formatPath } from '../../crds/problem.js';
-import { formatSize, toMebibytes, type AddressRange } from '../../crds/units.js';
-import { accessChanges, accessRating, expiryNotes, isToldAsAccess } from './access.js';
-import { addonChanges } from './addons.js';
-import { actionOf, differencesAt, fieldChanges, givesUpAddresses, toFieldChange } from './fields.js';
+import { formatSize, toMebibytes } from '../../crds/units.js';
+import { accessChanges, accessVerdict, expiryNotes, isToldAsAccess } from './access.js';
+import { addonEffects, isToldAsAddon, together, type AddonEffect } from './addons.js';
+import { actionOf, differencesAt, fieldChanges, toFieldChange } from './fields.js';
 import { issuerCauses } from './issuer.js';
-import {
-  NO_EFFECTS,
-  PRESENT,
-  worst,
-  type AddonChange,
-  type Change,
-  type FieldChange,
-  type PoolChange,
-  type Rating,
-} from './plan.js';
-import { poolChanges } from './pools.js';
-import type { ObjectDiff, Pair } from './rendered-diff.js';
+import { idleFields, noEffect, ownFieldsOf } from './no-effect.js';
+import { isSyncObject, objectVerdicts, replicas, rulesInCluster, rulesOfResource } from './object-rules.js';
+import { NO_EFFECTS, PRESENT, type Change, type FieldChange, type PoolChange } from './plan.js';
+import { autoscalerVerdicts, poolChanges, poolVerdicts } from './pools.js';
+import { objectOf, type ObjectDiff, type Pair } from './rendered-diff.js';
+import { destructive, disruptive, FieldRules, INDIRECT, rated, reasonsAmong, verdictOf, type Verdict } from './rules.js';
 
 const VERSION = 'spec.controlPlane.version';
 
 const isDeleted = (cluster: unknown): boolean => getAt(cluster, ['spec', 'state']) === 'Deleted';
-
-const poolRating = ({ machinesRemoved, machinesReplaced }: PoolChange): Rating =>
-  machinesRemoved > 0 ? 'destructive' : machinesReplaced > 0 ? 'disruptive' : 'safe';
 
 function restartCauses(objects: ObjectDiff): FieldChange[] {
   const [pair] = objects.pairs('StewardControlPlane').filter((each) => actionOf(each) === 'update');
@@ -50,9 +41,6 @@ function peakExtra(pools: readonly PoolChange[]): Change['peakExtra'] {
   return cpu > 0 ? { cpu, memory: formatSize(sum(({ memory }) => toMebibytes(memory))) } : undefined;
 }
 
-/** Butler writes these itself, for what the plan tells in other words. */
-const OWN_ANNOTATIONS = [PARTS_ANNOTATION, ...Object.keys(NO_SUBSTITUTION)];
-
 /** What else changed, so that nothing rendered differently goes unmentioned. */
 function otherFields(
   objects: ObjectDiff,
@@ -60,12 +48,7 @@ function otherFields(
   told: readonly FieldChange[],
   isAccessTold: boolean,
 ): FieldChange[] {
-  const own = fieldChanges(cluster, ['metadata'], ['spec'])
-    .filter(({ field }) => !OWN_ANNOTATIONS.some((key) => field.endsWith(key)))
-    .map((change) => ({
-      ...change,
-      field: change.field.replace(/^spec\.machinePools\.([^.]+)/, 'spec.machinePools[$1]'),
-    }))
+  const own = ownFieldsOf(cluster)
     .filter(
       ({ field }) =>
         !/^spec\.(addons\b|templates\b.*|machinePools(\[[^\]]+\](\.(replicas|autoscaling)\b.*)?)?$)/.test(field),
@@ -111,14 +94,70 @@ function leftoverNotes(objects: ObjectDiff): string[] {
   );
 }
 
-function nodeAddressNotes(cluster: Pair): string[] {
-  const [before, after] = [cluster.before, cluster.after].map(
-    (each) => getAt(each, ['spec', 'networking', 'nodeAddresses']) as AddressRange | undefined,
-  );
-  return before && after && givesUpAddresses(before, after)
-    ? ['Cluster API refuses the new nodeAddresses for as long as a machine has an address outside them']
-    : [];
+/** Any other change of its spec restarts its pods, and is rated as that. */
+const HOSTED = new FieldRules({
+  spec: ({ before, after }) => {
+    const counts = { before: getAt(before, ['replicas']), after: getAt(after, ['replicas']) };
+    return counts.before === counts.after ? INDIRECT : verdictOf(replicas('the control plane'), counts);
+  },
+});
+
+const PATCHED = disruptive('a patch changes the objects of a running cluster, and no rule says that a patch is safe');
+
+/** On all that is not rated as an addon or as access. */
+function verdictsOnObjects(changed: readonly Pair[], cluster: Pair, name: string): Verdict[] {
+  const isSpecChanged = !isDeepStrictEqual(cluster.before?.spec, cluster.after?.spec);
+  return changed.flatMap((pair) => {
+    const object = objectOf(pair);
+    if (isToldAsAddon(pair) || isToldAsAccess(pair)) return [];
+    const rules =
+      object.kind === 'StewardControlPlane' ? { fields: HOSTED } : rulesInCluster(object, name, isSpecChanged);
+    return objectVerdicts(pair, rules, `its ${object.kind}`);
+  });
 }
+
+type Common = Omit<Change, 'rating' | 'reasons' | 'action'>;
+
+function deletion(common: Common, { before, after }: Pair): Change {
+  const change = { ...common, action: 'delete' } as const;
+  if (isDeleted(before))
+    return rated({ ...change, notes: ['its tombstone is removed, which frees its name and addresses'] }, []);
+  const reason = after
+    ? 'the cluster is destroyed, with its control plane and all data on its machines'
+    : 'it is removed from Git without a tombstone: its machines would run on with nothing to manage them';
+  return rated(change, [], [destructive(reason)]);
+}
+
+/** Butler's releases for access are told as access, unless there is more to them. */
+function shownAddons(objects: ObjectDiff, isAccessTold: boolean, isNew: boolean): [AddonEffect[], boolean] {
+  const isOurs = ({ change, others }: AddonEffect, name: string): boolean =>
+    change?.name === name && !(change.before ?? change.after) && others.length === 0;
+  const all = addonEffects(objects, isNew);
+  const shown = all.filter(
+    (each) => !isOurs(each, AUTHENTICATION_RELEASE) && !(isAccessTold && isOurs(each, ACCESS_RELEASE)),
+  );
+  return [shown, all.some((each) => isOurs(each, AUTHENTICATION_RELEASE))];
+}
+
+function creation(common: Common, objects: ObjectDiff, { spec }: LooseManifest): Change {
+  const [version, type] = ['version', 'type'].map((field) => String(getAt(spec, ['controlPlane', field])));
+  const provider = String(getAt(spec, ['providerConfigRef', 'name']));
+  const notes = [`Kubernetes ${version} on ${provider}, with a ${type} control plane`];
+  const expiry = getAt(spec, ['expiresAt']);
+  if (typeof expiry === 'string') notes.push(`it expires at ${expiry}, when \`butleradm sweep\` can propose deleting it`);
+  const access = accessChanges(objects);
+  const { addons } = together(shownAddons(objects, access.length > 0, true)[0]);
+  // Nothing runs yet, unless the base already has the engine apply this folder.
+  const isNew = objects.pairs().some((pair) => !pair.before && isSyncObject(objectOf(pair)));
+  const doubt = disruptive("the base's manifests of it are missing or unreadable, so it may be running in another shape");
+  return rated({ ...common, action: 'create', addons, access, notes }, [], isNew ? [] : [doubt]);
+}
+
+/** Whatever it holds is suspended, or only a record. */
+const isInert = ({ after }: Pair): boolean =>
+  !after ||
+  getAt(after, ['spec', 'suspend']) === true ||
+  /^(TenantCluster|ConfigMap|HelmRepository|Role(Binding)?)$/.test(after.kind);
 
 export function clusterChange(qualified: string, objects: ObjectDiff, platform: ObjectDiff, engine: Engine): Change {
   const [namespace, name = ''] = qualified.split('/');
@@ -129,57 +168,40 @@ export function clusterChange(qualified: string, objects: ObjectDiff, platform: 
   const pools = poolChanges(objects, { cluster, provider, installation });
   const common = { ...NO_EFFECTS, kind: 'TenantCluster', namespace, name, pools };
 
-  if (isDeleted(cluster.before) && !cluster.after) {
-    return {
-      ...common,
-      action: 'delete',
-      rating: 'safe',
-      notes: ['its tombstone is removed, which frees its name and addresses'],
-    };
-  }
-  if (cluster.before && !cluster.after) {
-    const note = 'it is removed from Git without a tombstone: its machines would run on with nothing to manage them';
-    return { ...common, action: 'delete', rating: 'destructive', notes: [note] };
-  }
-  if (isDeleted(cluster.after) && !isDeleted(cluster.before)) {
-    const note = 'the cluster is destroyed, with its control plane and all data on its machines';
-    return { ...common, action: 'delete', rating: 'destructive', notes: [note] };
-  }
+  const changed = objects.pairs().filter(({ before, after }) => !isDeepStrictEqual(before, after));
+  if (isDeleted(cluster.before) && isDeleted(cluster.after) && changed.every(isInert))
+    return rated({ ...common, action: 'update', notes: ['it is deleted, so this has no effect on it'] }, []);
+  if ((cluster.before && !cluster.after) || (isDeleted(cluster.after) && !isDeleted(cluster.before)))
+    return deletion(common, cluster);
+  if (cluster.after && !cluster.before) return creation(common, objects, cluster.after);
 
   const access = accessChanges(objects);
-  const isTold = ({ name }: AddonChange): boolean =>
-    name === AUTHENTICATION_RELEASE || (name === ACCESS_RELEASE && (access.length > 0 || isDeleted(cluster.after)));
-  const isOurs = (addon: AddonChange): boolean => !(addon.before ?? addon.after) && isTold(addon);
-  const releases = addonChanges(objects);
-  const addons = releases.filter((addon) => !isOurs(addon));
-  const reloads =
-    releases.some((addon) => isOurs(addon) && addon.name === AUTHENTICATION_RELEASE) && !isDeleted(cluster.after);
-  if (cluster.after && !cluster.before) {
-    const [version, type] = ['version', 'type'].map((field) =>
-      String(getAt(cluster.after, ['spec', 'controlPlane', field])),
-    );
-    const notes = [`Kubernetes ${version} on ${String(providerName)}, with a ${type} control plane`];
-    const expiry = getAt(cluster.after, ['spec', 'expiresAt']);
-    if (typeof expiry === 'string')
-      notes.push(`it expires at ${expiry}, when \`butleradm sweep\` can propose deleting it`);
-    return { ...common, action: 'create', rating: 'safe', addons, access, notes };
-  }
+  const [shown, reloads] = shownAddons(objects, access.length > 0, false);
+  const { addons, told, others, notes } = together(shown);
   const controlPlaneRestartedBy = restartCauses(objects);
+  const idle = idleFields(changed, cluster);
   const fields = otherFields(
     objects,
     cluster,
-    pools.flatMap(({ scaledBy, replacedBy }) => [...scaledBy, ...replacedBy]),
+    [...pools.flatMap(({ scaledBy, replacedBy }) => [...scaledBy, ...replacedBy]), ...idle],
     access.some(({ to }) => to === INSIDE),
   );
-  const isPatched = [cluster, provider ?? {}].some((pair) => differencesAt(pair, ['spec', 'patches']).length > 0);
+  const toldVerdicts = [
+    ...pools.flatMap(poolVerdicts),
+    ...(controlPlaneRestartedBy.length > 0 ? [disruptive('the pods of the control plane restart')] : []),
+    ...told,
+    ...access.map(accessVerdict),
+  ];
+  const verdicts = [...others, ...pools.flatMap(autoscalerVerdicts), ...verdictsOnObjects(changed, cluster, name)];
+  const isPatched =
+    [cluster, provider ?? {}].some((pair) => differencesAt(pair, ['spec', 'patches']).length > 0) &&
+    changed.some((pair) => !rulesOfResource(objectOf(pair)));
+  if (isPatched && reasonsAmong([...toldVerdicts, ...verdicts]).length === 0) verdicts.push(PATCHED);
   const isUnexplained =
     pools.length === 0 && (fields.length === 0 || differencesAt(cluster, ['spec', 'templates']).length > 0);
-  const ofAddresses = nodeAddressNotes(cluster);
-  const ratings = [...pools.map(poolRating), ...addons.map(({ rating }) => rating), ...access.map(accessRating)];
-  return {
+  const change = {
     ...common,
     action: 'update',
-    rating: worst([...ratings, controlPlaneRestartedBy.length + ofAddresses.length > 0 ? 'disruptive' : 'safe']),
     controlPlaneRestartedBy,
     addons,
     access,
@@ -187,9 +209,11 @@ export function clusterChange(qualified: string, objects: ObjectDiff, platform: 
     fields: isPatched || isUnexplained ? [...fields, ...inPlaceFields(objects)] : fields,
     notes: [
       ...(reloads && pools.length === 0 ? ['its API servers reload whose tokens they accept'] : []),
-      ...ofAddresses,
+      ...idle.map(noEffect),
+      ...notes,
       ...expiryNotes(objects),
       ...(engine.prunesOwnedObjects ? [] : leftoverNotes(objects)),
     ],
-  };
+  } as const;
+  return rated(change, toldVerdicts, verdicts);
 }

@@ -1,66 +1,29 @@
-import type { Engine } from '../../constructs/engines/engine.js';
-import { ADDON_LABEL } from '../../constructs/manifest.js';
+import { engineOf } from '../../constructs/engines/index.js';
 import { compareText } from '../../crds/data.js';
-import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { identityOf } from '../../crds/kinds.js';
-import { accessChanges, accessRating, disabledUserNotes, isToldAsAccess } from './access.js';
-import { addonChanges } from './addons.js';
+import { SETTINGS_FILE } from '../layout.js';
 import { clusterChange } from './cluster-change.js';
-import { actionOf, fieldChanges } from './fields.js';
+import { fieldChanges } from './fields.js';
 import { installationChanges } from './installation.js';
-import { issuerFields, signInWarning } from './issuer.js';
-import { machineEffect } from './management.js';
+import { SETTINGS_RULES } from './kind-rules.js';
 import { NO_EFFECTS, RATINGS, totalOf, worst, type Change, type Plan } from './plan.js';
-import type { ObjectDiff, RenderedDiff } from './rendered-diff.js';
-import { secretEffect } from './secret.js';
+import { platformChanges } from './platform.js';
+import type { RenderedDiff } from './rendered-diff.js';
+import { rated, unrated } from './rules.js';
 
-function platformChanges(objects: ObjectDiff): Change[] {
-  const changes = objects.pairs().flatMap((pair): Change[] => {
-    const object = pair.after ?? pair.before;
-    // A release and its values are told as an addon, and bindings as access, below.
-    if (!object || object.metadata.labels?.[ADDON_LABEL] || isToldAsAccess(pair)) return [];
-    const action = actionOf(pair);
-    const fields = action === 'update' ? fieldChanges(pair, []) : [];
-    if (action === 'update' && fields.length === 0) return [];
-    const { name, namespace } = object.metadata;
-    return [
-      {
-        ...NO_EFFECTS,
-        kind: object.kind,
-        namespace,
-        name,
-        action,
-        rating: action === 'delete' ? 'disruptive' : 'safe',
-        fields,
-        ...machineEffect(object.kind, pair, fields),
-        ...secretEffect(pair, fields),
-      },
-    ];
-  });
-  const [addons, access, notes] = [addonChanges(objects), accessChanges(objects), disabledUserNotes(objects)];
-  const fields = issuerFields(objects);
-  if (addons.length + access.length + notes.length + fields.length === 0) return changes;
-  const signsOut = signInWarning(fields);
-  if (signsOut) notes.push(signsOut);
-  const rating = worst([
-    ...addons.map((addon) => addon.rating),
-    ...access.map(accessRating),
-    signsOut ? 'disruptive' : 'safe',
-  ]);
-  return [
-    ...changes,
-    {
-      ...NO_EFFECTS,
-      kind: 'ManagementCluster',
-      name: SYSTEM_NAMESPACE,
-      action: 'update',
-      rating,
-      addons,
-      access,
-      fields,
-      notes,
-    },
-  ];
+/** A new fleet has none before. */
+export interface SettingsChange {
+  readonly before?: FleetSettings;
+  readonly after: FleetSettings;
+}
+
+const FILE = { ...NO_EFFECTS, kind: 'File', action: 'update' } as const;
+
+function settingsChanges(settings: SettingsChange): Change[] {
+  const fields = settings.before ? fieldChanges(settings, []) : [];
+  if (fields.length === 0) return [];
+  return [rated({ ...FILE, name: SETTINGS_FILE, fields }, [], SETTINGS_RULES.verdicts(settings))];
 }
 
 const isCluster = (change: Change): number => Number(change.kind === 'TenantCluster');
@@ -72,13 +35,17 @@ const byImportance = (a: Change, b: Change): number =>
   isCluster(b) - isCluster(a) ||
   compareText(nameOf(a), nameOf(b));
 
-/** From rendered manifests alone, so that it cannot disagree with what the engine applies. */
-export function computePlan({ clusters, platform }: RenderedDiff, engine: Engine): Plan {
+/** From rendered manifests and butler.yaml alone, so that it cannot disagree with what the engine applies. */
+export function computePlan(diff: RenderedDiff, settings: SettingsChange): Plan {
+  const { clusters, platform, otherFiles } = diff;
+  const engine = engineOf(settings.after);
   const installation = installationChanges(platform);
   const changes = [
+    ...settingsChanges(settings),
+    ...otherFiles.map((name) => rated({ ...FILE, name }, [], unrated(['a change of a file that the engine reads']))),
     ...installation.changes,
     ...[...clusters].map(([name, objects]) => clusterChange(name, objects(), platform, engine)),
-    ...platformChanges(installation.rest),
+    ...platformChanges(installation.rest, diff, !settings.before),
   ];
   return {
     rating: worst(changes.map(({ rating }) => rating)),

@@ -27,7 +27,7 @@ export const count = (amount: number, noun: string): string => `${amount} ${noun
 const show = (value: unknown): string =>
   value === undefined ? '(none)' : typeof value === 'string' && /^\S+$/.test(value) ? value : JSON.stringify(value);
 
-function describeField({ field, before, after }: FieldChange): string {
+export function describeField({ field, before, after }: FieldChange): string {
   if (before === undefined && after === undefined) return `${field} changes`;
   if (before === undefined && after === PRESENT) return `${field} is added`;
   if (before === PRESENT && after === undefined) return `${field} is removed`;

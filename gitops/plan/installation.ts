@@ -1,21 +1,21 @@
 // What a change does to the objects of a ButlerInstallation, which are told together rather than one by one.
+import { isDeepStrictEqual } from 'node:util';
 import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import { getAt } from '../../crds/data.js';
 import { COMPONENTS_ANNOTATION, LAYER_LABEL, OPERATOR_API, VERSION_LABEL } from '../../crds/installation/components.js';
 import { identityOf } from '../../crds/kinds.js';
 import { parseRange } from '../../crds/units.js';
-import { addonChanges } from './addons.js';
+import { addonEffects, isToldAsAddon, together } from './addons.js';
 import { actionOf, fieldChanges, givesUpAddresses } from './fields.js';
-import { NO_EFFECTS, worst, type Change, type Rating } from './plan.js';
-import { ObjectDiff, type Pair } from './rendered-diff.js';
+import { isNeverPruned, isSyncObject, objectVerdicts, replicas, rulesInPlatform } from './object-rules.js';
+import { NO_EFFECTS, type Change, type Rating } from './plan.js';
+import { ObjectDiff, objectOf, type Pair } from './rendered-diff.js';
+import { FieldRules, rated, SAFE, type Verdict } from './rules.js';
 
 type Effect = readonly [rating: Rating, note: string];
 
-const objectOf = ({ before, after }: Pair): LooseManifest => (after ?? before) as LooseManifest;
 const layerOf = (object: LooseManifest | undefined): string | undefined => object?.metadata.labels?.[LAYER_LABEL];
 const releaseOf = (object: LooseManifest | undefined): string | undefined => object?.metadata.labels?.[VERSION_LABEL];
-const isNeverPruned = ({ metadata }: LooseManifest): boolean =>
-  metadata.annotations?.['kustomize.toolkit.fluxcd.io/prune'] === 'disabled';
 
 /** By the last word of each, such as `args, image`. */
 function changedFields(pair: Pair, ...paths: string[]): string {
@@ -32,13 +32,14 @@ function deploymentEffects(pair: Pair): Effect[] {
   const restartedBy = changedFields(pair, 'spec.template');
   if (restartedBy) return [['disruptive', `${name}: its pods restart, because of ${restartedBy}`]];
   const [was, is] = [pair.before, pair.after].map((each) => Number(getAt(each, ['spec', 'replicas'])));
-  return was === is ? [] : [['safe', `${name}: ${was} → ${is} replicas`]];
+  return was === is ? [] : [[Number(is) > Number(was) ? 'safe' : 'disruptive', `${name}: ${was} → ${is} replicas`]];
 }
 
 function providerEffects(pair: Pair): Effect[] {
   const name = identityOf({ kind: objectOf(pair).kind, metadata: { name: objectOf(pair).metadata.name } });
   const [from, to] = [pair.before, pair.after].map((each) => String(getAt(each, ['spec', 'version'])));
   if (!pair.before) return [['safe', `${name} ${to} is installed`]];
+  if (!pair.after) return [['disruptive', `${name} is removed`]];
   if (from !== to) return [['disruptive', `${name}: ${from} → ${to}, which cannot be undone`]];
   const restartedBy = changedFields(pair, 'spec');
   return restartedBy ? [['disruptive', `${name}: its pods restart, because of ${restartedBy}`]] : [];
@@ -70,9 +71,6 @@ function effectsOf(pair: Pair, isRemoved: boolean): Effect[] {
     return [['destructive', `DataStore ${metadata.name} changes (${changedFields(pair, 'spec')}): no data is moved`]];
   }
   if (kind.endsWith('Role') && pair.before && pair.after) return [['safe', `the rights of ${metadata.name} change`]];
-  if (kind === 'HelmRelease' && metadata.name === 'cilium' && !pair.before) {
-    return [['disruptive', "Cilium takes over the management cluster's pod network"]];
-  }
   if (!isPart || kind === 'HelmRelease') return [];
   const verb = { create: 'is added', update: 'changes', delete: 'is removed' }[actionOf(pair)];
   return [[pair.before ? 'disruptive' : 'safe', `${kind} ${metadata.name} ${verb}`]];
@@ -91,11 +89,33 @@ function withoutMarks(object: LooseManifest): LooseManifest {
   return { ...object, metadata: { ...object.metadata, labels, annotations } };
 }
 
+const OF_PARTS: Readonly<Record<string, FieldRules>> = {
+  Deployment: new FieldRules({ 'spec.replicas': replicas('a program') }),
+  // `poolEffects` rates them.
+  IPAddressPool: new FieldRules({ 'spec.addresses': SAFE }),
+  // Argo CD's one Application for the chain lists its layers.
+  Application: new FieldRules({ 'spec.source.directory.include': SAFE }),
+};
+
+/** For an object that none of the effects above calls harmful. A new one belongs to a part that was not there. */
+function verdictsOn({ before, after }: Pair): Verdict[] {
+  const pair = { before: before && withoutMarks(before), after: after && withoutMarks(after) };
+  const object = objectOf(pair);
+  if (isToldAsAddon(pair) || isDeepStrictEqual(pair.before, pair.after)) return [];
+  const { kind, metadata } = object;
+  const isPlaceholder = kind === 'ConfigMap' && metadata.name.startsWith('butler-empty-layer-');
+  const general = rulesInPlatform(object, true);
+  const rules =
+    kind === 'ButlerInstallation'
+      ? general
+      : { create: SAFE, delete: isPlaceholder ? SAFE : undefined, fields: OF_PARTS[kind] ?? general.fields };
+  return objectVerdicts(pair, rules, `${kind} ${metadata.name}`);
+}
+
 /** The sync objects of layers other than those that every fleet has. */
-function isLayerSync({ kind, metadata: { name } }: LooseManifest): boolean {
-  const layer = /^(?:butler-)?platform-(.*)$/.exec(name)?.[1];
-  const isSync = kind === 'Kustomization' || kind === 'Application';
-  return isSync && !!layer && !/^(charts|config|rights|objects|identities|engine.*)$/.test(layer);
+function isLayerSync(object: LooseManifest): boolean {
+  const layer = /^(?:butler-)?platform-(.*)$/.exec(object.metadata.name)?.[1];
+  return isSyncObject(object) && !!layer && !/^(charts|config|rights|objects|identities|engine.*)$/.test(layer);
 }
 
 /** The installation's change, if there is one, and the platform's other objects. */
@@ -117,23 +137,36 @@ export function installationChanges(objects: ObjectDiff): { changes: Change[]; r
   );
 
   const isRemoved = !!resource && !resource.after;
-  const left = own.pairs('HelmRelease').filter((pair) => !pair.after && (isRemoved || isNeverPruned(objectOf(pair))));
-  const addons = addonChanges(own).filter(({ name }) => !left.some((pair) => objectOf(pair).metadata.name === name));
-  const effects = [
-    ...definitionEffects(objects.pairs('CustomResourceDefinition')),
-    ...own.pairs().flatMap((pair) => effectsOf(pair, isRemoved)),
-  ];
-  const fields = resource?.before && resource.after ? fieldChanges(resource, ['spec']) : [];
-  if (!resource && effects.length + addons.length === 0) return { changes: [], rest };
-  const change: Change = {
-    ...NO_EFFECTS,
-    kind: 'ButlerInstallation',
-    name: 'butler',
-    action: resource ? actionOf(resource) : 'update',
-    rating: worst([...effects.map(([rating]) => rating), ...addons.map(({ rating }) => rating)]),
-    addons,
-    fields,
-    notes: [...new Set(effects.map(([, note]) => note))],
-  };
-  return { changes: [change], rest };
+  const stays = (pair: Pair): boolean => !pair.after && (isRemoved || isNeverPruned(objectOf(pair)));
+  const left = new Set(own.pairs('HelmRelease').flatMap((pair) => (stays(pair) ? [pair.before] : [])));
+  const releases = together(
+    addonEffects(
+      new ObjectDiff(
+        own.before.filter((each) => !left.has(each)),
+        own.after,
+      ),
+    ),
+  );
+  const effects = definitionEffects(objects.pairs('CustomResourceDefinition'));
+  const verdicts: Verdict[] = [...releases.others];
+  for (const pair of own.pairs()) {
+    const found = effectsOf(pair, isRemoved);
+    effects.push(...found);
+    const isLeftBehind = isRemoved && objectOf(pair).kind !== 'ButlerInstallation' && !pair.after;
+    if (!isLeftBehind && found.every(([rating]) => rating === 'safe')) verdicts.push(...verdictsOn(pair));
+  }
+  const change = rated(
+    {
+      ...NO_EFFECTS,
+      kind: 'ButlerInstallation',
+      name: 'butler',
+      action: resource ? actionOf(resource) : 'update',
+      addons: releases.addons,
+      fields: resource?.before && resource.after ? fieldChanges(resource, ['spec']) : [],
+      notes: [...effects.map(([, note]) => note), ...releases.notes],
+    },
+    [...releases.told, ...effects.map(([rating, reason]) => ({ rating, reason }))],
+    verdicts,
+  );
+  return { changes: resource || change.notes.length + change.addons.length > 0 ? [change] : [], rest };
 }

@@ -4,7 +4,7 @@ import { formatSize } from '../../crds/units.js';
 import type { Action, Change, FieldChange, PoolChange } from './plan.js';
 import type { Pair } from './rendered-diff.js';
 
-type Effect = Partial<Pick<Change, 'rating' | 'pools' | 'notes' | 'fields'>>;
+type Effect = Partial<Pick<Change, 'pools' | 'notes' | 'fields'>>;
 type Size = Pick<SpecOf<'MachineRequest'>, 'cpu' | 'memoryMB' | 'diskGB' | 'instanceType'>;
 
 const REPLICAS = 'spec.cluster.workers.replicas';
@@ -49,7 +49,6 @@ function ofBootstrap({ before, after }: Pair<Resource<'ClusterBootstrap'>>, fiel
   if (was === is) return { notes };
   const scaled = pool('workers', was === 0 ? 'create' : 'update', [was, is], workers);
   return {
-    rating: is < was ? 'destructive' : 'safe',
     pools: [{ ...scaled, scaledBy: [{ field: REPLICAS, before: was, after: is }] }],
     fields: fields.filter(({ field }) => field !== REPLICAS && field !== 'spec.cluster.workers'),
     notes,
@@ -62,7 +61,6 @@ function ofRequest({ before, after }: Pair<Resource<'MachineRequest'>>): Effect 
   const { machineName, deletionPolicy, role } = before.spec;
   if (deletionPolicy === 'Orphan' || role === 'control-plane') return { notes: [`${machineName} is left running`] };
   return {
-    rating: 'destructive',
     pools: [pool(machineName, 'delete', [1, 0])],
     notes: [`${machineName} is deleted with its disks; nothing drains it`],
   };

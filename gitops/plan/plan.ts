@@ -10,6 +10,12 @@ export type Rating = (typeof RATINGS)[number];
 export const worst = (ratings: readonly Rating[]): Rating =>
   RATINGS.find((rating) => ratings.includes(rating)) ?? 'safe';
 
+/** Why a change is not safe. */
+export interface Reason {
+  readonly rating: Exclude<Rating, 'safe'>;
+  readonly reason: string;
+}
+
 export type Action = 'create' | 'update' | 'delete';
 
 /** Values are left out where they are absent, long or possibly secret. */
@@ -82,7 +88,10 @@ export interface Change {
   readonly namespace?: string;
   readonly name: string;
   readonly action: Action;
+  /** The worst of its reasons. */
   readonly rating: Rating;
+  /** Empty if it is safe. The other fields show each of them too. */
+  readonly reasons: readonly Reason[];
   readonly pools: readonly PoolChange[];
   /** Why the pods of a hosted control plane restart. */
   readonly controlPlaneRestartedBy: readonly FieldChange[];

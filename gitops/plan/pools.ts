@@ -8,8 +8,9 @@ import { getAt, type Difference } from '../../crds/data.js';
 import type { Path } from '../../crds/problem.js';
 import { causesOf, machineFieldsOf, type CauseSources } from './causes.js';
 import { actionOf, differencesAt } from './fields.js';
-import type { FieldChange, PoolChange, PoolSize } from './plan.js';
+import type { FieldChange, PoolChange, PoolSize, Reason } from './plan.js';
 import type { ObjectDiff, Pair } from './rendered-diff.js';
+import { destructive, disruptive } from './rules.js';
 
 function sizeOf(owner: LooseManifest | undefined): PoolSize | undefined {
   if (!owner) return undefined;
@@ -75,6 +76,19 @@ function poolChange(objects: ObjectDiff, owner: Pair, fields: MachineOwner, sour
     },
   ];
 }
+
+export function poolVerdicts({ name, machinesRemoved, machinesReplaced }: PoolChange): Reason[] {
+  return [
+    ...(machinesRemoved > 0 ? [destructive(`pool ${name} loses machines`)] : []),
+    ...(machinesReplaced > 0 ? [disruptive(`the machines of pool ${name} are replaced`)] : []),
+  ];
+}
+
+/** Nothing goes at the merge, so the counts do not show it. */
+export const autoscalerVerdicts = ({ name, before, after }: PoolChange): Reason[] =>
+  before && after && after.min < Math.min(before.min, after.max)
+    ? [disruptive(`the autoscaler may drain and remove machines of pool ${name}, down to ${after.min}`)]
+    : [];
 
 export const poolChanges = (objects: ObjectDiff, sources: CauseSources): PoolChange[] =>
   Object.entries(MACHINE_OWNERS).flatMap(([kind, fields]) =>

@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
 import type { LooseManifest } from '../../constructs/manifest.js';
+import type { HelmRelease } from '../../constructs/upstream/flux.js';
 import { getAt, groupBy } from '../../crds/data.js';
+import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
 import { parseYaml } from '../intent/parse.js';
 import { isUnder, RENDERED_FOLDER, type FileChanges, type Snapshot } from '../layout.js';
@@ -10,6 +12,8 @@ export interface Pair<T = LooseManifest> {
   readonly before?: T;
   readonly after?: T;
 }
+
+export const objectOf = ({ before, after }: Pair): LooseManifest => (after ?? before) as LooseManifest;
 
 export function pairUp<T>(before: readonly T[], after: readonly T[], keyOf: (item: T) => string): Map<string, Pair<T>> {
   const pairs = new Map<string, Pair<T>>(before.map((item) => [keyOf(item), { before: item }]));
@@ -43,6 +47,10 @@ export interface RenderedDiff {
   readonly platform: ObjectDiff;
   /** The same objects, by the folder of the sync unit that applies them. */
   readonly units: ReadonlyMap<string, () => ObjectDiff>;
+  /** Files of the base that change and that the engine acts on, but that hold no objects: charts and kustomizations. */
+  readonly otherFiles: readonly string[];
+  /** By the identity of each Secret that is added: the releases of the base that take values from it. */
+  readonly readers: ReadonlyMap<string, readonly string[]>;
 }
 
 /** Text beyond this is parsed again for each rule, so that a change to a whole fleet fits in memory. */
@@ -70,11 +78,41 @@ function clusterOfFile(path: string): string {
   return name ? qualifiedName({ namespace, name }) : '';
 }
 
-export async function diffRendered(base: Snapshot, changes: FileChanges): Promise<RenderedDiff> {
-  const paths = [...changes.keys()].filter(
-    (path) => isUnder(path, RENDERED_FOLDER) && !isUnder(path, 'rendered/charts'),
+const CHARTS_FOLDER = 'rendered/charts';
+
+/** A release may have been waiting for its Secret, or have had one that was made by hand. */
+async function readersOf(base: Snapshot, secrets: readonly LooseManifest[]): Promise<Map<string, string[]>> {
+  const namespaces = new Set(secrets.map(({ metadata }) => metadata.namespace));
+  const folders = [...namespaces].map((namespace) => `rendered/clusters/${namespace}`);
+  if (namespaces.has(SYSTEM_NAMESPACE)) folders.push('rendered/platform');
+  const paths = (await Promise.all(folders.map((folder) => base.list(folder)))).flat();
+  const files = await base.read(paths.filter((path) => /\/(addons|helmrelease_[^/]+)\.yaml$/.test(path)));
+  const releases = [...files.values()]
+    .filter((file) => secrets.some(({ metadata }) => file.includes(metadata.name)))
+    .flatMap(objectsIn)
+    .filter(({ kind }) => kind === 'HelmRelease') as unknown as HelmRelease[];
+  const reads = ({ metadata, spec }: HelmRelease, secret: LooseManifest): boolean =>
+    metadata.namespace === secret.metadata.namespace &&
+    !!spec.valuesFrom?.some(({ kind, name }) => kind === 'Secret' && name === secret.metadata.name);
+  return new Map(
+    secrets.map((secret) => [
+      identityOf(secret),
+      releases.filter((release) => reads(release, secret)).map(({ metadata }) => metadata.name),
+    ]),
   );
-  const before = await base.read(paths);
+}
+
+export async function diffRendered(base: Snapshot, changes: FileChanges): Promise<RenderedDiff> {
+  const all = [...changes.keys()].filter((path) => isUnder(path, RENDERED_FOLDER));
+  const before = await base.read(all);
+  const paths = all.filter((path) => !isUnder(path, CHARTS_FOLDER));
+  const otherFiles = all.filter((path) =>
+    isUnder(path, CHARTS_FOLDER) ? before.has(path) : /\/kustomization(\.ya?ml)?$/i.test(path),
+  );
+  const newSecrets = paths
+    .filter((path) => isUnder(path, 'rendered/secrets') && !before.has(path))
+    .flatMap((path) => objectsIn(changes.get(path)));
+  const readers = newSecrets.length > 0 ? await readersOf(base, newSecrets) : new Map<string, string[]>();
   const kept = new Map<string, Record<keyof Pair, LooseManifest[]>>();
   let room = MOST_BYTES_KEPT;
   function parse(path: string): Record<keyof Pair, LooseManifest[]> {
@@ -96,5 +134,5 @@ export async function diffRendered(base: Snapshot, changes: FileChanges): Promis
   const units = [...groupBy(paths, (path) => posix.dirname(path))].map(
     ([folder, files]) => [folder, () => diffOf(files)] as const,
   );
-  return { clusters: new Map(clusters), platform: diffOf(groups.get('')), units: new Map(units) };
+  return { clusters: new Map(clusters), platform: diffOf(groups.get('')), units: new Map(units), otherFiles, readers };
 }

@@ -1,7 +1,10 @@
 // What a change does to a Secret. Ciphertext differs on every run, so only its entries and keys can be compared.
 import { entriesOf, recipientsOf } from '../../apps/secrets/sops-file.js';
-import { PRESENT, type Change, type FieldChange } from './plan.js';
+import { NEVER_PRUNE } from '../../constructs/manifest.js';
+import { isNeverPruned, objectVerdicts, removal } from './object-rules.js';
+import { PRESENT, type FieldChange } from './plan.js';
 import type { Pair } from './rendered-diff.js';
+import { disruptive, FieldRules, SAFE, type Verdict } from './rules.js';
 
 function presenceChanges(before: readonly string[], after: readonly string[], noun: string): FieldChange[] {
   return [
@@ -11,24 +14,45 @@ function presenceChanges(before: readonly string[], after: readonly string[], no
 }
 
 /** What to say of a Secret that is updated, instead of the `fields` that differ. */
-export function secretEffect({ before, after }: Pair, fields: readonly FieldChange[]): Partial<Change> {
+export function secretEffect(
+  { before, after }: Pair,
+  fields: readonly FieldChange[],
+): { fields?: FieldChange[]; notes?: string[] } {
   if (!before || !after || after.kind !== 'Secret') return {};
   const [had, has] = [entriesOf(before), entriesOf(after)];
-  const entries = presenceChanges(had, has, 'entry');
   const isEntry = ({ field }: FieldChange): boolean => /^(data|stringData)\b/.test(field);
-  const isRewritten = fields.some(isEntry);
-  const kept = isRewritten ? has.filter((name) => had.includes(name)) : [];
+  const kept = fields.some(isEntry) ? has.filter((name) => had.includes(name)) : [];
   return {
-    // As for new values written in the addon itself, since its readers are not among what differs.
-    rating: isRewritten ? 'disruptive' : 'safe',
     fields: [
-      ...entries,
+      ...presenceChanges(had, has, 'entry'),
       ...presenceChanges(recipientsOf(before), recipientsOf(after), 'recipient'),
       ...fields.filter((each) => !isEntry(each) && !/^sops\.(age|mac|lastmodified|version)\b/.test(each.field)),
     ],
-    notes: [
-      ...(kept.length > 0 ? [`encrypted again, perhaps with new values: ${kept.join(', ')}`] : []),
-      ...(isRewritten ? ['any addon that reads it is upgraded'] : []),
-    ],
+    notes: kept.length > 0 ? [`encrypted again, perhaps with new values: ${kept.join(', ')}`] : [],
   };
+}
+
+const FIELD_RULES = new FieldRules({
+  // As for new values written in the addon itself.
+  '{data,stringData}': disruptive('any addon that reads it is upgraded'),
+  'sops.age': ({ before, after }) => {
+    const [had = [], has = []] = [before, after].map((age) => recipientsOf({ sops: { age } }));
+    return had.every((each) => has.includes(each))
+      ? SAFE
+      : disruptive('the engine can no longer decrypt it, if it holds the key that is taken away');
+  },
+  'sops.{mac,lastmodified,version}': SAFE,
+  [`metadata.{labels,annotations.{${Object.keys(NEVER_PRUNE).join()}}}`]: SAFE,
+});
+
+/** `readers` are the addons that name it already. A copy is a cluster's, of its provider's credentials. */
+export function secretVerdicts(pair: Pair, readers: readonly string[], isCopy: boolean): Verdict[] {
+  const { before } = pair;
+  // Only a tombstone's copy can be pruned.
+  const isSwept = isCopy && !!before && !isNeverPruned(before);
+  return objectVerdicts(pair, {
+    create: readers.length > 0 ? disruptive(`the addons that read it are upgraded: ${readers.join(', ')}`) : SAFE,
+    delete: isSwept ? SAFE : removal,
+    fields: FIELD_RULES,
+  });
 }

@@ -1,4 +1,3 @@
-import { engineOf } from '../../constructs/engines/index.js';
 import { suggest } from '../../crds/problem.js';
 import { hasErrors } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
@@ -55,9 +54,13 @@ export async function planOf(
     repository.at(ancestor),
     new Map(paths.map((path) => [path, files.get(path) ?? null])),
   );
-  const { settings } = readSettings(files.get(SETTINGS_FILE));
+  const old = await repository.at(ancestor).read([SETTINGS_FILE]);
+  const settings = {
+    before: old.has(SETTINGS_FILE) ? readSettings(old.get(SETTINGS_FILE)).settings : undefined,
+    after: readSettings(files.get(SETTINGS_FILE)).settings,
+  };
   const quotas = withQuota && diff.clusters.size > 0 ? await quotaBetween(repository.at(ancestor), head) : [];
-  return { plan: { ...computePlan(diff, engineOf(settings)), quotas }, isBehind: ancestor !== base.commit };
+  return { plan: { ...computePlan(diff, settings), quotas }, isBehind: ancestor !== base.commit };
 }
 
 export interface Merged {

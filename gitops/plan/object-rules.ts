@@ -1,0 +1,179 @@
+// The rating of the other objects that Butler renders. What is not here has no rule, and so is not safe.
+import { machineLabels } from '../../constructs/cluster/node-labels.js';
+import { MACHINE_OWNERS } from '../../constructs/cluster/machine-owners.js';
+import { NEVER_PRUNE, type LooseManifest, type StringMap } from '../../constructs/manifest.js';
+import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../../constructs/upstream/cluster-api.js';
+import { getAt } from '../../crds/data.js';
+import { API_VERSION } from '../../crds/kind.js';
+import { isKind } from '../../crds/kinds.js';
+import { parseRange } from '../../crds/units.js';
+import { actionOf, givesUpAddresses } from './fields.js';
+import { KIND_RULES, type KindRules } from './kind-rules.js';
+import type { Reason } from './plan.js';
+import { objectOf, type Pair } from './rendered-diff.js';
+import { destructive, disruptive, FieldRules, ifOnlyAdded, INDIRECT, NO_RULES, SAFE } from './rules.js';
+import { unrated, verdictOf, type Rule, type Verdict } from './rules.js';
+
+export type ObjectRules = Partial<KindRules>;
+
+export const isNeverPruned = ({ metadata }: LooseManifest): boolean =>
+  Object.entries(NEVER_PRUNE).some(([key, value]) => metadata.annotations?.[key] === value);
+
+export const isSyncObject = ({ kind }: LooseManifest): boolean => kind === 'Kustomization' || kind === 'Application';
+
+export const rulesOfResource = ({ apiVersion, kind }: LooseManifest): KindRules | undefined =>
+  apiVersion === API_VERSION && isKind(kind) ? KIND_RULES[kind] : undefined;
+
+/** The verdicts on one object that is created, updated or removed. `subject` names it where no rule applies. */
+export function objectVerdicts(pair: Pair, rules: ObjectRules = {}, subject = objectOf(pair).kind): Verdict[] {
+  const action = actionOf(pair);
+  if (action === 'update') return (rules.fields ?? NO_RULES).verdicts(pair, ` of ${subject}`);
+  const verdict = verdictOf(rules[action], pair);
+  return verdict ? [verdict] : unrated([`${action === 'create' ? 'adding' : 'removing'} ${subject}`]);
+}
+
+/** For lists of ranges, such as `192.0.2.1-192.0.2.9`. A patch can put anything there. */
+export const ifOnlyWidened =
+  (otherwise: Reason): Rule =>
+  ({ before, after }) => {
+    const isRanges = (list: unknown): list is string[] =>
+      Array.isArray(list) && list.every((each) => /^[\d.]+-[\d.]+$/.test(String(each)));
+    if (!isRanges(before) || !isRanges(after)) return undefined;
+    const isKept = (range: string): boolean =>
+      after.some((each) => !givesUpAddresses(parseRange(range), parseRange(each)));
+    return before.every(isKept) ? SAFE : otherwise;
+  };
+
+export const NARROWER_NODE_ADDRESSES = disruptive(
+  'Cluster API refuses the new nodeAddresses for as long as a machine has an address outside them',
+);
+
+export const replicas =
+  (subject: string): Rule =>
+  ({ before, after }) => {
+    if (typeof before !== 'number' || typeof after !== 'number') return undefined;
+    if (after > before) return SAFE;
+    return disruptive(after > 0 ? `some pods of ${subject} stop` : `every pod of ${subject} stops`);
+  };
+
+/** Cluster API copies them to the Nodes, in place. */
+const nodeLabels: Rule = ({ before = {}, after = {} }) => {
+  const [old, now] = [before, after] as [StringMap, StringMap];
+  if (Object.keys(old).some((key) => old[key] !== getAt(now, [key])))
+    return disruptive('Nodes lose a label, so the pods of a DaemonSet that selects it are deleted');
+  const ofNodes = machineLabels({ name: '', labels: now });
+  return Object.keys(now).every((key) => key in old || key in ofNodes) ? SAFE : undefined;
+};
+
+/** The plan counts the machines that these add, remove and replace. */
+const counted = (kind: string): Record<string, Rule> =>
+  Object.fromEntries(
+    [['spec', 'replicas'], ...(MACHINE_OWNERS[kind]?.replacing ?? [])].map((path) => [path.join('.'), INDIRECT]),
+  );
+
+const MACHINE_DEPLOYMENT = new FieldRules({
+  ...counted('MachineDeployment'),
+  [`metadata.annotations.{${AUTOSCALER_MIN},${AUTOSCALER_MAX}}`]: INDIRECT,
+  'metadata.annotations.capacity.cluster-autoscaler.kubernetes.io/{cpu,memory,ephemeral-disk,labels,taints}': SAFE,
+  'spec.template.metadata.labels': nodeLabels,
+  // They govern the next replacement, which has a plan of its own.
+  'spec.rollout.strategy.rollingUpdate.{maxSurge,maxUnavailable}': SAFE,
+  'spec.template.spec.deletion.nodeDrainTimeoutSeconds': SAFE,
+});
+
+const FAILS_HEALTHY_NODES = destructive(
+  'a health check takes healthy Nodes for unhealthy, so it deletes their machines, and then the new ones',
+);
+
+/** A healthy Node is Ready, and has none of the other conditions, such as DiskPressure. */
+const matchesHealthyNodes = (conditions: unknown): boolean =>
+  Array.isArray(conditions) &&
+  conditions.some((each) => getAt(each, ['status']) === (getAt(each, ['type']) === 'Ready' ? 'True' : 'False'));
+
+const CONDITIONS = 'spec.checks.unhealthyNodeConditions';
+
+/** Butler arranges the checks by a cluster's pools, so they may follow a change of its spec, and nothing else. */
+function healthCheckRules(followsSpec: boolean): ObjectRules {
+  const rearranged = (): Verdict | undefined => (followsSpec ? SAFE : undefined);
+  return {
+    create: ({ after }) => (matchesHealthyNodes(getAt(after, CONDITIONS.split('.'))) ? FAILS_HEALTHY_NODES : rearranged()),
+    delete: rearranged,
+    fields: new FieldRules({
+      'spec.{selector,remediation.triggerIf.unhealthyLessThanOrEqualTo}': rearranged,
+      [CONDITIONS]: ({ before, after }) =>
+        matchesHealthyNodes(after) ? FAILS_HEALTHY_NODES : before && after ? undefined : rearranged(),
+    }),
+  };
+}
+
+const HEALTH_CHECKS = { following: healthCheckRules(true), alone: healthCheckRules(false) };
+
+const COMES_AND_GOES = { create: INDIRECT, delete: INDIRECT };
+
+const OF_CLUSTERS: Readonly<Record<string, ObjectRules>> = {
+  MachineDeployment: { ...COMES_AND_GOES, fields: MACHINE_DEPLOYMENT },
+  KubeadmControlPlane: {
+    fields: new FieldRules({
+      ...counted('KubeadmControlPlane'),
+      'spec.machineTemplate.spec.deletion.nodeDrainTimeoutSeconds': SAFE,
+    }),
+  },
+  TalosControlPlane: { fields: new FieldRules(counted('TalosControlPlane')) },
+  ProxmoxCluster: {
+    fields: new FieldRules({
+      'spec.ipv4Config.addresses': ifOnlyWidened(NARROWER_NODE_ADDRESSES),
+      // They place new machines only.
+      'spec.allowedNodes': ifOnlyAdded(),
+      'spec.schedulerHints.memoryAdjustment': SAFE,
+    }),
+  },
+  // The source of a team's own chart, which comes and goes with its addon.
+  HelmRepository: {
+    ...COMES_AND_GOES,
+    fields: new FieldRules({ 'spec.{url,type}': disruptive("an addon's chart comes from another repository") }),
+  },
+};
+
+/** The rules for an object of a running cluster. */
+export function rulesInCluster(object: LooseManifest, cluster: string, isSpecChanged: boolean): ObjectRules | undefined {
+  const { kind, metadata } = object;
+  if (kind === 'MachineHealthCheck') return isSpecChanged ? HEALTH_CHECKS.following : HEALTH_CHECKS.alone;
+  // A template does nothing until a pool refers to it.
+  if (kind.endsWith('Template')) return COMES_AND_GOES;
+  // The autoscaler keeps to the bounds of the pools.
+  const isAutoscaler = metadata.name === `${cluster}-autoscaler` && /^(Deployment|ServiceAccount|Role.*)$/.test(kind);
+  return rulesOfResource(object) ?? OF_CLUSTERS[kind] ?? (isAutoscaler && isSpecChanged ? COMES_AND_GOES : undefined);
+}
+
+/** What Butler adds to the platform for a new team, provider or catalog entry. None of it touches what runs. */
+const FOUNDATIONS = new RegExp(
+  `^(${[
+    'Namespace|ServiceAccount|ConfigMap|(Cluster)?Role(Binding)?|CustomResourceDefinition|DaemonSet',
+    'ValidatingAdmissionPolicy(Binding)?|Kustomization|Application|AppProject|(Helm|Git)Repository|\\w+Identity',
+  ].join('|')})$`,
+);
+
+const ROLE = new FieldRules({ rules: ifOnlyAdded(disruptive('a role loses rights')) });
+
+const UPDATES_OF_PLATFORM: Readonly<Record<string, FieldRules>> = {
+  Role: ROLE,
+  ClusterRole: ROLE,
+  // The order of the layers, and which of them must be healthy first.
+  Kustomization: new FieldRules({ 'spec.{dependsOn,wait,timeout,healthCheckExprs}': SAFE }),
+};
+
+/** The rules for an object that Butler renders for the platform. `isAskedFor` if any intent changes with it. */
+export const rulesInPlatform = (object: LooseManifest, isAskedFor: boolean): ObjectRules =>
+  rulesOfResource(object) ?? {
+    create: isAskedFor && FOUNDATIONS.test(object.kind) ? SAFE : undefined,
+    // A shared source of charts goes only when no entry of the catalog names it.
+    delete: isAskedFor && object.kind === 'HelmRepository' ? SAFE : removal,
+    fields: UPDATES_OF_PLATFORM[object.kind],
+  };
+
+export function removal({ before }: Pair<unknown>): Reason {
+  const object = before as LooseManifest;
+  if (isNeverPruned(object)) return disruptive('it stays in the management cluster, but is no longer managed');
+  if (/^(PersistentVolume(Claim)?|HelmRelease)$/.test(object.kind)) return destructive('its data may be deleted with it');
+  return disruptive('whatever relies on it stops working');
+}

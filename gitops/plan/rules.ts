@@ -1,0 +1,126 @@
+// How a change gets its rating: it is safe only if a rule says so of everything in it that differs.
+import { isDeepStrictEqual } from 'node:util';
+import { getAt, isMapping } from '../../crds/data.js';
+import { pairUp, type Pair } from './rendered-diff.js';
+import { worst, type Change, type Reason } from './plan.js';
+
+export type Verdict = Reason | { readonly rating: 'safe' };
+
+export const SAFE: Verdict = { rating: 'safe' };
+/** For a field that acts only through other manifests, whose changes have ratings of their own. */
+export const INDIRECT: Verdict = { rating: 'safe' };
+export const disruptive = (reason: string): Reason => ({ rating: 'disruptive', reason });
+export const destructive = (reason: string): Reason => ({ rating: 'destructive', reason });
+
+/** A function returns nothing for a change that it does not know. */
+export type Rule<T = unknown> = Verdict | ((change: Pair<T>) => Verdict | undefined);
+
+export const verdictOf = <T>(rule: Rule<T> | undefined, change: Pair<T>): Verdict | undefined =>
+  typeof rule === 'function' ? rule(change) : rule;
+
+export const reasonsAmong = (verdicts: readonly Verdict[]): Reason[] => [
+  ...new Map(verdicts.filter((each) => each.rating !== 'safe').map((each) => [each.reason, each])).values(),
+];
+
+/**
+ * The only way to a change's rating. `told` are the verdicts on what the change shows in words of its own, such as
+ * its pools. The reasons of the `others` are added to its notes.
+ */
+export function rated(
+  change: Omit<Change, 'rating' | 'reasons'>,
+  told: readonly Verdict[],
+  others: readonly Verdict[] = [],
+): Change {
+  const reasons = reasonsAmong([...told, ...others]);
+  const notes = [...new Set([...change.notes, ...reasonsAmong(others).map(({ reason }) => reason)])];
+  return { ...change, rating: worst(reasons.map(({ rating }) => rating)), reasons, notes };
+}
+
+const MOST_NAMED = 4;
+
+/** For whatever no rule covers. */
+export function unrated(things: readonly string[], where = ''): Reason[] {
+  if (things.length === 0) return [];
+  const more = things.length > MOST_NAMED ? ` and ${things.length - MOST_NAMED} more` : '';
+  return [disruptive(`no rule says that this is safe: ${things.slice(0, MOST_NAMED).join(', ')}${more}${where}`)];
+}
+
+/** `a.{b,c}` is `a.b` and `a.c`. */
+function expand(pattern: string): string[] {
+  const [group, choices] = /\{([^{}]*)\}/.exec(pattern) ?? [];
+  return group && choices ? choices.split(',').flatMap((each) => expand(pattern.replace(group, each))) : [pattern];
+}
+
+/** The items of two lists, paired by name where each has its own, and else by position. */
+function pairItems(before: readonly unknown[], after: readonly unknown[]): Pair<unknown>[] {
+  const nameOf = (item: unknown): string => String(getAt(item, ['name']));
+  if ([before, after].every((items) => new Set(items.map(nameOf)).size === items.length))
+    return [...pairUp(before, after, nameOf).values()];
+  return Array.from({ length: Math.max(before.length, after.length) }, (_, index) => ({
+    before: before[index],
+    after: after[index],
+  }));
+}
+
+export interface JudgedField {
+  /** Dotted, with no step for an item of a list. */
+  readonly field: string;
+  /** Absent if no rule covers the change. */
+  readonly verdict?: Verdict;
+}
+
+/** Rules by dotted path. One path stands for that field in every item of the lists on the way. */
+export class FieldRules {
+  readonly byField: ReadonlyMap<string, Rule>;
+  private readonly parents: ReadonlySet<string>;
+
+  constructor(rules: Readonly<Record<string, Rule>>) {
+    const entries = Object.entries(rules).flatMap(([key, rule]) => expand(key).map((field) => [field, rule] as const));
+    this.byField = new Map(entries);
+    this.parents = new Set(
+      entries.flatMap(([field]) => field.split('.').map((_, index, steps) => steps.slice(0, index).join('.'))),
+    );
+  }
+
+  /** Every field that differs. */
+  judge(change: Pair<unknown>, field = ''): JudgedField[] {
+    const { before, after } = change;
+    if (isDeepStrictEqual(before, after)) return [];
+    const rule = this.byField.get(field);
+    if (rule) return [{ field, verdict: verdictOf(rule, change) }];
+    const sides = [before, after].filter((side) => side !== undefined);
+    const isParent = this.parents.has(field);
+    if (sides.every(isMapping) && (isParent || sides.length === 2)) {
+      return [...new Set(sides.flatMap(Object.keys))].flatMap((key) =>
+        this.judge({ before: getAt(before, [key]), after: getAt(after, [key]) }, field ? `${field}.${key}` : key),
+      );
+    }
+    if (!isParent || !sides.every(Array.isArray)) return [{ field }];
+    return pairItems((before ?? []) as unknown[], (after ?? []) as unknown[]).flatMap((item) =>
+      this.judge(item, field),
+    );
+  }
+
+  /** `where` ends the sentence that names the fields without a rule. */
+  verdicts(change: Pair<unknown>, where = ''): Verdict[] {
+    const judged = this.judge(change);
+    const unknown = new Set(judged.filter(({ verdict }) => !verdict).map(({ field }) => field));
+    return [...judged.flatMap(({ verdict }) => verdict ?? []), ...unrated([...unknown], where)];
+  }
+}
+
+export const NO_RULES = new FieldRules({});
+
+function keeps(before: unknown, after: unknown): boolean {
+  if (Array.isArray(before) && Array.isArray(after))
+    return before.every((item) => after.some((other) => keeps(item, other)));
+  if (isMapping(before) && isMapping(after))
+    return Object.keys({ ...before, ...after }).every((key) => keeps(before[key], after[key]));
+  return before === after;
+}
+
+/** Safe if the field is new, or if its lists only gain items. */
+export const ifOnlyAdded =
+  (otherwise?: Reason): Rule =>
+  ({ before, after }) =>
+    before === undefined || keeps(before, after ?? []) ? SAFE : otherwise;
