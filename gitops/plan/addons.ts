@@ -154,7 +154,8 @@ function addonEffect(objects: ObjectDiff, release: Pair, isNewCluster: boolean):
 
   const settings = fieldChanges(release, ['spec', 'suspend'], ['spec', 'timeout'], ['spec', 'dependsOn']);
   if (fields.length + settings.length === 0) return { told: [], others: reasonsAmong(verdicts), notes };
-  const told = isChart && fields.length > 0 ? [disruptive(`addon ${name} gets other values, which may restart it`)] : [];
+  const told =
+    isChart && fields.length > 0 ? [disruptive(`addon ${name} gets other values, which may restart it`)] : [];
   if (!isChart) verdicts.push(...plainObjectVerdicts(name, inputs));
   return { ...effect('reconfigure', [...fields, ...settings], told, verdicts), notes };
 }

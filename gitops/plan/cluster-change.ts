@@ -16,7 +16,16 @@ import { isSyncObject, objectVerdicts, replicas, rulesInCluster, rulesOfResource
 import { NO_EFFECTS, PRESENT, type Change, type FieldChange, type PoolChange } from './plan.js';
 import { autoscalerVerdicts, poolChanges, poolVerdicts } from './pools.js';
 import { objectOf, type ObjectDiff, type Pair } from './rendered-diff.js';
-import { destructive, disruptive, FieldRules, INDIRECT, rated, reasonsAmong, verdictOf, type Verdict } from './rules.js';
+import {
+  destructive,
+  disruptive,
+  FieldRules,
+  INDIRECT,
+  rated,
+  reasonsAmong,
+  verdictOf,
+  type Verdict,
+} from './rules.js';
 
 const VERSION = 'spec.controlPlane.version';
 
@@ -144,12 +153,15 @@ function creation(common: Common, objects: ObjectDiff, { spec }: LooseManifest):
   const provider = String(getAt(spec, ['providerConfigRef', 'name']));
   const notes = [`Kubernetes ${version} on ${provider}, with a ${type} control plane`];
   const expiry = getAt(spec, ['expiresAt']);
-  if (typeof expiry === 'string') notes.push(`it expires at ${expiry}, when \`butleradm sweep\` can propose deleting it`);
+  if (typeof expiry === 'string')
+    notes.push(`it expires at ${expiry}, when \`butleradm sweep\` can propose deleting it`);
   const access = accessChanges(objects);
   const { addons } = together(shownAddons(objects, access.length > 0, true)[0]);
   // Nothing runs yet, unless the base already has the engine apply this folder.
   const isNew = objects.pairs().some((pair) => !pair.before && isSyncObject(objectOf(pair)));
-  const doubt = disruptive("the base's manifests of it are missing or unreadable, so it may be running in another shape");
+  const doubt = disruptive(
+    "the base's manifests of it are missing or unreadable, so it may be running in another shape",
+  );
   return rated({ ...common, action: 'create', addons, access, notes }, [], isNew ? [] : [doubt]);
 }
 

@@ -45,7 +45,9 @@ const once =
 const paused: Rule = ({ before, after }) =>
   before && !after ? disruptive('it is resumed, which carries out all that was merged while it was paused') : SAFE;
 
-const recipients = ifOnlyAdded(disruptive('a key that is taken away cannot decrypt the Secrets that are set from now on'));
+const recipients = ifOnlyAdded(
+  disruptive('a key that is taken away cannot decrypt the Secrets that are set from now on'),
+);
 
 const expiry: Rule = ({ before, after }) =>
   typeof after === 'string' && !(Date.parse(String(before)) <= Date.parse(after))
@@ -76,12 +78,12 @@ const team = rules(SAFE, disruptive('its members lose their roles, and its Secre
   'spec.access.{users,groups}.name': once(LOSES_ROLE),
   'spec.access.{users,groups}.role': ({ before, after }) =>
     outranks((before ?? 'viewer') as Role, (after ?? 'viewer') as Role) ? LOSES_ROLE : SAFE,
-  'spec.access.groups.identityProvider': once(disruptive("another issuer's group gets the role")),
+  'spec.access.groups.identityProvider': once(LOSES_ROLE),
   [`spec.providerConfigRef.${REF}`]: INDIRECT,
   'spec.clusterDefaults.{kubernetesVersion,workerCount,workerCPU,workerMemoryGi,workerDiskGi}': INDIRECT,
   'spec.clusterDefaults.defaultAddons': FOR_LATER_CHANGES,
   'spec.secrets.ageRecipients': recipients,
-  'spec.resourceLimits.max{Clusters,NodesPerCluster,TotalNodes,CPUCores,Memory,Storage}': FOR_LATER_CHANGES,
+  'spec.resourceLimits.max{Clusters,NodesPerCluster,TotalNodes,CPUCores,Memory,Storage,Addresses}': FOR_LATER_CHANGES,
   'spec.resourceLimits.{allowed{KubernetesVersions,Providers,Addons},deniedAddons}': FOR_LATER_CHANGES,
 });
 
@@ -119,7 +121,7 @@ const butlerConfig = rules(INDIRECT, disruptive("the platform's settings go back
   [`spec.{clusterDefaults.{kubernetesVersion,controlPlane.type},defaultProviderConfigRef.${REF}}`]: INDIRECT,
   [`spec.{defaultControlPlaneResources.${COMPONENTS},controlPlaneExposure.${EXPOSURE}}`]: INDIRECT,
   'spec.{defaultNamespace,defaultTimeServers,sshAuthorizedKey}': INDIRECT,
-  'spec.defaultTeamLimits.max{Clusters,WorkersPerCluster,TotalCPU,TotalMemory,TotalStorage}': FOR_LATER_CHANGES,
+  'spec.defaultTeamLimits.max{Clusters,WorkersPerCluster,Total{CPU,Memory,Storage,Addresses}}': FOR_LATER_CHANGES,
   'spec.secrets.ageRecipients': recipients,
   'spec.managementCluster': disruptive("it decides where people's tokens are sent when they sign in"),
   'spec.console': disruptive('it decides which proposals the gate takes from the console, and what that may read'),
@@ -147,6 +149,7 @@ const providerConfig = rules(SAFE, REMOVED, {
   [`spec.gcp.{${CLOUD},projectID,region}`]: CONNECTION,
   'spec.gcp.{zone,network,subnetwork,image,imageFamily,imageProject,serviceAccount,tags}': PLACEMENT,
   'spec.{aws,azure,gcp}.talosAPISources': PLACEMENT,
+  'spec.instanceTypes.{name,cpu,memory}': INDIRECT,
   'spec.images.{name,kubernetesVersion,talosVersion,storageClassName}': PLACEMENT,
   [`spec.{network.{subnet,gateway,dnsServers,timeServers},scope.{type,teamRef.name},${PATCHES}}`]: INDIRECT,
   'spec.network.{poolRefs.{name,priority},loadBalancer.defaultPoolSize}': FOR_LATER_CHANGES,
@@ -166,7 +169,8 @@ const addonDefinition = rules(INDIRECT, INDIRECT, {
   'spec.defaults.{namespace,releaseName,createNamespace,privileged,timeout,values}': INDIRECT,
 });
 
-const CHARTS = '{cilium,metallb,longhorn,certManager,ingress,steward,clusterApi,dex,monitoring,logging,longTermMetrics}';
+const CHARTS =
+  '{cilium,metallb,longhorn,certManager,ingress,steward,clusterApi,dex,monitoring,logging,longTermMetrics}';
 
 const butlerInstallation = rules(INDIRECT, disruptive("the management cluster's software is no longer managed"), {
   'spec.{version,pins.{crds,controller,bootstrap,providers,console}}': INDIRECT,
@@ -181,7 +185,8 @@ const butlerInstallation = rules(INDIRECT, disruptive("the management cluster's 
   [`spec.steward.{etcd.{enabled,size},dataStores.{name,driver,endpoints,{credentialsRef,tlsRef}.${REF}}}`]: INDIRECT,
   'spec.dex.{host,clients.{id,name,redirectURIs,public,secretRef.{name,key}}}': INDIRECT,
   'spec.dex.connectors.{id,type,name,config,secrets.{name,key,field}}': INDIRECT,
-  'spec.{monitoring.{prometheus,grafana,nodeExporter}.enabled,{logging,longTermMetrics}.{size,retentionDays}}': INDIRECT,
+  'spec.{monitoring.{prometheus,grafana,nodeExporter}.enabled,{logging,longTermMetrics}.{size,retentionDays}}':
+    INDIRECT,
   'spec.backup.{enabled,destinations.{name,bucket,endpoint,region,credentialsRef.name}}': INDIRECT,
   'spec.backup.{minio.{size,credentialsRef.name},velero.{destination,schedule,retentionDays}}': INDIRECT,
   'spec.backup.etcd.{enabled,destinations,schedule,retentionDays}': INDIRECT,
@@ -238,6 +243,7 @@ export const SETTINGS_RULES = new FieldRules({
   name: disruptive('open proposals are left behind, and live commands refuse a cluster that has the old name'),
   '{format,tool}': disruptive('another tool renders the fleet and runs its gate'),
   '{forge,forgeApiUrl}': disruptive('proposals and tokens go to another forge'),
+  acceptedText: disruptive('it decides which text is let through that would otherwise be refused'),
   engine: disruptive('another engine must take over every object'),
   '{baseBranch,repositoryUrl,path}': disruptive('the engine must read the fleet from another place'),
 });

@@ -96,7 +96,8 @@ const CONDITIONS = 'spec.checks.unhealthyNodeConditions';
 function healthCheckRules(followsSpec: boolean): ObjectRules {
   const rearranged = (): Verdict | undefined => (followsSpec ? SAFE : undefined);
   return {
-    create: ({ after }) => (matchesHealthyNodes(getAt(after, CONDITIONS.split('.'))) ? FAILS_HEALTHY_NODES : rearranged()),
+    create: ({ after }) =>
+      matchesHealthyNodes(getAt(after, CONDITIONS.split('.'))) ? FAILS_HEALTHY_NODES : rearranged(),
     delete: rearranged,
     fields: new FieldRules({
       'spec.{selector,remediation.triggerIf.unhealthyLessThanOrEqualTo}': rearranged,
@@ -135,7 +136,11 @@ const OF_CLUSTERS: Readonly<Record<string, ObjectRules>> = {
 };
 
 /** The rules for an object of a running cluster. */
-export function rulesInCluster(object: LooseManifest, cluster: string, isSpecChanged: boolean): ObjectRules | undefined {
+export function rulesInCluster(
+  object: LooseManifest,
+  cluster: string,
+  isSpecChanged: boolean,
+): ObjectRules | undefined {
   const { kind, metadata } = object;
   if (kind === 'MachineHealthCheck') return isSpecChanged ? HEALTH_CHECKS.following : HEALTH_CHECKS.alone;
   // A template does nothing until a pool refers to it.
@@ -174,6 +179,7 @@ export const rulesInPlatform = (object: LooseManifest, isAskedFor: boolean): Obj
 export function removal({ before }: Pair<unknown>): Reason {
   const object = before as LooseManifest;
   if (isNeverPruned(object)) return disruptive('it stays in the management cluster, but is no longer managed');
-  if (/^(PersistentVolume(Claim)?|HelmRelease)$/.test(object.kind)) return destructive('its data may be deleted with it');
+  if (/^(PersistentVolume(Claim)?|HelmRelease)$/.test(object.kind))
+    return destructive('its data may be deleted with it');
   return disruptive('whatever relies on it stops working');
 }

@@ -48,7 +48,16 @@ function managementChange(objects: ObjectDiff): Change {
   const [access, fields] = [accessChanges(objects), issuerFields(objects)];
   const signsOut = signInWarning(fields);
   return rated(
-    { ...NO_EFFECTS, kind: 'ManagementCluster', name: SYSTEM_NAMESPACE, action: 'update', addons, access, fields, notes },
+    {
+      ...NO_EFFECTS,
+      kind: 'ManagementCluster',
+      name: SYSTEM_NAMESPACE,
+      action: 'update',
+      addons,
+      access,
+      fields,
+      notes,
+    },
     [...told, ...access.map(accessVerdict)],
     [...others, ...disabledUserReasons(objects), ...(signsOut ? [disruptive(signsOut)] : [])],
   );
@@ -73,7 +82,8 @@ export function platformChanges(objects: ObjectDiff, diff: RenderedDiff, isNewFl
     if (!isButlers(object)) return objectChange(pair, objectVerdicts(pair, { delete: removal }, `this ${object.kind}`));
     if (isToldAsAddon(pair) || isToldAsAccess(pair)) return [];
     // A namespace's file comes and goes with it.
-    if (isAboutTrust(object) && (isTrustTold || (object.kind === 'ConfigMap' && actionOf(pair) !== 'update'))) return [];
+    if (isAboutTrust(object) && (isTrustTold || (object.kind === 'ConfigMap' && actionOf(pair) !== 'update')))
+      return [];
     return objectChange(
       pair,
       object.kind === 'Secret'

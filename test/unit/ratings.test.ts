@@ -105,7 +105,8 @@ describe('harm is not called safe, and the plan says why', () => {
     return fleetOf([], [withValue(provider, ['spec', 'nutanix'], { ...provider.spec.nutanix, ...fields })]);
   };
   const installed = (spec) => platform(installation(spec));
-  const backup = (schedule) => installed({ backup: { destinations: EVERYTHING.backup.destinations, etcd: { schedule } } });
+  const backup = (schedule) =>
+    installed({ backup: { destinations: EVERYTHING.backup.destinations, etcd: { schedule } } });
 
   // prettier-ignore
   it.each<[string, any, any, string, string]>([
@@ -155,7 +156,11 @@ describe('harm is not called safe, and the plan says why', () => {
 
 describe('what no intent explains', () => {
   const files = fleetOf(
-    [clusterOn('aws', 'kubeadm'), clusterOn('aws', 'hosted', {}, 1), grant('a', { clusterRef: { name: 'aws-hosted' }, user: 'a@example.com' })],
+    [
+      clusterOn('aws', 'kubeadm'),
+      clusterOn('aws', 'hosted', {}, 1),
+      grant('a', { clusterRef: { name: 'aws-hosted' }, user: 'a@example.com' }),
+    ],
     [fixtures.aws.provider, identityProvider(), user('ada', { disabled: true }), installation(EVERYTHING)],
   );
   const rendered = synth(files).files;
@@ -217,7 +222,12 @@ describe('everyday changes are safe', () => {
   const described = (description) => ({ 'fleet/platform/team.yaml': resource('Team', 'web', { description }) });
   const proxmox = (end) =>
     fleetOf(
-      [withValue(clusterOn('proxmox', 'hosted', { machinePools: [pool()] }), ['spec', 'networking', 'nodeAddresses'], { start: '203.0.113.3', end })],
+      [
+        withValue(clusterOn('proxmox', 'hosted', { machinePools: [pool()] }), ['spec', 'networking', 'nodeAddresses'], {
+          start: '203.0.113.3',
+          end,
+        }),
+      ],
       [fixtures.proxmox.provider],
     );
   const withCopies = (...clusters) =>
@@ -227,7 +237,11 @@ describe('everyday changes are safe', () => {
       sealed(fixtures.nutanix.provider.spec.nutanix.credentialsRef.name, ['credentials']),
     ]);
   const tombstone = clusterOn('nutanix', 'hosted', { state: 'Deleted' });
-  const running = (...documents) => fleetOf([cluster('shop', { providerConfigRef: { name: 'lab' } })], [harvesterProvider(), installation({ console: {} }), identityProvider(), ...documents]);
+  const running = (...documents) =>
+    fleetOf(
+      [cluster('shop', { providerConfigRef: { name: 'lab' } })],
+      [harvesterProvider(), installation({ console: {} }), identityProvider(), ...documents],
+    );
 
   // prettier-ignore
   it.each<[string, any, any]>([
