@@ -111,6 +111,7 @@ const HOSTED = new FieldRules({
   },
 });
 
+const patchesIn = (resource: unknown): unknown => getAt(resource, ['spec', 'patches']) ?? [];
 const PATCHED = disruptive('a patch changes the objects of a running cluster, and no rule says that a patch is safe');
 
 /** On all that is not rated as an addon or as access. */
@@ -206,7 +207,7 @@ export function clusterChange(qualified: string, objects: ObjectDiff, platform: 
   ];
   const verdicts = [...others, ...pools.flatMap(autoscalerVerdicts), ...verdictsOnObjects(changed, cluster, name)];
   const isPatched =
-    [cluster, provider ?? {}].some((pair) => differencesAt(pair, ['spec', 'patches']).length > 0) &&
+    [cluster, provider ?? {}].some(({ before, after }) => !isDeepStrictEqual(patchesIn(before), patchesIn(after))) &&
     changed.some((pair) => !rulesOfResource(objectOf(pair)));
   if (isPatched && reasonsAmong([...toldVerdicts, ...verdicts]).length === 0) verdicts.push(PATCHED);
   const isUnexplained =
