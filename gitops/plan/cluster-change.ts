@@ -60,6 +60,7 @@ function otherFields(
   const own = ownFieldsOf(cluster)
     .filter(
       ({ field }) =>
+        field.startsWith('spec.addons.gitops.repository.') ||
         !/^spec\.(addons\b|templates\b.*|machinePools(\[[^\]]+\](\.(replicas|autoscaling)\b.*)?)?$)/.test(field),
     )
     .filter(({ field }) => !told.some((other) => field === other.field || other.field.startsWith(`${field}.`)));

@@ -152,6 +152,11 @@ describe('harm is not called safe, and the plan says why', () => {
     const reasons = plan.changes.flatMap((change) => change.reasons);
     expect(reasons).toContainEqual({ rating, reason: expect.stringContaining(words) });
   });
+
+  it("shows the new source of a cluster's repository", async () => {
+    const { plan } = await judge(gitops({ branch: 'main' }), gitops({ branch: 'next' }));
+    expect(textOf(plan)).toContain('spec.addons.gitops.repository.branch: main → next');
+  });
 });
 
 describe('what no intent explains', () => {
