@@ -13,6 +13,7 @@ export const oneLine = (text: string): string => printable(withoutPrivateKeys(te
 /** Keeps a message's later lines off the margin, where they would pass for messages of their own. */
 export const hanging = (text: string, indent = '  '): string => text.replace(/\n(?=\S)/g, `\n${indent}`);
 
+// Repetitions are bounded, or a file of many megabytes would overflow the stack.
 const BEGIN = '-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}';
 const END = BEGIN.replace('BEGIN', 'END');
 /** Between the lines of a key that may be indented, commented out, or quoted as JSON. */
@@ -22,20 +23,20 @@ const HEADER = String.raw`(?:Proc-Type|DEK-Info|Version|Comment): [^\n"\\]*(?![^
 
 /** Forms that need no markers around them: age's, OpenSSH's body, and PuTTY's. */
 const BARE = [
-  'AGE-SECRET-KEY-(?:PQ-)?1[0-9A-Z]{20,}',
-  `b3BlbnNzaC1rZXktdjE[\\w+/=]{20,}(?:${GAP}{1,200}${DATA}{15,})*`,
-  `Private-Lines: \\d+(?:${GAP}{1,200}${DATA}{15,})+`,
+  'AGE-SECRET-KEY-(?:PQ-)?1[0-9A-Z]{20,8000}',
+  `b3BlbnNzaC1rZXktdjE[\\w+/=]{20,8000}(?:${GAP}{1,200}${DATA}{15,8000}){0,500}`,
+  `Private-Lines: \\d+(?:${GAP}{1,200}${DATA}{15,8000}){1,500}`,
 ];
 
 const OPENING = `${BEGIN}(?:${GAP}{1,200}${HEADER}){0,4}`;
 // Only what looks like a key's data is taken, so two markers cannot hide the text between them.
-const LINES = String.raw`(?:\\{1,8}[nr]${DATA}*|${GAP}{0,200}${DATA}{15,})*`;
-const CLOSING = `(?:${GAP}{1,200}${DATA}*?)?${GAP}{0,200}${END}`;
+const LINES = String.raw`(?:\\{1,8}[nr]${DATA}{0,8000}|${GAP}{0,200}${DATA}{15,8000}){0,500}`;
+const CLOSING = `(?:${GAP}{1,200}${DATA}{0,80}?)?${GAP}{0,200}${END}`;
 const ANY_PART = new RegExp([`${OPENING}${LINES}(?:${CLOSING})?`, ...BARE].join('|'), 'g');
 const WITH_DATA = new RegExp([`${OPENING}${GAP}{0,200}[A-Za-z0-9+/]{32}`, ...BARE].join('|'));
 
 /** PEM in base64, as in a kubeconfig. */
-const ENCODED_PEM = /LS0tLS1CRUdJTi[A-Za-z0-9+/]{40,}={0,2}/g;
+const ENCODED_PEM = /LS0tLS1CRUdJTi[A-Za-z0-9+/]{40,200000}={0,2}/g;
 const encodesKey = (encoded: string): boolean => WITH_DATA.test(Buffer.from(encoded, 'base64').toString('latin1'));
 
 /** Where the first private key starts. A marker with no data, as in an example or a pattern, is none. */

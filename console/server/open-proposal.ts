@@ -1,6 +1,7 @@
 // What the console keeps of an open proposal. It is worked out from Git, since anyone can edit a pull request's text.
 import type { Fleet } from '../../apps/fleet.js';
 import { kinds, type Resource } from '../../crds/kinds.js';
+import { oneLine } from '../../crds/text.js';
 import type { PullRequest } from '../../gitops/forges/forge.js';
 import { isConsole, requestBehind } from '../../gitops/gate/signed-author.js';
 import type { Plan } from '../../gitops/plan/plan.js';
@@ -54,7 +55,15 @@ export async function readProposal(
     resources,
     namespaces: namespaces.size > 0 ? [...namespaces] : [undefined],
     isSigned: !!request,
-    summary: { id, title, url, clusters, author: request?.email ?? author, rating: plan?.rating, totals: plan?.totals },
+    summary: {
+      id,
+      title: oneLine(title),
+      url,
+      clusters,
+      author: request?.email ?? author,
+      rating: plan?.rating,
+      totals: plan?.totals,
+    },
   };
 }
 

@@ -7,7 +7,7 @@ const widen = (text: string, characters: RegExp): string =>
 
 /** `fixes #1`, `closes org/repo#1`, `resolves: JIRA-1`, or the same with a URL. */
 const CLOSING =
-  /((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen(?:s|ed)?)(?::\s*|\s+)(?:issues? +)?)(https?:|\S*[#!]\d|\[\w+:|[a-z]\w*-\d)/gi;
+  /((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen(?:s|ed)?)(?::\s*|\s+)(?:issues? +)?)(https?:|\S{0,300}[#!]\d|\[\w+:|[a-z]\w*-\d)/gi;
 const SKIP_CI = /\[[^[\]\n]{0,20}(?:skip|\bno[ _-]?ci\b)[^[\]\n]{0,20}\]|\*\*\*NO_CI|skip-checks:/gi;
 
 /** For a code block. GitLab closes issues from inside one, and a squash copies it into the commit's message. */

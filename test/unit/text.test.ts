@@ -218,6 +218,11 @@ describe('a private key', () => {
     expect(leaked(key, fenced([key]) + inertTitle(key))).toEqual([]);
   });
 
+  it('is found in a file of any size', () => {
+    const huge = PRIVATE_KEYS.pkcs8.replace('\n', `\n${'A'.repeat(64)}`.repeat(200_000));
+    expect(errorsOf({ 'fleet/huge.pem': huge })).toMatchObject([{ message: 'this file holds a private key' }]);
+  });
+
   it('is printed where it is the result, as in a kubeconfig', async () => {
     const { printer, written } = terminal('json');
     await printer.withKeys().result(PRIVATE_KEYS, () => '');

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { clusterFolder } from '../../../apps/units/unit.js';
+import { oneLine } from '../../../crds/text.js';
 import { CommitTree } from '../../../gitops/git/commit-tree.js';
 import type { ClusterName, HistoryEntry } from '../../api.js';
 import type { FleetState } from '../fleet-store.js';
@@ -15,7 +16,7 @@ export async function historyOf(cluster: ClusterName, viewer: Viewer, { base }: 
   const output = await git.text(['rev-list', '--no-merges', `-${MOST_COMMITS}`, format, base.commit, '--', folder]);
   const entries: HistoryEntry[] = [];
   for (const line of output.split('\n').filter((each) => each.startsWith('\0'))) {
-    const [, commit = '', parent, date = '', author, subject = ''] = line.split('\0');
+    const [, commit = '', parent, date = '', author, subject = ''] = line.split('\0').map(oneLine);
     const changed = async (since: string): Promise<string[]> => [
       ...(await new CommitTree(git, commit, prefix).changedSince(since)).keys(),
     ];
