@@ -28,8 +28,10 @@ function sizeProblem({ spec }: Cluster): Problem | undefined {
   };
 }
 
-/** Each holding that cannot stay, with what it overlaps and any other way out. */
-function* clashes({ resources }: Fleet, all: readonly Holding[]): Generator<[Holding, string, string]> {
+/** A holding, what it overlaps, any other way out, and whether it may stay meanwhile. */
+type Clash = [Holding, string, string, boolean?];
+
+function* clashes({ resources }: Fleet, all: readonly Holding[]): Generator<Clash> {
   const reservations = groupBy(reservationsOf(resources), ({ network }) => network);
   for (const [network, holdings] of groupBy(all, (each) => each.network)) {
     const reservationAt = overlapFinder(reservations.get(network) ?? []);
@@ -46,13 +48,15 @@ function* clashes({ resources }: Fleet, all: readonly Holding[]): Generator<[Hol
   }
 }
 
-function clash(holding: Holding, other: Holding): [Holding, string, string] {
+function clash(holding: Holding, other: Holding): Clash {
   const alternative = isTombstone(other.cluster)
     ? ', or wait until `butleradm sweep` has removed the tombstone'
     : other.cluster.provider === holding.cluster.provider
       ? ''
       : ', or if no route joins the two providers, give one a NetworkPool with a spec.network of its own';
-  return [holding, `${formatSpan(other)} of ${holderOf(other)}`, alternative];
+  // If two running clusters share addresses that cannot move, deleting one is the only repair. The gate admits no new case.
+  const mayStay = isTombstone(other.cluster) && !holding.path.includes('loadBalancerPool');
+  return [holding, `${formatSpan(other)} of ${holderOf(other)}`, alternative, mayStay];
 }
 
 export function checkAddresses(fleet: Fleet, report: Report): void {
@@ -65,7 +69,7 @@ export function checkAddresses(fleet: Fleet, report: Report): void {
 
   const book = new AddressBook(fleet.resources, [...sources.keys()]);
   let searches = 0;
-  for (const [holding, other, alternative] of clashes(fleet, book.holdings)) {
+  for (const [holding, other, alternative, mayStay] of clashes(fleet, book.holdings)) {
     const { cluster, path, isOnManagementCluster } = holding;
     const source = sources.get(cluster);
     if (!source || isTombstone(cluster)) continue;
@@ -73,6 +77,7 @@ export function checkAddresses(fleet: Fleet, report: Report): void {
     const free = suggests && firstFit(book.vacanciesFor(cluster), () => sizeOf(holding));
     report(source, {
       path,
+      severity: mayStay ? 'warning' : 'error',
       message: `${formatSpan(holding)} of ${holderOf(holding)} overlaps ${other}`,
       help: `use other addresses${free ? ` (${formatSpan(free)} is free)` : ''}${alternative}`,
     });

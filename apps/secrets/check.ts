@@ -10,6 +10,7 @@ import { claimRecipients, keyOwners, ownerOf, recipientProblems, RECIPIENTS } fr
 import { teamReferences } from './references.js';
 import { generatedSecrets } from './reserved.js';
 import { plainTextProblems, shapeProblems } from './sops-file.js';
+import { steeringProblems } from './steering.js';
 import { typeProblems } from './types.js';
 
 export function engineProblem({ intent: { settings } }: Fleet): Problem | undefined {
@@ -61,7 +62,10 @@ export function checkSecrets(fleet: Fleet, report: Report): void {
     const malformed = plain.length > 0 ? plain : [...shapeProblems(secret)];
     if (malformed.length > 0) return malformed;
     const owner = ownerOf(fleet, secret.metadata.namespace);
-    return [...claimProblems(fleet, secret, generated), ...recipientProblems(secret, owner, holders)];
+    const claims = [...claimProblems(fleet, secret, generated)];
+    const steering = owner.team && claims.length === 0 ? [...steeringProblems(secret)] : [];
+    const warnings = steering.map((problem): Problem => ({ ...problem, severity: 'warning' }));
+    return [...claims, ...warnings, ...recipientProblems(secret, owner, holders)];
   }
   for (const secret of fleet.intent.secrets) {
     for (const problem of problemsOf(secret)) report(secret, { ...problem, isSensitive: true });

@@ -13,6 +13,7 @@ import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Fleet } from '../fleet.js';
 import { credentialsOf, providersUsing, secretAt } from '../secrets/credentials.js';
 import { keyOwners, ownerOf } from '../secrets/keys.js';
+import { withoutSteering } from '../secrets/steering.js';
 import { addEachInAFile } from './layer.js';
 import { namespacesOf } from './namespace.js';
 import { syncedUnit, type Unit } from './unit.js';
@@ -47,7 +48,9 @@ function withSharedCopies(fleet: Fleet, secret: LooseManifest): LooseManifest[] 
 
 /** A unit for each namespace that has Secrets, and for each owner of a key even while it has none. */
 function declaredUnits(fleet: Fleet): Unit[] {
-  const secrets = fleet.intent.secrets.flatMap((secret) => withSharedCopies(fleet, secret));
+  const secrets = fleet.intent.secrets.flatMap((secret) =>
+    withSharedCopies(fleet, ownerOf(fleet, secret.metadata.namespace).team ? withoutSteering(secret) : secret),
+  );
   const byNamespace = groupBy(secrets, ({ metadata }) => metadata.namespace ?? SYSTEM_NAMESPACE);
   const homes = keyOwners(fleet).flatMap(({ team, recipients }) =>
     recipients.length > 0 ? (team ?? SYSTEM_NAMESPACE) : [],

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from '../../controllers/runtime/log.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { ButlerError, messageOf } from '../../gitops/errors.js';
+import { baselineOf } from '../../gitops/gate/baseline.js';
 import type { CommitTree } from '../../gitops/git/commit-tree.js';
 import { loadFleet, readSource, type LoadedFleet } from '../../gitops/intent/load.js';
 import { inventoryWith, type InventoryEntry } from '../../gitops/inventory.js';
@@ -14,6 +15,8 @@ import { readProposal, type OpenProposal } from './open-proposal.js';
 export interface FleetState {
   readonly base: CommitTree;
   readonly loaded: LoadedFleet;
+  /** What roles are read from, so that a fault in the base gives nobody a right. */
+  readonly baseline: LoadedFleet;
   readonly proposals: readonly OpenProposal[];
   /** By `namespace/name`, in that order. */
   readonly clusters: ReadonlyMap<string, InventoryEntry>;
@@ -93,7 +96,7 @@ export class FleetStore extends EventEmitter<{ change: [] }> {
       const base = await repository.findBase();
       if (base && base.commit !== this.latest?.base.commit) {
         const loaded = await load(base, this.latest?.loaded);
-        this.publish(base, loaded, this.latest?.proposals ?? []);
+        this.publish({ base, loaded, baseline: await baselineOf(base, loaded) }, this.latest?.proposals ?? []);
       }
     }
     if (!this.latest) await repository.base();
@@ -111,10 +114,13 @@ export class FleetStore extends EventEmitter<{ change: [] }> {
       if (proposal) proposals.push(proposal);
     }
     if (proposals.length !== known.length || proposals.some((each) => !known.includes(each)))
-      this.publish(this.latest.base, this.latest.loaded, proposals);
+      this.publish(this.latest, proposals);
   }
 
-  private publish(base: CommitTree, loaded: LoadedFleet, proposals: readonly OpenProposal[]): void {
+  private publish(
+    { base, loaded, baseline }: Omit<FleetState, 'proposals' | 'clusters'>,
+    proposals: readonly OpenProposal[],
+  ): void {
     const proposed = proposals.flatMap(({ resources, pullRequest }) =>
       resources.map((resource) => ({ resource, pullRequest })),
     );
@@ -127,7 +133,7 @@ export class FleetStore extends EventEmitter<{ change: [] }> {
       inventory = inventoryWith(loaded, []);
     }
     const clusters = new Map(inventory.map((entry) => [qualifiedName(entry.cluster.metadata), entry]));
-    this.latest = { base, loaded, proposals, clusters };
+    this.latest = { base, loaded, baseline, proposals, clusters };
     this.emit('change');
   }
 }

@@ -59,8 +59,8 @@ export class Sessions {
   }
 
   private admit(session: SessionData | undefined): Caller | undefined {
-    if (!session || !this.mode.holds(session, this.store.state.loaded.fleet)) return undefined;
-    const viewer = new Viewer(this.mode.authorOf(session), this.store.state.loaded.fleet);
+    if (!session || !this.mode.holds(session, this.store.state.baseline.fleet)) return undefined;
+    const viewer = new Viewer(this.mode.authorOf(session), this.store.state.baseline.fleet);
     return viewer.isWelcome || this.mode.name === 'local' ? { session, viewer } : undefined;
   }
 

@@ -16,21 +16,29 @@ export const partName = (cluster: Pick<Cluster, 'metadata'>, part: string): stri
 
 export const kubeconfigSecretName = (cluster: Pick<Cluster, 'metadata'>): string => partName(cluster, 'kubeconfig');
 
+const GENERATED_SECRETS = [
+  ...['kubeconfig', 'ca', 'etcd', 'proxy', 'sa', 'talos', 'talosconfig', 'datastore-config'],
+  ...['admin', 'controller-manager', 'scheduler', 'konnectivity'].map((user) => `${user}-kubeconfig`),
+  ...[
+    'api-server',
+    'api-server-kubelet-client',
+    'datastore',
+    'front-proxy-ca',
+    'front-proxy-client',
+    'konnectivity',
+    'sa',
+  ].map((holder) => `${holder}-certificate`),
+];
+
 /** Secrets that Cluster API and the control plane's provider create beside the cluster. */
 export const generatedSecretNames = (cluster: Cluster): string[] =>
-  [
-    ...['kubeconfig', 'ca', 'etcd', 'proxy', 'sa', 'talos', 'talosconfig', 'datastore-config'],
-    ...['admin', 'controller-manager', 'scheduler', 'konnectivity'].map((user) => `${user}-kubeconfig`),
-    ...[
-      'api-server',
-      'api-server-kubelet-client',
-      'datastore',
-      'front-proxy-ca',
-      'front-proxy-client',
-      'konnectivity',
-      'sa',
-    ].map((holder) => `${holder}-certificate`),
-  ].map((suffix) => partName(cluster, suffix));
+  GENERATED_SECRETS.map((suffix) => partName(cluster, suffix));
+
+/** Whether a cluster of some name could have a Secret of this one: by default, or through a patch. */
+export const looksGenerated = (secretName: string): boolean =>
+  [...GENERATED_SECRETS, 'bootstrap-data', 'apiserver-etcd-client', 'trustd-creds'].some((suffix) =>
+    secretName.endsWith(`-${suffix}`),
+  );
 
 /** Metadata of one of the cluster's objects, named after the cluster unless it is a `part` of it. */
 export function metadataOf(cluster: Pick<Cluster, 'metadata'>, part?: string, labels?: StringMap): ObjectMeta {

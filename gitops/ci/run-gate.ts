@@ -3,12 +3,12 @@ import { DEFAULT_SETTINGS } from '../../crds/fleet-settings.js';
 import { fileDiagnostic, requireValid, type Diagnostic } from '../diagnostic.js';
 import type { Forge } from '../forges/forge.js';
 import { openForge } from '../forges/index.js';
+import { soundSettings } from '../gate/applied.js';
 import { checkMerge } from '../gate/check.js';
 import type { Review } from '../gate/review.js';
 import { checkWorkingTree, treeAt } from '../gate/working-tree.js';
 import type { CommitTree } from '../git/commit-tree.js';
 import { Repository } from '../git/repository.js';
-import { readSettings } from '../intent/settings.js';
 import { SETTINGS_FILE } from '../layout.js';
 import type { Workspace } from '../workspace.js';
 import { commentOn, pullRequestAt, reportStatus, type Verdict } from './report.js';
@@ -42,7 +42,7 @@ const uncheckedPush = (pusher: string): Diagnostic =>
 /** Only the base says where the forge is, since that is where the token goes. */
 async function forgeOf(workspace: Workspace, base: CommitTree): Promise<{ fleet: string; forge: Forge }> {
   const { env, notify } = workspace.surroundings;
-  const { settings, diagnostics } = readSettings((await base.read([SETTINGS_FILE])).get(SETTINGS_FILE));
+  const { settings, diagnostics } = await soundSettings(base);
   requireValid(diagnostics);
   const repository = (await Repository.around(workspace.root, settings, env)) ?? (await workspace.repository());
   const forge = await openForge(repository, settings, notify);

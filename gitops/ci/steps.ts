@@ -12,7 +12,7 @@ set -eu
 
 setting() {
   tr -d '\r' <"$(dirname "$0")/../butler.yaml" |
-    sed -n "/^tool:/,/^[^ #]/s/^  *$1: *//p" |
+    sed -n "/^tool:/,/^[^ #]/s/^  *$1: *//p" | sed -n 1p |
     sed "s/  *#.*//; s/^[\"']//; s/[\"' ]*\$//"
 }
 

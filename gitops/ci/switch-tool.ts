@@ -5,6 +5,7 @@ import valid from 'semver/functions/valid.js';
 import { getAt } from '../../crds/data.js';
 import { ButlerError } from '../errors.js';
 import { standingOf } from '../gate/author-roles.js';
+import { baselineOf } from '../gate/baseline.js';
 import { isConsole } from '../gate/signed-author.js';
 import { CommitTree } from '../git/commit-tree.js';
 import { inScratchFolder } from '../git/commit.js';
@@ -48,7 +49,7 @@ export async function toolFor(head: CommitTree, base: CommitTree, login?: string
   if (typeof version !== 'string' || valid(version) !== version || version === old.version) return undefined;
   if (version === TOOL_VERSION) return undefined;
 
-  const { fleet } = loadFleet(await readSource(base));
+  const { fleet } = await baselineOf(base, loadFleet(await readSource(base)));
   const { resources, intent } = fleet;
   if (!login || isConsole(login, fleet) || standingOf({ login }, resources).status !== 'platform-admin') {
     throw new ButlerError(

@@ -14,6 +14,7 @@ import type { Holding, NetworkPool } from '../../apps/addresses/networks.js';
 import { formatSpan, meets, sizeOf, spanOfCidr, subtract } from '../../apps/addresses/spans.js';
 import type { Span } from '../../apps/addresses/spans.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
+import { isTombstone } from '../../constructs/cluster/model.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
 import { startsWith, type Problem } from '../../crds/problem.js';
 import { limitsOf } from '../../crds/usage.js';
@@ -58,6 +59,20 @@ function inUse(holding: Holding, taken: readonly Span[], { resources }: Fleet): 
     message: `${describe(holding)} overlaps ${formatSpan(clash)}, which ${holder} has`,
     help: 'use addresses that `butleradm network get` shows as free',
   };
+}
+
+/** Validation only warns of some of these, since it cannot tell who came first. */
+function ofTombstone(holding: Holding, taken: readonly Span[], fleet: Fleet): Omit<Problem, 'path'> | undefined {
+  const other = fleet.clusters
+    .filter(({ cluster }) => isTombstone(cluster) && cluster !== holding.cluster)
+    .flatMap(({ cluster }) => holdingsOf(cluster, fleet.resources))
+    .find((each) => each.network === holding.network && taken.some((span) => meets(span, each)));
+  return (
+    other && {
+      message: `${describe(holding)} overlaps ${formatSpan(other)} of deleted cluster ${qualifiedName(other.cluster.metadata)}`,
+      help: 'use other addresses, or wait until `butleradm sweep` has removed the tombstone',
+    }
+  );
 }
 
 /** The default limit admits whatever a command would allocate, and lets a cluster's machines double. */
@@ -110,6 +125,7 @@ export const addressRule: Rule = function* (change) {
       const problem =
         outsidePools(holding, taken, fleet) ??
         inUse(holding, taken, fleet) ??
+        ofTombstone(holding, taken, fleet) ??
         (grows ? overDefaultLimit(holding, after, fleet) : undefined);
       if (problem) yield change.after.diagnose(after.source, { path: holding.path, ...problem });
     }

@@ -42,8 +42,8 @@ export async function filesOfFleet(
   return [...paths.filter((path) => !path.startsWith('../')), ...outside.filter(isOurs)];
 }
 
-/** rendered/ follows from intent, so it is left out. */
-export function changedFiles({ before, after, touchedFiles = [] }: ChangeUnderReview): string[] {
+/** Manifests in rendered/ must follow from the intent, so they are left out. Notes there are not. */
+export function changedFiles({ before, after, rendered, touchedFiles = [] }: ChangeUnderReview): string[] {
   const differs = (path: string): boolean => {
     const [old, now] = [before, after].map(({ source }) => source.files.get(path));
     if (!old || !now) return !path.includes('/node_modules/');
@@ -51,7 +51,7 @@ export function changedFiles({ before, after, touchedFiles = [] }: ChangeUnderRe
   };
   const sources = new Set([...before.source.files.keys(), ...after.source.files.keys()]);
   return [...new Set([...[...sources].filter(differs), ...touchedFiles])].filter(
-    (path) => !isUnder(path, RENDERED_FOLDER),
+    (path) => !isUnder(path, RENDERED_FOLDER) || !(rendered.has(path) || path.endsWith('.yaml')),
   );
 }
 

@@ -2,6 +2,7 @@
 import type { Resource } from '../../crds/kinds.js';
 import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
 import type { LoadedFleet } from '../intent/load.js';
+import { isUnder, RENDERED_FOLDER } from '../layout.js';
 import { changedFiles, differsOnlyInTeams, needOfFile } from './author-files.js';
 import { actsOn, changedObjects, type Need } from './author-objects.js';
 import { isAtLeast, standingOf, type Standing } from './author-roles.js';
@@ -69,6 +70,14 @@ function* beyondRights(standing: Standing, change: ChangeUnderReview): Generator
   }
 }
 
+/** Bringing a stale rendered/ up to date changes no intent, but it does change clusters. */
+function* synthesisAlone(standing: Standing, change: ChangeUnderReview): Generator<Diagnostic> {
+  const path = change.touchedFiles?.find((each) => isUnder(each, RENDERED_FOLDER));
+  if (!path || [...standing.roles.values()].some((role) => isAtLeast(role, 'operator'))) return;
+  const { message, help, severity } = refusal(standing, `change the file ${path}`, {}, change);
+  yield fileDiagnostic(path, message, help, severity);
+}
+
 /** Nobody could put it right afterwards. Where logins name authors, an admin without one is as good as none. */
 function* lockOut({ before, after, author }: ChangeUnderReview): Generator<Diagnostic> {
   const needsLogin = author?.login !== undefined;
@@ -89,5 +98,6 @@ export const authorRule: Rule = function* (change) {
   if (!change.author || change.before.source.files.size === 0) return;
   const standing = standingOf(change.author, change.before.fleet.resources);
   if (standing.status === 'platform-admin' || (standing.status === 'unknown' && !standing.isVouchedFor)) return;
-  yield* beyondRights(standing, change);
+  const refusals = [...beyondRights(standing, change)];
+  yield* refusals.length > 0 ? refusals : synthesisAlone(standing, change);
 };

@@ -2,11 +2,13 @@ import { fileDiagnostic, requireValid, tidy, type Diagnostic } from '../diagnost
 import { CommitTree } from '../git/commit-tree.js';
 import { mergeInto } from '../git/merge.js';
 import { loadFleet, readSource, type LoadedFleet } from '../intent/load.js';
-import { readSettings } from '../intent/settings.js';
 import { isUnder, RENDERED_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { Overlay } from '../overlay.js';
 import { compareRendering } from '../render/synth.js';
+import { soundSettings } from './applied.js';
 import { filesOfFleet } from './author-files.js';
+import { baselineOf } from './baseline.js';
+import { commitFaults } from './files.js';
 import { review, type Review } from './review.js';
 import type { Author, Head } from './rule.js';
 import { authorBehind } from './signed-author.js';
@@ -62,7 +64,7 @@ export async function reviewIntent(
   const after = loadFleet({ ...now, files });
   requireValid(tidy([...faults, ...after.diagnostics]), 'There is no plan for a fleet with errors.');
   const { stale, fromBase: rendered } = await compareRendering(after.fleet, result, base);
-  const before = loadFleet(old, after);
+  const before = await baselineOf(base, loadFleet(old, after), after);
   const judged = typeof author === 'function' ? await author(before) : author;
   return { ...(await review({ base, before, after, rendered, author: judged, touchedFiles })), stale };
 }
@@ -80,17 +82,18 @@ export async function planMerge(head: Head, base: CommitTree): Promise<Review> {
 /** What the head changes of its own accord, and the base does not have already. */
 async function touchedBy({ snapshot, commit, uncommitted = [] }: Head, base: CommitTree): Promise<string[]> {
   const tree = new CommitTree(base.git, commit, base.prefix);
-  const [own, unlikeBase, files] = await Promise.all([
+  const [own, unlikeBase, { settings }] = await Promise.all([
     tree.changedSince(await base.git.mergeBase(base.commit, commit)),
     tree.changedSince(base.commit),
-    base.read([SETTINGS_FILE]),
+    soundSettings(base),
   ]);
   const paths = [...[...own.keys()].filter((path) => unlikeBase.has(path)), ...uncommitted];
-  return filesOfFleet(paths, readSettings(files.get(SETTINGS_FILE)).settings.name, base, snapshot);
+  return filesOfFleet(paths, settings.name, base, snapshot);
 }
 
 /** The merge gate. It judges the result of merging, as two changes that each pass can fail together. */
 export async function checkMerge(head: Head, base: CommitTree, author?: Author): Promise<Review> {
+  requireValid(tidy(await commitFaults(head.commit, base)), 'There is no plan for a change with such files.');
   const { result, conflicts } = await mergeResult(head, base, (path) => !path.startsWith('../'));
   const inRendered = conflicts.filter(({ file }) => isUnder(file, RENDERED_FOLDER));
   const reviewed = await reviewIntent(

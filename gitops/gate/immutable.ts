@@ -7,9 +7,10 @@ import { infrastructureOf } from '../../constructs/providers/index.js';
 import { getAt } from '../../crds/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { formatRange } from '../../crds/units.js';
-import type { Diagnostic } from '../diagnostic.js';
+import { fileDiagnostic, hasErrors, type Diagnostic } from '../diagnostic.js';
+import { RENDERED_FOLDER } from '../layout.js';
 import { givesUpAddresses } from '../plan/fields.js';
-import { clusterPairs, type ChangeUnderReview, type Rule } from './rule.js';
+import { clusterPairs, unknownClusters, type ChangeUnderReview, type Rule } from './rule.js';
 
 const OF_A_CLUSTER = [
   ...['providerConfigRef.name', 'bootstrap', 'networking.podCIDR', 'networking.serviceCIDR'],
@@ -121,5 +122,16 @@ export const immutableRule: Rule = function* (change) {
     if (!before || !after || isTombstone(before.cluster) || !change.diff.clusters.has(name)) continue;
     const found = [...intentChanges(change, before, after), ...movedNodeAddresses(change, before, after)];
     yield* found.length > 0 ? found : renderedChanges(change, after);
+  }
+};
+
+/** No rule can compare such a cluster with what it was, so none may pass it. */
+export const unknownClusterRule: Rule = function* ({ before, diff }) {
+  for (const name of hasErrors(before.diagnostics) ? unknownClusters(before, diff) : []) {
+    yield fileDiagnostic(
+      `${RENDERED_FOLDER}/clusters/${name}`,
+      `the base's faults hide what cluster ${name} is now, so a change to it cannot be judged`,
+      'first put back what the base has lost, such as its ProviderConfig, and leave the cluster as it is',
+    );
   }
 };

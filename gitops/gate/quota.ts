@@ -25,11 +25,8 @@ function remeasured(old: FleetCluster, provider: ProviderConfig): FleetCluster {
 }
 
 const pairsOf = (change: ChangeUnderReview): Pair<FleetCluster>[] =>
-  [...clusterPairs(change)].map(([name, { before, after }]) => ({
-    before:
-      before && after && before !== after
-        ? remeasured(before, after.cluster.provider)
-        : (before ?? (change.diff.clusters.has(name) ? undefined : after)),
+  [...clusterPairs(change).values()].map(({ before, after }) => ({
+    before: before && after && before !== after ? remeasured(before, after.cluster.provider) : before,
     after,
   }));
 

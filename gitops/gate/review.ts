@@ -1,4 +1,5 @@
 import { tidy, type Diagnostic } from '../diagnostic.js';
+import { CommitTree } from '../git/commit-tree.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { FileChanges, Snapshot } from '../layout.js';
 import { withPoolsBehind } from '../plan/behind.js';
@@ -7,23 +8,29 @@ import { quotaChanges } from '../plan/quota.js';
 import { diffRendered } from '../plan/rendered-diff.js';
 import { addressRule } from './addresses.js';
 import { authorRule } from './author.js';
+import { baselineOf, restoredBase } from './baseline.js';
+import { editFaults } from './files.js';
+import { secretRule } from './secrets.js';
+import { tombstoneRule } from './tombstones.js';
 import { quotaRule, sizeRule } from './quota.js';
 import { definitionRule, releaseRule } from './releases.js';
 import { usageRule } from './usage.js';
 import { collateralRule } from './collateral.js';
 import { deletionRule, poolRemovalRule } from './deletion.js';
 import { idleAnnotationRule } from './idle-annotations.js';
-import { immutableRule } from './immutable.js';
+import { immutableRule, unknownClusterRule } from './immutable.js';
 import { excuseRule, keptTemplateRule } from './kept-templates.js';
 import { loadBalancerRule } from './load-balancers.js';
 import { managementRule } from './management.js';
 import { installationRule } from './installation.js';
 import { moveRule } from './moves.js';
-import type { Author, ChangeUnderReview, Rule } from './rule.js';
+import { unknownClusters, type Author, type ChangeUnderReview, type Rule } from './rule.js';
 import { versionRule } from './versions.js';
 
 const rules: readonly Rule[] = [
+  unknownClusterRule,
   deletionRule,
+  tombstoneRule,
   loadBalancerRule,
   idleAnnotationRule,
   poolRemovalRule,
@@ -41,6 +48,7 @@ const rules: readonly Rule[] = [
   quotaRule,
   sizeRule,
   addressRule,
+  secretRule,
   authorRule,
 ];
 
@@ -61,20 +69,27 @@ export interface Review extends ChangeUnderReview, ReviewInput {
 
 /** Plans a valid change, and judges it against its base. */
 export async function review(input: ReviewInput): Promise<Review> {
-  const { base, before, after, rendered } = input;
+  const { base, after, rendered } = input;
   const diff = await diffRendered(base, rendered);
+  // In a working tree, intent that is ahead of rendered/ is only an edit under way.
+  const hasLostCluster = base instanceof CommitTree && unknownClusters(input.before, diff).length > 0;
+  const before = await (hasLostCluster ? restoredBase : baselineOf)(base, input.before, after);
   const computed = computePlan(diff, { before: before.fleet.intent.settings, after: after.fleet.intent.settings });
   const plan = {
     ...computed,
     changes: withPoolsBehind(computed.changes, after.fleet),
     quotas: quotaChanges(before.fleet, after.fleet),
   };
-  const change = { ...input, diff, plan };
+  const change = { ...input, before, diff, plan };
   // Warnings about files that the change leaves alone are other people's business.
   const isEdited = ({ file }: Diagnostic): boolean =>
     !after.source.files.get(file)?.equals(before.source.files.get(file) ?? Buffer.alloc(0));
   return {
     ...change,
-    diagnostics: tidy([...after.diagnostics.filter(isEdited), ...rules.flatMap((rule) => [...rule(change)])]),
+    diagnostics: tidy([
+      ...after.diagnostics.filter(isEdited),
+      ...(await editFaults(base, before.source.files, after.source.files, rendered)),
+      ...rules.flatMap((rule) => [...rule(change)]),
+    ]),
   };
 }

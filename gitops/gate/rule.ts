@@ -2,7 +2,7 @@ import type { FleetCluster } from '../../apps/fleet.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { Diagnostic } from '../diagnostic.js';
 import type { LoadedFleet } from '../intent/load.js';
-import type { Snapshot } from '../layout.js';
+import type { FileChanges, Snapshot } from '../layout.js';
 import type { Plan } from '../plan/plan.js';
 import { pairUp, type Pair, type RenderedDiff } from '../plan/rendered-diff.js';
 
@@ -30,10 +30,12 @@ export interface Author {
 }
 
 export interface ChangeUnderReview {
-  /** The base. It may have faults, which the change may be there to mend. */
+  /** The base. If it has faults, which the change may be there to mend, its fleet and objects are as they were applied. */
   readonly before: LoadedFleet;
   /** The base with the change merged. It is valid. */
   readonly after: LoadedFleet;
+  /** From the base's rendered/ to that of `after`. */
+  readonly rendered: FileChanges;
   readonly diff: RenderedDiff;
   readonly plan: Plan;
   readonly author?: Author;
@@ -57,4 +59,10 @@ export function clusterPairs(change: ChangeUnderReview): ClusterPairs {
     pairUp(before.fleet.clusters, after.fleet.clusters, ({ cluster }) => qualifiedName(cluster.metadata));
   paired.set(change, pairs);
   return pairs;
+}
+
+/** The clusters, as `namespace/name`, whose manifests change though the base's intent does not resolve them. */
+export function unknownClusters({ fleet }: LoadedFleet, diff: RenderedDiff): string[] {
+  const known = new Set(fleet.clusters.map(({ cluster }) => qualifiedName(cluster.metadata)));
+  return [...diff.clusters].flatMap(([name, diffOf]) => (!known.has(name) && diffOf().before.length > 0 ? name : []));
 }

@@ -3,9 +3,10 @@ import type { Intent } from '../../apps/intent.js';
 import { resolveFleet } from '../../apps/resolve-fleet.js';
 import { DEFAULT_NAMESPACE } from '../../apps/tenancy.js';
 import type { LooseManifest, Manifest } from '../../constructs/manifest.js';
-import { compareText } from '../../crds/data.js';
+import { compareText, groupBy } from '../../crds/data.js';
+import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { identityOf, type Resource } from '../../crds/kinds.js';
-import { suggest, type Problem } from '../../crds/problem.js';
+import { isError, suggest, type Problem } from '../../crds/problem.js';
 import { fileDiagnostic, tidy, type Diagnostic } from '../diagnostic.js';
 import { INTENT_FOLDER, SETTINGS_FILE, teamOfFile, type Files, type Snapshot } from '../layout.js';
 import { documentsOf, type Document } from './documents.js';
@@ -30,6 +31,8 @@ export interface LoadedFleet {
   readonly diagnostics: readonly Diagnostic[];
   /** By identity, as `identityOf` gives it. */
   readonly objects: ReadonlyMap<string, { readonly object: Manifest; readonly document: Document }>;
+  /** The identities of those that have an error. */
+  readonly faulty: ReadonlySet<string>;
   /** Points a problem at the place where its subject is written. */
   readonly diagnose: (subject: Manifest, problem: Problem) => Diagnostic;
 }
@@ -108,6 +111,23 @@ function defaultNamespaceIn(documents: readonly Document[]): string {
   return DEFAULT_NAMESPACE;
 }
 
+export function intentOf(
+  settings: FleetSettings,
+  objects: Iterable<{ readonly object: Manifest; readonly document: Document }>,
+  unreadable: readonly string[],
+): Intent {
+  const byType = groupBy([...objects], ({ document }) => document.content?.type);
+  const ofType = (type: 'resource' | 'secret' | 'other'): Manifest[] =>
+    byType.get(type)?.map(({ object }) => object) ?? [];
+  return {
+    settings,
+    resources: ofType('resource') as Resource[],
+    secrets: ofType('secret') as LooseManifest[],
+    objects: ofType('other') as LooseManifest[],
+    unreadable,
+  };
+}
+
 /** Reads and validates a fleet, and finds all its faults in one pass. What `earlier` shares with it is not worked out again. */
 export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFleet {
   const { settings, diagnostics: ofSettings } = readSettings(source.files.get(SETTINGS_FILE));
@@ -116,7 +136,7 @@ export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFle
   const defaultNamespace = defaultNamespaceIn(documents);
 
   const objects = new Map<string, { object: Manifest; document: Document }>();
-  const byType = { resource: [] as Manifest[], secret: [] as Manifest[], other: [] as Manifest[] };
+  const faulty = new Set<string>();
   for (const document of documents) {
     const { content, file } = document;
     if (!content) continue;
@@ -133,9 +153,8 @@ export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFle
         }
       : placementProblem(object, file.path);
     if (problem && !shown.isEcho(problem)) diagnostics.push(shown.diagnose(problem));
-    if (first) continue;
-    objects.set(identity, { object, document });
-    byType[content.type].push(object);
+    if (problem || shown.problems.some(isError) || file.syntaxError) faulty.add(identity);
+    if (!first) objects.set(identity, { object, document });
   }
 
   const documentOf = (subject: Manifest): Document => {
@@ -144,16 +163,10 @@ export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFle
     return source.origins?.get(identityOf(subject)) ?? found.document;
   };
   const report = (subject: Manifest, problem: Problem): void => {
+    if (isError(problem)) faulty.add(identityOf(subject));
     if (!documentOf(subject).isEcho(problem)) diagnostics.push(documentOf(subject).diagnose(problem));
   };
-  const intent: Intent = {
-    settings,
-    resources: byType.resource as Resource[],
-    secrets: byType.secret as LooseManifest[],
-    objects: byType.other as LooseManifest[],
-    unreadable,
-  };
-  const fleet = resolveFleet(intent, report, earlier?.fleet);
+  const fleet = resolveFleet(intentOf(settings, objects.values(), unreadable), report, earlier?.fleet);
 
   const teams = fleet.resources.all('Team').map(({ metadata }) => metadata.name);
   for (const { object, document } of objects.values()) {
@@ -168,5 +181,5 @@ export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFle
   }
 
   const diagnose = (subject: Manifest, problem: Problem): Diagnostic => documentOf(subject).diagnose(problem);
-  return { source, fleet, objects, diagnose, diagnostics: tidy([...ofSettings, ...diagnostics]) };
+  return { source, fleet, objects, faulty, diagnose, diagnostics: tidy([...ofSettings, ...diagnostics]) };
 }

@@ -2,6 +2,7 @@ import { claimProblems, engineProblem } from '../../apps/secrets/check.js';
 import { credentialsOf, derivationMark, providersUsing, secretAt } from '../../apps/secrets/credentials.js';
 import { ownerOf, RECIPIENTS, type KeyOwner } from '../../apps/secrets/keys.js';
 import { nameProblems, plainTextProblems } from '../../apps/secrets/sops-file.js';
+import { WATCHED, withoutSteering } from '../../apps/secrets/steering.js';
 import { typeOf } from '../../apps/secrets/types.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import type { SecretLocation } from '../../constructs/providers/provider.js';
@@ -27,9 +28,6 @@ export interface SetSecretRequest {
   /** To record, if its owner has none yet. */
   readonly recipients?: readonly string[];
 }
-
-/** Makes Flux upgrade the releases that read the Secret as soon as it changes. */
-const WATCHED = { 'reconcile.fluxcd.io/watch': 'Enabled' };
 
 function refuseFirst([problem]: Iterable<Problem | undefined>): void {
   if (problem) throw new ButlerError(problem.message, problem.help);
@@ -119,6 +117,9 @@ export const setSecret =
     refuseFirst(claimProblems(fleet, secret));
 
     const recipients = recordRecipients(context, owner, request.recipients);
-    draft.write(fileFor(context, place, owner.team), toYaml(encrypt(secret, recipients)));
+    draft.write(
+      fileFor(context, place, owner.team),
+      toYaml(encrypt(owner.team ? withoutSteering(secret) : secret, recipients)),
+    );
     return { title: `Set Secret ${qualifiedName(place)}`, topic: ['secret', place.namespace, place.name] };
   };

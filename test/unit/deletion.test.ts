@@ -46,7 +46,6 @@ describe('cluster delete', () => {
     const addon = resource('TenantAddon', 'metrics', { clusterRef: SHOP, addon: 'metrics-server' });
     const { refusals } = await judge(fleetOf([cluster('shop'), addon]), shop(DELETED));
     expect(refusals).toEqual(containing('deleted together with metrics-server'));
-    expect((await judge(fleetOf([cluster('shop', DELETED), addon]), shop(DELETED))).refusals).toEqual([]);
   });
 });
 

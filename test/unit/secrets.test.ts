@@ -199,6 +199,60 @@ describe("what a team's intent may name", () => {
   });
 });
 
+describe("a team's Secret", () => {
+  const marked = (name, metadata = {}) => secret(name, [WEB], { metadata: { name, ...metadata } });
+  const holding = (...team) => fleet({ team });
+  const refusals = async (before, after) => (await judge(before, after)).errors.map(({ message }) => message);
+  const STEERING = {
+    annotations: {
+      'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+      'argocd.argoproj.io/sync-options': 'Prune=false',
+      'helm.sh/resource-policy': 'keep',
+      'example.com/owner': 'web',
+    },
+    labels: { 'kustomize.toolkit.fluxcd.io/reconcile': 'disabled', 'reconcile.fluxcd.io/watch': 'Enabled' },
+  };
+  const KEPT = { annotations: { 'example.com/owner': 'web' }, labels: { 'reconcile.fluxcd.io/watch': 'Enabled' } };
+
+  it('cannot be given a label or annotation that steers an engine', async () => {
+    const found = await refusals(holding(marked('db')), holding(marked('db', STEERING)));
+    expect(found.map((message) => message.split(' ')[0])).toEqual([
+      ...Object.keys(STEERING.annotations).slice(0, 3),
+      'kustomize.toolkit.fluxcd.io/reconcile',
+    ]);
+  });
+
+  it('is applied without those that it has already, and loses them when it is set again', async () => {
+    const old = holding(marked('db', STEERING));
+    const expected = { name: 'db', namespace: 'web', ...KEPT };
+    expect(synth(old).get('Secret', 'db').metadata).toEqual(expected);
+    expect((await plainTextOf(old, { name: 'db', team: 'web' }, LOGIN)).metadata).toEqual(expected);
+  });
+
+  it('cannot take a name that a later cluster would trust', async () => {
+    const names = ['next-kubeconfig', 'next-ca', 'next-sa', 'next-datastore-config', 'next-cp-bootstrap-data'];
+    expect(await refusals(holding(), holding(...[...names, 'next-db'].map((name) => marked(name))))).toEqual(
+      names.map((name) => expect.stringContaining(`web/${name} is named like those that Cluster API`)),
+    );
+  });
+
+  it('may keep such a name, and must be gone before that cluster comes', async () => {
+    const old = holding(marked('next-ca'));
+    expect(await refusals(old, holding(marked('next-ca', KEPT)))).toEqual([]);
+    expect(await refusals(old, holding(onNutanix('next')))).toEqual([
+      'Secret web/next-ca may still be there when it should be generated for cluster next',
+    ]);
+  });
+
+  it('cannot be added for a deleted cluster', async () => {
+    const spec = { clusterRef: { name: 'shop' }, addon: 'grafana', valuesFrom: [{ name: 'db' }] };
+    const dead = [onNutanix('shop', 0, { state: 'Deleted' }), resource('TenantAddon', 'shop-grafana', spec)];
+    expect(await refusals(holding(...dead), holding(...dead, marked('db'), marked('other')))).toEqual([
+      'cluster web/shop cannot get Secret web/db: it is deleted',
+    ]);
+  });
+});
+
 describe("a provider's credential", () => {
   const changedFiles = (before, after) =>
     Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
