@@ -45,7 +45,9 @@ function machine() {
     surroundings,
     run: (changes = {}) => bootstrap({ ...request, ...changes }, surroundings),
     async startFleet(more = {}) {
-      const files = Object.entries({ ...smallFleet(), ...more });
+      // A bootstrap with no image of Butler's runs nothing that would look the class up.
+      const providers = `${smallFleet()['fleet/platform/providers.yaml']}    storageClassName: longhorn-rocky-9\n`;
+      const files = Object.entries({ ...smallFleet(), 'fleet/platform/providers.yaml': providers, ...more });
       const operation = ({ draft }: any): any => files.forEach(([path, text]) => draft.write(path, text));
       await initFleet({ folder: 'prod', remote: home.remote, operation }, surroundings);
     },
