@@ -338,6 +338,8 @@ export interface ProposalDetail extends ProposalSummary {
   readonly head: string;
   /** What merging it now would do. Absent if it cannot be merged: see `diagnostics`. */
   readonly plan?: Plan;
+  /** Stands for that plan. A merge sends it back, to say what was confirmed. */
+  readonly effects?: string;
   readonly diagnostics: readonly Diagnostic[];
   readonly diff?: string;
   /** The base has moved on since. */
@@ -413,7 +415,7 @@ export type Routes = {
   'POST /api/proposals/:id/refresh': { reply: ActionResult };
   'POST /api/proposals/:id/close': { reply: ActionResult };
   /** In local mode only. */
-  'POST /api/proposals/:id/merge': { body: { head: string }; reply: ActionResult };
+  'POST /api/proposals/:id/merge': { body: { head: string; effects?: string }; reply: ActionResult };
   'GET /api/catalog': { reply: readonly CatalogEntry[] };
   'GET /api/teams': { reply: readonly Team[] };
   /** For platform admins. */

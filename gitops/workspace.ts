@@ -32,6 +32,7 @@ export interface Connection {
   readonly repository: Repository;
   readonly base: CommitTree;
   readonly forge: Forge;
+  readonly notify?: Surroundings['notify'];
 }
 
 /** The user's checkout of a fleet. */
@@ -80,6 +81,6 @@ export class Workspace {
     const repository = await this.repository();
     const forge = await openForge(repository, await this.settings(), this.surroundings.notify);
     if (fetch) await repository.fetch();
-    return { repository, forge, base: await repository.base() };
+    return { repository, forge, base: await repository.base(), notify: this.surroundings.notify };
   }
 }

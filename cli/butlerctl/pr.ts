@@ -1,6 +1,8 @@
 import { Command, Option } from 'clipanion';
 import type { PullRequest } from '../../gitops/forges/forge.js';
+import type { Plan } from '../../gitops/plan/plan.js';
 import type { Connection } from '../../gitops/workspace.js';
+import { ask } from '../ask.js';
 import { EXIT, FleetCommand } from '../command.js';
 import { details } from '../print/table.js';
 
@@ -54,7 +56,7 @@ export class PrShow extends ProposalCommand {
 
   protected async act(connection: Connection, pullRequest: PullRequest): Promise<void> {
     const [{ planOf }, { pullRequestData }, { describePlan }] = await Promise.all([
-      import('../../gitops/proposals/merge.js'),
+      import('../../gitops/proposals/seen.js'),
       import('../print/outcome.js'),
       import('../print/plan.js'),
     ]);
@@ -74,6 +76,7 @@ export class PrMerge extends ProposalCommand {
   static override usage = Command.Usage({
     category,
     description: 'Refresh a proposal, run the merge gate on it, and merge it',
+    details: 'If it would now do more than its plan said, this shows the new plan, and stops or asks.',
     examples: [
       ['By number', '$0 pr merge 12'],
       ['The only one that is open', '$0 pr merge'],
@@ -82,28 +85,43 @@ export class PrMerge extends ProposalCommand {
   autoMerge = Option.Boolean('--auto-merge', false, { description: 'Let the forge merge it once its checks pass' });
 
   protected async act(connection: Connection, wanted: PullRequest): Promise<number> {
-    const [{ mergePullRequest }, { nameOf, pullRequestData }, { printReview }] = await Promise.all([
+    const [{ mergePullRequest }, { listed }, { nameOf, pullRequestData }, { printReview }] = await Promise.all([
       import('../../gitops/proposals/merge.js'),
+      import('../../gitops/proposals/effects.js'),
       import('../print/outcome.js'),
       import('../print/plan.js'),
     ]);
-    const { status, reason, pullRequest, review } = await mergePullRequest(connection, wanted, {
+    const { status, reason, unseen, pullRequest, review } = await mergePullRequest(connection, wanted, {
       autoMerge: this.autoMerge,
+      confirm: ({ plan }, unseen) => this.confirm(plan, unseen),
     });
     const { baseBranch, remote } = connection.repository;
     const text = {
       merged: `Merged ${nameOf(pullRequest)} into ${baseBranch}.${remote ? ' `git pull` brings it into your checkout.' : ''}`,
       'auto-merge': `The forge will merge ${nameOf(pullRequest)} once its checks and reviews allow.`,
       waiting: `Not merged yet: ${baseBranch} had moved, so ${nameOf(pullRequest)} was refreshed, and its new commit needs its checks or an approval again (${reason}). Merge again once it has them, or now with --auto-merge.`,
-      'needs-another-look': `Not merged: on the current ${baseBranch} it does more harm than its plan said. Read this one, then merge again.`,
+      'needs-another-look': `Not merged: it now does more than its plan said (${listed(unseen ?? [])}). Read this plan, then merge again.`,
       'nothing-to-change': ALREADY_MERGED,
       refused: undefined,
     }[status];
     const code = await printReview(this.printer, review, {
-      data: { status, reason, pullRequest: pullRequestData(pullRequest) },
+      data: { status, reason, unseen, pullRequest: pullRequestData(pullRequest) },
       text,
     });
     return status === 'needs-another-look' || status === 'waiting' ? EXIT.failed : code;
+  }
+
+  private async confirm(plan: Plan, unseen: readonly string[]): Promise<boolean> {
+    const { stdin, stdout } = this.context;
+    const isAttended = [stdin, stdout].every((stream) => 'isTTY' in stream && stream.isTTY);
+    if (!isAttended || this.printer.wantsData) return false;
+    const [{ listed }, { describePlan }] = await Promise.all([
+      import('../../gitops/proposals/effects.js'),
+      import('../print/plan.js'),
+    ]);
+    this.printer.text(describePlan(plan, this.printer.colours));
+    this.printer.notice(`\nIt now does more than its plan said: ${listed(unseen)}.`);
+    return /^y(es)?$/i.test(await ask('Merge it with this plan? [y/N] ', this.context));
   }
 }
 
@@ -121,14 +139,17 @@ export class PrRefresh extends ProposalCommand {
       import('../print/outcome.js'),
       import('../print/plan.js'),
     ]);
-    const { status, pullRequest, review } = await refresh(connection, wanted);
+    const { status, unseen, pullRequest, review } = await refresh(connection, wanted);
     const text = {
-      refreshed: `Refreshed ${nameOf(pullRequest)}.`,
+      refreshed: `Refreshed ${nameOf(pullRequest)}.${unseen?.length ? ' It now does more than its plan said, so it needs another review.' : ''}`,
       unchanged: 'It is up to date.',
       'nothing-to-change': ALREADY_MERGED,
       refused: undefined,
     }[status];
-    return printReview(this.printer, review, { data: { status, pullRequest: pullRequestData(pullRequest) }, text });
+    return printReview(this.printer, review, {
+      data: { status, unseen, pullRequest: pullRequestData(pullRequest) },
+      text,
+    });
   }
 }
 

@@ -50,8 +50,8 @@ function describe(outcome: Outcome): string | undefined {
 
 function fateOf(outcome: Outcome): object {
   const { status, change } = outcome;
-  const { pullRequest, replaced, autoMerge } = 'pullRequest' in outcome ? outcome : {};
-  const published = { pullRequest: pullRequest && pullRequestData(pullRequest), replaced, autoMerge };
+  const { pullRequest, replaced, lost, autoMerge } = 'pullRequest' in outcome ? outcome : {};
+  const published = { pullRequest: pullRequest && pullRequestData(pullRequest), replaced, lost, autoMerge };
   return { status, title: change.title, notes: change.notes, ...published };
 }
 

@@ -1,9 +1,11 @@
 // What the console does to the repository. It all goes through the pipeline that the commands use.
+import { getAt } from '../../crds/data.js';
 import { InvalidFleet } from '../../gitops/diagnostic.js';
 import { ButlerError } from '../../gitops/errors.js';
 import type { PullRequest } from '../../gitops/forges/forge.js';
 import type { Review } from '../../gitops/gate/review.js';
 import type { Operation } from '../../gitops/operations/operation.js';
+import { effectsBeyond } from '../../gitops/proposals/effects.js';
 import { mergePullRequest, type Merged } from '../../gitops/proposals/merge.js';
 import { refresh } from '../../gitops/proposals/refresh.js';
 import { submit } from '../../gitops/proposals/submit.js';
@@ -19,7 +21,7 @@ import { Viewer } from './viewer.js';
 const REASONS: Partial<Record<Merged['status'], Omit<Diagnostic, 'severity'>>> = {
   'nothing-to-change': { message: 'the base branch has this change already', help: 'close the proposal' },
   'needs-another-look': {
-    message: 'on the current base it does more harm than its plan said',
+    message: 'it now does more than its plan said',
     help: 'read this plan, then merge again',
   },
   waiting: {
@@ -130,14 +132,17 @@ export class Changes {
     return {};
   }
 
-  /** `head` is the commit whose plan the caller has read. */
-  merge(proposal: OpenProposal, head: unknown, caller: Caller): Promise<ActionResult> {
+  /** The body names the commit that the caller has read, and the effects that its page showed. */
+  merge(proposal: OpenProposal, body: unknown, caller: Caller): Promise<ActionResult> {
+    const [head, effects] = [getAt(body, ['head']), getAt(body, ['effects'])];
     // With its own account, the console would lend everyone its right to merge.
     if (this.context.mode.name !== 'local')
       throw new HttpError(403, 'this console does not merge', 'merge it on the forge, or with `butlerctl pr merge`');
     if (head !== proposal.pullRequest.headCommit) throw moved();
     const work = this.withUnmoved(proposal, async (connection): Promise<ActionResult> => {
-      const { status, pullRequest, review } = await mergePullRequest(connection, proposal.pullRequest);
+      const { status, pullRequest, review } = await mergePullRequest(connection, proposal.pullRequest, {
+        confirm: ({ plan }) => typeof effects === 'string' && effectsBeyond(effects, plan).length === 0,
+      });
       await this.announce(status === 'merged' ? status : 'not merged', pullRequest, caller);
       return status === 'merged' ? {} : refusalOf(status, review, caller.viewer);
     });

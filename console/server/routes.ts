@@ -114,8 +114,7 @@ function tableFor(context: Context): Table {
     'POST /api/proposals/:id/merge': {
       rule: 'operates-proposal',
       isCostly: true,
-      answer: async (request) =>
-        changes.merge(await proposalOf(request), getAt(request.body, ['head']), callerOf(request)),
+      answer: async (request) => changes.merge(await proposalOf(request), request.body, callerOf(request)),
     },
   };
 }

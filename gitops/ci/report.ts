@@ -7,6 +7,7 @@ import type { Git } from '../git/git.js';
 import { describeTotals } from '../plan/describe.js';
 import { faultList, planMarkdown } from '../plan/markdown.js';
 import { gateStatus } from './ci.js';
+import { shownIn, shownLine, type Shown } from './reviewed.js';
 
 /** A review, or what kept the gate from making one. */
 export type Verdict = Pick<Review, 'plan' | 'diagnostics'> | Error;
@@ -31,19 +32,26 @@ export interface Judged {
   readonly verdict: Verdict;
 }
 
+const markerOf = (fleet: string): string => `<!-- ${gateStatus(fleet)} -->`;
+
+export const lastShown = async (services: ForgeServices, id: string, fleet: string): Promise<Shown | undefined> =>
+  shownIn(await services.keptComment(id, markerOf(fleet)));
+
 export async function commentOn(
   { services, bodyLimit }: Forge,
   id: string,
   { fleet, commit, verdict }: Judged,
+  shown?: Shown,
 ): Promise<void> {
-  const heading = `**The gate of fleet \`${fleet}\` ${passes(verdict) ? 'passes' : 'refuses'} ${commit.slice(0, 12)}.**`;
+  const record = shown ? `${shownLine(shown)}\n` : '';
+  const heading = `${record}**The gate of fleet \`${fleet}\` ${passes(verdict) ? 'passes' : 'refuses'} ${commit.slice(0, 12)}.**`;
   const isFault = verdict instanceof Error;
   const text = isFault
     ? faultsText(verdict)
-    : planMarkdown(verdict.plan, bodyLimit - ROOM_FOR_HEADING, verdict.diagnostics);
+    : planMarkdown(verdict.plan, bodyLimit - record.length - ROOM_FOR_HEADING, verdict.diagnostics);
   // Every fleet's gate runs on every pull request, and most are none of its business.
   const onlyIfPresent = !isFault && verdict.plan.changes.length + verdict.diagnostics.length === 0;
-  await services?.keepComment(id, `<!-- ${gateStatus(fleet)} -->`, `${heading}\n\n${text}`, { onlyIfPresent });
+  await services?.keepComment(id, markerOf(fleet), `${heading}\n\n${text}`, { onlyIfPresent });
 }
 
 export async function reportStatus({ services }: Forge, { fleet, commit, verdict }: Judged): Promise<void> {

@@ -1,7 +1,8 @@
 // `butlerctl check`, with what CI adds to it: a head that is not checked out, the author, the comment and the status.
+import { posix } from 'node:path';
 import { DEFAULT_SETTINGS } from '../../crds/fleet-settings.js';
-import { fileDiagnostic, requireValid, type Diagnostic } from '../diagnostic.js';
-import type { Forge } from '../forges/forge.js';
+import { fileDiagnostic, hasErrors, requireValid, type Diagnostic } from '../diagnostic.js';
+import type { Forge, ForgeServices } from '../forges/forge.js';
 import { openForge } from '../forges/index.js';
 import { soundSettings } from '../gate/applied.js';
 import { checkMerge } from '../gate/check.js';
@@ -9,9 +10,10 @@ import type { Review } from '../gate/review.js';
 import { checkWorkingTree, treeAt } from '../gate/working-tree.js';
 import type { CommitTree } from '../git/commit-tree.js';
 import { Repository } from '../git/repository.js';
-import { SETTINGS_FILE } from '../layout.js';
+import { INTENT_FOLDER, RENDERED_FOLDER, SETTINGS_FILE } from '../layout.js';
 import type { Workspace } from '../workspace.js';
-import { commentOn, pullRequestAt, reportStatus, type Verdict } from './report.js';
+import { commentOn, lastShown, pullRequestAt, reportStatus, type Verdict } from './report.js';
+import { supersede, unreviewedFaults, type Shown } from './reviewed.js';
 import { runTool, toolFor } from './switch-tool.js';
 
 export interface GateRequest {
@@ -51,6 +53,12 @@ async function forgeOf(workspace: Workspace, base: CommitTree): Promise<{ fleet:
   return { fleet: settings.name, forge };
 }
 
+/** Nobody can have reviewed what is not even committed. */
+async function hasUncommittedEdits({ git, prefix }: Repository): Promise<boolean> {
+  const paths = [SETTINGS_FILE, INTENT_FOLDER, RENDERED_FOLDER].map((path) => posix.join(prefix, path));
+  return (await git.text(['--no-optional-locks', 'status', '--porcelain', '--', ...paths])) !== '';
+}
+
 export async function runGate(workspace: Workspace, request: GateRequest, frontEnd: GateFrontEnd): Promise<number> {
   const { root, surroundings } = workspace;
   // Not by the working tree's settings: a fault in them is a verdict to report.
@@ -62,13 +70,37 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
   const services = hosted?.forge.services;
   const pullRequest = request.pr ? await services?.pullRequest(request.pr) : undefined;
   const login = request.author ?? pullRequest?.author;
+  const proposed = { commit, branch: pullRequest?.branch };
+
+  let comment: Promise<{ id: string; shown?: Shown }> | undefined;
+  async function findComment(services: ForgeServices, fleet: string): Promise<{ id: string; shown?: Shown }> {
+    const id = request.pr ?? (await pullRequestAt(services, repository.git, commit)).id;
+    return { id, shown: await lastShown(services, id, fleet) };
+  }
 
   async function report(verdict: Verdict): Promise<void> {
     if (!hosted || !services) return;
     const judged = { fleet: hosted.fleet, commit, verdict };
     if (request.status) await reportStatus(hosted.forge, judged);
     if (!request.comment) return;
-    await commentOn(hosted.forge, request.pr ?? (await pullRequestAt(services, repository.git, commit)).id, judged);
+    const { id, shown } = await (comment ??= findComment(services, hosted.fleet));
+    await commentOn(hosted.forge, id, judged, shown);
+  }
+
+  /** What stands in the way besides the rules: effects that nobody has seen, and consent to another plan. */
+  async function reviewFaults({ plan, diagnostics }: Review): Promise<Diagnostic[]> {
+    const isReviewable = !hasErrors(diagnostics) && (request.head || !(await hasUncommittedEdits(repository)));
+    const faults = isReviewable ? await unreviewedFaults(base, proposed, plan) : [];
+    if (!hosted || !services) return faults;
+    if (request.comment) {
+      const { id, shown: earlier } = await (comment = findComment(services, hosted.fleet));
+      const { notify } = surroundings;
+      const superseded = await supersede({ services, id, base, head: proposed, plan, earlier, notify });
+      comment = Promise.resolve({ id, shown: superseded.shown });
+      faults.push(...superseded.faults);
+    }
+    const pusher = request.pr && request.status ? await services.uncheckedPusher(request.pr) : undefined;
+    return pusher ? [...faults, uncheckedPush(pusher)] : faults;
   }
 
   let review: Review;
@@ -76,11 +108,10 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
     const other = request.head && (await toolFor(head, base, login));
     if (other) return await runTool(other, frontEnd.args, surroundings);
     const author = login === undefined ? undefined : { login };
-    review = request.head
-      ? await checkMerge({ snapshot: head, commit, branch: pullRequest?.branch }, base, author)
+    const checked = request.head
+      ? await checkMerge({ snapshot: head, ...proposed }, base, author)
       : await checkWorkingTree(workspace, request.base, author);
-    const pusher = request.pr && request.status ? await services?.uncheckedPusher(request.pr) : undefined;
-    if (pusher) review = { ...review, diagnostics: [...review.diagnostics, uncheckedPush(pusher)] };
+    review = { ...checked, diagnostics: [...checked.diagnostics, ...(await reviewFaults(checked))] };
   } catch (error) {
     await report(error as Error).catch((failure: Error) => surroundings.notify(`Not reported: ${failure.message}`));
     throw error;

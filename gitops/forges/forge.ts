@@ -28,8 +28,11 @@ export interface Forge {
   list(): Promise<PullRequest[]>;
   /** Converges on one open pull request for the branch, with this title and body. */
   ensure(draft: Draft): Promise<PullRequest>;
-  /** Merges it and removes its branch, unless the branch has moved past `headCommit`. */
-  merge(pullRequest: PullRequest): Promise<void>;
+  /**
+   * Merges it and removes its branch, unless the branch has moved past `headCommit`.
+   * A forge that can do so also refuses if the base has moved past `judgedBase`.
+   */
+  merge(pullRequest: PullRequest, judgedBase?: string): Promise<void>;
   /** Closes it unmerged and removes its branch. */
   close(pullRequest: PullRequest): Promise<void>;
   /** Missing where the forge has no server. */
@@ -52,6 +55,14 @@ export interface Protection {
   readonly owners: readonly string[];
 }
 
+/** An approval that counts. */
+export interface Approval {
+  readonly id: number;
+  readonly login: string;
+  /** The head that it was given to, where the forge says. */
+  readonly commit?: string;
+}
+
 /** What only a server can do. These work on people's branches and forks too. */
 export interface ForgeServices {
   pullRequest(id: string): Promise<PullRequest>;
@@ -59,11 +70,18 @@ export interface ForgeServices {
   listAll(): Promise<PullRequest[]>;
   /** Converges on one comment of the caller's that starts with `marker`. */
   keepComment(id: string, marker: string, text: string, options?: { onlyIfPresent?: boolean }): Promise<void>;
+  /** The text of that comment, after its marker. */
+  keptComment(id: string, marker: string): Promise<string | undefined>;
+  approvals(id: string): Promise<Approval[]>;
+  /** False if the caller may not. A forge that cannot single these out dismisses all. */
+  dismiss(id: string, approvals: readonly Approval[], reason: string): Promise<boolean>;
   reportStatus(commit: string, status: CommitStatus): Promise<void>;
   /** Whoever pushed last and could still be the only approver, on a forge whose own rules cannot prevent that. */
   uncheckedPusher(id: string): Promise<string | undefined>;
   /** Has the forge merge it once the base's rules are met, which may be at once. */
   autoMerge(pullRequest: PullRequest): Promise<void>;
+  /** Gives whether it was on. */
+  cancelAutoMerge(id: string): Promise<boolean>;
   /** Adds to the base's protection and never loosens it. Gives what the user must still know or do. */
   protect(protection: Protection): Promise<string[]>;
 }

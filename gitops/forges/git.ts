@@ -3,13 +3,14 @@ import { ButlerError } from '../errors.js';
 import { writeCommit, writeTree } from '../git/commit.js';
 import { mergeInto } from '../git/merge.js';
 import type { Branch, Repository } from '../git/repository.js';
+import { withoutTrailers } from '../proposals/record.js';
 import type { Forge, PullRequest } from './forge.js';
 import { inertTitle } from './inert.js';
 
 const toPullRequest = ({ name, subject, body, commit, author }: Branch): PullRequest => ({
   id: name,
   title: subject,
-  body: body.replace(/^Butler-Tree: \w+$/m, '').trimEnd(),
+  body: withoutTrailers(body),
   branch: name,
   headCommit: commit,
   author: author.email,
@@ -25,10 +26,11 @@ export function openGit(repository: Repository): Forge {
   async function mergeCommit(base: string, { headCommit, title }: PullRequest): Promise<string> {
     const ancestor = await git.mergeBase(base, headCommit);
     if (ancestor === base) return headCommit;
-    const { changes, modes, conflicts } = await mergeInto(repository.at(base), repository.at(headCommit), ancestor);
+    const [ours, theirs] = [repository.at(base), repository.at(headCommit)];
+    const { changes, modes, conflicts } = await mergeInto(ours, theirs, ancestor, { isWhole: () => true });
     if (conflicts.length > 0)
       throw new ButlerError(`it conflicts with ${baseBranch} in ${conflicts.join(', ')}`, 'run `butlerctl pr refresh`');
-    const tree = await writeTree(repository.at(base), changes, modes);
+    const tree = await writeTree(ours, changes, modes);
     return writeCommit(git, { tree, parents: [base, headCommit], message: `Merge: ${inertTitle(title)}\n` });
   }
 
@@ -43,8 +45,8 @@ export function openGit(repository: Repository): Forge {
       throw new ButlerError(`${branch} holds nothing that ${baseBranch} lacks`, 'run the command again');
     },
 
-    async merge(pullRequest) {
-      const { commit: base } = await repository.base();
+    async merge(pullRequest, judgedBase) {
+      const base = judgedBase ?? (await repository.base()).commit;
       const merged = await mergeCommit(base, pullRequest);
       const removal = { name: pullRequest.branch, from: pullRequest.headCommit };
       const isCheckedOut = !repository.remote && (await git.ask(['symbolic-ref', '--short', 'HEAD'])) === baseBranch;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ButlerError } from '../errors.js';
-import { unlessMissing } from './api-errors.js';
-import type { CommitStatus, Protection } from './forge.js';
+import { Refusal, unlessMissing } from './api-errors.js';
+import type { Approval, CommitStatus, Protection } from './forge.js';
 import type { JsonClient } from './json-client.js';
 import type { Comment, GateApi, HostedPullRequest } from './pull-request-api.js';
 
@@ -20,6 +20,7 @@ const review = z.object({
   id: z.number(),
   user: person,
   state: z.string(),
+  commit_id: z.string(),
   official: z.boolean(),
   stale: z.boolean(),
   dismissed: z.boolean(),
@@ -42,6 +43,25 @@ export class GiteaGate implements GateApi {
 
   async editComment(_: string, comment: number, body: string): Promise<void> {
     await this.client.send('PATCH', `${this.repository}/issues/comments/${comment}`, { body });
+  }
+
+  async approvals(id: string): Promise<Approval[]> {
+    return (await this.everyPage(review, `pulls/${id}/reviews`))
+      .filter(({ state, official, dismissed }) => state === 'APPROVED' && official && !dismissed)
+      .map(({ id, user, commit_id }) => ({ id, login: user?.login ?? 'ghost', commit: commit_id || undefined }));
+  }
+
+  /** Only an administrator may dismiss. Any collaborator may ask for a new review, and the old one then stops counting. */
+  async dismiss(id: string, approvals: readonly Approval[], message: string): Promise<void> {
+    const pull = `${this.repository}/pulls/${id}`;
+    for (const approval of approvals) {
+      await this.client
+        .send('POST', `${pull}/reviews/${approval.id}/dismissals`, { message })
+        .catch((error: unknown) => {
+          if (!(error instanceof Refusal && error.status === 403)) throw error;
+          return this.client.send('POST', `${pull}/requested_reviewers`, { reviewers: [approval.login] });
+        });
+    }
   }
 
   async reportStatus(commit: string, { name, passed, description }: CommitStatus): Promise<void> {

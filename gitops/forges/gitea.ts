@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ButlerError } from '../errors.js';
 import { apiRoot, parseCloneUrl } from './address.js';
-import { Refusal } from './api-errors.js';
+import { Refusal, unlessMissing } from './api-errors.js';
 import { Connection } from './connection.js';
 import type { Draft, Forge, HostedForgeOptions, PullRequest } from './forge.js';
 import { GiteaGate } from './gitea-gate.js';
@@ -106,6 +106,10 @@ class GiteaApi implements PullRequestApi {
     } catch (error) {
       if (!(error instanceof Refusal && /already scheduled/i.test(error.reason))) throw error;
     }
+  }
+
+  async cancelAutoMerge(id: string): Promise<boolean> {
+    return !!(await unlessMissing(this.client.send('DELETE', `${this.pulls}/${id}/merge`)));
   }
 
   async merge({ id, headCommit }: PullRequest, terms: object = {}): Promise<void> {

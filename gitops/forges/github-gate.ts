@@ -1,6 +1,6 @@
 import type { Octokit, RestEndpointMethodTypes } from '@octokit/rest';
 import { unlessMissing } from './api-errors.js';
-import type { CommitStatus, Protection } from './forge.js';
+import type { Approval, CommitStatus, Protection } from './forge.js';
 import { allPages } from './paging.js';
 import type { Comment, GateApi } from './pull-request-api.js';
 
@@ -44,6 +44,22 @@ export class GitHubGate implements GateApi {
 
   async editComment(_: string, comment: number, body: string): Promise<void> {
     await this.octokit.issues.updateComment({ ...this.repository, comment_id: comment, body });
+  }
+
+  async approvals(id: string): Promise<Approval[]> {
+    const query = { ...this.repository, pull_number: Number(id), per_page: 100 };
+    const reviews = await allPages(async (page) => {
+      const { data, headers } = await this.octokit.pulls.listReviews({ ...query, page });
+      return { items: data, link: headers.link };
+    });
+    return reviews
+      .filter(({ state }) => state === 'APPROVED')
+      .map(({ id, user, commit_id }) => ({ id, login: user?.login ?? 'ghost', commit: commit_id ?? undefined }));
+  }
+
+  async dismiss(id: string, approvals: readonly Approval[], message: string): Promise<void> {
+    for (const { id: review_id } of approvals)
+      await this.octokit.pulls.dismissReview({ ...this.repository, pull_number: Number(id), review_id, message });
   }
 
   async reportStatus(sha: string, { name, passed, description }: CommitStatus): Promise<void> {

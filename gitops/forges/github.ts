@@ -15,6 +15,8 @@ type GitHubPull = Pulls['get']['response']['data'] | Pulls['list']['response']['
 /** The REST API has no auto-merge. */
 const ENABLE_AUTO_MERGE =
   'mutation($input: EnablePullRequestAutoMergeInput!) { enablePullRequestAutoMerge(input: $input) { clientMutationId } }';
+const DISABLE_AUTO_MERGE =
+  'mutation($input: DisablePullRequestAutoMergeInput!) { disablePullRequestAutoMerge(input: $input) { clientMutationId } }';
 
 export async function openGitHub(options: HostedForgeOptions): Promise<Forge> {
   const { root, owner, repo } = locateOnGitHub(options);
@@ -105,7 +107,7 @@ class GitHubApi implements PullRequestApi {
       await this.octokit.graphql(ENABLE_AUTO_MERGE, { input });
     } catch (error) {
       if (error instanceof ButlerError) throw error;
-      const reason = messageOf(error).split('\n - ').at(-1) ?? '';
+      const reason = graphqlReason(error);
       // GitHub will not wait where there is nothing to wait for.
       if (/clean status/i.test(reason)) return this.merge(pullRequest);
       throw new ButlerError(
@@ -113,6 +115,15 @@ class GitHubApi implements PullRequestApi {
         '`butleradm repo protect` allows auto-merge; or use `butlerctl pr merge` once its checks have passed',
       );
     }
+  }
+
+  async cancelAutoMerge(id: string): Promise<boolean> {
+    const { node_id, auto_merge } = (await this.octokit.pulls.get(this.pull(id))).data;
+    if (!auto_merge) return false;
+    await this.octokit.graphql(DISABLE_AUTO_MERGE, { input: { pullRequestId: node_id } }).catch((error: unknown) => {
+      throw error instanceof ButlerError ? error : new ButlerError(`GitHub refused (${graphqlReason(error)})`);
+    });
+    return true;
   }
 
   async merge({ id, headCommit }: PullRequest): Promise<void> {
@@ -163,6 +174,8 @@ class GitHubApi implements PullRequestApi {
     return { ...this.repository, pull_number: Number(id) };
   }
 }
+
+const graphqlReason = (error: unknown): string => messageOf(error).split('\n - ').at(-1) ?? '';
 
 const isMethodRefusal = (error: unknown): boolean =>
   error instanceof Refusal && error.status === 405 && /(merges|merge commits) are not allowed/i.test(error.reason);

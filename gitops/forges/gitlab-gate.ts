@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Refusal, unlessMissing } from './api-errors.js';
-import type { CommitStatus, Protection } from './forge.js';
+import type { Approval, CommitStatus, Protection } from './forge.js';
 import { disarm, restore } from './gitlab-text.js';
 import type { JsonClient } from './json-client.js';
 import type { Comment, GateApi } from './pull-request-api.js';
@@ -12,6 +12,9 @@ const PIPELINE_FILE = '.gitlab-ci.yml';
 const note = z
   .object({ id: z.number(), body: z.string(), author: z.object({ username: z.string() }) })
   .transform(({ id, body, author }): Comment => ({ id, body: restore(body), author: author.username }));
+const approvals = z.object({
+  approved_by: z.object({ user: z.object({ id: z.number(), username: z.string() }) }).array(),
+});
 const project = z.object({
   path_with_namespace: z.string(),
   merge_method: z.string(),
@@ -45,6 +48,16 @@ export class GitLabGate implements GateApi {
 
   async editComment(id: string, comment: number, body: string): Promise<void> {
     await this.client.send('PUT', `${this.notes(id)}/${comment}`, { body: disarm(body) });
+  }
+
+  async approvals(id: string): Promise<Approval[]> {
+    const { approved_by } = await this.client.ask(approvals, 'GET', `${this.project}/merge_requests/${id}/approvals`);
+    return approved_by.map(({ user }) => ({ id: user.id, login: user.username }));
+  }
+
+  /** GitLab allows this only to the token of a project or a group. */
+  async dismiss(id: string): Promise<void> {
+    await this.client.send('PUT', `${this.project}/merge_requests/${id}/reset_approvals`);
   }
 
   async reportStatus(commit: string, { name, passed, description }: CommitStatus): Promise<void> {

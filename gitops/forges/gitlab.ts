@@ -37,6 +37,7 @@ export async function openGitLab(options: HostedForgeOptions): Promise<Forge> {
 const user = z.object({ username: z.string() });
 const squashSetting = z.object({ squash_option: z.string().optional() });
 const mergeStatus = z.object({ detailed_merge_status: z.string().optional(), has_conflicts: z.boolean().optional() });
+const autoMergeState = z.object({ merge_when_pipeline_succeeds: z.boolean().optional() });
 const mergeRequest = z
   .object({
     iid: z.number(),
@@ -118,6 +119,15 @@ class GitLabApi implements PullRequestApi {
   /** Older versions know only the second name. */
   async mergeWhenReady(pullRequest: PullRequest): Promise<void> {
     await this.accept(pullRequest, { auto_merge: true, merge_when_pipeline_succeeds: true });
+  }
+
+  async cancelAutoMerge(id: string): Promise<boolean> {
+    const isOn = async (): Promise<boolean> =>
+      !!(await this.client.ask(autoMergeState, 'GET', `${this.requests}/${id}`)).merge_when_pipeline_succeeds;
+    if (!(await isOn())) return false;
+    await this.client.send('POST', `${this.requests}/${id}/cancel_merge_when_pipeline_succeeds`);
+    if (await isOn()) throw new ButlerError('GitLab has left it on');
+    return true;
   }
 
   private async accept({ id, headCommit }: PullRequest, when: object = {}): Promise<HostedPullRequest> {

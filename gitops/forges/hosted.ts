@@ -2,6 +2,7 @@ import { ButlerError, messageOf } from '../errors.js';
 import { MergeBlocked, Refusal } from './api-errors.js';
 import type { Connection } from './connection.js';
 import type {
+  Approval,
   CommitStatus,
   Draft,
   Forge,
@@ -11,7 +12,14 @@ import type {
   PullRequest,
 } from './forge.js';
 import { persist, Setback, setbackIfUnanswered } from './persist.js';
-import type { GateApi, HostedPullRequest, MergeObstacle, PullRequestApi, Wording } from './pull-request-api.js';
+import type {
+  Comment,
+  GateApi,
+  HostedPullRequest,
+  MergeObstacle,
+  PullRequestApi,
+  Wording,
+} from './pull-request-api.js';
 
 /** Every forge refuses or cuts a title at about 255 characters. */
 const titleLimit = 240;
@@ -86,15 +94,33 @@ export class HostedForge implements Forge, ForgeServices {
   }
 
   async keepComment(id: string, marker: string, text: string, { onlyIfPresent = false } = {}): Promise<void> {
-    const [login, body] = [await this.login(), `${marker}\n${text}`];
+    const body = `${marker}\n${text}`;
     await persist(this.connection, async () => {
-      // Anybody can write the marker, and some tokens may edit other people's comments.
-      const own = (await this.gate.comments(id)).find((each) => each.author === login && each.body.startsWith(marker));
+      const own = await this.ownComment(id, marker);
       if (own ? normalize(own.body) === normalize(body) : onlyIfPresent) return;
       return (own ? this.gate.editComment(id, own.id, body) : this.gate.addComment(id, body)).catch(
         setbackIfUnanswered,
       );
     });
+  }
+
+  async keptComment(id: string, marker: string): Promise<string | undefined> {
+    return (await this.ownComment(id, marker))?.body.slice(marker.length);
+  }
+
+  approvals(id: string): Promise<Approval[]> {
+    return this.gate.approvals(id);
+  }
+
+  async dismiss(id: string, approvals: readonly Approval[], reason: string): Promise<boolean> {
+    const standing = async (): Promise<Approval[]> =>
+      (await this.approvals(id)).filter((each) => approvals.some((other) => other.id === each.id));
+    await persist(this.connection, async (isRetry) =>
+      this.gate
+        .dismiss(id, isRetry ? await standing() : approvals, reason)
+        .catch((error: unknown) => (error instanceof Refusal ? undefined : setbackIfUnanswered(error))),
+    );
+    return (await standing()).length === 0;
   }
 
   async reportStatus(commit: string, status: CommitStatus): Promise<void> {
@@ -112,6 +138,10 @@ export class HostedForge implements Forge, ForgeServices {
     });
   }
 
+  cancelAutoMerge(id: string): Promise<boolean> {
+    return persist(this.connection, () => this.api.cancelAutoMerge(id).catch(setbackIfUnanswered));
+  }
+
   protect(protection: Protection): Promise<string[]> {
     const { baseBranch } = this.options;
     return persist(this.connection, () =>
@@ -123,6 +153,12 @@ export class HostedForge implements Forge, ForgeServices {
         );
       }),
     );
+  }
+
+  /** Anybody can write the marker, and some tokens may edit other people's comments. */
+  private async ownComment(id: string, marker: string): Promise<Comment | undefined> {
+    const login = await this.login();
+    return (await this.gate.comments(id)).find(({ author, body }) => author === login && body.startsWith(marker));
   }
 
   private async listOpen(branch?: string): Promise<HostedPullRequest[]> {

@@ -1,5 +1,5 @@
 import type { Refusal } from './api-errors.js';
-import type { CommitStatus, Draft, Protection, PullRequest } from './forge.js';
+import type { Approval, CommitStatus, Draft, Protection, PullRequest } from './forge.js';
 
 export interface HostedPullRequest extends PullRequest {
   readonly state: 'open' | 'closed' | 'merged';
@@ -30,6 +30,8 @@ export interface PullRequestApi {
   merge(pullRequest: PullRequest): Promise<void>;
   /** Like `merge`, but the forge waits for the base's rules. Succeeds if it is waiting already. */
   mergeWhenReady(pullRequest: PullRequest): Promise<void>;
+  /** Gives whether the forge was waiting to merge it. */
+  cancelAutoMerge(id: string): Promise<boolean>;
   close(id: string): Promise<void>;
   /** Succeeds if the branch is gone already. */
   deleteBranch(branch: string): Promise<void>;
@@ -49,6 +51,8 @@ export interface GateApi {
   comments(id: string): Promise<Comment[]>;
   addComment(id: string, body: string): Promise<void>;
   editComment(id: string, comment: number, body: string): Promise<void>;
+  approvals(id: string): Promise<Approval[]>;
+  dismiss(id: string, approvals: readonly Approval[], reason: string): Promise<void>;
   reportStatus(commit: string, status: CommitStatus): Promise<void>;
   /** Only where `protect` cannot rule out the last pusher's approval. */
   uncheckedPusher?(pullRequest: HostedPullRequest): Promise<string | undefined>;

@@ -4,6 +4,7 @@ import { mergeInto } from '../git/merge.js';
 import { loadFleet, readSource, type LoadedFleet } from '../intent/load.js';
 import { isUnder, RENDERED_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { Overlay } from '../overlay.js';
+import { carryOver, disagreements, type Carried } from '../proposals/carry.js';
 import { compareRendering } from '../render/synth.js';
 import { soundSettings } from './applied.js';
 import { filesOfFleet } from './author-files.js';
@@ -13,22 +14,32 @@ import { review, type Review } from './review.js';
 import type { Author, Head } from './rule.js';
 import { authorBehind } from './signed-author.js';
 
-const conflict = (path: string): Diagnostic =>
-  fileDiagnostic(
-    path,
-    'this file conflicts with what has been merged since',
-    'run `butlerctl pr refresh`, or merge the base and run `butlerctl synth`',
+const conflict = (path: string, message = 'this file conflicts with what has been merged since'): Diagnostic =>
+  fileDiagnostic(path, message, 'run `butlerctl pr refresh`, or merge the base and run `butlerctl synth`');
+
+const conflictsOf = ({ conflicts, reason }: Carried): Diagnostic[] =>
+  conflicts.map((path, index) =>
+    conflict(
+      path,
+      reason && index === 0 ? `this file conflicts with what has been merged since: ${reason}` : undefined,
+    ),
   );
 
-/** What the base would hold once the change is merged. */
-async function mergeResult(
-  head: Head,
-  base: CommitTree,
-  only?: (path: string) => boolean,
-): Promise<{ result: Snapshot; conflicts: Diagnostic[] }> {
+const isInFleet = (path: string): boolean => !path.startsWith('../');
+
+/** What the base would hold once a forge has merged the change. A forge goes by lines, which can mean something else. */
+async function mergeResult(head: Head, base: CommitTree): Promise<{ result: Snapshot; conflicts: Diagnostic[] }> {
   const ancestor = await base.git.mergeBase(base.commit, head.commit);
-  const { changes, conflicts } = await mergeInto(head.snapshot, base, ancestor, { only });
-  return { result: new Overlay(head.snapshot, changes), conflicts: conflicts.map(conflict) };
+  const [byLines, meant] = await Promise.all([
+    mergeInto(head.snapshot, base, ancestor, { only: isInFleet }),
+    carryOver(base, ancestor, head.snapshot, isInFleet),
+  ]);
+  const result = new Overlay(head.snapshot, byLines.changes);
+  if (meant.conflicts.length > 0) return { result, conflicts: conflictsOf(meant) };
+  const misread = (await disagreements(head.snapshot, byLines, meant))
+    .filter((path) => !byLines.conflicts.includes(path))
+    .map((path) => conflict(path, 'this file conflicts with what has been merged since: Git would misplace the edit'));
+  return { result, conflicts: [...conflictsOf(byLines), ...misread] };
 }
 
 /** The sync objects name the fleet's folder, and rendered/ may depend on nothing but butler.yaml for it. */
@@ -71,12 +82,8 @@ export async function reviewIntent(
 
 /** What merging the head's intent would do. */
 export async function planMerge(head: Head, base: CommitTree): Promise<Review> {
-  const { result, conflicts } = await mergeResult(
-    head,
-    base,
-    (path) => !isUnder(path, RENDERED_FOLDER) && !path.startsWith('../'),
-  );
-  return reviewIntent(result, base, undefined, conflicts);
+  const carried = await carryOver(base, await base.git.mergeBase(base.commit, head.commit), head.snapshot, isInFleet);
+  return reviewIntent(new Overlay(head.snapshot, carried.changes), base, undefined, conflictsOf(carried));
 }
 
 /** What the head changes of its own accord, and the base does not have already. */
@@ -94,7 +101,7 @@ async function touchedBy({ snapshot, commit, uncommitted = [] }: Head, base: Com
 /** The merge gate. It judges the result of merging, as two changes that each pass can fail together. */
 export async function checkMerge(head: Head, base: CommitTree, author?: Author): Promise<Review> {
   requireValid(tidy(await commitFaults(head.commit, base)), 'There is no plan for a change with such files.');
-  const { result, conflicts } = await mergeResult(head, base, (path) => !path.startsWith('../'));
+  const { result, conflicts } = await mergeResult(head, base);
   const inRendered = conflicts.filter(({ file }) => isUnder(file, RENDERED_FOLDER));
   const reviewed = await reviewIntent(
     result,

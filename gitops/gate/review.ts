@@ -1,7 +1,7 @@
 import { tidy, type Diagnostic } from '../diagnostic.js';
 import { CommitTree } from '../git/commit-tree.js';
 import type { LoadedFleet } from '../intent/load.js';
-import type { FileChanges, Snapshot } from '../layout.js';
+import { RENDERED_FOLDER, type FileChanges, type Snapshot } from '../layout.js';
 import { withPoolsBehind } from '../plan/behind.js';
 import { computePlan } from '../plan/compute.js';
 import { quotaChanges } from '../plan/quota.js';
@@ -74,7 +74,12 @@ export async function review(input: ReviewInput): Promise<Review> {
   // In a working tree, intent that is ahead of rendered/ is only an edit under way.
   const hasLostCluster = base instanceof CommitTree && unknownClusters(input.before, diff).length > 0;
   const before = await (hasLostCluster ? restoredBase : baselineOf)(base, input.before, after);
-  const computed = computePlan(diff, { before: before.fleet.intent.settings, after: after.fleet.intent.settings });
+  const isNewFleet = before.source.files.size === 0 && (await base.list(RENDERED_FOLDER)).length === 0;
+  const settings = {
+    before: isNewFleet ? undefined : before.fleet.intent.settings,
+    after: after.fleet.intent.settings,
+  };
+  const computed = computePlan(diff, settings);
   const plan = {
     ...computed,
     changes: withPoolsBehind(computed.changes, after.fleet),

@@ -21,6 +21,8 @@ export class CommitTree implements Snapshot {
     readonly commit: string,
     /** The fleet's folder in the repository. */
     readonly prefix: string,
+    /** The branch that it was read from, if any. */
+    readonly ref?: string,
   ) {}
 
   async list(folder: string): Promise<string[]> {

@@ -83,6 +83,10 @@ export class Git {
     return this.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
   }
 
+  async isAncestor(earlier: string, later: string): Promise<boolean> {
+    return (await this.attempt(['merge-base', '--is-ancestor', earlier, later])).status === 0;
+  }
+
   async mergeBase(a: string, b: string): Promise<string> {
     const found = await this.ask(['merge-base', a, b]);
     if (found) return found;

@@ -13,8 +13,8 @@ export interface ThreeVersions {
 
 export interface MergeOptions {
   readonly only?: (path: string) => boolean;
-  /** A second try at a file whose lines conflict. */
-  readonly resolve?: (path: string, versions: ThreeVersions) => Buffer | undefined;
+  /** Files that are never merged by lines. One that both sides have changed is a conflict. */
+  readonly isWhole?: (path: string) => boolean;
 }
 
 export interface Merge {
@@ -28,7 +28,7 @@ const withLineFeeds = (bytes: Buffer): Buffer =>
   Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
 const same = (a?: Buffer, b?: Buffer): boolean => (a && b ? withLineFeeds(a).equals(withLineFeeds(b)) : a === b);
 
-function mergeLines(git: Git, versions: ThreeVersions): Promise<Buffer | undefined> {
+export function mergeLines(git: Git, versions: ThreeVersions): Promise<Buffer | undefined> {
   return inScratchFolder(async (folder) => {
     const sides = ['ours', 'ancestor', 'theirs'] as const;
     // A checkout may have other line ends than the commits that it is compared with.
@@ -59,7 +59,7 @@ export async function mergeInto(
     if (same(own, old)) changes.set(path, other ?? null);
     else if (!same(own, other)) {
       const versions = old && own && other && { ancestor: old, ours: own, theirs: other };
-      const merged = versions && ((await mergeLines(git, versions)) ?? options.resolve?.(path, versions));
+      const merged = versions && !options.isWhole?.(path) && (await mergeLines(git, versions));
       if (merged) changes.set(path, merged);
       else conflicts.push(path);
     }

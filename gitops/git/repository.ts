@@ -107,8 +107,9 @@ export class Repository {
 
   /** As last fetched. */
   async findBase(): Promise<CommitTree | undefined> {
-    const commit = await this.git.commitOf(this.refs + this.baseBranch);
-    return commit ? this.at(commit) : undefined;
+    const ref = this.refs + this.baseBranch;
+    const commit = await this.git.commitOf(ref);
+    return commit ? new CommitTree(this.git, commit, this.prefix, ref) : undefined;
   }
 
   async base(): Promise<CommitTree> {

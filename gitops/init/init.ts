@@ -171,11 +171,9 @@ async function start(
   const connection = { repository, base: await repository.base(), forge: await forge() };
   const existing = { fleet: connection.base, repository: new CommitTree(repository.git, connection.base.commit, '') };
   const { files, ...made } = await fleetFiles(existing, settings, founder, request);
-  const body = planMarkdown(
-    computePlan(await diffRendered(connection.base, files), { after: settings }),
-    connection.forge.bodyLimit,
-  );
-  const { pullRequest } = await publish(connection, { title, topic: ['init'], body, files });
+  const plan = computePlan(await diffRendered(connection.base, files), { after: settings });
+  const body = planMarkdown(plan, connection.forge.bodyLimit);
+  const { pullRequest } = await publish(connection, { title, topic: ['init'], body, files, plan });
   // A new clone shows the proposal, so that commands find the fleet before it is merged.
   if (site.isNewRepository) await site.git.text(['checkout', '--quiet', '--detach', pullRequest.headCommit]);
   return { root, settings, ...made, status: 'proposed', pullRequest };

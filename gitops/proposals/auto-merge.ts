@@ -1,24 +1,35 @@
 import { ButlerError } from '../errors.js';
-import type { Forge, ForgeServices, PullRequest } from '../forges/forge.js';
+import type { PullRequest } from '../forges/forge.js';
+import type { Connection } from '../workspace.js';
+import { mergePullRequest, requireAutoMerge } from './merge.js';
 
 /** The pull request is open either way, so a refusal is a result and not a failure of the whole command. */
 export type AutoMerge =
   { readonly status: 'on' } | { readonly status: 'refused'; readonly reason: string; readonly help?: string };
 
-export function requireAutoMerge({ services }: Forge): ForgeServices {
-  if (services) return services;
-  throw new ButlerError(
-    'the forge `git` has no server that could merge a proposal by itself',
-    'leave out --auto-merge, and use `butlerctl pr merge`',
-  );
-}
-
-export async function autoMerge(forge: Forge, pullRequest: PullRequest): Promise<AutoMerge> {
+/** For a proposal that has just been planned on the connection's base. */
+export async function autoMerge(
+  connection: Connection,
+  pullRequest: PullRequest,
+): Promise<{ pullRequest: PullRequest; autoMerge: AutoMerge }> {
+  const { repository, forge } = connection;
   try {
-    await requireAutoMerge(forge).autoMerge(pullRequest);
-    return { status: 'on' };
+    await repository.fetch();
+    const base = await repository.base();
+    if (base.commit === connection.base.commit) {
+      await requireAutoMerge(forge).autoMerge(pullRequest);
+      return { pullRequest, autoMerge: { status: 'on' } };
+    }
+    // The base moved while the command ran, and a forge with no rules would merge at once, unplanned.
+    const merged = await mergePullRequest({ ...connection, base }, pullRequest, { autoMerge: true });
+    const reason = `${repository.baseBranch} has moved meanwhile, so that the plan above no longer holds`;
+    const help = `read \`butlerctl pr show ${pullRequest.id}\`, then use \`butlerctl pr merge\``;
+    return {
+      pullRequest: merged.pullRequest,
+      autoMerge: merged.status === 'auto-merge' ? { status: 'on' } : { status: 'refused', reason, help },
+    };
   } catch (error) {
     if (!(error instanceof ButlerError)) throw error;
-    return { status: 'refused', reason: error.message, help: error.help };
+    return { pullRequest, autoMerge: { status: 'refused', reason: error.message, help: error.help } };
   }
 }

@@ -1,14 +1,64 @@
-import type { CommitTree } from '../git/commit-tree.js';
+import { isDeepStrictEqual } from 'node:util';
+import { CommitTree } from '../git/commit-tree.js';
 import { mergeInto, type Merge } from '../git/merge.js';
 import { isIntentFile } from '../intent/load.js';
-import { INTENT_FOLDER, isUnder, RENDERED_FOLDER, SETTINGS_FILE } from '../layout.js';
-import { mergeFields } from './merge-fields.js';
+import { SourceFile } from '../intent/source-file.js';
+import { INTENT_FOLDER, isUnder, RENDERED_FOLDER, SETTINGS_FILE, type Files, type Snapshot } from '../layout.js';
+import { Overlay } from '../overlay.js';
+import { mergeResources, ResourceConflict } from './merge-resources.js';
 
 export const isIntent = (path: string): boolean => path === SETTINGS_FILE || isUnder(path, INTENT_FOLDER);
 
-/** What a proposal has changed since `ancestor`, as changes to another commit. rendered/ is left out. */
-export const carryOver = (proposal: CommitTree, ancestor: string, onto: CommitTree): Promise<Merge> =>
-  mergeInto(onto, proposal, ancestor, {
-    only: (path) => !isUnder(path, RENDERED_FOLDER),
-    resolve: (path, versions) => (isIntent(path) && isIntentFile(path) ? mergeFields(path, versions) : undefined),
+const isData = (path: string): boolean => path === SETTINGS_FILE || (isIntent(path) && isIntentFile(path));
+
+const dataIn = async (snapshot: Snapshot): Promise<Files> =>
+  snapshot.read([SETTINGS_FILE, ...(await snapshot.list(INTENT_FOLDER)).filter(isData)]);
+
+export interface Carried extends Merge {
+  /** What the first of the conflicts is about, if it is in intent. */
+  readonly reason?: string;
+}
+
+/**
+ * What a commit has changed since `ancestor`, as changes to another tree. rendered/ is left out.
+ * Intent goes by the identity of resources and list entries. Only other files, such as apps and notes, go by lines.
+ */
+export async function carryOver(
+  from: CommitTree,
+  ancestor: string,
+  onto: Snapshot,
+  only: (path: string) => boolean = () => true,
+): Promise<Carried> {
+  const isCarried = (path: string): boolean => !isUnder(path, RENDERED_FOLDER) && only(path);
+  const byFile = await mergeInto(onto, from, ancestor, { only: isCarried, isWhole: isData });
+  if (!byFile.conflicts.some(isData)) return byFile;
+
+  const { git, prefix } = from;
+  const others = [...byFile.changes].filter(([path]) => !isData(path));
+  const conflicts = byFile.conflicts.filter((path) => !isData(path));
+  try {
+    // A resource may have moved to any other file.
+    const sides = await Promise.all([dataIn(new CommitTree(git, ancestor, prefix)), dataIn(onto), dataIn(from)]);
+    const changes = await mergeResources(git, sides);
+    const modes = new Map(byFile.modes);
+    for (const [path, content] of changes)
+      if (!content) modes.set(path, '000000');
+      else if (!Number(modes.get(path))) modes.set(path, '100644');
+    return { changes: new Map([...others, ...changes]), modes, conflicts };
+  } catch (error) {
+    if (!(error instanceof ResourceConflict)) throw error;
+    return { ...byFile, conflicts: [error.file, ...conflicts], reason: error.message };
+  }
+}
+
+/** The intent files that read differently after these two merges into one tree. */
+export async function disagreements(onto: Snapshot, one: Merge, other: Merge): Promise<string[]> {
+  const paths = [...new Set([...one.changes.keys(), ...other.changes.keys()])].filter(isData);
+  const [a, b] = await Promise.all([one, other].map(({ changes }) => new Overlay(onto, changes).read(paths)));
+  return paths.filter((path) => {
+    const versions = [a?.get(path), b?.get(path)];
+    if (isDeepStrictEqual(versions[0], versions[1])) return false;
+    const [first, second] = versions.map((bytes) => new Set(bytes && new SourceFile(path, bytes).documents));
+    return !isDeepStrictEqual(first, second);
   });
+}

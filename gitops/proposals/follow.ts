@@ -5,6 +5,7 @@ import type { CommitTree } from '../git/commit-tree.js';
 import { mergeInto } from '../git/merge.js';
 import { isUnder, RENDERED_FOLDER } from '../layout.js';
 import type { Connection } from '../workspace.js';
+import { carryOver } from './carry.js';
 
 export type Fate =
   | { readonly state: 'open'; readonly pullRequest: PullRequest }
@@ -14,10 +15,9 @@ export type Fate =
 /** Whether merging the proposal's intent into the commit would change nothing. That holds after a squash or rebase too. */
 async function contains(commit: CommitTree, head: CommitTree, ancestor: string): Promise<boolean> {
   const paths = [...(await head.changedSince(ancestor)).keys()];
-  const intent = paths.filter((path) => !isUnder(path, RENDERED_FOLDER));
-  const { changes, conflicts } = await mergeInto(commit, head, ancestor, {
-    only: (path) => intent.length === 0 || intent.includes(path),
-  });
+  const { changes, conflicts } = paths.every((path) => isUnder(path, RENDERED_FOLDER))
+    ? await mergeInto(commit, head, ancestor)
+    : await carryOver(head, ancestor, commit);
   const files = await commit.read([...changes.keys()]);
   return (
     conflicts.length === 0 &&
@@ -55,7 +55,7 @@ export class ProposalFollower {
     const commits = (await git.text(['rev-list', '--first-parent', '--reverse', range])).split('\n').filter(Boolean);
     for (const [index, commit] of commits.entries()) {
       const after = repository.at(commit);
-      const isMerge = (await git.attempt(['merge-base', '--is-ancestor', head.commit, commit])).status === 0;
+      const isMerge = await git.isAncestor(head.commit, commit);
       if (!isMerge && !(await contains(after, head, ancestor))) continue;
       // A rebase lands several commits, so all since the start count unless this one is known to be the whole.
       const isWhole = (await git.commitOf(`${head.commit}^`)) === ancestor;

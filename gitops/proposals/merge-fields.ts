@@ -1,76 +1,96 @@
+// A three-way merge of data. Fields go by their keys and list entries by their names, never by where they stand.
 import { isDeepStrictEqual } from 'node:util';
+import { contentHash } from '../../constructs/hash.js';
 import { getAt, isMapping } from '../../crds/data.js';
-import type { ThreeVersions } from '../git/merge.js';
-import { encodeLike } from '../intent/encoding.js';
-import { rewrite, splitDocuments } from '../intent/rewrite.js';
-import { SourceFile } from '../intent/source-file.js';
+import type { Path } from '../../crds/problem.js';
 
-class Conflict extends Error {}
+export type Sides<T> = readonly [ancestor: T, ours: T, theirs: T];
 
-const keyOf = (item: unknown): string =>
-  JSON.stringify(
-    [['kind'], ['metadata', 'namespace'], ['metadata', 'name'], ['name']].map((path) => getAt(item, path)),
+export const mapSides = <T, U>([ancestor, ours, theirs]: Sides<T>, each: (side: T) => U): Sides<U> => [
+  each(ancestor),
+  each(ours),
+  each(theirs),
+];
+
+/** Both sides have changed what is at `path`, each in its own way. */
+export class Conflict extends Error {
+  constructor(readonly path: Path) {
+    super();
+  }
+}
+
+/** The first of these that an entry has is its name. */
+const NAMING_FIELDS = [['metadata', 'name'], ['name'], ['email'], ['key'], ['cidr']];
+
+const nameOf = (entry: unknown): string | undefined =>
+  NAMING_FIELDS.map((path) => getAt(entry, path)).find((name) => typeof name === 'string');
+
+/** An entry with no name is known by all that it holds. */
+function keyOf(entry: unknown): string {
+  const name = nameOf(entry);
+  return contentHash(name ? [getAt(entry, ['kind']), getAt(entry, ['metadata', 'namespace']), name] : { entry }, 32);
+}
+
+/** The keys of both sides, each after the one that it followed. `undefined` if both have changed the order. */
+export function mergeOrder([ancestor, ours, theirs]: Sides<readonly string[]>): string[] | undefined {
+  const [old, inOurs, inTheirs] = [new Set(ancestor), new Set(ours), new Set(theirs)];
+  const [was, ourOrder, theirOrder] = mapSides([ancestor, ours, theirs], (keys) =>
+    keys.filter((key) => old.has(key) && inOurs.has(key) && inTheirs.has(key)).join('\n'),
   );
-
-function keyed(items: readonly unknown[]): Map<string, unknown> {
-  const byKey = new Map(items.map((item) => [keyOf(item), item]));
-  if (byKey.size < items.length || !items.every(isMapping)) throw new Conflict();
-  return byKey;
+  if (theirOrder !== was && ourOrder !== was && ourOrder !== theirOrder) return undefined;
+  const [order, others] = theirOrder === was ? [[...ours], theirs] : [[...theirs], ours];
+  const isOthers = new Set(others);
+  let place = 0;
+  for (const key of others) {
+    if (!order.includes(key)) {
+      while (place < order.length && !isOthers.has(order[place] ?? '')) place++;
+      order.splice(place, 0, key);
+    }
+    place = order.indexOf(key) + 1;
+  }
+  return order;
 }
 
-function mergeEntries(sides: readonly Map<string, unknown>[], mergeOne = merge): [string, unknown][] {
-  const keys = new Set(sides.slice(1).flatMap((side) => [...side.keys()]));
-  const merged = [...keys].map((key): [string, unknown] => [key, mergeOne(...sides.map((side) => side.get(key)))]);
-  return merged.filter(([, value]) => value !== undefined);
+function mergeLists(lists: Sides<readonly unknown[]>, path: Path): unknown[] {
+  const sides = mapSides(lists, (list) => new Map(list.map((entry) => [keyOf(entry), entry])));
+  const [ancestor, ours, theirs] = sides;
+  const order = mergeOrder(mapSides(sides, (side) => [...side.keys()]));
+  if (!order || sides.some((side, index) => side.size !== lists[index]?.length)) throw new Conflict(path);
+
+  // An entry with no name cannot be edited, only replaced. Two replacements of one entry must not both get in.
+  const isReplaced = [...ancestor].some(([key, entry]) => !nameOf(entry) && !ours.has(key) && !theirs.has(key));
+  const isContested = isReplaced && order.some((key) => !ancestor.has(key) && ours.has(key) !== theirs.has(key));
+  // Helm's values are anybody's data, where such a list may be a command line.
+  const isOneValue = path.includes('values') && !lists.flat().every(nameOf);
+  if (isContested || isOneValue) throw new Conflict(path);
+
+  return order.flatMap((key) => {
+    const entries = mapSides(sides, (side) => side.get(key));
+    const merged = mergeFields(entries, [...path, entries.map(nameOf).find(Boolean) ?? key]);
+    return merged === undefined ? [] : [merged];
+  });
 }
 
-/** Both sides may begin the same list or section, such as a team's members. They may not both add the same named thing. */
-const mergeField = (ancestor: unknown, ours: unknown, theirs: unknown): unknown =>
-  ancestor === undefined && ours && theirs && typeof ours === 'object'
-    ? merge(Array.isArray(ours) ? [] : {}, ours, theirs)
-    : merge(ancestor, ours, theirs);
+/** Both sides may begin the same section or list of named things. They may not both add the same named thing. */
+function withEmptyStart([ancestor, ours, theirs]: Sides<unknown>): Sides<unknown> {
+  if (ancestor !== undefined) return [ancestor, ours, theirs];
+  if (isMapping(ours) && isMapping(theirs) && !isDeepStrictEqual(ours, {}) && !isDeepStrictEqual(theirs, {}))
+    return [{}, ours, theirs];
+  const isNamed = (list: unknown): boolean => Array.isArray(list) && list.length > 0 && list.every(nameOf);
+  return [isNamed(ours) && isNamed(theirs) ? [] : undefined, ours, theirs];
+}
 
-function merge(...sides: unknown[]): unknown {
+/** `undefined` stands for what is absent. Throws a Conflict. */
+export function mergeFields(sides: Sides<unknown>, path: Path = []): unknown {
   const [ancestor, ours, theirs] = sides;
   if (isDeepStrictEqual(ours, ancestor)) return theirs;
   if (isDeepStrictEqual(theirs, ancestor) || isDeepStrictEqual(ours, theirs)) return ours;
-  if (sides.every(isMapping))
-    return Object.fromEntries(
-      mergeEntries(
-        sides.map((side) => new Map(Object.entries(side))),
-        mergeField,
-      ),
-    );
-  if (sides.every(Array.isArray)) return mergeEntries(sides.map(keyed)).map(([, value]) => value);
-  throw new Conflict();
-}
-
-/** Merges an intent file field by field, where Git sees neighbouring lines. `undefined` if both sides set one field. */
-export function mergeFields(path: string, versions: ThreeVersions): Buffer | undefined {
-  const [ancestor, ours, theirs] = [
-    new SourceFile(path, versions.ancestor),
-    new SourceFile(path, versions.ours),
-    new SourceFile(path, versions.theirs),
-  ];
-  if ([ancestor, ours, theirs].some((file) => file.syntaxError)) return undefined;
-  let wanted: Map<string, unknown>;
-  try {
-    wanted = new Map(mergeEntries([ancestor, ours, theirs].map(({ documents }) => keyed(documents.filter(Boolean)))));
-  } catch (error) {
-    if (error instanceof Conflict) return undefined;
-    throw error;
-  }
-  // Each document is taken from the first side that has it, comments and all.
-  const pieces = [ours, theirs].flatMap((file) =>
-    splitDocuments(file.text).flatMap((piece, index) => {
-      const key = keyOf(file.documents[index]);
-      const document = wanted.get(key);
-      return wanted.delete(key) ? [rewrite(piece, document)] : [];
-    }),
-  );
-  if (pieces.includes(undefined)) return undefined;
-  const separated = pieces.map(
-    (piece = '', index) => `${index > 0 && !/^---/m.test(piece) ? '---\n' : ''}${piece.replace(/\n?$/, '\n')}`,
-  );
-  return encodeLike(versions.ours, separated.join(''));
+  if (Array.isArray(ancestor) && Array.isArray(ours) && Array.isArray(theirs))
+    return mergeLists([ancestor, ours, theirs], path);
+  if (!isMapping(ancestor) || !isMapping(ours) || !isMapping(theirs)) throw new Conflict(path);
+  const entries = Object.keys({ ...ours, ...theirs }).map((key): [string, unknown] => [
+    key,
+    mergeFields(withEmptyStart(mapSides(sides, (side) => getAt(side, [key]))), [...path, key]),
+  ]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }

@@ -2,19 +2,13 @@ import { suggest } from '../../crds/problem.js';
 import { hasErrors } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
 import { MergeBlocked } from '../forges/api-errors.js';
-import type { PullRequest } from '../forges/forge.js';
+import type { Forge, ForgeServices, PullRequest } from '../forges/forge.js';
 import { checkMerge } from '../gate/check.js';
 import type { Review } from '../gate/review.js';
-import { loadFleet, readSource } from '../intent/load.js';
-import { readSettings } from '../intent/settings.js';
-import { isUnder, RENDERED_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
-import { computePlan } from '../plan/compute.js';
-import { RATINGS, type Plan } from '../plan/plan.js';
-import { quotaChanges, type QuotaChange } from '../plan/quota.js';
-import { diffRendered } from '../plan/rendered-diff.js';
 import type { Connection } from '../workspace.js';
-import { requireAutoMerge } from './auto-merge.js';
+import { historyOf } from './record.js';
 import { refresh } from './refresh.js';
+import { unseenEffects } from './seen.js';
 
 /** By number, URL or branch, the branch with or without its prefix. With no name, the only one that is open. */
 export async function findPullRequest(
@@ -34,33 +28,12 @@ export async function findPullRequest(
   );
 }
 
-/** Usage counts the clusters that a change leaves alone too, so it needs the intent, and that must be valid. */
-async function quotaBetween(base: Snapshot, head: Snapshot): Promise<QuotaChange[]> {
-  const [before, after] = [loadFleet(await readSource(base)), loadFleet(await readSource(head))];
-  return hasErrors([...before.diagnostics, ...after.diagnostics]) ? [] : quotaChanges(before.fleet, after.fleet);
-}
-
-/** What its commits do to rendered/. It is worked out from Git, since anyone can edit a pull request's text. */
-export async function planOf(
-  { repository, base }: Connection,
-  { headCommit }: PullRequest,
-  { withQuota = true } = {},
-): Promise<{ plan: Plan; isBehind: boolean }> {
-  const ancestor = await repository.git.mergeBase(base.commit, headCommit);
-  const head = repository.at(headCommit);
-  const paths = [...(await head.changedSince(ancestor)).keys()].filter((path) => isUnder(path, RENDERED_FOLDER));
-  const files = await head.read([SETTINGS_FILE, ...paths]);
-  const diff = await diffRendered(
-    repository.at(ancestor),
-    new Map(paths.map((path) => [path, files.get(path) ?? null])),
+export function requireAutoMerge({ services }: Forge): ForgeServices {
+  if (services) return services;
+  throw new ButlerError(
+    'the forge `git` has no server that could merge a proposal by itself',
+    'leave out --auto-merge, and use `butlerctl pr merge`',
   );
-  const old = await repository.at(ancestor).read([SETTINGS_FILE]);
-  const settings = {
-    before: old.has(SETTINGS_FILE) ? readSettings(old.get(SETTINGS_FILE)).settings : undefined,
-    after: readSettings(files.get(SETTINGS_FILE)).settings,
-  };
-  const quotas = withQuota && diff.clusters.size > 0 ? await quotaBetween(repository.at(ancestor), head) : [];
-  return { plan: { ...computePlan(diff, settings), quotas }, isBehind: ancestor !== base.commit };
 }
 
 export interface Merged {
@@ -68,38 +41,59 @@ export interface Merged {
   readonly status: 'merged' | 'auto-merge' | 'waiting' | 'refused' | 'needs-another-look' | 'nothing-to-change';
   /** What the forge is waiting for, in its own words. */
   readonly reason?: string;
+  /** With `needs-another-look`: what it does now, and its plan did not say. */
+  readonly unseen?: readonly string[];
   readonly pullRequest: PullRequest;
   readonly review: Review;
 }
 
-/** More machines replaced is not worse: a resize was approved for the whole pool, however large it has grown. */
-const isWorse = (now: Plan, reviewed: Plan): boolean =>
-  RATINGS.indexOf(now.rating) < RATINGS.indexOf(reviewed.rating) ||
-  now.totals.machinesRemoved > reviewed.totals.machinesRemoved;
+export interface MergeOptions {
+  readonly autoMerge?: boolean;
+  /** Whether the user, having been shown this plan, wants it merged. Asked only if it does more than was reviewed. */
+  readonly confirm?: (review: Review, unseen: readonly string[]) => boolean | Promise<boolean>;
+}
 
-/** Refreshes a proposal that is behind, runs the gate on it, and merges exactly the commit that passed. */
+/** A server merges into whatever its base is by then, and the gate or a question may have taken a while. */
+async function requireUnmovedBase({ repository, base }: Connection): Promise<void> {
+  await repository.fetch();
+  if ((await repository.base()).commit !== base.commit)
+    throw new ButlerError(`${repository.baseBranch} has moved meanwhile`, 'run it again');
+}
+
+/**
+ * Refreshes a proposal that is behind, runs the gate on it, and merges exactly the commit that passed.
+ * It stops if that does more than was reviewed. The proposal then holds the new plan, for the next try.
+ */
 export async function mergePullRequest(
   connection: Connection,
   wanted: PullRequest,
-  { autoMerge = false } = {},
+  { autoMerge = false, confirm }: MergeOptions = {},
 ): Promise<Merged> {
   const { repository, base, forge } = connection;
+  const { branch } = wanted;
   const scheduler = autoMerge ? requireAutoMerge(forge) : undefined;
-  const reviewed = await planOf(connection, wanted, { withQuota: false });
-  const refreshed = reviewed.isBehind ? await refresh(connection, wanted) : undefined;
+  // Without a server, the author is only the address in the commit.
+  const author = forge.services ? { login: wanted.author } : { email: wanted.author };
+  const check = ({ headCommit: commit }: PullRequest): Promise<Review> =>
+    checkMerge({ snapshot: repository.at(commit), commit, branch }, base, author);
+
+  const history = await historyOf(base, { commit: wanted.headCommit, branch });
+  const asItIs = history.start === base.commit ? await check(wanted) : undefined;
+  if (asItIs && hasErrors(asItIs.diagnostics)) return { status: 'refused', pullRequest: wanted, review: asItIs };
+  const isCurrent = asItIs && (await unseenEffects(base, wanted.headCommit, history, asItIs.plan)).length === 0;
+  const refreshed = isCurrent ? undefined : await refresh(connection, wanted);
   if (refreshed?.status === 'refused' || refreshed?.status === 'nothing-to-change')
     return { ...refreshed, status: refreshed.status };
 
-  const pullRequest = refreshed?.pullRequest ?? wanted;
-  const commit = pullRequest.headCommit;
-  // Without a server, the author is only the address in the commit.
-  const author = forge.services ? { login: wanted.author } : { email: wanted.author };
-  const checked = await checkMerge({ snapshot: repository.at(commit), commit, branch: wanted.branch }, base, author);
-  const review = { ...checked, diagnostics: [...(refreshed?.moved ?? []), ...checked.diagnostics] };
+  const { pullRequest = wanted, notes = [], unseen = [] } = refreshed ?? {};
+  const checked = isCurrent ? asItIs : await check(pullRequest);
+  const review = { ...checked, diagnostics: [...notes, ...checked.diagnostics] };
   if (hasErrors(review.diagnostics)) return { status: 'refused', pullRequest, review };
-  if (isWorse(review.plan, reviewed.plan)) return { status: 'needs-another-look', pullRequest, review };
+  if (unseen.length > 0 && !(await confirm?.(review, unseen)))
+    return { status: 'needs-another-look', unseen, pullRequest, review };
+  if (forge.services) await requireUnmovedBase(connection);
   try {
-    await (scheduler ? scheduler.autoMerge(pullRequest) : forge.merge(pullRequest));
+    await (scheduler ? scheduler.autoMerge(pullRequest) : forge.merge(pullRequest, base.commit));
   } catch (error) {
     if (!(error instanceof MergeBlocked) || refreshed?.status !== 'refreshed') throw error;
     return { status: 'waiting', reason: error.reason, pullRequest, review };

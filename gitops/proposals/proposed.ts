@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Manifest } from '../../constructs/manifest.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { PullRequest } from '../forges/forge.js';
 import type { CommitTree } from '../git/commit-tree.js';
-import { documentsOf } from '../intent/documents.js';
+import { documentsOf, type Document } from '../intent/documents.js';
 import { isIntentFile } from '../intent/load.js';
 import { withNamespace } from '../intent/placement.js';
 import { SourceFile } from '../intent/source-file.js';
@@ -14,14 +15,34 @@ export interface ProposedResource {
   readonly pullRequest: PullRequest;
 }
 
+type Content = NonNullable<Document['content']>;
+
 /** Each proposal takes a few Git processes to read. */
 const AT_ONCE = 8;
 
-async function resourcesIn(tree: CommitTree, paths: readonly string[], defaultNamespace: string): Promise<Resource[]> {
-  return [...(await tree.read(paths))].flatMap(([path, bytes]) =>
-    documentsOf(new SourceFile(path, bytes)).flatMap(({ content }) =>
-      content?.type === 'resource' ? [withNamespace(content.object, teamOfFile(path), defaultNamespace)] : [],
+async function contentsIn(tree: CommitTree, paths: readonly string[]): Promise<[path: string, content: Content][]> {
+  const files = await tree.read(paths.filter((path) => isUnder(path, INTENT_FOLDER) && isIntentFile(path)));
+  return [...files].flatMap(([path, bytes]) =>
+    documentsOf(new SourceFile(path, bytes)).flatMap(({ content }): [string, Content][] =>
+      content ? [[path, content]] : [],
     ),
+  );
+}
+
+/** The objects in these files of a commit, each with the namespace that it will have. */
+export async function objectsIn(
+  tree: CommitTree,
+  paths: readonly string[],
+  defaultNamespace: string,
+): Promise<Manifest[]> {
+  return (await contentsIn(tree, paths)).map(([path, { type, object }]) =>
+    type === 'other' ? object : withNamespace(object, teamOfFile(path), defaultNamespace),
+  );
+}
+
+async function resourcesIn(tree: CommitTree, paths: readonly string[], defaultNamespace: string): Promise<Resource[]> {
+  return (await contentsIn(tree, paths)).flatMap(([path, content]) =>
+    content.type === 'resource' ? [withNamespace(content.object, teamOfFile(path), defaultNamespace)] : [],
   );
 }
 
@@ -36,10 +57,9 @@ export async function resourcesProposedBy(
   if (!ancestor) return undefined;
   const head = repository.at(pullRequest.headCommit);
   const files = [...(await head.changedSince(ancestor)).keys()];
-  const paths = files.filter((path) => isUnder(path, INTENT_FOLDER) && isIntentFile(path));
   const [old, now] = await Promise.all([
-    resourcesIn(repository.at(ancestor), paths, defaultNamespace),
-    resourcesIn(head, paths, defaultNamespace),
+    resourcesIn(repository.at(ancestor), files, defaultNamespace),
+    resourcesIn(head, files, defaultNamespace),
   ]);
   return { files, resources: now.filter((resource) => !old.some((other) => isDeepStrictEqual(other, resource))) };
 }

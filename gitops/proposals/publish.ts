@@ -3,17 +3,25 @@ import { ButlerError } from '../errors.js';
 import type { Forge, PullRequest } from '../forges/forge.js';
 import { inertText, inertTitle } from '../forges/inert.js';
 import type { Review } from '../gate/review.js';
+import type { CommitTree } from '../git/commit-tree.js';
 import { currentPerson, writeCommit, writeTree, type NewCommit, type Person } from '../git/commit.js';
-import type { Branch } from '../git/repository.js';
+import type { Branch, Repository } from '../git/repository.js';
 import type { FileChanges } from '../layout.js';
 import type { Summary } from '../operations/operation.js';
 import { code, fenced, planMarkdown } from '../plan/markdown.js';
+import type { Plan } from '../plan/plan.js';
 import type { Connection } from '../workspace.js';
+import { announceNewPlan } from './consent.js';
+import { effectsBeyond } from './effects.js';
+import { recordTrailers, type Subject } from './record.js';
+import { planBetween } from './seen.js';
 import { hasSignature, signedTrailer, type Identity, type Requester } from './signature.js';
 
 export interface Proposal extends Summary {
   readonly body: string;
   readonly files: FileChanges;
+  /** What the body shows. Absent if nothing that is rendered changes. */
+  readonly plan?: Plan;
   readonly requester?: Requester;
 }
 
@@ -24,23 +32,15 @@ export interface Published {
   readonly replaced?: string;
 }
 
-/** The trailer lets a later command tell its own commit from one that somebody amended or added. */
-const commitMessage = (words: string, tree: string): string => `${words}
-
-Butler-Tree: ${tree}
-`;
-
 const personOf = ({ name, identity }: Requester): Person => ({ name, email: identity.email });
 
 /** A proposal's one commit. For a requester, it is theirs, and signed. */
-export function proposalCommit(
-  words: string,
-  subject: { branch: string; parent: string; tree: string },
-  requester?: Requester,
-): NewCommit {
+export function proposalCommit(words: string, subject: Subject, requester?: Requester, plan?: Plan): NewCommit {
   const { tree, parent } = subject;
   const signed = requester ? `${words}\n\n${signedTrailer(requester, subject)}` : words;
-  return { tree, parents: [parent], message: commitMessage(signed, tree), author: requester && personOf(requester) };
+  // The last trailer lets a later command tell its own commit from one that somebody amended or added.
+  const message = `${signed}\n\n${recordTrailers(subject, plan)}\nButler-Tree: ${tree}\n`;
+  return { tree, parents: [parent], message, author: requester && personOf(requester) };
 }
 
 /** The forge shows the console's account as the author, so the text says who asked. */
@@ -67,11 +67,48 @@ function branchName(topic: readonly string[]): string {
   return name.length <= 120 ? name : `${name.slice(0, 110)}_${contentHash(name).slice(0, 6)}`;
 }
 
+/** The topic's own branch, and the one for this person where somebody else has that. */
+const branchesFor = ({ branchPrefix }: Repository, topic: readonly string[], email: string): string[] =>
+  ['', `_${contentHash(email).slice(0, 6)}`].map((suffix) => branchPrefix + branchName(topic) + suffix);
+
+/** The gate would refuse the console's pull request once a command had put an unsigned commit on it. */
+const isOwn = (branch: Branch | undefined, email: string, requester?: Requester): boolean =>
+  !!branch && isUntouched(branch) && branch.author.email === email && hasSignature(branch.body) === !!requester;
+
+/** The user's open proposal that one on this topic would take the place of. */
+export async function ownProposalOn(
+  { repository, forge }: Connection,
+  topic: readonly string[],
+  requester?: Requester,
+): Promise<{ pullRequest: PullRequest; branch: Branch } | undefined> {
+  const [{ email }, branches] = await Promise.all([
+    requester ? personOf(requester) : currentPerson(repository.git),
+    repository.branches(),
+  ]);
+  for (const name of branchesFor(repository, topic, email)) {
+    const branch = branches.find((each) => each.name === name && isOwn(each, email, requester));
+    const pullRequest = branch && (await forge.list()).find((each) => each.branch === name);
+    if (pullRequest) return { pullRequest, branch };
+  }
+  return undefined;
+}
+
+async function hasOtherEffects(
+  base: CommitTree,
+  { parents, commit }: Branch,
+  plan: Plan | undefined,
+): Promise<boolean> {
+  if (!plan) return false;
+  const earlier = await planBetween(base, parents[0] ?? commit, commit);
+  return effectsBeyond(earlier, plan).length + effectsBeyond(plan, earlier).length > 0;
+}
+
 /** Converges on one open pull request. It replaces only the user's own earlier proposal, and says so. */
 export async function publish(
-  { repository, base, forge }: Connection,
-  { title, topic, body, files, requester }: Proposal,
+  connection: Connection,
+  { title, topic, body, files, plan, requester }: Proposal,
 ): Promise<Published> {
+  const { repository, base, forge } = connection;
   const { git } = repository;
   const [tree, { email }, branches, open] = await Promise.all([
     writeTree(base, files),
@@ -79,18 +116,14 @@ export async function publish(
     repository.branches(),
     forge.list(),
   ]);
-  const own = repository.branchPrefix + branchName(topic);
-  const candidates = [own, `${own}_${contentHash(email).slice(0, 6)}`].map((name) => ({
+  const candidates = branchesFor(repository, topic, email).map((name) => ({
     name,
     branch: branches.find((each) => each.name === name),
     pullRequest: open.find((each) => each.branch === name),
   }));
   const isSame = (branch: Branch | undefined): boolean => branch?.tree === tree && branch.parents.includes(base.commit);
-  // The gate would refuse the console's pull request once a command had put an unsigned commit on it.
-  const isMine = (branch: Branch | undefined): boolean =>
-    !!branch && isUntouched(branch) && branch.author.email === email && hasSignature(branch.body) === !!requester;
   const chosen =
-    candidates.find(({ branch, pullRequest }) => pullRequest && (isSame(branch) || isMine(branch))) ??
+    candidates.find(({ branch, pullRequest }) => pullRequest && (isSame(branch) || isOwn(branch, email, requester))) ??
     candidates.find(({ branch, pullRequest }) => !pullRequest && (!branch || isUntouched(branch)));
   if (!chosen) {
     throw new ButlerError(
@@ -100,17 +133,20 @@ export async function publish(
   }
 
   const { name, branch, pullRequest: earlier } = chosen;
+  const draft = { branch: name, title: inertTitle(title), body };
   let headCommit = branch?.commit ?? '';
   // A branch that was left behind may bear another's signature, or none.
   if (!isSame(branch) || (requester && !earlier)) {
     const subject = { branch: name, parent: base.commit, tree };
-    headCommit = await writeCommit(git, proposalCommit(commitWords(forge, title, body), subject, requester));
+    headCommit = await writeCommit(git, proposalCommit(commitWords(forge, title, body), subject, requester, plan));
+    if (earlier && branch && forge.services && (await hasOtherEffects(base, branch, plan)))
+      await announceNewPlan(connection, earlier.id, { ...draft, headCommit });
     await repository.push({ name, from: branch?.commit, to: headCommit });
   }
   // Its text names whoever asked first.
   if (earlier && isSame(branch) && (requester || hasSignature(branch?.body ?? '')))
     return { status: 'unchanged', pullRequest: earlier };
-  const pullRequest = await forge.ensure({ branch: name, headCommit, title: inertTitle(title), body });
+  const pullRequest = await forge.ensure({ ...draft, headCommit });
   if (!earlier) return { status: 'created', pullRequest };
   return isSame(branch)
     ? { status: 'unchanged', pullRequest }

@@ -1,5 +1,5 @@
 import { reallocate } from '../addresses/reallocate.js';
-import { hasErrors, type Diagnostic } from '../diagnostic.js';
+import { fileDiagnostic, hasErrors, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
 import type { PullRequest } from '../forges/forge.js';
 import type { Review } from '../gate/review.js';
@@ -9,23 +9,37 @@ import { loadFleet, readSource } from '../intent/load.js';
 import { SETTINGS_FILE } from '../layout.js';
 import type { Connection } from '../workspace.js';
 import { carryOver, isIntent } from './carry.js';
+import { announceNewPlan } from './consent.js';
+import { effectsBeyond, listed } from './effects.js';
 import { requireSameRendering, reviewEdit } from './prepare.js';
 import { proposedResources } from './proposed.js';
 import { commitWords, isUntouched, proposalBody, proposalCommit } from './publish.js';
+import { historyOf, recordTrailers } from './record.js';
+import { planBetween, unseenEffects } from './seen.js';
 import { authorOf, signedCommitIn, verifiedRequest, type Requester } from './signature.js';
 
 export interface Refreshed {
   readonly status: 'refreshed' | 'unchanged' | 'refused' | 'nothing-to-change';
   readonly pullRequest: PullRequest;
   readonly review: Review;
-  /** Of the review's warnings, those that say which addresses were changed. */
-  readonly moved?: readonly Diagnostic[];
+  /** Of the review's warnings, those that say what the refresh itself has changed. */
+  readonly notes?: readonly Diagnostic[];
+  /** What it does now, and did not when it was last shown. */
+  readonly unseen?: readonly string[];
 }
+
+const leftOut = (start: string, baseBranch: string): Diagnostic =>
+  fileDiagnostic(
+    SETTINGS_FILE,
+    `the proposal was made on ${start.slice(0, 12)}, which ${baseBranch} no longer has, so only its own edit is kept`,
+    'if what was taken off is still wanted, propose it again',
+    'warning',
+  );
 
 /**
  * Redoes a proposal on the current base: its edits are carried over, and rendered/ is synthesized again.
  * Where somebody added commits, the result goes on top of them. So it does on a commit that the console signed,
- * unless a requester takes the proposal over.
+ * unless a requester takes the proposal over. If its effects change, its approvals and its auto-merge end.
  */
 export async function refresh(
   connection: Connection,
@@ -38,11 +52,12 @@ export async function refresh(
     ({ commit, name }) => name === pullRequest.branch && commit === pullRequest.headCommit,
   );
   if (!branch) throw new ButlerError(`${pullRequest.branch} has moved meanwhile`, 'run it again');
-  const ancestor = await git.mergeBase(base.commit, branch.commit);
-  const { changes, modes, conflicts } = await carryOver(repository.at(branch.commit), ancestor, base);
+  const history = await historyOf(base, { commit: branch.commit, branch: branch.name });
+  const { start, isRewound } = history;
+  const { changes, modes, conflicts, reason } = await carryOver(repository.at(branch.commit), start, base);
   if (conflicts.length > 0) {
     throw new ButlerError(
-      `the proposal conflicts with ${baseBranch}, which has changed the same thing since, in ${conflicts.join(', ')}`,
+      `the proposal conflicts with ${baseBranch}, which has changed the same thing since, in ${conflicts.join(', ')}${reason ? `: ${listed([reason])}` : ''}`,
       'run its command again if it should win, or close it',
     );
   }
@@ -50,47 +65,63 @@ export async function refresh(
   const before = loadFleet(await readSource(base));
   // Or the console would put its signature under what others have pushed.
   if (requester) await requestBehind({ commit: branch.commit, branch: branch.name }, base, before.fleet);
-  const signed = requester ? undefined : await signedCommitIn(base, branch.commit);
+  const signed = requester ? undefined : await signedCommitIn(repository.at(start), branch.commit);
   const signedFor = signed && verifiedRequest(signed.message, before.fleet.config.console?.signingKeys ?? []);
+  if (signedFor && isRewound)
+    throw new ButlerError(
+      `the console signed the proposal for a commit that ${baseBranch} no longer has`,
+      'close it, and propose it again in the console',
+    );
   // A proposal that moves the pin is the one place where another rendering belongs.
   if (!changes.has(SETTINGS_FILE)) await requireSameRendering(before, base);
-  const { edits, notes } = await reallocate(
+  const { edits, notes: moved } = await reallocate(
     before,
     new Map([...changes].filter(([path]) => isIntent(path))),
     async () => (await proposedResources(connection, before.fleet.defaultNamespace)).map(({ resource }) => resource),
   );
-  if (signedFor && notes.length > 0)
+  if (signedFor && moved.length > 0)
     throw new ButlerError(
       'the proposal needs other addresses than the console signed for',
       'refresh it in the console',
     );
   const author = requester && authorOf(requester.identity);
   const reviewed = await reviewEdit(base, before, edits, { renderAll: true, author });
+  const notes = [...moved, ...(isRewound ? [leftOut(start, baseBranch)] : [])];
   const review = { ...reviewed, diagnostics: [...notes, ...reviewed.diagnostics] };
   if (hasErrors(review.diagnostics)) return { status: 'refused', pullRequest, review };
   const files = new Map([...changes, ...edits, ...review.rendered]);
   if (files.size === 0) return { status: 'nothing-to-change', pullRequest, review };
   const tree = await writeTree(base, files, modes);
-  if (tree === branch.tree && ancestor === base.commit && !requester)
+  const unseen = await unseenEffects(base, branch.commit, history, review.plan);
+  if (tree === branch.tree && start === base.commit && unseen.length === 0 && !requester)
     return { status: 'unchanged', pullRequest, review };
 
   const { title } = pullRequest;
   const body = proposalBody(forge, review, requester?.identity ?? signedFor);
   const words = commitWords(forge, title, body);
-  const isOursAlone = isUntouched(branch) && branch.parents[0] === ancestor && !signedFor;
-  const onTop = [branch.commit, ...(ancestor === base.commit ? [] : [base.commit])];
-  const single = proposalCommit(words, { branch: branch.name, parent: base.commit, tree }, requester);
+  const subject = { branch: branch.name, parent: base.commit, tree };
+  const isOursAlone = isUntouched(branch) && branch.parents[0] === start && !signedFor;
+  const single = proposalCommit(words, subject, requester, review.plan);
+  const message = `${words}\n\n${recordTrailers(subject, review.plan)}\n`;
+  const onTop = [branch.commit, ...((await git.isAncestor(base.commit, branch.commit)) ? [] : [base.commit])];
   const headCommit = await writeCommit(
     git,
     isOursAlone || requester
       ? { ...single, author: single.author ?? branch.author }
-      : { tree, parents: onTop, message: `${words}\n` },
+      : // What was taken off the base must not come back, even as history.
+        { tree, message, ...(isRewound ? { parents: [base.commit], author: branch.author } : { parents: onTop }) },
   );
+  const doesLess = async (): Promise<boolean> =>
+    effectsBeyond(review.plan, await planBetween(base, start, branch.commit)).length > 0;
+  const draft = { branch: branch.name, headCommit, title, body };
+  if (forge.services && (unseen.length > 0 || (await doesLess())))
+    await announceNewPlan(connection, pullRequest.id, draft);
   await repository.push({ name: branch.name, from: branch.commit, to: headCommit });
   return {
     status: 'refreshed',
     review,
-    moved: notes,
-    pullRequest: await forge.ensure({ branch: branch.name, headCommit, title, body }),
+    notes,
+    unseen,
+    pullRequest: await forge.ensure(draft),
   };
 }

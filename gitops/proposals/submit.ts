@@ -1,4 +1,4 @@
-import { hasErrors } from '../diagnostic.js';
+import { fileDiagnostic, hasErrors } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
 import { INTENT_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { folderFaults } from '../gate/check.js';
@@ -10,8 +10,11 @@ import { exclusively } from '../tree-lock.js';
 import type { Connection, Workspace } from '../workspace.js';
 import { prepareChange, type PreparedChange } from './prepare.js';
 import { proposedResources } from './proposed.js';
-import { autoMerge, requireAutoMerge, type AutoMerge } from './auto-merge.js';
-import { proposalBody, proposalsOn, publish, type Published } from './publish.js';
+import { autoMerge, type AutoMerge } from './auto-merge.js';
+import { listed } from './effects.js';
+import { lostEdits, type Loss } from './lost.js';
+import { requireAutoMerge } from './merge.js';
+import { ownProposalOn, proposalBody, proposalsOn, publish, type Published } from './publish.js';
 import { authorOf, type Requester } from './signature.js';
 
 export interface SubmitOptions {
@@ -28,7 +31,7 @@ export interface SubmitOptions {
 }
 
 export type Outcome = { readonly change: PreparedChange } & (
-  | (Published & { readonly autoMerge?: AutoMerge })
+  | (Published & { readonly autoMerge?: AutoMerge; readonly lost?: readonly string[] })
   | { readonly status: 'refused' | 'nothing-to-change' | 'planned' | 'written' }
 );
 
@@ -58,6 +61,20 @@ export async function currentAuthor({ forge, repository }: Connection): Promise<
   return { login, email };
 }
 
+async function lossBy(
+  connection: Connection,
+  { topic, after }: PreparedChange,
+  requester?: Requester,
+): Promise<(Loss & { message: string }) | undefined> {
+  const { repository } = connection;
+  const own = await ownProposalOn(connection, topic, requester);
+  if (!own) return undefined;
+  const { commit, parents } = own.branch;
+  const loss = await lostEdits(repository.at(parents[0] ?? commit), repository.at(commit), after);
+  const message = `replaces your open proposal ${own.pullRequest.id}, and loses from it: ${listed(loss.edits)}`;
+  return loss.edits.length > 0 ? { ...loss, message } : undefined;
+}
+
 /** Runs an operation on the freshly fetched base, and opens or updates its pull request. */
 export async function submit(workspace: Workspace, operation: Operation, options: SubmitOptions): Promise<Outcome> {
   if (options.local && options.autoMerge)
@@ -78,10 +95,14 @@ export async function submit(workspace: Workspace, operation: Operation, options
     proposed: async (fleet) =>
       (await proposedResources(connection, fleet.defaultNamespace)).map(({ resource }) => resource),
   });
-  const change = {
-    ...prepared,
-    diagnostics: [...prepared.diagnostics, ...folderFaults(prepared.after, repository.prefix)],
-  };
+  const diagnostics = [...prepared.diagnostics, ...folderFaults(prepared.after, repository.prefix)];
+  const loss =
+    prepared.files.size > 0 && !hasErrors(diagnostics) ? await lossBy(connection, prepared, requester) : undefined;
+  if (loss && options.dryRun) {
+    const help = 'to keep that, merge it first, or ask for it here too';
+    diagnostics.push(fileDiagnostic(loss.file ?? SETTINGS_FILE, `this ${loss.message}`, help, 'warning'));
+  } else if (loss) workspace.surroundings.notify(`This ${loss.message}`);
+  const change = { ...prepared, diagnostics };
   const outcome = stopEarly(change, options);
   for (const { id, title } of outcome?.status === 'nothing-to-change'
     ? await proposalsOn(connection, change.topic)
@@ -94,6 +115,7 @@ export async function submit(workspace: Workspace, operation: Operation, options
   return {
     change,
     ...published,
-    ...(options.autoMerge && { autoMerge: await autoMerge(forge, published.pullRequest) }),
+    ...(loss && published.status === 'updated' && { lost: loss.edits }),
+    ...(options.autoMerge && (await autoMerge(connection, published.pullRequest))),
   };
 }

@@ -71,6 +71,23 @@ it('serves one browser with no cluster, and proposes byte for byte what butlerct
   expect(await merge(path)).toEqual({});
   expect((await browser.ok('/api/clusters/payments/cart')).state).toBe('Active');
 
+  // The page shows the plan on the current base, so what it confirms has been seen, unless the base moves again.
+  const proposeFor = async (change: object) => {
+    const { proposalId } = await browser.ok('/api/proposals', { namespace: 'payments', name: 'cart', ...change });
+    return `/api/proposals/${encodeURIComponent(proposalId)}`;
+  };
+  const growTo = async (replicas: number) => merge(await proposeFor({ action: 'scale', pool: 'default', replicas }));
+  const resize = await proposeFor({ action: 'scale', pool: 'default', memory: '8Gi' });
+  const { head, effects } = await browser.ok(resize);
+  await growTo(4);
+  expect(await browser.ok(`${resize}/merge`, { head, effects })).toMatchObject({
+    refusal: [{ message: 'it now does more than its plan said' }],
+  });
+  await growTo(5);
+  const page = await browser.ok(resize);
+  expect(page.plan.totals.machinesReplaced).toBe(5);
+  expect(await browser.ok(`${resize}/merge`, { head: page.head, effects: page.effects })).toEqual({});
+
   user.git('checkout', '--quiet', 'main');
   await user.ok('butlerctl cluster upgrade shop --version 1.35.0 --local');
   user.git('add', '--all');

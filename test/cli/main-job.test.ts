@@ -55,9 +55,10 @@ describe('with plain Git', () => {
     await fleet.ok('butlerctl pr close');
     expect(fleet.branches()).toEqual(['main']);
     expect(await fleet.json('butlerctl cluster scale shop -w 6')).toMatchObject({ status: 'created' });
-    expect((await fleet.ok('butlerctl cluster scale shop -w 7')).stdout).toContain(
-      'replaces your earlier proposal: Scale payments/shop to 6 workers',
-    );
+    expect(await fleet.ok('butlerctl cluster scale shop -w 7')).toMatchObject({
+      stderr: expect.stringContaining('loses from it: spec.machinePools.default.replicas: 6'),
+      stdout: expect.stringContaining('replaces your earlier proposal: Scale payments/shop to 6 workers'),
+    });
 
     expect((await fleet.ok('butlerctl cluster scale shop -w 5')).stderr).toContain('to 7 workers" is still open');
 
@@ -75,7 +76,12 @@ describe('with plain Git', () => {
     ];
     const rival = await fleet.json('butlerctl cluster scale shop -w 9 --disk 60Gi');
     await fleet.ok(`butlerctl pr merge ${count.pullRequest.id}`);
+    expect(await fleet.attempt(`butlerctl pr merge ${size.pullRequest.id}`)).toMatchObject({
+      status: 1,
+      stdout: expect.stringMatching(/7 machines replaced[^]*Not merged: it now does more than its plan said/),
+    });
     expect(await fleet.json(`butlerctl pr merge ${size.pullRequest.id}`)).toMatchObject({
+      status: 'merged',
       totals: { machinesReplaced: 7 },
     });
     expect(await fleet.attempt(`butlerctl pr merge ${rival.pullRequest.id}`)).toMatchObject({

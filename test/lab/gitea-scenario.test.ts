@@ -8,9 +8,11 @@ import { runGate } from '../../gitops/ci/run-gate.js';
 import { hasErrors } from '../../gitops/diagnostic.js';
 import { loadFleet, readSource } from '../../gitops/intent/load.js';
 import { createCluster } from '../../gitops/operations/create-cluster.js';
+import { scaleCluster } from '../../gitops/operations/pools.js';
 import { staleFiles } from '../../gitops/render/synth.js';
 import { Workspace } from '../../gitops/workspace.js';
 import { scratch } from '../support/cli.js';
+import { BusyFleet, sized } from '../support/forges/busy-fleet.js';
 import { failureOf } from '../support/forges/contract.js';
 import { Contributor, scratchFolder } from '../support/forges/contributor.js';
 import { git } from '../support/forges/git.js';
@@ -149,6 +151,94 @@ function suite() {
     expect(await verdict()).toBe('failure');
     await approve({ id: '1', headCommit }, 'paula');
     expect(await verdict()).toBe('success');
+  });
+
+  it.for(['alice', 'oli'])('ends approvals and auto-merge when a refresh by %s changes the effects', async (login) => {
+    const shop = (replicas: number) => ({ 'fleet/teams/a/shop.yaml': sized('shop', 16, replicas, {}, 'a') });
+    const { name, url, workspace, api } = await newFleet({ ...twoTeams(), ...shop(2) });
+    gitea.skipPushChecks('alice', name);
+    for (const each of ['ann', 'oli']) await api('PUT', `collaborators/${each}`, { permission: 'write' });
+    // By these rules, Gitea itself keeps an approval through any push.
+    const rules = {
+      enable_push: true,
+      required_approvals: 1,
+      enable_status_check: true,
+      status_check_contexts: ['ci'],
+    };
+    await api('POST', 'branch_protections', { rule_name: 'main', ...rules });
+    const clone = scratchFolder();
+    git(clone, ['clone', url.replace('//', `//${login}:${tokens[login]}@`), '.']);
+    const env = environmentOf(login, { GITEA_TOKEN: tokens[login] });
+    const user = new Workspace(clone, { cwd: clone, env, notify() {} });
+    const approve = ({ headCommit }) =>
+      api('POST', 'pulls/1/reviews', { event: 'APPROVED', commit_id: headCommit }, 'ann');
+
+    const proposed = await propose(user, scaleCluster({ name: 'shop', cpu: 4 }), { autoMerge: true });
+    expect(proposed.autoMerge).toEqual({ status: 'on' });
+    await approve(proposed.pullRequest);
+    await new BusyFleet(workspace).land(shop(20));
+    const { status, pullRequest } = await merge(user, '1');
+    expect(status).toBe('needs-another-look');
+
+    expect((await api('DELETE', 'pulls/1/merge')).status).toBe(404);
+    await api('POST', `statuses/${pullRequest.headCommit}`, { context: 'ci', state: 'success' });
+    await eventually(async () => expect((await api('GET', 'pulls/1')).body.head.sha).toBe(pullRequest.headCommit));
+    expect(await failureOf(merge(user, '1'))).toMatch(/enough approvals/i);
+    await approve(pullRequest);
+    expect(await merge(user, '1')).toMatchObject({ status: 'merged' });
+  });
+
+  it("holds Gitea's own buttons to the plan that was approved", async () => {
+    const shop = (replicas: number) => ({ 'fleet/teams/a/shop.yaml': sized('shop', 16, replicas, {}, 'a') });
+    const { name, workspace, api } = await newFleet({ ...twoTeams(), ...shop(2) });
+    gitea.skipPushChecks('alice', name);
+    await api('PUT', 'collaborators/ann', { permission: 'write' });
+    const checks = {
+      enable_status_check: true,
+      status_check_contexts: ['butler/prod'],
+      block_on_outdated_branch: true,
+    };
+    await api('POST', 'branch_protections', { rule_name: 'main', enable_push: true, required_approvals: 1, ...checks });
+    const fleet = new BusyFleet(workspace);
+    const { pullRequest: proposal } = await propose(workspace, scaleCluster({ name: 'shop', cpu: 4 }));
+    fleet.push('mine', fleet.commitTree(`${proposal.headCommit}^{tree}`, [`${proposal.headCommit}^`]));
+    await eventually(async () =>
+      expect((await api('POST', 'pulls', { head: 'mine', base: 'main', title: 'Resize' })).status).toBe(201),
+    );
+    const headOf = async (pr: string) => (await api('GET', `pulls/${pr}`)).body.head.sha;
+    async function gate(pr: string) {
+      fleet.git('fetch', 'origin');
+      return fleet.gate(await headOf(pr), { pr, comment: true, status: true });
+    }
+    async function press(pr: string) {
+      // Gitea looks for conflicts only once somebody views the pull request.
+      await api('GET', `pulls/${pr}`);
+      return (await api('POST', `pulls/${pr}/merge`, { Do: 'squash' })).body?.message;
+    }
+    for (const pr of ['1', '2']) {
+      expect(await gate(pr)).toBe('');
+      await api('POST', `pulls/${pr}/reviews`, { event: 'APPROVED', commit_id: await headOf(pr) }, 'ann');
+    }
+    const scaled = await fleet.land(shop(20));
+
+    const verdicts: string[] = [];
+    for (const pr of ['1', '2']) {
+      const old = await headOf(pr);
+      await eventually(async () => expect((await api('POST', `pulls/${pr}/update`)).status).toBe(200));
+      await eventually(async () => expect(await headOf(pr)).not.toBe(old));
+      verdicts.push(
+        await eventually(async () => {
+          const verdict = await gate(pr);
+          expect(verdict).not.toContain('who pushed');
+          return verdict;
+        }),
+      );
+    }
+
+    expect(verdicts).toEqual([expect.stringContaining('20 machines replaced'), '']);
+    await eventually(async () => expect(await press('1')).toMatch(/status checks/i));
+    await eventually(async () => expect(await press('2')).toMatch(/enough approvals/i));
+    expect((await fleet.base()).commit).toBe(scaled);
   });
 
   it('judges each change by the role that `check --author` finds on the base', async () => {

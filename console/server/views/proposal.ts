@@ -3,7 +3,9 @@ import type { Review } from '../../../gitops/gate/review.js';
 import { authorBehind } from '../../../gitops/gate/signed-author.js';
 import { CommitTree } from '../../../gitops/git/commit-tree.js';
 import { carryOver, isIntent } from '../../../gitops/proposals/carry.js';
+import { recordOf } from '../../../gitops/proposals/effects.js';
 import { reviewEdit } from '../../../gitops/proposals/prepare.js';
+import { historyOf } from '../../../gitops/proposals/record.js';
 import type { ProposalDetail } from '../../api.js';
 import { diagnosticsOf, visibleReview } from '../censor.js';
 import type { Context } from '../context.js';
@@ -30,10 +32,10 @@ export async function proposalDetail(
 ): Promise<ProposalDetail> {
   const { state } = context.store;
   const { headCommit, branch } = proposal.pullRequest;
-  const ancestor = await state.base.git.mergeBase(state.base.commit, headCommit);
+  const { start: ancestor } = await historyOf(state.base, { commit: headCommit, branch });
   const [mayAct, isLocal] = [operatesProposal(viewer, proposal), context.mode.name === 'local'];
   const verdict = await reviewOnBase(proposal, ancestor, state).then(
-    (review) => visibleReview(review, viewer),
+    async (review) => ({ ...(await visibleReview(review, viewer)), effects: recordOf(review.plan) }),
     (error: unknown) => {
       if (error instanceof ButlerError) return { diagnostics: diagnosticsOf(error, viewer) };
       throw error;

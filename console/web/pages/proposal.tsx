@@ -28,7 +28,7 @@ const ARRIVALS = new Map([
 ]);
 
 function Actions({
-  proposal: { url, head, plan, diagnostics, isBehind, can },
+  proposal: { url, head, effects, plan, diagnostics, isBehind, can },
   acting,
 }: {
   proposal: ProposalDetail;
@@ -70,8 +70,8 @@ function Actions({
       )}
       {can.merge && plan && !diagnostics.some(isError) && (
         <ConfirmButton
-          // A question about one commit is not carried over to the next.
-          key={head}
+          // A question about one commit or plan is not carried over to the next.
+          key={`${head} ${effects}`}
           label="Merge"
           question={`Merge this ${plan.rating} change?`}
           consequence={consequences(plan)}
@@ -159,7 +159,7 @@ export function ProposalPage({ id }: { id: string }): ReactNode {
   const query = useApi('GET /api/proposals/:id', { id });
   const acting: Acting = useMutation({
     mutationFn(action) {
-      const body = action === 'merge' ? { head: query.data?.head ?? '' } : undefined;
+      const body = action === 'merge' ? { head: query.data?.head ?? '', effects: query.data?.effects } : undefined;
       return request(`POST /api/proposals/:id/${action}`, { params: { id }, body });
     },
     onSettled: () => queries.invalidateQueries(),

@@ -13,6 +13,7 @@ export interface GitHubSettings {
   /** Why branch protection refuses every merge. */
   protection?: string;
   allowAutoMerge: boolean;
+  mayDismiss: boolean;
   /** The protection of `main`, as it was last sent. Only its required statuses are enforced. */
   rules?: any;
 }
@@ -50,6 +51,7 @@ export async function startGitHub({ bare, repository, ...chosen }: GitHubStandIn
     showsMergeMethods: true,
     deleteBranchOnMerge: false,
     allowAutoMerge: false,
+    mayDismiss: true,
     ...chosen,
   };
   const store = new HostedRepository(bare);
@@ -73,7 +75,7 @@ export async function startGitHub({ bare, repository, ...chosen }: GitHubStandIn
     handle(request, faults) {
       const offered = request.headers.authorization?.replace(/^(bearer|token) /i, '');
       if (offered !== token) return failure(401, 'Bad credentials');
-      if (request.url.pathname === graphqlPath) return github.enableAutoMerge(JSON.parse(request.body));
+      if (request.url.pathname === graphqlPath) return github.setAutoMerge(JSON.parse(request.body));
       return github.handle(description.identify(request.method, pathOf(request))!, request, faults);
     },
   });
@@ -130,7 +132,7 @@ class GitHub {
     const { login } = this.settings;
     if (operationId === 'users/get-authenticated')
       return isApp(login) ? failure(403, 'Resource not accessible by integration') : { status: 200, body: { login } };
-    const { owner, repo, issue_number, pull_number = issue_number, comment_id, ref, sha } = pathParameters;
+    const { owner, repo, issue_number, pull_number = issue_number, comment_id, review_id, ref, sha } = pathParameters;
     if (repo && `${owner}/${repo}`.toLowerCase() !== this.name.toLowerCase()) return failure(404, 'Not Found');
     this.store.noticePushes();
     const pull = this.store.pullRequests[Number(pull_number) - 1]!;
@@ -149,6 +151,22 @@ class GitHub {
         return this.update(pull, input);
       case 'pulls/merge':
         return this.merge(pull, input);
+      case 'pulls/list-reviews':
+        return pageOf(
+          [...(pull.approvals ?? []).entries()],
+          request.url,
+          { usual: 30, most: faults.maxPageSize },
+          ([index, { login, commit, isDismissed }]) => ({
+            id: index + 1,
+            user: { login },
+            commit_id: commit,
+            state: isDismissed ? 'DISMISSED' : 'APPROVED',
+          }),
+        );
+      case 'pulls/dismiss-review':
+        if (!this.settings.mayDismiss) return failure(403, 'Resource not accessible by integration');
+        pull.approvals![Number(review_id) - 1]!.isDismissed = true;
+        return { status: 200, body: { id: Number(review_id), state: 'DISMISSED' } };
       case 'issues/list-comments':
         return pageOf(
           this.store.commentsOn(pull.number),
@@ -192,14 +210,19 @@ class GitHub {
     }
   }
 
-  enableAutoMerge({ query, variables: { input } }: any): Reply {
-    if (!query.includes('enablePullRequestAutoMerge(input: $input)')) throw new Error('the stand-in has one mutation');
+  setAutoMerge({ query, variables: { input } }: any): Reply {
+    const [, mutation] = /((?:en|dis)ablePullRequestAutoMerge)\(input: \$input\)/.exec(query) ?? [];
+    if (!mutation) throw new Error('the stand-in has no such mutation');
     this.store.noticePushes();
     const pull = this.store.pullRequests.find(({ number }) => `PR_${number}` === input.pullRequestId)!;
     const refuse = (message: string): Reply => ({
       status: 200,
       body: { errors: [{ type: 'UNPROCESSABLE', message }] },
     });
+    if (mutation.startsWith('disable')) {
+      pull.autoMerge = false;
+      return { status: 200, body: { data: { [mutation]: { clientMutationId: null } } } };
+    }
     if (!this.settings.allowAutoMerge) return refuse('Auto merge is not allowed for this repository');
     if (input.expectedHeadOid !== pull.headCommit) return refuse('Head branch was modified');
     if (!this.holdUp(pull)) return refuse('Pull request Pull request is in clean status');
@@ -292,6 +315,7 @@ class GitHub {
       html_url: `https://github.example/${this.name}/pull/${pull.number}`,
       state: pull.state === 'open' ? 'open' : 'closed',
       merged_at: pull.state === 'merged' ? '2026-01-01T00:00:00Z' : null,
+      auto_merge: pull.autoMerge ? { merge_method: 'squash' } : null,
       title: pull.title,
       body: pull.body || null,
       user: { login: pull.author },

@@ -8,6 +8,8 @@ export interface GitLabSettings {
   /** Whose token it is, and so the author of new merge requests. */
   login: string;
   mayMerge: boolean;
+  /** Only the token of a project or a group may reset approvals. */
+  mayDismiss: boolean;
   squashOption: 'never' | 'always' | 'default_on' | 'default_off';
   /** A `detailed_merge_status` that holds up every merge, such as `not_approved` or `checking`. */
   holdUp?: string;
@@ -70,6 +72,9 @@ const endpoints = {
       merge_when_pipeline_succeeds: z.boolean(),
     }),
   ],
+  cancelAutoMerge: [`POST ${mergeRequest}/cancel_merge_when_pipeline_succeeds`, some({})],
+  approvedBy: [`GET ${mergeRequest}/approvals`, some({})],
+  resetApprovals: [`PUT ${mergeRequest}/reset_approvals`, some({})],
   notes: [`GET ${mergeRequest}/notes`, some({ sort: z.enum(['asc', 'desc']), page: digits, per_page: digits })],
   addNote: [`POST ${mergeRequest}/notes`, note],
   editNote: [`PUT ${mergeRequest}/notes/(?<note>\\d+)`, note],
@@ -99,7 +104,13 @@ const failure = (status: number, message: string | string[]): Reply => ({ status
 /** GitLab's merge request API over a bare repository. It runs in this process, so start clients asynchronously. */
 export async function startGitLab({ bare, repository, ...chosen }: GitLabStandInOptions): Promise<GitLabStandIn> {
   const token = `glpat-${randomUUID()}`;
-  const settings: GitLabSettings = { login: 'alice', mayMerge: true, squashOption: 'default_off', ...chosen };
+  const settings: GitLabSettings = {
+    login: 'alice',
+    mayMerge: true,
+    mayDismiss: true,
+    squashOption: 'default_off',
+    ...chosen,
+  };
   const store = new HostedRepository(bare);
   const name = repository ?? store.name;
   const project = new GitLabProject();
@@ -160,6 +171,20 @@ class GitLab {
         return this.update(pull, input);
       case 'merge':
         return this.merge(pull, input);
+      case 'cancelAutoMerge':
+        if (!this.settings.mayMerge) return failure(401, '401 Unauthorized');
+        pull.autoMerge = false;
+        return { status: 201, body: { status: 'success' } };
+      case 'approvedBy': {
+        const users = (pull.approvals ?? []).flatMap(({ login, isDismissed }, index) =>
+          isDismissed ? [] : [{ user: { id: index + 1, username: login } }],
+        );
+        return { status: 200, body: { approved_by: users } };
+      }
+      case 'resetApprovals':
+        if (!this.settings.mayDismiss) return failure(401, '401 Unauthorized');
+        for (const approval of pull.approvals ?? []) approval.isDismissed = true;
+        return { status: 202, body: {} };
       case 'deleteBranch':
         return this.store.deleteBranch(path.branch!) ? { status: 204 } : failure(404, '404 Branch Not Found');
       case 'notes': {
@@ -264,6 +289,7 @@ class GitLab {
       source_project_id: pull.fromFork ? 2 : 1,
       target_project_id: 1,
       sha: pull.headCommit,
+      merge_when_pipeline_succeeds: !!pull.autoMerge,
       author: { username: pull.author },
       web_url: `https://gitlab.example/${this.name}/-/merge_requests/${pull.number}`,
     };

@@ -16,6 +16,8 @@ export interface StoredPullRequest {
   mergedBy?: MergeMethod;
   /** The forge has been told to merge it when it may. */
   autoMerge?: boolean;
+  /** An approval's id is its position, from 1. No push dismisses one, as on a forge that sees the same diff. */
+  approvals?: { login: string; commit: string; isDismissed?: boolean }[];
 }
 
 export interface StoredComment {

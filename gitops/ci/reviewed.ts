@@ -1,0 +1,78 @@
+// Holds a merge to what was reviewed, where the forge merges and Butler only gives a verdict.
+import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
+import { ButlerError } from '../errors.js';
+import type { ForgeServices } from '../forges/forge.js';
+import type { CommitTree } from '../git/commit-tree.js';
+import { SETTINGS_FILE } from '../layout.js';
+import type { Plan } from '../plan/plan.js';
+import { withdrawConsent } from '../proposals/consent.js';
+import { effectsBeyond, listed, recordOf } from '../proposals/effects.js';
+import { historyOf, type Proposed } from '../proposals/record.js';
+import { unseenEffects } from '../proposals/seen.js';
+
+const fault = (message: string, help: string): Diagnostic[] => [fileDiagnostic(SETTINGS_FILE, message, help)];
+
+/** What Git alone can tell. */
+export async function unreviewedFaults(base: CommitTree, head: Proposed, plan: Plan): Promise<Diagnostic[]> {
+  const history = await historyOf(base, head);
+  if (history.isRewound) {
+    return fault(
+      `it was made on ${history.start.slice(0, 12)}, which has been taken off the base, and merging would bring that back`,
+      'run `butlerctl pr refresh`, which keeps only its own edit',
+    );
+  }
+  const unseen = await unseenEffects(base, head.commit, history, plan);
+  if (unseen.length === 0) return [];
+  const remedy = history.record ? 'run `butlerctl pr refresh`' : 'merge the base into it, run `butlerctl synth`';
+  return fault(`merging it now would do more than its plan said: ${listed(unseen)}`, `${remedy}, and review it again`);
+}
+
+/** The plan that the gate's comment shows, which is the only plan that a pull request made by hand has. */
+export interface Shown {
+  readonly commit: string;
+  readonly effects: string;
+}
+
+export const shownLine = ({ commit, effects }: Shown): string => `<!-- effects of ${commit}: ${effects} -->`;
+
+/** It is the comment's first line, where no user's text can be. */
+export function shownIn(comment: string | undefined): Shown | undefined {
+  const [, commit, effects] = /^\s*<!-- effects of (\w+): (.*) -->/.exec(comment ?? '') ?? [];
+  return commit && effects ? { commit, effects } : undefined;
+}
+
+export interface Superseding {
+  readonly services: ForgeServices;
+  readonly id: string;
+  readonly base: CommitTree;
+  readonly head: Proposed;
+  readonly plan: Plan;
+  readonly earlier?: Shown;
+  readonly notify: (message: string) => void;
+}
+
+/**
+ * Where the plan has grown since the gate last showed it, ends the consent that was given to the old one.
+ * No commit can fake this. While any consent stands, the old plan stays on record, so that the next run asks again.
+ */
+export async function supersede(request: Superseding): Promise<{ shown?: Shown; faults: Diagnostic[] }> {
+  const { services, id, base, head, plan, earlier, notify } = request;
+  const { commit } = head;
+  const done = { shown: { commit, effects: recordOf(plan) }, faults: [] };
+  if (effectsBeyond(earlier?.effects ?? '', plan).length === 0) return done;
+  const { record } = await historyOf(base, head);
+  const isNewCommit = earlier?.commit !== commit;
+  try {
+    const standing = await withdrawConsent(services, id, notify, {
+      isOutdated: (approval) => (approval.commit ? approval.commit !== commit || !isNewCommit : !!earlier),
+      // A command has seen to auto-merge before it pushed, so if that is on, it is for this plan.
+      keepsAutoMerge: !earlier || (isNewCommit && record?.commit === commit && record.isIntact),
+    });
+    if (standing.length === 0) return done;
+    const message = `the plan has grown since the approval of ${standing.join(', ')}, which this job's token may not dismiss`;
+    return { shown: earlier, faults: fault(message, 'take the approval back, run this job again, and approve anew') };
+  } catch (error) {
+    if (!(error instanceof ButlerError)) throw error;
+    return { shown: earlier, faults: fault(error.message, error.help ?? 'run this job again') };
+  }
+}

@@ -1,0 +1,64 @@
+// What the reviewer of a proposal saw. It is worked out from Git, since anyone can edit a pull request's text.
+import { hasErrors } from '../diagnostic.js';
+import type { PullRequest } from '../forges/forge.js';
+import { CommitTree } from '../git/commit-tree.js';
+import { loadFleet, readSource } from '../intent/load.js';
+import { readSettings } from '../intent/settings.js';
+import { INTENT_FOLDER, isUnder, RENDERED_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
+import { computePlan } from '../plan/compute.js';
+import type { Plan } from '../plan/plan.js';
+import { quotaChanges, type QuotaChange } from '../plan/quota.js';
+import { diffRendered } from '../plan/rendered-diff.js';
+import type { Connection } from '../workspace.js';
+import { effectsBeyond } from './effects.js';
+import { historyOf, type History } from './record.js';
+
+/** Usage counts the clusters that a change leaves alone too, so it needs the intent, and that must be valid. */
+async function quotaBetween(base: Snapshot, head: Snapshot): Promise<QuotaChange[]> {
+  const [before, after] = [loadFleet(await readSource(base)), loadFleet(await readSource(head))];
+  return hasErrors([...before.diagnostics, ...after.diagnostics]) ? [] : quotaChanges(before.fleet, after.fleet);
+}
+
+/** What a diff between two commits does to rendered/. */
+export async function planBetween(
+  { git, prefix }: CommitTree,
+  from: string,
+  to: string,
+  { withQuota = false } = {},
+): Promise<Plan> {
+  const [start, head] = [new CommitTree(git, from, prefix), new CommitTree(git, to, prefix)];
+  const paths = [...(await head.changedSince(from)).keys()].filter((path) => isUnder(path, RENDERED_FOLDER));
+  const files = await head.read([SETTINGS_FILE, ...paths]);
+  const diff = await diffRendered(start, new Map(paths.map((path) => [path, files.get(path) ?? null])));
+  const old = (await start.read([SETTINGS_FILE])).get(SETTINGS_FILE);
+  const isNewFleet = !old && (await start.list(INTENT_FOLDER)).length === 0;
+  const settings = {
+    before: isNewFleet ? undefined : readSettings(old).settings,
+    after: readSettings(files.get(SETTINGS_FILE)).settings,
+  };
+  const quotas = withQuota && diff.clusters.size > 0 ? await quotaBetween(start, head) : [];
+  return { ...computePlan(diff, settings), quotas };
+}
+
+/** What a proposal's own commits do. */
+export async function planOf(
+  { base }: Pick<Connection, 'base'>,
+  { headCommit: commit, branch }: PullRequest,
+  { withQuota = true } = {},
+): Promise<{ plan: Plan; isBehind: boolean }> {
+  const { start } = await historyOf(base, { commit, branch });
+  return { plan: await planBetween(base, start, commit, { withQuota }), isBehind: start !== base.commit };
+}
+
+/**
+ * What merging `head` with this plan would do beyond what was seen: beyond its own diff, or beyond its record.
+ * An author can write any record, so a record only ever narrows what the diff allows.
+ */
+export async function unseenEffects(base: CommitTree, head: string, history: History, plan: Plan): Promise<string[]> {
+  const { start, record } = history;
+  const seen: (Plan | string)[] = start === base.commit ? [] : [await planBetween(base, start, head)];
+  const isAsRecorded = record?.commit === head && record.isIntact && record.parent === start;
+  if (record && !isAsRecorded)
+    seen.push(record.effects ?? (record.isIntact ? await planBetween(base, record.parent, record.commit) : ''));
+  return [...new Set(seen.flatMap((each) => effectsBeyond(each, plan)))];
+}
