@@ -1,8 +1,8 @@
 // No address has two holders.
 import { isTombstone, type Cluster } from '../constructs/cluster/model.js';
-import { groupBy } from '../crds/data.js';
+import { groupBy } from '../lib/data.js';
 import { qualifiedName } from '../crds/kinds.js';
-import type { Problem } from '../crds/problem.js';
+import type { Problem } from '../lib/problem.js';
 import { AddressBook, firstFit } from './addresses/address-book.js';
 import { reservationsOf, type Holding } from './addresses/networks.js';
 import { checkPools } from './addresses/pool-rules.js';

@@ -4,9 +4,9 @@ import { generatedSecretNames, LONGEST_LABEL, partName } from '../constructs/clu
 import type { Claim } from '../constructs/control-planes/control-plane.js';
 import { controlPlaneOf } from '../constructs/control-planes/index.js';
 import { infrastructureOf } from '../constructs/providers/index.js';
-import { groupBy } from '../crds/data.js';
+import { groupBy } from '../lib/data.js';
 import { qualifiedName } from '../crds/kinds.js';
-import type { Path } from '../crds/problem.js';
+import type { Path } from '../lib/problem.js';
 import type { Fleet, FleetCluster } from './fleet.js';
 import type { Report } from './intent.js';
 

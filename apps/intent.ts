@@ -2,7 +2,7 @@ import type { Cluster } from '../constructs/cluster/model.js';
 import type { LooseManifest, Manifest } from '../constructs/manifest.js';
 import type { FleetSettings } from '../crds/fleet-settings.js';
 import { kinds, type Kind, type Resource } from '../crds/kinds.js';
-import { suggest, type Path, type Problem } from '../crds/problem.js';
+import { suggest, type Path, type Problem } from '../lib/problem.js';
 
 /** Everything that a fleet declares. Every object that has a namespace names it. */
 export interface Intent {

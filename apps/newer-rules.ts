@@ -4,7 +4,7 @@ import { isTombstone, machineGroups, type Cluster } from '../constructs/cluster/
 import { keptBy } from '../constructs/cluster/templates.js';
 import type { Manifest } from '../constructs/manifest.js';
 import type { FleetSettings } from '../crds/fleet-settings.js';
-import { isError, startsWith, type Problem } from '../crds/problem.js';
+import { isError, startsWith, type Problem } from '../lib/problem.js';
 import type { Report } from './intent.js';
 import { CURRENT_RELEASE } from './releases.js';
 

@@ -1,7 +1,7 @@
 import type { ProviderConfig } from '../constructs/cluster/model.js';
 import { isTrustable, primaryProvider, trustedIssuer } from '../constructs/identity.js';
 import { providerProblems } from '../constructs/providers/config-rules.js';
-import { isErrorInEveryRelease } from '../crds/problem.js';
+import { isErrorInEveryRelease } from '../lib/problem.js';
 import { resolveCatalog } from './addons/catalog.js';
 import type { Platform } from './fleet.js';
 import { Resources, type Intent, type Report } from './intent.js';

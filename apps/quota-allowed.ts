@@ -1,7 +1,7 @@
 // The versions, providers and addons that a team may use. An empty list allows any, as in Go Butler.
 import { isTombstone } from '../constructs/cluster/model.js';
 import { qualifiedName, type Resource, type SpecOf } from '../crds/kinds.js';
-import type { Problem } from '../crds/problem.js';
+import type { Problem } from '../lib/problem.js';
 import { addonNameOf, GITOPS_ADDON } from './addons/cluster-requests.js';
 import { slotOf } from './addons/platform-addons.js';
 import type { FleetCluster } from './fleet.js';

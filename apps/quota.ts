@@ -1,7 +1,7 @@
 // Each team's usage against its limits. With no base to compare with, being over them is only a warning.
-import { groupBy } from '../crds/data.js';
+import { groupBy } from '../lib/data.js';
 import type { Resource } from '../crds/kinds.js';
-import { suggest } from '../crds/problem.js';
+import { suggest } from '../lib/problem.js';
 import { PROVIDER_TYPES } from '../crds/provider-config.js';
 import { amountStatus, formatAmount, limitsOf, MEASURES, usageOf, worstStatus } from '../crds/usage.js';
 import type { Measure, QuotaStatus, Usage } from '../crds/usage.js';

@@ -2,7 +2,7 @@ import { isTombstone, machineGroups, type Cluster, type MachineGroup } from '../
 import { declareSize } from '../constructs/cluster/pool-rules.js';
 import { instanceTypeNamed } from '../constructs/cluster/resolve.js';
 import { infrastructureOf } from '../constructs/providers/index.js';
-import type { Problem } from '../crds/problem.js';
+import type { Problem } from '../lib/problem.js';
 
 /** The machines whose size only the cluster's own intent gives, so that a quota would count whatever it says. */
 export function statedSizes(cluster: Cluster): { group: MachineGroup; problem: Problem }[] {

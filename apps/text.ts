@@ -4,7 +4,7 @@ import { contentHash } from '../constructs/hash.js';
 import type { Manifest } from '../constructs/manifest.js';
 import type { FleetSettings } from '../crds/fleet-settings.js';
 import { identityOf } from '../crds/kinds.js';
-import type { Problem } from '../crds/problem.js';
+import type { Problem } from '../lib/problem.js';
 import { textProblems } from '../crds/text-rules.js';
 import type { Intent, Report } from './intent.js';
 

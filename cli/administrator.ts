@@ -1,7 +1,7 @@
 // What the commands that write to a cluster directly have in common.
 import { delimiter, join, resolve } from 'node:path';
-import type { KubeClient } from '../controllers/kube/index.js';
-import { ButlerError } from '../gitops/errors.js';
+import type { KubeClient } from '../kube/index.js';
+import { ButlerError } from '../lib/errors.js';
 import type { Context } from './command.js';
 
 /** By the flags, KUBECONFIG, then ~/.kube/config. It need not be any fleet's yet. */
@@ -11,7 +11,7 @@ export async function clusterNamedBy(command: {
   context: Context;
 }): Promise<KubeClient> {
   const [{ KubeClient }, { homeOf }] = await Promise.all([
-    import('../controllers/kube/index.js'),
+    import('../kube/index.js'),
     import('../gitops/user-config.js'),
   ]);
   const { cwd, env } = command.context;
@@ -22,7 +22,7 @@ export async function clusterNamedBy(command: {
 
 /** A refusal by the API server is no bug of ours. */
 export async function asAdministrator<T>(work: () => Promise<T>): Promise<T> {
-  const { KubeError } = await import('../controllers/kube/index.js');
+  const { KubeError } = await import('../kube/index.js');
   return work().catch((error) => {
     if (!(error instanceof KubeError)) throw error;
     const help = "check that --kubeconfig and --context give you an administrator's rights, and run it again";

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { ButlerError } from '../gitops/errors.js';
+import { ButlerError } from '../lib/errors.js';
 import { UsageMistake, type Context } from './command.js';
 
 /** Asks twice, and shows nothing of what is typed. */

@@ -17,9 +17,9 @@ import { memberCommands } from './butleradm/team-members.js';
 import { teamCommands } from './butleradm/team.js';
 import { upgradeCommands } from './butleradm/upgrade.js';
 import { userCommands } from './butleradm/user.js';
-import { healthCommands } from './health/commands.js';
+import { healthCommands } from './butleradm/health.js';
 import { main } from './main.js';
-import { recoveryCommands } from './recovery/commands.js';
+import { recoveryCommands } from './butleradm/recovery.js';
 
 // In the order of the help.
 await main('butleradm', "Operate Butler's platform", [

@@ -18,12 +18,12 @@ import { Quota } from './butlerctl/quota.js';
 import { secretCommands } from './butlerctl/secret.js';
 import { Synth } from './butlerctl/synth.js';
 import { Validate } from './butlerctl/validate.js';
-import { ClusterAdopt } from './live/adopt-command.js';
-import { ContextList, ContextUse } from './live/context-commands.js';
-import { ShowDrift } from './live/drift-command.js';
-import { ClusterCerts, ClusterConditions, ClusterEvents, ClusterNodes, ClusterWatch } from './live/inspect-commands.js';
-import { ClusterKubeconfig } from './live/kubeconfig-command.js';
-import { Credential, SignIn, SignOut } from './live/login-commands.js';
+import { ClusterAdopt } from './butlerctl/cluster-adopt.js';
+import { ContextList, ContextUse } from './butlerctl/context.js';
+import { ShowDrift } from './butlerctl/drift.js';
+import { ClusterCerts, ClusterConditions, ClusterEvents, ClusterNodes, ClusterWatch } from './butlerctl/cluster-inspect.js';
+import { ClusterKubeconfig } from './butlerctl/cluster-kubeconfig.js';
+import { Credential, SignIn, SignOut } from './butlerctl/login.js';
 import { main } from './main.js';
 
 // In the order of the help.

@@ -3,7 +3,7 @@ import type { Operation } from '../gitops/operations/operation.js';
 import type { Outcome } from '../gitops/proposals/submit.js';
 import type { Workspace } from '../gitops/workspace.js';
 import { diffOption, EXIT, UsageMistake } from './command.js';
-import { LiveCommand, timeoutOption } from './live/live-command.js';
+import { LiveCommand, timeoutOption } from './live-command.js';
 
 /** Turns its arguments into an operation, and proposes that. */
 export abstract class ChangeCommand extends LiveCommand {
@@ -45,7 +45,7 @@ export abstract class ChangeCommand extends LiveCommand {
       .map(({ cluster: { metadata } }) => `${metadata.namespace}/${metadata.name}`)
       .filter((name) => `/${topic.join('/')}/`.replaceAll(' ', '/').includes(`/${name}/`));
     if (!('pullRequest' in outcome) && clusters.length === 0) return;
-    const { Wait } = await import('./live/wait.js');
+    const { Wait } = await import('../management/live/wait.js');
     // The merged fleet says where the cluster is, not the proposal.
     const { client } = await this.managementCluster(before.fleet).catch((error: unknown) => {
       if ('pullRequest' in outcome) this.printer.notice('The proposal stays open, but --wait cannot follow it.');

@@ -1,12 +1,12 @@
 import { Option } from 'clipanion';
 import * as t from 'typanion';
-import { KubeClient, KubeConfigError } from '../controllers/kube/index.js';
+import { KubeClient, KubeConfigError } from '../kube/index.js';
 import { parseListenAddress } from '../controllers/runtime/endpoints.js';
 import { jsonLogger, LOG_LEVELS } from '../controllers/runtime/log.js';
 import type { ProgramOptions } from '../controllers/runtime/program.js';
 import { SYSTEM_NAMESPACE } from '../crds/kind.js';
-import { DURATION, toSeconds } from '../crds/units.js';
-import { ButlerError } from '../gitops/errors.js';
+import { DURATION, toSeconds } from '../lib/units.js';
+import { ButlerError } from '../lib/errors.js';
 import { ButlerCommand, UsageMistake } from './command.js';
 
 export function secondsOf(flag: string, written: string, most = Infinity): number {

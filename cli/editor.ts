@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { ButlerError } from '../gitops/errors.js';
+import { ButlerError } from '../lib/errors.js';
 import { SourceFile } from '../gitops/intent/source-file.js';
 
 /** One visit to the user's editor. The copy stays until it is discarded, so that a refused edit is not lost. */

@@ -1,9 +1,9 @@
 // Flags are checked by the schemas of the fields that they set.
 import type * as z from 'zod';
 import type { LabelSelector } from '../crds/addons.js';
-import { getAt, withValue, type Mapping } from '../crds/data.js';
+import { getAt, withValue, type Mapping } from '../lib/data.js';
 import { kinds } from '../crds/kinds.js';
-import type { Path } from '../crds/problem.js';
+import type { Path } from '../lib/problem.js';
 import { machinePool, type MachinePool, type TenantClusterSpec } from '../crds/tenant-cluster.js';
 import { fromInputs, type Input } from '../gitops/operations/inputs.js';
 import { parseSelector } from '../gitops/rollout/selector.js';

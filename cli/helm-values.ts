@@ -1,8 +1,8 @@
 // `--values` and `--set`, as Helm reads them.
-import { getAt, isMapping, mergeValues, withValue, type Mapping } from '../crds/data.js';
-import type { Path } from '../crds/problem.js';
+import { getAt, isMapping, mergeValues, withValue, type Mapping } from '../lib/data.js';
+import type { Path } from '../lib/problem.js';
 import { requireValid } from '../gitops/diagnostic.js';
-import { ButlerError } from '../gitops/errors.js';
+import { ButlerError } from '../lib/errors.js';
 import { UsageMistake, type Context } from './command.js';
 import { readSourceFiles } from './input.js';
 

@@ -1,5 +1,5 @@
 import { Cli, type CommandClass } from 'clipanion';
-import { groupBy } from '../crds/data.js';
+import { groupBy } from '../lib/data.js';
 import type { Context } from './command.js';
 import type { Palette } from './print/printer.js';
 

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { ButlerError } from '../gitops/errors.js';
+import { ButlerError } from '../lib/errors.js';
 import { decode } from '../gitops/intent/encoding.js';
 import { SourceFile } from '../gitops/intent/source-file.js';
 import type { Context } from './command.js';
-import { reasonOf } from './install/file-errors.js';
+import { reasonOf } from '../lib/node/file-errors.js';
 
 /** A file that the user named, or standard input for `-`. */
 export async function readInput(name: string, { cwd, stdin }: Context): Promise<Buffer> {

@@ -1,6 +1,6 @@
 import { Option } from 'clipanion';
 import * as t from 'typanion';
-import { toSeconds } from '../crds/units.js';
+import { toSeconds } from '../lib/units.js';
 import type { ClusterSelector } from '../gitops/operations/find.js';
 import type { Context } from './command.js';
 

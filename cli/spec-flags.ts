@@ -1,9 +1,9 @@
 // Flags that each set, or remove, one field of a resource's spec.
 import { Option } from 'clipanion';
 import type * as z from 'zod';
-import { getAt } from '../crds/data.js';
+import { getAt } from '../lib/data.js';
 import { size } from '../crds/fields.js';
-import { toMebibytes } from '../crds/units.js';
+import { toMebibytes } from '../lib/units.js';
 import type { FieldEdit } from '../gitops/operations/spec-edits.js';
 import { UsageMistake } from './command.js';
 import { fromFlags, type Flag } from './flags.js';

@@ -1,12 +1,12 @@
 // The two ways for a Secret that a command makes to reach the management cluster.
 import { engineProblem } from '../apps/secrets/check.js';
 import { secretAt } from '../apps/secrets/credentials.js';
-import { toYamlInOrder } from '../constructs/yaml.js';
-import { ButlerError } from '../gitops/errors.js';
+import { toYamlInOrder } from '../lib/yaml.js';
+import { ButlerError } from '../lib/errors.js';
 import type { StoreSecret } from '../gitops/operations/console.js';
 import { setSecret } from '../gitops/secrets/set.js';
 import { sopsEncrypt } from '../gitops/secrets/sops.js';
-import { writePrivateFile } from './live/private-file.js';
+import { writePrivateFile } from '../lib/node/private-file.js';
 
 export const intoFleet =
   (recipients: readonly string[] | undefined, env: NodeJS.ProcessEnv): StoreSecret =>

@@ -1,5 +1,5 @@
 import type { CommandClass } from 'clipanion';
-import { suggest } from '../crds/problem.js';
+import { suggest } from '../lib/problem.js';
 import type { Context } from './command.js';
 import { commandAt, definitionOf, isPrefix, nameOf, synopsisOf, type Program } from './help.js';
 

@@ -3,7 +3,7 @@ import type { Fleet } from '../apps/fleet.js';
 import type { Kind } from '../crds/kinds.js';
 import type { LoadedFleet } from '../gitops/intent/load.js';
 import type { FleetView } from '../gitops/inventory.js';
-import { LiveCommand } from './live/live-command.js';
+import { LiveCommand } from './live-command.js';
 import { ignoredOption, readLocalOption } from './options.js';
 
 /** Shows something of the merged fleet. */

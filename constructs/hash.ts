@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { compareText, isMapping } from '../crds/data.js';
+import { compareText, isMapping } from '../lib/data.js';
 
 function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join(',')}]`;

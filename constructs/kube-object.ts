@@ -1,6 +1,6 @@
 import { ApiObject, JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { unlessEmpty } from '../crds/data.js';
+import { unlessEmpty } from '../lib/data.js';
 import type { Manifest } from './manifest.js';
 
 /**

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { getAt, isMapping, withValue } from './data.js';
+import { getAt, isMapping, withValue } from '../lib/data.js';
 import { schemaAt, toJsonSchema, type JsonSchema } from './json-schema.js';
-import { formatPath, suggest, type Path, type Problem } from './problem.js';
-import { withoutPrivateKeys } from './text.js';
+import { formatPath, suggest, type Path, type Problem } from '../lib/problem.js';
+import { withoutPrivateKeys } from '../lib/text.js';
 
 export interface Checked<T> {
   /** With problems, this is what is left without the faulty fields, so that other rules can still look at it. */

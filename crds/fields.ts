@@ -1,7 +1,7 @@
 // The vocabulary of the schemas. The message given with a pattern is the fix that a diagnostic prints.
 import * as z from 'zod';
-import { isMapping, type Mapping } from './data.js';
-import { DURATION, formatSize, SIZE, toMebibytes } from './units.js';
+import { isMapping, type Mapping } from '../lib/data.js';
+import { DURATION, formatSize, SIZE, toMebibytes } from '../lib/units.js';
 
 export const object = z.strictObject;
 export const list = z.array;

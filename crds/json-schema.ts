@@ -3,7 +3,7 @@ import { fleetSettings } from './fleet-settings.js';
 import { object, required } from './fields.js';
 import { API_VERSION, metadata } from './kind.js';
 import { KINDS, kinds, type Kind } from './kinds.js';
-import type { Path } from './problem.js';
+import type { Path } from '../lib/problem.js';
 
 /** The part of JSON Schema that our schemas come out as. */
 export interface JsonSchema {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Mapping } from './data.js';
+import type { Mapping } from '../lib/data.js';
 import { dnsLabel, dnsName, freeform, matching, object, optional, required } from './fields.js';
 
 export interface VerbatimTemplate {

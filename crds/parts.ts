@@ -1,7 +1,7 @@
 // A sync engine applies objects one by one, and may fail half way. So a rendered resource lists the objects that
 // carry it out, each with a digest, and its status can tell whether the live ones come from the same commit.
 import { hash } from 'node:crypto';
-import { getAt } from './data.js';
+import { getAt } from '../lib/data.js';
 import { GROUP } from './kind.js';
 
 export const PARTS_ANNOTATION = `${GROUP}/parts`;

@@ -1,10 +1,10 @@
 import type * as z from 'zod';
 import { checkSchema, type Checked } from './check-schema.js';
-import { getAt, isMapping, withValue, type Mapping } from './data.js';
+import { getAt, isMapping, withValue, type Mapping } from '../lib/data.js';
 import { fromGoButler } from './go-butler/index.js';
 import { resourceSchema } from './json-schema.js';
 import type { Kind, Resource } from './kinds.js';
-import { formatPath, type Path } from './problem.js';
+import { formatPath, type Path } from '../lib/problem.js';
 
 export interface ReadResource extends Checked<Resource> {
   /** Where a field of the canonical shape stands in the document as written. Problems already point there. */

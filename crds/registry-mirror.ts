@@ -1,5 +1,5 @@
 // How a machine is told to pull from a mirror. Any change here replaces the machines of fleets that have one.
-import type { Mapping } from './data.js';
+import type { Mapping } from '../lib/data.js';
 
 /** Where Talos and its installer pull from. */
 const TALOS_REGISTRIES = ['factory.talos.dev', 'gcr.io', 'ghcr.io', 'registry.k8s.io'];

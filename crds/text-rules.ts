@@ -1,10 +1,10 @@
 // What text in intent may not hold. These are not patterns of the schemas, since an API server would then refuse what
 // an earlier release accepted.
-import { isMapping } from './data.js';
+import { isMapping } from '../lib/data.js';
 import { resourceSchema, toJsonSchema, type JsonSchema } from './json-schema.js';
 import { isKind, type Kind } from './kinds.js';
-import { formatPath, type Path, type Problem } from './problem.js';
-import { privateKeyAt } from './text.js';
+import { formatPath, type Path, type Problem } from '../lib/problem.js';
+import { privateKeyAt } from '../lib/text.js';
 
 export interface TextProblem extends Problem {
   /** The text at fault. */

@@ -1,7 +1,7 @@
 // What a team's clusters use, against what it may. The gate and the status controller count the same way.
 import type { SpecOf } from './kinds.js';
 import type { MachinePool, TenantClusterSpec } from './tenant-cluster.js';
-import { formatSize, spanOf, toMebibytes } from './units.js';
+import { formatSize, spanOf, toMebibytes } from '../lib/units.js';
 
 export const MEASURES = ['clusters', 'nodesPerCluster', 'nodes', 'cpu', 'memory', 'storage', 'addresses'] as const;
 export type Measure = (typeof MEASURES)[number];

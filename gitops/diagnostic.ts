@@ -1,5 +1,5 @@
-import { compareText } from '../crds/data.js';
-import { ButlerError } from './errors.js';
+import { compareText } from '../lib/data.js';
+import { ButlerError } from '../lib/errors.js';
 
 export interface Diagnostic {
   readonly severity: 'error' | 'warning';

@@ -1,8 +1,8 @@
 import type { Fleet, FleetCluster } from '../apps/fleet.js';
 import { addonNameOf } from '../apps/addons/cluster-requests.js';
-import { withValue } from '../crds/data.js';
+import { withValue } from '../lib/data.js';
 import type { Resource } from '../crds/kinds.js';
-import { addressNumber } from '../crds/units.js';
+import { addressNumber } from '../lib/units.js';
 
 /** What belongs to one cluster alone, and so cannot go to a copy. */
 const NOT_COPIED = [

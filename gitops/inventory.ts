@@ -1,10 +1,10 @@
 // The fleet's clusters, as Git and the open proposals have them.
 import type { Fleet, FleetCluster } from '../apps/fleet.js';
 import { resolveFleet } from '../apps/resolve-fleet.js';
-import { compareText, groupBy } from '../crds/data.js';
+import { compareText, groupBy } from '../lib/data.js';
 import { identityOf, qualifiedName } from '../crds/kinds.js';
 import { hasErrors } from './diagnostic.js';
-import { ButlerError } from './errors.js';
+import { ButlerError } from '../lib/errors.js';
 import type { PullRequest } from './forges/forge.js';
 import { loadFleet, readSource, type LoadedFleet } from './intent/load.js';
 import type { Snapshot } from './layout.js';

@@ -1,9 +1,9 @@
 // Kubeconfigs of our making, as text.
 import { parseDocument } from 'yaml';
-import { toYamlInOrder } from '../constructs/yaml.js';
-import { getAt, isMapping, type Mapping } from '../crds/data.js';
+import { toYamlInOrder } from '../lib/yaml.js';
+import { getAt, isMapping, type Mapping } from '../lib/data.js';
 import { GROUP } from '../crds/kind.js';
-import { ButlerError } from './errors.js';
+import { ButlerError } from '../lib/errors.js';
 
 export const EXEC_API = 'client.authentication.k8s.io/v1';
 

@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ButlerError, messageOf } from './errors.js';
+import { ButlerError, messageOf } from '../lib/errors.js';
 
 export const STAGING_PREFIX = '.butler-staging-';
 const PATIENCE_SECONDS = 120;

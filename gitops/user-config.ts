@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { getAt, isMapping } from '../crds/data.js';
+import { getAt, isMapping } from '../lib/data.js';
 import { InvalidFleet } from './diagnostic.js';
 import { SourceFile } from './intent/source-file.js';
 

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ButlerError, messageOf } from './errors.js';
+import { ButlerError, messageOf } from '../lib/errors.js';
 import { isInstalledPackage, isUnder, RENDERED_FOLDER, type FileChanges, type Files, type Snapshot } from './layout.js';
 import { otherWriters, STAGING_PREFIX } from './tree-lock.js';
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { FleetSettings } from '../crds/fleet-settings.js';
 import { requireValid } from './diagnostic.js';
-import { ButlerError } from './errors.js';
+import { ButlerError } from '../lib/errors.js';
 import type { Forge } from './forges/forge.js';
 import { openForge } from './forges/index.js';
 import type { CommitTree } from './git/commit-tree.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { unitsOf } from '../dist/apps/units/index.js';
-import { toYamlInOrder } from '../dist/constructs/yaml.js';
+import { toYamlInOrder } from '../dist/lib/yaml.js';
 import { customResourceDefinition } from '../dist/crds/custom-resource-definition.js';
 import { editorSchemas } from '../dist/crds/json-schema.js';
 import { KINDS } from '../dist/crds/kinds.js';

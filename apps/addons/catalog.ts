@@ -1,7 +1,7 @@
 import validRange from 'semver/ranges/valid.js';
 import type { AddonDefinitionSpec, Catalog } from '../../crds/addon-definition.js';
 import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
-import { suggest } from '../../crds/problem.js';
+import { suggest } from '../../lib/problem.js';
 import { builtInCatalog } from '../catalog/index.js';
 import { mirroredCatalog } from '../catalog/mirror.js';
 import type { Report, Resources } from '../intent.js';

@@ -3,7 +3,7 @@ import { bootstrapOf } from '../../constructs/bootstrap/index.js';
 import { isTombstone, type Cluster } from '../../constructs/cluster/model.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
-import { compareText, groupBy } from '../../crds/data.js';
+import { compareText, groupBy } from '../../lib/data.js';
 import { fromChartMirror } from '../catalog/mirror.js';
 import type { Platform } from '../fleet.js';
 import type { Report } from '../intent.js';

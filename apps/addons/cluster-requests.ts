@@ -1,6 +1,6 @@
 // Who asks for which addon in a cluster, weakest first: the platform, the cluster's own spec, then its TenantAddons.
 import { addonNameOf } from '../../crds/addon-names.js';
-import { compareText } from '../../crds/data.js';
+import { compareText } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { FleetCluster, Platform } from '../fleet.js';
 import type { Report } from '../intent.js';

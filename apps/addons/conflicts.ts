@@ -3,7 +3,7 @@ import { ACCESS_RELEASE } from '../../constructs/rights/tenant.js';
 import type { Release } from '../../constructs/addons/release.js';
 import { releaseName as helmReleaseName } from '../../crds/addon-definition.js';
 import { checkSchema } from '../../crds/check-schema.js';
-import { suggest } from '../../crds/problem.js';
+import { suggest } from '../../lib/problem.js';
 import type { Platform } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { definitionOf } from './catalog.js';

@@ -1,4 +1,4 @@
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 
 /** Whether `start` ends up waiting for itself. */
 export function findCycle(

@@ -3,7 +3,7 @@ import rcompare from 'semver/functions/rcompare.js';
 import valid from 'semver/functions/valid.js';
 import validRange from 'semver/ranges/valid.js';
 import type { Cluster } from '../../constructs/cluster/model.js';
-import { withoutV } from '../../crds/units.js';
+import { withoutV } from '../../lib/units.js';
 import type { Report } from '../intent.js';
 import type { ResolvedAddon } from './requests.js';
 

@@ -1,6 +1,6 @@
 import { isTombstone } from '../../constructs/cluster/model.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import type { FleetCluster } from '../fleet.js';
 import { PLATFORM_SLOTS, traefikServiceType } from './platform-addons.js';
 

@@ -1,7 +1,7 @@
 import satisfies from 'semver/functions/satisfies.js';
 import type { Cluster } from '../../constructs/cluster/model.js';
-import type { Mapping } from '../../crds/data.js';
-import { minorOf } from '../../crds/units.js';
+import type { Mapping } from '../../lib/data.js';
+import { minorOf } from '../../lib/units.js';
 
 /** The provisioner of Longhorn 1.11.2, which runs on every version that Butler offers. */
 const OLDER_PROVISIONER = 'v5.3.0-20260428';

@@ -1,5 +1,5 @@
 import type { Release } from '../../constructs/addons/release.js';
-import { groupBy } from '../../crds/data.js';
+import { groupBy } from '../../lib/data.js';
 import type { Platform } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { GITOPS_ADDON } from './cluster-requests.js';

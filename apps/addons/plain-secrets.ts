@@ -1,8 +1,8 @@
 // Helm values are committed, and copied into ConfigMaps, as plain text.
 import type { Manifest } from '../../constructs/manifest.js';
-import { isMapping, type Mapping } from '../../crds/data.js';
-import { formatPath, type Path, type Problem } from '../../crds/problem.js';
-import { privateKeyAt } from '../../crds/text.js';
+import { isMapping, type Mapping } from '../../lib/data.js';
+import { formatPath, type Path, type Problem } from '../../lib/problem.js';
+import { privateKeyAt } from '../../lib/text.js';
 import type { Report, Resources } from '../intent.js';
 
 const SECRET_NAME =

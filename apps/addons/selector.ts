@@ -1,6 +1,6 @@
 import type { StringMap } from '../../constructs/manifest.js';
 import type { LabelSelector } from '../../crds/addons.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 
 export function matchesSelector(
   { matchLabels = {}, matchExpressions = [] }: LabelSelector,

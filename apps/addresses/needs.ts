@@ -2,7 +2,7 @@
 import { machineGroups, peakSize, type Cluster } from '../../constructs/cluster/model.js';
 import { needsAddress } from '../../constructs/control-planes/standalone.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
-import type { Path } from '../../crds/problem.js';
+import type { Path } from '../../lib/problem.js';
 import { enabledSlots } from '../addons/platform-addons.js';
 import type { NetworkPool } from './networks.js';
 

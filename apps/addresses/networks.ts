@@ -3,7 +3,7 @@ import type { Cluster, ProviderConfig } from '../../constructs/cluster/model.js'
 import { heldRanges } from '../../constructs/cluster/network-rules.js';
 import { address } from '../../crds/fields.js';
 import type { Resource } from '../../crds/kinds.js';
-import type { Path } from '../../crds/problem.js';
+import type { Path } from '../../lib/problem.js';
 import type { Resources } from '../intent.js';
 import { clip, hostsOf, rangeOf, spanOf, spanOfAddress, spanOfCidr, subtract, type Span } from './spans.js';
 

@@ -1,6 +1,6 @@
-import type { Path, Problem } from '../../crds/problem.js';
-import { rangeOfCidr } from '../../crds/units.js';
-import { groupBy } from '../../crds/data.js';
+import type { Path, Problem } from '../../lib/problem.js';
+import { rangeOfCidr } from '../../lib/units.js';
+import { groupBy } from '../../lib/data.js';
 import type { Report, Resources } from '../intent.js';
 import { networkOfPool, networkOfProvider, type NetworkPool } from './networks.js';
 import { contains, formatSpan, overlappingPairs, sizeOf, spanOf, spanOfCidr, type Span } from './spans.js';

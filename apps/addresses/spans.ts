@@ -7,7 +7,7 @@ import {
   spanOf,
   type AddressRange,
   type Span,
-} from '../../crds/units.js';
+} from '../../lib/units.js';
 
 export { meets, spanOf, type Span };
 

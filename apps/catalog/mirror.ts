@@ -3,7 +3,7 @@ import type { Release } from '../../constructs/addons/release.js';
 import { mirrored } from '../../constructs/image-mirror.js';
 import type { Catalog } from '../../crds/addon-definition.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
-import { mergeValues, withValue, type Mapping } from '../../crds/data.js';
+import { mergeValues, withValue, type Mapping } from '../../lib/data.js';
 
 /**
  * By the path of a value: the image that it holds by default, or REGISTRY where it takes a registry alone.

@@ -1,6 +1,6 @@
 // What each chart runs with Butler's values: its pods and hooks, and the pods that its operator starts.
 // From `helm template` of that version, and from the operator's source. A new version needs a new entry.
-import { getAt, type Mapping } from '../../crds/data.js';
+import { getAt, type Mapping } from '../../lib/data.js';
 
 interface Use {
   /** As they would be without a mirror. */

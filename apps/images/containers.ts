@@ -1,4 +1,4 @@
-import { isMapping } from '../../crds/data.js';
+import { isMapping } from '../../lib/data.js';
 
 const isContainerList = (key: string): boolean => /^(initC|c)ontainers$/.test(key);
 

@@ -1,7 +1,7 @@
 // What Steward starts for a hosted control plane.
 import type { Manifest } from '../../constructs/manifest.js';
-import { getAt } from '../../crds/data.js';
-import { minorOf } from '../../crds/units.js';
+import { getAt } from '../../lib/data.js';
+import { minorOf } from '../../lib/units.js';
 import { controlPlaneImages } from './machines.js';
 
 interface StewardDefaults {

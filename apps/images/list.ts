@@ -1,7 +1,7 @@
 // Every image, chart and manifest that a fleet downloads.
-import { compareText, groupBy, withValue } from '../../crds/data.js';
+import { compareText, groupBy, withValue } from '../../lib/data.js';
 import type { Kind, Resource } from '../../crds/kinds.js';
-import type { Path } from '../../crds/problem.js';
+import type { Path } from '../../lib/problem.js';
 import type { Fleet } from '../fleet.js';
 import type { Intent } from '../intent.js';
 import { resolveFleet } from '../resolve-fleet.js';

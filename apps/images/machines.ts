@@ -3,7 +3,7 @@ import { listedImage } from '../../constructs/bootstrap/talos-config.js';
 import { machineGroups, type Cluster } from '../../constructs/cluster/model.js';
 import { installerOf, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { talosMirrorsAt } from '../../crds/registry-mirror.js';
-import { minorOf } from '../../crds/units.js';
+import { minorOf } from '../../lib/units.js';
 import { image, type Need } from './model.js';
 
 const KUBERNETES = 'registry.k8s.io';

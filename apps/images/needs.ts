@@ -5,7 +5,7 @@ import { isTombstone } from '../../constructs/cluster/model.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { managementCopier } from '../../constructs/rights/authentication.js';
 import { KIND_NODE_IMAGE, providersFor, withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { OPERATOR_API } from '../../crds/installation/components.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { Fleet, FleetCluster } from '../fleet.js';

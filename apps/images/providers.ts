@@ -1,6 +1,6 @@
 // What Cluster API's operator downloads for a provider.
 import type { LooseManifest } from '../../constructs/manifest.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { providerComponent } from '../installation/cluster-api.js';
 import { image, type Artifact, type Need } from './model.js';
 

@@ -1,6 +1,6 @@
 // What a Helm release downloads.
 import type { Release, RemoteChart } from '../../constructs/addons/release.js';
-import { differences, isMapping } from '../../crds/data.js';
+import { differences, isMapping } from '../../lib/data.js';
 import type { Intent } from '../intent.js';
 import { CHART_IMAGES } from './chart-images.js';
 import { containerImages } from './containers.js';

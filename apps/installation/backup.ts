@@ -5,7 +5,7 @@ import { etcdBackup } from '../../constructs/installation/etcd-backup.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import type { ValuesSource } from '../../crds/addons.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
-import { suggest, type Path } from '../../crds/problem.js';
+import { suggest, type Path } from '../../lib/problem.js';
 import { chartRelease, privilegedNamespace } from './charts.js';
 import { refuseRepeats } from './check.js';
 import type { Context, InstallationLayer } from './model.js';

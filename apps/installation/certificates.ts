@@ -1,6 +1,6 @@
 import type { LooseManifest } from '../../constructs/manifest.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
-import type { Path } from '../../crds/problem.js';
+import type { Path } from '../../lib/problem.js';
 import { chartRelease } from './charts.js';
 import { refuseRepeats } from './check.js';
 import { ingressClassOf } from './ingress.js';

@@ -1,11 +1,11 @@
 // Contradictions between the parts of an installation, and between it and the rest of the fleet.
 import gt from 'semver/functions/gt.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { GROUP } from '../../crds/kind.js';
-import { suggest, type Path } from '../../crds/problem.js';
+import { suggest, type Path } from '../../lib/problem.js';
 import { UPGRADE_ORDER } from '../../crds/release-manifest.js';
-import { minorOf } from '../../crds/units.js';
+import { minorOf } from '../../lib/units.js';
 import { BUILT_IN_RELEASES, releaseOf, versionOf } from '../releases.js';
 import type { Context } from './model.js';
 import { isPresent, MAY_BE_EXTERNAL } from './parts.js';

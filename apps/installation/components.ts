@@ -1,7 +1,7 @@
 // The things of an installation whose health is reported.
 import type { Manifest } from '../../constructs/manifest.js';
 import { HELM_API } from '../../constructs/upstream/flux.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { OPERATOR_API, type Component } from '../../crds/installation/components.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { providerComponent } from './cluster-api.js';

@@ -1,5 +1,5 @@
 import type { ValuesSource } from '../../crds/addons.js';
-import { unlessEmpty } from '../../crds/data.js';
+import { unlessEmpty } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
 import { chartRelease } from './charts.js';
 import { refuseRepeats } from './check.js';

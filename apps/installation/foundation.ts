@@ -1,6 +1,6 @@
 // The management cluster's network and storage.
 import { CILIUM } from '../../constructs/bootstrap/talos.js';
-import { addressNumber, minorOf, overlaps, type AddressRange } from '../../crds/units.js';
+import { addressNumber, minorOf, overlaps, type AddressRange } from '../../lib/units.js';
 import { longhornValuesFor } from '../addons/longhorn.js';
 import { addressPool } from '../addons/platform-addons.js';
 import { CURRENT_RELEASE } from '../releases.js';

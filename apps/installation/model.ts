@@ -5,7 +5,7 @@ import type { InstallationSpec } from '../../crds/butler-installation.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import type { Component } from '../../crds/installation/components.js';
 import type { Resource } from '../../crds/kinds.js';
-import type { Path } from '../../crds/problem.js';
+import type { Path } from '../../lib/problem.js';
 import type { ReleaseManifest } from '../../crds/release-manifest.js';
 import type { Platform } from '../fleet.js';
 import type { Parts } from './parts.js';

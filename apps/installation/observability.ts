@@ -1,5 +1,5 @@
 // Metrics and logs of the management cluster.
-import type { Mapping } from '../../crds/data.js';
+import type { Mapping } from '../../lib/data.js';
 import { chartRelease, privilegedNamespace } from './charts.js';
 import { routeTo } from './ingress.js';
 import type { Context, InstallationLayer } from './model.js';

@@ -4,7 +4,7 @@ import { grantTo, type ButlerProgramProps } from '../../constructs/installation/
 import type { LooseManifest } from '../../constructs/manifest.js';
 import * as bootstrap from '../../crds/bootstrap-controller.js';
 import { CONSOLE, CONSOLE_RULES, CONSOLE_SIGN_OUTS, consoleRulesByNamespace } from '../../crds/console.js';
-import { groupBy } from '../../crds/data.js';
+import { groupBy } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import * as machines from '../../crds/machine-controller.js';
 import type { PolicyRule } from '../../crds/policy-rule.js';

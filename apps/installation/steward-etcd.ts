@@ -4,8 +4,8 @@ import { mirrored } from '../../constructs/image-mirror.js';
 import { etcdCertificatesPatch } from '../../constructs/installation/etcd-certificates.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { RBAC } from '../../constructs/rights/rbac.js';
-import { getAt, type Mapping } from '../../crds/data.js';
-import { withoutV } from '../../crds/units.js';
+import { getAt, type Mapping } from '../../lib/data.js';
+import { withoutV } from '../../lib/units.js';
 import type { Context } from './model.js';
 
 export const DEFAULT_DATASTORE = 'default';

@@ -1,6 +1,6 @@
 // What the rest of the fleet needs of the installation.
 import { qualifiedName } from '../../crds/kinds.js';
-import { suggest } from '../../crds/problem.js';
+import { suggest } from '../../lib/problem.js';
 import type { Fleet, FleetCluster } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { isPresent, type MAY_BE_EXTERNAL } from './parts.js';

@@ -4,7 +4,7 @@ import { heldRanges, rangeProblems, type HeldRange } from '../../constructs/clus
 import type { FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { address } from '../../crds/fields.js';
 import type { Resource } from '../../crds/kinds.js';
-import { formatRange, overlaps, rangeOfCidr } from '../../crds/units.js';
+import { formatRange, overlaps, rangeOfCidr } from '../../lib/units.js';
 import type { Fleet } from '../fleet.js';
 import type { Report } from '../intent.js';
 

@@ -3,9 +3,9 @@ import { FORMATS, kubernetesMinors } from '../../constructs/bootstrap/talos-vers
 import type { ProviderConfig } from '../../constructs/cluster/model.js';
 import { isInCloud, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { address } from '../../crds/fields.js';
-import type { Path, Problem } from '../../crds/problem.js';
+import type { Path, Problem } from '../../lib/problem.js';
 import { machineImage } from '../../crds/providers/machines.js';
-import { minorOf } from '../../crds/units.js';
+import { minorOf } from '../../lib/units.js';
 import { sizeProblems } from './provider-rules.js';
 
 /** The first to read an authentication file. */

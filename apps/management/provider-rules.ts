@@ -1,14 +1,14 @@
 // What a driver would refuse, as far as the intent shows it.
 import type { ProviderConfig } from '../../constructs/cluster/model.js';
 import type { SpecOf } from '../../crds/kinds.js';
-import type { Path, Problem } from '../../crds/problem.js';
+import type { Path, Problem } from '../../lib/problem.js';
 import type { ProviderType } from '../../crds/provider-config.js';
 import { AWS_SIZES } from '../../crds/providers/aws-sizes.js';
 import { AZURE_SIZES } from '../../crds/providers/azure-sizes.js';
 import { GCP_SIZES } from '../../crds/providers/gcp-sizes.js';
 import { UUID } from '../../crds/providers/nutanix.js';
 import type { InstanceType } from '../../crds/providers/sizes.js';
-import { toMebibytes } from '../../crds/units.js';
+import { toMebibytes } from '../../lib/units.js';
 
 type Size = Pick<SpecOf<'MachineRequest'>, 'cpu' | 'memoryMB' | 'instanceType'>;
 

@@ -4,7 +4,7 @@ import { BOOTSTRAP_LABEL } from '../../crds/bootstrap-controller.js';
 import { isMachineOf } from '../../crds/bootstrap-machines.js';
 import type { Resource } from '../../crds/kinds.js';
 import { USER_DATA_SECRET } from '../../crds/machine-controller.js';
-import type { Path, Problem } from '../../crds/problem.js';
+import type { Path, Problem } from '../../lib/problem.js';
 import { MACHINE_TRAITS, machineImage } from '../../crds/providers/machines.js';
 import type { Resources } from '../intent.js';
 import { sizeProblems } from './provider-rules.js';

@@ -4,7 +4,7 @@ import { routeOf } from '../../constructs/control-planes/exposure.js';
 import type { ObjectMeta } from '../../constructs/manifest.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { kinds } from '../../crds/kinds.js';
-import type { Path } from '../../crds/problem.js';
+import type { Path } from '../../lib/problem.js';
 import type { Fleet, FleetCluster } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { credentialsOf, isSamePlace } from '../secrets/credentials.js';

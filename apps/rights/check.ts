@@ -1,8 +1,8 @@
 import { X509Certificate } from 'node:crypto';
 import { isTrustable, OIDC_PREFIX, primaryProvider } from '../../constructs/identity.js';
-import { groupBy } from '../../crds/data.js';
+import { groupBy } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
-import { suggest, type Path } from '../../crds/problem.js';
+import { suggest, type Path } from '../../lib/problem.js';
 import type { Fleet } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { checkBoundaries } from './boundaries.js';

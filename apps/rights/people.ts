@@ -1,7 +1,7 @@
 // Who holds which role, as API servers will know them.
 import { primaryProvider } from '../../constructs/identity.js';
 import { outranks, type Holder } from '../../constructs/rights/rbac.js';
-import { compareText } from '../../crds/data.js';
+import { compareText } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { Platform } from '../fleet.js';
 import type { Resources } from '../intent.js';

@@ -2,7 +2,7 @@ import { engineOf } from '../../constructs/engines/index.js';
 import type { LooseManifest, ObjectMeta } from '../../constructs/manifest.js';
 import { GROUP } from '../../crds/kind.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import type { Fleet } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { providersUsing, staleCredentialProblems } from './credentials.js';

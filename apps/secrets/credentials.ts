@@ -5,7 +5,7 @@ import type { LooseManifest, ObjectMeta, StringMap } from '../../constructs/mani
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import type { Credentials } from '../../constructs/providers/provider.js';
 import { GROUP } from '../../crds/kind.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import type { Fleet, Platform } from '../fleet.js';
 import { entriesOf } from './sops-file.js';
 

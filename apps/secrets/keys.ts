@@ -1,7 +1,7 @@
 // Whose age key decrypts what. Ciphertext can be copied, so no key serves two owners.
 import type { LooseManifest } from '../../constructs/manifest.js';
 import type { Resource } from '../../crds/kinds.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import type { Platform } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { otherKeysOf, recipientsOf } from './sops-file.js';

@@ -2,7 +2,7 @@
 import { isTombstone } from '../../constructs/cluster/model.js';
 import { ageKeySecret } from '../../constructs/engines/engine.js';
 import type { ObjectMeta } from '../../constructs/manifest.js';
-import { isMapping } from '../../crds/data.js';
+import { isMapping } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
 import type { Fleet } from '../fleet.js';

@@ -1,6 +1,6 @@
 import type { ObjectMeta } from '../../constructs/manifest.js';
 import type { Resource } from '../../crds/kinds.js';
-import type { Path } from '../../crds/problem.js';
+import type { Path } from '../../lib/problem.js';
 import type { Resources } from '../intent.js';
 
 export interface SecretReference {

@@ -2,7 +2,7 @@ import { machineGroups, type Cluster } from '../../constructs/cluster/model.js';
 import { generatedSecretNames, partName } from '../../constructs/cluster/names.js';
 import { ageKeySecret } from '../../constructs/engines/engine.js';
 import type { ObjectMeta } from '../../constructs/manifest.js';
-import { groupBy } from '../../crds/data.js';
+import { groupBy } from '../../lib/data.js';
 import type { Fleet } from '../fleet.js';
 import { credentialsOf, isSamePlace, secretAt } from './credentials.js';
 

@@ -1,8 +1,8 @@
 // The shape of a Secret that SOPS has encrypted. No message here quotes the file, not even a key: a typo can make one of a value.
 import type { LooseManifest } from '../../constructs/manifest.js';
-import { getAt, isMapping, unlessEmpty } from '../../crds/data.js';
+import { getAt, isMapping, unlessEmpty } from '../../lib/data.js';
 import * as f from '../../crds/fields.js';
-import type { Path, Problem } from '../../crds/problem.js';
+import type { Path, Problem } from '../../lib/problem.js';
 
 export const ENCRYPTED_FIELDS = '^(data|stringData)$';
 export const ENTRY_NAME = /^(?!\.$|\.\.)[-._a-zA-Z0-9]{1,253}$/;

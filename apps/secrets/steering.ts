@@ -1,9 +1,9 @@
 // What would let a team's Secret outlive its file, or be taken for one that a controller made.
 import { looksGenerated } from '../../constructs/cluster/names.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
-import { unlessEmpty } from '../../crds/data.js';
+import { unlessEmpty } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 
 /** Makes Flux upgrade the releases that read the Secret as soon as it changes. */
 export const WATCHED = { 'reconcile.fluxcd.io/watch': 'Enabled' };

@@ -1,5 +1,5 @@
 import type { LooseManifest } from '../../constructs/manifest.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import { entriesOf } from './sops-file.js';
 
 /** The types that only store what they are given, each with its entries: one of every inner list is needed. */

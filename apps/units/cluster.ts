@@ -13,7 +13,7 @@ import {
   kubeconfigReaders,
   syncReaders,
 } from '../../constructs/rights/management.js';
-import { compareText } from '../../crds/data.js';
+import { compareText } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import type { Fleet, FleetCluster } from '../fleet.js';
 import { guestsOf } from '../rights/cluster-access.js';

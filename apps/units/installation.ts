@@ -5,7 +5,7 @@ import { engineOf } from '../../constructs/engines/index.js';
 import { butlerProgram } from '../../constructs/installation/butler-program.js';
 import { KubeObject } from '../../constructs/kube-object.js';
 import { ADDON_LABEL, annotated, labelled, NEVER_PRUNE, type Manifest } from '../../constructs/manifest.js';
-import { unlessEmpty, withValue } from '../../crds/data.js';
+import { unlessEmpty, withValue } from '../../lib/data.js';
 import { COMPONENTS_ANNOTATION, LAYER_LABEL, VERSION_LABEL } from '../../crds/installation/components.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Resource } from '../../crds/kinds.js';

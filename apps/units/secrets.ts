@@ -8,7 +8,7 @@ import {
   type LooseManifest,
   type ObjectMeta,
 } from '../../constructs/manifest.js';
-import { groupBy } from '../../crds/data.js';
+import { groupBy } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Fleet } from '../fleet.js';
 import { credentialsOf, providersUsing, secretAt } from '../secrets/credentials.js';

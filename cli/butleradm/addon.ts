@@ -1,5 +1,5 @@
 import { Command, Option } from 'clipanion';
-import { ButlerError } from '../../gitops/errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { AddonCatalog, ConfigureAddonCommand } from '../addon-command.js';
 import { ChangeCommand } from '../change-command.js';

@@ -1,16 +1,16 @@
 import { delimiter, join, resolve } from 'node:path';
 import { Command, Option, type CommandClass } from 'clipanion';
 import * as t from 'typanion';
-import { toSeconds } from '../../crds/units.js';
+import { toSeconds } from '../../lib/units.js';
 import type { FleetChoice } from '../../gitops/bootstrap/fleet-site.js';
-import { ButlerError } from '../../gitops/errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { ask } from '../ask.js';
-import type { Bootstrapped } from '../bootstrap/bootstrap.js';
-import type { DestroyRequest, Doomed } from '../bootstrap/destroy.js';
-import type { TemporaryChoice } from '../bootstrap/temporary/temporary-cluster.js';
+import type { Bootstrapped } from '../../management/bootstrap/bootstrap.js';
+import type { DestroyRequest, Doomed } from '../../management/bootstrap/destroy.js';
+import type { TemporaryChoice } from '../../management/bootstrap/temporary/temporary-cluster.js';
 import { ButlerCommand, formatOption, UsageMistake, type Context } from '../command.js';
-import { InstallingCommand } from '../install/installing-command.js';
-import { timeoutOption } from '../live/live-command.js';
+import { InstallingCommand } from '../installing-command.js';
+import { timeoutOption } from '../live-command.js';
 import { details, table } from '../print/table.js';
 
 const category = 'The platform';
@@ -94,9 +94,9 @@ class Bootstrap extends InstallingCommand {
       ...(this.harvesterKubeconfig ? [`kubeconfig=${this.harvesterKubeconfig}`] : []),
     ]);
     const [{ readConfig }, { PROVIDER_TYPES }, { suggest }, { printDiagnostics }] = await Promise.all([
-      import('../bootstrap/read-config.js'),
+      import('./bootstrap-config.js'),
       import('../../crds/provider-config.js'),
-      import('../../crds/problem.js'),
+      import('../../lib/problem.js'),
       import('../print/diagnostics.js'),
     ]);
     const { provider, printer, surroundings } = this;
@@ -109,14 +109,14 @@ class Bootstrap extends InstallingCommand {
 
     if (this.dryRun) {
       const { data, text, warnings } = await (
-        await import('../bootstrap/dry-run.js')
+        await import('../print/bootstrap.js')
       ).preview(config, fleet, surroundings);
       printDiagnostics(printer, warnings);
       return printer.result(data, () => text);
     }
     const [{ bootstrap }, { Patience }] = await Promise.all([
-      import('../bootstrap/bootstrap.js'),
-      import('../bootstrap/patience.js'),
+      import('../../management/bootstrap/bootstrap.js'),
+      import('../../management/bootstrap/patience.js'),
     ]);
     const result = await bootstrap(
       {
@@ -164,7 +164,7 @@ class Bootstrap extends InstallingCommand {
       return type && { type };
     }
     const [{ loadKubeConfig }, { homeOf }] = await Promise.all([
-      import('../../controllers/kube/config.js'),
+      import('../../kube/config.js'),
       import('../../gitops/user-config.js'),
     ]);
     const { cwd, env } = this.context;
@@ -233,7 +233,7 @@ class BootstrapDestroy extends ButlerCommand {
       throw new UsageMistake('there is no terminal to confirm on: pass --yes, or see the machines with --dry-run');
     const files = credentialFiles(this.credentials);
     const name = await this.clusterName();
-    const { destroy } = await import('../bootstrap/destroy.js');
+    const { destroy } = await import('../../management/bootstrap/destroy.js');
     const machines = await destroy(
       {
         ...{ name, dryRun, credentialFiles: files, abandonsClusters: this.abandonClusters },
@@ -263,13 +263,13 @@ class BootstrapDestroy extends ButlerCommand {
 
   private async clusterName(): Promise<string> {
     const [{ knownClusters }, { suggest }] = await Promise.all([
-      import('../bootstrap/state.js'),
-      import('../../crds/problem.js'),
+      import('../../management/bootstrap/state.js'),
+      import('../../lib/problem.js'),
     ]);
     const known = knownClusters(this.context.env);
     if (this.name && this.config) throw new UsageMistake('give either a name or --config');
     const config =
-      this.config && (await (await import('../bootstrap/read-config.js')).readConfig(this.config, this.context));
+      this.config && (await (await import('./bootstrap-config.js')).readConfig(this.config, this.context));
     const name = config ? config.bootstrap.spec.cluster.name : this.name;
     if (!name)
       throw new UsageMistake(`name the cluster${known.length > 0 ? `: ${known.join(', ')}` : ', or pass --config'}`);

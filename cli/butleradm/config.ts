@@ -1,9 +1,9 @@
 import { Command, Option } from 'clipanion';
-import { getAt, isMapping } from '../../crds/data.js';
+import { getAt, isMapping } from '../../lib/data.js';
 import { schemaAt, toJsonSchema } from '../../crds/json-schema.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { kinds } from '../../crds/kinds.js';
-import { formatPath, suggest, type Path } from '../../crds/problem.js';
+import { formatPath, suggest, type Path } from '../../lib/problem.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import type { FieldEdit } from '../../gitops/operations/spec-edits.js';
 import { ChangeCommand } from '../change-command.js';

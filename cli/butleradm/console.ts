@@ -6,7 +6,7 @@ import type { Operation } from '../../gitops/operations/operation.js';
 import type { Workspace } from '../../gitops/workspace.js';
 import { ChangeCommand } from '../change-command.js';
 import { UsageMistake, type Context } from '../command.js';
-import { LiveCommand } from '../live/live-command.js';
+import { LiveCommand } from '../live-command.js';
 import { ageOption, recipientsOf } from '../secret-command.js';
 
 const category = 'Console';
@@ -25,7 +25,7 @@ class Console extends LiveCommand {
   });
 
   protected async run(): Promise<number> {
-    const { runLocalConsole } = await import('../live/local-console.js');
+    const { runLocalConsole } = await import('./local-console.js');
     return runLocalConsole(await this.workspace(), {
       port: this.port ?? 0,
       reach: (fleet, isOptional) => this.managementCluster(fleet, { isOptional }),

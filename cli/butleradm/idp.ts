@@ -68,7 +68,7 @@ abstract class SaveIdpCommand extends ChangeCommand {
     const { verb, name, file } = this;
     if (file === undefined && name === undefined) throw new UsageMistake('give a name, or --from-file');
     const isComplete = verb === 'create' && file === undefined;
-    const { readAuthority } = await import('../live/private-file.js');
+    const { readAuthority } = await import('../../lib/node/private-file.js');
     const edits = editsOf(
       kinds.IdentityProvider.spec,
       [

@@ -1,5 +1,5 @@
 import { Command, Option } from 'clipanion';
-import { ButlerError } from '../../gitops/errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { IntentViewCommand } from '../view-command.js';
 
 export class Images extends IntentViewCommand {
@@ -35,7 +35,7 @@ export class Images extends IntentViewCommand {
       import('../../crds/fields.js'),
       import('../../crds/butler-installation.js'),
       import('../flags.js'),
-      import('../install/installers.js'),
+      import('../../management/install/installers.js'),
       import('../print/artifacts.js'),
     ]);
     const mirror = this.mirror === undefined ? undefined : fromFlags(imageMirror, [['--mirror', '', this.mirror]]);

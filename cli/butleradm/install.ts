@@ -1,12 +1,12 @@
 import { Command, Option } from 'clipanion';
-import type { KubeClient } from '../../controllers/kube/index.js';
-import { toSeconds } from '../../crds/units.js';
-import { ButlerError } from '../../gitops/errors.js';
+import type { KubeClient } from '../../kube/index.js';
+import { toSeconds } from '../../lib/units.js';
+import { ButlerError } from '../../lib/errors.js';
 import { asAdministrator } from '../administrator.js';
 import { UsageMistake } from '../command.js';
-import type { InstallPlan } from '../install/plan.js';
-import { InstallingCommand } from '../install/installing-command.js';
-import { kubeContextOption, timeoutOption } from '../live/live-command.js';
+import type { InstallPlan } from '../../management/install/plan.js';
+import { InstallingCommand } from '../installing-command.js';
+import { kubeContextOption, timeoutOption } from '../live-command.js';
 
 export class Install extends InstallingCommand {
   static override paths = [['install']];
@@ -35,9 +35,9 @@ export class Install extends InstallingCommand {
     if (this.timeout && !this.wait) throw new UsageMistake('--timeout has no effect with --no-wait');
     const inputs = { ...(await this.installInputs()), hasMoved: this.hasMoved };
     const [{ planInstall }, { KubeClient }, { byKubeconfig, OutOfReach }] = await Promise.all([
-      import('../install/plan.js'),
-      import('../../controllers/kube/index.js'),
-      import('../live/connect.js'),
+      import('../../management/install/plan.js'),
+      import('../../kube/index.js'),
+      import('../../management/live/connect.js'),
     ]);
     const plan = await planInstall(await this.workspace(), inputs);
     const { cwd, env } = this.context;
@@ -52,12 +52,12 @@ export class Install extends InstallingCommand {
   }
 
   private async install(client: KubeClient, plan: InstallPlan): Promise<void> {
-    const { checkInstall, installEngine, startSync, waitForSync } = await import('../install/install.js');
-    const { isBeingRestored } = await import('../../controllers/live/recovery-records.js');
+    const { checkInstall, installEngine, startSync, waitForSync } = await import('../../management/install/install.js');
+    const { isBeingRestored } = await import('../../kube/live/recovery-records.js');
     // Syncing now would build every cluster that is not restored yet a second time.
     if (await isBeingRestored(client))
       throw new ButlerError(`${client.server} is partly restored from a backup`, 'run `butleradm restore` again');
-    if (!this.rebuilds) await (await import('../install/target.js')).requireNoPredecessor(client, plan.fleet);
+    if (!this.rebuilds) await (await import('../../management/install/target.js')).requireNoPredecessor(client, plan.fleet);
     const { settings, installer, git } = plan;
     const { server } = client;
     const about = { fleet: settings.name, server, repository: git.url, branch: settings.baseBranch };

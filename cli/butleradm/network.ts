@@ -1,6 +1,6 @@
 import { Command, Option } from 'clipanion';
 import type { PoolUsage } from '../../gitops/addresses/usage.js';
-import { ButlerError } from '../../gitops/errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { ChangeCommand } from '../change-command.js';
 import { details, table } from '../print/table.js';
@@ -54,7 +54,7 @@ class NetworkGet extends NetworkCommand {
   name = Option.String();
 
   protected async run(): Promise<void> {
-    const [pools, { suggest }] = await Promise.all([this.pools(), import('../../crds/problem.js')]);
+    const [pools, { suggest }] = await Promise.all([this.pools(), import('../../lib/problem.js')]);
     const pool = pools.find(({ name }) => name === this.name);
     if (!pool) {
       const names = pools.map(({ name }) => name);

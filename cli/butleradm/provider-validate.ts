@@ -1,12 +1,12 @@
 import { Command, Option } from 'clipanion';
 import type { Fleet } from '../../apps/fleet.js';
-import type { StringMap } from '../../controllers/kube/objects.js';
+import type { StringMap } from '../../kube/objects.js';
 import type { Resource } from '../../crds/kinds.js';
-import { toSeconds } from '../../crds/units.js';
-import { ButlerError } from '../../gitops/errors.js';
+import { toSeconds } from '../../lib/units.js';
+import { ButlerError } from '../../lib/errors.js';
 import { UsageMistake } from '../command.js';
-import { requireOneStandardInput } from '../install/key-file.js';
-import { timeoutOption } from '../live/live-command.js';
+import { requireOneStandardInput } from '../key-file.js';
+import { timeoutOption } from '../live-command.js';
 import { printChecks } from '../print/checks.js';
 import { ViewCommand } from '../view-command.js';
 
@@ -80,7 +80,7 @@ export class ProviderValidate extends ViewCommand {
     const [{ readSecret }, { credentialsLocation }, { KubeError }] = await Promise.all([
       import('../../controllers/machines/index.js'),
       import('../../crds/providers/machines.js'),
-      import('../../controllers/kube/index.js'),
+      import('../../kube/index.js'),
     ]);
     const place = credentialsLocation(config);
     try {

@@ -1,11 +1,11 @@
 import { Option } from 'clipanion';
 import type { Fleet } from '../../apps/fleet.js';
-import { ButlerError } from '../../gitops/errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { PullRequest } from '../../gitops/forges/forge.js';
 import type { LiveList, LiveResource } from '../../gitops/operations/live-objects.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import type { Outcome } from '../../gitops/proposals/submit.js';
-import { LiveCommand } from '../live/live-command.js';
+import { LiveCommand } from '../live-command.js';
 
 export const isRefused = (outcome: Outcome): boolean =>
   outcome.status === 'refused' || ('autoMerge' in outcome && outcome.autoMerge?.status === 'refused');
@@ -18,8 +18,8 @@ export abstract class ScheduledCommand extends LiveCommand {
   /** A management cluster that was named must answer. Otherwise the command says why not, and does without. */
   protected async reach(fleet: Fleet, { isNeeded = false } = {}): Promise<LiveList | undefined> {
     const [{ OutOfReach }, { KubeError }, { qualifiedName }] = await Promise.all([
-      import('../live/connect.js'),
-      import('../../controllers/kube/index.js'),
+      import('../../management/live/connect.js'),
+      import('../../kube/index.js'),
       import('../../crds/kinds.js'),
     ]);
     const isOptional = !isNeeded && this.kubeconfig === undefined && this.kubeContext === undefined;

@@ -2,10 +2,10 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, Option, type CommandClass } from 'clipanion';
 import type { Fleet } from '../../apps/fleet.js';
-import type { KubeClient } from '../../controllers/kube/index.js';
+import type { KubeClient } from '../../kube/index.js';
 import type { ReleaseManifest } from '../../crds/release-manifest.js';
-import { toSeconds, withoutV } from '../../crds/units.js';
-import { ButlerError } from '../../gitops/errors.js';
+import { toSeconds, withoutV } from '../../lib/units.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { Snapshot } from '../../gitops/layout.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import type { Outcome } from '../../gitops/proposals/submit.js';
@@ -13,8 +13,8 @@ import type { Check } from '../../gitops/upgrade/checklist.js';
 import type { Workspace } from '../../gitops/workspace.js';
 import { ChangeCommand } from '../change-command.js';
 import { EXIT, UsageMistake, type Context } from '../command.js';
-import { LiveCommand, timeoutOption } from '../live/live-command.js';
-import { LIVE_CHECKS } from '../upgrade/check-names.js';
+import { LiveCommand, timeoutOption } from '../live-command.js';
+import { LIVE_CHECKS } from '../../management/upgrade/check-names.js';
 
 const category = 'The platform';
 const RECHECK_MS = 5000;
@@ -29,8 +29,8 @@ async function verify(
 ): Promise<{ version?: string; checks: Check[] }> {
   const [{ viewFleet }, { verifyUpgrade }, { explainingKubeErrors }, { requireValid }] = await Promise.all([
     import('../../gitops/inventory.js'),
-    import('../upgrade/verify.js'),
-    import('../live/locate.js'),
+    import('../../management/upgrade/verify.js'),
+    import('../../management/live/locate.js'),
     import('../../gitops/diagnostic.js'),
   ]);
   const { loaded, snapshot } = await viewFleet(workspace, { withForge: false });
@@ -90,7 +90,7 @@ class Upgrade extends ChangeCommand {
     if (/^v?\d+\.\d+\.\d+(-[\w.-]+)?$/.test(release) && !/\.(ya?ml|json)$/.test(release)) return withoutV(release);
     if (release.startsWith('oci://')) throw new UsageMistake('--release takes a file, an HTTPS URL or a version');
     const [{ readFileOrUrl }, { readReleaseFile }, { withoutCredentials }] = await Promise.all([
-      import('../install/download.js'),
+      import('../../management/install/download.js'),
       import('../../gitops/upgrade/release-file.js'),
       import('../../gitops/git/git.js'),
     ]);
@@ -111,10 +111,10 @@ class Upgrade extends ChangeCommand {
   /** A fleet without a ButlerInstallation may have no management cluster at all. */
   private async liveChecks(fleet: Fleet, release: ReleaseManifest, skipped: readonly string[]): Promise<Check[]> {
     const [{ checkReadiness }, { skippedCheck }, { OutOfReach }, { explainingKubeErrors }] = await Promise.all([
-      import('../upgrade/readiness.js'),
+      import('../../management/upgrade/readiness.js'),
       import('../../gitops/upgrade/checklist.js'),
-      import('../live/connect.js'),
-      import('../live/locate.js'),
+      import('../../management/live/connect.js'),
+      import('../../management/live/locate.js'),
     ]);
     const isOptional = !fleet.installation && !this.kubeconfig && !this.kubeContext;
     const reach = async (): Promise<KubeClient> => (await this.managementCluster(fleet, { isOptional })).client;

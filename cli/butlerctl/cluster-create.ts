@@ -1,6 +1,6 @@
 import { Command, Option } from 'clipanion';
 import type { MachinePool } from '../../crds/tenant-cluster.js';
-import { parseRange } from '../../crds/units.js';
+import { parseRange } from '../../lib/units.js';
 import type { CreateClusterRequest } from '../../gitops/operations/create-cluster.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { UsageMistake } from '../command.js';

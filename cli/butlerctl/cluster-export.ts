@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { Command, Option } from 'clipanion';
 import type { Resource } from '../../crds/kinds.js';
 import { UsageMistake } from '../command.js';
-import { ReachingCommand } from '../live/live-command.js';
+import { ReachingCommand } from '../live-command.js';
 import { ignoredOption, namespaceOf, namespaceOption, readLocalOption } from '../options.js';
 
 export class ClusterExport extends ReachingCommand {
@@ -38,7 +38,7 @@ export class ClusterExport extends ReachingCommand {
       import('../../gitops/inventory.js'),
       import('../../gitops/operations/find.js'),
       import('../../gitops/export.js'),
-      import('../../constructs/yaml.js'),
+      import('../../lib/yaml.js'),
     ]);
     const { loaded } = await viewFleet(await this.workspace(), { local: this.local, withForge: false });
     const namespace = namespaceOf(this);
@@ -61,7 +61,7 @@ export class ClusterExport extends ReachingCommand {
         }
       } else writeFileSync(path, textOf(exported.flat()));
     } catch (error) {
-      throw (await import('../live/private-file.js')).cannotWrite(output, error);
+      throw (await import('../../lib/node/private-file.js')).cannotWrite(output, error);
     }
     this.printer.notice(`Wrote ${output}.`);
   }

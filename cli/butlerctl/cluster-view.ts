@@ -1,6 +1,6 @@
 import { Command, Option } from 'clipanion';
 import { allNamespacesOption, namespaceOf, namespaceOption, selectorOf } from '../options.js';
-import { namespaceIn } from '../live/live-command.js';
+import { namespaceIn } from '../live-command.js';
 import type { ClusterRow } from '../print/clusters.js';
 import { ViewCommand } from '../view-command.js';
 
@@ -8,7 +8,7 @@ abstract class JoinedViewCommand extends ViewCommand {
   namespace = namespaceOption();
 
   protected async rows(namespace: string | undefined, name?: string): Promise<ClusterRow[]> {
-    const [view, { joinLiveState }] = await Promise.all([this.view(), import('../live/join.js')]);
+    const [view, { joinLiveState }] = await Promise.all([this.view(), import('../../management/live/join.js')]);
     return joinLiveState(
       view,
       () => this.managementCluster(view.loaded.fleet, { isOptional: true }),

@@ -1,5 +1,5 @@
 import { Command, Option, type CommandClass } from 'clipanion';
-import { ButlerError } from '../../gitops/errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { ChangeCommand } from '../change-command.js';
 import { UsageMistake, type Context } from '../command.js';

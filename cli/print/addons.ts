@@ -1,8 +1,8 @@
 import type { Release } from '../../constructs/addons/release.js';
-import { toYaml } from '../../constructs/yaml.js';
-import { unlessEmpty } from '../../crds/data.js';
-import { suggest } from '../../crds/problem.js';
-import { ButlerError } from '../../gitops/errors.js';
+import { toYaml } from '../../lib/yaml.js';
+import { unlessEmpty } from '../../lib/data.js';
+import { suggest } from '../../lib/problem.js';
+import { ButlerError } from '../../lib/errors.js';
 import { details } from './table.js';
 
 /** An installed chart, as JSON output has it. */

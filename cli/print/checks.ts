@@ -1,4 +1,4 @@
-import { oneLine } from '../../crds/text.js';
+import { oneLine } from '../../lib/text.js';
 import { EXIT } from '../command.js';
 import type { Printer } from './printer.js';
 

@@ -1,8 +1,8 @@
 import { largestSize, type Pool } from '../../constructs/cluster/model.js';
-import type { ClusterState, LiveState } from '../../controllers/live/cluster-state.js';
-import type { Condition } from '../../controllers/kube/objects.js';
-import type { LiveTenantCluster } from '../../controllers/status/observed.js';
-import { formatRange } from '../../crds/units.js';
+import type { ClusterState, LiveState } from '../../kube/live/cluster-state.js';
+import type { Condition } from '../../kube/objects.js';
+import type { LiveTenantCluster } from '../../kube/observed.js';
+import { formatRange } from '../../lib/units.js';
 import type { InventoryEntry } from '../../gitops/inventory.js';
 import { describeBehind } from '../../gitops/plan/behind.js';
 import { details, table } from './table.js';

@@ -1,4 +1,4 @@
-import { hanging, oneLine } from '../../crds/text.js';
+import { hanging, oneLine } from '../../lib/text.js';
 import type { Diagnostic } from '../../gitops/diagnostic.js';
 import { count } from '../../gitops/plan/describe.js';
 import type { Palette, Printer } from './printer.js';

@@ -1,6 +1,6 @@
-import { hanging } from '../../crds/text.js';
+import { hanging } from '../../lib/text.js';
 import { InvalidFleet } from '../../gitops/diagnostic.js';
-import { ButlerError, messageOf } from '../../gitops/errors.js';
+import { ButlerError, messageOf } from '../../lib/errors.js';
 import { diagnosticsData, printDiagnostics, tally } from './diagnostics.js';
 import type { Printer } from './printer.js';
 

@@ -1,5 +1,5 @@
-import { oneLine } from '../../crds/text.js';
-import { ButlerError } from '../../gitops/errors.js';
+import { oneLine } from '../../lib/text.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { PullRequest } from '../../gitops/forges/forge.js';
 import { isUnder, RENDERED_FOLDER } from '../../gitops/layout.js';
 import type { Published } from '../../gitops/proposals/publish.js';

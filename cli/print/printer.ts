@@ -1,6 +1,6 @@
 import type { BaseContext } from 'clipanion';
 import picocolors from 'picocolors';
-import { printable, withoutPrivateKeys } from '../../crds/text.js';
+import { printable, withoutPrivateKeys } from '../../lib/text.js';
 import { table, type Cell } from './table.js';
 
 const COLOURS = ['bold', 'red', 'yellow', 'green', 'cyan'] as const;
@@ -68,7 +68,7 @@ export class Printer {
 
   /** The data if that was asked for, else its description. */
   async result(data: unknown, describe: (colours: Palette) => string): Promise<void> {
-    if (this.format === 'yaml') this.text((await import('../../constructs/yaml.js')).toYamlInOrder(data));
+    if (this.format === 'yaml') this.text((await import('../../lib/yaml.js')).toYamlInOrder(data));
     else this.text(this.format === 'json' ? JSON.stringify(data, null, 2) : describe(this.colours));
   }
 
@@ -85,7 +85,7 @@ export class Printer {
 
   /** A resource's text is its YAML. */
   async resource(resource: object): Promise<void> {
-    const { toYamlInOrder } = await import('../../constructs/yaml.js');
+    const { toYamlInOrder } = await import('../../lib/yaml.js');
     await this.result(resource, () => toYamlInOrder(resource));
   }
 

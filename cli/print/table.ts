@@ -1,4 +1,4 @@
-import { hanging, oneLine } from '../../crds/text.js';
+import { hanging, oneLine } from '../../lib/text.js';
 
 export type Cell = string | number | undefined;
 

@@ -1,9 +1,9 @@
 // One small row for each cluster, from Git and live state. A row that has not changed stays the same object.
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
-import { stateOf } from '../../controllers/live/cluster-state.js';
-import { conditionOf, oneLine } from '../../controllers/runtime/conditions.js';
-import type { LiveTenantCluster } from '../../controllers/status/observed.js';
+import { stateOf } from '../../kube/live/cluster-state.js';
+import { conditionOf, oneLine } from '../../kube/conditions.js';
+import type { LiveTenantCluster } from '../../kube/observed.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import type { InventoryEntry } from '../../gitops/inventory.js';

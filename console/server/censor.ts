@@ -1,7 +1,7 @@
 // Validation and plans speak of the whole fleet. This leaves of them what one person may know.
 import { namespacesOf } from '../../apps/units/namespace.js';
 import { hasErrors, InvalidFleet, type Diagnostic as FleetDiagnostic } from '../../gitops/diagnostic.js';
-import type { ButlerError } from '../../gitops/errors.js';
+import type { ButlerError } from '../../lib/errors.js';
 import type { Review } from '../../gitops/gate/review.js';
 import type { FileChanges } from '../../gitops/layout.js';
 import { manifestDiff } from '../../gitops/plan/manifest-diff.js';

@@ -1,7 +1,7 @@
 // What the console does to the repository. It all goes through the pipeline that the commands use.
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { InvalidFleet } from '../../gitops/diagnostic.js';
-import { ButlerError } from '../../gitops/errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { PullRequest } from '../../gitops/forges/forge.js';
 import type { Review } from '../../gitops/gate/review.js';
 import type { Operation } from '../../gitops/operations/operation.js';

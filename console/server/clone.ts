@@ -2,7 +2,7 @@
 import { mkdir } from 'node:fs/promises';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { requireValid } from '../../gitops/diagnostic.js';
-import { ButlerError } from '../../gitops/errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { Git } from '../../gitops/git/git.js';
 import { Repository } from '../../gitops/git/repository.js';
 import { readSettings } from '../../gitops/intent/settings.js';

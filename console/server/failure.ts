@@ -1,4 +1,4 @@
-import { ButlerError } from '../../gitops/errors.js';
+import { ButlerError } from '../../lib/errors.js';
 
 /** An answer other than a 2xx, in words that the caller may read. */
 export class HttpError extends ButlerError {

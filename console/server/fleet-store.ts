@@ -3,7 +3,7 @@ import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from '../../controllers/runtime/log.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { ButlerError, messageOf } from '../../gitops/errors.js';
+import { ButlerError, messageOf } from '../../lib/errors.js';
 import { baselineOf } from '../../gitops/gate/baseline.js';
 import type { CommitTree } from '../../gitops/git/commit-tree.js';
 import { loadFleet, readSource, type LoadedFleet } from '../../gitops/intent/load.js';

@@ -1,10 +1,10 @@
 // The console that a whole organization shares. It keeps nothing of its own but a clone, so any number can run.
 import { createPrivateKey, hkdfSync, type KeyObject } from 'node:crypto';
 import type { Fleet } from '../../apps/fleet.js';
-import type { KubeClient } from '../../controllers/kube/index.js';
+import type { KubeClient } from '../../kube/index.js';
 import type { Logger } from '../../controllers/runtime/log.js';
 import { CONSOLE, CONSOLE_ENTRIES } from '../../crds/console.js';
-import { ButlerError, messageOf } from '../../gitops/errors.js';
+import { ButlerError, messageOf } from '../../lib/errors.js';
 import { isConsole } from '../../gitops/gate/signed-author.js';
 import { authorOf, publicKeyOf } from '../../gitops/proposals/signature.js';
 import { buildApp } from './app.js';

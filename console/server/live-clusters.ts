@@ -1,13 +1,13 @@
 // Every TenantCluster of the management cluster, from one watch that all pages share.
 import { EventEmitter } from 'node:events';
-import { failedWith, type KubeClient } from '../../controllers/kube/index.js';
-import { TENANT_CLUSTER } from '../../controllers/live/cluster-state.js';
+import { failedWith, type KubeClient } from '../../kube/index.js';
+import { TENANT_CLUSTER } from '../../kube/live/cluster-state.js';
 import { Cache } from '../../controllers/runtime/cache.js';
 import type { Logger } from '../../controllers/runtime/log.js';
 import { pause } from '../../controllers/runtime/timing.js';
-import type { LiveTenantCluster } from '../../controllers/status/observed.js';
+import type { LiveTenantCluster } from '../../kube/observed.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { messageOf } from '../../gitops/errors.js';
+import { messageOf } from '../../lib/errors.js';
 import type { ClusterName, LiveConnection } from '../api.js';
 
 export interface LiveOptions {

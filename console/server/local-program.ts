@@ -1,9 +1,9 @@
 // The process that `butleradm console` starts. That command prints, and finds the way to the management cluster.
 import { once } from 'node:events';
-import { KubeClient } from '../../controllers/kube/index.js';
+import { KubeClient } from '../../kube/index.js';
 import type { Logger } from '../../controllers/runtime/log.js';
 import type { LocalConsoleMessage, WayToCluster } from '../../crds/console.js';
-import { ButlerError } from '../../gitops/errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { Workspace } from '../../gitops/workspace.js';
 import { startLocalConsole } from './local.js';
 

@@ -1,10 +1,10 @@
 // The console for the person at the keyboard. It works in their checkout, with their own Git, forge and cluster rights.
 import { randomBytes } from 'node:crypto';
 import type { AddressInfo } from 'node:net';
-import type { KubeClient } from '../../controllers/kube/index.js';
+import type { KubeClient } from '../../kube/index.js';
 import type { Logger } from '../../controllers/runtime/log.js';
-import { getAt } from '../../crds/data.js';
-import { ButlerError } from '../../gitops/errors.js';
+import { getAt } from '../../lib/data.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { Author } from '../../gitops/gate/rule.js';
 import { currentPerson } from '../../gitops/git/commit.js';
 import { currentAuthor } from '../../gitops/proposals/submit.js';

@@ -1,7 +1,7 @@
 // What the console keeps of an open proposal. It is worked out from Git, since anyone can edit a pull request's text.
 import type { Fleet } from '../../apps/fleet.js';
 import { kinds, type Resource } from '../../crds/kinds.js';
-import { oneLine } from '../../crds/text.js';
+import { oneLine } from '../../lib/text.js';
 import type { PullRequest } from '../../gitops/forges/forge.js';
 import { isConsole, requestBehind } from '../../gitops/gate/signed-author.js';
 import type { Plan } from '../../gitops/plan/plan.js';

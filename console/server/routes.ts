@@ -1,6 +1,6 @@
 // Every route that a signed-in page calls, with who may call it.
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import type { Routes } from '../api.js';
 import { Changes } from './changes.js';
 import type { Context } from './context.js';

@@ -1,6 +1,6 @@
 // Who may call a route. Each route names one of these, and the server does not start with one that names none.
 import type { FastifyRequest } from 'fastify';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { ClusterName } from '../api.js';
 import type { Context } from './context.js';

@@ -1,7 +1,7 @@
 // What replicas share, all of it in the management cluster: their Secrets, and who has signed out.
-import { CONFIG_MAP, SECRET, type KubeClient, type LiveObject, type StringMap } from '../../controllers/kube/index.js';
-import type { ObjectName } from '../../controllers/kube/index.js';
-import { FORBIDDEN, tryGet } from '../../controllers/live/reads.js';
+import { CONFIG_MAP, SECRET, type KubeClient, type LiveObject, type StringMap } from '../../kube/index.js';
+import type { ObjectName } from '../../kube/index.js';
+import { FORBIDDEN, tryGet } from '../../kube/live/reads.js';
 import { CONSOLE_SIGN_OUTS } from '../../crds/console.js';
 import { digestOf, type SessionData } from './sessions.js';
 

@@ -2,9 +2,9 @@
 import type { ServerResponse } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { messageOf } from '../../gitops/errors.js';
+import { messageOf } from '../../lib/errors.js';
 import type { ClusterName, ClusterRow, StreamEvents } from '../api.js';
 import type { Context } from './context.js';
 import { HttpError, notFound } from './failure.js';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Construct } from 'constructs';
-import { unlessEmpty } from '../../crds/data.js';
+import { unlessEmpty } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Cluster } from '../cluster/model.js';
 import { kubeconfigSecretName, partName } from '../cluster/names.js';
@@ -8,7 +8,7 @@ import { contentHash } from '../hash.js';
 import { KubeObject } from '../kube-object.js';
 import { ADDON_LABEL, CLUSTER_LABEL, NO_SUBSTITUTION, type ObjectMeta } from '../manifest.js';
 import { FLEET_SOURCE, HELM_API, type HelmRelease, type ValuesReference } from '../upstream/flux.js';
-import { toYaml } from '../yaml.js';
+import { toYaml } from '../../lib/yaml.js';
 import { ChartSource, sharedSourceOf } from './chart-source.js';
 import { OBJECTS_CHART_FOLDER, type Release } from './release.js';
 

@@ -1,5 +1,5 @@
 import type { ValuesSource } from '../../crds/addons.js';
-import type { Mapping } from '../../crds/data.js';
+import type { Mapping } from '../../lib/data.js';
 import type { LooseManifest } from '../manifest.js';
 
 export interface RemoteChart {

@@ -1,5 +1,5 @@
-import type { Mapping } from '../../crds/data.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Mapping } from '../../lib/data.js';
+import type { Problem } from '../../lib/problem.js';
 import type { Release } from '../addons/release.js';
 import type { Cluster, MachineGroup } from '../cluster/model.js';
 

@@ -1,5 +1,5 @@
 // Steward hands every cluster the kubelet defaults of the Kubernetes library that it was built with.
-import { minorOf } from '../../crds/units.js';
+import { minorOf } from '../../lib/units.js';
 import type { Cluster } from '../cluster/model.js';
 import type { KubeadmFile } from '../upstream/cluster-api.js';
 

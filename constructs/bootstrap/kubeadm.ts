@@ -1,5 +1,5 @@
-import { compareText, unlessEmpty } from '../../crds/data.js';
-import type { Problem } from '../../crds/problem.js';
+import { compareText, unlessEmpty } from '../../lib/data.js';
+import type { Problem } from '../../lib/problem.js';
 import { isTombstone, machineGroups, type Cluster, type MachineGroup } from '../cluster/model.js';
 import { formatLabels, kubeletLabels } from '../cluster/node-labels.js';
 import type { StringMap } from '../manifest.js';

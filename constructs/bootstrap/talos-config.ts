@@ -1,5 +1,5 @@
 // What we add to the configuration that Talos's bootstrap provider generates. Any change here replaces machines.
-import { mergeValues, unlessEmpty, type Mapping } from '../../crds/data.js';
+import { mergeValues, unlessEmpty, type Mapping } from '../../lib/data.js';
 import type { Image } from '../../crds/provider-config.js';
 import { talosMirrorsAt, talosRegistries } from '../../crds/registry-mirror.js';
 import type { Cluster, MachineGroup } from '../cluster/model.js';
@@ -7,7 +7,7 @@ import { kubeletLabels } from '../cluster/node-labels.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { TalosNodeSetup } from '../providers/provider.js';
 import { TALOS_TRUST, TALOS_TRUST_FILE } from '../rights/authentication.js';
-import { toYaml } from '../yaml.js';
+import { toYaml } from '../../lib/yaml.js';
 
 export interface TalosConfigSpec {
   readonly generateType: 'controlplane' | 'worker';

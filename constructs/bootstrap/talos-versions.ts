@@ -1,4 +1,4 @@
-import { minorOf } from '../../crds/units.js';
+import { minorOf } from '../../lib/units.js';
 
 /** The configuration formats that the bootstrap provider knows and that have every field we set. */
 export const FORMATS = { oldest: 8, newest: 12 };

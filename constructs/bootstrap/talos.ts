@@ -1,6 +1,6 @@
-import type { Mapping } from '../../crds/data.js';
-import type { Path, Problem } from '../../crds/problem.js';
-import { minorOf } from '../../crds/units.js';
+import type { Mapping } from '../../lib/data.js';
+import type { Path, Problem } from '../../lib/problem.js';
+import { minorOf } from '../../lib/units.js';
 import type { Release } from '../addons/release.js';
 import { machineGroups, type Cluster, type MachineGroup } from '../cluster/model.js';
 import { repositoryIn } from '../image-mirror.js';

@@ -1,7 +1,7 @@
 // Rules for the configuration of machines, in a pool's template or in a control plane.
 import { parseAllDocuments } from 'yaml';
-import { differences } from '../../crds/data.js';
-import { minorOf } from '../../crds/units.js';
+import { differences } from '../../lib/data.js';
+import { minorOf } from '../../lib/units.js';
 import type { Subject, Violation } from './admission-rule.js';
 
 const KUBEADM_LISTS = [

@@ -1,5 +1,5 @@
-import { getAt } from '../../crds/data.js';
-import type { Problem } from '../../crds/problem.js';
+import { getAt } from '../../lib/data.js';
+import type { Problem } from '../../lib/problem.js';
 import type { Cluster } from './model.js';
 
 /** A patched object may hold anything anywhere, so its fields are read by dotted path and are of unknown type. */

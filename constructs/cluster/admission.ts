@@ -1,7 +1,7 @@
 // What only a webhook or a controller would otherwise refuse, after the merge. Butler's own objects break none of
 // these rules, so they are for patched ones.
-import { differences, getAt, isMapping } from '../../crds/data.js';
-import { overlaps, rangeOfCidr } from '../../crds/units.js';
+import { differences, getAt, isMapping } from '../../lib/data.js';
+import { overlaps, rangeOfCidr } from '../../lib/units.js';
 import type { Manifest } from '../manifest.js';
 import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../upstream/cluster-api.js';
 import { kubeadmViolations, talosViolations } from './admission-bootstrap.js';

@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { minorOf } from '../../crds/units.js';
+import { minorOf } from '../../lib/units.js';
 import { mirrored } from '../image-mirror.js';
 import { KubeObject } from '../kube-object.js';
 import { CLUSTER_LABEL, type StringMap } from '../manifest.js';

@@ -1,8 +1,8 @@
 // Which of the templates that a cluster keeps still hold, and what is wrong with them.
-import { getAt, unlessEmpty, withValue } from '../../crds/data.js';
+import { getAt, unlessEmpty, withValue } from '../../lib/data.js';
 import type { KeptTemplates } from '../../crds/kept-templates.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { isError, type Problem } from '../../crds/problem.js';
+import { isError, type Problem } from '../../lib/problem.js';
 import type { Manifest } from '../manifest.js';
 import type { Violation } from './admission-rule.js';
 import { violationsOf } from './admission.js';

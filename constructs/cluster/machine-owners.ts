@@ -1,7 +1,7 @@
 // The kinds that own machines, and what in them makes Cluster API replace those.
-import { getAt, type Mapping } from '../../crds/data.js';
+import { getAt, type Mapping } from '../../lib/data.js';
 import type { VerbatimTemplate } from '../../crds/kept-templates.js';
-import type { Path } from '../../crds/problem.js';
+import type { Path } from '../../lib/problem.js';
 import { POOL_LABEL, type Manifest } from '../manifest.js';
 import { CONTROL_PLANE_POOL } from './model.js';
 

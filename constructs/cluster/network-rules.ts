@@ -1,5 +1,5 @@
-import { formatPath, type Path, type Problem } from '../../crds/problem.js';
-import { formatRange, meets, rangeOfCidr, spanOf, type AddressRange } from '../../crds/units.js';
+import { formatPath, type Path, type Problem } from '../../lib/problem.js';
+import { formatRange, meets, rangeOfCidr, spanOf, type AddressRange } from '../../lib/units.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { Cluster } from './model.js';
 

@@ -1,5 +1,5 @@
 // A pool's labels reach its Nodes by one of two roads.
-import { compareText } from '../../crds/data.js';
+import { compareText } from '../../lib/data.js';
 import type { MachinePool } from '../../crds/tenant-cluster.js';
 import type { StringMap } from '../manifest.js';
 

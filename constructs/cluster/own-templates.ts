@@ -1,8 +1,8 @@
 // What Butler would render for a cluster if it kept no templates.
 import { App, Chart } from 'cdk8s';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { isError } from '../../crds/problem.js';
+import { isError } from '../../lib/problem.js';
 import { contentHash } from '../hash.js';
 import type { KubeObject } from '../kube-object.js';
 import type { Manifest } from '../manifest.js';

@@ -1,6 +1,6 @@
 // What is wrong with a patch before it meets any object.
 import type { Patch } from '../../crds/patch.js';
-import { suggest, type Problem } from '../../crds/problem.js';
+import { suggest, type Problem } from '../../lib/problem.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { ProviderConfig } from './model.js';
 

@@ -1,7 +1,7 @@
 import { JsonPatch } from 'cdk8s';
-import { getAt, isMapping, withValue } from '../../crds/data.js';
+import { getAt, isMapping, withValue } from '../../lib/data.js';
 import type { Patch } from '../../crds/patch.js';
-import { suggest, type Problem } from '../../crds/problem.js';
+import { suggest, type Problem } from '../../lib/problem.js';
 import type { Manifest } from '../manifest.js';
 import { violationsOf } from './admission.js';
 import type { Cluster } from './model.js';

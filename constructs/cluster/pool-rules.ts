@@ -1,7 +1,7 @@
-import { getAt } from '../../crds/data.js';
-import type { Path, Problem } from '../../crds/problem.js';
+import { getAt } from '../../lib/data.js';
+import type { Path, Problem } from '../../lib/problem.js';
 import type { MachinePool, TenantClusterSpec } from '../../crds/tenant-cluster.js';
-import { toMebibytes, toSeconds } from '../../crds/units.js';
+import { toMebibytes, toSeconds } from '../../lib/units.js';
 import { infrastructureOf } from '../providers/index.js';
 import { CONTROL_PLANE_POOL, isTombstone, largestSize, machineGroups, takesAnyPod } from './model.js';
 import type { Cluster, MachineGroup } from './model.js';

@@ -4,7 +4,7 @@ import type { Resource, SpecOf } from '../../crds/kinds.js';
 import type { Image } from '../../crds/provider-config.js';
 import type { InstanceType } from '../../crds/providers/sizes.js';
 import type { MachinePool } from '../../crds/tenant-cluster.js';
-import { toMebibytes } from '../../crds/units.js';
+import { toMebibytes } from '../../lib/units.js';
 import type { TrustedIssuer } from '../identity.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { Cluster, ControlPlaneSpec, Pool, ProviderConfig } from './model.js';

@@ -1,7 +1,7 @@
 // What a cluster must satisfy on its own, beyond its schema. Much of it only a webhook would otherwise check.
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import type { TenantClusterSpec } from '../../crds/tenant-cluster.js';
-import { minorOf } from '../../crds/units.js';
+import { minorOf } from '../../lib/units.js';
 import { bootstrapOf } from '../bootstrap/index.js';
 import { controlPlaneOf } from '../control-planes/index.js';
 import { infrastructureOf } from '../providers/index.js';

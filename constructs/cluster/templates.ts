@@ -1,5 +1,5 @@
 import type { Construct } from 'constructs';
-import { getAt, withValue } from '../../crds/data.js';
+import { getAt, withValue } from '../../lib/data.js';
 import type { KeptTemplates, VerbatimTemplate } from '../../crds/kept-templates.js';
 import { contentHash } from '../hash.js';
 import { KubeObject } from '../kube-object.js';

@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { toSeconds } from '../../crds/units.js';
+import { toSeconds } from '../../lib/units.js';
 import { bootstrapOf } from '../bootstrap/index.js';
 import { KubeObject } from '../kube-object.js';
 import { POOL_LABEL } from '../manifest.js';

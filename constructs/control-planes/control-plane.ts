@@ -1,6 +1,6 @@
 import type { Construct } from 'constructs';
-import type { Mapping } from '../../crds/data.js';
-import type { Path, Problem } from '../../crds/problem.js';
+import type { Mapping } from '../../lib/data.js';
+import type { Path, Problem } from '../../lib/problem.js';
 import type { Cluster } from '../cluster/model.js';
 import type { ClusterPartProps } from '../cluster/templates.js';
 import type { Manifest } from '../manifest.js';

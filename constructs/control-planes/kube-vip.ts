@@ -1,7 +1,7 @@
 // Announces a kubeadm control plane's address by ARP. Any change here replaces the machines of those that use it.
 import { mirrored } from '../image-mirror.js';
 import type { KubeadmFile } from '../upstream/cluster-api.js';
-import { toYaml } from '../yaml.js';
+import { toYaml } from '../../lib/yaml.js';
 
 const IMAGE = 'ghcr.io/kube-vip/kube-vip:v0.9.2';
 const MANIFEST = '/etc/kubernetes/manifests/kube-vip.yaml';

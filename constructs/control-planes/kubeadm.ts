@@ -1,5 +1,5 @@
 // A standalone control plane on kubeadm machines, each with a member of etcd.
-import { unlessEmpty } from '../../crds/data.js';
+import { unlessEmpty } from '../../lib/data.js';
 import { kubeadmConfig, toArguments } from '../bootstrap/kubeadm.js';
 import { HealthCheck } from '../cluster/health-check.js';
 import type { Cluster } from '../cluster/model.js';

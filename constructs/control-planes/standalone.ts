@@ -1,5 +1,5 @@
 // What control planes on machines of their own have in common.
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import { CONTROL_PLANE_POOL, controlPlaneGroup, type Cluster, type MachineGroup } from '../cluster/model.js';
 import { keptBy } from '../cluster/templates.js';
 import { infrastructureOf } from '../providers/index.js';

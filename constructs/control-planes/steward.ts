@@ -1,7 +1,7 @@
 // A hosted control plane: pods in the management cluster, run by Steward.
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import type { Problem } from '../../crds/problem.js';
-import { addressNumber, addressText, rangeOfCidr } from '../../crds/units.js';
+import type { Problem } from '../../lib/problem.js';
+import { addressNumber, addressText, rangeOfCidr } from '../../lib/units.js';
 import type { Cluster } from '../cluster/model.js';
 import { metadataOf } from '../cluster/names.js';
 import { KubeObject } from '../kube-object.js';

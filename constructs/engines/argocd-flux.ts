@@ -8,7 +8,7 @@ import { KubeObject } from '../kube-object.js';
 import { NEVER_PRUNE } from '../manifest.js';
 import { SYNC_OPTIONS, type ApplicationSource, type KustomizePatch } from '../upstream/argocd.js';
 import { FLEET_SOURCE, FLUX_NAMESPACE, SOURCE_API } from '../upstream/flux.js';
-import { toYaml } from '../yaml.js';
+import { toYaml } from '../../lib/yaml.js';
 import { application, inWave } from './argocd-objects.js';
 
 export const FLUX_RELEASE = { repoURL: 'https://github.com/fluxcd/flux2', targetRevision: 'v2.9.4' };

@@ -1,6 +1,6 @@
 import type { Construct } from 'constructs';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import type { StringMap } from '../manifest.js';
 import { FLUX_NAMESPACE } from '../upstream/flux.js';
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Construct } from 'constructs';
-import { unlessEmpty } from '../../crds/data.js';
+import { unlessEmpty } from '../../lib/data.js';
 import { OPERATOR_API, PROVIDER_KINDS } from '../../crds/installation/components.js';
 import { KubeObject } from '../kube-object.js';
 import { allowAccounts } from '../rights/rbac.js';

@@ -1,9 +1,9 @@
 import { contentHash } from '../hash.js';
 import type { LooseManifest } from '../manifest.js';
 import { allowAccounts } from '../rights/rbac.js';
-import { toYaml } from '../yaml.js';
+import { toYaml } from '../../lib/yaml.js';
 import { CONFINED, CONFINED_POD } from './confined.js';
-import { withoutV } from '../../crds/units.js';
+import { withoutV } from '../../lib/units.js';
 
 export interface ProviderMetadataProps {
   /** Its name in a release, such as `control-plane-steward`. */

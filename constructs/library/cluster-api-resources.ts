@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { identityOf, type Resource } from '../../crds/kinds.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import { textProblems } from '../../crds/text-rules.js';
 import { ClusterResources } from '../cluster/cluster-resources.js';
 import type { ProviderConfig } from '../cluster/model.js';

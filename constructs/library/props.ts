@@ -1,6 +1,6 @@
 import { API_VERSION, SYSTEM_NAMESPACE, type Metadata } from '../../crds/kind.js';
 import { kinds, type Kind, type Resource, type SpecOf } from '../../crds/kinds.js';
-import { formatPath, isError, type Problem } from '../../crds/problem.js';
+import { formatPath, isError, type Problem } from '../../lib/problem.js';
 import { readResource } from '../../crds/read-resource.js';
 
 /** The same fields as the kind has in YAML. */

@@ -1,6 +1,6 @@
 // Amazon EC2, through Cluster API's AWS provider.
-import { unlessEmpty } from '../../crds/data.js';
-import { toGibibytes } from '../../crds/units.js';
+import { unlessEmpty } from '../../lib/data.js';
+import { toGibibytes } from '../../lib/units.js';
 import type { Release } from '../addons/release.js';
 import type { Cluster } from '../cluster/model.js';
 import { AWS_SIZES } from '../../crds/providers/aws-sizes.js';

@@ -1,4 +1,4 @@
-import { minorOf } from '../../crds/units.js';
+import { minorOf } from '../../lib/units.js';
 import { objectsRelease, type Release } from '../addons/release.js';
 import type { Cluster } from '../cluster/model.js';
 import { routeEnv } from '../control-planes/exposure.js';

@@ -1,8 +1,8 @@
 // Azure virtual machines, through Cluster API's Azure provider.
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import { COMMUNITY_IMAGE, IMAGE_URN } from '../../crds/providers/azure.js';
-import { toGibibytes } from '../../crds/units.js';
+import { toGibibytes } from '../../lib/units.js';
 import { machineGroups, type Cluster } from '../cluster/model.js';
 import { azureCloudController } from './azure-cloud-controller.js';
 import { azureNetwork, resourceGroupOf, SUBNETS_CIDR, type AzureNetworkSpec } from './azure-network.js';

@@ -1,7 +1,7 @@
 // What the public clouds have in common.
-import { unlessEmpty } from '../../crds/data.js';
-import type { Problem } from '../../crds/problem.js';
-import { minorOf, overlaps, rangeOfCidr } from '../../crds/units.js';
+import { unlessEmpty } from '../../lib/data.js';
+import type { Problem } from '../../lib/problem.js';
+import { minorOf, overlaps, rangeOfCidr } from '../../lib/units.js';
 import { machineGroups, type Cluster, type MachineGroup, type ProviderConfig } from '../cluster/model.js';
 import { routeEnv } from '../control-planes/exposure.js';
 import { contentHash } from '../hash.js';

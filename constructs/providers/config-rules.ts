@@ -1,6 +1,6 @@
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import { PROVIDER_TYPES } from '../../crds/provider-config.js';
-import { toMebibytes } from '../../crds/units.js';
+import { toMebibytes } from '../../lib/units.js';
 import type { ProviderConfig } from '../cluster/model.js';
 import { providerPatchProblems } from '../cluster/patch-rules.js';
 import { infrastructureOf } from './index.js';

@@ -1,7 +1,7 @@
 // Google Compute Engine, through Cluster API's GCP provider.
-import { unlessEmpty } from '../../crds/data.js';
-import type { Problem } from '../../crds/problem.js';
-import { toGibibytes } from '../../crds/units.js';
+import { unlessEmpty } from '../../lib/data.js';
+import type { Problem } from '../../lib/problem.js';
+import { toGibibytes } from '../../lib/units.js';
 import type { Cluster } from '../cluster/model.js';
 import * as cloud from './cloud.js';
 import { gcpCloudController, type GcpPlacement } from './gcp-cloud-controller.js';

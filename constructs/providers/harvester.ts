@@ -1,6 +1,6 @@
 // Harvester, through Cluster API's KubeVirt provider.
-import { getAt } from '../../crds/data.js';
-import type { Problem } from '../../crds/problem.js';
+import { getAt } from '../../lib/data.js';
+import type { Problem } from '../../lib/problem.js';
 import { IMAGE_ANNOTATION, provisionalStorageClass } from '../../crds/providers/harvester-images.js';
 import { machineGroups, patchesOf, type Cluster, type MachineGroup } from '../cluster/model.js';
 import type { StringMap } from '../manifest.js';

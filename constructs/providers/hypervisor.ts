@@ -1,5 +1,5 @@
 // What Harvester, Nutanix and Proxmox have in common.
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import type { Cluster, ProviderConfig } from '../cluster/model.js';
 import { partName } from '../cluster/names.js';
 import type { SecretLocation } from './provider.js';

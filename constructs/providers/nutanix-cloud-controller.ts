@@ -1,5 +1,5 @@
 // Gives each Node its providerID, addresses and zone. Until then no ordinary pod can run on it.
-import { formatRange } from '../../crds/units.js';
+import { formatRange } from '../../lib/units.js';
 import type { Release } from '../addons/release.js';
 import { largestSize, type Cluster } from '../cluster/model.js';
 import { routeEnv } from '../control-planes/exposure.js';

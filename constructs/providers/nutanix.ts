@@ -1,6 +1,6 @@
 // Nutanix AHV, through Cluster API's Nutanix provider (CAPX).
-import { unlessEmpty } from '../../crds/data.js';
-import { suggest, type Problem } from '../../crds/problem.js';
+import { unlessEmpty } from '../../lib/data.js';
+import { suggest, type Problem } from '../../lib/problem.js';
 import { UUID } from '../../crds/providers/nutanix.js';
 import { machineGroups, type Cluster, type ProviderConfig } from '../cluster/model.js';
 import { fixedAddressProblems, ownCredentials, trustProblems } from './hypervisor.js';

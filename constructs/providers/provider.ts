@@ -1,7 +1,7 @@
-import type { Mapping } from '../../crds/data.js';
+import type { Mapping } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { InstanceType } from '../../crds/providers/sizes.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import type { ProviderType } from '../../crds/provider-config.js';
 import type { Release } from '../addons/release.js';
 import type { Cluster, MachineGroup, ProviderConfig } from '../cluster/model.js';

@@ -1,6 +1,6 @@
-import type { Path, Problem } from '../../crds/problem.js';
-import { addressNumber, formatRange, overlaps, rangeOfCidr, toMebibytes } from '../../crds/units.js';
-import type { AddressRange } from '../../crds/units.js';
+import type { Path, Problem } from '../../lib/problem.js';
+import { addressNumber, formatRange, overlaps, rangeOfCidr, toMebibytes } from '../../lib/units.js';
+import type { AddressRange } from '../../lib/units.js';
 import { machineGroups, peakSize } from '../cluster/model.js';
 import type { Cluster, ProviderConfig } from '../cluster/model.js';
 import { trustProblems, virtualEndpoint } from './hypervisor.js';

@@ -1,5 +1,5 @@
 // Proxmox VE, through Cluster API's Proxmox provider (CAPMOX).
-import { formatRange, toGibibytes, toMebibytes } from '../../crds/units.js';
+import { formatRange, toGibibytes, toMebibytes } from '../../lib/units.js';
 import { ownCredentials, virtualEndpoint, type Endpoint } from './hypervisor.js';
 import { locate, type Provider } from './provider.js';
 import { clusterProblems, configProblems } from './proxmox-rules.js';

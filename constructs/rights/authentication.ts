@@ -4,7 +4,7 @@ import { objectsRelease, type Release } from '../addons/release.js';
 import { OIDC_PREFIX, type TrustedIssuer } from '../identity.js';
 import { mirrored } from '../image-mirror.js';
 import { NO_SUBSTITUTION, type LooseManifest, type ObjectMeta } from '../manifest.js';
-import { toYaml } from '../yaml.js';
+import { toYaml } from '../../lib/yaml.js';
 import { DISABLED_MESSAGE, isAmong } from './policies.js';
 
 export * from '../../crds/authentication.js';

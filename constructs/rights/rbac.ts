@@ -1,4 +1,4 @@
-import { unlessEmpty } from '../../crds/data.js';
+import { unlessEmpty } from '../../lib/data.js';
 import type { Role } from '../../crds/fields.js';
 import { GROUP } from '../../crds/kind.js';
 import type { PolicyRule } from '../../crds/policy-rule.js';

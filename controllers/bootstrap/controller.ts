@@ -3,10 +3,10 @@ import { BOOTSTRAP_CONTROLLER, BOOTSTRAP_LABEL, talosSecretName } from '../../cr
 import { providersFor, withBootstrapDefaults, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Resource } from '../../crds/kinds.js';
-import { butlerType, type KubeClient } from '../kube/index.js';
+import { butlerType, type KubeClient } from '../../kube/index.js';
 import { MACHINE_REQUEST, type MachineRequest } from '../machines/index.js';
 import { Cache, keyOf } from '../runtime/cache.js';
-import { conditionOf } from '../runtime/conditions.js';
+import { conditionOf } from '../../kube/conditions.js';
 import { DONE, type Controller, type Outcome } from '../runtime/controller.js';
 import type { Logger } from '../runtime/log.js';
 import { Reporter, type Notice } from '../runtime/reporter.js';

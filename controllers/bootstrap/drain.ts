@@ -1,4 +1,4 @@
-import { ApiError, pathOf, type LiveMetadata, type ResourceType } from '../kube/index.js';
+import { ApiError, pathOf, type LiveMetadata, type ResourceType } from '../../kube/index.js';
 import { keyOf } from '../runtime/cache.js';
 import { isReady, type KubeNode } from './nodes.js';
 import type { Pass } from './pass.js';

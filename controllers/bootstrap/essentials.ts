@@ -2,9 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { TALOS_TRUST, TALOS_TRUST_FILE } from '../../crds/authentication.js';
 import type { FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
-import { getAt, mergeValues, withValue, type Mapping } from '../../crds/data.js';
-import type { Path } from '../../crds/problem.js';
-import { minorOf } from '../../crds/units.js';
+import { getAt, mergeValues, withValue, type Mapping } from '../../lib/data.js';
+import type { Path } from '../../lib/problem.js';
+import { minorOf } from '../../lib/units.js';
 
 interface Identity {
   readonly name: string;

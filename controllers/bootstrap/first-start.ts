@@ -1,5 +1,5 @@
 // From machines to an API server that answers. Only `butleradm bootstrap` runs this.
-import { KubeClient, KubeError } from '../kube/index.js';
+import { KubeClient, KubeError } from '../../kube/index.js';
 import { TalosError, TalosNode } from '../talos/talosctl.js';
 import { endpointOf } from './machine-config.js';
 import { advanceMachines, type Machine } from './machines.js';

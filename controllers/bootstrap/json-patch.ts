@@ -1,4 +1,4 @@
-import { getAt, isMapping, withValue } from '../../crds/data.js';
+import { getAt, isMapping, withValue } from '../../lib/data.js';
 
 export interface PatchOperation {
   readonly op: 'add' | 'replace' | 'remove';

@@ -1,9 +1,9 @@
 // A machine's Talos configuration: talosctl's, then Butler's settings, then the user's patches.
 import { parseAllDocuments, stringify } from 'yaml';
 import { installerOf, isInCloud, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
-import { mergeValues, unlessEmpty, withValue, type Mapping } from '../../crds/data.js';
+import { mergeValues, unlessEmpty, withValue, type Mapping } from '../../lib/data.js';
 import { talosRegistries } from '../../crds/registry-mirror.js';
-import { asError } from '../kube/errors.js';
+import { asError } from '../../kube/errors.js';
 import { generateConfig, TalosError, validateConfig, type RunOptions } from '../talos/talosctl.js';
 import { lostEssential, withEssentials } from './essentials.js';
 import { applyOperation } from './json-patch.js';

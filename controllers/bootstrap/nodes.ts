@@ -1,4 +1,4 @@
-import type { Condition, LiveObject, ResourceType } from '../kube/index.js';
+import type { Condition, LiveObject, ResourceType } from '../../kube/index.js';
 
 export const NODE: ResourceType = { apiVersion: 'v1', kind: 'Node' };
 

@@ -1,5 +1,5 @@
 import type { FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
-import type { KubeClient } from '../kube/index.js';
+import type { KubeClient } from '../../kube/index.js';
 import type { MachineRequest } from '../machines/index.js';
 import type { RunOptions } from '../talos/talosctl.js';
 import type { TalosSecret } from './talos-secret.js';

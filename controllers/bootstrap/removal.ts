@@ -2,7 +2,7 @@
 import { isMachineOf } from '../../crds/bootstrap-machines.js';
 import { GROUP } from '../../crds/kind.js';
 import { MACHINE_REQUEST, type MachineRequest } from '../machines/index.js';
-import { conditionOf } from '../runtime/conditions.js';
+import { conditionOf } from '../../kube/conditions.js';
 import { drain } from './drain.js';
 import { wantedMachines } from './machines.js';
 import { NODE, type KubeNode } from './nodes.js';

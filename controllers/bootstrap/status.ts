@@ -1,8 +1,8 @@
 // What one pass found, as a ClusterBootstrap's status.
 import type { BootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import type { BootstrapPhase } from '../../crds/cluster-bootstrap.js';
-import type { LiveObject } from '../kube/index.js';
-import { oneLine, stampConditions, type Finding, type WithConditions } from '../runtime/conditions.js';
+import type { LiveObject } from '../../kube/index.js';
+import { oneLine, stampConditions, type Finding, type WithConditions } from '../../kube/conditions.js';
 import { waitingOn, type MachineStatus, type Progress } from './progress.js';
 
 export interface BootstrapStatus extends WithConditions {

@@ -1,9 +1,9 @@
 import { randomBytes, X509Certificate } from 'node:crypto';
 import { parse } from 'yaml';
 import { BOOTSTRAP_LABEL, TALOS_SECRET_KEYS, talosSecretName } from '../../crds/bootstrap-controller.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { SECRET, type KubeClient, type LiveObject, type ObjectName, type StringMap } from '../kube/index.js';
+import { SECRET, type KubeClient, type LiveObject, type ObjectName, type StringMap } from '../../kube/index.js';
 import { Stall } from './progress.js';
 
 type Entry = keyof typeof TALOS_SECRET_KEYS;

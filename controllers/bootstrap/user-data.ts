@@ -3,7 +3,7 @@ import { BOOTSTRAP_LABEL } from '../../crds/bootstrap-controller.js';
 import { isMachineOf } from '../../crds/bootstrap-machines.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { USER_DATA_SECRET } from '../../crds/machine-controller.js';
-import { SECRET } from '../kube/index.js';
+import { SECRET } from '../../kube/index.js';
 import { readSecret } from '../machines/index.js';
 import type { Pass } from './pass.js';
 

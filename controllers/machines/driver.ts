@@ -2,7 +2,7 @@
 import { GROUP } from '../../crds/kind.js';
 import type { Resource, SpecOf } from '../../crds/kinds.js';
 import type { ProviderType } from '../../crds/provider-config.js';
-import type { StringMap } from '../kube/objects.js';
+import type { StringMap } from '../../kube/objects.js';
 
 export type ProviderConfig = Pick<Resource<'ProviderConfig'>, 'metadata' | 'spec'>;
 export type MachineSpec = SpecOf<'MachineRequest'>;

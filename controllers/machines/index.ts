@@ -1,6 +1,6 @@
 import { machineControllerName } from '../../crds/machine-controller.js';
 import type { ProviderType } from '../../crds/provider-config.js';
-import type { KubeClient } from '../kube/client.js';
+import type { KubeClient } from '../../kube/client.js';
 import type { Controller } from '../runtime/controller.js';
 import { runProgram, type ProgramOptions } from '../runtime/program.js';
 import { MachineController, type MachineControllerOptions } from './controller.js';

@@ -1,7 +1,7 @@
 // A machine's way from nothing to running and back, one repeatable step at a time. It needs no cluster.
 import { isIPv4 } from 'node:net';
 import type { MachineRequestState } from '../../crds/machine-request.js';
-import { timestampOf } from '../runtime/conditions.js';
+import { timestampOf } from '../../kube/conditions.js';
 import type { Identity, Machine, MachineDriver, Step, Task, Vm } from './driver.js';
 import { hasReason, ProviderError } from './errors.js';
 import { uuidOf } from './machine.js';

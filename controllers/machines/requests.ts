@@ -1,11 +1,11 @@
 // MachineRequests as a cluster holds them, and what others may do to one.
 import { GROUP } from '../../crds/kind.js';
 import type { MachineRequestState } from '../../crds/machine-request.js';
-import type { KubeClient } from '../kube/client.js';
-import type { LiveObject, ObjectName, StringMap } from '../kube/objects.js';
-import { butlerType, SECRET } from '../kube/resource-types.js';
-import type { CallOptions } from '../kube/transport.js';
-import { conditionOf, type WithConditions } from '../runtime/conditions.js';
+import type { KubeClient } from '../../kube/client.js';
+import type { LiveObject, ObjectName, StringMap } from '../../kube/objects.js';
+import { butlerType, SECRET } from '../../kube/resource-types.js';
+import type { CallOptions } from '../../kube/transport.js';
+import { conditionOf, type WithConditions } from '../../kube/conditions.js';
 import type { MachineSpec } from './driver.js';
 
 export const MACHINE_REQUEST = butlerType('MachineRequest');

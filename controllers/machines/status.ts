@@ -1,7 +1,7 @@
 // What one pass found, as a request's status.
-import { unlessEmpty } from '../../crds/data.js';
+import { unlessEmpty } from '../../lib/data.js';
 import type { MachineRequestState } from '../../crds/machine-request.js';
-import { oneLine, stampConditions, type Finding } from '../runtime/conditions.js';
+import { oneLine, stampConditions, type Finding } from '../../kube/conditions.js';
 import type { Vm } from './driver.js';
 import type { ProviderError } from './errors.js';
 import { usableAddresses, type Operation, type Waiting } from './lifecycle.js';

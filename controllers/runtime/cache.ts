@@ -1,8 +1,8 @@
 // The library's informer stays dead after an API server restart, never notices a restored etcd, and keeps whole objects.
 import { isDeepStrictEqual } from 'node:util';
-import type { KubeClient } from '../kube/client.js';
-import { asError, failedWith } from '../kube/errors.js';
-import type { LiveObject, ObjectName, ResourceType } from '../kube/objects.js';
+import type { KubeClient } from '../../kube/client.js';
+import { asError, failedWith } from '../../kube/errors.js';
+import type { LiveObject, ObjectName, ResourceType } from '../../kube/objects.js';
 import type { Logger } from './log.js';
 import { backoffMs, pause } from './timing.js';
 

@@ -1,4 +1,4 @@
-import { asError } from '../kube/errors.js';
+import { asError } from '../../kube/errors.js';
 import type { RunnableCache } from './cache.js';
 import type { Logger } from './log.js';
 import type { Metrics } from './metrics.js';

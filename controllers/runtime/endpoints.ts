@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { Registry } from 'prom-client';
-import { asError } from '../kube/errors.js';
+import { asError } from '../../kube/errors.js';
 
 export interface ListenAddress {
   /** @default every interface */

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import type { KubeClient } from '../kube/client.js';
-import { asError, failedWith } from '../kube/errors.js';
-import type { LiveObject, ObjectName } from '../kube/objects.js';
-import { LEASE } from '../kube/resource-types.js';
+import type { KubeClient } from '../../kube/client.js';
+import { asError, failedWith } from '../../kube/errors.js';
+import type { LiveObject, ObjectName } from '../../kube/objects.js';
+import { LEASE } from '../../kube/resource-types.js';
 import type { Logger } from './log.js';
 import { pause } from './timing.js';
 

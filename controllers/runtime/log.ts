@@ -1,4 +1,4 @@
-import { printable, withoutPrivateKeys } from '../../crds/text.js';
+import { printable, withoutPrivateKeys } from '../../lib/text.js';
 
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import type { Registry } from 'prom-client';
-import type { KubeClient } from '../kube/client.js';
+import type { KubeClient } from '../../kube/client.js';
 import { ControllerRunner, type Controller } from './controller.js';
 import { serveEndpoints, type ListenAddress } from './endpoints.js';
 import { LeaderElection, type LeaseSettings } from './leader-election.js';

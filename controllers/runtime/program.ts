@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { collectDefaultMetrics, Registry } from 'prom-client';
-import type { KubeClient } from '../kube/client.js';
+import type { KubeClient } from '../../kube/client.js';
 import type { Controller } from './controller.js';
 import type { ListenAddress } from './endpoints.js';
 import type { Logger } from './log.js';

@@ -1,11 +1,11 @@
 import { Counter, type Registry } from 'prom-client';
-import { differences, isMapping } from '../../crds/data.js';
-import type { KubeClient } from '../kube/client.js';
-import { asError, failedWith } from '../kube/errors.js';
-import type { LiveObject } from '../kube/objects.js';
-import { EVENT } from '../kube/resource-types.js';
+import { differences, isMapping } from '../../lib/data.js';
+import type { KubeClient } from '../../kube/client.js';
+import { asError, failedWith } from '../../kube/errors.js';
+import type { LiveObject } from '../../kube/objects.js';
+import { EVENT } from '../../kube/resource-types.js';
 import { keyOf } from './cache.js';
-import { oneLine, timestampOf } from './conditions.js';
+import { oneLine, timestampOf } from '../../kube/conditions.js';
 import type { Logger } from './log.js';
 
 export interface Notice {

@@ -7,7 +7,7 @@ import { addonStatus } from './addon-status.js';
 import { addonOf } from './applied.js';
 import { onGroupChange, onKeyChange, type StatusCaches } from './caches.js';
 import { phaseNotices } from './notices.js';
-import type { LiveManagementAddon, LiveTenantAddon } from './observed.js';
+import type { LiveManagementAddon, LiveTenantAddon } from '../../kube/observed.js';
 
 const MANAGEMENT_RELEASES = keyOf({ namespace: SYSTEM_NAMESPACE, name: '' });
 

@@ -1,6 +1,6 @@
-import { oneLine, stampConditions } from '../runtime/conditions.js';
+import { oneLine, stampConditions } from '../../kube/conditions.js';
 import { NOT_CREATED, partGaps } from './applied.js';
-import type { AddonStatus, LiveManagementAddon, LiveRelease, LiveTenantAddon } from './observed.js';
+import type { AddonStatus, LiveManagementAddon, LiveRelease, LiveTenantAddon } from '../../kube/observed.js';
 import { installedVersionOf, releaseState, type ReleaseState } from './releases.js';
 import { changing, summaryFindings } from './verdict.js';
 

@@ -2,8 +2,8 @@
 import { PLATFORM_SLOTS, type PlatformSlot } from '../../crds/addon-names.js';
 import { ADDON_LABEL, POOL_LABEL } from '../../crds/labels.js';
 import { parseParts, partDigest, partKey, PARTS_ANNOTATION } from '../../crds/parts.js';
-import type { LiveObject } from '../kube/objects.js';
-import type { LiveRelease, ObservedCluster } from './observed.js';
+import type { LiveObject } from '../../kube/objects.js';
+import type { LiveRelease, ObservedCluster } from '../../kube/observed.js';
 import { changing, ready, type Verdict } from './verdict.js';
 
 export const NOT_CREATED = 'NotCreated';

@@ -1,15 +1,15 @@
 // What the controller watches. It keeps only the fields that it reads, which is most of its memory saved.
-import { getAt, withValue } from '../../crds/data.js';
+import { getAt, withValue } from '../../lib/data.js';
 import type { Kind, SpecOf } from '../../crds/kinds.js';
 import { ADDON_LABEL, CLUSTER_LABEL, POOL_LABEL } from '../../crds/labels.js';
 import { PART_FIELDS, PARTS_ANNOTATION } from '../../crds/parts.js';
-import type { Path } from '../../crds/problem.js';
-import type { LiveObject, ResourceType } from '../kube/objects.js';
-import * as types from '../kube/resource-types.js';
+import type { Path } from '../../lib/problem.js';
+import type { LiveObject, ResourceType } from '../../kube/objects.js';
+import * as types from '../../kube/resource-types.js';
 import { Cache, keyOf } from '../runtime/cache.js';
-import type { WithConditions } from '../runtime/conditions.js';
-import { DEPLOYMENT_LABEL } from './observed.js';
-import type * as live from './observed.js';
+import type { WithConditions } from '../../kube/conditions.js';
+import { DEPLOYMENT_LABEL } from '../../kube/observed.js';
+import type * as live from '../../kube/observed.js';
 import { ARGOCD_ANNOTATION, FLUX_LABEL } from './tracking.js';
 
 export type LiveTeam = LiveObject<SpecOf<'Team'>, WithConditions & { readonly quotaStatus?: string }>;

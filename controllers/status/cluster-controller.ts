@@ -1,7 +1,7 @@
-import type { KubeClient } from '../kube/client.js';
-import { failedWith } from '../kube/errors.js';
-import type { ObjectName } from '../kube/objects.js';
-import { CAPI_CLUSTER } from '../kube/resource-types.js';
+import type { KubeClient } from '../../kube/client.js';
+import { failedWith } from '../../kube/errors.js';
+import type { ObjectName } from '../../kube/objects.js';
+import { CAPI_CLUSTER } from '../../kube/resource-types.js';
 import { keyOf } from '../runtime/cache.js';
 import { DONE, type Controller, type Outcome } from '../runtime/controller.js';
 import type { Reporter } from '../runtime/reporter.js';
@@ -9,7 +9,7 @@ import { onGroupChange, onKeyChange, type StatusCaches } from './caches.js';
 import { assessCluster } from './cluster-status.js';
 import { KUBECONFIG_CONDITION, type KubeconfigChecker } from './kubeconfig-expiry.js';
 import { phaseNotices, warningNotices } from './notices.js';
-import type { LiveCluster, ObservedCluster } from './observed.js';
+import type { LiveCluster, ObservedCluster } from '../../kube/observed.js';
 
 export interface ClusterControllerProps {
   readonly client: KubeClient;

@@ -1,6 +1,6 @@
-import type { Condition } from '../kube/objects.js';
-import { currentCondition } from '../runtime/conditions.js';
-import { isObserved, type LiveCluster, type LiveControlPlane } from './observed.js';
+import type { Condition } from '../../kube/objects.js';
+import { currentCondition } from '../../kube/conditions.js';
+import { isObserved, type LiveCluster, type LiveControlPlane } from '../../kube/observed.js';
 import { because, changing, failed, ifTrue, ready, unhealthy, unlessTrue, type Verdict } from './verdict.js';
 
 /** Steps of a hosted control plane that take seconds when they work at all. */

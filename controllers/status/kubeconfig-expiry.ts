@@ -1,14 +1,14 @@
 // Flux reaches a cluster through its admin kubeconfig, whose certificate lasts a year unless its provider renews it.
 import { X509Certificate } from 'node:crypto';
 import { load } from 'js-yaml';
-import { getAt } from '../../crds/data.js';
-import type { KubeClient } from '../kube/client.js';
-import { failedWith } from '../kube/errors.js';
-import type { ObjectName } from '../kube/objects.js';
-import { SECRET } from '../kube/resource-types.js';
-import { PEM, WARNING_DAYS } from '../live/certificates.js';
+import { getAt } from '../../lib/data.js';
+import type { KubeClient } from '../../kube/client.js';
+import { failedWith } from '../../kube/errors.js';
+import type { ObjectName } from '../../kube/objects.js';
+import { SECRET } from '../../kube/resource-types.js';
+import { PEM, WARNING_DAYS } from '../../kube/live/certificates.js';
 import { keyOf } from '../runtime/cache.js';
-import { timestampOf, type Finding } from '../runtime/conditions.js';
+import { timestampOf, type Finding } from '../../kube/conditions.js';
 
 export const KUBECONFIG_CONDITION = 'KubeconfigValid';
 

@@ -1,4 +1,4 @@
-import { conditionOf, type WithConditions } from '../runtime/conditions.js';
+import { conditionOf, type WithConditions } from '../../kube/conditions.js';
 import type { Notice } from '../runtime/reporter.js';
 
 type Phased = WithConditions & { readonly phase?: string };

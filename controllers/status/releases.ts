@@ -1,7 +1,7 @@
 import { teamAddonNames } from '../../crds/addon-names.js';
-import { currentCondition } from '../runtime/conditions.js';
+import { currentCondition } from '../../kube/conditions.js';
 import { addonOf } from './applied.js';
-import type { AddonPhase, LiveRelease, ObservedCluster } from './observed.js';
+import type { AddonPhase, LiveRelease, ObservedCluster } from '../../kube/observed.js';
 import { changing, failed, ifTrue, ready, unhealthy, worstOf, type Verdict } from './verdict.js';
 
 export interface ReleaseState {

@@ -1,6 +1,6 @@
-import { formatSize } from '../../crds/units.js';
+import { formatSize } from '../../lib/units.js';
 import { formatAmount, limitsOf, MEASURES, quotaStatusOf, usageOf, type Limits, type Usage } from '../../crds/usage.js';
-import { stampConditions, type Finding } from '../runtime/conditions.js';
+import { stampConditions, type Finding } from '../../kube/conditions.js';
 import { DONE, type Controller } from '../runtime/controller.js';
 import type { Reporter } from '../runtime/reporter.js';
 import { onKeyChange, type StatusCaches } from './caches.js';

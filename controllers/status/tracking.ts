@@ -1,4 +1,4 @@
-import { groupOf, type LiveObject } from '../kube/objects.js';
+import { groupOf, type LiveObject } from '../../kube/objects.js';
 import { ready, unhealthy, type Verdict } from './verdict.js';
 
 export const FLUX_LABEL = 'kustomize.toolkit.fluxcd.io/name';

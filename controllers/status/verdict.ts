@@ -1,5 +1,5 @@
-import type { Condition } from '../kube/objects.js';
-import type { Finding } from '../runtime/conditions.js';
+import type { Condition } from '../../kube/objects.js';
+import type { Finding } from '../../kube/conditions.js';
 
 /** How one side of a cluster stands. `changing` is on its way; `unhealthy` has arrived, and does not work. */
 export interface Verdict {

@@ -1,8 +1,8 @@
 import { POOL_LABEL } from '../../crds/labels.js';
 import { partDigest } from '../../crds/parts.js';
-import type { LiveObject } from '../kube/objects.js';
-import { currentCondition } from '../runtime/conditions.js';
-import { DEPLOYMENT_LABEL, isObserved, type LiveMachineDeployment, type ObservedCluster } from './observed.js';
+import type { LiveObject } from '../../kube/objects.js';
+import { currentCondition } from '../../kube/conditions.js';
+import { DEPLOYMENT_LABEL, isObserved, type LiveMachineDeployment, type ObservedCluster } from '../../kube/observed.js';
 import { because, changing, ifTrue, ready, unhealthy, unlessTrue, worstOf, type Verdict } from './verdict.js';
 
 const sum = (counts: readonly (number | undefined)[]): number =>

@@ -1,9 +1,9 @@
 // Go Butler's bootstrap.yaml, a plain file whose keys have no case, as the resources that say the same.
-import { getAt, isMapping, withValue, type Mapping } from '../data.js';
+import { getAt, isMapping, withValue, type Mapping } from '../../lib/data.js';
 import { ENGINE_TYPES, type EngineType } from '../fleet-settings.js';
 import { API_VERSION } from '../kind.js';
 import type { Kind } from '../kinds.js';
-import { formatPath, startsWith, suggest, type Path, type Problem } from '../problem.js';
+import { formatPath, startsWith, suggest, type Path, type Problem } from '../../lib/problem.js';
 import { PROVIDER_TYPES } from '../provider-config.js';
 import { BOOTSTRAP_KEYS } from './bootstrap-keys.js';
 import { stepsOf } from './conversion.js';

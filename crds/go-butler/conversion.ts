@@ -1,5 +1,5 @@
-import { getAt, isMapping, withValue, type Mapping } from '../data.js';
-import { formatPath, startsWith, type Path, type Problem } from '../problem.js';
+import { getAt, isMapping, withValue, type Mapping } from '../../lib/data.js';
+import { formatPath, startsWith, type Path, type Problem } from '../../lib/problem.js';
 
 export const stepsOf = (dotted: string): Path =>
   dotted.split('.').map((step) => (/^\d+$/.test(step) ? Number(step) : step));

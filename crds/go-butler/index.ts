@@ -1,6 +1,6 @@
-import type { Mapping } from '../data.js';
+import type { Mapping } from '../../lib/data.js';
 import type { Kind } from '../kinds.js';
-import { SIZE, toGibibytes } from '../units.js';
+import { SIZE, toGibibytes } from '../../lib/units.js';
 import { convertClusterBootstrap } from './cluster-bootstrap.js';
 import { Conversion } from './conversion.js';
 import { convertProviderConfig } from './provider-config.js';

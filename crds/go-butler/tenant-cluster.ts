@@ -1,5 +1,5 @@
-import { isMapping } from '../data.js';
-import { parseRange } from '../units.js';
+import { isMapping } from '../../lib/data.js';
+import { parseRange } from '../../lib/units.js';
 import type { Conversion } from './conversion.js';
 
 export const toRange = (value: unknown): unknown => (typeof value === 'string' ? parseRange(value) : value);

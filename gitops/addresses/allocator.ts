@@ -14,11 +14,11 @@ import { providerFor } from '../../apps/tenancy.js';
 import type { Cluster } from '../../constructs/cluster/model.js';
 import { resolveCluster } from '../../constructs/cluster/resolve.js';
 import { keepsEndpoint } from '../../constructs/control-planes/standalone.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { qualifiedName, type Resource } from '../../crds/kinds.js';
-import { formatPath, startsWith, type Path } from '../../crds/problem.js';
-import type { AddressRange } from '../../crds/units.js';
-import { ButlerError } from '../errors.js';
+import { formatPath, startsWith, type Path } from '../../lib/problem.js';
+import type { AddressRange } from '../../lib/units.js';
+import { ButlerError } from '../../lib/errors.js';
 
 export const NODE_ADDRESSES: Path = ['spec', 'networking', 'nodeAddresses'];
 const LEAST_ROOM_TO_GROW = 8;

@@ -3,9 +3,9 @@ import { sizeOf, spanOf } from '../../apps/addresses/spans.js';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { resolvePlatform } from '../../apps/platform.js';
 import { isTombstone, type Pool } from '../../constructs/cluster/model.js';
-import { withValue } from '../../crds/data.js';
+import { withValue } from '../../lib/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
-import { startsWith } from '../../crds/problem.js';
+import { startsWith } from '../../lib/problem.js';
 import type { OperationContext } from '../operations/operation.js';
 import { Allocator, assignment, clustersAmong, NODE_ADDRESSES, type Assignment } from './allocator.js';
 

@@ -1,12 +1,12 @@
 // The file that `butleradm bootstrap` reads, in either shape.
 import { credentialsOf, isSamePlace } from '../../apps/secrets/credentials.js';
 import { CURRENT_RELEASE } from '../../apps/releases.js';
-import { getAt, isMapping, mergeValues, withValue, type Mapping } from '../../crds/data.js';
+import { getAt, isMapping, mergeValues, withValue, type Mapping } from '../../lib/data.js';
 import type { EngineType } from '../../crds/fleet-settings.js';
 import { fromBootstrapFile } from '../../crds/go-butler/bootstrap-file.js';
 import { providersFor } from '../../crds/bootstrap-defaults.js';
 import { identityOf, kinds, type Kind, type Resource } from '../../crds/kinds.js';
-import { formatPath, type Path } from '../../crds/problem.js';
+import { formatPath, type Path } from '../../lib/problem.js';
 import { readResource } from '../../crds/read-resource.js';
 import { fileDiagnostic, InvalidFleet, requireValid, tidy, type Diagnostic } from '../diagnostic.js';
 import { Document, documentsOf } from '../intent/documents.js';

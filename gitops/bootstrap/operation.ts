@@ -6,7 +6,7 @@ import { credentialsOf, secretAt } from '../../apps/secrets/credentials.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
 import { INSTALLATION_NAME, type InstallationSpec } from '../../crds/butler-installation.js';
-import { mergeLayers, withValue, type Mapping } from '../../crds/data.js';
+import { mergeLayers, withValue, type Mapping } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { identityOf, type Resource, type SpecOf } from '../../crds/kinds.js';
 import { requireValid, tidy, type Diagnostic } from '../diagnostic.js';

@@ -1,5 +1,5 @@
 // GitHub Actions, and Gitea's, which read the same files.
-import { toYamlInOrder } from '../../constructs/yaml.js';
+import { toYamlInOrder } from '../../lib/yaml.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { gateStatus, SYNCED_MARK, type ForgeCi, type Pipeline } from './ci.js';
 import { globPattern } from './code-owners.js';

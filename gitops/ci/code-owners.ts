@@ -1,7 +1,7 @@
 // A fleet's part of CODEOWNERS: a marked block, so that other fleets and other people's rules share the file.
 import { posix } from 'node:path';
 import type { Fleet } from '../../apps/fleet.js';
-import { compareText } from '../../crds/data.js';
+import { compareText } from '../../lib/data.js';
 import { INTENT_FOLDER, RENDERED_FOLDER, SETTINGS_FILE, teamFolder } from '../layout.js';
 import type { OwnersSyntax } from './ci.js';
 import { platformOwners, teamOwners } from './owners.js';

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isSeq, parseAllDocuments, type Document } from 'yaml';
-import { toYamlInOrder } from '../../constructs/yaml.js';
-import { getAt } from '../../crds/data.js';
+import { toYamlInOrder } from '../../lib/yaml.js';
+import { getAt } from '../../lib/data.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { gateStatus, SYNCED_MARK, type ForgeCi } from './ci.js';
 import { globPattern } from './code-owners.js';
 import { gateSteps, NODE_VERSION, synthSteps } from './steps.js';

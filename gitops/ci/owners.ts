@@ -1,6 +1,6 @@
 // Who may approve what, by their logins.
 import type { Resources } from '../../apps/intent.js';
-import { compareText } from '../../crds/data.js';
+import { compareText } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
 import { isAtLeast, roleIn } from '../gate/author-roles.js';
 

@@ -1,7 +1,7 @@
 // What `butleradm repo` does. Both commands read the base, whatever the checkout holds.
 import type { Fleet } from '../../apps/fleet.js';
 import { requireValid } from '../diagnostic.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { Protection } from '../forges/forge.js';
 import { CommitTree } from '../git/commit-tree.js';
 import { loadFleet, readSource } from '../intent/load.js';

@@ -1,6 +1,6 @@
 // Tells the forge what the gate found.
 import { hasErrors, InvalidFleet } from '../diagnostic.js';
-import { ButlerError, messageOf } from '../errors.js';
+import { ButlerError, messageOf } from '../../lib/errors.js';
 import type { Forge, ForgeServices, PullRequest } from '../forges/forge.js';
 import type { Review } from '../gate/review.js';
 import type { Git } from '../git/git.js';

@@ -1,6 +1,6 @@
 // Holds a merge to what was reviewed, where the forge merges and Butler only gives a verdict.
 import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { ForgeServices } from '../forges/forge.js';
 import type { CommitTree } from '../git/commit-tree.js';
 import { SETTINGS_FILE } from '../layout.js';

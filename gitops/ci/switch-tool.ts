@@ -2,8 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import valid from 'semver/functions/valid.js';
-import { getAt } from '../../crds/data.js';
-import { ButlerError } from '../errors.js';
+import { getAt } from '../../lib/data.js';
+import { ButlerError } from '../../lib/errors.js';
 import { standingOf } from '../gate/author-roles.js';
 import { baselineOf } from '../gate/baseline.js';
 import { isConsole } from '../gate/signed-author.js';

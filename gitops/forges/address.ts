@@ -1,4 +1,4 @@
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 
 /** A clone URL taken apart, without its credentials. */
 export interface CloneAddress {

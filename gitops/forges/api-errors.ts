@@ -1,4 +1,4 @@
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 
 /** What messages say about a forge's API. */
 export interface ApiDescription {

@@ -1,4 +1,4 @@
-import { ButlerError, messageOf } from '../errors.js';
+import { ButlerError, messageOf } from '../../lib/errors.js';
 import { type ApiDescription, NoAnswer, notAnApi, rateLimited, reasonIn, Refusal } from './api-errors.js';
 import type { HostedForgeOptions } from './forge.js';
 import { throttleSeconds } from './throttling.js';

@@ -1,5 +1,5 @@
 // The forge that needs no server: a proposal is a branch, and its commit message holds the plan.
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { writeCommit, writeTree } from '../git/commit.js';
 import { mergeInto } from '../git/merge.js';
 import type { Branch, Repository } from '../git/repository.js';

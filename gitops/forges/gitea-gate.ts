@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { Refusal, unlessMissing } from './api-errors.js';
 import type { Approval, CommitStatus, Protection } from './forge.js';
 import type { JsonClient } from './json-client.js';

@@ -1,5 +1,5 @@
 import { Octokit, type RestEndpointMethodTypes } from '@octokit/rest';
-import { ButlerError, messageOf } from '../errors.js';
+import { ButlerError, messageOf } from '../../lib/errors.js';
 import { Refusal } from './api-errors.js';
 import { Connection } from './connection.js';
 import type { Draft, Forge, HostedForgeOptions, PullRequest } from './forge.js';

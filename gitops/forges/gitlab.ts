@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { apiRoot, parseCloneUrl } from './address.js';
 import type { Refusal } from './api-errors.js';
 import { Connection } from './connection.js';

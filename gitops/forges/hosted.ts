@@ -1,4 +1,4 @@
-import { ButlerError, messageOf } from '../errors.js';
+import { ButlerError, messageOf } from '../../lib/errors.js';
 import { MergeBlocked, Refusal } from './api-errors.js';
 import type { Connection } from './connection.js';
 import type {

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { FleetSettings, ForgeType } from '../../crds/fleet-settings.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { Repository } from '../git/repository.js';
 import type { Forge, HostedForgeOptions } from './forge.js';
 import { openGit } from './git.js';

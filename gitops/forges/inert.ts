@@ -1,6 +1,6 @@
 // Forges act on text: they notify, close issues and skip CI. The character that would set them off is swapped for its
 // full-width form, which reads the same.
-import { oneLine } from '../../crds/text.js';
+import { oneLine } from '../../lib/text.js';
 
 const widen = (text: string, characters: RegExp): string =>
   text.replace(characters, (each) => String.fromCharCode(each.charCodeAt(0) + 0xfee0));

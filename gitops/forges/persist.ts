@@ -1,4 +1,4 @@
-import type { ButlerError } from '../errors.js';
+import type { ButlerError } from '../../lib/errors.js';
 import { NoAnswer } from './api-errors.js';
 import type { Connection } from './connection.js';
 

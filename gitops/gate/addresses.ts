@@ -16,7 +16,7 @@ import type { Span } from '../../apps/addresses/spans.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import { isTombstone } from '../../constructs/cluster/model.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
-import { startsWith, type Problem } from '../../crds/problem.js';
+import { startsWith, type Problem } from '../../lib/problem.js';
 import { limitsOf } from '../../crds/usage.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { clusterPairs, type ChangeUnderReview, type Rule } from './rule.js';

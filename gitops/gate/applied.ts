@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { layerFolder } from '../../apps/units/unit.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
-import { getAt, isMapping, withValue, type Mapping } from '../../crds/data.js';
+import { getAt, isMapping, withValue, type Mapping } from '../../lib/data.js';
 import { COMPONENTS_ANNOTATION } from '../../crds/installation/components.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { isKind } from '../../crds/kinds.js';

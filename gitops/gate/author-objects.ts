@@ -4,9 +4,9 @@ import { PLATFORM_SLOTS, type PlatformSlot } from '../../apps/addons/platform-ad
 import { matchesSelector } from '../../apps/addons/selector.js';
 import { isTombstone } from '../../constructs/cluster/model.js';
 import type { Manifest } from '../../constructs/manifest.js';
-import { differences, getAt } from '../../crds/data.js';
+import { differences, getAt } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
-import { formatPath, startsWith, type Path } from '../../crds/problem.js';
+import { formatPath, startsWith, type Path } from '../../lib/problem.js';
 import { GENERATED_FOLDER, isUnder, teamFolder, teamOfFile } from '../layout.js';
 import type { Pair } from '../plan/rendered-diff.js';
 import type { ChangeUnderReview } from './rule.js';

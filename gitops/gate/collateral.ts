@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { contentHash } from '../../constructs/hash.js';
 import type { Manifest } from '../../constructs/manifest.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { GROUP } from '../../crds/kind.js';
 import { identityOf, kinds, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { fileDiagnostic } from '../diagnostic.js';

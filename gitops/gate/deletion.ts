@@ -2,7 +2,7 @@ import { isTombstone, largestSize } from '../../constructs/cluster/model.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { GROUP } from '../../crds/kind.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { clusterPairs, type ChangeUnderReview, type Rule } from './rule.js';
 

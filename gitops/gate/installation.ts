@@ -3,9 +3,9 @@ import lt from 'semver/functions/lt.js';
 import type { Installation } from '../../apps/installation/model.js';
 import { runsEtcd } from '../../apps/installation/steward-etcd.js';
 import type { Release } from '../../constructs/addons/release.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { OPERATOR_API } from '../../crds/installation/components.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import type { Rule } from './rule.js';
 
 function* providerDowngrades(before: Installation, after: Installation): Generator<Problem> {

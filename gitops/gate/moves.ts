@@ -1,5 +1,5 @@
 import { ADDON_LABEL, apiGroupOf, NEVER_PRUNE, type LooseManifest } from '../../constructs/manifest.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { identityOf } from '../../crds/kinds.js';
 import { fileDiagnostic } from '../diagnostic.js';
 import { pairUp } from '../plan/rendered-diff.js';

@@ -5,9 +5,9 @@ import { allowancesOf, amountOf, describeExcess, type Allowance } from '../../ap
 import { statedSizes } from '../../apps/stated-sizes.js';
 import { largestSize, type MachineGroup, type ProviderConfig } from '../../constructs/cluster/model.js';
 import { instanceTypeNamed } from '../../constructs/cluster/resolve.js';
-import { groupBy } from '../../crds/data.js';
+import { groupBy } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import type { Path } from '../../crds/problem.js';
+import type { Path } from '../../lib/problem.js';
 import type { Measure } from '../../crds/usage.js';
 import type { Diagnostic } from '../diagnostic.js';
 import type { Pair } from '../plan/rendered-diff.js';

@@ -4,7 +4,7 @@ import lt from 'semver/functions/lt.js';
 import { versionOf } from '../../apps/releases.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
 import { GROUP } from '../../crds/kind.js';
-import type { Path, Problem } from '../../crds/problem.js';
+import type { Path, Problem } from '../../lib/problem.js';
 import type { OwnComponent } from '../../crds/release-manifest.js';
 import { fileDiagnostic } from '../diagnostic.js';
 import { SETTINGS_FILE } from '../layout.js';

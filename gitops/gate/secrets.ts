@@ -2,7 +2,7 @@ import { ownerOf } from '../../apps/secrets/keys.js';
 import { generatedSecrets } from '../../apps/secrets/reserved.js';
 import { steeringProblems } from '../../apps/secrets/steering.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
-import { formatPath } from '../../crds/problem.js';
+import { formatPath } from '../../lib/problem.js';
 import { changedObjects } from './author-objects.js';
 import type { Rule } from './rule.js';
 

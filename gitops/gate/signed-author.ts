@@ -1,7 +1,7 @@
 // What the console's account proposes is judged as the work of whoever the console signed for.
 import { posix } from 'node:path';
 import type { Fleet } from '../../apps/fleet.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { CommitTree } from '../git/commit-tree.js';
 import { isUnder, RENDERED_FOLDER } from '../layout.js';
 import { carryOver } from '../proposals/carry.js';

@@ -1,6 +1,6 @@
 import lt from 'semver/functions/lt.js';
-import type { Problem } from '../../crds/problem.js';
-import { minorOf } from '../../crds/units.js';
+import type { Problem } from '../../lib/problem.js';
+import { minorOf } from '../../lib/units.js';
 import { clusterPairs, type Rule } from './rule.js';
 
 /** Pools always move with their control plane, so this is all that skew needs. */

@@ -1,6 +1,6 @@
 // The plan and the gate for what the user has on disk. Neither needs a network.
 import { posix } from 'node:path';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { CommitTree } from '../git/commit-tree.js';
 import type { Repository } from '../git/repository.js';
 import type { Workspace } from '../workspace.js';

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 
 const TIMEOUT_SECONDS = 300;
 

@@ -1,4 +1,4 @@
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { CommitTree } from './commit-tree.js';
 import type { Person } from './commit.js';
 import { Git } from './git.js';

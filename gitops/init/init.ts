@@ -5,7 +5,7 @@ import { engineOf } from '../../constructs/engines/index.js';
 import { DEFAULT_SETTINGS, type EngineType, type FleetSettings, type ForgeType } from '../../crds/fleet-settings.js';
 import { gateFiles } from '../ci/gate-files.js';
 import { requireValid, type Diagnostic } from '../diagnostic.js';
-import { ButlerError, messageOf } from '../errors.js';
+import { ButlerError, messageOf } from '../../lib/errors.js';
 import type { Forge, PullRequest } from '../forges/forge.js';
 import { forgeImpliedBy, openForge } from '../forges/index.js';
 import { CommitTree } from '../git/commit-tree.js';

@@ -1,7 +1,7 @@
 // The files of a new fleet.
 import { join } from 'node:path';
 import { DEFAULT_KUBERNETES_VERSION } from '../../constructs/cluster/resolve.js';
-import { toYamlInOrder } from '../../constructs/yaml.js';
+import { toYamlInOrder } from '../../lib/yaml.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { editorSchemas } from '../../crds/json-schema.js';
 import { API_VERSION } from '../../crds/kind.js';

@@ -1,7 +1,7 @@
 // Where a new fleet goes: a repository of its own, or a folder of one that exists.
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { Git, withoutCredentials } from '../git/git.js';
 import type { Surroundings } from '../workspace.js';
 

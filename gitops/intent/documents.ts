@@ -1,8 +1,8 @@
 import type { LooseManifest } from '../../constructs/manifest.js';
-import { getAt, isMapping, type Mapping } from '../../crds/data.js';
+import { getAt, isMapping, type Mapping } from '../../lib/data.js';
 import { GROUP } from '../../crds/kind.js';
 import { isKind, KINDS, type Resource } from '../../crds/kinds.js';
-import { startsWith, suggest, type Path, type Problem } from '../../crds/problem.js';
+import { startsWith, suggest, type Path, type Problem } from '../../lib/problem.js';
 import { readResource } from '../../crds/read-resource.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { GENERATED_FOLDER, isUnder } from '../layout.js';

@@ -1,6 +1,6 @@
 // Values come from js-yaml, which is five times as fast as `yaml`. Only diagnostics and edits need the latter.
 import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../../lib/errors.js';
 import { INVISIBLE } from './pitfalls.js';
 
 export const LIMITS = { bytes: 16 * 1024 * 1024, depth: 64, nodes: 2_000_000, mergedKeys: 200_000 };

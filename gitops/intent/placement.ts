@@ -1,9 +1,9 @@
 // What the folder of a file means for the objects in it.
 import type { Manifest } from '../../constructs/manifest.js';
-import { withValue } from '../../crds/data.js';
+import { withValue } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { isKind, kinds } from '../../crds/kinds.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import { PLATFORM_FOLDER, teamFolder, teamOfFile } from '../layout.js';
 
 const NAMESPACE = ['metadata', 'namespace'];

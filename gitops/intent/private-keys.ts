@@ -3,7 +3,7 @@ import { awaitsUpgrade } from '../../apps/newer-rules.js';
 import { acceptedEntry, unlessAccepted } from '../../apps/text.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { PRIVATE_KEY_HELP } from '../../crds/text-rules.js';
-import { privateKeyAt, privateKeysIn } from '../../crds/text.js';
+import { privateKeyAt, privateKeysIn } from '../../lib/text.js';
 import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
 import { textOf } from './strays.js';
 

@@ -1,8 +1,8 @@
 // Edits YAML as text, so that comments, order and every untouched line survive.
 import { isDeepStrictEqual } from 'node:util';
-import { toYamlInOrder } from '../../constructs/yaml.js';
-import { getAt, isMapping, withValue } from '../../crds/data.js';
-import type { Path } from '../../crds/problem.js';
+import { toYamlInOrder } from '../../lib/yaml.js';
+import { getAt, isMapping, withValue } from '../../lib/data.js';
+import type { Path } from '../../lib/problem.js';
 import { parseYaml } from './parse.js';
 import { descend, parseTrees, yaml, type Node, type Step } from './syntax-tree.js';
 

@@ -1,8 +1,8 @@
 import { engineOf } from '../../constructs/engines/index.js';
 import { checkSchema } from '../../crds/check-schema.js';
-import { isMapping } from '../../crds/data.js';
+import { isMapping } from '../../lib/data.js';
 import { DEFAULT_SETTINGS, fleetSettings, FORMAT_VERSION, type FleetSettings } from '../../crds/fleet-settings.js';
-import type { Problem } from '../../crds/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import { fileDiagnostic, InvalidFleet, type Diagnostic } from '../diagnostic.js';
 import { SETTINGS_FILE } from '../layout.js';
 import { installCommand, isNewerThanThisTool, TOOL_VERSION } from '../tool.js';

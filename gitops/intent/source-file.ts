@@ -1,5 +1,5 @@
-import type { Path, Problem } from '../../crds/problem.js';
-import { showsPrivateKey, withoutPrivateKeys } from '../../crds/text.js';
+import type { Path, Problem } from '../../lib/problem.js';
+import { showsPrivateKey, withoutPrivateKeys } from '../../lib/text.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { decode } from './encoding.js';
 import { LIMITS, parseYaml, type Parsed, type SyntaxFault } from './parse.js';

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Yaml from 'yaml';
-import type { Path } from '../../crds/problem.js';
+import type { Path } from '../../lib/problem.js';
 
 /** Loaded on first use: a valid fleet that nobody edits never needs it. */
 export const yaml = (): typeof Yaml => createRequire(import.meta.url)('yaml') as typeof Yaml;

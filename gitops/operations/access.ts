@@ -4,8 +4,8 @@ import { outranks, type Holder, type Principal } from '../../constructs/rights/r
 import type { Role } from '../../crds/fields.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { qualifiedName, type Resource } from '../../crds/kinds.js';
-import { suggest } from '../../crds/problem.js';
-import { ButlerError } from '../errors.js';
+import { suggest } from '../../lib/problem.js';
+import { ButlerError } from '../../lib/errors.js';
 import { findCluster, findLivingCluster, type ClusterSelector } from './find.js';
 import { homeFile } from './home-file.js';
 import type { Operation } from './operation.js';

@@ -1,12 +1,12 @@
 import type { LooseManifest } from '../../constructs/manifest.js';
-import { toYamlInOrder } from '../../constructs/yaml.js';
-import { getAt, withValue, type Mapping } from '../../crds/data.js';
+import { toYamlInOrder } from '../../lib/yaml.js';
+import { getAt, withValue, type Mapping } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
 import { PARTS_ANNOTATION } from '../../crds/parts.js';
 import { withoutLiveFields } from '../../crds/read-resource.js';
 import { assignAddresses, withAssignments } from '../addresses/assign.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { SourceFile } from '../intent/source-file.js';
 import { clusterInFile, completeCluster } from './create-cluster.js';
 import { clusterFile } from './home-file.js';

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Manifest } from '../../constructs/manifest.js';
-import { toYamlInOrder } from '../../constructs/yaml.js';
-import { getAt, withValue, type Mapping } from '../../crds/data.js';
+import { toYamlInOrder } from '../../lib/yaml.js';
+import { getAt, withValue, type Mapping } from '../../lib/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
-import { isError } from '../../crds/problem.js';
+import { isError } from '../../lib/problem.js';
 import { withoutLiveFields } from '../../crds/read-resource.js';
 import { assignAddresses, withAssignments } from '../addresses/assign.js';
 import { fileDiagnostic, hasErrors, InvalidFleet, tidy, type Diagnostic } from '../diagnostic.js';

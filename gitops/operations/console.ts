@@ -1,7 +1,7 @@
 // What the console needs from the fleet: a key that the gate trusts, and local users' passwords.
 import { generateKeyPairSync } from 'node:crypto';
 import { CONSOLE, CONSOLE_ENTRIES, PASSWORD_ENTRY, passwordSecretOf } from '../../crds/console.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { sameName } from '../gate/author-roles.js';
 import { publicKeyOf } from '../proposals/signature.js';
 import type { Operation, OperationContext } from './operation.js';

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Manifest } from '../../constructs/manifest.js';
-import { toYamlInOrder } from '../../constructs/yaml.js';
-import { getAt, withValue, type Mapping } from '../../crds/data.js';
+import { toYamlInOrder } from '../../lib/yaml.js';
+import { getAt, withValue, type Mapping } from '../../lib/data.js';
 import { fromGoButler } from '../../crds/go-butler/index.js';
 import { identityOf, isKind } from '../../crds/kinds.js';
-import type { Path } from '../../crds/problem.js';
-import { ButlerError } from '../errors.js';
+import type { Path } from '../../lib/problem.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { Document } from '../intent/documents.js';
 import { encodeLike } from '../intent/encoding.js';
 import type { LoadedFleet } from '../intent/load.js';

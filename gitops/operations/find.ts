@@ -1,9 +1,9 @@
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import { isTombstone } from '../../constructs/cluster/model.js';
 import { qualifiedName, type Kind, type Resource } from '../../crds/kinds.js';
-import { suggest } from '../../crds/problem.js';
+import { suggest } from '../../lib/problem.js';
 import { requireValid } from '../diagnostic.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { LoadedFleet } from '../intent/load.js';
 
 /** `name` may be `namespace/name`. Without a namespace it must be unique in the fleet. */

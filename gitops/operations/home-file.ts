@@ -1,6 +1,6 @@
 import type { Fleet } from '../../apps/fleet.js';
 import type { Manifest } from '../../constructs/manifest.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { isKind, kinds } from '../../crds/kinds.js';
 import { PLATFORM_FOLDER, teamFolder } from '../layout.js';
 

@@ -1,6 +1,6 @@
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { identityOf } from '../../crds/kinds.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { SourceFile } from '../intent/source-file.js';
 import { findResource } from './find.js';
 import type { Operation, Summary } from './operation.js';

@@ -1,8 +1,8 @@
 // What a person types, as a flag or into a form, is checked by the schema of the field that it sets.
 import type * as z from 'zod';
 import { checkSchema } from '../../crds/check-schema.js';
-import { withValue } from '../../crds/data.js';
-import { formatPath, startsWith, type Path } from '../../crds/problem.js';
+import { withValue } from '../../lib/data.js';
+import { formatPath, startsWith, type Path } from '../../lib/problem.js';
 
 /** Its name, the dotted path that it sets, and its value if it was given. */
 export type Input = readonly [name: string, path: string, value: unknown];

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { machineGroups } from '../../constructs/cluster/model.js';
-import { unlessEmpty } from '../../crds/data.js';
+import { unlessEmpty } from '../../lib/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
-import { suggest } from '../../crds/problem.js';
-import { ButlerError } from '../errors.js';
+import { suggest } from '../../lib/problem.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { FileChanges } from '../layout.js';
 import { IntentDraft } from './draft.js';

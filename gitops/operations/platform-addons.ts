@@ -1,10 +1,10 @@
 // Addons that a platform admin installs: in the management cluster, or in many tenant clusters at once.
 import type { Fleet } from '../../apps/fleet.js';
 import type { LabelSelector } from '../../crds/addons.js';
-import { unlessEmpty } from '../../crds/data.js';
+import { unlessEmpty } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import type { Resource } from '../../crds/kinds.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { configure, findDefinition, settingsTopic, withDependencies, type AddonSettings } from './addons.js';
 import { homeFile } from './home-file.js';
 import type { Operation } from './operation.js';

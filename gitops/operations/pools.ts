@@ -4,10 +4,10 @@ import { instanceTypeNamed, resolveCluster } from '../../constructs/cluster/reso
 import { engineOf } from '../../constructs/engines/index.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { suggest, type Path } from '../../crds/problem.js';
+import { suggest, type Path } from '../../lib/problem.js';
 import type { MachinePool } from '../../crds/tenant-cluster.js';
 import { makeRoomFor } from '../addresses/assign.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { pinnedPool } from './create-cluster.js';
 import type { IntentDraft } from './draft.js';
 import { findLivingCluster, type ClusterSelector } from './find.js';

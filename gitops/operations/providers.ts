@@ -1,5 +1,5 @@
 import { qualifiedName } from '../../crds/kinds.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { SourceFile } from '../intent/source-file.js';
 import { findResource } from './find.js';
 import type { Operation } from './operation.js';

@@ -1,6 +1,6 @@
 import type { Kind } from '../../crds/kinds.js';
 import { requireValid } from '../diagnostic.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { SourceFile } from '../intent/source-file.js';
 import { readGiven, storeGiven } from './apply.js';
 import { findResource } from './find.js';

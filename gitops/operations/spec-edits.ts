@@ -1,10 +1,10 @@
 // What the operations on teams, users, identity providers and the platform's settings share.
-import { getAt, isMapping, withValue } from '../../crds/data.js';
+import { getAt, isMapping, withValue } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { identityOf, type Kind, type Resource } from '../../crds/kinds.js';
-import { formatPath, type Path } from '../../crds/problem.js';
+import { formatPath, type Path } from '../../lib/problem.js';
 import { readResource } from '../../crds/read-resource.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { homeFile } from './home-file.js';
 import type { OperationContext } from './operation.js';
 import { shortHash } from './wording.js';

@@ -1,6 +1,6 @@
 import { strandsLoadBalancer } from '../../apps/addons/load-balancers.js';
 import { isTombstone } from '../../constructs/cluster/model.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { EXPIRED_AT } from '../gate/deletion.js';
 import { GENERATED_FOLDER, isUnder } from '../layout.js';

@@ -1,7 +1,7 @@
 import { isTombstone } from '../../constructs/cluster/model.js';
 import type { Resource } from '../../crds/kinds.js';
-import { suggest } from '../../crds/problem.js';
-import { ButlerError } from '../errors.js';
+import { suggest } from '../../lib/problem.js';
+import { ButlerError } from '../../lib/errors.js';
 import { sameName, type TeamRole } from '../gate/author-roles.js';
 import { teamOfFile } from '../layout.js';
 import { findResource } from './find.js';

@@ -1,9 +1,9 @@
 import type { FleetCluster } from '../../apps/fleet.js';
 import { machineGroups } from '../../constructs/cluster/model.js';
 import { defaultImage } from '../../constructs/cluster/resolve.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { upgradeProblem } from '../gate/versions.js';
 import type { IntentDraft } from './draft.js';
 import { findLivingCluster, type ClusterSelector } from './find.js';

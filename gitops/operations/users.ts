@@ -1,7 +1,7 @@
 import type { Fleet } from '../../apps/fleet.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { sameName } from '../gate/author-roles.js';
 import { toLabel } from '../init/scaffold.js';
 import { findResource } from './find.js';

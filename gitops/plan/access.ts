@@ -5,7 +5,7 @@ import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import { DISABLED_USERS, DISABLED_USERS_POLICY } from '../../constructs/rights/policies.js';
 import { ACCESS_LEVEL, ACCESS_TO, outranks, type Subject } from '../../constructs/rights/rbac.js';
 import { ACCESS_RELEASE } from '../../constructs/rights/tenant.js';
-import { compareText, getAt } from '../../crds/data.js';
+import { compareText, getAt } from '../../lib/data.js';
 import type { Role } from '../../crds/fields.js';
 import type { SpecOf } from '../../crds/kinds.js';
 import { isAuthenticationMap } from './issuer.js';

@@ -6,7 +6,7 @@ import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.js';
 import { ACCESS_RELEASE } from '../../constructs/rights/tenant.js';
 import type { HelmRelease } from '../../constructs/upstream/flux.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { fieldChanges } from './fields.js';
 import { ifOnlyWidened } from './object-rules.js';
 import { worst, type AddonChange, type FieldChange, type Reason } from './plan.js';

@@ -1,6 +1,6 @@
 import type { Fleet } from '../../apps/fleet.js';
 import type { PoolBehind } from '../../constructs/cluster/kept-templates.js';
-import { groupBy } from '../../crds/data.js';
+import { groupBy } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { Change } from './plan.js';
 

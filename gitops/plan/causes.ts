@@ -1,8 +1,8 @@
 // The manifests decide whether machines are replaced. This only finds the words for it in the intent.
 import { CONTROL_PLANE_POOL, type Pool } from '../../constructs/cluster/model.js';
 import { kubeletLabels } from '../../constructs/cluster/node-labels.js';
-import { differences, getAt, isMapping, type Difference } from '../../crds/data.js';
-import { formatPath } from '../../crds/problem.js';
+import { differences, getAt, isMapping, type Difference } from '../../lib/data.js';
+import { formatPath } from '../../lib/problem.js';
 import { differencesAt, fieldChanges, toFieldChange } from './fields.js';
 import { issuerCauses } from './issuer.js';
 import type { FieldChange, PoolChange } from './plan.js';

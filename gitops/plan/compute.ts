@@ -1,5 +1,5 @@
 import { engineOf } from '../../constructs/engines/index.js';
-import { compareText } from '../../crds/data.js';
+import { compareText } from '../../lib/data.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { identityOf } from '../../crds/kinds.js';
 import { SETTINGS_FILE } from '../layout.js';

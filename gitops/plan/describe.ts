@@ -1,7 +1,7 @@
 // The plan in words, shared by the terminal and the pull request.
-import { groupBy } from '../../crds/data.js';
+import { groupBy } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { oneLine } from '../../crds/text.js';
+import { oneLine } from '../../lib/text.js';
 import { describeBehind } from './behind.js';
 import type { AccessChange, Action, AddonChange, Change, FieldChange, MachineCounts } from './plan.js';
 import { PRESENT, type Plan, type PoolChange, type Rating } from './plan.js';

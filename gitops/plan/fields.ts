@@ -1,7 +1,7 @@
-import { differences, getAt, isMapping, type Difference } from '../../crds/data.js';
-import { formatPath, type Path } from '../../crds/problem.js';
-import { showsPrivateKey } from '../../crds/text.js';
-import { addressNumber, type AddressRange } from '../../crds/units.js';
+import { differences, getAt, isMapping, type Difference } from '../../lib/data.js';
+import { formatPath, type Path } from '../../lib/problem.js';
+import { showsPrivateKey } from '../../lib/text.js';
+import { addressNumber, type AddressRange } from '../../lib/units.js';
 import type { Action, FieldChange } from './plan.js';
 import type { Pair } from './rendered-diff.js';
 

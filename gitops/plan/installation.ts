@@ -1,10 +1,10 @@
 // What a change does to the objects of a ButlerInstallation, which are told together rather than one by one.
 import { isDeepStrictEqual } from 'node:util';
 import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { COMPONENTS_ANNOTATION, LAYER_LABEL, OPERATOR_API, VERSION_LABEL } from '../../crds/installation/components.js';
 import { identityOf } from '../../crds/kinds.js';
-import { parseRange } from '../../crds/units.js';
+import { parseRange } from '../../lib/units.js';
 import { addonEffects, isToldAsAddon, together } from './addons.js';
 import { actionOf, fieldChanges, givesUpAddresses } from './fields.js';
 import { isNeverPruned, isSyncObject, objectVerdicts, replicas, rulesInPlatform } from './object-rules.js';

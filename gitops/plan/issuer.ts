@@ -2,7 +2,7 @@
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { AUTHENTICATION_FILE, AUTHENTICATION_PATH } from '../../constructs/rights/authentication.js';
 import { HOSTED_AUTHENTICATION, MANAGEMENT_AUTHENTICATION } from '../../constructs/rights/authentication.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { toFieldChange } from './fields.js';
 import type { FieldChange } from './plan.js';

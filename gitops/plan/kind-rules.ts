@@ -2,7 +2,7 @@
 // A rule that can say "safe" names single fields, never their parent, so that a new field starts with no rule.
 import { outranks } from '../../constructs/rights/rbac.js';
 import { FIXED_FIELDS } from '../../crds/cluster-bootstrap.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import type { Role } from '../../crds/fields.js';
 import type { Kind } from '../../crds/kinds.js';
 import { disruptive, FieldRules, ifOnlyAdded, INDIRECT, SAFE, type Rule, type Verdict } from './rules.js';

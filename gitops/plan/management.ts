@@ -1,6 +1,6 @@
 // What a change does to the management cluster's machines. Its controllers expand them, so the counts come from specs.
 import type { Resource, SpecOf } from '../../crds/kinds.js';
-import { formatSize } from '../../crds/units.js';
+import { formatSize } from '../../lib/units.js';
 import type { Action, Change, FieldChange, PoolChange } from './plan.js';
 import type { Pair } from './rendered-diff.js';
 

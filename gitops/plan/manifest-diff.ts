@@ -1,5 +1,5 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { withoutPrivateKeys } from '../../crds/text.js';
+import { withoutPrivateKeys } from '../../lib/text.js';
 import type { FileChanges, Snapshot } from '../layout.js';
 
 /** Before the comparison, whose context could start in the middle of a key. */

@@ -1,4 +1,4 @@
-import { oneLine } from '../../crds/text.js';
+import { oneLine } from '../../lib/text.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { withoutCommands } from '../forges/inert.js';
 import { count, describeTotals, NO_CHANGES, sectionsOf, type Section } from './describe.js';

@@ -1,6 +1,6 @@
 // What differs in Butler's own resources and does nothing, which a plan must not list beside what does.
 import { NO_SUBSTITUTION } from '../../constructs/manifest.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import { GROUP } from '../../crds/kind.js';
 import { PARTS_ANNOTATION } from '../../crds/parts.js';
 import { describeField } from './describe.js';

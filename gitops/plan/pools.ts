@@ -4,8 +4,8 @@ import { MACHINE_OWNERS, poolOf, type MachineOwner } from '../../constructs/clus
 import { CONTROL_PLANE_POOL } from '../../constructs/cluster/model.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../../constructs/upstream/cluster-api.js';
-import { getAt, type Difference } from '../../crds/data.js';
-import type { Path } from '../../crds/problem.js';
+import { getAt, type Difference } from '../../lib/data.js';
+import type { Path } from '../../lib/problem.js';
 import { causesOf, machineFieldsOf, type CauseSources } from './causes.js';
 import { actionOf, differencesAt } from './fields.js';
 import type { FieldChange, PoolChange, PoolSize, Reason } from './plan.js';

@@ -1,7 +1,7 @@
 // Quota before and after, for the plan. It stands beside the changes, so that like changes still read alike.
 import type { Fleet } from '../../apps/fleet.js';
 import { allowancesOf, amountOf, clustersByNamespace, nounOf, type Allowance } from '../../apps/quota.js';
-import { compareText } from '../../crds/data.js';
+import { compareText } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
 import { formatAmount } from '../../crds/usage.js';
 

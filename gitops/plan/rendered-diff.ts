@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import type { HelmRelease } from '../../constructs/upstream/flux.js';
-import { getAt, groupBy } from '../../crds/data.js';
+import { getAt, groupBy } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
 import { parseYaml } from '../intent/parse.js';

@@ -1,6 +1,6 @@
 // How a change gets its rating: it is safe only if a rule says so of everything in it that differs.
 import { isDeepStrictEqual } from 'node:util';
-import { getAt, isMapping } from '../../crds/data.js';
+import { getAt, isMapping } from '../../lib/data.js';
 import { pairUp, type Pair } from './rendered-diff.js';
 import { worst, type Change, type Reason } from './plan.js';
 

@@ -1,4 +1,4 @@
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { PullRequest } from '../forges/forge.js';
 import type { Connection } from '../workspace.js';
 import { mergePullRequest, requireAutoMerge } from './merge.js';

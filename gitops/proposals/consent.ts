@@ -1,5 +1,5 @@
 // An approval, and the leave to merge by itself, are given to one plan. They end when the effects change.
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { Approval, Draft, ForgeServices } from '../forges/forge.js';
 import type { Connection } from '../workspace.js';
 

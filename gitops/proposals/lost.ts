@@ -1,7 +1,7 @@
 // What goes when a command takes the place of the user's earlier proposal.
 import type { Manifest } from '../../constructs/manifest.js';
 import { identityOf } from '../../crds/kinds.js';
-import { startsWith } from '../../crds/problem.js';
+import { startsWith } from '../../lib/problem.js';
 import type { CommitTree } from '../git/commit-tree.js';
 import type { LoadedFleet } from '../intent/load.js';
 import { differencesAt, toFieldChange } from '../plan/fields.js';

@@ -1,8 +1,8 @@
 // A three-way merge of data. Fields go by their keys and list entries by their names, never by where they stand.
 import { isDeepStrictEqual } from 'node:util';
 import { contentHash } from '../../constructs/hash.js';
-import { getAt, isMapping } from '../../crds/data.js';
-import type { Path } from '../../crds/problem.js';
+import { getAt, isMapping } from '../../lib/data.js';
+import type { Path } from '../../lib/problem.js';
 
 export type Sides<T> = readonly [ancestor: T, ours: T, theirs: T];
 

@@ -1,9 +1,9 @@
 // A three-way merge of intent files, resource by resource, in whichever file and place each side has it.
 import { isDeepStrictEqual } from 'node:util';
 import type { Manifest } from '../../constructs/manifest.js';
-import { getAt, groupBy } from '../../crds/data.js';
+import { getAt, groupBy } from '../../lib/data.js';
 import { identityOf } from '../../crds/kinds.js';
-import { formatPath } from '../../crds/problem.js';
+import { formatPath } from '../../lib/problem.js';
 import type { Git } from '../git/git.js';
 import { mergeLines } from '../git/merge.js';
 import { encodeLike } from '../intent/encoding.js';

@@ -1,6 +1,6 @@
-import { suggest } from '../../crds/problem.js';
+import { suggest } from '../../lib/problem.js';
 import { hasErrors } from '../diagnostic.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { MergeBlocked } from '../forges/api-errors.js';
 import type { Forge, ForgeServices, PullRequest } from '../forges/forge.js';
 import { checkMerge } from '../gate/check.js';

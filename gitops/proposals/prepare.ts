@@ -3,7 +3,7 @@ import type { Fleet } from '../../apps/fleet.js';
 import { unitsOf } from '../../apps/units/index.js';
 import type { Resource } from '../../crds/kinds.js';
 import { hasErrors, requireValid } from '../diagnostic.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { ACKNOWLEDGEMENT, collateralOf } from '../gate/collateral.js';
 import { review, type Review } from '../gate/review.js';
 import type { Author } from '../gate/rule.js';

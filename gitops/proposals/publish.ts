@@ -1,5 +1,5 @@
 import { contentHash } from '../../constructs/hash.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { Forge, PullRequest } from '../forges/forge.js';
 import { inertText, inertTitle } from '../forges/inert.js';
 import type { Review } from '../gate/review.js';

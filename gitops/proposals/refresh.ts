@@ -1,6 +1,6 @@
 import { reallocate } from '../addresses/reallocate.js';
 import { fileDiagnostic, hasErrors, type Diagnostic } from '../diagnostic.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { PullRequest } from '../forges/forge.js';
 import type { Review } from '../gate/review.js';
 import { requestBehind } from '../gate/signed-author.js';

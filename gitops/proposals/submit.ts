@@ -1,5 +1,5 @@
 import { fileDiagnostic, hasErrors } from '../diagnostic.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { INTENT_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { folderFaults } from '../gate/check.js';
 import type { Author } from '../gate/rule.js';

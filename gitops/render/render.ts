@@ -2,9 +2,9 @@ import { ApiObject } from 'cdk8s';
 import { UnitApp, type Unit } from '../../apps/units/unit.js';
 import type { KubeObject } from '../../constructs/kube-object.js';
 import { annotated, apiGroupOf, NO_SUBSTITUTION, type Manifest } from '../../constructs/manifest.js';
-import { toYaml } from '../../constructs/yaml.js';
+import { toYaml } from '../../lib/yaml.js';
 import { identityOf } from '../../crds/kinds.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 
 /** Starts every file that synthesis writes, and so marks those that it may remove. */
 export const GENERATED_MARK = '# Written by `butlerctl synth`. Edit fleet/ instead.';

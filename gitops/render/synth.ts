@@ -1,7 +1,7 @@
 import type { Fleet } from '../../apps/fleet.js';
 import { unitsOf } from '../../apps/units/index.js';
 import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { isUnder, RENDERED_FOLDER, type FileChanges, type Snapshot } from '../layout.js';
 import { requireNoRuleAwaitingUpgrade } from '../upgrade/needs-upgrade.js';
 import type { WorkingTree } from '../working-tree.js';

@@ -1,7 +1,7 @@
 import { secretAt } from '../../apps/secrets/credentials.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { suggest } from '../../crds/problem.js';
-import { ButlerError } from '../errors.js';
+import { suggest } from '../../lib/problem.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { Operation } from '../operations/operation.js';
 import { usersOf } from './inventory.js';
 import { locateSecret, type SecretTarget } from './target.js';

@@ -2,8 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import type { ProviderConfig } from '../../constructs/cluster/model.js';
 import { credentialsOf } from '../../apps/secrets/credentials.js';
 import { ENTRY_NAME } from '../../apps/secrets/sops-file.js';
-import { suggest } from '../../crds/problem.js';
-import { ButlerError } from '../errors.js';
+import { suggest } from '../../lib/problem.js';
+import { ButlerError } from '../../lib/errors.js';
 
 /** A Secret's values in plain text, by name. */
 export type Entries = ReadonlyMap<string, Buffer>;

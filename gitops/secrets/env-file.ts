@@ -1,5 +1,5 @@
 // `KEY=value` lines, read as kubectl does. No message here quotes a line: a typo can make a key of a value.
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { decode } from '../intent/encoding.js';
 
 export interface EnvFile {

@@ -1,6 +1,6 @@
 // Password hashes, as PHC strings. Each names its own costs, so that those can rise without locking anyone out.
 import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 
 const SHORTEST = 12;
 const LONGEST = 1024;

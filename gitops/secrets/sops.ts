@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { devNull } from 'node:os';
 import { ENCRYPTED_FIELDS } from '../../apps/secrets/sops-file.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
-import { toYaml } from '../../constructs/yaml.js';
-import { getAt } from '../../crds/data.js';
-import { ButlerError } from '../errors.js';
+import { toYaml } from '../../lib/yaml.js';
+import { getAt } from '../../lib/data.js';
+import { ButlerError } from '../../lib/errors.js';
 import { LIMITS, parseYaml } from '../intent/parse.js';
 
 export type Encrypt = (secret: LooseManifest, recipients: readonly string[]) => LooseManifest;

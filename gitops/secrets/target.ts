@@ -4,7 +4,7 @@ import { ownerOf } from '../../apps/secrets/keys.js';
 import type { SecretLocation } from '../../constructs/providers/provider.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { requireValid } from '../diagnostic.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { LoadedFleet } from '../intent/load.js';
 import { findResource } from '../operations/find.js';
 

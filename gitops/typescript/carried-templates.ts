@@ -1,7 +1,7 @@
 // No command can edit an app, so the templates that its clusters keep live in its output, and each run carries them over.
 import type { Manifest } from '../../constructs/manifest.js';
-import { toYaml } from '../../constructs/yaml.js';
-import { getAt, unlessEmpty, withValue } from '../../crds/data.js';
+import { toYaml } from '../../lib/yaml.js';
+import { getAt, unlessEmpty, withValue } from '../../lib/data.js';
 import { identityOf } from '../../crds/kinds.js';
 import type { LoadedFleet } from '../intent/load.js';
 import { withNamespace } from '../intent/placement.js';

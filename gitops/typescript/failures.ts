@@ -1,7 +1,7 @@
 // Turns what an app throws into messages with a line of the fleet. The current folder is the fleet.
 import { isAbsolute, relative, sep } from 'node:path';
 import { InvalidProps } from '../../constructs/library/props.js';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../../lib/errors.js';
 import type { Failure, Site } from './report.js';
 
 const POSITION = /((?:[A-Za-z]:)?[\\/].*\.[cm]?[jt]s):(\d+):\d+\)?\s*$/gm;

@@ -1,7 +1,7 @@
 // From the apps in fleet/platform/ to intent in fleet/generated/. Only `synth` may come here: apps can do anything.
-import { compareText, getAt } from '../../crds/data.js';
+import { compareText, getAt } from '../../lib/data.js';
 import { identityOf } from '../../crds/kinds.js';
-import { showsPrivateKey } from '../../crds/text.js';
+import { showsPrivateKey } from '../../lib/text.js';
 import { fileDiagnostic, hasErrors, tidy, type Diagnostic } from '../diagnostic.js';
 import { loadFleet, readSource, type FleetSource, type LoadedFleet } from '../intent/load.js';
 import { GENERATED_FOLDER, isUnder, PLATFORM_FOLDER, withChanges, type FileChanges, type Files } from '../layout.js';

@@ -2,8 +2,8 @@
 import type { Fleet } from '../../apps/fleet.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { ReleaseManifest } from '../../crds/release-manifest.js';
-import { oneLine } from '../../crds/text.js';
-import { minorOf } from '../../crds/units.js';
+import { oneLine } from '../../lib/text.js';
+import { minorOf } from '../../lib/units.js';
 import { listed } from './lost-fields.js';
 
 /** The shape of `doctor`'s findings. */

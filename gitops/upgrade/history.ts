@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { LooseManifest } from '../../constructs/manifest.js';
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 import type { Repository } from '../git/repository.js';
 import { INTENT_FOLDER, type Snapshot } from '../layout.js';
 import { renderedObjects } from '../render/read.js';

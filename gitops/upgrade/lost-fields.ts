@@ -1,5 +1,5 @@
 // The API server drops from a stored object, at its next write, whatever its CRD's schema does not describe.
-import { getAt } from '../../crds/data.js';
+import { getAt } from '../../lib/data.js';
 
 interface Schema {
   readonly type?: string;

@@ -1,7 +1,7 @@
 // What this tool tells a fleet that is pinned to an older one.
 import type { Fleet } from '../../apps/fleet.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { installCommand, TOOL_VERSION } from '../tool.js';
 
 export const needsUpgrade = (tool: NonNullable<FleetSettings['tool']>): ButlerError =>

@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { clusterFolder, layerFolder } from '../../apps/units/unit.js';
 import type { LooseManifest, Manifest } from '../../constructs/manifest.js';
-import { getAt } from '../../crds/data.js';
-import { ButlerError } from '../errors.js';
+import { getAt } from '../../lib/data.js';
+import { ButlerError } from '../../lib/errors.js';
 import { parseYaml } from '../intent/parse.js';
 import type { Snapshot } from '../layout.js';
 

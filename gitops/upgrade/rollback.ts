@@ -5,7 +5,7 @@ import type { Installation } from '../../apps/installation/model.js';
 import { definitionsOf, isClusterApiProvider, releaseOf, versionOf } from '../../apps/releases.js';
 import { UPGRADE_ORDER, type ReleaseManifest } from '../../crds/release-manifest.js';
 import { requireValid } from '../diagnostic.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { IntentDraft } from '../operations/draft.js';
 import type { Operation } from '../operations/operation.js';
 import { programsOf, UPGRADED_FROM, UPGRADED_FROM_PATH, upgradedFrom } from './installation.js';

@@ -2,11 +2,11 @@
 import { posix } from 'node:path';
 import type { Fleet } from '../../apps/fleet.js';
 import { textFaults } from '../../apps/text.js';
-import { toYamlInOrder } from '../../constructs/yaml.js';
-import { isMapping, unlessEmpty, withValue } from '../../crds/data.js';
+import { toYamlInOrder } from '../../lib/yaml.js';
+import { isMapping, unlessEmpty, withValue } from '../../lib/data.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { gateFiles } from '../ci/gate-files.js';
-import { ButlerError } from '../errors.js';
+import { ButlerError } from '../../lib/errors.js';
 import { supportFiles } from '../init/scaffold.js';
 import { keyFaultsIn, type LoadedFleet } from '../intent/load.js';
 import { rewrite, splitDocuments } from '../intent/rewrite.js';

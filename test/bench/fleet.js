@@ -1,7 +1,7 @@
 // The benchmark's fleet: hosted Harvester clusters with two pools and six addons, in teams of fifty.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { addressNumber, addressText } from '../../dist/crds/units.js';
+import { addressNumber, addressText } from '../../dist/lib/units.js';
 
 const HEADER = 'apiVersion: butler.butlerlabs.dev/v1alpha1';
 

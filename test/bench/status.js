@@ -5,7 +5,7 @@ import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createJiti } from 'jiti';
-import { butlerType, groupOf, KubeClient, pluralOf } from '../../dist/controllers/kube/index.js';
+import { butlerType, groupOf, KubeClient, pluralOf } from '../../dist/kube/index.js';
 import { formatParts, parseParts, partKey, PARTS_ANNOTATION } from '../../dist/crds/parts.js';
 import { installLab, whyNoPrograms } from '../support/lab/install.js';
 import { clustersOf, writeFleet } from './fleet.js';

@@ -134,7 +134,7 @@ describe('a credential plugin that hangs', () => {
       clusters: [{ name: 'a', cluster: { server: 'https://api.invalid' } }],
       users: [{ name: 'a', user }],
     });
-    const script = `const { KubeClient } = await import(${JSON.stringify(join(PROJECT, 'dist/controllers/kube/index.js'))});
+    const script = `const { KubeClient } = await import(${JSON.stringify(join(PROJECT, 'dist/kube/index.js'))});
       const client = await KubeClient.load({ text: process.argv[1], timeoutSeconds: 0.2 });
       await client.connectionOptions().catch(({ message }) => console.log(message));`;
     const options = { encoding: 'utf8', timeout: 60_000 } as const;

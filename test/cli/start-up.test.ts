@@ -38,7 +38,7 @@ async function loadedBy(home: Scratch, line: string) {
 
 it.each([
   ['butlerctl cluster list --help', /dist\/cli\/butlerctl\.js/],
-  ['butleradm bootstrap --dry-run', /dist\/cli\/bootstrap\/dry-run\.js/],
+  ['butleradm bootstrap --dry-run', /dist\/cli\/print\/bootstrap\.js/],
   ['butler-provider --help', /dist\/cli\/butler-provider\.js/],
 ])("`%s` loads nothing of the console, no driver and no cloud's SDK", async (line, own) => {
   const home = scratch();

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { KubeClient } from '../../controllers/kube/index.js';
+import { KubeClient } from '../../kube/index.js';
 import { runStatusController } from '../../controllers/status/index.js';
 import { Scratch } from '../support/cli.js';
 import { cluster, filesIn, harvesterProvider, objectsIn, resource, synth } from '../support/fleet.js';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { NODE } from '../../controllers/bootstrap/nodes.js';
-import { butlerType, KubeClient, SECRET } from '../../controllers/kube/index.js';
+import { butlerType, KubeClient, SECRET } from '../../kube/index.js';
 import { MACHINE_REQUEST } from '../../controllers/machines/index.js';
 import { generateConfig, generateSecrets } from '../../controllers/talos/talosctl.js';
 import { customResourceDefinition } from '../../crds/custom-resource-definition.js';

@@ -2,13 +2,13 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
-import { destroy, type DestroyRequest } from '../../cli/bootstrap/destroy.js';
-import { stateFile, stateFolder, StateStore } from '../../cli/bootstrap/state.js';
+import { destroy, type DestroyRequest } from '../../management/bootstrap/destroy.js';
+import { stateFile, stateFolder, StateStore } from '../../management/bootstrap/state.js';
 import { SEEN_AT, siteOf } from '../../controllers/machines/index.js';
 import { generateConfig, generateSecrets } from '../../controllers/talos/talosctl.js';
 import { withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
 import { machineRequestsOf } from '../../crds/bootstrap-machines.js';
-import { withValue } from '../../crds/data.js';
+import { withValue } from '../../lib/data.js';
 import { scratch } from '../support/cli.js';
 import { describeLab, labEnv } from '../support/lab/index.js';
 import { configOf, Journey } from '../support/machines/contract.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Registry } from 'prom-client';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { KubeClient } from '../../controllers/kube/index.js';
+import { KubeClient } from '../../kube/index.js';
 import { harvesterDiskController } from '../../controllers/machines/drivers/harvester-disks.js';
 import { runControllers } from '../../controllers/runtime/manager.js';
 import { renderedAccount } from '../support/accounts.js';

@@ -1,7 +1,7 @@
 // Real: the API server, every CRD, RBAC, Pod Security and the built controller. The test writes the components' status.
 import { loadAll } from 'js-yaml';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { butlerType, KubeClient } from '../../controllers/kube/index.js';
+import { butlerType, KubeClient } from '../../kube/index.js';
 import { PROVIDER_TYPES } from '../../crds/provider-config.js';
 import { kubeconfigOf } from '../support/accounts.js';
 import { objectsIn, synth } from '../support/fleet.js';

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { authenticationConfiguration } from '../../constructs/rights/authentication.js';
-import { KubeClient } from '../../controllers/kube/index.js';
+import { KubeClient } from '../../kube/index.js';
 import { Scratch, scratch } from '../support/cli.js';
 import { cluster, filesIn, harvesterProvider, objectsIn, resource } from '../support/fleet.js';
 import {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { beforeAll, expect, it } from 'vitest';
-import { KubeClient } from '../../controllers/kube/index.js';
+import { KubeClient } from '../../kube/index.js';
 import { identityOf, KINDS } from '../../crds/kinds.js';
 import { startFleet } from '../support/cli.js';
 import { cluster, filesIn, objectsIn, PROJECT } from '../support/fleet.js';

@@ -1,6 +1,6 @@
 // What a schedule runs, with no reviewer: the built CLI, a real API server and a forge that merges by itself.
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { KubeClient } from '../../controllers/kube/index.js';
+import { KubeClient } from '../../kube/index.js';
 import { scratch } from '../support/cli.js';
 import { cluster, filesIn, fleetOf, objectsIn } from '../support/fleet.js';
 import { fleetOn } from '../support/forges/stand-in-fleet.js';

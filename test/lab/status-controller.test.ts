@@ -1,7 +1,7 @@
 // Real: the API server, every CRD, RBAC and the built controller. The test writes Cluster API's and Flux's status.
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { butlerType, CAPI_CLUSTER, EVENT, KubeClient, LEASE } from '../../controllers/kube/index.js';
+import { butlerType, CAPI_CLUSTER, EVENT, KubeClient, LEASE } from '../../kube/index.js';
 import { kubeconfigCheckRule } from '../../crds/status-controller.js';
 import { cluster, fleetOf, harvesterProvider, resource, synth } from '../support/fleet.js';
 import { installCrds, installFluxManifests } from '../support/lab/crds.js';

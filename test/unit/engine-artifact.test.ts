@@ -6,9 +6,9 @@ import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import tar from 'tar-stream';
 import { expect, it, onTestFinished } from 'vitest';
-import { readFileOrUrl } from '../../cli/install/download.js';
-import { INSTALLERS } from '../../cli/install/installers.js';
-import { loadEngineManifests } from '../../cli/install/plan.js';
+import { readFileOrUrl } from '../../management/install/download.js';
+import { INSTALLERS } from '../../management/install/installers.js';
+import { loadEngineManifests } from '../../management/install/plan.js';
 import { load } from '../support/fleet.js';
 import { installed } from '../support/installation.js';
 

@@ -3,7 +3,7 @@ import { loadAll } from 'js-yaml';
 import { expect, it } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { unitsOf } from '../../apps/units/index.js';
-import { withValue } from '../../crds/data.js';
+import { withValue } from '../../lib/data.js';
 import { hasErrors } from '../../gitops/diagnostic.js';
 import { render } from '../../gitops/render/render.js';
 import { cluster, filesIn, fleetOf, load, PROJECT, resource, synth } from '../support/fleet.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { TRUSTING_NOBODY } from '../../crds/authentication.js';
-import { withValue } from '../../crds/data.js';
+import { withValue } from '../../lib/data.js';
 import { sectionsOf } from '../../gitops/plan/describe.js';
 import { cluster, errorsOf, fleetOf, harvesterProvider, load, resource, synth } from '../support/fleet.js';
 import { installation } from '../support/installation.js';

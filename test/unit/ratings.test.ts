@@ -1,6 +1,6 @@
 import { loadAll } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
-import { withValue } from '../../crds/data.js';
+import { withValue } from '../../lib/data.js';
 import { DEFAULT_SETTINGS, fleetSettings } from '../../crds/fleet-settings.js';
 import { resourceSchema, toJsonSchema, type JsonSchema } from '../../crds/json-schema.js';
 import { KINDS } from '../../crds/kinds.js';

@@ -1,6 +1,6 @@
 import { load as parseYaml } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
-import { placementFindings } from '../../cli/health/etcd-placement.js';
+import { placementFindings } from '../../management/health/etcd-placement.js';
 import { synth } from '../support/fleet.js';
 import { installed } from '../support/installation.js';
 

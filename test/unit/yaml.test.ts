@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { load, YAML11_SCHEMA } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { toYaml, toYamlInOrder } from '../../constructs/yaml.js';
+import { toYaml, toYamlInOrder } from '../../lib/yaml.js';
 import { rewrite } from '../../gitops/intent/rewrite.js';
 import { AMBIGUOUS_WORDS, anyValue } from '../support/values.js';
 

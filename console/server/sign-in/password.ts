@@ -2,7 +2,7 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Fleet } from '../../../apps/fleet.js';
 import { PASSWORD_ENTRY, passwordSecretOf } from '../../../crds/console.js';
-import { getAt } from '../../../crds/data.js';
+import { getAt } from '../../../lib/data.js';
 import type { Resource } from '../../../crds/kinds.js';
 import { sameName } from '../../../gitops/gate/author-roles.js';
 import { isPasswordOf } from '../../../gitops/secrets/password.js';

@@ -1,10 +1,10 @@
 // A cluster's machines, events and releases. There are too many in a fleet to hold, so they are read when asked for.
-import { EVENT, HELM_RELEASE, MACHINE, failedWith } from '../../../controllers/kube/index.js';
-import type { KubeClient, LiveObject } from '../../../controllers/kube/index.js';
-import { eventsOf } from '../../../controllers/live/events.js';
-import { machinesOf } from '../../../controllers/live/machines.js';
+import { EVENT, HELM_RELEASE, MACHINE, failedWith } from '../../../kube/index.js';
+import type { KubeClient, LiveObject } from '../../../kube/index.js';
+import { eventsOf } from '../../../kube/live/events.js';
+import { machinesOf } from '../../../kube/live/machines.js';
 import { Cache } from '../../../controllers/runtime/cache.js';
-import { conditionOf, oneLine, type WithConditions } from '../../../controllers/runtime/conditions.js';
+import { conditionOf, oneLine, type WithConditions } from '../../../kube/conditions.js';
 import type { Logger } from '../../../controllers/runtime/log.js';
 import { ADDON_LABEL, CLUSTER_LABEL } from '../../../crds/labels.js';
 import { nameStemsIn } from '../../../gitops/inventory.js';

@@ -1,6 +1,6 @@
 import { slotOf } from '../../../apps/addons/platform-addons.js';
 import { isTombstone } from '../../../constructs/cluster/model.js';
-import { compareText, groupBy } from '../../../crds/data.js';
+import { compareText, groupBy } from '../../../lib/data.js';
 import type { CatalogEntry } from '../../api.js';
 import type { Viewer } from '../viewer.js';
 

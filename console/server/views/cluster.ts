@@ -3,7 +3,7 @@ import { granteeOf } from '../../../apps/rights/people.js';
 import { DEFAULT_KUBERNETES_VERSION } from '../../../constructs/cluster/resolve.js';
 import { qualifiedName } from '../../../crds/kinds.js';
 import type { TenantClusterSpec } from '../../../crds/tenant-cluster.js';
-import { formatRange } from '../../../crds/units.js';
+import { formatRange } from '../../../lib/units.js';
 import { upgradeProblem } from '../../../gitops/gate/versions.js';
 import type { InventoryEntry } from '../../../gitops/inventory.js';
 import type { Access, ClusterDetail, ClusterName, InstalledAddon } from '../../api.js';

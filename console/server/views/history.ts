@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { clusterFolder } from '../../../apps/units/unit.js';
-import { oneLine } from '../../../crds/text.js';
+import { oneLine } from '../../../lib/text.js';
 import { CommitTree } from '../../../gitops/git/commit-tree.js';
 import type { ClusterName, HistoryEntry } from '../../api.js';
 import type { FleetState } from '../fleet-store.js';

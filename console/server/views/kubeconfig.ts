@@ -1,6 +1,6 @@
 import { kubeconfigSecretName } from '../../../constructs/cluster/names.js';
-import { SECRET, type LiveObject, type StringMap } from '../../../controllers/kube/index.js';
-import { FORBIDDEN, tryGet } from '../../../controllers/live/reads.js';
+import { SECRET, type LiveObject, type StringMap } from '../../../kube/index.js';
+import { FORBIDDEN, tryGet } from '../../../kube/live/reads.js';
 import { qualifiedName } from '../../../crds/kinds.js';
 import { accessIn, clusterAt, kubeconfigText, userAskingButler } from '../../../gitops/kubeconfig.js';
 import type { TenantAccess } from '../../../gitops/kubeconfig.js';

@@ -1,9 +1,9 @@
-import { butlerType, type KubeClient, type LiveObject, type ResourceType } from '../../../controllers/kube/index.js';
-import { FORBIDDEN, tryList } from '../../../controllers/live/reads.js';
-import { conditionOf, oneLine, type WithConditions } from '../../../controllers/runtime/conditions.js';
+import { butlerType, type KubeClient, type LiveObject, type ResourceType } from '../../../kube/index.js';
+import { FORBIDDEN, tryList } from '../../../kube/live/reads.js';
+import { conditionOf, oneLine, type WithConditions } from '../../../kube/conditions.js';
 import { SYSTEM_NAMESPACE } from '../../../crds/kind.js';
 import { STATUS_CONTROLLER } from '../../../crds/status-controller.js';
-import { messageOf } from '../../../gitops/errors.js';
+import { messageOf } from '../../../lib/errors.js';
 import { TOOL_VERSION } from '../../../gitops/tool.js';
 import type { HealthCheck, PlatformHealth } from '../../api.js';
 import { visibleDiagnostics } from '../censor.js';

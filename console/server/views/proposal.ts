@@ -1,4 +1,4 @@
-import { ButlerError } from '../../../gitops/errors.js';
+import { ButlerError } from '../../../lib/errors.js';
 import type { Review } from '../../../gitops/gate/review.js';
 import { authorBehind } from '../../../gitops/gate/signed-author.js';
 import { CommitTree } from '../../../gitops/git/commit-tree.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { groupBy } from '../../../crds/data.js';
+import { groupBy } from '../../../lib/data.js';
 import { formatAmount } from '../../../crds/usage.js';
 import type { Change, Plan, Rating } from '../../../gitops/plan/plan.js';
 import type { QuotaChange } from '../../../gitops/plan/quota.js';

@@ -1,6 +1,6 @@
 import { Agent } from 'node:https';
 import { EC2, type EC2ClientConfig } from '@aws-sdk/client-ec2';
-import { asError } from '../../kube/errors.js';
+import { asError } from '../../../kube/errors.js';
 import type { DriverOptions } from '../driver.js';
 import { httpError, ProviderError } from '../errors.js';
 import { withDeadline } from './deadline.js';

@@ -1,4 +1,4 @@
-import { getAt } from '../../../crds/data.js';
+import { getAt } from '../../../lib/data.js';
 import type { DriverOptions } from '../driver.js';
 import { finalError, httpError, taskFailure, unlessMissing, type ProviderError } from '../errors.js';
 import { JsonApi, plainRefusal, type Answer, type ApiCall } from './json-api.js';

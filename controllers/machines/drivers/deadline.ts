@@ -1,4 +1,4 @@
-import { asError } from '../../kube/errors.js';
+import { asError } from '../../../kube/errors.js';
 import type { DriverOptions } from '../driver.js';
 import { connectionError, ProviderError } from '../errors.js';
 

@@ -1,5 +1,5 @@
 import { createPrivateKey, sign, type KeyObject } from 'node:crypto';
-import { getAt } from '../../../crds/data.js';
+import { getAt } from '../../../lib/data.js';
 import type { DriverOptions } from '../driver.js';
 import { finalError, httpError, replayed, taskFailure, unlessMissing, type ProviderError } from '../errors.js';
 import { JsonApi, plainRefusal, type Answer, type ApiCall } from './json-api.js';

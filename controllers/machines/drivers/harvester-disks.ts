@@ -1,9 +1,9 @@
 // Gives tenants' machines the StorageClass of their image, where their template holds only a provisional name.
-import { withValue } from '../../../crds/data.js';
+import { withValue } from '../../../lib/data.js';
 import { IMAGE_ANNOTATION, provisionalStorageClass } from '../../../crds/providers/harvester-images.js';
-import { KubeClient } from '../../kube/client.js';
-import { failedWith } from '../../kube/errors.js';
-import type { LiveObject, ObjectName, ResourceType, StringMap } from '../../kube/objects.js';
+import { KubeClient } from '../../../kube/client.js';
+import { failedWith } from '../../../kube/errors.js';
+import type { LiveObject, ObjectName, ResourceType, StringMap } from '../../../kube/objects.js';
 import { Cache, keyOf } from '../../runtime/cache.js';
 import { DONE, type Controller, type Outcome } from '../../runtime/controller.js';
 import { readSecret } from '../requests.js';

@@ -1,5 +1,5 @@
 // Only Harvester knows the StorageClass that fills a volume with an image.
-import type { LiveObject, ResourceType } from '../../kube/objects.js';
+import type { LiveObject, ResourceType } from '../../../kube/objects.js';
 import { finalError, imageNotFound, ProviderError } from '../errors.js';
 
 export const IMAGE: ResourceType = { apiVersion: 'harvesterhci.io/v1beta1', kind: 'VirtualMachineImage' };

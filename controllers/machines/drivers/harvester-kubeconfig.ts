@@ -1,5 +1,5 @@
 import { load } from 'js-yaml';
-import { getAt, isMapping, type Mapping } from '../../../crds/data.js';
+import { getAt, isMapping, type Mapping } from '../../../lib/data.js';
 import { finalError } from '../errors.js';
 
 const REMEDY = "download the kubeconfig from Harvester's Support page, or run `kubectl config view --minify --flatten`";

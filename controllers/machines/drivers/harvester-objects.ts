@@ -1,4 +1,4 @@
-import type { LiveObject, ResourceType } from '../../kube/objects.js';
+import type { LiveObject, ResourceType } from '../../../kube/objects.js';
 import { MARK_LABEL, type Machine } from '../driver.js';
 import { NO_CONFIGURATION } from './common.js';
 

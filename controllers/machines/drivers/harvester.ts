@@ -1,7 +1,7 @@
 // Harvester, through its Kubernetes API. Names are unique there, so creating twice makes nothing twice.
-import { KubeClient } from '../../kube/client.js';
-import { ApiError, KubeConfigError, KubeError, UnreachableError } from '../../kube/errors.js';
-import type { LiveObject, ObjectName, ResourceType } from '../../kube/objects.js';
+import { KubeClient } from '../../../kube/client.js';
+import { ApiError, KubeConfigError, KubeError, UnreachableError } from '../../../kube/errors.js';
+import type { LiveObject, ObjectName, ResourceType } from '../../../kube/objects.js';
 import { keyOf } from '../../runtime/cache.js';
 import { MARK_LABEL, type DriverFactory, type DriverOptions, type Identity, type Machine } from '../driver.js';
 import type { MachineDriver, Probe, Task, Vm } from '../driver.js';

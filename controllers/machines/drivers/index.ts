@@ -1,6 +1,6 @@
 import type { ProviderType } from '../../../crds/provider-config.js';
 import { credentialsLocation, MACHINE_TRAITS } from '../../../crds/providers/machines.js';
-import type { StringMap } from '../../kube/objects.js';
+import type { StringMap } from '../../../kube/objects.js';
 import type { DriverFactory, MachineDriver, ProviderConfig } from '../driver.js';
 import { finalError } from '../errors.js';
 

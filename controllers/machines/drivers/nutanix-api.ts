@@ -1,4 +1,4 @@
-import { getAt } from '../../../crds/data.js';
+import { getAt } from '../../../lib/data.js';
 import type { DriverOptions } from '../driver.js';
 import { finalError, type ProviderError } from '../errors.js';
 import { JsonApi, plainRefusal, type Answer } from './json-api.js';

@@ -1,6 +1,6 @@
 // Azure's and Google's own libraries look for credentials in the environment, and this is all that is needed of them.
 import { hash } from 'node:crypto';
-import { getAt } from '../../../crds/data.js';
+import { getAt } from '../../../lib/data.js';
 import type { DriverOptions } from '../driver.js';
 import { finalError, httpError } from '../errors.js';
 import { JsonApi, plainRefusal, type Answer, type Dialect } from './json-api.js';

@@ -1,4 +1,4 @@
-import { getAt, isMapping } from '../../../crds/data.js';
+import { getAt, isMapping } from '../../../lib/data.js';
 import type { DriverOptions } from '../driver.js';
 import { finalError, httpError, ProviderError, taskFailure, unlessMissing } from '../errors.js';
 import { escaped, JsonApi, plainRefusal, type Answer, type ApiCall } from './json-api.js';

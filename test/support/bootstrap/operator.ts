@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { endMarkedProcess } from '../../../cli/bootstrap/processes.js';
+import { endMarkedProcess } from '../../../lib/node/processes.js';
 import { Scratch, type Result } from '../cli.js';
 import { PROJECT } from '../fleet.js';
 import { eventually } from '../lab/eventually.js';

@@ -2,7 +2,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
-import { KubeClient } from '../../../controllers/kube/index.js';
+import { KubeClient } from '../../../kube/index.js';
 import { CONSOLE, CONSOLE_SIGN_OUTS } from '../../../crds/console.js';
 import { customResourceDefinition } from '../../../crds/custom-resource-definition.js';
 import { DEFAULT_SETTINGS } from '../../../crds/fleet-settings.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { ButlerError } from '../../../gitops/errors.js';
+import { ButlerError } from '../../../lib/errors.js';
 import type { Forge } from '../../../gitops/forges/forge.js';
 import type { Contributor } from './contributor.js';
 

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Registry } from 'prom-client';
 import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { KubeClient } from '../../../controllers/kube/index.js';
+import { KubeClient } from '../../../kube/index.js';
 import { MACHINE_REQUEST, MachineController, retryRequest, SEEN_AT } from '../../../controllers/machines/index.js';
 import { jsonLogger } from '../../../controllers/runtime/log.js';
 import { runControllers } from '../../../controllers/runtime/manager.js';

@@ -2,7 +2,7 @@
 // controllers do with a VirtualMachine.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parse } from 'yaml';
-import { KubeClient, KubeError } from '../../../controllers/kube/index.js';
+import { KubeClient, KubeError } from '../../../kube/index.js';
 import { eventually, type ApiServer } from '../lab/index.js';
 import { blocksOf } from '../manual.js';
 

@@ -1,4 +1,4 @@
-import { failedWith, type KubeClient, type ObjectName } from '../../../controllers/kube/index.js';
+import { failedWith, type KubeClient, type ObjectName } from '../../../kube/index.js';
 import { MACHINE_REQUEST } from '../../../controllers/machines/index.js';
 
 /** Removes a request and leaves its machine, whether or not a controller runs. */

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { connect } from 'node:net';
 import { WebSocketServer } from 'ws';
-import type { KubeClient } from '../../../controllers/kube/index.js';
+import type { KubeClient } from '../../../kube/index.js';
 import { issueLoopbackCertificate } from '../lab/certificates.js';
 import { eventually, freePort, labProgram, output } from '../lab/index.js';
 import { Sandbox } from '../lab/sandbox.js';

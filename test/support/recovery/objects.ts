@@ -1,4 +1,4 @@
-import type { KubeClient } from '../../../controllers/kube/index.js';
+import type { KubeClient } from '../../../kube/index.js';
 import { eventually } from '../lab/index.js';
 
 export const ownedBy = ({ apiVersion, kind, metadata: { name, uid } }, controller = true) => ({

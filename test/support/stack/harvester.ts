@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parse, stringify } from 'yaml';
-import { KubeClient } from '../../../controllers/kube/index.js';
+import { KubeClient } from '../../../kube/index.js';
 import { type ApiServer, startApiServer } from '../lab/index.js';
 import { documentedUser, furnish, INSTANCE, VIRTUAL_MACHINE } from '../machines/kubevirt.js';
 import { GATEWAY, type Network } from './network.js';

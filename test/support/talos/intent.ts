@@ -1,4 +1,4 @@
-import { withValue } from '../../../crds/data.js';
+import { withValue } from '../../../lib/data.js';
 import { resource } from '../fleet.js';
 
 export const SIZE = { cpu: 4, memoryMB: 8192, diskGB: 50 };

@@ -1,4 +1,4 @@
-import { KubeClient } from '../../../controllers/kube/index.js';
+import { KubeClient } from '../../../kube/index.js';
 import type { StandInNode } from './nodes.js';
 
 /** Does what the machine's kubelet would: registers a Node, which is ready. */

@@ -1,7 +1,7 @@
 // One management cluster in the making: its ClusterBootstrap, a provider that boots stand-in nodes, and the controller.
 import { expect } from 'vitest';
 import { bootstrapController } from '../../../controllers/bootstrap/index.js';
-import { butlerType, SECRET, type KubeClient } from '../../../controllers/kube/index.js';
+import { butlerType, SECRET, type KubeClient } from '../../../kube/index.js';
 import { MACHINE_REQUEST, readSecret } from '../../../controllers/machines/index.js';
 import { jsonLogger } from '../../../controllers/runtime/log.js';
 import { generateSecrets } from '../../../controllers/talos/talosctl.js';

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { preview } from '../../../cli/bootstrap/dry-run.js';
-import { plannedFleet } from '../../../cli/bootstrap/planned.js';
-import { readConfig } from '../../../cli/bootstrap/read-config.js';
-import { withValue } from '../../../crds/data.js';
+import { preview } from '../../../cli/print/bootstrap.js';
+import { plannedFleet } from '../../../management/bootstrap/planned.js';
+import { readConfig } from '../../../cli/butleradm/bootstrap-config.js';
+import { withValue } from '../../../lib/data.js';
 import { newFleet } from '../../../gitops/bootstrap/fleet-site.js';
 import { configOf, goFile, RESOURCES, stdinOf } from '../../support/bootstrap/configs.js';
 import { goButlerFile, itWithSamples } from '../../support/manifests.js';

@@ -11,8 +11,8 @@ import {
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { mergedKubeconfig, mergeIntoFile, writeToFile } from '../../../cli/live/kubeconfig.js';
-import { KubeClient } from '../../../controllers/kube/index.js';
+import { mergedKubeconfig, mergeIntoFile, writeToFile } from '../../../management/live/kubeconfig.js';
+import { KubeClient } from '../../../kube/index.js';
 import { scratch } from '../../support/cli.js';
 
 const entry = (name = 'prod/web/shop', token = 'first') => ({

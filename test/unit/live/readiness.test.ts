@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { expectationsOf } from '../../../cli/live/expectations.js';
-import { departures } from '../../../controllers/live/compare.js';
-import { progressOf } from '../../../controllers/live/readiness.js';
-import { getAt, withValue } from '../../../crds/data.js';
+import { expectationsOf } from '../../../management/live/expectations.js';
+import { departures } from '../../../kube/live/compare.js';
+import { progressOf } from '../../../kube/live/readiness.js';
+import { getAt, withValue } from '../../../lib/data.js';
 import { snapshotOf } from '../../support/change.js';
 import { cluster, fleetOf, resource, synth } from '../../support/fleet.js';
 

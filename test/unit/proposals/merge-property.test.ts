@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { loadAll } from 'js-yaml';
 import { expect, it } from 'vitest';
-import { ButlerError } from '../../../gitops/errors.js';
+import { ButlerError } from '../../../lib/errors.js';
 import type { CommitTree } from '../../../gitops/git/commit-tree.js';
 import { grantAccess } from '../../../gitops/operations/access.js';
 import { enableAddon } from '../../../gitops/operations/addons.js';

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { KubeClient, KubeConfigError, SECRET, UnreachableError } from '../../../controllers/kube/index.js';
+import { KubeClient, KubeConfigError, SECRET, UnreachableError } from '../../../kube/index.js';
 import { Cache } from '../../../controllers/runtime/cache.js';
 
 async function clientOf(answer: RequestListener) {

@@ -1,7 +1,7 @@
 import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { groupBy } from '../../../../crds/data.js';
+import { groupBy } from '../../../../lib/data.js';
 import type { AddressPool, ClusterRow, Quota, QuotaAmount } from '../../../api.js';
 import { withSearch } from '../../data/paths.js';
 import { Meter, Ring } from '../../ui/charts.js';

@@ -1,0 +1,46 @@
+// What the commands print. It imports nothing heavy, as the commands load it at once.
+import { details, table } from './table.js';
+import type { ArchiveManifest } from '../../management/recovery/archive-format.js';
+
+export interface ArchiveSummary {
+  readonly file: string;
+  readonly sha256: string;
+  readonly format: number;
+  readonly fleet: string;
+  readonly takenAt: string;
+  readonly complete: boolean;
+  readonly objects: Readonly<Record<string, number>>;
+  readonly snapshots: readonly string[];
+  readonly missing: ArchiveManifest['missing'];
+}
+
+export function summaryOf(
+  file: string,
+  { manifest, sha256 }: { manifest: ArchiveManifest; sha256: string },
+): ArchiveSummary {
+  const { format, fleet, takenAt, complete, kinds, snapshots, missing } = manifest;
+  const objects: Record<string, number> = {};
+  for (const { kind, count } of kinds) objects[kind] = (objects[kind] ?? 0) + count;
+  return { file, sha256, format, fleet, takenAt, complete, objects, snapshots, missing };
+}
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export function describeArchive(summary: ArchiveSummary, { isWide = false } = {}): string {
+  const { file, sha256, fleet, takenAt, complete, objects, snapshots, missing } = summary;
+  const total = Object.values(objects).reduce((sum, count) => sum + count, 0);
+  const main = ['Cluster', 'Machine', 'Secret'].map((kind) => counted(objects[kind] ?? 0, kind));
+  return [
+    details({
+      File: file,
+      'SHA-256': sha256,
+      Fleet: fleet,
+      Taken: takenAt,
+      Objects: `${total}, with ${main.join(', ')}`,
+      Snapshots: snapshots.join(', ') || 'none',
+      State: complete ? 'complete' : 'INCOMPLETE',
+    }),
+    ...missing.map(({ snapshot, reason }) => `  It lacks ${snapshot}: ${reason}`),
+    ...(isWide ? ['', table(['KIND', 'OBJECTS'], Object.entries(objects))] : []),
+  ].join('\n');
+}

@@ -1,0 +1,93 @@
+// A cluster's live side, as people and `-o json` see it.
+import { setTimeout } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  butlerType,
+  failedWith,
+  UnreachableError,
+  type Condition,
+  type KubeClient,
+  type ObjectName,
+} from '../index.js';
+import { conditionOf } from '../conditions.js';
+import type { LiveTenantCluster } from '../observed.js';
+
+export const TENANT_CLUSTER = butlerType('TenantCluster');
+
+export interface ClusterState {
+  readonly state: 'Present';
+  readonly phase?: string;
+  readonly isReady: boolean;
+  /** Whether the status describes the spec that is merged, rather than an earlier one. */
+  readonly isCurrent: boolean;
+  readonly reason?: string;
+  readonly message?: string;
+  readonly endpoint?: string;
+  readonly kubernetesVersion?: string;
+  readonly workersReady?: number;
+  readonly workersDesired?: number;
+  readonly createdAt?: string;
+  readonly conditions: readonly Condition[];
+}
+
+export type LiveState = ClusterState | { readonly state: 'Absent' | 'Forbidden' | 'OutOfReach' };
+
+export function stateOf({ metadata, spec, status = {} }: LiveTenantCluster, mergedSpec: object = spec): ClusterState {
+  const ready = conditionOf(status, 'Ready');
+  // Resolved intent has keys without a value, which the API server never sees.
+  const isSynced = isDeepStrictEqual(JSON.parse(JSON.stringify(mergedSpec)), spec);
+  const isCurrent = isSynced && status.observedGeneration === metadata.generation;
+  return {
+    state: 'Present',
+    phase: status.phase,
+    isReady: isCurrent && ready?.status === 'True',
+    isCurrent,
+    reason: ready?.reason,
+    message: ready?.message,
+    endpoint: status.controlPlaneEndpoint,
+    kubernetesVersion: status.kubernetesVersion,
+    workersReady: status.workerNodesReady,
+    workersDesired: status.workerNodesDesired,
+    createdAt: metadata.creationTimestamp,
+    conditions: status.conditions ?? [],
+  };
+}
+
+/** Whether the same call may work a moment later. */
+export const isPassing = (error: unknown): error is Error =>
+  error instanceof UnreachableError || failedWith(error, 'Expired', 'TooManyRequests', 'Other');
+
+export interface Sighting {
+  /** Absent while there is none. */
+  readonly cluster?: LiveTenantCluster;
+  /** Set instead while the API server does not answer. */
+  readonly trouble?: Error;
+}
+
+/** The TenantCluster now, and again whenever it changes. It outlasts restarts of the API server. */
+export async function* watchCluster(
+  client: KubeClient,
+  { namespace, name }: ObjectName,
+  signal?: AbortSignal,
+): AsyncGenerator<Sighting> {
+  const options = { namespace, fieldSelector: `metadata.name=${name}`, signal };
+  for (let failures = 0; ;) {
+    try {
+      const { items, resourceVersion } = await client.list<LiveTenantCluster>(TENANT_CLUSTER, options);
+      failures = 0;
+      yield { cluster: items[0] };
+      for await (const { type, object } of client.watch<LiveTenantCluster>(TENANT_CLUSTER, {
+        ...options,
+        resourceVersion,
+      })) {
+        if (type !== 'BOOKMARK') yield { cluster: type === 'DELETED' ? undefined : object };
+      }
+    } catch (error) {
+      // A starting API server refuses everyone until it has read its roles.
+      const isStarting = failures > 0 && failures < 10 && failedWith(error, 'Forbidden', 'Unauthorized', 'NotServed');
+      if (!isPassing(error) && !isStarting) throw error;
+      if (failures++ === 1) yield { trouble: error };
+    }
+    await setTimeout(Math.min(1 + failures, 5) * 500, undefined, { signal });
+  }
+}

@@ -1,0 +1,48 @@
+import { compareText } from '../../lib/data.js';
+import { MACHINE, type KubeClient, type LiveObject, type ObjectName } from '../index.js';
+import { conditionOf, oneLine, type WithConditions } from '../conditions.js';
+import { DEPLOYMENT_LABEL } from '../observed.js';
+
+export interface MachineState {
+  readonly name: string;
+  readonly pool?: string;
+  readonly phase?: string;
+  readonly isReady: boolean;
+  readonly message?: string;
+  readonly version?: string;
+  readonly providerID?: string;
+  readonly node?: string;
+  readonly address?: string;
+  readonly createdAt?: string;
+}
+
+type Machine = LiveObject<
+  { version?: string; providerID?: string },
+  WithConditions & { phase?: string; nodeRef?: { name: string }; addresses?: { type: string; address: string }[] }
+>;
+
+/** Cluster API's Machines, which unlike Nodes exist from the start and need no rights in the tenant. */
+export async function machinesOf(client: KubeClient, { namespace, name }: ObjectName): Promise<MachineState[]> {
+  const labelSelector = `cluster.x-k8s.io/cluster-name=${name}`;
+  const { items } = await client.list<Machine>(MACHINE, { namespace, labelSelector });
+  const machines = items.map(({ metadata, spec, status }): MachineState => {
+    const { labels = {} } = metadata;
+    const ready = conditionOf(status, 'Ready');
+    return {
+      name: metadata.name,
+      pool:
+        'cluster.x-k8s.io/control-plane' in labels
+          ? 'control-plane'
+          : labels[DEPLOYMENT_LABEL]?.replace(`${name}-`, ''),
+      phase: status?.phase,
+      isReady: ready?.status === 'True',
+      message: oneLine(ready?.message ?? '') || undefined,
+      version: spec?.version,
+      providerID: spec?.providerID,
+      node: status?.nodeRef?.name,
+      address: status?.addresses?.find(({ type }) => type.endsWith('IP'))?.address,
+      createdAt: metadata.creationTimestamp,
+    };
+  });
+  return machines.sort((a, b) => compareText(`${a.pool} ${a.name}`, `${b.pool} ${b.name}`));
+}

@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import { KubeClient, KubeError, type ConfigSource } from '../../../kube/index.js';
+import type { Patience } from '../patience.js';
+
+/** Which temporary cluster a bootstrap uses. It is stored with the state. */
+export const temporaryChoice = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('kind') }),
+  z.object({ type: z.literal('local') }),
+  z.object({ type: z.literal('existing'), kubeconfig: z.string(), context: z.string() }),
+]);
+export type TemporaryChoice = z.output<typeof temporaryChoice>;
+
+export interface Host {
+  /** The bootstrap's own, which marks whatever is made for it. */
+  readonly id: string;
+  /** A folder of its own, which need not exist. */
+  readonly folder: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly imageMirror?: string;
+}
+
+/** Where the controllers work until the management cluster exists. Each step can be repeated. */
+export interface TemporaryCluster {
+  readonly description: string;
+  readonly kubeconfig: ConfigSource;
+  /** Fails if it could not be started. Changes nothing. */
+  check(): Promise<void>;
+  /** Takes up the one that runs, or else starts an empty one. */
+  start(patience: Patience): Promise<void>;
+  /** No VM goes with it. */
+  remove(): Promise<void>;
+}
+
+/** Whether the API server is ready, and has made its first namespaces. */
+export async function answers(kubeconfig: ConfigSource): Promise<boolean> {
+  let client: KubeClient | undefined;
+  try {
+    client = await KubeClient.load(kubeconfig);
+    await client.request({ path: '/api/v1/namespaces/default' });
+    return true;
+  } catch (error) {
+    if (error instanceof KubeError) return false;
+    throw error;
+  } finally {
+    client?.close();
+  }
+}
+
+export const kubectlFor = ({ kubeconfig: { path, context } }: TemporaryCluster): string =>
+  `kubectl --kubeconfig ${path}${context ? ` --context ${context}` : ''} -n butler-system`;

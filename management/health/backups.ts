@@ -1,0 +1,30 @@
+import { isBeingRestored, lastBackup } from '../../kube/live/recovery-records.js';
+import { failed, ok, secondsSince, spanOf, warning, type Check } from './check.js';
+
+const OLD_SECONDS = 7 * 86_400;
+const BACK_UP = 'run `butleradm backup`';
+
+export const backupCheck: Check = {
+  area: 'backup',
+  noun: 'checks',
+  async run({ client, now }) {
+    if (await isBeingRestored(client))
+      return [failed('restore', 'it has begun, and not ended', 'if it is not running, run `butleradm restore` again')];
+    const backup = await lastBackup(client);
+    if (!backup)
+      return [
+        warning('last backup', 'there is none, and Git does not hold machines, keys or hosted control planes', BACK_UP),
+      ];
+    const age = secondsSince(backup.takenAt, now);
+    const message = `${backup.file}, ${spanOf(age)} ago`;
+    if (backup.missing.length > 0)
+      return [
+        warning(
+          'last backup',
+          `${message}, lacks ${backup.missing.join(', ')}`,
+          `${BACK_UP} without --allow-incomplete`,
+        ),
+      ];
+    return [age > OLD_SECONDS ? warning('last backup', message, BACK_UP) : ok('last backup', message)];
+  },
+};

@@ -1,0 +1,53 @@
+import type { Fleet } from '../../apps/fleet.js';
+import type { KubeClient } from '../../kube/index.js';
+
+/** `failed` makes the whole unhealthy. A warning does not. */
+export type Finding = { readonly subject: string; readonly message: string } & (
+  { readonly state: 'ok' } | { readonly state: 'warning' | 'failed'; readonly remedy: string }
+);
+
+export interface Patient {
+  readonly client: KubeClient;
+  readonly fleet: Fleet;
+  readonly now: Date;
+  /** How long something may be under way before it counts as stuck. */
+  readonly stuckAfterSeconds: number;
+}
+
+export interface Check {
+  readonly area: string;
+  /** What its findings are about, for the line that counts them. */
+  readonly noun: string;
+  run(patient: Patient): Promise<Finding[]>;
+}
+
+export const ok = (subject: string, message: string): Finding => ({ subject, state: 'ok', message });
+
+const problem =
+  (state: 'warning' | 'failed') =>
+  (subject: string, message: string, remedy: string): Finding => ({ subject, state, message, remedy });
+
+export const warning = problem('warning');
+export const failed = problem('failed');
+
+export const secondsSince = (time: string | undefined, now: Date): number =>
+  time ? Math.max(0, (now.getTime() - Date.parse(time)) / 1000) : 0;
+
+export function spanOf(seconds: number): string {
+  if (seconds < 2 * 3600) return `${Math.floor(seconds / 60)}m`;
+  return seconds < 2 * 86_400 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
+}
+
+/** A warning while it may yet end by itself, and a failure after that. */
+export function underWay(
+  patient: Patient,
+  since: string | undefined,
+  subject: string,
+  message: string,
+  remedy: string,
+): Finding {
+  const seconds = secondsSince(since, patient.now);
+  return seconds > patient.stuckAfterSeconds
+    ? failed(subject, `stuck for ${spanOf(seconds)}: ${message}`, remedy)
+    : warning(subject, message, `wait, or ${remedy}`);
+}

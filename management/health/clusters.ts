@@ -1,0 +1,56 @@
+import { stateOf, TENANT_CLUSTER } from '../../kube/live/cluster-state.js';
+import { conditionOf, oneLine } from '../../kube/conditions.js';
+import type { LiveTenantCluster } from '../../kube/observed.js';
+import { qualifiedName } from '../../crds/kinds.js';
+import { listServed } from '../../kube/list-served.js';
+import { failed, ok, underWay, warning, type Check, type Finding, type Patient } from './check.js';
+
+function clusterFinding(patient: Patient, cluster: LiveTenantCluster, mergedSpec?: object): Finding {
+  const { metadata, status } = cluster;
+  const subject = qualifiedName(metadata);
+  const { phase, reason, message, isReady, isCurrent } = stateOf(cluster, mergedSpec);
+  const said = oneLine([phase ?? 'no controller has reported on it', message].filter(Boolean).join(': '));
+  const look = `see \`butlerctl cluster conditions ${subject}\` and \`butlerctl cluster events ${subject}\``;
+  if (conditionOf(status, 'Deleted')?.status === 'True')
+    return ok(subject, 'deleted; `butleradm sweep` removes its tombstone');
+  if (!mergedSpec) return warning(subject, `it is not in Git. ${said}`, `run \`butlerctl cluster adopt ${subject}\``);
+  if (isReady) return ok(subject, phase ?? 'Ready');
+  if (reason === 'Paused') {
+    const unpause = `kubectl patch cluster ${metadata.name} -n ${metadata.namespace} --type merge -p '{"spec":{"paused":null}}'`;
+    return warning(
+      subject,
+      'it is paused, so its machines are neither changed nor repaired',
+      `once that is safe, run \`${unpause}\``,
+    );
+  }
+  const ready = conditionOf(status, 'Ready');
+  if (ready?.status === 'True' && !isCurrent)
+    return warning(
+      subject,
+      'a merged change has not reached it yet',
+      `follow it with \`butlerctl cluster watch ${subject}\``,
+    );
+  // Running without being ready means that something which worked has stopped.
+  if (phase === 'Failed' || phase === 'Running') return failed(subject, said, look);
+  const since = (conditionOf(status, 'Reconciling') ?? ready)?.lastTransitionTime ?? metadata.creationTimestamp;
+  return underWay(patient, since, subject, said, look);
+}
+
+export const clustersCheck: Check = {
+  area: 'clusters',
+  noun: 'clusters',
+  async run(patient) {
+    const merged = new Map(
+      patient.fleet.clusters.map(({ cluster }) => [qualifiedName(cluster.metadata), cluster.spec]),
+    );
+    const live = await listServed<LiveTenantCluster>(patient.client, TENANT_CLUSTER);
+    const present = new Set(live.map(({ metadata }) => qualifiedName(metadata)));
+    const absent = [...merged.keys()].filter((name) => !present.has(name));
+    return [
+      ...live.map((each) => clusterFinding(patient, each, merged.get(qualifiedName(each.metadata)))),
+      ...absent.map((name) =>
+        warning(name, 'it is merged, but not in the cluster yet', `follow it with \`butlerctl cluster watch ${name}\``),
+      ),
+    ];
+  },
+};

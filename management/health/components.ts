@@ -1,0 +1,128 @@
+import { butlerType, failedWith, type LiveObject } from '../../kube/index.js';
+import { conditionOf, oneLine, type WithConditions } from '../../kube/conditions.js';
+import type { ComponentStatus } from '../../crds/butler-installation.js';
+import { getAt } from '../../lib/data.js';
+import { API_VERSION, SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { identityOf, KINDS, type Kind } from '../../crds/kinds.js';
+import { STATUS_CONTROLLER } from '../../crds/status-controller.js';
+import { DEPLOYMENT, find } from '../install/cluster.js';
+import { listServed } from '../../kube/list-served.js';
+import { failed, ok, underWay, warning, type Check, type Finding, type Patient } from './check.js';
+import { workloadFinding } from './engine.js';
+import { etcdPlacement } from './etcd-placement.js';
+
+type Installation = LiveObject<
+  unknown,
+  WithConditions & { blocking?: string; phase?: string; components?: ComponentStatus[] }
+>;
+type Reported = LiveObject<unknown, WithConditions & { phase?: string; failureMessage?: string }>;
+
+const SEE_ENGINE = 'the engine applies it, so mend any problem of the engine first';
+
+function componentFinding(patient: Patient, { status, metadata }: Installation, component: ComponentStatus): Finding {
+  const { name, state, layer, optional, installedVersion, version } = component;
+  if (state === 'Ready') return ok(name, ['Ready', installedVersion ?? version].filter(Boolean).join(' at '));
+  const message = oneLine([state, component.message].filter(Boolean).join(': '));
+  if (state === 'Waiting')
+    return warning(name, message, `it follows once these are ready: ${status?.blocking ?? 'the components before it'}`);
+  const object = patient.fleet.installation?.components.find((each) => each.name === name)?.object;
+  const place = object?.namespace ? ` -n ${object.namespace}` : '';
+  const remedy = object
+    ? `see \`kubectl describe ${object.kind.toLowerCase()} ${object.name}${place}\`; its settings are in the ButlerInstallation`
+    : `see the objects in rendered/platform/${layer}`;
+  if (state === 'Failed') return failed(name, message, remedy);
+  // The phase tells of components that others wait for. One that was ready before is down, not on its way.
+  if (status?.phase === 'Degraded' && !optional) return failed(name, message, remedy);
+  return underWay(
+    patient,
+    conditionOf(status, 'Ready')?.lastTransitionTime ?? metadata.creationTimestamp,
+    name,
+    message,
+    remedy,
+  );
+}
+
+async function installationFindings(patient: Patient): Promise<Finding[]> {
+  const [wanted] = patient.fleet.resources.all('ButlerInstallation');
+  if (!wanted)
+    return [
+      warning(
+        'ButlerInstallation',
+        'the fleet has none, so its components are not known',
+        'add one: see docs/platform.md',
+      ),
+    ];
+  const subject = identityOf(wanted);
+  const live = (await find(patient.client, wanted, wanted.metadata)) as Installation | undefined;
+  if (!live) return [failed(subject, 'it is merged, but not in the cluster', SEE_ENGINE)];
+  const remedy = `see \`kubectl logs deployment/${STATUS_CONTROLLER} -n ${SYSTEM_NAMESPACE}\``;
+  const { components = [], observedGeneration } = live.status ?? {};
+  if (components.length === 0) return [failed(subject, `${STATUS_CONTROLLER} has not reported on it`, remedy)];
+  return [
+    ...(observedGeneration === live.metadata.generation
+      ? []
+      : [warning(subject, 'its status is of an earlier change', remedy)]),
+    ...components.map((each) => componentFinding(patient, live, each)),
+  ];
+}
+
+/** Of the management cluster's own machines and addons. */
+async function resourceFindings(patient: Patient, kind: Kind): Promise<Finding[]> {
+  const objects = await listServed<Reported>(patient.client, butlerType(kind));
+  return objects.map((object) => {
+    const { metadata, status } = object;
+    const [subject, ready] = [identityOf(object), conditionOf(status, 'Ready')];
+    if (ready?.status === 'True') return ok(subject, status?.phase ?? 'Ready');
+    const message = oneLine(status?.failureMessage ?? ready?.message ?? 'no controller has reported on it');
+    const remedy = `see \`kubectl describe ${kind.toLowerCase()} ${metadata.name} -n ${metadata.namespace}\``;
+    if (status?.phase === 'Failed') return failed(subject, message, remedy);
+    return underWay(patient, ready?.lastTransitionTime ?? metadata.creationTimestamp, subject, message, remedy);
+  });
+}
+
+export const componentsCheck: Check = {
+  area: 'components',
+  noun: 'components',
+  async run(patient) {
+    const place = { name: STATUS_CONTROLLER, namespace: SYSTEM_NAMESPACE };
+    // Every status below is its work, and stays as it was when it stops.
+    const isRendered = patient.fleet.installation?.components.some(({ object }) => object.name === STATUS_CONTROLLER);
+    const isThere = isRendered || (await find(patient.client, DEPLOYMENT, place));
+    const findings = await Promise.all([
+      isThere ? workloadFinding(patient.client, DEPLOYMENT, place, SEE_ENGINE) : [],
+      installationFindings(patient),
+      etcdPlacement(patient),
+      ...(['ClusterBootstrap', 'MachineRequest', 'ManagementAddon'] as const).map((kind) =>
+        resourceFindings(patient, kind),
+      ),
+    ]);
+    return findings.flat();
+  },
+};
+
+export const apiCheck: Check = {
+  area: 'api',
+  noun: 'checks',
+  async run({ client, fleet }) {
+    const { gitVersion } = await client.request<{ gitVersion: string }>({ path: '/version' });
+    const discovery = await client.request({ path: `/apis/${API_VERSION}` }).catch((error) => {
+      if (!failedWith(error, 'NotServed')) throw error;
+    });
+    const served = ((getAt(discovery, ['resources']) ?? []) as { kind: string }[]).map(({ kind }) => kind);
+    const absent = KINDS.filter((kind) => !served.includes(kind));
+    const findings = [
+      ok('API server', `Kubernetes ${gitVersion}`),
+      absent.length > 0
+        ? failed('CRDs', `the cluster lacks ${absent.join(', ')}`, SEE_ENGINE)
+        : ok('CRDs', `all ${KINDS.length} are served`),
+    ];
+    for (const wanted of [...fleet.resources.all('ButlerConfig'), ...fleet.providers.values()]) {
+      const subject = identityOf(wanted);
+      const live = await find(client, wanted, wanted.metadata);
+      findings.push(
+        live ? ok(subject, 'present') : failed(subject, 'it is merged, but not in the cluster', SEE_ENGINE),
+      );
+    }
+    return findings;
+  },
+};

@@ -1,0 +1,135 @@
+import { ARGOCD_API, ARGOCD_NAMESPACE } from '../../constructs/upstream/argocd.js';
+import { FLEET_SOURCE, KUSTOMIZE_API, SOURCE_API } from '../../constructs/upstream/flux.js';
+import type { KubeClient, LiveObject, ObjectName, ResourceType } from '../../kube/index.js';
+import { isBeingRestored } from '../../kube/live/recovery-records.js';
+import { conditionOf, currentCondition, oneLine, type WithConditions } from '../../kube/conditions.js';
+import { getAt } from '../../lib/data.js';
+import type { EngineType } from '../../crds/fleet-settings.js';
+import { identityOf } from '../../crds/kinds.js';
+import { DEPLOYMENT, find } from '../install/cluster.js';
+import { INSTALLERS } from '../install/installers.js';
+import { listServed } from '../../kube/list-served.js';
+import { failed, ok, underWay, warning, type Check, type Finding, type Patient } from './check.js';
+
+type Workload = LiveObject<{ replicas?: number }, { readyReplicas?: number }>;
+type FluxObject = LiveObject<{ suspend?: boolean }, WithConditions>;
+type Application = LiveObject<
+  unknown,
+  {
+    sync?: { status?: string };
+    conditions?: { type: string; message?: string }[];
+    operationState?: { phase?: string; message?: string; startedAt?: string };
+  }
+>;
+
+const INSTALL = 'run `butleradm install`';
+
+const describeCommand = ({ kind, metadata }: LiveObject): string =>
+  `\`kubectl describe ${kind.toLowerCase()} ${metadata.name} -n ${metadata.namespace}\``;
+
+export async function workloadFinding(
+  client: KubeClient,
+  type: ResourceType,
+  place: ObjectName,
+  ifAbsent: string,
+): Promise<Finding> {
+  const subject = identityOf({ kind: type.kind, metadata: place });
+  const workload = await client.get<Workload>(type, place);
+  if (!workload) return failed(subject, 'it does not exist', ifAbsent);
+  const [ready, wanted] = [workload.status?.readyReplicas ?? 0, workload.spec?.replicas ?? 1];
+  const message = `${ready} of ${wanted} ready`;
+  if (ready > 0 && ready >= wanted) return ok(subject, message);
+  const remedy = wanted === 0 ? 'scale it up again' : `see why with \`kubectl describe pods -n ${place.namespace}\``;
+  return (ready === 0 ? failed : warning)(subject, message, remedy);
+}
+
+/** Flux's reasons for a unit that only has not had its turn yet. */
+const WAITING = ['DependencyNotReady', 'Progressing'];
+
+function fluxFinding(patient: Patient, object: FluxObject): Finding {
+  const subject = identityOf(object);
+  if (object.spec?.suspend)
+    return warning(subject, 'it is suspended, so nothing that is merged reaches it', 'remove its spec.suspend');
+  const ready = currentCondition(object, 'Ready');
+  const message = oneLine(ready?.message ?? 'Flux has not looked at it yet');
+  if (ready?.status === 'True') return ok(subject, message);
+  if (ready?.status !== 'False' || WAITING.includes(ready.reason ?? '')) {
+    const since = conditionOf(object.status, 'Ready')?.lastTransitionTime ?? object.metadata.creationTimestamp;
+    return underWay(patient, since, subject, message, `see ${describeCommand(object)}`);
+  }
+  return object.kind === FLEET_SOURCE.kind
+    ? failed(subject, message, `check the Git server; to give the cluster new credentials, ${INSTALL}`)
+    : failed(subject, message, `mend that in the fleet; ${describeCommand(object)} has more`);
+}
+
+function argoFinding(patient: Patient, object: Application): Finding {
+  const subject = identityOf(object);
+  const { sync, conditions = [], operationState } = object.status ?? {};
+  const hasFailed = sync?.status !== 'Synced' && ['Failed', 'Error'].includes(operationState?.phase ?? '');
+  const error = conditions.find(({ type }) => type.endsWith('Error')) ?? (hasFailed ? operationState : undefined);
+  if (error)
+    return failed(
+      subject,
+      oneLine(error.message ?? 'its sync has failed'),
+      `mend that; ${describeCommand(object)} has more`,
+    );
+  if (sync?.status === 'Synced') return ok(subject, 'Synced');
+  // Argo CD never prunes what has an owner, so a cluster's old templates leave it out of sync for good.
+  if (operationState?.phase === 'Succeeded')
+    return warning(subject, 'it is out of sync', 'see what differs with `butlerctl drift`');
+  const message = oneLine(operationState?.message ?? 'Argo CD has not synced it yet');
+  return underWay(
+    patient,
+    operationState?.startedAt ?? object.metadata.creationTimestamp,
+    subject,
+    message,
+    `see ${describeCommand(object)}`,
+  );
+}
+
+async function sourceFinding(patient: Patient, ifAbsent: string): Promise<Finding> {
+  const source = await find(patient.client, { apiVersion: SOURCE_API, kind: FLEET_SOURCE.kind }, FLEET_SOURCE);
+  return source
+    ? fluxFinding(patient, source as FluxObject)
+    : failed(identityOf({ ...FLEET_SOURCE, metadata: FLEET_SOURCE }), 'it does not exist', ifAbsent);
+}
+
+const SYNC_FINDINGS: Readonly<Record<EngineType, (patient: Patient) => Promise<Finding[]>>> = {
+  async flux(patient) {
+    const all = await listServed(patient.client, { apiVersion: KUSTOMIZE_API, kind: 'Kustomization' });
+    const units = all.filter((each) => getAt(each, ['spec', 'sourceRef', 'name']) === FLEET_SOURCE.name);
+    return [await sourceFinding(patient, INSTALL), ...units.map((each) => fluxFinding(patient, each as FluxObject))];
+  },
+  async argocd(patient) {
+    const { client } = patient;
+    const all = await listServed(client, { apiVersion: ARGOCD_API, kind: 'Application' }, ARGOCD_NAMESPACE);
+    const ours = all.filter(({ metadata }) => /^butler(-|$)/.test(metadata.name));
+    // Every addon and chart needs these parts of Flux, and their Application is Synced whether they work or not.
+    const ifAbsent = `Argo CD installs it: see \`kubectl describe application butler-flux -n ${ARGOCD_NAMESPACE}\``;
+    const { companions, namespace } = INSTALLERS.flux;
+    const ofFlux = await Promise.all([
+      ...companions.map((name) => workloadFinding(client, DEPLOYMENT, { name, namespace }, ifAbsent)),
+      sourceFinding(patient, ifAbsent),
+    ]);
+    return [...ofFlux, ...ours.map((each) => argoFinding(patient, each as Application))];
+  },
+};
+
+export const engineCheck: Check = {
+  area: 'engine',
+  noun: 'controllers and sync units',
+  async run(patient) {
+    const { client, fleet } = patient;
+    const { engine } = fleet.intent.settings;
+    const { controller, companions, namespace, root } = INSTALLERS[engine];
+    const workloads = [controller, ...companions.map((name) => ({ ...DEPLOYMENT, name }))];
+    const findings = await Promise.all(
+      workloads.map((each) => workloadFinding(client, each, { name: each.name, namespace }, INSTALL)),
+    );
+    if (!(await find(client, root, root))) {
+      const remedy = (await isBeingRestored(client)) ? 'finish `butleradm restore`, which starts it last' : INSTALL;
+      findings.push(failed(identityOf({ ...root, metadata: root }), 'the root sync does not exist', remedy));
+    }
+    return [...findings, ...(await SYNC_FINDINGS[engine](patient))];
+  },
+};

@@ -1,0 +1,77 @@
+import { failedWith, KubeError } from '../../kube/index.js';
+import { backupCheck } from './backups.js';
+import { failed, type Check, type Finding, type Patient } from './check.js';
+import { clustersCheck } from './clusters.js';
+import { apiCheck, componentsCheck } from './components.js';
+import { engineCheck } from './engine.js';
+import { secretsCheck } from './secrets.js';
+
+export interface Area {
+  readonly area: string;
+  readonly state: Finding['state'];
+  readonly summary: string;
+  readonly findings: readonly Finding[];
+}
+
+export interface HealthReport {
+  readonly healthy: boolean;
+  readonly fleet: string;
+  readonly server?: string;
+  readonly areas: readonly Area[];
+}
+
+/** What the management cluster can tell by itself, at little cost. */
+export const STATUS_CHECKS = [engineCheck, componentsCheck, secretsCheck, clustersCheck, backupCheck];
+
+export async function doctorChecks(): Promise<Check[]> {
+  const [{ credentialsCheck }, { certificatesCheck }] = await Promise.all([
+    import('./credentials.js'),
+    import('./certificates.js'),
+  ]);
+  return [apiCheck, ...STATUS_CHECKS, credentialsCheck, certificatesCheck];
+}
+
+function areaOf({ area, noun }: Omit<Check, 'run'>, findings: readonly Finding[]): Area {
+  const state = (['failed', 'warning'] as const).find((bad) => findings.some((each) => each.state === bad)) ?? 'ok';
+  const sound = findings.filter((each) => each.state === 'ok');
+  const counts = findings.length === 0 ? `no ${noun}` : `${sound.length} of ${findings.length} ${noun} are fine`;
+  const [only] = findings;
+  return {
+    area,
+    state,
+    summary: only && findings.length === 1 ? `${only.subject}: ${only.message}` : counts,
+    findings,
+  };
+}
+
+/** A check that cannot be made has not passed, and stops no other. */
+async function runCheck(check: Check, patient: Patient): Promise<Area> {
+  try {
+    return areaOf(check, await check.run(patient));
+  } catch (error) {
+    if (!(error instanceof KubeError)) throw error;
+    const remedy = failedWith(error, 'Forbidden')
+      ? 'run this as a platform admin'
+      : 'check the API server, and run this again';
+    return { ...areaOf(check, [failed(check.area, error.message, remedy)]), summary: 'could not be checked' };
+  }
+}
+
+export async function examine(patient: Patient, checks: readonly Check[]): Promise<HealthReport> {
+  const areas = await Promise.all(checks.map((check) => runCheck(check, patient)));
+  const healthy = areas.every(({ state }) => state !== 'failed');
+  return { healthy, fleet: patient.fleet.intent.settings.name, server: patient.client.server, areas };
+}
+
+export const outOfReach = (fleet: string, message: string, remedy: string): HealthReport => ({
+  healthy: false,
+  fleet,
+  areas: [
+    {
+      area: 'api',
+      state: 'failed',
+      summary: 'nothing could be checked',
+      findings: [failed('API server', message, remedy)],
+    },
+  ],
+});

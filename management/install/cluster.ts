@@ -1,0 +1,61 @@
+// The reads and writes that every step of an installation shares.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Manifest } from '../../constructs/manifest.js';
+import { failedWith, SECRET, type KubeClient } from '../../kube/index.js';
+import type { LiveObject, ObjectName, ResourceType } from '../../kube/index.js';
+
+export const CONFIG_MAP: ResourceType = { apiVersion: 'v1', kind: 'ConfigMap' };
+export const DEPLOYMENT: ResourceType = { apiVersion: 'apps/v1', kind: 'Deployment' };
+export const CRD: ResourceType = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
+
+export const FIELD_MANAGER = 'butleradm';
+
+const NEW_KIND = { attempts: 120, pauseMs: 250 };
+
+/** `undefined` for a kind that the cluster does not know, too. */
+export async function find(client: KubeClient, type: ResourceType, name: ObjectName): Promise<LiveObject | undefined> {
+  try {
+    return await client.get(type, name);
+  } catch (error) {
+    if (failedWith(error, 'NotServed')) return undefined;
+    throw error;
+  }
+}
+
+/** A CRD is served a moment after it is stored. */
+export async function apply<M extends Manifest>(client: KubeClient, object: M): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      await client.apply(object, { fieldManager: FIELD_MANAGER, force: true });
+      return;
+    } catch (error) {
+      if (!failedWith(error, 'NotServed') || attempt === NEW_KIND.attempts) throw error;
+      await sleep(NEW_KIND.pauseMs);
+    }
+  }
+}
+
+/** Leaves alone one that exists. */
+export async function ensure<M extends Manifest>(client: KubeClient, object: M): Promise<void> {
+  try {
+    await client.create(object);
+  } catch (error) {
+    if (!failedWith(error, 'Conflict')) throw error;
+  }
+}
+
+export const ensureNamespace = (client: KubeClient, name: string): Promise<void> =>
+  ensure(client, { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+
+/** Sets these entries, removes those that are `null`, and keeps all others. */
+export async function mergeSecret(
+  client: KubeClient,
+  metadata: Manifest['metadata'],
+  entries: Readonly<Record<string, string | null | undefined>>,
+): Promise<void> {
+  const data = Object.fromEntries(
+    Object.entries(entries).map(([key, value]) => [key, value && Buffer.from(value).toString('base64')]),
+  );
+  await ensure(client, { ...SECRET, metadata });
+  await client.patch(SECRET, metadata, { metadata, data });
+}

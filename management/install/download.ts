@@ -1,0 +1,55 @@
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { ButlerError } from '../../lib/errors.js';
+import { withoutCredentials } from '../../gitops/git/git.js';
+import { decode } from '../../gitops/intent/encoding.js';
+import { readArtifactFile, type Get } from './artifact.js';
+import { reasonOf } from '../../lib/node/file-errors.js';
+
+const TIMEOUT_SECONDS = 120;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+const isLocal = (url: URL): boolean => LOOPBACK.test(url.hostname);
+
+const getWith =
+  (env: NodeJS.ProcessEnv): Get =>
+  async (url, headers) => {
+    // What it holds will run as the cluster's administrator.
+    if (url.protocol !== 'https:' && !isLocal(url)) throw new Error('it is not an HTTPS URL');
+    const { EnvHttpProxyAgent, fetch } = await import('undici');
+    const proxy = {
+      httpsProxy: env.https_proxy ?? env.HTTPS_PROXY,
+      noProxy: isLocal(url) ? '*' : (env.no_proxy ?? env.NO_PROXY),
+    };
+    const dispatcher = new EnvHttpProxyAgent(proxy);
+    try {
+      const response = await fetch(url, { dispatcher, headers, signal: AbortSignal.timeout(TIMEOUT_SECONDS * 1000) });
+      if (!isLocal(url) && !response.url.startsWith('https:')) throw new Error('it redirects to plain HTTP');
+      const challenge = response.headers.get('www-authenticate') ?? '';
+      return { status: response.status, challenge, body: Buffer.from(await response.arrayBuffer()) };
+    } finally {
+      await dispatcher.destroy();
+    }
+  };
+
+async function download(place: string, get: Get): Promise<Buffer> {
+  if (place.startsWith('oci:')) return readArtifactFile(place, 'install.yaml', get, isLocal);
+  const { status, body } = await get(new URL(place));
+  if (status !== 200) throw new Error(`HTTP ${status}`);
+  return body;
+}
+
+/** The text of a file, of an HTTPS URL, or of the install.yaml in an OCI artifact. */
+export async function readFileOrUrl(
+  place: string,
+  { cwd, env }: { readonly cwd: string; readonly env: NodeJS.ProcessEnv },
+  help: string,
+): Promise<string> {
+  try {
+    const isUrl = /^(https?|oci):\/\//.test(place);
+    return decode(await (isUrl ? download(place, getWith(env)) : readFile(resolve(cwd, place))));
+  } catch (error) {
+    const reason = reasonOf((error as Error).cause ?? error);
+    throw new ButlerError(withoutCredentials(`cannot read ${place}: ${reason}`), help);
+  }
+}

@@ -1,0 +1,148 @@
+// The one way from a command to the fleet's management cluster.
+import { delimiter, join, resolve } from 'node:path';
+import type { Fleet } from '../../apps/fleet.js';
+import { FLEET_IDENTITY } from '../../apps/units/platform.js';
+import { CONFIG_MAP, failedWith, KubeClient, KubeError, type ConfigSource } from '../../kube/index.js';
+import { getAt } from '../../lib/data.js';
+import { suggest } from '../../lib/problem.js';
+import { ButlerError } from '../../lib/errors.js';
+import { clusterAt, kubeconfigText, listAt, named, noteOn, parseKubeconfig } from '../../gitops/kubeconfig.js';
+import { homeOf } from '../../gitops/user-config.js';
+import { readKubeconfigFile, signedInUser } from './kubeconfig.js';
+import { allLogins, freshLogin, signInAgain, type Login } from '../sign-in/logins.js';
+
+export interface ConnectOptions {
+  readonly cwd: string;
+  readonly env: NodeJS.ProcessEnv;
+  /** From `--kubeconfig`. */
+  readonly kubeconfig?: string;
+  /** From `--context`. */
+  readonly context?: string;
+  /** For a command that can do without: it gives up soon, and runs no credential plugin on a guess. */
+  readonly isOptional?: boolean;
+}
+
+/** The management cluster cannot be found, does not answer, or is not this fleet's. */
+export class OutOfReach extends ButlerError {}
+
+interface Route {
+  readonly source: ConfigSource;
+  readonly ifRejected: string;
+}
+
+const SECONDS = { guess: 2, optional: 5, needed: 30 };
+const WAYS = 'run `butlerctl login`, or pass --kubeconfig and --context';
+
+const sameServer = (a: unknown, b: unknown): boolean =>
+  typeof a === 'string' &&
+  typeof b === 'string' &&
+  URL.canParse(a) &&
+  URL.canParse(b) &&
+  new URL(a).href === new URL(b).href;
+
+/** Two fleets may have one name, so the login must be for this fleet's issuer and endpoint too. */
+export async function loginFor({ intent, config, issuer }: Fleet, env: NodeJS.ProcessEnv): Promise<Login | undefined> {
+  const endpoint = config.managementCluster?.endpoint;
+  const logins = (await allLogins(env)).filter(
+    ({ fleet, client }) =>
+      fleet === intent.settings.name && client.issuer === issuer?.url && client.clientID === issuer.clientID,
+  );
+  return logins.find(({ server }) => sameServer(server?.endpoint, endpoint)) ?? logins.find(({ server }) => !server);
+}
+
+async function byLogin(fleet: Fleet, { env, isOptional }: ConnectOptions): Promise<Route | undefined> {
+  const { context, server } = (await loginFor(fleet, env)) ?? {};
+  if (!context || !server) return undefined;
+  const { idToken } = await freshLogin(env, context, isOptional ? SECONDS.optional : undefined);
+  // A command that needs the cluster may outlast the token.
+  const user = isOptional ? { token: idToken } : signedInUser(context, env);
+  return {
+    source: { text: kubeconfigText({ name: context, target: context, cluster: clusterAt(server), user }) },
+    ifRejected: `${signInAgain(context)}; if that does not help, its API server does not trust the IdentityProvider`,
+  };
+}
+
+export async function byKubeconfig(fleet: Fleet, options: ConnectOptions): Promise<Route & { isGuess: boolean }> {
+  const { cwd, env, kubeconfig, isOptional } = options;
+  const written = kubeconfig ?? (env.KUBECONFIG || join(homeOf(env), '.kube', 'config'));
+  const paths = written.split(delimiter).flatMap((path) => (path ? [resolve(cwd, path)] : []));
+  const found = await Promise.all(paths.map(readKubeconfigFile));
+  const files = paths.flatMap((path, index) => (found[index]?.text ? [parseKubeconfig(path, found[index].text)] : []));
+  if (files.length === 0)
+    throw new OutOfReach(
+      `${kubeconfig ? '' : 'you are not signed in, and '}there is no kubeconfig at ${written}`,
+      WAYS,
+    );
+
+  const all = (section: string): unknown[] => files.flatMap((file) => listAt(file, `${section}s`));
+  const bodyOf = (section: string, name: unknown): unknown => getAt(named(all(section), name), [section]);
+  const partOf = (context: unknown, part: string): unknown => bodyOf(part, getAt(bodyOf('context', context), [part]));
+  const names = all('context').map((item) => String(getAt(item, ['name'])));
+  const current = files.map((file) => file['current-context']).find(Boolean);
+  const endpoint = fleet.config.managementCluster?.endpoint;
+  // After `cluster kubeconfig --merge`, the current context is a tenant's, and remembers the one before.
+  const usual = noteOn(bodyOf('context', current), 'managementContext') ?? current;
+  const matching = [usual, ...names].find((name) => sameServer(getAt(partOf(name, 'cluster'), ['server']), endpoint));
+  const context = options.context ?? matching ?? usual;
+  if (typeof context !== 'string' || !names.includes(context)) {
+    const problem = typeof context === 'string' ? `context ${context}` : 'current context';
+    throw new OutOfReach(
+      `${written} has no ${problem}`,
+      options.context ? suggest(options.context, names, WAYS) : WAYS,
+    );
+  }
+  const isGuess = !kubeconfig && !options.context && !matching;
+  const hasPlugin = ['exec', 'auth-provider'].some((field) => getAt(partOf(context, 'user'), [field]));
+  if (isOptional && isGuess && hasPlugin)
+    throw new OutOfReach(`nothing says that the context ${context} leads to it, so its plugin was not run`, WAYS);
+  return {
+    source: { path: paths.join(delimiter), context },
+    isGuess,
+    ifRejected: `renew the credentials of the context ${context}, or ${WAYS}`,
+  };
+}
+
+export interface ManagementCluster {
+  readonly client: KubeClient;
+  /** The kubeconfig's context that leads there, unless the login does. */
+  readonly context?: string;
+  /** What the client was made from. */
+  readonly source: ConfigSource;
+}
+
+/** By the flags, the login, KUBECONFIG, then ~/.kube/config. Throws OutOfReach unless it carries the fleet's name. */
+export async function connect(fleet: Fleet, options: ConnectOptions): Promise<ManagementCluster> {
+  let route: (Route & { isGuess?: boolean }) | undefined;
+  try {
+    const isNamed = options.kubeconfig !== undefined || options.context !== undefined;
+    route = (isNamed ? undefined : await byLogin(fleet, options)) ?? (await byKubeconfig(fleet, options));
+    const timeoutSeconds = options.isOptional ? SECONDS.optional : SECONDS.needed;
+    const client = await KubeClient.load({ ...route.source, timeoutSeconds });
+    await requireFleet(
+      client,
+      fleet.intent.settings.name,
+      options.isOptional && route.isGuess ? SECONDS.guess : undefined,
+    );
+    return { client, context: route.source.context, source: route.source };
+  } catch (error) {
+    if (!(error instanceof KubeError || error instanceof ButlerError)) throw error;
+    let help = error instanceof ButlerError ? error.help : `check the network, or ${WAYS}`;
+    let { message } = error;
+    if (failedWith(error, 'Unauthorized')) [message, help] = ['it does not accept your credentials', route?.ifRejected];
+    if (failedWith(error, 'Forbidden')) help = 'ask a platform admin to add you to a team';
+    throw new OutOfReach(`the management cluster is out of reach: ${message}`, help);
+  }
+}
+
+async function requireFleet(client: KubeClient, name: string, timeoutSeconds?: number): Promise<void> {
+  const identity = await client.get(CONFIG_MAP, FLEET_IDENTITY, { timeoutSeconds });
+  const found = getAt(identity, ['data', 'name']);
+  if (found === name) return;
+  const place = `ConfigMap ${FLEET_IDENTITY.namespace}/${FLEET_IDENTITY.name}`;
+  throw new OutOfReach(
+    typeof found === 'string'
+      ? `${client.server} manages the fleet ${found}, not ${name}`
+      : `${client.server} manages no fleet: it has no ${place}`,
+    WAYS,
+  );
+}

@@ -1,0 +1,75 @@
+// Git, open proposals and the management cluster, side by side.
+import type { Fleet } from '../../apps/fleet.js';
+import { namespacesOf } from '../../apps/units/namespace.js';
+import { KubeError, type KubeClient, type ObjectName } from '../../kube/index.js';
+import { stateOf, TENANT_CLUSTER, type LiveState } from '../../kube/live/cluster-state.js';
+import {
+  FORBIDDEN,
+  listVisible,
+  mapFewAtOnce,
+  tryGet,
+  type Scope,
+  type Visible,
+} from '../../kube/live/reads.js';
+import type { LiveTenantCluster } from '../../kube/observed.js';
+import { compareText } from '../../lib/data.js';
+import { qualifiedName } from '../../crds/kinds.js';
+import { inventoryOf, type FleetView } from '../../gitops/inventory.js';
+import type { ClusterRow } from '../../cli/print/clusters.js';
+import { OutOfReach, type ManagementCluster } from './connect.js';
+
+export const scopeOf = (fleet: Fleet, namespace: string | undefined): Scope =>
+  namespace ? { namespaces: [namespace], isExact: true } : { namespaces: [...namespacesOf(fleet)] };
+
+export const liveClusters = (
+  client: KubeClient,
+  fleet: Fleet,
+  namespace?: string,
+): Promise<Visible<LiveTenantCluster>> =>
+  listVisible<LiveTenantCluster>(client, TENANT_CLUSTER, scopeOf(fleet, namespace));
+
+/** With `namespace`, the live side of clusters elsewhere is not read, and says Absent. */
+export async function joinLiveState(
+  view: FleetView,
+  reach: () => Promise<ManagementCluster>,
+  { namespace, name }: Partial<ObjectName>,
+  notify: (message: string) => void,
+): Promise<ClusterRow[]> {
+  // One after the other, or working out the inventory would use up the cluster's time to answer.
+  const entries = await inventoryOf(view);
+  let visible: Visible<LiveTenantCluster> | undefined;
+  try {
+    const { client } = await reach();
+    const { items, hidden } = await liveClusters(client, view.loaded.fleet, namespace);
+    // Someone with a grant from outside the team may read that one cluster, by name.
+    const wanted = entries
+      .map(({ cluster }) => cluster.metadata)
+      .filter((each) => each.name === name && hidden.has(each.namespace));
+    const byName = await mapFewAtOnce(wanted, (each) => tryGet<LiveTenantCluster>(client, TENANT_CLUSTER, each));
+    visible = { hidden, items: [...items, ...byName.flatMap((each) => (each && each !== FORBIDDEN ? [each] : []))] };
+  } catch (error) {
+    if (error instanceof OutOfReach)
+      notify(`No live state: ${error.message}${error.help ? `\n  fix: ${error.help}` : ''}`);
+    else if (error instanceof KubeError)
+      notify(`No live state: the management cluster is out of reach: ${error.message}`);
+    else throw error;
+  }
+  const unmatched = new Map(visible?.items.map((each) => [qualifiedName(each.metadata), each]));
+  const known = entries.map((entry): ClusterRow => {
+    const { metadata, spec } = entry.cluster;
+    const found = unmatched.get(qualifiedName(metadata));
+    unmatched.delete(qualifiedName(metadata));
+    const missing: LiveState = {
+      state: !visible ? 'OutOfReach' : visible.hidden.has(metadata.namespace) ? 'Forbidden' : 'Absent',
+    };
+    return { ...entry, live: found ? stateOf(found, spec) : missing };
+  });
+  const strays = [...unmatched.values()].map((cluster): ClusterRow => ({
+    state: 'NotInGit',
+    cluster,
+    live: stateOf(cluster),
+  }));
+  return [...known, ...strays].sort((a, b) =>
+    compareText(qualifiedName(a.cluster.metadata), qualifiedName(b.cluster.metadata)),
+  );
+}

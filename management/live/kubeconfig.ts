@@ -1,0 +1,116 @@
+// How kubeconfigs of our making join the user's own.
+import { realpathSync } from 'node:fs';
+import { open, readFile, rm, stat } from 'node:fs/promises';
+import { delimiter, dirname, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { isSeq, parseDocument } from 'yaml';
+import { toYamlInOrder } from '../../lib/yaml.js';
+import { getAt, type Mapping } from '../../lib/data.js';
+import { ButlerError } from '../../lib/errors.js';
+import { TOOL_ROOT } from '../../gitops/tool.js';
+import { decode, encodeLike } from '../../gitops/intent/encoding.js';
+import { rewrite } from '../../gitops/intent/rewrite.js';
+import { itemOf, kubeconfigText, listAt, named, noteOn, parseKubeconfig, SECTIONS } from '../../gitops/kubeconfig.js';
+import { userAskingButler, type KubeconfigEntry } from '../../gitops/kubeconfig.js';
+import { cannotWrite, codeOf, makePrivateFolder, writePrivateFile } from '../../lib/node/private-file.js';
+
+function realPath(path: string): string | undefined {
+  try {
+    return realpathSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Asks butlerctl for each token: by its name if that finds this program, since a name outlives upgrades. */
+export function signedInUser(context: string, env: NodeJS.ProcessEnv): Mapping {
+  const script = join(TOOL_ROOT, 'dist/bin/butlerctl.js');
+  // npx and `npm run` put folders on the PATH that kubectl will not have.
+  const folders = (env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
+  const isOnPath = folders.some((folder) => realPath(join(folder, 'butlerctl')) === script);
+  return userAskingButler(context, isOnPath ? undefined : [process.execPath, script]);
+}
+
+/** `text` has plain line feeds, however it was saved. A file that is not there is empty. */
+export async function readKubeconfigFile(path: string): Promise<{ bytes: Buffer; text: string }> {
+  const bytes = await readFile(path).catch((error: unknown) => {
+    if (codeOf(error) === 'ENOENT') return Buffer.alloc(0);
+    throw new ButlerError(`cannot read ${path}: ${codeOf(error)}`, 'name a file that you may read');
+  });
+  try {
+    return { bytes, text: decode(bytes) };
+  } catch {
+    throw new ButlerError(
+      `${path} is not a kubeconfig: it is not UTF-8 text`,
+      'save it as UTF-8, or name another file',
+    );
+  }
+}
+
+/** Adds the entry, or replaces Butler's earlier one. Everything else stays, comments included. */
+export function mergedKubeconfig(path: string, text: string, entry: KubeconfigEntry, makeCurrent: boolean): string {
+  const data = parseKubeconfig(path, text);
+  const wanted: Mapping = { apiVersion: 'v1', kind: 'Config', ...data };
+  for (const section of SECTIONS) {
+    const items = listAt(data, `${section}s`);
+    const old = named(items, entry.name);
+    if (old && noteOn(getAt(old, [section]), 'target') !== entry.target) {
+      throw new ButlerError(
+        `${path} has another ${section} named ${entry.name}`,
+        'choose a different name with --context-name',
+      );
+    }
+    // The user may have chosen a namespace, or added a proxy.
+    const { namespace = entry.namespace, 'proxy-url': proxy } = (getAt(old, [section]) ?? {}) as Record<
+      string,
+      string | undefined
+    >;
+    const item = itemOf(section, {
+      ...entry,
+      namespace,
+      cluster: { ...entry.cluster, ...(proxy && { 'proxy-url': proxy }) },
+    });
+    wanted[`${section}s`] = old ? items.map((each) => (each === old ? item : each)) : [...items, item];
+  }
+  if (makeCurrent) wanted['current-context'] = entry.name;
+  const merged =
+    text.replace(/#.*/g, '').trim() === ''
+      ? `${text.replace(/.$/, '$&\n')}${toYamlInOrder(wanted)}`
+      : rewrite(text, wanted);
+  if (merged !== undefined) return merged;
+  throw new ButlerError(`cannot add to ${path} without rewriting it`, 'write a file of its own with -o');
+}
+
+/** Replaces a file, unless it is a kubeconfig for several clusters, where --merge was surely meant. */
+export async function writeToFile(path: string, entry: KubeconfigEntry): Promise<void> {
+  const old = (await stat(path).catch(() => undefined))?.isFile() ? await readKubeconfigFile(path) : undefined;
+  const contexts = parseDocument(old?.text ?? '').get('contexts');
+  if (isSeq(contexts) && contexts.items.length > 1)
+    throw new ButlerError(
+      `${path} is a kubeconfig with ${contexts.items.length} contexts`,
+      'add to it with --merge, or name another file',
+    );
+  await writePrivateFile(path, kubeconfigText(entry));
+}
+
+/** Holds kubectl's own lock, an empty file beside the kubeconfig. */
+export async function mergeIntoFile(path: string, entry: KubeconfigEntry, makeCurrent: boolean): Promise<void> {
+  const lock = `${path}.lock`;
+  await makePrivateFolder(dirname(path));
+  for (let attempt = 1; ; attempt++) {
+    try {
+      await (await open(lock, 'wx', 0o600)).close();
+      break;
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw cannotWrite(path, error);
+      if (attempt === 50) throw new ButlerError(`${path} is locked`, `if nothing is writing to it, remove ${lock}`);
+      await setTimeout(100);
+    }
+  }
+  try {
+    const { bytes, text } = await readKubeconfigFile(path);
+    await writePrivateFile(path, encodeLike(bytes, mergedKubeconfig(path, text, entry, makeCurrent)));
+  } finally {
+    await rm(lock, { force: true });
+  }
+}
