@@ -1,5 +1,5 @@
 // No address has two holders.
-import { isTombstone, type Cluster } from '../constructs/cluster/model.js';
+import { isTombstone, type Cluster } from '../constructs/model/cluster.js';
 import { groupBy } from '../lib/data.js';
 import { qualifiedName } from '../crds/kinds.js';
 import type { Problem } from '../lib/problem.js';

@@ -1,6 +1,6 @@
 // Names that fit alone may not fit together: cluster a-b with pool c, and cluster a with pool b-c.
-import { machineGroups } from '../constructs/cluster/model.js';
-import { generatedSecretNames, LONGEST_LABEL, partName } from '../constructs/cluster/names.js';
+import { machineGroups } from '../constructs/model/cluster.js';
+import { generatedSecretNames, LONGEST_LABEL, partName } from '../constructs/model/names.js';
 import type { Claim } from '../constructs/control-planes/control-plane.js';
 import { controlPlaneOf } from '../constructs/control-planes/index.js';
 import { infrastructureOf } from '../constructs/providers/index.js';

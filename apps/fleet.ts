@@ -1,6 +1,6 @@
 import type { Release } from '../constructs/addons/release.js';
 import type { PoolBehind } from '../constructs/cluster/kept-templates.js';
-import type { Cluster, ProviderConfig } from '../constructs/cluster/model.js';
+import type { Cluster, ProviderConfig } from '../constructs/model/cluster.js';
 import type { TrustedIssuer } from '../constructs/identity.js';
 import type { Catalog } from '../crds/addon-definition.js';
 import type { Resource, SpecOf } from '../crds/kinds.js';

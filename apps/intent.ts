@@ -1,4 +1,4 @@
-import type { Cluster } from '../constructs/cluster/model.js';
+import type { Cluster } from '../constructs/model/cluster.js';
 import type { LooseManifest, Manifest } from '../constructs/manifest.js';
 import type { FleetSettings } from '../crds/fleet-settings.js';
 import { kinds, type Kind, type Resource } from '../crds/kinds.js';

@@ -1,5 +1,5 @@
 // A fact that only the hypervisor has is either stated in the ProviderConfig, or looked up by butler-provider.
-import type { ProviderConfig } from '../constructs/cluster/model.js';
+import type { ProviderConfig } from '../constructs/model/cluster.js';
 import { infrastructureOf } from '../constructs/providers/index.js';
 import type { Fleet } from './fleet.js';
 import type { Report } from './intent.js';

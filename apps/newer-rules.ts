@@ -1,7 +1,7 @@
 // A release may refuse what an earlier one accepted. What already runs that way is let be, with a warning.
 import lt from 'semver/functions/lt.js';
-import { isTombstone, machineGroups, type Cluster } from '../constructs/cluster/model.js';
-import { keptBy } from '../constructs/cluster/templates.js';
+import { isTombstone, machineGroups, type Cluster } from '../constructs/model/cluster.js';
+import { keptBy } from '../constructs/machines/templates.js';
 import type { Manifest } from '../constructs/manifest.js';
 import type { FleetSettings } from '../crds/fleet-settings.js';
 import { isError, startsWith, type Problem } from '../lib/problem.js';

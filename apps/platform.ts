@@ -1,6 +1,6 @@
-import type { ProviderConfig } from '../constructs/cluster/model.js';
+import type { ProviderConfig } from '../constructs/model/cluster.js';
 import { isTrustable, primaryProvider, trustedIssuer } from '../constructs/identity.js';
-import { providerProblems } from '../constructs/providers/config-rules.js';
+import { providerProblems } from '../constructs/cluster/provider-rules.js';
 import { isErrorInEveryRelease } from '../lib/problem.js';
 import { resolveCatalog } from './addons/catalog.js';
 import type { Platform } from './fleet.js';

@@ -1,5 +1,5 @@
 // The versions, providers and addons that a team may use. An empty list allows any, as in Go Butler.
-import { isTombstone } from '../constructs/cluster/model.js';
+import { isTombstone } from '../constructs/model/cluster.js';
 import { qualifiedName, type Resource, type SpecOf } from '../crds/kinds.js';
 import type { Problem } from '../lib/problem.js';
 import { addonNameOf, GITOPS_ADDON } from './addons/cluster-requests.js';

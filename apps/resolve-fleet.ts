@@ -1,5 +1,5 @@
 import { lapseWarning, settleTemplates, type Settled } from '../constructs/cluster/kept-templates.js';
-import { isTombstone, type Cluster } from '../constructs/cluster/model.js';
+import { isTombstone, type Cluster } from '../constructs/model/cluster.js';
 import { OwnTemplates } from '../constructs/cluster/own-templates.js';
 import { resolveCluster } from '../constructs/cluster/resolve.js';
 import { clusterProblems } from '../constructs/cluster/rules.js';

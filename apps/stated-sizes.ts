@@ -1,4 +1,4 @@
-import { isTombstone, machineGroups, type Cluster, type MachineGroup } from '../constructs/cluster/model.js';
+import { isTombstone, machineGroups, type Cluster, type MachineGroup } from '../constructs/model/cluster.js';
 import { declareSize } from '../constructs/cluster/pool-rules.js';
 import { instanceTypeNamed } from '../constructs/cluster/resolve.js';
 import { infrastructureOf } from '../constructs/providers/index.js';

@@ -1,6 +1,6 @@
 // Which team a cluster belongs to, and which provider it may use.
-import type { ProviderConfig } from '../constructs/cluster/model.js';
-import { LONGEST_LABEL } from '../constructs/cluster/names.js';
+import type { ProviderConfig } from '../constructs/model/cluster.js';
+import { LONGEST_LABEL } from '../constructs/model/names.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../crds/kind.js';
 import type { Resource } from '../crds/kinds.js';
 import type { Platform } from './fleet.js';

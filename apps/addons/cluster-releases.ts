@@ -1,6 +1,6 @@
 import type { Release } from '../../constructs/addons/release.js';
 import { bootstrapOf } from '../../constructs/bootstrap/index.js';
-import { isTombstone, type Cluster } from '../../constructs/cluster/model.js';
+import { isTombstone, type Cluster } from '../../constructs/model/cluster.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
 import { compareText, groupBy } from '../../lib/data.js';

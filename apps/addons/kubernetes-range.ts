@@ -2,7 +2,7 @@ import satisfies from 'semver/functions/satisfies.js';
 import rcompare from 'semver/functions/rcompare.js';
 import valid from 'semver/functions/valid.js';
 import validRange from 'semver/ranges/valid.js';
-import type { Cluster } from '../../constructs/cluster/model.js';
+import type { Cluster } from '../../constructs/model/cluster.js';
 import { withoutV } from '../../lib/units.js';
 import type { Report } from '../intent.js';
 import type { ResolvedAddon } from './requests.js';

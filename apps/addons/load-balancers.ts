@@ -1,4 +1,4 @@
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { getAt } from '../../lib/data.js';
 import type { FleetCluster } from '../fleet.js';

@@ -1,5 +1,5 @@
 import satisfies from 'semver/functions/satisfies.js';
-import type { Cluster } from '../../constructs/cluster/model.js';
+import type { Cluster } from '../../constructs/model/cluster.js';
 import type { Mapping } from '../../lib/data.js';
 import { minorOf } from '../../lib/units.js';
 

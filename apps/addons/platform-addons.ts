@@ -1,7 +1,7 @@
 // The addons that every cluster gets, and how they are fitted to it.
 import { objectsRelease, type Release } from '../../constructs/addons/release.js';
 import { bootstrapOf } from '../../constructs/bootstrap/index.js';
-import type { Cluster } from '../../constructs/cluster/model.js';
+import type { Cluster } from '../../constructs/model/cluster.js';
 import { controlPlaneOf } from '../../constructs/control-planes/index.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';

@@ -1,4 +1,4 @@
-import type { Cluster } from '../../constructs/cluster/model.js';
+import type { Cluster } from '../../constructs/model/cluster.js';
 import type { Resources } from '../intent.js';
 import { holdingsOf, networkOfPool, poolsOf, supplyOf, type Holding, type NetworkPool } from './networks.js';
 import { clip, hostsOf, sizeOf, spanOfAddress, spanOfCidr, subtract, type Span } from './spans.js';

@@ -1,5 +1,5 @@
 // The addresses that a cluster should be given.
-import { machineGroups, peakSize, type Cluster } from '../../constructs/cluster/model.js';
+import { machineGroups, peakSize, type Cluster } from '../../constructs/model/cluster.js';
 import { needsAddress } from '../../constructs/control-planes/standalone.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import type { Path } from '../../lib/problem.js';

@@ -1,5 +1,5 @@
 // Which addresses are whose. A fleet is one address space, except for pools that name a network of their own.
-import type { Cluster, ProviderConfig } from '../../constructs/cluster/model.js';
+import type { Cluster, ProviderConfig } from '../../constructs/model/cluster.js';
 import { heldRanges } from '../../constructs/cluster/network-rules.js';
 import { address } from '../../crds/fields.js';
 import type { Resource } from '../../crds/kinds.js';

@@ -1,6 +1,6 @@
 // What kubeadm and Talos pull of their own accord.
 import { listedImage } from '../../constructs/bootstrap/talos-config.js';
-import { machineGroups, type Cluster } from '../../constructs/cluster/model.js';
+import { machineGroups, type Cluster } from '../../constructs/model/cluster.js';
 import { installerOf, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { talosMirrorsAt } from '../../crds/registry-mirror.js';
 import { minorOf } from '../../lib/units.js';

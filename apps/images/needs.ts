@@ -1,7 +1,7 @@
 // Who in a fleet downloads what.
 import type { Release } from '../../constructs/addons/release.js';
 import { ClusterResources } from '../../constructs/cluster/cluster-resources.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { managementCopier } from '../../constructs/rights/authentication.js';
 import { KIND_NODE_IMAGE, providersFor, withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';

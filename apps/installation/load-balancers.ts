@@ -1,6 +1,6 @@
 // A management cluster that Butler builds has no cloud controller, so a LoadBalancer Service there may never get an address.
-import { isTombstone } from '../../constructs/cluster/model.js';
-import { exposureOf } from '../../constructs/control-planes/exposure.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
+import { exposureOf } from '../../constructs/model/exposure.js';
 import { isInCloud } from '../../crds/bootstrap-defaults.js';
 import type { Fleet } from '../fleet.js';
 import type { Report } from '../intent.js';

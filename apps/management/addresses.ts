@@ -1,5 +1,5 @@
 // The management cluster's addresses against the fleet's. No pool hands out what it holds: see `reservationsOf`.
-import type { ProviderConfig } from '../../constructs/cluster/model.js';
+import type { ProviderConfig } from '../../constructs/model/cluster.js';
 import { heldRanges, rangeProblems, type HeldRange } from '../../constructs/cluster/network-rules.js';
 import type { FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { address } from '../../crds/fields.js';

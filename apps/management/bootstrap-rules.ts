@@ -1,6 +1,6 @@
 // Faults of a ClusterBootstrap that need nothing but its ProviderConfig.
 import { FORMATS, kubernetesMinors } from '../../constructs/bootstrap/talos-versions.js';
-import type { ProviderConfig } from '../../constructs/cluster/model.js';
+import type { ProviderConfig } from '../../constructs/model/cluster.js';
 import { isInCloud, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { address } from '../../crds/fields.js';
 import type { Path, Problem } from '../../lib/problem.js';

@@ -1,5 +1,5 @@
 // The management cluster's machines as intent: its ClusterBootstrap, and MachineRequests written by hand.
-import { isTombstone, type ProviderConfig } from '../../constructs/cluster/model.js';
+import { isTombstone, type ProviderConfig } from '../../constructs/model/cluster.js';
 import { talosSecretName } from '../../crds/bootstrap-controller.js';
 import { providersFor, withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';

@@ -1,5 +1,5 @@
 // What a driver would refuse, as far as the intent shows it.
-import type { ProviderConfig } from '../../constructs/cluster/model.js';
+import type { ProviderConfig } from '../../constructs/model/cluster.js';
 import type { SpecOf } from '../../crds/kinds.js';
 import type { Path, Problem } from '../../lib/problem.js';
 import type { ProviderType } from '../../crds/provider-config.js';

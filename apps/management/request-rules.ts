@@ -1,5 +1,5 @@
 // Faults of a MachineRequest that is written by hand. It makes one virtual machine, which joins nothing.
-import type { ProviderConfig } from '../../constructs/cluster/model.js';
+import type { ProviderConfig } from '../../constructs/model/cluster.js';
 import { BOOTSTRAP_LABEL } from '../../crds/bootstrap-controller.js';
 import { isMachineOf } from '../../crds/bootstrap-machines.js';
 import type { Resource } from '../../crds/kinds.js';

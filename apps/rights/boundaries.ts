@@ -1,6 +1,6 @@
 // The ways in which a team's resources could reach beyond the team, other than by their namespace or provider.
-import { kubeconfigSecretName } from '../../constructs/cluster/names.js';
-import { routeOf } from '../../constructs/control-planes/exposure.js';
+import { kubeconfigSecretName } from '../../constructs/model/names.js';
+import { routeOf } from '../../constructs/model/exposure.js';
 import type { ObjectMeta } from '../../constructs/manifest.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { kinds } from '../../crds/kinds.js';

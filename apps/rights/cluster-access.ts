@@ -1,5 +1,5 @@
 import type { Release } from '../../constructs/addons/release.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import { authenticationRelease } from '../../constructs/rights/authentication.js';
 import type { Holder } from '../../constructs/rights/rbac.js';
 import { accessRelease } from '../../constructs/rights/tenant.js';

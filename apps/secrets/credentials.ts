@@ -1,5 +1,5 @@
 // Providers' Secrets, as the fleet holds them.
-import type { ProviderConfig } from '../../constructs/cluster/model.js';
+import type { ProviderConfig } from '../../constructs/model/cluster.js';
 import { contentHash } from '../../constructs/hash.js';
 import type { LooseManifest, ObjectMeta, StringMap } from '../../constructs/manifest.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';

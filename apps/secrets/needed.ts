@@ -1,5 +1,5 @@
 // The Secrets that a management cluster must hold for its fleet, whether Git delivers them or someone else does.
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import { ageKeySecret } from '../../constructs/engines/engine.js';
 import type { ObjectMeta } from '../../constructs/manifest.js';
 import { isMapping } from '../../lib/data.js';

@@ -1,5 +1,5 @@
-import { machineGroups, type Cluster } from '../../constructs/cluster/model.js';
-import { generatedSecretNames, partName } from '../../constructs/cluster/names.js';
+import { machineGroups, type Cluster } from '../../constructs/model/cluster.js';
+import { generatedSecretNames, partName } from '../../constructs/model/names.js';
 import { ageKeySecret } from '../../constructs/engines/engine.js';
 import type { ObjectMeta } from '../../constructs/manifest.js';
 import { groupBy } from '../../lib/data.js';

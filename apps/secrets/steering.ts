@@ -1,5 +1,5 @@
 // What would let a team's Secret outlive its file, or be taken for one that a controller made.
-import { looksGenerated } from '../../constructs/cluster/names.js';
+import { looksGenerated } from '../../constructs/model/names.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { unlessEmpty } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';

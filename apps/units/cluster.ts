@@ -4,7 +4,7 @@ import { AddonRelease } from '../../constructs/addons/addon-release.js';
 import { LeftoverChart } from '../../constructs/addons/leftover-chart.js';
 import { ClusterResources } from '../../constructs/cluster/cluster-resources.js';
 import { addonWithParts, clusterWithParts, partsIn } from '../../constructs/cluster/list-parts.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import { KubeObject } from '../../constructs/kube-object.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import {

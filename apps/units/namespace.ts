@@ -1,11 +1,10 @@
-import { isTombstone } from '../../constructs/cluster/model.js';
-import { SYNC_ACCOUNT } from '../../constructs/engines/engine.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import { KubeObject } from '../../constructs/kube-object.js';
 import { NEVER_PRUNE } from '../../constructs/manifest.js';
 import { authenticationMap, HOSTED_AUTHENTICATION } from '../../constructs/rights/authentication.js';
 import { membersBinding } from '../../constructs/rights/management.js';
 import { HOLDS_CLUSTERS_LABEL } from '../../constructs/rights/policies.js';
-import { accountBinding, RBAC } from '../../constructs/rights/rbac.js';
+import { accountBinding, RBAC, SYNC_ACCOUNT } from '../../constructs/rights/rbac.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Fleet } from '../fleet.js';
 import { TEAM_LABEL } from '../tenancy.js';

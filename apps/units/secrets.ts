@@ -1,4 +1,4 @@
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import type { SecretsSync } from '../../constructs/engines/engine.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import {

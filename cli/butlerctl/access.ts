@@ -98,7 +98,7 @@ class AccessList extends IntentViewCommand {
     const [{ accessTo, isSame }, { findLivingCluster }, { isTombstone }] = await Promise.all([
       import('../../gitops/operations/access.js'),
       import('../../gitops/operations/find.js'),
-      import('../../constructs/cluster/model.js'),
+      import('../../constructs/model/cluster.js'),
     ]);
     const loaded = await this.loaded();
     const namespace = namespaceOf(this);

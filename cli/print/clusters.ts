@@ -1,4 +1,4 @@
-import { largestSize, type Pool } from '../../constructs/cluster/model.js';
+import { largestSize, type Pool } from '../../constructs/model/cluster.js';
 import type { ClusterState, LiveState } from '../../kube/live/cluster-state.js';
 import type { Condition } from '../../kube/objects.js';
 import type { LiveTenantCluster } from '../../kube/observed.js';

@@ -2,7 +2,7 @@
 import type { Fleet } from '../../apps/fleet.js';
 import { mayUse } from '../../apps/tenancy.js';
 import { namespacesOf } from '../../apps/units/namespace.js';
-import type { ProviderConfig } from '../../constructs/cluster/model.js';
+import type { ProviderConfig } from '../../constructs/model/cluster.js';
 import { primaryProvider } from '../../constructs/identity.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { isAtLeast, sameName, standingOf, type Standing } from '../../gitops/gate/author-roles.js';

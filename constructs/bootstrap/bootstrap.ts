@@ -1,7 +1,7 @@
 import type { Mapping } from '../../lib/data.js';
 import type { Problem } from '../../lib/problem.js';
 import type { Release } from '../addons/release.js';
-import type { Cluster, MachineGroup } from '../cluster/model.js';
+import type { Cluster, MachineGroup } from '../model/cluster.js';
 
 /** What turns a machine into a Node. */
 export interface Bootstrap {

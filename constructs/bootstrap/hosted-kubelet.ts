@@ -1,6 +1,6 @@
 // Steward hands every cluster the kubelet defaults of the Kubernetes library that it was built with.
 import { minorOf } from '../../lib/units.js';
-import type { Cluster } from '../cluster/model.js';
+import type { Cluster } from '../model/cluster.js';
 import type { KubeadmFile } from '../upstream/cluster-api.js';
 
 export const KUBEADM_PATCHES_FOLDER = '/etc/kubernetes/patches';

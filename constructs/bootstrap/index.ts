@@ -1,4 +1,4 @@
-import type { Cluster } from '../cluster/model.js';
+import type { Cluster } from '../model/cluster.js';
 import type { Bootstrap } from './bootstrap.js';
 import { kubeadm } from './kubeadm.js';
 import { talos } from './talos.js';

@@ -1,7 +1,7 @@
 import { compareText, unlessEmpty } from '../../lib/data.js';
 import type { Problem } from '../../lib/problem.js';
-import { isTombstone, machineGroups, type Cluster, type MachineGroup } from '../cluster/model.js';
-import { formatLabels, kubeletLabels } from '../cluster/node-labels.js';
+import { isTombstone, machineGroups, type Cluster, type MachineGroup } from '../model/cluster.js';
+import { formatLabels, kubeletLabels } from '../model/node-labels.js';
 import type { StringMap } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { Argument, KubeadmConfigSpec } from '../upstream/cluster-api.js';

@@ -2,8 +2,8 @@
 import { mergeValues, unlessEmpty, type Mapping } from '../../lib/data.js';
 import type { Image } from '../../crds/provider-config.js';
 import { talosMirrorsAt, talosRegistries } from '../../crds/registry-mirror.js';
-import type { Cluster, MachineGroup } from '../cluster/model.js';
-import { kubeletLabels } from '../cluster/node-labels.js';
+import type { Cluster, MachineGroup } from '../model/cluster.js';
+import { kubeletLabels } from '../model/node-labels.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { TalosNodeSetup } from '../providers/provider.js';
 import { TALOS_TRUST, TALOS_TRUST_FILE } from '../rights/authentication.js';

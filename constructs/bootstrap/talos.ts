@@ -2,7 +2,7 @@ import type { Mapping } from '../../lib/data.js';
 import type { Path, Problem } from '../../lib/problem.js';
 import { minorOf } from '../../lib/units.js';
 import type { Release } from '../addons/release.js';
-import { machineGroups, type Cluster, type MachineGroup } from '../cluster/model.js';
+import { machineGroups, type Cluster, type MachineGroup } from '../model/cluster.js';
 import { repositoryIn } from '../image-mirror.js';
 import { CLOUD_CONTROLLER } from '../providers/cloud.js';
 import type { Bootstrap } from './bootstrap.js';

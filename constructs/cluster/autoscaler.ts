@@ -5,11 +5,11 @@ import { KubeObject } from '../kube-object.js';
 import { CLUSTER_LABEL, type StringMap } from '../manifest.js';
 import { allowAccounts, READ } from '../rights/rbac.js';
 import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../upstream/cluster-api.js';
-import type { Pool } from './model.js';
-import { kubeconfigSecretName, metadataOf } from './names.js';
-import { formatLabels } from './node-labels.js';
-import type { ClusterPartProps } from './templates.js';
-import { keepsVolumesOnNodes } from './volumes.js';
+import type { Pool } from '../model/cluster.js';
+import { kubeconfigSecretName, metadataOf } from '../model/names.js';
+import { formatLabels } from '../model/node-labels.js';
+import type { ClusterPartProps } from '../machines/templates.js';
+import { keepsVolumesOnNodes } from '../model/volumes.js';
 
 const CAPACITY = 'capacity.cluster-autoscaler.kubernetes.io';
 

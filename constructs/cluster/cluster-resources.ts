@@ -5,10 +5,10 @@ import { annotated, NEVER_PRUNE } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
 import { CLUSTER_API, refTo, type CapiCluster } from '../upstream/cluster-api.js';
 import { Autoscaler } from './autoscaler.js';
-import { CONTROL_PLANE_POOL, type Cluster } from './model.js';
-import { metadataOf } from './names.js';
-import { Patches } from './patches.js';
-import { keptBy } from './templates.js';
+import { CONTROL_PLANE_POOL, type Cluster } from '../model/cluster.js';
+import { metadataOf } from '../model/names.js';
+import { Patches } from '../patches/patches.js';
+import { keptBy } from '../machines/templates.js';
 import { WorkerPool } from './worker-pool.js';
 
 /** The Cluster API objects of a resolved cluster. */

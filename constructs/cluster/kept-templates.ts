@@ -4,13 +4,13 @@ import type { KeptTemplates } from '../../crds/kept-templates.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { isError, type Problem } from '../../lib/problem.js';
 import type { Manifest } from '../manifest.js';
-import type { Violation } from './admission-rule.js';
-import { violationsOf } from './admission.js';
-import type { PoolObjects } from './machine-owners.js';
-import type { Cluster } from './model.js';
+import type { Violation } from '../patches/admission-rule.js';
+import { violationsOf } from '../patches/admission.js';
+import type { PoolObjects } from '../machines/machine-owners.js';
+import type { Cluster } from '../model/cluster.js';
 import type { OwnTemplates } from './own-templates.js';
 import { fixesMissing } from './template-fixes.js';
-import { inPlaceOf } from './templates.js';
+import { inPlaceOf } from '../machines/templates.js';
 
 /** A pool whose machines are made from kept templates. */
 export interface PoolBehind {

@@ -1,7 +1,7 @@
 import { formatPath, type Path, type Problem } from '../../lib/problem.js';
 import { formatRange, meets, rangeOfCidr, spanOf, type AddressRange } from '../../lib/units.js';
 import { infrastructureOf } from '../providers/index.js';
-import type { Cluster } from './model.js';
+import type { Cluster } from '../model/cluster.js';
 
 export interface HeldRange extends AddressRange {
   readonly path: Path;

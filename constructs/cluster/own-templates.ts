@@ -7,9 +7,9 @@ import { contentHash } from '../hash.js';
 import type { KubeObject } from '../kube-object.js';
 import type { Manifest } from '../manifest.js';
 import { ClusterResources } from './cluster-resources.js';
-import { objectsOfPool, specOf, type PoolObjects } from './machine-owners.js';
-import type { Cluster } from './model.js';
-import type { PatchProblem } from './patches.js';
+import { objectsOfPool, specOf, type PoolObjects } from '../machines/machine-owners.js';
+import type { Cluster } from '../model/cluster.js';
+import type { PatchProblem } from '../patches/patches.js';
 
 /** Too long for anyone to find another size of machine with the same digest, and so get past a quota. */
 const DIGEST_LENGTH = 32;

@@ -3,12 +3,12 @@ import type { Path, Problem } from '../../lib/problem.js';
 import type { MachinePool, TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import { toMebibytes, toSeconds } from '../../lib/units.js';
 import { infrastructureOf } from '../providers/index.js';
-import { CONTROL_PLANE_POOL, isTombstone, largestSize, machineGroups, takesAnyPod } from './model.js';
-import type { Cluster, MachineGroup } from './model.js';
-import { LONGEST_CLUSTER_NAME, LONGEST_POOL_NAME, partName } from './names.js';
-import { forbiddenLabels } from './node-labels.js';
+import { CONTROL_PLANE_POOL, isTombstone, largestSize, machineGroups, takesAnyPod } from '../model/cluster.js';
+import type { Cluster, MachineGroup } from '../model/cluster.js';
+import { LONGEST_CLUSTER_NAME, LONGEST_POOL_NAME, partName } from '../model/names.js';
+import { forbiddenLabels } from '../model/node-labels.js';
 import { instanceTypeNamed } from './resolve.js';
-import { keepsVolumesOnNodes } from './volumes.js';
+import { keepsVolumesOnNodes } from '../model/volumes.js';
 import { DEFAULT_ROLLOUT } from './worker-pool.js';
 
 const SMALLEST = { memory: '2Gi', disk: '20Gi' };

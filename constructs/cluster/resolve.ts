@@ -7,12 +7,12 @@ import type { MachinePool } from '../../crds/tenant-cluster.js';
 import { toMebibytes } from '../../lib/units.js';
 import type { TrustedIssuer } from '../identity.js';
 import { infrastructureOf } from '../providers/index.js';
-import type { Cluster, ControlPlaneSpec, Pool, ProviderConfig } from './model.js';
+import type { Cluster, ControlPlaneSpec, Pool, ProviderConfig } from '../model/cluster.js';
 
 export const DEFAULT_KUBERNETES_VERSION = 'v1.34.3';
 
 /** Where a cluster's defaults come from, besides its provider. */
-export interface Surroundings {
+export interface ClusterDefaults {
   readonly platform?: SpecOf<'ButlerConfig'>;
   readonly team?: SpecOf<'Team'>;
   readonly issuer?: TrustedIssuer;
@@ -60,7 +60,7 @@ function resolveExposure(own?: Exposure, platform?: Exposure): Exposure | undefi
 export function resolveCluster(
   { metadata, spec }: Pick<Resource<'TenantCluster'>, 'metadata' | 'spec'>,
   provider: ProviderConfig,
-  { platform = {}, team = {}, issuer, imageMirror }: Surroundings = {},
+  { platform = {}, team = {}, issuer, imageMirror }: ClusterDefaults = {},
 ): Cluster {
   const teamDefaults = team.clusterDefaults ?? {};
   const version =

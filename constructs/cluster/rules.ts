@@ -5,8 +5,8 @@ import { minorOf } from '../../lib/units.js';
 import { bootstrapOf } from '../bootstrap/index.js';
 import { controlPlaneOf } from '../control-planes/index.js';
 import { infrastructureOf } from '../providers/index.js';
-import type { Cluster } from './model.js';
-import { LONGEST_CLUSTER_NAME } from './names.js';
+import type { Cluster } from '../model/cluster.js';
+import { LONGEST_CLUSTER_NAME } from '../model/names.js';
 import { networkProblems } from './network-rules.js';
 import { poolProblems } from './pool-rules.js';
 

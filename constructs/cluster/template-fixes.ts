@@ -1,6 +1,6 @@
 // Why it matters that a pool keeps its templates.
 import type { KeptTemplates } from '../../crds/kept-templates.js';
-import { specOf, type PoolObjects } from './machine-owners.js';
+import { specOf, type PoolObjects } from '../machines/machine-owners.js';
 
 /** Each fix is known by text that it put in a template, so a pool hears only of those that it lacks. Worst first. */
 const FIXES: readonly (readonly [sign: string, without: string])[] = [

@@ -6,11 +6,11 @@ import { POOL_LABEL } from '../manifest.js';
 import { CLUSTER_API, CLUSTER_NAME_LABEL, DEPLOYMENT_NAME_LABEL, refTo } from '../upstream/cluster-api.js';
 import type { MachineDeployment } from '../upstream/cluster-api.js';
 import { autoscalingAnnotations } from './autoscaler.js';
-import { HealthCheck, workerSelector } from './health-check.js';
-import { metadataOf } from './names.js';
-import { machineLabels } from './node-labels.js';
-import { HashedTemplate, MachineTemplate, type MachineGroupProps } from './templates.js';
-import { defaultDrainSeconds } from './volumes.js';
+import { HealthCheck, workerSelector } from '../machines/health-check.js';
+import { metadataOf } from '../model/names.js';
+import { machineLabels } from '../model/node-labels.js';
+import { HashedTemplate, MachineTemplate, type MachineGroupProps } from '../machines/templates.js';
+import { defaultDrainSeconds } from '../model/volumes.js';
 
 export const DEFAULT_ROLLOUT = { maxSurge: 1, maxUnavailable: 0 };
 

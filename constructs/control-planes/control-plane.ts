@@ -1,8 +1,8 @@
 import type { Construct } from 'constructs';
 import type { Mapping } from '../../lib/data.js';
 import type { Path, Problem } from '../../lib/problem.js';
-import type { Cluster } from '../cluster/model.js';
-import type { ClusterPartProps } from '../cluster/templates.js';
+import type { Cluster } from '../model/cluster.js';
+import type { ClusterPartProps } from '../machines/templates.js';
 import type { Manifest } from '../manifest.js';
 
 /** Something that no two clusters may share, the field that asks for it, and the fix if renaming is not. */

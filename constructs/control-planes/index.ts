@@ -1,4 +1,4 @@
-import type { Cluster } from '../cluster/model.js';
+import type { Cluster } from '../model/cluster.js';
 import type { ControlPlane } from './control-plane.js';
 import { kubeadmControlPlane } from './kubeadm.js';
 import { steward } from './steward.js';

@@ -1,11 +1,11 @@
 // A standalone control plane on kubeadm machines, each with a member of etcd.
 import { unlessEmpty } from '../../lib/data.js';
 import { kubeadmConfig, toArguments } from '../bootstrap/kubeadm.js';
-import { HealthCheck } from '../cluster/health-check.js';
-import type { Cluster } from '../cluster/model.js';
-import { metadataOf } from '../cluster/names.js';
-import { MachineTemplate, withKeptConfig } from '../cluster/templates.js';
-import { defaultDrainSeconds } from '../cluster/volumes.js';
+import { HealthCheck } from '../machines/health-check.js';
+import type { Cluster } from '../model/cluster.js';
+import { metadataOf } from '../model/names.js';
+import { MachineTemplate, withKeptConfig } from '../machines/templates.js';
+import { defaultDrainSeconds } from '../model/volumes.js';
 import { KubeObject } from '../kube-object.js';
 import { annotated, NEVER_PRUNE, type WithSpec } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';

@@ -1,7 +1,7 @@
 // What control planes on machines of their own have in common.
 import type { Problem } from '../../lib/problem.js';
-import { CONTROL_PLANE_POOL, controlPlaneGroup, type Cluster, type MachineGroup } from '../cluster/model.js';
-import { keptBy } from '../cluster/templates.js';
+import { CONTROL_PLANE_POOL, controlPlaneGroup, type Cluster, type MachineGroup } from '../model/cluster.js';
+import { keptBy } from '../machines/templates.js';
 import { infrastructureOf } from '../providers/index.js';
 
 const FEWEST_CPUS = 2;

@@ -2,8 +2,8 @@
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Problem } from '../../lib/problem.js';
 import { addressNumber, addressText, rangeOfCidr } from '../../lib/units.js';
-import type { Cluster } from '../cluster/model.js';
-import { metadataOf } from '../cluster/names.js';
+import type { Cluster } from '../model/cluster.js';
+import { metadataOf } from '../model/names.js';
 import { KubeObject } from '../kube-object.js';
 import { annotated, NEVER_PRUNE, type StringMap, type WithSpec } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
@@ -14,7 +14,7 @@ import {
   HOSTED_AUTHENTICATION,
 } from '../rights/authentication.js';
 import type { Claim, ControlPlane } from './control-plane.js';
-import { exposureOf, exposureProblems, routeOf } from './exposure.js';
+import { exposureOf, exposureProblems, routeOf } from '../model/exposure.js';
 
 interface Component {
   readonly resources?: object;

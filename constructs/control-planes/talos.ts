@@ -1,7 +1,7 @@
 // A standalone control plane on Talos machines.
 import { talosConfig, type TalosConfigSpec } from '../bootstrap/talos-config.js';
-import { metadataOf } from '../cluster/names.js';
-import { MachineTemplate, withKeptConfig } from '../cluster/templates.js';
+import { metadataOf } from '../model/names.js';
+import { MachineTemplate, withKeptConfig } from '../machines/templates.js';
 import { KubeObject } from '../kube-object.js';
 import { annotated, NEVER_PRUNE, type WithSpec } from '../manifest.js';
 import type { ControlPlane } from './control-plane.js';

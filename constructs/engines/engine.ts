@@ -4,9 +4,6 @@ import type { Problem } from '../../lib/problem.js';
 import type { StringMap } from '../manifest.js';
 import { FLUX_NAMESPACE } from '../upstream/flux.js';
 
-/** The account that a cluster's unit is applied as. It has rights in its own namespace only. */
-export const SYNC_ACCOUNT = 'butler-sync';
-
 export const FOUNDATION_LAYER = 'engine';
 export const ENGINE_SETTINGS_LAYER = 'engine-settings';
 

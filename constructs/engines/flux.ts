@@ -3,9 +3,9 @@ import type { Construct } from 'constructs';
 import { unlessEmpty } from '../../lib/data.js';
 import { OPERATOR_API, PROVIDER_KINDS } from '../../crds/installation/components.js';
 import { KubeObject } from '../kube-object.js';
-import { allowAccounts } from '../rights/rbac.js';
+import { allowAccounts, SYNC_ACCOUNT } from '../rights/rbac.js';
 import { FLEET_SOURCE, FLUX_NAMESPACE, KUSTOMIZE_API, SOURCE_API, type Kustomization } from '../upstream/flux.js';
-import { ageKeySecret, SYNC_ACCOUNT, type Engine, type SecretsSync, type SyncUnit } from './engine.js';
+import { ageKeySecret, type Engine, type SecretsSync, type SyncUnit } from './engine.js';
 
 const layerName = (layer: string): string => `platform-${layer}`;
 

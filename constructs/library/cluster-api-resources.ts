@@ -6,12 +6,12 @@ import { identityOf, type Resource } from '../../crds/kinds.js';
 import type { Problem } from '../../lib/problem.js';
 import { textProblems } from '../../crds/text-rules.js';
 import { ClusterResources } from '../cluster/cluster-resources.js';
-import type { ProviderConfig } from '../cluster/model.js';
+import type { ProviderConfig } from '../model/cluster.js';
 import { resolveCluster } from '../cluster/resolve.js';
 import { clusterProblems } from '../cluster/rules.js';
 import { KubeObject } from '../kube-object.js';
 import { annotated, NEVER_PRUNE, type Manifest } from '../manifest.js';
-import { providerProblems } from '../providers/config-rules.js';
+import { providerProblems } from '../cluster/provider-rules.js';
 import { infrastructureOf } from '../providers/index.js';
 import { requireNoErrors, resourceFrom, type ResourceProps } from './props.js';
 

@@ -2,7 +2,7 @@
 import { unlessEmpty } from '../../lib/data.js';
 import { toGibibytes } from '../../lib/units.js';
 import type { Release } from '../addons/release.js';
-import type { Cluster } from '../cluster/model.js';
+import type { Cluster } from '../model/cluster.js';
 import { AWS_SIZES } from '../../crds/providers/aws-sizes.js';
 import { repositoryIn } from '../image-mirror.js';
 import * as cloud from './cloud.js';

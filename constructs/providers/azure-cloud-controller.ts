@@ -1,7 +1,7 @@
 import { minorOf } from '../../lib/units.js';
 import { objectsRelease, type Release } from '../addons/release.js';
-import type { Cluster } from '../cluster/model.js';
-import { routeEnv } from '../control-planes/exposure.js';
+import type { Cluster } from '../model/cluster.js';
+import { routeEnv } from '../model/exposure.js';
 import { mirrored } from '../image-mirror.js';
 import type { LooseManifest } from '../manifest.js';
 import { azureNetwork } from './azure-network.js';

@@ -1,4 +1,4 @@
-import type { Cluster } from '../cluster/model.js';
+import type { Cluster } from '../model/cluster.js';
 import { ANYWHERE, isHosted, runsTalos, TALOS_API_PORT, uniqueName } from './cloud.js';
 import type { Settings } from './provider.js';
 

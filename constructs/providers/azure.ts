@@ -3,7 +3,7 @@ import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Problem } from '../../lib/problem.js';
 import { COMMUNITY_IMAGE, IMAGE_URN } from '../../crds/providers/azure.js';
 import { toGibibytes } from '../../lib/units.js';
-import { machineGroups, type Cluster } from '../cluster/model.js';
+import { machineGroups, type Cluster } from '../model/cluster.js';
 import { azureCloudController } from './azure-cloud-controller.js';
 import { azureNetwork, resourceGroupOf, SUBNETS_CIDR, type AzureNetworkSpec } from './azure-network.js';
 import { AZURE_SIZES, takesPremiumDisks } from '../../crds/providers/azure-sizes.js';

@@ -2,8 +2,8 @@
 import { unlessEmpty } from '../../lib/data.js';
 import type { Problem } from '../../lib/problem.js';
 import { minorOf, overlaps, rangeOfCidr } from '../../lib/units.js';
-import { machineGroups, type Cluster, type MachineGroup, type ProviderConfig } from '../cluster/model.js';
-import { routeEnv } from '../control-planes/exposure.js';
+import { machineGroups, type Cluster, type MachineGroup, type ProviderConfig } from '../model/cluster.js';
+import { routeEnv } from '../model/exposure.js';
 import { contentHash } from '../hash.js';
 import { storageClassProblems } from './provider.js';
 

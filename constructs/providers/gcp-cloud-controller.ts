@@ -1,6 +1,6 @@
 // Google publishes an image but no chart.
 import { objectsRelease, type Release } from '../addons/release.js';
-import type { Cluster } from '../cluster/model.js';
+import type { Cluster } from '../model/cluster.js';
 import { mirrored } from '../image-mirror.js';
 import type { LooseManifest } from '../manifest.js';
 import { accountBinding, RBAC, READ } from '../rights/rbac.js';

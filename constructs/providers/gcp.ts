@@ -2,7 +2,7 @@
 import { unlessEmpty } from '../../lib/data.js';
 import type { Problem } from '../../lib/problem.js';
 import { toGibibytes } from '../../lib/units.js';
-import type { Cluster } from '../cluster/model.js';
+import type { Cluster } from '../model/cluster.js';
 import * as cloud from './cloud.js';
 import { gcpCloudController, type GcpPlacement } from './gcp-cloud-controller.js';
 import { GCP_SIZES, needsHyperdisk } from '../../crds/providers/gcp-sizes.js';

@@ -2,7 +2,7 @@
 import { getAt } from '../../lib/data.js';
 import type { Problem } from '../../lib/problem.js';
 import { IMAGE_ANNOTATION, provisionalStorageClass } from '../../crds/providers/harvester-images.js';
-import { machineGroups, patchesOf, type Cluster, type MachineGroup } from '../cluster/model.js';
+import { machineGroups, patchesOf, type Cluster, type MachineGroup } from '../model/cluster.js';
 import type { StringMap } from '../manifest.js';
 import { fixedAddressProblems, virtualEndpoint, type Endpoint } from './hypervisor.js';
 import { locate, type Provider } from './provider.js';

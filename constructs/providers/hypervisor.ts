@@ -1,7 +1,7 @@
 // What Harvester, Nutanix and Proxmox have in common.
 import type { Problem } from '../../lib/problem.js';
-import type { Cluster, ProviderConfig } from '../cluster/model.js';
-import { partName } from '../cluster/names.js';
+import type { Cluster, ProviderConfig } from '../model/cluster.js';
+import { partName } from '../model/names.js';
 import type { SecretLocation } from './provider.js';
 
 export interface Endpoint {

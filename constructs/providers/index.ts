@@ -1,5 +1,5 @@
 import type { ProviderType } from '../../crds/provider-config.js';
-import type { ProviderConfig } from '../cluster/model.js';
+import type { ProviderConfig } from '../model/cluster.js';
 import { aws } from './aws.js';
 import { azure } from './azure.js';
 import { gcp } from './gcp.js';

@@ -1,8 +1,8 @@
 // Gives each Node its providerID, addresses and zone. Until then no ordinary pod can run on it.
 import { formatRange } from '../../lib/units.js';
 import type { Release } from '../addons/release.js';
-import { largestSize, type Cluster } from '../cluster/model.js';
-import { routeEnv } from '../control-planes/exposure.js';
+import { largestSize, type Cluster } from '../model/cluster.js';
+import { routeEnv } from '../model/exposure.js';
 import { contentHash } from '../hash.js';
 import { repositoryIn } from '../image-mirror.js';
 import { CLOUD_CONTROLLER, NEW_NODE_TAINTS } from './cloud.js';

@@ -4,7 +4,7 @@ import type { InstanceType } from '../../crds/providers/sizes.js';
 import type { Problem } from '../../lib/problem.js';
 import type { ProviderType } from '../../crds/provider-config.js';
 import type { Release } from '../addons/release.js';
-import type { Cluster, MachineGroup, ProviderConfig } from '../cluster/model.js';
+import type { Cluster, MachineGroup, ProviderConfig } from '../model/cluster.js';
 import type { LooseManifest, StringMap } from '../manifest.js';
 import type { KubeadmFile } from '../upstream/cluster-api.js';
 

@@ -4,8 +4,8 @@ import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { KINDS, kinds } from '../../crds/kinds.js';
 import type { PolicyRule } from '../../crds/policy-rule.js';
 import { kubeconfigCheckRule, STATUS_CONTROLLER } from '../../crds/status-controller.js';
-import type { Cluster } from '../cluster/model.js';
-import { kubeconfigSecretName, partName } from '../cluster/names.js';
+import type { Cluster } from '../model/cluster.js';
+import { kubeconfigSecretName, partName } from '../model/names.js';
 import { apiGroupOf, CLUSTER_LABEL, type LooseManifest, type Manifest, type ObjectMeta } from '../manifest.js';
 import { allow, allowAccounts, bindingOf, READ, roleOf, type Holder, type Principal } from './rbac.js';
 

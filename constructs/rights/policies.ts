@@ -1,8 +1,8 @@
 // What RBAC cannot say.
 import { GROUP } from '../../crds/kind.js';
-import { SYNC_ACCOUNT } from '../engines/engine.js';
 import { kubernetesUser } from '../identity.js';
 import type { LooseManifest } from '../manifest.js';
+import { SYNC_ACCOUNT } from './rbac.js';
 
 /** On each namespace that is there for clusters. */
 export const HOLDS_CLUSTERS_LABEL = `${GROUP}/holds-clusters`;

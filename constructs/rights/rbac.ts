@@ -8,6 +8,9 @@ import type { LooseManifest, ObjectMeta } from '../manifest.js';
 export const RBAC = 'rbac.authorization.k8s.io';
 export const READ = ['get', 'list', 'watch'];
 
+/** The account that a cluster's unit is applied as. It has rights in its own namespace only. */
+export const SYNC_ACCOUNT = 'butler-sync';
+
 /** On the roles and bindings for people: what they give access to, in words. The plan reads it. */
 export const ACCESS_TO = `${GROUP}/access-to`;
 /** On their bindings: how much of it. */

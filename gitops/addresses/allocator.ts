@@ -11,7 +11,7 @@ import {
 import { contains, formatSpan, largestOf, rangeOf, sizeOf, subtract, type Span } from '../../apps/addresses/spans.js';
 import type { Platform } from '../../apps/fleet.js';
 import { providerFor } from '../../apps/tenancy.js';
-import type { Cluster } from '../../constructs/cluster/model.js';
+import type { Cluster } from '../../constructs/model/cluster.js';
 import { resolveCluster } from '../../constructs/cluster/resolve.js';
 import { keepsEndpoint } from '../../constructs/control-planes/standalone.js';
 import { getAt } from '../../lib/data.js';

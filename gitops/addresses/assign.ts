@@ -2,7 +2,7 @@ import { needsOf } from '../../apps/addresses/needs.js';
 import { sizeOf, spanOf } from '../../apps/addresses/spans.js';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { resolvePlatform } from '../../apps/platform.js';
-import { isTombstone, type Pool } from '../../constructs/cluster/model.js';
+import { isTombstone, type Pool } from '../../constructs/model/cluster.js';
 import { withValue } from '../../lib/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { startsWith } from '../../lib/problem.js';

@@ -14,7 +14,7 @@ import type { Holding, NetworkPool } from '../../apps/addresses/networks.js';
 import { formatSpan, meets, sizeOf, spanOfCidr, subtract } from '../../apps/addresses/spans.js';
 import type { Span } from '../../apps/addresses/spans.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
 import { startsWith, type Problem } from '../../lib/problem.js';
 import { limitsOf } from '../../crds/usage.js';

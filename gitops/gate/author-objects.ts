@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PLATFORM_SLOTS, type PlatformSlot } from '../../apps/addons/platform-addons.js';
 import { matchesSelector } from '../../apps/addons/selector.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { differences, getAt } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';

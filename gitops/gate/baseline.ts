@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Intent } from '../../apps/intent.js';
 import { resolvePlatform } from '../../apps/platform.js';
 import { resolveFleet } from '../../apps/resolve-fleet.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { getAt } from '../../lib/data.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';

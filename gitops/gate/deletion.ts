@@ -1,4 +1,4 @@
-import { isTombstone, largestSize } from '../../constructs/cluster/model.js';
+import { isTombstone, largestSize } from '../../constructs/model/cluster.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { GROUP } from '../../crds/kind.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';

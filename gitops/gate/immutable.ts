@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { clip, spanOf, totalOf } from '../../apps/addresses/spans.js';
 import type { FleetCluster } from '../../apps/fleet.js';
-import { isTombstone, largestSize, machineGroups } from '../../constructs/cluster/model.js';
+import { isTombstone, largestSize, machineGroups } from '../../constructs/model/cluster.js';
 import { keepsEndpoint, STATE_ENDPOINT } from '../../constructs/control-planes/standalone.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { getAt } from '../../lib/data.js';

@@ -1,5 +1,5 @@
 import { strandsLoadBalancer } from '../../apps/addons/load-balancers.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import { clusterPairs, type Rule } from './rule.js';
 
 /** A tombstone uninstalls nothing, and only a running cluster can remove a load balancer that it made. */

@@ -1,7 +1,7 @@
 // Edits of the management cluster's machines that no controller can carry out.
 import type { Fleet } from '../../apps/fleet.js';
 import { machineOwnersIn, providerOf, type MachineOwner } from '../../apps/management/check.js';
-import type { ProviderConfig } from '../../constructs/cluster/model.js';
+import type { ProviderConfig } from '../../constructs/model/cluster.js';
 import { FIXED_FIELDS, WORKER_SIZE_FIELDS } from '../../crds/cluster-bootstrap.js';
 import { mergeValues } from '../../lib/data.js';
 import { GROUP } from '../../crds/kind.js';

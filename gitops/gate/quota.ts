@@ -3,7 +3,7 @@ import type { FleetCluster } from '../../apps/fleet.js';
 import { forbiddenUses, usesOf } from '../../apps/quota-allowed.js';
 import { allowancesOf, amountOf, describeExcess, type Allowance } from '../../apps/quota.js';
 import { statedSizes } from '../../apps/stated-sizes.js';
-import { largestSize, type MachineGroup, type ProviderConfig } from '../../constructs/cluster/model.js';
+import { largestSize, type MachineGroup, type ProviderConfig } from '../../constructs/model/cluster.js';
 import { instanceTypeNamed } from '../../constructs/cluster/resolve.js';
 import { groupBy } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';

@@ -1,7 +1,7 @@
 // A tombstone is final, with all that belongs to it. It can only be removed.
 import { isDeepStrictEqual } from 'node:util';
 import { teamReferences } from '../../apps/secrets/references.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { differences, getAt } from '../../lib/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';

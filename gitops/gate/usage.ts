@@ -2,7 +2,7 @@
 // nor tell a Secret that has just been removed from one that is supplied by other means.
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import { credentialsOf } from '../../apps/secrets/credentials.js';
-import { isTombstone, type Cluster } from '../../constructs/cluster/model.js';
+import { isTombstone, type Cluster } from '../../constructs/model/cluster.js';
 import { heldRanges } from '../../constructs/cluster/network-rules.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { groupBy } from '../../lib/data.js';

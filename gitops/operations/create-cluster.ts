@@ -3,7 +3,7 @@ import { enabledSlots, PLATFORM_SLOTS } from '../../apps/addons/platform-addons.
 import type { Fleet } from '../../apps/fleet.js';
 import { providerFor } from '../../apps/tenancy.js';
 import { talosVersionOf } from '../../constructs/bootstrap/talos-config.js';
-import { machineGroups, type Cluster, type Pool } from '../../constructs/cluster/model.js';
+import { machineGroups, type Cluster, type Pool } from '../../constructs/model/cluster.js';
 import { resolveCluster } from '../../constructs/cluster/resolve.js';
 import { unlessEmpty } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';

@@ -1,4 +1,4 @@
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { findCluster, findLivingCluster, type ClusterSelector } from './find.js';
 import type { Operation } from './operation.js';

@@ -1,5 +1,5 @@
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import { qualifiedName, type Kind, type Resource } from '../../crds/kinds.js';
 import { suggest } from '../../lib/problem.js';
 import { requireValid } from '../diagnostic.js';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { machineGroups } from '../../constructs/cluster/model.js';
+import { machineGroups } from '../../constructs/model/cluster.js';
 import { unlessEmpty } from '../../lib/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { suggest } from '../../lib/problem.js';

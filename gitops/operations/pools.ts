@@ -1,5 +1,5 @@
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
-import { largestSize, type Pool } from '../../constructs/cluster/model.js';
+import { largestSize, type Pool } from '../../constructs/model/cluster.js';
 import { instanceTypeNamed, resolveCluster } from '../../constructs/cluster/resolve.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';

@@ -1,5 +1,5 @@
 import { strandsLoadBalancer } from '../../apps/addons/load-balancers.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import { getAt } from '../../lib/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { EXPIRED_AT } from '../gate/deletion.js';

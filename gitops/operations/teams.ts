@@ -1,4 +1,4 @@
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Resource } from '../../crds/kinds.js';
 import { suggest } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';

@@ -1,5 +1,5 @@
 import type { FleetCluster } from '../../apps/fleet.js';
-import { machineGroups } from '../../constructs/cluster/model.js';
+import { machineGroups } from '../../constructs/model/cluster.js';
 import { defaultImage } from '../../constructs/cluster/resolve.js';
 import { getAt } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';

@@ -1,6 +1,6 @@
 // The manifests decide whether machines are replaced. This only finds the words for it in the intent.
-import { CONTROL_PLANE_POOL, type Pool } from '../../constructs/cluster/model.js';
-import { kubeletLabels } from '../../constructs/cluster/node-labels.js';
+import { CONTROL_PLANE_POOL, type Pool } from '../../constructs/model/cluster.js';
+import { kubeletLabels } from '../../constructs/model/node-labels.js';
 import { differences, getAt, isMapping, type Difference } from '../../lib/data.js';
 import { formatPath } from '../../lib/problem.js';
 import { differencesAt, fieldChanges, toFieldChange } from './fields.js';

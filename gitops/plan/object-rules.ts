@@ -1,6 +1,6 @@
 // The rating of the other objects that Butler renders. What is not here has no rule, and so is not safe.
-import { machineLabels } from '../../constructs/cluster/node-labels.js';
-import { MACHINE_OWNERS } from '../../constructs/cluster/machine-owners.js';
+import { machineLabels } from '../../constructs/model/node-labels.js';
+import { MACHINE_OWNERS } from '../../constructs/machines/machine-owners.js';
 import { NEVER_PRUNE, type LooseManifest, type StringMap } from '../../constructs/manifest.js';
 import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../../constructs/upstream/cluster-api.js';
 import { getAt } from '../../lib/data.js';

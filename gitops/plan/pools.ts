@@ -1,7 +1,7 @@
 // Cluster API's rules for when machines come, go and are replaced.
 import { isDeepStrictEqual } from 'node:util';
-import { MACHINE_OWNERS, poolOf, type MachineOwner } from '../../constructs/cluster/machine-owners.js';
-import { CONTROL_PLANE_POOL } from '../../constructs/cluster/model.js';
+import { MACHINE_OWNERS, poolOf, type MachineOwner } from '../../constructs/machines/machine-owners.js';
+import { CONTROL_PLANE_POOL } from '../../constructs/model/cluster.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../../constructs/upstream/cluster-api.js';
 import { getAt, type Difference } from '../../lib/data.js';

@@ -1,7 +1,7 @@
 import valid from 'semver/functions/valid.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import type { RemoteChart } from '../../constructs/addons/release.js';
-import { partName } from '../../constructs/cluster/names.js';
+import { partName } from '../../constructs/model/names.js';
 import { ADDON_LABEL } from '../../constructs/manifest.js';
 import { HELM_API } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../lib/data.js';

@@ -2,7 +2,7 @@
 import compare from 'semver/functions/compare.js';
 import { matchesSelector } from '../../apps/addons/selector.js';
 import type { FleetCluster } from '../../apps/fleet.js';
-import { isTombstone } from '../../constructs/cluster/model.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import type { LabelSelector } from '../../crds/addons.js';
 import { compareText, groupBy } from '../../lib/data.js';
 import { GROUP } from '../../crds/kind.js';

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import type { ProviderConfig } from '../../constructs/cluster/model.js';
+import type { ProviderConfig } from '../../constructs/model/cluster.js';
 import { credentialsOf } from '../../apps/secrets/credentials.js';
 import { ENTRY_NAME } from '../../apps/secrets/sops-file.js';
 import { suggest } from '../../lib/problem.js';

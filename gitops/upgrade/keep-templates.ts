@@ -8,8 +8,8 @@ import {
   specOf,
   verbatim,
   type PoolObjects,
-} from '../../constructs/cluster/machine-owners.js';
-import { isTombstone, largestSize, machineGroups, type Cluster } from '../../constructs/cluster/model.js';
+} from '../../constructs/machines/machine-owners.js';
+import { isTombstone, largestSize, machineGroups, type Cluster } from '../../constructs/model/cluster.js';
 import { OwnTemplates } from '../../constructs/cluster/own-templates.js';
 import { clusterProblems } from '../../constructs/cluster/rules.js';
 import { contentHash } from '../../constructs/hash.js';

@@ -1,7 +1,7 @@
 // Fields that this release asks for and an earlier one assumed. Each is written down as it was assumed.
 import { checkLoadBalancers } from '../../apps/installation/load-balancers.js';
 import { ETCD_QUOTA, MOST_QUOTA_BYTES, runsEtcd } from '../../apps/installation/steward-etcd.js';
-import { isTombstone, machineGroups, type ProviderConfig } from '../../constructs/cluster/model.js';
+import { isTombstone, machineGroups, type ProviderConfig } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { getAt } from '../../lib/data.js';
 import { identityOf } from '../../crds/kinds.js';

@@ -1,6 +1,6 @@
 import { DEFAULT_DATASTORE, runsEtcd } from '../../apps/installation/steward-etcd.js';
 import { neededSecrets } from '../../apps/secrets/needed.js';
-import { generatedSecretNames } from '../../constructs/cluster/names.js';
+import { generatedSecretNames } from '../../constructs/model/names.js';
 import { SECRET, type LiveObject, type StringMap } from '../../kube/index.js';
 import { certificatesIn, servedCertificate, type CertificateReport } from '../../kube/live/certificates.js';
 import { talosSecretName } from '../../crds/bootstrap-controller.js';

@@ -1,9 +1,9 @@
-import { generatedSecretNames, kubeconfigSecretName } from '../../constructs/cluster/names.js';
+import { generatedSecretNames, kubeconfigSecretName } from '../../constructs/model/names.js';
 import { SECRET, type KubeClient } from '../../kube/index.js';
 import { certificatesIn, servedCertificate, type CertificateReport } from '../../kube/live/certificates.js';
 import { FORBIDDEN, mapFewAtOnce, tryGet } from '../../kube/live/reads.js';
 import { conditionOf } from '../../kube/conditions.js';
-import type { Cluster } from '../../constructs/cluster/model.js';
+import type { Cluster } from '../../constructs/model/cluster.js';
 import { ButlerError, messageOf } from '../../lib/errors.js';
 import { readTenantCluster, type ClusterName } from './locate.js';
 import type { Secret } from './tenant-access.js';

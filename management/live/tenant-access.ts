@@ -1,5 +1,5 @@
 // What a kubeconfig for a tenant cluster is made of.
-import { kubeconfigSecretName } from '../../constructs/cluster/names.js';
+import { kubeconfigSecretName } from '../../constructs/model/names.js';
 import { SECRET, type KubeClient, type LiveObject, type StringMap } from '../../kube/index.js';
 import { FORBIDDEN, tryGet } from '../../kube/live/reads.js';
 import type { Mapping } from '../../lib/data.js';

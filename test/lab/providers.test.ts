@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { patchableKinds } from '../../constructs/cluster/patch-rules.js';
+import { patchableKinds } from '../../constructs/patches/patch-rules.js';
 import { PROVIDER_TYPES } from '../../crds/provider-config.js';
 import { errorsOf, fleetOf, synth } from '../support/fleet.js';
 import { installation } from '../support/installation.js';

@@ -1,6 +1,6 @@
 // Follows the references between a fleet's rendered objects.
 import { posix } from 'node:path';
-import { generatedSecretNames } from '../../constructs/cluster/names.js';
+import { generatedSecretNames } from '../../constructs/model/names.js';
 import { FLUX_RELEASE } from '../../constructs/engines/argocd-flux.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { FLEET_SOURCE } from '../../constructs/upstream/flux.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { patchableKinds } from '../../constructs/cluster/patch-rules.js';
+import { patchableKinds } from '../../constructs/patches/patch-rules.js';
 import { cluster, errorsOf, fleetOf, load, synth, toText } from '../support/fleet.js';
 import { clusterOn, combinations, fixtures, fleetOn } from '../support/providers/index.js';
 import { recipes } from '../support/recipes.js';

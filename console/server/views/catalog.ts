@@ -1,5 +1,5 @@
 import { slotOf } from '../../../apps/addons/platform-addons.js';
-import { isTombstone } from '../../../constructs/cluster/model.js';
+import { isTombstone } from '../../../constructs/model/cluster.js';
 import { compareText, groupBy } from '../../../lib/data.js';
 import type { CatalogEntry } from '../../api.js';
 import type { Viewer } from '../viewer.js';

@@ -1,7 +1,7 @@
 import compare from 'semver/functions/compare.js';
 import type { Fleet } from '../../../apps/fleet.js';
 import { forbiddenUses } from '../../../apps/quota-allowed.js';
-import type { Cluster, Pool as ResolvedPool, ProviderConfig } from '../../../constructs/cluster/model.js';
+import type { Cluster, Pool as ResolvedPool, ProviderConfig } from '../../../constructs/model/cluster.js';
 import { API_VERSION } from '../../../crds/kind.js';
 import type { Resource } from '../../../crds/kinds.js';
 import type { TenantClusterSpec } from '../../../crds/tenant-cluster.js';

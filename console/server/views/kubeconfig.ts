@@ -1,4 +1,4 @@
-import { kubeconfigSecretName } from '../../../constructs/cluster/names.js';
+import { kubeconfigSecretName } from '../../../constructs/model/names.js';
 import { SECRET, type LiveObject, type StringMap } from '../../../kube/index.js';
 import { FORBIDDEN, tryGet } from '../../../kube/live/reads.js';
 import { qualifiedName } from '../../../crds/kinds.js';

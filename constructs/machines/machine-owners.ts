@@ -3,7 +3,7 @@ import { getAt, type Mapping } from '../../lib/data.js';
 import type { VerbatimTemplate } from '../../crds/kept-templates.js';
 import type { Path } from '../../lib/problem.js';
 import { POOL_LABEL, type Manifest } from '../manifest.js';
-import { CONTROL_PLANE_POOL } from './model.js';
+import { CONTROL_PLANE_POOL } from '../model/cluster.js';
 
 export interface MachineOwner {
   readonly machineRef: Path;

@@ -1,7 +1,7 @@
 // How a hosted API server is reached: at an address of its own, or by name through a proxy that clusters share.
 import type { Exposure } from '../../crds/control-plane.js';
 import type { Problem } from '../../lib/problem.js';
-import type { Cluster } from '../cluster/model.js';
+import type { Cluster } from './cluster.js';
 
 type Mode = NonNullable<Exposure['mode']>;
 

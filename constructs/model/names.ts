@@ -1,6 +1,6 @@
 import { CLUSTER_LABEL, type ObjectMeta, type StringMap } from '../manifest.js';
 import { CLUSTER_NAME_LABEL } from '../upstream/cluster-api.js';
-import type { Cluster } from './model.js';
+import type { Cluster } from './cluster.js';
 
 export const LONGEST_LABEL = 63;
 

@@ -6,7 +6,7 @@ import type { Manifest } from '../manifest.js';
 import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../upstream/cluster-api.js';
 import { kubeadmViolations, talosViolations } from './admission-bootstrap.js';
 import { Fields, within, type Rule, type Subject, type Violation } from './admission-rule.js';
-import type { Cluster } from './model.js';
+import type { Cluster } from '../model/cluster.js';
 
 const LEAVE = 'leave it to Butler';
 const VERSION = 'set controlPlane.version';

@@ -7,9 +7,9 @@ import { POOL_LABEL, type Manifest } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { Template } from '../upstream/cluster-api.js';
 import { MACHINE_OWNERS } from './machine-owners.js';
-import { CONTROL_PLANE_POOL, type Cluster, type MachineGroup } from './model.js';
-import { metadataOf } from './names.js';
-import type { Patches } from './patches.js';
+import { CONTROL_PLANE_POOL, type Cluster, type MachineGroup } from '../model/cluster.js';
+import { metadataOf } from '../model/names.js';
+import type { Patches } from '../patches/patches.js';
 
 export interface ClusterPartProps {
   readonly cluster: Cluster;

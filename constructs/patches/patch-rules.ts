@@ -2,7 +2,7 @@
 import type { Patch } from '../../crds/patch.js';
 import { suggest, type Problem } from '../../lib/problem.js';
 import { infrastructureOf } from '../providers/index.js';
-import type { ProviderConfig } from './model.js';
+import type { ProviderConfig } from '../model/cluster.js';
 
 /** Each kind that some cluster on this provider could have, and whether its objects belong to a pool. */
 export function patchableKinds(provider: ProviderConfig): Map<string, boolean> {

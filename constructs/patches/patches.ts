@@ -4,7 +4,7 @@ import type { Patch } from '../../crds/patch.js';
 import { suggest, type Problem } from '../../lib/problem.js';
 import type { Manifest } from '../manifest.js';
 import { violationsOf } from './admission.js';
-import type { Cluster } from './model.js';
+import type { Cluster } from '../model/cluster.js';
 import { emptyPatchProblems } from './patch-rules.js';
 
 /** A fault of the cluster's own patch, or of its provider's. */

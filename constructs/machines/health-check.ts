@@ -7,10 +7,10 @@ import {
   DEPLOYMENT_NAME_LABEL,
   type MachineHealthCheck,
 } from '../upstream/cluster-api.js';
-import { patchesOf, smallestSize, takesAnyPod, type Cluster } from './model.js';
-import { metadataOf, partName } from './names.js';
+import { patchesOf, smallestSize, takesAnyPod, type Cluster } from '../model/cluster.js';
+import { metadataOf, partName } from '../model/names.js';
 import type { MachineGroupProps } from './templates.js';
-import { keepsVolumesOnNodes, mayHoldOnlyReplicas } from './volumes.js';
+import { keepsVolumesOnNodes, mayHoldOnlyReplicas } from '../model/volumes.js';
 
 const NOT_READY: MachineHealthCheck['spec']['checks']['unhealthyNodeConditions'] = [
   { type: 'Ready', status: 'Unknown', timeoutSeconds: 300 },

@@ -1,9 +1,9 @@
 import type { Problem } from '../../lib/problem.js';
 import { PROVIDER_TYPES } from '../../crds/provider-config.js';
 import { toMebibytes } from '../../lib/units.js';
-import type { ProviderConfig } from '../cluster/model.js';
-import { providerPatchProblems } from '../cluster/patch-rules.js';
-import { infrastructureOf } from './index.js';
+import type { ProviderConfig } from '../model/cluster.js';
+import { providerPatchProblems } from '../patches/patch-rules.js';
+import { infrastructureOf } from '../providers/index.js';
 
 function* instanceTypeProblems(provider: ProviderConfig): Generator<Problem> {
   const { type, instanceTypes: declared = [] } = provider.spec;

@@ -1,6 +1,6 @@
 import { getAt } from '../../lib/data.js';
 import type { Problem } from '../../lib/problem.js';
-import type { Cluster } from './model.js';
+import type { Cluster } from '../model/cluster.js';
 
 /** A patched object may hold anything anywhere, so its fields are read by dotted path and are of unknown type. */
 export class Fields {

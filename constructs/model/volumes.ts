@@ -1,6 +1,6 @@
 // Longhorn keeps volumes on the workers' own disks, so deleting a machine can delete data.
 import type { MachinePool } from '../../crds/tenant-cluster.js';
-import { smallestSize, takesAnyPod, type Cluster } from './model.js';
+import { smallestSize, takesAnyPod, type Cluster } from './cluster.js';
 
 const DRAIN_TIMEOUT_SECONDS = 600;
 
