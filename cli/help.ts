@@ -13,7 +13,7 @@ type Definition = NonNullable<ReturnType<Cli['definition']>>;
 type Option = Definition['options'][number];
 type Row = readonly [term: string, meaning: string];
 
-/** Those of docs/commands.md, which come after a command's own. */
+/** Those of docs/reference/commands.md, which come after a command's own. */
 const COMMON_OPTIONS = [
   '--dry-run',
   '--local',

@@ -36,6 +36,6 @@ export const generatedFiles = async () =>
       `crds/generated/${name}`,
       `${JSON.stringify(schema, null, 2)}\n`,
     ]),
-    ['docs/kinds.md', kindsReference()],
+    ['docs/reference/kinds.md', kindsReference()],
     ...(await exampleFiles()),
   ]);

@@ -1,4 +1,4 @@
-// docs/kinds.md, from the schemas.
+// docs/reference/kinds.md, from the schemas.
 import { fleetSettings } from '../dist/crds/fleet-settings.js';
 import { toJsonSchema } from '../dist/crds/json-schema.js';
 import { API_VERSION, metadata, statusWith, SYSTEM_NAMESPACE } from '../dist/crds/kind.js';

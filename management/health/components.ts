@@ -49,7 +49,7 @@ async function installationFindings(patient: Patient): Promise<Finding[]> {
       warning(
         'ButlerInstallation',
         'the fleet has none, so its components are not known',
-        'add one: see docs/platform.md',
+        'add one: see docs/reference/platform.md',
       ),
     ];
   const subject = identityOf(wanted);

@@ -1,4 +1,4 @@
-// The archive is a stored format: every later version must open it. docs/recovery.md describes it.
+// The archive is a stored format: every later version must open it. docs/guides/recovery.md describes it.
 import * as z from 'zod';
 import type { LiveMetadata, LiveObject } from '../../kube/index.js';
 

@@ -28,7 +28,7 @@ function warningsOf({ archive, steps, datastores, departed, changes, hasOwnMachi
     ...changes.map((change) => `since the backup, ${change}`),
     ...departed.map(
       ({ metadata }) =>
-        `cluster ${qualifiedName(metadata)} has left Git since the backup, so it stays paused: see "Restoring" in docs/recovery.md`,
+        `cluster ${qualifiedName(metadata)} has left Git since the backup, so it stays paused: see "Restoring" in docs/guides/recovery.md`,
     ),
     ...(hasOwnMachines
       ? ["this cluster has machines of its own, so the lost cluster's are left out: remove those at their provider"]

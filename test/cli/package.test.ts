@@ -141,8 +141,8 @@ describe.each(installations)('$name', ({ install, modules, bin }) => {
     expect((await browser.ok('/api/clusters/payments/shop')).state).toBe('Active');
   });
 
-  it('runs the TypeScript app of docs/typescript.md', async () => {
-    user.write({ 'fleet/platform/edge.ts': blocksOf('docs/typescript.md', 'ts')[0] });
+  it('runs the TypeScript app of docs/guides/typescript.md', async () => {
+    user.write({ 'fleet/platform/edge.ts': blocksOf('docs/guides/typescript.md', 'ts')[0] });
     await shell('butlerctl synth');
     expect(user.read('rendered/clusters/payments/edge-north/cluster.yaml')).toContain('replicas: 3');
   });

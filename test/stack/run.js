@@ -38,7 +38,9 @@ if (!registry || !isRoot) process.exit(spawnSync(vitest[0], vitest.slice(1), { s
 
 const missing = PROGRAMS.filter((name) => spawnSync('sh', ['-c', `command -v ${name}`]).status !== 0);
 if (missing.length > 0) {
-  console.error(`The stack tier needs these programs on PATH: ${missing.join(', ')}. See docs/testing.md.`);
+  console.error(
+    `The stack tier needs these programs on PATH: ${missing.join(', ')}. See docs/contributing/testing.md.`,
+  );
   process.exit(1);
 }
 await installLab();

@@ -77,7 +77,7 @@ describeStack('a fleet on real Nodes', (stack) => {
 
   it('finds all that it needs in the registry', async () => {
     const { missing, list } = await checkRegistry();
-    expect(missing, `fill the registry from ${list}, as docs/air-gapped.md says`).toEqual([]);
+    expect(missing, `fill the registry from ${list}, as docs/guides/air-gapped.md says`).toEqual([]);
   });
 
   it('installs a platform that becomes Ready, and passes doctor and upgrade verify', async () => {
@@ -168,7 +168,7 @@ describeStack('a fleet on real Nodes', (stack) => {
     await expectHealthyPlatform();
     const now = await objects();
     expect(before.objects.filter((object) => !now.includes(object))).toEqual([]);
-    // As docs/recovery.md says, since their watches are at the old datastore's revisions.
+    // As docs/guides/recovery.md says, since their watches are at the old datastore's revisions.
     for (const { host } of harvester.guests()) await host.shell('systemctl restart kubelet');
     await shop.kubectlOrThrow(['delete', 'pods', '--all', '--all-namespaces']);
     await expectSettled(shop, [NEWEST, NEWEST]);

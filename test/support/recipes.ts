@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { PROJECT } from './fleet.js';
 
-/** The YAML blocks under each heading of the recipes in docs/patches.md. */
+/** The YAML blocks under each heading of the recipes in docs/guides/patches.md. */
 export const recipes: Record<string, any[]> = Object.fromEntries(
-  readFileSync(join(PROJECT, 'docs/patches.md'), 'utf8')
+  readFileSync(join(PROJECT, 'docs/guides/patches.md'), 'utf8')
     .split(/^### /m)
     .slice(1)
     .map((section) => [

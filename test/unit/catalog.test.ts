@@ -65,7 +65,7 @@ describe('the built-in catalog', () => {
 });
 
 describe('the catalog page', () => {
-  const page = readFileSync(new URL('../../docs/addon-catalog.md', import.meta.url), 'utf8');
+  const page = readFileSync(new URL('../../docs/reference/addon-catalog.md', import.meta.url), 'utf8');
   const rows = page
     .split('\n')
     .filter((line) => line.startsWith('| `'))

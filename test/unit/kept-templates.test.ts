@@ -340,7 +340,9 @@ describe('intent that only an earlier release accepts', () => {
       expect((await judge(intent, addressed)).refusals).toEqual([
         expect.stringContaining('state its present endpoint'),
       ]);
-      const [, patch] = /```yaml\n(patches:\n[^`]*)```/.exec(readFileSync(join(PROJECT, 'docs/upgrading.md'), 'utf8'))!;
+      const [, patch] = /```yaml\n(patches:\n[^`]*)```/.exec(
+        readFileSync(join(PROJECT, 'docs/guides/upgrading.md'), 'utf8'),
+      )!;
       const patched = editCluster(name, 'spec:\n', `spec:\n${patch.replace(/^(?=.)/gm, '  ')}`, next);
       const { refusals, plan } = await judge(intent, patched);
       expect(refusals).toEqual([]);

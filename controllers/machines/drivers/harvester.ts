@@ -69,7 +69,7 @@ class Harvester implements MachineDriver {
     return [
       {
         subject: 'credentials',
-        remedy: `use the kubeconfig of a user who has the rights in docs/providers/harvester.md in ${this.namespace}`,
+        remedy: `use the kubeconfig of a user who has the rights in docs/reference/providers/harvester.md in ${this.namespace}`,
         run: () => this.checkRights(),
       },
       ...images.map<Probe>((name) => ({

@@ -67,9 +67,9 @@ export async function furnish(client: KubeClient, namespace: string, network: st
   await apply({ ...type, metadata: { namespace, name: network } });
 }
 
-/** The role that docs/providers/harvester.md asks for. */
+/** The role that docs/reference/providers/harvester.md asks for. */
 export const documentedRole = () =>
-  blocksOf('docs/providers/harvester.md', 'yaml')
+  blocksOf('docs/reference/providers/harvester.md', 'yaml')
     .map((block) => parse(block))
     .find(({ kind }) => kind === 'ClusterRole');
 

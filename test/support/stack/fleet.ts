@@ -27,7 +27,7 @@ const without = (...fields: string[]) => ({
   addons: Object.fromEntries(fields.map((field) => [field, { enabled: false }])),
 });
 
-/** docs/testing.md says why neither Cilium nor Longhorn runs. */
+/** docs/contributing/testing.md says why neither Cilium nor Longhorn runs. */
 export const SHOP = resource('TenantCluster', 'shop', without('cni', 'storage'));
 export const bare = (name: string, spec = {}) =>
   resource('TenantCluster', name, { ...without('cni', 'storage', 'loadBalancer', 'certManager', 'ingress'), ...spec });
