@@ -13,7 +13,7 @@ const reportsOf = new WeakMap<FleetCluster, Parameters<Report>[]>();
 const areSame = (a: readonly unknown[], b: readonly unknown[]): boolean =>
   a.length === b.length && a.every((each, index) => each === b[index]);
 
-const surroundingsIn = ({ resources, secrets, objects, unreadable }: Intent): unknown[] => [
+const sharedPartsOf = ({ resources, secrets, objects, unreadable }: Intent): unknown[] => [
   ...resources.filter(({ kind }) => kinds[kind].scope !== 'Team'),
   ...secrets,
   ...objects,
@@ -25,7 +25,7 @@ export function reusing(earlier: Fleet | undefined, intent: Intent, resolve: Res
   const isAlike =
     earlier &&
     isDeepStrictEqual(earlier.intent.settings, intent.settings) &&
-    areSame(surroundingsIn(earlier.intent), surroundingsIn(intent));
+    areSame(sharedPartsOf(earlier.intent), sharedPartsOf(intent));
   const known = new Map(isAlike ? earlier.clusters.map((each) => [each.source, each]) : []);
   return (parts, report) => {
     let cluster = known.get(parts.source);

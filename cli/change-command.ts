@@ -52,7 +52,7 @@ export abstract class ChangeCommand extends LiveCommand {
       throw error;
     });
     const connection = await (await this.workspace()).connect({ fetch: false });
-    const wait = new Wait({ connection, client, timeout: this.timeout ?? '1h', notify: this.surroundings.notify });
+    const wait = new Wait({ connection, client, timeout: this.timeout ?? '1h', notify: this.environment.notify });
     await ('pullRequest' in outcome ? wait.forProposal(outcome.pullRequest) : wait.forClusters(clusters));
   }
 }

@@ -1,7 +1,7 @@
 // Commands import what they run only when they run, so that help and usage errors are instant.
 import { Command, Option, type BaseContext } from 'clipanion';
 import * as t from 'typanion';
-import type { Surroundings, Workspace } from '../gitops/workspace.js';
+import type { Environment, Workspace } from '../gitops/workspace.js';
 import { Printer } from './print/printer.js';
 
 export interface Context extends BaseContext {
@@ -23,7 +23,7 @@ export abstract class ButlerCommand extends Command<Context> {
     return new Printer(this.context, this.format, this.diff);
   }
 
-  protected get surroundings(): Surroundings {
+  protected get environment(): Environment {
     return { cwd: this.context.cwd, env: this.context.env, notify: (message) => this.printer.notice(message) };
   }
 
@@ -56,7 +56,7 @@ export abstract class WorkspaceCommand extends ButlerCommand {
 
   protected async workspace(): Promise<Workspace> {
     const { Workspace } = await import('../gitops/workspace.js');
-    return Workspace.find(this.repo, this.surroundings);
+    return Workspace.find(this.repo, this.environment);
   }
 }
 

@@ -2,7 +2,6 @@ import { Option } from 'clipanion';
 import * as t from 'typanion';
 import type { Fleet } from '../apps/fleet.js';
 import { DURATION } from '../lib/units.js';
-import type { ClusterSelector } from '../gitops/operations/find.js';
 import { formatOption, WorkspaceCommand, type Context } from './command.js';
 import type { ManagementCluster } from '../management/live/connect.js';
 
@@ -25,9 +24,6 @@ export const durationOption = (flag: string, description: string): string | unde
   });
 
 export const timeoutOption = (description: string): string | undefined => durationOption('--timeout', description);
-
-export const namespaceIn = ({ name, namespace }: ClusterSelector): string | undefined =>
-  name.includes('/') ? name.split('/').at(-2) : namespace;
 
 /** The team of the fleet's context stands in for BUTLER_NAMESPACE. */
 async function withDefaultTeam(context: Context, repo: string | undefined): Promise<Context> {

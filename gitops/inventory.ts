@@ -29,7 +29,7 @@ export async function viewFleet(
   workspace: Workspace,
   { local, withForge = true }: ViewOptions = {},
 ): Promise<FleetView> {
-  const { notify } = workspace.surroundings;
+  const { notify } = workspace.environment;
   const repository = local ? undefined : await workspace.findRepository();
   let connection: Connection | undefined;
   try {

@@ -12,7 +12,8 @@ import { SETTINGS_FILE } from './layout.js';
 import { readUserConfig } from './user-config.js';
 import { WorkingTree } from './working-tree.js';
 
-export interface Surroundings {
+/** What work takes from the process that runs it. */
+export interface Environment {
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
   /** Progress, for the user. */
@@ -32,7 +33,7 @@ export interface Connection {
   readonly repository: Repository;
   readonly base: CommitTree;
   readonly forge: Forge;
-  readonly notify?: Surroundings['notify'];
+  readonly notify?: Environment['notify'];
 }
 
 /** The user's checkout of a fleet. */
@@ -41,17 +42,17 @@ export class Workspace {
 
   constructor(
     readonly root: string,
-    readonly surroundings: Surroundings,
+    readonly environment: Environment,
   ) {
     this.tree = new WorkingTree(root);
   }
 
   /** By `--repo`, BUTLER_REPO, the current folder upwards, then the user's config. */
-  static find(repo: string | undefined, surroundings: Surroundings): Workspace {
-    const { cwd, env } = surroundings;
+  static find(repo: string | undefined, environment: Environment): Workspace {
+    const { cwd, env } = environment;
     const named = repo ?? (env.BUTLER_REPO || undefined);
     const root = named === undefined ? (upwards(cwd) ?? readUserConfig(env).repo) : resolve(cwd, named);
-    if (root && isFleet(root)) return new Workspace(root, surroundings);
+    if (root && isFleet(root)) return new Workspace(root, environment);
     throw new ButlerError(
       root ? `${root} is not a fleet: it has no ${SETTINGS_FILE}` : 'there is no fleet here, or in any folder above',
       'pass --repo, set BUTLER_REPO, run `butlerctl login URL`, or start one with `butleradm init DIR`',
@@ -65,7 +66,7 @@ export class Workspace {
   }
 
   async findRepository(): Promise<Repository | undefined> {
-    return Repository.around(this.root, await this.settings(), this.surroundings.env);
+    return Repository.around(this.root, await this.settings(), this.environment.env);
   }
 
   async repository(): Promise<Repository> {
@@ -79,8 +80,8 @@ export class Workspace {
 
   async connect({ fetch = true } = {}): Promise<Connection> {
     const repository = await this.repository();
-    const forge = await openForge(repository, await this.settings(), this.surroundings.notify);
+    const forge = await openForge(repository, await this.settings(), this.environment.notify);
     if (fetch) await repository.fetch();
-    return { repository, forge, base: await repository.base(), notify: this.surroundings.notify };
+    return { repository, forge, base: await repository.base(), notify: this.environment.notify };
   }
 }

@@ -55,3 +55,15 @@ export const withoutPrivateKeys = (text: string): string =>
   text.replace(ANY_PART, LEFT_OUT).replace(ENCODED_PEM, (encoded) => (encodesKey(encoded) ? LEFT_OUT : encoded));
 
 export const showsPrivateKey = (text: string): boolean => privateKeysIn(text).length > 0;
+
+export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+
+/** Any text as the name of a Kubernetes object. It may come out empty. */
+export const toLabel = (text: string): string =>
+  text
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(0, 40)
+    .replace(/^-|-$/g, '');

@@ -99,7 +99,7 @@ class Bootstrap extends InstallingCommand {
       import('../../lib/problem.js'),
       import('../print/diagnostics.js'),
     ]);
-    const { provider, printer, surroundings } = this;
+    const { provider, printer, environment } = this;
     if (provider && !PROVIDER_TYPES.some((type) => type === provider))
       throw new UsageMistake(`${provider} is not a provider: ${suggest(provider, [...PROVIDER_TYPES, 'destroy'])}`);
     const fleet = await this.fleetChoice();
@@ -110,7 +110,7 @@ class Bootstrap extends InstallingCommand {
     if (this.dryRun) {
       const { data, text, warnings } = await (
         await import('../print/bootstrap.js')
-      ).preview(config, fleet, surroundings);
+      ).preview(config, fleet, environment);
       printDiagnostics(printer, warnings);
       return printer.result(data, () => text);
     }
@@ -128,7 +128,7 @@ class Bootstrap extends InstallingCommand {
         patience: new Patience(toSeconds(this.timeout ?? '1h'), pollSecondsIn(this.context.env) * 1000),
         warn: (warnings) => printDiagnostics(printer, warnings),
       },
-      surroundings,
+      environment,
     );
     await printer.result(result, () => this.describe(result));
   }
@@ -242,7 +242,7 @@ class BootstrapDestroy extends ButlerCommand {
         pollSeconds: pollSecondsIn(env),
         confirm: (doomed) => this.confirm(name, doomed),
       },
-      this.surroundings,
+      this.environment,
     );
     await this.printer.result({ status: dryRun ? 'planned' : 'destroyed', cluster: name, machines }, () =>
       dryRun

@@ -56,7 +56,7 @@ abstract class ConsoleSecretCommand extends ChangeCommand {
     if (secretFile && this.age) throw new UsageMistake('--secret-file is not encrypted: leave out --age');
     const { intoFile, intoFleet } = await import('../store-secret.js');
     if (!secretFile) return intoFleet(await recipientsOf(this.age), context.env);
-    return dryRun ? () => Promise.resolve() : intoFile(resolve(context.cwd, secretFile), this.surroundings.notify);
+    return dryRun ? () => Promise.resolve() : intoFile(resolve(context.cwd, secretFile), this.environment.notify);
   }
 }
 

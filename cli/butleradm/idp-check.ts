@@ -1,6 +1,6 @@
 import { Command, Option } from 'clipanion';
 import { ButlerCommand, formatOption } from '../command.js';
-import type { IssuerUse } from '../../management/live/issuer-check.js';
+import type { IssuerUse } from '../../management/sign-in/issuer-check.js';
 import { printChecks } from '../print/checks.js';
 import type { Printer } from '../print/printer.js';
 import { IntentViewCommand } from '../view-command.js';
@@ -9,7 +9,7 @@ const category = 'Identity providers';
 const details = 'It reads the discovery document and the signing keys, signs nobody in, and exits 1 if a check fails.';
 
 async function report(printer: Printer, use: IssuerUse): Promise<number> {
-  const { checkIssuer } = await import('../../management/live/issuer-check.js');
+  const { checkIssuer } = await import('../../management/sign-in/issuer-check.js');
   const checks = (await checkIssuer(use)).map(({ name, status, ...rest }) => ({
     subject: name,
     state: status,

@@ -1,6 +1,7 @@
 import { Command, Option } from 'clipanion';
 import { ButlerCommand, formatOption } from '../command.js';
 import { quoted } from '../completion/scripts.js';
+import { nameOf } from '../../gitops/forges/forge.js';
 
 /** So that the next steps can be pasted into a shell. */
 function asWord(folder: string): string {
@@ -43,7 +44,7 @@ export class Init extends ButlerCommand {
       { fleetSettings, toolSource: sourceSchema },
       { fromFlags },
       { printDiagnostics },
-      { nameOf, pullRequestData },
+      { pullRequestData },
     ] = await Promise.all([
       import('../../gitops/init/init.js'),
       import('../../crds/fleet-settings.js'),
@@ -61,7 +62,7 @@ export class Init extends ButlerCommand {
     const { folder, remote, example, login } = this;
     const { root, settings, status, pullRequest, diagnostics, hasGate } = await initFleet(
       { ...chosen, folder, remote, example, login },
-      this.surroundings,
+      this.environment,
     );
     printDiagnostics(this.printer, diagnostics);
     const { name, forge, engine, baseBranch } = settings;

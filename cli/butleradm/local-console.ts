@@ -17,7 +17,7 @@ export interface LocalConsoleOptions {
 
 /** Gives the exit code once it has ended. */
 export function runLocalConsole(workspace: Workspace, { port, reach, announce }: LocalConsoleOptions): Promise<number> {
-  const { env, notify } = workspace.surroundings;
+  const { env, notify } = workspace.environment;
   let known: { commit: string; fleet: Fleet } | undefined;
 
   async function findWay(): Promise<WayToCluster> {

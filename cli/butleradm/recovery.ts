@@ -45,7 +45,7 @@ class Backup extends LiveCommand {
   protected async run(): Promise<void> {
     if (this.talosconfig && this.managementSnapshot)
       throw new UsageMistake('--talosconfig has no effect with --management-snapshot');
-    const { cwd, env, notify } = this.surroundings;
+    const { cwd, env, notify } = this.environment;
     const { readSecretText } = await import('../input.js');
     const options = {
       to: resolve(cwd, this.to) + (this.to.endsWith('/') ? '/' : ''),
@@ -135,7 +135,7 @@ class Restore extends InstallingCommand {
       import('../../management/recovery/patience.js'),
       import('../../management/recovery/restore-report.js'),
     ]);
-    const { cwd, notify } = this.surroundings;
+    const { cwd, notify } = this.environment;
     const options = { install, trustedDatastores: this.trustedDatastores, allowStale: this.allowStale };
     const workspace = await this.workspace();
     const report = await withArchive(resolve(cwd, this.file), decrypterFor(ageKeys), (archive) =>

@@ -1,7 +1,7 @@
 import { Option } from 'clipanion';
 import type { Fleet } from '../../apps/fleet.js';
 import { ButlerError } from '../../lib/errors.js';
-import type { PullRequest } from '../../gitops/forges/forge.js';
+import { nameOf, type PullRequest } from '../../gitops/forges/forge.js';
 import type { LiveList, LiveResource } from '../../gitops/operations/live-objects.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import type { Outcome } from '../../gitops/proposals/submit.js';
@@ -48,9 +48,8 @@ export abstract class ScheduledCommand extends LiveCommand {
   /** Closes what earlier runs proposed on this outcome's topic, which is no longer due. */
   protected async withdrawOutdated(outcome: Outcome): Promise<PullRequest[]> {
     if (this.dryRun || outcome.status === 'refused') return [];
-    const [{ withdraw }, { nameOf }] = await Promise.all([
-      import('../../gitops/operations/withdraw.js'),
-      import('../print/outcome.js'),
+    const [{ withdraw }] = await Promise.all([
+      import('../../gitops/proposals/withdraw.js'),
     ]);
     const current = 'pullRequest' in outcome ? outcome.pullRequest : undefined;
     const closed = await withdraw(await this.workspace(), outcome.change.topic, current);

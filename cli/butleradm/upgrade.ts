@@ -41,7 +41,7 @@ async function verify(
     const failed = checks.find(({ state }) => state === 'failed');
     if (!failed || Date.now() >= deadline) return { version: loaded.fleet.installation?.spec.version, checks };
     const waiting = `Waiting for ${failed.subject}: ${failed.message}`;
-    if (waiting !== said) workspace.surroundings.notify((said = waiting));
+    if (waiting !== said) workspace.environment.notify((said = waiting));
   }
 }
 
@@ -91,7 +91,7 @@ class Upgrade extends ChangeCommand {
     if (release.startsWith('oci://')) throw new UsageMistake('--release takes a file, an HTTPS URL or a version');
     const [{ readFileOrUrl }, { readReleaseFile }, { withoutCredentials }] = await Promise.all([
       import('../../management/install/download.js'),
-      import('../../gitops/upgrade/release-file.js'),
+      import('../../gitops/releases/release-file.js'),
       import('../../gitops/git/git.js'),
     ]);
     const text = await readFileOrUrl(release, this.context, 'give --release a file, an HTTPS URL or a version');

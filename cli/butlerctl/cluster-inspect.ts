@@ -181,7 +181,7 @@ export class ClusterCerts extends InspectCommand {
 
   protected async inspect({ client, cluster }: Target): Promise<number> {
     const { clusterCertificates, expiryWarning } = await import('../../management/live/cluster-certificates.js');
-    const certificates = await clusterCertificates(client, cluster, this.surroundings.notify);
+    const certificates = await clusterCertificates(client, cluster, this.environment.notify);
     await this.printer.result(certificates, () =>
       table(
         ['SOURCE', 'SUBJECT', 'ISSUER', 'EXPIRES', 'DAYS', 'STATUS'],

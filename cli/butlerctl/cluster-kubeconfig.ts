@@ -42,7 +42,7 @@ export class ClusterKubeconfig extends ReachingCommand {
         this.mergedFleet(),
         import('../../management/live/locate.js'),
         import('../../gitops/kubeconfig.js'),
-        import('../../management/live/kubeconfig.js'),
+        import('../../management/sign-in/kubeconfig.js'),
       ]);
     const entry = await explainingKubeErrors(() => this.entry(fleet));
     if (!merge && !file) {
@@ -79,7 +79,7 @@ export class ClusterKubeconfig extends ReachingCommand {
       import('../../management/live/locate.js'),
       import('../../management/live/tenant-access.js'),
       import('../../management/live/connect.js'),
-      import('../../management/live/kubeconfig.js'),
+      import('../../management/sign-in/kubeconfig.js'),
       import('../../constructs/identity.js'),
       import('../../lib/node/private-file.js'),
     ]);

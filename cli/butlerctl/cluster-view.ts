@@ -1,8 +1,8 @@
 import { Command, Option } from 'clipanion';
 import { allNamespacesOption, namespaceOf, namespaceOption, selectorOf } from '../options.js';
-import { namespaceIn } from '../live-command.js';
-import type { ClusterRow } from '../print/clusters.js';
 import { ViewCommand } from '../view-command.js';
+import { namespaceIn } from '../../gitops/operations/find.js';
+import type { ClusterRow } from '../../management/live/join.js';
 
 abstract class JoinedViewCommand extends ViewCommand {
   namespace = namespaceOption();
@@ -13,7 +13,7 @@ abstract class JoinedViewCommand extends ViewCommand {
       view,
       () => this.managementCluster(view.loaded.fleet, { isOptional: true }),
       { namespace, name },
-      this.surroundings.notify,
+      this.environment.notify,
     );
   }
 }

@@ -69,7 +69,7 @@ export class ContextUse extends ButlerCommand {
 
   protected async run(): Promise<void> {
     if (this.team !== undefined && this.anyTeam) throw new UsageMistake('give either --team or --any-team');
-    const { saveContext } = await import('../../management/live/contexts.js');
+    const { saveContext } = await import('../../management/sign-in/contexts.js');
     const context = await this.chosen();
     await saveContext(this.context.env, context, { makeCurrent: true });
     await this.printer.result(context, () => `Using ${context.name}${context.team ? `, team ${context.team}` : ''}.`);
@@ -78,7 +78,7 @@ export class ContextUse extends ButlerCommand {
   private async chosen(): Promise<FleetContext> {
     const [{ findContext }, { contextAt, readUserConfig }, { Workspace }, { viewFleet }, { findResource }] =
       await Promise.all([
-        import('../../management/live/contexts.js'),
+        import('../../management/sign-in/contexts.js'),
         import('../../gitops/user-config.js'),
         import('../../gitops/workspace.js'),
         import('../../gitops/inventory.js'),
@@ -93,7 +93,7 @@ export class ContextUse extends ButlerCommand {
       (isTeam && !this.server && contextAt(config, config.repo)) || findContext(env, this.server ?? this.name);
     const team = isTeam ? this.name : this.team;
     if (team === undefined) return { ...context, team: this.anyTeam ? undefined : context.team };
-    const { fleet } = (await viewFleet(Workspace.find(context.repo, this.surroundings), { withForge: false })).loaded;
+    const { fleet } = (await viewFleet(Workspace.find(context.repo, this.environment), { withForge: false })).loaded;
     if (isTeam && !this.server && !fleet.resources.get('Team', team)) return findContext(env, this.name);
     return { ...context, team: findResource(fleet, 'Team', team).metadata.name };
   }

@@ -28,12 +28,12 @@ export class SignIn extends FleetCommand {
   });
 
   protected async run(): Promise<void> {
-    const { name, folder, branch, surroundings, url = this.server } = this;
+    const { name, folder, branch, environment, url = this.server } = this;
     if (!url && (folder ?? branch)) throw new UsageMistake("--path and --branch go with the repository's URL");
     if (url && this.repo) throw new UsageMistake('give either a URL or --repo');
     const [contexts, { readUserConfig }, { Workspace }, { viewFleet }, { signInToFleet }, { loginKubeconfigFile }] =
       await Promise.all([
-        import('../../management/live/contexts.js'),
+        import('../../management/sign-in/contexts.js'),
         import('../../gitops/user-config.js'),
         import('../../gitops/workspace.js'),
         import('../../gitops/inventory.js'),
@@ -43,13 +43,13 @@ export class SignIn extends FleetCommand {
     const { cwd, env, stdin } = this.context;
     const known = this.repo ? undefined : readUserConfig(env).contexts.find((each) => each.name === name);
     const context = url
-      ? await contexts.contextOfUrl({ url, name, path: folder, branch }, surroundings)
+      ? await contexts.contextOfUrl({ url, name, path: folder, branch }, environment)
       : (known ?? (await contexts.contextOfCheckout(await this.workspace(), name)));
     // A sign-in that fails must not turn later commands to another fleet.
     await contexts.saveContext(env, context, { makeCurrent: false });
-    const { fleet } = (await viewFleet(Workspace.find(context.repo, surroundings), { withForge: false })).loaded;
+    const { fleet } = (await viewFleet(Workspace.find(context.repo, environment), { withForge: false })).loaded;
     const request = { context: context.name, useBrowser: this.browser, port: this.port ?? 0 };
-    const login = await signInToFleet(fleet, { ...request, cwd, env, stdin, tell: surroundings.notify });
+    const login = await signInToFleet(fleet, { ...request, cwd, env, stdin, tell: environment.notify });
     await contexts.saveContext(env, context, { makeCurrent: true });
     await this.warnOfGaps(fleet, login);
 
@@ -95,7 +95,7 @@ export class SignOut extends FleetCommand {
 
   protected async run(): Promise<void> {
     const [{ findContext }, { readLogin, removeLogin }, { revoke }, { messageOf }] = await Promise.all([
-      import('../../management/live/contexts.js'),
+      import('../../management/sign-in/contexts.js'),
       import('../../management/sign-in/logins.js'),
       import('../../management/sign-in/oidc.js'),
       import('../../lib/errors.js'),

@@ -1,5 +1,5 @@
 import { Command, Option } from 'clipanion';
-import type { PullRequest } from '../../gitops/forges/forge.js';
+import { nameOf, type PullRequest } from '../../gitops/forges/forge.js';
 import type { Plan } from '../../gitops/plan/plan.js';
 import type { Connection } from '../../gitops/workspace.js';
 import { ask } from '../ask.js';
@@ -85,7 +85,7 @@ export class PrMerge extends ProposalCommand {
   autoMerge = Option.Boolean('--auto-merge', false, { description: 'Let the forge merge it once its checks pass' });
 
   protected async act(connection: Connection, wanted: PullRequest): Promise<number> {
-    const [{ mergePullRequest }, { listed }, { nameOf, pullRequestData }, { printReview }] = await Promise.all([
+    const [{ mergePullRequest }, { listed }, { pullRequestData }, { printReview }] = await Promise.all([
       import('../../gitops/proposals/merge.js'),
       import('../../gitops/proposals/effects.js'),
       import('../print/outcome.js'),
@@ -134,7 +134,7 @@ export class PrRefresh extends ProposalCommand {
   });
 
   protected async act(connection: Connection, wanted: PullRequest): Promise<number> {
-    const [{ refresh }, { nameOf, pullRequestData }, { printReview }] = await Promise.all([
+    const [{ refresh }, { pullRequestData }, { printReview }] = await Promise.all([
       import('../../gitops/proposals/refresh.js'),
       import('../print/outcome.js'),
       import('../print/plan.js'),
@@ -162,7 +162,7 @@ export class PrClose extends ProposalCommand {
   });
 
   protected async act({ forge }: Connection, pullRequest: PullRequest): Promise<void> {
-    const { nameOf, pullRequestData } = await import('../print/outcome.js');
+    const { pullRequestData } = await import('../print/outcome.js');
     await forge.close(pullRequest);
     await this.printer.result(
       { status: 'closed', pullRequest: pullRequestData(pullRequest) },

@@ -33,7 +33,7 @@ export class Synth extends FleetCommand {
       import('../../gitops/typescript/generate.js'),
       import('../../gitops/diagnostic.js'),
       import('../../gitops/render/synth.js'),
-      import('../../gitops/plan/describe.js'),
+      import('../../lib/text.js'),
       import('../print/diagnostics.js'),
     ]);
     const { loaded, changes, diagnostics } = await generateIntent(tree);

@@ -14,7 +14,7 @@ export class Validate extends FleetCommand {
       await Promise.all([
         import('../../gitops/intent/load.js'),
         import('../../gitops/diagnostic.js'),
-        import('../../gitops/plan/describe.js'),
+        import('../../lib/text.js'),
         import('../print/diagnostics.js'),
       ]);
     const { fleet, diagnostics } = loadFleet(await readSource((await this.workspace()).tree));

@@ -1,6 +1,7 @@
 // What the commands print. It imports nothing heavy, as the commands load it at once.
 import { details, table } from './table.js';
 import type { ArchiveManifest } from '../../management/recovery/archive-format.js';
+import { count } from '../../lib/text.js';
 
 export interface ArchiveSummary {
   readonly file: string;
@@ -20,16 +21,14 @@ export function summaryOf(
 ): ArchiveSummary {
   const { format, fleet, takenAt, complete, kinds, snapshots, missing } = manifest;
   const objects: Record<string, number> = {};
-  for (const { kind, count } of kinds) objects[kind] = (objects[kind] ?? 0) + count;
+  for (const each of kinds) objects[each.kind] = (objects[each.kind] ?? 0) + each.count;
   return { file, sha256, format, fleet, takenAt, complete, objects, snapshots, missing };
 }
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 export function describeArchive(summary: ArchiveSummary, { isWide = false } = {}): string {
   const { file, sha256, fleet, takenAt, complete, objects, snapshots, missing } = summary;
-  const total = Object.values(objects).reduce((sum, count) => sum + count, 0);
-  const main = ['Cluster', 'Machine', 'Secret'].map((kind) => counted(objects[kind] ?? 0, kind));
+  const total = Object.values(objects).reduce((sum, each) => sum + each, 0);
+  const main = ['Cluster', 'Machine', 'Secret'].map((kind) => count(objects[kind] ?? 0, kind));
   return [
     details({
       File: file,

@@ -7,7 +7,7 @@ import { newFleet, type FleetChoice } from '../../gitops/bootstrap/fleet-site.js
 import { takesCredentials } from '../../gitops/bootstrap/operation.js';
 import type { Diagnostic } from '../../gitops/diagnostic.js';
 import { loadFleet, readSource } from '../../gitops/intent/load.js';
-import { Workspace, type Surroundings } from '../../gitops/workspace.js';
+import { Workspace, type Environment } from '../../gitops/workspace.js';
 import { details, table } from './table.js';
 import { cniOf, plannedBootstrap, plannedFleet } from '../../management/bootstrap/planned.js';
 
@@ -21,11 +21,11 @@ export interface Preview {
 export async function preview(
   config: BootstrapConfig,
   choice: FleetChoice | undefined,
-  surroundings: Surroundings,
+  environment: Environment,
 ): Promise<Preview> {
   const base =
     choice && 'repo' in choice
-      ? loadFleet(await readSource(Workspace.find(choice.repo, surroundings).tree))
+      ? loadFleet(await readSource(Workspace.find(choice.repo, environment).tree))
       : newFleet(config.bootstrap.spec.cluster.name, choice ?? { engine: config.engine });
   const { fleet, source, diagnostics } = plannedFleet(base, config);
   const { metadata, spec } = plannedBootstrap({ fleet, config });

@@ -1,25 +1,11 @@
 import { largestSize, type Pool } from '../../constructs/model/cluster.js';
-import type { ClusterState, LiveState } from '../../kube/live/cluster-state.js';
+import type { ClusterState } from '../../kube/live/cluster-state.js';
 import type { Condition } from '../../kube/objects.js';
-import type { LiveTenantCluster } from '../../kube/observed.js';
 import { formatRange } from '../../lib/units.js';
 import type { InventoryEntry } from '../../gitops/inventory.js';
 import { describeBehind } from '../../gitops/plan/behind.js';
 import { details, table } from './table.js';
-
-/** A cluster of Git or of a proposal, joined with its live side. */
-export interface KnownCluster extends InventoryEntry {
-  readonly live: LiveState;
-}
-
-/** One that was applied by hand. */
-export interface StrayCluster {
-  readonly state: 'NotInGit';
-  readonly cluster: LiveTenantCluster;
-  readonly live: ClusterState;
-}
-
-export type ClusterRow = KnownCluster | StrayCluster;
+import type { ClusterRow, KnownCluster } from '../../management/live/join.js';
 
 const AGES = [
   ['d', 86_400],

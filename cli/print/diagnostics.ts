@@ -1,6 +1,5 @@
-import { hanging, oneLine } from '../../lib/text.js';
+import { count, hanging, oneLine } from '../../lib/text.js';
 import type { Diagnostic } from '../../gitops/diagnostic.js';
-import { count } from '../../gitops/plan/describe.js';
 import type { Palette, Printer } from './printer.js';
 
 const WIDEST_QUOTE = 160;

@@ -1,13 +1,11 @@
 import { oneLine } from '../../lib/text.js';
 import { ButlerError } from '../../lib/errors.js';
-import type { PullRequest } from '../../gitops/forges/forge.js';
+import { nameOf, type PullRequest } from '../../gitops/forges/forge.js';
 import { isUnder, RENDERED_FOLDER } from '../../gitops/layout.js';
 import type { Published } from '../../gitops/proposals/publish.js';
 import type { Outcome } from '../../gitops/proposals/submit.js';
 import { printReview, reviewData } from './plan.js';
 import type { Printer } from './printer.js';
-
-export const nameOf = ({ id, url }: PullRequest): string => (url ? `pull request #${id}` : `proposal ${id}`);
 
 type PullRequestData = Pick<PullRequest, 'id' | 'title' | 'branch' | 'headCommit' | 'author' | 'url'>;
 

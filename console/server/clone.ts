@@ -7,7 +7,7 @@ import { Git } from '../../gitops/git/git.js';
 import { Repository } from '../../gitops/git/repository.js';
 import { readSettings } from '../../gitops/intent/settings.js';
 import { SETTINGS_FILE } from '../../gitops/layout.js';
-import { Workspace, type Surroundings } from '../../gitops/workspace.js';
+import { Workspace, type Environment } from '../../gitops/workspace.js';
 
 export interface Remote {
   readonly url: string;
@@ -46,14 +46,14 @@ export class Clone extends Workspace {
   constructor(
     folder: string,
     private readonly place: { readonly branch: string; readonly path: string },
-    surroundings: Surroundings,
+    environment: Environment,
   ) {
-    super(folder, { ...surroundings, env: { ...surroundings.env } });
+    super(folder, { ...environment, env: { ...environment.env } });
   }
 
   /** Call it again when the token or the URL may have changed. */
   async use(remote: Remote): Promise<void> {
-    const git = new Git(this.root, Object.assign(this.surroundings.env, environmentFor(remote)));
+    const git = new Git(this.root, Object.assign(this.environment.env, environmentFor(remote)));
     if (remote.url === this.url) return;
     await mkdir(this.root, { recursive: true });
     await git.text(['init', '--quiet']);
@@ -67,7 +67,7 @@ export class Clone extends Workspace {
     const { branch: baseBranch, path } = this.place;
     const repository =
       this.repositories.get(name) ??
-      (await Repository.around(this.root, { name, baseBranch }, this.surroundings.env, path));
+      (await Repository.around(this.root, { name, baseBranch }, this.environment.env, path));
     if (!repository) throw new ButlerError(`there is no clone in ${this.root}`, 'restart the console');
     this.repositories.set(name, repository);
     return repository;

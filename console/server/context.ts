@@ -2,7 +2,7 @@ import type { FastifyInstance } from 'fastify';
 import type { Fleet } from '../../apps/fleet.js';
 import type { Logger } from '../../controllers/runtime/log.js';
 import type { Author } from '../../gitops/gate/rule.js';
-import type { Requester } from '../../gitops/proposals/signature.js';
+import type { Requester } from '../../gitops/gate/signature.js';
 import type { Board } from './board.js';
 import type { FleetStore } from './fleet-store.js';
 import type { LiveClusters } from './live-clusters.js';

@@ -6,7 +6,7 @@ import type { Logger } from '../../controllers/runtime/log.js';
 import { CONSOLE, CONSOLE_ENTRIES } from '../../crds/console.js';
 import { ButlerError, messageOf } from '../../lib/errors.js';
 import { isConsole } from '../../gitops/gate/signed-author.js';
-import { authorOf, publicKeyOf } from '../../gitops/proposals/signature.js';
+import { authorOf, publicKeyOf } from '../../gitops/gate/signature.js';
 import { buildApp } from './app.js';
 import { Clone, type Remote } from './clone.js';
 import type { Mode } from './context.js';

@@ -2,7 +2,7 @@
 import { createHash, createHmac, randomUUID, timingSafeEqual } from 'node:crypto';
 import { sign, unsign } from '@fastify/cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { Identity } from '../../gitops/proposals/signature.js';
+import type { Identity } from '../../gitops/gate/signature.js';
 import type { Session } from '../api.js';
 import type { Caller, Mode } from './context.js';
 import type { FleetStore } from './fleet-store.js';

@@ -51,7 +51,7 @@ export class MachineController implements Controller {
   private readonly reporter: Reporter;
   private readonly finalizer: string;
   /** Errors in a row, by request. */
-  private readonly setbacks = new Map<string, number>();
+  private readonly failures = new Map<string, number>();
 
   constructor(private readonly options: MachineControllerOptions) {
     const { client, type, log, registry = new Registry() } = options;
@@ -62,7 +62,7 @@ export class MachineController implements Controller {
   subscribe(enqueue: (key: string) => void): void {
     this.requests.onChange((before, after) => {
       if (after && isNews(before, after)) enqueue(keyOf(after.metadata));
-      if (before && !after) this.setbacks.delete(keyOf(before.metadata));
+      if (before && !after) this.failures.delete(keyOf(before.metadata));
     });
     this.providers.onChange((before, after) => {
       const { metadata } = after ?? before ?? {};
@@ -128,12 +128,12 @@ export class MachineController implements Controller {
 
   private next(key: string, { phase, isError, isStalled, retryAfterSeconds }: Verdict): Outcome {
     // The polls between two failed tasks do not end a run of errors.
-    if (phase === 'Running' && !isError) this.setbacks.delete(key);
+    if (phase === 'Running' && !isError) this.failures.delete(key);
     if (isStalled) return this.after(POLLS.stalled);
     if (!isError) return this.after(phase === 'Running' ? POLLS.running : 1);
-    const setbacks = this.setbacks.get(key) ?? 0;
-    this.setbacks.set(key, setbacks + 1);
-    return this.after(Math.min(2 ** setbacks, POLLS.longestBackoff), retryAfterSeconds);
+    const failures = this.failures.get(key) ?? 0;
+    this.failures.set(key, failures + 1);
+    return this.after(Math.min(2 ** failures, POLLS.longestBackoff), retryAfterSeconds);
   }
 
   private after(polls: number, leastSeconds = 0): Outcome {

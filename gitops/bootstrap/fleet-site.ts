@@ -19,7 +19,7 @@ import { SETTINGS_FILE, withChanges } from '../layout.js';
 import { IntentDraft } from '../operations/draft.js';
 import type { Operation } from '../operations/operation.js';
 import { submit } from '../proposals/submit.js';
-import { Workspace, type Surroundings } from '../workspace.js';
+import { Workspace, type Environment } from '../workspace.js';
 
 const remoteChoice = z.object({
   remote: z.string(),
@@ -88,8 +88,8 @@ async function existingSite(workspace: Workspace): Promise<FleetSite> {
 }
 
 function newSite(choice: RemoteChoice, name: string, workspace: Workspace): FleetSite {
-  const { root, surroundings } = workspace;
-  const git = new Git(root, surroundings.env);
+  const { root, environment } = workspace;
+  const git = new Git(root, environment.env);
   const base = newFleet(name, choice);
   return {
     workspace,
@@ -102,11 +102,11 @@ function newSite(choice: RemoteChoice, name: string, workspace: Workspace): Flee
       const { settings } = base.fleet.intent;
       // Only a remote with history needs a pull request.
       const repository = (await git.commitOf('HEAD')) && (await Repository.around(root, settings, git.env));
-      if (repository) await (await openForge(repository, settings, surroundings.notify)).login();
+      if (repository) await (await openForge(repository, settings, environment.notify)).login();
     },
     async write(operation) {
       await rm(root, { recursive: true, force: true });
-      return (await initFleet({ ...choice, name, folder: root, operation }, surroundings)).pullRequest;
+      return (await initFleet({ ...choice, name, folder: root, operation }, environment)).pullRequest;
     },
   };
 }
@@ -115,11 +115,11 @@ function newSite(choice: RemoteChoice, name: string, workspace: Workspace): Flee
 export async function openFleetSite(
   choice: FleetChoice,
   { name, clone }: { readonly name: string; readonly clone: string },
-  surroundings: Surroundings,
+  environment: Environment,
 ): Promise<FleetSite> {
-  if ('repo' in choice) return existingSite(Workspace.find(choice.repo, surroundings));
+  if ('repo' in choice) return existingSite(Workspace.find(choice.repo, environment));
   const { remote, ...settings } = choice;
-  const { cwd, env } = surroundings;
+  const { cwd, env } = environment;
   await rm(clone, { recursive: true, force: true, maxRetries: 5 });
   const { status, stderr } = await new Git(cwd, env).attempt([
     'clone',
@@ -136,7 +136,7 @@ export async function openFleetSite(
   if (!(await git.commitOf('HEAD')) && (await git.commitOf('origin/main')))
     await git.text(['checkout', '--quiet', 'main']);
 
-  const workspace = new Workspace(clone, surroundings);
+  const workspace = new Workspace(clone, environment);
   if (!existsSync(join(clone, SETTINGS_FILE))) {
     const other = (await git.text(['ls-files', '-z'])).split('\0').find((file) => file.endsWith(`/${SETTINGS_FILE}`));
     if (!other) return newSite(choice, name, workspace);

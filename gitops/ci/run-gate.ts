@@ -43,7 +43,7 @@ const uncheckedPush = (pusher: string): Diagnostic =>
 
 /** Only the base says where the forge is, since that is where the token goes. */
 async function forgeOf(workspace: Workspace, base: CommitTree): Promise<{ fleet: string; forge: Forge }> {
-  const { env, notify } = workspace.surroundings;
+  const { env, notify } = workspace.environment;
   const { settings, diagnostics } = await soundSettings(base);
   requireValid(diagnostics);
   const repository = (await Repository.around(workspace.root, settings, env)) ?? (await workspace.repository());
@@ -60,10 +60,10 @@ async function hasUncommittedEdits({ git, prefix }: Repository): Promise<boolean
 }
 
 export async function runGate(workspace: Workspace, request: GateRequest, frontEnd: GateFrontEnd): Promise<number> {
-  const { root, surroundings } = workspace;
+  const { root, environment } = workspace;
   // Not by the working tree's settings: a fault in them is a verdict to report.
   const repository =
-    (await Repository.around(root, DEFAULT_SETTINGS, surroundings.env)) ?? (await workspace.repository());
+    (await Repository.around(root, DEFAULT_SETTINGS, environment.env)) ?? (await workspace.repository());
   const [base, head] = [await treeAt(repository, request.base), await treeAt(repository, request.head ?? 'HEAD')];
   const { commit } = head;
   const hosted = request.comment || request.status || request.pr ? await forgeOf(workspace, base) : undefined;
@@ -94,7 +94,7 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
     if (!hosted || !services) return faults;
     if (request.comment) {
       const { id, shown: earlier } = await (comment = findComment(services, hosted.fleet));
-      const { notify } = surroundings;
+      const { notify } = environment;
       const superseded = await supersede({ services, id, base, head: proposed, plan, earlier, notify });
       comment = Promise.resolve({ id, shown: superseded.shown });
       faults.push(...superseded.faults);
@@ -106,14 +106,14 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
   let review: Review;
   try {
     const other = request.head && (await toolFor(head, base, login));
-    if (other) return await runTool(other, frontEnd.args, surroundings);
+    if (other) return await runTool(other, frontEnd.args, environment);
     const author = login === undefined ? undefined : { login };
     const checked = request.head
       ? await checkMerge({ snapshot: head, ...proposed }, base, author)
       : await checkWorkingTree(workspace, request.base, author);
     review = { ...checked, diagnostics: [...checked.diagnostics, ...(await reviewFaults(checked))] };
   } catch (error) {
-    await report(error as Error).catch((failure: Error) => surroundings.notify(`Not reported: ${failure.message}`));
+    await report(error as Error).catch((failure: Error) => environment.notify(`Not reported: ${failure.message}`));
     throw error;
   }
   const code = await frontEnd.print(review);

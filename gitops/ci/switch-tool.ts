@@ -14,7 +14,7 @@ import { loadFleet, readSource } from '../intent/load.js';
 import { SourceFile } from '../intent/source-file.js';
 import { SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { TOOL_VERSION } from '../tool.js';
-import type { Surroundings } from '../workspace.js';
+import type { Environment } from '../workspace.js';
 
 /** A Git source is built as it is installed. */
 const INSTALL_MINUTES = 15;
@@ -70,7 +70,7 @@ export async function toolFor(head: CommitTree, base: CommitTree, login?: string
 export function runTool(
   { version, source }: OtherTool,
   args: readonly string[],
-  { cwd, env, notify }: Surroundings,
+  { cwd, env, notify }: Environment,
 ): Promise<number> {
   return inScratchFolder((folder) => {
     const shown = withoutCredentials(source);

@@ -100,3 +100,5 @@ export interface HostedForgeOptions {
   readonly notify: (message: string) => void;
   readonly sleep: (milliseconds: number) => Promise<void>;
 }
+
+export const nameOf = ({ id, url }: PullRequest): string => (url ? `pull request #${id}` : `proposal ${id}`);

@@ -3,9 +3,12 @@ import { ButlerError } from '../../lib/errors.js';
 import { writeCommit, writeTree } from '../git/commit.js';
 import { mergeInto } from '../git/merge.js';
 import type { Branch, Repository } from '../git/repository.js';
-import { withoutTrailers } from '../proposals/record.js';
 import type { Forge, PullRequest } from './forge.js';
 import { inertTitle } from './inert.js';
+
+/** The trailers are the record that proposals/record.ts keeps, and no part of the description. */
+const withoutTrailers = (body: string): string =>
+  body.replace(/^Butler-(Proposal|Effects|Tree): .*$/gm, '').trimEnd();
 
 const toPullRequest = ({ name, subject, body, commit, author }: Branch): PullRequest => ({
   id: name,

@@ -11,7 +11,7 @@ import type {
   Protection,
   PullRequest,
 } from './forge.js';
-import { persist, Setback, setbackIfUnanswered } from './persist.js';
+import { persist, TransientFailure, transientIfUnanswered } from './persist.js';
 import type {
   Comment,
   GateApi,
@@ -56,7 +56,7 @@ export class HostedForge implements Forge, ForgeServices {
       const candidates = await this.listOpen(isRetry ? undefined : draft.branch);
       const open = candidates.find(({ branch }) => branch === draft.branch);
       if (!open) return this.create(draft);
-      return sameWording(open, draft) ? open : this.api.reword(open.id, draft).catch(setbackIfUnanswered);
+      return sameWording(open, draft) ? open : this.api.reword(open.id, draft).catch(transientIfUnanswered);
     });
     // The forge may not have seen the latest push yet.
     return { ...plain(pullRequest), headCommit: draft.headCommit };
@@ -79,7 +79,7 @@ export class HostedForge implements Forge, ForgeServices {
       if (isRetry && current.state === 'closed') return;
       // If it ended earlier, its branch may belong to a newer pull request by now.
       requireOpen(current);
-      return this.api.close(pullRequest.id).catch(setbackIfUnanswered);
+      return this.api.close(pullRequest.id).catch(transientIfUnanswered);
     });
     await this.removeBranch(pullRequest);
   }
@@ -99,7 +99,7 @@ export class HostedForge implements Forge, ForgeServices {
       const own = await this.ownComment(id, marker);
       if (own ? normalize(own.body) === normalize(body) : onlyIfPresent) return;
       return (own ? this.gate.editComment(id, own.id, body) : this.gate.addComment(id, body)).catch(
-        setbackIfUnanswered,
+        transientIfUnanswered,
       );
     });
   }
@@ -118,13 +118,13 @@ export class HostedForge implements Forge, ForgeServices {
     await persist(this.connection, async (isRetry) =>
       this.gate
         .dismiss(id, isRetry ? await standing() : approvals, reason)
-        .catch((error: unknown) => (error instanceof Refusal ? undefined : setbackIfUnanswered(error))),
+        .catch((error: unknown) => (error instanceof Refusal ? undefined : transientIfUnanswered(error))),
     );
     return (await standing()).length === 0;
   }
 
   async reportStatus(commit: string, status: CommitStatus): Promise<void> {
-    await persist(this.connection, () => this.gate.reportStatus(commit, status).catch(setbackIfUnanswered));
+    await persist(this.connection, () => this.gate.reportStatus(commit, status).catch(transientIfUnanswered));
   }
 
   async uncheckedPusher(id: string): Promise<string | undefined> {
@@ -139,14 +139,14 @@ export class HostedForge implements Forge, ForgeServices {
   }
 
   cancelAutoMerge(id: string): Promise<boolean> {
-    return persist(this.connection, () => this.api.cancelAutoMerge(id).catch(setbackIfUnanswered));
+    return persist(this.connection, () => this.api.cancelAutoMerge(id).catch(transientIfUnanswered));
   }
 
   protect(protection: Protection): Promise<string[]> {
     const { baseBranch } = this.options;
     return persist(this.connection, () =>
       this.gate.protect(baseBranch, protection).catch((error: unknown) => {
-        if (!(error instanceof Refusal)) return setbackIfUnanswered(error);
+        if (!(error instanceof Refusal)) return transientIfUnanswered(error);
         throw new ButlerError(
           `${baseBranch} could not be protected: ${error.message}`,
           "use the token of one of the repository's administrators, and check that each forgeLogin is an account there",
@@ -167,17 +167,17 @@ export class HostedForge implements Forge, ForgeServices {
     return found.filter((each) => each.state === 'open' && each.baseBranch === baseBranch && !each.fromFork);
   }
 
-  private async create(draft: Draft): Promise<HostedPullRequest | Setback> {
+  private async create(draft: Draft): Promise<HostedPullRequest | TransientFailure> {
     const { baseBranch } = this.options;
     try {
       return await this.api.create(draft, baseBranch);
     } catch (error) {
-      if (!(error instanceof Refusal)) return setbackIfUnanswered(error);
+      if (!(error instanceof Refusal)) return transientIfUnanswered(error);
       switch (this.api.createObstacle(error)) {
         case 'already-open':
-          return new Setback('already has a pull request for the branch', error);
+          return new TransientFailure('already has a pull request for the branch', error);
         case 'branch-missing':
-          return new Setback('does not see the branch yet', this.branchMissing(draft, error));
+          return new TransientFailure('does not see the branch yet', this.branchMissing(draft, error));
         case 'no-commits':
           throw new ButlerError(
             `${draft.branch} has no commits that ${baseBranch} lacks, so there is nothing to propose`,
@@ -197,18 +197,18 @@ export class HostedForge implements Forge, ForgeServices {
     );
   }
 
-  private async explainMerge(pullRequest: PullRequest, error: unknown): Promise<Setback> {
+  private async explainMerge(pullRequest: PullRequest, error: unknown): Promise<TransientFailure> {
     const obstacle = error instanceof Refusal ? await this.api.mergeObstacle(error, pullRequest.id) : undefined;
-    if (!obstacle) return setbackIfUnanswered(error);
+    if (!obstacle) return transientIfUnanswered(error);
     const explained = notMerged(pullRequest, obstacle, this.options.baseBranch);
     if (obstacle.kind !== 'undecided') throw explained;
-    return new Setback('is not ready to merge', explained);
+    return new TransientFailure('is not ready to merge', explained);
   }
 
   /** The pull request has ended by now, so a branch that stays is worth a note but not a failure. */
   private async removeBranch({ branch }: PullRequest): Promise<void> {
     try {
-      await persist(this.connection, () => this.api.deleteBranch(branch).catch(setbackIfUnanswered));
+      await persist(this.connection, () => this.api.deleteBranch(branch).catch(transientIfUnanswered));
     } catch (error) {
       if (!(error instanceof ButlerError)) throw error;
       this.options.notify(`could not remove the branch ${branch}: ${messageOf(error)}`);

@@ -6,29 +6,29 @@ import type { Connection } from './connection.js';
 const retrySeconds = [1, 2, 4, 8];
 
 /** A failure that may pass. `error` is what the user sees if it does not. */
-export class Setback {
+export class TransientFailure {
   constructor(
     readonly because: string,
     readonly error: ButlerError,
   ) {}
 }
 
-export function setbackIfUnanswered(error: unknown): Setback {
-  if (error instanceof NoAnswer) return new Setback('did not answer', error);
+export function transientIfUnanswered(error: unknown): TransientFailure {
+  if (error instanceof NoAnswer) return new TransientFailure('did not answer', error);
   throw error;
 }
 
-/** Repeats `attempt` while it meets setbacks, for a bounded time. */
+/** Repeats `attempt` while it meets transient failures, for a bounded time. */
 export async function persist<Result>(
   connection: Connection,
-  attempt: (isRetry: boolean) => Promise<Result | Setback>,
+  attempt: (isRetry: boolean) => Promise<Result | TransientFailure>,
 ): Promise<Result> {
   let outcome = await attempt(false);
   for (const seconds of retrySeconds) {
-    if (!(outcome instanceof Setback)) break;
+    if (!(outcome instanceof TransientFailure)) break;
     await connection.wait(seconds, outcome.because);
     outcome = await attempt(true);
   }
-  if (outcome instanceof Setback) throw outcome.error;
+  if (outcome instanceof TransientFailure) throw outcome.error;
   return outcome;
 }

@@ -4,7 +4,7 @@ import { mergeInto } from '../git/merge.js';
 import { loadFleet, readSource, type LoadedFleet } from '../intent/load.js';
 import { isUnder, RENDERED_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { Overlay } from '../overlay.js';
-import { carryOver, disagreements, type Carried } from '../proposals/carry.js';
+import { carryOver, disagreements, type Carried } from '../merge/carry.js';
 import { compareRendering } from '../render/synth.js';
 import { soundSettings } from './applied.js';
 import { filesOfFleet } from './author-files.js';

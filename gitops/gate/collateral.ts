@@ -8,9 +8,9 @@ import { GROUP } from '../../crds/kind.js';
 import { identityOf, kinds, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { fileDiagnostic } from '../diagnostic.js';
 import { SETTINGS_FILE } from '../layout.js';
-import { count } from '../plan/describe.js';
 import { totalOf, type Change } from '../plan/plan.js';
 import { clusterPairs, type ChangeUnderReview, type Rule } from './rule.js';
+import { count } from '../../lib/text.js';
 
 export const ACKNOWLEDGEMENT = `${GROUP}/replaces-machines`;
 

@@ -4,8 +4,8 @@ import type { Fleet } from '../../apps/fleet.js';
 import { ButlerError } from '../../lib/errors.js';
 import { CommitTree } from '../git/commit-tree.js';
 import { isUnder, RENDERED_FOLDER } from '../layout.js';
-import { carryOver } from '../proposals/carry.js';
-import { authorOf, signedCommitIn, verifiedRequest, type SignedRequest } from '../proposals/signature.js';
+import { carryOver } from '../merge/carry.js';
+import { authorOf, signedCommitIn, verifiedRequest, type SignedRequest } from './signature.js';
 import { sameName } from './author-roles.js';
 import type { Author, Head } from './rule.js';
 

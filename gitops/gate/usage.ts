@@ -9,8 +9,8 @@ import { groupBy } from '../../lib/data.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
 import { overlaps, rangeOfCidr } from '../../lib/units.js';
 import type { Diagnostic } from '../diagnostic.js';
-import { count } from '../plan/describe.js';
 import { clusterPairs, type ChangeUnderReview, type Rule } from './rule.js';
+import { count } from '../../lib/text.js';
 
 const MOST_NAMES = 5;
 

@@ -23,10 +23,11 @@ import { publish } from '../proposals/publish.js';
 import { collect, renderedChanges } from '../render/compare.js';
 import { HOW_TO_SET_SOURCE, TOOL_VERSION } from '../tool.js';
 import { WorkingTree } from '../working-tree.js';
-import type { Surroundings } from '../workspace.js';
-import { configFile, exampleIntent, founderFile, supportFiles, toLabel, type Founder } from './scaffold.js';
+import type { Environment } from '../workspace.js';
+import { configFile, exampleIntent, founderFile, supportFiles, type Founder } from './scaffold.js';
 import { prepareSite, surveySite, type Site } from './site.js';
 import { sourceOfThisTool } from './tool-source.js';
+import { toLabel } from '../../lib/text.js';
 
 export interface InitRequest {
   readonly folder: string;
@@ -143,7 +144,7 @@ async function start(
   request: InitRequest,
   root: string,
   site: Site,
-  { env, notify }: Surroundings,
+  { env, notify }: Environment,
 ): Promise<Initialized> {
   const toolSource = request.toolSource ?? (await sourceOfThisTool(env));
   const settings = settingsFor({ ...request, toolSource }, root, site);
@@ -180,15 +181,15 @@ async function start(
 }
 
 /** A new fleet: committed and pushed to an empty remote, or proposed to one with history. */
-export async function initFleet(request: InitRequest, surroundings: Surroundings): Promise<Initialized> {
-  const root = resolve(surroundings.cwd, request.folder);
+export async function initFleet(request: InitRequest, environment: Environment): Promise<Initialized> {
+  const root = resolve(environment.cwd, request.folder);
   if (existsSync(join(root, SETTINGS_FILE))) throw new ButlerError(`${root} is a fleet already`, 'name another folder');
-  const site = await surveySite(root, request.remote, surroundings);
+  const site = await surveySite(root, request.remote, environment);
   const undo = await prepareSite(site);
   try {
-    const started = await start(request, root, site, surroundings);
+    const started = await start(request, root, site, environment);
     if (started.hasGate && !started.settings.tool?.source)
-      surroundings.notify(`The gate cannot run in CI until it knows where to get Butler: ${HOW_TO_SET_SOURCE}`);
+      environment.notify(`The gate cannot run in CI until it knows where to get Butler: ${HOW_TO_SET_SOURCE}`);
     return started;
   } catch (error) {
     undo();

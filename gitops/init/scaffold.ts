@@ -11,19 +11,11 @@ import { PLATFORM_FOLDER, SCHEMA_FOLDER, SETTINGS_FILE, type Files } from '../la
 import { schemaComment } from '../operations/draft.js';
 import { TOOL_ROOT } from '../tool.js';
 import { WorkingTree } from '../working-tree.js';
+import { toLabel } from '../../lib/text.js';
 
 export interface Founder extends Person {
   readonly login?: string;
 }
-
-export const toLabel = (text: string): string =>
-  text
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, '-')
-    .slice(0, 40)
-    .replace(/^-|-$/g, '');
 
 const toJsonFile = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { ButlerError } from '../../lib/errors.js';
 import { Git, withoutCredentials } from '../git/git.js';
-import type { Surroundings } from '../workspace.js';
+import type { Environment } from '../workspace.js';
 
 export interface Site {
   /** The repository's root, and the fleet's folder in it. */
@@ -35,7 +35,7 @@ async function remoteBase(git: Git, url: string): Promise<string | undefined> {
 }
 
 /** Only looks: nothing is written. */
-export async function surveySite(root: string, remote: string | undefined, { cwd, env }: Surroundings): Promise<Site> {
+export async function surveySite(root: string, remote: string | undefined, { cwd, env }: Environment): Promise<Site> {
   const existing = nearestFolder(root);
   if (!statSync(existing).isDirectory()) throw new ButlerError(`${existing} is a file`, 'name a folder');
   const here = new Git(existing, env);

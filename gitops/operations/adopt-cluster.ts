@@ -5,7 +5,7 @@ import { API_VERSION } from '../../crds/kind.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
 import { PARTS_ANNOTATION } from '../../crds/parts.js';
 import { withoutLiveFields } from '../../crds/read-resource.js';
-import { assignAddresses, withAssignments } from '../addresses/assign.js';
+import { assignAddresses, withAssignments } from './assign-addresses.js';
 import { ButlerError } from '../../lib/errors.js';
 import { SourceFile } from '../intent/source-file.js';
 import { clusterInFile, completeCluster } from './create-cluster.js';

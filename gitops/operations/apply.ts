@@ -5,7 +5,7 @@ import { getAt, withValue, type Mapping } from '../../lib/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { isError } from '../../lib/problem.js';
 import { withoutLiveFields } from '../../crds/read-resource.js';
-import { assignAddresses, withAssignments } from '../addresses/assign.js';
+import { assignAddresses, withAssignments } from './assign-addresses.js';
 import { fileDiagnostic, hasErrors, InvalidFleet, tidy, type Diagnostic } from '../diagnostic.js';
 import { documentsOf, type Document } from '../intent/documents.js';
 import { loadFleet } from '../intent/load.js';

@@ -3,7 +3,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { CONSOLE, CONSOLE_ENTRIES, PASSWORD_ENTRY, passwordSecretOf } from '../../crds/console.js';
 import { ButlerError } from '../../lib/errors.js';
 import { sameName } from '../gate/author-roles.js';
-import { publicKeyOf } from '../proposals/signature.js';
+import { publicKeyOf } from '../gate/signature.js';
 import type { Operation, OperationContext } from './operation.js';
 import { addResource, editSpec } from './spec-edits.js';
 import { findUser } from './users.js';

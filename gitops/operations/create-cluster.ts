@@ -11,7 +11,7 @@ import { qualifiedName, type Resource } from '../../crds/kinds.js';
 import { suggest } from '../../lib/problem.js';
 import type { MachinePool, TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import { minorOf } from '../../lib/units.js';
-import { assignAddresses, withAssignments } from '../addresses/assign.js';
+import { assignAddresses, withAssignments } from './assign-addresses.js';
 import { requireValid } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import { documentsOf } from '../intent/documents.js';

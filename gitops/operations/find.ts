@@ -64,3 +64,6 @@ export function findResource<K extends Kind>({ resources }: Fleet, kind: K, name
     `${help} (one that is only proposed must be merged first)`,
   );
 }
+
+export const namespaceIn = ({ name, namespace }: ClusterSelector): string | undefined =>
+  name.includes('/') ? name.split('/').at(-2) : namespace;

@@ -6,7 +6,7 @@ import { infrastructureOf } from '../../constructs/providers/index.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { suggest, type Path } from '../../lib/problem.js';
 import type { MachinePool } from '../../crds/tenant-cluster.js';
-import { makeRoomFor } from '../addresses/assign.js';
+import { makeRoomFor } from './assign-addresses.js';
 import { ButlerError } from '../../lib/errors.js';
 import { pinnedPool } from './create-cluster.js';
 import type { IntentDraft } from './draft.js';

@@ -4,9 +4,9 @@ import { getAt } from '../../lib/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { EXPIRED_AT } from '../gate/deletion.js';
 import { GENERATED_FOLDER, isUnder } from '../layout.js';
-import { count } from '../plan/describe.js';
 import { currentCondition, TENANT_CLUSTERS, type LiveResource, type Reach } from './live-objects.js';
 import type { Operation, OperationContext, Summary } from './operation.js';
+import { count } from '../../lib/text.js';
 
 export const SWEEP_PURPOSES = ['expired-clusters', 'expired-grants', 'tombstones'] as const;
 export type SweepPurpose = (typeof SWEEP_PURPOSES)[number];

@@ -3,12 +3,12 @@ import { getAt } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
 import { ButlerError } from '../../lib/errors.js';
 import { sameName } from '../gate/author-roles.js';
-import { toLabel } from '../init/scaffold.js';
 import { findResource } from './find.js';
 import type { Operation } from './operation.js';
 import { addResource, describeEdits, editSpec, topicOfEdits, withEdits, type FieldEdit } from './spec-edits.js';
 import { positionsOf } from './teams.js';
 import { shortHash } from './wording.js';
+import { toLabel } from '../../lib/text.js';
 
 type User = Resource<'User'>;
 

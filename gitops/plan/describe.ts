@@ -1,7 +1,7 @@
 // The plan in words, shared by the terminal and the pull request.
 import { groupBy } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { oneLine } from '../../lib/text.js';
+import { count, oneLine } from '../../lib/text.js';
 import { describeBehind } from './behind.js';
 import type { AccessChange, Action, AddonChange, Change, FieldChange, MachineCounts } from './plan.js';
 import { PRESENT, type Plan, type PoolChange, type Rating } from './plan.js';
@@ -21,8 +21,6 @@ export interface Section {
 const KUBECONFIG = 'the admin kubeconfig';
 const MOST_NAMES = 12;
 const MOST_FIELDS = 20;
-
-export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
 const show = (value: unknown): string =>
   value === undefined ? '(none)' : typeof value === 'string' && /^\S+$/.test(value) ? value : JSON.stringify(value);

@@ -1,7 +1,7 @@
-import { oneLine } from '../../lib/text.js';
+import { count, oneLine } from '../../lib/text.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { withoutCommands } from '../forges/inert.js';
-import { count, describeTotals, NO_CHANGES, sectionsOf, type Section } from './describe.js';
+import { describeTotals, NO_CHANGES, sectionsOf, type Section } from './describe.js';
 import type { Plan } from './plan.js';
 
 const ROOM_FOR_NOTICE = 200;

@@ -1,8 +1,7 @@
 // A plan as single effects, so that two plans can be compared: does one do anything that the other does not?
 import { contentHash } from '../../constructs/hash.js';
 import { identityOf } from '../../crds/kinds.js';
-import { oneLine } from '../../lib/text.js';
-import { count } from '../plan/describe.js';
+import { count, oneLine } from '../../lib/text.js';
 import { RATINGS, type Change, type FieldChange, type Plan, type PoolChange } from '../plan/plan.js';
 
 interface Effect {

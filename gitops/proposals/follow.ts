@@ -5,7 +5,7 @@ import type { CommitTree } from '../git/commit-tree.js';
 import { mergeInto } from '../git/merge.js';
 import { isUnder, RENDERED_FOLDER } from '../layout.js';
 import type { Connection } from '../workspace.js';
-import { carryOver } from './carry.js';
+import { carryOver } from '../merge/carry.js';
 
 export type Fate =
   | { readonly state: 'open'; readonly pullRequest: PullRequest }

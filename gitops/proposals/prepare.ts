@@ -15,7 +15,7 @@ import type { Operation, Summary } from '../operations/operation.js';
 import { collect, renderedChanges } from '../render/compare.js';
 import { renderEdit } from '../render/incremental.js';
 import { TOOL_VERSION } from '../tool.js';
-import { needsUpgrade, requireNoRuleAwaitingUpgrade } from '../upgrade/needs-upgrade.js';
+import { needsUpgrade, requireNoRuleAwaitingUpgrade } from '../releases/needs-upgrade.js';
 
 export interface PrepareOptions {
   readonly author?: Author;

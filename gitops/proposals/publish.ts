@@ -15,7 +15,7 @@ import { announceNewPlan } from './consent.js';
 import { effectsBeyond } from './effects.js';
 import { recordTrailers, type Subject } from './record.js';
 import { planBetween } from './seen.js';
-import { hasSignature, signedTrailer, type Identity, type Requester } from './signature.js';
+import { hasSignature, signedTrailer, type Identity, type Requester } from '../gate/signature.js';
 
 export interface Proposal extends Summary {
   readonly body: string;

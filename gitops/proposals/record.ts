@@ -17,9 +17,6 @@ export interface Subject {
 export const recordTrailers = ({ branch, parent, tree }: Subject, plan: Plan | undefined): string =>
   `Butler-Proposal: ${branch} ${parent} ${tree}\nButler-Effects: ${recordOf(plan)}`;
 
-export const withoutTrailers = (body: string): string =>
-  body.replace(/^Butler-(Proposal|Effects|Tree): .*$/gm, '').trimEnd();
-
 export interface ProposalRecord extends Partial<Subject> {
   readonly commit: string;
   readonly parent: string;

@@ -1,4 +1,4 @@
-import { reallocate } from '../addresses/reallocate.js';
+import { reallocate } from './reallocate.js';
 import { fileDiagnostic, hasErrors, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { PullRequest } from '../forges/forge.js';
@@ -8,7 +8,7 @@ import { writeCommit, writeTree } from '../git/commit.js';
 import { loadFleet, readSource } from '../intent/load.js';
 import { SETTINGS_FILE } from '../layout.js';
 import type { Connection } from '../workspace.js';
-import { carryOver, isIntent } from './carry.js';
+import { carryOver, isIntent } from '../merge/carry.js';
 import { announceNewPlan } from './consent.js';
 import { effectsBeyond, listed } from './effects.js';
 import { requireSameRendering, reviewEdit } from './prepare.js';
@@ -16,7 +16,7 @@ import { proposedResources } from './proposed.js';
 import { commitWords, isUntouched, proposalBody, proposalCommit } from './publish.js';
 import { historyOf, recordTrailers } from './record.js';
 import { planBetween, unseenEffects } from './seen.js';
-import { authorOf, signedCommitIn, verifiedRequest, type Requester } from './signature.js';
+import { authorOf, signedCommitIn, verifiedRequest, type Requester } from '../gate/signature.js';
 
 export interface Refreshed {
   readonly status: 'refreshed' | 'unchanged' | 'refused' | 'nothing-to-change';

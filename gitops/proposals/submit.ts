@@ -15,7 +15,7 @@ import { listed } from './effects.js';
 import { lostEdits, type Loss } from './lost.js';
 import { requireAutoMerge } from './merge.js';
 import { ownProposalOn, proposalBody, proposalsOn, publish, type Published } from './publish.js';
-import { authorOf, type Requester } from './signature.js';
+import { authorOf, type Requester } from '../gate/signature.js';
 
 export interface SubmitOptions {
   /** Stops after the plan. */
@@ -101,13 +101,13 @@ export async function submit(workspace: Workspace, operation: Operation, options
   if (loss && options.dryRun) {
     const help = 'to keep that, merge it first, or ask for it here too';
     diagnostics.push(fileDiagnostic(loss.file ?? SETTINGS_FILE, `this ${loss.message}`, help, 'warning'));
-  } else if (loss) workspace.surroundings.notify(`This ${loss.message}`);
+  } else if (loss) workspace.environment.notify(`This ${loss.message}`);
   const change = { ...prepared, diagnostics };
   const outcome = stopEarly(change, options);
   for (const { id, title } of outcome?.status === 'nothing-to-change'
     ? await proposalsOn(connection, change.topic)
     : []) {
-    workspace.surroundings.notify(`"${title}" is still open. To withdraw it: butlerctl pr close ${id}`);
+    workspace.environment.notify(`"${title}" is still open. To withdraw it: butlerctl pr close ${id}`);
   }
   if (outcome) return outcome;
   const body = proposalBody(forge, change, requester?.identity);

@@ -3,7 +3,7 @@ import { unitsOf } from '../../apps/units/index.js';
 import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import { isUnder, RENDERED_FOLDER, type FileChanges, type Snapshot } from '../layout.js';
-import { requireNoRuleAwaitingUpgrade } from '../upgrade/needs-upgrade.js';
+import { requireNoRuleAwaitingUpgrade } from '../releases/needs-upgrade.js';
 import type { WorkingTree } from '../working-tree.js';
 import { Comparison, renderedChanges } from './compare.js';
 import { render } from './render.js';

@@ -3,9 +3,9 @@ import { requireValid } from '../diagnostic.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { Reach } from '../operations/live-objects.js';
 import type { Operation } from '../operations/operation.js';
-import { count } from '../plan/describe.js';
 import type { Trouble } from './goal.js';
 import { moveInWave, nameOf, wavesOf, type ClusterNote, type RolloutRequest, type Waves } from './waves.js';
+import { count } from '../../lib/text.js';
 
 export interface Progress extends Waves {
   /**

@@ -4,7 +4,7 @@ import { qualifiedName } from '../../crds/kinds.js';
 import type { ReleaseManifest } from '../../crds/release-manifest.js';
 import { oneLine } from '../../lib/text.js';
 import { minorOf } from '../../lib/units.js';
-import { listed } from './lost-fields.js';
+import { listed } from '../releases/lost-fields.js';
 
 /** The shape of `doctor`'s findings. */
 export interface Check {

@@ -4,7 +4,7 @@ import { getAt } from '../../lib/data.js';
 import type { Repository } from '../git/repository.js';
 import { INTENT_FOLDER, type Snapshot } from '../layout.js';
 import { renderedObjects } from '../render/read.js';
-import { UPGRADED_FROM } from './installation.js';
+import { UPGRADED_FROM } from '../releases/installation.js';
 
 const MOST_COMMITS = 10;
 

@@ -8,8 +8,8 @@ import { requireValid } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { IntentDraft } from '../operations/draft.js';
 import type { Operation } from '../operations/operation.js';
-import { programsOf, UPGRADED_FROM, UPGRADED_FROM_PATH, upgradedFrom } from './installation.js';
-import { listed, lostBetween } from './lost-fields.js';
+import { programsOf, UPGRADED_FROM, UPGRADED_FROM_PATH, upgradedFrom } from '../releases/installation.js';
+import { listed, lostBetween } from '../releases/lost-fields.js';
 
 export interface RollbackRequest {
   /** The CRDs that were rendered when the fleet was last at a release, if its history tells. */

@@ -13,15 +13,15 @@ import { loadFleet, type LoadedFleet } from '../intent/load.js';
 import { withChanges, type Snapshot } from '../layout.js';
 import type { IntentDraft } from '../operations/draft.js';
 import type { Operation, OperationContext, Summary } from '../operations/operation.js';
-import { count } from '../plan/describe.js';
 import { TOOL_VERSION } from '../tool.js';
 import { describeChecks, tenantVersionsCheck, type Check } from './checklist.js';
-import { oldestVersion, programsOf, UPGRADED_FROM_PATH } from './installation.js';
+import { oldestVersion, programsOf, UPGRADED_FROM_PATH } from '../releases/installation.js';
 import { keepTemplates, requireCurrentPlatform } from './keep-templates.js';
-import { listed } from './lost-fields.js';
+import { listed } from '../releases/lost-fields.js';
 import { migrate } from './migrations.js';
 import { PresentRendering } from './present-rendering.js';
 import { pinThisTool, staleSupportFiles, type ToolSources } from './tool-pin.js';
+import { count } from '../../lib/text.js';
 
 /** What a fleet that pins no tool is taken to have been written by. */
 const FIRST_RELEASE = '0.1.0';

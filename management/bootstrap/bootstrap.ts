@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ButlerError } from '../../lib/errors.js';
-import type { Surroundings } from '../../gitops/workspace.js';
+import type { Environment } from '../../gitops/workspace.js';
 import { build, saveAccessFiles } from './build.js';
 import { requirePossibleChanges, resourcesOf } from './changes.js';
 import { explained } from './failure.js';
@@ -48,16 +48,16 @@ async function carryOut(run: Run, request: BootstrapRequest, earlier: State | un
 async function finish(
   store: StateStore,
   request: BootstrapRequest,
-  surroundings: Surroundings,
+  environment: Environment,
 ): Promise<Omit<Bootstrapped, 'status'>> {
-  const { env, notify } = surroundings;
+  const { env, notify } = environment;
   const { state, folder } = store;
   const { name } = request.config.bootstrap.spec.cluster;
   await saveAccessFiles({ env, name, store });
   if (request.skipsCleanup && state.temporaryCluster) {
     const kept = temporaryCluster(state.temporaryCluster, hostOf(state.id, folder, env));
     notify(`Kept ${kept.description}: ${kubectlFor(kept)} get cb,mr\nA run without --skip-cleanup removes it.`);
-  } else await removeTemporaryCluster(store, surroundings);
+  } else await removeTemporaryCluster(store, environment);
   const { ageKey, ...files } = keyFiles(env, name);
   const machines = requestsAmong(state.objects).map(({ spec, status }) => ({
     name: spec.machineName,
@@ -75,20 +75,20 @@ async function finish(
   };
 }
 
-export function bootstrap(request: BootstrapRequest, surroundings: Surroundings): Promise<Bootstrapped> {
+export function bootstrap(request: BootstrapRequest, environment: Environment): Promise<Bootstrapped> {
   const { name } = request.config.bootstrap.spec.cluster;
-  const folder = stateFolder(surroundings.env, name);
-  return withState(surroundings.env, name, async (earlier) => {
+  const folder = stateFolder(environment.env, name);
+  return withState(environment.env, name, async (earlier) => {
     if (earlier?.state.stage === 'Destroying')
       throw new ButlerError(`${name} is half destroyed`, `finish that with \`butleradm bootstrap destroy ${name}\``);
     if (earlier) requirePossibleChanges(earlier.state, resourcesOf(request.config));
     try {
       if (earlier?.state.stage === 'Done')
-        return { status: 'unchanged', ...(await finish(earlier, request, surroundings)) };
-      if (earlier) surroundings.notify(`Resuming the bootstrap of ${name} from ${stateFile(folder)}`);
-      const run = await prepare(request, folder, earlier, surroundings);
+        return { status: 'unchanged', ...(await finish(earlier, request, environment)) };
+      if (earlier) environment.notify(`Resuming the bootstrap of ${name} from ${stateFile(folder)}`);
+      const run = await prepare(request, folder, earlier, environment);
       await carryOut(run, request, earlier?.state);
-      return { status: 'bootstrapped', ...(await finish(run.store, request, surroundings)) };
+      return { status: 'bootstrapped', ...(await finish(run.store, request, environment)) };
     } finally {
       // The clone stays while a proposal in it may be waiting for `pr merge`.
       const stage = (await StateStore.open(folder))?.state.stage;

@@ -13,7 +13,7 @@ import { decode } from '../../gitops/intent/encoding.js';
 import { withoutLineBreak } from '../../gitops/secrets/entries.js';
 import { sopsEncrypt, type Encrypt } from '../../gitops/secrets/sops.js';
 import { homeOf } from '../../gitops/user-config.js';
-import type { Surroundings } from '../../gitops/workspace.js';
+import type { Environment } from '../../gitops/workspace.js';
 import { assignAgeKeys } from '../install/age-keys.js';
 import { readIfThere } from '../../lib/node/private-file.js';
 import type { State } from './state.js';
@@ -28,7 +28,7 @@ export async function gatherCredentials(
     credentialFiles,
   }: Pick<BootstrapConfig, 'provider' | 'credentials' | 'credentialFiles'>,
   { files, saved }: { readonly files: Credentials; readonly saved?: Credentials },
-  { cwd, env }: Surroundings,
+  { cwd, env }: Environment,
 ): Promise<Credentials> {
   const given = { ...inline };
   for (const [key, path] of Object.entries({ ...credentialFiles, ...files })) {

@@ -12,7 +12,7 @@ import { getAt, withValue } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { qualifiedName, type Resource } from '../../crds/kinds.js';
 import { ButlerError } from '../../lib/errors.js';
-import type { Surroundings } from '../../gitops/workspace.js';
+import type { Environment } from '../../gitops/workspace.js';
 import { listServed } from '../../kube/list-served.js';
 import { gatherCredentials, type Credentials } from './credentials.js';
 import { explained } from './failure.js';
@@ -127,7 +127,7 @@ async function condemn(
   store: StateStore,
   access: Access & { readonly config: Resource<'ProviderConfig'> },
   request: DestroyRequest,
-  { env, notify }: Surroundings,
+  { env, notify }: Environment,
 ): Promise<Doomed[]> {
   const { state } = store;
   const isInCharge = state.stage === 'Installing' || state.stage === 'Done';
@@ -195,7 +195,7 @@ async function requireNoSurvivor(state: State, name: string): Promise<void> {
   );
 }
 
-async function forget(store: StateStore, name: string, { env }: Surroundings): Promise<void> {
+async function forget(store: StateStore, name: string, { env }: Environment): Promise<void> {
   await endMarkedProcess(join(store.folder, 'helm.pid'));
   const { kubeconfig, talosconfig } = keyFiles(env, name);
   const inFolder = (await readdir(store.folder)).filter((file) => !file.startsWith('lock'));
@@ -203,9 +203,9 @@ async function forget(store: StateStore, name: string, { env }: Surroundings): P
     await rm(path, { recursive: true, force: true, maxRetries: 5 });
 }
 
-export function destroy(request: DestroyRequest, surroundings: Surroundings): Promise<Doomed[]> {
+export function destroy(request: DestroyRequest, environment: Environment): Promise<Doomed[]> {
   const { name, pollSeconds } = request;
-  const { env, notify } = surroundings;
+  const { env, notify } = environment;
   return withState(env, name, async (store) => {
     if (!store) return [];
     const provider = providerFor(store.state, request);
@@ -213,10 +213,10 @@ export function destroy(request: DestroyRequest, surroundings: Surroundings): Pr
     const credentials = await gatherCredentials(
       { provider, credentials: {}, credentialFiles: {} },
       sources,
-      surroundings,
+      environment,
     );
     const access = { config: provider, credentials };
-    const doomed = await condemn(store, access, request, surroundings);
+    const doomed = await condemn(store, access, request, environment);
     if (request.dryRun) return doomed;
 
     const results = await Promise.allSettled(
@@ -231,8 +231,8 @@ export function destroy(request: DestroyRequest, surroundings: Surroundings): Pr
       throw failure.reason;
     }
     await requireNoSurvivor(store.state, name);
-    await removeTemporaryCluster(store, surroundings);
-    await forget(store, name, surroundings);
+    await removeTemporaryCluster(store, environment);
+    await forget(store, name, environment);
     return doomed;
   }).catch((error: unknown) => {
     throw explained(error);

@@ -14,12 +14,12 @@ import { parseYaml } from '../../gitops/intent/parse.js';
 import { credentialEntries } from '../../gitops/secrets/entries.js';
 import { ensureNamespace, mergeSecret } from '../install/cluster.js';
 import { installEngine, planInstall, startSync, waitForSync, type InstallInputs } from '../install/install.js';
-import { nameOf } from '../../cli/print/outcome.js';
 import { installChart } from './cni.js';
 import { CLUSTER_BOOTSTRAP, copyInto, layFoundation, requestsAmong, talosEntry } from './objects.js';
 import { cniOf } from './planned.js';
 import type { Run } from './run.js';
 import { keyFiles, type State } from './state.js';
+import { nameOf } from '../../gitops/forges/forge.js';
 
 /** Forges limit how often they are asked. */
 const MERGE_POLLS = 5;

@@ -13,7 +13,6 @@ import { InvalidFleet } from '../../gitops/diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import { inScratchFolder } from '../../gitops/git/commit.js';
 import { Git } from '../../gitops/git/git.js';
-import { count } from '../../gitops/plan/describe.js';
 import { gitAccess, requireSshKey, type GitAccess } from '../install/git-access.js';
 import { INSTALLERS } from '../install/installers.js';
 import { loadEngineManifests, type InstallInputs } from '../install/plan.js';
@@ -23,6 +22,7 @@ import { requestsAmong, talosEntry } from './objects.js';
 import { cniOf, plannedBootstrap } from './planned.js';
 import { isOnPath } from '../../lib/node/processes.js';
 import type { Run } from './run.js';
+import { count } from '../../lib/text.js';
 
 interface Finding {
   readonly subject: string;

@@ -9,7 +9,7 @@ import type { BootstrapConfig } from '../../gitops/bootstrap/config.js';
 import { openFleetSite, type FleetChoice, type FleetSite } from '../../gitops/bootstrap/fleet-site.js';
 import { InvalidFleet, type Diagnostic } from '../../gitops/diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
-import { Workspace, type Surroundings } from '../../gitops/workspace.js';
+import { Workspace, type Environment } from '../../gitops/workspace.js';
 import type { InstallInputs } from '../install/plan.js';
 import { writePrivateFile } from '../../lib/node/private-file.js';
 import { requireNoChanges, resourcesOf } from './changes.js';
@@ -42,9 +42,9 @@ export interface BootstrapRequest {
 
 const differs = (before: unknown, after: unknown): boolean => differences(before, after).length > 0;
 
-function foundFleet(surroundings: Surroundings): FleetChoice {
+function foundFleet(environment: Environment): FleetChoice {
   try {
-    return { repo: Workspace.find(undefined, surroundings).root };
+    return { repo: Workspace.find(undefined, environment).root };
   } catch (error) {
     if (!(error instanceof ButlerError) || error instanceof InvalidFleet) throw error;
     throw new ButlerError(
@@ -55,7 +55,7 @@ function foundFleet(surroundings: Surroundings): FleetChoice {
 }
 
 /** They would be another cluster's only way in. */
-function requireNoAccessFiles(name: string, { env }: Surroundings): void {
+function requireNoAccessFiles(name: string, { env }: Environment): void {
   const { kubeconfig, talosconfig } = keyFiles(env, name);
   const taken = [kubeconfig, talosconfig].find((path) => existsSync(path));
   if (taken)
@@ -91,7 +91,7 @@ async function stateFor(
   request: BootstrapRequest,
   folder: string,
   earlier: State | undefined,
-  surroundings: Surroundings,
+  environment: Environment,
 ): Promise<State & { temporaryCluster: TemporaryChoice }> {
   const { config, fleet, temporary, credentialFiles: files } = request;
   if (earlier && earlier.stage !== 'Building' && fleet && differs(earlier.fleet, fleet)) {
@@ -105,12 +105,12 @@ async function stateFor(
     objects: [],
     ...earlier,
     resources: resourcesOf(config),
-    credentials: await gatherCredentials(config, { files, saved: earlier?.credentials }, surroundings),
-    fleet: fleet ?? earlier?.fleet ?? foundFleet(surroundings),
+    credentials: await gatherCredentials(config, { files, saved: earlier?.credentials }, environment),
+    fleet: fleet ?? earlier?.fleet ?? foundFleet(environment),
     // Once left out, it stays out: a rerun that forgot the flag must not sync a fleet that is to be restored.
     installsEngine: !!request.install && earlier?.installsEngine !== false,
     temporaryCluster:
-      temporary ?? earlier?.temporaryCluster ?? (await defaultChoice(hostOf(id, folder, surroundings.env))),
+      temporary ?? earlier?.temporaryCluster ?? (await defaultChoice(hostOf(id, folder, environment.env))),
   };
 }
 
@@ -119,18 +119,18 @@ export async function prepare(
   request: BootstrapRequest,
   folder: string,
   earlierStore: StateStore | undefined,
-  surroundings: Surroundings,
+  environment: Environment,
 ): Promise<Run> {
   const { config, patience, verbose } = request;
-  const { env, notify } = surroundings;
+  const { env, notify } = environment;
   const { name } = config.bootstrap.spec.cluster;
   const earlier = earlierStore?.state;
-  if (!earlier) requireNoAccessFiles(name, surroundings);
-  const state = await stateFor(request, folder, earlier, surroundings);
+  if (!earlier) requireNoAccessFiles(name, environment);
+  const state = await stateFor(request, folder, earlier, environment);
   const install = state.installsEngine ? request.install : undefined;
   if (request.install && !install) notify('This bootstrap began with --no-install, and goes on so.');
 
-  const site = await openFleetSite(state.fleet, { name, clone: join(folder, 'fleet') }, surroundings);
+  const site = await openFleetSite(state.fleet, { name, clone: join(folder, 'fleet') }, environment);
   if (state.stage === 'Building') requireNoOtherManager(site, config, state.installsEngine);
   else if (earlier && holdsCluster(site.base.fleet, earlier)) requireNoChanges(earlier, state.resources);
   const { fleet, diagnostics } = plannedFleet(site.base, config);
@@ -147,7 +147,7 @@ export async function prepare(
       : await platformKey(fleet, install?.ageKeys ?? [], keyFile);
   const encryption = new SteadyEncryption(env, state.encrypted);
   const run: Run = {
-    ...surroundings,
+    ...environment,
     ...{ name, config, site, fleet, encryption, patience, verbose },
     store: new StateStore(folder, state),
     temporary: temporaryCluster(state.temporaryCluster, {
@@ -159,7 +159,7 @@ export async function prepare(
   };
   await preflight(run);
   if (earlierStore && differs(earlier?.temporaryCluster, state.temporaryCluster))
-    await removeTemporaryCluster(earlierStore, surroundings);
+    await removeTemporaryCluster(earlierStore, environment);
   if (key.made) await writePrivateFile(keyFile, key.made);
   await run.store.save({ encrypted: encryption.last });
   return run;

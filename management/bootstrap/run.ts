@@ -3,14 +3,14 @@ import type { Fleet } from '../../apps/fleet.js';
 import type { BootstrapConfig } from '../../gitops/bootstrap/config.js';
 import type { FleetSite } from '../../gitops/bootstrap/fleet-site.js';
 import type { BootstrapFacts } from '../../gitops/bootstrap/operation.js';
-import type { Surroundings } from '../../gitops/workspace.js';
+import type { Environment } from '../../gitops/workspace.js';
 import type { InstallInputs } from '../install/plan.js';
 import type { SteadyEncryption } from './credentials.js';
 import type { Patience } from './patience.js';
 import type { StateStore } from './state.js';
 import type { TemporaryCluster } from './temporary/temporary-cluster.js';
 
-export interface Run extends Surroundings {
+export interface Run extends Environment {
   /** The cluster's. */
   readonly name: string;
   readonly config: BootstrapConfig;

@@ -3,7 +3,7 @@ import type { Fleet } from '../../apps/fleet.js';
 import { keyOwners } from '../../apps/secrets/keys.js';
 import { ageKeySecret } from '../../constructs/engines/engine.js';
 import { ButlerError } from '../../lib/errors.js';
-import { identitiesIn, noAgeKey } from '../../cli/key-file.js';
+import { identitiesIn, noAgeKey } from '../age-key-file.js';
 
 export interface AgeKey {
   /** The Secret that Flux reads it from. */

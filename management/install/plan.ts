@@ -10,7 +10,7 @@ import { ButlerError } from '../../lib/errors.js';
 import { withoutCredentials } from '../../gitops/git/git.js';
 import { viewFleet } from '../../gitops/inventory.js';
 import { renderedObjects } from '../../gitops/render/read.js';
-import type { Surroundings, Workspace } from '../../gitops/workspace.js';
+import type { Environment, Workspace } from '../../gitops/workspace.js';
 import { assignAgeKeys, type AgeKey } from './age-keys.js';
 import { readFileOrUrl } from './download.js';
 import { parseEngineManifests, type EngineManifests } from './engine-manifests.js';
@@ -49,21 +49,21 @@ export interface InstallPlan {
 export async function loadEngineManifests(
   installer: Installer,
   given: string | undefined,
-  surroundings: Surroundings & { readonly fleet: Fleet },
+  environment: Environment & { readonly fleet: Fleet },
 ): Promise<EngineManifests> {
-  const { intent, resources } = surroundings.fleet;
+  const { intent, resources } = environment.fleet;
   const mirror = resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec.imageMirror;
   const inMirror = mirror && `${engineArtifact(intent.settings.engine, mirror)}:${installer.release}`;
   const place = given ?? inMirror ?? installer.manifestsUrl;
   const push = place === inMirror ? 'push a folder with its install.yaml there with `oras push`, or ' : '';
   const help = `${push}pass --engine-manifests with a file or HTTPS URL that has a copy of ${installer.manifestsUrl}`;
-  return parseEngineManifests(installer, await readFileOrUrl(place, surroundings, help), withoutCredentials(place));
+  return parseEngineManifests(installer, await readFileOrUrl(place, environment, help), withoutCredentials(place));
 }
 
 /** Reads the merged fleet, since that is what the engine will apply. */
 export async function planInstall(workspace: Workspace, inputs: InstallInputs): Promise<InstallPlan> {
-  const { surroundings } = workspace;
-  const { notify } = surroundings;
+  const { environment } = workspace;
+  const { notify } = environment;
   const repository = await workspace.repository();
   const { loaded, snapshot } = await viewFleet(workspace, { withForge: false });
   const { fleet } = loaded;
@@ -86,7 +86,7 @@ export async function planInstall(workspace: Workspace, inputs: InstallInputs): 
 
   const load = async (): Promise<EngineManifests> => {
     const { objects, version } = await loadEngineManifests(installer, inputs.engineManifests, {
-      ...surroundings,
+      ...environment,
       fleet,
     });
     const mirror = fleet.resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec.imageMirror;

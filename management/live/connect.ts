@@ -8,7 +8,7 @@ import { suggest } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';
 import { clusterAt, kubeconfigText, listAt, named, noteOn, parseKubeconfig } from '../../gitops/kubeconfig.js';
 import { homeOf } from '../../gitops/user-config.js';
-import { readKubeconfigFile, signedInUser } from './kubeconfig.js';
+import { readKubeconfigFile, signedInUser } from '../sign-in/kubeconfig.js';
 import { allLogins, freshLogin, signInAgain, type Login } from '../sign-in/logins.js';
 
 export interface ConnectOptions {

@@ -2,7 +2,7 @@
 import type { Fleet } from '../../apps/fleet.js';
 import { namespacesOf } from '../../apps/units/namespace.js';
 import { KubeError, type KubeClient, type ObjectName } from '../../kube/index.js';
-import { stateOf, TENANT_CLUSTER, type LiveState } from '../../kube/live/cluster-state.js';
+import { stateOf, TENANT_CLUSTER, type ClusterState, type LiveState } from '../../kube/live/cluster-state.js';
 import {
   FORBIDDEN,
   listVisible,
@@ -14,9 +14,22 @@ import {
 import type { LiveTenantCluster } from '../../kube/observed.js';
 import { compareText } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { inventoryOf, type FleetView } from '../../gitops/inventory.js';
-import type { ClusterRow } from '../../cli/print/clusters.js';
+import { inventoryOf, type FleetView, type InventoryEntry } from '../../gitops/inventory.js';
 import { OutOfReach, type ManagementCluster } from './connect.js';
+
+/** A cluster of Git or of a proposal, joined with its live side. */
+export interface KnownCluster extends InventoryEntry {
+  readonly live: LiveState;
+}
+
+/** One that was applied by hand. */
+export interface StrayCluster {
+  readonly state: 'NotInGit';
+  readonly cluster: LiveTenantCluster;
+  readonly live: ClusterState;
+}
+
+export type ClusterRow = KnownCluster | StrayCluster;
 
 export const scopeOf = (fleet: Fleet, namespace: string | undefined): Scope =>
   namespace ? { namespaces: [namespace], isExact: true } : { namespaces: [...namespacesOf(fleet)] };

@@ -4,9 +4,8 @@ import { TENANT_CLUSTER } from '../../kube/live/cluster-state.js';
 import type { LiveTenantCluster } from '../../kube/observed.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { ButlerError } from '../../lib/errors.js';
-import { selectOne, type ClusterSelector } from '../../gitops/operations/find.js';
+import { namespaceIn, selectOne, type ClusterSelector } from '../../gitops/operations/find.js';
 import { liveClusters } from './join.js';
-import { namespaceIn } from '../../cli/live-command.js';
 
 export interface ClusterName {
   readonly name: string;

@@ -7,11 +7,10 @@ import { progressOf, type Expectation } from '../../kube/live/readiness.js';
 import { oneLine } from '../../lib/text.js';
 import { toSeconds } from '../../lib/units.js';
 import { ButlerError } from '../../lib/errors.js';
-import type { PullRequest } from '../../gitops/forges/forge.js';
+import { nameOf, type PullRequest } from '../../gitops/forges/forge.js';
 import type { CommitTree } from '../../gitops/git/commit-tree.js';
 import { ProposalFollower } from '../../gitops/proposals/follow.js';
 import type { Connection } from '../../gitops/workspace.js';
-import { nameOf } from '../../cli/print/outcome.js';
 import { expectationsOf, filesOfCluster, PLATFORM } from './expectations.js';
 
 export interface WaitOptions {

@@ -1,6 +1,6 @@
 import { Decrypter, Encrypter } from 'age-encryption';
 import { ButlerError } from '../../lib/errors.js';
-import { identitiesIn, noAgeKey } from '../../cli/key-file.js';
+import { identitiesIn, noAgeKey } from '../age-key-file.js';
 
 export function encrypterFor(recipients: readonly string[]): Encrypter {
   if (recipients.length === 0)

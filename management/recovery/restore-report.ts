@@ -1,9 +1,9 @@
 import { getAt } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { counted } from '../../cli/print/backup.js';
 import { isCluster } from './object-writer.js';
 import type { DatastoreOutcome } from './restore-datastore.js';
 import type { RestorePlan } from './restore-plan.js';
+import { count } from '../../lib/text.js';
 
 export interface RestoreReport {
   /** `unchanged`: an earlier run did it all. */
@@ -59,7 +59,7 @@ export function reportOf(plan: RestorePlan, server: string, datastores?: readonl
   };
 }
 
-const controlPlanes = ({ length }: readonly string[]): string => counted(length, 'control plane');
+const controlPlanes = ({ length }: readonly string[]): string => count(length, 'control plane');
 
 export function describeRestore({
   status,
@@ -71,7 +71,7 @@ export function describeRestore({
   datastores,
 }: RestoreReport): string {
   if (status === 'unchanged') return `${server} is already restored from this backup.`;
-  const what = `${counted(clusters.length, 'cluster')} (${objects} objects) of the fleet ${fleet} to ${server}, as of ${takenAt}`;
+  const what = `${count(clusters.length, 'cluster')} (${objects} objects) of the fleet ${fleet} to ${server}, as of ${takenAt}`;
   const paused = clusters.filter((each) => each.paused).map(({ name }) => name);
   return [
     `${status === 'planned' ? 'Would restore' : 'Restored'} ${what}.`,

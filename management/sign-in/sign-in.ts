@@ -3,7 +3,7 @@ import { primaryProvider, scopesOf, trustedIssuer } from '../../constructs/ident
 import { ButlerError } from '../../lib/errors.js';
 import { clusterAt } from '../../gitops/kubeconfig.js';
 import type { Person } from './browser.js';
-import { mergeIntoFile, signedInUser } from '../live/kubeconfig.js';
+import { mergeIntoFile, signedInUser } from './kubeconfig.js';
 import { loginKubeconfigFile, saveLogin, type Login } from './logins.js';
 import { signIn } from './oidc.js';
 import { readAuthority } from '../../lib/node/private-file.js';

@@ -6,7 +6,7 @@ import { get } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
-import { publicKeyOf } from '../../gitops/proposals/signature.js';
+import { publicKeyOf } from '../../gitops/gate/signature.js';
 import { isPasswordOf } from '../../gitops/secrets/password.js';
 import { Scratch } from '../support/cli.js';
 import { ConsoleClient } from '../support/console/client.js';

@@ -244,7 +244,7 @@ function suite() {
   it('judges each change by the role that `check --author` finds on the base', async () => {
     const { workspace } = await protectedFleet();
     const cli = scratch();
-    Object.assign(cli, { cwd: workspace.root, env: workspace.surroundings.env });
+    Object.assign(cli, { cwd: workspace.root, env: workspace.environment.env });
     const found = {};
     for (const line of [
       'butlerctl cluster create shop --namespace a',

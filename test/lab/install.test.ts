@@ -46,8 +46,8 @@ describeLab('installing a fleet, and checking its upgrade', () => {
 
   function plan(inputs = {}, fleet = 'prod') {
     notices = [];
-    const surroundings = { cwd: scratch.folder, env: scratch.env, notify: (text) => notices.push(text) };
-    return planInstall(new Workspace(join(scratch.folder, fleet), surroundings), { gitUrl: URL, ...inputs });
+    const environment = { cwd: scratch.folder, env: scratch.env, notify: (text) => notices.push(text) };
+    return planInstall(new Workspace(join(scratch.folder, fleet), environment), { gitUrl: URL, ...inputs });
   }
 
   async function install(inputs = {}, fleet = 'prod', through = client) {

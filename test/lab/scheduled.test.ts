@@ -20,7 +20,7 @@ describeLab('scheduled commands', () => {
   async function fleetWith(clusters: object[]) {
     const { workspace } = await fleetOn('gitlab', fleetOf(clusters));
     const cli = scratch();
-    Object.assign(cli, { cwd: workspace.root, env: { ...workspace.surroundings.env, KUBECONFIG: server.kubeconfig } });
+    Object.assign(cli, { cwd: workspace.root, env: { ...workspace.environment.env, KUBECONFIG: server.kubeconfig } });
     async function sync() {
       cli.git('pull', '--quiet', '--ff-only');
       const of = (...kinds: string[]) => objectsIn(filesIn(cli.cwd)).filter(({ kind }) => kinds.includes(kind));

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { overlapFinder, overlappingPairs, subtract } from '../../apps/addresses/spans.js';
 import { formatRange, parseRange } from '../../lib/units.js';
-import { reallocate } from '../../gitops/addresses/reallocate.js';
+import { reallocate } from '../../gitops/proposals/reallocate.js';
 import { loadFleet } from '../../gitops/intent/load.js';
 import { SourceFile } from '../../gitops/intent/source-file.js';
 import { withChanges } from '../../gitops/layout.js';

@@ -37,12 +37,12 @@ it("reads the engine's manifests from the mirror, with an anonymous token, and c
   onTestFinished(() => void server.close());
   await once(server, 'listening');
   const imageMirror = `127.0.0.1:${(server.address() as AddressInfo).port}/hub`;
-  const surroundings: any = { cwd: '/', env: {}, fleet: load(installed({ imageMirror })).fleet };
-  const read = (tag) => readFileOrUrl(`oci://${imageMirror}/manifests/flux:${tag}`, surroundings, '');
+  const environment: any = { cwd: '/', env: {}, fleet: load(installed({ imageMirror })).fleet };
+  const read = (tag) => readFileOrUrl(`oci://${imageMirror}/manifests/flux:${tag}`, environment, '');
 
   expect(await read('good')).toBe('kind: List\n');
   await expect(read('damaged')).rejects.toThrow('does not match its digest');
-  await expect(loadEngineManifests(INSTALLERS.flux, undefined, surroundings)).rejects.toThrow(
+  await expect(loadEngineManifests(INSTALLERS.flux, undefined, environment)).rejects.toThrow(
     `cannot read oci://${imageMirror}/manifests/flux:v2.9.4: HTTP 404`,
   );
 });

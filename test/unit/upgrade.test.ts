@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { CURRENT_RELEASE } from '../../apps/releases.js';
 import { TOOL_VERSION } from '../../gitops/tool.js';
-import { UPGRADED_FROM } from '../../gitops/upgrade/installation.js';
-import { lostFields } from '../../gitops/upgrade/lost-fields.js';
-import { readReleaseFile } from '../../gitops/upgrade/release-file.js';
+import { UPGRADED_FROM } from '../../gitops/releases/installation.js';
+import { lostFields } from '../../gitops/releases/lost-fields.js';
+import { readReleaseFile } from '../../gitops/releases/release-file.js';
 import { rollBack } from '../../gitops/upgrade/rollback.js';
 import { upgradeButler } from '../../gitops/upgrade/upgrade.js';
 import { judge, merged, operate, snapshotOf } from '../support/change.js';

@@ -2,7 +2,7 @@ import { ButlerError } from '../../../lib/errors.js';
 import type { Review } from '../../../gitops/gate/review.js';
 import { authorBehind } from '../../../gitops/gate/signed-author.js';
 import { CommitTree } from '../../../gitops/git/commit-tree.js';
-import { carryOver, isIntent } from '../../../gitops/proposals/carry.js';
+import { carryOver, isIntent } from '../../../gitops/merge/carry.js';
 import { recordOf } from '../../../gitops/proposals/effects.js';
 import { reviewEdit } from '../../../gitops/proposals/prepare.js';
 import { historyOf } from '../../../gitops/proposals/record.js';

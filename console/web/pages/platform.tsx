@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { HealthCheck, PlatformHealth } from '../../api.js';
 import { isRefusal, request } from '../data/client.js';
 import { Diagnostics } from '../plan/diagnostics.js';
-import { OutOfReachNotice } from '../shell/connection.js';
+import { OutOfReachNotice } from '../ui/connection.js';
 import { DataTable, type Column } from '../ui/data-table.js';
 import { Few } from '../ui/few.js';
 import { ServerIcon } from '../ui/icons.js';

@@ -8,7 +8,7 @@ import { StreamContext, useStream } from '../data/stream.js';
 import { ActivityIcon, BlocksIcon, BoxesIcon, GitPullRequestIcon, UsersIcon } from '../ui/icons.js';
 import { ErrorNotice } from '../ui/states.js';
 import { AccountMenu } from './account.js';
-import { ConnectionPill, LostStreamNotice } from './connection.js';
+import { ConnectionPill, LostStreamNotice } from '../ui/connection.js';
 import { ErrorBoundary } from './error-boundary.js';
 import { Routes } from './routes.js';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { KubeError } from '../../../kube/index.js';
 import { ButlerError } from '../../../lib/errors.js';
-import type { Surroundings } from '../../../gitops/workspace.js';
+import type { Environment } from '../../../gitops/workspace.js';
 import type { StateStore } from '../state.js';
 import { existingCluster } from './existing.js';
 import { kindCluster } from './kind.js';
@@ -38,7 +38,7 @@ export const hostOf = (id: string, stateFolder: string, env: NodeJS.ProcessEnv):
 });
 
 /** One that cannot be removed is no failure of the work that it was for, so the user is told, and that is all. */
-export async function removeTemporaryCluster(store: StateStore, { env, notify }: Surroundings): Promise<void> {
+export async function removeTemporaryCluster(store: StateStore, { env, notify }: Environment): Promise<void> {
   const { id, temporaryCluster: choice } = store.state;
   if (!choice) return;
   const cluster = temporaryCluster(choice, hostOf(id, store.folder, env));

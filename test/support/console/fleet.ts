@@ -1,7 +1,7 @@
 // A fleet that trusts a console. It imports no vitest, so the benchmark can use it.
 import { generateKeyPairSync } from 'node:crypto';
 import { initFleet, type InitRequest } from '../../../gitops/init/init.js';
-import { publicKeyOf } from '../../../gitops/proposals/signature.js';
+import { publicKeyOf } from '../../../gitops/gate/signature.js';
 import { WorkingTree } from '../../../gitops/working-tree.js';
 import { Workspace } from '../../../gitops/workspace.js';
 import { cluster, type FleetFiles, harvesterProvider, resource, toText } from '../fleet.js';
@@ -71,7 +71,7 @@ export const gitEnvironment = (name: string) => ({
 /** Runs `init` as Alice over these files, and gives her checkout. */
 export async function foundIn(folder: string, files: FleetFiles, request: Partial<InitRequest>, env = {}) {
   await new WorkingTree(folder).write(new Map(Object.entries(files).map(([path, each]) => [path, toText(each)])));
-  const surroundings = { cwd: folder, env: { ...gitEnvironment('alice'), ...env }, notify() {} };
-  await initFleet({ folder, name: FLEET, toolSource: 'https://example.com/{version}.tgz', ...request }, surroundings);
-  return new Workspace(folder, surroundings);
+  const environment = { cwd: folder, env: { ...gitEnvironment('alice'), ...env }, notify() {} };
+  await initFleet({ folder, name: FLEET, toolSource: 'https://example.com/{version}.tgz', ...request }, environment);
+  return new Workspace(folder, environment);
 }

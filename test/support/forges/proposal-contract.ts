@@ -25,12 +25,12 @@ export const environmentOf = (name: string, more = {}) => ({
 export async function foundFleet(request: Partial<InitRequest>, env = {}, files: FleetFiles = {}) {
   const root = scratchFolder();
   await new WorkingTree(root).write(new Map(Object.entries(files).map(([path, each]) => [path, toText(each)])));
-  const surroundings = { cwd: '/', env: environmentOf('alice', env), notify: () => {} };
+  const environment = { cwd: '/', env: environmentOf('alice', env), notify: () => {} };
   await initFleet(
     { folder: root, name: 'prod', toolSource: 'https://example.com/butler-{version}.tgz', ...request },
-    surroundings,
+    environment,
   );
-  return new Workspace(root, surroundings);
+  return new Workspace(root, environment);
 }
 
 export const addTeam =

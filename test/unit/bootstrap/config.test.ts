@@ -8,7 +8,7 @@ import { newFleet } from '../../../gitops/bootstrap/fleet-site.js';
 import { configOf, goFile, RESOURCES, stdinOf } from '../../support/bootstrap/configs.js';
 import { goButlerFile, itWithSamples } from '../../support/manifests.js';
 
-const surroundings = { cwd: '/', env: {}, notify: () => undefined };
+const environment = { cwd: '/', env: {}, notify: () => undefined };
 
 /** As `line: message`, from the reading of the file or from the fleet that it would make. */
 async function faultsOf(text: string) {
@@ -23,7 +23,7 @@ async function faultsOf(text: string) {
 const messagesOf = async (text: string) => (await faultsOf(text)).map(({ line, message }) => `${line}: ${message}`);
 const edited = (path: string, value: unknown, file = goFile('nutanix')) =>
   stringify(withValue(parse(file), path.split('.'), value));
-const intentOf = async (text: string) => ((await preview(configOf(text), undefined, surroundings)).data as any).files;
+const intentOf = async (text: string) => ((await preview(configOf(text), undefined, environment)).data as any).files;
 
 describe("Go Butler's bootstrap.yaml", () => {
   itWithSamples(
@@ -48,7 +48,7 @@ describe("Go Butler's bootstrap.yaml", () => {
       'providerConfig.nutanix.hostAliases',
     ]);
     const mended = keys.reduce((text, key) => edited(key, undefined, text), sample);
-    const { data } = (await preview(configOf(mended), undefined, surroundings)) as any;
+    const { data } = (await preview(configOf(mended), undefined, environment)) as any;
     expect(data).toMatchObject({ endpoint: 'https://10.127.14.29:6443', versions: { talos: 'v1.12.1' } });
     expect(data.machines).toHaveLength(5);
     expect(data.machines[4]).toEqual({
@@ -179,7 +179,7 @@ describe('a ClusterBootstrap with its ProviderConfig', () => {
 
   it("warns that Butler's controllers will not run without an image", async () => {
     const warnings = async (text: string) =>
-      (await preview(configOf(text), undefined, surroundings)).warnings.map(({ message }) => message);
+      (await preview(configOf(text), undefined, environment)).warnings.map(({ message }) => message);
     expect(await warnings(file(bootstrap, provider))).toContainEqual(expect.stringContaining('will not run'));
     expect(await warnings(file(bootstrap, provider, installation))).not.toContainEqual(
       expect.stringContaining('will not run'),

@@ -28,7 +28,7 @@ function machine() {
   home.git('init', '--quiet', '--bare', '--initial-branch=main', home.remote);
   const said: string[] = [];
   const env = { ...home.env, PATH: join(home.folder, 'bin') };
-  const surroundings = { cwd: home.folder, env, notify: (line: string) => void said.push(line) };
+  const environment = { cwd: home.folder, env, notify: (line: string) => void said.push(line) };
   const request = {
     ...{
       config,
@@ -42,14 +42,14 @@ function machine() {
   return {
     home,
     said,
-    surroundings,
-    run: (changes = {}) => bootstrap({ ...request, ...changes }, surroundings),
+    environment,
+    run: (changes = {}) => bootstrap({ ...request, ...changes }, environment),
     async startFleet(more = {}) {
       // A bootstrap with no image of Butler's runs nothing that would look the class up.
       const providers = `${smallFleet()['fleet/platform/providers.yaml']}    storageClassName: longhorn-rocky-9\n`;
       const files = Object.entries({ ...smallFleet(), 'fleet/platform/providers.yaml': providers, ...more });
       const operation = ({ draft }: any): any => files.forEach(([path, text]) => draft.write(path, text));
-      await initFleet({ folder: 'prod', remote: home.remote, operation }, surroundings);
+      await initFleet({ folder: 'prod', remote: home.remote, operation }, environment);
     },
   };
 }
@@ -104,9 +104,9 @@ describe('the preflight', () => {
 
 describe('a fleet that exists', () => {
   it('gets one proposal, which keeps its own settings', async () => {
-    const { home, surroundings, startFleet } = machine();
+    const { home, environment, startFleet } = machine();
     await startFleet();
-    const site = await openFleetSite({ repo: join(home.folder, 'prod') }, { name: 'hub', clone: '' }, surroundings);
+    const site = await openFleetSite({ repo: join(home.folder, 'prod') }, { name: 'hub', clone: '' }, environment);
     const operation = addBootstrap(config, { managementCluster: { endpoint: 'https://hub.example.com:6443' } });
     await site.vet(operation);
     expect(home.branches()).toEqual(['main']);

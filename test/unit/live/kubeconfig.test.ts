@@ -11,7 +11,7 @@ import {
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { mergedKubeconfig, mergeIntoFile, writeToFile } from '../../../management/live/kubeconfig.js';
+import { mergedKubeconfig, mergeIntoFile, writeToFile } from '../../../management/sign-in/kubeconfig.js';
 import { KubeClient } from '../../../kube/index.js';
 import { scratch } from '../../support/cli.js';
 

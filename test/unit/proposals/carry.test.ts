@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { Git } from '../../../gitops/git/git.js';
-import { Conflict, mergeFields } from '../../../gitops/proposals/merge-fields.js';
-import { mergeResources } from '../../../gitops/proposals/merge-resources.js';
+import { Conflict, mergeFields } from '../../../gitops/merge/fields.js';
+import { mergeResources } from '../../../gitops/merge/resources.js';
 
 describe('fields', () => {
   const [a, b, c] = ['a', 'b', 'c'].map((name) => ({ name, size: 1 }));

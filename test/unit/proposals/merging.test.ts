@@ -28,13 +28,13 @@ const GREW = /more than its plan said: TenantCluster web\/blue: pool default: 20
 async function start(forge: 'git' | 'github' | 'gitlab', documents: object[] = [sized('blue', 1, 2)]) {
   const made = await fleetOn(forge, fleetOf(documents));
   const notices: string[] = [];
-  const surroundings = { ...made.workspace.surroundings, notify: (line: string) => void notices.push(line) };
-  const workspace = new Workspace(made.workspace.root, surroundings);
+  const environment = { ...made.workspace.environment, notify: (line: string) => void notices.push(line) };
+  const workspace = new Workspace(made.workspace.root, environment);
   /** Its log does not know what the base once held. */
   function freshClone() {
     const folder = scratchFolder();
     git(folder, ['clone', made.bare, '.']);
-    return new Workspace(folder, surroundings);
+    return new Workspace(folder, environment);
   }
   return { ...made, workspace, notices, freshClone, fleet: new BusyFleet(workspace) };
 }

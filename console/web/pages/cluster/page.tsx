@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { ClusterDetail } from '../../../api.js';
 import { clusterPath, proposalPath, withSearch } from '../../data/paths.js';
-import { OutOfReachNotice } from '../../shell/connection.js';
+import { OutOfReachNotice } from '../../ui/connection.js';
 import { CircleArrowUpIcon, GitPullRequestIcon, LockIcon, ScalingIcon, TrashIcon } from '../../ui/icons.js';
 import { PageHeader, type Trail } from '../../ui/layout.js';
 import { LinkButton } from '../../ui/link-button.js';

@@ -4,7 +4,7 @@ import type { FleetOverview } from '../../../api.js';
 import { useApi } from '../../data/client.js';
 import { useWritableNamespaces } from '../../data/session.js';
 import { StreamContext } from '../../data/stream.js';
-import { OutOfReachNotice } from '../../shell/connection.js';
+import { OutOfReachNotice } from '../../ui/connection.js';
 import { BoxesIcon, PlusIcon } from '../../ui/icons.js';
 import { PageHeader } from '../../ui/layout.js';
 import { LinkButton } from '../../ui/link-button.js';

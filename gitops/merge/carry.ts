@@ -5,7 +5,7 @@ import { isIntentFile } from '../intent/load.js';
 import { SourceFile } from '../intent/source-file.js';
 import { INTENT_FOLDER, isUnder, RENDERED_FOLDER, SETTINGS_FILE, type Files, type Snapshot } from '../layout.js';
 import { Overlay } from '../overlay.js';
-import { mergeResources, ResourceConflict } from './merge-resources.js';
+import { mergeResources, ResourceConflict } from './resources.js';
 
 export const isIntent = (path: string): boolean => path === SETTINGS_FILE || isUnder(path, INTENT_FOLDER);
 

@@ -5,7 +5,7 @@ import type { Diagnostic } from '../diagnostic.js';
 import { loadFleet, type LoadedFleet } from '../intent/load.js';
 import { GENERATED_FOLDER, isUnder, withChanges, type FileChanges } from '../layout.js';
 import { IntentDraft } from '../operations/draft.js';
-import { Allocator, assignment, clustersAmong } from './allocator.js';
+import { Allocator, assignment, clustersAmong } from '../addresses/allocator.js';
 
 export interface Reallocation {
   readonly edits: FileChanges;

@@ -12,7 +12,7 @@ import { withNamespace } from '../intent/placement.js';
 import { rewrite, splitDocuments } from '../intent/rewrite.js';
 import { SourceFile } from '../intent/source-file.js';
 import { teamOfFile, type Files } from '../layout.js';
-import { Conflict, mapSides, mergeFields, mergeOrder, type Sides } from './merge-fields.js';
+import { Conflict, mapSides, mergeFields, mergeOrder, type Sides } from './fields.js';
 
 /** Its message says what the two sides disagree on. */
 export class ResourceConflict extends Error {

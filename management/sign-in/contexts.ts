@@ -9,7 +9,7 @@ import { Git, withoutCredentials } from '../../gitops/git/git.js';
 import { decode } from '../../gitops/intent/encoding.js';
 import { SETTINGS_FILE } from '../../gitops/layout.js';
 import { contextAt, readUserConfig, userConfigFile, userFolder, type FleetContext } from '../../gitops/user-config.js';
-import { Workspace, type Surroundings } from '../../gitops/workspace.js';
+import { Workspace, type Environment } from '../../gitops/workspace.js';
 import { makePrivateFolder, whileLocked, writePrivateFile } from '../../lib/node/private-file.js';
 
 export function findContext(env: NodeJS.ProcessEnv, name: string): FleetContext {
@@ -51,14 +51,14 @@ async function originOf(workspace: Workspace): Promise<string | undefined> {
 async function isSameFleet(workspace: Workspace, folder: string): Promise<boolean> {
   const [one, other] = await Promise.all([
     originOf(workspace),
-    originOf(new Workspace(folder, workspace.surroundings)),
+    originOf(new Workspace(folder, workspace.environment)),
   ]);
   return !!one && one === other;
 }
 
 /** The context of a checkout that the user has already. */
 export async function contextOfCheckout(workspace: Workspace, wantedName?: string): Promise<FleetContext> {
-  const config = readUserConfig(workspace.surroundings.env);
+  const config = readUserConfig(workspace.environment.env);
   const known = contextAt(config, workspace.root);
   if (known && wantedName && wantedName !== known.name) {
     throw new ButlerError(`this checkout is the context ${known.name} already`, 'leave out --name');
@@ -95,8 +95,8 @@ async function fleetFolderIn(git: Git, { url, path }: CloneRequest): Promise<str
 }
 
 /** Clones the fleet under ~/.butler, unless a context has it already. */
-export async function contextOfUrl(request: CloneRequest, surroundings: Surroundings): Promise<FleetContext> {
-  const { cwd, env, notify } = surroundings;
+export async function contextOfUrl(request: CloneRequest, environment: Environment): Promise<FleetContext> {
+  const { cwd, env, notify } = environment;
   const clones = join(userFolder(env), 'fleets');
   await makePrivateFolder(clones);
   const draft = await mkdtemp(join(clones, '.clone-'));
@@ -113,7 +113,7 @@ export async function contextOfUrl(request: CloneRequest, surroundings: Surround
     ]);
     if (status !== 0) throw new ButlerError(`cannot clone it: ${stderr}`, 'check the URL and your Git credentials');
     const folder = await fleetFolderIn(new Git(draft, env), request);
-    const cloned = new Workspace(join(draft, folder), surroundings);
+    const cloned = new Workspace(join(draft, folder), environment);
     const name = request.name ?? (await cloned.settings()).name;
 
     const known = readUserConfig(env).contexts.find((each) => each.name === name && existsSync(each.repo));

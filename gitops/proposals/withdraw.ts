@@ -1,5 +1,5 @@
 import type { PullRequest } from '../forges/forge.js';
-import { isUntouched } from '../proposals/publish.js';
+import { isUntouched } from './publish.js';
 import type { Workspace } from '../workspace.js';
 
 /**

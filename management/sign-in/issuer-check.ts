@@ -1,7 +1,7 @@
 // Whether people and API servers could use an issuer, as far as its public documents tell.
 import { z } from 'zod';
 import { ButlerError } from '../../lib/errors.js';
-import { discover, type IssuerClient } from '../sign-in/oidc.js';
+import { discover, type IssuerClient } from './oidc.js';
 
 export interface IssuerCheck {
   readonly name: string;

@@ -6,8 +6,8 @@ import { isTombstone, type Pool } from '../../constructs/model/cluster.js';
 import { withValue } from '../../lib/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { startsWith } from '../../lib/problem.js';
-import type { OperationContext } from '../operations/operation.js';
-import { Allocator, assignment, clustersAmong, NODE_ADDRESSES, type Assignment } from './allocator.js';
+import type { OperationContext } from './operation.js';
+import { Allocator, assignment, clustersAmong, NODE_ADDRESSES, type Assignment } from '../addresses/allocator.js';
 
 /** The addresses that the clusters among `arriving` lack, by qualified name. Pools and providers may arrive with them. */
 export async function assignAddresses(

@@ -1,8 +1,8 @@
 import { use, type ReactNode } from 'react';
 import { StreamContext, type Streamed } from '../data/stream.js';
-import { CloudOffIcon } from '../ui/icons.js';
-import { Notice, Pill, type Tone } from '../ui/tone.js';
-import { WithCode } from '../ui/with-code.js';
+import { CloudOffIcon } from './icons.js';
+import { Notice, Pill, type Tone } from './tone.js';
+import { WithCode } from './with-code.js';
 
 function stateOf({ isLost, live }: Streamed): [Tone, string] {
   if (isLost) return ['warn', 'Reconnecting'];

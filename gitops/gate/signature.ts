@@ -1,7 +1,7 @@
 // The console proposes with a forge account of its own, so it signs who asked into the commit's message.
 import { createPublicKey, sign, verify, type KeyObject } from 'node:crypto';
 import * as z from 'zod';
-import type { Author } from '../gate/rule.js';
+import type { Author } from './rule.js';
 import type { CommitTree } from '../git/commit-tree.js';
 
 const PREFIX = 'Butler-Request: v1.';
