@@ -55,7 +55,7 @@ export function kindsReference() {
   const blocks = [
     '<!-- Written by `npm run generate` from the schemas in crds/. -->',
     '# Kinds',
-    `Every kind has the \`apiVersion\` ${code(API_VERSION)}. A required field is needed only where its parent is given. Controllers write \`status\`; it is never intent.`,
+    `Every kind has the \`apiVersion\` ${code(API_VERSION)}. A field that is marked as required is needed only if you write its parent. Never write \`status\` yourself, since controllers fill it in.`,
     KINDS.map((kind) => `[${kind}](#${kind.toLowerCase()})`).join(' · '),
     '## Fields of every kind',
     table([...rowsOf(metadata, 'metadata.'), ...commonStatus]),

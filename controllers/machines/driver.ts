@@ -1,4 +1,5 @@
-// What a provider must do for the machine controller. docs/reference/machines.md gives the rules, and one suite tests them.
+// What a provider must do for the machine controller. One suite tests the rules, which are in
+// docs/contributing/controllers.md.
 import { GROUP } from '../../crds/kind.js';
 import type { Resource, SpecOf } from '../../crds/kinds.js';
 import type { ProviderType } from '../../crds/provider-config.js';
