@@ -27,10 +27,9 @@ import {
   type Verdict,
 } from './rules.js';
 
-const VERSION = 'spec.controlPlane.version';
-
 const isDeleted = (cluster: unknown): boolean => getAt(cluster, ['spec', 'state']) === 'Deleted';
 
+/** Even `replicas` is in its pods: Steward gives it to Konnectivity's server as an argument. */
 function restartCauses(objects: ObjectDiff): FieldChange[] {
   const [pair] = objects.pairs('StewardControlPlane').filter((each) => actionOf(each) === 'update');
   if (!pair) return [];
@@ -39,8 +38,9 @@ function restartCauses(objects: ObjectDiff): FieldChange[] {
     ofIssuer.length > 0 && /^(deployment(\.extraVolumes.*)?|apiServer(\.extra.*)?)$/.test(path);
   const others = differencesAt(pair, ['spec'])
     .map((difference) => toFieldChange(difference, formatPath(difference.path.slice(1))))
-    .filter(({ field }) => field !== 'replicas' && !isOfIssuer(field));
-  return [...ofIssuer, ...others.map((each) => (each.field === 'version' ? { ...each, field: VERSION } : each))];
+    .filter(({ field }) => !isOfIssuer(field))
+    .map((each) => ({ ...each, field: each.field.replace(/^(version|replicas)$/, 'spec.controlPlane.$1') }));
+  return [...ofIssuer, ...others];
 }
 
 function peakExtra(pools: readonly PoolChange[]): Change['peakExtra'] {
@@ -104,7 +104,7 @@ function leftoverNotes(objects: ObjectDiff): string[] {
   );
 }
 
-/** Any other change of its spec restarts its pods, and is rated as that. */
+/** Any change of its spec is rated as a restart of its pods, too. */
 const HOSTED = new FieldRules({
   spec: ({ before, after }) => {
     const counts = { before: getAt(before, ['replicas']), after: getAt(after, ['replicas']) };
@@ -197,7 +197,7 @@ export function clusterChange(qualified: string, objects: ObjectDiff, platform: 
   const fields = otherFields(
     objects,
     cluster,
-    [...pools.flatMap(({ scaledBy, replacedBy }) => [...scaledBy, ...replacedBy]), ...idle],
+    [...pools.flatMap(({ scaledBy, replacedBy }) => [...scaledBy, ...replacedBy]), ...controlPlaneRestartedBy, ...idle],
     access.some(({ to }) => to === INSIDE),
   );
   const toldVerdicts = [

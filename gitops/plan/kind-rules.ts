@@ -78,7 +78,8 @@ const team = rules(SAFE, disruptive('its members lose their roles, and its Secre
   'spec.access.{users,groups}.name': once(LOSES_ROLE),
   'spec.access.{users,groups}.role': ({ before, after }) =>
     outranks((before ?? 'viewer') as Role, (after ?? 'viewer') as Role) ? LOSES_ROLE : SAFE,
-  'spec.access.groups.identityProvider': once(LOSES_ROLE),
+  // A group that names none has its members from every provider.
+  'spec.access.groups.identityProvider': ({ after }, group) => (group?.before && after ? LOSES_ROLE : SAFE),
   [`spec.providerConfigRef.${REF}`]: INDIRECT,
   'spec.clusterDefaults.{kubernetesVersion,workerCount,workerCPU,workerMemoryGi,workerDiskGi}': INDIRECT,
   'spec.clusterDefaults.defaultAddons': FOR_LATER_CHANGES,
@@ -88,9 +89,12 @@ const team = rules(SAFE, disruptive('its members lose their roles, and its Secre
 });
 
 const NEW_ADMIN = disruptive('a platform admin may change everything in the fleet');
+const DISABLED = disruptive('they lose every role');
 
 const user = rules(
-  ({ after }) => (getAt(after, ['spec', 'isPlatformAdmin']) ? NEW_ADMIN : SAFE),
+  // An address can hold roles before it has a User.
+  ({ after }) =>
+    getAt(after, ['spec', 'isPlatformAdmin']) ? NEW_ADMIN : getAt(after, ['spec', 'disabled']) ? DISABLED : SAFE,
   ({ before }) =>
     disruptive(
       getAt(before, ['spec', 'disabled'])
@@ -104,7 +108,7 @@ const user = rules(
     'spec.isPlatformAdmin': ({ before, after }) =>
       after ? NEW_ADMIN : before ? disruptive('they are no longer a platform admin') : SAFE,
     'spec.disabled': ({ before, after }) =>
-      after ? disruptive('they lose every role') : before ? disruptive('they get their roles back') : SAFE,
+      after ? DISABLED : before ? disruptive('they get their roles back') : SAFE,
     'spec.{authType,ssoProvider}': disruptive('they must sign in another way'),
   },
 );

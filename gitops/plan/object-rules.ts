@@ -71,37 +71,46 @@ const counted = (kind: string): Record<string, Rule> =>
     [['spec', 'replicas'], ...(MACHINE_OWNERS[kind]?.replacing ?? [])].map((path) => [path.join('.'), INDIRECT]),
   );
 
+const FAILS_HEALTHY_NODES = destructive(
+  'a health check takes healthy Nodes for unhealthy, so it deletes their machines, and then the new ones',
+);
+
+/** Cluster API copies a template's annotations to the running machines. */
+const machineAnnotations: Rule = ({ after }) =>
+  getAt(after, ['cluster.x-k8s.io/remediate-machine']) === undefined ? undefined : FAILS_HEALTHY_NODES;
+
 const MACHINE_DEPLOYMENT = new FieldRules({
   ...counted('MachineDeployment'),
   [`metadata.annotations.{${AUTOSCALER_MIN},${AUTOSCALER_MAX}}`]: INDIRECT,
   'metadata.annotations.capacity.cluster-autoscaler.kubernetes.io/{cpu,memory,ephemeral-disk,labels,taints}': SAFE,
   'spec.template.metadata.labels': nodeLabels,
+  'spec.template.metadata.annotations': machineAnnotations,
   // They govern the next replacement, which has a plan of its own.
   'spec.rollout.strategy.rollingUpdate.{maxSurge,maxUnavailable}': SAFE,
   'spec.template.spec.deletion.nodeDrainTimeoutSeconds': SAFE,
 });
 
-const FAILS_HEALTHY_NODES = destructive(
-  'a health check takes healthy Nodes for unhealthy, so it deletes their machines, and then the new ones',
-);
+/** True of a healthy Node or Machine. The other conditions, such as DiskPressure and Deleting, are false there. */
+const SIGN_OF_HEALTH = /(Ready|Healthy|UpToDate)$/;
 
-/** A healthy Node is Ready, and has none of the other conditions, such as DiskPressure. */
 const matchesHealthyNodes = (conditions: unknown): boolean =>
   Array.isArray(conditions) &&
-  conditions.some((each) => getAt(each, ['status']) === (getAt(each, ['type']) === 'Ready' ? 'True' : 'False'));
-
-const CONDITIONS = 'spec.checks.unhealthyNodeConditions';
+  conditions.some(
+    (each) => getAt(each, ['status']) === (SIGN_OF_HEALTH.test(String(getAt(each, ['type']))) ? 'True' : 'False'),
+  );
 
 /** Butler arranges the checks by a cluster's pools, so they may follow a change of its spec, and nothing else. */
 function healthCheckRules(followsSpec: boolean): ObjectRules {
   const rearranged = (): Verdict | undefined => (followsSpec ? SAFE : undefined);
   return {
     create: ({ after }) =>
-      matchesHealthyNodes(getAt(after, CONDITIONS.split('.'))) ? FAILS_HEALTHY_NODES : rearranged(),
+      Object.values(getAt(after, ['spec', 'checks']) ?? {}).some(matchesHealthyNodes)
+        ? FAILS_HEALTHY_NODES
+        : rearranged(),
     delete: rearranged,
     fields: new FieldRules({
       'spec.{selector,remediation.triggerIf.unhealthyLessThanOrEqualTo}': rearranged,
-      [CONDITIONS]: ({ before, after }) =>
+      'spec.checks.unhealthy{Node,Machine}Conditions': ({ before, after }) =>
         matchesHealthyNodes(after) ? FAILS_HEALTHY_NODES : before && after ? undefined : rearranged(),
     }),
   };
@@ -116,6 +125,7 @@ const OF_CLUSTERS: Readonly<Record<string, ObjectRules>> = {
   KubeadmControlPlane: {
     fields: new FieldRules({
       ...counted('KubeadmControlPlane'),
+      'spec.machineTemplate.metadata.annotations': machineAnnotations,
       'spec.machineTemplate.spec.deletion.nodeDrainTimeoutSeconds': SAFE,
     }),
   },

@@ -12,11 +12,14 @@ export const INDIRECT: Verdict = { rating: 'safe' };
 export const disruptive = (reason: string): Reason => ({ rating: 'disruptive', reason });
 export const destructive = (reason: string): Reason => ({ rating: 'destructive', reason });
 
-/** A function returns nothing for a change that it does not know. */
-export type Rule<T = unknown> = Verdict | ((change: Pair<T>) => Verdict | undefined);
+/** A function returns nothing for a change that it does not know. `parent` is what holds the field. */
+export type Rule = Verdict | ((change: Pair<unknown>, parent?: Pair<unknown>) => Verdict | undefined);
 
-export const verdictOf = <T>(rule: Rule<T> | undefined, change: Pair<T>): Verdict | undefined =>
-  typeof rule === 'function' ? rule(change) : rule;
+export const verdictOf = (
+  rule: Rule | undefined,
+  change: Pair<unknown>,
+  parent?: Pair<unknown>,
+): Verdict | undefined => (typeof rule === 'function' ? rule(change, parent) : rule);
 
 export const reasonsAmong = (verdicts: readonly Verdict[]): Reason[] => [
   ...new Map(verdicts.filter((each) => each.rating !== 'safe').map((each) => [each.reason, each])).values(),
@@ -83,16 +86,20 @@ export class FieldRules {
   }
 
   /** Every field that differs. */
-  judge(change: Pair<unknown>, field = ''): JudgedField[] {
+  judge(change: Pair<unknown>, field = '', parent?: Pair<unknown>): JudgedField[] {
     const { before, after } = change;
     if (isDeepStrictEqual(before, after)) return [];
     const rule = this.byField.get(field);
-    if (rule) return [{ field, verdict: verdictOf(rule, change) }];
+    if (rule) return [{ field, verdict: verdictOf(rule, change, parent) }];
     const sides = [before, after].filter((side) => side !== undefined);
     const isParent = this.parents.has(field);
     if (sides.every(isMapping) && (isParent || sides.length === 2)) {
       return [...new Set(sides.flatMap(Object.keys))].flatMap((key) =>
-        this.judge({ before: getAt(before, [key]), after: getAt(after, [key]) }, field ? `${field}.${key}` : key),
+        this.judge(
+          { before: getAt(before, [key]), after: getAt(after, [key]) },
+          field ? `${field}.${key}` : key,
+          change,
+        ),
       );
     }
     if (!isParent || !sides.every(Array.isArray)) return [{ field }];

@@ -177,7 +177,7 @@ describe('the command line', () => {
     const { changes } = await fleet.json(
       'butlerctl cluster create a --pool batch --pool default --workers 3 --lb-pool 192.0.2.1 --local --dry-run',
     );
-    const { pools } = changes.find((change) => change.pools);
+    const { pools } = changes.find(({ kind, name }) => kind === 'TenantCluster' && name === 'a');
     expect(Object.fromEntries(pools.map(({ name, machinesAdded }) => [name, machinesAdded]))).toEqual({
       batch: 1,
       default: 3,

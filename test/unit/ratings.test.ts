@@ -77,6 +77,15 @@ const raw = (kind, more = {}) => ({
   ...platform(),
   'fleet/generated/tools.yaml': { apiVersion: 'v1', kind, metadata: { name: 'a', namespace: 'tools' }, ...more },
 });
+const inGroups = (groups) =>
+  fleetOf(
+    [],
+    [
+      identityProvider({}, 'a', { primary: true }),
+      identityProvider({}, 'b'),
+      resource('Team', 'ops', { access: { groups } }),
+    ],
+  );
 const textOf = (plan) => sectionsOf(plan).flatMap(({ lines }) => lines);
 
 const [KEY, SPARE] = [...'wq'].map((letter) => `age1${letter.repeat(58)}`);
@@ -119,6 +128,8 @@ describe('harm is not called safe, and the plan says why', () => {
     ['a patch that fails healthy Nodes', shop(), shop(patch('MachineHealthCheck', conditions('True'))), 'destructive', 'takes healthy Nodes for unhealthy'],
     ['the same, in a new check for a running pool', shop(twoPools), shop({ ...twoPools, ...patch('MachineHealthCheck', conditions('True'), 'b') }), 'destructive', 'takes healthy Nodes for unhealthy'],
     ["the same, in a provider's patch", shop(), fleetOf([cluster('shop')], [harvesterProvider(patch('MachineHealthCheck', conditions('True')))]), 'destructive', 'takes healthy Nodes for unhealthy'],
+    ["the same, by a Machine's condition", shop(), shop(patch('MachineHealthCheck', { spec: { checks: { unhealthyMachineConditions: [{ type: 'NodeReady', status: 'True', timeoutSeconds: 1 }] } } })), 'destructive', 'takes healthy Nodes for unhealthy'],
+    ["the same, by a Machine's annotation", shop(), shop(patch('MachineDeployment', { spec: { template: { metadata: { annotations: { 'cluster.x-k8s.io/remediate-machine': '' } } } } })), 'destructive', 'takes healthy Nodes for unhealthy'],
     ['an impatient health check', shop(), shop(patch('MachineHealthCheck', conditions('Unknown'))), 'disruptive', 'unhealthyNodeConditions of its MachineHealthCheck'],
     ['a check with no limit', shop(), shop(patch('MachineHealthCheck', { spec: { remediation: { triggerIf: { unhealthyLessThanOrEqualTo: '100%' } } } })), 'disruptive', 'no rule says that a patch is safe'],
     ['a patch that pauses a cluster', shop(), shop(patch('Cluster', { spec: { paused: true } })), 'disruptive', 'spec.paused of its Cluster'],
@@ -130,6 +141,8 @@ describe('harm is not called safe, and the plan says why', () => {
     ['enabling one', ada({ disabled: true }), ada({}), 'disruptive', 'accept the tokens of ada@example.com again'],
     ['giving one another address', ada({ disabled: true }), ada({ disabled: true, email: 'b@example.com' }), 'disruptive', 'accept the tokens of ada@example.com again'],
     ["another account for a User's roles", ada({ forgeLogin: 'ada' }), ada({ forgeLogin: 'eve' }), 'disruptive', 'another address or account'],
+    ['a new User who disables a member', members('admin'), { ...members('admin'), 'fleet/platform/ada.yaml': user('ada', { disabled: true }) }, 'disruptive', 'they lose every role'],
+    ['a group that is narrowed to one identity provider', inGroups([{ name: 'sre' }]), inGroups([{ name: 'sre', identityProvider: 'a' }]), 'disruptive', 'loses their role'],
     ['a new platform admin', platform(), ada({ isPlatformAdmin: true }), 'disruptive', 'may change everything'],
     ['a lower role in a team without clusters', members('admin'), members('operator'), 'disruptive', 'gets a lower one'],
     ['another issuer for the console', platform(identityProvider({}, 'a', { primary: true })), platform(identityProvider({}, 'a', { primary: true }), identityProvider({}, 'b')), 'disruptive', 'who can sign in'],
@@ -151,6 +164,14 @@ describe('harm is not called safe, and the plan says why', () => {
     expect(textOf(plan)).toContainEqual(expect.stringContaining(words));
     const reasons = plan.changes.flatMap((change) => change.reasons);
     expect(reasons).toContainEqual({ rating, reason: expect.stringContaining(words) });
+  });
+
+  it('says that more replicas restart a hosted control plane, since Steward writes their number into its pods', async () => {
+    const { plan } = await judge(hosted(2), hosted(3));
+    expect([plan.rating, textOf(plan)]).toEqual([
+      'disruptive',
+      ['control plane: its pods restart', '  because spec.controlPlane.replicas: 2 → 3'],
+    ]);
   });
 
   it("shows the new source of a cluster's repository", async () => {
@@ -252,7 +273,7 @@ describe('everyday changes are safe', () => {
   it.each<[string, any, any]>([
     ['a label', shop(), fleetOf([cluster('shop', {}, { labels: { tier: 'gold' } })])],
     ['a description', described('Old'), described('New')],
-    ['more copies of a hosted control plane', shop(), shop({ controlPlane: { version: 'v1.34.3', replicas: 3 } })],
+    ['a new group of one identity provider', inGroups([]), inGroups([{ name: 'sre', identityProvider: 'b' }])],
     ['a later expiry', shop({ expiresAt: '2030-01-01T00:00:00Z' }), shop({ expiresAt: '2031-01-01T00:00:00Z' })],
     ['more addresses for machines', proxmox('203.0.113.9'), proxmox('203.0.113.19')],
     ["a cluster's first repository", shop(), gitops()],
