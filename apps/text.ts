@@ -21,7 +21,7 @@ export const unlessAccepted = <Fault extends Pick<Problem, 'severity' | 'help'>>
     ? {
         ...fault,
         severity: 'warning',
-        help: `${fault.help}. It is let be because acceptedText in butler.yaml lists it`,
+        help: `${fault.help}. This is only a warning because acceptedText in butler.yaml lists it`,
       }
     : fault;
 

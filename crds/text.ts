@@ -30,7 +30,7 @@ const BARE = [
 
 const OPENING = `${BEGIN}(?:${GAP}{1,200}${HEADER}){0,4}`;
 // Only what looks like a key's data is taken, so two markers cannot hide the text between them.
-const LINES = String.raw`(?:\\{1,8}[nr]${DATA}{0,8000}|${GAP}{0,200}${DATA}{15,8000}){0,500}`;
+const LINES = String.raw`(?:\\{1,8}[nr]${DATA}{0,8000}|${GAP}{0,200}${DATA}{15,8000}){1,500}`;
 const CLOSING = `(?:${GAP}{1,200}${DATA}{0,80}?)?${GAP}{0,200}${END}`;
 const ANY_PART = new RegExp([`${OPENING}${LINES}(?:${CLOSING})?`, ...BARE].join('|'), 'g');
 const WITH_DATA = new RegExp([`${OPENING}${GAP}{0,200}[A-Za-z0-9+/]{32}`, ...BARE].join('|'));
@@ -50,7 +50,7 @@ export const privateKeysIn = (text: string): string[] => [
 
 const LEFT_OUT = '(private key not shown)';
 
-/** It also takes out the start of a key that was cut short. */
+/** It also takes out the start of a key that was cut short, but leaves a marker with no data. */
 export const withoutPrivateKeys = (text: string): string =>
   text.replace(ANY_PART, LEFT_OUT).replace(ENCODED_PEM, (encoded) => (encodesKey(encoded) ? LEFT_OUT : encoded));
 

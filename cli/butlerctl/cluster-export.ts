@@ -48,9 +48,11 @@ export class ClusterExport extends ReachingCommand {
     const exported = clusters.map((cluster) => exportCluster(loaded.fleet, cluster, newName));
     const textOf = (resources: readonly Resource[]): string => resources.map(toYamlInOrder).join('---\n');
 
+    // It is a copy to apply or keep, so it must be whole even where a fleet still holds a private key.
+    const printer = this.printer.withKeys();
     if (output === 'json')
-      return this.printer.text(JSON.stringify({ apiVersion: 'v1', kind: 'List', items: exported.flat() }, null, 2));
-    if (!output || output === 'yaml' || output === '-') return this.printer.text(textOf(exported.flat()));
+      return printer.text(JSON.stringify({ apiVersion: 'v1', kind: 'List', items: exported.flat() }, null, 2));
+    if (!output || output === 'yaml' || output === '-') return printer.text(textOf(exported.flat()));
     const path = resolve(this.context.cwd, output);
     try {
       if (output.endsWith('/') || (existsSync(path) && statSync(path).isDirectory())) {

@@ -6,6 +6,7 @@ import { withPoolsBehind } from '../plan/behind.js';
 import { computePlan } from '../plan/compute.js';
 import { quotaChanges } from '../plan/quota.js';
 import { diffRendered } from '../plan/rendered-diff.js';
+import { acceptedTextRule } from './accepted-text.js';
 import { addressRule } from './addresses.js';
 import { authorRule } from './author.js';
 import { baselineOf, restoredBase } from './baseline.js';
@@ -43,6 +44,7 @@ const rules: readonly Rule[] = [
   installationRule,
   collateralRule,
   excuseRule,
+  acceptedTextRule,
   keptTemplateRule,
   usageRule,
   quotaRule,

@@ -1,5 +1,7 @@
+import { load } from 'js-yaml';
 import { expect, it } from 'vitest';
-import { startFleet } from '../support/cli.js';
+import { scratch, startFleet } from '../support/cli.js';
+import { cluster, fleetOf } from '../support/fleet.js';
 import { leaked, PRIVATE_KEYS, PUBLIC_KEY } from '../support/keys.js';
 
 it('keeps text as text, from the command line to Git and back to the terminal', async () => {
@@ -28,4 +30,12 @@ it('keeps text as text, from the command line to Git and back to the terminal', 
     expect(stdout, command).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
   }
   expect(await user.json('butlerctl pr show')).toMatchObject({ title });
+});
+
+it('exports a cluster whole, with a private key that an earlier release accepted', async () => {
+  const user = scratch();
+  const addons = { ingress: { values: { tls: PRIVATE_KEYS.pkcs8 } } };
+  user.write({ ...fleetOf([cluster('shop', { addons })]), 'butler.yaml': { tool: { version: '0.1.0' } } });
+  const { stdout } = await user.ok('butlerctl cluster export shop --local');
+  expect(load(stdout)).toMatchObject({ spec: { addons } });
 });

@@ -3,9 +3,11 @@ import fc from 'fast-check';
 import { load as parseYaml } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { textFaults } from '../../apps/text.js';
 import { printDiagnostics } from '../../cli/print/diagnostics.js';
 import { Printer } from '../../cli/print/printer.js';
 import { ClusterApiResources } from '../../constructs/index.js';
+import { jsonLogger } from '../../controllers/runtime/log.js';
 import { getAt, withValue } from '../../crds/data.js';
 import { resourceSchema, toJsonSchema } from '../../crds/json-schema.js';
 import { KINDS } from '../../crds/kinds.js';
@@ -218,6 +220,22 @@ describe('a private key', () => {
     expect(leaked(key, fenced([key]) + inertTitle(key))).toEqual([]);
   });
 
+  it.each(Object.entries(PRIVATE_KEYS))('is left out of a log, which stays harmless JSON: %s', (_, key) => {
+    let log = '';
+    jsonLogger({ write: (line) => (log += line) }).error(`refused ${key}`, { key, after: 'a\x1b\x9b\u202e\nb' });
+    expect(leaked(key, log)).toEqual([]);
+    expect(log).toMatch(/^[ -~]+\n$/);
+    expect(JSON.parse(log)).toMatchObject({ level: 'error', after: 'a\x1b\x9b\u202e\nb' });
+  });
+
+  it.each(['json', 'yaml'])('is not seen in a marker with no data, so %s reads back whole', async (format) => {
+    const { printer, written } = terminal(format);
+    const [begin, end] = ['BEGIN', 'END'].map((word) => `-----${word} RSA PRIVATE KEY-----`);
+    const values = { mask: `${begin}.*`, example: `${begin}\n...\n${end}\n`, both: [begin, end] };
+    await printer.result(values, () => '');
+    expect(parseYaml(written())).toEqual(values);
+  });
+
   it('is found in a file of any size', () => {
     const huge = PRIVATE_KEYS.pkcs8.replace('\n', `\n${'A'.repeat(64)}`.repeat(200_000));
     expect(errorsOf({ 'fleet/huge.pem': huge })).toMatchObject([{ message: 'this file holds a private key' }]);
@@ -291,6 +309,53 @@ describe('a fleet of 0.1.0 with such text', () => {
       expect(shown).toContain(PUBLIC_KEY);
       expect(leaked(sshAuthorizedKey, shown)).toEqual([]);
     }
+  });
+});
+
+describe('acceptedText', () => {
+  const sshAuthorizedKey = `${PUBLIC_KEY}\nbootcmd: [id]`;
+  const accepting = (files) => ({
+    'butler.yaml': { acceptedText: [...textFaults(load(files).fleet.intent)].map(({ entry }) => entry) },
+  });
+  const other = (spec = {}) =>
+    cluster('till', { networking: { loadBalancerPool: { start: '192.0.2.200', end: '192.0.2.201' } }, ...spec });
+
+  it.each([
+    ['sshAuthorizedKey', { sshAuthorizedKey }, { sshAuthorizedKey: PUBLIC_KEY }],
+    ['timeServers', { defaultTimeServers: ['*.ntp.example'] }, { timeServers: ['ntp.example'] }],
+  ])("keeps the platform's %s for the clusters that have it, and gives it to no other", async (field, config, own) => {
+    const platform = [harvesterProvider(), resource('ButlerConfig', 'butler', config)];
+    const fleet = (...clusters) => ({ ...fleetOf(clusters, platform), ...accepting(fleetOf([], platform)) });
+    const refusalsOf = async (before, after) => (await judge(fleet(...before), fleet(...after))).refusals;
+    const shop = cluster('shop');
+    const refused = [expect.stringMatching(new RegExp(`web/till would take from the platform.*own spec.${field}`))];
+
+    const scaled = cluster('shop', { machinePools: [{ name: 'default', replicas: 9 }] });
+    expect(await refusalsOf([shop], [scaled, other(own)])).toEqual([]);
+    expect(await refusalsOf([shop], [shop, other()])).toEqual(refused);
+    expect(await refusalsOf([other(own)], [other()])).toEqual(refused);
+  });
+
+  it('does not let mended text come back under an entry that was left behind', async () => {
+    const faulty = fleetOf([cluster('shop', { sshAuthorizedKey })]);
+    const [before, after] = [fleetOf([cluster('shop')]), faulty].map((each) => ({ ...each, ...accepting(faulty) }));
+    expect((await judge(after, before)).refusals).toEqual([]);
+    expect((await judge(before, after)).refusals).toEqual([expect.stringContaining('is not one SSH public key')]);
+  });
+
+  it("is not a team's to write", async () => {
+    const team = resource('Team', 'web', { access: { users: [{ name: 'ada@example.com', role: 'admin' }] } });
+    const fleet = (spec) => ({
+      ...fleetOf([cluster('shop', spec)]),
+      'fleet/platform/platform.yaml': [team, harvesterProvider()],
+    });
+    const faulty = fleet({ sshAuthorizedKey });
+    const { refusals } = await judge(
+      fleet({}),
+      { ...faulty, ...accepting(faulty) },
+      { verifiedEmail: 'ada@example.com' },
+    );
+    expect(refusals).toEqual([expect.stringContaining('may not change the file butler.yaml')]);
   });
 });
 

@@ -10,6 +10,7 @@ import { ConsoleClient } from '../../support/console/client.js';
 import { clusterOf, emailOf, newSigningKey, person } from '../../support/console/fleet.js';
 import { type InProcess, startInProcess } from '../../support/console/in-process.js';
 import { harvesterProvider, load, resource } from '../../support/fleet.js';
+import { git } from '../../support/forges/git.js';
 import { eventually } from '../../support/lab/eventually.js';
 
 const PASSWORD = 'correct horse battery';
@@ -343,4 +344,17 @@ it('takes a lost role off an open stream, and ends the stream and session of a d
   );
   expect(JSON.stringify([olga.events, vic.events])).not.toMatch(OF_SEARCH);
   expect((await people.gus.call('/api/fleet')).status).toBe(401);
+});
+
+it("spells out what would reorder the text around a proposal's title or a commit's subject", async () => {
+  const [title, shown] = ['Safe\u202e\x1b[2J', 'Safe\\u202e\\u001b[2J'];
+  await people.alice.ok('/api/proposals', { action: 'upgrade', ...SHOP, version: 'v1.35.0' });
+  const commit = git(server.remote, ['commit-tree', '-p', 'main', '-m', title, `${PROPOSAL}^{tree}`]);
+  async function pushTo(branch: string, page: string) {
+    git(server.remote, ['update-ref', `refs/heads/${branch}`, commit]);
+    await server.context.store.sync();
+    return people.alice.ok(page);
+  }
+  expect(await pushTo('butler/prod/odd', '/api/proposals')).toContainEqual(expect.objectContaining({ title: shown }));
+  expect((await pushTo('main', '/api/clusters/payments/shop/history'))[0].subject).toBe(shown);
 });
