@@ -15,7 +15,7 @@ import { readProposal, type OpenProposal } from './open-proposal.js';
 export interface FleetState {
   readonly base: CommitTree;
   readonly loaded: LoadedFleet;
-  /** What roles are read from, so that a fault in the base gives nobody a right. */
+  /** What roles and sign-ins are read from, so that a fault in the base lets nobody in and locks nobody out. */
   readonly baseline: LoadedFleet;
   readonly proposals: readonly OpenProposal[];
   /** By `namespace/name`, in that order. */

@@ -105,7 +105,7 @@ export async function startSharedConsole(options: InClusterOptions): Promise<Run
       addOidcRoutes(app, context, shared);
     },
   };
-  const reach = (): Promise<KubeClient> => options.reach(store.state.loaded.fleet);
+  const reach = (): Promise<KubeClient> => options.reach(store.state.baseline.fleet);
   const live = new LiveClusters({ reach, namespaces: () => [], retrySeconds: Math.min(options.pollSeconds, 5), log });
   const built = await buildApp({ mode, store, live, log }, options.pages);
 
@@ -132,7 +132,7 @@ export async function startSharedConsole(options: InClusterOptions): Promise<Run
     await store.syncBase();
     await attempt('passwords and sign-outs', async () => {
       if (!store.latest) return;
-      await Promise.all([signOuts.read(), passwords.read(store.latest.loaded.fleet)]);
+      await Promise.all([signOuts.read(), passwords.read(store.latest.baseline.fleet)]);
       hasSignIns = true;
     });
     if (store.latest) built.context.board.changed();

@@ -84,7 +84,7 @@ export async function startLocalConsole(options: LocalOptions): Promise<RunningC
       });
     },
   };
-  const namespaces = (): Iterable<string> => new Viewer(author, store.state.loaded.fleet).roles.keys();
+  const namespaces = (): Iterable<string> => new Viewer(author, store.state.baseline.fleet).roles.keys();
   const live = new LiveClusters({ reach, namespaces, retrySeconds: 15, log });
   const built = await buildApp({ mode, store, live, log });
   await built.app.listen({ host: url.hostname, port }).catch((error: NodeJS.ErrnoException) => {

@@ -81,7 +81,7 @@ export class Sessions {
   }
 
   describe(caller: Caller | undefined): Session {
-    const { resources, intent } = this.store.state.loaded.fleet;
+    const { resources, intent } = this.store.state.baseline.fleet;
     const isShared = this.mode.name === 'cluster';
     return {
       mode: this.mode.name,

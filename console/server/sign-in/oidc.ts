@@ -120,7 +120,7 @@ export function addOidcRoutes(app: FastifyInstance, context: Context, shared: Sh
   }
 
   function providerNamed(name: unknown): IdentityProvider {
-    const provider = store.state.loaded.fleet.resources.get('IdentityProvider', String(name));
+    const provider = store.state.baseline.fleet.resources.get('IdentityProvider', String(name));
     if (provider) return provider;
     throw new SignInFailure('expired', 'there is no such IdentityProvider');
   }
@@ -159,7 +159,7 @@ export function addOidcRoutes(app: FastifyInstance, context: Context, shared: Sh
     answer.search = new URL(request.url, answer).search;
     const checks = { pkceCodeVerifier: attempt.verifier, expectedState: attempt.state, expectedNonce: attempt.nonce };
     const tokens = await oidc.authorizationCodeGrant(await discover(provider, shared), answer, checks);
-    const person = personIn(tokens.claims(), provider, store.state.loaded.fleet);
+    const person = personIn(tokens.claims(), provider, store.state.baseline.fleet);
     if (!sessions.start(reply, person))
       throw new SignInFailure('refused', `${person.email} has no role, is disabled, or must sign in another way`);
     log.info('signed in', { user: person.email, address: request.ip, identityProvider: attempt.provider });

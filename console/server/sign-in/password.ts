@@ -48,7 +48,7 @@ export class Passwords {
     const byAccount = throttle(app, { max: 5, minutes: 5, keyOf: emailOf });
     app.post('/api/session/password', { config: { rule: 'anyone' } }, async (request, reply) => {
       const attempts = [await byAddress(request, reply), await byAccount(request, reply)];
-      const { user, hash } = this.find(emailOf(request), store.state.loaded.fleet);
+      const { user, hash } = this.find(emailOf(request), store.state.baseline.fleet);
       const isRight = await isPasswordOf(hash, fieldOf(request, 'password'));
       const person = user && { email: user.spec.email, name: user.spec.displayName, groups: [] };
       const caller = isRight && hash && person && sessions.start(reply, { ...person, password: digestOf(hash) });
