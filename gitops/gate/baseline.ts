@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Intent } from '../../apps/intent.js';
 import { resolvePlatform } from '../../apps/platform.js';
 import { resolveFleet } from '../../apps/resolve-fleet.js';
+import { DEFAULT_NAMESPACE } from '../../apps/tenancy.js';
 import { isTombstone } from '../../constructs/cluster/model.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { getAt } from '../../crds/data.js';
@@ -36,11 +37,24 @@ function placedAt(place: Document | string, content: Applied): Entry {
 
 /** The base's sound objects, and the applied form of those that are faulty or lost. What was never applied is left out. */
 function soundObjects(loaded: LoadedFleet, applied: readonly Applied[], after?: LoadedFleet): Objects {
-  const objects = new Map([...loaded.objects].filter(([identity]) => !loaded.faulty.has(identity)));
+  const ran = new Set(applied.map(({ object }) => identityOf(object)));
+  // A fault in the ButlerConfig can put what names no namespace into the wrong one.
+  const isMisplaced = ({ object, document }: Entry): boolean =>
+    object.metadata.namespace === DEFAULT_NAMESPACE && !document.content?.object.metadata.namespace;
+  const objects = new Map(
+    [...loaded.objects].filter(
+      ([identity, entry]) => !loaded.faulty.has(identity) && (ran.has(identity) || !isMisplaced(entry)),
+    ),
+  );
   const faultyFiles = loaded.diagnostics
     .filter(isError)
     .map(({ file }) => file)
     .filter((file) => isUnder(`${file}/`, INTENT_FOLDER));
+  /** A file that still holds resources, none of them of this name, is not what hides one. */
+  function mayHide(file: string, name: string): boolean {
+    const bytes = loaded.source.files.get(file);
+    return !bytes?.includes('apiVersion') || bytes.includes(name);
+  }
   for (const content of applied) {
     const { kind, metadata } = content.object;
     const identity = identityOf(content.object);
@@ -48,7 +62,7 @@ function soundObjects(loaded: LoadedFleet, applied: readonly Applied[], after?: 
     const written = loaded.objects.get(identity)?.document;
     const hiddenIn =
       faultyFiles.find((file) => !!metadata.namespace && teamOfFile(file) === metadata.namespace) ??
-      faultyFiles.find((file) => !teamOfFile(file));
+      faultyFiles.find((file) => !teamOfFile(file) && mayHide(file, metadata.name));
     // Somebody whom an administrator has taken out by hand must not come back through another file's fault.
     if (!written && !hiddenIn && (kind === 'User' || !isKind(kind))) continue;
     const place = written ?? after?.objects.get(identity)?.document.file.path ?? hiddenIn ?? INTENT_FOLDER;

@@ -8,6 +8,7 @@ import { edited, messagesOf } from './teams/support.js';
 const SHOP = 'fleet/teams/payments/shop.yaml';
 const TEAMS = 'fleet/platform/teams.yaml';
 const PROVIDERS = 'fleet/platform/providers.yaml';
+const CONFIG = 'fleet/platform/config.yaml';
 const GOOD = smallFleet();
 const RENDERED = synth(GOOD).files;
 
@@ -76,6 +77,28 @@ describe('a faulty base', () => {
       expect.stringContaining('an operator of team payments, may not change spec.resourceLimits'),
     );
     expect(await refusals(TWICE, {}, 'pay-viewer')).toEqual([expect.stringContaining('a viewer of team payments')]);
+  });
+
+  it('that hides the default namespace has no cluster in the wrong one', async () => {
+    const good = {
+      ...replacing(CONFIG, ['spec:\n', 'spec:\n  defaultNamespace: tenants\n']),
+      [PROVIDERS]: GOOD[PROVIDERS],
+      [TEAMS]: GOOD[TEAMS],
+      'fleet/clusters/lab.yaml': cluster('lab', {}, { namespace: undefined }),
+    };
+    const faults = { [CONFIG]: `${good[CONFIG]}spec: {}\n` };
+    const repair = (edits) => refusals(faults, edits, 'platform-admin', good, synth(good).files);
+    expect(await repair({})).toEqual([]);
+    expect(await repair({ 'fleet/clusters/lab.yaml': null })).toEqual([
+      'cluster tenants/lab is removed without a tombstone',
+    ]);
+  });
+
+  it('brings back no User whom a direct push has removed, whatever else is faulty', async () => {
+    const others = GOOD[TEAMS].split('---\n').filter((each) => !each.includes('pay-operator'));
+    const good = edited(GOOD, { [TEAMS]: others.join('---\n') });
+    const faults = { [CONFIG]: `${GOOD[CONFIG]}spec: {}\n` };
+    expect(await refusals(faults, {}, 'pay-operator', good)).toContainEqual(expect.stringContaining('who is no User'));
   });
 
   it('keeps the last platform admin', async () => {
