@@ -43,7 +43,7 @@ const resourceLimits = object({
   maxStorage: optional(f.size, 'Root disks of all machines.'),
   maxAddresses: optional(
     integer(0),
-    'Addresses that all its clusters hold. Default: 32 in each range, and more where its machines need them.',
+    'Addresses that all its clusters hold. Default: half of a shared pool, and 32 in each range unless its machines need more.',
   ),
   allowedKubernetesVersions: optional(
     list(versionOrMinor),

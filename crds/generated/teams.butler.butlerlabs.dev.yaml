@@ -200,7 +200,7 @@ spec:
                       type: string
                       pattern: "^(\\d+(?:\\.\\d+)?)(Mi|Gi|Ti)$"
                     maxAddresses:
-                      description: "Addresses that all its clusters hold. Default: 32 in each range, and more where its machines need them."
+                      description: "Addresses that all its clusters hold. Default: half of a shared pool, and 32 in each range unless its machines need more."
                       type: integer
                       minimum: 0
                       maximum: 2147483647

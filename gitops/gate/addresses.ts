@@ -7,21 +7,25 @@ import {
   managementEndpoints,
   managementRanges,
   networkOfPool,
+  networkOfProvider,
   poolsOf,
   serversOn,
+  supplyOf,
 } from '../../apps/addresses/networks.js';
 import type { Holding, NetworkPool } from '../../apps/addresses/networks.js';
-import { formatSpan, meets, sizeOf, spanOfCidr, subtract } from '../../apps/addresses/spans.js';
+import { clip, formatSpan, meets, sizeOf, spanOfCidr, subtract, totalOf } from '../../apps/addresses/spans.js';
 import type { Span } from '../../apps/addresses/spans.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
+import { mayUse } from '../../apps/tenancy.js';
 import { isTombstone } from '../../constructs/cluster/model.js';
+import { infrastructureOf } from '../../constructs/providers/index.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
 import { startsWith, type Problem } from '../../crds/problem.js';
 import { limitsOf } from '../../crds/usage.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { clusterPairs, type ChangeUnderReview, type Rule } from './rule.js';
 
-/** In one range, for a team that has no limit of its own. */
+/** What a team that has no limit of its own may have in one range, and in a pool however small. */
 const MOST_ADDRESSES = 32;
 
 const spanOfPool = ({ spec }: NetworkPool): Span => spanOfCidr(spec.cidr);
@@ -31,6 +35,9 @@ const poolsOn = (network: string, { resources }: Fleet): NetworkPool[] =>
 
 const describe = (holding: Holding): string =>
   `${formatSpan(holding)} of cluster ${qualifiedName(holding.cluster.metadata)}`;
+
+const askForTotal = (team: string): string =>
+  `take fewer, or ask a platform admin to give the team a total instead: \`butleradm team update ${team} --max-addresses N\``;
 
 function outsidePools(holding: Holding, taken: readonly Span[], fleet: Fleet): Omit<Problem, 'path'> | undefined {
   const { cluster, isOnManagementCluster } = holding;
@@ -90,8 +97,44 @@ function overDefaultLimit(
   const { name } = team.metadata;
   return {
     message: `${describe(holding)} has ${sizeOf(holding)} addresses, where ${limit} is the limit of team ${name} for this range`,
-    help: `take fewer, or ask a platform admin to give the team a total instead: \`butleradm team update ${name} --max-addresses N\``,
+    help: askForTotal(name),
   };
+}
+
+/** Without a limit of its own, a team leaves half of the pools that it shares, however many clusters it makes. */
+function overShare(
+  { team, cluster }: FleetCluster,
+  { before, after: { fleet } }: ChangeUnderReview,
+): Omit<Problem, 'path'> | undefined {
+  if (!team || limitsOf(team.spec, fleet.config).addresses !== undefined) return undefined;
+  const { resources } = fleet;
+  const { name } = team.metadata;
+  const others = resources.all('Team').filter((each) => each.metadata.name !== name);
+  const ofOthers = [...fleet.providers.values()]
+    .filter(
+      (provider) => !infrastructureOf(provider).hasLoadBalancers && others.some((other) => mayUse(provider, other)),
+    )
+    .flatMap((provider) => poolsOf(provider, resources));
+  const pools = poolsOf(cluster.provider, resources).filter((pool) => ofOthers.includes(pool));
+  const network = networkOfProvider(cluster.provider, resources);
+  const heldIn = (stock: readonly Span[], { clusters }: Fleet): number =>
+    clusters
+      .filter((each) => each.cluster.metadata.namespace === name)
+      .flatMap((each) => holdingsOf(each.cluster, resources))
+      .filter((each) => each.network === network)
+      .reduce((sum, each) => sum + totalOf(clip(stock, each)), 0);
+  // Commands hand out only a part of a pool, and a range that is written by hand may lie anywhere in it.
+  for (const stock of [pools.flatMap((pool) => supplyOf(pool, resources)), pools.map(spanOfPool)]) {
+    const limit = Math.max(MOST_ADDRESSES, Math.floor(totalOf(stock) / 2));
+    const held = heldIn(stock, fleet);
+    if (held <= limit || held <= heldIn(stock, before.fleet)) continue;
+    const names = pools.map(({ metadata }) => metadata.name).join(' and ');
+    return {
+      message: `team ${name} would hold ${held} addresses of NetworkPool ${names}, which other teams use too, where ${limit} is its limit`,
+      help: askForTotal(name),
+    };
+  }
+  return undefined;
 }
 
 /** A pool that is removed is the usage rule's business. */
@@ -111,6 +154,8 @@ function* narrowedPools({ before, after }: ChangeUnderReview, holding: Holding):
 export const addressRule: Rule = function* (change) {
   const [was, fleet] = [change.before.fleet, change.after.fleet];
   const editsPools = !isDeepStrictEqual(was.resources.all('NetworkPool'), fleet.resources.all('NetworkPool'));
+  // A share is the same for all of a team's clusters on one provider.
+  const counted = new Set<string>();
   for (const { before, after } of clusterPairs(change).values()) {
     if (!after || (after === before && !editsPools)) continue;
     const held = before ? holdingsOf(before.cluster, was.resources) : [];
@@ -122,11 +167,14 @@ export const addressRule: Rule = function* (change) {
       }
       const old = held.find(({ path }) => startsWith(path, holding.path));
       const grows = !old || sizeOf(holding) > sizeOf(old);
+      const share = `${after.cluster.metadata.namespace}/${after.cluster.provider.metadata.name}`;
       const problem =
         outsidePools(holding, taken, fleet) ??
         inUse(holding, taken, fleet) ??
         ofTombstone(holding, taken, fleet) ??
-        (grows ? overDefaultLimit(holding, after, fleet) : undefined);
+        (grows ? overDefaultLimit(holding, after, fleet) : undefined) ??
+        (counted.has(share) ? undefined : overShare(after, change));
+      counted.add(share);
       if (problem) yield change.after.diagnose(after.source, { path: holding.path, ...problem });
     }
   }

@@ -114,6 +114,44 @@ describe('addresses', () => {
     ]);
   });
 
+  describe('of a pool that teams share', () => {
+    const SHARED = [...LAB, resource('Team', 'data', {})];
+    /** Each has 32 addresses, which is as many as one range may have. */
+    const clusters = (count: number, more = {}) =>
+      Array.from({ length: count }, (_, index) => {
+        const loadBalancerPool = range(`192.0.2.${32 * index + 1}`, `192.0.2.${32 * index + 32}`);
+        return cluster(`c${index}`, { providerConfigRef: { name: 'lab' }, networking: { loadBalancerPool }, ...more });
+      });
+    const adding = (count: number, platform: object[] = SHARED, limits?: object) =>
+      refusals(fleet(clusters(count - 1), platform, limits), fleet(clusters(count), platform, limits));
+
+    it('go at most half to one team, however many clusters it makes', async () => {
+      expect(await adding(3)).toEqual([]);
+      expect(await adding(4)).toEqual([
+        'team web would hold 128 addresses of NetworkPool lab, which other teams use too, where 127 is its limit',
+      ]);
+      const dead = clusters(3, { state: 'Deleted' });
+      expect(await refusals(fleet(dead, SHARED), fleet([...dead, clusters(4)[3]], SHARED))).toHaveLength(1);
+    });
+
+    it('are counted within what the pool hands out', async () => {
+      const narrow = [harvesterProvider(), pool(undefined, { tenantAllocation: range('192.0.2.1', '192.0.2.100') })];
+      expect(await adding(2, [...narrow, SHARED[2]])).toEqual([expect.stringContaining('where 50 is its limit')]);
+    });
+
+    it("may be more by the team's own limit, or if no other team can use the pool", async () => {
+      const own = harvesterProvider({ scope: { type: 'team', teamRef: { name: 'web' } } });
+      expect(await adding(5, SHARED, { maxAddresses: 160 })).toEqual([]);
+      expect(await adding(5, [own, aws.provider, ...SHARED.slice(1)])).toEqual([]);
+    });
+
+    it('may move while the team has more than half', async () => {
+      const moved = [...clusters(4), shop('192.0.2.208', '192.0.2.201')];
+      const before = [...clusters(4), shop('192.0.2.200', '192.0.2.193')];
+      expect(await refusals(fleet(before, SHARED), fleet(moved, SHARED))).toEqual([]);
+    });
+  });
+
   it("count together against a team's own limit, a tombstone's included", async () => {
     expect(await growing(shop('192.0.2.115'), LAB, { maxAddresses: 100 })).toEqual([]);
     const dead = shop('192.0.2.23', undefined, { state: 'Deleted' });

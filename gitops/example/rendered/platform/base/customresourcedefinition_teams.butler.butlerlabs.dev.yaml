@@ -181,7 +181,7 @@ spec:
                         type: string
                       type: array
                     maxAddresses:
-                      description: "Addresses that all its clusters hold. Default: 32 in each range, and more where its machines need them."
+                      description: "Addresses that all its clusters hold. Default: half of a shared pool, and 32 in each range unless its machines need more."
                       maximum: 2147483647
                       minimum: 0
                       type: integer
