@@ -11,7 +11,7 @@ import { accessChanges, accessVerdict, expiryNotes, isToldAsAccess } from './acc
 import { addonEffects, isToldAsAddon, together, type AddonEffect } from './addons.js';
 import { actionOf, differencesAt, fieldChanges, toFieldChange } from './fields.js';
 import { issuerCauses } from './issuer.js';
-import { idleFields, noEffect, ownFieldsOf } from './no-effect.js';
+import { grantFieldsOf, idleFields, isIdleAnnotation, noEffect, ownFieldsOf } from './no-effect.js';
 import { isSyncObject, objectVerdicts, replicas, rulesInCluster, rulesOfResource } from './object-rules.js';
 import { NO_EFFECTS, PRESENT, type Change, type FieldChange, type PoolChange } from './plan.js';
 import { autoscalerVerdicts, poolChanges, poolVerdicts } from './pools.js';
@@ -73,6 +73,7 @@ function otherFields(
     const name = `${object.kind} ${object.metadata.name}`;
     if (actionOf(pair) !== 'update')
       return [{ field: name, before: pair.before && PRESENT, after: pair.after && PRESENT }];
+    if (object.kind === 'ClusterAccess') return grantFieldsOf(pair).filter((each) => !isIdleAnnotation(each));
     return fieldChanges(pair, []).map((change) => ({ ...change, field: `${name}: ${change.field}` }));
   });
   return [...own, ...others];

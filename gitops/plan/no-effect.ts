@@ -27,8 +27,20 @@ export function ownFieldsOf({ before, after }: Pair): FieldChange[] {
 }
 
 /** An annotation is copied to no other object, and Butler reads only its own. */
-export const isIdleAnnotation = ({ field }: FieldChange): boolean =>
-  field.startsWith(ANNOTATIONS) && !field.startsWith(`${ANNOTATIONS}${GROUP}/`);
+export function isIdleAnnotation({ field }: FieldChange): boolean {
+  const own = field.replace(/^\w+ \S+: /, '');
+  return own.startsWith(ANNOTATIONS) && !own.startsWith(`${ANNOTATIONS}${GROUP}/`);
+}
+
+/** It only asks for a range, and a new range is told by itself. */
+const isRangeSize = ({ field }: FieldChange): boolean => field === 'spec.networking.lbPoolSize';
+
+/** What differs in a cluster's grant, named as the plan names it. */
+export const grantFieldsOf = (grant: Pair): FieldChange[] =>
+  ownFieldsOf(grant).map((each) => ({
+    ...each,
+    field: `ClusterAccess ${objectOf(grant).metadata.name}: ${each.field}`,
+  }));
 
 /** A TenantCluster's fields that do nothing, given all its objects that have `changed`. */
 export function idleFields(changed: readonly Pair[], cluster: Pair): FieldChange[] {
@@ -39,8 +51,14 @@ export function idleFields(changed: readonly Pair[], cluster: Pair): FieldChange
     !field.startsWith('spec.') ||
     field.startsWith('spec.templates') ||
     direct.some((each) => each.field.startsWith(field) || field.startsWith(each.field));
-  return ownFieldsOf(cluster).filter((each) => isIdleAnnotation(each) || (isAlone && !acts(each.field)));
+  const grants = changed.filter(({ before, after }) => before && after?.kind === 'ClusterAccess');
+  return [
+    ...ownFieldsOf(cluster).filter(
+      (each) => isIdleAnnotation(each) || isRangeSize(each) || (isAlone && !acts(each.field)),
+    ),
+    ...grants.flatMap(grantFieldsOf).filter(isIdleAnnotation),
+  ];
 }
 
 export const noEffect = (change: FieldChange): string =>
-  `no effect, as ${isIdleAnnotation(change) ? 'an annotation is only a note' : 'nothing else is rendered differently'}: ${describeField(change)}`;
+  `no effect, as ${isIdleAnnotation(change) ? 'an annotation is only a note' : 'nothing is rendered differently for it'}: ${describeField(change)}`;

@@ -323,6 +323,25 @@ describe('what has no effect is not shown as one', () => {
     );
   });
 
+  it('says so beside a change that does have one', async () => {
+    const networking = { ...cluster('shop').spec.networking, lbPoolSize: 20 };
+    const grant = (annotations) =>
+      resource(
+        'ClusterAccess',
+        'guest',
+        { clusterRef: { name: 'shop' }, group: 'guests', role: 'viewer' },
+        { namespace: 'web', annotations },
+      );
+    const { plan } = await judge(
+      fleetOf([cluster('shop'), grant(undefined)]),
+      fleetOf([cluster('shop', { networking, machinePools: [pool({ replicas: 4 })] }), grant({ ticket: '7' })]),
+    );
+    const notes = [/^no effect.*lbPoolSize/, /^no effect.*ClusterAccess guest.*ticket/].map((each) =>
+      expect.stringMatching(each),
+    );
+    expect(plan).toMatchObject({ totals: { machinesAdded: 1 }, changes: [{ fields: [], notes }] });
+  });
+
   it('does not say that a paused addon is uninstalled', async () => {
     const { plan } = await judge(managed({ paused: true }), platform());
     expect(plan.changes.flatMap(({ addons }) => addons)).toEqual([]);
