@@ -1,7 +1,7 @@
 // `butlerctl check` on what only Git can hold: merged lines, earlier versions, and any name, mode or size.
 import { execFileSync } from 'node:child_process';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { Scratch } from '../support/cli.js';
+import { Scratch, startFleet } from '../support/cli.js';
 
 const SHOP = 'fleet/teams/payments/shop.yaml';
 const site = new Scratch();
@@ -93,6 +93,36 @@ describe('files', () => {
 });
 
 describe('a faulty base', () => {
+  it('that Git has merged from two green branches lifts no guard, and an operator repairs it', async () => {
+    const fleet = await startFleet();
+    const EXPIRY = '  expiresAt: "2099-01-01T00:00:00Z"\n';
+    async function verdict(branch: string, base: string, edit: () => void) {
+      fleet.git('checkout', '--quiet', '-B', branch, base);
+      edit();
+      await fleet.ok('butlerctl synth');
+      fleet.git('add', '--all');
+      fleet.git('commit', '--quiet', '--message', branch);
+      const { status, stderr } = await fleet.attempt(`butlerctl check --base ${base} --author pay-operator`);
+      return status === 0 ? 'passes' : stderr;
+    }
+    for (const field of ['controlPlane', 'networking']) {
+      const edit = () => fleet.edit(SHOP, `  ${field}:`, `${EXPIRY}  ${field}:`);
+      expect(await verdict(field, 'main', edit)).toBe('passes');
+    }
+    fleet.git('merge', '--quiet', '--no-edit', 'controlPlane');
+    expect((await fleet.attempt('butlerctl validate')).status).toBe(1);
+
+    const repair = (more = () => {}) =>
+      verdict('repair', 'networking', () => {
+        fleet.edit(SHOP, EXPIRY, '');
+        more();
+      });
+    expect(await repair(() => fleet.edit(SHOP, 'deletionProtection: true', 'state: Deleted'))).toContain(
+      'protected from deletion',
+    );
+    expect(await repair()).toBe('passes');
+  });
+
   it('is known by its last readable files, if rendered/ and butler.yaml are faulty too', async () => {
     const paths = [SHOP, 'rendered/clusters/payments/shop/cluster.yaml', 'butler.yaml'];
     const base = commit('main', ...paths.map((path): Entry => [path, `${site.read(path)}a: 1\na: 2\n`]));
