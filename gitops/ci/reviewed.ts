@@ -1,12 +1,13 @@
 // Holds a merge to what was reviewed, where the forge merges and Butler only gives a verdict.
 import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../errors.js';
-import type { ForgeServices } from '../forges/forge.js';
+import type { Approval, ForgeServices } from '../forges/forge.js';
 import type { CommitTree } from '../git/commit-tree.js';
 import { SETTINGS_FILE } from '../layout.js';
 import type { Plan } from '../plan/plan.js';
 import { withdrawConsent } from '../proposals/consent.js';
 import { effectsBeyond, listed, recordOf } from '../proposals/effects.js';
+import { editHash } from '../proposals/own-edit.js';
 import { historyOf, type Proposed } from '../proposals/record.js';
 import { unseenEffects } from '../proposals/seen.js';
 
@@ -30,15 +31,17 @@ export async function unreviewedFaults(base: CommitTree, head: Proposed, plan: P
 /** The plan that the gate's comment shows, which is the only plan that a pull request made by hand has. */
 export interface Shown {
   readonly commit: string;
+  readonly edit: string;
   readonly effects: string;
 }
 
-export const shownLine = ({ commit, effects }: Shown): string => `<!-- effects of ${commit}: ${effects} -->`;
+export const shownLine = ({ commit, edit, effects }: Shown): string =>
+  `<!-- effects of ${commit} ${edit}: ${effects} -->`;
 
 /** It is the comment's first line, where no user's text can be. */
 export function shownIn(comment: string | undefined): Shown | undefined {
-  const [, commit, effects] = /^\s*<!-- effects of (\w+): (.*) -->/.exec(comment ?? '') ?? [];
-  return commit && effects ? { commit, effects } : undefined;
+  const [, commit, edit, effects] = /^\s*<!-- effects of (\w+) (\w+): (.*) -->/.exec(comment ?? '') ?? [];
+  return commit && edit && effects ? { commit, edit, effects } : undefined;
 }
 
 export interface Superseding {
@@ -52,24 +55,30 @@ export interface Superseding {
 }
 
 /**
- * Where the plan has grown since the gate last showed it, ends the consent that was given to the old one.
- * No commit can fake this. While any consent stands, the old plan stays on record, so that the next run asks again.
+ * Where the plan has grown or the edit has changed since the gate last showed it, ends the consent to the old one.
+ * While any consent stands, the old plan stays on record, so that the next run asks again.
  */
 export async function supersede(request: Superseding): Promise<{ shown?: Shown; faults: Diagnostic[] }> {
   const { services, id, base, head, plan, earlier, notify } = request;
   const { commit } = head;
-  const done = { shown: { commit, effects: recordOf(plan) }, faults: [] };
-  if (effectsBeyond(earlier?.effects ?? '', plan).length === 0) return done;
-  const { record } = await historyOf(base, head);
+  const { start, record } = await historyOf(base, head);
+  const edit = await editHash(base, start, commit);
+  const done = { shown: { commit, edit, effects: recordOf(plan) }, faults: [] };
+  const isSameEdit = !earlier || earlier.edit === edit;
+  if (isSameEdit && effectsBeyond(earlier?.effects ?? '', plan).length === 0) return done;
   const isNewCommit = earlier?.commit !== commit;
+  const isFromCommand = record?.commit === commit && record.isIntact;
+  // Before the gate's first comment, only a command's pull request has a plan to approve.
+  const isOutdated = (approval: Approval): boolean =>
+    approval.commit ? approval.commit !== commit || !isNewCommit : !!earlier || !isFromCommand;
   try {
     const standing = await withdrawConsent(services, id, notify, {
-      isOutdated: (approval) => (approval.commit ? approval.commit !== commit || !isNewCommit : !!earlier),
+      isOutdated,
       // A command has seen to auto-merge before it pushed, so if that is on, it is for this plan.
-      keepsAutoMerge: !earlier || (isNewCommit && record?.commit === commit && record.isIntact),
+      keepsAutoMerge: !earlier || (isNewCommit && isFromCommand),
     });
     if (standing.length === 0) return done;
-    const message = `the plan has grown since the approval of ${standing.join(', ')}, which this job's token may not dismiss`;
+    const message = `the plan has changed since the approval of ${standing.join(', ')}, which this job's token may not dismiss`;
     return { shown: earlier, faults: fault(message, 'take the approval back, run this job again, and approve anew') };
   } catch (error) {
     if (!(error instanceof ButlerError)) throw error;

@@ -107,6 +107,8 @@ function plainObjectVerdicts(name: string, { before, after }: Required<Pair<Inpu
   ];
 }
 
+export const heldNote = (name: string): string => `addon ${name} is paused, so this has no effect until it is resumed`;
+
 function addonEffect(objects: ObjectDiff, release: Pair, isNewCluster: boolean): AddonEffect {
   const { labels, name: objectName } = objectOf(release).metadata;
   const name = labels?.[ADDON_LABEL] ?? objectName;
@@ -148,7 +150,7 @@ function addonEffect(objects: ObjectDiff, release: Pair, isNewCluster: boolean):
   if (old.suspend && !now.suspend)
     verdicts.push(disruptive(`addon ${name} is resumed, which applies all that was merged while it was paused`));
   const isHeld = now.suspend && (before !== after || fields.length > 0);
-  const notes = isHeld ? [`addon ${name} is paused, so this has no effect until it is resumed`] : [];
+  const notes = isHeld ? [heldNote(name)] : [];
   if (before !== after)
     return { ...effect('upgrade', fields, [disruptive(`addon ${name} gets another version`)], verdicts), notes };
 

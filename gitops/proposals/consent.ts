@@ -50,7 +50,7 @@ export async function announceNewPlan(
   const standing = await withdrawConsent(forge.services, id, notify);
   if (standing.length > 0)
     notify(
-      `This token may not dismiss the approval of ${standing.join(', ')}. The gate refuses a larger plan while that stands.`,
+      `This token may not dismiss the approval of ${standing.join(', ')}. The gate refuses the new plan while that stands.`,
     );
   await forge.ensure(draft);
 }

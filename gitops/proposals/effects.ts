@@ -2,8 +2,9 @@
 import { contentHash } from '../../constructs/hash.js';
 import { identityOf } from '../../crds/kinds.js';
 import { oneLine } from '../../crds/text.js';
+import { heldNote } from '../plan/addons.js';
 import { count } from '../plan/describe.js';
-import { RATINGS, type Change, type FieldChange, type Plan, type PoolChange } from '../plan/plan.js';
+import { RATINGS, type AddonChange, type Change, type FieldChange, type Plan, type PoolChange } from '../plan/plan.js';
 
 interface Effect {
   /** What is done to what, hashed, so that a record holds nobody's text. */
@@ -21,7 +22,7 @@ type Part = { readonly what: unknown; readonly words: string; readonly amount?: 
 function ofField(scope: string, { field, before, after }: FieldChange): Part {
   const isWhole = before === undefined && (after === undefined || typeof after === 'object');
   const sections = [...field.matchAll(/[.[]|$/g)].map(({ index }) => [scope, field.slice(0, index)]);
-  const what = isWhole ? [scope, field] : [scope, field, after];
+  const what = isWhole ? [scope, field] : [scope, field, before, after];
   return { what, within: sections, words: `${scope ? `${scope}: ` : ''}${field} changes` };
 }
 
@@ -45,6 +46,18 @@ function ofPool(pool: PoolChange): Part[] {
   ];
 }
 
+/** The same version is another step from elsewhere, perhaps down. What waits for a resume is less than what does not. */
+function ofAddon({ name, action, rating, before, after, fields }: AddonChange, isHeld: boolean): Part[] {
+  const scope = `addon ${name}`;
+  const versions = { install: [after], upgrade: [before, after], reinstall: [after], reconfigure: [], remove: [] };
+  const words = `${scope}: ${action}${action === 'upgrade' ? ` from ${before} to ${after}` : ''}`;
+  return [
+    { what: [scope, action, versions[action]], amount: RATINGS.length - RATINGS.indexOf(rating), words },
+    ...(isHeld || action === 'install' ? [] : [{ what: [scope, 'at once'], words }]),
+    ...fields.map((field) => ofField(scope, field)),
+  ];
+}
+
 const partsOf = (change: Change): Part[] => [
   {
     what: change.action,
@@ -53,14 +66,7 @@ const partsOf = (change: Change): Part[] => [
   },
   ...change.pools.flatMap(ofPool),
   ...change.controlPlaneRestartedBy.map((cause) => ofField('control plane', cause)),
-  ...change.addons.flatMap(({ name, action, rating, after, fields }) => [
-    {
-      what: ['addon', name, action, action === 'reconfigure' ? undefined : after],
-      amount: RATINGS.length - RATINGS.indexOf(rating),
-      words: `addon ${name}: ${action}`,
-    },
-    ...fields.map((field) => ofField(`addon ${name}`, field)),
-  ]),
+  ...change.addons.flatMap((addon) => ofAddon(addon, change.notes.includes(heldNote(addon.name)))),
   ...change.access.map((access) => ({
     what: access,
     words: `${access.kind} ${access.name} has ${access.after ?? 'no'} access to ${access.to}`,

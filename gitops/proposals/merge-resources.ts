@@ -35,16 +35,18 @@ interface Piece {
 
 const SEPARATOR = /^---\n/;
 
+function identityIn(file: string, value: unknown): string | undefined {
+  const isNamed = [['kind'], ['metadata', 'name']].every((path) => typeof getAt(value, path) === 'string');
+  return isNamed ? identityOf(withNamespace(value as Manifest, teamOfFile(file), '')) : undefined;
+}
+
 function piecesOf({ path: file, text, documents }: SourceFile): Piece[] {
   const seen = { document: 0, comment: 0 };
   const texts = splitDocuments(text);
   return (texts.length > 0 ? texts : [text]).map((piece, index) => {
     const value = documents[index] ?? null;
-    const isNamed = [['kind'], ['metadata', 'name']].every((path) => typeof getAt(value, path) === 'string');
     const sort = value === null ? 'comment' : 'document';
-    const key = isNamed
-      ? identityOf(withNamespace(value as Manifest, teamOfFile(file), ''))
-      : `${sort} ${++seen[sort]} of ${file}`;
+    const key = identityIn(file, value) ?? `${sort} ${++seen[sort]} of ${file}`;
     return { key, file, value, text: piece.replace(SEPARATOR, '').replace(/(?<=[^\n])$/, '\n') };
   });
 }
@@ -56,6 +58,29 @@ function byKey(files: readonly SourceFile[]): Map<string, Piece> {
     pieces.set(piece.key, piece);
   }
   return pieces;
+}
+
+/** The document that holds each resource: its own, or a List. */
+function homesIn(pieces: ReadonlyMap<string, Piece>): Map<string, Piece> {
+  const homes = new Map<string, Piece>();
+  for (const piece of pieces.values()) {
+    const items = getAt(piece.value, ['items']);
+    for (const value of Array.isArray(items) ? items : [piece.value]) {
+      const identity = identityIn(piece.file, value);
+      if (identity) homes.set(identity, piece);
+    }
+  }
+  return homes;
+}
+
+/** To its old document, a move into or out of a List looks like the same removal, and the resource would stay. */
+function requireNoLostRemoval(sides: Sides<ReadonlyMap<string, Piece>>): void {
+  const [ancestor, ours, theirs] = mapSides(sides, homesIn);
+  for (const [identity, { key }] of ancestor) {
+    const kept = ours.has(identity) === theirs.has(identity) ? undefined : (ours.get(identity) ?? theirs.get(identity));
+    if (kept && kept.key !== key)
+      throw new ResourceConflict(kept.file, `${identity} is removed on one side, and moved on the other`);
+  }
 }
 
 function readsAs(text: string, values: readonly unknown[]): boolean {
@@ -140,6 +165,7 @@ export async function mergeResources(git: Git, files: Sides<Files>): Promise<Map
   }
 
   const sides = mapSides([0, 1, 2] as const, (side) => byKey([...sources.values()].flatMap((all) => all[side] ?? [])));
+  requireNoLostRemoval(sides);
   const merged = new Map<string, Piece | undefined>();
   for (const key of new Set([...sides[1].keys(), ...sides[2].keys()])) {
     const versions = mapSides(sides, (side) => side.get(key));

@@ -13,6 +13,7 @@ import type { Plan } from '../plan/plan.js';
 import type { Connection } from '../workspace.js';
 import { announceNewPlan } from './consent.js';
 import { effectsBeyond } from './effects.js';
+import { editHash } from './own-edit.js';
 import { recordTrailers, type Subject } from './record.js';
 import { planBetween } from './seen.js';
 import { hasSignature, signedTrailer, type Identity, type Requester } from './signature.js';
@@ -95,11 +96,12 @@ export async function ownProposalOn(
 
 async function hasOtherEffects(
   base: CommitTree,
-  { parents, commit }: Branch,
+  { commit, parents: [start = commit] }: Branch,
+  head: string,
   plan: Plan | undefined,
 ): Promise<boolean> {
-  if (!plan) return false;
-  const earlier = await planBetween(base, parents[0] ?? commit, commit);
+  if (!plan || (await editHash(base, start, commit)) !== (await editHash(base, base.commit, head))) return true;
+  const earlier = await planBetween(base, start, commit);
   return effectsBeyond(earlier, plan).length + effectsBeyond(plan, earlier).length > 0;
 }
 
@@ -139,7 +141,7 @@ export async function publish(
   if (!isSame(branch) || (requester && !earlier)) {
     const subject = { branch: name, parent: base.commit, tree };
     headCommit = await writeCommit(git, proposalCommit(commitWords(forge, title, body), subject, requester, plan));
-    if (earlier && branch && forge.services && (await hasOtherEffects(base, branch, plan)))
+    if (earlier && branch && forge.services && (await hasOtherEffects(base, branch, headCommit, plan)))
       await announceNewPlan(connection, earlier.id, { ...draft, headCommit });
     await repository.push({ name, from: branch?.commit, to: headCommit });
   }

@@ -114,7 +114,7 @@ export async function refresh(
   const doesLess = async (): Promise<boolean> =>
     effectsBeyond(review.plan, await planBetween(base, start, branch.commit)).length > 0;
   const draft = { branch: branch.name, headCommit, title, body };
-  if (forge.services && (unseen.length > 0 || (await doesLess())))
+  if (forge.services && (unseen.length > 0 || moved.length > 0 || (await doesLess())))
     await announceNewPlan(connection, pullRequest.id, draft);
   await repository.push({ name: branch.name, from: branch.commit, to: headCommit });
   return {

@@ -68,6 +68,15 @@ describe('resources', () => {
     expect(await merged(blue, `${blue}---\n${green}`, {})).toEqual({ [ONE]: green });
   });
 
+  it('does not lose the removal of a resource that the other side moves into or out of a List', async () => {
+    const list = (...names: string[]) =>
+      `kind: List\nitems:\n${names.map((name) => `  - { kind: TenantCluster, metadata: { name: ${name} } }\n`).join('')}`;
+    const reason = 'TenantCluster web/blue is removed on one side, and moved on the other';
+    await expect(merged(list('a', 'blue'), { [ONE]: list('a'), [TWO]: blue }, list('a'))).rejects.toThrow(reason);
+    await expect(merged(blue, list('blue'), {})).rejects.toThrow(reason);
+    expect(await merged(list('a', 'blue'), list('b', 'a', 'blue'), list('a'))).toEqual({ [ONE]: list('b', 'a') });
+  });
+
   it("keeps both sides' comments, and the file's line ends", async () => {
     const windows = (lines: string) => lines.replaceAll('\n', '\r\n');
     const ours = `# Ours\n${blue.replace('cpu: 2', 'cpu: 4')}`;

@@ -143,11 +143,14 @@ async function play({ turns, events }, tally: Set<string>) {
     const chosen = [...open][turn.chosen % open.size];
     const [branch, proposal] = chosen;
     const event = events[index % events.length];
+    const heads = () => fleet.git('ls-remote', '--heads', 'origin');
+    const earlier = heads();
     await happen(event, turn.n, chosen);
+    if (heads() !== earlier) tally.add(event);
     const before = await fleet.base();
     const result = await merge(workspace, branch).catch(refusal);
     const after = await fleet.base();
-    tally.add(event).add(result ? result.status : 'conflict');
+    tally.add(result ? result.status : 'conflict');
     if (result && result.status === 'needs-another-look') {
       Object.assign(proposal, {
         hasRecord: true,

@@ -130,6 +130,20 @@ describe('effects', () => {
     );
   });
 
+  it('are more for an addon that starts from another version, or is no longer paused', async () => {
+    const grafana = (spec: object) => platform(resource('ManagementAddon', 'grafana', { addon: 'grafana', ...spec }));
+    const upgrade = (version: string, more = {}) =>
+      planOf(grafana({ version, ...more }), grafana({ version: '9.0.0', ...more }));
+    const [up, down, held] = [
+      await upgrade('8.0.0'),
+      await upgrade('10.0.0'),
+      await upgrade('8.0.0', { paused: true }),
+    ];
+
+    expect(effectsBeyond(up, down)).toContainEqual(expect.stringContaining('grafana: upgrade from 10.0.0 to 9.0.0'));
+    expect(effectsBeyond(held, up)).toContainEqual(expect.stringContaining('grafana: upgrade from 8.0.0 to 9.0.0'));
+  });
+
   it("are no more for a team's second member than for its first", async () => {
     const empty = platform(resource('Team', 'web', {}));
     const first = await planOf(empty, platform(team('ada@example.com')));
@@ -250,6 +264,48 @@ describe.for(['github', 'gitlab'] as const)('consent on %s', (forge) => {
     expect(consentOf(pull)).toEqual([false, false]);
   });
 
+  const withValues = (image: string) => ({
+    'fleet/teams/web/grafana.yaml': resource('TenantAddon', 'grafana', {
+      clusterRef: { name: 'blue' },
+      addon: 'grafana',
+      values: { image },
+    }),
+  });
+
+  it('ends when a command or a hand changes a value that no plan shows, and not when the base moves', async () => {
+    const { workspace, fleet, server } = await start(forge);
+    const gate = (head: string) => fleet.gate(head, { pr: '1', comment: true });
+    await propose(workspace, writing(withValues('reviewed')));
+    const [pull] = server.pullRequests;
+    approve(Object.assign(pull, { autoMerge: true }));
+    expect([await gate(pull.headCommit), consentOf(pull)]).toEqual(['', [true, true]]);
+
+    await fleet.land({ [FILE]: [sized('blue', 1, 3)] });
+    const same = (await propose(workspace, writing(withValues('reviewed')))).pullRequest;
+    expect([await gate(same.headCommit), consentOf(pull)]).toEqual(['', [true, true]]);
+
+    const { branch, headCommit } = (await propose(workspace, writing(withValues('other')))).pullRequest;
+    expect(consentOf(pull)).toEqual([false, false]);
+
+    await gate(headCommit);
+    approve(Object.assign(pull, { autoMerge: true }));
+    await gate(fleet.push(branch, await fleet.commit(withValues('a third'), headCommit)));
+    expect(consentOf(pull)).toEqual([false, false]);
+  });
+
+  it('ends when a pull request that had no plan gets one', async () => {
+    const { workspace, fleet, server } = await start(forge);
+    const headCommit = fleet.push('mine', await fleet.commit({ 'NOTES.md': 'Harmless\n' }));
+    await (await workspace.connect()).forge.ensure({ branch: 'mine', headCommit, title: 'Notes', body: '' });
+    const [pull] = server.pullRequests;
+    await fleet.gate(headCommit, { pr: '1', comment: true });
+    approve(pull);
+
+    const deletion = await fleet.commit({ [FILE]: [sized('blue', 1, 2, { state: 'Deleted' })] }, headCommit);
+    await fleet.gate(fleet.push('mine', deletion), { pr: '1', comment: true });
+    expect(consentOf(pull)[0]).toBe(false);
+  });
+
   it("ends when the gate finds that somebody's own pull request has grown, or else the gate refuses", async () => {
     const { workspace, fleet, server } = await start(forge);
     const edited = sized('blue', 1, 2);
@@ -258,6 +314,7 @@ describe.for(['github', 'gitlab'] as const)('consent on %s', (forge) => {
     await (await workspace.connect()).forge.ensure({ ...draft, title: 'Resize', body: '' });
     const [pull] = server.pullRequests;
     const gate = (head: string) => fleet.gate(head, { pr: '1', comment: true });
+    await gate(draft.headCommit);
     approve(Object.assign(pull, { autoMerge: true }));
     expect(await gate(draft.headCommit)).toBe('');
     expect(consentOf(pull)).toEqual([true, true]);
