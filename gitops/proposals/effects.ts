@@ -34,7 +34,8 @@ function ofPool(pool: PoolChange): Part[] {
     ...counts
       .filter(([, amount]) => amount > 0)
       .map(([verb, amount]) => ({
-        what: [scope, verb],
+        // Nobody saw the cost of adding machines that have grown meanwhile.
+        what: [scope, verb, verb === 'added' ? machine : undefined],
         amount,
         words: `${scope}: ${count(amount, 'machine')} ${verb}`,
       })),

@@ -172,6 +172,13 @@ describe('a plan that has grown', () => {
     expect(await merge(workspace, pullRequest.id)).toMatchObject({ status: 'merged' });
   });
 
+  it('stops a scale-up whose machines have become larger', async () => {
+    const { workspace, fleet } = await start('git');
+    const { pullRequest } = await propose(workspace, scaleCluster({ name: 'blue', replicas: 3 }));
+    await fleet.land({ [FILE]: [sized('blue', 64, 2)] });
+    expect(await merge(workspace, pullRequest.id)).toMatchObject({ status: 'needs-another-look' });
+  });
+
   it('is merged at once where it is confirmed, unless the base moves during the question', async () => {
     const { workspace, fleet } = await start('github');
     const { pullRequest } = await propose(workspace, resize);
