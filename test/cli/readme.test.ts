@@ -1,12 +1,13 @@
 // Runs the README's shell blocks as they are written. package.test.ts has the line that installs.
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { scratch } from '../support/cli.js';
 import { filesIn, PROJECT } from '../support/fleet.js';
 import { startGitHub } from '../support/forges/github.js';
 import { run } from '../support/lab/processes.js';
 import { blocksOf } from '../support/manual.js';
+import { runScript } from '../support/shell.js';
 
 const [first, ...walkthrough] = blocksOf('README.md', 'sh');
 const { scripts } = JSON.parse(readFileSync(join(PROJECT, 'package.json'), 'utf8'));
@@ -26,9 +27,7 @@ it('gives the tour with no Git identity, and it ends in the plan that the README
 
 it('opens a first pull request on GitHub, whose text is the plan', async () => {
   const user = scratch();
-  const [bin, bare] = [join(user.folder, 'bin'), join(user.folder, 'YOU/fleet.git')];
-  mkdirSync(bin);
-  for (const name of ['butlerctl', 'butleradm']) symlinkSync(join(PROJECT, `dist/bin/${name}.js`), join(bin, name));
+  const bare = join(user.folder, 'YOU/fleet.git');
   user.git('init', '--quiet', '--bare', '--initial-branch=main', bare);
   user.git('config', '--global', `url.${user.folder}/.insteadOf`, 'git@github.localhost:');
   const github = await startGitHub({ bare });
@@ -39,11 +38,7 @@ it('opens a first pull request on GitHub, whose text is the plan', async () => {
     .join('\n')
     .replaceAll('github.com', 'github.localhost')
     .replace(/^npm .*/gm, '');
-  const env = { GH_TOKEN: github.token, GITHUB_API_URL: github.apiUrl, GIT_ALLOW_PROTOCOL: 'file' };
-  const result = await run('bash', ['-euc', script], {
-    cwd: user.folder,
-    env: { ...user.env, ...env, PATH: `${bin}${delimiter}${user.env.PATH}` },
-  });
+  const result = await runScript(user, script, { GH_TOKEN: github.token, GITHUB_API_URL: github.apiUrl });
 
   expect(result).toMatchObject({ status: 0 });
   expect(result.stdout).toContain('/YOU/fleet/pull/2');
