@@ -1,5 +1,4 @@
 // What the commands that write to a cluster directly have in common.
-import { delimiter, join, resolve } from 'node:path';
 import type { KubeClient } from '../kube/index.js';
 import { ButlerError } from '../lib/errors.js';
 import type { Context } from './command.js';
@@ -10,14 +9,8 @@ export async function clusterNamedBy(command: {
   kubeContext?: string;
   context: Context;
 }): Promise<KubeClient> {
-  const [{ KubeClient }, { homeOf }] = await Promise.all([
-    import('../kube/index.js'),
-    import('../gitops/user-config.js'),
-  ]);
-  const { cwd, env } = command.context;
-  const paths = (command.kubeconfig ?? (env.KUBECONFIG || join(homeOf(env), '.kube', 'config'))).split(delimiter);
-  const path = paths.flatMap((each) => (each ? [resolve(cwd, each)] : [])).join(delimiter);
-  return KubeClient.load({ path: path || cwd, context: command.kubeContext });
+  const { KubeClient, kubeconfigPath } = await import('../kube/index.js');
+  return KubeClient.load({ path: kubeconfigPath(command.kubeconfig, command.context), context: command.kubeContext });
 }
 
 /** A refusal by the API server is no bug of ours. */

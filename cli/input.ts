@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { ButlerError } from '../lib/errors.js';
-import { decode } from '../gitops/intent/encoding.js';
+import { decode } from '../lib/encoding.js';
 import { SourceFile } from '../gitops/intent/source-file.js';
 import type { Context } from './command.js';
 import { reasonOf } from '../lib/node/file-errors.js';

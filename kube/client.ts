@@ -76,7 +76,7 @@ export class KubeClient {
 
   /** The credentials, for a connection that is no plain call, such as a WebSocket. */
   connectionOptions(): Promise<RequestOptions> {
-    return this.transport.authenticate();
+    return this.transport.connection.options();
   }
 
   /** Any path, such as /version. */
@@ -187,6 +187,6 @@ export class KubeClient {
 
   /** Drops open connections. Idle ones do not keep the process alive. */
   close(): void {
-    this.transport.close();
+    this.transport.connection.close();
   }
 }

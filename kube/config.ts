@@ -1,8 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
-import type { KubeConfig } from '@kubernetes/client-node';
-import { asError, KubeConfigError } from './errors.js';
+import { placeOf, kubeconfigPath, parseKubeconfig, readKubeconfigs } from './kubeconfig-files.js';
+import type { Entry, Kubeconfig } from './kubeconfig-files.js';
+import { clusterOf, contextOf, userOf, type Cluster, type User } from './kubeconfig-schema.js';
+import { KubeConfigError } from './errors.js';
 
 /** With neither `path` nor `text`: $KUBECONFIG, then ~/.kube/config, then the pod's service account. */
 export interface ConfigSource {
@@ -13,55 +12,62 @@ export interface ConfigSource {
   readonly context?: string;
 }
 
-function located(source: ConfigSource): ConfigSource {
-  if (source.path || source.text !== undefined) return source;
-  const inHome = join(homedir(), '.kube', 'config');
-  const path = process.env.KUBECONFIG || (existsSync(inHome) ? inHome : undefined);
-  if (!path && !process.env.KUBERNETES_SERVICE_HOST) {
-    throw new KubeConfigError(`there is no kubeconfig: KUBECONFIG is not set, and ${inHome} does not exist`);
-  }
-  return { ...source, path };
+/** The one context of a kubeconfig that is used. */
+export interface ClientConfig {
+  readonly currentContext: string;
+  /** With a scheme, and with no credentials, query or final slash. */
+  readonly server: string;
+  readonly cluster: Cluster;
+  readonly user: User;
+  /** Where the user is written. */
+  readonly userEntry: Entry;
 }
 
-/** Unlike the library's own default, it never falls back on localhost:8080. */
-export async function loadKubeConfig(source: ConfigSource): Promise<KubeConfig> {
-  const { path, text, context } = located(source);
-  const place = path ? `the kubeconfig ${path}` : text === undefined ? "the pod's service account" : 'the kubeconfig';
-  // Not the library's index, so that the bundle can leave its generated API out.
-  const { KubeConfig } = await import('@kubernetes/client-node/dist/config.js');
-  const config = new KubeConfig();
-  try {
-    if (path) {
-      const files = path.split(delimiter).filter((file) => existsSync(file));
-      if (files.length === 0) throw new Error('it does not exist');
-      // As in kubectl, the first file to name something wins. The library's own merge throws instead.
-      for (const file of files) {
-        const part = new KubeConfig();
-        const bytes = readFileSync(file);
-        // PowerShell's `>` writes UTF-16, which kubectl reads.
-        part.loadFromString(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes));
-        part.makePathsAbsolute(dirname(file));
-        config.clusters.push(...part.clusters);
-        config.users.push(...part.users);
-        config.contexts.push(...part.contexts);
-        config.currentContext ||= part.currentContext;
-      }
-    } else if (text !== undefined) config.loadFromString(text);
-    else config.loadFromCluster();
-  } catch (error) {
-    // After its first line, a YAML error quotes the file, which holds credentials.
-    throw new KubeConfigError(`cannot read ${place}: ${asError(error).message.split('\n')[0]}`);
-  }
-  if (context) config.setCurrentContext(context);
-  const { currentContext } = config;
-  const chosen = config.getContextObject(currentContext);
-  if (!chosen) {
+const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+function ofPod(host: string, port = '443'): ClientConfig {
+  const name = "of the pod's service account";
+  const server = `https://${host.includes(':') ? `[${host}]` : host}:${port}`;
+  const cluster = clusterOf({ name, body: { server, 'certificate-authority': `${SERVICE_ACCOUNT}/ca.crt` } });
+  const userEntry = { name, body: { tokenFile: `${SERVICE_ACCOUNT}/token` } };
+  return { currentContext: name, server, cluster, user: userOf(userEntry), userEntry };
+}
+
+function choose(config: Kubeconfig, place: string, currentContext?: string): ClientConfig {
+  const contextEntry = currentContext && config.context.get(currentContext);
+  if (!contextEntry) {
     throw new KubeConfigError(`${place} has no ${currentContext ? `context ${currentContext}` : 'current context'}`);
   }
-  if (!URL.canParse(config.getCurrentCluster()?.server ?? '')) {
+  const names = contextOf(contextEntry);
+  const clusterEntry = config.cluster.get(names.cluster);
+  if (!clusterEntry) throw new KubeConfigError(`${place} has no cluster for context ${currentContext}`);
+  const cluster = clusterOf(clusterEntry);
+  // Without a scheme, kubectl speaks plain HTTP, whatever else the entry says.
+  const written = cluster.server.includes('://') ? cluster.server : `http://${cluster.server}`;
+  if (!/^https?:/i.test(written) || !URL.canParse(written)) {
     throw new KubeConfigError(`${place} has no server URL for context ${currentContext}`);
   }
-  // Without a user, the library would leave out the cluster's certificate authority too.
-  if (!config.getCurrentUser()) config.users.push({ name: chosen.user });
-  return config;
+  const server = written.replace(/(?<=:\/\/)[^/]*@|\/*([?#].*)?$/g, '');
+  const userEntry = config.user.get(names.user) ?? { name: names.user, body: {} };
+  return { currentContext, server, cluster: { ...cluster, server: written }, user: userOf(userEntry), userEntry };
+}
+
+/** Unlike kubectl, it never falls back on localhost:8080. */
+export async function loadKubeConfig({ path, text, context }: ConfigSource): Promise<ClientConfig> {
+  const { env } = process;
+  if (!path && text !== undefined) {
+    const config = parseKubeconfig(text);
+    return choose(config, placeOf(), context || config.currentContext);
+  }
+  const list = kubeconfigPath(path, { cwd: process.cwd(), env });
+  const config = await readKubeconfigs(list);
+  const chosen = context || config?.currentContext;
+  if (!path && !chosen && env.KUBERNETES_SERVICE_HOST)
+    return ofPod(env.KUBERNETES_SERVICE_HOST, env.KUBERNETES_SERVICE_PORT);
+  if (config) return choose(config, placeOf(list), chosen);
+  throw new KubeConfigError(
+    path || env.KUBECONFIG
+      ? `cannot read ${placeOf(list)}: it does not exist`
+      : `there is no kubeconfig: KUBECONFIG is not set, and ${list} does not exist`,
+  );
 }

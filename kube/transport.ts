@@ -1,14 +1,14 @@
 // Raw JSON over HTTPS. The library's typed clients drop fields that their models misname, such as a NetworkPolicy's `from`.
-import http, { type Agent, type IncomingMessage } from 'node:http';
+import http, { type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
-import type { KubeConfig } from '@kubernetes/client-node';
-import { ApiError, asError, KubeConfigError, KubeError, UnreachableError } from './errors.js';
-import { limitPlugins } from './plugins.js';
+import type { ClientConfig } from './config.js';
+import { Connection } from './connection.js';
+import { ApiError, asError, KubeError, UnreachableError } from './errors.js';
 
 export interface CallOptions {
   readonly signal?: AbortSignal;
-  /** For the whole call, its answer included. @default the client's */
+  /** For the whole call once it has credentials, its answer included. @default the client's */
   readonly timeoutSeconds?: number;
 }
 
@@ -17,6 +17,7 @@ export interface Call extends CallOptions {
   readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   readonly path: string;
   readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
+  /** Sent as JSON, unless it is a form's URLSearchParams. */
   readonly body?: unknown;
   readonly headers?: Readonly<Record<string, string | string[]>>;
 }
@@ -33,14 +34,14 @@ function parseOrKeep(body: string): unknown {
 
 export class Transport {
   readonly server: string;
-  private pool?: { readonly identity: string; readonly agent: Agent };
+  readonly connection: Connection;
 
   constructor(
-    private readonly config: KubeConfig,
+    config: ClientConfig,
     private readonly timeoutSeconds: number,
   ) {
-    this.server = (config.getCurrentCluster()?.server ?? '').replace(/\/+$/, '');
-    limitPlugins(config, timeoutSeconds);
+    this.server = config.server;
+    this.connection = new Connection(config, timeoutSeconds);
   }
 
   async json<T>(call: Call): Promise<T> {
@@ -59,10 +60,6 @@ export class Transport {
     }
   }
 
-  close(): void {
-    this.pool?.agent.destroy();
-  }
-
   private parse<T>(body: string): T {
     const value = parseOrKeep(body);
     if (typeof value === 'string') throw new KubeError(`${this.server} does not answer like a Kubernetes API server`);
@@ -72,69 +69,71 @@ export class Transport {
   private async *stream(call: Call): AsyncGenerator<string> {
     const seconds = call.timeoutSeconds ?? this.timeoutSeconds;
     const cancel = new AbortController();
-    const timer = setTimeout(() => cancel.abort(new Error(`no answer in ${seconds} s`)), seconds * 1000);
+    let timer: NodeJS.Timeout | undefined;
     // AbortSignal.any would keep every call alive for as long as the caller's signal, on Node 20.
     const abort = (): void => cancel.abort();
     call.signal?.addEventListener('abort', abort);
     try {
       call.signal?.throwIfAborted();
-      const response = (await this.send(call, cancel.signal)).setEncoding('utf8');
+      const options = await new Promise<RequestOptions>((resolve, reject) => {
+        cancel.signal.addEventListener('abort', () => reject(asError(cancel.signal.reason)));
+        this.connection.options().then(resolve, reject);
+      });
+      // Only now, since a person may take minutes to sign in through a plugin.
+      timer = setTimeout(() => cancel.abort(new Error(`no answer in ${seconds} s`)), seconds * 1000);
+      const response = (await this.send(call, options, cancel.signal)).setEncoding('utf8');
       const code = response.statusCode ?? 0;
+      if (code === 401) this.connection.credentials.forget();
       if (code >= 300) throw new ApiError(code, parseOrKeep(await text(response)), call.path);
       yield* response as AsyncIterable<string>;
     } catch (error) {
       call.signal?.throwIfAborted();
       if (error instanceof KubeError) throw error;
-      throw new UnreachableError(this.server, asError(cancel.signal.aborted ? cancel.signal.reason : error));
+      const { proxy } = this.connection;
+      const place = proxy ? `${this.server} through the proxy ${proxy.host}` : this.server;
+      throw new UnreachableError(place, asError(cancel.signal.aborted ? cancel.signal.reason : error));
     } finally {
       clearTimeout(timer);
       call.signal?.removeEventListener('abort', abort);
     }
   }
 
-  private async send(call: Call, signal: AbortSignal): Promise<IncomingMessage> {
+  private send(call: Call, options: RequestOptions, signal: AbortSignal): Promise<IncomingMessage> {
     const { method = 'GET', path, query = {}, body } = call;
     const url = new URL(this.server + path);
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
     const common = { Accept: 'application/json', 'Content-Type': 'application/json', 'User-Agent': 'butler' };
-    const payload = body === undefined ? undefined : JSON.stringify(body);
+    const written = body instanceof URLSearchParams ? body.toString() : JSON.stringify(body);
+    // With a string, Node would write the headers in the body's encoding.
+    const payload = body === undefined ? undefined : Buffer.from(written);
     // Node would send the body of a DELETE without saying so.
-    const length = payload && { 'Content-Length': Buffer.byteLength(payload) };
+    const length = payload && { 'Content-Length': payload.length };
     return new Promise((resolve, reject) => {
-      const attempt = (options: RequestOptions): void => {
+      const attempt = (): void => {
         const headers = { ...common, ...length, ...(options.headers as object), ...call.headers };
         const request = (url.protocol === 'http:' ? http : https).request(url, { ...options, method, headers, signal });
         let isAnswered = false;
         request.on('socket', (socket) => socket.setKeepAlive(true, TCP_KEEP_ALIVE_MS));
+        // The agent would pass the proxy's refusal on as the API server's answer.
+        request.on('proxyConnect', ({ statusCode }: { statusCode: number }) => {
+          if (statusCode !== 200) reject(new Error(`the proxy answered HTTP ${statusCode}`));
+        });
+        signal.addEventListener('abort', () => {
+          reject(asError(signal.reason));
+          if (!request.socket && !call.signal?.aborted) this.connection.hangUpOnProxy();
+        });
         request.on('response', (response) => {
           isAnswered = true;
           resolve(response);
         });
         request.on('error', (error: NodeJS.ErrnoException) => {
           // The server closed an idle connection just as it was reused.
-          if (!isAnswered && method === 'GET' && request.reusedSocket && error.code === 'ECONNRESET') attempt(options);
+          if (!isAnswered && method === 'GET' && request.reusedSocket && error.code === 'ECONNRESET') attempt();
           else reject(error);
         });
         request.end(payload);
       };
-      // A credential plugin can hang too.
-      signal.addEventListener('abort', () => reject(asError(signal.reason)));
-      this.authenticate().then(attempt).catch(reject);
+      attempt();
     });
-  }
-
-  /** Asked afresh for each call, since tokens and certificates rotate. Connections are kept until a certificate does. */
-  async authenticate(): Promise<RequestOptions> {
-    const options: RequestOptions = {};
-    try {
-      await this.config.applyToHTTPSOptions(options);
-    } catch (error) {
-      throw new KubeConfigError(`cannot get credentials for ${this.server}: ${asError(error).message.trim()}`);
-    }
-    const identity = [options.ca, options.cert].map((pem) => pem?.toString()).join();
-    if (this.pool?.identity !== identity) {
-      this.pool = { identity, agent: Object.assign(options.agent as Agent, { keepAlive: true }) };
-    }
-    return { ...options, agent: this.pool.agent };
   }
 }

@@ -22,7 +22,7 @@ await build({
     'undici',
     'ws',
   ],
-  // Only the kubeconfig reader of the Kubernetes client is used, and its generated API is most of a second to load.
+  // Only the TLS set-up of the Kubernetes client is used, and its generated API is most of a second to load.
   treeshake: { moduleSideEffects: [{ test: /@kubernetes[\\/]client-node/, sideEffects: false }] },
   output: { dir: 'dist/bin', format: 'esm', cleanDir: true },
   logLevel: 'warn',

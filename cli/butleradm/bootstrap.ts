@@ -1,4 +1,4 @@
-import { delimiter, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { Command, Option, type CommandClass } from 'clipanion';
 import * as t from 'typanion';
 import { toSeconds } from '../../lib/units.js';
@@ -163,13 +163,8 @@ class Bootstrap extends InstallingCommand {
         throw new UsageMistake('--kubeconfig and --context go with --temporary-cluster existing');
       return type && { type };
     }
-    const [{ loadKubeConfig }, { homeOf }] = await Promise.all([
-      import('../../kube/config.js'),
-      import('../../gitops/user-config.js'),
-    ]);
-    const { cwd, env } = this.context;
-    const paths = (kubeconfig ?? (env.KUBECONFIG || join(homeOf(env), '.kube', 'config'))).split(delimiter);
-    const path = paths.map((each) => resolve(cwd, each)).join(delimiter);
+    const { kubeconfigPath, loadKubeConfig } = await import('../../kube/index.js');
+    const path = kubeconfigPath(kubeconfig, this.context);
     // The context is stored by name, since the current one may change between runs.
     const { currentContext } = await loadKubeConfig({ path, context: kubeContext }).catch((error: Error) => {
       throw new ButlerError(error.message, 'check --kubeconfig and --context');
@@ -268,8 +263,7 @@ class BootstrapDestroy extends ButlerCommand {
     ]);
     const known = knownClusters(this.context.env);
     if (this.name && this.config) throw new UsageMistake('give either a name or --config');
-    const config =
-      this.config && (await (await import('./bootstrap-config.js')).readConfig(this.config, this.context));
+    const config = this.config && (await (await import('./bootstrap-config.js')).readConfig(this.config, this.context));
     const name = config ? config.bootstrap.spec.cluster.name : this.name;
     if (!name)
       throw new UsageMistake(`name the cluster${known.length > 0 ? `: ${known.join(', ')}` : ', or pass --config'}`);

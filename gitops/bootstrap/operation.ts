@@ -10,7 +10,7 @@ import { mergeLayers, withValue, type Mapping } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { identityOf, type Resource, type SpecOf } from '../../crds/kinds.js';
 import { requireValid, tidy, type Diagnostic } from '../diagnostic.js';
-import { decode } from '../intent/encoding.js';
+import { decode } from '../../lib/encoding.js';
 import { loadFleet, type LoadedFleet } from '../intent/load.js';
 import { withChanges } from '../layout.js';
 import { IntentDraft } from '../operations/draft.js';

@@ -1,7 +1,7 @@
 import type { Path, Problem } from '../../lib/problem.js';
 import { showsPrivateKey, withoutPrivateKeys } from '../../lib/text.js';
 import type { Diagnostic } from '../diagnostic.js';
-import { decode } from './encoding.js';
+import { decode } from '../../lib/encoding.js';
 import { LIMITS, parseYaml, type Parsed, type SyntaxFault } from './parse.js';
 import { INVISIBLE, pitfallIn } from './pitfalls.js';
 import { descend, parseTrees, yaml } from './syntax-tree.js';

@@ -1,7 +1,7 @@
 // Files under fleet/ that are not read, though their writer may think so.
 import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
 import { isUnder, PLATFORM_FOLDER } from '../layout.js';
-import { decode } from './encoding.js';
+import { decode } from '../../lib/encoding.js';
 import { LIMITS } from './parse.js';
 
 /** Without its zero bytes, UTF-16 that lacks a byte-order mark is legible enough. */

@@ -6,7 +6,7 @@ import { identityOf } from '../../crds/kinds.js';
 import { formatPath } from '../../lib/problem.js';
 import type { Git } from '../git/git.js';
 import { mergeLines } from '../git/merge.js';
-import { encodeLike } from '../intent/encoding.js';
+import { encodeLike } from '../../lib/encoding.js';
 import { parseYaml } from '../intent/parse.js';
 import { withNamespace } from '../intent/placement.js';
 import { rewrite, splitDocuments } from '../intent/rewrite.js';

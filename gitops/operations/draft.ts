@@ -8,7 +8,7 @@ import { identityOf, isKind } from '../../crds/kinds.js';
 import type { Path } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { Document } from '../intent/documents.js';
-import { encodeLike } from '../intent/encoding.js';
+import { encodeLike } from '../../lib/encoding.js';
 import type { LoadedFleet } from '../intent/load.js';
 import { rewrite, splitDocuments } from '../intent/rewrite.js';
 import { SourceFile } from '../intent/source-file.js';

@@ -1,5 +1,5 @@
 import { qualifiedName } from '../../crds/kinds.js';
-import { decode } from '../intent/encoding.js';
+import { decode } from '../../lib/encoding.js';
 import { findLivingCluster, type ClusterSelector } from './find.js';
 import type { Operation, Summary } from './operation.js';
 import { shortHash } from './wording.js';

@@ -1,6 +1,6 @@
 // `KEY=value` lines, read as kubectl does. No message here quotes a line: a typo can make a key of a value.
 import { ButlerError } from '../../lib/errors.js';
-import { decode } from '../intent/encoding.js';
+import { decode } from '../../lib/encoding.js';
 
 export interface EnvFile {
   readonly entries: readonly (readonly [key: string, value: Buffer])[];

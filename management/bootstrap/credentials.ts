@@ -9,7 +9,7 @@ import { engineOf } from '../../constructs/engines/index.js';
 import { suggest } from '../../lib/problem.js';
 import type { BootstrapConfig } from '../../gitops/bootstrap/config.js';
 import { ButlerError } from '../../lib/errors.js';
-import { decode } from '../../gitops/intent/encoding.js';
+import { decode } from '../../lib/encoding.js';
 import { withoutLineBreak } from '../../gitops/secrets/entries.js';
 import { sopsEncrypt, type Encrypt } from '../../gitops/secrets/sops.js';
 import { homeOf } from '../../gitops/user-config.js';

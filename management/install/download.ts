@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { ButlerError } from '../../lib/errors.js';
 import { withoutCredentials } from '../../gitops/git/git.js';
-import { decode } from '../../gitops/intent/encoding.js';
+import { decode } from '../../lib/encoding.js';
 import { readArtifactFile, type Get } from './artifact.js';
 import { reasonOf } from '../../lib/node/file-errors.js';
 

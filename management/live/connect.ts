@@ -1,14 +1,13 @@
 // The one way from a command to the fleet's management cluster.
-import { delimiter, join, resolve } from 'node:path';
 import type { Fleet } from '../../apps/fleet.js';
 import { FLEET_IDENTITY } from '../../apps/units/platform.js';
 import { CONFIG_MAP, failedWith, KubeClient, KubeError, type ConfigSource } from '../../kube/index.js';
+import { kubeconfigPath, readKubeconfigs } from '../../kube/index.js';
 import { getAt } from '../../lib/data.js';
 import { suggest } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';
-import { clusterAt, kubeconfigText, listAt, named, noteOn, parseKubeconfig } from '../../gitops/kubeconfig.js';
-import { homeOf } from '../../gitops/user-config.js';
-import { readKubeconfigFile, signedInUser } from '../sign-in/kubeconfig.js';
+import { clusterAt, kubeconfigText, noteOn } from '../../gitops/kubeconfig.js';
+import { signedInUser } from '../sign-in/kubeconfig.js';
 import { allLogins, freshLogin, signInAgain, type Login } from '../sign-in/logins.js';
 
 export interface ConnectOptions {
@@ -63,22 +62,20 @@ async function byLogin(fleet: Fleet, { env, isOptional }: ConnectOptions): Promi
 }
 
 export async function byKubeconfig(fleet: Fleet, options: ConnectOptions): Promise<Route & { isGuess: boolean }> {
-  const { cwd, env, kubeconfig, isOptional } = options;
-  const written = kubeconfig ?? (env.KUBECONFIG || join(homeOf(env), '.kube', 'config'));
-  const paths = written.split(delimiter).flatMap((path) => (path ? [resolve(cwd, path)] : []));
-  const found = await Promise.all(paths.map(readKubeconfigFile));
-  const files = paths.flatMap((path, index) => (found[index]?.text ? [parseKubeconfig(path, found[index].text)] : []));
-  if (files.length === 0)
-    throw new OutOfReach(
-      `${kubeconfig ? '' : 'you are not signed in, and '}there is no kubeconfig at ${written}`,
-      WAYS,
-    );
+  const { kubeconfig, isOptional } = options;
+  const path = kubeconfigPath(kubeconfig, options);
+  const config = await readKubeconfigs(path).catch((error: Error) => {
+    throw new ButlerError(error.message, 'repair it, or name another file');
+  });
+  if (!config)
+    throw new OutOfReach(`${kubeconfig ? '' : 'you are not signed in, and '}there is no kubeconfig at ${path}`, WAYS);
 
-  const all = (section: string): unknown[] => files.flatMap((file) => listAt(file, `${section}s`));
-  const bodyOf = (section: string, name: unknown): unknown => getAt(named(all(section), name), [section]);
-  const partOf = (context: unknown, part: string): unknown => bodyOf(part, getAt(bodyOf('context', context), [part]));
-  const names = all('context').map((item) => String(getAt(item, ['name'])));
-  const current = files.map((file) => file['current-context']).find(Boolean);
+  const bodyOf = (section: 'context' | 'cluster' | 'user', name: unknown): unknown =>
+    typeof name === 'string' ? config[section].get(name)?.body : undefined;
+  const partOf = (context: unknown, part: 'cluster' | 'user'): unknown =>
+    bodyOf(part, getAt(bodyOf('context', context), [part]));
+  const names = [...config.context.keys()];
+  const current = config.currentContext;
   const endpoint = fleet.config.managementCluster?.endpoint;
   // After `cluster kubeconfig --merge`, the current context is a tenant's, and remembers the one before.
   const usual = noteOn(bodyOf('context', current), 'managementContext') ?? current;
@@ -86,17 +83,14 @@ export async function byKubeconfig(fleet: Fleet, options: ConnectOptions): Promi
   const context = options.context ?? matching ?? usual;
   if (typeof context !== 'string' || !names.includes(context)) {
     const problem = typeof context === 'string' ? `context ${context}` : 'current context';
-    throw new OutOfReach(
-      `${written} has no ${problem}`,
-      options.context ? suggest(options.context, names, WAYS) : WAYS,
-    );
+    throw new OutOfReach(`${path} has no ${problem}`, options.context ? suggest(options.context, names, WAYS) : WAYS);
   }
   const isGuess = !kubeconfig && !options.context && !matching;
   const hasPlugin = ['exec', 'auth-provider'].some((field) => getAt(partOf(context, 'user'), [field]));
   if (isOptional && isGuess && hasPlugin)
     throw new OutOfReach(`nothing says that the context ${context} leads to it, so its plugin was not run`, WAYS);
   return {
-    source: { path: paths.join(delimiter), context },
+    source: { path, context },
     isGuess,
     ifRejected: `renew the credentials of the context ${context}, or ${WAYS}`,
   };

@@ -6,7 +6,7 @@ import { parseDocument } from 'yaml';
 import { suggest } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';
 import { Git, withoutCredentials } from '../../gitops/git/git.js';
-import { decode } from '../../gitops/intent/encoding.js';
+import { decode } from '../../lib/encoding.js';
 import { SETTINGS_FILE } from '../../gitops/layout.js';
 import { contextAt, readUserConfig, userConfigFile, userFolder, type FleetContext } from '../../gitops/user-config.js';
 import { Workspace, type Environment } from '../../gitops/workspace.js';
@@ -49,10 +49,7 @@ async function originOf(workspace: Workspace): Promise<string | undefined> {
 }
 
 async function isSameFleet(workspace: Workspace, folder: string): Promise<boolean> {
-  const [one, other] = await Promise.all([
-    originOf(workspace),
-    originOf(new Workspace(folder, workspace.environment)),
-  ]);
+  const [one, other] = await Promise.all([originOf(workspace), originOf(new Workspace(folder, workspace.environment))]);
   return !!one && one === other;
 }
 

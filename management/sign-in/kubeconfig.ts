@@ -1,18 +1,17 @@
 // How kubeconfigs of our making join the user's own.
 import { realpathSync } from 'node:fs';
-import { open, readFile, rm, stat } from 'node:fs/promises';
-import { delimiter, dirname, join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
+import { stat } from 'node:fs/promises';
+import { delimiter, join } from 'node:path';
 import { isSeq, parseDocument } from 'yaml';
 import { toYamlInOrder } from '../../lib/yaml.js';
 import { getAt, type Mapping } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import { TOOL_ROOT } from '../../gitops/tool.js';
-import { decode, encodeLike } from '../../gitops/intent/encoding.js';
+import { editKubeconfig, readKubeconfigFile } from '../../kube/edit-kubeconfig.js';
 import { rewrite } from '../../gitops/intent/rewrite.js';
 import { itemOf, kubeconfigText, listAt, named, noteOn, parseKubeconfig, SECTIONS } from '../../gitops/kubeconfig.js';
 import { userAskingButler, type KubeconfigEntry } from '../../gitops/kubeconfig.js';
-import { cannotWrite, codeOf, makePrivateFolder, writePrivateFile } from '../../lib/node/private-file.js';
+import { writePrivateFile } from '../../lib/node/private-file.js';
 
 function realPath(path: string): string | undefined {
   try {
@@ -29,22 +28,6 @@ export function signedInUser(context: string, env: NodeJS.ProcessEnv): Mapping {
   const folders = (env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
   const isOnPath = folders.some((folder) => realPath(join(folder, 'butlerctl')) === script);
   return userAskingButler(context, isOnPath ? undefined : [process.execPath, script]);
-}
-
-/** `text` has plain line feeds, however it was saved. A file that is not there is empty. */
-export async function readKubeconfigFile(path: string): Promise<{ bytes: Buffer; text: string }> {
-  const bytes = await readFile(path).catch((error: unknown) => {
-    if (codeOf(error) === 'ENOENT') return Buffer.alloc(0);
-    throw new ButlerError(`cannot read ${path}: ${codeOf(error)}`, 'name a file that you may read');
-  });
-  try {
-    return { bytes, text: decode(bytes) };
-  } catch {
-    throw new ButlerError(
-      `${path} is not a kubeconfig: it is not UTF-8 text`,
-      'save it as UTF-8, or name another file',
-    );
-  }
 }
 
 /** Adds the entry, or replaces Butler's earlier one. Everything else stays, comments included. */
@@ -93,24 +76,5 @@ export async function writeToFile(path: string, entry: KubeconfigEntry): Promise
   await writePrivateFile(path, kubeconfigText(entry));
 }
 
-/** Holds kubectl's own lock, an empty file beside the kubeconfig. */
-export async function mergeIntoFile(path: string, entry: KubeconfigEntry, makeCurrent: boolean): Promise<void> {
-  const lock = `${path}.lock`;
-  await makePrivateFolder(dirname(path));
-  for (let attempt = 1; ; attempt++) {
-    try {
-      await (await open(lock, 'wx', 0o600)).close();
-      break;
-    } catch (error) {
-      if (codeOf(error) !== 'EEXIST') throw cannotWrite(path, error);
-      if (attempt === 50) throw new ButlerError(`${path} is locked`, `if nothing is writing to it, remove ${lock}`);
-      await setTimeout(100);
-    }
-  }
-  try {
-    const { bytes, text } = await readKubeconfigFile(path);
-    await writePrivateFile(path, encodeLike(bytes, mergedKubeconfig(path, text, entry, makeCurrent)));
-  } finally {
-    await rm(lock, { force: true });
-  }
-}
+export const mergeIntoFile = (path: string, entry: KubeconfigEntry, makeCurrent: boolean): Promise<void> =>
+  editKubeconfig(path, (text) => mergedKubeconfig(path, text, entry, makeCurrent));

@@ -126,8 +126,9 @@ describe('on a full disk', () => {
 
 describe('a credential plugin that hangs', () => {
   it('does not keep the process alive after the call has failed', () => {
-    // It ends when its input does, and never answers. The server is not dialled without credentials.
-    const user = { exec: { apiVersion: 'client.authentication.k8s.io/v1', command: 'sh', args: ['-c', 'cat; true'] } };
+    // Its child holds the pipes for as long as the client runs. The server is not dialled without credentials.
+    const args = ['-c', '(while kill -0 $PPID 2>/dev/null; do sleep 0.1; done); true'];
+    const user = { exec: { apiVersion: 'client.authentication.k8s.io/v1', command: 'sh', args } };
     const text = JSON.stringify({
       'current-context': 'a',
       contexts: [{ name: 'a', context: { cluster: 'a', user: 'a' } }],

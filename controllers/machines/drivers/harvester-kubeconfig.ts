@@ -1,5 +1,6 @@
-import { load } from 'js-yaml';
+import { loadAll } from 'js-yaml';
 import { getAt, isMapping, type Mapping } from '../../../lib/data.js';
+import { GO_SCHEMA } from '../../../lib/yaml-schema.js';
 import { finalError } from '../errors.js';
 
 const REMEDY = "download the kubeconfig from Harvester's Support page, or run `kubectl config view --minify --flatten`";
@@ -12,7 +13,7 @@ const NOT_SELF_CONTAINED = {
 
 function parsed(text: string): Mapping {
   try {
-    const config = load(text);
+    const [config] = loadAll(text, { schema: GO_SCHEMA, json: true });
     if (isMapping(config)) return config;
   } catch {
     // The parser's message quotes the file.
