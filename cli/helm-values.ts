@@ -48,7 +48,7 @@ export async function readValues(
   { valuesFiles = [], sets = [], stringSets = [] }: ValuesOptions,
   context: Context,
 ): Promise<Mapping> {
-  const files = await readSourceFiles(valuesFiles, context);
+  const files = await readSourceFiles(valuesFiles, context, { isValuesFile: true });
   requireValid(files.flatMap(({ syntaxError }) => syntaxError ?? []));
   let values: Mapping = {};
   for (const { path, documents } of files) {

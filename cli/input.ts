@@ -34,7 +34,11 @@ export async function readSecretText(flag: string, path: string, context: Contex
 }
 
 /** A folder stands for the YAML and JSON files directly in it. */
-export async function readSourceFiles(names: readonly string[], context: Context): Promise<SourceFile[]> {
+export async function readSourceFiles(
+  names: readonly string[],
+  context: Context,
+  options?: SourceFile['options'],
+): Promise<SourceFile[]> {
   const paths = names.flatMap((name) => {
     const path = resolve(context.cwd, name);
     if (name === '-' || !existsSync(path) || !statSync(path).isDirectory()) return [name];
@@ -43,6 +47,6 @@ export async function readSourceFiles(names: readonly string[], context: Context
     return files.sort().map((file) => join(name, file));
   });
   return Promise.all(
-    paths.map(async (path) => new SourceFile(path === '-' ? '<stdin>' : path, await readInput(path, context))),
+    paths.map(async (path) => new SourceFile(path === '-' ? '<stdin>' : path, await readInput(path, context), options)),
   );
 }

@@ -11,17 +11,19 @@ export interface ReadResource extends Checked<Resource> {
   readonly writtenAt: (path: Path) => Path;
 }
 
-const SERVER_METADATA = [
-  ...['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields'],
-  ...['selfLink', 'finalizers', 'ownerReferences'],
-];
+const SERVER_METADATA = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
 // These steer the sync engine, so they are Butler's to set and never intent.
 const ENGINE_KEY = /^(kubectl\.kubernetes\.io|[a-z]+\.toolkit\.fluxcd\.io|argocd\.argoproj\.io)\//;
+
+export const withoutServerMetadata = (document: Mapping): Mapping =>
+  SERVER_METADATA.reduce((rest, field) => withValue(rest, ['metadata', field], undefined), document);
 
 /** Drops what an API server and its controllers add, so that the output of `kubectl get -o yaml` is intent. */
 export function withoutLiveFields(document: Mapping): Mapping {
   let data = withValue(document, ['status'], undefined);
-  for (const field of SERVER_METADATA) data = withValue(data, ['metadata', field], undefined);
+  for (const field of ['finalizers', 'ownerReferences']) data = withValue(data, ['metadata', field], undefined);
+  // The checksum of an encrypted Secret covers these too, and sops would no longer open the file.
+  if (!data.sops) data = withoutServerMetadata(data);
   for (const field of ['labels', 'annotations']) {
     const written = getAt(data, ['metadata', field]);
     if (!isMapping(written)) continue;

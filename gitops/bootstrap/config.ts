@@ -113,7 +113,7 @@ interface Contents {
 
 function contentsOf(path: string, bytes: Buffer): Contents {
   // Any line may be a password, even under a misspelt key.
-  const file = new SourceFile(path, bytes, true);
+  const file = new SourceFile(path, bytes, { isSensitive: true });
   if (file.syntaxError) throw new InvalidFleet([file.syntaxError]);
   const documents = documentsOf(file);
   const [first] = documents;

@@ -1,9 +1,9 @@
 import type { LooseManifest } from '../../constructs/manifest.js';
-import { getAt, isMapping, type Mapping } from '../../lib/data.js';
+import { getAt, isMapping, withValue, type Mapping } from '../../lib/data.js';
 import { GROUP } from '../../crds/kind.js';
 import { isKind, KINDS, type Resource } from '../../crds/kinds.js';
 import { startsWith, suggest, type Path, type Problem } from '../../lib/problem.js';
-import { readResource } from '../../crds/read-resource.js';
+import { readResource, withoutServerMetadata } from '../../crds/read-resource.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { GENERATED_FOLDER, isUnder } from '../layout.js';
 import type { SourceFile } from './source-file.js';
@@ -47,6 +47,15 @@ export class Document {
   }
 }
 
+const OPTIONAL_IN_SECRET = [['type'], ['immutable'], ['metadata', 'labels'], ['metadata', 'annotations']];
+
+/** kubectl writes `creationTimestamp: null`, and templates leave null where they have nothing to say. */
+const asSecret = (written: Mapping): Mapping =>
+  OPTIONAL_IN_SECRET.reduce(
+    (rest, path) => (getAt(rest, path) === null ? withValue(rest, path, undefined) : rest),
+    withoutServerMetadata(written),
+  );
+
 function readObject(document: Document, written: Mapping): void {
   const { kind, apiVersion } = written;
   const refuse = (path: Path, message: string, help: string): void =>
@@ -68,8 +77,10 @@ function readObject(document: Document, written: Mapping): void {
     refuse(['kind'], `${kind} is not one of Butler's kinds`, help);
   } else if (typeof apiVersion !== 'string' || typeof getAt(written, ['metadata', 'name']) !== 'string') {
     refuse(['metadata'], `the ${kind} needs an apiVersion and a metadata.name`, 'add them');
+  } else if (kind === 'Secret') {
+    document.content = { type: 'secret', object: asSecret(written) as LooseManifest };
   } else {
-    document.content = { type: kind === 'Secret' ? 'secret' : 'other', object: written as LooseManifest };
+    document.content = { type: 'other', object: written as LooseManifest };
   }
 }
 

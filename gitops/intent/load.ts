@@ -1,3 +1,4 @@
+import lt from 'semver/functions/lt.js';
 import type { Fleet } from '../../apps/fleet.js';
 import type { Intent } from '../../apps/intent.js';
 import { resolveFleet } from '../../apps/resolve-fleet.js';
@@ -54,16 +55,23 @@ export const keyFaultsIn = ({ files }: FleetSource): KeyFault[] =>
 // Keyed by content, so that loading an edited fleet parses only the files that the edit replaced.
 const parsed = new WeakMap<Buffer, { file: SourceFile; documents: Document[] }>();
 
-function parseFile(path: string, bytes: Buffer): { file: SourceFile; documents: Document[] } {
+function parseFile(
+  path: string,
+  bytes: Buffer,
+  mayBeOfFirstRelease: boolean,
+): { file: SourceFile; documents: Document[] } {
   const known = parsed.get(bytes);
-  if (known?.file.path === path) return known;
-  const file = new SourceFile(path, bytes);
+  if (known?.file.path === path && known.file.options.mayBeOfFirstRelease === mayBeOfFirstRelease) return known;
+  const file = new SourceFile(path, bytes, { mayBeOfFirstRelease });
   const result = { file, documents: documentsOf(file) };
   parsed.set(bytes, result);
   return result;
 }
 
-function readDocuments({ files, links }: FleetSource): {
+function readDocuments(
+  { files, links }: FleetSource,
+  { tool }: FleetSettings,
+): {
   documents: Document[];
   diagnostics: Diagnostic[];
   unreadable: string[];
@@ -71,6 +79,7 @@ function readDocuments({ files, links }: FleetSource): {
   const diagnostics = links.map((path) =>
     fileDiagnostic(path, 'links and submodules are not followed', 'put the files themselves here'),
   );
+  const mayBeOfFirstRelease = !tool || lt(tool.version, '0.2.0');
   const documents: Document[] = [];
   const unreadable: string[] = [];
   for (const [path, bytes] of [...files].sort(([a], [b]) => compareText(a, b))) {
@@ -78,7 +87,9 @@ function readDocuments({ files, links }: FleetSource): {
       diagnostics.push(...strayFaults(path, bytes));
       continue;
     }
-    const { file, documents: ofFile } = parseFile(path, bytes);
+    const { file, documents: ofFile } = parseFile(path, bytes, mayBeOfFirstRelease);
+    // With no pin, nothing tells whether the value was written for this release or for that one.
+    if (file.keptReading) diagnostics.push({ ...file.keptReading, severity: tool ? 'warning' : 'error' });
     if (file.syntaxError) diagnostics.push(file.syntaxError);
     if (file.syntaxError && ofFile.length === 0) unreadable.push(file.text);
     for (const document of ofFile) {
@@ -131,7 +142,7 @@ export function intentOf(
 /** Reads and validates a fleet, and finds all its faults in one pass. What `earlier` shares with it is not worked out again. */
 export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFleet {
   const { settings, diagnostics: ofSettings } = readSettings(source.files.get(SETTINGS_FILE));
-  const { documents, diagnostics, unreadable } = readDocuments(source);
+  const { documents, diagnostics, unreadable } = readDocuments(source, settings);
   diagnostics.push(...keyFaultsIn(source).map((fault) => keyDiagnostic(settings, fault)));
   const defaultNamespace = defaultNamespaceIn(documents);
 

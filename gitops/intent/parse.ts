@@ -1,13 +1,14 @@
 // Values come from js-yaml, which is five times as fast as `yaml`. Only diagnostics and edits need the latter.
 import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { messageOf } from '../../lib/errors.js';
+import { goScalarsIn, respelt } from './go-scalars.js';
 import { INVISIBLE } from './pitfalls.js';
 
 export const LIMITS = { bytes: 16 * 1024 * 1024, depth: 64, nodes: 2_000_000, mergedKeys: 200_000 };
 
 const CHARACTERS_PER_NODE = 32;
 
-const schema = CORE_SCHEMA.withTags(mergeTag);
+const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 
 export interface SyntaxFault {
   readonly line: number;
@@ -66,7 +67,7 @@ function explain(error: unknown, text: string): SyntaxFault {
   return { ...place, message: `not valid YAML: ${reason}`, help };
 }
 
-export function parseYaml(text: string): Parsed {
+export function parseYaml(text: string, schema = SCHEMA): Parsed {
   try {
     const documents = loadAll(text, { schema, maxDepth: LIMITS.depth, maxTotalMergeKeys: LIMITS.mergedKeys });
     if (!text.includes('*') || !isTooLarge(documents)) return { documents };
@@ -75,4 +76,11 @@ export function parseYaml(text: string): Parsed {
   } catch (error) {
     return { fault: explain(error, text) };
   }
+}
+
+/** Like `parseYaml`, but Helm values and patches are read as Helm and kubectl read them. */
+export function parseIntent(text: string, isValuesFile = false): Parsed {
+  const parsed = parseYaml(text);
+  const scalars = 'documents' in parsed ? goScalarsIn(text, isValuesFile) : [];
+  return scalars.length === 0 ? parsed : parseYaml(respelt(text, scalars, ({ inGo }) => inGo));
 }

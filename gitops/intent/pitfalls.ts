@@ -1,14 +1,14 @@
 // What YAML lets through, though it would not mean what its writer meant.
-import type { Scalar } from 'yaml';
+import { goNumber } from '../../lib/yaml-schema.js';
+import { plainScalars } from './go-scalars.js';
 import type { SyntaxFault } from './parse.js';
-import { parseTrees, yaml } from './syntax-tree.js';
 
 interface Pitfall {
   /** The whole of an unquoted scalar. */
   readonly pattern: RegExp;
   readonly alsoAsKey?: boolean;
   readonly message: string;
-  readonly help: string;
+  readonly help: string | ((source: string) => string);
 }
 
 export const INVISIBLE = {
@@ -16,8 +16,14 @@ export const INVISIBLE = {
   help: 'type its spaces again',
 };
 
-// Helm and kubectl read YAML 1.1. A value that we read otherwise would reach a chart as something else: "no" is true there.
-const PITFALLS: readonly Pitfall[] = [
+function leadingZeroHelp(source: string): string {
+  const [octal, decimal] = [goNumber(source), Number(source)];
+  const numbers = octal === decimal ? `${decimal}` : `${octal}, as kubectl reads it, or ${decimal} if you mean that`;
+  return `write ${numbers}; or put it in quotes`;
+}
+
+/** Refused in Butler's own fields, where `replicas: 010` could mean 8 machines or 10. */
+const AMBIGUOUS: readonly Pitfall[] = [
   {
     pattern: /^(yes|no|on|off|y|n)$/i,
     message: 'some YAML readers take this word for true or false, and others for text',
@@ -26,7 +32,7 @@ const PITFALLS: readonly Pitfall[] = [
   {
     pattern: /^[-+]?0\d+$/,
     message: 'some YAML readers take a number with a leading zero for octal, and others do not',
-    help: 'leave the zero out, write 0o before an octal number, or put it in quotes',
+    help: leadingZeroHelp,
   },
   {
     pattern: /^[-+]?\d+(_\d+)+$/,
@@ -34,12 +40,20 @@ const PITFALLS: readonly Pitfall[] = [
     help: 'leave the underscores out, or put it in quotes',
   },
   {
-    pattern: /^[-+]?(9\d{15}|\d{17,})$/,
+    pattern: /^[-+]?\d+(\.\d*)?e\+?(30[89]|3[1-9]\d|[4-9]\d\d|[1-9]\d{3,})$/i,
+    message: 'some YAML readers take this for a number that Kubernetes cannot store, and others for text',
+    help: 'put it in quotes',
+  },
+];
+
+const PITFALLS: readonly Pitfall[] = [
+  {
+    pattern: /^[-+]?(9(_?\d){15}|\d(_?\d){16,})$/,
     message: 'a number this long may lose its last digits',
     help: 'put it in quotes',
   },
   {
-    pattern: /^[-+]?(\.inf|\.nan|\d+(\.\d*)?e\+?(30[89]|3[1-9]\d|[4-9]\d\d|[1-9]\d{3,}))$/i,
+    pattern: /^[-+]?(\.inf|\.nan)$/i,
     message: 'this reads as a number that Kubernetes cannot store',
     help: 'put it in quotes',
   },
@@ -55,20 +69,25 @@ const PITFALLS: readonly Pitfall[] = [
 const MAY_HAVE_ONE =
   /(^|[ ,[])(yes|no|on|off|y|n|[-+]?(0\d+|\d+_[\d_]+|\d{16,}|\.inf|\.nan|[\d.]+e\+?\d{3,})) *([#,\]}]|$)|[\u00a0\u200b\ufeff“‘]/im;
 
-/** The first of them, in text that parses. */
-export function pitfallIn(text: string): SyntaxFault | undefined {
-  if (!MAY_HAVE_ONE.test(text)) return undefined;
-  const { visit } = yaml();
-  let found: SyntaxFault | undefined;
-  const inspect = (role: unknown, { type, tag, source = '', range }: Scalar): symbol | undefined => {
-    if (type !== 'PLAIN' || tag) return undefined;
-    const pitfall = PITFALLS.find(({ pattern, alsoAsKey }) => (alsoAsKey || role !== 'key') && pattern.test(source));
-    if (!pitfall) return undefined;
-    const before = text.slice(0, range?.[0]).split('\n');
-    const { message, help } = pitfall;
-    found ??= { line: before.length, column: (before.at(-1)?.length ?? 0) + 1, message, help };
-    return visit.BREAK;
-  };
-  for (const tree of parseTrees(text)) visit(tree, { Scalar: inspect });
-  return found;
+export function placeAt(text: string, offset: number): Pick<SyntaxFault, 'line' | 'column'> {
+  const before = text.slice(0, offset).split('\n');
+  return { line: before.length, column: (before.at(-1)?.length ?? 0) + 1 };
 }
+
+/** The first of them, in text that parses. */
+export function pitfallIn(text: string, isValuesFile: boolean): SyntaxFault | undefined {
+  if (!MAY_HAVE_ONE.test(text)) return undefined;
+  for (const { source, offset, isKey, isForeign } of plainScalars(text, isValuesFile)) {
+    const pitfall = [...(isForeign ? [] : AMBIGUOUS), ...PITFALLS].find(
+      ({ pattern, alsoAsKey }) => (alsoAsKey || !isKey) && pattern.test(source),
+    );
+    if (!pitfall) continue;
+    const { message, help } = pitfall;
+    return { ...placeAt(text, offset), message, help: typeof help === 'string' ? help : help(source) };
+  }
+  return undefined;
+}
+
+/** Release 0.1.0 read by YAML 1.2, but refused these wherever they stood. No stored fleet holds one. */
+export const firstReleaseRefused = (source: string, text: string): boolean =>
+  AMBIGUOUS.some(({ pattern }) => pattern.test(source)) && MAY_HAVE_ONE.test(text);

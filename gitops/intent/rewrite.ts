@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { toYamlInOrder } from '../../lib/yaml.js';
 import { getAt, isMapping, withValue } from '../../lib/data.js';
 import type { Path } from '../../lib/problem.js';
-import { parseYaml } from './parse.js';
+import { parseIntent } from './parse.js';
 import { descend, parseTrees, yaml, type Node, type Step } from './syntax-tree.js';
 
 interface Edit {
@@ -131,7 +131,7 @@ const MOST_EDITS = 5000;
 export function rewrite(original: string, wanted: unknown): string | undefined {
   let text = original.endsWith('\n') ? original : `${original}\n`;
   for (let count = 0; count < MOST_EDITS; count++) {
-    const parsed = parseYaml(text);
+    const parsed = parseIntent(text);
     if ('fault' in parsed) return undefined;
     const edit = nextEdit(parsed.documents[0], wanted, []);
     if (!edit) return count === 0 ? original : text;

@@ -2,15 +2,27 @@ import type { Path, Problem } from '../../lib/problem.js';
 import { showsPrivateKey, withoutPrivateKeys } from '../../lib/text.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { decode } from '../../lib/encoding.js';
-import { LIMITS, parseYaml, type Parsed, type SyntaxFault } from './parse.js';
-import { INVISIBLE, pitfallIn } from './pitfalls.js';
+import { goScalarsIn, respelt } from './go-scalars.js';
+import { LIMITS, parseIntent, type Parsed, type SyntaxFault } from './parse.js';
+import { firstReleaseRefused, INVISIBLE, pitfallIn, placeAt } from './pitfalls.js';
 import { descend, parseTrees, yaml } from './syntax-tree.js';
 
 const wholeFile = (message: string, help: string): Parsed => ({ fault: { line: 1, column: 1, message, help } });
 
+interface SourceOptions {
+  /** No line of it is ever quoted. */
+  readonly isSensitive?: boolean;
+  /** The whole of it is Helm values. */
+  readonly isValuesFile?: boolean;
+  /** Release 0.1.0 may have stored it, so what that took for text, such as `0X1F` in Helm values, stays text. */
+  readonly mayBeOfFirstRelease?: boolean;
+}
+
 /** A YAML or JSON file that people write, which can say where any of its values stands. */
 export class SourceFile {
   readonly text: string = '';
+  /** Points at the first value that keeps the meaning that it had in release 0.1.0. */
+  keptReading?: Diagnostic;
   private readonly parsed: Parsed;
   private holdsSecrets?: boolean;
   private trees?: ReturnType<typeof parseTrees>;
@@ -18,9 +30,9 @@ export class SourceFile {
   constructor(
     readonly path: string,
     readonly bytes: Buffer,
-    /** No line of it is ever quoted. */
-    private readonly isSensitive = false,
+    readonly options: SourceOptions = {},
   ) {
+    const { isValuesFile = false, mayBeOfFirstRelease } = options;
     if (bytes.length > LIMITS.bytes) {
       this.parsed = wholeFile(`the file is larger than ${LIMITS.bytes / 1024 / 1024} MiB`, 'split it');
       return;
@@ -28,14 +40,25 @@ export class SourceFile {
     try {
       this.text = decode(bytes);
     } catch {
-      this.text = bytes.toString('latin1');
-      this.parsed = wholeFile('the file is not UTF-8 text', 'save it as UTF-8');
+      this.text = decode(bytes, { fatal: false });
+      const place = placeAt(this.text, this.text.indexOf('\ufffd'));
+      this.parsed = { fault: { ...place, message: 'the file is not UTF-8 text', help: 'save it as UTF-8' } };
       return;
     }
-    const parsed = parseYaml(this.text);
-    const fault = 'documents' in parsed ? pitfallIn(this.text) : undefined;
+    let parsed = parseIntent(this.text, isValuesFile);
+    if (mayBeOfFirstRelease && 'documents' in parsed) parsed = this.asInFirstRelease() ?? parsed;
+    const fault = 'documents' in parsed ? pitfallIn(this.text, isValuesFile) : undefined;
     // Past an invisible space, the file's structure is not what it seems, and further faults would only confuse.
     this.parsed = !fault ? parsed : fault.message === INVISIBLE.message ? { fault } : { ...parsed, fault };
+  }
+
+  private asInFirstRelease(): Parsed | undefined {
+    const kept = goScalarsIn(this.text).filter(({ source }) => !firstReleaseRefused(source, this.text));
+    if (!kept[0]) return undefined;
+    const message = 'Helm and kubectl read this value otherwise than Butler 0.1.0 did';
+    const help = 'write a plain decimal number, or put it in quotes; `butleradm upgrade` keeps its present meaning';
+    this.keptReading = this.at({ ...placeAt(this.text, kept[0].offset), message, help });
+    return parseIntent(respelt(this.text, kept, ({ inYaml }) => inYaml));
   }
 
   /** None if the file cannot be parsed. Empty ones count, as `null`. */
@@ -55,16 +78,16 @@ export class SourceFile {
 
   private get mayHoldSecrets(): boolean {
     return (this.holdsSecrets ??=
-      this.isSensitive || /kind["']?\s*:\s*["']?Secret|stringData/.test(this.text) || showsPrivateKey(this.text));
+      this.options.isSensitive ||
+      /kind["']?\s*:\s*["']?Secret|stringData/.test(this.text) ||
+      showsPrivateKey(this.text));
   }
 
   /** Points at the value at `path`, or at the nearest thing around it that is written. */
   diagnose(document: number, { path, message, help, severity = 'error', isSensitive }: Problem): Diagnostic {
     const [start, end] = this.rangeOf(document, path, message.startsWith('unknown field'));
-    const before = this.text.slice(0, start).split('\n');
-    const place = { line: before.length, column: (before.at(-1)?.length ?? 0) + 1 };
     return {
-      ...this.at({ ...place, message, help }),
+      ...this.at({ ...placeAt(this.text, start), message, help }),
       severity,
       length: end - start,
       ...(isSensitive && { source: undefined }),

@@ -5,14 +5,8 @@ import { decode } from '../../lib/encoding.js';
 import { LIMITS } from './parse.js';
 
 /** Without its zero bytes, UTF-16 that lacks a byte-order mark is legible enough. */
-export function textOf(bytes: Buffer): string {
-  const start = bytes.subarray(0, LIMITS.bytes);
-  try {
-    return decode(start).replaceAll('\0', '');
-  } catch {
-    return start.toString('latin1').replaceAll('\0', '');
-  }
-}
+export const textOf = (bytes: Buffer): string =>
+  decode(bytes.subarray(0, LIMITS.bytes), { fatal: false }).replaceAll('\0', '');
 
 export function strayFaults(path: string, bytes: Buffer): Diagnostic[] {
   const text = textOf(bytes);

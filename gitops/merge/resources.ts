@@ -7,7 +7,7 @@ import { formatPath } from '../../lib/problem.js';
 import type { Git } from '../git/git.js';
 import { mergeLines } from '../git/merge.js';
 import { encodeLike } from '../../lib/encoding.js';
-import { parseYaml } from '../intent/parse.js';
+import { parseIntent } from '../intent/parse.js';
 import { withNamespace } from '../intent/placement.js';
 import { rewrite, splitDocuments } from '../intent/rewrite.js';
 import { SourceFile } from '../intent/source-file.js';
@@ -84,7 +84,7 @@ function requireNoLostRemoval(sides: Sides<ReadonlyMap<string, Piece>>): void {
 }
 
 function readsAs(text: string, values: readonly unknown[]): boolean {
-  const parsed = parseYaml(text);
+  const parsed = parseIntent(text);
   const filled = (all: readonly unknown[]): unknown[] => all.filter((each) => each !== null && each !== undefined);
   return 'documents' in parsed && isDeepStrictEqual(filled(parsed.documents), filled(values));
 }

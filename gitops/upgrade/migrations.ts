@@ -74,8 +74,19 @@ async function keepEtcdQuota(context: OperationContext, present: PresentRenderin
   ];
 }
 
+/** Release 0.1.0 took `0X1F` and the like for text. An edit writes each value of a document as it was read. */
+function keepReadings({ objects, draft }: OperationContext): string[] {
+  const concerned = [...objects.values()].filter(({ document }) => document.file.keptReading);
+  for (const { object } of concerned) draft.set(object, ['kind'], object.kind);
+  return [...new Set(concerned.map(({ document }) => document.file.path))].map(
+    (path) =>
+      `In ${path}, values that Helm and kubectl would read otherwise are now spelt so that they keep their meaning.`,
+  );
+}
+
 /** Gives notes for the reviewer. */
 export const migrate = async (context: OperationContext, present: PresentRendering): Promise<string[]> => [
+  ...keepReadings(context),
   ...(await keepEtcdQuota(context, present)),
   ...stateLoadBalancers(context),
   ...[...context.fleet.providers.values()].flatMap((provider) => nameTemplateNode(context, provider)),

@@ -2,6 +2,7 @@ import coerce from 'semver/functions/coerce.js';
 import type { LooseManifest, Manifest } from '../../constructs/manifest.js';
 import { getAt, withValue } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
+import { GO_SCHEMA } from '../../lib/yaml-schema.js';
 import { parseYaml } from '../../gitops/intent/parse.js';
 import { FIELD_MANAGER } from './cluster.js';
 import type { Installer } from './installer.js';
@@ -52,7 +53,7 @@ const isManifest = (document: unknown): document is LooseManifest =>
 export function parseEngineManifests(installer: Installer, text: string, place: string): EngineManifests {
   const { title, namespace, controller, manifestsUrl } = installer;
   const help = `pass --engine-manifests with a copy of ${manifestsUrl}`;
-  const parsed = parseYaml(text);
+  const parsed = parseYaml(text, GO_SCHEMA);
   if ('fault' in parsed) throw new ButlerError(`${place}:${parsed.fault.line}: ${parsed.fault.message}`, help);
   const documents = parsed.documents.filter((document) => document !== null);
   if (!documents.every(isManifest)) throw new ButlerError(`${place} holds more than Kubernetes objects`, help);

@@ -125,12 +125,11 @@ describe('the cause is named, at its line,', () => {
     ['name: shop', 'name:\u00a0shop', 4, /non-breaking/],
     ['apiVersion', '```yaml\napiVersion', 1, /Markdown/],
     ['v1.34.3', '“v1.34.3”', 9, /typographic quotes/],
-    ['enabled: true', 'enabled: no', 32, /true or false/],
-    ['enabled: true', 'modes: [a, Off]', 32, /true or false/],
-    ['enabled: true', 'mode: 0644 # of the file', 32, /leading zero/],
-    ['enabled: true', 'size: 1_000', 32, /underscores/],
+    ['name: batch', 'name: no', 14, /true or false/],
+    ['replicas: 3', 'replicas: 010 # machines', 12, /leading zero.*write 8, as kubectl reads it, or 10/],
+    ['replicas: 3', 'replicas: 1_000', 12, /underscores/],
     ['enabled: true', 'account: 12345678901234567890', 32, /lose its last digits/],
-    ['enabled: true', 'tag: 123e456', 32, /cannot store/],
+    ['name: batch', 'name: 123e456', 14, /cannot store/],
     ['enabled: true', 'limit: .inf', 32, /cannot store/],
   ])('when %j is written as %j', (from, to, line, cause) => {
     const errors = errorsOf(fleetWith(edited(from, to)));
