@@ -94,10 +94,7 @@ export default defineConfig(
     files: ['test/**/*.ts'],
     plugins: { vitest },
     rules: {
-      'vitest/expect-expect': [
-        'error',
-        { assertFunctionNames: ['expect', 'expect*'], additionalTestBlockFunctions: ['itWithSamples'] },
-      ],
+      'vitest/expect-expect': ['error', { assertFunctionNames: ['expect', 'expect*'] }],
       'vitest/no-focused-tests': 'error',
       'vitest/no-identical-title': 'error',
       'vitest/valid-expect': ['error', { maxArgs: 2 }],

@@ -13,7 +13,7 @@ import {
   output,
   startApiServer,
 } from '../support/lab/index.js';
-import { canonicalFleet, documentedManifests, goButlerFile, itWithSamples } from '../support/manifests.js';
+import { canonicalManifests, goButlerFile, sampleFleet } from '../support/manifests.js';
 
 const ROOT = {
   apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
@@ -38,15 +38,15 @@ describeLab('on a real API server', () => {
       ) as object[],
     );
     await crdsEstablished(api);
-    await api.apply(['butler-system', 'team-a', 'web'].map(namespace));
+    await api.apply(['butler-system', 'media', 'team-a', 'web'].map(namespace));
   });
 
-  itWithSamples('our CRDs are structural, and accept the documented manifests as written', async () => {
+  it('our CRDs are structural, and accept the sample manifests as written', async () => {
     const ours = (await api.list('crd')).filter(({ spec }) => spec.group === 'butler.butlerlabs.dev');
     expect(ours.map(({ spec }) => spec.names.kind).sort()).toEqual(KINDS.toSorted());
     expect(ours.flatMap(({ status }) => status.conditions).filter(({ status }) => status !== 'True')).toEqual([]);
-    const accepted = await api.apply(documentedManifests(), { dryRun: true });
-    expect(accepted.map(({ spec }) => spec)).toEqual(documentedManifests().map(({ spec }) => spec));
+    const accepted = await api.apply(canonicalManifests(), { dryRun: true });
+    expect(accepted.map(({ spec }) => spec)).toEqual(canonicalManifests().map(({ spec }) => spec));
     await expect(api.apply(cluster('typo', { machinePool: [] }))).rejects.toThrow('machinePool');
   });
 
@@ -95,16 +95,16 @@ describeLab('on a real API server', () => {
     );
   });
 
-  itWithSamples('Flux reaches every object of a merged fleet exactly once, and each is accepted', async () => {
-    const fleet = await startFleet(canonicalFleet());
+  it('Flux reaches every object of a merged fleet exactly once, and each is accepted', async () => {
+    const fleet = await startFleet(sampleFleet());
     fleet.write({
       '../root.yaml': ROOT,
-      '../a.yaml': goButlerFile('tenantcluster.yaml'),
-      '../b.yaml': goButlerFile('tenantcluster-with-addons.yaml'),
+      '../a.yaml': goButlerFile('cluster.yaml'),
+      '../b.yaml': goButlerFile('cluster-with-addons.yaml'),
     });
     await fleet.land('butlerctl apply -f ../a.yaml -f ../b.yaml');
     await fleet.land(
-      'butlerctl cluster create blog --team payments --pool batch,min=0,max=3 --lb-pool 192.0.2.32-192.0.2.39',
+      'butlerctl cluster create blog --team media --pool batch,min=0,max=3 --lb-pool 192.0.2.32-192.0.2.39',
     );
 
     const source = '--local-sources=GitRepository/flux-system/flux-system=.';

@@ -1,25 +1,29 @@
-// Other people's manifests, read where they lie.
+// The samples in test/samples: a small fleet as people write one, and resources in Go Butler's shapes.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
-import { it } from 'vitest';
 import { filesIn, PROJECT } from './fleet.js';
 
+const SAMPLES = join(PROJECT, 'test/samples');
 const SHARED = join(PROJECT, '../shared');
 
-/** A test that is skipped, by name, where those files are not beside the project. CI requires them. */
-export const itWithSamples = existsSync(SHARED) || process.env.BUTLER_REQUIRE_LAB === '1' ? it : it.skip;
+export const sampleFleet = () =>
+  Object.fromEntries(Object.entries(filesIn(SAMPLES)).filter(([path]) => path.startsWith('fleet/')));
 
-export const canonicalFleet = () => filesIn(join(SHARED, 'manifests/small-fleet'));
+export const goButlerFile = (name: string) => readFileSync(join(SAMPLES, 'go-butler', name), 'utf8');
 
-export const goButlerFile = (name: string) => readFileSync(join(SHARED, 'manifests/go-butler', name), 'utf8');
-
-/** Every manifest of a Butler kind in Go Butler's documents. */
-export function documentedManifests(): any[] {
+/** The manifests in Go Butler's documents, where those are beside the clone. */
+function documentedManifests(): any[] {
   const folder = join(SHARED, 'background');
-  return readdirSync(folder)
+  return (existsSync(folder) ? readdirSync(folder) : [])
     .filter((name) => name.startsWith('butler-'))
     .flatMap((name) => [...readFileSync(join(folder, name), 'utf8').matchAll(/```yaml\n([^]*?)```/g)])
     .flatMap(([, text]) => loadAll(text) as any[])
     .filter(({ apiVersion }) => apiVersion.startsWith('butler.'));
 }
+
+/** Manifests in the canonical shape, each of which is valid as written. */
+export const canonicalManifests = (): any[] => [
+  ...Object.values(sampleFleet()).flatMap((text) => loadAll(text)),
+  ...documentedManifests(),
+];

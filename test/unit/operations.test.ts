@@ -11,7 +11,7 @@ import { deleteProvider, saveProvider } from '../../gitops/operations/providers.
 import { upgradeCluster } from '../../gitops/operations/upgrade.js';
 import { judge, operate } from '../support/change.js';
 import { cluster, fleetOf, harvesterProvider, load, resource, smallFleet, synth, toText } from '../support/fleet.js';
-import { goButlerFile, itWithSamples } from '../support/manifests.js';
+import { goButlerFile } from '../support/manifests.js';
 import * as aws from '../support/providers/aws.js';
 
 const SHOP = 'fleet/teams/payments/shop.yaml';
@@ -83,14 +83,14 @@ describe('scaling', () => {
     expect(files.get(SHOP)).toEqual(saved(smallFleet()[SHOP].replace('replicas: 5', 'replicas: 7')));
   });
 
-  itWithSamples("keeps Go Butler's shape for as long as it can say the same", async () => {
-    const text = goButlerFile('tenantcluster.yaml');
+  it("keeps Go Butler's shape for as long as it can say the same", async () => {
+    const text = goButlerFile('cluster.yaml');
     const files = { ...fleetOf([]), 'fleet/clusters/app.yaml': text };
-    const scaled = await operate(files, scaleCluster({ name: 'my-app', replicas: 4, disk: '80Gi' }));
+    const scaled = await operate(files, scaleCluster({ name: 'wiki', replicas: 4, disk: '80Gi' }));
     expect(scaled.intent['fleet/clusters/app.yaml']).toBe(
       text.replace('replicas: 3', 'replicas: 4').replace('50Gi', '80Gi'),
     );
-    const grown = await operate(files, addPool({ name: 'my-app' }, { name: 'batch', replicas: 2 }));
+    const grown = await operate(files, addPool({ name: 'wiki' }, { name: 'batch', replicas: 2 }));
     expect(grown.plan.totals).toEqual({ machinesAdded: 2, machinesRemoved: 0, machinesReplaced: 0 });
   });
 

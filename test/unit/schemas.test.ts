@@ -6,7 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { editorSchemas } from '../../crds/json-schema.js';
 import { KINDS } from '../../crds/kinds.js';
 import { readResource } from '../../crds/read-resource.js';
-import { canonicalFleet, documentedManifests, goButlerFile, itWithSamples } from '../support/manifests.js';
+import { canonicalManifests, goButlerFile, sampleFleet } from '../support/manifests.js';
 import {
   cluster,
   errorsOf,
@@ -34,55 +34,54 @@ describe('the schemas', () => {
     expect(kinds).toHaveLength(15);
   });
 
-  itWithSamples('accept every manifest of the background documents as written', () => {
-    expect(documentedManifests()).toHaveLength(10);
-    expect(documentedManifests().flatMap((manifest) => read(manifest).problems)).toEqual([]);
+  it('accept every sample manifest as written', () => {
+    expect(canonicalManifests().length).toBeGreaterThanOrEqual(7);
+    expect(canonicalManifests().flatMap((manifest) => read(manifest).problems)).toEqual([]);
   });
 
-  itWithSamples('synthesize the canonical sample fleet, with no warning', () => {
-    const { get, warnings } = synth(canonicalFleet());
+  it('synthesize the sample fleet, with no warning', () => {
+    const { get, warnings } = synth(sampleFleet());
     expect([
       get('MachineDeployment').spec.replicas,
-      get('HelmRelease', 'shop-prometheus').spec.chart.spec.version,
+      get('HelmRelease', 'encoder-prometheus').spec.chart.spec.version,
       warnings,
-    ]).toEqual([5, '25.0.0', []]);
+    ]).toEqual([4, '25.0.0', []]);
   });
 
-  itWithSamples('give editors the same verdicts', () => {
+  it('give editors the same verdicts', () => {
     const accepts = new Ajv({ strict: false, validateFormats: false }).compile(editorSchemas()['intent.schema.json']);
-    const fleet = Object.values(canonicalFleet()).flatMap((text) => loadAll(text));
-    expect([...documentedManifests(), ...fleet].filter((manifest) => !accepts(manifest))).toEqual([]);
+    expect(canonicalManifests().filter((manifest) => !accepts(manifest))).toEqual([]);
     expect(accepts(cluster('shop', { machinePool: [] }))).toBe(false);
     expect(accepts(cluster('shop', { machinePools: [{ name: 'a', memory: '8GB' }] }))).toBe(false);
   });
 });
 
 describe("Go Butler's shapes", () => {
-  itWithSamples('synthesize from its own cluster and provider files', () => {
+  it('synthesize from a cluster and a provider', () => {
     const { get } = synth({
-      'fleet/platform/provider.yaml': goButlerFile('butler_v1alpha1_providerconfig.yaml'),
-      'fleet/clusters/app.yaml': goButlerFile('tenantcluster.yaml'),
+      'fleet/platform/provider.yaml': goButlerFile('provider.yaml'),
+      'fleet/clusters/app.yaml': goButlerFile('cluster.yaml'),
     });
     expect(get('MachineDeployment')).toMatchObject({
-      metadata: { name: 'my-app-default', namespace: 'default' },
-      spec: { replicas: 3, template: { spec: { version: 'v1.30.2' } } },
+      metadata: { name: 'wiki-default', namespace: 'default' },
+      spec: { replicas: 3, template: { spec: { version: 'v1.31.4' } } },
     });
     expect(get('KubevirtCluster').spec.infraClusterSecretRef).toMatchObject({
-      name: 'harvester-kubeconfig',
+      name: 'rack-2-kubeconfig',
       namespace: 'default',
     });
   });
 
-  itWithSamples('take the address pool from the addon', () => {
+  it('take the address pool from the addon', () => {
     const { valuesOf } = synth({
       ...smallFleet(),
-      'fleet/clusters/a.yaml': goButlerFile('tenantcluster-with-addons.yaml'),
+      'fleet/clusters/a.yaml': goButlerFile('cluster-with-addons.yaml'),
     });
-    expect(valuesOf('my-cluster-metallb-pool').objects.pool.spec.addresses).toEqual(['10.40.1.0-10.40.1.50']);
+    expect(valuesOf('search-metallb-pool').objects.pool.spec.addresses).toEqual(['198.51.100.8-198.51.100.15']);
   });
 
-  itWithSamples.each(['clusterbootstrap', 'machinerequest'])('are read for its %s too', (kind) => {
-    expect(read(loadAll(goButlerFile(`butler_v1alpha1_${kind}.yaml`))[0]).problems).toEqual([]);
+  it.each(['cluster-bootstrap', 'machine-request'])('are read for its %s too', (kind) => {
+    expect(read(loadAll(goButlerFile(`${kind}.yaml`))[0]).problems).toEqual([]);
   });
 
   it("render the same bytes as the canonical shape, with Go Butler's own defaults", () => {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { whyNoBrowser } from './browser.js';
 import { whyNoPrograms } from './install.js';
-import { controllerFile, controllersFolder, upstreamCrds } from './locations.js';
+import { controllerFile, controllersFolder, downloadedCrds, upstreamCrds } from './locations.js';
 
 type Suite = () => void | Promise<void>;
 
@@ -23,7 +23,10 @@ export function describeControllers(title: string, binaries: readonly string[], 
 }
 
 function whyNoCrds() {
-  return existsSync(upstreamCrds) ? undefined : `there are no upstream CRDs in ${upstreamCrds} (BUTLER_UPSTREAM_CRDS)`;
+  if (existsSync(upstreamCrds)) return undefined;
+  return upstreamCrds === downloadedCrds
+    ? 'the upstream CRDs could not be downloaded, and BUTLER_UPSTREAM_CRDS names no folder'
+    : `there are no upstream CRDs in ${upstreamCrds} (BUTLER_UPSTREAM_CRDS)`;
 }
 
 export function skip(title: string, reason: string) {

@@ -1,6 +1,12 @@
 import { installLab } from './install.js';
+import { downloadedCrds, upstreamCrds } from './locations.js';
+import { downloadCrds } from './upstream-crds.js';
 
 export async function setup() {
-  // The lab's suites then skip or fail by name, and the other tiers still run.
-  await installLab().catch((error) => console.error(error.message));
+  try {
+    if ((await installLab()) && upstreamCrds === downloadedCrds) await downloadCrds(downloadedCrds);
+  } catch (error) {
+    // The lab's suites then skip or fail by name, and the other tiers still run.
+    console.error(error.message);
+  }
 }

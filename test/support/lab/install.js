@@ -25,7 +25,7 @@ const packages = [
 export const isRoot = process.getuid?.() === 0;
 
 // Under root, Gitea runs as `nobody`, who cannot enter root's home.
-const cache = isRoot ? '/var/cache' : process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
+export const cache = isRoot ? '/var/cache' : process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
 const prefix = resolve(process.env.BUTLER_LAB || join(cache, 'butler-lab'));
 const receipt = join(prefix, 'butler-packages.txt');
 

@@ -6,7 +6,7 @@ import { readConfig } from '../../../cli/butleradm/bootstrap-config.js';
 import { withValue } from '../../../lib/data.js';
 import { newFleet } from '../../../gitops/bootstrap/fleet-site.js';
 import { configOf, goFile, RESOURCES, stdinOf } from '../../support/bootstrap/configs.js';
-import { goButlerFile, itWithSamples } from '../../support/manifests.js';
+import { goButlerFile } from '../../support/manifests.js';
 
 const environment = { cwd: '/', env: {}, notify: () => undefined };
 
@@ -26,34 +26,34 @@ const edited = (path: string, value: unknown, file = goFile('nutanix')) =>
 const intentOf = async (text: string) => ((await preview(configOf(text), undefined, environment)).data as any).files;
 
 describe("Go Butler's bootstrap.yaml", () => {
-  itWithSamples(
-    'has all faults of the Harvester sample shown at once, its VIP inside the pool among them',
-    async () => {
-      expect(await messagesOf(goButlerFile('bootstrap-harvester.yaml'))).toEqual(
-        expect.arrayContaining([
-          expect.stringMatching(/^(37|65): .*10\.40\.0\.201/),
-          '73: addons.capi.version is a field of Go Butler that Butler cannot honour',
-          '79: addons.butlerController.image is a field of Go Butler that Butler cannot honour',
-        ]),
-      );
-    },
-  );
+  const withFields = (provider: string, fields: object) =>
+    Object.entries(fields).reduce((text, [path, value]) => edited(path, value, text), goFile(provider));
+  const UNSUPPORTED = { 'addons.capi.version': 'v1.10.0', 'addons.butlerController.image': 'example.com/controller' };
 
-  itWithSamples('gives the machines of the Nutanix sample, once the three keys that it names are gone', async () => {
-    const sample = goButlerFile('bootstrap-nutanix.yaml');
+  it('has all its faults shown at once, a VIP inside the pool among them', async () => {
+    const text = withFields('harvester', { ...UNSUPPORTED, 'network.vip': '192.0.2.21' });
+    const lineOf = (part: string) => text.split('\n').findIndex((line) => line.includes(part)) + 1;
+    expect(await messagesOf(text)).toEqual(
+      expect.arrayContaining([
+        expect.stringMatching(new RegExp(`^(${lineOf('vip:')}|${lineOf('addressPool:')}): .*192\\.0\\.2\\.21`)),
+        `${lineOf('v1.10.0')}: addons.capi.version is a field of Go Butler that Butler cannot honour`,
+        `${lineOf('/controller')}: addons.butlerController.image is a field of Go Butler that Butler cannot honour`,
+      ]),
+    );
+  });
+
+  it('gives its machines, once the keys that the errors name are gone', async () => {
+    const fields = { ...UNSUPPORTED, 'providerConfig.nutanix.hostAliases': ['192.0.2.5 prism.example.com'] };
+    const sample = withFields('nutanix', fields);
     const keys = (await faultsOf(sample)).map(({ message }) => message.split(' ')[0]);
-    expect(keys).toEqual([
-      'addons.capi.version',
-      'addons.butlerController.image',
-      'providerConfig.nutanix.hostAliases',
-    ]);
+    expect(keys).toEqual(Object.keys(fields));
     const mended = keys.reduce((text, key) => edited(key, undefined, text), sample);
     const { data } = (await preview(configOf(mended), undefined, environment)) as any;
-    expect(data).toMatchObject({ endpoint: 'https://10.127.14.29:6443', versions: { talos: 'v1.12.1' } });
+    expect(data).toMatchObject({ endpoint: 'https://192.0.2.10:6443', versions: { talos: 'v1.12.6' } });
     expect(data.machines).toHaveLength(5);
     expect(data.machines[4]).toEqual({
-      ...{ name: 'butler-ntnx-worker-1', role: 'worker', cpu: 8, memoryMB: 8192, disksGB: [100, 200] },
-      image: '3c0f16ab-2947-4cbc-81e3-ca34ccfcf324',
+      ...{ name: 'hub-worker-1', role: 'worker', cpu: 4, memoryMB: 8192, disksGB: [50, 100] },
+      image: '3c0f16ab-0000-4000-8000-000000000003',
     });
   });
 
@@ -156,11 +156,11 @@ describe('a ClusterBootstrap with its ProviderConfig', () => {
   const { bootstrap, provider, secret, installation, cluster } = RESOURCES;
   const file = (...documents: string[]) => documents.join('---\n');
 
-  itWithSamples("is read from Go Butler's samples, whose namespace is default", () => {
-    const samples = ['clusterbootstrap', 'providerconfig'].map((kind) => goButlerFile(`butler_v1alpha1_${kind}.yaml`));
+  it("is read from Go Butler's shapes, whose namespace is default", () => {
+    const samples = ['cluster-bootstrap', 'provider'].map((kind) => goButlerFile(`${kind}.yaml`));
     const config = configOf(file(...samples));
     expect(config.faults).toEqual([]);
-    expect(config.bootstrap.spec.providerRef).toEqual({ name: 'harvester-config' });
+    expect(config.bootstrap.spec.providerRef).toEqual({ name: 'rack-2' });
     expect(config.provider.metadata.namespace).toBe('butler-system');
   });
 
