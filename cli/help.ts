@@ -1,15 +1,8 @@
-import { Cli, type CommandClass } from 'clipanion';
+import type { Definition } from 'clipanion';
 import { groupBy } from '../lib/data.js';
-import type { Context } from './command.js';
+import type { CommandIndex, IndexedCommand } from './command-index.js';
 import type { Palette } from './print/printer.js';
 
-export interface Program {
-  readonly name: string;
-  readonly label: string;
-  readonly commands: readonly CommandClass<Context>[];
-}
-
-type Definition = NonNullable<ReturnType<Cli['definition']>>;
 type Option = Definition['options'][number];
 type Row = readonly [term: string, meaning: string];
 
@@ -34,14 +27,11 @@ export const isPrefix = (words: readonly string[], of: readonly string[]): boole
 /** The command with the longest path that the words start with, else the one that needs none. */
 export function commandAt(
   words: readonly string[],
-  { commands }: Program,
-): { command: CommandClass<Context>; path: string[] } | undefined {
-  const routes = commands.flatMap((command) => command.paths?.map((path) => ({ command, path })) ?? []);
+  { commands }: CommandIndex,
+): { command: IndexedCommand; path: string[] } | undefined {
+  const routes = commands.flatMap((command) => command.paths.map((path) => ({ command, path })));
   return routes.filter(({ path }) => isPrefix(path, words)).sort((a, b) => b.path.length - a.path.length)[0];
 }
-
-export const definitionOf = (command: CommandClass<Context>, { name }: Program): Definition =>
-  Cli.from<Context>([command], { binaryName: name }).definition(command) as Definition;
 
 /** The first long name, where clipanion prefers the longest. */
 export const nameOf = ({ nameSet, preferredName }: Option): string =>
@@ -62,14 +52,11 @@ function sections(groups: readonly (readonly [heading: string, rows: readonly Ro
     );
 }
 
-const rowOf = ({ paths: [path = []] = [], usage }: CommandClass<Context>): Row => [
-  path.join(' '),
-  usage?.description ?? '',
-];
+const rowOf = ({ paths: [path = []], description }: IndexedCommand): Row => [path.join(' '), description ?? ''];
 
 /** One line for each command. Clipanion's own list spells out every option of every command. */
-function overview({ name, label, commands }: Program, colours: Palette): string {
-  const groups = [...groupBy(commands, ({ usage }) => usage?.category ?? 'Other')];
+function overview({ name, label, commands }: CommandIndex, colours: Palette): string {
+  const groups = [...groupBy(commands, ({ category }) => category ?? 'Other')];
   return [
     `${name}: ${label}`,
     ...sections(
@@ -80,10 +67,10 @@ function overview({ name, label, commands }: Program, colours: Palette): string 
   ].join('\n\n');
 }
 
-function commandHelp(command: CommandClass<Context>, program: Program, colours: Palette): string {
-  const definition = definitionOf(command, program);
+function commandHelp(command: IndexedCommand, program: CommandIndex, colours: Palette): string {
+  const { definition } = command;
   const { description, details, examples = [], options } = definition;
-  const [path = [], ...aliases] = command.paths ?? [];
+  const [path = [], ...aliases] = command.paths;
   const rankOf = ({ nameSet }: Option): number => COMMON_OPTIONS.findIndex((name) => nameSet.includes(name));
   const rows = (isCommon: boolean): Row[] =>
     options
@@ -91,7 +78,7 @@ function commandHelp(command: CommandClass<Context>, program: Program, colours: 
       .sort((a, b) => rankOf(a) - rankOf(b))
       .map((option) => [option.definition.replaceAll(',', ', ').replace(/#\d/g, 'VALUE'), option.description ?? '']);
   const below = program.commands.filter(
-    (other) => other !== command && path.length > 0 && isPrefix(path, other.paths?.[0] ?? []),
+    (other) => other !== command && path.length > 0 && isPrefix(path, other.paths[0] ?? []),
   );
   return [
     description?.trim(),
@@ -111,13 +98,13 @@ function commandHelp(command: CommandClass<Context>, program: Program, colours: 
 }
 
 /** The help that these arguments ask for, if they do. */
-export function helpFor(args: readonly string[], program: Program, colours: Palette): string | undefined {
+export function helpFor(args: readonly string[], program: CommandIndex, colours: Palette): string | undefined {
   const isAsked =
     args.length === 0 ? !commandAt([], program) : args[0] === 'help' || args.includes('--help') || args.includes('-h');
   if (!isAsked) return undefined;
   const words = args.filter((word, index) => !word.startsWith('-') && !(index === 0 && word === 'help'));
   const found = commandAt(words, program);
   if (found) return commandHelp(found.command, program, colours);
-  const commands = program.commands.filter(({ paths = [] }) => paths.some((path) => isPrefix(words, path)));
+  const commands = program.commands.filter(({ paths }) => paths.some((path) => isPrefix(words, path)));
   return commands.length > 0 ? overview({ ...program, commands }, colours) : undefined;
 }

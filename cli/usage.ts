@@ -1,7 +1,6 @@
-import type { CommandClass } from 'clipanion';
 import { suggest } from '../lib/problem.js';
-import type { Context } from './command.js';
-import { commandAt, definitionOf, isPrefix, nameOf, synopsisOf, type Program } from './help.js';
+import type { CommandIndex, IndexedCommand } from './command-index.js';
+import { commandAt, isPrefix, nameOf, synopsisOf } from './help.js';
 
 /** Options may come before the command, as they do with kubectl. */
 export function commandFirst(args: readonly string[]): string[] {
@@ -12,15 +11,19 @@ export function commandFirst(args: readonly string[]): string[] {
   return [...commandFirst(args.slice(length)), ...args.slice(0, length)];
 }
 
-export const commandsNamedIn = (
+/** The commands that the arguments could mean. Options may stand between a command's words. */
+export function commandsNamedIn<Command extends { readonly paths?: readonly string[][] }>(
   args: readonly string[],
-  commands: readonly CommandClass<Context>[],
-): CommandClass<Context>[] =>
-  commands.filter(({ paths = [] }) => paths.some((path) => path.every((word) => args.includes(word))));
+  commands: readonly Command[],
+): Command[] {
+  const [first = '-'] = args;
+  const isNamed = (path: readonly string[]): boolean =>
+    path.every((word, index) => (index === 0 && !first.startsWith('-') ? word === first : args.includes(word)));
+  return commands.filter(({ paths = [] }) => paths.some(isNamed));
+}
 
 /** Clipanion says "Command not found" for a missing option, and names no argument that it lacks. */
-function mistakeIn(command: CommandClass<Context>, error: Error, args: readonly string[], program: Program): string {
-  const definition = definitionOf(command, program);
+function mistakeIn({ definition }: IndexedCommand, error: Error, args: readonly string[]): string {
   const [reason = ''] = error.message.split('\n');
   const [, unknown] = /^Unsupported option name \("([^"=]*)/.exec(reason) ?? [];
   if (unknown) {
@@ -39,11 +42,11 @@ function mistakeIn(command: CommandClass<Context>, error: Error, args: readonly 
 export function explainMistake(
   error: Error,
   args: readonly string[],
-  program: Program,
+  program: CommandIndex,
 ): [message: string, near: string[]] {
   const found = commandAt(args, program);
-  if (found) return [mistakeIn(found.command, error, args, program), found.path];
-  const paths = program.commands.flatMap(({ paths = [] }) => paths);
+  if (found) return [mistakeIn(found.command, error, args), found.path];
+  const paths = program.commands.flatMap(({ paths }) => paths);
   const words = [...args, ''];
   const depth = words.findIndex((_, index) => !paths.some((path) => isPrefix(words.slice(0, index + 1), path)));
   const [known, word = ''] = [args.slice(0, depth), args[depth]];

@@ -82,15 +82,3 @@ export function consoleRulesByNamespace(
     );
   return rules;
 }
-
-/** How `butleradm console` answers the server that it has started, whenever that asks for the management cluster. */
-export type WayToCluster =
-  | { readonly source: { readonly path?: string; readonly text?: string; readonly context?: string } }
-  | { readonly outOfReach: string };
-
-/** What that server tells the command. */
-export type LocalConsoleMessage =
-  | { readonly link: string }
-  | { readonly notice: string }
-  | { readonly failure: string; readonly help?: string }
-  | { readonly asksWayToCluster: true };

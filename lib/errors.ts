@@ -10,3 +10,6 @@ export class ButlerError extends Error {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** A mistake in the command line, which exits with 2. */
+export class UsageMistake extends Error {}

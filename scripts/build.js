@@ -29,5 +29,5 @@ if (Object.keys({ ...dependencies, ...devDependencies }).some((name) => !existsS
 // `npm run typecheck` checks the types, which takes most of the compiler's time.
 run(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck']);
 await import('./bundle.js');
-await import('./record-help.js');
+await import('./record-commands.js');
 await import('./build-pages.js');

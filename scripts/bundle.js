@@ -1,20 +1,23 @@
 // Bundles the compiled programs: Node takes longer to find and link hundreds of modules than most commands take to run.
 import { chmodSync, readFileSync } from 'node:fs';
 import { build } from 'rolldown';
-import { plainSpreads } from './plain-spreads.js';
+import { PROGRAMS } from '../dist/cli/programs.js';
 
 const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 await build({
   input: [
-    ...['butlerctl', 'butleradm'].map((name) => `dist/cli/bin/${name}.js`),
-    ...['controller', 'bootstrap', 'provider'].map((name) => `dist/cli/butler-${name}.js`),
+    ...Object.keys(PROGRAMS).map((name) => `dist/cli/bin/${name}.js`),
+    // For record-commands.js.
+    'dist/cli/command-index.js',
   ],
   platform: 'node',
-  plugins: [plainSpreads],
+  // Nothing else may import a program's entry, which is still running while its command loads.
+  preserveEntrySignatures: 'strict',
   external: [
-    /^@(aws-sdk|grpc|octokit)\//,
+    /^@(aws-sdk|fastify|grpc|octokit)\//,
     'age-encryption',
+    'fastify',
     'openid-client',
     'proper-lockfile',
     'protobufjs',

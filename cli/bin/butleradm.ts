@@ -1,4 +1,4 @@
 #!/usr/bin/env node
 import { launch } from './launch.js';
 
-await launch('butleradm', () => import('../butleradm.js'));
+await launch('butleradm');

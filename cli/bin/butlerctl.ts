@@ -1,4 +1,4 @@
 #!/usr/bin/env node
 import { launch } from './launch.js';
 
-await launch('butlerctl', () => import('../butlerctl.js'));
+await launch('butlerctl');

@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { Option } from 'clipanion';
 import { readBootstrapConfig, type BootstrapConfig } from '../../gitops/bootstrap/config.js';
 import { newFleet } from '../../gitops/bootstrap/fleet-site.js';
 import { withBootstrap } from '../../gitops/bootstrap/operation.js';
 import { InvalidFleet } from '../../gitops/diagnostic.js';
 import { userFolder } from '../../gitops/user-config.js';
-import { UsageMistake, type Context } from '../command.js';
-import { readInput } from '../input.js';
+import { UsageMistake } from '../../lib/errors.js';
+import type { Context } from '../context.js';
+import { readInput } from '../input/files.js';
 
 const DEFAULT_FILE = 'bootstrap.yaml';
 
@@ -21,3 +23,21 @@ export async function readConfig(named: string | undefined, context: Context): P
   const { diagnostics } = withBootstrap(newFleet('fleet', {}), config);
   throw new InvalidFleet(diagnostics.filter(({ file }) => file === config.faults[0]?.file));
 }
+
+export const configOption = (description: string): string | undefined => Option.String('-c,--config', { description });
+
+export const credentialOption = (): string[] =>
+  Option.Array('--credential', [], { description: "KEY=FILE: an entry of the provider's Secret. Repeat it for each" });
+
+export function credentialFiles(written: readonly string[]): Record<string, string> {
+  const pairs = written.map((pair): [string, string] => {
+    const [, key, path] = /^(\w+)=(.+)$/s.exec(pair) ?? [];
+    // Not echoed, since it may be the credential itself.
+    if (!key || !path) throw new UsageMistake('--credential takes KEY=FILE, such as password=password.txt');
+    return [key, path];
+  });
+  return Object.fromEntries(pairs);
+}
+
+export const pollSecondsIn = ({ BUTLER_POLL_SECONDS: seconds }: NodeJS.ProcessEnv): number =>
+  Number(seconds) > 0 ? Number(seconds) : 2;

@@ -1,15 +1,17 @@
 import { Command, Option } from 'clipanion';
-import { getAt, isMapping } from '../../lib/data.js';
 import { schemaAt, toJsonSchema } from '../../crds/json-schema.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { kinds } from '../../crds/kinds.js';
-import { formatPath, suggest, type Path } from '../../lib/problem.js';
+import { parseYaml } from '../../gitops/intent/parse.js';
+import { setConfig } from '../../gitops/operations/config.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import type { FieldEdit } from '../../gitops/operations/spec-edits.js';
-import { ChangeCommand } from '../change-command.js';
-import { UsageMistake } from '../command.js';
-import { pairsOf } from '../flags.js';
-import { IntentViewCommand } from '../view-command.js';
+import { getAt, isMapping } from '../../lib/data.js';
+import { UsageMistake } from '../../lib/errors.js';
+import { formatPath, suggest, type Path } from '../../lib/problem.js';
+import { ChangeCommand } from '../base/change-command.js';
+import { IntentViewCommand } from '../base/view-command.js';
+import { pairsOf } from '../input/flags.js';
 
 const category = 'Settings';
 
@@ -52,7 +54,7 @@ class ConfigGet extends IntentViewCommand {
     const value = setting ? getAt(config.spec, setting.path) : config;
     if (typeof value === 'object' && value !== null) return this.printer.resource(value);
     if (value === undefined) this.printer.notice(`${this.key} is not set, so its default applies.`);
-    await this.printer.result(value ?? null, () => (typeof value === 'string' ? value : (JSON.stringify(value) ?? '')));
+    this.printer.result(value ?? null, () => (typeof value === 'string' ? value : (JSON.stringify(value) ?? '')));
   }
 }
 
@@ -69,11 +71,7 @@ class ConfigSet extends ChangeCommand {
   });
   pairs = Option.Rest({ name: 'key=value', required: 1 });
 
-  protected async operation(): Promise<Operation> {
-    const [{ setConfig }, { parseYaml }] = await Promise.all([
-      import('../../gitops/operations/config.js'),
-      import('../../gitops/intent/parse.js'),
-    ]);
+  protected operation(): Operation {
     const edits = Object.entries(pairsOf('config set', this.pairs) ?? {}).flatMap(([key, text]) => {
       const { path, isText } = settingAt(key);
       if (text.trim() === '') throw new UsageMistake(`${key} has no value: to remove it, write ${key}=null`);
@@ -86,4 +84,4 @@ class ConfigSet extends ChangeCommand {
   }
 }
 
-export const configCommands = [ConfigGet, ConfigSet];
+export const commands = [ConfigGet, ConfigSet];

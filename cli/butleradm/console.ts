@@ -1,135 +1,32 @@
-import { resolve } from 'node:path';
-import { Command, Option, type CommandClass } from 'clipanion';
-import * as t from 'typanion';
-import type { StoreSecret } from '../../gitops/operations/console.js';
-import type { Operation } from '../../gitops/operations/operation.js';
-import type { Workspace } from '../../gitops/workspace.js';
-import { ChangeCommand } from '../change-command.js';
-import { UsageMistake, type Context } from '../command.js';
-import { LiveCommand } from '../live-command.js';
-import { ageOption, recipientsOf } from '../secret-command.js';
-
-const category = 'Console';
+import { once } from 'node:events';
+import { Command } from 'clipanion';
+import { startLocalConsole } from '../../console/server/local.js';
+import { LiveCommand } from '../base/live-command.js';
+import { EXIT } from '../context.js';
+import { portOption } from '../input/options.js';
 
 class Console extends LiveCommand {
   static override paths = [['console']];
   static override usage = Command.Usage({
-    category,
+    category: 'Console',
     description: 'Serve the web console on this machine, for you alone, until you interrupt it',
     details: 'It prints a link that works once. It proposes as you, and shows live state where `cluster list` would.',
     examples: [['On a free port', '$0 console']],
   });
-  port = Option.String('--port', {
-    description: 'The loopback port. Default: any free one',
-    validator: t.cascade(t.isNumber(), [t.isInteger(), t.isInInclusiveRange(1, 65535)]),
-  });
+  port = portOption('The loopback port. Default: any free one');
 
-  protected async run(): Promise<number> {
-    const { runLocalConsole } = await import('./local-console.js');
-    return runLocalConsole(await this.workspace(), {
+  protected async run(): Promise<void> {
+    // A fetch that is under way must not keep it from ending, and it holds nothing that has to be saved.
+    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(EXIT.done));
+    const { app } = await startLocalConsole({
+      workspace: this.workspace(),
       port: this.port ?? 0,
-      reach: (fleet, isOptional) => this.managementCluster(fleet, { isOptional }),
+      connectOptions: this.connectOptions,
       announce: (url) =>
         this.printer.result({ url }, () => `Open this link, which works once. Ctrl-C stops the console.\n\n  ${url}`),
     });
+    await once(app.server, 'close');
   }
 }
 
-/** A change that comes with a Secret for the console. */
-abstract class ConsoleSecretCommand extends ChangeCommand {
-  age = ageOption();
-  secretFile = Option.String('--secret-file', {
-    description:
-      'Write the Secret to this file, for kubectl or a secret store, instead of encrypting it into the fleet',
-  });
-
-  protected async readLine(flag: string, path: string): Promise<string> {
-    const [{ readSecretText }, { withoutLineBreak }] = await Promise.all([
-      import('../input.js'),
-      import('../../gitops/secrets/entries.js'),
-    ]);
-    return withoutLineBreak(await readSecretText(flag, path, this.context));
-  }
-
-  protected async store(): Promise<StoreSecret> {
-    const { secretFile, dryRun, context } = this;
-    if (secretFile && this.age) throw new UsageMistake('--secret-file is not encrypted: leave out --age');
-    const { intoFile, intoFleet } = await import('../store-secret.js');
-    if (!secretFile) return intoFleet(await recipientsOf(this.age), context.env);
-    return dryRun ? () => Promise.resolve() : intoFile(resolve(context.cwd, secretFile), this.environment.notify);
-  }
-}
-
-class ConsoleSetup extends ConsoleSecretCommand {
-  static override paths = [['console', 'setup']];
-  static override usage = Command.Usage({
-    category,
-    description: "Propose a new signing key for the management cluster's console, with its forge account",
-    details: 'The gate gets the public key. Running it again replaces the key, which signs everybody out.',
-    examples: [
-      ['With a Secret in the fleet', '$0 console setup --forge-login butler-console --token-file token.txt'],
-      ['Under Argo CD', '$0 console setup --forge-login butler-console --token-file - --secret-file /tmp/console.yaml'],
-    ],
-  });
-  forgeLogin = Option.String('--forge-login', { description: "The console's own account on the forge" });
-  tokenFile = Option.String('--token-file', {
-    description: "A file with that account's token, or - for standard input",
-  });
-  repositoryUrl = Option.String('--repository-url', {
-    description: "The https:// URL that it clones from. Default: this checkout's remote",
-  });
-  keepKeys = Option.Boolean('--keep-keys', false, { description: 'Let proposals that earlier keys signed stay valid' });
-  kubeconfigs = Option.Boolean('--admin-kubeconfigs', {
-    description: 'Let it read admin kubeconfigs, for operators to download. --no-admin-kubeconfigs takes that away',
-  });
-
-  protected async operation(workspace: () => Promise<Workspace>): Promise<Operation> {
-    const [{ setUpConsole }, { httpUrl }, { withoutCredentials }] = await Promise.all([
-      import('../../gitops/operations/console.js'),
-      import('../../crds/fields.js'),
-      import('../../gitops/git/git.js'),
-    ]);
-    const repositoryUrl =
-      this.repositoryUrl ?? withoutCredentials((await (await (await workspace()).repository()).remoteUrl()) ?? '');
-    if (!httpUrl.safeParse(repositoryUrl).success || !repositoryUrl.startsWith('https://'))
-      throw new UsageMistake(
-        'the console clones over HTTPS: pass --repository-url https://HOST/PATH, with no password',
-      );
-    const token =
-      this.tokenFile === undefined ? undefined : (await this.readLine('--token-file', this.tokenFile)).trim();
-    if (token !== undefined && !/^[!-~]+$/.test(token))
-      throw new UsageMistake('--token-file must hold the token alone');
-    const { forgeLogin, keepKeys: keepsKeys, kubeconfigs: readsKubeconfigs } = this;
-    return setUpConsole({ repositoryUrl, forgeLogin, token, keepsKeys, readsKubeconfigs }, await this.store());
-  }
-}
-
-class UserPassword extends ConsoleSecretCommand {
-  static override paths = [['user', 'password']];
-  static override usage = Command.Usage({
-    category: 'Users',
-    description: 'Propose a password that a user signs in to the console with, instead of an identity provider',
-    details: 'Only its hash is stored, in a Secret. A new password ends their sessions.',
-    examples: [
-      ['Asks for it', '$0 user password dev@example.com'],
-      ['From a file', '$0 user password dev@example.com --password-file password.txt'],
-    ],
-  });
-  name = Option.String({ name: 'user' });
-  passwordFile = Option.String('--password-file', { description: 'A file with the password, or - for standard input' });
-
-  protected async operation(): Promise<Operation> {
-    const [{ setPassword }, { hashPassword }, { askNewPassword }] = await Promise.all([
-      import('../../gitops/operations/console.js'),
-      import('../../gitops/secrets/password.js'),
-      import('../ask-password.js'),
-    ]);
-    const store = await this.store();
-    const password = await (this.passwordFile
-      ? this.readLine('--password-file', this.passwordFile)
-      : askNewPassword(this.context));
-    return setPassword(this.name, await hashPassword(password), store);
-  }
-}
-
-export const consoleCommands: CommandClass<Context>[] = [Console, ConsoleSetup, UserPassword];
+export const commands = [Console];

@@ -1,41 +1,22 @@
 import { Command, Option } from 'clipanion';
 import { toSeconds } from '../../lib/units.js';
-import { EXIT } from '../command.js';
-import { durationOption, LiveCommand } from '../live-command.js';
 import type { Check } from '../../management/health/check.js';
+import { doctorChecks, examineFleet, STATUS_CHECKS } from '../../management/health/examine.js';
+import { LiveCommand } from '../base/live-command.js';
+import { EXIT } from '../context.js';
+import { durationOption } from '../input/options.js';
 import { describeHealth } from '../print/health.js';
-import type { HealthReport } from '../../management/health/examine.js';
 
 abstract class HealthCommand extends LiveCommand {
   wide = Option.Boolean('--wide', false, { description: 'List everything that was checked' });
   stuckAfter = durationOption('--stuck-after', 'How long a change may take before it counts as stuck. Default: 1h');
 
-  protected abstract checks(): Promise<readonly Check[]>;
-
-  private async report(): Promise<HealthReport> {
-    const [fleet, checks, { examine, outOfReach }, { OutOfReach }] = await Promise.all([
-      this.mergedFleet(),
-      this.checks(),
-      import('../../management/health/examine.js'),
-      import('../../management/live/connect.js'),
-    ]);
-    try {
-      const { client } = await this.managementCluster(fleet);
-      return await examine(
-        { client, fleet, now: new Date(), stuckAfterSeconds: toSeconds(this.stuckAfter ?? '1h') },
-        checks,
-      );
-    } catch (error) {
-      if (!(error instanceof OutOfReach)) throw error;
-      return outOfReach(fleet.intent.settings.name, error.message, error.help ?? 'check the network');
-    }
-  }
+  protected abstract checks(): readonly Check[] | Promise<readonly Check[]>;
 
   protected async run(): Promise<number> {
-    const report = await this.report();
-    await this.printer.result(report, (colours) =>
-      describeHealth(report, colours, this.wide || this.format === 'wide'),
-    );
+    const [fleet, checks] = await Promise.all([this.mergedFleet(), this.checks()]);
+    const report = await examineFleet(fleet, checks, this.connectOptions, toSeconds(this.stuckAfter ?? '1h'));
+    this.printer.result(report, (colours) => describeHealth(report, colours, this.wide || this.format === 'wide'));
     return report.healthy ? EXIT.done : EXIT.failed;
   }
 }
@@ -51,8 +32,8 @@ class Status extends HealthCommand {
     ],
   });
 
-  protected async checks(): Promise<readonly Check[]> {
-    return (await import('../../management/health/examine.js')).STATUS_CHECKS;
+  protected checks(): readonly Check[] {
+    return STATUS_CHECKS;
   }
 }
 
@@ -67,9 +48,9 @@ class Doctor extends HealthCommand {
     ],
   });
 
-  protected async checks(): Promise<readonly Check[]> {
-    return (await import('../../management/health/examine.js')).doctorChecks();
+  protected checks(): Promise<readonly Check[]> {
+    return doctorChecks();
   }
 }
 
-export const healthCommands = [Status, Doctor];
+export const commands = [Status, Doctor];

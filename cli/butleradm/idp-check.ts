@@ -1,15 +1,17 @@
 import { Command, Option } from 'clipanion';
-import { ButlerCommand, formatOption } from '../command.js';
-import type { IssuerUse } from '../../management/sign-in/issuer-check.js';
+import { scopesOf } from '../../constructs/identity.js';
+import { findResource } from '../../gitops/operations/find.js';
+import { readAuthority } from '../../lib/node/private-file.js';
+import { checkIssuer, type IssuerUse } from '../../management/sign-in/issuer-check.js';
+import { ButlerCommand, formatOption } from '../base/command.js';
+import { IntentViewCommand } from '../base/view-command.js';
 import { printChecks } from '../print/checks.js';
 import type { Printer } from '../print/printer.js';
-import { IntentViewCommand } from '../view-command.js';
 
 const category = 'Identity providers';
 const details = 'It reads the discovery document and the signing keys, signs nobody in, and exits 1 if a check fails.';
 
 async function report(printer: Printer, use: IssuerUse): Promise<number> {
-  const { checkIssuer } = await import('../../management/sign-in/issuer-check.js');
   const checks = (await checkIssuer(use)).map(({ name, status, ...rest }) => ({
     subject: name,
     state: status,
@@ -18,7 +20,7 @@ async function report(printer: Printer, use: IssuerUse): Promise<number> {
   return printChecks(printer, { issuer: use.issuer }, checks);
 }
 
-export class IdpTest extends ButlerCommand {
+class IdpTest extends ButlerCommand {
   static override paths = [['idp', 'test']];
   static override usage = Command.Usage({
     category,
@@ -31,13 +33,12 @@ export class IdpTest extends ButlerCommand {
   caFile = Option.String('--ca-file', { description: "The private authority that signed the issuer's certificate" });
 
   protected async run(): Promise<number> {
-    const { readAuthority } = await import('../../lib/node/private-file.js');
     const certificateAuthority = await readAuthority(this.context.cwd, this.caFile, '--ca-file');
     return report(this.printer, { issuer: this.issuer, certificateAuthority, scopes: ['openid', 'email'] });
   }
 }
 
-export class IdpValidate extends IntentViewCommand {
+class IdpValidate extends IntentViewCommand {
   static override paths = [['idp', 'validate']];
   static override usage = Command.Usage({
     category,
@@ -48,10 +49,10 @@ export class IdpValidate extends IntentViewCommand {
   name = Option.String();
 
   protected async run(): Promise<number> {
-    const { scopesOf } = await import('../../constructs/identity.js');
-    const { findResource } = await import('../../gitops/operations/find.js');
     const provider = findResource(await this.fleet(), 'IdentityProvider', this.name);
     const { issuer, caBundle } = provider.spec.oidc;
     return report(this.printer, { issuer, certificateAuthority: caBundle, scopes: scopesOf(provider) });
   }
 }
+
+export const commands = [IdpTest, IdpValidate];

@@ -1,8 +1,15 @@
 import { Command, Option } from 'clipanion';
+import { listArtifacts } from '../../apps/images/list.js';
+import { imageMirror } from '../../crds/butler-installation.js';
+import { version } from '../../crds/fields.js';
+import { requireValid } from '../../gitops/diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
-import { IntentViewCommand } from '../view-command.js';
+import { INSTALLERS } from '../../management/install/installers.js';
+import { IntentViewCommand } from '../base/view-command.js';
+import { fromFlag } from '../input/flags.js';
+import { printArtifacts } from '../print/artifacts.js';
 
-export class Images extends IntentViewCommand {
+class Images extends IntentViewCommand {
   static override paths = [['images']];
   static override usage = Command.Usage({
     category: 'The platform',
@@ -21,25 +28,8 @@ export class Images extends IntentViewCommand {
   });
 
   protected async run(): Promise<void> {
-    const [
-      { listArtifacts },
-      { requireValid },
-      { version },
-      { imageMirror },
-      { fromFlags },
-      { INSTALLERS },
-      { printArtifacts },
-    ] = await Promise.all([
-      import('../../apps/images/list.js'),
-      import('../../gitops/diagnostic.js'),
-      import('../../crds/fields.js'),
-      import('../../crds/butler-installation.js'),
-      import('../flags.js'),
-      import('../../management/install/installers.js'),
-      import('../print/artifacts.js'),
-    ]);
-    const mirror = this.mirror === undefined ? undefined : fromFlags(imageMirror, [['--mirror', '', this.mirror]]);
-    const kubernetesVersions = this.versions.map((each) => fromFlags(version, [['--kubernetes-version', '', each]]));
+    const mirror = this.mirror === undefined ? undefined : fromFlag(imageMirror, '--mirror', this.mirror);
+    const kubernetesVersions = this.versions.map((each) => fromFlag(version, '--kubernetes-version', each));
     const { fleet, diagnostics } = await this.loaded();
     requireValid(diagnostics, 'Nothing is listed, since the list would not be whole.');
     if (mirror && !fleet.installation) {
@@ -48,9 +38,11 @@ export class Images extends IntentViewCommand {
         'declare one in fleet/platform/, or leave --mirror out',
       );
     }
-    await printArtifacts(
+    printArtifacts(
       this.printer,
       listArtifacts(fleet, { engines: INSTALLERS, imageMirror: mirror, kubernetesVersions }),
     );
   }
 }
+
+export const commands = [Images];

@@ -1,7 +1,12 @@
 import { Command, Option } from 'clipanion';
-import { ButlerCommand, formatOption } from '../command.js';
-import { quoted } from '../completion/scripts.js';
+import { fleetSettings, toolSource as sourceSchema } from '../../crds/fleet-settings.js';
 import { nameOf } from '../../gitops/forges/forge.js';
+import { initFleet } from '../../gitops/init/init.js';
+import { ButlerCommand, formatOption } from '../base/command.js';
+import { quoted } from '../completion/scripts.js';
+import { fromFlags } from '../input/flags.js';
+import { printDiagnostics } from '../print/diagnostics.js';
+import { pullRequestData } from '../print/outcome.js';
 
 /** So that the next steps can be pasted into a shell. */
 function asWord(folder: string): string {
@@ -9,7 +14,7 @@ function asWord(folder: string): string {
   return /^[\p{L}\p{N}_./-]+$/u.test(path) ? path : quoted(path);
 }
 
-export class Init extends ButlerCommand {
+class Init extends ButlerCommand {
   static override paths = [['init']];
   static override usage = Command.Usage({
     category: 'The fleet',
@@ -39,19 +44,6 @@ export class Init extends ButlerCommand {
   override format = formatOption();
 
   protected async run(): Promise<void> {
-    const [
-      { initFleet },
-      { fleetSettings, toolSource: sourceSchema },
-      { fromFlags },
-      { printDiagnostics },
-      { pullRequestData },
-    ] = await Promise.all([
-      import('../../gitops/init/init.js'),
-      import('../../crds/fleet-settings.js'),
-      import('../flags.js'),
-      import('../print/diagnostics.js'),
-      import('../print/outcome.js'),
-    ]);
     const chosen = fromFlags(fleetSettings.partial().extend({ toolSource: sourceSchema.optional() }), [
       ['--name', 'name', this.name],
       ['--forge', 'forge', this.forge],
@@ -89,9 +81,10 @@ export class Init extends ButlerCommand {
           protect,
           `  ${firstStep}`,
         ];
-    await this.printer.result(
-      { status, root, settings, pullRequest: pullRequest && pullRequestData(pullRequest) },
-      () => lines.filter((line) => line !== undefined).join('\n'),
+    this.printer.result({ status, root, settings, pullRequest: pullRequest && pullRequestData(pullRequest) }, () =>
+      lines.filter((line) => line !== undefined).join('\n'),
     );
   }
 }
+
+export const commands = [Init];

@@ -1,21 +1,22 @@
 import { Command, Option } from 'clipanion';
-import type { Fleet } from '../../apps/fleet.js';
-import type { StringMap } from '../../kube/objects.js';
+import { checkProvider } from '../../controllers/machines/index.js';
 import type { Resource } from '../../crds/kinds.js';
+import { findResource } from '../../gitops/operations/find.js';
+import { credentialEntries } from '../../gitops/secrets/entries.js';
+import type { StringMap } from '../../kube/objects.js';
+import { ButlerError, UsageMistake } from '../../lib/errors.js';
 import { toSeconds } from '../../lib/units.js';
-import { ButlerError } from '../../lib/errors.js';
-import { UsageMistake } from '../command.js';
-import { requireOneStandardInput } from '../key-file.js';
-import { timeoutOption } from '../live-command.js';
+import { liveCredentials } from '../../management/health/provider-credentials.js';
+import { ViewCommand } from '../base/view-command.js';
+import { readSecret, requireOneStandardInput } from '../input/files.js';
+import { timeoutOption } from '../input/options.js';
 import { printChecks } from '../print/checks.js';
-import { ViewCommand } from '../view-command.js';
 
 type ProviderConfig = Resource<'ProviderConfig'>;
 
-const OR_GIVE = 'pass the credentials with --credential KEY=FILE';
 const LONGEST_SECONDS = 24 * 3600;
 
-export class ProviderValidate extends ViewCommand {
+class ProviderValidate extends ViewCommand {
   static override paths = [['provider', 'validate']];
   static override usage = Command.Usage({
     category: 'Providers',
@@ -39,11 +40,11 @@ export class ProviderValidate extends ViewCommand {
     if (timeoutSeconds === 0 || timeoutSeconds > LONGEST_SECONDS) throw new UsageMistake('--timeout takes 1s to 24h');
     const files = this.credentialFiles();
     requireOneStandardInput(files.map(([, path]) => path));
-    const { findResource } = await import('../../gitops/operations/find.js');
     const { fleet } = (await this.view({ withForge: false })).loaded;
     const config = findResource(fleet, 'ProviderConfig', this.name);
-    const credentials = await (files.length > 0 ? this.fromFiles(config, files) : this.fromCluster(config, fleet));
-    const { checkProvider } = await import('../../controllers/machines/index.js');
+    const credentials = await (files.length > 0
+      ? this.fromFiles(config, files)
+      : liveCredentials(config, fleet, this.connectOptions));
     const checks = await checkProvider({ config, credentials, insecure: this.insecure, timeoutSeconds });
     return printChecks(
       this.printer,
@@ -62,10 +63,6 @@ export class ProviderValidate extends ViewCommand {
   }
 
   private async fromFiles(config: ProviderConfig, files: readonly [string, string][]): Promise<StringMap> {
-    const [{ readSecret }, { credentialEntries }] = await Promise.all([
-      import('../input.js'),
-      import('../../gitops/secrets/entries.js'),
-    ]);
     const given = new Map<string, Buffer>();
     for (const [key, path] of files) given.set(key, await readSecret(`the credential ${key}`, path, this.context));
     try {
@@ -75,21 +72,6 @@ export class ProviderValidate extends ViewCommand {
       throw new ButlerError(error.message, error.help?.replaceAll('--from-file', '--credential'));
     }
   }
-
-  private async fromCluster(config: ProviderConfig, fleet: Fleet): Promise<StringMap | undefined> {
-    const [{ readSecret }, { credentialsLocation }, { KubeError }] = await Promise.all([
-      import('../../controllers/machines/index.js'),
-      import('../../crds/providers/machines.js'),
-      import('../../kube/index.js'),
-    ]);
-    const place = credentialsLocation(config);
-    try {
-      const { client } = await this.managementCluster(fleet);
-      return place && (await readSecret(client, place));
-    } catch (error) {
-      if (error instanceof KubeError)
-        throw new ButlerError(`cannot read the provider's Secret: ${error.message}`, OR_GIVE);
-      throw error instanceof ButlerError ? new ButlerError(error.message, `${error.help}; or ${OR_GIVE}`) : error;
-    }
-  }
 }
+
+export const commands = [ProviderValidate];

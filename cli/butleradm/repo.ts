@@ -1,6 +1,8 @@
-import { Command, type CommandClass } from 'clipanion';
+import { Command } from 'clipanion';
+import { protectBase, syncRepository } from '../../gitops/ci/protect.js';
 import type { Protection } from '../../gitops/forges/forge.js';
-import { FleetCommand, type Context } from '../command.js';
+import { FleetCommand } from '../base/fleet-command.js';
+import { describePublished, pullRequestData } from '../print/outcome.js';
 
 const category = 'The fleet';
 
@@ -13,12 +15,8 @@ class RepoSync extends FleetCommand {
   });
 
   protected async run(): Promise<void> {
-    const [{ syncRepository }, { describePublished, pullRequestData }] = await Promise.all([
-      import('../../gitops/ci/protect.js'),
-      import('../print/outcome.js'),
-    ]);
-    const proposal = await syncRepository(await (await this.workspace()).connect());
-    await this.printer.result(
+    const proposal = await syncRepository(await this.workspace().connect());
+    this.printer.result(
       {
         status: proposal?.status ?? 'nothing-to-change',
         pullRequest: proposal && pullRequestData(proposal.pullRequest),
@@ -45,11 +43,7 @@ class RepoProtect extends FleetCommand {
   });
 
   protected async run(): Promise<void> {
-    const [{ protectBase }, { describePublished, pullRequestData }] = await Promise.all([
-      import('../../gitops/ci/protect.js'),
-      import('../print/outcome.js'),
-    ]);
-    const connection = await (await this.workspace()).connect();
+    const connection = await this.workspace().connect();
     const { protection, notes, proposal } = await protectBase(connection);
     const branch = connection.repository.baseBranch;
     const paragraphs = [
@@ -62,7 +56,7 @@ class RepoProtect extends FleetCommand {
       ...notes,
       ...(proposal ? [`CODEOWNERS or the CI files are behind. ${describePublished(proposal)}`] : []),
     ];
-    await this.printer.result(
+    this.printer.result(
       {
         status: 'protected',
         branch,
@@ -75,4 +69,4 @@ class RepoProtect extends FleetCommand {
   }
 }
 
-export const repoCommands: CommandClass<Context>[] = [RepoSync, RepoProtect];
+export const commands = [RepoSync, RepoProtect];

@@ -1,9 +1,15 @@
 import { Command, Option } from 'clipanion';
-import type { Goal } from '../../gitops/rollout/goal.js';
-import type { Progress } from '../../gitops/rollout/rollout.js';
+import * as fields from '../../crds/fields.js';
+import { addonGoal, kubernetesGoal, type Goal } from '../../gitops/rollout/goal.js';
 import type { RolloutRequest } from '../../gitops/rollout/waves.js';
-import { EXIT, UsageMistake } from '../command.js';
-import { isRefused, ScheduledCommand } from './scheduled-command.js';
+import { UsageMistake } from '../../lib/errors.js';
+import { proposeNextWave } from '../../management/maintenance/rollout.js';
+import { isRefused } from '../../management/maintenance/scheduled.js';
+import { ScheduledCommand } from '../base/scheduled-command.js';
+import { EXIT } from '../context.js';
+import { fromFlag, labelSelectorOf } from '../input/flags.js';
+import { outcomeData, printOutcome } from '../print/outcome.js';
+import { describeProgress, progressData } from '../print/rollout.js';
 
 function waveSizeOf(written: string | undefined): RolloutRequest['waveSize'] {
   if (written === undefined) return undefined;
@@ -14,7 +20,7 @@ function waveSizeOf(written: string | undefined): RolloutRequest['waveSize'] {
   );
 }
 
-export class Rollout extends ScheduledCommand {
+class Rollout extends ScheduledCommand {
   static override paths = [['rollout']];
   static override usage = Command.Usage({
     category: 'Maintenance',
@@ -42,51 +48,29 @@ export class Rollout extends ScheduledCommand {
     description: 'Clusters in each later wave, or a share such as 25%. Default: 10',
   });
 
-  private async goal(): Promise<Goal> {
+  private goal(): Goal {
     const { kubernetesVersion, addon, version } = this;
-    const [{ addonGoal, kubernetesGoal }, fields, { fromFlags }] = await Promise.all([
-      import('../../gitops/rollout/goal.js'),
-      import('../../crds/fields.js'),
-      import('../flags.js'),
-    ]);
     if (kubernetesVersion && !addon && !version)
-      return kubernetesGoal(fromFlags(fields.version, [['--kubernetes-version', '', kubernetesVersion]]));
+      return kubernetesGoal(fromFlag(fields.version, '--kubernetes-version', kubernetesVersion));
     if (addon && version && !kubernetesVersion)
-      return addonGoal(addon, fromFlags(fields.chartVersion, [['--version', '', version]]));
+      return addonGoal(addon, fromFlag(fields.chartVersion, '--version', version));
     throw new UsageMistake('say what to roll out: either --kubernetes-version, or --addon with --version');
   }
 
-  private async request(): Promise<RolloutRequest> {
+  private request(): RolloutRequest {
     const { all, namespace, canaries, excluded } = this;
     if (all === !!this.selector) throw new UsageMistake('say which clusters: either --selector or --all');
-    const selector = (await import('../flags.js')).labelSelectorOf(this.selector) ?? {};
-    return { selector, namespace, canaries, excluded, waveSize: waveSizeOf(this.waveSize), goal: await this.goal() };
+    const selector = labelSelectorOf(this.selector) ?? {};
+    return { selector, namespace, canaries, excluded, waveSize: waveSizeOf(this.waveSize), goal: this.goal() };
   }
 
   protected async run(): Promise<number> {
-    const request = await this.request();
-    const [{ nextWave }, { describeProgress, progressData }, { outcomeData, printOutcome }] = await Promise.all([
-      import('../../gitops/rollout/rollout.js'),
-      import('../print/rollout.js'),
-      import('../print/outcome.js'),
-    ]);
-    let reported: Progress | undefined;
-    const outcome = await this.propose(
-      // Without a reviewer, health is all that stands between one wave and the next.
-      nextWave(
-        request,
-        (fleet) => this.reach(fleet, { isNeeded: this.autoMerge }),
-        (progress) => (reported = progress),
-      ),
-    );
-    const progress = reported as Progress;
+    const request = this.request();
+    const { outcome, progress } = await proposeNextWave(this.scheduledRun(), request);
     const { state } = progress;
-    // A wave under review outlasts a passing wait.
-    if (state !== 'waiting') await this.withdrawOutdated(outcome);
-
     const { printer } = this;
     const proposal = state === 'moving' ? outcomeData(outcome) : undefined;
-    await printer.result({ ...progressData(progress), proposal }, () => describeProgress(request.goal, progress));
+    printer.result({ ...progressData(progress), proposal }, () => describeProgress(request.goal, progress));
     if (proposal && !printer.wantsData) {
       printer.text('\n');
       await printOutcome(printer, outcome);
@@ -94,3 +78,5 @@ export class Rollout extends ScheduledCommand {
     return isRefused(outcome) || state === 'halted' || state === 'incomplete' ? EXIT.failed : EXIT.done;
   }
 }
+
+export const commands = [Rollout];

@@ -1,11 +1,11 @@
 import { Command } from 'clipanion';
-import type { Fleet } from '../../apps/fleet.js';
-import type { Resource } from '../../crds/kinds.js';
-import type { LiveList } from '../../gitops/operations/live-objects.js';
-import { EXIT } from '../command.js';
-import { isRefused, ScheduledCommand } from './scheduled-command.js';
+import { isRefused } from '../../management/maintenance/scheduled.js';
+import { sweepFleet } from '../../management/maintenance/sweep.js';
+import { ScheduledCommand } from '../base/scheduled-command.js';
+import { EXIT } from '../context.js';
+import { outcomeData, printOutcome, pullRequestData } from '../print/outcome.js';
 
-export class Sweep extends ScheduledCommand {
+class Sweep extends ScheduledCommand {
   static override paths = [['sweep']];
   static override usage = Command.Usage({
     category: 'Maintenance',
@@ -19,30 +19,15 @@ export class Sweep extends ScheduledCommand {
   });
 
   protected async run(): Promise<number> {
-    const [{ sweep, SWEEP_PURPOSES }, { outcomeData, printOutcome, pullRequestData }, { identityOf }] =
-      await Promise.all([
-        import('../../gitops/operations/sweep.js'),
-        import('../print/outcome.js'),
-        import('../../crds/kinds.js'),
-      ]);
     const { printer } = this;
     const result = { proposals: [] as object[], skipped: [] as object[], closed: [] as object[] };
-    const now = new Date();
     let exit: number = EXIT.done;
-    for (const purpose of SWEEP_PURPOSES) {
-      let isInformed = true;
-      const reach = async (fleet: Fleet): Promise<LiveList | undefined> => {
-        const list = await this.reach(fleet);
-        isInformed = !!list;
-        return list;
-      };
-      const skip = (resource: Resource, reason: string): void => {
+    for await (const { purpose, outcome, skipped, closed } of sweepFleet(this.scheduledRun())) {
+      for (const { resource, reason } of skipped) {
         const { namespace, name } = resource.metadata;
         result.skipped.push({ purpose, kind: resource.kind, namespace, name, reason });
-        printer.notice(`Skipped ${identityOf(resource)}: ${reason}.`);
-      };
-      const outcome = await this.propose(sweep(purpose, { now, reach, skip }));
-      if (isInformed) result.closed.push(...(await this.withdrawOutdated(outcome)).map(pullRequestData));
+      }
+      result.closed.push(...closed.map(pullRequestData));
       if (outcome.status === 'nothing-to-change') continue;
       if (isRefused(outcome)) exit = EXIT.failed;
       if (!printer.wantsData) {
@@ -51,7 +36,9 @@ export class Sweep extends ScheduledCommand {
       }
       result.proposals.push({ purpose, ...outcomeData(outcome) });
     }
-    await printer.result(result, () => (result.proposals.length > 0 ? '' : 'Nothing to sweep.'));
+    printer.result(result, () => (result.proposals.length > 0 ? '' : 'Nothing to sweep.'));
     return exit;
   }
 }
+
+export const commands = [Sweep];

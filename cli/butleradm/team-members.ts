@@ -1,115 +1,77 @@
-import { Command, Option } from 'clipanion';
+import { Option } from 'clipanion';
 import * as f from '../../crds/fields.js';
 import type { TeamRole } from '../../gitops/gate/author-roles.js';
-import type { Operation } from '../../gitops/operations/operation.js';
-import type { Member } from '../../gitops/operations/teams.js';
-import { ChangeCommand } from '../change-command.js';
-import { fromFlags } from '../flags.js';
+import { addMember, removeMember, setMemberRole, type Member } from '../../gitops/operations/teams.js';
+import { ResourceCommands } from '../base/resource-commands.js';
+import { fromFlag } from '../input/flags.js';
 
-const category = 'Teams';
+const teams = new ResourceCommands('team', 'Teams');
 
-const roleOf = (written: string): TeamRole => fromFlags(f.role, [['--role', '', written]]);
+const personFlags = () => ({
+  team: Option.String(),
+  email: Option.String('--email', { required: true, description: "The member's address" }),
+});
 
-abstract class PersonCommand extends ChangeCommand {
-  team = Option.String();
-  email = Option.String('--email', { required: true, description: "The member's address" });
+const groupFlags = () => ({
+  team: Option.String(),
+  group: Option.String('--group', { required: true, description: "The group's name at the identity provider" }),
+  identityProvider: Option.String('--identity-provider', { description: 'Where the group comes from. Default: any' }),
+});
 
-  protected member(): Member {
-    return { team: this.team, list: 'users', name: fromFlags(f.email, [['--email', '', this.email]]) };
-  }
-}
+const firstRole = (): string =>
+  Option.String('--role', 'viewer', { description: 'admin, operator or viewer (the default)' });
+const newRole = (): string => Option.String('--role', { required: true, description: 'admin, operator or viewer' });
 
-abstract class GroupCommand extends ChangeCommand {
-  team = Option.String();
-  group = Option.String('--group', { required: true, description: "The group's name at the identity provider" });
-  identityProvider = Option.String('--identity-provider', { description: 'Where the group comes from. Default: any' });
+const roleOf = (written: string): TeamRole => fromFlag(f.role, '--role', written);
 
-  protected member(): Member {
-    const name = fromFlags(f.text, [['--group', '', this.group]]);
-    return { team: this.team, list: 'groups', name, identityProvider: this.identityProvider };
-  }
-}
+const personOf = ({ team, email }: ReturnType<typeof personFlags>): Member => ({
+  team,
+  list: 'users',
+  name: fromFlag(f.email, '--email', email),
+});
 
-class AddMember extends PersonCommand {
-  static override paths = [['team', 'add-member']];
-  static override usage = Command.Usage({
-    category,
+const groupOf = ({ team, group, identityProvider }: ReturnType<typeof groupFlags>): Member => ({
+  team,
+  list: 'groups',
+  name: fromFlag(f.text, '--group', group),
+  identityProvider,
+});
+
+export const commands = [
+  teams.change('add-member', {
     description: 'Propose adding a person to a team',
     examples: [['As an operator', '$0 team add-member payments --email dev@example.com --role operator']],
-  });
-  role = Option.String('--role', 'viewer', { description: 'admin, operator or viewer (the default)' });
-
-  protected async operation(): Promise<Operation> {
-    return (await import('../../gitops/operations/teams.js')).addMember(this.member(), roleOf(this.role));
-  }
-}
-
-class UpdateMemberRole extends PersonCommand {
-  static override paths = [['team', 'update-member-role']];
-  static override usage = Command.Usage({
-    category,
+    flags: () => ({ ...personFlags(), role: firstRole() }),
+    operation: (flags) => addMember(personOf(flags), roleOf(flags.role)),
+  }),
+  teams.change('update-member-role', {
     description: 'Propose another role for a person in a team',
     examples: [['Promote to admin', '$0 team update-member-role payments --email dev@example.com --role admin']],
-  });
-  role = Option.String('--role', { required: true, description: 'admin, operator or viewer' });
-
-  protected async operation(): Promise<Operation> {
-    return (await import('../../gitops/operations/teams.js')).setMemberRole(this.member(), roleOf(this.role));
-  }
-}
-
-class RemoveMember extends PersonCommand {
-  static override paths = [['team', 'remove-member']];
-  static override usage = Command.Usage({
-    category,
+    flags: () => ({ ...personFlags(), role: newRole() }),
+    operation: (flags) => setMemberRole(personOf(flags), roleOf(flags.role)),
+  }),
+  teams.change('remove-member', {
     description: 'Propose removing a person from a team',
     examples: [['Take the role away', '$0 team remove-member payments --email dev@example.com']],
-  });
-
-  protected async operation(): Promise<Operation> {
-    return (await import('../../gitops/operations/teams.js')).removeMember(this.member());
-  }
-}
-
-class AddGroup extends GroupCommand {
-  static override paths = [['team', 'add-group']];
-  static override usage = Command.Usage({
-    category,
+    flags: personFlags,
+    operation: (flags) => removeMember(personOf(flags)),
+  }),
+  teams.change('add-group', {
     description: 'Propose adding a group to a team',
     examples: [['As an operator', '$0 team add-group payments --group sre --role operator']],
-  });
-  role = Option.String('--role', 'viewer', { description: 'admin, operator or viewer (the default)' });
-
-  protected async operation(): Promise<Operation> {
-    return (await import('../../gitops/operations/teams.js')).addMember(this.member(), roleOf(this.role));
-  }
-}
-
-class UpdateGroupRole extends GroupCommand {
-  static override paths = [['team', 'update-group-role']];
-  static override usage = Command.Usage({
-    category,
+    flags: () => ({ ...groupFlags(), role: firstRole() }),
+    operation: (flags) => addMember(groupOf(flags), roleOf(flags.role)),
+  }),
+  teams.change('update-group-role', {
     description: 'Propose another role for a group in a team',
     examples: [['Promote to admin', '$0 team update-group-role payments --group sre --role admin']],
-  });
-  role = Option.String('--role', { required: true, description: 'admin, operator or viewer' });
-
-  protected async operation(): Promise<Operation> {
-    return (await import('../../gitops/operations/teams.js')).setMemberRole(this.member(), roleOf(this.role));
-  }
-}
-
-class RemoveGroup extends GroupCommand {
-  static override paths = [['team', 'remove-group']];
-  static override usage = Command.Usage({
-    category,
+    flags: () => ({ ...groupFlags(), role: newRole() }),
+    operation: (flags) => setMemberRole(groupOf(flags), roleOf(flags.role)),
+  }),
+  teams.change('remove-group', {
     description: 'Propose removing a group from a team',
     examples: [['Take the role away', '$0 team remove-group payments --group sre']],
-  });
-
-  protected async operation(): Promise<Operation> {
-    return (await import('../../gitops/operations/teams.js')).removeMember(this.member());
-  }
-}
-
-export const memberCommands = [AddMember, UpdateMemberRole, RemoveMember, AddGroup, UpdateGroupRole, RemoveGroup];
+    flags: groupFlags,
+    operation: (flags) => removeMember(groupOf(flags)),
+  }),
+];

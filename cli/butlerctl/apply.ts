@@ -1,9 +1,11 @@
 import { Command, Option } from 'clipanion';
+import { apply } from '../../gitops/operations/apply.js';
 import type { Operation } from '../../gitops/operations/operation.js';
-import { ChangeCommand } from '../change-command.js';
-import { namespaceOf } from '../options.js';
+import { ChangeCommand } from '../base/change-command.js';
+import { readSourceFiles } from '../input/files.js';
+import { namespaceOf } from '../input/options.js';
 
-export class Apply extends ChangeCommand {
+class Apply extends ChangeCommand {
   static override paths = [['apply']];
   static override usage = Command.Usage({
     category: 'Clusters',
@@ -14,10 +16,8 @@ export class Apply extends ChangeCommand {
   namespace = Option.String('-n,--namespace,--team', { description: 'For clusters and addons that name none' });
 
   protected async operation(): Promise<Operation> {
-    const [{ apply }, { readSourceFiles }] = await Promise.all([
-      import('../../gitops/operations/apply.js'),
-      import('../input.js'),
-    ]);
     return apply({ files: await readSourceFiles(this.files, this.context), namespace: namespaceOf(this) });
   }
 }
+
+export const commands = [Apply];

@@ -1,8 +1,13 @@
 import { Command, Option } from 'clipanion';
 import * as t from 'typanion';
-import { diffOption, FleetCommand, UsageMistake } from '../command.js';
+import { runGate } from '../../gitops/ci/run-gate.js';
+import { hasErrors } from '../../gitops/diagnostic.js';
+import { UsageMistake } from '../../lib/errors.js';
+import { diffOption } from '../base/command.js';
+import { FleetCommand } from '../base/fleet-command.js';
+import { printReview } from '../print/plan.js';
 
-export class Check extends FleetCommand {
+class Check extends FleetCommand {
   static override paths = [['check']];
   static override usage = Command.Usage({
     category: 'The working tree',
@@ -33,16 +38,11 @@ export class Check extends FleetCommand {
       if (value?.trim() === '') throw new UsageMistake(`--${name} is empty`);
     if (status && !head) throw new UsageMistake('--status is about a commit, so it needs --head');
 
-    const [{ runGate }, { hasErrors }, { printReview }] = await Promise.all([
-      import('../../gitops/ci/run-gate.js'),
-      import('../../gitops/diagnostic.js'),
-      import('../print/plan.js'),
-    ]);
     const request = { base, head, author, pr, comment, status };
     const flags = Object.entries({ ...request, repo, diff, output: format }).flatMap(([name, value]) =>
       value ? [value === true ? `--${name}` : `--${name}=${value}`] : [],
     );
-    return runGate(await this.workspace(), request, {
+    return runGate(this.workspace(), request, {
       args: ['check', ...flags],
       print: (review) => {
         const passed = !hasErrors(review.diagnostics);
@@ -54,3 +54,5 @@ export class Check extends FleetCommand {
     });
   }
 }
+
+export const commands = [Check];

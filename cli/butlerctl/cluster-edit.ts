@@ -1,11 +1,16 @@
 import { Command, Option } from 'clipanion';
+import { version } from '../../crds/fields.js';
+import { editClusterFile, together } from '../../gitops/operations/edit-cluster.js';
 import type { Operation } from '../../gitops/operations/operation.js';
-import { ChangeCommand } from '../change-command.js';
-import { EXIT } from '../command.js';
-import type { EditorSession } from '../editor.js';
-import { countOption, namespaceOption, selectorOf } from '../options.js';
+import { scaleCluster } from '../../gitops/operations/pools.js';
+import { upgradeCluster } from '../../gitops/operations/upgrade.js';
+import { ChangeCommand } from '../base/change-command.js';
+import { EXIT } from '../context.js';
+import { EditorSession } from '../input/editor.js';
+import { fromFlag, poolFromFlags } from '../input/flags.js';
+import { countOption, namespaceOption, selectorOf } from '../input/options.js';
 
-export class ClusterEdit extends ChangeCommand {
+class ClusterEdit extends ChangeCommand {
   static override paths = [['cluster', 'edit']];
   static override usage = Command.Usage({
     category: 'Clusters',
@@ -24,13 +29,7 @@ export class ClusterEdit extends ChangeCommand {
   version = Option.String('--kubernetes-version,--k8s-version', { description: 'A newer Kubernetes version' });
   private editor?: EditorSession;
 
-  private async fromFlags(): Promise<Operation[]> {
-    const [{ scaleCluster }, { upgradeCluster }, { version }, { fromFlags, poolFromFlags }] = await Promise.all([
-      import('../../gitops/operations/pools.js'),
-      import('../../gitops/operations/upgrade.js'),
-      import('../../crds/fields.js'),
-      import('../flags.js'),
-    ]);
+  private fromFlags(): Operation[] {
     const { name, ...shape } = poolFromFlags([
       ['--pool', 'name', this.pool ?? 'default'],
       ['--workers-replicas', 'replicas', this.replicas],
@@ -40,18 +39,12 @@ export class ClusterEdit extends ChangeCommand {
     const selector = selectorOf(this);
     return [
       ...(Object.keys(shape).length > 0 ? [scaleCluster({ ...shape, ...selector, pool: this.pool })] : []),
-      ...(this.version
-        ? [upgradeCluster(selector, fromFlags(version, [['--kubernetes-version', '', this.version]]))]
-        : []),
+      ...(this.version ? [upgradeCluster(selector, fromFlag(version, '--kubernetes-version', this.version))] : []),
     ];
   }
 
-  protected async operation(): Promise<Operation> {
-    const [{ editClusterFile, together }, { EditorSession }] = await Promise.all([
-      import('../../gitops/operations/edit-cluster.js'),
-      import('../editor.js'),
-    ]);
-    const operations = await this.fromFlags();
+  protected operation(): Operation {
+    const operations = this.fromFlags();
     if (operations.length > 0) return together(operations);
     const editor = (this.editor = new EditorSession(this.context.env));
     return editClusterFile(selectorOf(this), (text, path) => Promise.resolve(editor.edit(text, path)));
@@ -65,3 +58,5 @@ export class ClusterEdit extends ChangeCommand {
     return code;
   }
 }
+
+export const commands = [ClusterEdit];

@@ -2,11 +2,16 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'clipanion';
 import type { Resource } from '../../crds/kinds.js';
-import { UsageMistake } from '../command.js';
-import { ReachingCommand } from '../live-command.js';
-import { ignoredOption, namespaceOf, namespaceOption, readLocalOption } from '../options.js';
+import { exportCluster } from '../../gitops/export.js';
+import { viewFleet } from '../../gitops/inventory.js';
+import { findCluster } from '../../gitops/operations/find.js';
+import { UsageMistake } from '../../lib/errors.js';
+import { cannotWrite } from '../../lib/node/private-file.js';
+import { toYamlInOrder } from '../../lib/yaml.js';
+import { ReachingCommand } from '../base/live-command.js';
+import { ignoredOption, namespaceOf, namespaceOption, readLocalOption } from '../input/options.js';
 
-export class ClusterExport extends ReachingCommand {
+class ClusterExport extends ReachingCommand {
   static override paths = [['cluster', 'export']];
   static override usage = Command.Usage({
     category: 'Clusters',
@@ -34,13 +39,7 @@ export class ClusterExport extends ReachingCommand {
     if (this.includeStatus) throw new UsageMistake('Git holds no status: `butlerctl cluster get -o yaml` shows it');
     if (!name === !(this.all || this.allNamespaces)) throw new UsageMistake("give either a cluster's name or --all");
     if (newName && !name) throw new UsageMistake('--as is for one cluster');
-    const [{ viewFleet }, { findCluster }, { exportCluster }, { toYamlInOrder }] = await Promise.all([
-      import('../../gitops/inventory.js'),
-      import('../../gitops/operations/find.js'),
-      import('../../gitops/export.js'),
-      import('../../lib/yaml.js'),
-    ]);
-    const { loaded } = await viewFleet(await this.workspace(), { local: this.local, withForge: false });
+    const { loaded } = await viewFleet(this.workspace(), { local: this.local, withForge: false });
     const namespace = namespaceOf(this);
     const clusters = name
       ? [findCluster(loaded, { name, namespace })]
@@ -63,8 +62,10 @@ export class ClusterExport extends ReachingCommand {
         }
       } else writeFileSync(path, textOf(exported.flat()));
     } catch (error) {
-      throw (await import('../../lib/node/private-file.js')).cannotWrite(output, error);
+      throw cannotWrite(output, error);
     }
     this.printer.notice(`Wrote ${output}.`);
   }
 }
+
+export const commands = [ClusterExport];

@@ -1,13 +1,26 @@
 // Commands that look at one live cluster.
 import { Command, Option } from 'clipanion';
 import type { Fleet } from '../../apps/fleet.js';
+import { nameStemsIn } from '../../gitops/inventory.js';
 import type { KubeClient } from '../../kube/index.js';
+import { stateOf, watchCluster } from '../../kube/live/cluster-state.js';
+import { eventsOf } from '../../kube/live/events.js';
+import { machinesOf } from '../../kube/live/machines.js';
 import { oneLine } from '../../lib/text.js';
-import { EXIT } from '../command.js';
-import { countOption, namespaceOption, selectorOf } from '../options.js';
-import { table } from '../print/table.js';
-import { LiveCommand, timeoutOption } from '../live-command.js';
-import type { ClusterName } from '../../management/live/locate.js';
+import { toSeconds } from '../../lib/units.js';
+import { clusterCertificates, expiryWarning } from '../../management/live/cluster-certificates.js';
+import { connect } from '../../management/live/connect.js';
+import {
+  explainingKubeErrors,
+  locateCluster,
+  readTenantCluster,
+  type ClusterName,
+} from '../../management/live/locate.js';
+import { LiveCommand } from '../base/live-command.js';
+import { EXIT } from '../context.js';
+import { countOption, namespaceOption, selectorOf, timeoutOption } from '../input/options.js';
+import { ageOf, conditionTable, phaseOf, readyWorkers } from '../print/clusters.js';
+import type { Columns } from '../print/table.js';
 
 const category = 'Live clusters';
 
@@ -24,18 +37,15 @@ abstract class InspectCommand extends LiveCommand {
   protected abstract inspect(target: Target): Promise<number | void>;
 
   protected async run(): Promise<number | void> {
-    const [fleet, { explainingKubeErrors, locateCluster }] = await Promise.all([
-      this.mergedFleet(),
-      import('../../management/live/locate.js'),
-    ]);
-    const { client } = await this.managementCluster(fleet);
+    const fleet = await this.mergedFleet();
+    const { client } = await connect(fleet, this.connectOptions);
     return explainingKubeErrors(async () =>
       this.inspect({ client, fleet, cluster: await locateCluster(client, fleet, selectorOf(this)) }),
     );
   }
 }
 
-export class ClusterNodes extends InspectCommand {
+class ClusterNodes extends InspectCommand {
   static override paths = [['cluster', 'nodes']];
   static override usage = Command.Usage({
     category,
@@ -44,32 +54,30 @@ export class ClusterNodes extends InspectCommand {
   });
 
   protected async inspect({ client, cluster }: Target): Promise<void> {
-    const [{ machinesOf }, { ageOf }] = await Promise.all([
-      import('../../kube/live/machines.js'),
-      import('../print/clusters.js'),
-    ]);
     const machines = await machinesOf(client, cluster);
-    if (machines.length === 0) this.printer.notice(`Cluster ${cluster.name} has no machines.`);
-    const wide = <T>(...cells: T[]): T[] => (this.format === 'wide' ? cells : []);
-    await this.printer.result(machines, () =>
-      table(
-        ['NAME', 'POOL', 'PHASE', 'READY', 'VERSION', 'PROVIDER-ID', 'AGE', ...wide('NODE', 'ADDRESS', 'MESSAGE')],
-        machines.map((each) => [
-          each.name,
-          each.pool,
-          each.phase,
-          String(each.isReady),
-          each.version,
-          each.providerID,
-          ageOf(each.createdAt),
-          ...wide(each.node, each.address, each.message),
-        ]),
-      ),
+    const columns: Columns<(typeof machines)[number]> = {
+      NAME: ({ name }) => name,
+      POOL: ({ pool }) => pool,
+      PHASE: ({ phase }) => phase,
+      READY: ({ isReady }) => String(isReady),
+      VERSION: ({ version }) => version,
+      'PROVIDER-ID': ({ providerID }) => providerID,
+      AGE: ({ createdAt }) => ageOf(createdAt),
+    };
+    const wide: typeof columns = {
+      NODE: ({ node }) => node,
+      ADDRESS: ({ address }) => address,
+      MESSAGE: ({ message }) => message,
+    };
+    this.printer.list(
+      machines,
+      { ...columns, ...(this.format === 'wide' && wide) },
+      `Cluster ${cluster.name} has no machines.`,
     );
   }
 }
 
-export class ClusterEvents extends InspectCommand {
+class ClusterEvents extends InspectCommand {
   static override paths = [['cluster', 'events']];
   static override usage = Command.Usage({
     category,
@@ -79,30 +87,23 @@ export class ClusterEvents extends InspectCommand {
   limit = countOption('--limit', 'How many of the newest, or 0 for all. Default: 50');
 
   protected async inspect({ client, fleet, cluster }: Target): Promise<void> {
-    const [{ eventsOf }, { nameStemsIn }, { ageOf }] = await Promise.all([
-      import('../../kube/live/events.js'),
-      import('../../gitops/inventory.js'),
-      import('../print/clusters.js'),
-    ]);
     const events = (await eventsOf(client, cluster, nameStemsIn(fleet, cluster.namespace))).slice(-(this.limit ?? 50));
-    if (events.length === 0) this.printer.notice('No events. Kubernetes usually keeps them for an hour.');
-    await this.printer.result(events, () =>
-      table(
-        ['LAST SEEN', 'TYPE', 'REASON', 'OBJECT', 'COUNT', 'MESSAGE'],
-        events.map(({ lastSeen, type, reason, object, count, message }) => [
-          ageOf(lastSeen),
-          type,
-          reason,
-          object,
-          count,
-          message,
-        ]),
-      ),
+    this.printer.list(
+      events,
+      {
+        'LAST SEEN': ({ lastSeen }) => ageOf(lastSeen),
+        TYPE: ({ type }) => type,
+        REASON: ({ reason }) => reason,
+        OBJECT: ({ object }) => object,
+        COUNT: ({ count }) => count,
+        MESSAGE: ({ message }) => message,
+      },
+      'No events. Kubernetes usually keeps them for an hour.',
     );
   }
 }
 
-export class ClusterConditions extends InspectCommand {
+class ClusterConditions extends InspectCommand {
   static override paths = [['cluster', 'conditions']];
   static override usage = Command.Usage({
     category,
@@ -111,19 +112,15 @@ export class ClusterConditions extends InspectCommand {
   });
 
   protected async inspect({ client, cluster }: Target): Promise<void> {
-    const [{ readTenantCluster }, { conditionTable }] = await Promise.all([
-      import('../../management/live/locate.js'),
-      import('../print/clusters.js'),
-    ]);
     const { metadata, status: { conditions = [], observedGeneration } = {} } = await readTenantCluster(client, cluster);
     if (conditions.length === 0) this.printer.notice('It has no conditions. Is butler-controller running?');
     else if (observedGeneration !== metadata.generation)
       this.printer.notice('These describe the cluster before its latest change.');
-    await this.printer.result(conditions, () => conditionTable(conditions));
+    this.printer.result(conditions, () => conditionTable(conditions));
   }
 }
 
-export class ClusterWatch extends InspectCommand {
+class ClusterWatch extends InspectCommand {
   static override paths = [['cluster', 'watch']];
   static override usage = Command.Usage({
     category,
@@ -133,11 +130,6 @@ export class ClusterWatch extends InspectCommand {
   timeout = timeoutOption('Stop after this long');
 
   protected async inspect({ client, cluster }: Target): Promise<void> {
-    const [{ stateOf, watchCluster }, { phaseOf, readyWorkers }, { toSeconds }] = await Promise.all([
-      import('../../kube/live/cluster-state.js'),
-      import('../print/clusters.js'),
-      import('../../lib/units.js'),
-    ]);
     const signal = this.timeout
       ? AbortSignal.timeout(Math.min(toSeconds(this.timeout) * 1000, 2 ** 31 - 1))
       : undefined;
@@ -154,7 +146,7 @@ export class ClusterWatch extends InspectCommand {
           ? [phaseOf(live), workers && `${workers} workers`, live.message]
           : [hasExisted ? 'Gone' : 'Not synced yet'];
         const line = oneLine(words.filter(Boolean).join('   '));
-        if (line !== last) await this.print({ ...cluster, ...(live ?? { state: 'Absent' }) }, line);
+        if (line !== last) this.print({ ...cluster, ...(live ?? { state: 'Absent' }) }, line);
         if (!live && hasExisted) return;
         [last, hasExisted] = [line, !!live];
       }
@@ -163,15 +155,15 @@ export class ClusterWatch extends InspectCommand {
     }
   }
 
-  private async print(state: object, line: string): Promise<void> {
+  private print(state: object, line: string): void {
     const time = new Date().toISOString().replace(/\.\d+/, '');
     if (this.format === 'json') return this.printer.text(JSON.stringify({ time, ...state }));
     if (this.format === 'yaml') this.printer.text('---');
-    await this.printer.result({ time, ...state }, () => `${time}   ${line}`);
+    this.printer.result({ time, ...state }, () => `${time}   ${line}`);
   }
 }
 
-export class ClusterCerts extends InspectCommand {
+class ClusterCerts extends InspectCommand {
   static override paths = [['cluster', 'certs']];
   static override usage = Command.Usage({
     category,
@@ -180,22 +172,18 @@ export class ClusterCerts extends InspectCommand {
   });
 
   protected async inspect({ client, cluster }: Target): Promise<number> {
-    const { clusterCertificates, expiryWarning } = await import('../../management/live/cluster-certificates.js');
     const certificates = await clusterCertificates(client, cluster, this.environment.notify);
-    await this.printer.result(certificates, () =>
-      table(
-        ['SOURCE', 'SUBJECT', 'ISSUER', 'EXPIRES', 'DAYS', 'STATUS'],
-        certificates.map(({ source, subject, issuer, expiresAt, daysLeft, status }) => [
-          source,
-          subject,
-          issuer,
-          expiresAt,
-          daysLeft,
-          status,
-        ]),
-      ),
-    );
+    this.printer.list(certificates, {
+      SOURCE: ({ source }) => source,
+      SUBJECT: ({ subject }) => subject,
+      ISSUER: ({ issuer }) => issuer,
+      EXPIRES: ({ expiresAt }) => expiresAt,
+      DAYS: ({ daysLeft }) => daysLeft,
+      STATUS: ({ status }) => status,
+    });
     for (const warning of certificates.flatMap(expiryWarning)) this.printer.notice(warning);
     return certificates.some(({ status }) => status === 'Expired') ? EXIT.failed : EXIT.done;
   }
 }
+
+export const commands = [ClusterNodes, ClusterEvents, ClusterConditions, ClusterWatch, ClusterCerts];

@@ -1,24 +1,26 @@
 import { Command, Option } from 'clipanion';
-import { allNamespacesOption, namespaceOf, namespaceOption, selectorOf } from '../options.js';
-import { ViewCommand } from '../view-command.js';
-import { namespaceIn } from '../../gitops/operations/find.js';
-import type { ClusterRow } from '../../management/live/join.js';
+import { namespaceIn, selectOne } from '../../gitops/operations/find.js';
+import { connect } from '../../management/live/connect.js';
+import { joinLiveState, type ClusterRow } from '../../management/live/join.js';
+import { ViewCommand } from '../base/view-command.js';
+import { allNamespacesOption, namespaceOf, namespaceOption, selectorOf } from '../input/options.js';
+import { clusterData, clusterTable, describeCluster } from '../print/clusters.js';
 
 abstract class JoinedViewCommand extends ViewCommand {
   namespace = namespaceOption();
 
   protected async rows(namespace: string | undefined, name?: string): Promise<ClusterRow[]> {
-    const [view, { joinLiveState }] = await Promise.all([this.view(), import('../../management/live/join.js')]);
+    const view = await this.view();
     return joinLiveState(
       view,
-      () => this.managementCluster(view.loaded.fleet, { isOptional: true }),
+      () => connect(view.loaded.fleet, { ...this.connectOptions, isOptional: true }),
       { namespace, name },
       this.environment.notify,
     );
   }
 }
 
-export class ClusterList extends JoinedViewCommand {
+class ClusterList extends JoinedViewCommand {
   static override paths = [
     ['cluster', 'list'],
     ['cluster', 'ls'],
@@ -34,7 +36,6 @@ export class ClusterList extends JoinedViewCommand {
   allNamespaces = allNamespacesOption();
 
   protected async run(): Promise<void> {
-    const { clusterData, clusterTable } = await import('../print/clusters.js');
     const namespace = namespaceOf(this);
     const entries = (await this.rows(namespace)).filter(
       ({ cluster }) => !namespace || cluster.metadata.namespace === namespace,
@@ -43,11 +44,11 @@ export class ClusterList extends JoinedViewCommand {
       this.printer.notice(
         `No clusters${namespace ? ` in ${namespace}` : ''}. Propose one with \`butlerctl cluster create\`.`,
       );
-    await this.printer.result(entries.map(clusterData), () => clusterTable(entries, this.format === 'wide'));
+    this.printer.result(entries.map(clusterData), () => clusterTable(entries, this.format === 'wide'));
   }
 }
 
-export class ClusterGet extends JoinedViewCommand {
+class ClusterGet extends JoinedViewCommand {
   static override paths = [['cluster', 'get']];
   static override usage = Command.Usage({
     category: 'Clusters',
@@ -57,12 +58,10 @@ export class ClusterGet extends JoinedViewCommand {
   name = Option.String();
 
   protected async run(): Promise<void> {
-    const [{ selectOne }, { clusterData, describeCluster }] = await Promise.all([
-      import('../../gitops/operations/find.js'),
-      import('../print/clusters.js'),
-    ]);
     const rows = await this.rows(namespaceIn(selectorOf(this)), this.name.split('/').at(-1));
     const entry = selectOne(rows, ({ cluster }) => cluster.metadata, selectorOf(this));
-    await this.printer.result(clusterData(entry), () => describeCluster(entry));
+    this.printer.result(clusterData(entry), () => describeCluster(entry));
   }
 }
+
+export const commands = [ClusterList, ClusterGet];

@@ -1,9 +1,10 @@
 import { Command, Option } from 'clipanion';
-import type { FleetContext } from '../../gitops/user-config.js';
-import { ButlerCommand, formatOption, UsageMistake } from '../command.js';
-import { table } from '../print/table.js';
+import { readUserConfig } from '../../gitops/user-config.js';
+import { UsageMistake } from '../../lib/errors.js';
+import { readLogin } from '../../management/sign-in/logins.js';
+import { ButlerCommand, formatOption } from '../base/command.js';
 
-export class ContextList extends ButlerCommand {
+class ContextList extends ButlerCommand {
   static override paths = [
     ['context', 'list'],
     ['context', 'ls'],
@@ -16,10 +17,6 @@ export class ContextList extends ButlerCommand {
   override format = formatOption();
 
   protected async run(): Promise<void> {
-    const [{ readUserConfig }, { readLogin }] = await Promise.all([
-      import('../../gitops/user-config.js'),
-      import('../../management/sign-in/logins.js'),
-    ]);
     const { env } = this.context;
     const config = readUserConfig(env);
     const contexts = await Promise.all(
@@ -33,24 +30,22 @@ export class ContextList extends ButlerCommand {
         };
       }),
     );
-    if (contexts.length === 0) this.printer.notice('No contexts. Add one with `butlerctl login URL`.');
-    await this.printer.result(contexts, () =>
-      table(
-        ['CURRENT', 'NAME', 'TEAM', 'USER', 'SERVER', 'FOLDER'],
-        contexts.map(({ current, name, team, user, server, repo }) => [
-          current ? '*' : ' ',
-          name,
-          team,
-          user,
-          server,
-          repo,
-        ]),
-      ),
+    this.printer.list(
+      contexts,
+      {
+        CURRENT: ({ current }) => (current ? '*' : ' '),
+        NAME: ({ name }) => name,
+        TEAM: ({ team }) => team,
+        USER: ({ user }) => user,
+        SERVER: ({ server }) => server,
+        FOLDER: ({ repo }) => repo,
+      },
+      'No contexts. Add one with `butlerctl login URL`.',
     );
   }
 }
 
-export class ContextUse extends ButlerCommand {
+class ContextUse extends ButlerCommand {
   static override paths = [['context', 'use']];
   static override usage = Command.Usage({
     category: 'Signing in',
@@ -69,32 +64,11 @@ export class ContextUse extends ButlerCommand {
 
   protected async run(): Promise<void> {
     if (this.team !== undefined && this.anyTeam) throw new UsageMistake('give either --team or --any-team');
-    const { saveContext } = await import('../../management/sign-in/contexts.js');
-    const context = await this.chosen();
-    await saveContext(this.context.env, context, { makeCurrent: true });
-    await this.printer.result(context, () => `Using ${context.name}${context.team ? `, team ${context.team}` : ''}.`);
-  }
-
-  private async chosen(): Promise<FleetContext> {
-    const [{ findContext }, { contextAt, readUserConfig }, { Workspace }, { viewFleet }, { findResource }] =
-      await Promise.all([
-        import('../../management/sign-in/contexts.js'),
-        import('../../gitops/user-config.js'),
-        import('../../gitops/workspace.js'),
-        import('../../gitops/inventory.js'),
-        import('../../gitops/operations/find.js'),
-      ]);
-    const { env } = this.context;
-    const config = readUserConfig(env);
-    // Go Butler's form names a team, and with --server where it is.
-    const isTeam =
-      !!this.server || (this.team === undefined && !config.contexts.some(({ name }) => name === this.name));
-    const context =
-      (isTeam && !this.server && contextAt(config, config.repo)) || findContext(env, this.server ?? this.name);
-    const team = isTeam ? this.name : this.team;
-    if (team === undefined) return { ...context, team: this.anyTeam ? undefined : context.team };
-    const { fleet } = (await viewFleet(Workspace.find(context.repo, this.environment), { withForge: false })).loaded;
-    if (isTeam && !this.server && !fleet.resources.get('Team', team)) return findContext(env, this.name);
-    return { ...context, team: findResource(fleet, 'Team', team).metadata.name };
+    // Listing contexts loads no fleet.
+    const { useContext } = await import('../../management/sign-in/use-context.js');
+    const context = await useContext(this, this.environment);
+    this.printer.result(context, () => `Using ${context.name}${context.team ? `, team ${context.team}` : ''}.`);
   }
 }
+
+export const commands = [ContextList, ContextUse];

@@ -1,7 +1,10 @@
 import { Command, Option } from 'clipanion';
-import { diffOption, FleetCommand } from '../command.js';
+import { planWorkingTree } from '../../gitops/gate/working-tree.js';
+import { diffOption } from '../base/command.js';
+import { FleetCommand } from '../base/fleet-command.js';
+import { printReview } from '../print/plan.js';
 
-export class Plan extends FleetCommand {
+class Plan extends FleetCommand {
   static override paths = [['plan']];
   static override usage = Command.Usage({
     category: 'The working tree',
@@ -17,10 +20,8 @@ export class Plan extends FleetCommand {
   });
 
   protected async run(): Promise<number> {
-    const [{ planWorkingTree }, { printReview }] = await Promise.all([
-      import('../../gitops/gate/working-tree.js'),
-      import('../print/plan.js'),
-    ]);
-    return printReview(this.printer, await planWorkingTree(await this.workspace(), this.base));
+    return printReview(this.printer, await planWorkingTree(this.workspace(), this.base));
   }
 }
+
+export const commands = [Plan];

@@ -1,15 +1,22 @@
 import { Command, Option } from 'clipanion';
 import { nameOf, type PullRequest } from '../../gitops/forges/forge.js';
 import type { Plan } from '../../gitops/plan/plan.js';
+import { listed } from '../../gitops/proposals/effects.js';
+import { findPullRequest, mergePullRequest } from '../../gitops/proposals/merge.js';
+import { refresh } from '../../gitops/proposals/refresh.js';
+import { planOf } from '../../gitops/proposals/seen.js';
 import type { Connection } from '../../gitops/workspace.js';
-import { ask } from '../ask.js';
-import { EXIT, FleetCommand } from '../command.js';
+import { FleetCommand } from '../base/fleet-command.js';
+import { EXIT } from '../context.js';
+import { ask, isTerminal } from '../input/ask.js';
+import { pullRequestData } from '../print/outcome.js';
+import { describePlan, printReview } from '../print/plan.js';
 import { details } from '../print/table.js';
 
 const category = 'Proposals';
 const ALREADY_MERGED = 'The base holds all of it already. Close it with `butlerctl pr close`.';
 
-export class PrList extends FleetCommand {
+class PrList extends FleetCommand {
   static override paths = [
     ['pr', 'list'],
     ['pr', 'ls'],
@@ -21,9 +28,8 @@ export class PrList extends FleetCommand {
   });
 
   protected async run(): Promise<void> {
-    const { pullRequestData } = await import('../print/outcome.js');
-    const open = await (await (await this.workspace()).connect()).forge.list();
-    await this.printer.list(
+    const open = await (await this.workspace().connect()).forge.list();
+    this.printer.list(
       open.map(pullRequestData),
       { ID: ({ id }) => id, TITLE: ({ title }) => title, AUTHOR: ({ author }) => author },
       'No open proposals.',
@@ -37,13 +43,12 @@ abstract class ProposalCommand extends FleetCommand {
   protected abstract act(connection: Connection, pullRequest: PullRequest): Promise<number | void>;
 
   protected async run(): Promise<number | void> {
-    const { findPullRequest } = await import('../../gitops/proposals/merge.js');
-    const connection = await (await this.workspace()).connect();
+    const connection = await this.workspace().connect();
     return this.act(connection, await findPullRequest(connection, this.id));
   }
 }
 
-export class PrShow extends ProposalCommand {
+class PrShow extends ProposalCommand {
   static override paths = [
     ['pr', 'show'],
     ['pr', 'view'],
@@ -55,15 +60,10 @@ export class PrShow extends ProposalCommand {
   });
 
   protected async act(connection: Connection, pullRequest: PullRequest): Promise<void> {
-    const [{ planOf }, { pullRequestData }, { describePlan }] = await Promise.all([
-      import('../../gitops/proposals/seen.js'),
-      import('../print/outcome.js'),
-      import('../print/plan.js'),
-    ]);
     const { plan, isBehind } = await planOf(connection, pullRequest);
     const { title, author, branch, url, body } = pullRequest;
     const Base = isBehind ? 'has moved since; `pr refresh` or `pr merge` plans it again' : undefined;
-    await this.printer.result({ ...pullRequestData(pullRequest), body, isBehind, ...plan }, (colours) =>
+    this.printer.result({ ...pullRequestData(pullRequest), body, isBehind, ...plan }, (colours) =>
       [details({ Title: title, Author: author, Branch: branch, URL: url, Base }), describePlan(plan, colours)].join(
         '\n\n',
       ),
@@ -71,7 +71,7 @@ export class PrShow extends ProposalCommand {
   }
 }
 
-export class PrMerge extends ProposalCommand {
+class PrMerge extends ProposalCommand {
   static override paths = [['pr', 'merge']];
   static override usage = Command.Usage({
     category,
@@ -85,12 +85,6 @@ export class PrMerge extends ProposalCommand {
   autoMerge = Option.Boolean('--auto-merge', false, { description: 'Let the forge merge it once its checks pass' });
 
   protected async act(connection: Connection, wanted: PullRequest): Promise<number> {
-    const [{ mergePullRequest }, { listed }, { pullRequestData }, { printReview }] = await Promise.all([
-      import('../../gitops/proposals/merge.js'),
-      import('../../gitops/proposals/effects.js'),
-      import('../print/outcome.js'),
-      import('../print/plan.js'),
-    ]);
     const { status, reason, unseen, pullRequest, review } = await mergePullRequest(connection, wanted, {
       autoMerge: this.autoMerge,
       confirm: ({ plan }, unseen) => this.confirm(plan, unseen),
@@ -113,19 +107,15 @@ export class PrMerge extends ProposalCommand {
 
   private async confirm(plan: Plan, unseen: readonly string[]): Promise<boolean> {
     const { stdin, stdout } = this.context;
-    const isAttended = [stdin, stdout].every((stream) => 'isTTY' in stream && stream.isTTY);
+    const isAttended = [stdin, stdout].every(isTerminal);
     if (!isAttended || this.printer.wantsData) return false;
-    const [{ listed }, { describePlan }] = await Promise.all([
-      import('../../gitops/proposals/effects.js'),
-      import('../print/plan.js'),
-    ]);
     this.printer.text(describePlan(plan, this.printer.colours));
     this.printer.notice(`\nIt now does more than its plan said: ${listed(unseen)}.`);
     return /^y(es)?$/i.test(await ask('Merge it with this plan? [y/N] ', this.context));
   }
 }
 
-export class PrRefresh extends ProposalCommand {
+class PrRefresh extends ProposalCommand {
   static override paths = [['pr', 'refresh']];
   static override usage = Command.Usage({
     category,
@@ -134,11 +124,6 @@ export class PrRefresh extends ProposalCommand {
   });
 
   protected async act(connection: Connection, wanted: PullRequest): Promise<number> {
-    const [{ refresh }, { pullRequestData }, { printReview }] = await Promise.all([
-      import('../../gitops/proposals/refresh.js'),
-      import('../print/outcome.js'),
-      import('../print/plan.js'),
-    ]);
     const { status, unseen, pullRequest, review } = await refresh(connection, wanted);
     const text = {
       refreshed: `Refreshed ${nameOf(pullRequest)}.${unseen?.length ? ' It now does more than its plan said, so it needs another review.' : ''}`,
@@ -153,7 +138,7 @@ export class PrRefresh extends ProposalCommand {
   }
 }
 
-export class PrClose extends ProposalCommand {
+class PrClose extends ProposalCommand {
   static override paths = [['pr', 'close']];
   static override usage = Command.Usage({
     category,
@@ -162,11 +147,12 @@ export class PrClose extends ProposalCommand {
   });
 
   protected async act({ forge }: Connection, pullRequest: PullRequest): Promise<void> {
-    const { pullRequestData } = await import('../print/outcome.js');
     await forge.close(pullRequest);
-    await this.printer.result(
+    this.printer.result(
       { status: 'closed', pullRequest: pullRequestData(pullRequest) },
       () => `Closed ${nameOf(pullRequest)}.`,
     );
   }
 }
+
+export const commands = [PrList, PrShow, PrMerge, PrRefresh, PrClose];

@@ -1,8 +1,11 @@
 import { Command, Option } from 'clipanion';
-import { allNamespacesOption, namespaceOf } from '../options.js';
-import { IntentViewCommand } from '../view-command.js';
+import { quotaOf } from '../../gitops/listings.js';
+import { findResource } from '../../gitops/operations/find.js';
+import { IntentViewCommand } from '../base/view-command.js';
+import { allNamespacesOption, namespaceOf } from '../input/options.js';
+import { describeQuotas } from '../print/quota.js';
 
-export class Quota extends IntentViewCommand {
+class Quota extends IntentViewCommand {
   static override paths = [['quota']];
   static override usage = Command.Usage({
     category: 'Clusters',
@@ -17,15 +20,13 @@ export class Quota extends IntentViewCommand {
   allNamespaces = allNamespacesOption();
 
   protected async run(): Promise<void> {
-    const [{ findResource }, { describeQuotas, quotaOf }] = await Promise.all([
-      import('../../gitops/operations/find.js'),
-      import('../print/quota.js'),
-    ]);
     const fleet = await this.fleet();
     const name = this.name ?? namespaceOf(this);
     const teams = name ? [findResource(fleet, 'Team', name)] : fleet.resources.all('Team');
     if (teams.length === 0) this.printer.notice('No teams, and only teams have quotas.');
     const quotas = teams.map((team) => quotaOf(team, fleet));
-    await this.printer.result(quotas, () => describeQuotas(quotas));
+    this.printer.result(quotas, () => describeQuotas(quotas));
   }
 }
+
+export const commands = [Quota];

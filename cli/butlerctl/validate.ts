@@ -1,7 +1,12 @@
 import { Command } from 'clipanion';
-import { EXIT, FleetCommand } from '../command.js';
+import { hasErrors } from '../../gitops/diagnostic.js';
+import { loadFleet, readSource } from '../../gitops/intent/load.js';
+import { count } from '../../lib/text.js';
+import { FleetCommand } from '../base/fleet-command.js';
+import { EXIT } from '../context.js';
+import { diagnosticsData, printDiagnostics, tally } from '../print/diagnostics.js';
 
-export class Validate extends FleetCommand {
+class Validate extends FleetCommand {
   static override paths = [['validate']];
   static override usage = Command.Usage({
     category: 'The working tree',
@@ -10,18 +15,11 @@ export class Validate extends FleetCommand {
   });
 
   protected async run(): Promise<number> {
-    const [{ loadFleet, readSource }, { hasErrors }, { count }, { diagnosticsData, printDiagnostics, tally }] =
-      await Promise.all([
-        import('../../gitops/intent/load.js'),
-        import('../../gitops/diagnostic.js'),
-        import('../../lib/text.js'),
-        import('../print/diagnostics.js'),
-      ]);
-    const { fleet, diagnostics } = loadFleet(await readSource((await this.workspace()).tree));
+    const { fleet, diagnostics } = loadFleet(await readSource(this.workspace().tree));
     const valid = !hasErrors(diagnostics);
     printDiagnostics(this.printer, diagnostics);
     if (diagnostics.length > 0) this.printer.notice(`${tally(diagnostics)}.`);
-    await this.printer.result({ valid, diagnostics: diagnosticsData(diagnostics) }, () =>
+    this.printer.result({ valid, diagnostics: diagnosticsData(diagnostics) }, () =>
       valid
         ? `The fleet is valid: ${count(fleet.intent.resources.length, 'resource')}, ${count(fleet.clusters.length, 'cluster')}.`
         : '',
@@ -29,3 +27,5 @@ export class Validate extends FleetCommand {
     return valid ? EXIT.done : EXIT.failed;
   }
 }
+
+export const commands = [Validate];

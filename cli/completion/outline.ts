@@ -1,6 +1,5 @@
 // What may be typed next, for every series of words that leads to a command.
-import type { Cli, CommandClass } from 'clipanion';
-import type { Context } from '../command.js';
+import type { IndexedCommand } from '../command-index.js';
 
 export interface Choice {
   readonly word: string;
@@ -14,7 +13,7 @@ export interface Outline {
   readonly valueFlags: readonly string[];
 }
 
-export function outlineOf(commands: readonly CommandClass<Context>[], cli: Cli<Context>): Outline {
+export function outlineOf(commands: readonly IndexedCommand[]): Outline {
   const choices = new Map<string, Choice[]>();
   const takesValue = new Map<string, boolean>();
   const offer = (after: readonly string[], word: string, description = ''): void => {
@@ -23,11 +22,10 @@ export function outlineOf(commands: readonly CommandClass<Context>[], cli: Cli<C
     if (!list.some((each) => each.word === word)) list.push({ word, description: description.trim() });
   };
   for (const command of commands) {
-    const { options } = cli.definition(command) ?? {};
-    if (!options) continue;
-    for (const path of command.paths?.filter(([first]) => !first?.startsWith('-')) ?? []) {
+    const { options } = command.definition;
+    for (const path of command.paths.filter(([first]) => !first?.startsWith('-'))) {
       path.forEach((word, depth) =>
-        offer(path.slice(0, depth), word, depth === path.length - 1 ? command.usage?.description : ''),
+        offer(path.slice(0, depth), word, depth === path.length - 1 ? command.description : ''),
       );
       for (const { nameSet, definition, description } of options) {
         for (const name of nameSet) {

@@ -6,10 +6,10 @@ const few = ([first, ...others]: readonly string[]): string =>
   others.length > 0 ? `${first} and ${others.length} more` : (first ?? '');
 
 /** What is not known is also said beside data, since a script that copies may not look for it. */
-export async function printArtifacts(printer: Printer, list: ArtifactList): Promise<void> {
+export function printArtifacts(printer: Printer, list: ArtifactList): void {
   const hasMirror = list.artifacts.some(({ mirror }) => mirror);
   const ifMirror = <T>(cell: T): T[] => (hasMirror ? [cell] : []);
-  await printer.result(list, () =>
+  printer.result(list, () =>
     table(
       ['TYPE', 'SOURCE', ...ifMirror('MIRROR'), 'NEEDED BY'],
       list.artifacts.map(({ type, source, mirror, neededBy }) => [type, source, ...ifMirror(mirror), few(neededBy)]),

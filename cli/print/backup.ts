@@ -1,7 +1,7 @@
 // What the commands print. It imports nothing heavy, as the commands load it at once.
-import { details, table } from './table.js';
-import type { ArchiveManifest } from '../../management/recovery/archive-format.js';
 import { count } from '../../lib/text.js';
+import type { ArchiveManifest } from '../../management/recovery/archive-format.js';
+import { details, table } from './table.js';
 
 export interface ArchiveSummary {
   readonly file: string;

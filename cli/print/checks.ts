@@ -1,5 +1,5 @@
 import { oneLine } from '../../lib/text.js';
-import { EXIT } from '../command.js';
+import { EXIT } from '../context.js';
 import type { Printer } from './printer.js';
 
 /** The shape of `doctor`'s findings. A warning leaves the whole healthy. */
@@ -11,13 +11,13 @@ export interface CheckResult {
 }
 
 /** Gives the exit code. `about` names what was checked, in JSON output. */
-export async function printChecks(printer: Printer, about: object, checks: readonly CheckResult[]): Promise<number> {
+export function printChecks(printer: Printer, about: object, checks: readonly CheckResult[]): number {
   const healthy = checks.every(({ state }) => state !== 'failed');
   const [stateWidth, subjectWidth] = [
     Math.max(...checks.map(({ state }) => state.length)) + 2,
     Math.max(...checks.map(({ subject }) => subject.length)) + 2,
   ];
-  await printer.result({ ...about, healthy, checks }, ({ green, yellow, red, cyan }) =>
+  printer.result({ ...about, healthy, checks }, ({ green, yellow, red, cyan }) =>
     checks
       .flatMap(({ subject, state, message, remedy }) => {
         const mark = { ok: green, warning: yellow, failed: red }[state](state.padEnd(stateWidth));

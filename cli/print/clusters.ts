@@ -1,11 +1,11 @@
 import { largestSize, type Pool } from '../../constructs/model/cluster.js';
+import type { InventoryEntry } from '../../gitops/inventory.js';
+import { describeBehind } from '../../gitops/plan/behind.js';
 import type { ClusterState } from '../../kube/live/cluster-state.js';
 import type { Condition } from '../../kube/objects.js';
 import { formatRange } from '../../lib/units.js';
-import type { InventoryEntry } from '../../gitops/inventory.js';
-import { describeBehind } from '../../gitops/plan/behind.js';
-import { details, table } from './table.js';
 import type { ClusterRow, KnownCluster } from '../../management/live/join.js';
+import { details, table } from './table.js';
 
 const AGES = [
   ['d', 86_400],

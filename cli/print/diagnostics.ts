@@ -1,5 +1,5 @@
-import { count, hanging, oneLine } from '../../lib/text.js';
 import type { Diagnostic } from '../../gitops/diagnostic.js';
+import { count, hanging, oneLine } from '../../lib/text.js';
 import type { Palette, Printer } from './printer.js';
 
 const WIDEST_QUOTE = 160;

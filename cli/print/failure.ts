@@ -1,15 +1,15 @@
-import { hanging } from '../../lib/text.js';
 import { InvalidFleet } from '../../gitops/diagnostic.js';
 import { ButlerError, messageOf } from '../../lib/errors.js';
+import { hanging } from '../../lib/text.js';
 import { diagnosticsData, printDiagnostics, tally } from './diagnostics.js';
 import type { Printer } from './printer.js';
 
-export async function printFailure(printer: Printer, error: unknown, verbose: boolean): Promise<void> {
+export function printFailure(printer: Printer, error: unknown, verbose: boolean): void {
   const { red, cyan } = printer.errorColours;
   if (error instanceof InvalidFleet) {
     printDiagnostics(printer, error.diagnostics);
     printer.notice(`${tally(error.diagnostics)}. ${error.message}`);
-    await printer.result({ status: 'invalid', diagnostics: diagnosticsData(error.diagnostics) }, () => '');
+    printer.result({ status: 'invalid', diagnostics: diagnosticsData(error.diagnostics) }, () => '');
     return;
   }
   printer.notice(`${red('error')}: ${hanging(messageOf(error))}`);

@@ -1,9 +1,9 @@
-import { oneLine } from '../../lib/text.js';
-import { ButlerError } from '../../lib/errors.js';
 import { nameOf, type PullRequest } from '../../gitops/forges/forge.js';
 import { isUnder, RENDERED_FOLDER } from '../../gitops/layout.js';
 import type { Published } from '../../gitops/proposals/publish.js';
 import type { Outcome } from '../../gitops/proposals/submit.js';
+import { ButlerError } from '../../lib/errors.js';
+import { oneLine } from '../../lib/text.js';
 import { printReview, reviewData } from './plan.js';
 import type { Printer } from './printer.js';
 

@@ -2,7 +2,7 @@ import { hasErrors } from '../../gitops/diagnostic.js';
 import type { Review } from '../../gitops/gate/review.js';
 import { describeTotals, NO_CHANGES, sectionsOf } from '../../gitops/plan/describe.js';
 import type { Plan, Rating } from '../../gitops/plan/plan.js';
-import { EXIT } from '../command.js';
+import { EXIT } from '../context.js';
 import { diagnosticsData, printDiagnostics, tally } from './diagnostics.js';
 import type { Palette, Printer } from './printer.js';
 
@@ -38,7 +38,7 @@ export async function printReview(printer: Printer, review: Review, { data, text
   const diff = printer.wantsDiff
     ? await (await import('../../gitops/plan/manifest-diff.js')).manifestDiff(base, rendered)
     : undefined;
-  await printer.result({ ...data, ...reviewData(review), diff }, (colours) =>
+  printer.result({ ...data, ...reviewData(review), diff }, (colours) =>
     [diff?.trimEnd(), text && plan.changes.length === 0 ? '' : describePlan(plan, colours), text]
       .filter(Boolean)
       .join('\n\n'),

@@ -1,7 +1,8 @@
 import type { BaseContext } from 'clipanion';
 import picocolors from 'picocolors';
 import { printable, withoutPrivateKeys } from '../../lib/text.js';
-import { table, type Cell } from './table.js';
+import { toYamlInOrder } from '../../lib/yaml.js';
+import { tableOf, type Columns } from './table.js';
 
 const COLOURS = ['bold', 'red', 'yellow', 'green', 'cyan'] as const;
 export type Palette = Record<(typeof COLOURS)[number], (text: string) => string>;
@@ -67,26 +68,20 @@ export class Printer {
   }
 
   /** The data if that was asked for, else its description. */
-  async result(data: unknown, describe: (colours: Palette) => string): Promise<void> {
-    if (this.format === 'yaml') this.text((await import('../../lib/yaml.js')).toYamlInOrder(data));
+  result(data: unknown, describe: (colours: Palette) => string): void {
+    if (this.format === 'yaml') this.text(toYamlInOrder(data));
     else this.text(this.format === 'json' ? JSON.stringify(data, null, 2) : describe(this.colours));
   }
 
-  /** A table with these columns, by their headings. An empty list is still a list as data. */
-  async list<T>(items: readonly T[], columns: Record<string, (item: T) => Cell>, whenEmpty?: string): Promise<void> {
+  /** An empty list is still a list as data. */
+  list<T>(items: readonly T[], columns: Columns<T>, whenEmpty?: string): void {
     if (items.length === 0 && whenEmpty) this.notice(whenEmpty);
-    await this.result(items, () =>
-      table(
-        Object.keys(columns),
-        items.map((item) => Object.values(columns).map((cellOf) => cellOf(item))),
-      ),
-    );
+    this.result(items, () => tableOf(items, columns));
   }
 
   /** A resource's text is its YAML. */
-  async resource(resource: object): Promise<void> {
-    const { toYamlInOrder } = await import('../../lib/yaml.js');
-    await this.result(resource, () => toYamlInOrder(resource));
+  resource(resource: object): void {
+    this.result(resource, () => toYamlInOrder(resource));
   }
 
   usageMistake(message: string, command: string): 2 {

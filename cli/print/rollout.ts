@@ -1,8 +1,8 @@
 import type { Goal } from '../../gitops/rollout/goal.js';
 import type { Progress } from '../../gitops/rollout/rollout.js';
 import { nameOf, type ClusterNote } from '../../gitops/rollout/waves.js';
-import { table } from './table.js';
 import { count } from '../../lib/text.js';
+import { table } from './table.js';
 
 export const progressData = ({ state, waves, ...rest }: Progress): object => ({
   state,

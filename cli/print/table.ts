@@ -19,6 +19,15 @@ export function table(headings: readonly string[], rows: readonly (readonly Cell
     .join('\n');
 }
 
+/** By their headings. */
+export type Columns<Item> = Readonly<Record<string, (item: Item) => Cell>>;
+
+export const tableOf = <Item>(items: readonly Item[], columns: Columns<Item>): string =>
+  table(
+    Object.keys(columns),
+    items.map((item) => Object.values(columns).map((cellOf) => cellOf(item))),
+  );
+
 /** Labelled values, one a line. Absent ones are left out. */
 export function details(fields: Readonly<Record<string, Cell>>): string {
   const present = Object.entries(fields).filter(([, value]) => value !== undefined && value !== '');

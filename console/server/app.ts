@@ -1,10 +1,11 @@
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import compress from '@fastify/compress';
 import cookie from '@fastify/cookie';
 import helmet from '@fastify/helmet';
 import rateLimit from '@fastify/rate-limit';
 import staticFiles from '@fastify/static';
 import { fastify, type FastifyError, type FastifyInstance, type FastifyRequest } from 'fastify';
+import { TOOL_ROOT } from '../../gitops/tool.js';
 import { KubeError } from '../../kube/index.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { ApiError } from '../api.js';
@@ -17,7 +18,7 @@ import { addRoutes } from './routes.js';
 import { Sessions } from './sessions.js';
 import { addStream } from './stream.js';
 
-const PAGES = fileURLToPath(new URL('../public', import.meta.url));
+const PAGES = join(TOOL_ROOT, 'dist/console/public');
 const LARGEST_BODY_BYTES = 32 * 1024;
 const OWN = ["'self'"];
 const NONE = ["'none'"];

@@ -1,14 +1,16 @@
 // The console for the person at the keyboard. It works in their checkout, with their own Git, forge and cluster rights.
 import { randomBytes } from 'node:crypto';
 import type { AddressInfo } from 'node:net';
-import type { KubeClient } from '../../kube/index.js';
+import type { Fleet } from '../../apps/fleet.js';
 import type { Logger } from '../../controllers/runtime/log.js';
-import { getAt } from '../../lib/data.js';
-import { ButlerError } from '../../lib/errors.js';
 import type { Author } from '../../gitops/gate/rule.js';
 import { currentPerson } from '../../gitops/git/commit.js';
 import { currentAuthor } from '../../gitops/proposals/submit.js';
-import type { Workspace } from '../../gitops/workspace.js';
+import { Workspace } from '../../gitops/workspace.js';
+import type { KubeClient } from '../../kube/index.js';
+import { getAt } from '../../lib/data.js';
+import { ButlerError, messageOf } from '../../lib/errors.js';
+import { connect, type ConnectOptions } from '../../management/live/connect.js';
 import { buildApp } from './app.js';
 import type { Mode } from './context.js';
 import { HttpError } from './failure.js';
@@ -23,10 +25,9 @@ export interface LocalOptions {
   readonly workspace: Workspace;
   /** 0 for any free one. */
   readonly port: number;
-  readonly reach: () => Promise<KubeClient>;
+  readonly connectOptions: ConnectOptions;
   /** Gets each link that signs in: the first, and another after every sign-out. */
   readonly announce: (link: string) => void;
-  readonly log: Logger;
 }
 
 const POLL_SECONDS = 10;
@@ -42,8 +43,27 @@ async function personAt(workspace: Workspace): Promise<{ name: string; email: st
   }
 }
 
+async function managementClusterOf(fleet: Fleet, options: ConnectOptions): Promise<KubeClient> {
+  try {
+    // The first try runs no credential plugin on a guess. The second gives credentials that renew themselves.
+    await connect(fleet, { ...options, isOptional: true });
+    return (await connect(fleet, options)).client;
+  } catch (error) {
+    throw new ButlerError(messageOf(error) + (error instanceof ButlerError && error.help ? ` (${error.help})` : ''));
+  }
+}
+
+const quiet = (): void => undefined;
+
 export async function startLocalConsole(options: LocalOptions): Promise<RunningConsole> {
-  const { workspace, port, reach, announce, log } = options;
+  const { port, connectOptions, announce } = options;
+  const { root, environment } = options.workspace;
+  // The pages show what is amiss with Git or the cluster, so the terminal gets only the server's own errors.
+  const workspace = new Workspace(root, { ...environment, notify: quiet });
+  const log: Logger = {
+    ...{ debug: quiet, info: quiet, warn: quiet },
+    error: (message, fields) => environment.notify(`${message}: ${fields?.error}`),
+  };
   const store = new FleetStore(workspace, log);
   await store.sync();
   if (!store.latest) throw new ButlerError(store.trouble.base ?? 'the fleet cannot be read');
@@ -85,6 +105,7 @@ export async function startLocalConsole(options: LocalOptions): Promise<RunningC
     },
   };
   const namespaces = (): Iterable<string> => new Viewer(author, store.state.baseline.fleet).roles.keys();
+  const reach = (): Promise<KubeClient> => managementClusterOf(store.state.loaded.fleet, connectOptions);
   const live = new LiveClusters({ reach, namespaces, retrySeconds: 15, log });
   const built = await buildApp({ mode, store, live, log });
   await built.app.listen({ host: url.hostname, port }).catch((error: NodeJS.ErrnoException) => {

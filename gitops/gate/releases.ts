@@ -8,7 +8,13 @@ import type { Path, Problem } from '../../lib/problem.js';
 import type { OwnComponent } from '../../crds/release-manifest.js';
 import { fileDiagnostic } from '../diagnostic.js';
 import { SETTINGS_FILE } from '../layout.js';
-import { oldestVersion, programsOf, UPGRADED_FROM, UPGRADED_FROM_PATH, upgradedFrom } from '../releases/installation.js';
+import {
+  oldestVersion,
+  programsOf,
+  UPGRADED_FROM,
+  UPGRADED_FROM_PATH,
+  upgradedFrom,
+} from '../releases/installation.js';
 import { listed, lostBetween } from '../releases/lost-fields.js';
 import type { ChangeUnderReview, Rule } from './rule.js';
 

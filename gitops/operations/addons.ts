@@ -95,6 +95,7 @@ export const enableAddon =
     return {
       title: `${verb} ${addon}${settings.version ? ` ${settings.version}` : ''} in ${qualifiedName(metadata)}`,
       topic: ['enable', metadata.namespace, metadata.name, addon, ...settingsTopic(settings)],
+      clusters: [qualifiedName(metadata)],
     };
   };
 
@@ -117,6 +118,7 @@ export const disableAddon =
     return {
       title: `Disable ${addon} in ${qualifiedName(metadata)}`,
       topic: ['disable', metadata.namespace, metadata.name, addon],
+      clusters: [qualifiedName(metadata)],
     };
   };
 

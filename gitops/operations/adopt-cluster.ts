@@ -47,5 +47,5 @@ export const adoptCluster =
     const home = clusterFile(fleet, namespace, name);
     draft.add(home, withAssignments(complete, addresses.get(title)));
     for (const part of parts.filter((each) => !objects.has(identityOf(each)))) draft.add(home, asIntent(part));
-    return { title: `Adopt cluster ${title}`, topic: ['adopt', namespace, name] };
+    return { title: `Adopt cluster ${title}`, topic: ['adopt', namespace, name], clusters: [title] };
   };

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Manifest } from '../../constructs/manifest.js';
 import { toYamlInOrder } from '../../lib/yaml.js';
 import { getAt, withValue, type Mapping } from '../../lib/data.js';
-import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
+import { identityOf, isKind, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { isError } from '../../lib/problem.js';
 import { withoutLiveFields } from '../../crds/read-resource.js';
 import { assignAddresses, withAssignments } from './assign-addresses.js';
@@ -125,6 +125,13 @@ async function withAddresses(context: OperationContext, given: readonly Given[])
   });
 }
 
+/** The cluster that an object is, or is a part of. */
+function clusterOf(object: Manifest): string[] {
+  if (!isKind(object.kind)) return [];
+  const name = object.kind === 'TenantCluster' ? object.metadata.name : getAt(object, ['spec', 'clusterRef', 'name']);
+  return typeof name === 'string' ? [qualifiedName({ namespace: object.metadata.namespace, name })] : [];
+}
+
 export const apply =
   (request: ApplyRequest): Operation =>
   async (context) => {
@@ -135,5 +142,6 @@ export const apply =
     return {
       title: `Apply ${first}${rest.length > 1 ? ` and ${rest.length} more` : rest.map((other) => ` and ${other}`).join('')}`,
       topic: ['apply', first, ...(rest.length > 0 ? [shortHash(identities.toSorted())] : [])],
+      clusters: [...new Set(given.flatMap(({ object }) => clusterOf(object)))],
     };
   };

@@ -143,7 +143,11 @@ export const createCluster =
         spec: { clusterRef: { name }, addon, version },
       });
     }
-    return { title: `Create cluster ${qualifiedName(metadata)}`, topic: ['create', namespace, name] };
+    return {
+      title: `Create cluster ${qualifiedName(metadata)}`,
+      topic: ['create', namespace, name],
+      clusters: [qualifiedName(metadata)],
+    };
   };
 
 /** The request that a file with one TenantCluster stands for. */

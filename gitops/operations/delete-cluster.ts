@@ -10,7 +10,11 @@ export const deleteCluster =
     const { source, cluster } = findCluster(context, selector);
     if (!isTombstone(source)) context.draft.set(source, ['spec', 'state'], 'Deleted');
     const { namespace, name } = cluster.metadata;
-    return { title: `Delete cluster ${qualifiedName(cluster.metadata)}`, topic: ['delete', namespace, name] };
+    return {
+      title: `Delete cluster ${qualifiedName(cluster.metadata)}`,
+      topic: ['delete', namespace, name],
+      clusters: [qualifiedName(cluster.metadata)],
+    };
   };
 
 export const setProtection =
@@ -24,5 +28,6 @@ export const setProtection =
     return {
       title: isProtected ? `Protect ${subject} from deletion` : `Allow ${subject} to be deleted`,
       topic: ['protection', namespace, name],
+      clusters: [qualifiedName(cluster.metadata)],
     };
   };

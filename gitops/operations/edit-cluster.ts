@@ -13,7 +13,7 @@ export const editClusterFile =
     const edited = await edit(decode(context.source.files.get(path) ?? Buffer.alloc(0)), path);
     context.draft.write(path, edited);
     const name = qualifiedName(source.metadata);
-    return { title: `Edit cluster ${name}`, topic: ['edit', name, shortHash(edited)] };
+    return { title: `Edit cluster ${name}`, topic: ['edit', name, shortHash(edited)], clusters: [name] };
   };
 
 /** Several operations on different fields, as one pull request. */
@@ -22,5 +22,9 @@ export const together =
   async (context) => {
     const summaries: Summary[] = [];
     for (const operation of operations) summaries.push(await operation(context));
-    return { title: summaries.map(({ title }) => title).join('; '), topic: summaries.flatMap(({ topic }) => topic) };
+    return {
+      title: summaries.map(({ title }) => title).join('; '),
+      topic: summaries.flatMap(({ topic }) => topic),
+      clusters: [...new Set(summaries.flatMap(({ clusters = [] }) => clusters))],
+    };
   };

@@ -30,6 +30,7 @@ export const updateTemplates =
     return {
       title: `Move ${name}${pool ? ` pool ${pool}` : ''} to Butler's own templates`,
       topic: ['update-templates', cluster.metadata.namespace, cluster.metadata.name, ...(pool ? [pool] : [])],
+      clusters: [qualifiedName(cluster.metadata)],
     };
   };
 

@@ -14,6 +14,8 @@ export interface Summary {
   readonly title: string;
   /** Names the branch. Running a command again on the same topic updates the same pull request. */
   readonly topic: readonly string[];
+  /** The clusters that it is about, as `namespace/name`. A plan names none once the change is merged. */
+  readonly clusters?: readonly string[];
   /** Lines for the reviewer, on what the plan cannot tell. */
   readonly notes?: readonly string[];
   /** Changes to files that are neither intent nor rendered. */

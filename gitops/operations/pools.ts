@@ -117,6 +117,7 @@ export const scaleCluster =
     return {
       title: `${resizes ? 'Resize' : 'Scale'} ${subject} to ${describeFields({ ...count, ...shape })}`,
       topic: [resizes ? 'resize' : 'scale', metadata.namespace, metadata.name, pool.name, ...Object.keys(shape)],
+      clusters: [qualifiedName(metadata)],
     };
   };
 
@@ -142,6 +143,7 @@ export const addPool =
     return {
       title: `Add pool ${wanted.name} to ${qualifiedName(metadata)}`,
       topic: ['add-pool', metadata.namespace, metadata.name, wanted.name],
+      clusters: [qualifiedName(metadata)],
     };
   };
 
@@ -156,10 +158,18 @@ export const removePool =
     writeImpliedPool(draft, target);
     if (engineOf(fleet.intent.settings).prunesOwnedObjects || largestSize(pool) === 0) {
       draft.set(target.source, path, undefined);
-      return { title: `Remove pool ${name} from ${qualifiedName(metadata)}`, topic };
+      return {
+        title: `Remove pool ${name} from ${qualifiedName(metadata)}`,
+        topic,
+        clusters: [qualifiedName(metadata)],
+      };
     }
     // This engine would leave the pool's machines running, so they go first.
     draft.set(target.source, [...path, 'replicas'], 0);
     draft.set(target.source, [...path, 'autoscaling'], undefined);
-    return { title: `Empty pool ${name} of ${qualifiedName(metadata)}, so that it can then be removed`, topic };
+    return {
+      title: `Empty pool ${name} of ${qualifiedName(metadata)}, so that it can then be removed`,
+      topic,
+      clusters: [qualifiedName(metadata)],
+    };
   };

@@ -51,5 +51,6 @@ export const upgradeCluster =
     return {
       title: `Upgrade ${qualifiedName(metadata)} to Kubernetes ${version}`,
       topic: ['upgrade', metadata.namespace, metadata.name],
+      clusters: [qualifiedName(metadata)],
     };
   };

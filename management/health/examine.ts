@@ -1,4 +1,6 @@
+import type { Fleet } from '../../apps/fleet.js';
 import { failedWith, KubeError } from '../../kube/index.js';
+import { connect, OutOfReach, type ConnectOptions } from '../live/connect.js';
 import { backupCheck } from './backups.js';
 import { failed, type Check, type Finding, type Patient } from './check.js';
 import { clustersCheck } from './clusters.js';
@@ -75,3 +77,19 @@ export const outOfReach = (fleet: string, message: string, remedy: string): Heal
     },
   ],
 });
+
+/** A management cluster that cannot be reached is a finding too. */
+export async function examineFleet(
+  fleet: Fleet,
+  checks: readonly Check[],
+  options: ConnectOptions,
+  stuckAfterSeconds: number,
+): Promise<HealthReport> {
+  try {
+    const { client } = await connect(fleet, options);
+    return await examine({ client, fleet, now: new Date(), stuckAfterSeconds }, checks);
+  } catch (error) {
+    if (!(error instanceof OutOfReach)) throw error;
+    return outOfReach(fleet.intent.settings.name, error.message, error.help ?? 'check the network');
+  }
+}

@@ -3,14 +3,7 @@ import type { Fleet } from '../../apps/fleet.js';
 import { namespacesOf } from '../../apps/units/namespace.js';
 import { KubeError, type KubeClient, type ObjectName } from '../../kube/index.js';
 import { stateOf, TENANT_CLUSTER, type ClusterState, type LiveState } from '../../kube/live/cluster-state.js';
-import {
-  FORBIDDEN,
-  listVisible,
-  mapFewAtOnce,
-  tryGet,
-  type Scope,
-  type Visible,
-} from '../../kube/live/reads.js';
+import { FORBIDDEN, listVisible, mapFewAtOnce, tryGet, type Scope, type Visible } from '../../kube/live/reads.js';
 import type { LiveTenantCluster } from '../../kube/observed.js';
 import { compareText } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';

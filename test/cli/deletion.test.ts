@@ -1,7 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { Cli } from 'clipanion';
 import { describe, expect, it } from 'vitest';
-import { deletionCommands } from '../../cli/butlerctl/deletion.js';
+import { commands as deletionCommands } from '../../cli/butlerctl/deletion.js';
 import { startFleet, type Scratch } from '../support/cli.js';
 import { cluster, fleetOf } from '../support/fleet.js';
 

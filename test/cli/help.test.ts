@@ -1,16 +1,26 @@
 import { Cli } from 'clipanion';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { PROGRAMS } from '../../cli/programs.js';
 import { commandFirst, commandsNamedIn } from '../../cli/usage.js';
 import { blocksOf, PAGES } from '../support/manual.js';
 
-const programs = vi.hoisted(() => new Map<string, any[]>());
-vi.mock('../../cli/main.js', () => ({ main: (name, _, commands) => programs.set(name, commands) }));
-await import('../../cli/butlerctl.js');
-await import('../../cli/butleradm.js');
+const programs = new Map<string, any[]>();
+for (const name of ['butlerctl', 'butleradm'] as const) {
+  const modules = await Promise.all(PROGRAMS[name].modules.map((load) => load()));
+  programs.set(
+    name,
+    modules.flatMap(({ commands }) => commands),
+  );
+}
 
 /** What a shell would hand the program. */
 const argumentsIn = (example: string) =>
-  [...example.slice(example.indexOf('$0') + 2).matchAll(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g)]
+  [
+    ...example
+      .replace(/^eval "\$\((.*)\)"$/, '$1')
+      .replace(/^.*?\$0/s, '')
+      .matchAll(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g),
+  ]
     .map(([word]) => word)
     .filter((_, index, words) => !words.slice(0, index + 1).some((word) => /^([|<>]|&&|#)/.test(word)))
     .map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
@@ -40,8 +50,7 @@ it('accepts every command that the README and docs/ show', () => {
   const calls = PAGES.flatMap(callsIn);
   const refused = calls.flatMap((call) => {
     const args = commandFirst(argumentsIn(call.line));
-    // main.ts adds these to every program.
-    if (/^(version|completion (bash|zsh|fish)|--help)\b/.test(args.join(' '))) return [];
+    if (/^(completion (bash|zsh|fish)|--help)\b/.test(args.join(' '))) return [];
     try {
       Cli.from(commandsNamedIn(args, programs.get(call.program)!)).process(args);
       return [];

@@ -16,35 +16,47 @@ export function load(url, context, next) {
   return next(url, context);
 }`;
 
+const COMMANDS = /dist\/cli\/(butlerctl|butleradm|controllers)\//;
 const AWS_SDK = /@aws-sdk\//;
 const CONSOLE = /dist\/console\/|node_modules\/@?(fastify|react)/;
 
-/** The files that a command imports, and the modules that were bundled into them. */
+/** The files that a command imports. It runs bundled, and as compiled modules, whose names tell what the bundle holds. */
 async function loadedBy(home: Scratch, line: string) {
   const [program, ...args] = line.split(' ');
   const trace = "import { register } from 'node:module'; register('./hooks.mjs', import.meta.url);";
   home.write({ 'hooks.mjs': HOOKS, 'trace.mjs': trace, loaded: '' });
   const env = { NODE_OPTIONS: `--import=${pathToFileURL(join(home.folder, 'trace.mjs'))}` };
-  const { stdout, stderr } = await home.run(program, args, { env });
-  const urls = home.read('loaded').split('\n');
-  const bundled = urls
-    .filter((url) => url.includes('/dist/bin/'))
-    .flatMap((url) => readFileSync(new URL(url), 'utf8').match(/^\/\/(#region)? \S+\.[cm]?js$/gm) ?? []);
+  const [bundled, compiled] = await Promise.all(
+    [program, `../cli/bin/${program}`].map((entry) => home.run(entry, args, { env })),
+  );
+  expect(compiled).toEqual(bundled);
+  const urls = [...new Set(home.read('loaded').split('\n'))];
   return {
-    said: stdout + stderr,
-    matching: (pattern: RegExp) => [...urls, ...bundled].filter((each) => pattern.test(each)),
+    said: bundled.stdout + bundled.stderr,
+    matching: (pattern: RegExp) => urls.filter((each) => pattern.test(each)),
   };
 }
 
+it.each(['butlerctl cluster list --help', 'butlerctl clustr', 'butler-provider --help'])(
+  '`%s` loads no command and no schema',
+  async (line) => {
+    const { matching, said } = await loadedBy(scratch(), line);
+    expect(matching(/dist\/cli\/main\.js/), said).toHaveLength(1);
+    expect([COMMANDS, /dist\/crds\/|\/zod\//, CONSOLE, AWS_SDK].flatMap(matching)).toEqual([]);
+  },
+);
+
 it.each([
-  ['butlerctl cluster list --help', /dist\/cli\/butlerctl\.js/],
-  ['butleradm bootstrap --dry-run', /dist\/cli\/print\/bootstrap\.js/],
-  ['butler-provider --help', /dist\/cli\/butler-provider\.js/],
-])("`%s` loads nothing of the console, no driver and no cloud's SDK", async (line, own) => {
+  ['butleradm addon install', 'addon'],
+  ['butleradm bootstrap --dry-run', 'bootstrap'],
+])("`%s` loads no other command, nothing of the console, no driver and no cloud's SDK", async (line, own) => {
   const home = scratch();
   home.write({ 'bootstrap.yaml': goFile('aws') });
   const { matching, said } = await loadedBy(home, line);
-  expect(matching(own), said).toHaveLength(1);
+  expect(
+    matching(COMMANDS).filter((url) => !url.endsWith('-config.js')),
+    said,
+  ).toEqual([expect.stringContaining(`/${own}.js`)]);
   expect([CONSOLE, AWS_SDK, /machines\/drivers\/(?!index|common)/].flatMap(matching)).toEqual([]);
 });
 

@@ -1,8 +1,5 @@
 // Runs the built commands one after another in this process. See warm.ts.
-import { readFileSync } from 'node:fs';
-
 const bin = new URL('../../dist/bin/', import.meta.url);
-const commandsOf = (program) => /import\("(.*?)"\)/.exec(readFileSync(new URL(`${program}.js`, bin), 'utf8'))[1];
 
 let runs = 0;
 let result;
@@ -23,8 +20,8 @@ process.on('message', async ({ program, args, cwd, env }) => {
   process.argv = [process.execPath, program, ...args];
   process.exitCode = 0;
   result = { stdout: '', stderr: '' };
-  // The query makes Node run the list of commands again, while all that they import stays loaded.
-  await import(new URL(`${commandsOf(program)}?${++runs}`, bin));
+  // The query makes Node run the program's entry again, while all that it imports stays loaded.
+  await import(new URL(`${program}.js?${++runs}`, bin));
   process.chdir('/');
   process.send({ ...result, status: process.exitCode });
 });

@@ -8,7 +8,7 @@ import { generateIdentity, identityToRecipient } from 'age-encryption';
 import tar from 'tar-stream';
 import { describe, expect, it } from 'vitest';
 import { draftOf } from '../../lib/node/drafts.js';
-import { readSecretText } from '../../cli/input.js';
+import { readSecretText } from '../../cli/input/files.js';
 import { readFileOrUrl } from '../../management/install/download.js';
 import { lastingKeys } from '../../management/recovery/etcd/snapshot-file.js';
 import { decrypterFor, encrypterFor } from '../../management/recovery/keys.js';

@@ -97,7 +97,7 @@ export async function startConsoleLab({ files = {}, apiServer = {}, pollSeconds 
       `--kubeconfig=${kubeconfig}`,
       `--poll-seconds=${pollSeconds}`,
     ];
-    const daemon = sandbox.spawn(process.execPath, [join(PROJECT, 'dist/console/server/butler-console.js'), ...flags]);
+    const daemon = sandbox.spawn(process.execPath, [join(PROJECT, 'dist/cli/bin/butler-console.js'), ...flags]);
     await daemon.ready(() => probe(`http://${address}/readyz`));
     return `http://${address}`;
   }

@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { preview } from '../../../cli/print/bootstrap.js';
 import { plannedFleet } from '../../../management/bootstrap/planned.js';
 import { readConfig } from '../../../cli/butleradm/bootstrap-config.js';
 import { withValue } from '../../../lib/data.js';
 import { newFleet } from '../../../gitops/bootstrap/fleet-site.js';
 import { configOf, goFile, RESOURCES, stdinOf } from '../../support/bootstrap/configs.js';
 import { goButlerFile } from '../../support/manifests.js';
+import { preview } from '../../../management/bootstrap/preview.js';
 
 const environment = { cwd: '/', env: {}, notify: () => undefined };
 

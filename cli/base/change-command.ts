@@ -1,0 +1,44 @@
+import { Option } from 'clipanion';
+import type { Operation } from '../../gitops/operations/operation.js';
+import type { Outcome } from '../../gitops/proposals/submit.js';
+import { UsageMistake } from '../../lib/errors.js';
+import { EXIT } from '../context.js';
+import { timeoutOption } from '../input/options.js';
+import { printOutcome } from '../print/outcome.js';
+import { diffOption } from './command.js';
+import { LiveCommand } from './live-command.js';
+
+/** Turns its arguments into an operation, and proposes that. */
+export abstract class ChangeCommand extends LiveCommand {
+  dryRun = Option.Boolean('--dry-run', false, { description: 'Print the plan, and change nothing' });
+  local = Option.Boolean('--local', false, { description: 'Edit the working tree instead of opening a pull request' });
+  autoMerge = Option.Boolean('--auto-merge', false, { description: 'Let the forge merge it once its checks pass' });
+  replaceMachines = Option.Boolean('--replace-machines', false, {
+    description: 'As a platform admin, accept new machines for clusters whose own intent stays the same',
+  });
+  override diff = diffOption();
+  wait = Option.Boolean('--wait', false, { description: 'Follow it through review, merge and sync, until it runs' });
+  timeout = timeoutOption('How long --wait may take, review included. Default: 1h');
+
+  protected abstract operation(): Operation | Promise<Operation>;
+
+  protected async run(): Promise<number> {
+    const { dryRun, local, autoMerge, replaceMachines } = this;
+    if (local && (this.wait || autoMerge))
+      throw new UsageMistake(`${autoMerge ? '--auto-merge' : '--wait'} needs a pull request, and --local opens none`);
+    const operation = await this.operation();
+    // A module may hold a `list` beside a `delete`, and only the latter needs the pipeline.
+    const { submit } = await import('../../gitops/proposals/submit.js');
+    const outcome = await submit(this.workspace(), operation, { dryRun, local, autoMerge, replaceMachines });
+    const status = await printOutcome(this.printer, outcome);
+    if (status !== EXIT.done || dryRun) return status;
+    if (this.wait) await this.follow(outcome);
+    else if (this.timeout) this.printer.notice('--timeout has no effect without --wait.');
+    return status;
+  }
+
+  protected async follow(outcome: Outcome): Promise<void> {
+    const { followChange } = await import('../../management/live/follow.js');
+    await followChange(this.workspace(), outcome, this.connectOptions, this.timeout ?? '1h');
+  }
+}

@@ -1,0 +1,76 @@
+import { Option } from 'clipanion';
+import * as t from 'typanion';
+import type { ClusterSelector } from '../../gitops/operations/find.js';
+import { DURATION, toSeconds } from '../../lib/units.js';
+import type { Context } from '../context.js';
+
+export const countOption = (flag: string, description: string): number | undefined =>
+  Option.String(flag, { description, validator: t.cascade(t.isNumber(), [t.isInteger(), t.isAtLeast(0)]) });
+
+/** Go Butler's commands take it, so scripts may pass it. */
+export const ignoredOption = (flag: string): string | undefined => Option.String(flag, { hidden: true });
+
+export const readLocalOption = (): boolean =>
+  Option.Boolean('--local', false, { description: 'Read the working tree instead of the merged fleet' });
+
+export const namespaceOption = (): string | undefined =>
+  Option.String('-n,--namespace,--team', {
+    description: "The cluster's team or namespace. Default: your default team, else any",
+  });
+
+export const allNamespacesOption = (): boolean =>
+  Option.Boolean('-A,--all-namespaces', false, { description: 'Ignore your default team' });
+
+export const namespaceOf = (command: {
+  namespace?: string;
+  allNamespaces?: boolean;
+  context: Context;
+}): string | undefined =>
+  command.allNamespaces ? undefined : (command.namespace ?? (command.context.env.BUTLER_NAMESPACE || undefined));
+
+export const selectorOf = (command: { name: string; namespace?: string; context: Context }): ClusterSelector => ({
+  name: command.name,
+  namespace: namespaceOf(command),
+});
+
+const isLifetime = t.makeValidator<unknown, string>({
+  test: (value, state): value is string => {
+    if (typeof value === 'string' && /^(\d{1,5}[dhm])+$/.test(value) && toSeconds(value) > 0) return true;
+    state?.errors?.push(`.: write days, hours or minutes, such as 7d or 1h30m, not ${String(value)}`);
+    return false;
+  },
+});
+
+export const ttlOption = (description: string): string | undefined =>
+  Option.String('--ttl', { description, validator: isLifetime });
+
+const MINUTE = 60_000;
+
+/** To the minute, so that running a command again at once proposes the same. */
+export const expiryAfter = (ttl: string): string =>
+  new Date(Math.ceil(Date.now() / MINUTE) * MINUTE + toSeconds(ttl) * 1000).toISOString().replace('.000', '');
+
+export const kubeContextOption = (): string | undefined =>
+  Option.String('--context', { description: "The kubeconfig's context for the management cluster" });
+
+export const durationOption = (flag: string, description: string): string | undefined =>
+  Option.String(flag, {
+    description,
+    validator: t.makeValidator<unknown, string>({
+      test: (value, state): value is string => {
+        if (typeof value === 'string' && DURATION.test(value)) return true;
+        state?.errors?.push(`${state.p ?? '.'}: write a duration such as 90s, 15m or 1h30m, not ${String(value)}`);
+        return false;
+      },
+    }),
+  });
+
+export const timeoutOption = (description: string): string | undefined => durationOption('--timeout', description);
+
+export const portOption = (description: string): number | undefined =>
+  Option.String('--port', {
+    description,
+    validator: t.cascade(t.isNumber(), [t.isInteger(), t.isInInclusiveRange(1, 65535)]),
+  });
+
+export const isContextName = t.cascade(t.isString(), [t.matchesRegExp(/^[a-z0-9][\w.-]{0,99}$/i)]);

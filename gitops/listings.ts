@@ -1,0 +1,170 @@
+// What the fleet holds, as the data that lists and tables are made from.
+import { matchesSelector } from '../apps/addons/selector.js';
+import type { Fleet } from '../apps/fleet.js';
+import { usageAgainstQuota, type QuotaUsage } from '../apps/quota.js';
+import type { Release } from '../constructs/addons/release.js';
+import { isTombstone } from '../constructs/model/cluster.js';
+import type { Principal } from '../constructs/rights/rbac.js';
+import type { Resource, SpecOf } from '../crds/kinds.js';
+import { ButlerError } from '../lib/errors.js';
+import { suggest } from '../lib/problem.js';
+import { roleIn, type TeamRole } from './gate/author-roles.js';
+import type { LoadedFleet } from './intent/load.js';
+import { accessTo, isSame, type AccessEntry } from './operations/access.js';
+import { isInstalledByPlatform } from './operations/addons.js';
+import { findCluster, findLivingCluster, type ClusterSelector } from './operations/find.js';
+
+export type QuotaList = 'allowedKubernetesVersions' | 'allowedProviders' | 'allowedAddons' | 'deniedAddons';
+
+export interface TeamQuota extends QuotaUsage, Partial<Record<QuotaList, string[]>> {
+  readonly team: string;
+}
+
+export function quotaOf(team: Resource<'Team'>, fleet: Fleet): TeamQuota {
+  const { allowedKubernetesVersions, allowedProviders, allowedAddons, deniedAddons } = team.spec.resourceLimits ?? {};
+  return {
+    team: team.metadata.name,
+    ...usageAgainstQuota(team, fleet),
+    ...{ allowedKubernetesVersions, allowedProviders, allowedAddons, deniedAddons },
+  };
+}
+
+export interface TeamSummary {
+  readonly name: string;
+  readonly displayName?: string;
+  readonly members: number;
+  readonly groups: number;
+  readonly clusters?: number;
+  readonly quota: QuotaUsage['status'];
+}
+
+export const listTeams = (fleet: Fleet): TeamSummary[] =>
+  fleet.resources.all('Team').map((team) => {
+    const { status, amounts } = quotaOf(team, fleet);
+    const { displayName, access } = team.spec;
+    return {
+      name: team.metadata.name,
+      displayName,
+      members: access?.users?.length ?? 0,
+      groups: access?.groups?.length ?? 0,
+      clusters: amounts.find(({ measure, provider }) => measure === 'clusters' && !provider)?.used,
+      quota: status,
+    };
+  });
+
+export type UserSummary = SpecOf<'User'> & {
+  readonly name: string;
+  readonly teams: readonly { readonly name: string; readonly role?: TeamRole }[];
+};
+
+export function listUsers({ resources }: Fleet): UserSummary[] {
+  const teams = resources.all('Team');
+  return resources.all('User').map(({ metadata, spec }) => ({
+    name: metadata.name,
+    ...spec,
+    teams: teams.map((team) => ({ name: team.metadata.name, role: roleIn(team, spec) })).filter(({ role }) => role),
+  }));
+}
+
+export interface ProviderSummary {
+  readonly name: string;
+  readonly type: string;
+  readonly team?: string;
+  readonly kubernetesVersions: readonly string[];
+  readonly clusters: number;
+}
+
+export const listProviders = ({ resources, clusters }: Fleet): ProviderSummary[] =>
+  resources.all('ProviderConfig').map((provider) => ({
+    name: provider.metadata.name,
+    type: provider.spec.type,
+    team: provider.spec.scope?.teamRef?.name,
+    kubernetesVersions: [...new Set(provider.spec.images?.flatMap(({ kubernetesVersion }) => kubernetesVersion ?? []))],
+    clusters: clusters.filter(({ cluster }) => cluster.provider === provider).length,
+  }));
+
+export interface PlatformAddonSummary {
+  readonly name: string;
+  readonly kind: 'ManagementAddon' | 'PlatformAddon';
+  readonly addon: string;
+  readonly version?: string;
+  /** How many a PlatformAddon selects. */
+  readonly clusters?: number;
+}
+
+export const listPlatformAddons = ({ resources, catalog, clusters }: Fleet): PlatformAddonSummary[] =>
+  [...resources.all('ManagementAddon'), ...resources.all('PlatformAddon')].map((resource) => ({
+    name: resource.metadata.name,
+    kind: resource.kind,
+    addon: resource.spec.addon,
+    version: resource.spec.version ?? catalog[resource.spec.addon]?.chart.defaultVersion,
+    clusters:
+      resource.kind === 'PlatformAddon'
+        ? clusters.filter(({ source }) => matchesSelector(resource.spec.clusterSelector ?? {}, source.metadata.labels))
+            .length
+        : undefined,
+  }));
+
+/** An installed chart, as JSON output has it. */
+export interface AddonData extends Pick<Release, 'name' | 'namespace' | 'releaseName' | 'dependsOn' | 'values'> {
+  readonly version: string;
+  readonly chart: string;
+  readonly repository: string;
+}
+
+/** Releases of plain objects are Butler's own means, not addons. */
+export const addonData = (releases: readonly Release[]): AddonData[] =>
+  releases.flatMap(({ name, chart, namespace, releaseName, dependsOn, values }) =>
+    chart === 'objects'
+      ? []
+      : [
+          {
+            name,
+            version: chart.version,
+            chart: chart.name,
+            repository: chart.repository,
+            namespace,
+            releaseName,
+            dependsOn,
+            values,
+          },
+        ],
+  );
+
+export function pickAddon<T extends AddonData>(addons: readonly T[], name: string, place: string): T {
+  const found = addons.find((each) => each.name === name);
+  if (found) return found;
+  throw new ButlerError(
+    `${place} has no addon ${name}`,
+    suggest(
+      name,
+      addons.map((each) => each.name),
+      'install it first',
+    ),
+  );
+}
+
+export function listClusterAddons(
+  loaded: LoadedFleet,
+  selector: ClusterSelector,
+): (AddonData & { platform: boolean })[] {
+  const { source, releases } = findCluster(loaded, selector);
+  return addonData(releases).map((addon) => ({
+    ...addon,
+    platform: isInstalledByPlatform(loaded.fleet, source, addon.name),
+  }));
+}
+
+/** Who holds which role in the named cluster, or else in all that are not deleted. */
+export function listAccess(
+  loaded: LoadedFleet,
+  { name, namespace }: Partial<ClusterSelector>,
+  only?: Principal,
+): AccessEntry[] {
+  const clusters = name
+    ? [findLivingCluster(loaded, { name, namespace })]
+    : loaded.fleet.clusters.filter(
+        ({ cluster }) => !isTombstone(cluster) && (!namespace || cluster.metadata.namespace === namespace),
+      );
+  return clusters.flatMap((cluster) => accessTo(loaded.fleet, cluster)).filter((entry) => !only || isSame(entry, only));
+}

@@ -1,0 +1,63 @@
+import type { Fleet } from '../../apps/fleet.js';
+import { qualifiedName } from '../../crds/kinds.js';
+import { nameOf, type PullRequest } from '../../gitops/forges/forge.js';
+import type { LiveList, LiveResource } from '../../gitops/operations/live-objects.js';
+import type { Operation } from '../../gitops/operations/operation.js';
+import { submit, type Outcome } from '../../gitops/proposals/submit.js';
+import { withdraw } from '../../gitops/proposals/withdraw.js';
+import type { Workspace } from '../../gitops/workspace.js';
+import { KubeError } from '../../kube/index.js';
+import { ButlerError } from '../../lib/errors.js';
+import { connect, OutOfReach, type ConnectOptions } from '../live/connect.js';
+
+export const isRefused = (outcome: Outcome): boolean =>
+  outcome.status === 'refused' || ('autoMerge' in outcome && outcome.autoMerge?.status === 'refused');
+
+export interface ScheduledOptions {
+  readonly dryRun: boolean;
+  readonly autoMerge: boolean;
+  readonly connectOptions: ConnectOptions;
+}
+
+/** One run of work that proposes whatever is due, asks nothing, and converges when it is run again. */
+export class ScheduledRun {
+  constructor(
+    readonly workspace: Workspace,
+    readonly options: ScheduledOptions,
+  ) {}
+
+  /** A management cluster that was named must answer. Otherwise the command says why not, and does without. */
+  async reach(fleet: Fleet, { isNeeded = false } = {}): Promise<LiveList | undefined> {
+    const { connectOptions } = this.options;
+    const isOptional = !isNeeded && connectOptions.kubeconfig === undefined && connectOptions.context === undefined;
+    const reached = await connect(fleet, { ...connectOptions, isOptional }).catch((error: unknown) => {
+      if (!isOptional || !(error instanceof OutOfReach)) throw error;
+      this.workspace.environment.notify(`Going on, though ${error.message}.`);
+    });
+    if (!reached) return undefined;
+    return async (kind, labelSelector) => {
+      const { items } = await reached.client.list<LiveResource>(kind, { labelSelector }).catch((error: unknown) => {
+        if (!(error instanceof KubeError)) throw error;
+        throw new ButlerError(
+          `cannot list ${kind.kind}s: ${error.message}`,
+          'use an account that may list them in every namespace',
+        );
+      });
+      return new Map(items.map((each) => [qualifiedName(each.metadata), each]));
+    };
+  }
+
+  propose(operation: Operation): Promise<Outcome> {
+    return submit(this.workspace, operation, { dryRun: this.options.dryRun, autoMerge: this.options.autoMerge });
+  }
+
+  /** Closes what earlier runs proposed on this outcome's topic, which is no longer due. */
+  async withdrawOutdated(outcome: Outcome): Promise<PullRequest[]> {
+    if (this.options.dryRun || outcome.status === 'refused') return [];
+    const current = 'pullRequest' in outcome ? outcome.pullRequest : undefined;
+    const closed = await withdraw(this.workspace, outcome.change.topic, current);
+    for (const each of closed)
+      this.workspace.environment.notify(`Closed ${nameOf(each)}, which is out of date: ${each.title}`);
+    return closed;
+  }
+}
