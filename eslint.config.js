@@ -4,53 +4,36 @@ import { defineConfig } from 'eslint/config';
 import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
+import { layout, MAY_IMPORT, PURITY } from './scripts/layout-rules.js';
 
-const mayImport = {
-  crds: [],
-  constructs: ['crds'],
-  apps: ['crds', 'constructs'],
-  gitops: ['crds', 'constructs', 'apps'],
-  controllers: ['crds'],
-  cli: ['crds', 'constructs', 'apps', 'gitops', 'controllers'],
-  console: ['crds', 'constructs', 'apps', 'gitops', 'controllers'],
-};
-const folders = Object.keys(mayImport);
-const pureFolders = ['crds', 'constructs', 'apps'];
-const purity = 'Synthesis is pure: no clock, randomness, environment, disk or network.';
-
-function boundary(folder) {
-  const forbidden = [...folders, 'test'].filter((other) => other !== folder && !mayImport[folder].includes(other));
-  const regex = `^(\\.\\.\\x2f)+(${forbidden.join('|')})\\x2f`;
-  const message = `${folder}/ may import ${mayImport[folder].join(', ') || 'no other folder'}.`;
-  const impure = { regex: '^(node:)?(fs|os|https?|net|dns|child_process|process)(/|$)', message: purity };
-  return {
-    files: [`${folder}/**/*.{ts,tsx}`],
-    rules: {
-      'no-restricted-imports': [
-        'error',
-        { patterns: [{ regex, message }, ...(pureFolders.includes(folder) ? [impure] : [])] },
-      ],
-      'no-restricted-syntax': ['error', { selector: `ImportExpression[source.value=/${regex}/]`, message }],
-    },
-  };
-}
+const sourceIn = (folders) => folders.map((folder) => `${folder}/**/*.{ts,tsx}`);
+const impureGlobals = ['Date', 'performance', 'setTimeout', 'setInterval', 'crypto', 'process', 'fetch'];
 
 export default defineConfig(
   { ignores: ['dist/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: folders.map((folder) => `${folder}/**/*.{ts,tsx}`),
+    files: sourceIn(Object.keys(MAY_IMPORT)),
     ignores: ['gitops/example/**'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { layout },
     rules: {
+      'layout/folders': 'error',
+      'layout/no-cycle': 'error',
+      'layout/clipanion': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-non-null-assertion': 'error',
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
     },
   },
-  ...folders.map(boundary),
+  { files: sourceIn(['cli']), rules: { 'layout/clipanion': 'off' } },
+  {
+    // The type of a command's flags is inferred from their declarations.
+    files: sourceIn(['cli/base', 'cli/butleradm', 'cli/butlerctl']),
+    rules: { '@typescript-eslint/explicit-function-return-type': 'off' },
+  },
   {
     files: ['console/web/**/*.{ts,tsx}'],
     plugins: { 'react-hooks': reactHooks },
@@ -63,7 +46,7 @@ export default defineConfig(
           paths: [{ name: 'lucide-react', message: 'Add the icon to ui/icons.ts.' }],
           patterns: [
             {
-              regex: '^node:|^(\\.\\.\\x2f)+(server|controllers|cli|test)\\x2f',
+              regex: '^node:|^(\\.\\.\\x2f)+(server|lib\\x2fnode|kube|controllers|management)\\x2f',
               message: 'The pages run in a browser, and know the server through console/api.ts.',
             },
           ],
@@ -79,10 +62,24 @@ export default defineConfig(
     },
   },
   {
-    files: pureFolders.map((folder) => `${folder}/**/*.ts`),
+    files: sourceIn(['lib', 'crds', 'constructs', 'apps']),
+    ignores: ['lib/node/**'],
     rules: {
-      'no-restricted-globals': ['error', ...['Date', 'process', 'fetch'].map((name) => ({ name, message: purity }))],
-      'no-restricted-properties': ['error', { object: 'Math', property: 'random', message: purity }],
+      'layout/pure': 'error',
+      'no-restricted-globals': ['error', ...impureGlobals.map((name) => ({ name, message: PURITY }))],
+      'no-restricted-properties': ['error', { object: 'Math', property: 'random', message: PURITY }],
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: '^(node:)?crypto$',
+              importNamePattern: '[rR]andom|^(generate|webcrypto|default)',
+              message: PURITY,
+            },
+          ],
+        },
+      ],
     },
   },
   {

@@ -1,0 +1,101 @@
+// ESLint rules for the folders of docs/architecture.md. They see static, dynamic and type imports alike.
+import { readdirSync, readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { join, posix, relative, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import ts from 'typescript';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+const forFleets = ['lib', 'crds', 'constructs', 'apps', 'gitops'];
+const belowFrontEnds = [...forFleets, 'kube', 'controllers', 'management'];
+
+export const MAY_IMPORT = {
+  lib: [],
+  crds: ['lib'],
+  constructs: ['lib', 'crds'],
+  apps: ['lib', 'crds', 'constructs'],
+  gitops: ['lib', 'crds', 'constructs', 'apps'],
+  kube: ['lib', 'crds'],
+  controllers: ['lib', 'crds', 'kube'],
+  management: [...forFleets, 'kube', 'controllers'],
+  console: belowFrontEnds,
+  cli: [...belowFrontEnds, 'console'],
+};
+
+export const PURITY = 'This code is pure: no clock, randomness, environment, disk or network.';
+const PURE_BUILTINS = /^(node:)?(buffer|crypto|module|path|url|util)(\/|$)/;
+const IMPURE_PACKAGES = /^(execa|p-retry|proper-lockfile|undici|ws|@kubernetes\/[^/]+)(\/|$)/;
+
+const targetOf = (file, specifier) =>
+  specifier.startsWith('.') ? posix.join(posix.dirname(file), specifier) : undefined;
+
+/** `check` says what is wrong with an import, if anything. It gets paths from the root, and no `target` for a package. */
+const importRule = (check) => ({
+  create(context) {
+    const file = relative(ROOT, context.filename).replaceAll(sep, '/');
+    return {
+      'ImportDeclaration, ImportExpression, TSImportType, ExportAllDeclaration, ExportNamedDeclaration'({ source }) {
+        if (typeof source?.value !== 'string') return;
+        const message = check({ file, specifier: source.value, target: targetOf(file, source.value) });
+        if (message) context.report({ node: source, message });
+      },
+    };
+  },
+});
+
+/** The two neighbouring subfolders, at any depth, that an import goes between. */
+function crossing(file, target) {
+  const [from, to] = [file, target].map((path) => posix.dirname(path).split('/'));
+  const depth = from.findIndex((name, index) => name !== to[index]);
+  return depth > 0 && depth < to.length ? [from, to].map((path) => path.slice(0, depth + 1).join('/')) : undefined;
+}
+
+const graphs = new Map();
+
+/** For each subfolder of a top folder, the neighbours that it imports, as the files are on disk. */
+function graphOf(folder) {
+  if (graphs.has(folder)) return graphs.get(folder);
+  const graph = new Map();
+  for (const name of readdirSync(join(ROOT, folder), { recursive: true }).filter((each) => /\.tsx?$/.test(each))) {
+    const file = posix.join(folder, name.replaceAll(sep, '/'));
+    for (const { fileName } of ts.preProcessFile(readFileSync(join(ROOT, file), 'utf8')).importedFiles) {
+      const [from, to] = crossing(file, targetOf(file, fileName) ?? '') ?? [];
+      if (from) graph.set(from, (graph.get(from) ?? new Set()).add(to));
+    }
+  }
+  graphs.set(folder, graph);
+  return graph;
+}
+
+function shortestPath(graph, from, to) {
+  const paths = new Map([[from, [from]]]);
+  for (const [folder, path] of paths) {
+    for (const next of graph.get(folder) ?? []) if (!paths.has(next)) paths.set(next, [...path, next]);
+  }
+  return paths.get(to);
+}
+
+export const layout = {
+  rules: {
+    folders: importRule(({ file, target }) => {
+      const [[from], [to]] = [file.split('/'), target?.split('/') ?? []];
+      if (!to || to === from || MAY_IMPORT[from].includes(to)) return undefined;
+      return `${from}/ may import ${MAY_IMPORT[from].join(', ') || 'no other folder'}.`;
+    }),
+    pure: importRule(({ specifier, target }) => {
+      const isImpure = isBuiltin(specifier)
+        ? !PURE_BUILTINS.test(specifier)
+        : IMPURE_PACKAGES.test(specifier) || target?.startsWith('lib/node/');
+      return isImpure && PURITY;
+    }),
+    clipanion: importRule(
+      ({ specifier }) => /^(clipanion|typanion)(\/|$)/.test(specifier) && 'Only cli/ parses command lines.',
+    ),
+    'no-cycle': importRule(({ file, target }) => {
+      const [from, to] = crossing(file, target ?? '') ?? [];
+      const back = from && shortestPath(graphOf(file.split('/')[0]), to, from);
+      return back && `Subfolders may not import each other: ${[from, ...back].join(' → ')}.`;
+    }),
+  },
+};
