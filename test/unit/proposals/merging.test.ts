@@ -175,7 +175,8 @@ describe('a plan that has grown', () => {
   it('stops a scale-up whose machines have become larger', async () => {
     const { workspace, fleet } = await start('git');
     const { pullRequest } = await propose(workspace, scaleCluster({ name: 'blue', replicas: 3 }));
-    await fleet.land({ [FILE]: [sized('blue', 64, 2)] });
+    const machinePools = [{ name: 'default', cpu: 64, memory: '4Gi', disk: '50Gi', replicas: 2 }];
+    await fleet.land({ [FILE]: [sized('blue', 1, 2, { machinePools })] });
     expect(await merge(workspace, pullRequest.id)).toMatchObject({ status: 'needs-another-look' });
   });
 
