@@ -17,6 +17,7 @@ import { failureOf } from '../support/forges/contract.js';
 import { Contributor, scratchFolder } from '../support/forges/contributor.js';
 import { git } from '../support/forges/git.js';
 import { startGiteaProxy } from '../support/forges/gitea-proxy.js';
+import { harvesterProvider, resource } from '../support/fleet.js';
 import { twoTeams } from '../support/forges/people.js';
 import { environmentOf, foundFleet, merge, proposalContract, propose } from '../support/forges/proposal-contract.js';
 import { describeLab, eventually, type Gitea, startGitea } from '../support/lab/index.js';
@@ -46,8 +47,8 @@ function suite() {
     return { name, url, pushUrl, workspace, api };
   }
 
-  async function protectedFleet() {
-    const fleet = await newFleet(twoTeams());
+  async function protectedFleet(more = {}) {
+    const fleet = await newFleet({ ...twoTeams(), ...more });
     for (const name of ['paula', 'ann', 'oli', 'vic', 'abe'])
       await fleet.api('PUT', `collaborators/${name}`, { permission: 'write' });
     const { protection } = await protectBase(await fleet.workspace.connect());
@@ -267,7 +268,11 @@ function suite() {
   });
 
   it('merges 20 clusters that were proposed from one base and one address pool, with no conflict', async () => {
-    const { name, workspace, oli, passSynth, approve } = await protectedFleet();
+    // A team may hold half of a shared pool.
+    const platform = [harvesterProvider(), resource('NetworkPool', 'lab', { cidr: '198.18.0.0/23' })];
+    const { name, workspace, oli, passSynth, approve } = await protectedFleet({
+      'fleet/platform/platform.yaml': platform,
+    });
     gitea.skipPushChecks('alice', name);
     // A job that is queued late would put its status back to pending.
     await gitea.api('PATCH', `/repos/alice/${name}`, { has_actions: false });
