@@ -7,8 +7,7 @@ import type { Forge, PullRequest } from './forge.js';
 import { inertTitle } from './inert.js';
 
 /** The trailers are the record that proposals/record.ts keeps, and no part of the description. */
-const withoutTrailers = (body: string): string =>
-  body.replace(/^Butler-(Proposal|Effects|Tree): .*$/gm, '').trimEnd();
+const withoutTrailers = (body: string): string => body.replace(/^Butler-(Proposal|Effects|Tree): .*$/gm, '').trimEnd();
 
 const toPullRequest = ({ name, subject, body, commit, author }: Branch): PullRequest => ({
   id: name,
