@@ -5,7 +5,7 @@ import { KINDS } from '../crds/kinds.js';
 import type { OwnComponent, ReleaseManifest } from '../crds/release-manifest.js';
 
 /** Once published, a release never changes, and stays in the list below: fleets name it by its version alone. */
-const RELEASE_0_1_0: ReleaseManifest = {
+const RELEASE_0_1_0 = {
   format: 1,
   version: '0.1.0',
   kubernetes: { management: { min: '1.33', max: '1.35' }, tenants: { min: '1.30', max: '1.35' } },
@@ -43,12 +43,14 @@ const RELEASE_0_1_0: ReleaseManifest = {
     kubectl: 'v1.34.1',
     rclone: '1.71.2',
   },
-};
+} satisfies ReleaseManifest;
 
-export const CURRENT_RELEASE: ReleaseManifest = {
-  ...RELEASE_0_1_0,
-  version: '0.2.0',
-};
+const RELEASE_0_2_0 = { ...RELEASE_0_1_0, version: '0.2.0' };
+
+export const CURRENT_RELEASE: ReleaseManifest = RELEASE_0_2_0;
+
+/** What the current release has a version of. */
+export type ReleasedComponent = keyof typeof RELEASE_0_2_0.components;
 
 export const BUILT_IN_RELEASES: readonly ReleaseManifest[] = [RELEASE_0_1_0, CURRENT_RELEASE];
 

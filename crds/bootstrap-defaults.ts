@@ -2,7 +2,7 @@
 // a newer default is one that `butleradm bootstrap` writes out.
 import { address } from './fields.js';
 import type { Resource, SpecOf } from './kinds.js';
-import { MACHINE_TRAITS } from './providers/machines.js';
+import { traitsOf } from './provider-config.js';
 import { talosMirrorsAt } from './registry-mirror.js';
 
 export type BootstrapSpec = SpecOf<'ClusterBootstrap'>;
@@ -17,7 +17,7 @@ export interface FullBootstrapSpec extends BootstrapSpec {
 }
 
 /** A cloud's machines get their configuration as user data, and its network carries no virtual IP. */
-export const isInCloud = ({ provider }: BootstrapSpec): boolean => MACHINE_TRAITS[provider].isCloud;
+export const isInCloud = ({ provider }: BootstrapSpec): boolean => traitsOf(provider).isCloud;
 
 export function installerOf({ installerImage, schematic, version }: FullBootstrapSpec['talos']): string {
   const repository = schematic ? `factory.talos.dev/installer/${schematic}` : 'ghcr.io/siderolabs/installer';
@@ -42,7 +42,6 @@ export function withBootstrapDefaults(
   const listed = provider.spec.images?.find(({ name, talosVersion }) =>
     talos?.image ? name === talos.image : talosVersion && talosVersion === (talos?.version ?? talosVersion),
   );
-  const isVirtio = provider.spec.proxmox?.bootDisk?.startsWith('virtio');
   return {
     ...spec,
     providerRef: spec.providerRef ?? { name: provider.metadata.name },
@@ -61,7 +60,7 @@ export function withBootstrapDefaults(
     talos: {
       version: listed?.talosVersion ?? 'v1.12.6',
       ...(listed && { image: listed.name }),
-      installDisk: isVirtio ? '/dev/vda' : MACHINE_TRAITS[spec.provider].rootDevice,
+      installDisk: traitsOf(spec.provider).rootDevice(provider.spec[spec.provider]),
       ...(imageMirror && { registryMirrors: talosMirrorsAt(imageMirror) }),
       ...talos,
     },

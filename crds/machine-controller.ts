@@ -1,7 +1,7 @@
 // The rights that the machine controller needs. They are here so that whatever renders its roles can import them.
 import { GROUP } from './kind.js';
 import { leaseRules, type PolicyRule } from './policy-rule.js';
-import type { ProviderType } from './provider-config.js';
+import { traitsOf, type ProviderType } from './provider-config.js';
 
 /** Its name in events, and that of its Lease. */
 export const machineControllerName = (type: ProviderType): string => `butler-provider-${type}`;
@@ -19,21 +19,10 @@ const readSecret = (name: string): PolicyRule => ({
   resourceNames: [name],
 });
 
-/** For what it looks up on behalf of tenants' machines. */
-const LOOK_UP_RULES: Partial<Record<ProviderType, PolicyRule[]>> = {
-  harvester: [
-    {
-      apiGroups: ['infrastructure.cluster.x-k8s.io'],
-      resources: ['kubevirtmachines'],
-      verbs: ['list', 'watch', 'patch'],
-    },
-  ],
-};
-
 /** For a ClusterRole. */
 export const machineControllerRules = (type: ProviderType): PolicyRule[] => [
   { apiGroups: [GROUP], resources: ['machinerequests', 'providerconfigs'], verbs: ['list', 'watch'] },
-  ...(LOOK_UP_RULES[type] ?? []),
+  ...(traitsOf(type).lookUpRules ?? []),
 ];
 
 /** For a Role in butler-system. */

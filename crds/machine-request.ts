@@ -97,3 +97,6 @@ export const machineRequest = defineKind({
   spec: spec.meta({ 'x-kubernetes-validations': RULES }),
   status: statusWith(status),
 });
+
+/** The fields of a request that have an effect only in a cloud. */
+export const CLOUD_ONLY_FIELDS = ['instanceType', 'publicAddress', 'userDataRef', 'loadBalancerTarget'] as const;

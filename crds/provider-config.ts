@@ -8,19 +8,24 @@ import { azure } from './providers/azure.js';
 import { gcp } from './providers/gcp.js';
 import { harvester } from './providers/harvester.js';
 import { nutanix } from './providers/nutanix.js';
+import type { ProviderTraits } from './providers/provider.js';
 import { proxmox } from './providers/proxmox.js';
 
-const settings = {
-  harvester: optional(harvester, 'For type harvester.'),
-  nutanix: optional(nutanix, 'For type nutanix.'),
-  proxmox: optional(proxmox, 'For type proxmox.'),
-  aws: optional(aws, 'For type aws.'),
-  azure: optional(azure, 'For type azure.'),
-  gcp: optional(gcp, 'For type gcp.'),
-};
-export type ProviderType = keyof typeof settings;
-export const PROVIDER_TYPES = Object.keys(settings) as ProviderType[];
+const providers = { harvester, nutanix, proxmox, aws, azure, gcp };
+
+export type ProviderType = keyof typeof providers;
+export const PROVIDER_TYPES = Object.keys(providers) as ProviderType[];
 export const providerType = oneOf(...PROVIDER_TYPES);
+
+/** Without an argument, those of any provider. */
+export type Settings<T extends ProviderType = ProviderType> = z.output<(typeof providers)[T]['settings']>;
+
+/** Its functions take the settings of that same type. */
+export const traitsOf = (type: ProviderType): ProviderTraits<Settings> => providers[type];
+
+const settings = Object.fromEntries(
+  PROVIDER_TYPES.map((type) => [type, optional(providers[type].settings, `For type ${type}.`)]),
+) as { [T in ProviderType]: z.ZodOptional<(typeof providers)[T]['settings']> };
 
 const image = object({
   name: required(text, 'The image, as the provider names it.'),

@@ -4,11 +4,11 @@ import { talosSecretName } from '../../crds/bootstrap-controller.js';
 import { providersFor, withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Resource } from '../../crds/kinds.js';
+import { traitsOf } from '../../crds/provider-config.js';
 import type { Fleet } from '../fleet.js';
 import type { Report, Resources } from '../intent.js';
 import { checkManagementAddresses } from './addresses.js';
 import { bootstrapProblems } from './bootstrap-rules.js';
-import { providerProblems } from './provider-rules.js';
 import { requestProblems } from './request-rules.js';
 
 export type MachineOwner = Resource<'ClusterBootstrap' | 'MachineRequest'>;
@@ -90,7 +90,8 @@ export function checkManagementMachines(fleet: Fleet, report: Report): void {
   for (const owner of machineOwnersIn(resources)) {
     const provider = checkProvider(owner, resources, report);
     if (!provider) continue;
-    for (const problem of providerProblems(provider)) report(provider, problem);
+    const { type } = provider.spec;
+    for (const problem of traitsOf(type).managementProblems?.(provider.spec[type]) ?? []) report(provider, problem);
     if (owner.kind === 'ClusterBootstrap') checkBootstrap(owner, provider, fleet, report);
     else for (const problem of requestProblems(owner, provider, resources)) report(owner, problem);
   }

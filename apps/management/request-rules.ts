@@ -4,8 +4,10 @@ import { BOOTSTRAP_LABEL } from '../../crds/bootstrap-controller.js';
 import { isMachineOf } from '../../crds/bootstrap-machines.js';
 import type { Resource } from '../../crds/kinds.js';
 import { USER_DATA_SECRET } from '../../crds/machine-controller.js';
+import { CLOUD_ONLY_FIELDS } from '../../crds/machine-request.js';
+import { traitsOf } from '../../crds/provider-config.js';
 import type { Path, Problem } from '../../lib/problem.js';
-import { MACHINE_TRAITS, machineImage } from '../../crds/providers/machines.js';
+import { machineImage } from '../../crds/providers/machines.js';
 import type { Resources } from '../intent.js';
 import { sizeProblems } from './provider-rules.js';
 
@@ -54,8 +56,8 @@ export function* requestProblems(request: Request, provider: ProviderConfig, res
     const help = `name one, or list a Talos image in spec.images of ProviderConfig ${provider.metadata.name}`;
     yield { path: ['spec', 'image'], message: 'there is no image to boot', help };
   }
-  if (!MACHINE_TRAITS[type].isCloud) {
-    for (const field of ['instanceType', 'publicAddress', 'userDataRef', 'loadBalancerTarget'] as const) {
+  if (!traitsOf(type).isCloud) {
+    for (const field of CLOUD_ONLY_FIELDS) {
       if (spec[field]) yield { path: ['spec', field], message: `${field} has no effect on ${type}`, help: 'remove it' };
     }
   } else if (spec.userDataRef && spec.userDataRef.name !== USER_DATA_SECRET) {

@@ -25,7 +25,7 @@ export class ClusterResources extends Construct {
     const { annotations, spec } = infrastructure.cluster(cluster);
     const infraCluster = patches.apply({
       apiVersion: infrastructure.apiVersion,
-      kind: `${infrastructure.kindPrefix}Cluster`,
+      kind: infrastructure.clusterKind,
       metadata: { ...metadata, annotations },
       spec,
     });

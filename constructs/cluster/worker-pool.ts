@@ -22,6 +22,7 @@ export class WorkerPool extends Construct {
     const machineTemplate = new MachineTemplate(this, 'MachineTemplate', props);
     const bootstrapTemplate = new HashedTemplate(this, 'BootstrapTemplate', {
       ...props,
+      part: 'bootstrap',
       apiVersion: bootstrap.apiVersion,
       kind: bootstrap.templateKind,
       spec: bootstrap.worker(cluster, group, machineTemplate.name),

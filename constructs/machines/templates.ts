@@ -3,8 +3,8 @@ import { getAt, withValue } from '../../lib/data.js';
 import type { KeptTemplates, VerbatimTemplate } from '../../crds/kept-templates.js';
 import { contentHash } from '../hash.js';
 import { KubeObject } from '../kube-object.js';
-import { POOL_LABEL, type Manifest } from '../manifest.js';
-import { infrastructureOf } from '../providers/index.js';
+import { POOL_LABEL, type Manifest, type LooseManifest } from '../manifest.js';
+import { infrastructureOf, type ProviderMachineSpec } from '../providers/index.js';
 import type { Template } from '../upstream/cluster-api.js';
 import { MACHINE_OWNERS } from './machine-owners.js';
 import { CONTROL_PLANE_POOL, type Cluster, type MachineGroup } from '../model/cluster.js';
@@ -20,18 +20,22 @@ export interface MachineGroupProps extends ClusterPartProps {
   readonly group: MachineGroup;
 }
 
-export interface HashedTemplateProps extends MachineGroupProps {
+export interface HashedTemplateProps<Spec> extends MachineGroupProps {
+  /** Which of the pool's kept templates stands in for it. */
+  readonly part: 'machine' | 'bootstrap';
   readonly apiVersion: string;
   readonly kind: string;
-  readonly spec: object;
+  readonly spec: Spec;
 }
 
 export const keptBy = ({ spec }: Cluster, pool: string): KeptTemplates | undefined =>
   getAt(spec.templates, [pool]) as KeptTemplates | undefined;
 
 /** The metadata stays Butler's: it replaces no machine, so a patch of it still has its effect. */
-export const inPlaceOf = ({ metadata }: Manifest, { name, ...kept }: VerbatimTemplate): Template =>
-  ({ ...kept, metadata: { ...metadata, name } }) as Template;
+export const inPlaceOf = ({ metadata }: Manifest, { name, ...kept }: VerbatimTemplate): LooseManifest => ({
+  ...kept,
+  metadata: { ...metadata, name },
+});
 
 /** For a control plane that has been patched: what it keeps holds the patches already. */
 export function withKeptConfig<M extends Manifest>(controlPlane: M, cluster: Cluster): M {
@@ -40,21 +44,22 @@ export function withKeptConfig<M extends Manifest>(controlPlane: M, cluster: Clu
 }
 
 /** Cluster API replaces machines when a template's name changes and never looks inside, so the name is a hash. */
-export class HashedTemplate extends KubeObject<Template> {
-  constructor(scope: Construct, id: string, { cluster, patches, group, apiVersion, kind, spec }: HashedTemplateProps) {
+export class HashedTemplate<Spec> extends KubeObject<Template<Spec> | LooseManifest> {
+  constructor(scope: Construct, id: string, props: HashedTemplateProps<Spec>) {
+    const { cluster, patches, group, part, apiVersion, kind, spec } = props;
     const metadata = metadataOf(cluster, group.name, { [POOL_LABEL]: group.name });
     const template = patches.apply({ apiVersion, kind, metadata, spec: { template: { spec } } }, group.name);
     const name = `${metadata.name}-${contentHash(template.spec)}`;
-    const kept = keptBy(cluster, group.name)?.[apiVersion.startsWith('bootstrap.') ? 'bootstrap' : 'machine'];
+    const kept = keptBy(cluster, group.name)?.[part];
     super(scope, id, kept ? inPlaceOf(template, kept) : { ...template, metadata: { ...template.metadata, name } });
   }
 }
 
-export class MachineTemplate extends HashedTemplate {
+export class MachineTemplate extends HashedTemplate<ProviderMachineSpec> {
   constructor(scope: Construct, id: string, props: MachineGroupProps) {
     const infrastructure = infrastructureOf(props.cluster.provider);
-    const { apiVersion, kindPrefix } = infrastructure;
+    const { apiVersion, machineTemplateKind: kind } = infrastructure;
     const spec = infrastructure.machine(props.cluster, props.group);
-    super(scope, id, { ...props, apiVersion, kind: `${kindPrefix}MachineTemplate`, spec });
+    super(scope, id, { ...props, part: 'machine', apiVersion, kind, spec });
   }
 }

@@ -3,7 +3,6 @@ import { unlessEmpty } from '../../lib/data.js';
 import { toGibibytes } from '../../lib/units.js';
 import type { Release } from '../addons/release.js';
 import type { Cluster } from '../model/cluster.js';
-import { AWS_SIZES } from '../../crds/providers/aws-sizes.js';
 import { repositoryIn } from '../image-mirror.js';
 import * as cloud from './cloud.js';
 import { locate, type Provider } from './provider.js';
@@ -113,7 +112,7 @@ const cloudController = (cluster: Cluster): Release => ({
   },
 });
 
-export const aws: Provider<'aws'> = (settings, config) => {
+export const aws: Provider<'aws', AWSClusterSpec, AWSMachineSpec> = (settings, config) => {
   const {
     region,
     vpcID,
@@ -131,13 +130,12 @@ export const aws: Provider<'aws'> = (settings, config) => {
 
   return {
     apiVersion: API_VERSION,
-    kindPrefix: 'AWS',
+    clusterKind: 'AWSCluster',
+    machineTemplateKind: 'AWSMachineTemplate',
     hasLoadBalancers: true,
     hasCloudController: true,
     hasFailureDomains: true,
-    instanceTypes: AWS_SIZES,
-    installDisk: '/dev/nvme0n1',
-    credentials: { secret, keys: ['AccessKeyID', 'SecretAccessKey'], sharedCopies: copy && [copy] },
+    credentials: { sharedCopies: copy && [copy] },
     immutableSettings: ['region', 'vpcID'],
 
     sharedObjects: () => [

@@ -6,7 +6,7 @@ import { toGibibytes } from '../../lib/units.js';
 import { machineGroups, type Cluster } from '../model/cluster.js';
 import { azureCloudController } from './azure-cloud-controller.js';
 import { azureNetwork, resourceGroupOf, SUBNETS_CIDR, type AzureNetworkSpec } from './azure-network.js';
-import { AZURE_SIZES, takesPremiumDisks } from '../../crds/providers/azure-sizes.js';
+import { takesPremiumDisks } from '../../crds/providers/azure-sizes.js';
 import * as cloud from './cloud.js';
 import { locate, type Provider, type Settings } from './provider.js';
 
@@ -90,22 +90,20 @@ function* clusterProblems(settings: Settings<'azure'>, cluster: Cluster): Genera
   }
 }
 
-export const azure: Provider<'azure'> = (settings, config) => {
+export const azure: Provider<'azure', AzureClusterSpec, AzureMachineSpec> = (settings, config) => {
   const { location, subscriptionID, tenantID, clientID, machineIdentity, resourceGroup, vnetName } = settings;
   const secret = locate(settings.credentialsRef, config);
   const identity = { name: config.metadata.name, namespace: config.metadata.namespace ?? SYSTEM_NAMESPACE };
 
   return {
     apiVersion: API_VERSION,
-    kindPrefix: 'Azure',
+    clusterKind: 'AzureCluster',
+    machineTemplateKind: 'AzureMachineTemplate',
     hasLoadBalancers: true,
     hasCloudController: true,
     hasFailureDomains: true,
-    stockImage: settings.imageURN,
-    instanceTypes: AZURE_SIZES,
-    installDisk: '/dev/sda',
     talosNode: { hasAnonymousProbe: true },
-    credentials: { secret, keys: ['clientSecret'], reservedNames: /-azure-json$/ },
+    credentials: { reservedNames: /-azure-json$/ },
     immutableSettings: ['subscriptionID', 'location', 'resourceGroup', 'vnetName', 'subnetName', 'securityGroupName'],
 
     sharedObjects: () => [

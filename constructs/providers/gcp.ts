@@ -5,7 +5,7 @@ import { toGibibytes } from '../../lib/units.js';
 import type { Cluster } from '../model/cluster.js';
 import * as cloud from './cloud.js';
 import { gcpCloudController, type GcpPlacement } from './gcp-cloud-controller.js';
-import { GCP_SIZES, needsHyperdisk } from '../../crds/providers/gcp-sizes.js';
+import { needsHyperdisk } from '../../crds/providers/gcp-sizes.js';
 import { locate, type Provider, type SecretLocation } from './provider.js';
 
 interface FirewallRule {
@@ -50,7 +50,7 @@ const IMAGE = {
   help: "write an image's name, family/NAME, or projects/PROJECT/global/images/NAME",
 };
 
-export const gcp: Provider<'gcp'> = (settings, config) => {
+export const gcp: Provider<'gcp', GCPClusterSpec, GCPMachineSpec> = (settings, config) => {
   const { projectID: project, region, zone, network, serviceAccount, image, imageFamily } = settings;
   const { imageProject = project, talosAPISources = cloud.ANYWHERE } = settings;
   const secret = locate(settings.credentialsRef, config);
@@ -97,17 +97,14 @@ export const gcp: Provider<'gcp'> = (settings, config) => {
 
   return {
     apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1',
-    kindPrefix: 'GCP',
+    clusterKind: 'GCPCluster',
+    machineTemplateKind: 'GCPMachineTemplate',
     hasLoadBalancers: true,
     leavesLoadBalancers: true,
     hasCloudController: true,
     hasFailureDomains: true,
     whyNotHosted: "Cluster API's GCP provider always makes an endpoint of its own, and Steward cannot replace it",
-    stockImage: image ?? (imageFamily && `family/${imageFamily}`),
-    instanceTypes: GCP_SIZES,
-    installDisk: '/dev/sda',
     talosNode: { hasAnonymousProbe: true },
-    credentials: { secret, keys: ['credentials'] },
     immutableSettings: ['credentialsRef', 'projectID', 'region', 'zone', 'network', 'subnetwork'],
 
     cluster(cluster) {

@@ -42,6 +42,15 @@ interface VirtualMachineInstanceSpec {
   readonly volumes: [{ name: 'root'; dataVolume: { name: 'root' } }];
 }
 
+interface KubevirtMachineSpec {
+  readonly infraClusterSecretRef: KubevirtClusterSpec['infraClusterSecretRef'];
+  readonly virtualMachineBootstrapCheck: { checkStrategy: 'none' };
+  readonly virtualMachineTemplate: {
+    metadata: { namespace: string };
+    spec: { runStrategy: 'Always'; dataVolumeTemplates: [RootDisk]; template: { spec: VirtualMachineInstanceSpec } };
+  };
+}
+
 const instance = ({ cpu, memory }: MachineGroup, networkName: string): VirtualMachineInstanceSpec => ({
   // Not External: the provider would cordon the Node and restart the machine, and nothing would uncordon it.
   evictionStrategy: 'LiveMigrateIfPossible',
@@ -67,7 +76,7 @@ const hasLoadBalancerService = (cluster: Cluster): boolean =>
       getAt(merge, ['spec', 'controlPlaneServiceTemplate', 'spec', 'type']) === 'LoadBalancer',
   );
 
-export const harvester: Provider<'harvester'> = (settings, config) => {
+export const harvester: Provider<'harvester', KubevirtClusterSpec, KubevirtMachineSpec> = (settings, config) => {
   const { namespace = 'default', imageName } = settings;
   const secret = locate(settings.credentialsRef, config);
   const infraClusterSecretRef = { apiVersion: 'v1', kind: 'Secret', ...secret } as const;
@@ -109,14 +118,13 @@ export const harvester: Provider<'harvester'> = (settings, config) => {
 
   return {
     apiVersion: 'infrastructure.cluster.x-k8s.io/v1alpha1',
-    kindPrefix: 'Kubevirt',
+    clusterKind: 'KubevirtCluster',
+    machineTemplateKind: 'KubevirtMachineTemplate',
     hasLoadBalancers: false,
     needsVirtualIp: true,
     hasOtherEndpoint: hasLoadBalancerService,
-    stockImage: imageName,
     unstated,
-    installDisk: '/dev/vda',
-    credentials: { secret, keys: ['kubeconfig'], reservedNames: /-(ssh-keys|userdata)$/ },
+    credentials: { reservedNames: /-(ssh-keys|userdata)$/ },
     // Every machine is deleted with the Secret that it was made with.
     immutableSettings: ['credentialsRef.name', 'credentialsRef.namespace'],
 
@@ -143,7 +151,7 @@ export const harvester: Provider<'harvester'> = (settings, config) => {
             `the Service ${namespace}/${metadata.name}-lb in the Harvester of Secret ${secret.namespace}/${secret.name}`,
           ],
 
-    machine: (_cluster, group) => ({
+    machine: (_cluster, group): KubevirtMachineSpec => ({
       // The provider copies the cluster's only once it has bootstrap data, and could not delete a machine before that.
       infraClusterSecretRef,
       // The default check logs in by SSH, with keys that a hosted cluster does not get.

@@ -1,4 +1,5 @@
-import type { ProviderType } from '../../crds/provider-config.js';
+import { traitsOf, type ProviderType, type Settings } from '../../crds/provider-config.js';
+import type { InstanceType } from '../../crds/providers/sizes.js';
 import type { ProviderConfig } from '../model/cluster.js';
 import { aws } from './aws.js';
 import { azure } from './azure.js';
@@ -6,21 +7,45 @@ import { gcp } from './gcp.js';
 import { harvester } from './harvester.js';
 import { nutanix } from './nutanix.js';
 import { proxmox } from './proxmox.js';
-import type { Infrastructure, Provider, Settings } from './provider.js';
+import { locate, type Credentials, type Provider, type Rendering } from './provider.js';
 
-const providers: { [T in ProviderType]: Provider<T> } = { harvester, nutanix, proxmox, aws, azure, gcp };
+const providers = { harvester, nutanix, proxmox, aws, azure, gcp } satisfies {
+  [T in ProviderType]: Provider<T, unknown, unknown>;
+};
 
-function open<T extends ProviderType>(type: T, config: ProviderConfig): Infrastructure {
-  const provider: Provider<T> = providers[type];
-  const settings = config.spec[type] as Settings<T> | undefined;
+type AnyRendering = ReturnType<(typeof providers)[ProviderType]>;
+export type ProviderClusterSpec = ReturnType<AnyRendering['cluster']>['spec'];
+export type ProviderMachineSpec = ReturnType<AnyRendering['machine']>;
+
+/** One ProviderConfig, as synthesis sees it. */
+export interface Infrastructure extends Rendering<ProviderClusterSpec, ProviderMachineSpec> {
+  readonly credentials: Credentials;
+  readonly stockImage?: string;
+  readonly instanceTypes?: readonly InstanceType[];
+  /** The device that Talos installs to. */
+  readonly installDisk: string;
+}
+
+function open(config: ProviderConfig): Infrastructure {
+  const { type } = config.spec;
+  const settings = config.spec[type];
   if (!settings) throw new Error(`ProviderConfig ${config.metadata.name} needs spec.${type}`);
-  return provider(settings, config);
+  const provider = providers[type] as (settings: Settings, config: ProviderConfig) => AnyRendering;
+  const [rendering, traits] = [provider(settings, config), traitsOf(type)];
+  const secret = locate(settings.credentialsRef, config);
+  return {
+    ...rendering,
+    credentials: { ...rendering.credentials, secret, keys: traits.credentialKeys },
+    stockImage: traits.stockImage?.(settings),
+    instanceTypes: traits.instanceTypes,
+    installDisk: traits.rootDevice(settings),
+  };
 }
 
 const opened = new WeakMap<ProviderConfig, Infrastructure>();
 
 export function infrastructureOf(config: ProviderConfig): Infrastructure {
-  const infrastructure = opened.get(config) ?? open(config.spec.type, config);
+  const infrastructure = opened.get(config) ?? open(config);
   opened.set(config, infrastructure);
   return infrastructure;
 }

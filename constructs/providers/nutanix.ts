@@ -6,7 +6,7 @@ import { machineGroups, type Cluster, type ProviderConfig } from '../model/clust
 import { fixedAddressProblems, ownCredentials, trustProblems } from './hypervisor.js';
 import { virtualEndpoint, type Endpoint } from './hypervisor.js';
 import { cloudControllerEntries, cloudControllerRelease, type PrismCentral } from './nutanix-cloud-controller.js';
-import { locate, storageClassProblems, type Provider, type Settings } from './provider.js';
+import { storageClassProblems, type Provider, type Settings } from './provider.js';
 
 type Identifier = { type: 'uuid'; uuid: string } | { type: 'name'; name: string };
 
@@ -82,7 +82,7 @@ function* failureDomainProblems(
   }
 }
 
-export const nutanix: Provider<'nutanix'> = (settings, config) => {
+export const nutanix: Provider<'nutanix', NutanixClusterSpec, NutanixMachineSpec> = (settings, config) => {
   const { insecure = false, caBundle, failureDomains = [] } = settings;
   const { address, port = settings.port ?? 9440 } = splitEndpoint(settings.endpoint);
   const prism: PrismCentral = { address, port, insecure, caBundle };
@@ -93,16 +93,13 @@ export const nutanix: Provider<'nutanix'> = (settings, config) => {
 
   return {
     apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1',
-    kindPrefix: 'Nutanix',
+    clusterKind: 'NutanixCluster',
+    machineTemplateKind: 'NutanixMachineTemplate',
     hasLoadBalancers: false,
     needsVirtualIp: true,
     hasCloudController: true,
     hasFailureDomains: failureDomains.length > 0,
-    stockImage: settings.imageUUID,
-    installDisk: '/dev/sda',
     credentials: {
-      secret: locate(settings.credentialsRef, config),
-      keys: ['username', 'password'],
       optionalKeys: ['viewerUsername', 'viewerPassword'],
       derive: (given) => ({
         credentials: JSON.stringify([

@@ -1,8 +1,7 @@
 import type { Mapping } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import type { InstanceType } from '../../crds/providers/sizes.js';
 import type { Problem } from '../../lib/problem.js';
-import type { ProviderType } from '../../crds/provider-config.js';
+import type { ProviderType, Settings } from '../../crds/provider-config.js';
 import type { Release } from '../addons/release.js';
 import type { Cluster, MachineGroup, ProviderConfig } from '../model/cluster.js';
 import type { LooseManifest, StringMap } from '../manifest.js';
@@ -50,11 +49,11 @@ export interface Credentials {
   readonly reservedNames?: RegExp;
 }
 
-/** One ProviderConfig, as synthesis sees it. */
-export interface Infrastructure {
-  readonly apiVersion: string;
-  /** `Kubevirt` for KubevirtCluster and KubevirtMachineTemplate. */
-  readonly kindPrefix: string;
+/** How the clusters of one ProviderConfig are rendered and checked. */
+export interface Rendering<ClusterSpec, MachineSpec, Setting extends string = string> {
+  readonly apiVersion: `infrastructure.cluster.x-k8s.io/${string}`;
+  readonly clusterKind: `${string}Cluster`;
+  readonly machineTemplateKind: `${string}MachineTemplate`;
   /** A cloud makes load balancers itself, so its clusters get no MetalLB and no address range. */
   readonly hasLoadBalancers: boolean;
   /** Those of a cluster's Services outlive the cluster, and keep its network from being deleted. */
@@ -68,22 +67,16 @@ export interface Infrastructure {
   readonly hasFailureDomains?: boolean;
   /** Why it cannot have a hosted control plane. */
   readonly whyNotHosted?: string;
-  /** The image that its settings name, which is used when none of `spec.images` suits. */
-  readonly stockImage?: string;
-  /** Where machines come in named sizes: those to choose from, cheapest first. */
-  readonly instanceTypes?: readonly InstanceType[];
-  /** The device that Talos installs to. */
-  readonly installDisk: string;
   readonly talosNode?: TalosNodeSetup;
-  readonly credentials: Credentials;
+  readonly credentials?: Omit<Credentials, 'secret' | 'keys'>;
   /** A fact that its ProviderConfig leaves for butler-provider to look up, and how to state it instead. */
   readonly unstated?: Problem;
   /** Settings that cannot change under an existing cluster. */
-  readonly immutableSettings: readonly string[];
+  readonly immutableSettings: readonly (Setting | `${Setting}.${string}`)[];
 
-  cluster(cluster: Cluster): { readonly annotations?: StringMap; readonly spec: object };
+  cluster(cluster: Cluster): { readonly annotations?: StringMap; readonly spec: ClusterSpec };
   /** A machine template's spec. Its hash names the template, so it holds only what should replace machines. */
-  machine(cluster: Cluster, group: MachineGroup): object;
+  machine(cluster: Cluster, group: MachineGroup): MachineSpec;
   kubeadmNode(cluster: Cluster, group: MachineGroup, machineTemplateName: string): KubeadmNodeSetup;
 
   /** A patch gives this standalone control plane an endpoint, so that it needs no virtual IP. */
@@ -102,9 +95,12 @@ export interface Infrastructure {
   clusterProblems?(cluster: Cluster): Problem[];
 }
 
-export type Settings<T extends ProviderType> = NonNullable<ProviderConfig['spec'][T]>;
+export type { Settings };
 
-export type Provider<T extends ProviderType> = (settings: Settings<T>, config: ProviderConfig) => Infrastructure;
+export type Provider<T extends ProviderType, ClusterSpec, MachineSpec> = (
+  settings: Settings<T>,
+  config: ProviderConfig,
+) => Rendering<ClusterSpec, MachineSpec, keyof Settings<T> & string>;
 
 export const locate = (reference: { name: string; namespace?: string }, config: ProviderConfig): SecretLocation => ({
   name: reference.name,

@@ -1,7 +1,7 @@
 // Proxmox VE, through Cluster API's Proxmox provider (CAPMOX).
 import { formatRange, toGibibytes, toMebibytes } from '../../lib/units.js';
 import { ownCredentials, virtualEndpoint, type Endpoint } from './hypervisor.js';
-import { locate, type Provider } from './provider.js';
+import type { Provider } from './provider.js';
 import { clusterProblems, configProblems } from './proxmox-rules.js';
 import { templateSource, type TemplateSource } from '../../crds/providers/proxmox-template.js';
 
@@ -31,22 +31,19 @@ type ProxmoxMachineSpec = Partial<TemplateSource> & {
   readonly metadataSettings: { providerIDInjection: true };
 };
 
-export const proxmox: Provider<'proxmox'> = (settings, config) => {
+export const proxmox: Provider<'proxmox', ProxmoxClusterSpec, ProxmoxMachineSpec> = (settings, config) => {
   const { bootDisk = 'scsi0', bridge = 'vmbr0', vlan, memoryPercent } = settings;
   const { subnet, gateway, dnsServers } = config.spec.network ?? {};
 
   return {
     apiVersion: 'infrastructure.cluster.x-k8s.io/v1alpha2',
-    kindPrefix: 'Proxmox',
+    clusterKind: 'ProxmoxCluster',
+    machineTemplateKind: 'ProxmoxMachineTemplate',
     hasLoadBalancers: false,
     needsVirtualIp: true,
     needsNodeAddresses: true,
-    stockImage: settings.templateID?.toString(),
-    installDisk: bootDisk.startsWith('virtio') ? '/dev/vda' : '/dev/sda',
     talosNode: { needsTalosCloudController: true },
     credentials: {
-      secret: locate(settings.credentialsRef, config),
-      keys: ['token', 'secret'],
       derive: () => ({
         // CAPMOX appends the API's path itself.
         url: settings.endpoint.replace(/(\/api2\/json)?\/*$/, ''),

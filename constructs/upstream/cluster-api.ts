@@ -20,7 +20,7 @@ export const refTo = ({ apiVersion, kind, metadata }: Manifest): ContractRef => 
   name: metadata.name,
 });
 
-export type Template<Spec = object> = WithSpec<{ readonly template: { readonly spec: Spec } }>;
+export type Template<Spec> = WithSpec<{ readonly template: { readonly spec: Spec } }>;
 
 export type CapiCluster = WithSpec<{
   readonly clusterNetwork: {

@@ -2,12 +2,12 @@
 // docs/contributing/controllers.md.
 import { GROUP } from '../../crds/kind.js';
 import type { Resource, SpecOf } from '../../crds/kinds.js';
-import type { ProviderType } from '../../crds/provider-config.js';
+import type { ProviderType, Settings } from '../../crds/provider-config.js';
 import type { StringMap } from '../../kube/objects.js';
 
 export type ProviderConfig = Pick<Resource<'ProviderConfig'>, 'metadata' | 'spec'>;
 export type MachineSpec = SpecOf<'MachineRequest'>;
-export type Settings<T extends ProviderType> = NonNullable<ProviderConfig['spec'][T]>;
+export type { Settings };
 
 /** The label or tag that holds a machine's mark, where the provider allows such a key. */
 export const MARK_LABEL = `${GROUP}/machine`;

@@ -1,10 +1,7 @@
 import { machineControllerName } from '../../crds/machine-controller.js';
-import type { ProviderType } from '../../crds/provider-config.js';
-import type { KubeClient } from '../../kube/client.js';
-import type { Controller } from '../runtime/controller.js';
 import { runProgram, type ProgramOptions } from '../runtime/program.js';
 import { MachineController, type MachineControllerOptions } from './controller.js';
-import { harvesterDiskController } from './drivers/harvester-disks.js';
+import { drivers } from './drivers/index.js';
 
 export { checkProvider } from './check.js';
 export { MachineController, type MachineControllerOptions } from './controller.js';
@@ -13,11 +10,6 @@ export type { Check, MachineSpec } from './driver.js';
 export type { Access } from './drivers/index.js';
 export { ProviderError } from './errors.js';
 export * from './requests.js';
-
-/** What a provider's program does for tenants' machines. Its rights are in `machineControllerRules`. */
-const LOOK_UPS: Partial<Record<ProviderType, (client: KubeClient, pollSeconds?: number) => Controller[]>> = {
-  harvester: (client, pollSeconds) => [harvesterDiskController(client, pollSeconds)],
-};
 
 /** Runs until the signal aborts. Another program passes a `MachineController` to `runControllers` instead. */
 export const runMachineController = (
@@ -28,7 +20,7 @@ export const runMachineController = (
     machineControllerName(options.type),
     (registry) => [
       new MachineController({ ...options, registry }),
-      ...(LOOK_UPS[options.type]?.(options.client, options.pollSeconds) ?? []),
+      ...(drivers[options.type].lookUps?.(options.client, options.pollSeconds) ?? []),
     ],
     options,
     signal,

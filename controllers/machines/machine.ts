@@ -1,5 +1,7 @@
 import { hash } from 'node:crypto';
-import { MACHINE_TRAITS, machineImage } from '../../crds/providers/machines.js';
+import { CLOUD_ONLY_FIELDS } from '../../crds/machine-request.js';
+import { traitsOf } from '../../crds/provider-config.js';
+import { machineImage } from '../../crds/providers/machines.js';
 import type { Identity, Machine, MachineSpec, ProviderConfig } from './driver.js';
 import { finalError } from './errors.js';
 
@@ -11,11 +13,9 @@ export function identityOf({ id, machineName, role }: Named, knownID?: string): 
   return { name: machineName, mark: `${role}-${id}`, knownID };
 }
 
-const CLOUD_ONLY = ['instanceType', 'userDataRef', 'publicAddress', 'loadBalancerTarget'] as const;
-
 export function machineOf(spec: MachineSpec, config: ProviderConfig): Machine {
   const { type } = config.spec;
-  const misplaced = MACHINE_TRAITS[type].isCloud ? undefined : CLOUD_ONLY.find((field) => spec[field]);
+  const misplaced = traitsOf(type).isCloud ? undefined : CLOUD_ONLY_FIELDS.find((field) => spec[field]);
   if (misplaced) throw finalError('InvalidRequest', `${misplaced} has no effect on ${type}`, 'remove it');
   const { cpu, memoryMB, diskGB, instanceType, publicAddress, loadBalancerTarget, extraDisks = [], labels = {} } = spec;
   const image = spec.image ?? machineImage(config.spec);

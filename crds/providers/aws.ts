@@ -1,12 +1,14 @@
 import { flag, list, matching, object, objectRef, optional, required } from '../fields.js';
+import { AWS_SIZES } from './aws-sizes.js';
 import { apiUrl, cloudApi, talosAPISources } from './cloud-api.js';
+import { defineProvider } from './provider.js';
 
 const id = (prefix: string): ReturnType<typeof matching> =>
   matching(new RegExp(`^${prefix}-[0-9a-z]+$`), `write its ID, such as ${prefix}-0123456789abcdef0`);
 
 const instanceProfile = matching(/^[\w+=,.@-]{1,128}$/, "write the instance profile's name, not its ARN");
 
-export const aws = object({
+const settings = object({
   credentialsRef: required(objectRef, 'A Secret with the keys `AccessKeyID` and `SecretAccessKey`.'),
   region: required(matching(/^[a-z]+(-[a-z]+)+-\d+$/, 'write a region, such as eu-west-1'), 'The region.'),
   accountID: optional(
@@ -31,4 +33,13 @@ export const aws = object({
   talosAPISources,
   ...cloudApi("the region's"),
   loadBalancingEndpoint: apiUrl("Elastic Load Balancing's URL", "the region's"),
+});
+
+export const aws = defineProvider(settings, {
+  isCloud: true,
+  credentialKeys: ['AccessKeyID', 'SecretAccessKey'],
+  instanceTypes: AWS_SIZES,
+  siteSettings: ['region', 'accountID', 'vpcID'],
+  rootDevice: () => '/dev/nvme0n1',
+  impliedSite: (before, after) => ({ accountID: before?.accountID ?? after?.accountID }),
 });

@@ -1,5 +1,7 @@
 import { matching, object, objectRef, optional, required } from '../fields.js';
+import { AZURE_SIZES } from './azure-sizes.js';
 import { apiUrl, cloudApi, talosAPISources } from './cloud-api.js';
+import { defineProvider } from './provider.js';
 
 export const IMAGE_URN = /^([\w.-]+):([\w.-]+):([\w.-]+):([\w.-]+)$/;
 export const COMMUNITY_IMAGE = /^\/CommunityGalleries\/([^/]+)\/Images\/([^/]+)\/Versions\/([^/]+)$/i;
@@ -10,7 +12,7 @@ const guid = matching(
 );
 const networkName = matching(/^[-\w.]{1,80}$/, 'use at most 80 letters, digits, hyphens, underscores and dots');
 
-export const azure = object({
+const settings = object({
   credentialsRef: required(objectRef, "A Secret with the service principal's secret under the key `clientSecret`."),
   tenantID: required(guid, "The service principal's directory."),
   clientID: required(guid, "The service principal's application."),
@@ -37,4 +39,13 @@ export const azure = object({
   talosAPISources,
   ...cloudApi('https://management.azure.com'),
   loginEndpoint: apiUrl('where to get tokens', 'https://login.microsoftonline.com'),
+});
+
+export const azure = defineProvider(settings, {
+  isCloud: true,
+  credentialKeys: ['clientSecret'],
+  instanceTypes: AZURE_SIZES,
+  siteSettings: ['subscriptionID', 'location', 'resourceGroup', 'vnetName', 'subnetName'],
+  rootDevice: () => '/dev/sda',
+  stockImage: (own) => own?.imageURN,
 });

@@ -1,5 +1,7 @@
 import { email, list, matching, object, objectRef, optional, required, text } from '../fields.js';
 import { cloudApi, talosAPISources } from './cloud-api.js';
+import { GCP_SIZES } from './gcp-sizes.js';
+import { defineProvider } from './provider.js';
 
 const name = matching(
   /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/,
@@ -7,7 +9,7 @@ const name = matching(
 );
 const project = matching(/^([a-z0-9.-]+:)?[a-z][-a-z0-9]*[a-z0-9]$/, "write the project's ID, not its name or number");
 
-export const gcp = object({
+const settings = object({
   credentialsRef: required(objectRef, "A Secret with a service account's JSON key under the key `credentials`."),
   projectID: required(project, 'The project.'),
   region: required(matching(/^[a-z]+-[a-z]+\d+$/, 'write a region, such as europe-west1'), 'The region.'),
@@ -24,4 +26,13 @@ export const gcp = object({
   tags: optional(list(name), 'More network tags for machines.'),
   talosAPISources,
   ...cloudApi('https://compute.googleapis.com'),
+});
+
+export const gcp = defineProvider(settings, {
+  isCloud: true,
+  credentialKeys: ['credentials'],
+  instanceTypes: GCP_SIZES,
+  siteSettings: ['projectID', 'region', 'zone', 'network', 'subnetwork'],
+  rootDevice: () => '/dev/sda',
+  stockImage: (own) => own?.image ?? (own?.imageFamily && `family/${own.imageFamily}`),
 });

@@ -1,11 +1,28 @@
 import { dnsLabel, matching, object, objectRef, optional, required, text } from '../fields.js';
+import { defineProvider } from './provider.js';
 
 const qualifiedName = matching(/^([a-z0-9-]+\/)?[a-z0-9.-]+$/, 'write namespace/name, such as default/workloads');
 
-export const harvester = object({
+const settings = object({
   credentialsRef: required(objectRef, "A Secret with Harvester's kubeconfig under the key `kubeconfig`."),
   namespace: optional(dnsLabel, 'The Harvester namespace for virtual machines. Default: default.'),
   networkName: required(qualifiedName, 'The VM network, as namespace/name. It needs DHCP.'),
   imageName: optional(qualifiedName, 'A stock Linux image for any Kubernetes version, as namespace/name.'),
   storageClassName: optional(text, 'The StorageClass of that image. Default: butler-provider looks it up.'),
+});
+
+export const harvester = defineProvider(settings, {
+  isCloud: false,
+  credentialKeys: ['kubeconfig'],
+  siteSettings: ['namespace'],
+  lookUpRules: [
+    {
+      apiGroups: ['infrastructure.cluster.x-k8s.io'],
+      resources: ['kubevirtmachines'],
+      verbs: ['list', 'watch', 'patch'],
+    },
+  ],
+  rootDevice: () => '/dev/vda',
+  stockImage: (own) => own?.imageName,
+  impliedSite: () => ({ namespace: 'default' }),
 });

@@ -1,6 +1,7 @@
 import { dnsLabel, flag, integer, list, matching, object, objectRef, oneOf } from '../fields.js';
 import { optional, required, text } from '../fields.js';
 import { caBundle } from './ca-bundle.js';
+import { defineProvider } from './provider.js';
 
 export const UUID = /^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$/;
 const uuid = matching(UUID, 'write the UUID that Prism Central shows, such as 0005f1a2-3b4c-4d5e-8f60-7a8b9c0d1e2f');
@@ -15,7 +16,7 @@ const failureDomain = object({
   ),
 });
 
-export const nutanix = object({
+const settings = object({
   credentialsRef: required(objectRef, "A Secret with a Prism Central user's `username` and `password`."),
   endpoint: required(
     matching(
@@ -33,4 +34,17 @@ export const nutanix = object({
   project: optional(text, 'The project of virtual machines, by name or UUID. Default: none.'),
   bootType: optional(oneOf('legacy', 'uefi'), 'Their firmware. Default: legacy.'),
   failureDomains: optional(list(failureDomain), 'Other places for machines, under the same Prism Central.'),
+});
+
+export const nutanix = defineProvider(settings, {
+  isCloud: false,
+  credentialKeys: ['username', 'password'],
+  siteSettings: [],
+  rootDevice: () => '/dev/sda',
+  stockImage: (own) => own?.imageUUID,
+  managementProblems(own) {
+    if (!own?.project || UUID.test(own.project)) return [];
+    const message = `the management cluster's machines cannot find the project ${own.project} by name`;
+    return [{ path: ['spec', 'nutanix', 'project'], message, help: 'write its UUID' }];
+  },
 });

@@ -1,9 +1,10 @@
 import { flag, httpUrl, integer, list, matching, object, objectRef, optional, required, text } from '../fields.js';
 import { caBundle } from './ca-bundle.js';
+import { defineProvider } from './provider.js';
 
 const vmid = integer(100, 999_999_999);
 
-export const proxmox = object({
+const settings = object({
   credentialsRef: required(objectRef, "A Secret with an API token's ID as `token` and its value as `secret`."),
   endpoint: required(httpUrl, "The API's URL, such as https://pve.example.com:8006."),
   insecure: optional(flag, 'Skips the check of its certificate.'),
@@ -30,4 +31,13 @@ export const proxmox = object({
     integer(1, 1000),
     "How much of a node's memory its virtual machines may be given in all. Default: 100.",
   ),
+});
+
+export const proxmox = defineProvider(settings, {
+  isCloud: false,
+  credentialKeys: ['token', 'secret'],
+  siteSettings: ['bootDisk'],
+  rootDevice: (own) => (own?.bootDisk?.startsWith('virtio') ? '/dev/vda' : '/dev/sda'),
+  stockImage: (own) => own?.templateID?.toString(),
+  impliedSite: () => ({ bootDisk: 'scsi0' }),
 });

@@ -7,7 +7,7 @@ import { mergeValues } from '../../lib/data.js';
 import { GROUP } from '../../crds/kind.js';
 import { identityOf, type Resource } from '../../crds/kinds.js';
 import type { Problem } from '../../lib/problem.js';
-import type { ProviderType } from '../../crds/provider-config.js';
+import { traitsOf } from '../../crds/provider-config.js';
 import { credentialsLocation, machineImage } from '../../crds/providers/machines.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { changeOf } from './immutable.js';
@@ -17,16 +17,6 @@ type Bootstrap = Resource<'ClusterBootstrap'>;
 type Request = Resource<'MachineRequest'>;
 
 const FREE_REQUEST_FIELDS = ['paused', 'deletionPolicy', 'sharedAddresses'];
-
-/** Where the machines are looked for, and what a new one must share with them. The rest only places new machines. */
-const FIXED_SETTINGS: Readonly<Record<ProviderType, readonly string[]>> = {
-  harvester: ['namespace'],
-  nutanix: [],
-  proxmox: ['bootDisk'],
-  aws: ['region', 'accountID', 'vpcID'],
-  azure: ['subscriptionID', 'location', 'resourceGroup', 'vnetName', 'subnetName'],
-  gcp: ['projectID', 'region', 'zone', 'network', 'subnetwork'],
-};
 
 /** On a ProviderConfig: the address that its site had before. Nothing here can tell a new address from a new site. */
 const MOVED_FROM = `${GROUP}/moved-from`;
@@ -86,7 +76,8 @@ function* bootstrapRemoval({ before, after }: ChangeUnderReview, old: Bootstrap)
 function addressOf({ spec }: ProviderConfig): string {
   const settings = spec[spec.type];
   const endpoint = settings && 'endpoint' in settings ? settings.endpoint : undefined;
-  return [endpoint?.replace(/\/$/, '') ?? 'default', spec.nutanix?.port].filter(Boolean).join(':');
+  const port = settings && 'port' in settings ? settings.port : undefined;
+  return [endpoint?.replace(/\/$/, '') ?? 'default', port].filter(Boolean).join(':');
 }
 
 function* siteEdits(was: ProviderConfig, now: ProviderConfig, when: string): Generator<Problem> {
@@ -94,11 +85,10 @@ function* siteEdits(was: ProviderConfig, now: ProviderConfig, when: string): Gen
   const remedy = 'add another ProviderConfig for new clusters';
   yield* changed(['type'], [was, now], () => remedy, when);
   if (now.spec.type !== type) return;
-  // Writing one of these out moves nothing.
-  const accountID = was.spec.aws?.accountID ?? now.spec.aws?.accountID;
-  const spec = { harvester: { namespace: 'default' }, proxmox: { bootDisk: 'scsi0' }, aws: { accountID } };
+  const traits = traitsOf(type);
+  const spec = { [type]: traits.impliedSite?.(was.spec[type], now.spec[type]) };
   const stated = (provider: ProviderConfig): Resource => mergeValues({ spec }, provider) as Resource;
-  const fields = FIXED_SETTINGS[type].map((field) => `${type}.${field}`);
+  const fields = traits.siteSettings.map((field) => `${type}.${field}`);
   yield* changed(fields, [stated(was), stated(now)], () => remedy, when);
 
   const [from, to] = [addressOf(was), addressOf(now)];

@@ -5,6 +5,7 @@ import { FIXED_FIELDS } from '../../crds/cluster-bootstrap.js';
 import { getAt } from '../../lib/data.js';
 import type { Role } from '../../crds/fields.js';
 import type { Kind } from '../../crds/kinds.js';
+import type { ProviderType } from '../../crds/provider-config.js';
 import { disruptive, FieldRules, ifOnlyAdded, INDIRECT, SAFE, type Rule, type Verdict } from './rules.js';
 
 export interface KindRules {
@@ -136,23 +137,38 @@ const PLACEMENT = INDIRECT;
 const CONNECTION = disruptive('running machines are managed through another account, address or trust');
 const CLOUD = `credentialsRef.${REF},endpoint,caBundle`;
 
+const PROVIDER_SETTINGS: Readonly<Record<ProviderType, { connection: string; placement: string }>> = {
+  harvester: { connection: `credentialsRef.${REF},namespace`, placement: 'networkName,imageName,storageClassName' },
+  nutanix: {
+    connection: `${CLOUD},port,insecure`,
+    placement: 'clusterUUID,subnetUUID,imageUUID,project,bootType,failureDomains.{name,clusterUUID,subnetUUID,controlPlane}',
+  },
+  proxmox: {
+    connection: `${CLOUD},insecure`,
+    placement: 'nodes,storage,templateID,templateNode,bootDisk,bridge,vlan,pool,vmidRange.{start,end},memoryPercent',
+  },
+  aws: {
+    connection: `${CLOUD},loadBalancingEndpoint,region,accountID`,
+    placement: 'vpcID,subnetIDs,securityGroupIDs,{cloudController,node}InstanceProfile,secretsManager,talosAPISources',
+  },
+  azure: {
+    connection: `${CLOUD},loginEndpoint,tenantID,clientID,subscriptionID,location`,
+    placement: 'machineIdentity,resourceGroup,vnetName,subnetName,securityGroupName,imageURN,talosAPISources',
+  },
+  gcp: {
+    connection: `${CLOUD},projectID,region`,
+    placement: 'zone,network,subnetwork,image,imageFamily,imageProject,serviceAccount,tags,talosAPISources',
+  },
+};
+
+const providerSettings = Object.entries(PROVIDER_SETTINGS).flatMap(([type, settings]): [string, Rule][] => [
+  [`spec.${type}.{${settings.connection}}`, CONNECTION],
+  [`spec.${type}.{${settings.placement}}`, PLACEMENT],
+]);
+
 const providerConfig = rules(SAFE, REMOVED, {
   'spec.type': FIXED,
-  [`spec.harvester.{credentialsRef.${REF},namespace}`]: CONNECTION,
-  'spec.harvester.{networkName,imageName,storageClassName}': PLACEMENT,
-  [`spec.nutanix.{${CLOUD},port,insecure}`]: CONNECTION,
-  'spec.nutanix.{clusterUUID,subnetUUID,imageUUID,project,bootType}': PLACEMENT,
-  'spec.nutanix.failureDomains.{name,clusterUUID,subnetUUID,controlPlane}': PLACEMENT,
-  [`spec.proxmox.{${CLOUD},insecure}`]: CONNECTION,
-  'spec.proxmox.{nodes,storage,templateID,templateNode,bootDisk,bridge,vlan,pool}': PLACEMENT,
-  'spec.proxmox.{vmidRange.{start,end},memoryPercent}': PLACEMENT,
-  [`spec.aws.{${CLOUD},loadBalancingEndpoint,region,accountID}`]: CONNECTION,
-  'spec.aws.{vpcID,subnetIDs,securityGroupIDs,{cloudController,node}InstanceProfile,secretsManager}': PLACEMENT,
-  [`spec.azure.{${CLOUD},loginEndpoint,tenantID,clientID,subscriptionID,location}`]: CONNECTION,
-  'spec.azure.{machineIdentity,resourceGroup,vnetName,subnetName,securityGroupName,imageURN}': PLACEMENT,
-  [`spec.gcp.{${CLOUD},projectID,region}`]: CONNECTION,
-  'spec.gcp.{zone,network,subnetwork,image,imageFamily,imageProject,serviceAccount,tags}': PLACEMENT,
-  'spec.{aws,azure,gcp}.talosAPISources': PLACEMENT,
+  ...Object.fromEntries(providerSettings),
   'spec.instanceTypes.{name,cpu,memory}': INDIRECT,
   'spec.images.{name,kubernetesVersion,talosVersion,storageClassName}': PLACEMENT,
   [`spec.{network.{subnet,gateway,dnsServers,timeServers},scope.{type,teamRef.name},${PATCHES}}`]: INDIRECT,

@@ -1,17 +1,29 @@
-import type { ProviderType } from '../../../crds/provider-config.js';
-import { credentialsLocation, MACHINE_TRAITS } from '../../../crds/providers/machines.js';
+import { traitsOf, type ProviderType } from '../../../crds/provider-config.js';
+import { credentialsLocation } from '../../../crds/providers/machines.js';
+import type { KubeClient } from '../../../kube/client.js';
 import type { StringMap } from '../../../kube/objects.js';
+import type { Controller } from '../../runtime/controller.js';
 import type { DriverFactory, MachineDriver, ProviderConfig } from '../driver.js';
 import { finalError } from '../errors.js';
+import { harvesterDiskController } from './harvester-disks.js';
 
-/** Each is loaded, with its SDK, only when it is used. */
-const drivers: { readonly [T in ProviderType]: () => Promise<DriverFactory<T>> } = {
-  harvester: async () => (await import('./harvester.js')).harvester,
-  nutanix: async () => (await import('./nutanix.js')).nutanix,
-  proxmox: async () => (await import('./proxmox.js')).proxmox,
-  aws: async () => (await import('./aws.js')).aws,
-  azure: async () => (await import('./azure.js')).azure,
-  gcp: async () => (await import('./gcp.js')).gcp,
+interface Driver<T extends ProviderType> {
+  /** Its SDK is loaded only when it is used. */
+  load(): Promise<DriverFactory<T>>;
+  /** What the provider's program does for tenants' machines. Its rights are the provider's `lookUpRules`. */
+  lookUps?(client: KubeClient, pollSeconds?: number): Controller[];
+}
+
+export const drivers: { readonly [T in ProviderType]: Driver<T> } = {
+  harvester: {
+    load: async () => (await import('./harvester.js')).harvester,
+    lookUps: (client, pollSeconds) => [harvesterDiskController(client, pollSeconds)],
+  },
+  nutanix: { load: async () => (await import('./nutanix.js')).nutanix },
+  proxmox: { load: async () => (await import('./proxmox.js')).proxmox },
+  aws: { load: async () => (await import('./aws.js')).aws },
+  azure: { load: async () => (await import('./azure.js')).azure },
+  gcp: { load: async () => (await import('./gcp.js')).gcp },
 };
 
 export interface Access {
@@ -34,12 +46,12 @@ async function openDriver({ timeoutSeconds = 30, insecure, ...access }: Access):
   const settings = config.spec[type];
   if (!settings)
     throw finalError('InvalidProvider', `ProviderConfig ${config.metadata.name} has no spec.${type}`, 'add it');
-  const missing = MACHINE_TRAITS[type].credentialKeys.filter((key) => !credentials?.[key]);
+  const missing = traitsOf(type).credentialKeys.filter((key) => !credentials?.[key]);
   if (!credentials || missing.length > 0) {
     const message = `the Secret ${credentialsLocation(config)?.name} ${credentials ? `lacks ${missing.join(' and ')}` : 'does not exist'}`;
     throw finalError('InvalidCredentials', message, setCredentials(config));
   }
-  const open = (await drivers[type]()) as DriverFactory<ProviderType>;
+  const open = (await drivers[type].load()) as DriverFactory<ProviderType>;
   return open({
     ...access,
     credentials,

@@ -6,8 +6,7 @@ import { checkProvider, destroyMachine, findMachine, ProviderError } from '../..
 import { Lifecycle, usableAddresses, type Operation } from '../../../controllers/machines/lifecycle.js';
 import { identityOf, machineOf } from '../../../controllers/machines/machine.js';
 import { kinds } from '../../../crds/kinds.js';
-import { MACHINE_TRAITS } from '../../../crds/providers/machines.js';
-import type { ProviderType } from '../../../crds/provider-config.js';
+import { traitsOf, type ProviderType } from '../../../crds/provider-config.js';
 import type { Fault } from './front.js';
 import type { Site } from './site.js';
 
@@ -60,7 +59,7 @@ export class Journey {
   }
 
   private readonly advance = async (lifecycle: Lifecycle) => {
-    const userData = async () => (MACHINE_TRAITS[this.type].isCloud ? USER_DATA : undefined);
+    const userData = async () => (traitsOf(this.type).isCloud ? USER_DATA : undefined);
     const result = await lifecycle.provision(machineOf(this.spec, this.access.config), {
       save: async () => {},
       userData,
@@ -262,7 +261,7 @@ export function driverContract(type: ProviderType, siteOf: () => Site) {
     );
   });
 
-  if (!MACHINE_TRAITS[type].isCloud) return;
+  if (!traitsOf(type).isCloud) return;
 
   it('gives a machine a public address, and adds it to a load balancer', async () => {
     const trip = journey({ spec: { publicAddress: true, loadBalancerTarget: site.loadBalancer!.name } });
