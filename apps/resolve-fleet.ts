@@ -6,7 +6,7 @@ import { clusterProblems } from '../constructs/cluster/rules.js';
 import { INSTALLATION_NAME } from '../crds/butler-installation.js';
 import { groupBy } from '../lib/data.js';
 import type { FleetSettings } from '../crds/fleet-settings.js';
-import { qualifiedName, type Resource } from '../crds/kinds.js';
+import { qualifiedName, CLUSTER_PART_KINDS, type Resource, type ClusterPartKind } from '../crds/kinds.js';
 import { isErrorInEveryRelease, type Problem } from '../lib/problem.js';
 import { clusterReleases } from './addons/cluster-releases.js';
 import { checkAddons } from './addons/fleet-checks.js';
@@ -63,7 +63,7 @@ function tryOut(
   return settled;
 }
 
-const byCluster = <Part extends Resource<'TenantAddon' | 'ClusterAccess'>>(parts: Part[]): Map<string, Part[]> =>
+const byCluster = <Part extends Resource<ClusterPartKind>>(parts: Part[]): Map<string, Part[]> =>
   groupBy(parts, ({ metadata, spec }) => qualifiedName({ namespace: metadata.namespace, name: spec.clusterRef.name }));
 
 function resolveOne(
@@ -96,7 +96,7 @@ export function resolveFleet(intent: Intent, onProblem: Report, earlier?: Fleet)
   const report = excusing(intent.settings, excused, onProblem);
   const platform = resolvePlatform(intent, report);
   const { resources } = platform;
-  for (const part of [...resources.all('TenantAddon'), ...resources.all('ClusterAccess')]) {
+  for (const part of CLUSTER_PART_KINDS.flatMap((kind) => resources.all(kind))) {
     resources.follow('TenantCluster', part.spec.clusterRef.name, part, ['spec', 'clusterRef', 'name'], report);
   }
   const [addons, grants] = [byCluster(resources.all('TenantAddon')), byCluster(resources.all('ClusterAccess'))];

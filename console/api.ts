@@ -1,5 +1,6 @@
 // What the console's server and its pages say to each other. Types only, so that both can use it.
 // Whatever is returned holds only what the caller may see: another team's cluster is a 404, like one that is not there.
+import type { MachineShape } from '../crds/tenant-cluster.js';
 import type { Plan, Rating } from '../gitops/plan/plan.js';
 
 export type { Plan, Rating };
@@ -131,7 +132,7 @@ export interface FleetOverview {
   readonly openProposals: number;
 }
 
-export interface Pool {
+export interface Pool extends MachineShape {
   readonly name: string;
   /** Either this, or `autoscaling`. */
   readonly replicas?: number;
@@ -139,8 +140,6 @@ export interface Pool {
   readonly cpu: number;
   readonly memory: string;
   readonly disk: string;
-  readonly instanceType?: string;
-  readonly image?: string;
 }
 
 export interface Machine {
@@ -253,15 +252,10 @@ export interface Diagnostic {
 }
 
 /** What is left out is filled in as `butlerctl` does, or stays as it is. */
-export interface PoolShape {
+export interface PoolShape extends MachineShape {
   readonly replicas?: number;
   readonly min?: number;
   readonly max?: number;
-  readonly cpu?: number;
-  readonly memory?: string;
-  readonly disk?: string;
-  readonly instanceType?: string;
-  readonly image?: string;
 }
 
 export interface CreateCluster extends ClusterName {

@@ -32,17 +32,20 @@ export const statusWith = (fields: z.ZodRawShape = {}): z.ZodType =>
     observedGeneration: optional(integer(0), 'The generation that this status describes.'),
   });
 
-export interface KindDefinition<Spec extends z.ZodType = z.ZodType> {
+/** `Team` kinds live in a cluster's namespace, `Platform` kinds in butler-system, `Global` kinds in none. */
+type Scope = 'Team' | 'Platform' | 'Global';
+
+export interface KindDefinition<Spec extends z.ZodType = z.ZodType, OwnScope extends Scope = Scope> {
   readonly description: string;
   readonly plural: string;
   readonly shortNames: readonly string[];
-  /** `Team` kinds live in a cluster's namespace, `Platform` kinds in butler-system, `Global` kinds in none. */
-  readonly scope: 'Team' | 'Platform' | 'Global';
+  readonly scope: OwnScope;
   /** What `kubectl get` prints: the heading, and the JSONPath of its value. */
   readonly columns: Readonly<Record<string, string>>;
   readonly spec: Spec;
   readonly status: z.ZodType;
 }
 
-export const defineKind = <Spec extends z.ZodType>(definition: KindDefinition<Spec>): KindDefinition<Spec> =>
-  definition;
+export const defineKind = <Spec extends z.ZodType, OwnScope extends Scope>(
+  definition: KindDefinition<Spec, OwnScope>,
+): KindDefinition<Spec, OwnScope> => definition;

@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import { addonDefinition } from './addon-definition.js';
 import { managementAddon, platformAddon, tenantAddon } from './addons.js';
 import { clusterBootstrap } from './cluster-bootstrap.js';
@@ -35,6 +35,19 @@ export const KINDS = Object.keys(kinds) as Kind[];
 export const isKind = (word: unknown): word is Kind => typeof word === 'string' && Object.hasOwn(kinds, word);
 
 export type SpecOf<K extends Kind> = z.output<(typeof kinds)[K]['spec']>;
+
+/** The kinds that a team may declare. */
+export type TeamKind = { [K in Kind]: (typeof kinds)[K]['scope'] extends 'Team' ? K : never }[Kind];
+export const isTeamKind = (word: string): word is TeamKind => isKind(word) && kinds[word].scope === 'Team';
+export const TEAM_KINDS = KINDS.filter(isTeamKind);
+
+/** The kinds that belong to one cluster, which `spec.clusterRef` names, and that leave the fleet with it. */
+export type ClusterPartKind = { [K in Kind]: 'clusterRef' extends keyof SpecOf<K> ? K : never }[Kind];
+export function isClusterPartKind(word: string): word is ClusterPartKind {
+  const spec: unknown = isKind(word) && kinds[word].spec;
+  return spec instanceof z.ZodObject && 'clusterRef' in spec.shape;
+}
+export const CLUSTER_PART_KINDS = KINDS.filter(isClusterPartKind);
 
 /** A Butler resource that has passed its schema. Without an argument, any of them. */
 export type Resource<K extends Kind = Kind> = {

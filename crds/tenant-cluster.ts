@@ -14,6 +14,13 @@ const machine = {
   image: optional(text, "The image that machines boot from. Default: the provider's image for the cluster's version."),
 };
 
+/** The fields that say what one machine is, in a pool or a standalone control plane. */
+export const MACHINE_FIELDS = Object.keys(machine) as (keyof typeof machine)[];
+export type MachineShape = Pick<MachinePool, keyof typeof machine>;
+
+export const machineShapeOf = <T extends MachineShape>(source: T): Pick<T, keyof MachineShape> =>
+  Object.fromEntries(MACHINE_FIELDS.map((field) => [field, source[field]])) as Pick<T, keyof MachineShape>;
+
 export const machinePool = object({
   name: required(f.dnsLabel, 'Its name. Changing it removes the pool and makes another.'),
   replicas: optional(integer(0, 5000), 'Machines to keep running. Default: 1, unless the pool autoscales.'),

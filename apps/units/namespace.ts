@@ -6,6 +6,7 @@ import { membersBinding } from '../../constructs/rights/management.js';
 import { HOLDS_CLUSTERS_LABEL } from '../../constructs/rights/policies.js';
 import { accountBinding, RBAC, SYNC_ACCOUNT } from '../../constructs/rights/rbac.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { kinds, TEAM_KINDS } from '../../crds/kinds.js';
 import type { Fleet } from '../fleet.js';
 import { TEAM_LABEL } from '../tenancy.js';
 import { namespaceFolder, syncedUnit, type Unit } from './unit.js';
@@ -17,7 +18,7 @@ export const SYNC_ROLE = {
   metadata: { name: SYNC_ACCOUNT, annotations: NEVER_PRUNE },
   rules: [
     ...[
-      { apiGroups: [GROUP], resources: ['tenantclusters', 'tenantaddons', 'clusteraccesses'] },
+      { apiGroups: [GROUP], resources: TEAM_KINDS.map((kind) => kinds[kind].plural) },
       {
         apiGroups: ['', 'bootstrap.', 'controlplane.', 'infrastructure.'].map((part) => `${part}cluster.x-k8s.io`),
         resources: ['*'],

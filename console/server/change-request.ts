@@ -4,7 +4,7 @@ import { chartVersion, version } from '../../crds/fields.js';
 import { metadata } from '../../crds/kind.js';
 import { kinds } from '../../crds/kinds.js';
 import { suggest } from '../../lib/problem.js';
-import { machinePool } from '../../crds/tenant-cluster.js';
+import { machinePool, MACHINE_FIELDS } from '../../crds/tenant-cluster.js';
 import { parseRange } from '../../lib/units.js';
 import { ButlerError } from '../../lib/errors.js';
 import { disableAddon, enableAddon } from '../../gitops/operations/addons.js';
@@ -27,7 +27,7 @@ const [words, count] = [text.optional(), z.number().optional()];
 const shape = {
   ...{ replicas: count, min: count, max: count, cpu: count },
   ...{ memory: words, disk: words, instanceType: words, image: words },
-};
+} satisfies Record<keyof PoolShape, z.ZodType>;
 const about = { namespace: text, name: text };
 
 /** Only the shape. What the values may be is for the schemas of the fields that they set. */
@@ -74,11 +74,7 @@ class Form {
 }
 
 const poolInputs = (pool: PoolShape, field = '', path = ''): Input[] => [
-  ...(['replicas', 'cpu', 'memory', 'disk', 'instanceType', 'image'] as const).map((key): Input => [
-    field + key,
-    path + key,
-    pool[key],
-  ]),
+  ...(['replicas', ...MACHINE_FIELDS] as const).map((key): Input => [field + key, path + key, pool[key]]),
   ...(['min', 'max'] as const).map((key): Input => [field + key, `${path}autoscaling.${key}`, pool[key]]),
 ];
 

@@ -3,7 +3,7 @@ import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Resource, SpecOf } from '../../crds/kinds.js';
 import type { Image } from '../../crds/provider-config.js';
 import type { InstanceType } from '../../crds/providers/sizes.js';
-import type { MachinePool } from '../../crds/tenant-cluster.js';
+import type { MachinePool, MachineShape } from '../../crds/tenant-cluster.js';
 import { toMebibytes } from '../../lib/units.js';
 import type { TrustedIssuer } from '../identity.js';
 import { infrastructureOf } from '../providers/index.js';
@@ -20,7 +20,7 @@ export interface ClusterDefaults {
 }
 
 type Bootstrap = Cluster['spec']['bootstrap'];
-type Shape = Pick<Pool, 'cpu' | 'memory' | 'disk' | 'image' | 'instanceType'>;
+type Shape = Pick<Pool, keyof MachineShape>;
 
 /** An image made for this version, else one that suits any. */
 export function defaultImage(provider: ProviderConfig, version: string, bootstrap: Bootstrap): Image | undefined {

@@ -1,5 +1,6 @@
 // A hosted control plane: pods in the management cluster, run by Steward.
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { MACHINE_FIELDS } from '../../crds/tenant-cluster.js';
 import type { Problem } from '../../lib/problem.js';
 import { addressNumber, addressText, rangeOfCidr } from '../../lib/units.js';
 import type { Cluster } from '../model/cluster.js';
@@ -177,7 +178,7 @@ function problems(cluster: Cluster): Problem[] {
       help: 'use kubeadm workers, or set controlPlane.type to standalone',
     });
   }
-  for (const field of ['cpu', 'memory', 'disk', 'image', 'instanceType'] as const) {
+  for (const field of MACHINE_FIELDS) {
     if (cluster.spec.controlPlane[field] === undefined) continue;
     found.push({
       path: ['spec', 'controlPlane', field],

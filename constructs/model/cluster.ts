@@ -1,7 +1,7 @@
 import type { Metadata } from '../../crds/kind.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { Patch } from '../../crds/patch.js';
-import type { MachinePool, TenantClusterSpec } from '../../crds/tenant-cluster.js';
+import { machineShapeOf, type MachinePool, type TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import type { TrustedIssuer } from '../identity.js';
 
 export type ProviderConfig = Resource<'ProviderConfig'>;
@@ -42,9 +42,10 @@ export const isTombstone = (cluster: { spec: Pick<TenantClusterSpec, 'state'> })
   cluster.spec.state === 'Deleted';
 
 export function controlPlaneGroup({ spec }: Cluster): MachineGroup | undefined {
-  const { type, replicas, cpu, memory, disk, image, instanceType } = spec.controlPlane;
+  const { type, replicas, cpu, memory, disk, image } = spec.controlPlane;
   if (type === 'hosted' || cpu === undefined || !memory || !disk || image === undefined) return undefined;
-  return { name: CONTROL_PLANE_POOL, role: 'control-plane', replicas, cpu, memory, disk, image, instanceType };
+  const shape = { ...machineShapeOf(spec.controlPlane), cpu, memory, disk, image };
+  return { name: CONTROL_PLANE_POOL, role: 'control-plane', replicas, ...shape };
 }
 
 /** Each group of machines, with the path of its fields in the TenantCluster. */

@@ -1,7 +1,7 @@
 // What people may read in the management cluster. They write through Git.
 import { CONSOLE } from '../../crds/console.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { KINDS, kinds } from '../../crds/kinds.js';
+import { kinds, TEAM_KINDS } from '../../crds/kinds.js';
 import type { PolicyRule } from '../../crds/policy-rule.js';
 import { kubeconfigCheckRule, STATUS_CONTROLLER } from '../../crds/status-controller.js';
 import type { Cluster } from '../model/cluster.js';
@@ -18,10 +18,7 @@ const CLUSTER_API_GROUP = 'cluster.x-k8s.io';
 export const MEMBER_ROLE = roleOf(
   { name: 'butler-member' },
   [
-    {
-      apiGroups: [GROUP],
-      resources: KINDS.filter((kind) => kinds[kind].scope === 'Team').map((kind) => kinds[kind].plural),
-    },
+    { apiGroups: [GROUP], resources: TEAM_KINDS.map((kind) => kinds[kind].plural) },
     {
       apiGroups: ['', 'controlplane.', 'infrastructure.', 'ipam.'].map((part) => part + CLUSTER_API_GROUP),
       resources: ['*'],

@@ -1,6 +1,7 @@
 // The role that it takes to change a file, apart from the objects in it.
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import type { ForgeType } from '../../crds/fleet-settings.js';
 import type { CommitTree } from '../git/commit-tree.js';
 import { isIntentFile, type LoadedFleet } from '../intent/load.js';
 import { splitDocuments } from '../intent/rewrite.js';
@@ -8,20 +9,26 @@ import { isUnder, RENDERED_FOLDER, teamOfFile, type Snapshot } from '../layout.j
 import type { Need } from './author-objects.js';
 import type { ChangeUnderReview } from './rule.js';
 
-/** Paths from the repository's root. These decide the reviewers, the checkout or the tool of every fleet in it. */
-const STEERS_EVERY_GATE = /^((\.github\/|\.gitea\/|\.gitlab\/|docs\/)?CODEOWNERS|\.gitlab-ci\.yml|\.npmrc)$/;
-const CI_FOLDERS = /^\.(github|gitea|gitlab|butler)\//;
+/** Where each forge looks for workflows and reviewers, from the repository's root. A folder ends with a slash. */
+const FORGE_PLACES: Readonly<Record<ForgeType, readonly string[]>> = {
+  git: [],
+  github: ['.github/', 'CODEOWNERS', 'docs/CODEOWNERS'],
+  gitlab: ['.gitlab/', '.gitlab-ci.yml', 'CODEOWNERS', 'docs/CODEOWNERS'],
+  gitea: ['.gitea/', 'CODEOWNERS', 'docs/CODEOWNERS'],
+};
+
+/** Those of every forge count, as a repository may be mirrored to another. The last two decide the tool. */
+const GATE_PLACES = [...Object.values(FORGE_PLACES).flat(), '.butler/', '.npmrc'];
+
+const isInCiFolder = (path: string): boolean =>
+  GATE_PLACES.some((place) => place.endsWith('/') && path.startsWith(place));
 
 const withLineFeeds = (text: string): string => text.replaceAll('\r\n', '\n');
 
 /** Whether a path, from the fleet, is one where a forge, Git or Flux looks for instructions. */
 export function maySteerGate(path: string, prefix: string): boolean {
   const fromRoot = posix.join(prefix, path);
-  return (
-    STEERS_EVERY_GATE.test(fromRoot) ||
-    CI_FOLDERS.test(fromRoot) ||
-    /^(\.\.\/)*\.(gitattributes|sourceignore)$/.test(path)
-  );
+  return GATE_PLACES.includes(fromRoot) || isInCiFolder(fromRoot) || /^(\.\.\/)*\.(gitattributes|sourceignore)$/.test(path);
 }
 
 /** Of the changed files, those that are this fleet's business: its own, and those outside that steer its gate. */
@@ -36,7 +43,7 @@ export async function filesOfFleet(
   // Other fleets and programs keep their workflows in the same folder.
   const namesGate = new RegExp(`butler\\W{1,3}${fleetName}(?![\\w-])`, 'i');
   const isOurs = (path: string): boolean =>
-    !CI_FOLDERS.test(posix.join(base.prefix, path)) ||
+    !isInCiFolder(posix.join(base.prefix, path)) ||
     path.endsWith('/CODEOWNERS') ||
     [path, ...versions.map((files) => files.get(path)?.toString() ?? '')].some((text) => namesGate.test(text));
   return [...paths.filter((path) => !path.startsWith('../')), ...outside.filter(isOurs)];

@@ -5,7 +5,7 @@ import { matchesSelector } from '../../apps/addons/selector.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { differences, getAt } from '../../lib/data.js';
-import type { Resource } from '../../crds/kinds.js';
+import { isTeamKind, type Resource, type TeamKind } from '../../crds/kinds.js';
 import { formatPath, startsWith, type Path } from '../../lib/problem.js';
 import { GENERATED_FOLDER, isUnder, teamFolder, teamOfFile } from '../layout.js';
 import type { Pair } from '../plan/rendered-diff.js';
@@ -32,6 +32,14 @@ export interface ChangedObject {
 
 const NAME = ['metadata', 'name'];
 const ACCESS = ['spec', 'access'];
+
+/** The role in its team that it takes to add, change or remove one. */
+const LEAST_ROLE: Readonly<Record<TeamKind | 'Secret', NonNullable<Need['role']>>> = {
+  TenantCluster: 'operator',
+  TenantAddon: 'operator',
+  ClusterAccess: 'admin',
+  Secret: 'operator',
+};
 
 export function* changedObjects({ before, after }: ChangeUnderReview): Generator<ChangedObject> {
   for (const [identity, { object }] of new Map([...before.objects, ...after.objects])) {
@@ -103,8 +111,9 @@ export function* actsOn(changed: ChangedObject, change: ChangeUnderReview): Gene
   const places = [files.before, files.after].filter((file) => file !== undefined);
   if (places.some((file) => isUnder(file, GENERATED_FOLDER)))
     return yield { ...whole, action: `${whole.action}, which a TypeScript app defines` };
-  if (object.kind === 'Team') return yield* verb === 'change' ? teamActs(changed) : [whole];
-  if (!['TenantCluster', 'TenantAddon', 'ClusterAccess', 'Secret'].includes(object.kind)) return yield whole;
+  const { kind } = object;
+  if (kind === 'Team') return yield* verb === 'change' ? teamActs(changed) : [whole];
+  if (!isTeamKind(kind) && kind !== 'Secret') return yield whole;
 
   const { namespace: team = '' } = object.metadata;
   if (!change.before.fleet.resources.get('Team', team))
@@ -112,7 +121,7 @@ export function* actsOn(changed: ChangedObject, change: ChangeUnderReview): Gene
   // The folder decides which key decrypts a Secret, and whom the forge asks for a review.
   if (places.some((file) => teamOfFile(file) !== team))
     return yield { ...whole, action: `${whole.action} outside ${teamFolder(team)}/`, team };
-  const isGrant = object.kind === 'ClusterAccess' && !isSpentGrant(changed, change);
-  yield { ...whole, team, role: isGrant ? 'admin' : 'operator' };
-  if (object.kind === 'TenantCluster') yield* clusterActs(changed, change);
+  const isSpent = kind === 'ClusterAccess' && isSpentGrant(changed, change);
+  yield { ...whole, team, role: isSpent ? 'operator' : LEAST_ROLE[kind] };
+  if (kind === 'TenantCluster') yield* clusterActs(changed, change);
 }

@@ -4,7 +4,7 @@ import { teamReferences } from '../../apps/secrets/references.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { differences, getAt } from '../../lib/data.js';
-import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
+import { identityOf, qualifiedName, isClusterPartKind, type Resource } from '../../crds/kinds.js';
 import type { Problem } from '../../lib/problem.js';
 import type { Diagnostic } from '../diagnostic.js';
 import type { LoadedFleet } from '../intent/load.js';
@@ -84,7 +84,7 @@ export const tombstoneRule: Rule = function* (change) {
   for (const changed of changedObjects(change)) {
     const { kind } = changed.object;
     if (kind === 'TenantCluster') yield* clusterEdits(changed, change);
-    else if (kind === 'TenantAddon' || kind === 'ClusterAccess') yield* partEdits(changed, change);
+    else if (isClusterPartKind(kind)) yield* partEdits(changed, change);
     else if (kind === 'Secret') yield* newSecrets(changed, change);
   }
 };

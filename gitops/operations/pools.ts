@@ -5,7 +5,7 @@ import { engineOf } from '../../constructs/engines/index.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { suggest, type Path } from '../../lib/problem.js';
-import type { MachinePool } from '../../crds/tenant-cluster.js';
+import { machineShapeOf, type MachinePool, type MachineShape } from '../../crds/tenant-cluster.js';
 import { makeRoomFor } from './assign-addresses.js';
 import { ButlerError } from '../../lib/errors.js';
 import { pinnedPool } from './create-cluster.js';
@@ -43,8 +43,7 @@ function resolvePool(fleet: Fleet, { source, cluster, team }: FleetCluster, pool
   return resolveCluster(wanted, cluster.provider, { platform: fleet.config, team: team?.spec }).spec.machinePools[0];
 }
 
-export interface ScaleRequest
-  extends ClusterSelector, Pick<MachinePool, 'replicas' | 'cpu' | 'memory' | 'disk' | 'instanceType' | 'image'> {
+export interface ScaleRequest extends ClusterSelector, MachineShape, Pick<MachinePool, 'replicas'> {
   /** @default the only pool, or the one named default */
   readonly pool?: string;
   readonly min?: number;
@@ -61,10 +60,8 @@ function countFields(pool: Pool, { replicas, min, max }: ScaleRequest): Partial<
 }
 
 function shapeFields(fleet: Fleet, target: FleetCluster, pool: Pool, request: ScaleRequest): Partial<MachinePool> {
-  const { cpu, memory, disk, instanceType, image } = request;
-  const given = Object.fromEntries(
-    Object.entries({ cpu, memory, disk, instanceType, image }).filter(([, value]) => value),
-  );
+  const { cpu, memory, instanceType } = request;
+  const given = Object.fromEntries(Object.entries(machineShapeOf(request)).filter(([, value]) => value));
   if (!infrastructureOf(target.cluster.provider).instanceTypes || !(cpu || memory || instanceType)) return given;
   // Type, CPUs and memory go together, so a new value of one chooses the others afresh.
   const wanted = instanceType ? { instanceType, cpu, memory } : { cpu: cpu ?? pool.cpu, memory: memory ?? pool.memory };

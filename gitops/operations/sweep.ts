@@ -1,7 +1,7 @@
 import { strandsLoadBalancer } from '../../apps/addons/load-balancers.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
 import { getAt } from '../../lib/data.js';
-import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
+import { identityOf, qualifiedName, CLUSTER_PART_KINDS, type Resource } from '../../crds/kinds.js';
 import { EXPIRED_AT } from '../gate/deletion.js';
 import { GENERATED_FOLDER, isUnder } from '../layout.js';
 import { currentCondition, TENANT_CLUSTERS, type LiveResource, type Reach } from './live-objects.js';
@@ -97,7 +97,7 @@ async function tombstones(context: OperationContext, options: SweepOptions): Pro
   const due = fleet.resources.all('TenantCluster').filter(isTombstone);
   const list = due.length > 0 ? await options.reach(fleet) : undefined;
   const live = await list?.(TENANT_CLUSTERS);
-  const parts = [...fleet.resources.all('TenantAddon'), ...fleet.resources.all('ClusterAccess')];
+  const parts = CLUSTER_PART_KINDS.flatMap((kind) => fleet.resources.all(kind));
   const withParts = (cluster: Resource): Resource[] => [
     cluster,
     ...parts.filter(

@@ -1,6 +1,7 @@
 // The manifests decide whether machines are replaced. This only finds the words for it in the intent.
 import { CONTROL_PLANE_POOL, type Pool } from '../../constructs/model/cluster.js';
 import { kubeletLabels } from '../../constructs/model/node-labels.js';
+import { machineShapeOf } from '../../crds/tenant-cluster.js';
 import { differences, getAt, isMapping, type Difference } from '../../lib/data.js';
 import { formatPath } from '../../lib/problem.js';
 import { differencesAt, fieldChanges, toFieldChange } from './fields.js';
@@ -37,8 +38,10 @@ export function machineFieldsOf(cluster: unknown, name: string): PoolChange['mac
 
 function shapeOf(pool: Pool | undefined): object | undefined {
   if (!pool) return undefined;
-  const { cpu, memory, disk, instanceType, image, taints, failureDomain } = pool;
-  return { instanceType, cpu, memory, disk, image, labels: kubeletLabels(pool), taints, failureDomain };
+  // The instance type is named first, since the sizes follow from it.
+  const { instanceType, ...machine } = machineShapeOf(pool);
+  const { taints, failureDomain } = pool;
+  return { instanceType, ...machine, labels: kubeletLabels(pool), taints, failureDomain };
 }
 
 function leaves(value: unknown): string[] {

@@ -4,13 +4,14 @@ import { forbiddenUses } from '../../../apps/quota-allowed.js';
 import type { Cluster, Pool as ResolvedPool, ProviderConfig } from '../../../constructs/model/cluster.js';
 import { API_VERSION } from '../../../crds/kind.js';
 import type { Resource } from '../../../crds/kinds.js';
-import type { TenantClusterSpec } from '../../../crds/tenant-cluster.js';
+import { machineShapeOf, type TenantClusterSpec } from '../../../crds/tenant-cluster.js';
 import { clustersAmong } from '../../../gitops/addresses/allocator.js';
 import type { CreateOptions, Pool } from '../../api.js';
 import type { Viewer } from '../viewer.js';
 
-export function poolOf({ name, replicas, autoscaling, cpu, memory, disk, instanceType, image }: ResolvedPool): Pool {
-  return { name, replicas, autoscaling, cpu, memory, disk, instanceType, image: image || undefined };
+export function poolOf(pool: ResolvedPool): Pool {
+  const { name, replicas, autoscaling, image } = pool;
+  return { name, replicas, autoscaling, ...machineShapeOf(pool), image: image || undefined };
 }
 
 /** What a cluster with only this in its spec would come to, and which fields of it the team's lists forbid. */
