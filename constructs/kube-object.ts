@@ -1,6 +1,6 @@
 import { ApiObject, JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { unlessEmpty } from '../lib/data.js';
+import { jsonCopy, unlessEmpty } from '../lib/data.js';
 import type { Manifest } from './manifest.js';
 
 /**
@@ -13,10 +13,15 @@ export class KubeObject<M extends Manifest = Manifest> extends ApiObject {
   constructor(
     scope: Construct,
     id: string,
-    readonly manifest: M,
+    private readonly given: NoInfer<M>,
   ) {
-    const { apiVersion, kind, metadata } = manifest;
+    const { apiVersion, kind, metadata } = given;
     super(scope, id, { apiVersion, kind, metadata: { name: metadata.name, namespace: metadata.namespace } });
+  }
+
+  /** With its JSON patches. Without any it is the object that was given, so a large fleet is not copied to be read. */
+  get manifest(): M {
+    return this.jsonPatches.length > 0 ? this.toJson() : this.given;
   }
 
   override addJsonPatch(...operations: JsonPatch[]): void {
@@ -24,11 +29,21 @@ export class KubeObject<M extends Manifest = Manifest> extends ApiObject {
   }
 
   override toJson(): M {
-    const own = this.manifest.metadata;
+    const own = this.given.metadata;
     const added = this.metadata.toJson() as Manifest['metadata'];
     const labels = unlessEmpty({ ...added.labels, ...own.labels });
     const annotations = unlessEmpty({ ...added.annotations, ...own.annotations });
-    const json = JSON.stringify({ ...this.manifest, metadata: { ...added, ...own, labels, annotations } });
-    return JsonPatch.apply(JSON.parse(json), ...this.jsonPatches) as M;
+    const copy = jsonCopy({ ...this.given, metadata: { ...added, ...own, labels, annotations } });
+    return JsonPatch.apply(copy, ...this.jsonPatches) as M;
   }
 }
+
+// Not `instanceof`, which cdk8s makes true of every ApiObject for all its subclasses.
+const isKubeObject = (object: ApiObject): object is KubeObject => 'manifest' in object;
+
+/** Every object under a construct, as it is rendered. */
+export const manifestsIn = (scope: Construct): Manifest[] =>
+  scope.node
+    .findAll()
+    .filter((each) => ApiObject.isApiObject(each))
+    .map((object) => (isKubeObject(object) ? object.manifest : (object.toJson() as Manifest)));

@@ -30,6 +30,9 @@ export function withValue<T>(root: T, path: Path, value: unknown): T {
   return copy as T;
 }
 
+/** A deep copy that shares nothing, not even with itself, and has no entry that is `undefined`. */
+export const jsonCopy = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
+
 /** Helm's rules: mappings merge, anything else replaces, and null is kept so that it can remove a chart's default. */
 export function mergeValues(base: Mapping = {}, override: Mapping = {}): Mapping {
   const merged = Object.entries(override).map(([key, value]): [string, unknown] => {

@@ -17,6 +17,9 @@ await build({
   external: [
     /^@(aws-sdk|fastify|grpc|octokit)\//,
     'age-encryption',
+    // cdk8s-plus is loaded from node_modules, and its constructs work only with the copy of cdk8s that it finds there.
+    'cdk8s',
+    'constructs',
     'fastify',
     'openid-client',
     'proper-lockfile',

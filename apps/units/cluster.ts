@@ -1,11 +1,11 @@
-import { ApiObject, type Chart } from 'cdk8s';
+import type { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { AddonRelease } from '../../constructs/addons/addon-release.js';
 import { LeftoverChart } from '../../constructs/addons/leftover-chart.js';
 import { ClusterResources } from '../../constructs/cluster/cluster-resources.js';
 import { addonWithParts, clusterWithParts, partsIn } from '../../constructs/cluster/list-parts.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
-import { KubeObject } from '../../constructs/kube-object.js';
+import { KubeObject, manifestsIn } from '../../constructs/kube-object.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import {
   guestReaders,
@@ -26,9 +26,7 @@ function addAll(chart: Construct, objects: readonly Manifest[]): void {
 }
 
 const objectsOutside = (namespace: string, chart: Chart): Manifest[] =>
-  chart.node.children
-    .flatMap((child) => (ApiObject.isApiObject(child) ? [child.toJson() as Manifest] : []))
-    .filter(({ metadata }) => metadata.namespace !== namespace);
+  manifestsIn(chart).filter(({ metadata }) => metadata.namespace !== namespace);
 
 /** A tombstone keeps its TenantCluster and its suspended releases, so the engine prunes the Cluster and little else. */
 export function clusterUnit(fleet: Fleet, fleetCluster: FleetCluster): Unit {

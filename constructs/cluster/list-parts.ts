@@ -3,7 +3,7 @@ import type { Construct } from 'constructs';
 import { addonNameOf, teamAddonNames } from '../../crds/addon-names.js';
 import type { Resource } from '../../crds/kinds.js';
 import { formatParts, isPart, PARTS_ANNOTATION } from '../../crds/parts.js';
-import type { KubeObject } from '../kube-object.js';
+import { manifestsIn } from '../kube-object.js';
 import { ADDON_LABEL, annotated, type Manifest } from '../manifest.js';
 
 type TenantAddon = Resource<'TenantAddon'>;
@@ -13,11 +13,7 @@ const addonOf = ({ metadata }: Manifest): string => metadata.labels?.[ADDON_LABE
 const listing = <M extends Manifest>(owner: M, parts: readonly Manifest[]): M =>
   annotated(owner, { [PARTS_ANNOTATION]: formatParts(parts) });
 
-export const partsIn = (...scopes: Construct[]): Manifest[] =>
-  scopes
-    .flatMap(({ node }) => node.findAll())
-    .flatMap((each) => (Object.hasOwn(each, 'manifest') ? [(each as KubeObject).manifest] : []))
-    .filter(isPart);
+export const partsIn = (...scopes: Construct[]): Manifest[] => scopes.flatMap(manifestsIn).filter(isPart);
 
 export function clusterWithParts<M extends Manifest>(
   cluster: M,

@@ -4,7 +4,7 @@ import { getAt } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { isError } from '../../lib/problem.js';
 import { contentHash } from '../hash.js';
-import type { KubeObject } from '../kube-object.js';
+import { manifestsIn } from '../kube-object.js';
 import type { Manifest } from '../manifest.js';
 import { ClusterResources } from './cluster-resources.js';
 import { objectsOfPool, specOf, type PoolObjects } from '../machines/machine-owners.js';
@@ -20,11 +20,9 @@ export class OwnTemplates {
 
   constructor(private readonly cluster: Cluster) {
     const bare = { ...cluster, spec: { ...cluster.spec, templates: undefined } };
-    const { node, patches } = new ClusterResources(new Chart(new App(), 'scratch'), 'Cluster', bare);
-    this.objects = node
-      .findAll()
-      .flatMap((each) => (Object.hasOwn(each, 'manifest') ? [(each as KubeObject).manifest] : []));
-    this.patchProblems = patches.problems();
+    const resources = new ClusterResources(new Chart(new App(), 'scratch'), 'Cluster', bare);
+    this.objects = manifestsIn(resources);
+    this.patchProblems = resources.patches.problems();
   }
 
   of(pool: string): PoolObjects | undefined {

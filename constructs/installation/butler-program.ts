@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import type * as Cdk8s from 'cdk8s';
+import { ApiObject, App, Chart, Duration, JsonPatch, Size } from 'cdk8s';
 import type * as Plus from 'cdk8s-plus-30';
 import { VERSION_LABEL } from '../../crds/installation/components.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
@@ -50,8 +50,6 @@ export const grantTo = (name: string, rules: readonly PolicyRule[], namespace?: 
 /** One of Butler's own programs in the management cluster, with its account, rights and disruption budget. */
 export function butlerProgram(props: ButlerProgramProps): LooseManifest[] {
   const plus = load('cdk8s-plus-30') as typeof Plus;
-  const { App, Chart, Duration, JsonPatch, Size } = load('cdk8s') as typeof Cdk8s;
-  // An App of its own: the bundled CLIs hold another copy of cdk8s, whose charts cannot resolve these constructs.
   const chart = new Chart(new App(), 'Program');
   const { name, version, replicas, servicePort, caBundle } = props;
   const selector: StringMap = { 'app.kubernetes.io/name': name };
@@ -125,7 +123,7 @@ export function butlerProgram(props: ButlerProgramProps): LooseManifest[] {
     Object.fromEntries(Object.entries(amounts).map(([key, amount]) => [key, plus.k8s.Quantity.fromString(amount)]));
   const labelSelector = { matchLabels: selector };
   const spread = { maxSkew: 1, topologyKey: 'kubernetes.io/hostname', whenUnsatisfiable: 'ScheduleAnyway' };
-  (deployment.node.defaultChild as Cdk8s.ApiObject).addJsonPatch(
+  ApiObject.of(deployment).addJsonPatch(
     // cdk8s-plus takes memory in whole mebibytes only, and spreads pods only by refusing to share a Node.
     JsonPatch.add('/spec/template/spec/containers/0/resources', {
       requests: quantities(requests),

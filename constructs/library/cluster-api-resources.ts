@@ -63,8 +63,9 @@ export class ClusterApiResources extends Construct {
       ...clusterProblems(cluster, source.spec),
     ]);
 
-    const { patches } = new ClusterResources(this, 'Cluster', cluster);
-    for (const problem of patches.problems())
+    const resources = new ClusterResources(this, 'Cluster', cluster);
+    this.node.defaultChild = resources;
+    for (const problem of resources.patches.problems())
       requireNoErrors(problem.owner === 'cluster' ? source : provider, [problem]);
     this.addSharedObjects(provider);
   }

@@ -1,6 +1,6 @@
-import { JsonPatch } from 'cdk8s';
-import { getAt, isMapping, withValue } from '../../lib/data.js';
+import { getAt, isMapping, withValue, jsonCopy } from '../../lib/data.js';
 import type { Patch } from '../../crds/patch.js';
+import { applyOperation } from '../../lib/json-patch.js';
 import { suggest, type Problem } from '../../lib/problem.js';
 import type { Manifest } from '../manifest.js';
 import { violationsOf } from './admission.js';
@@ -30,21 +30,11 @@ function mergePatch(target: unknown, patch: unknown): unknown {
 }
 
 function applyPatch<M extends Manifest>(manifest: M, { merge = {}, operations = [] }: Patch): M {
-  const steps = operations.map(({ op, path, value }) =>
-    op === 'remove' ? JsonPatch.remove(path) : JsonPatch[op](path, structuredClone(value)),
+  const patched = operations.reduce(
+    // A fleet may rely on an index past a list's end, and refusing its patch would change its templates.
+    (document, operation) => applyOperation(document, operation, { isLenient: true }),
+    jsonCopy(mergePatch(manifest, merge)),
   );
-  // Through JSON, because a field that is `undefined` must count as absent.
-  const copy: unknown = JSON.parse(JSON.stringify(mergePatch(manifest, merge)));
-  const patched = steps.reduce((document, step, index) => {
-    const { op, path } = operations[index] ?? { op: 'add', path: '' };
-    const pointer = path
-      .split('/')
-      .slice(1)
-      .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
-    const needed = op === 'add' ? pointer.slice(0, -1) : pointer;
-    if (getAt(document, needed) === undefined) throw new Error(`it has no /${needed.join('/')}`);
-    return JsonPatch.apply(document, step) as unknown;
-  }, copy);
   for (const path of [['apiVersion'], ['kind'], ['metadata', 'name'], ['metadata', 'namespace']]) {
     if (getAt(patched, path) !== getAt(manifest, path)) throw new Error(`${path.join('.')} cannot be patched`);
   }

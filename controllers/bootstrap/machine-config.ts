@@ -4,9 +4,9 @@ import { installerOf, isInCloud, type FullBootstrapSpec } from '../../crds/boots
 import { mergeValues, unlessEmpty, withValue, type Mapping } from '../../lib/data.js';
 import { talosRegistries } from '../../crds/registry-mirror.js';
 import { asError } from '../../kube/errors.js';
+import { applyOperation } from '../../lib/json-patch.js';
 import { generateConfig, TalosError, validateConfig, type RunOptions } from '../talos/talosctl.js';
 import { lostEssential, withEssentials } from './essentials.js';
-import { applyOperation } from './json-patch.js';
 import { Stall } from './progress.js';
 
 export interface ConfiguredMachine {
@@ -55,6 +55,16 @@ function controlPlaneMachine({ cluster, network }: FullBootstrapSpec): Mapping {
   };
 }
 
+/** Go Butler writes every value of a patch as JSON text. */
+function decoded(value: unknown): unknown {
+  try {
+    return typeof value === 'string' ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+/** talosctl refuses JSON patches for a configuration of several documents, so they are applied here. */
 function mainDocument(generated: Mapping, spec: FullBootstrapSpec, machine: ConfiguredMachine): Mapping {
   const { role } = machine;
   let config = withEssentials(mergeValues(generated, everyMachine(spec)), spec, machine);
@@ -63,7 +73,7 @@ function mainDocument(generated: Mapping, spec: FullBootstrapSpec, machine: Conf
   if (!spec.cluster.workers?.replicas) config = withValue(config, NOT_FOR_LOAD_BALANCERS, undefined);
   for (const [index, patch] of (spec.talos.configPatches ?? []).entries()) {
     try {
-      if ((patch.role ?? role) === role) config = applyOperation(config, patch);
+      if ((patch.role ?? role) === role) config = applyOperation(config, { ...patch, value: decoded(patch.value) });
     } catch (error) {
       const message = `spec.talos.configPatches[${index}] does not fit a ${role} machine: ${asError(error).message}; add the parent first, or give the patch a role`;
       throw new Stall('InvalidConfiguration', message);

@@ -1,6 +1,5 @@
-import { ApiObject } from 'cdk8s';
 import { UnitApp, type Unit } from '../../apps/units/unit.js';
-import type { KubeObject } from '../../constructs/kube-object.js';
+import { manifestsIn } from '../../constructs/kube-object.js';
 import { annotated, apiGroupOf, NO_SUBSTITUTION, type Manifest } from '../../constructs/manifest.js';
 import { toYaml } from '../../lib/yaml.js';
 import { identityOf } from '../../crds/kinds.js';
@@ -32,12 +31,7 @@ export function* render(units: Iterable<Unit>): Generator<[path: string, text: s
         continue;
       }
       let text = '';
-      for (const construct of chart.node.findAll()) {
-        if (!ApiObject.isApiObject(construct)) continue;
-        // Our own units never patch a KubeObject afterwards, so the copy that toJson makes can be saved.
-        const manifest = Object.hasOwn(construct, 'manifest')
-          ? (construct as KubeObject).manifest
-          : (construct.toJson() as Manifest);
+      for (const manifest of manifestsIn(chart)) {
         const identity = `${identityOf(manifest)} ${apiGroupOf(manifest.apiVersion)}`;
         const earlier = fileOf.get(identity);
         // With pruning on, each of two owners would delete what the other applied.

@@ -117,7 +117,7 @@ export const refusedByButler: Case[] = [
   ['is not YAML text', 'talos', append(TCT, 'spec.template.spec.strategicPatches', { machine: {} })],
   ['is not YAML text', 'talos', append(TCT, 'spec.template.spec.strategicPatches', 'machine: [')],
   ['append to strategicPatches', 'talos', set(TCT, 'spec.template.spec.configPatches', [{ op: 'remove', path: '/a' }])],
-  ['it has no /spec/nothing', 'hosted', append(MD, 'spec.nothing', 1)],
+  ['there is no /spec/nothing', 'hosted', append(MD, 'spec.nothing', 1)],
   ['metadata.name cannot be patched', 'hosted', set(MD, 'metadata.name', 'other')],
 ];
 
