@@ -1,6 +1,12 @@
 // The last line of defence: the management cluster refuses a deletion that no tombstone asks for.
 import { API_VERSION, GROUP, VERSION } from '../crds/kind.js';
-import { CLUSTER_LABEL, POOL_LABEL, type LooseManifest } from './manifest.js';
+import { CLUSTER_LABEL, POOL_LABEL } from './manifest.js';
+import type {
+  AdmissionPolicy,
+  AdmissionPolicyBinding,
+  AdmissionPolicySpec,
+  AdmissionBindingSpec,
+} from './upstream/kubernetes.js';
 
 const ADMISSION_API = 'admissionregistration.k8s.io/v1';
 
@@ -65,7 +71,7 @@ const GUARDS: readonly Guard[] = [
   },
 ];
 
-function objectsOf(guard: Guard): LooseManifest[] {
+function objectsOf(guard: Guard): [AdmissionPolicy, AdmissionPolicyBinding] {
   const { target, label, withoutTenantClusters, failurePolicy = 'Fail' } = guard;
   const metadata = { name: `butler-keep-${guard.name}` };
   const rule = {
@@ -74,16 +80,16 @@ function objectsOf(guard: Guard): LooseManifest[] {
     apiVersions: [target.version],
     resources: [target.resource],
   };
-  const policy = {
+  const policy: AdmissionPolicySpec = {
     failurePolicy,
     paramKind: withoutTenantClusters && { apiVersion: API_VERSION, kind: 'TenantCluster' },
     matchConstraints: {
       resourceRules: [rule],
-      objectSelector: label && { matchExpressions: [{ key: label, operator: 'Exists' }] },
+      objectSelector: label ? { matchExpressions: [{ key: label, operator: 'Exists' }] } : undefined,
     },
     validations: [{ expression: guard.allows, messageExpression: guard.refusal, reason: 'Forbidden' }],
   };
-  const binding = {
+  const binding: AdmissionBindingSpec = {
     policyName: metadata.name,
     validationActions: ['Deny'],
     paramRef: withoutTenantClusters && { selector: {}, parameterNotFoundAction: withoutTenantClusters },
@@ -94,4 +100,4 @@ function objectsOf(guard: Guard): LooseManifest[] {
   ];
 }
 
-export const DELETION_POLICIES: readonly LooseManifest[] = GUARDS.flatMap(objectsOf);
+export const DELETION_POLICIES = GUARDS.flatMap(objectsOf);

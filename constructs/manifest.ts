@@ -14,10 +14,14 @@ export interface Manifest {
   readonly metadata: ObjectMeta;
 }
 
-/** An object whose other top-level fields need no type of their own. */
+/** An object that a user supplied, or that was read back from Git or a cluster. What Butler makes has a type. */
 export type LooseManifest = Manifest & Readonly<Record<string, unknown>>;
 
-export interface WithSpec<Spec> extends Manifest {
+export interface OfKind<Kind extends string> extends Manifest {
+  readonly kind: Kind;
+}
+
+export interface WithSpec<Kind extends string, Spec> extends OfKind<Kind> {
   readonly spec: Spec;
 }
 

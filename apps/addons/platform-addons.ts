@@ -3,7 +3,7 @@ import { objectsRelease, type Release } from '../../constructs/addons/release.js
 import { bootstrapOf } from '../../constructs/bootstrap/index.js';
 import type { Cluster } from '../../constructs/model/cluster.js';
 import { controlPlaneOf } from '../../constructs/control-planes/index.js';
-import type { LooseManifest } from '../../constructs/manifest.js';
+import type { WithSpec } from '../../constructs/manifest.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { PLATFORM_SLOTS, slotOf, type PlatformSlot } from '../../crds/addon-names.js';
 import { mergeLayers, mergeValues, type Mapping } from '../../lib/data.js';
@@ -51,7 +51,10 @@ export const traefikServiceType = (version: string): string[] =>
 export function addressPool(
   ranges: readonly AddressRange[],
   namespace: string,
-): Record<'pool' | 'advertisement', LooseManifest> {
+): {
+  pool: WithSpec<'IPAddressPool', { addresses: string[] }>;
+  advertisement: WithSpec<'L2Advertisement', { ipAddressPools: string[] }>;
+} {
   const apiVersion = 'metallb.io/v1beta1';
   const metadata = { name: 'default-pool', namespace };
   const addresses = ranges.map(({ start, end }) => `${start}-${end}`);

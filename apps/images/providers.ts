@@ -1,12 +1,14 @@
 // What Cluster API's operator downloads for a provider.
-import type { LooseManifest } from '../../constructs/manifest.js';
+import type { Manifest } from '../../constructs/manifest.js';
 import { getAt } from '../../lib/data.js';
 import { CLUSTER_API_PROVIDERS, providerComponent } from '../installation/cluster-api-providers.js';
 import { image, type Artifact, type Need } from './model.js';
 
 /** Of one of the operator's provider resources, as it is rendered. */
-export function providerNeeds(provider: LooseManifest, imageMirror: string | undefined): Need[] {
-  const known = CLUSTER_API_PROVIDERS.find(({ kind, name }) => kind === provider.kind && name === provider.metadata.name);
+export function providerNeeds(provider: Manifest, imageMirror: string | undefined): Need[] {
+  const known = CLUSTER_API_PROVIDERS.find(
+    ({ kind, name }) => kind === provider.kind && name === provider.metadata.name,
+  );
   if (!known) return [];
   const { kind, name } = known;
   const tag = String(getAt(provider, ['spec', 'version']));

@@ -2,7 +2,7 @@
 import { objectsRelease, type Release } from '../../constructs/addons/release.js';
 import { mirrored } from '../../constructs/image-mirror.js';
 import { etcdBackup } from '../../constructs/installation/etcd-backup.js';
-import type { LooseManifest } from '../../constructs/manifest.js';
+import type { CronJob, Namespace, Secret } from '../../constructs/upstream/kubernetes.js';
 import type { ValuesSource } from '../../crds/addons.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
 import { suggest, type Path } from '../../lib/problem.js';
@@ -78,13 +78,15 @@ function etcdRelease(
     etcd: mirrored(`quay.io/coreos/etcd:${versionOf('etcd')}`, imageMirror),
     rclone: mirrored(`docker.io/rclone/rclone:${versionOf('rclone')}`, imageMirror),
   };
-  const objects = destinations.flatMap(({ name: to, bucket, endpoint, region = REGION }): [string, LooseManifest][] => {
-    const metadata = { name: `etcd-backup-${to}`, namespace };
-    return [
-      [`job-${to}`, etcdBackup({ ...metadata, schedule, retentionDays, bucket, endpoint, region, images })],
-      [`secret-${to}`, { apiVersion: 'v1', kind: 'Secret', metadata }],
-    ];
-  });
+  const objects = destinations.flatMap(
+    ({ name: to, bucket, endpoint, region = REGION }): [string, CronJob | Secret][] => {
+      const metadata = { name: `etcd-backup-${to}`, namespace };
+      return [
+        [`job-${to}`, etcdBackup({ ...metadata, schedule, retentionDays, bucket, endpoint, region, images })],
+        [`secret-${to}`, { apiVersion: 'v1', kind: 'Secret', metadata }],
+      ];
+    },
+  );
   const valuesFrom = destinations.flatMap(({ name, credentialsRef }) => {
     const entries = `objects.secret-${name}.stringData`;
     return credentials(credentialsRef, `${entries}.accessKeyID`, `${entries}.secretAccessKey`);
@@ -115,7 +117,7 @@ export function backupLayer(context: Context, steward: Release | undefined): Ins
   }
 
   const releases = minio ? [minioRelease(context, minio)] : [];
-  const objects: LooseManifest[] = [];
+  const objects: Namespace[] = [];
   const [destination] = velero
     ? chosen(velero.destination ? [velero.destination] : names.slice(0, 1), ['velero', 'destination'])
     : [];

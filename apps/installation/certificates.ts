@@ -1,5 +1,6 @@
-import type { LooseManifest } from '../../constructs/manifest.js';
+import type { WithSpec } from '../../constructs/manifest.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
+import type { Mapping } from '../../lib/data.js';
 import type { Path } from '../../lib/problem.js';
 import { chartRelease } from './charts.js';
 import { refuseRepeats } from './check.js';
@@ -8,6 +9,13 @@ import type { Context, InstallationLayer } from './model.js';
 import { isPresent } from './parts.js';
 
 type Issuer = NonNullable<NonNullable<InstallationSpec['certManager']>['issuers']>[number];
+
+/** A ClusterIssuer's spec has one of these. */
+interface IssuerSettings {
+  readonly acme: { email?: string; server: string; privateKeySecretRef: { name: string }; solvers: readonly Mapping[] };
+  readonly ca: { secretName?: string };
+  readonly selfSigned: Record<string, never>;
+}
 
 const LETS_ENCRYPT = 'https://acme-v02.api.letsencrypt.org/directory';
 const TYPE_OF_FIELD = { email: 'acme', server: 'acme', solvers: 'acme', secretRef: 'ca' } as const;
@@ -24,10 +32,10 @@ function checkIssuer(context: Context, issuer: Issuer, path: Path): void {
   }
 }
 
-function clusterIssuer(context: Context, issuer: Issuer): LooseManifest {
+function clusterIssuer(context: Context, issuer: Issuer): WithSpec<'ClusterIssuer', Partial<IssuerSettings>> {
   const { name, type, email, server = LETS_ENCRYPT, secretRef } = issuer;
   const { solvers = [{ http01: { ingress: { ingressClassName: ingressClassOf(context) } } }] } = issuer;
-  const settings = {
+  const settings: IssuerSettings = {
     acme: { email, server, privateKeySecretRef: { name: `${name}-account` }, solvers },
     ca: { secretName: secretRef?.name },
     selfSigned: {},

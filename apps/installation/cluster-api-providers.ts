@@ -145,7 +145,12 @@ export const FOR_TYPE: Readonly<Record<ProviderType, readonly ClusterApiProvider
     },
   ],
   aws: [
-    { ...ofCloud('aws'), namespace: 'capa-system', versions: { 'v2.11.1': [] }, variables: ['AWS_B64ENCODED_CREDENTIALS'] },
+    {
+      ...ofCloud('aws'),
+      namespace: 'capa-system',
+      versions: { 'v2.11.1': [] },
+      variables: ['AWS_B64ENCODED_CREDENTIALS'],
+    },
   ],
   azure: [
     {
@@ -155,7 +160,12 @@ export const FOR_TYPE: Readonly<Record<ProviderType, readonly ClusterApiProvider
     },
   ],
   gcp: [
-    { ...ofCloud('gcp'), namespace: 'capg-system', versions: { 'v1.12.0': [] }, variables: ['GCP_B64ENCODED_CREDENTIALS'] },
+    {
+      ...ofCloud('gcp'),
+      namespace: 'capg-system',
+      versions: { 'v1.12.0': [] },
+      variables: ['GCP_B64ENCODED_CREDENTIALS'],
+    },
   ],
 };
 

@@ -2,21 +2,37 @@
 import satisfies from 'semver/functions/satisfies.js';
 import { mirrored } from '../../constructs/image-mirror.js';
 import { providerMetadata } from '../../constructs/installation/provider-metadata.js';
-import type { LooseManifest } from '../../constructs/manifest.js';
+import type { Manifest } from '../../constructs/manifest.js';
+import type { ConfigMap, Container, Secret } from '../../constructs/upstream/kubernetes.js';
 import { toYaml } from '../../lib/yaml.js';
 import { OPERATOR_API } from '../../crds/installation/components.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { suggest } from '../../lib/problem.js';
 import { chartRelease, namespaceObject } from './charts.js';
-import { ALWAYS, CORE, FOR_TYPE, providerComponent, STEWARD, type ClusterApiProvider } from './cluster-api-providers.js';
+import {
+  ALWAYS,
+  CORE,
+  FOR_TYPE,
+  providerComponent,
+  STEWARD,
+  type ClusterApiProvider,
+} from './cluster-api-providers.js';
 import type { Context, InstallationLayer } from './model.js';
 import { isPresent } from './parts.js';
+
+interface ProviderSpec {
+  readonly version: string;
+  readonly configSecret?: { name: string; namespace: string };
+  readonly fetchConfig?: { oci: string } | { url: string };
+  readonly manager?: { featureGates: Readonly<Record<string, boolean>> };
+  readonly deployment?: { containers: Container[] };
+}
 
 function metadataCorrection(
   context: Context,
   { kind, name, namespace, unlisted }: ClusterApiProvider,
   version: string,
-): LooseManifest[] {
+): Manifest[] {
   if (!unlisted || !satisfies(version, unlisted.range)) return [];
   const image = mirrored(`registry.k8s.io/kubectl:${context.versionOf('kubectl')}`, context.spec.imageMirror);
   const component = providerComponent(kind, name);
@@ -29,7 +45,7 @@ const manifestsMirrorOf = ({ chartMirror, imageMirror }: Context['spec']): strin
 
 const MANAGER = { name: 'manager', resources: { requests: { cpu: '100m', memory: '128Mi' } } };
 
-function objectsOf(context: Context, provider: ClusterApiProvider): LooseManifest[] {
+function objectsOf(context: Context, provider: ClusterApiProvider): Manifest[] {
   const { kind, name, namespace, repository, variables = [], lacksRequests, needsUrl } = provider;
   const component = providerComponent(kind, name);
   const settings = context.parts.clusterApi?.providers?.[component] ?? {};
@@ -38,7 +54,7 @@ function objectsOf(context: Context, provider: ClusterApiProvider): LooseManifes
   const mirror = manifestsMirrorOf(context.spec);
   const url = `https://github.com/${repository}/releases/${version}/${providerComponent(kind, 'components.yaml')}`;
   const download = needsUrl ? { url } : undefined;
-  const spec = {
+  const spec: ProviderSpec = {
     version,
     configSecret: configSecretRef ? { namespace: SYSTEM_NAMESPACE, ...configSecretRef } : blanks,
     fetchConfig: mirror ? { oci: `${mirror}/${component}:${version}` } : download,
@@ -46,12 +62,9 @@ function objectsOf(context: Context, provider: ClusterApiProvider): LooseManifes
     deployment: lacksRequests ? { containers: [MANAGER] } : undefined,
   };
   const data = Object.fromEntries(variables.map((variable) => [variable, '']));
-  return [
-    namespaceObject(namespace),
-    ...(blanks ? [{ apiVersion: 'v1', kind: 'Secret', metadata: blanks, data }] : []),
-    { apiVersion: OPERATOR_API, kind, metadata: { name, namespace }, spec },
-    ...metadataCorrection(context, provider, version),
-  ];
+  const secrets: Secret[] = blanks ? [{ apiVersion: 'v1', kind: 'Secret', metadata: blanks, data }] : [];
+  const resource = { apiVersion: OPERATOR_API, kind, metadata: { name, namespace }, spec };
+  return [namespaceObject(namespace), ...secrets, resource, ...metadataCorrection(context, provider, version)];
 }
 
 /** The operator moves the images of every provider as its clusterctl.yaml says. Lists replace the chart's own. */
@@ -77,7 +90,12 @@ function operatorLayer(context: Context): Pick<InstallationLayer, 'releases' | '
   const release = chartRelease(context, 'cluster-api-operator', part, { values: { resources, ...values } });
   const { namespace } = release;
   const data = { 'clusterctl.yaml': toYaml({ images: { all: { repository: `${imageMirror}/cluster-api` } } }) };
-  const config = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'butler-clusterctl', namespace }, data };
+  const config: ConfigMap = {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'butler-clusterctl', namespace },
+    data,
+  };
   return { releases: [release], objects: [namespaceObject(namespace), ...(imageMirror ? [config] : [])] };
 }
 

@@ -2,9 +2,9 @@
 import type { Manifest } from '../../constructs/manifest.js';
 import { HELM_API } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../lib/data.js';
-import { OPERATOR_API, type Component } from '../../crds/installation/components.js';
+import { OPERATOR_API, type Component, type ProviderKind } from '../../crds/installation/components.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { providerComponent } from './cluster-api.js';
+import { providerComponent } from './cluster-api-providers.js';
 import type { InstallationLayer } from './model.js';
 
 type Found = Pick<Component, 'name' | 'version' | 'object'>;
@@ -22,7 +22,11 @@ function plain(manifest: Manifest): Found[] {
   if (kind === 'DataStore') return [{ name: `datastore-${object.name}`, object }];
   if (apiVersion !== OPERATOR_API) return [];
   return [
-    { name: providerComponent(kind, object.name), version: String(getAt(manifest, ['spec', 'version'])), object },
+    {
+      name: providerComponent(kind as ProviderKind, object.name),
+      version: String(getAt(manifest, ['spec', 'version'])),
+      object,
+    },
   ];
 }
 

@@ -1,6 +1,6 @@
 import type { Release } from '../../constructs/addons/release.js';
 import type { ButlerProgramProps } from '../../constructs/installation/butler-program.js';
-import type { LooseManifest } from '../../constructs/manifest.js';
+import type { Manifest } from '../../constructs/manifest.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import type { Component } from '../../crds/installation/components.js';
@@ -20,7 +20,7 @@ export interface InstallationLayer {
   readonly isKept?: boolean;
   readonly releases?: readonly Release[];
   readonly programs?: readonly ButlerProgramProps[];
-  readonly objects?: readonly LooseManifest[];
+  readonly objects?: readonly Manifest[];
 }
 
 /** A ButlerInstallation with its defaults filled in. */

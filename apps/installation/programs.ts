@@ -1,7 +1,7 @@
 // Butler's own Deployments, in the order in which an upgrade moves them.
 import { mirrored } from '../../constructs/image-mirror.js';
 import { grantTo, type ButlerProgramProps } from '../../constructs/installation/butler-program.js';
-import type { LooseManifest } from '../../constructs/manifest.js';
+import type { Ingress, IngressPath } from '../../constructs/upstream/kubernetes.js';
 import * as bootstrap from '../../crds/bootstrap-controller.js';
 import { CONSOLE, CONSOLE_RULES, CONSOLE_SIGN_OUTS, consoleRulesByNamespace } from '../../crds/console.js';
 import { groupBy } from '../../lib/data.js';
@@ -99,11 +99,13 @@ function layerOf({ spec, parts }: Context, name: ProgramPart, after: string[], a
   return { name, after, programs };
 }
 
-function consoleIngress(route: Route | undefined): LooseManifest[] {
+function consoleIngress(route: Route | undefined): Ingress[] {
   if (!route) return [];
   const { host, className: ingressClassName, annotations, tls } = route;
   const { name } = CONSOLE;
-  const paths = [{ path: '/', pathType: 'Prefix', backend: { service: { name, port: { name: 'http' } } } }];
+  const paths: IngressPath[] = [
+    { path: '/', pathType: 'Prefix', backend: { service: { name, port: { name: 'http' } } } },
+  ];
   return [
     {
       apiVersion: 'networking.k8s.io/v1',

@@ -2,8 +2,9 @@
 import type { Release } from '../../constructs/addons/release.js';
 import { mirrored } from '../../constructs/image-mirror.js';
 import { etcdCertificatesPatch } from '../../constructs/installation/etcd-certificates.js';
-import type { LooseManifest } from '../../constructs/manifest.js';
+import type { Manifest, OfKind, WithSpec } from '../../constructs/manifest.js';
 import { RBAC } from '../../constructs/rights/rbac.js';
+import type { NamedExpression, PodDisruptionBudget, PodPatch } from '../../constructs/upstream/kubernetes.js';
 import { getAt, type Mapping } from '../../lib/data.js';
 import { withoutV } from '../../lib/units.js';
 import type { Context } from './model.js';
@@ -62,11 +63,15 @@ export function etcdValues({ spec, parts: { steward }, versionOf }: Context): Ma
   };
 }
 
+interface WebhooksPatch extends OfKind<'ValidatingWebhookConfiguration'> {
+  readonly webhooks: { name: string; matchConditions: NamedExpression[] }[];
+}
+
 /**
  * Helm 4 makes webhooks before custom resources. Steward does not start without the chart's DataStore, which its own
  * webhook would then refuse for ever.
  */
-const ADMIT_OWN_DATASTORE: LooseManifest = {
+const ADMIT_OWN_DATASTORE: WebhooksPatch = {
   apiVersion: 'admissionregistration.k8s.io/v1',
   kind: 'ValidatingWebhookConfiguration',
   metadata: { name: '.*-validating-webhook-configuration' },
@@ -83,7 +88,7 @@ const ADMIT_OWN_DATASTORE: LooseManifest = {
   ],
 };
 
-const hookAt = (apiVersion: string, kind: string, name: string, events: string): LooseManifest => ({
+const hookAt = (apiVersion: string, kind: string, name: string, events: string): Manifest => ({
   apiVersion,
   kind,
   metadata: { name, annotations: { 'helm.sh/hook': events } },
@@ -93,7 +98,7 @@ const hookAt = (apiVersion: string, kind: string, name: string, events: string):
  * An upgrade renews certificates. And Flux retries a failed install as one, which would leave etcd without them, or
  * with authentication off. Both jobs do nothing where all is done already.
  */
-const HOOKS_ON_UPGRADE: readonly LooseManifest[] = [
+const HOOKS_ON_UPGRADE: readonly Manifest[] = [
   hookAt('v1', 'ConfigMap', '.*-csr', 'pre-install,pre-upgrade'),
   hookAt('batch/v1', 'Job', '.*-setup-1', 'pre-install,pre-upgrade'),
   hookAt('batch/v1', 'Job', '.*-setup-2', 'post-install,post-upgrade'),
@@ -111,7 +116,7 @@ const HOOKS_ON_UPGRADE: readonly LooseManifest[] = [
  * Without a probe, a rollout or a drain takes the next member as soon as the last one's container starts. The probe
  * must not ask for a quorum: members start one after the other, each once the one before is ready.
  */
-function readiness(name: string): LooseManifest[] {
+function readiness(name: string): [PodPatch, WithSpec<'Service', { publishNotReadyAddresses: true }>] {
   const readinessProbe = { httpGet: { path: '/livez', port: 'metrics' }, initialDelaySeconds: 10, timeoutSeconds: 5 };
   const template = { spec: { containers: [{ name: 'etcd', readinessProbe }] } };
   return [
@@ -121,12 +126,12 @@ function readiness(name: string): LooseManifest[] {
   ];
 }
 
-export function etcdPatches({ values }: Release): LooseManifest[] {
+export function etcdPatches({ values }: Release): Manifest[] {
   const name = (getAt(values, [SUBCHART, 'fullnameOverride']) as string | undefined) ?? SUBCHART;
   return [ADMIT_OWN_DATASTORE, ...HOOKS_ON_UPGRADE, etcdCertificatesPatch(name), ...readiness(name)];
 }
 
-export const etcdBudget = ({ namespace }: Release): LooseManifest => ({
+export const etcdBudget = ({ namespace }: Release): PodDisruptionBudget => ({
   apiVersion: 'policy/v1',
   kind: 'PodDisruptionBudget',
   metadata: { name: SUBCHART, namespace },

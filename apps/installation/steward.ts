@@ -1,7 +1,7 @@
 import type { Release } from '../../constructs/addons/release.js';
 import { mirrored } from '../../constructs/image-mirror.js';
-import type { LooseManifest } from '../../constructs/manifest.js';
-import { allowAccounts } from '../../constructs/rights/rbac.js';
+import type { WithSpec } from '../../constructs/manifest.js';
+import { allowAccounts, type RoleAndBinding } from '../../constructs/rights/rbac.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
 import { getAt } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
@@ -14,16 +14,34 @@ import { DEFAULT_DATASTORE, etcdBudget, etcdPatches, etcdValues, runsEtcd } from
 
 type DataStore = NonNullable<NonNullable<InstallationSpec['steward']>['dataStores']>[number];
 
+interface SecretEntry {
+  readonly secretReference: { name: string; namespace: string; keyPath: string };
+}
+
+interface DataStoreSpec extends Pick<DataStore, 'driver' | 'endpoints'> {
+  readonly basicAuth?: Record<'username' | 'password', SecretEntry>;
+  readonly tlsConfig?: {
+    certificateAuthority: { certificate: SecretEntry; privateKey?: SecretEntry };
+    clientCertificate?: Record<'certificate' | 'privateKey', SecretEntry>;
+  };
+}
+
 /** Steward's own default, as of 0.4.0. */
 const KINE_IMAGE = 'docker.io/rancher/kine:v0.11.10-amd64';
 
-function dataStore({ name, driver, endpoints, credentialsRef, tlsRef }: DataStore): LooseManifest {
-  const entry = (secret: { name: string; namespace?: string }, keyPath: string): object => ({
+function dataStore({
+  name,
+  driver,
+  endpoints,
+  credentialsRef,
+  tlsRef,
+}: DataStore): WithSpec<'DataStore', DataStoreSpec> {
+  const entry = (secret: { name: string; namespace?: string }, keyPath: string): SecretEntry => ({
     secretReference: { name: secret.name, namespace: secret.namespace ?? SYSTEM_NAMESPACE, keyPath },
   });
   // Steward signs a client certificate for each tenant of an etcd.
   const ifEtcd = <T>(value: T): T | undefined => (driver === 'etcd' ? value : undefined);
-  const spec = {
+  const spec: DataStoreSpec = {
     driver,
     endpoints,
     basicAuth: credentialsRef && {
@@ -56,7 +74,7 @@ function checkDataStores(context: Context, stores: readonly DataStore[], hasOwnE
 }
 
 /** Steward makes these for a control plane behind Traefik, but its chart gives it no right to. */
-function traefikRights({ namespace, values }: Release): LooseManifest[] {
+function traefikRights({ namespace, values }: Release): RoleAndBinding {
   const name = (getAt(values, ['serviceAccount', 'name']) as string | undefined) ?? 'steward-controller-manager';
   const verbs = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete'];
   const rules = [{ apiGroups: ['traefik.io'], resources: ['ingressroutetcps'], verbs }];

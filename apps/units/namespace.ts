@@ -5,6 +5,7 @@ import { authenticationMap, HOSTED_AUTHENTICATION } from '../../constructs/right
 import { membersBinding } from '../../constructs/rights/management.js';
 import { HOLDS_CLUSTERS_LABEL } from '../../constructs/rights/policies.js';
 import { accountBinding, RBAC, SYNC_ACCOUNT } from '../../constructs/rights/rbac.js';
+import type { RbacRole } from '../../constructs/upstream/kubernetes.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { kinds, TEAM_KINDS } from '../../crds/kinds.js';
 import type { Fleet } from '../fleet.js';
@@ -12,7 +13,7 @@ import { TEAM_LABEL } from '../tenancy.js';
 import { namespaceFolder, syncedUnit, type Unit } from './unit.js';
 
 /** All that a cluster's unit holds. It is bound in one namespace at a time. */
-export const SYNC_ROLE = {
+export const SYNC_ROLE: RbacRole = {
   apiVersion: `${RBAC}/v1`,
   kind: 'ClusterRole',
   metadata: { name: SYNC_ACCOUNT, annotations: NEVER_PRUNE },

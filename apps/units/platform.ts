@@ -5,6 +5,7 @@ import { ENGINE_SETTINGS_LAYER, FOUNDATION_LAYER } from '../../constructs/engine
 import { engineOf } from '../../constructs/engines/index.js';
 import { annotated, apiGroupOf, NEVER_PRUNE, type Manifest } from '../../constructs/manifest.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
+import type { ConfigMap } from '../../constructs/upstream/kubernetes.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { kinds } from '../../crds/kinds.js';
 import { chartMirrorOf } from '../catalog/mirror.js';
@@ -82,7 +83,7 @@ function configLayer({ intent, managementReleases, installation }: Fleet): Unit 
     input,
     (file, { resources, managementReleases }) => {
       const { name } = intent.settings;
-      const identity = { apiVersion: 'v1', kind: 'ConfigMap', metadata: FLEET_IDENTITY, data: { name } };
+      const identity: ConfigMap = { apiVersion: 'v1', kind: 'ConfigMap', metadata: FLEET_IDENTITY, data: { name } };
       addEachInAFile(file, [identity, ...resources]);
       for (const release of managementReleases)
         new AddonRelease(file(`helmrelease_${release.name}`), 'Release', { release, fleetPath: intent.settings.path });

@@ -1,4 +1,3 @@
-import type { LooseManifest } from '../../constructs/manifest.js';
 import {
   authenticationMap,
   managementCopier,
@@ -6,7 +5,8 @@ import {
 } from '../../constructs/rights/authentication.js';
 import { disabledUsersPolicy, TENANT_RELEASES_POLICY } from '../../constructs/rights/policies.js';
 import { MEMBER_ROLE, readOne, teamReaders } from '../../constructs/rights/management.js';
-import { bindingOf, RBAC, roleOf } from '../../constructs/rights/rbac.js';
+import { bindingOf, RBAC, roleOf, type RoleAndBinding } from '../../constructs/rights/rbac.js';
+import type { ConfigMap, RoleBinding } from '../../constructs/upstream/kubernetes.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Fleet } from '../fleet.js';
 import { addEachInAFile, layerUnit } from './layer.js';
@@ -14,7 +14,7 @@ import { FLEET_IDENTITY } from './platform.js';
 import type { Unit } from './unit.js';
 
 /** Every live command checks the fleet's name, whoever runs it. */
-const FLEET_IDENTITY_READERS = [
+const FLEET_IDENTITY_READERS: RoleAndBinding = [
   roleOf(FLEET_IDENTITY, [readOne('', 'configmaps', FLEET_IDENTITY.name)]),
   {
     apiVersion: `${RBAC}/v1`,
@@ -26,7 +26,7 @@ const FLEET_IDENTITY_READERS = [
 ];
 
 /** One for each User, so that pull requests about different people do not conflict. */
-const platformAdminBindings = ({ resources, people }: Fleet): LooseManifest[] =>
+const platformAdminBindings = ({ resources, people }: Fleet): RoleBinding[] =>
   resources
     .all('User')
     .filter(({ spec }) => spec.isPlatformAdmin && people.platformAdmins.some(({ name }) => name === spec.email))
@@ -40,7 +40,7 @@ const platformAdminBindings = ({ resources, people }: Fleet): LooseManifest[] =>
       }),
     );
 
-const authentication = ({ issuer, people }: Fleet): LooseManifest[] =>
+const authentication = ({ issuer, people }: Fleet): ConfigMap[] =>
   issuer
     ? [authenticationMap({ name: MANAGEMENT_AUTHENTICATION, namespace: SYSTEM_NAMESPACE }, issuer, people.disabled)]
     : [];

@@ -9,6 +9,7 @@ import { KubeObject } from '../kube-object.js';
 import { ADDON_LABEL, CLUSTER_LABEL, NO_SUBSTITUTION, type ObjectMeta } from '../manifest.js';
 import { FLEET_SOURCE, HELM_API, type HelmRelease, type ValuesReference } from '../upstream/flux.js';
 import { toYaml } from '../../lib/yaml.js';
+import type { ConfigMap } from '../upstream/kubernetes.js';
 import { ChartSource, sharedSourceOf } from './chart-source.js';
 import { OBJECTS_CHART_FOLDER, type Release } from './release.js';
 
@@ -85,7 +86,7 @@ export class AddonRelease extends Construct {
     if (!unlessEmpty(values)) return [];
     const text = toYaml(values);
     const name = `${metadata.name}-values-${contentHash(text)}`;
-    new KubeObject(this, 'Values', {
+    new KubeObject<ConfigMap>(this, 'Values', {
       apiVersion: 'v1',
       kind: 'ConfigMap',
       metadata: { ...metadata, name, annotations: NO_SUBSTITUTION },

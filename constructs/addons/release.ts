@@ -1,6 +1,6 @@
 import type { ValuesSource } from '../../crds/addons.js';
 import type { Mapping } from '../../lib/data.js';
-import type { LooseManifest } from '../manifest.js';
+import type { Manifest } from '../manifest.js';
 
 export interface RemoteChart {
   readonly repository: string;
@@ -21,9 +21,9 @@ export interface Release {
   readonly values: Mapping;
   readonly valuesFrom?: readonly ValuesSource[];
   /** Strategic merge patches of the chart's objects, for what its values cannot say. */
-  readonly patches?: readonly LooseManifest[];
+  readonly patches?: readonly Manifest[];
   /** The same, but each name is a regular expression, and a chart without such an object is no error. */
-  readonly patternPatches?: readonly LooseManifest[];
+  readonly patternPatches?: readonly Manifest[];
   /** Names of other releases in the same cluster. */
   readonly dependsOn: readonly string[];
   /** @default true */
@@ -36,7 +36,7 @@ export interface Release {
 /** Plain objects as a release, so that removing one from Git removes it from the cluster. */
 export const objectsRelease = (
   name: string,
-  objects: Readonly<Record<string, LooseManifest>>,
+  objects: Readonly<Record<string, Manifest>>,
   dependsOn: readonly string[] = [],
 ): Release => ({
   name,

@@ -10,6 +10,7 @@ import { kubeconfigSecretName, metadataOf } from '../model/names.js';
 import { formatLabels } from '../model/node-labels.js';
 import type { ClusterPartProps } from '../machines/templates.js';
 import { keepsVolumesOnNodes } from '../model/volumes.js';
+import type { Container, Deployment } from '../upstream/kubernetes.js';
 
 const CAPACITY = 'capacity.cluster-autoscaler.kubernetes.io';
 
@@ -59,7 +60,7 @@ export class Autoscaler extends Construct {
     for (const object of allowAccounts(metadata, RULES, metadata)) new KubeObject(this, object.kind, object);
 
     const labels = { 'app.kubernetes.io/name': 'cluster-autoscaler', [CLUSTER_LABEL]: cluster.metadata.name };
-    const container = {
+    const container: Container = {
       name: 'cluster-autoscaler',
       image: mirrored(
         `registry.k8s.io/autoscaling/cluster-autoscaler:${autoscalerVersion(cluster.spec.controlPlane.version)}`,
@@ -84,7 +85,7 @@ export class Autoscaler extends Construct {
         capabilities: { drop: ['ALL'] },
       },
     };
-    const deployment = {
+    const deployment: Deployment = {
       apiVersion: 'apps/v1',
       kind: 'Deployment',
       metadata,

@@ -2,6 +2,7 @@
 import { mirrored } from '../image-mirror.js';
 import type { KubeadmFile } from '../upstream/cluster-api.js';
 import { toYaml } from '../../lib/yaml.js';
+import type { Pod } from '../upstream/kubernetes.js';
 
 const IMAGE = 'ghcr.io/kube-vip/kube-vip:v0.9.2';
 const MANIFEST = '/etc/kubernetes/manifests/kube-vip.yaml';
@@ -13,7 +14,7 @@ const SUPER_ADMIN = '/etc/kubernetes/super-admin.conf';
 const onFirstMachine = (from: string, to: string): string =>
   `if [ -f /run/kubeadm/kubeadm.yaml ]; then sed -i 's#path: ${from}#path: ${to}#' ${MANIFEST}; fi`;
 
-function staticPod(address: string, image: string): object {
+function staticPod(address: string, image: string): Pod {
   // With no interface named, it takes that of the default route.
   const settings = {
     address,

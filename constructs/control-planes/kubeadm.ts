@@ -28,7 +28,7 @@ interface ControlPlaneConfig extends KubeadmConfigSpec {
     readonly apiServer?: {
       readonly certSANs?: string[];
       readonly extraArgs?: Argument[];
-      readonly extraVolumes?: object[];
+      readonly extraVolumes?: { name: string; hostPath: string; mountPath: string; readOnly: boolean }[];
     };
     readonly controllerManager: { readonly extraArgs?: Argument[] };
   };
@@ -36,7 +36,7 @@ interface ControlPlaneConfig extends KubeadmConfigSpec {
   readonly postKubeadmCommands?: string[];
 }
 
-type KubeadmControlPlane = WithSpec<{
+interface KubeadmControlPlaneSpec {
   readonly version: string;
   readonly replicas: number;
   readonly machineTemplate: {
@@ -44,7 +44,9 @@ type KubeadmControlPlane = WithSpec<{
   };
   readonly rollout: { before: { certificatesExpiryDays: number }; strategy: typeof ONE_AT_A_TIME };
   readonly kubeadmConfigSpec: ControlPlaneConfig;
-}>;
+}
+
+type KubeadmControlPlane = WithSpec<'KubeadmControlPlane', KubeadmControlPlaneSpec>;
 
 const TRUST = {
   extraArgs: toArguments({ [AUTHENTICATION_FLAG]: AUTHENTICATION_PATH }),

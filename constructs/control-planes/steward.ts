@@ -16,9 +16,10 @@ import {
 } from '../rights/authentication.js';
 import type { Claim, ControlPlane } from './control-plane.js';
 import { exposureOf, exposureProblems, routeOf } from '../model/exposure.js';
+import type { Ingress, ResourceRequirements } from '../upstream/kubernetes.js';
 
 interface Component {
-  readonly resources?: object;
+  readonly resources?: ResourceRequirements;
   readonly extraArgs?: string[];
   readonly extraVolumeMounts?: { name: string; mountPath: string; readOnly: boolean }[];
 }
@@ -37,7 +38,7 @@ interface TcpProxy {
   readonly hostAliases?: { ip: string; hostnames: string[] }[];
 }
 
-type StewardControlPlane = WithSpec<{
+interface StewardControlPlaneSpec {
   readonly version: string;
   readonly replicas: number;
   readonly registry?: string;
@@ -46,15 +47,17 @@ type StewardControlPlane = WithSpec<{
   readonly kubelet: { cgroupfs: 'systemd'; preferredAddressTypes: string[] };
   readonly addons: {
     coreDNS: { dnsServiceIPs: string[]; imageRepository?: string };
-    kubeProxy: object;
-    konnectivity: object;
+    kubeProxy: { imageRepository?: string };
+    konnectivity: { server?: { image: string; port: number }; agent?: { image: string } };
     tcpProxy?: TcpProxy;
   };
   readonly deployment?: { extraVolumes: { name: string; configMap: { name: string } }[] };
   readonly apiServer?: Component;
   readonly controllerManager?: Component;
   readonly scheduler?: Component;
-}>;
+}
+
+type StewardControlPlane = WithSpec<'StewardControlPlane', StewardControlPlaneSpec>;
 
 const dataStoreOf = (cluster: Cluster): string => cluster.spec.controlPlane.dataStoreRef?.name ?? 'default';
 
@@ -91,7 +94,7 @@ function tcpProxy(cluster: Cluster): TcpProxy | undefined {
 }
 
 /** Steward routes the tunnel for Traefik and Gateways only. Without it there are no logs, exec or webhooks. */
-function tunnelIngress(cluster: Cluster): WithSpec<object> | undefined {
+function tunnelIngress(cluster: Cluster): Ingress | undefined {
   const { ingressClassName, controllerType = 'traefik' } = exposureOf(cluster);
   const host = routeOf(cluster)?.tunnelHost;
   if (!host || controllerType === 'traefik') return undefined;
@@ -129,7 +132,7 @@ function manifest(cluster: Cluster): StewardControlPlane {
   const sized = (name: keyof typeof REQUESTS): Component => ({ resources: resources[name] ?? REQUESTS[name] });
   const clusterDns = addressText(addressNumber(rangeOfCidr(cluster.spec.networking.serviceCIDR).start) + 10);
   const { imageMirror: mirror } = cluster;
-  const tunnel = (end: string): object => ({ image: `${mirror}/kas-network-proxy/proxy-${end}` });
+  const tunnel = (end: string): { image: string } => ({ image: `${mirror}/kas-network-proxy/proxy-${end}` });
   return {
     apiVersion: 'controlplane.cluster.x-k8s.io/v1alpha1',
     kind: 'StewardControlPlane',

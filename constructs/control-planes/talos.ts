@@ -7,13 +7,15 @@ import { annotated, NEVER_PRUNE, type WithSpec } from '../manifest.js';
 import type { ControlPlane } from './control-plane.js';
 import { machinesOf, ONE_AT_A_TIME, standaloneProblems } from './standalone.js';
 
-type TalosControlPlane = WithSpec<{
+interface TalosControlPlaneSpec {
   readonly version: string;
   readonly replicas: number;
   readonly infrastructureTemplate: { apiVersion: string; kind: string; name: string; namespace: string };
   readonly rolloutStrategy: typeof ONE_AT_A_TIME;
   readonly controlPlaneConfig: { readonly controlplane: TalosConfigSpec };
-}>;
+}
+
+type TalosControlPlane = WithSpec<'TalosControlPlane', TalosControlPlaneSpec>;
 
 export const talosControlPlane: ControlPlane = {
   newestMinor: 35,

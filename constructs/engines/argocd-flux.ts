@@ -7,7 +7,7 @@ import { engineArtifact, mirrored } from '../image-mirror.js';
 import { KubeObject } from '../kube-object.js';
 import { NEVER_PRUNE } from '../manifest.js';
 import { SYNC_OPTIONS, type ApplicationSource, type KustomizePatch } from '../upstream/argocd.js';
-import { FLEET_SOURCE, FLUX_NAMESPACE, SOURCE_API } from '../upstream/flux.js';
+import { FLEET_SOURCE, FLUX_NAMESPACE, SOURCE_API, type GitRepository } from '../upstream/flux.js';
 import { toYaml } from '../../lib/yaml.js';
 import { application, inWave } from './argocd-objects.js';
 
@@ -52,12 +52,12 @@ export function addFlux(scope: Construct, settings: FleetSettings, imageMirror?:
   const source = fluxSource(imageMirror);
   new KubeObject(scope, 'Flux', application({ name: 'butler-flux', source, namespace: FLUX_NAMESPACE }));
 
-  const { kind, name, namespace } = FLEET_SOURCE;
+  const { name, namespace } = FLEET_SOURCE;
   // Its CRD comes from the Application above, so it is tried until that has synced.
   const annotations = { ...inWave(1), [SYNC_OPTIONS]: 'SkipDryRunOnMissingResource=true' };
-  new KubeObject(scope, 'FleetSource', {
+  new KubeObject<GitRepository>(scope, 'FleetSource', {
     apiVersion: SOURCE_API,
-    kind,
+    kind: 'GitRepository',
     metadata: { name, namespace, annotations },
     spec: {
       url: fluxUrl(repositoryUrl),

@@ -3,6 +3,7 @@ import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { KubeObject } from '../kube-object.js';
 import { NEVER_PRUNE } from '../manifest.js';
 import { ARGOCD_NAMESPACE, LOCAL_SERVER, type ApplicationSource, type AppProject } from '../upstream/argocd.js';
+import type { ConfigMap } from '../upstream/kubernetes.js';
 import { addFlux, fluxSource } from './argocd-flux.js';
 import { HEALTH_RULES } from './argocd-health.js';
 import {
@@ -106,7 +107,12 @@ export const argocd: Engine = {
   addFoundation: addFlux,
   addSettings(scope) {
     const metadata = { name: 'argocd-cm', namespace: ARGOCD_NAMESPACE, annotations: NEVER_PRUNE };
-    new KubeObject(scope, 'HealthRules', { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: HEALTH_RULES });
+    new KubeObject<ConfigMap>(scope, 'HealthRules', {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata,
+      data: HEALTH_RULES,
+    });
   },
   settingsProblems({ repositoryUrl }) {
     const example = 'https://git.example.com/acme/fleet.git or git@git.example.com:acme/fleet.git';

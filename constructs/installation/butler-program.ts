@@ -5,8 +5,8 @@ import { VERSION_LABEL } from '../../crds/installation/components.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { PolicyRule } from '../../crds/policy-rule.js';
 import { contentHash } from '../hash.js';
-import type { LooseManifest, StringMap } from '../manifest.js';
-import { allowAccounts } from '../rights/rbac.js';
+import type { Manifest, StringMap } from '../manifest.js';
+import { allowAccounts, type RoleAndBinding } from '../rights/rbac.js';
 
 // cdk8s-plus takes 0.2 s to load, and synthesis cannot await an import.
 const load = createRequire(import.meta.url);
@@ -44,11 +44,11 @@ export interface ButlerProgramProps {
 }
 
 /** Gives rights to a program's account: in one namespace, or else everywhere. */
-export const grantTo = (name: string, rules: readonly PolicyRule[], namespace?: string): LooseManifest[] =>
+export const grantTo = (name: string, rules: readonly PolicyRule[], namespace?: string): RoleAndBinding =>
   allowAccounts({ name, namespace }, rules, { name, namespace: SYSTEM_NAMESPACE });
 
 /** One of Butler's own programs in the management cluster, with its account, rights and disruption budget. */
-export function butlerProgram(props: ButlerProgramProps): LooseManifest[] {
+export function butlerProgram(props: ButlerProgramProps): Manifest[] {
   const plus = load('cdk8s-plus-30') as typeof Plus;
   const chart = new Chart(new App(), 'Program');
   const { name, version, replicas, servicePort, caBundle } = props;
@@ -119,7 +119,7 @@ export function butlerProgram(props: ButlerProgramProps): LooseManifest[] {
   }
   deployment.select(plus.LabelSelector.of({ labels: selector }));
   const { requests, limits } = props.resources;
-  const quantities = (amounts: Amounts): object =>
+  const quantities = (amounts: Amounts): Record<string, Plus.k8s.Quantity> =>
     Object.fromEntries(Object.entries(amounts).map(([key, amount]) => [key, plus.k8s.Quantity.fromString(amount)]));
   const labelSelector = { matchLabels: selector };
   const spread = { maxSkew: 1, topologyKey: 'kubernetes.io/hostname', whenUnsatisfiable: 'ScheduleAnyway' };
@@ -146,5 +146,5 @@ export function butlerProgram(props: ButlerProgramProps): LooseManifest[] {
     new plus.Service(chart, 'Service', { metadata, ports }).selectLabel('app.kubernetes.io/name', name);
   }
   const rights = [...grantTo(name, props.clusterRules), ...grantTo(name, props.namespaceRules, SYSTEM_NAMESPACE)];
-  return [...(chart.toJson() as LooseManifest[]), ...rights];
+  return [...(chart.toJson() as Manifest[]), ...rights];
 }

@@ -1,4 +1,4 @@
-import type { LooseManifest } from '../manifest.js';
+import type { Container, CronJob, EnvVar, PodSpec } from '../upstream/kubernetes.js';
 import { CONFINED, CONFINED_POD } from './confined.js';
 
 export interface EtcdBackupProps {
@@ -18,12 +18,12 @@ export interface EtcdBackupProps {
 const SNAPSHOT = '/snapshot/etcd.db';
 
 /** A CronJob that puts a snapshot of Steward's etcd in a bucket. It drops old ones only once a new one is there. */
-export function etcdBackup(props: EtcdBackupProps): LooseManifest {
+export function etcdBackup(props: EtcdBackupProps): CronJob {
   const { name, namespace, endpoint, images } = props;
   const folder = `:s3:${props.bucket}/etcd`;
   const snapshot = { name: 'snapshot', mountPath: '/snapshot' };
-  const credential = (key: string): object => ({ secretKeyRef: { name, key } });
-  const rclone = {
+  const credential = (key: string): EnvVar['valueFrom'] => ({ secretKeyRef: { name, key } });
+  const rclone: Omit<Container, 'name'> = {
     image: images.rclone,
     env: [
       { name: 'POD', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } },
@@ -37,7 +37,7 @@ export function etcdBackup(props: EtcdBackupProps): LooseManifest {
     volumeMounts: [snapshot],
     ...CONFINED,
   };
-  const save = {
+  const save: Container = {
     name: 'snapshot',
     image: images.etcd,
     command: [
@@ -50,7 +50,7 @@ export function etcdBackup(props: EtcdBackupProps): LooseManifest {
     volumeMounts: [snapshot, { name: 'ca', mountPath: '/ca' }, { name: 'client', mountPath: '/client' }],
     ...CONFINED,
   };
-  const pod = {
+  const pod: PodSpec = {
     restartPolicy: 'Never',
     automountServiceAccountToken: false,
     securityContext: CONFINED_POD,

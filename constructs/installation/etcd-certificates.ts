@@ -1,11 +1,11 @@
 // The hook of Steward's etcd chart that issues certificates. The chart's own issues them once, for one year.
-import type { LooseManifest } from '../manifest.js';
+import type { PodPatch, PodSpec } from '../upstream/kubernetes.js';
 
 /** The authority's key lies in the same Secret, so a shorter life would protect nothing. */
 const LIFE = `${100 * 8760}h`;
 const RENEW_WITHIN_YEARS = 10;
 
-const profile = (...purposes: string[]): object => ({
+const profile = (...purposes: string[]): { expiry: string; usages: string[] } => ({
   expiry: LIFE,
   usages: ['signing', 'key encipherment', ...purposes],
 });
@@ -54,9 +54,9 @@ kubectl apply --server-side --force-conflicts -f client.json
 `;
 
 /** A patch of that Job, for the etcd of this name. It issues what is missing, and renews what would end soon. */
-export function etcdCertificatesPatch(etcd: string): LooseManifest {
+export function etcdCertificatesPatch(etcd: string): PodPatch {
   const secrets = { members: `${etcd}-certs`, client: `${etcd}-root-client-certs` };
-  const pod = {
+  const pod: PodSpec = {
     initContainers: [
       {
         name: 'cfssl',

@@ -1,9 +1,9 @@
 import { contentHash } from '../hash.js';
-import type { LooseManifest } from '../manifest.js';
 import { allowAccounts } from '../rights/rbac.js';
 import { toYaml } from '../../lib/yaml.js';
 import { CONFINED, CONFINED_POD } from './confined.js';
 import { withoutV } from '../../lib/units.js';
+import type { Container, Job, PodSpec, RbacRole, RoleBinding, ServiceAccount } from '../upstream/kubernetes.js';
 
 export interface ProviderMetadataProps {
   /** Its name in a release, such as `control-plane-steward`. */
@@ -20,13 +20,13 @@ export interface ProviderMetadataProps {
  * A Job that corrects the metadata.yaml of a provider's release. The operator keeps its download in a ConfigMap, and
  * reads that at each try. Git cannot hold the correction: the operator does not fill a ConfigMap that exists.
  */
-export function providerMetadata(props: ProviderMetadataProps): LooseManifest[] {
+export function providerMetadata(props: ProviderMetadataProps): (ServiceAccount | RbacRole | RoleBinding | Job)[] {
   const { component, namespace, version, contract, image } = props;
   const download = `${component}-${version}`;
   const [major, minor] = withoutV(version).split('.').map(Number);
   const releaseSeries = [{ major, minor, contract }];
   const text = toYaml({ apiVersion: 'clusterctl.cluster.x-k8s.io/v1alpha3', kind: 'Metadata', releaseSeries });
-  const kubectl = (name: string, ...flags: string[]): object => ({
+  const kubectl = (name: string, ...flags: string[]): Container => ({
     name,
     image,
     args: [name, `configmap/${download}`, `--namespace=${namespace}`, ...flags],
@@ -34,7 +34,7 @@ export function providerMetadata(props: ProviderMetadataProps): LooseManifest[] 
   });
   const name = 'butler-provider-metadata';
   const metadata = { name, namespace };
-  const pod = {
+  const pod: PodSpec = {
     restartPolicy: 'OnFailure',
     serviceAccountName: name,
     securityContext: CONFINED_POD,

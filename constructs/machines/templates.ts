@@ -24,7 +24,7 @@ export interface HashedTemplateProps<Spec> extends MachineGroupProps {
   /** Which of the pool's kept templates stands in for it. */
   readonly part: 'machine' | 'bootstrap';
   readonly apiVersion: string;
-  readonly kind: string;
+  readonly kind: Template<Spec>['kind'];
   readonly spec: Spec;
 }
 

@@ -4,6 +4,7 @@ import { toGibibytes } from '../../lib/units.js';
 import type { Release } from '../addons/release.js';
 import type { Cluster } from '../model/cluster.js';
 import { repositoryIn } from '../image-mirror.js';
+import type { WithSpec } from '../manifest.js';
 import * as cloud from './cloud.js';
 import { locate, type Provider } from './provider.js';
 
@@ -15,7 +16,7 @@ interface IngressRule {
   readonly cidrBlocks?: readonly string[];
 }
 
-interface AWSClusterSpec {
+export interface AWSClusterSpec {
   readonly region: string;
   readonly identityRef: { kind: typeof IDENTITY; name: string };
   readonly sshKeyName: '';
@@ -31,7 +32,9 @@ interface AWSClusterSpec {
   };
 }
 
-interface AWSMachineSpec {
+type AWSIdentity = WithSpec<typeof IDENTITY, { secretRef: string; allowedNamespaces: cloud.AllowedNamespaces }>;
+
+export interface AWSMachineSpec {
   readonly instanceType?: string;
   readonly ami: { id: string };
   readonly iamInstanceProfile: string;
@@ -138,7 +141,7 @@ export const aws: Provider<'aws', AWSClusterSpec, AWSMachineSpec> = (settings, c
     credentials: { sharedCopies: copy && [copy] },
     immutableSettings: ['region', 'vpcID'],
 
-    sharedObjects: () => [
+    sharedObjects: (): AWSIdentity[] => [
       {
         apiVersion: API_VERSION,
         kind: IDENTITY,

@@ -3,7 +3,7 @@ import { objectsRelease, type Release } from '../addons/release.js';
 import type { Cluster } from '../model/cluster.js';
 import { routeEnv } from '../model/exposure.js';
 import { mirrored } from '../image-mirror.js';
-import type { LooseManifest } from '../manifest.js';
+import type { PodPatch, Secret, Toleration } from '../upstream/kubernetes.js';
 import { azureNetwork } from './azure-network.js';
 import * as cloud from './cloud.js';
 import type { Settings } from './provider.js';
@@ -20,12 +20,12 @@ const VERSIONS = {
 const CONFIG_SECRET = 'azure-cloud-provider';
 
 /** A Deployment that tolerated every taint would return to a Node that is being drained. */
-function tolerations(cluster: Cluster): object[] {
+function tolerations(cluster: Cluster): Toleration[] {
   const ofPools = cloud.isHosted(cluster) ? cluster.spec.machinePools.flatMap(({ taints = [] }) => taints) : [];
   const ofPoolKeys = [...new Set(ofPools.map(({ key }) => key))].sort();
   return [
-    ...cloud.NEW_NODE_TAINTS.map((key) => ({ key, operator: 'Exists', effect: 'NoSchedule' })),
-    ...ofPoolKeys.map((key) => ({ key, operator: 'Exists' })),
+    ...cloud.NEW_NODE_TAINTS.map((key): Toleration => ({ key, operator: 'Exists', effect: 'NoSchedule' })),
+    ...ofPoolKeys.map((key): Toleration => ({ key, operator: 'Exists' })),
   ];
 }
 
@@ -49,15 +49,15 @@ function configRelease(settings: Settings<'azure'>, cluster: Cluster): Release {
     userAssignedIdentityID: settings.machineIdentity,
   };
   const metadata = { name: CONFIG_SECRET, namespace: 'kube-system' };
-  return objectsRelease('cloud-config', {
-    config: { apiVersion: 'v1', kind: 'Secret', metadata, stringData: { 'cloud-config': JSON.stringify(config) } },
-  });
+  const stringData = { 'cloud-config': JSON.stringify(config) };
+  const secret: Secret = { apiVersion: 'v1', kind: 'Secret', metadata, stringData };
+  return objectsRelease('cloud-config', { config: secret });
 }
 
 /** The chart has no value for a container's environment. */
-function environmentPatches(cluster: Cluster): LooseManifest[] {
+function environmentPatches(cluster: Cluster): PodPatch[] {
   const env = routeEnv(cluster);
-  const patch = (kind: string, name: string): LooseManifest => ({
+  const patch = (kind: PodPatch['kind'], name: string): PodPatch => ({
     apiVersion: 'apps/v1',
     kind,
     metadata: { name, namespace: 'kube-system' },

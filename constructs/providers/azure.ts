@@ -7,10 +7,11 @@ import { machineGroups, type Cluster } from '../model/cluster.js';
 import { azureCloudController } from './azure-cloud-controller.js';
 import { azureNetwork, resourceGroupOf, SUBNETS_CIDR, type AzureNetworkSpec } from './azure-network.js';
 import { takesPremiumDisks } from '../../crds/providers/azure-sizes.js';
+import type { WithSpec } from '../manifest.js';
 import * as cloud from './cloud.js';
-import { locate, type Provider, type Settings } from './provider.js';
+import { locate, type Provider, type Settings, type SecretLocation } from './provider.js';
 
-interface AzureClusterSpec {
+export interface AzureClusterSpec {
   readonly location: string;
   readonly subscriptionID: string;
   readonly resourceGroup: string;
@@ -19,12 +20,20 @@ interface AzureClusterSpec {
   readonly networkSpec: AzureNetworkSpec;
 }
 
+interface AzureIdentitySpec {
+  readonly type: 'ServicePrincipal';
+  readonly tenantID: string;
+  readonly clientID: string;
+  readonly clientSecret: SecretLocation;
+  readonly allowedNamespaces: cloud.AllowedNamespaces;
+}
+
 type AzureImage =
   | { readonly id: string }
   | { readonly marketplace: { publisher?: string; offer?: string; sku?: string; version?: string } }
   | { readonly computeGallery: { gallery?: string; name?: string; version?: string } };
 
-interface AzureMachineSpec {
+export interface AzureMachineSpec {
   readonly vmSize?: string;
   readonly image: AzureImage;
   readonly osDisk: {
@@ -106,7 +115,7 @@ export const azure: Provider<'azure', AzureClusterSpec, AzureMachineSpec> = (set
     credentials: { reservedNames: /-azure-json$/ },
     immutableSettings: ['subscriptionID', 'location', 'resourceGroup', 'vnetName', 'subnetName', 'securityGroupName'],
 
-    sharedObjects: () => [
+    sharedObjects: (): WithSpec<typeof IDENTITY, AzureIdentitySpec>[] => [
       {
         apiVersion: API_VERSION,
         kind: IDENTITY,

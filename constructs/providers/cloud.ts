@@ -23,8 +23,12 @@ export const isDialledDirectly = (cluster: Cluster, group: MachineGroup): boolea
 export const uniqueName = ({ metadata: { name, namespace } }: Cluster): string =>
   `${`${name}-${namespace}`.slice(0, 40)}-${contentHash([namespace, name])}`;
 
+export interface AllowedNamespaces {
+  readonly list?: string[];
+}
+
 /** Who may use a provider's identity. Empty means every namespace, so that a new team changes nothing. */
-export const allowedNamespaces = ({ spec: { scope } }: ProviderConfig): { list?: string[] } =>
+export const allowedNamespaces = ({ spec: { scope } }: ProviderConfig): AllowedNamespaces =>
   scope?.type === 'team' && scope.teamRef ? { list: [scope.teamRef.name] } : {};
 
 /** The entry for the newest minor that is not after the cluster's. */

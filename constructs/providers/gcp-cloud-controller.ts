@@ -1,9 +1,18 @@
 // Google publishes an image but no chart.
+import type { PolicyRule } from '../../crds/policy-rule.js';
 import { objectsRelease, type Release } from '../addons/release.js';
 import type { Cluster } from '../model/cluster.js';
 import { mirrored } from '../image-mirror.js';
-import type { LooseManifest } from '../manifest.js';
 import { accountBinding, RBAC, READ } from '../rights/rbac.js';
+import type {
+  ConfigMap,
+  Container,
+  DaemonSet,
+  PodSpec,
+  RbacRole,
+  RoleBinding,
+  ServiceAccount,
+} from '../upstream/kubernetes.js';
 import { apiServerEnv, CLOUD_CONTROLLER, CONTROL_PLANE_ROLE, forMinor } from './cloud.js';
 
 export interface GcpPlacement {
@@ -20,20 +29,20 @@ const name = 'cloud-controller-manager';
 const metadata = { name, namespace: 'kube-system' };
 const CHANGE = ['patch', 'update'];
 
-const rule = (apiGroup: string, resources: string[], verbs: string[]): object => ({
+const rule = (apiGroup: string, resources: string[], verbs: string[]): PolicyRule => ({
   apiGroups: [apiGroup],
   resources,
   verbs,
 });
 
-const binding = (kind: 'Role' | 'ClusterRole', role: string): LooseManifest =>
+const binding = (kind: RbacRole['kind'], role: string): RoleBinding =>
   accountBinding(
     { name: role === name ? name : `${name}:${role}`, namespace: kind === 'Role' ? metadata.namespace : undefined },
     { kind, metadata: { name: role } },
     metadata,
   );
 
-const RIGHTS: Record<string, LooseManifest> = {
+const RIGHTS: Record<string, ServiceAccount | RbacRole | RoleBinding> = {
   account: { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
   clusterRole: {
     apiVersion: `${RBAC}/v1`,
@@ -62,9 +71,9 @@ const RIGHTS: Record<string, LooseManifest> = {
   authReader: binding('Role', 'extension-apiserver-authentication-reader'),
 };
 
-function daemonSet(cluster: Cluster): LooseManifest {
+function daemonSet(cluster: Cluster): DaemonSet {
   const labels = { 'app.kubernetes.io/name': name };
-  const container = {
+  const container: Container = {
     name,
     image: mirrored(`${IMAGE}:${forMinor(VERSIONS, cluster)}`, cluster.imageMirror),
     command: ['/cloud-controller-manager'],
@@ -86,7 +95,7 @@ function daemonSet(cluster: Cluster): LooseManifest {
     },
     volumeMounts: [{ name: 'config', mountPath: '/etc/gce', readOnly: true }],
   };
-  const pod = {
+  const pod: PodSpec = {
     serviceAccountName: name,
     priorityClassName: 'system-cluster-critical',
     hostNetwork: true,
@@ -113,9 +122,7 @@ export function gcpCloudController(cluster: Cluster, { project, network, subnet 
     `node-tags = ${cluster.metadata.name}`,
     'multizone = true',
   ];
-  return objectsRelease(CLOUD_CONTROLLER, {
-    ...RIGHTS,
-    config: { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { 'gce.conf': `${config.join('\n')}\n` } },
-    controller: daemonSet(cluster),
-  });
+  const data = { 'gce.conf': `${config.join('\n')}\n` };
+  const configMap: ConfigMap = { apiVersion: 'v1', kind: 'ConfigMap', metadata, data };
+  return objectsRelease(CLOUD_CONTROLLER, { ...RIGHTS, config: configMap, controller: daemonSet(cluster) });
 }

@@ -17,7 +17,7 @@ interface FirewallRule {
   readonly targetTags: string[];
 }
 
-interface GCPClusterSpec {
+export interface GCPClusterSpec {
   readonly project: string;
   readonly region: string;
   readonly credentialsRef: SecretLocation;
@@ -30,7 +30,7 @@ interface GCPClusterSpec {
   };
 }
 
-interface GCPMachineSpec {
+export interface GCPMachineSpec {
   readonly instanceType?: string;
   readonly image: string;
   readonly rootDeviceSize: number;

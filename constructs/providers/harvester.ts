@@ -7,7 +7,7 @@ import type { StringMap } from '../manifest.js';
 import { fixedAddressProblems, virtualEndpoint, type Endpoint } from './hypervisor.js';
 import { locate, type Provider } from './provider.js';
 
-interface KubevirtClusterSpec {
+export interface KubevirtClusterSpec {
   readonly infraClusterSecretRef: { apiVersion: 'v1'; kind: 'Secret'; name: string; namespace: string };
   readonly controlPlaneEndpoint?: Endpoint;
   readonly controlPlaneServiceTemplate?: { metadata: { namespace: string }; spec: { type: 'ClusterIP' } };
@@ -16,7 +16,7 @@ interface KubevirtClusterSpec {
 interface RootDisk {
   readonly metadata: { name: 'root'; annotations: { [IMAGE_ANNOTATION]: string } };
   readonly spec: {
-    source: { blank: object };
+    source: { blank: Record<string, never> };
     pvc: {
       storageClassName: string;
       volumeMode: 'Block';
@@ -35,14 +35,14 @@ interface VirtualMachineInstanceSpec {
     resources: { requests: { memory: string }; limits: { cpu: string; memory: string } };
     devices: {
       disks: [{ name: 'root'; bootOrder: 1; disk: { bus: 'virtio' } }];
-      interfaces: [{ name: 'default'; model: 'virtio'; bridge: object }];
+      interfaces: [{ name: 'default'; model: 'virtio'; bridge: Record<string, never> }];
     };
   };
   readonly networks: [{ name: 'default'; multus: { networkName: string } }];
   readonly volumes: [{ name: 'root'; dataVolume: { name: 'root' } }];
 }
 
-interface KubevirtMachineSpec {
+export interface KubevirtMachineSpec {
   readonly infraClusterSecretRef: KubevirtClusterSpec['infraClusterSecretRef'];
   readonly virtualMachineBootstrapCheck: { checkStrategy: 'none' };
   readonly virtualMachineTemplate: {

@@ -5,6 +5,7 @@ import { largestSize, type Cluster } from '../model/cluster.js';
 import { routeEnv } from '../model/exposure.js';
 import { contentHash } from '../hash.js';
 import { repositoryIn } from '../image-mirror.js';
+import type { Toleration } from '../upstream/kubernetes.js';
 import { CLOUD_CONTROLLER, NEW_NODE_TAINTS } from './cloud.js';
 import { ownCredentials, virtualEndpoint } from './hypervisor.js';
 
@@ -37,14 +38,14 @@ export function cloudControllerEntries(given: Readonly<Record<string, string>>):
 }
 
 /** Not every taint: a pod that tolerates a cordon returns to the Node that is being drained. */
-function tolerations({ spec: { controlPlane, machinePools } }: Cluster): object[] {
+function tolerations({ spec: { controlPlane, machinePools } }: Cluster): Toleration[] {
   const hasOpenNodes =
     controlPlane.type === 'standalone' ||
     machinePools.some((pool) => !pool.taints?.length && (pool.autoscaling?.min ?? largestSize(pool)) > 0);
   const poolTaints = hasOpenNodes ? [] : machinePools.flatMap((pool) => pool.taints ?? []);
   return [
-    ...NEW_NODE_TAINTS.map((key) => ({ key, operator: 'Exists', effect: 'NoSchedule' })),
-    ...[...new Set(poolTaints.map(({ key }) => key))].map((key) => ({ key, operator: 'Exists' })),
+    ...NEW_NODE_TAINTS.map((key): Toleration => ({ key, operator: 'Exists', effect: 'NoSchedule' })),
+    ...[...new Set(poolTaints.map(({ key }) => key))].map((key): Toleration => ({ key, operator: 'Exists' })),
   ];
 }
 

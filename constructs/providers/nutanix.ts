@@ -10,7 +10,7 @@ import { storageClassProblems, type Provider, type Settings } from './provider.j
 
 type Identifier = { type: 'uuid'; uuid: string } | { type: 'name'; name: string };
 
-interface NutanixClusterSpec {
+export interface NutanixClusterSpec {
   readonly controlPlaneEndpoint?: Endpoint;
   readonly prismCentral: {
     address: string;
@@ -22,7 +22,7 @@ interface NutanixClusterSpec {
   readonly failureDomains?: { name: string; cluster: Identifier; subnets: Identifier[]; controlPlane: boolean }[];
 }
 
-interface NutanixMachineSpec {
+export interface NutanixMachineSpec {
   readonly bootType: 'legacy' | 'uefi';
   readonly vcpuSockets: number;
   readonly vcpusPerSocket: 1;

@@ -4,7 +4,7 @@ import type { Problem } from '../../lib/problem.js';
 import type { ProviderType, Settings } from '../../crds/provider-config.js';
 import type { Release } from '../addons/release.js';
 import type { Cluster, MachineGroup, ProviderConfig } from '../model/cluster.js';
-import type { LooseManifest, StringMap } from '../manifest.js';
+import type { Manifest, StringMap } from '../manifest.js';
 import type { KubeadmFile } from '../upstream/cluster-api.js';
 
 /** What a machine must be told for its Node to match its Machine. Cloud-init's `{{ … }}` may be used. */
@@ -82,7 +82,7 @@ export interface Rendering<ClusterSpec, MachineSpec, Setting extends string = st
   /** A patch gives this standalone control plane an endpoint, so that it needs no virtual IP. */
   hasOtherEndpoint?(cluster: Cluster): boolean;
   /** Objects that all its clusters share, such as an identity. */
-  sharedObjects?(): LooseManifest[];
+  sharedObjects?(): Manifest[];
   /** What its Nodes need before anything else can run, such as a cloud controller. */
   releases?(cluster: Cluster): Release[];
   /** Helm values by addon name, over the catalog's. */

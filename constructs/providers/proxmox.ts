@@ -5,7 +5,7 @@ import type { Provider } from './provider.js';
 import { clusterProblems, configProblems } from './proxmox-rules.js';
 import { templateSource, type TemplateSource } from '../../crds/providers/proxmox-template.js';
 
-interface ProxmoxClusterSpec {
+export interface ProxmoxClusterSpec {
   readonly controlPlaneEndpoint?: Endpoint;
   readonly externalManagedControlPlane: boolean;
   readonly credentialsRef: { name: string };
@@ -15,7 +15,7 @@ interface ProxmoxClusterSpec {
   readonly ipv4Config?: { addresses: [string]; prefix: number; gateway?: string };
 }
 
-type ProxmoxMachineSpec = Partial<TemplateSource> & {
+export type ProxmoxMachineSpec = Partial<TemplateSource> & {
   readonly full: true;
   readonly storage: string;
   readonly pool?: string;

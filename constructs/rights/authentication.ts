@@ -3,8 +3,9 @@ import { AUTHENTICATION_FILE, AUTHENTICATION_FOLDER, TRUSTING_NOBODY } from '../
 import { objectsRelease, type Release } from '../addons/release.js';
 import { OIDC_PREFIX, type TrustedIssuer } from '../identity.js';
 import { mirrored } from '../image-mirror.js';
-import { NO_SUBSTITUTION, type LooseManifest, type ObjectMeta } from '../manifest.js';
+import { NO_SUBSTITUTION, type ObjectMeta } from '../manifest.js';
 import { toYaml } from '../../lib/yaml.js';
+import type { ConfigMap, DaemonSet } from '../upstream/kubernetes.js';
 import { DISABLED_MESSAGE, isAmong } from './policies.js';
 
 export * from '../../crds/authentication.js';
@@ -16,9 +17,21 @@ export const HOSTED_AUTHENTICATION = 'butler.authentication';
 /** Carries it to the machines of a standalone control plane. */
 export const AUTHENTICATION_RELEASE = 'authentication';
 
+interface Authenticator {
+  readonly issuer: { url: string; audiences: string[]; certificateAuthority?: string };
+  readonly claimMappings: Record<'username' | 'groups', { claim: string; prefix: string }>;
+  readonly claimValidationRules?: { claim: string; requiredValue: string }[];
+  readonly userValidationRules?: { expression: string; message: string }[];
+}
+
+type AuthenticationConfiguration = typeof HEAD & { readonly jwt: Authenticator[] };
+
 const HEAD = { apiVersion: 'apiserver.config.k8s.io/v1beta1', kind: 'AuthenticationConfiguration' };
 
-export function authenticationConfiguration(issuer: TrustedIssuer, disabled: readonly string[]): object {
+export function authenticationConfiguration(
+  issuer: TrustedIssuer,
+  disabled: readonly string[],
+): AuthenticationConfiguration {
   const { url, clientID, emailClaim, groupsClaim, hostedDomain, caBundle } = issuer;
   // RBAC cannot subtract someone from a group, so their token is refused before it is asked.
   const refusal = { expression: `!(${isAmong('user.username', disabled)})`, message: DISABLED_MESSAGE };
@@ -42,7 +55,7 @@ export const authenticationMap = (
   metadata: ObjectMeta,
   issuer: TrustedIssuer | undefined,
   disabled: readonly string[],
-): LooseManifest => ({
+): ConfigMap => ({
   apiVersion: 'v1',
   kind: 'ConfigMap',
   metadata: { ...metadata, annotations: NO_SUBSTITUTION },
@@ -62,7 +75,7 @@ done
 `;
 
 const labels = { 'app.kubernetes.io/name': COPIER.name };
-const copier = (imageMirror: string | undefined): LooseManifest => ({
+const copier = (imageMirror: string | undefined): DaemonSet => ({
   apiVersion: 'apps/v1',
   kind: 'DaemonSet',
   metadata: COPIER,
@@ -112,7 +125,7 @@ export const managementCopier = (
   issuer: TrustedIssuer | undefined,
   disabled: readonly string[],
   imageMirror: string | undefined,
-): LooseManifest[] => [authenticationMap(COPIER, issuer, disabled), copier(imageMirror)];
+): [ConfigMap, DaemonSet] => [authenticationMap(COPIER, issuer, disabled), copier(imageMirror)];
 
 /** Apart from the roles' release, so that a revocation never waits for a pod. */
 export const authenticationRelease = (

@@ -6,8 +6,18 @@ import type { PolicyRule } from '../../crds/policy-rule.js';
 import { kubeconfigCheckRule, STATUS_CONTROLLER } from '../../crds/status-controller.js';
 import type { Cluster } from '../model/cluster.js';
 import { kubeconfigSecretName, partName } from '../model/names.js';
-import { apiGroupOf, CLUSTER_LABEL, type LooseManifest, type Manifest, type ObjectMeta } from '../manifest.js';
-import { allow, allowAccounts, bindingOf, READ, roleOf, type Holder, type Principal } from './rbac.js';
+import { apiGroupOf, CLUSTER_LABEL, type Manifest, type ObjectMeta } from '../manifest.js';
+import type { RoleBinding } from '../upstream/kubernetes.js';
+import {
+  allow,
+  allowAccounts,
+  bindingOf,
+  READ,
+  roleOf,
+  type Holder,
+  type Principal,
+  type RoleAndBinding,
+} from './rbac.js';
 
 const CLUSTER_API_GROUP = 'cluster.x-k8s.io';
 
@@ -39,7 +49,7 @@ export const readOne = (apiGroup: string, resource: string, name: string): Polic
   verbs: READ,
 });
 
-export const membersBinding = (namespace: string, principals: readonly Principal[]): LooseManifest =>
+export const membersBinding = (namespace: string, principals: readonly Principal[]): RoleBinding =>
   bindingOf({
     metadata: { name: 'butler-members', namespace },
     role: { kind: MEMBER_ROLE.kind, name: MEMBER_ROLE.metadata.name },
@@ -47,7 +57,7 @@ export const membersBinding = (namespace: string, principals: readonly Principal
     to: `namespace ${namespace}`,
   });
 
-export const teamReaders = (team: string, principals: readonly Principal[]): LooseManifest[] =>
+export const teamReaders = (team: string, principals: readonly Principal[]): RoleAndBinding =>
   allow([readOne(GROUP, 'teams', team), readOne('', 'namespaces', team)], {
     metadata: { name: `butler-team-${team}` },
     principals,
@@ -60,7 +70,7 @@ const metadataFor = (cluster: Cluster, part: string): ObjectMeta => ({
   labels: { [CLUSTER_LABEL]: cluster.metadata.name },
 });
 
-export const kubeconfigReaders = (cluster: Cluster, members: readonly Holder[]): LooseManifest[] =>
+export const kubeconfigReaders = (cluster: Cluster, members: readonly Holder[]): RoleAndBinding =>
   allow([{ ...readOne('', 'secrets', kubeconfigSecretName(cluster)), verbs: ['get'] }], {
     metadata: metadataFor(cluster, 'kubeconfig'),
     principals: members.filter(({ role }) => role !== 'viewer'),
@@ -69,7 +79,7 @@ export const kubeconfigReaders = (cluster: Cluster, members: readonly Holder[]):
   });
 
 /** The status controller publishes the kubeconfig's CA, which viewers cannot read, and warns before it expires. */
-export const kubeconfigCheckers = (cluster: Cluster, withConsole: boolean): LooseManifest[] =>
+export const kubeconfigCheckers = (cluster: Cluster, withConsole: boolean): RoleAndBinding =>
   allowAccounts(
     metadataFor(cluster, 'status'),
     [kubeconfigCheckRule([cluster.metadata.name])],
@@ -78,7 +88,7 @@ export const kubeconfigCheckers = (cluster: Cluster, withConsole: boolean): Loos
   );
 
 /** Those who hold a grant from outside the team must be able to find the cluster's endpoint. */
-export function guestReaders(cluster: Cluster, principals: readonly Principal[]): LooseManifest[] {
+export function guestReaders(cluster: Cluster, principals: readonly Principal[]): RoleAndBinding {
   const { name } = cluster.metadata;
   return allow([readOne(GROUP, 'tenantclusters', name), readOne(CLUSTER_API_GROUP, 'clusters', name)], {
     metadata: metadataFor(cluster, 'guests'),
@@ -91,7 +101,7 @@ export function guestReaders(cluster: Cluster, principals: readonly Principal[])
 export function syncReaders(
   { apiVersion, kind, metadata }: Manifest,
   principals: readonly Principal[],
-): LooseManifest[] {
+): RoleAndBinding {
   const { name, namespace } = metadata;
   return allow([readOne(apiGroupOf(apiVersion), `${kind.toLowerCase()}s`, name)], {
     metadata: { name, namespace },

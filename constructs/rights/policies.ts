@@ -1,7 +1,8 @@
 // What RBAC cannot say.
 import { GROUP } from '../../crds/kind.js';
 import { kubernetesUser } from '../identity.js';
-import type { LooseManifest } from '../manifest.js';
+import type { ObjectMeta } from '../manifest.js';
+import type { AdmissionPolicy, AdmissionPolicyBinding, AdmissionPolicySpec } from '../upstream/kubernetes.js';
 import { SYNC_ACCOUNT } from './rbac.js';
 
 /** On each namespace that is there for clusters. */
@@ -13,9 +14,9 @@ export const DISABLED_USERS = `${GROUP}/disabled-users`;
 export const DISABLED_USERS_POLICY = 'butler-disabled-users';
 export const DISABLED_MESSAGE = 'this user is disabled in the fleet';
 
-type Policy = Record<'policy' | 'policyBinding', LooseManifest>;
+type Policy = { readonly policy: AdmissionPolicy; readonly policyBinding: AdmissionPolicyBinding };
 
-function denying(metadata: LooseManifest['metadata'], spec: object): Policy {
+function denying(metadata: ObjectMeta, spec: AdmissionPolicySpec): Policy {
   const apiVersion = 'admissionregistration.k8s.io/v1';
   const { name } = metadata;
   return {

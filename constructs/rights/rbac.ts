@@ -3,7 +3,8 @@ import type { Role } from '../../crds/fields.js';
 import { GROUP } from '../../crds/kind.js';
 import type { PolicyRule } from '../../crds/policy-rule.js';
 import { kubernetesGroup, kubernetesUser } from '../identity.js';
-import type { LooseManifest, ObjectMeta } from '../manifest.js';
+import type { ObjectMeta } from '../manifest.js';
+import type { RbacRole, RoleBinding } from '../upstream/kubernetes.js';
 
 export const RBAC = 'rbac.authorization.k8s.io';
 export const READ = ['get', 'list', 'watch'];
@@ -43,8 +44,10 @@ const subjectOf = ({ kind, name }: Principal): Subject =>
     ? { apiGroup: RBAC, kind: 'User', name: kubernetesUser(name) }
     : { apiGroup: RBAC, kind: 'Group', name: kubernetesGroup(name) };
 
+export type RoleAndBinding = (RbacRole | RoleBinding)[];
+
 /** A Role if the metadata has a namespace, else a ClusterRole. */
-export const roleOf = (metadata: ObjectMeta, rules: readonly PolicyRule[]): LooseManifest => ({
+export const roleOf = (metadata: ObjectMeta, rules: readonly PolicyRule[]): RbacRole => ({
   apiVersion: `${RBAC}/v1`,
   kind: metadata.namespace ? 'Role' : 'ClusterRole',
   metadata,
@@ -54,9 +57,9 @@ export const roleOf = (metadata: ObjectMeta, rules: readonly PolicyRule[]): Loos
 /** Gives a role to service accounts: in the metadata's namespace, or without one everywhere. */
 export const accountBinding = (
   metadata: ObjectMeta,
-  role: { readonly kind: string; readonly metadata: { readonly name: string } },
+  role: { readonly kind: RbacRole['kind']; readonly metadata: { readonly name: string } },
   ...accounts: ObjectMeta[]
-): LooseManifest => ({
+): RoleBinding => ({
   apiVersion: `${RBAC}/v1`,
   kind: metadata.namespace ? 'RoleBinding' : 'ClusterRoleBinding',
   metadata,
@@ -69,7 +72,7 @@ export function allowAccounts(
   metadata: ObjectMeta,
   rules: readonly PolicyRule[],
   ...accounts: ObjectMeta[]
-): LooseManifest[] {
+): RoleAndBinding {
   const role = roleOf(metadata, rules);
   return [role, accountBinding(metadata, role, ...accounts)];
 }
@@ -77,7 +80,7 @@ export function allowAccounts(
 export interface BindingProps {
   /** Without a namespace, the binding holds in the whole cluster. */
   readonly metadata: ObjectMeta;
-  readonly role: { readonly kind: string; readonly name: string };
+  readonly role: { readonly kind: RbacRole['kind']; readonly name: string };
   readonly principals: readonly Principal[];
   /** What it gives access to, in words. */
   readonly to: string;
@@ -85,7 +88,7 @@ export interface BindingProps {
   readonly level?: Role;
 }
 
-export const bindingOf = ({ metadata, role, principals, to, level = 'viewer' }: BindingProps): LooseManifest => ({
+export const bindingOf = ({ metadata, role, principals, to, level = 'viewer' }: BindingProps): RoleBinding => ({
   apiVersion: `${RBAC}/v1`,
   kind: metadata.namespace ? 'RoleBinding' : 'ClusterRoleBinding',
   metadata: { ...metadata, annotations: { [ACCESS_TO]: to, [ACCESS_LEVEL]: level } },
@@ -94,7 +97,7 @@ export const bindingOf = ({ metadata, role, principals, to, level = 'viewer' }: 
 });
 
 /** A role and its binding under one name, or nothing if it would be for nobody. */
-export function allow(rules: readonly PolicyRule[], props: Omit<BindingProps, 'role'>): LooseManifest[] {
+export function allow(rules: readonly PolicyRule[], props: Omit<BindingProps, 'role'>): RoleAndBinding {
   if (props.principals.length === 0) return [];
   const role = roleOf({ ...props.metadata, annotations: { [ACCESS_TO]: props.to } }, rules);
   return [role, bindingOf({ ...props, role: { kind: role.kind, name: role.metadata.name } })];

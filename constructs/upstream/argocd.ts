@@ -28,7 +28,7 @@ export interface ApplicationSource {
   readonly kustomize?: { readonly patches: readonly KustomizePatch[]; readonly images?: readonly string[] };
 }
 
-export type Application = WithSpec<{
+interface ApplicationSpec {
   readonly project: string;
   readonly source: ApplicationSource;
   readonly destination: Destination;
@@ -41,12 +41,20 @@ export type Application = WithSpec<{
       readonly backoff: { readonly duration: string; readonly factor: number; readonly maxDuration: string };
     };
   };
-}> & { readonly metadata: ObjectMeta & { readonly finalizers?: readonly string[] } };
+}
 
-export type AppProject = WithSpec<{
+export type Application = WithSpec<'Application', ApplicationSpec> & {
+  readonly metadata: ObjectMeta & { readonly finalizers?: readonly string[] };
+};
+
+interface AppProjectSpec {
   readonly description: string;
   readonly sourceRepos: readonly string[];
   readonly destinations: readonly Destination[];
   /** Without it, no cluster-scoped kind is allowed. */
   readonly clusterResourceWhitelist?: readonly { readonly group: string; readonly kind: string }[];
-}> & { readonly metadata: ObjectMeta & { readonly finalizers?: readonly string[] } };
+}
+
+export type AppProject = WithSpec<'AppProject', AppProjectSpec> & {
+  readonly metadata: ObjectMeta & { readonly finalizers?: readonly string[] };
+};

@@ -20,9 +20,9 @@ export const refTo = ({ apiVersion, kind, metadata }: Manifest): ContractRef => 
   name: metadata.name,
 });
 
-export type Template<Spec> = WithSpec<{ readonly template: { readonly spec: Spec } }>;
+export type Template<Spec> = WithSpec<`${string}Template`, { readonly template: { readonly spec: Spec } }>;
 
-export type CapiCluster = WithSpec<{
+interface ClusterSpec {
   readonly clusterNetwork: {
     readonly pods: { readonly cidrBlocks: string[] };
     readonly services: { readonly cidrBlocks: string[] };
@@ -30,9 +30,11 @@ export type CapiCluster = WithSpec<{
   };
   readonly controlPlaneRef: ContractRef;
   readonly infrastructureRef: ContractRef;
-}>;
+}
 
-export type MachineDeployment = WithSpec<{
+export type CapiCluster = WithSpec<'Cluster', ClusterSpec>;
+
+interface MachineDeploymentSpec {
   readonly clusterName: string;
   readonly replicas?: number;
   readonly selector: { readonly matchLabels: StringMap };
@@ -54,9 +56,11 @@ export type MachineDeployment = WithSpec<{
       readonly deletion?: { readonly nodeDrainTimeoutSeconds: number };
     };
   };
-}>;
+}
 
-export type MachineHealthCheck = WithSpec<{
+export type MachineDeployment = WithSpec<'MachineDeployment', MachineDeploymentSpec>;
+
+interface MachineHealthCheckSpec {
   readonly clusterName: string;
   readonly selector: {
     readonly matchLabels: StringMap;
@@ -69,7 +73,9 @@ export type MachineHealthCheck = WithSpec<{
   readonly remediation: {
     readonly triggerIf: { readonly unhealthyLessThanOrEqualTo: number | string };
   };
-}>;
+}
+
+export type MachineHealthCheck = WithSpec<'MachineHealthCheck', MachineHealthCheckSpec>;
 
 export interface Argument {
   readonly name: string;

@@ -15,11 +15,11 @@ export interface SourceRef {
 /** The fleet repository, under the name that `flux bootstrap` gives it. */
 export const FLEET_SOURCE: SourceRef = { kind: 'GitRepository', name: 'flux-system', namespace: FLUX_NAMESPACE };
 
-export type Kustomization = WithSpec<{
+interface KustomizationSpec {
   readonly sourceRef: SourceRef;
   readonly path: string;
   readonly interval: string;
-  readonly retryInterval: string;
+  readonly retryInterval?: string;
   readonly prune: boolean;
   readonly deletionPolicy?: 'Orphan' | 'Delete';
   readonly serviceAccountName?: string;
@@ -32,14 +32,36 @@ export type Kustomization = WithSpec<{
     readonly current: string;
   }[];
   readonly decryption?: { readonly provider: 'sops'; readonly secretRef: { readonly name: string } };
-}>;
+}
 
-export type HelmRepository = WithSpec<{
+export type Kustomization = WithSpec<'Kustomization', KustomizationSpec>;
+
+interface HelmRepositorySpec {
   readonly url: string;
   readonly type?: 'oci';
   readonly interval: string;
   readonly secretRef?: { readonly name: string };
-}>;
+}
+
+export type HelmRepository = WithSpec<'HelmRepository', HelmRepositorySpec>;
+
+interface GitRepositorySpec {
+  readonly url: string;
+  readonly ref: { readonly branch: string };
+  readonly interval: string;
+  readonly sparseCheckout?: readonly string[];
+  readonly secretRef?: { readonly name: string };
+}
+
+export type GitRepository = WithSpec<'GitRepository', GitRepositorySpec>;
+
+interface ChartReference {
+  readonly chart: string;
+  readonly version?: string;
+  readonly sourceRef: SourceRef;
+}
+
+export type HelmChart = WithSpec<'HelmChart', ChartReference & { readonly interval: string; readonly suspend: true }>;
 
 export interface ValuesReference {
   readonly kind: 'ConfigMap' | 'Secret';
@@ -56,10 +78,8 @@ interface HelmAction {
   readonly disableWait?: boolean;
 }
 
-export type HelmRelease = WithSpec<{
-  readonly chart: {
-    readonly spec: { readonly chart: string; readonly version?: string; readonly sourceRef: SourceRef };
-  };
+interface HelmReleaseSpec {
+  readonly chart: { readonly spec: ChartReference };
   readonly releaseName: string;
   readonly targetNamespace: string;
   readonly storageNamespace: string;
@@ -73,4 +93,6 @@ export type HelmRelease = WithSpec<{
   readonly driftDetection?: { readonly mode: 'enabled' };
   readonly valuesFrom?: ValuesReference[];
   readonly postRenderers?: [{ kustomize: { patches: { patch: string; target?: { kind: string; name: string } }[] } }];
-}>;
+}
+
+export type HelmRelease = WithSpec<'HelmRelease', HelmReleaseSpec>;

@@ -12,16 +12,16 @@ export { ProviderError } from './errors.js';
 export * from './requests.js';
 
 /** Runs until the signal aborts. Another program passes a `MachineController` to `runControllers` instead. */
-export const runMachineController = (
+export async function runMachineController(
   options: ProgramOptions & MachineControllerOptions,
   signal: AbortSignal,
-): Promise<void> =>
-  runProgram(
-    machineControllerName(options.type),
-    (registry) => [
-      new MachineController({ ...options, registry }),
-      ...(drivers[options.type].lookUps?.(options.client, options.pollSeconds) ?? []),
-    ],
+): Promise<void> {
+  const { type, client, pollSeconds } = options;
+  const lookUps = (await drivers[type].lookUps?.(client, pollSeconds)) ?? [];
+  await runProgram(
+    machineControllerName(type),
+    (registry) => [new MachineController({ ...options, registry }), ...lookUps],
     options,
     signal,
   );
+}

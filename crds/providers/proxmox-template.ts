@@ -1,5 +1,4 @@
-import type * as z from 'zod';
-import type { proxmox } from './proxmox.js';
+import type { Settings } from '../provider-config.js';
 
 export type TemplateSource =
   | { readonly sourceNode: string; readonly templateID: number }
@@ -12,7 +11,7 @@ export const TEMPLATE_FORMS =
   'write an ID such as "9000", a node and an ID such as pve1/9000, or tags such as rocky,v1.34.3';
 
 /** Reads an image's name, in one of the `TEMPLATE_FORMS`. */
-export function templateSource(image: string, settings: z.output<typeof proxmox>): TemplateSource | undefined {
+export function templateSource(image: string, settings: Settings<'proxmox'>): TemplateSource | undefined {
   const [, node = settings.templateNode ?? settings.nodes[0], id] = BY_ID.exec(image) ?? [];
   if (node && id) return { sourceNode: node, templateID: Number(id) };
   const tags = image.toLowerCase().split(',');

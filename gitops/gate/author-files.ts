@@ -28,7 +28,9 @@ const withLineFeeds = (text: string): string => text.replaceAll('\r\n', '\n');
 /** Whether a path, from the fleet, is one where a forge, Git or Flux looks for instructions. */
 export function maySteerGate(path: string, prefix: string): boolean {
   const fromRoot = posix.join(prefix, path);
-  return GATE_PLACES.includes(fromRoot) || isInCiFolder(fromRoot) || /^(\.\.\/)*\.(gitattributes|sourceignore)$/.test(path);
+  return (
+    GATE_PLACES.includes(fromRoot) || isInCiFolder(fromRoot) || /^(\.\.\/)*\.(gitattributes|sourceignore)$/.test(path)
+  );
 }
 
 /** Of the changed files, those that are this fleet's business: its own, and those outside that steer its gate. */

@@ -141,7 +141,8 @@ const PROVIDER_SETTINGS: Readonly<Record<ProviderType, { connection: string; pla
   harvester: { connection: `credentialsRef.${REF},namespace`, placement: 'networkName,imageName,storageClassName' },
   nutanix: {
     connection: `${CLOUD},port,insecure`,
-    placement: 'clusterUUID,subnetUUID,imageUUID,project,bootType,failureDomains.{name,clusterUUID,subnetUUID,controlPlane}',
+    placement:
+      'clusterUUID,subnetUUID,imageUUID,project,bootType,failureDomains.{name,clusterUUID,subnetUUID,controlPlane}',
   },
   proxmox: {
     connection: `${CLOUD},insecure`,

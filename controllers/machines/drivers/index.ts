@@ -5,19 +5,20 @@ import type { StringMap } from '../../../kube/objects.js';
 import type { Controller } from '../../runtime/controller.js';
 import type { DriverFactory, MachineDriver, ProviderConfig } from '../driver.js';
 import { finalError } from '../errors.js';
-import { harvesterDiskController } from './harvester-disks.js';
 
+/** Each is loaded, with its SDK, only when it is used. */
 interface Driver<T extends ProviderType> {
-  /** Its SDK is loaded only when it is used. */
   load(): Promise<DriverFactory<T>>;
   /** What the provider's program does for tenants' machines. Its rights are the provider's `lookUpRules`. */
-  lookUps?(client: KubeClient, pollSeconds?: number): Controller[];
+  lookUps?(client: KubeClient, pollSeconds?: number): Promise<Controller[]>;
 }
 
 export const drivers: { readonly [T in ProviderType]: Driver<T> } = {
   harvester: {
     load: async () => (await import('./harvester.js')).harvester,
-    lookUps: (client, pollSeconds) => [harvesterDiskController(client, pollSeconds)],
+    lookUps: async (client, pollSeconds) => [
+      (await import('./harvester-disks.js')).harvesterDiskController(client, pollSeconds),
+    ],
   },
   nutanix: { load: async () => (await import('./nutanix.js')).nutanix },
   proxmox: { load: async () => (await import('./proxmox.js')).proxmox },
