@@ -8,7 +8,7 @@ import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { getAt } from '../../lib/data.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
-import { identityOf, isKind, type Resource } from '../../crds/kinds.js';
+import { identityOf, isKind, isClusterPartKind, type Resource } from '../../crds/kinds.js';
 import { isError } from '../../lib/problem.js';
 import { clustersAmong } from '../addresses/allocator.js';
 import { hasErrors } from '../diagnostic.js';
@@ -78,7 +78,7 @@ function adoptMissing(objects: Objects, loaded: LoadedFleet, after: LoadedFleet)
   function isMissing(object: Manifest): boolean {
     const { kind, metadata } = object;
     if (kind === 'ProviderConfig') return providers.has(metadata.name);
-    if (kind !== 'TenantAddon' && kind !== 'ClusterAccess') return false;
+    if (!isClusterPartKind(kind)) return false;
     const name = String(getAt(object, ['spec', 'clusterRef', 'name']));
     const cluster = objects.get(identityOf({ kind: 'TenantCluster', metadata: { ...metadata, name } }))?.object;
     const wasThere =
