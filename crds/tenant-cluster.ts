@@ -19,7 +19,7 @@ export const MACHINE_FIELDS = Object.keys(machine) as (keyof typeof machine)[];
 export type MachineShape = Pick<MachinePool, keyof typeof machine>;
 
 export const machineShapeOf = <T extends MachineShape>(source: T): Pick<T, keyof MachineShape> =>
-  Object.fromEntries(MACHINE_FIELDS.map((field) => [field, source[field]])) as Pick<T, keyof MachineShape>;
+  Object.fromEntries(MACHINE_FIELDS.map((field) => [field, source[field]]));
 
 export const machinePool = object({
   name: required(f.dnsLabel, 'Its name. Changing it removes the pool and makes another.'),
