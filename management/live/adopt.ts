@@ -1,5 +1,6 @@
 import type { Fleet } from '../../apps/fleet.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
+import { CLUSTER_PART_KINDS } from '../../crds/kinds.js';
 import { adoptCluster } from '../../gitops/operations/adopt-cluster.js';
 import type { ClusterSelector } from '../../gitops/operations/find.js';
 import type { Operation } from '../../gitops/operations/operation.js';
@@ -24,8 +25,7 @@ export async function adoptLiveCluster(
     const [cluster, machines, ...lists] = await Promise.all([
       client.get<LooseManifest>(butlerType('TenantCluster'), place),
       tryGet(client, CAPI_CLUSTER, place),
-      client.list<LooseManifest>(butlerType('TenantAddon'), { namespace }),
-      client.list<LooseManifest>(butlerType('ClusterAccess'), { namespace }),
+      ...CLUSTER_PART_KINDS.map((kind) => client.list<LooseManifest>(butlerType(kind), { namespace })),
     ]);
     if (!cluster) throw new ButlerError(`cluster ${namespace}/${name} is in Git already`, 'there is nothing to adopt');
     if (machines && machines !== FORBIDDEN && !fleet.resources.get('TenantCluster', name, namespace)) {
