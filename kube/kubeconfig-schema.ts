@@ -4,8 +4,9 @@ import { z } from 'zod';
 import { KubeConfigError } from './errors.js';
 import { placeOf, type Entry, type Section } from './kubeconfig-files.js';
 
-const optional = <T extends z.ZodType>(type: T) => type.nullish().transform((value) => value || undefined);
-const list = <T extends z.ZodType>(item: T) =>
+const optional = <T>(type: z.ZodType<T>): z.ZodType<NonNullable<T> | undefined> =>
+  type.nullish().transform((value) => value || undefined);
+const list = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
   z
     .array(item)
     .nullish()

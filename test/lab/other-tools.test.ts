@@ -55,10 +55,8 @@ function suite() {
 
   it('manifests are read as kubectl reads them', async () => {
     const manifest = `apiVersion: example.com/v1\nkind: Echo\nmetadata: {name: a}\n${values}`;
-    const { metadata: _, ...expected } = JSON.parse(
-      await tools().run('kubectl label --local -f - -o json a=b', manifest),
-    );
-    expect(loadAll(manifest, { schema: GO_SCHEMA })).toMatchObject([expected]);
+    const expected = JSON.parse(await tools().run('kubectl label --local -f - -o json a=b', manifest));
+    expect(loadAll(manifest, { schema: GO_SCHEMA })).toEqual([{ ...expected, metadata: { name: 'a' } }]);
   });
 
   const CREATE =

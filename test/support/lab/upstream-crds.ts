@@ -41,7 +41,8 @@ const kubeVirtCrds = (goSource: string) =>
   });
 
 /** No webhook runs in the lab, so nothing may ask for a conversion or for a CA to be injected. */
-function forLab({ apiVersion, kind, metadata, spec: { conversion: _, ...spec } }: any, labels = {}) {
+function forLab({ apiVersion, kind, metadata, spec }: any, labels = {}) {
+  delete spec.conversion;
   return { apiVersion, kind, metadata: { name: metadata.name, labels: { ...metadata.labels, ...labels } }, spec };
 }
 
