@@ -30,6 +30,12 @@ export async function openGitea(options: HostedForgeOptions): Promise<Forge> {
 }
 
 const user = z.object({ login: z.string() });
+const features = z.object({
+  full_name: z.string(),
+  empty: z.boolean(),
+  mirror: z.boolean(),
+  has_pull_requests: z.boolean(),
+});
 const branchTip = z.object({ ref: z.string(), sha: z.string(), repo_id: z.number() });
 const pull = z
   .object({
@@ -84,8 +90,19 @@ class GiteaApi implements PullRequestApi {
   }
 
   /** Gitea cannot search by head branch. */
-  listOpen(baseBranch: string): Promise<HostedPullRequest[]> {
-    return this.client.list(pull, this.pulls, { state: 'open', base_branch: baseBranch, sort: 'oldest', limit: '50' });
+  async listOpen(baseBranch: string): Promise<HostedPullRequest[]> {
+    const query = { state: 'open', base_branch: baseBranch, sort: 'oldest', limit: '50' };
+    const found = await unlessMissing(this.client.list(pull, this.pulls, query));
+    if (found) return found;
+    // Gitea has no such list for a repository that it takes to be empty, as it does until some time after the first push.
+    const { empty, mirror, has_pull_requests, full_name } = await this.client.ask(features, 'GET', this.repository);
+    if (mirror || !has_pull_requests) {
+      throw new ButlerError(
+        `${full_name} takes no pull requests on Gitea`,
+        mirror ? 'it is a mirror: use the repository that it copies' : "enable them in the repository's settings",
+      );
+    }
+    return empty ? [] : this.client.list(pull, this.pulls, query);
   }
 
   get(id: string): Promise<HostedPullRequest> {
@@ -134,7 +151,7 @@ class GiteaApi implements PullRequestApi {
 
   createObstacle({ status }: Refusal): CreateObstacle | undefined {
     if (status === 409) return 'already-open';
-    // The repository has just been listed, so what is missing is a branch.
+    // The repository has just been listed, so what is missing is a branch, or Gitea has yet to notice the first push.
     return status === 404 ? 'branch-missing' : undefined;
   }
 

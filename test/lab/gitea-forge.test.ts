@@ -52,6 +52,35 @@ function suite() {
     expect(await (await open({ apiUrl: undefined })).login()).toBe('alice');
   });
 
+  it('lists no pull requests of a repository that Gitea takes to be empty', async () => {
+    const { open } = await setUp();
+    const { url } = await gitea.createRepository('alice', 'just-made');
+
+    expect((await gitea.api('GET', '/repos/alice/just-made/pulls')).status).toBe(404);
+    expect(await (await open({ remoteUrl: url })).list()).toEqual([]);
+    expect(await failureOf((await open({ remoteUrl: url.replace('just-made', 'absent') })).list())).toContain(
+      'did not find alice/absent',
+    );
+  });
+
+  it('proposes while Gitea catches up with the first push', async () => {
+    const { forge, contributor, server } = await setUp();
+    server.faults.refuse('list', 404, 'not found');
+    server.faults.refuse('create', 404, 'not found');
+
+    const proposal = await forge.ensure(contributor.push(shop));
+
+    server.faults.refuse('list', 404, 'not found');
+    expect(await forge.list()).toEqual([proposal]);
+  });
+
+  it('says so when the repository has pull requests switched off', async () => {
+    const { forge, path } = await setUp();
+    await gitea.api('PATCH', path, { has_pull_requests: false });
+
+    expect(await failureOf(forge.list())).toMatch(/takes no pull requests[^]*enable them/);
+  });
+
   it('works with a token that has only the scopes that its messages ask for', async () => {
     const { open, contributor } = await setUp();
     const issued = await fetch(`${gitea.url}/api/v1/users/alice/tokens`, {

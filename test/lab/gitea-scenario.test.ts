@@ -270,12 +270,14 @@ function suite() {
   it('merges 20 clusters that were proposed from one base and one address pool, with no conflict', async () => {
     // A team may hold half of a shared pool.
     const platform = [harvesterProvider(), resource('NetworkPool', 'lab', { cidr: '198.18.0.0/23' })];
-    const { name, workspace, oli, passSynth, approve } = await protectedFleet({
+    const { name, workspace, oli, api, passSynth, approve } = await protectedFleet({
       'fleet/platform/platform.yaml': platform,
     });
     gitea.skipPushChecks('alice', name);
     // A job that is queued late would put its status back to pending.
     await gitea.api('PATCH', `/repos/alice/${name}`, { has_actions: false });
+    const pushes = await gitea.followPushes('alice', name);
+    onTestFinished(pushes.stop);
     const { forge } = await workspace.connect();
     const proposals = [];
     for (let index = 0; index < 20; index++) proposals.push(await propose(oli, create(`shop-${index}`)));
@@ -292,11 +294,11 @@ function suite() {
       expect(status).toBe(isFirst ? 'created' : 'waiting');
       await reportStatus(forge, { fleet: 'prod', commit: pullRequest.headCommit, verdict: review });
       await passSynth(pullRequest);
-      // Gitea dismisses approvals in the background after a push, and may catch one that came just after it.
-      await eventually(async () => {
-        await approve(pullRequest, 'ann');
-        await forge.merge(pullRequest);
-      });
+      // Until Gitea has finished with a push, it may dismiss an approval that came after it.
+      if (!isFirst) await eventually(() => expect(pushes.commits).toContain(pullRequest.headCommit), { interval: 20 });
+      await approve(pullRequest, 'ann');
+      await eventually(async () => expect((await api('GET', `pulls/${pullRequest.id}`)).body.mergeable).toBe(true));
+      await forge.merge(pullRequest);
     }
 
     const { base } = await workspace.connect();

@@ -1,6 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { chownSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { userInfo } from 'node:os';
+import { json } from 'node:stream/consumers';
 import { isRoot, labProgram } from './install.js';
 import { freePort } from './ports.js';
 import { probe } from './probe.js';
@@ -82,6 +86,23 @@ export function startGitea(options: Options = {}) {
         return { url: cloneUrl, pushUrl: cloneUrl.replace('//', `//${pusher}:${tokens.get(pusher)}@`) };
       },
 
+      /**
+       * Gives the head commits of pull requests whose push Gitea has finished with, as they come. It dismisses approvals
+       * in the background, and only the webhook that follows tells when that is over.
+       */
+      async followPushes(owner: string, name: string) {
+        const commits: string[] = [];
+        const server = createServer(async (incoming, outgoing) => {
+          commits.push(((await json(incoming)) as any).pull_request.head.sha);
+          outgoing.end();
+        });
+        await once(server.listen(0, '127.0.0.1'), 'listening');
+        const config = { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, content_type: 'json' };
+        const hook = { type: 'gitea', active: true, events: ['pull_request_sync'], config };
+        await create(`/repos/${owner}/${name}/hooks`, hook, asAdmin);
+        return { commits, stop: () => server.close().closeAllConnections() };
+      },
+
       /** Makes pushes three times as fast: Gitea still learns of each, but no longer vets it. */
       skipPushChecks(owner: string, name: string) {
         for (const hook of ['pre-receive', 'update'])
@@ -148,6 +169,12 @@ TYPE = ${queue}
 ; A level queue is polled, so noticing a push would take a second or two each time. This one drops nothing.
 [queue.push_update]
 TYPE = ${queue === 'level' ? 'channel' : queue}
+
+[queue.webhook_sender]
+TYPE = ${queue === 'level' ? 'channel' : queue}
+
+[webhook]
+ALLOWED_HOST_LIST = loopback
 
 [repository]
 ROOT = ${folder}/repositories
