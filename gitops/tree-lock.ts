@@ -1,11 +1,20 @@
 // One writer at a time in a working tree. Each holds a folder named after its process, so a killed one blocks nobody.
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ButlerError, messageOf } from '../lib/errors.js';
+import { retry } from '../lib/node/retry.js';
 
 export const STAGING_PREFIX = '.butler-staging-';
-const PATIENCE_SECONDS = 120;
+const TIMEOUT_SECONDS = 120;
+
+class TreeBusy extends ButlerError {
+  constructor(root: string, other: number) {
+    super(
+      `process ${other} is still writing to ${root}`,
+      `let it finish; if it is no Butler command, remove ${STAGING_PREFIX}${other}*`,
+    );
+  }
+}
 
 function isRunning(pid: number): boolean {
   try {
@@ -29,27 +38,24 @@ export function otherWriters(root: string): number[] {
 /** For work that reads the tree and then writes it, and would otherwise undo another's. */
 export async function exclusively<T>(root: string, work: () => Promise<T>): Promise<T> {
   const claim = join(root, `${STAGING_PREFIX}${process.pid}-lock`);
-  const deadline = Date.now() + PATIENCE_SECONDS * 1000;
-  for (;;) {
+  const release = (): void => rmSync(claim, { recursive: true, force: true });
+  function take(): void {
     try {
       mkdirSync(claim, { recursive: true });
     } catch (error) {
       throw new ButlerError(`cannot write to ${root}: ${messageOf(error)}`, 'put that right, and run it again');
     }
-    let other: number | undefined;
-    try {
-      // Of two that claim it together, at least one sees the other and steps back.
-      [other] = otherWriters(root);
-      if (other === undefined) return await work();
-    } finally {
-      rmSync(claim, { recursive: true, force: true });
-    }
-    if (Date.now() > deadline) {
-      throw new ButlerError(
-        `process ${other} is still writing to ${root}`,
-        `let it finish; if it is no Butler command, remove ${STAGING_PREFIX}${other}*`,
-      );
-    }
-    await sleep(50 + Math.random() * 200);
+    // Of two that claim it together, at least one sees the other and steps back.
+    const [other] = otherWriters(root);
+    if (other === undefined) return;
+    release();
+    throw new TreeBusy(root, other);
+  }
+  const retryIf = (error: Error): boolean => error instanceof TreeBusy;
+  try {
+    await retry(take, { retryIf, timeoutMs: TIMEOUT_SECONDS * 1000, intervalMs: 100, jitter: true });
+    return await work();
+  } finally {
+    release();
   }
 }

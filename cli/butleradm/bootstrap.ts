@@ -8,7 +8,7 @@ import { kubeconfigPath, loadKubeConfig } from '../../kube/index.js';
 import { ButlerError, UsageMistake } from '../../lib/errors.js';
 import { suggest } from '../../lib/problem.js';
 import { toSeconds } from '../../lib/units.js';
-import { Patience } from '../../management/bootstrap/patience.js';
+import { Deadline } from '../../management/bootstrap/deadline.js';
 import { preview } from '../../management/bootstrap/preview.js';
 import type { TemporaryChoice } from '../../management/bootstrap/temporary/temporary-cluster.js';
 import { InstallingCommand } from '../base/installing-command.js';
@@ -94,7 +94,7 @@ class Bootstrap extends InstallingCommand {
         install: this.install ? await this.installInputs() : undefined,
         waitsForSync: this.wait,
         skipsCleanup: this.skipCleanup,
-        patience: new Patience(toSeconds(this.timeout ?? '1h'), pollSecondsIn(this.context.env) * 1000),
+        deadline: new Deadline(toSeconds(this.timeout ?? '1h'), pollSecondsIn(this.context.env) * 1000),
         warn: (warnings) => printDiagnostics(printer, warnings),
       },
       environment,

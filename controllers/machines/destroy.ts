@@ -1,5 +1,6 @@
 // Finding and removing machines with no cluster at hand.
 import type { MachineRequestState } from '../../crds/machine-request.js';
+import { poll } from '../../lib/node/retry.js';
 import { pause } from '../runtime/timing.js';
 import type { Vm } from './driver.js';
 import { withDriver, type Access } from './drivers/index.js';
@@ -34,28 +35,30 @@ export function destroyMachine(access: Access, request: SavedRequest, options: D
   const { pollSeconds = 5, deadlineSeconds = 900, onWait } = options;
   const { signal = new AbortController().signal } = access;
   const machine = identityOf(request.spec, request.status?.providerID);
-  const deadline = performance.now() + deadlineSeconds * 1000;
   return withDriver(access, async (driver) => {
     const lifecycle = new Lifecycle(driver, request.status?.operation);
     const earlierTask = lifecycle.operation.task;
-    for (;;) {
+    const remove = (): Promise<{ message: string; retryAfterSeconds?: number } | undefined> => {
       const awaitsEarlierTask = earlierTask !== undefined && lifecycle.operation.task === earlierTask;
-      const waiting = await lifecycle.remove(machine).catch((error) => {
+      return lifecycle.remove(machine).catch((error) => {
         if (!(error instanceof ProviderError)) throw error;
         const { isFinal, spendsKey, retryAfterSeconds } = error.details;
         // That the machine's creation failed is no reason to keep what is left of it.
         if (isFinal && !(spendsKey && awaitsEarlierTask)) throw error;
         return { message: error.message, retryAfterSeconds };
       });
-      if (!waiting) return;
-      if (performance.now() > deadline) {
-        const message = `${machine.name} is not gone after ${deadlineSeconds} s: ${waiting.message}`;
-        throw new ProviderError('TimedOut', message, { remedy: 'run the command again' });
-      }
-      onWait?.(waiting.message);
-      const asked = 'retryAfterSeconds' in waiting ? (waiting.retryAfterSeconds ?? 0) : 0;
-      await pause(Math.max(pollSeconds, asked) * 1000, signal);
-      signal.throwIfAborted();
-    }
+    };
+    const left = await poll(remove, {
+      until: (waiting) => !waiting,
+      timeoutMs: deadlineSeconds * 1000,
+      async onWait(waiting) {
+        onWait?.(waiting?.message ?? '');
+        await pause(Math.max(pollSeconds, waiting?.retryAfterSeconds ?? 0) * 1000, signal);
+        signal.throwIfAborted();
+      },
+    });
+    if (!left) return;
+    const message = `${machine.name} is not gone after ${deadlineSeconds} s: ${left.message}`;
+    throw new ProviderError('TimedOut', message, { remedy: 'run the command again' });
   });
 }

@@ -29,7 +29,9 @@ export class NoAnswer extends ButlerError {
   constructor({ name, root }: ApiDescription, cause: string) {
     super(
       `could not get an answer from ${name} at ${root}: ${cause}`,
-      'check the address, your network and the server, then run the command again; repeating it is safe',
+      /certificate/i.test(cause)
+        ? 'if a private authority signed it, set NODE_EXTRA_CA_CERTS to a file with its certificate'
+        : 'check the address, your network and the server, then run the command again; repeating it is safe',
     );
   }
 }
@@ -52,11 +54,28 @@ export const notAnApi = ({ name, root }: ApiDescription): ButlerError =>
     "check the fleet's forge and its API URL, and that no proxy or sign-in page is in the way",
   );
 
-export const rateLimited = ({ name }: ApiDescription, seconds: number): ButlerError =>
-  new ButlerError(
-    `${name}'s rate limit does not lift soon enough to wait for it`,
-    `run the command again in ${Math.ceil(seconds / 60)} min; repeating it is safe`,
-  );
+export class RateLimited extends ButlerError {
+  constructor({ name }: ApiDescription, seconds: number) {
+    super(
+      `${name}'s rate limit does not lift soon enough to wait for it`,
+      `run the command again in ${Math.ceil(seconds / 60)} min; repeating it is safe`,
+    );
+  }
+}
+
+/** A failure that may pass. The message follows the forge's name, and the user sees `cause` if it does not pass. */
+export class Retryable extends Error {
+  constructor(
+    message: string,
+    override readonly cause: ButlerError,
+  ) {
+    super(message);
+  }
+}
+
+export function retryIfUnanswered(error: unknown): never {
+  throw error instanceof NoAnswer ? new Retryable('did not answer', error) : error;
+}
 
 function explainRefusal(api: ApiDescription, status: number, reason: string): [message: string, help?: string] {
   const { name, root, repository, tokenSource, tokenNeeds } = api;

@@ -1,10 +1,14 @@
 import { ButlerError, messageOf } from '../../lib/errors.js';
-import { type ApiDescription, NoAnswer, notAnApi, rateLimited, reasonIn, Refusal } from './api-errors.js';
+import { createFetch, rootCause, type Fetch } from '../../lib/node/http.js';
+import { retry } from '../../lib/node/retry.js';
+import { type ApiDescription, NoAnswer, notAnApi, RateLimited, reasonIn, Refusal, Retryable } from './api-errors.js';
 import type { HostedForgeOptions } from './forge.js';
 import { throttleSeconds } from './throttling.js';
 
 const timeoutSeconds = 30;
 const readRetrySeconds = [1, 3];
+/** A forge takes some seconds to notice a push and to work out whether a pull request merges. */
+const writeRetrySeconds = [1, 2, 4, 8];
 const maxThrottleWaits = 4;
 const maxThrottleSeconds = 15 * 60;
 const maxReasonLength = 500;
@@ -12,12 +16,13 @@ const maxReasonLength = 500;
 /** Authenticated requests to one forge, with timeouts, rate limits and failures dealt with. */
 export class Connection {
   readonly #token: string;
+  readonly #fetch: Fetch;
   #lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly api: ApiDescription,
     token: string,
-    private readonly options: Pick<HostedForgeOptions, 'notify' | 'sleep'>,
+    private readonly options: Pick<HostedForgeOptions, 'env' | 'notify' | 'sleep'>,
   ) {
     if (!/^[!-~]+$/.test(token)) {
       throw new ButlerError(
@@ -26,6 +31,7 @@ export class Connection {
       );
     }
     this.#token = token;
+    this.#fetch = createFetch({ env: options.env });
   }
 
   /** Takes the token from the variable that `api.tokenSource` names. */
@@ -47,20 +53,28 @@ export class Connection {
     return write;
   }
 
-  private async read(url: string, init: RequestInit): Promise<Response> {
-    for (const seconds of readRetrySeconds) {
-      try {
-        return await this.sendWithinRateLimit(url, init);
-      } catch (error) {
-        if (!(error instanceof NoAnswer)) throw error;
-        await this.wait(seconds, 'did not answer');
-      }
-    }
-    return this.sendWithinRateLimit(url, init);
+  /** Repeats a write while it throws `Retryable`. The attempt must allow for an earlier one having taken effect. */
+  retry<Result>(attempt: (isRetry: boolean) => Promise<Result>): Promise<Result> {
+    return retry(attempt, {
+      retries: writeRetrySeconds.length,
+      retryIf: (error) => error instanceof Retryable,
+      onRetry: (error, retries) => this.wait(writeRetrySeconds[retries] ?? 0, error.message),
+    }).catch((error: unknown) => {
+      throw error instanceof Retryable ? error.cause : error;
+    });
   }
 
-  private async sendWithinRateLimit(url: string, init: RequestInit): Promise<Response> {
-    for (let waits = 0, waitedSeconds = 0; ; waits++) {
+  private read(url: string, init: RequestInit): Promise<Response> {
+    return retry(() => this.sendWithinRateLimit(url, init), {
+      retries: readRetrySeconds.length,
+      retryIf: (error) => error instanceof NoAnswer,
+      onRetry: (_, retries) => this.wait(readRetrySeconds[retries] ?? 0, 'did not answer'),
+    });
+  }
+
+  private sendWithinRateLimit(url: string, init: RequestInit): Promise<Response> {
+    const waits: number[] = [];
+    const attempt = async (): Promise<Response> => {
       const { response, body } = await this.send(url, init);
       if (response.ok) {
         if (body && !response.headers.get('content-type')?.includes('json')) throw notAnApi(this.api);
@@ -68,12 +82,16 @@ export class Connection {
       }
       const reason = this.printable(reasonIn(body));
       if (response.status >= 500) throw new NoAnswer(this.api, `HTTP ${response.status} ${reason}`.trim());
-      const seconds = throttleSeconds(response, reason, waits);
+      const seconds = throttleSeconds(response, reason, waits.length);
       if (seconds === undefined) throw new Refusal(this.api, response.status, reason);
-      waitedSeconds += seconds;
-      if (waits === maxThrottleWaits || waitedSeconds > maxThrottleSeconds) throw rateLimited(this.api, seconds);
-      await this.wait(seconds, 'is applying a rate limit');
-    }
+      waits.push(seconds);
+      throw new RateLimited(this.api, seconds);
+    };
+    return retry(attempt, {
+      retries: maxThrottleWaits,
+      retryIf: (error) => error instanceof RateLimited && waits.reduce((a, b) => a + b) <= maxThrottleSeconds,
+      onRetry: (_, retries) => this.wait(waits[retries] ?? 0, 'is applying a rate limit'),
+    });
   }
 
   private async send(url: string, init: RequestInit): Promise<{ response: Response; body: string }> {
@@ -82,18 +100,19 @@ export class Connection {
     headers.set('authorization', `Bearer ${this.#token}`);
     const signal = AbortSignal.timeout(timeoutSeconds * 1000);
     try {
-      const response = await fetch(url, { ...init, headers, signal });
+      const response = await this.#fetch(url, { ...init, headers, signal });
       return { response, body: await response.text() };
     } catch (error) {
+      if (error instanceof ButlerError) throw error;
       throw new NoAnswer(
         this.api,
-        signal.aborted ? `timed out after ${timeoutSeconds} s` : this.printable(cause(error)),
+        signal.aborted ? `timed out after ${timeoutSeconds} s` : this.printable(messageOf(rootCause(error))),
       );
     }
   }
 
   /** Waits, after telling the user what the forge is doing. */
-  async wait(seconds: number, because: string): Promise<void> {
+  private async wait(seconds: number, because: string): Promise<void> {
     this.options.notify(`${this.api.name} ${because}; trying again in ${seconds} s`);
     await this.options.sleep(seconds * 1000);
   }
@@ -106,10 +125,4 @@ export class Connection {
       .slice(0, maxReasonLength)
       .trim();
   }
-}
-
-/** `fetch` says only "fetch failed", and nests the useful part. */
-function cause(error: unknown): string {
-  if (error instanceof AggregateError) return cause(error.errors[0]);
-  return error instanceof Error && error.cause ? cause(error.cause) : messageOf(error);
 }

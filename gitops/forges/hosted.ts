@@ -1,5 +1,5 @@
 import { ButlerError, messageOf } from '../../lib/errors.js';
-import { MergeBlocked, Refusal } from './api-errors.js';
+import { MergeBlocked, Refusal, Retryable, retryIfUnanswered } from './api-errors.js';
 import type { Connection } from './connection.js';
 import type {
   Approval,
@@ -11,7 +11,6 @@ import type {
   Protection,
   PullRequest,
 } from './forge.js';
-import { persist, TransientFailure, transientIfUnanswered } from './persist.js';
 import type {
   Comment,
   GateApi,
@@ -51,19 +50,19 @@ export class HostedForge implements Forge, ForgeServices {
 
   async ensure(wanted: Draft): Promise<PullRequest> {
     const draft = { ...wanted, title: clip(wanted.title) };
-    const pullRequest = await persist(this.connection, async (isRetry) => {
+    const pullRequest = await this.connection.retry(async (isRetry) => {
       // A retry searches all of them, since the search by branch misses after an owner is renamed.
       const candidates = await this.listOpen(isRetry ? undefined : draft.branch);
       const open = candidates.find(({ branch }) => branch === draft.branch);
       if (!open) return this.create(draft);
-      return sameWording(open, draft) ? open : this.api.reword(open.id, draft).catch(transientIfUnanswered);
+      return sameWording(open, draft) ? open : this.api.reword(open.id, draft).catch(retryIfUnanswered);
     });
     // The forge may not have seen the latest push yet.
     return { ...plain(pullRequest), headCommit: draft.headCommit };
   }
 
   async merge(pullRequest: PullRequest): Promise<void> {
-    await persist(this.connection, async (isRetry) => {
+    await this.connection.retry(async (isRetry) => {
       const current = await this.api.get(pullRequest.id);
       if (isRetry && current.state === 'merged' && current.headCommit === pullRequest.headCommit) return;
       requireOpen(current);
@@ -74,12 +73,12 @@ export class HostedForge implements Forge, ForgeServices {
   }
 
   async close(pullRequest: PullRequest): Promise<void> {
-    await persist(this.connection, async (isRetry) => {
+    await this.connection.retry(async (isRetry) => {
       const current = await this.api.get(pullRequest.id);
       if (isRetry && current.state === 'closed') return;
       // If it ended earlier, its branch may belong to a newer pull request by now.
       requireOpen(current);
-      return this.api.close(pullRequest.id).catch(transientIfUnanswered);
+      return this.api.close(pullRequest.id).catch(retryIfUnanswered);
     });
     await this.removeBranch(pullRequest);
   }
@@ -95,11 +94,11 @@ export class HostedForge implements Forge, ForgeServices {
 
   async keepComment(id: string, marker: string, text: string, { onlyIfPresent = false } = {}): Promise<void> {
     const body = `${marker}\n${text}`;
-    await persist(this.connection, async () => {
+    await this.connection.retry(async () => {
       const own = await this.ownComment(id, marker);
       if (own ? normalize(own.body) === normalize(body) : onlyIfPresent) return;
       return (own ? this.gate.editComment(id, own.id, body) : this.gate.addComment(id, body)).catch(
-        transientIfUnanswered,
+        retryIfUnanswered,
       );
     });
   }
@@ -115,16 +114,16 @@ export class HostedForge implements Forge, ForgeServices {
   async dismiss(id: string, approvals: readonly Approval[], reason: string): Promise<boolean> {
     const standing = async (): Promise<Approval[]> =>
       (await this.approvals(id)).filter((each) => approvals.some((other) => other.id === each.id));
-    await persist(this.connection, async (isRetry) =>
+    await this.connection.retry(async (isRetry) =>
       this.gate
         .dismiss(id, isRetry ? await standing() : approvals, reason)
-        .catch((error: unknown) => (error instanceof Refusal ? undefined : transientIfUnanswered(error))),
+        .catch((error: unknown) => (error instanceof Refusal ? undefined : retryIfUnanswered(error))),
     );
     return (await standing()).length === 0;
   }
 
   async reportStatus(commit: string, status: CommitStatus): Promise<void> {
-    await persist(this.connection, () => this.gate.reportStatus(commit, status).catch(transientIfUnanswered));
+    await this.connection.retry(() => this.gate.reportStatus(commit, status).catch(retryIfUnanswered));
   }
 
   async uncheckedPusher(id: string): Promise<string | undefined> {
@@ -132,21 +131,21 @@ export class HostedForge implements Forge, ForgeServices {
   }
 
   async autoMerge(pullRequest: PullRequest): Promise<void> {
-    await persist(this.connection, async (isRetry) => {
+    await this.connection.retry(async (isRetry) => {
       if (isRetry && (await this.api.get(pullRequest.id)).state === 'merged') return;
       return this.api.mergeWhenReady(pullRequest).catch((error: unknown) => this.explainMerge(pullRequest, error));
     });
   }
 
   cancelAutoMerge(id: string): Promise<boolean> {
-    return persist(this.connection, () => this.api.cancelAutoMerge(id).catch(transientIfUnanswered));
+    return this.connection.retry(() => this.api.cancelAutoMerge(id).catch(retryIfUnanswered));
   }
 
   protect(protection: Protection): Promise<string[]> {
     const { baseBranch } = this.options;
-    return persist(this.connection, () =>
+    return this.connection.retry(() =>
       this.gate.protect(baseBranch, protection).catch((error: unknown) => {
-        if (!(error instanceof Refusal)) return transientIfUnanswered(error);
+        if (!(error instanceof Refusal)) return retryIfUnanswered(error);
         throw new ButlerError(
           `${baseBranch} could not be protected: ${error.message}`,
           "use the token of one of the repository's administrators, and check that each forgeLogin is an account there",
@@ -167,17 +166,17 @@ export class HostedForge implements Forge, ForgeServices {
     return found.filter((each) => each.state === 'open' && each.baseBranch === baseBranch && !each.fromFork);
   }
 
-  private async create(draft: Draft): Promise<HostedPullRequest | TransientFailure> {
+  private async create(draft: Draft): Promise<HostedPullRequest> {
     const { baseBranch } = this.options;
     try {
       return await this.api.create(draft, baseBranch);
     } catch (error) {
-      if (!(error instanceof Refusal)) return transientIfUnanswered(error);
+      if (!(error instanceof Refusal)) return retryIfUnanswered(error);
       switch (this.api.createObstacle(error)) {
         case 'already-open':
-          return new TransientFailure('already has a pull request for the branch', error);
+          throw new Retryable('already has a pull request for the branch', error);
         case 'branch-missing':
-          return new TransientFailure('does not see the branch yet', this.branchMissing(draft, error));
+          throw new Retryable('does not see the branch yet', this.branchMissing(draft, error));
         case 'no-commits':
           throw new ButlerError(
             `${draft.branch} has no commits that ${baseBranch} lacks, so there is nothing to propose`,
@@ -197,18 +196,18 @@ export class HostedForge implements Forge, ForgeServices {
     );
   }
 
-  private async explainMerge(pullRequest: PullRequest, error: unknown): Promise<TransientFailure> {
+  private async explainMerge(pullRequest: PullRequest, error: unknown): Promise<never> {
     const obstacle = error instanceof Refusal ? await this.api.mergeObstacle(error, pullRequest.id) : undefined;
-    if (!obstacle) return transientIfUnanswered(error);
+    if (!obstacle) return retryIfUnanswered(error);
     const explained = notMerged(pullRequest, obstacle, this.options.baseBranch);
     if (obstacle.kind !== 'undecided') throw explained;
-    return new TransientFailure('is not ready to merge', explained);
+    throw new Retryable('is not ready to merge', explained);
   }
 
   /** The pull request has ended by now, so a branch that stays is worth a note but not a failure. */
   private async removeBranch({ branch }: PullRequest): Promise<void> {
     try {
-      await persist(this.connection, () => this.api.deleteBranch(branch).catch(transientIfUnanswered));
+      await this.connection.retry(() => this.api.deleteBranch(branch).catch(retryIfUnanswered));
     } catch (error) {
       if (!(error instanceof ButlerError)) throw error;
       this.options.notify(`could not remove the branch ${branch}: ${messageOf(error)}`);

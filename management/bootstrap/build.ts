@@ -96,7 +96,7 @@ function controllerLog({ store, notify, verbose }: Run): Logger {
 async function follow(client: KubeClient, run: Run, recorder: Recorder, signal: AbortSignal): Promise<void> {
   const say = progressPrinter(run.notify);
   let silences = 0;
-  await run.patience.until(async () => {
+  await run.deadline.until(async () => {
     if (signal.aborted) return undefined;
     const seen = await recordedIn(client).catch((error: unknown) => {
       if (++silences < MOST_SILENCES || !(error instanceof UnreachableError)) throw error;
@@ -125,8 +125,8 @@ async function follow(client: KubeClient, run: Run, recorder: Recorder, signal: 
 
 /** When it returns, or throws, no controller is at work and the state has all that they wrote. */
 export async function build(run: Run, { wasPaused }: { readonly wasPaused: boolean }): Promise<void> {
-  const { store, temporary, patience, config, env } = run;
-  await temporary.start(patience);
+  const { store, temporary, deadline, config, env } = run;
+  await temporary.start(deadline);
   run.notify(`Working in ${temporary.description}. To look: ${kubectlFor(temporary)} get cb,mr`);
   const recorder = new Recorder(
     store,
@@ -136,13 +136,13 @@ export async function build(run: Run, { wasPaused }: { readonly wasPaused: boole
   // A controller acts only on what it has written, so nothing exists at the provider that the state does not know.
   const client = await KubeClient.load({ ...temporary.kubeconfig, afterWrite: (answer) => recorder.record(answer) });
   try {
-    await layFoundation(plain, patience);
+    await layFoundation(plain, deadline);
     await provide(plain, run);
     await copyInto(plain, store.state.objects);
     await recorder.record(...(await recordedIn(plain)));
     await declare(client, run, wasPaused);
 
-    const shared = { client, log: controllerLog(run), registry: new Registry(), pollSeconds: patience.pollMs / 1000 };
+    const shared = { client, log: controllerLog(run), registry: new Registry(), pollSeconds: deadline.pollMs / 1000 };
     const controllers = [
       new MachineController({ ...shared, type: config.provider.spec.type }),
       bootstrapController({ ...shared, env, bootstraps: config.bootstrap.metadata.name }),

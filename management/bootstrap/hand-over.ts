@@ -57,7 +57,7 @@ async function inTemporaryCluster<T>(
 
 async function step(run: Run, title: string): Promise<void> {
   let hasSaid = false;
-  await run.patience.until(async () => {
+  await run.deadline.until(async () => {
     const { metadata } = run.config.bootstrap;
     const live = await inTemporaryCluster(run, (client) => client.get(CLUSTER_BOOTSTRAP, metadata), LOOK_SECONDS);
     if (!getAt(live, ['spec', 'paused'])) return undefined;
@@ -69,13 +69,13 @@ async function step(run: Run, title: string): Promise<void> {
 }
 
 async function installPodNetwork(client: KubeClient, run: Run): Promise<void> {
-  const { env, name, store, patience } = run;
+  const { env, name, store, deadline } = run;
   const cni = cniOf(run.fleet);
   await step(run, `Installing Cilium ${cni.chart.version}`);
   await installChart(cni, { client, kubeconfig: keyFiles(env, name).kubeconfig }, { env, folder: store.folder });
   const wanted = requestsAmong(store.state.objects).length;
   await step(run, `Waiting for ${wanted === 1 ? 'the Node' : `${wanted} Nodes`} to be ready`);
-  await patience.until(async () => {
+  await deadline.until(async () => {
     const { items } = await client.list<KubeNode>(NODE);
     const unready = items.filter((node) => !isReady(node));
     if (unready.length > 0) return `Node ${unready.map(({ metadata }) => metadata.name).join(', ')} to be ready`;
@@ -94,7 +94,7 @@ async function mergedFleet({ site }: Run): Promise<Fleet> {
 }
 
 async function writeFleet(run: Run): Promise<void> {
-  const { site, store, patience, config } = run;
+  const { site, store, deadline, config } = run;
   if (holdsCluster(site.base.fleet, store.state)) return;
   await step(run, site.isNew ? `Starting the fleet in ${site.remoteUrl}` : 'Proposing the cluster to the fleet');
   const managementCluster = managementClusterOf(store.state);
@@ -103,9 +103,9 @@ async function writeFleet(run: Run): Promise<void> {
   if (!proposal) return;
   run.notify(`  Waiting for the merge of ${nameOf(proposal)}`);
   run.notify(`    ${proposal.url ?? `butlerctl pr merge ${proposal.id} --repo ${site.workspace.root}`}`);
-  await patience.until(
+  await deadline.until(
     async () => (holdsCluster(await mergedFleet(run), store.state) ? undefined : `the merge of ${nameOf(proposal)}`),
-    MERGE_POLLS * patience.pollMs,
+    MERGE_POLLS * deadline.pollMs,
   );
 }
 
@@ -124,7 +124,7 @@ function requireMergedAsBuilt({ resources }: Fleet, { objects }: State): void {
 
 /** Before the engine, or the new cluster's controllers would find a ClusterBootstrap without its machines. */
 async function moveMachines(client: KubeClient, run: Run): Promise<void> {
-  const { store, patience, config } = run;
+  const { store, deadline, config } = run;
   const { objects, credentials } = store.state;
   const fleet = await mergedFleet(run);
   requireMergedAsBuilt(fleet, store.state);
@@ -134,10 +134,10 @@ async function moveMachines(client: KubeClient, run: Run): Promise<void> {
     for (const { metadata } of requestsAmong(objects))
       await temporary.patch(MACHINE_REQUEST, metadata, { spec: { paused: true, deletionPolicy: 'Orphan' } });
   });
-  await layFoundation(client, patience);
+  await layFoundation(client, deadline);
   // The engine brings the ClusterBootstrap, and must own all of its fields. `restore` looks for it.
   const moved = objects.filter(({ kind }) => kind !== CLUSTER_BOOTSTRAP.kind || !run.install);
-  await patience.until(() => copyInto(client, moved).then(() => undefined));
+  await deadline.until(() => copyInto(client, moved).then(() => undefined));
 
   const { secret } = credentialsOf(config.provider);
   if (secretAt(fleet, secret)) return;
@@ -148,7 +148,7 @@ async function moveMachines(client: KubeClient, run: Run): Promise<void> {
 }
 
 async function install(client: KubeClient, run: Run, inputs: InstallInputs, waits: boolean): Promise<void> {
-  const { patience } = run;
+  const { deadline } = run;
   const plan = {
     ...(await planInstall(run.site.workspace, inputs)),
     notify: (line: string) => run.notify(`  ${line}`),
@@ -157,14 +157,14 @@ async function install(client: KubeClient, run: Run, inputs: InstallInputs, wait
   await installEngine(client, plan);
   await startSync(client, plan);
   if (waits)
-    await waitForSync(client, plan, { timeoutSeconds: patience.secondsLeft, pollSeconds: patience.pollMs / 1000 });
+    await waitForSync(client, plan, { timeoutSeconds: deadline.secondsLeft, pollSeconds: deadline.pollMs / 1000 });
 }
 
 export async function handOver(run: Run, { waitsForSync }: { readonly waitsForSync: boolean }): Promise<void> {
-  const { store, patience, env, name } = run;
+  const { store, deadline, env, name } = run;
   const client = await KubeClient.load({ path: keyFiles(env, name).kubeconfig });
   try {
-    await patience.until(() => client.request({ path: '/api/v1/namespaces/kube-system' }).then(() => undefined));
+    await deadline.until(() => client.request({ path: '/api/v1/namespaces/kube-system' }).then(() => undefined));
     if (store.state.stage === 'HandingOver') {
       await installPodNetwork(client, run);
       await writeFleet(run);

@@ -8,7 +8,7 @@ import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { identityOf, type Kind, type Resource } from '../../crds/kinds.js';
 import { apply } from '../install/cluster.js';
 import { listServed } from '../../kube/list-served.js';
-import type { Patience } from './patience.js';
+import type { Deadline } from './deadline.js';
 import type { State, StateStore } from './state.js';
 
 const KINDS = ['ProviderConfig', 'ClusterBootstrap', 'MachineRequest'] as const;
@@ -23,8 +23,8 @@ const NAMESPACE = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: SYSTE
 /** What a cluster needs before it can hold the rest. */
 export const foundation = (): LiveObject[] => [NAMESPACE, ...KINDS.map(customResourceDefinition)];
 
-export async function layFoundation(client: KubeClient, patience: Patience): Promise<void> {
-  await patience.until(async () => {
+export async function layFoundation(client: KubeClient, deadline: Deadline): Promise<void> {
+  await deadline.until(async () => {
     for (const object of foundation()) await apply(client, object);
     for (const kind of KINDS) await client.list(butlerType(kind), { namespace: SYSTEM_NAMESPACE });
     return undefined;

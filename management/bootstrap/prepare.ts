@@ -15,7 +15,7 @@ import { writePrivateFile } from '../../lib/node/private-file.js';
 import { requireNoChanges, resourcesOf } from './changes.js';
 import { gatherCredentials, platformKey, SteadyEncryption, type Credentials, type PlatformKey } from './credentials.js';
 import { holdsCluster } from './hand-over.js';
-import type { Patience } from './patience.js';
+import type { Deadline } from './deadline.js';
 import { plannedFleet } from './planned.js';
 import { preflight } from './preflight.js';
 import type { Run } from './run.js';
@@ -36,7 +36,7 @@ export interface BootstrapRequest {
   readonly waitsForSync: boolean;
   readonly skipsCleanup: boolean;
   readonly verbose: boolean;
-  readonly patience: Patience;
+  readonly deadline: Deadline;
   readonly warn: (diagnostics: readonly Diagnostic[]) => void;
 }
 
@@ -121,7 +121,7 @@ export async function prepare(
   earlierStore: StateStore | undefined,
   environment: Environment,
 ): Promise<Run> {
-  const { config, patience, verbose } = request;
+  const { config, deadline, verbose } = request;
   const { env, notify } = environment;
   const { name } = config.bootstrap.spec.cluster;
   const earlier = earlierStore?.state;
@@ -148,7 +148,7 @@ export async function prepare(
   const encryption = new SteadyEncryption(env, state.encrypted);
   const run: Run = {
     ...environment,
-    ...{ name, config, site, fleet, encryption, patience, verbose },
+    ...{ name, config, site, fleet, encryption, deadline, verbose },
     store: new StateStore(folder, state),
     temporary: temporaryCluster(state.temporaryCluster, {
       ...hostOf(state.id, folder, env),

@@ -6,7 +6,7 @@ import type { BootstrapFacts } from '../../gitops/bootstrap/operation.js';
 import type { Environment } from '../../gitops/workspace.js';
 import type { InstallInputs } from '../install/plan.js';
 import type { SteadyEncryption } from './credentials.js';
-import type { Patience } from './patience.js';
+import type { Deadline } from './deadline.js';
 import type { StateStore } from './state.js';
 import type { TemporaryCluster } from './temporary/temporary-cluster.js';
 
@@ -23,7 +23,7 @@ export interface Run extends Environment {
   readonly encryption: SteadyEncryption;
   /** Absent if the engine is not to be installed. */
   readonly install?: InstallInputs;
-  readonly patience: Patience;
+  readonly deadline: Deadline;
   /** Warnings and errors of the controllers are shown anyway. */
   readonly verbose: boolean;
 }

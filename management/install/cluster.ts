@@ -1,16 +1,14 @@
 // The reads and writes that every step of an installation shares.
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Manifest } from '../../constructs/manifest.js';
 import { failedWith, SECRET, type KubeClient } from '../../kube/index.js';
 import type { LiveObject, ObjectName, ResourceType } from '../../kube/index.js';
+import { retry } from '../../lib/node/retry.js';
 
 export const CONFIG_MAP: ResourceType = { apiVersion: 'v1', kind: 'ConfigMap' };
 export const DEPLOYMENT: ResourceType = { apiVersion: 'apps/v1', kind: 'Deployment' };
 export const CRD: ResourceType = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 
 export const FIELD_MANAGER = 'butleradm';
-
-const NEW_KIND = { attempts: 120, pauseMs: 250 };
 
 /** `undefined` for a kind that the cluster does not know, too. */
 export async function find(client: KubeClient, type: ResourceType, name: ObjectName): Promise<LiveObject | undefined> {
@@ -24,15 +22,11 @@ export async function find(client: KubeClient, type: ResourceType, name: ObjectN
 
 /** A CRD is served a moment after it is stored. */
 export async function apply<M extends Manifest>(client: KubeClient, object: M): Promise<void> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      await client.apply(object, { fieldManager: FIELD_MANAGER, force: true });
-      return;
-    } catch (error) {
-      if (!failedWith(error, 'NotServed') || attempt === NEW_KIND.attempts) throw error;
-      await sleep(NEW_KIND.pauseMs);
-    }
-  }
+  await retry(() => client.apply(object, { fieldManager: FIELD_MANAGER, force: true }), {
+    retries: 120,
+    intervalMs: 250,
+    retryIf: (error) => failedWith(error, 'NotServed'),
+  });
 }
 
 /** Leaves alone one that exists. */

@@ -4,6 +4,7 @@ import { ButlerError } from '../../lib/errors.js';
 import { withoutCredentials } from '../../gitops/git/git.js';
 import { decode } from '../../lib/encoding.js';
 import { readArtifactFile, type Get } from './artifact.js';
+import { createFetch, rootCause } from '../../lib/node/http.js';
 import { reasonOf } from '../../lib/node/file-errors.js';
 
 const TIMEOUT_SECONDS = 120;
@@ -16,20 +17,10 @@ const getWith =
   async (url, headers) => {
     // What it holds will run as the cluster's administrator.
     if (url.protocol !== 'https:' && !isLocal(url)) throw new Error('it is not an HTTPS URL');
-    const { EnvHttpProxyAgent, fetch } = await import('undici');
-    const proxy = {
-      httpsProxy: env.https_proxy ?? env.HTTPS_PROXY,
-      noProxy: isLocal(url) ? '*' : (env.no_proxy ?? env.NO_PROXY),
-    };
-    const dispatcher = new EnvHttpProxyAgent(proxy);
-    try {
-      const response = await fetch(url, { dispatcher, headers, signal: AbortSignal.timeout(TIMEOUT_SECONDS * 1000) });
-      if (!isLocal(url) && !response.url.startsWith('https:')) throw new Error('it redirects to plain HTTP');
-      const challenge = response.headers.get('www-authenticate') ?? '';
-      return { status: response.status, challenge, body: Buffer.from(await response.arrayBuffer()) };
-    } finally {
-      await dispatcher.destroy();
-    }
+    const response = await createFetch({ env })(url, { headers, signal: AbortSignal.timeout(TIMEOUT_SECONDS * 1000) });
+    if (!isLocal(url) && !response.url.startsWith('https:')) throw new Error('it redirects to plain HTTP');
+    const challenge = response.headers.get('www-authenticate') ?? '';
+    return { status: response.status, challenge, body: Buffer.from(await response.arrayBuffer()) };
   };
 
 async function download(place: string, get: Get): Promise<Buffer> {
@@ -49,7 +40,7 @@ export async function readFileOrUrl(
     const isUrl = /^(https?|oci):\/\//.test(place);
     return decode(await (isUrl ? download(place, getWith(env)) : readFile(resolve(cwd, place))));
   } catch (error) {
-    const reason = reasonOf((error as Error).cause ?? error);
+    const reason = reasonOf(rootCause(error));
     throw new ButlerError(withoutCredentials(`cannot read ${place}: ${reason}`), help);
   }
 }

@@ -1,10 +1,10 @@
 // Each step converges on what it should be, so a run that was cut short is finished by the next.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { FLEET_IDENTITY } from '../../apps/units/platform.js';
 import { FLEET_SOURCE, FLUX_NAMESPACE } from '../../constructs/upstream/flux.js';
 import { SECRET, UnreachableError, type KubeClient } from '../../kube/index.js';
 import { getAt } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
+import { poll } from '../../lib/node/retry.js';
 import { apply, CONFIG_MAP, DEPLOYMENT, ensure, ensureNamespace, mergeSecret } from './cluster.js';
 import { engineVersionOf, INSTALLED_BY, isOlder, requireUsable, type EngineManifests } from './engine-manifests.js';
 import { requireSshKey } from './git-access.js';
@@ -125,19 +125,21 @@ export async function waitForSync(
   { installer, notify }: InstallPlan,
   { timeoutSeconds = 600, pollSeconds = 1 }: WaitOptions = {},
 ): Promise<string> {
-  const deadline = Date.now() + timeoutSeconds * 1000;
-  for (let said: string | undefined; ; await sleep(pollSeconds * 1000)) {
-    const { revision, waitingFor } = await installer.progress(client).catch((error: unknown): SyncProgress => {
+  const look = (): Promise<SyncProgress> =>
+    installer.progress(client).catch((error: unknown) => {
       if (error instanceof UnreachableError) return { waitingFor: `the API server: ${error.message}` };
       throw error;
     });
-    if (revision) return revision;
-    if (Date.now() >= deadline) {
-      throw new ButlerError(
-        `${installer.title} is installed, but has not synced the fleet in ${timeoutSeconds} s. ${waitingFor}`,
-        `check the Git credentials and \`kubectl get pods -n ${installer.namespace}\`, then run the command again`,
-      );
-    }
-    if (waitingFor !== said) notify(`Waiting for ${(said = waitingFor)}`);
-  }
+  let said: string | undefined;
+  const { revision, waitingFor } = await poll(look, {
+    until: (progress) => !!progress.revision,
+    timeoutMs: timeoutSeconds * 1000,
+    intervalMs: pollSeconds * 1000,
+    onWait: (progress) => progress.waitingFor !== said && notify(`Waiting for ${(said = progress.waitingFor)}`),
+  });
+  if (revision) return revision;
+  throw new ButlerError(
+    `${installer.title} is installed, but has not synced the fleet in ${timeoutSeconds} s. ${waitingFor}`,
+    `check the Git credentials and \`kubectl get pods -n ${installer.namespace}\`, then run the command again`,
+  );
 }

@@ -7,6 +7,7 @@ import { progressOf, type Expectation } from '../../kube/live/readiness.js';
 import { oneLine } from '../../lib/text.js';
 import { toSeconds } from '../../lib/units.js';
 import { ButlerError } from '../../lib/errors.js';
+import { poll } from '../../lib/node/retry.js';
 import { nameOf, type PullRequest } from '../../gitops/forges/forge.js';
 import type { CommitTree } from '../../gitops/git/commit-tree.js';
 import { ProposalFollower } from '../../gitops/proposals/follow.js';
@@ -51,9 +52,13 @@ export class Wait {
 
   private async untilMerged(pullRequest: PullRequest): Promise<{ before: CommitTree; after: CommitTree }> {
     const follower = new ProposalFollower(this.options.connection, pullRequest);
-    for (;;) {
+    let merged!: { before: CommitTree; after: CommitTree };
+    await this.until(async () => {
       const fate = await this.despiteTrouble(() => follower.look());
-      if (fate?.state === 'merged') return fate;
+      if (fate?.state === 'merged') {
+ merged = fate;
+ return true;
+}
       if (fate?.state === 'closed')
         throw new ButlerError(
           `${nameOf(pullRequest)} was closed, and its change is not merged`,
@@ -65,8 +70,9 @@ export class Wait {
           headCommit === pullRequest.headCommit ? '' : ` of its update ${headCommit.slice(0, 7)}, ${title}`;
         this.say(nameOf(pullRequest), `Waiting for review and merge${update}`);
       }
-      await this.rest();
-    }
+      return false;
+    });
+    return merged;
   }
 
   private async untilLive(before: CommitTree, after: CommitTree, paths: readonly string[]): Promise<void> {
@@ -74,8 +80,9 @@ export class Wait {
     let [known, fetchedAt] = [after, Date.now()];
     let expectations = await expectationsOf(before, after, paths);
     const pending = new Set(expectations.keys());
+    if (pending.size === 0) return;
     const stages = new Map<string, string>();
-    while (pending.size > 0) {
+    await this.until(async () => {
       await this.despiteTrouble(async () => {
         if (Date.now() - fetchedAt > FETCH_EVERY) {
           fetchedAt = Date.now();
@@ -93,8 +100,8 @@ export class Wait {
       });
       const failures = await this.despiteTrouble(() => this.look(pending, expectations, stages));
       if (failures?.[0]) throw failures[0];
-      if (pending.size > 0) await this.rest();
-    }
+      return pending.size === 0;
+    });
     const seen = [...stages.values()];
     if (seen.length > 0 && seen.every((stage) => stage === 'unseen'))
       throw new ButlerError('it is merged, but your rights do not let you see it arrive', 'ask a platform admin');
@@ -149,6 +156,10 @@ export class Wait {
     const seconds = Math.floor((Date.now() - this.started) / 1000);
     const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
     this.options.notify(`[${clock}] ${oneLine(this.latest)}`);
+  }
+
+  private async until(isDone: () => Promise<boolean>): Promise<void> {
+    await poll(isDone, { until: Boolean, onWait: () => this.rest() });
   }
 
   private async rest(): Promise<void> {

@@ -10,7 +10,7 @@ import type { Path } from '../../lib/problem.js';
 import { askingForItsAddress, holdsAddress } from './addresses.js';
 import type { OwnerReference, StoredObject } from './archive-format.js';
 import { isHostedControlPlane, STEWARD_GROUP } from './datastore.js';
-import type { Patience } from './patience.js';
+import type { Retrier } from './retrier.js';
 import type { Archive } from './read-archive.js';
 
 /** An object's last write gives it back its old field managers. So while it has this one, it is not finished. */
@@ -36,7 +36,7 @@ export class ObjectWriter {
   constructor(
     private readonly client: KubeClient,
     private readonly archive: Archive,
-    private readonly patience: Patience,
+    private readonly retrier: Retrier,
     private readonly warn: (message: string) => void,
   ) {
     this.archived = new Map(archive.objects.map((each) => [each.metadata.uid, each]));
@@ -92,7 +92,7 @@ export class ObjectWriter {
     objects: readonly StoredObject[],
     work: (object: StoredObject) => Promise<unknown>,
   ): Promise<void> {
-    await mapFewAtOnce(objects, (object) => this.patience.writing(object, () => work(object)));
+    await mapFewAtOnce(objects, (object) => this.retrier.writing(object, () => work(object)));
   }
 
   private async createOne(object: StoredObject): Promise<void> {

@@ -6,7 +6,7 @@ import { connectToDatastore, DATA_STORE, prefixOf, type DataStore, type Tenant }
 import type { Etcd } from './etcd/client.js';
 import type { KeyValue } from './etcd/messages.js';
 import { lastingKeys } from './etcd/snapshot-file.js';
-import { RUN_AGAIN, type Patience } from './patience.js';
+import { RUN_AGAIN, type Retrier } from './retrier.js';
 import type { Spool } from './spool.js';
 
 export interface DatastoreOutcome {
@@ -78,10 +78,10 @@ async function fill(
 
 export async function restoreDatastore(
   client: KubeClient,
-  patience: Patience,
+  retrier: Retrier,
   { name, tenants, snapshot }: { name: string; tenants: readonly Tenant[]; snapshot?: Spool },
 ): Promise<DatastoreOutcome> {
-  const connection = await patience.waitFor(`datastore ${name}`, async () => {
+  const connection = await retrier.waitFor(`datastore ${name}`, async () => {
     const store = (await find(client, DATA_STORE, { name })) as DataStore | undefined;
     if (!store) throw new Error('it does not exist yet');
     return connectToDatastore(client, store);

@@ -2,7 +2,6 @@ import type { Workspace } from '../../gitops/workspace.js';
 import { KubeClient, kubeconfigPath } from '../../kube/index.js';
 import { asAdministrator } from '../administrator.js';
 import { decrypterFor } from './keys.js';
-import { Patience } from './patience.js';
 import { withArchive } from './read-archive.js';
 import { restore } from './restore.js';
 import { planRestore, type RestoreOptions } from './restore-plan.js';
@@ -31,8 +30,7 @@ export function restoreFleet(workspace: Workspace, request: RestoreRequest): Pro
       const planned = reportOf(plan, client.server);
       for (const warning of planned.warnings) notify(`warning: ${warning}`);
       if (request.dryRun) return planned;
-      const patience = new Patience(request.timeoutSeconds, notify);
-      return reportOf(plan, client.server, await restore(client, plan, patience));
+      return reportOf(plan, client.server, await restore(client, plan, request));
     }),
   );
 }

@@ -7,7 +7,7 @@ import { installEngine, startSync } from '../install/install.js';
 import { datastoreSnapshot } from './archive-format.js';
 import { isDataStore } from './datastore.js';
 import { ObjectWriter } from './object-writer.js';
-import { mayPass, type Patience } from './patience.js';
+import { mayPass, Retrier, type RetrySettings } from './retrier.js';
 import { restoreDatastore, type DatastoreOutcome } from './restore-datastore.js';
 import { STEPS, type RestorePlan, type Step } from './restore-plan.js';
 
@@ -25,16 +25,17 @@ const FIELD_MANAGERS: Readonly<Record<EngineType, string>> = {
   argocd: 'argocd-controller',
 };
 
-export async function restore(client: KubeClient, plan: RestorePlan, patience: Patience): Promise<DatastoreOutcome[]> {
+export async function restore(client: KubeClient, plan: RestorePlan, retries: RetrySettings): Promise<DatastoreOutcome[]> {
   const { archive, install, early, late, departed } = plan;
   const { notify } = install;
-  const writer = new ObjectWriter(client, archive, patience, (message) => notify(`warning: ${message}`));
+  const retrier = new Retrier(retries, notify);
+  const writer = new ObjectWriter(client, archive, retrier, (message) => notify(`warning: ${message}`));
   const outcomes: DatastoreOutcome[] = [];
 
   /** In the engine's name, so that a field that later leaves Git leaves the object too. */
   async function applyFromGit(objects: readonly LooseManifest[]): Promise<void> {
     const options = { fieldManager: FIELD_MANAGERS[install.settings.engine], force: true };
-    for (const object of objects) await patience.writing(object, () => client.apply(object, options));
+    for (const object of objects) await retrier.writing(object, () => client.apply(object, options));
   }
 
   const work: Readonly<Record<Step, () => Promise<void>>> = {
@@ -53,13 +54,13 @@ export async function restore(client: KubeClient, plan: RestorePlan, patience: P
       await writer.create(late.filter(isDataStore));
       for (const [name, tenants] of plan.datastores) {
         const snapshot = archive.snapshots.get(datastoreSnapshot(name));
-        outcomes.push(await restoreDatastore(client, patience, { name, tenants, snapshot }));
+        outcomes.push(await restoreDatastore(client, retrier, { name, tenants, snapshot }));
       }
     },
     async clusters() {
       for (const type of archive.manifest.kinds.filter(({ kind }) => late.some((each) => each.kind === kind))) {
         const list = { path: pathOf(type), query: { limit: 1 } };
-        await patience.waitFor(`the kind ${type.kind}`, () => client.request(list), mayPass);
+        await retrier.waitFor(`the kind ${type.kind}`, () => client.request(list), mayPass);
       }
       await writer.create(late);
       await writer.link([...early, ...late]);

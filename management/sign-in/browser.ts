@@ -21,7 +21,7 @@ export interface RedirectListener {
   close(): void;
 }
 
-const PATIENCE_MINUTES = 10;
+const TIMEOUT_MINUTES = 10;
 const OPENERS: Record<string, string[]> = { darwin: ['open'], win32: ['rundll32', 'url.dll,FileProtocolHandler'] };
 
 function openBrowser(page: URL, env: NodeJS.ProcessEnv): void {
@@ -60,8 +60,8 @@ export async function listenForRedirect(
           response.on('close', () => answer && resolve(answer));
           response.end(answer ? 'You can close this page, and return to butlerctl.\n' : 'Not part of this sign-in.\n');
         });
-        const late = new ButlerError(`nobody signed in within ${PATIENCE_MINUTES} minutes`, 'run it again');
-        const timer = setTimeout(() => reject(late), PATIENCE_MINUTES * 60_000);
+        const late = new ButlerError(`nobody signed in within ${TIMEOUT_MINUTES} minutes`, 'run it again');
+        const timer = setTimeout(() => reject(late), TIMEOUT_MINUTES * 60_000);
         cleanups.push(() => clearTimeout(timer));
 
         tell(`Sign in on this page:\n\n  ${page.href}\n`);

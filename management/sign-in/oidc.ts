@@ -1,8 +1,8 @@
 // Signing in with an OpenID Connect issuer, as a public client.
-import { rootCertificates } from 'node:tls';
 import * as oidc from 'openid-client';
 import { getAt } from '../../lib/data.js';
 import { ButlerError, messageOf } from '../../lib/errors.js';
+import { createFetch, rootCause } from '../../lib/node/http.js';
 import { listenForRedirect, type Person } from './browser.js';
 
 export interface IssuerClient {
@@ -33,13 +33,6 @@ export interface SignInOptions {
 
 const TIMEOUT_SECONDS = 15;
 
-/** Node's own fetch cannot be given a CA. */
-async function fetchTrusting(ca: string): Promise<oidc.CustomFetch> {
-  const { Agent, fetch } = await import('undici');
-  const dispatcher = new Agent({ connect: { ca: [...rootCertificates, ca] } });
-  return (url, options) => fetch(url, { ...options, dispatcher });
-}
-
 function explain(issuer: string, error: unknown): ButlerError {
   if (error instanceof ButlerError) return error;
   if (error instanceof oidc.ResponseBodyError || error instanceof oidc.AuthorizationResponseError) {
@@ -48,8 +41,8 @@ function explain(issuer: string, error: unknown): ButlerError {
       : undefined;
     return new ButlerError(`${issuer} refused: ${error.error_description ?? error.error}`, help);
   }
-  let cause = error;
-  while (cause instanceof Error && cause.cause instanceof Error) cause = cause.cause;
+  const cause = rootCause(error);
+  if (cause instanceof ButlerError) return cause;
   const help = /certificate/i.test(messageOf(cause))
     ? 'give its CA to `butleradm idp` with --ca-file, which sets spec.oidc.caBundle; or, to sign in, with BUTLER_CA_CERT_PATH'
     : "check the network, and the IdentityProvider's issuer";
@@ -68,10 +61,7 @@ async function withIssuer<T>(
       'API servers trust no other: correct the IdentityProvider',
     );
   try {
-    const options = {
-      timeout,
-      ...(certificateAuthority && { [oidc.customFetch]: await fetchTrusting(certificateAuthority) }),
-    };
+    const options = { timeout, [oidc.customFetch]: createFetch({ ca: certificateAuthority }) };
     return await work(await oidc.discovery(new URL(issuer), clientID, clientSecret, undefined, options));
   } catch (error) {
     throw explain(issuer, error);
@@ -86,8 +76,8 @@ export const discover = (
     const metadata = config.serverMetadata();
     if (!metadata.jwks_uri?.startsWith('https://')) return { metadata };
     const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
-    const options = { method: 'GET', headers: {}, body: undefined, redirect: 'manual', signal } as const;
-    const reply = await (config[oidc.customFetch] ?? fetch)(metadata.jwks_uri, options);
+    const fetch = createFetch({ ca: client.certificateAuthority });
+    const reply = await fetch(metadata.jwks_uri, { redirect: 'manual', signal });
     return { metadata, keys: await reply.json().catch(() => undefined) };
   });
 

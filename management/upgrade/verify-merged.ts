@@ -1,13 +1,15 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { requireValid } from '../../gitops/diagnostic.js';
 import { viewFleet } from '../../gitops/inventory.js';
 import type { Check } from '../../gitops/upgrade/checklist.js';
 import type { Workspace } from '../../gitops/workspace.js';
+import { poll } from '../../lib/node/retry.js';
 import { connect, type ConnectOptions } from '../live/connect.js';
 import { explainingKubeErrors } from '../live/locate.js';
 import { verifyUpgrade } from './verify.js';
 
 const RECHECK_MS = 5000;
+
+const firstFailure = (checks: readonly Check[]): Check | undefined => checks.find(({ state }) => state === 'failed');
 
 /** Checks what is merged, until all passes or the deadline has come. */
 export async function verifyMerged(
@@ -18,11 +20,16 @@ export async function verifyMerged(
   const { loaded, snapshot } = await viewFleet(workspace, { withForge: false });
   requireValid(loaded.diagnostics, 'There is nothing to verify against.');
   const { client } = await connect(loaded.fleet, options);
-  for (let said: string | undefined; ; await sleep(Math.min(RECHECK_MS, deadline - Date.now()))) {
-    const checks = await explainingKubeErrors(() => verifyUpgrade(client, loaded.fleet, snapshot));
-    const failed = checks.find(({ state }) => state === 'failed');
-    if (!failed || Date.now() >= deadline) return { version: loaded.fleet.installation?.spec.version, checks };
-    const waiting = `Waiting for ${failed.subject}: ${failed.message}`;
-    if (waiting !== said) workspace.environment.notify((said = waiting));
-  }
+  let said: string | undefined;
+  const checks = await poll(() => explainingKubeErrors(() => verifyUpgrade(client, loaded.fleet, snapshot)), {
+    until: (seen) => !firstFailure(seen),
+    timeoutMs: deadline - Date.now(),
+    intervalMs: RECHECK_MS,
+    onWait(seen) {
+      const failed = firstFailure(seen);
+      const waiting = `Waiting for ${failed?.subject}: ${failed?.message}`;
+      if (waiting !== said) workspace.environment.notify((said = waiting));
+    },
+  });
+  return { version: loaded.fleet.installation?.spec.version, checks };
 }

@@ -6,7 +6,7 @@ import { Registry } from 'prom-client';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parse, parseAllDocuments, stringify } from 'yaml';
 import { destroy } from '../../management/bootstrap/destroy.js';
-import { Patience } from '../../management/bootstrap/patience.js';
+import { Deadline } from '../../management/bootstrap/deadline.js';
 import { markedProcess, processMark } from '../../lib/node/processes.js';
 import { existingCluster } from '../../management/bootstrap/temporary/existing.js';
 import { kindCluster } from '../../management/bootstrap/temporary/kind.js';
@@ -43,7 +43,7 @@ describeLab('butleradm bootstrap', () => {
   let admin: KubeClient;
   const operator = new Operator();
   const host = { id: randomUUID(), folder: join(operator.folder, 'temporary'), env: {} };
-  const patience = new Patience(60, 100);
+  const deadline = new Deadline(60, 100);
 
   /** Kills the running command when this happens next, before whoever reports it goes on. */
   let trap: string | undefined;
@@ -447,9 +447,9 @@ describeLab('butleradm bootstrap', () => {
     it('replaces a half-made cluster, and takes up one that works', async () => {
       const cluster = kindCluster({ ...host, env: operator.env });
       kind.set('fails-once');
-      await expect(cluster.start(patience)).rejects.toThrow('kind create failed: ERROR: failed to init node');
-      await cluster.start(patience);
-      await cluster.start(patience);
+      await expect(cluster.start(deadline)).rejects.toThrow('kind create failed: ERROR: failed to init node');
+      await cluster.start(deadline);
+      await cluster.start(deadline);
       expect(kind.creations()).toBe(2);
       expect(await answers(cluster.kubeconfig)).toBe(true);
       await cluster.remove();

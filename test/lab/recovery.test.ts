@@ -9,7 +9,6 @@ import { doctorChecks, examine, STATUS_CHECKS } from '../../management/health/ex
 import { CONFIG_MAP, DEPLOYMENT, find } from '../../management/install/cluster.js';
 import { backUp } from '../../management/recovery/backup.js';
 import { decrypterFor } from '../../management/recovery/keys.js';
-import { Patience } from '../../management/recovery/patience.js';
 import { withArchive } from '../../management/recovery/read-archive.js';
 import { planRestore } from '../../management/recovery/restore-plan.js';
 import { restore } from '../../management/recovery/restore.js';
@@ -339,7 +338,7 @@ describeLab('backups and health', () => {
           install: { gitUrl: GIT_URL, engineManifests },
           ...options,
         });
-        return options.planOnly ? plan : restore(client, plan, new Patience(seconds, notify, 50));
+        return options.planOnly ? plan : restore(client, plan, { timeoutSeconds: seconds, intervalMs: 50 });
       }) as Promise<any>;
     }
 
@@ -429,7 +428,7 @@ describeLab('backups and health', () => {
       await fresh.installIn(to);
       const withoutSnapshot = async (opened) => {
         const plan = await restoring(to, { planOnly: true });
-        return restore(to, { ...plan, archive: { ...opened, snapshots: new Map() } }, new Patience(30, notify, 50));
+        return restore(to, { ...plan, archive: { ...opened, snapshots: new Map() } }, { timeoutSeconds: 30, intervalMs: 50 });
       };
       await expect(open(archive, withoutSnapshot)).rejects.toThrow(
         'has the data of web/frozen, web/shop, which would start empty',
@@ -472,7 +471,7 @@ describeLab('backups and health', () => {
       for (let [writes, step] = [2, 'clusters']; step !== 'sync'; writes += 9) {
         const client = dyingAfter(writes, to, step === 'clusters' ? { unpause: 2 } : { sync: 0 });
         const rest = { ...plan, steps: plan.steps.slice(plan.steps.indexOf(step)) };
-        await expect(restore(client, rest, new Patience(30, notify, 50))).rejects.toThrow('killed');
+        await expect(restore(client, rest, { timeoutSeconds: 30, intervalMs: 50 })).rejects.toThrow('killed');
         await client.settled();
         steps.add((step = (await lastRestore(to))!.step));
         const live = await liveCopies();

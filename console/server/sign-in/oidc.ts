@@ -1,21 +1,19 @@
 // The code flow with PKCE. What it must remember is in a signed cookie, so any replica can finish it.
-import { rootCertificates } from 'node:tls';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import * as oidc from 'openid-client';
-import { Agent, fetch } from 'undici';
 import type { Fleet } from '../../../apps/fleet.js';
 import { primaryProvider, scopesOf, trustedIssuer, type IdentityProvider } from '../../../constructs/identity.js';
 import { clientSecretOf } from '../../../crds/console.js';
 import { getAt } from '../../../lib/data.js';
 import type { Resource } from '../../../crds/kinds.js';
 import { ButlerError, messageOf } from '../../../lib/errors.js';
+import { createFetch } from '../../../lib/node/http.js';
 import { sameName } from '../../../gitops/gate/author-roles.js';
 import type { SignInError } from '../../api.js';
 import type { Context } from '../context.js';
 import { throttle } from '../guards.js';
 import type { SessionData } from '../sessions.js';
 import type { SharedState } from '../shared-state.js';
-import { onceFor } from '../views/memo.js';
 
 interface Attempt {
   readonly provider: string;
@@ -60,12 +58,6 @@ export function maySignInWith({ email, identityProvider = '' }: SessionData, { r
   );
 }
 
-const fetchFor = onceFor(({ spec }: IdentityProvider): oidc.CustomFetch => {
-  const { caBundle } = spec.oidc;
-  const dispatcher = new Agent({ connect: caBundle ? { ca: [...rootCertificates, caBundle] } : {} });
-  return (url, options) => fetch(url, { ...options, dispatcher });
-});
-
 async function discover(provider: IdentityProvider, shared: SharedState): Promise<oidc.Configuration> {
   const [issuer, reference] = [new URL(provider.spec.oidc.issuer), clientSecretOf(provider)];
   const secret = reference && (await shared.secret(reference))?.[reference.key];
@@ -75,7 +67,7 @@ async function discover(provider: IdentityProvider, shared: SharedState): Promis
   const isLoopback = /^(127\.0\.0\.1|localhost|\[::1\])$/.test(issuer.hostname);
   return oidc.discovery(issuer, provider.spec.oidc.clientID, secret, undefined, {
     timeout: TIMEOUT_SECONDS,
-    [oidc.customFetch]: fetchFor(provider),
+    [oidc.customFetch]: createFetch({ ca: provider.spec.oidc.caBundle }),
     execute: isLoopback ? [oidc.allowInsecureRequests] : [],
   });
 }

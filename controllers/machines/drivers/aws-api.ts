@@ -1,9 +1,9 @@
-import { Agent } from 'node:https';
 import { EC2, type EC2ClientConfig } from '@aws-sdk/client-ec2';
 import { asError } from '../../../kube/errors.js';
+import type { Fetch } from '../../../lib/node/http.js';
 import type { DriverOptions } from '../driver.js';
 import { httpError, ProviderError } from '../errors.js';
-import { withDeadline } from './deadline.js';
+import { fetchFor, withDeadline } from './connection.js';
 
 type Send<T> = (options: { abortSignal: AbortSignal }) => Promise<T>;
 
@@ -20,16 +20,32 @@ function statusOf(code: string, given: number): number {
   return code === 'SignatureDoesNotMatch' ? 401 : given;
 }
 
+interface SignedRequest {
+  readonly method: string;
+  readonly protocol: string;
+  readonly path: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body?: string;
+}
+
+/** Both APIs take every parameter in a posted form, so there is no query. */
+const handlerOver = (fetch: Fetch): EC2ClientConfig['requestHandler'] => ({
+  async handle({ method, protocol, path, body, ...request }: SignedRequest, options?: { abortSignal?: AbortSignal }) {
+    // `fetch` sets these two itself, to the values that were signed.
+    const { host, 'content-length': length, ...headers } = request.headers;
+    const answer = await fetch(`${protocol}//${host}${path}`, { method, headers, body, signal: options?.abortSignal });
+    const bytes = new Uint8Array(await answer.arrayBuffer());
+    return { response: { statusCode: answer.status, headers: Object.fromEntries(answer.headers), body: bytes } };
+  },
+});
+
 export class AwsApi {
   readonly ec2: EC2;
-  private readonly httpsAgent: Agent;
 
   constructor(private readonly options: DriverOptions<'aws'>) {
-    const { settings, insecure } = options;
-    this.httpsAgent = new Agent({ keepAlive: true, ca: settings.caBundle, rejectUnauthorized: !insecure });
     // It warns on standard error, amid our output, of a Node release that later SDKs than the pinned one will need.
     process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
-    this.ec2 = new EC2(this.configFor(settings.endpoint));
+    this.ec2 = new EC2(this.configFor(options.settings.endpoint));
   }
 
   /** Whatever is left out here, the SDK looks for in the environment, in ~/.aws or at the metadata service. */
@@ -43,7 +59,7 @@ export class AwsApi {
         secretAccessKey: SecretAccessKey.trim(),
         sessionToken: SessionToken,
       },
-      requestHandler: { httpsAgent: this.httpsAgent },
+      requestHandler: handlerOver(fetchFor(this.options)),
       ignoreConfiguredEndpointUrls: true,
       useFipsEndpoint: false,
       useDualstackEndpoint: false,
@@ -82,9 +98,5 @@ export class AwsApi {
       pages.push(await this.call((options) => send({ NextToken }, options)));
     } while (pages.at(-1)?.NextToken);
     return pages;
-  }
-
-  close(): void {
-    this.httpsAgent.destroy();
   }
 }

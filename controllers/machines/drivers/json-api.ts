@@ -1,7 +1,6 @@
-import { Agent, request } from 'undici';
 import type { DriverOptions } from '../driver.js';
 import { httpError, type ProviderError } from '../errors.js';
-import { withDeadline } from './deadline.js';
+import { fetchFor, withDeadline } from './connection.js';
 
 type Parameters = Readonly<Record<string, string | number | undefined>>;
 
@@ -53,30 +52,16 @@ function parsed(text: string): unknown {
 export const escaped = (text: TemplateStringsArray, ...parts: readonly (string | number)[]): string =>
   String.raw(text, ...parts.map((part) => encodeURIComponent(part)));
 
-/** A driver lives for one pass, and a TLS handshake costs more than the pass. Idle connections close themselves. */
-const agents = new Map<string, Agent>();
-
-function agentFor(ca: string | undefined, insecure: boolean): Agent {
-  const key = JSON.stringify([ca, insecure]);
-  const agent = agents.get(key) ?? new Agent({ connect: { ca, rejectUnauthorized: !insecure } });
-  agents.set(key, agent);
-  return agent;
-}
-
 /** One server's API. It retries nothing, follows no redirect, and sends its credentials nowhere else. */
 export class JsonApi {
   readonly origin: string;
-  private readonly dispatcher: Agent;
 
   constructor(
     url: string,
     private readonly options: DriverOptions,
     private readonly dialect: Dialect,
   ) {
-    const { settings, insecure } = options;
-    const ca = 'caBundle' in settings ? settings.caBundle : undefined;
     this.origin = new URL(url).origin;
-    this.dispatcher = agentFor(ca, insecure);
   }
 
   async send<T>(path: string, call: ApiCall = {}): Promise<Answer<T>> {
@@ -96,16 +81,16 @@ export class JsonApi {
     const url = [`${this.origin}/${path.replace(/^\//, '')}`, encoded(query)].filter(Boolean).join('?');
     const type = form ? 'application/x-www-form-urlencoded' : 'application/json';
     return withDeadline(this.options, this.origin, async (signal) => {
-      const response = await request(url, {
+      const all = { accept: 'application/json', 'content-type': type, 'user-agent': 'butler', ...headers };
+      const response = await fetchFor(this.options)(url, {
         method,
-        headers: { accept: 'application/json', 'content-type': type, 'user-agent': 'butler', ...headers },
+        headers: Object.entries(all).filter(([, value]) => value !== undefined),
         body: form ? encoded(form) : JSON.stringify(json),
-        dispatcher: this.dispatcher,
         signal,
       });
-      const { statusCode: status, statusText } = response;
-      const body = parsed(await response.body.text());
-      return { status, statusText, body, header: (name: string) => response.headers[name]?.toString() };
+      const { status, statusText } = response;
+      const body = parsed(await response.text());
+      return { status, statusText, body, header: (name: string) => response.headers.get(name) ?? undefined };
     });
   }
 }

@@ -87,10 +87,10 @@ export function localCluster({ folder, env }: Host): TemporaryCluster {
       const help = 'install etcd and kube-apiserver';
       return missing ? Promise.reject(new ButlerError(`there is no ${missing} on PATH`, help)) : Promise.resolve();
     },
-    async start(patience) {
+    async start(deadline) {
       // Its data is not worth mending: all that matters is in the state.
       if (ended()) await remove().then(launch);
-      await patience.until(async () => {
+      await deadline.until(async () => {
         const server = ended();
         if (!server) return (await answers(kubeconfig)) ? undefined : 'the local kube-apiserver';
         const log = (await readIfThere(join(folder, `${server}.log`))) ?? '';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { KubeClient, KubeError, type ConfigSource } from '../../../kube/index.js';
-import type { Patience } from '../patience.js';
+import type { Deadline } from '../deadline.js';
 
 /** Which temporary cluster a bootstrap uses. It is stored with the state. */
 export const temporaryChoice = z.discriminatedUnion('type', [
@@ -26,7 +26,7 @@ export interface TemporaryCluster {
   /** Fails if it could not be started. Changes nothing. */
   check(): Promise<void>;
   /** Takes up the one that runs, or else starts an empty one. */
-  start(patience: Patience): Promise<void>;
+  start(deadline: Deadline): Promise<void>;
   /** No VM goes with it. */
   remove(): Promise<void>;
 }

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
 import { bootstrap } from '../../../management/bootstrap/bootstrap.js';
-import { Patience } from '../../../management/bootstrap/patience.js';
+import { Deadline } from '../../../management/bootstrap/deadline.js';
 import { openFleetSite } from '../../../gitops/bootstrap/fleet-site.js';
 import { addBootstrap } from '../../../gitops/bootstrap/operation.js';
 import { initFleet } from '../../../gitops/init/init.js';
@@ -37,7 +37,7 @@ function machine() {
       temporary: { type: 'local' as const },
       install: {},
     },
-    ...{ waitsForSync: true, skipsCleanup: false, verbose: false, patience: new Patience(1, 1), warn: () => undefined },
+    ...{ waitsForSync: true, skipsCleanup: false, verbose: false, deadline: new Deadline(1, 1), warn: () => undefined },
   };
   return {
     home,

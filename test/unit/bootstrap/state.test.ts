@@ -9,7 +9,7 @@ import { requirePossibleChanges, resourcesOf } from '../../../management/bootstr
 import { gatherCredentials, platformKey } from '../../../management/bootstrap/credentials.js';
 import { whileHolding } from '../../../management/bootstrap/lock.js';
 import { Recorder, requestsAmong, talosEntry } from '../../../management/bootstrap/objects.js';
-import { Patience } from '../../../management/bootstrap/patience.js';
+import { Deadline } from '../../../management/bootstrap/deadline.js';
 import { bareMark, endMarkedProcess, processMark, runProgram } from '../../../lib/node/processes.js';
 import { keyFiles, stateFile, stateFolder, StateStore, withState } from '../../../management/bootstrap/state.js';
 import { defaultChoice } from '../../../management/bootstrap/temporary/index.js';
@@ -221,7 +221,7 @@ describe('a program that may outlive the run', () => {
     const env = { PATH: `${folder}:${process.env.PATH}` };
     const cluster = localCluster({ id: '', folder: join(folder, 'temporary'), env });
     onTestFinished(() => cluster.remove());
-    await expect(cluster.start(new Patience(50, 20))).rejects.toThrow(/ended while starting: .*another fault/s);
+    await expect(cluster.start(new Deadline(50, 20))).rejects.toThrow(/ended while starting: .*another fault/s);
   });
 });
 

@@ -1,9 +1,9 @@
 // A restore writes while the platform is still starting, so it waits for kinds, webhooks and datastores.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError, failedWith, KubeError, UnreachableError } from '../../kube/index.js';
 import { identityOf } from '../../crds/kinds.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { ButlerError, messageOf } from '../../lib/errors.js';
+import { retry } from '../../lib/node/retry.js';
 
 export const RUN_AGAIN = 'run the same command again: it carries on from there';
 
@@ -12,36 +12,36 @@ export const mayPass = (error: unknown): boolean =>
   failedWith(error, 'NotServed', 'Conflict', 'TooManyRequests') ||
   (error instanceof ApiError && error.code >= 500);
 
-export class Patience {
+export interface RetrySettings {
+  /** For each thing that is waited for. */
+  readonly timeoutSeconds: number;
+  /** @default 2000 */
+  readonly intervalMs?: number;
+}
+
+export class Retrier {
   private readonly announced = new Set<string>();
 
   constructor(
-    private readonly timeoutSeconds: number,
+    private readonly settings: RetrySettings,
     private readonly notify: (message: string) => void,
-    private readonly pollMs = 2000,
   ) {}
 
-  /** Repeats `attempt` until it works, or fails in a way that `isWorthRepeating` rejects. */
-  async waitFor<T>(
-    what: string,
-    attempt: () => Promise<T>,
-    isWorthRepeating: (error: unknown) => boolean = () => true,
-  ): Promise<T> {
-    const deadline = Date.now() + this.timeoutSeconds * 1000;
-    for (;;) {
-      try {
-        return await attempt();
-      } catch (error) {
-        if (!isWorthRepeating(error)) throw error;
-        if (Date.now() >= deadline)
-          throw new ButlerError(
-            `gave up waiting for ${what}: ${messageOf(error)}`,
-            `see what holds the platform back with \`butleradm status\`, then ${RUN_AGAIN}`,
-          );
-        if (!this.announced.has(what)) this.notify(`Waiting for ${what}: ${messageOf(error)}`);
-        this.announced.add(what);
-      }
-      await sleep(this.pollMs);
+  /** Repeats `attempt` until it works, or fails in a way that `retryIf` rejects. */
+  async waitFor<T>(what: string, attempt: () => Promise<T>, retryIf: (error: unknown) => boolean = () => true): Promise<T> {
+    const { timeoutSeconds, intervalMs = 2000 } = this.settings;
+    const onRetry = (error: Error): void => {
+      if (!this.announced.has(what)) this.notify(`Waiting for ${what}: ${error.message}`);
+      this.announced.add(what);
+    };
+    try {
+      return await retry(attempt, { timeoutMs: timeoutSeconds * 1000, intervalMs, retryIf, onRetry });
+    } catch (error) {
+      if (!retryIf(error)) throw error;
+      throw new ButlerError(
+        `gave up waiting for ${what}: ${messageOf(error)}`,
+        `see what holds the platform back with \`butleradm status\`, then ${RUN_AGAIN}`,
+      );
     }
   }
 

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { failedWith, UnreachableError, ApiError } from '../../kube/index.js';
 import { ButlerError } from '../../lib/errors.js';
+import { poll } from '../../lib/node/retry.js';
 
 /** What a look found missing, in words that follow "waiting for". Nothing once the wait is over. */
 export type Missing = string | undefined;
@@ -11,31 +11,33 @@ const mayPass = (error: unknown): error is Error =>
   (error instanceof ApiError && error.code >= 500);
 
 /** One run's time limit, which all of its waits share. */
-export class Patience {
-  private readonly deadline: number;
+export class Deadline {
+  private readonly endsAt: number;
 
   constructor(
     private readonly seconds: number,
     readonly pollMs: number,
   ) {
-    this.deadline = Date.now() + seconds * 1000;
+    this.endsAt = Date.now() + seconds * 1000;
   }
 
   get secondsLeft(): number {
-    return Math.max(0, Math.round((this.deadline - Date.now()) / 1000));
+    return Math.max(0, Math.round((this.endsAt - Date.now()) / 1000));
   }
 
   /** Looks until nothing is missing. An API server that does not answer yet is waited for too. */
   async until(look: () => Promise<Missing>, leastPollMs = 0): Promise<void> {
-    for (;;) {
-      const missing = await look().catch((error: unknown) => {
+    const tolerantLook = (): Promise<Missing> =>
+      look().catch((error: unknown) => {
         if (mayPass(error)) return `an answer (${error.message})`;
         throw error;
       });
-      if (!missing) return;
-      if (Date.now() >= this.deadline)
-        throw new ButlerError(`still waiting for ${missing} after ${this.seconds} s`, 'mend that, or raise --timeout');
-      await sleep(Math.max(this.pollMs, leastPollMs));
-    }
+    const missing = await poll(tolerantLook, {
+      until: (found) => !found,
+      timeoutMs: this.endsAt - Date.now(),
+      intervalMs: Math.max(this.pollMs, leastPollMs),
+    });
+    if (missing)
+      throw new ButlerError(`still waiting for ${missing} after ${this.seconds} s`, 'mend that, or raise --timeout');
   }
 }
