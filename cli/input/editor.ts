@@ -1,9 +1,9 @@
-import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { SourceFile } from '../../gitops/intent/source-file.js';
 import { ButlerError } from '../../lib/errors.js';
+import { runSync } from '../../lib/node/programs.js';
 
 /** One visit to the user's editor. The copy stays until it is discarded, so that a refused edit is not lost. */
 export class EditorSession {
@@ -17,11 +17,12 @@ export class EditorSession {
     writeFileSync(path, text);
     // The variable may hold arguments, as in `code --wait`; the path reaches the shell only as an argument.
     const editor = this.env.EDITOR || this.env.VISUAL || 'vi';
-    const { status } = spawnSync('sh', ['-c', `${editor} "$1"`, editor, path], { stdio: 'inherit', env: this.env });
+    const stdio = ['inherit', 'inherit', 'inherit'] as const;
+    const { exitCode } = runSync('sh', ['-c', `${editor} "$1"`, editor, path], { stdio, env: this.env });
     const edited = new SourceFile(path, readFileSync(path)).text;
     this.savedAt = path;
     if (edited === text) this.discard();
-    if (status !== 0)
+    if (exitCode !== 0)
       throw new ButlerError(`the editor ${editor} failed`, 'set EDITOR to one that waits until you close the file');
     return edited;
   }

@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { run } from '../../lib/node/programs.js';
 
 /** talosctl failed, or could not run. The message holds no key. */
 export class TalosError extends Error {
@@ -53,39 +53,30 @@ function failure(command: string, stderr: string): TalosError {
 }
 
 /** Gives what it printed. Write flags as `--name=value`, so that no value is taken for a flag. */
-export function runTalosctl(
+export async function runTalosctl(
   command: string,
   args: readonly (string | FileFlag)[],
   { env = process.env, signal, timeoutSeconds = 60 }: RunOptions = {},
 ): Promise<string> {
   const files: number[] = [];
-  return new Promise<string>((resolve, reject) => {
+  try {
     signal?.throwIfAborted();
     const words = args.map((arg) =>
       typeof arg === 'string' ? arg : `${arg.flag}=/dev/fd/${FIRST_FILE + files.push(namelessFile(arg.content)) - 1}`,
     );
-    const child = spawn('talosctl', [...command.split(' '), ...words], {
+    const { exitCode, timedOut, code, stdout, stderr } = await run('talosctl', [...command.split(' '), ...words], {
       env: { PATH: env.PATH, HOME: tmpdir() },
       stdio: ['ignore', 'pipe', 'pipe', ...files],
       killSignal: 'SIGKILL',
-      signal,
+      cancelSignal: signal,
+      timeoutSeconds,
     });
-    const timer = setTimeout(() => {
-      reject(new TalosError(`talosctl ${command}: no answer within ${timeoutSeconds}s`, 'DeadlineExceeded'));
-      child.kill('SIGKILL');
-    }, timeoutSeconds * 1000);
-    let [stdout, stderr] = ['', ''];
-    child.stdout?.setEncoding('utf8').on('data', (text: string) => (stdout += text));
-    child.stderr?.setEncoding('utf8').on('data', (text: string) => (stderr += text));
-    child.on('error', (error: NodeJS.ErrnoException) => {
-      clearTimeout(timer);
-      if (signal?.aborted) reject(error);
-      else reject(new TalosError(error.code === 'ENOENT' ? NOT_FOUND : `cannot run talosctl: ${error.code}`));
-    });
-    child.on('close', (status) => {
-      clearTimeout(timer);
-      if (status === 0) resolve(stdout);
-      else reject(failure(command, stderr));
-    });
-  }).finally(() => files.forEach((file) => closeSync(file)));
+    signal?.throwIfAborted();
+    if (timedOut) throw new TalosError(`talosctl ${command}: no answer within ${timeoutSeconds}s`, 'DeadlineExceeded');
+    if (exitCode === 0) return stdout.toString();
+    if (!code || exitCode !== undefined) throw failure(command, stderr);
+    throw new TalosError(code === 'ENOENT' ? NOT_FOUND : `cannot run talosctl: ${code}`);
+  } finally {
+    files.forEach((file) => closeSync(file));
+  }
 }

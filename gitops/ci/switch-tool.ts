@@ -1,9 +1,9 @@
 // The gate runs the base's tool. Only a platform admin's upgrade is judged by the version that it moves to.
-import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import valid from 'semver/functions/valid.js';
 import { getAt } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
+import { run } from '../../lib/node/programs.js';
 import { standingOf } from '../gate/author-roles.js';
 import { baselineOf } from '../gate/baseline.js';
 import { isConsole } from '../gate/signed-author.js';
@@ -72,27 +72,27 @@ export function runTool(
   args: readonly string[],
   { cwd, env, notify }: Environment,
 ): Promise<number> {
-  return inScratchFolder((folder) => {
+  return inScratchFolder(async (folder) => {
     const shown = withoutCredentials(source);
     notify(`Switching to Butler ${version}, from ${shown}`);
     const install = ['install', '--prefix', '.', '--no-audit', '--no-fund', '--', source];
-    const { error } = spawnSync('npm', install, {
+    const { timedOut } = await run('npm', install, {
       cwd: folder,
       env,
       stdio: ['ignore', 2, 2],
-      timeout: INSTALL_MINUTES * 60_000,
+      timeoutSeconds: INSTALL_MINUTES * 60,
       killSignal: 'SIGKILL',
     });
-    if (error && 'code' in error && error.code === 'ETIMEDOUT')
+    if (timedOut)
       throw new ButlerError(`npm did not install ${shown} in ${INSTALL_MINUTES} minutes`, 'run this job again');
     const program = join(folder, 'node_modules/.bin/butlerctl');
     // Any other version would switch again, for ever.
-    if (spawnSync(program, ['--version'], { env, encoding: 'utf8' }).stdout?.trim() !== version) {
+    if ((await run(program, ['--version'], { env })).stdout.toString().trim() !== version) {
       throw new ButlerError(
         `Butler ${version} could not be installed from ${shown}`,
         'publish it there, or first merge a tool.source that installs it',
       );
     }
-    return Promise.resolve(spawnSync(program, args, { cwd, env, stdio: 'inherit' }).status ?? 1);
+    return (await run(program, args, { cwd, env, stdio: ['inherit', 'inherit', 'inherit'] })).exitCode ?? 1;
   });
 }

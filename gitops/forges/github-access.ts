@@ -1,6 +1,5 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { ButlerError } from '../../lib/errors.js';
+import { run } from '../../lib/node/programs.js';
 import { apiRoot, parseCloneUrl } from './address.js';
 import type { HostedForgeOptions } from './forge.js';
 
@@ -38,11 +37,8 @@ export async function findGitHubToken(
   );
 }
 
+/** `undefined` if gh is not installed, or not signed in. */
 async function storedToken(host: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
-  try {
-    const { stdout } = await promisify(execFile)('gh', ['auth', 'token', '--hostname', host], { env, timeout: 15_000 });
-    return stdout.trim();
-  } catch {
-    return undefined; // Not installed, or not signed in.
-  }
+  const { exitCode, stdout } = await run('gh', ['auth', 'token', '--hostname', host], { env, timeoutSeconds: 15 });
+  return exitCode === 0 ? stdout.toString().trim() : undefined;
 }

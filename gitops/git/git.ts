@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { ButlerError } from '../../lib/errors.js';
 
 const TIMEOUT_SECONDS = 300;
@@ -23,41 +22,23 @@ export class Git {
     readonly env: NodeJS.ProcessEnv,
   ) {}
 
-  attempt(args: readonly string[], { input, env }: GitOptions = {}): Promise<GitResult> {
-    return new Promise((resolve, reject) => {
-      const prompts = process.stdin.isTTY ? {} : { GIT_TERMINAL_PROMPT: '0' };
-      const child = spawn('git', args, {
-        cwd: this.folder,
-        env: { ...prompts, ...this.env, LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '1', ...env },
-      });
-      const timer = setTimeout(() => {
-        child.kill();
-        // Its transport may outlive it, and would keep this process waiting on the pipes.
-        for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
-        reject(
-          new ButlerError(
-            `git ${args[0]} gave no answer in ${TIMEOUT_SECONDS} s`,
-            'check the network, and run it again',
-          ),
-        );
-      }, TIMEOUT_SECONDS * 1000);
-      const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-      child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
-      child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
-      // Git may exit before it has read its input; its status then tells why.
-      child.stdin.on('error', () => undefined).end(input);
-      child.on('error', (error) =>
-        reject(new ButlerError(`cannot run git: ${error.message}`, 'install Git, and put it on the PATH')),
-      );
-      child.on('close', (status) => {
-        clearTimeout(timer);
-        resolve({
-          status,
-          stdout: Buffer.concat(stdout),
-          stderr: withoutCredentials(Buffer.concat(stderr).toString()).trim(),
-        });
-      });
+  async attempt(args: readonly string[], { input, env }: GitOptions = {}): Promise<GitResult> {
+    // Loaded late, so that commands that never run Git start sooner.
+    const { run } = await import('../../lib/node/programs.js');
+    const prompts = process.stdin.isTTY ? {} : { GIT_TERMINAL_PROMPT: '0' };
+    const { exitCode, timedOut, code, stdout, stderr } = await run('git', args, {
+      cwd: this.folder,
+      env: { ...prompts, ...this.env, LC_ALL: 'C', GIT_LITERAL_PATHSPECS: '1', ...env },
+      input,
+      timeoutSeconds: TIMEOUT_SECONDS,
     });
+    if (timedOut) {
+      const message = `git ${args[0]} gave no answer in ${TIMEOUT_SECONDS} s`;
+      throw new ButlerError(message, 'check the network, and run it again');
+    }
+    if (code && exitCode === undefined)
+      throw new ButlerError(`cannot run git: ${code}`, 'install Git, and put it on the PATH');
+    return { status: exitCode ?? null, stdout, stderr: withoutCredentials(stderr).trim() };
   }
 
   async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {

@@ -1,11 +1,11 @@
-import { spawnSync } from 'node:child_process';
 import { devNull } from 'node:os';
 import { ENCRYPTED_FIELDS } from '../../apps/secrets/sops-file.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { toYaml } from '../../lib/yaml.js';
 import { getAt } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
-import { LIMITS, parseYaml } from '../intent/parse.js';
+import { runSync } from '../../lib/node/programs.js';
+import { parseYaml } from '../intent/parse.js';
 
 export type Encrypt = (secret: LooseManifest, recipients: readonly string[]) => LooseManifest;
 
@@ -25,18 +25,15 @@ export const sopsEncrypt =
       `--encrypted-regex=${ENCRYPTED_FIELDS}`,
       '--filename-override=secret.yaml',
     ];
-    const { error, status, stdout, stderr } = spawnSync('sops', args, {
+    const { code, exitCode, stdout, stderr } = runSync('sops', args, {
       input: toYaml(secret),
       env: Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('SOPS_'))),
-      encoding: 'utf8',
-      maxBuffer: LIMITS.bytes,
     });
-    if (error && status === null) {
-      const { code } = error as NodeJS.ErrnoException;
+    if (code && exitCode === undefined) {
       throw new ButlerError(code === 'ENOENT' ? 'the sops program was not found' : `cannot run sops: ${code}`, INSTALL);
     }
-    const parsed = parseYaml(stdout);
-    const [encrypted] = status === 0 && 'documents' in parsed ? parsed.documents : [];
+    const parsed = parseYaml(stdout.toString());
+    const [encrypted] = exitCode === 0 && 'documents' in parsed ? parsed.documents : [];
     if (getAt(encrypted, ['sops', 'mac'])) return encrypted as LooseManifest;
     // What sops says may quote its input, so it is not repeated.
     if (/recipient/i.test(stderr))
@@ -44,5 +41,5 @@ export const sopsEncrypt =
         `sops refuses an age recipient: ${recipients.join(', ')}`,
         'compare with `age-keygen -y KEYFILE`',
       );
-    throw new ButlerError(`sops could not encrypt the Secret (exit status ${status})`, INSTALL);
+    throw new ButlerError(`sops could not encrypt the Secret (exit status ${exitCode})`, INSTALL);
   };

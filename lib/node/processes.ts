@@ -1,11 +1,8 @@
 // Processes that may outlive the run that started them, and how a later run knows them again.
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { accessSync, closeSync, constants, existsSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { accessSync, constants, existsSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ButlerError } from '../errors.js';
 
 function readOrNothing(path: string): string {
   try {
@@ -22,6 +19,7 @@ function startTimeOf(pid: number): string | undefined {
     return fields[19] && !/[ZX]/.test(fields[0] ?? '') ? `${boot}/${fields[19]}` : undefined;
   }
   const env = { PATH: process.env.PATH, LC_ALL: 'C', TZ: 'UTC' };
+  // Not through programs.ts, which builds on this file and which every command would then have to load.
   const { stdout } = spawnSync('ps', ['-o', 'state=,lstart=', '-p', String(pid)], { encoding: 'utf8', env });
   return /^\s*[^Z\s]\S*\s+(.+)/.exec(stdout ?? '')?.[1]?.trim();
 }
@@ -60,81 +58,4 @@ export function isOnPath(program: string, env: NodeJS.ProcessEnv): boolean {
       return false;
     }
   });
-}
-
-/** The shell becomes the program only once it has read a line. That is sent after the mark, so no kill leaves a stranger. */
-const onceMarked = (program: string, args: readonly string[]): string[] => [
-  '-c',
-  'read -r _ && exec "$@"',
-  'sh',
-  program,
-  ...args,
-];
-
-export interface RunOptions {
-  readonly env: NodeJS.ProcessEnv;
-  readonly input?: string;
-  readonly timeoutSeconds: number;
-  /** Where it is marked while it runs. One that a killed run left is ended first. */
-  readonly markFile?: string;
-}
-
-/** Gives what the program prints, or fails with what it said. */
-export async function runProgram(program: string, args: readonly string[], options: RunOptions): Promise<string> {
-  const { env, input = '', timeoutSeconds, markFile } = options;
-  if (!isOnPath(program, env)) throw new ButlerError(`there is no ${program} on PATH`, `install ${program}`);
-  if (markFile) await endMarkedProcess(markFile);
-  const child = spawn('/bin/sh', onceMarked(program, args), { env });
-  try {
-    if (markFile && child.pid) writeFileSync(markFile, processMark(child.pid));
-  } catch (error) {
-    child.kill('SIGKILL');
-    throw new ButlerError(`cannot write ${markFile}: ${(error as NodeJS.ErrnoException).code}`, 'check its folder');
-  }
-  child.stdin.on('error', () => undefined).end(`\n${input}`);
-  const command = `${program} ${args[0]}`;
-  let timer: NodeJS.Timeout | undefined;
-  const tooSlow = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => {
-      child.kill('SIGKILL');
-      reject(new ButlerError(`${command} did not end in ${timeoutSeconds} s`));
-    }, timeoutSeconds * 1000);
-  });
-  const closed = once(child, 'close').catch((error: NodeJS.ErrnoException) => {
-    throw new ButlerError(`cannot run ${program}: ${error.code}`);
-  });
-  try {
-    const [, stdout, stderr] = await Promise.race([
-      Promise.all([closed, text(child.stdout), text(child.stderr)]),
-      tooSlow,
-    ]);
-    if (child.exitCode === 0) return stdout;
-    throw new ButlerError(`${command} failed: ${lastLines(stderr || stdout)}`);
-  } finally {
-    clearTimeout(timer);
-    if (markFile) rmSync(markFile, { force: true });
-  }
-}
-
-export const lastLines = (output: string): string => output.trim().split('\n').slice(-5).join('\n');
-
-/** Starts a server in this folder that outlives the command, with PROGRAM.pid and PROGRAM.log beside it. */
-export async function startServer(
-  program: string,
-  args: readonly string[],
-  folder: string,
-  env: NodeJS.ProcessEnv,
-): Promise<void> {
-  const log = openSync(join(folder, `${program}.log`), 'w', 0o600);
-  const child = spawn('/bin/sh', onceMarked(program, args), {
-    cwd: folder,
-    env: { PATH: env.PATH },
-    detached: true,
-    stdio: ['pipe', log, log],
-  });
-  closeSync(log);
-  await once(child, 'spawn');
-  writeFileSync(join(folder, `${program}.pid`), processMark(child.pid ?? 0));
-  child.stdin?.end('\n');
-  child.unref();
 }

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import type { Release, RemoteChart } from '../../constructs/addons/release.js';
 import { toYaml } from '../../lib/yaml.js';
 import { SECRET, type KubeClient } from '../../kube/index.js';
-import { endMarkedProcess, runProgram } from '../../lib/node/processes.js';
+import { endMarkedProcess } from '../../lib/node/processes.js';
+import { runProgram } from '../../lib/node/programs.js';
 
 export type ChartRelease = Release & { readonly chart: RemoteChart };
 

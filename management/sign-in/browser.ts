@@ -1,11 +1,11 @@
 // The trip through the user's browser, which ends on a loopback port.
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { ButlerError } from '../../lib/errors.js';
+import { start } from '../../lib/node/programs.js';
 import { codeOf } from '../../lib/node/private-file.js';
 
 export interface Person {
@@ -27,9 +27,7 @@ const OPENERS: Record<string, string[]> = { darwin: ['open'], win32: ['rundll32'
 function openBrowser(page: URL, env: NodeJS.ProcessEnv): void {
   const [program = 'xdg-open', ...args] = env.BROWSER ? [env.BROWSER] : (OPENERS[process.platform] ?? []);
   // The address is printed too, so having no browser is no failure.
-  spawn(program, [...args, page.href], { env, stdio: 'ignore', detached: true })
-    .on('error', () => undefined)
-    .unref();
+  start(program, [...args, page.href], { env, stdio: ['ignore', 'ignore', 'ignore'], detached: true }).unref();
 }
 
 export async function listenForRedirect(
