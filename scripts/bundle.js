@@ -15,12 +15,13 @@ await build({
   // Nothing else may import a program's entry, which is still running while its command loads.
   preserveEntrySignatures: 'strict',
   external: [
-    /^@(aws-sdk|fastify|grpc|octokit)\//,
+    /^@(aws-sdk|azure|fastify|gitbeaker|grpc|octokit)\//,
     'age-encryption',
     // cdk8s-plus is loaded from node_modules, and its constructs work only with the copy of cdk8s that it finds there.
     'cdk8s',
     'constructs',
     'fastify',
+    'google-auth-library',
     'openid-client',
     'proper-lockfile',
     'protobufjs',

@@ -1,12 +1,12 @@
+import { AccessLevel, type EditProtectedBranchOptions, type Gitlab } from '@gitbeaker/rest';
 import { z } from 'zod';
 import { Refusal, unlessMissing } from './api-errors.js';
 import type { Approval, CommitStatus, Protection } from './forge.js';
+import type { GitLabClient } from './gitlab-client.js';
 import { disarm, restore } from './gitlab-text.js';
-import type { JsonClient } from './json-client.js';
 import type { Comment, GateApi } from './pull-request-api.js';
 
 const NO_ONE = 0;
-const DEVELOPERS = 30;
 const PIPELINE_FILE = '.gitlab-ci.yml';
 
 const note = z
@@ -33,36 +33,41 @@ const mayPush = ({ push_access_levels }: ProtectedBranch): ProtectedBranch['push
   push_access_levels.filter(({ access_level }) => access_level !== NO_ONE);
 
 export class GitLabGate implements GateApi {
-  constructor(
-    private readonly client: JsonClient,
-    private readonly project: string,
-  ) {}
+  private readonly api: Gitlab;
+  private readonly project: string;
+
+  constructor(private readonly client: GitLabClient) {
+    this.api = client.api;
+    this.project = client.project;
+  }
 
   comments(id: string): Promise<Comment[]> {
-    return this.client.list(note, this.notes(id), { sort: 'asc', per_page: '100' });
+    const notes = this.api.MergeRequestNotes.all(this.project, Number(id), { sort: 'asc', perPage: 100 });
+    return this.client.checked(note.array(), notes);
   }
 
   async addComment(id: string, body: string): Promise<void> {
-    await this.client.send('POST', this.notes(id), { body: disarm(body) });
+    await this.api.MergeRequestNotes.create(this.project, Number(id), disarm(body));
   }
 
   async editComment(id: string, comment: number, body: string): Promise<void> {
-    await this.client.send('PUT', `${this.notes(id)}/${comment}`, { body: disarm(body) });
+    await this.api.MergeRequestNotes.edit(this.project, Number(id), comment, { body: disarm(body) });
   }
 
   async approvals(id: string): Promise<Approval[]> {
-    const { approved_by } = await this.client.ask(approvals, 'GET', `${this.project}/merge_requests/${id}/approvals`);
+    const state = this.api.MergeRequestApprovals.showConfiguration(this.project, { mergerequestIId: Number(id) });
+    const { approved_by } = await this.client.checked(approvals, state);
     return approved_by.map(({ user }) => ({ id: user.id, login: user.username }));
   }
 
-  /** GitLab allows this only to the token of a project or a group. */
+  /** GitLab allows this only to the token of a project or a group. Gitbeaker has no method for it. */
   async dismiss(id: string): Promise<void> {
-    await this.client.send('PUT', `${this.project}/merge_requests/${id}/reset_approvals`);
+    const request = `projects/${encodeURIComponent(this.project)}/merge_requests/${Number(id)}`;
+    await this.api.MergeRequests.requester.put(`${request}/reset_approvals`);
   }
 
   async reportStatus(commit: string, { name, passed, description }: CommitStatus): Promise<void> {
-    const state = passed ? 'success' : 'failed';
-    await this.client.send('POST', `${this.project}/statuses/${commit}`, { name, state, description });
+    await this.api.Commits.editStatus(this.project, commit, passed ? 'success' : 'failed', { name, description });
   }
 
   /** GitLab requires the whole pipeline, so no check is named. */
@@ -78,15 +83,18 @@ export class GitLabGate implements GateApi {
   }
 
   private async requirePipeline(branch: string): Promise<string[]> {
-    const { path_with_namespace, merge_method, ci_config_path } = await this.client.ask(project, 'GET', this.project);
+    const { path_with_namespace, merge_method, ci_config_path } = await this.client.checked(
+      project,
+      this.api.Projects.show(this.project),
+    );
     const pinned = `${PIPELINE_FILE}@${path_with_namespace}:${branch}`;
     const mayPin = !ci_config_path || [PIPELINE_FILE, pinned].includes(ci_config_path);
-    await this.client.send('PUT', this.project, {
-      only_allow_merge_if_pipeline_succeeds: true,
-      allow_merge_on_skipped_pipeline: false,
+    await this.api.Projects.edit(this.project, {
+      onlyAllowMergeIfPipelineSucceeds: true,
+      allowMergeOnSkippedPipeline: false,
       // Both of these merge only a branch that is up to date.
-      merge_method: merge_method === 'ff' ? 'ff' : 'rebase_merge',
-      ...(mayPin && { ci_config_path: pinned }),
+      mergeMethod: merge_method === 'ff' ? 'ff' : 'rebase_merge',
+      ...(mayPin && { ciConfigPath: pinned }),
     });
     return [
       mayPin
@@ -97,39 +105,36 @@ export class GitLabGate implements GateApi {
   }
 
   private async protectBranch(name: string, needsOwner: boolean): Promise<ProtectedBranch> {
-    const all = `${this.project}/protected_branches`;
-    const own = `${all}/${encodeURIComponent(name)}`;
-    const existing = await unlessMissing(this.client.ask(protectedBranch, 'GET', own));
-    const settings = { allow_force_push: false, ...(needsOwner && { code_owner_approval_required: true }) };
+    const branches = this.api.ProtectedBranches;
+    const existing = await unlessMissing(this.client.checked(protectedBranch, branches.show(this.project, name)));
+    const settings = { allowForcePush: false, ...(needsOwner && { codeOwnerApprovalRequired: true }) };
     if (!existing) {
-      const levels = { push_access_level: NO_ONE, merge_access_level: DEVELOPERS };
-      return this.client.ask(protectedBranch, 'POST', all, { name, ...levels, ...settings });
+      const levels = { pushAccessLevel: AccessLevel.NO_ACCESS, mergeAccessLevel: AccessLevel.DEVELOPER } as const;
+      return this.client.checked(protectedBranch, branches.create(this.project, name, { ...levels, ...settings }));
     }
-    const allowed_to_push = mayPush(existing).map(({ id }) => ({ id, _destroy: true }));
-    return this.client.ask(protectedBranch, 'PATCH', own, { ...settings, allowed_to_push });
+    // Gitbeaker's type wants a level too, which GitLab does not need in order to remove an entry.
+    const allowedToPush = mayPush(existing).map(({ id }) => ({ id, _destroy: true }));
+    const changes = { ...settings, allowedToPush } as EditProtectedBranchOptions;
+    return this.client.checked(protectedBranch, branches.edit(this.project, name, changes));
   }
 
   /** False on a tier without approval rules. */
   private async requireApproval(): Promise<boolean> {
+    const rules = this.api.MergeRequestApprovals;
     try {
-      await this.client.send('POST', `${this.project}/approvals`, {
-        reset_approvals_on_push: true,
-        merge_requests_author_approval: false,
-        merge_requests_disable_committers_approval: true,
-        disable_overriding_approvers_per_merge_request: true,
+      await rules.editConfiguration(this.project, {
+        resetApprovalsOnPush: true,
+        mergeRequestsAuthorApproval: false,
+        mergeRequestsDisableCommittersApproval: true,
+        disableOverridingApproversPerMergeRequest: true,
       });
-      const rules = `${this.project}/approval_rules`;
-      const existing = await this.client.list(approvalRule, rules, { per_page: '100' });
+      const existing = await this.client.checked(approvalRule.array(), rules.allApprovalRules(this.project));
       if (!existing.some(({ approvals_required }) => approvals_required > 0))
-        await this.client.send('POST', rules, { name: 'Butler', approvals_required: 1 });
+        await rules.createApprovalRule(this.project, 'Butler', 1);
       return true;
     } catch (error) {
       if (error instanceof Refusal && [403, 404].includes(error.status)) return false;
       throw error;
     }
-  }
-
-  private notes(id: string): string {
-    return `${this.project}/merge_requests/${id}/notes`;
   }
 }

@@ -1,13 +1,14 @@
+import type { AcceptMergeRequestOptions, Gitlab } from '@gitbeaker/rest';
 import { z } from 'zod';
 import { ButlerError } from '../../lib/errors.js';
 import { apiRoot, parseCloneUrl } from './address.js';
-import type { Refusal } from './api-errors.js';
+import { unlessMissing, type Refusal } from './api-errors.js';
 import { Connection } from './connection.js';
 import type { Draft, Forge, HostedForgeOptions, PullRequest } from './forge.js';
+import { GitLabClient } from './gitlab-client.js';
 import { GitLabGate } from './gitlab-gate.js';
 import { disarm, restore } from './gitlab-text.js';
 import { HostedForge } from './hosted.js';
-import { JsonClient } from './json-client.js';
 import type { CreateObstacle, HostedPullRequest, MergeObstacle, PullRequestApi, Wording } from './pull-request-api.js';
 
 export function locateOnGitLab(options: Pick<HostedForgeOptions, 'remoteUrl' | 'apiUrl' | 'env'>): {
@@ -30,8 +31,8 @@ export async function openGitLab(options: HostedForgeOptions): Promise<Forge> {
   const { root, project } = locateOnGitLab(options);
   const api = { name: 'GitLab', root, repository: project, tokenSource: 'GITLAB_TOKEN', tokenNeeds: 'the `api` scope' };
   const connection = Connection.fromEnvironment(api, options);
-  const [client, path] = [new JsonClient(connection), `/projects/${encodeURIComponent(project)}`];
-  return new HostedForge(new GitLabApi(client, path), new GitLabGate(client, path), connection, options);
+  const client = new GitLabClient(connection, project);
+  return new HostedForge(new GitLabApi(client), new GitLabGate(client), connection, options);
 }
 
 const user = z.object({ username: z.string() });
@@ -72,40 +73,39 @@ const undecidedStatuses = ['unchecked', 'checking', 'preparing', 'approvals_sync
 class GitLabApi implements PullRequestApi {
   /** Fits GitLab's 1 MiB even if that is counted in bytes. */
   readonly bodyLimit = 250_000;
-  private readonly requests: string;
+  private readonly requests: Gitlab['MergeRequests'];
+  private readonly project: string;
 
-  constructor(
-    private readonly client: JsonClient,
-    private readonly project: string,
-  ) {
-    this.requests = `${this.project}/merge_requests`;
+  constructor(private readonly client: GitLabClient) {
+    this.requests = client.api.MergeRequests;
+    this.project = client.project;
   }
 
   async login(): Promise<string> {
-    return (await this.client.ask(user, 'GET', '/user')).username;
+    return (await this.client.checked(user, this.client.api.Users.showCurrentUser())).username;
   }
 
-  listOpen(baseBranch: string, branch?: string): Promise<HostedPullRequest[]> {
-    const query = { state: 'opened', target_branch: baseBranch, sort: 'asc', per_page: '100' };
-    return this.client.list(mergeRequest, this.requests, branch ? { ...query, source_branch: branch } : query);
+  listOpen(targetBranch: string, sourceBranch?: string): Promise<HostedPullRequest[]> {
+    const query = { state: 'opened', targetBranch, sourceBranch, sort: 'asc', perPage: 100 } as const;
+    return this.client.checked(mergeRequest.array(), this.requests.all({ projectId: this.project, ...query }));
   }
 
   get(id: string): Promise<HostedPullRequest> {
-    return this.client.ask(mergeRequest, 'GET', `${this.requests}/${id}`);
+    return this.show(mergeRequest, id);
+  }
+
+  private show<Reply>(shape: z.ZodType<Reply>, id: string): Promise<Reply> {
+    return this.client.checked(shape, this.requests.show(this.project, Number(id)));
   }
 
   create({ branch, title, body }: Draft, baseBranch: string): Promise<HostedPullRequest> {
-    return this.client.ask(mergeRequest, 'POST', this.requests, {
-      source_branch: branch,
-      target_branch: baseBranch,
-      title,
-      description: disarm(body),
-      remove_source_branch: true,
-    });
+    const more = { description: disarm(body), removeSourceBranch: true };
+    return this.client.checked(mergeRequest, this.requests.create(this.project, branch, baseBranch, title, more));
   }
 
   reword(id: string, { title, body }: Wording): Promise<HostedPullRequest> {
-    return this.client.ask(mergeRequest, 'PUT', `${this.requests}/${id}`, { title, description: disarm(body) });
+    const wording = { title, description: disarm(body) };
+    return this.client.checked(mergeRequest, this.requests.edit(this.project, Number(id), wording));
   }
 
   async merge(pullRequest: PullRequest): Promise<void> {
@@ -118,33 +118,35 @@ class GitLabApi implements PullRequestApi {
 
   /** Older versions know only the second name. */
   async mergeWhenReady(pullRequest: PullRequest): Promise<void> {
-    await this.accept(pullRequest, { auto_merge: true, merge_when_pipeline_succeeds: true });
+    await this.accept(pullRequest, { autoMerge: true, mergeWhenPipelineSucceeds: true });
   }
 
   async cancelAutoMerge(id: string): Promise<boolean> {
-    const isOn = async (): Promise<boolean> =>
-      !!(await this.client.ask(autoMergeState, 'GET', `${this.requests}/${id}`)).merge_when_pipeline_succeeds;
+    const isOn = async (): Promise<boolean> => !!(await this.show(autoMergeState, id)).merge_when_pipeline_succeeds;
     if (!(await isOn())) return false;
-    await this.client.send('POST', `${this.requests}/${id}/cancel_merge_when_pipeline_succeeds`);
+    await this.requests.cancelOnPipelineSuccess(this.project, Number(id));
     if (await isOn()) throw new ButlerError('GitLab has left it on');
     return true;
   }
 
-  private async accept({ id, headCommit }: PullRequest, when: object = {}): Promise<HostedPullRequest> {
+  private async accept(
+    { id, headCommit }: PullRequest,
+    when: AcceptMergeRequestOptions = {},
+  ): Promise<HostedPullRequest> {
     // GitLab skips the comparison when `sha` is empty, as it is while a merge request is being prepared.
     if (!headCommit)
       throw new ButlerError(`GitLab has not read the commits of pull request ${id} yet`, 'try again shortly');
-    const { squash_option } = await this.client.ask(squashSetting, 'GET', this.project);
+    const { squash_option } = await this.client.checked(squashSetting, this.client.api.Projects.show(this.project));
     const terms = { sha: headCommit, squash: squash_option !== 'never', ...when };
-    return this.client.ask(mergeRequest, 'PUT', `${this.requests}/${id}/merge`, terms);
+    return this.client.checked(mergeRequest, this.requests.merge(this.project, Number(id), terms));
   }
 
   async close(id: string): Promise<void> {
-    await this.client.send('PUT', `${this.requests}/${id}`, { state_event: 'close' });
+    await this.requests.edit(this.project, Number(id), { stateEvent: 'close' });
   }
 
-  deleteBranch(branch: string): Promise<void> {
-    return this.client.deleteIfPresent(`${this.project}/repository/branches/${encodeURIComponent(branch)}`);
+  async deleteBranch(branch: string): Promise<void> {
+    await unlessMissing(this.client.api.Branches.remove(this.project, branch));
   }
 
   createObstacle({ status, reason }: Refusal): CreateObstacle | undefined {
@@ -157,7 +159,7 @@ class GitLabApi implements PullRequestApi {
     // The token has just been accepted for a read, so here 401 is about the account's role.
     if (status === 401) return { kind: 'blocked', reason: 'this account may not merge into the base branch' };
     if (![405, 406, 422].includes(status)) return undefined;
-    const current = await this.client.ask(mergeStatus, 'GET', `${this.requests}/${id}`);
+    const current = await this.show(mergeStatus, id);
     const detail = current.detailed_merge_status ?? reason;
     if (undecidedStatuses.includes(detail)) return { kind: 'undecided', reason };
     const conflicts = current.has_conflicts || detail === 'conflict' || detail === 'need_rebase';

@@ -97,9 +97,7 @@ export class HostedForge implements Forge, ForgeServices {
     await this.connection.retry(async () => {
       const own = await this.ownComment(id, marker);
       if (own ? normalize(own.body) === normalize(body) : onlyIfPresent) return;
-      return (own ? this.gate.editComment(id, own.id, body) : this.gate.addComment(id, body)).catch(
-        retryIfUnanswered,
-      );
+      return (own ? this.gate.editComment(id, own.id, body) : this.gate.addComment(id, body)).catch(retryIfUnanswered);
     });
   }
 

@@ -9,7 +9,7 @@ type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 const asciiJson = (value: object): string =>
   JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-/** A REST client for forges that we reach without an SDK. Replies are checked against the shape we rely on. */
+/** A REST client for Gitea, which we reach without an SDK. Replies are checked against the shape we rely on. */
 export class JsonClient {
   constructor(private readonly connection: Connection) {}
 

@@ -56,9 +56,9 @@ export class Wait {
     await this.until(async () => {
       const fate = await this.despiteTrouble(() => follower.look());
       if (fate?.state === 'merged') {
- merged = fate;
- return true;
-}
+        merged = fate;
+        return true;
+      }
       if (fate?.state === 'closed')
         throw new ButlerError(
           `${nameOf(pullRequest)} was closed, and its change is not merged`,

@@ -25,7 +25,11 @@ const FIELD_MANAGERS: Readonly<Record<EngineType, string>> = {
   argocd: 'argocd-controller',
 };
 
-export async function restore(client: KubeClient, plan: RestorePlan, retries: RetrySettings): Promise<DatastoreOutcome[]> {
+export async function restore(
+  client: KubeClient,
+  plan: RestorePlan,
+  retries: RetrySettings,
+): Promise<DatastoreOutcome[]> {
   const { archive, install, early, late, departed } = plan;
   const { notify } = install;
   const retrier = new Retrier(retries, notify);

@@ -28,7 +28,11 @@ export class Retrier {
   ) {}
 
   /** Repeats `attempt` until it works, or fails in a way that `retryIf` rejects. */
-  async waitFor<T>(what: string, attempt: () => Promise<T>, retryIf: (error: unknown) => boolean = () => true): Promise<T> {
+  async waitFor<T>(
+    what: string,
+    attempt: () => Promise<T>,
+    retryIf: (error: unknown) => boolean = () => true,
+  ): Promise<T> {
     const { timeoutSeconds, intervalMs = 2000 } = this.settings;
     const onRetry = (error: Error): void => {
       if (!this.announced.has(what)) this.notify(`Waiting for ${what}: ${error.message}`);

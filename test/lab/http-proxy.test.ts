@@ -20,8 +20,10 @@ import { startHttpProxy } from '../support/http-proxy.js';
 import { issueLoopbackCertificate } from '../support/lab/certificates.js';
 import { describeLab } from '../support/lab/index.js';
 import { Sandbox } from '../support/lab/sandbox.js';
+import { startAzure } from '../support/machines/azure.js';
 import { configOf, requestSpec } from '../support/machines/contract.js';
 import { type Authority, type Handler, newAuthority, startFront } from '../support/machines/front.js';
+import { startGcp } from '../support/machines/gcp.js';
 import { startProxmox } from '../support/machines/proxmox.js';
 
 describeLab('connections behind a proxy', suite, { needsUpstreamCrds: false });
@@ -160,6 +162,24 @@ function suite() {
     expect([...proxy.seen]).toEqual(['CONNECT far.test']);
     leaveCaToCaller();
     await expect(find()).rejects.toMatchObject({ reason: 'Untrusted' });
+  });
+
+  it.for([
+    ['azure', startAzure],
+    ['gcp', startGcp],
+  ] as const)('gets a token for %s from the stated endpoint, and asks nobody else', async ([type, start]) => {
+    vi.stubEnv('MSAL_FORCE_REGION', 'TryAutoDetect');
+    const site: any = await start(authority);
+    onTestFinished(site.front.stop);
+    site.reset();
+    site.front.url = named(site.front.url);
+    const access = JSON.stringify({ config: configOf(type, site), credentials: site.credentials });
+
+    const found = await findMachine(JSON.parse(access.replaceAll('127.0.0.1', 'far.test')), { spec: requestSpec() });
+
+    expect(found).toBeUndefined();
+    expect(site.front.calls[0]).toMatchObject({ method: 'POST', path: expect.stringMatching(/\/token$/) });
+    expect([...proxy.seen]).toEqual(['CONNECT far.test']);
   });
 
   it("takes AWS's own client through it too", async () => {

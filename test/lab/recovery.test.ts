@@ -428,7 +428,11 @@ describeLab('backups and health', () => {
       await fresh.installIn(to);
       const withoutSnapshot = async (opened) => {
         const plan = await restoring(to, { planOnly: true });
-        return restore(to, { ...plan, archive: { ...opened, snapshots: new Map() } }, { timeoutSeconds: 30, intervalMs: 50 });
+        return restore(
+          to,
+          { ...plan, archive: { ...opened, snapshots: new Map() } },
+          { timeoutSeconds: 30, intervalMs: 50 },
+        );
       };
       await expect(open(archive, withoutSnapshot)).rejects.toThrow(
         'has the data of web/frozen, web/shop, which would start empty',

@@ -21,7 +21,8 @@ export async function startHttpProxy() {
     const url = new URL(incoming.url!);
     const status = refusal(incoming, url);
     if (status) return void outgoing.writeHead(status).end();
-    const { 'proxy-authorization': credentials, ...headers } = incoming.headers;
+    const { headers } = incoming;
+    delete headers['proxy-authorization'];
     const target = { host: '127.0.0.1', port: url.port, path: url.pathname + url.search };
     const onward = request({ ...target, method: incoming.method, headers, agent: false }, (answer) =>
       answer.pipe(outgoing.writeHead(answer.statusCode!, answer.headers)),

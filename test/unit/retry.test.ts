@@ -6,7 +6,11 @@ it('fails with the last error, and announces only the retries that follow', asyn
   const announced: string[] = [];
   const failing = () => Promise.reject(new Error(`attempt ${++attempts}`));
 
-  const outcome = retry(failing, { retries: 2, retryIf: () => true, onRetry: ({ message }) => announced.push(message) });
+  const outcome = retry(failing, {
+    retries: 2,
+    retryIf: () => true,
+    onRetry: ({ message }) => announced.push(message),
+  });
 
   await expect(outcome).rejects.toThrow('attempt 3');
   expect(announced).toEqual(['attempt 1', 'attempt 2']);

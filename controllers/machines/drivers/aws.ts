@@ -176,7 +176,6 @@ class Aws implements MachineDriver {
     return { gone: instances.length === 0 && (await this.removeLeftovers([tagged(MARK_TAG, mark)])) === 0 };
   }
 
-
   /** Gives how many there were. They go with their instance, unless somebody has said otherwise. */
   private async removeLeftovers(Filters: Filter[]): Promise<number> {
     const { api } = this;

@@ -1,8 +1,9 @@
+import { ConfidentialClientApplication, type INetworkModule } from '@azure/msal-node';
 import { getAt } from '../../../lib/data.js';
 import type { DriverOptions } from '../driver.js';
 import { finalError, httpError, taskFailure, unlessMissing, type ProviderError } from '../errors.js';
 import { JsonApi, plainRefusal, type Answer, type ApiCall } from './json-api.js';
-import { withTokens } from './oauth.js';
+import { withTokens, type Grant } from './oauth.js';
 
 interface Fault {
   readonly code?: string;
@@ -45,17 +46,46 @@ function refusal(answer: Answer): ProviderError {
   return answer.status === 400 && PASSING.test(code) ? httpError(409, words) : plainRefusal(answer, words);
 }
 
+/** Every endpoint is stated, so the library discovers none. */
+function grantOf({ settings, credentials }: DriverOptions<'azure'>): Grant {
+  const { tenantID, clientID, loginEndpoint = 'https://login.microsoftonline.com' } = settings;
+  const { href: authority, host } = new URL(`/${tenantID}`, loginEndpoint);
+  const metadata = {
+    issuer: `${authority}/v2.0`,
+    token_endpoint: `${authority}/oauth2/v2.0/token`,
+    authorization_endpoint: `${authority}/oauth2/v2.0/authorize`,
+    jwks_uri: `${authority}/discovery/v2.0/keys`,
+  };
+  const auth = { clientId: clientID, clientSecret: credentials.clientSecret, authority, knownAuthorities: [host] };
+  return {
+    url: metadata.token_endpoint,
+    async acquire(post) {
+      const networkClient: INetworkModule = {
+        sendGetRequestAsync: (url) => Promise.reject(new Error(`${url} is not the token endpoint`)),
+        sendPostRequestAsync: async (_, request) => ({
+          status: 200,
+          headers: {},
+          body: (await post(request?.body ?? '')) as never,
+        }),
+      };
+      const application = new ConfidentialClientApplication({
+        auth: { ...auth, authorityMetadata: JSON.stringify(metadata) },
+        system: { networkClient },
+      });
+      const result = await application.acquireTokenByClientCredential({
+        scopes: ['https://management.azure.com/.default'],
+        // Otherwise the environment may name a region, or have it asked of the metadata service.
+        azureRegion: 'DisableMsalForceRegion',
+      });
+      return { token: result?.accessToken, expiresAt: result?.expiresOn?.getTime() };
+    },
+  };
+}
+
 export class ResourceManager extends JsonApi {
   constructor(options: DriverOptions<'azure'>) {
-    const { tenantID, clientID, endpoint, loginEndpoint = 'https://login.microsoftonline.com' } = options.settings;
-    const form = (): Record<string, string> => ({
-      grant_type: 'client_credentials',
-      client_id: clientID,
-      client_secret: options.credentials.clientSecret ?? '',
-      scope: 'https://management.azure.com/.default',
-    });
-    const url = new URL(`/${tenantID}/oauth2/v2.0/token`, loginEndpoint).href;
-    super(endpoint ?? 'https://management.azure.com', options, withTokens(options, { url, form }, refusal));
+    const { endpoint = 'https://management.azure.com' } = options.settings;
+    super(endpoint, options, withTokens(options, grantOf(options), refusal));
   }
 
   get<T = ArmResource>(id: string, query?: ApiCall['query']): Promise<T | undefined> {

@@ -1,9 +1,10 @@
-import { createPrivateKey, sign, type KeyObject } from 'node:crypto';
+import { createPrivateKey } from 'node:crypto';
+import { GoogleToken } from 'google-auth-library';
 import { getAt } from '../../../lib/data.js';
 import type { DriverOptions } from '../driver.js';
 import { finalError, httpError, replayed, taskFailure, unlessMissing, type ProviderError } from '../errors.js';
 import { JsonApi, plainRefusal, type Answer, type ApiCall } from './json-api.js';
-import { withTokens } from './oauth.js';
+import { withTokens, type Grant } from './oauth.js';
 
 interface Operation {
   readonly selfLink: string;
@@ -30,7 +31,7 @@ function refusal(answer: Answer): ProviderError {
 }
 
 /** Other kinds of credential file tell a client to run programs, or to ask a metadata service. */
-function serviceAccountOf(text = ''): { email: string; key: KeyObject; url: string } {
+function serviceAccountOf(text = ''): { email: string; key: string; url: string } {
   try {
     const file = JSON.parse(text) as Record<string, string | undefined>;
     const {
@@ -40,7 +41,7 @@ function serviceAccountOf(text = ''): { email: string; key: KeyObject; url: stri
       token_uri: url = 'https://oauth2.googleapis.com/token',
     } = file;
     if (type === 'service_account' && email && new URL(url).protocol === 'https:')
-      return { email, key: createPrivateKey(pem), url };
+      return { email, key: createPrivateKey(pem).export({ type: 'pkcs8', format: 'pem' }).toString(), url };
   } catch {
     // The parser's message quotes the key.
   }
@@ -48,23 +49,31 @@ function serviceAccountOf(text = ''): { email: string; key: KeyObject; url: stri
   throw finalError('InvalidCredentials', "the entry credentials is not a service account's JSON key", remedy);
 }
 
+function grantOf({ credentials }: DriverOptions<'gcp'>): Grant {
+  const { email, key, url } = serviceAccountOf(credentials.credentials);
+  return {
+    url,
+    async acquire(post) {
+      const token = new GoogleToken({
+        iss: email,
+        key,
+        scope: 'https://www.googleapis.com/auth/compute',
+        // The library itself ignores the key's token_uri.
+        additionalClaims: { aud: url },
+        transporter: {
+          request: async ({ data }) => ({ data: await post((data as URLSearchParams).toString()) }) as never,
+        },
+      });
+      const { access_token, expires_in = 0 } = await token.getToken();
+      return { token: access_token, expiresAt: Date.now() + expires_in * 1000 };
+    },
+  };
+}
+
 export class ComputeApi extends JsonApi {
   constructor(options: DriverOptions<'gcp'>) {
-    const { email, key, url } = serviceAccountOf(options.credentials.credentials);
-    function form(): Record<string, string> {
-      const iat = Math.floor(Date.now() / 1000);
-      const claims = { iss: email, aud: url, scope: 'https://www.googleapis.com/auth/compute', iat, exp: iat + 600 };
-      const signed = [{ alg: 'RS256', typ: 'JWT' }, claims]
-        .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
-        .join('.');
-      const assertion = `${signed}.${sign('RSA-SHA256', Buffer.from(signed), key).toString('base64url')}`;
-      return { grant_type: 'urn:ietf:params:oauth:grant-type:jwt-bearer', assertion };
-    }
-    super(
-      options.settings.endpoint ?? 'https://compute.googleapis.com',
-      options,
-      withTokens(options, { url, form }, refusal),
-    );
+    const { endpoint = 'https://compute.googleapis.com' } = options.settings;
+    super(endpoint, options, withTokens(options, grantOf(options), refusal));
   }
 
   get<T>(path: string): Promise<T | undefined> {

@@ -1,6 +1,8 @@
-// Azure's and Google's own libraries look for credentials in the environment, and this is all that is needed of them.
+// Keeps the tokens that Azure's and Google's libraries get. Those can reach one URL, and so no metadata service.
 import { hash } from 'node:crypto';
+import { asError } from '../../../kube/errors.js';
 import { getAt } from '../../../lib/data.js';
+import { messageOf } from '../../../lib/errors.js';
 import type { DriverOptions } from '../driver.js';
 import { finalError, httpError } from '../errors.js';
 import { JsonApi, plainRefusal, type Answer, type Dialect } from './json-api.js';
@@ -20,28 +22,49 @@ const TOKEN_ENDPOINT: Dialect = {
   },
 };
 
-/** Adds bearer tokens, each got by posting the form to the URL. */
-export function withTokens(
-  options: DriverOptions,
-  grant: { readonly url: string; form(): Record<string, string> },
-  refusal: Dialect['refusal'],
-): Dialect {
+export interface TokenReply {
+  readonly access_token: string;
+  readonly expires_in?: number;
+}
+
+/** Posts an encoded form to the token endpoint. */
+export type PostForm = (form: string) => Promise<TokenReply>;
+
+export interface Grant {
+  readonly url: string;
+  acquire(post: PostForm): Promise<{ token?: string; expiresAt?: number }>;
+}
+
+async function acquire(options: DriverOptions, grant: Grant): ReturnType<Grant['acquire']> {
+  const api = new JsonApi(grant.url, options, TOKEN_ENDPOINT);
+  let failure: Error | undefined;
+  const post: PostForm = async (encoded) => {
+    try {
+      const form = Object.fromEntries(new URLSearchParams(encoded));
+      const reply = await api.read<TokenReply>(new URL(grant.url).pathname, { method: 'POST', form });
+      if (!reply.access_token) throw httpError(502, `${api.origin} gave no token`);
+      return reply;
+    } catch (error) {
+      failure = asError(error);
+      throw failure;
+    }
+  };
+  return grant.acquire(post).catch((error: unknown) => {
+    // A library replaces our error, which says whether trying again can help, with its own.
+    throw failure ?? finalError('InvalidCredentials', `cannot get a token from ${api.origin}: ${messageOf(error)}`);
+  });
+}
+
+/** Adds bearer tokens. */
+export function withTokens(options: DriverOptions, grant: Grant, refusal: Dialect['refusal']): Dialect {
   const key = hash('sha256', JSON.stringify([options.settings, options.credentials]));
   return {
     async authorization() {
       const held = tokens.get(key);
       if (held && held.until > Date.now()) return held.header;
-      const api = new JsonApi(grant.url, options, TOKEN_ENDPOINT);
-      const { access_token: token, expires_in: seconds = 0 } = await api.read<{
-        access_token?: string;
-        expires_in?: number;
-      }>(new URL(grant.url).pathname, {
-        method: 'POST',
-        form: grant.form(),
-      });
-      if (!token) throw httpError(502, `${api.origin} gave no token`);
+      const { token, expiresAt = 0 } = await acquire(options, grant);
       for (const [other, { until }] of tokens) if (until < Date.now()) tokens.delete(other);
-      tokens.set(key, { header: `Bearer ${token}`, until: Date.now() + (seconds - MARGIN_SECONDS) * 1000 });
+      tokens.set(key, { header: `Bearer ${token}`, until: expiresAt - MARGIN_SECONDS * 1000 });
       return `Bearer ${token}`;
     },
     refusal(answer) {

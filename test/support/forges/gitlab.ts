@@ -93,7 +93,10 @@ function identify({ method, url, body }: ApiRequest) {
     const match = new RegExp(`^${pattern}$`).exec(`${method} ${url.pathname}`);
     if (!match) continue;
     const path = Object.fromEntries(Object.entries(match.groups ?? {}).map(([k, v]) => [k, decodeURIComponent(v)]));
-    const input = { ...Object.fromEntries(url.searchParams), ...JSON.parse(body || '{}') };
+    // GitLab takes the attributes of a write from the query too, and converts them to their types.
+    const typed = (text: string) => (method !== 'GET' && /^(true|false|\d+)$/.test(text) ? JSON.parse(text) : text);
+    const query = Object.fromEntries([...url.searchParams].map(([key, value]) => [key, typed(value)]));
+    const input = { ...query, ...JSON.parse(body || '{}') };
     return { name: name as keyof typeof endpoints, path, input, error: attributes.safeParse(input).error };
   }
   return undefined;
