@@ -1,9 +1,9 @@
 import { open, readFile, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { decode, encodeLike } from '../lib/encoding.js';
 import { ButlerError } from '../lib/errors.js';
 import { cannotWrite, codeOf, makePrivateFolder, writePrivateFile } from '../lib/node/private-file.js';
+import { retry } from '../lib/node/retry.js';
 
 /** `text` has plain line feeds, however it was saved. A file that is not there is empty. */
 export async function readKubeconfigFile(path: string): Promise<{ bytes: Buffer; text: string }> {
@@ -25,15 +25,12 @@ export async function readKubeconfigFile(path: string): Promise<{ bytes: Buffer;
 export async function editKubeconfig(path: string, edit: (text: string) => string): Promise<void> {
   const lock = `${path}.lock`;
   await makePrivateFolder(dirname(path));
-  for (let attempt = 1; ; attempt++) {
-    try {
-      await (await open(lock, 'wx', 0o600)).close();
-      break;
-    } catch (error) {
-      if (codeOf(error) !== 'EEXIST') throw cannotWrite(path, error);
-      if (attempt === 50) throw new ButlerError(`${path} is locked`, `if nothing is writing to it, remove ${lock}`);
-      await setTimeout(100);
-    }
+  const isHeld = (error: unknown): boolean => codeOf(error) === 'EEXIST';
+  try {
+    await (await retry(() => open(lock, 'wx', 0o600), { retries: 50, intervalMs: 100, retryIf: isHeld })).close();
+  } catch (error) {
+    if (!isHeld(error)) throw cannotWrite(path, error);
+    throw new ButlerError(`${path} is locked`, `if nothing is writing to it, remove ${lock}`);
   }
   try {
     const { bytes, text } = await readKubeconfigFile(path);
