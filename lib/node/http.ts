@@ -91,8 +91,7 @@ export function createFetch(options: HttpOptions = {}): Fetch {
       return agentFor(undici, proxy, options).dispatch(request, handler);
     };
     try {
-      // The package's types and those of Node's copy of it differ in name only.
-      return (await undici.fetch(url, { ...(init as object), dispatcher })) as unknown as Response;
+      return await undici.fetch(url, { ...(init as object), dispatcher });
     } catch (error) {
       init.signal?.throwIfAborted();
       const cause = rootCause(error);
