@@ -1,13 +1,5 @@
 // Arithmetic on runs of IPv4 addresses.
-import {
-  addressText,
-  formatRange,
-  meets,
-  rangeOfCidr,
-  spanOf,
-  type AddressRange,
-  type Span,
-} from '../../lib/units.js';
+import { addressText, formatRange, meets, rangeOfCidr, spanOf, type AddressRange, type Span } from '../../lib/units.js';
 
 export { meets, spanOf, type Span };
 
