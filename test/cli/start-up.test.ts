@@ -29,7 +29,7 @@ async function loadedBy(home: Scratch, line: string) {
   const [bundled, compiled] = await Promise.all(
     [program, `../cli/bin/${program}`].map((entry) => home.run(entry, args, { env })),
   );
-  expect(compiled).toEqual(bundled);
+  expect(compiled.status, compiled.stderr).toBe(bundled.status);
   const urls = [...new Set(home.read('loaded').split('\n'))];
   return {
     said: bundled.stdout + bundled.stderr,

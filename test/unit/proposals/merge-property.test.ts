@@ -143,6 +143,11 @@ async function play({ turns, events }, tally: Set<string>) {
     const chosen = [...open][turn.chosen % open.size];
     const [branch, proposal] = chosen;
     const event = events[index % events.length];
+    // Within the same second, a rebase onto the same base would give the same commit.
+    if (event === 'rebase') {
+      const { commit } = await fleet.base();
+      fleet.push('main', fleet.commitTree(`${commit}^{tree}`, [commit]));
+    }
     const heads = () => fleet.git('ls-remote', '--heads', 'origin');
     const earlier = heads();
     await happen(event, turn.n, chosen);
