@@ -14,7 +14,7 @@ const hashesOf = (texts) =>
   texts
     .flatMap((text) => loadAll(text))
     .filter(Boolean)
-    .map(contentHash)
+    .map((object) => contentHash(object))
     .sort();
 
 await installLab();
