@@ -9,7 +9,7 @@ export const user = defineKind({
   plural: 'users',
   shortNames: ['usr'],
   scope: 'Global',
-  columns: { Email: '.spec.email', Admin: '.spec.isPlatformAdmin', Disabled: '.spec.disabled' },
+  columns: { Email: '.spec.email', Admin: '.spec.isPlatformAdmin', Disabled: '.spec.disabled', State: '.spec.state' },
   spec: object({
     email: required(f.email, 'The address that teams and grants name them by.'),
     displayName: optional(text, 'Their name for people.'),
@@ -17,6 +17,10 @@ export const user = defineKind({
     groups: optional(list(text), 'Groups whose team roles they hold when their pull requests are judged.'),
     isPlatformAdmin: optional(f.flag, 'Lets them change everything.'),
     disabled: optional(f.flag, 'Takes their roles and grants away, and has every API server refuse their tokens.'),
+    state: optional(
+      oneOf('Active', 'Deleted'),
+      'Deleted marks somebody who has left. The User stays, and is `disabled`, so that no group lets them in. Default: Active.',
+    ),
     authType: optional(oneOf('sso', 'local'), 'How they sign in. Default: sso.'),
     ssoProvider: optional(f.dnsName, 'The IdentityProvider that they sign in with.'),
   }),

@@ -57,9 +57,10 @@ export type UserSummary = SpecOf<'User'> & {
   readonly teams: readonly { readonly name: string; readonly role?: TeamRole }[];
 };
 
-export function listUsers({ resources }: Fleet): UserSummary[] {
+export function listUsers({ resources }: Fleet, withDeleted = false): UserSummary[] {
   const teams = resources.all('Team');
-  return resources.all('User').map(({ metadata, spec }) => ({
+  const users = resources.all('User').filter(({ spec }) => withDeleted || spec.state !== 'Deleted');
+  return users.map(({ metadata, spec }) => ({
     name: metadata.name,
     ...spec,
     teams: teams.map((team) => ({ name: team.metadata.name, role: roleIn(team, spec) })).filter(({ role }) => role),

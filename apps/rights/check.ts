@@ -57,6 +57,14 @@ function checkUsers({ resources }: Fleet, report: Report): void {
       });
     }
   }
+  // Whatever reads a User, here or in the management cluster, need only ask whether it is disabled.
+  for (const user of users.filter(({ spec }) => spec.state === 'Deleted' && !spec.disabled)) {
+    report(user, {
+      path: ['spec', 'state'],
+      message: 'a deleted User must be disabled too',
+      help: 'add `disabled: true`; or, to let them back in, remove `state`',
+    });
+  }
   const providers = resources.all('IdentityProvider').map(({ metadata }) => metadata.name);
   for (const user of users) {
     const { ssoProvider, authType } = user.spec;

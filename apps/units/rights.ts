@@ -4,12 +4,13 @@ import {
   MANAGEMENT_AUTHENTICATION,
 } from '../../constructs/rights/authentication.js';
 import { disabledUsersPolicy, TENANT_RELEASES_POLICY } from '../../constructs/rights/policies.js';
-import { MEMBER_ROLE, readOne, teamReaders } from '../../constructs/rights/management.js';
+import { membersRole, readOne, teamReaders } from '../../constructs/rights/management.js';
 import { bindingOf, RBAC, roleOf, type RoleAndBinding } from '../../constructs/rights/rbac.js';
 import type { ConfigMap, RoleBinding } from '../../constructs/upstream/kubernetes.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Fleet } from '../fleet.js';
 import { addEachInAFile, layerUnit } from './layer.js';
+import { namespacesOf } from './namespace.js';
 import { FLEET_IDENTITY } from './platform.js';
 import type { Unit } from './unit.js';
 
@@ -49,7 +50,7 @@ const authentication = ({ issuer, people }: Fleet): ConfigMap[] =>
 export function rightsUnits(fleet: Fleet): Unit[] {
   const { resources, people } = fleet;
   const objects = [
-    MEMBER_ROLE,
+    ...[...namespacesOf(fleet)].filter((name) => people.membersOf(name).length > 0).map(membersRole),
     ...FLEET_IDENTITY_READERS,
     ...Object.values(TENANT_RELEASES_POLICY),
     ...(people.disabled.length > 0 ? Object.values(disabledUsersPolicy(people.disabled)) : []),

@@ -36,7 +36,8 @@ export const commands = [
   users.list({
     description: 'List the users, with their roles',
     examples: [['As data', '$0 user list -o json']],
-    items: ({ fleet }) => listUsers(fleet),
+    flags: () => ({ all: Option.Boolean('--all', false, { description: 'List deleted users too' }) }),
+    items: ({ fleet }, { all }) => listUsers(fleet, all),
     columns: {
       NAME: ({ name }) => name,
       EMAIL: ({ email }) => email,
@@ -45,7 +46,7 @@ export const commands = [
         [...(isPlatformAdmin ? ['platform admin'] : []), ...teams.map(({ name, role }) => `${name}:${role}`)].join(
           ', ',
         ),
-      STATUS: ({ disabled }) => (disabled ? 'Disabled' : 'Active'),
+      STATUS: ({ state, disabled }) => (state === 'Deleted' ? state : disabled ? 'Disabled' : 'Active'),
     },
     whenEmpty: 'No users. Propose one with `butleradm user create --email ADDRESS`.',
   }),
@@ -83,7 +84,8 @@ export const commands = [
     operation: (flags) => updateUser(flags.name, requireSome(editsFrom(flags))),
   }),
   users.change('delete', {
-    description: 'Propose removing a user, with their team roles and grants',
+    description: 'Propose shutting a user out, and removing their team roles and grants',
+    details: 'Their User stays, marked Deleted, so that no group lets them in. An address needs no User to be deleted.',
     examples: [['By address', '$0 user delete dev@example.com']],
     flags: userArgument,
     operation: ({ name }) => deleteUser(name),
@@ -95,7 +97,7 @@ export const commands = [
     operation: ({ name }) => setUserDisabled(name, true),
   }),
   users.change('enable', {
-    description: "Propose restoring a disabled user's rights",
+    description: 'Propose letting a disabled or deleted user back in',
     examples: [['By address', '$0 user enable dev@example.com']],
     flags: userArgument,
     operation: ({ name }) => setUserDisabled(name, false),

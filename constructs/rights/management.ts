@@ -7,8 +7,9 @@ import { kubeconfigCheckRule, STATUS_CONTROLLER } from '../../crds/status-contro
 import type { Cluster } from '../model/cluster.js';
 import { kubeconfigSecretName, partName } from '../model/names.js';
 import { apiGroupOf, CLUSTER_LABEL, type Manifest, type ObjectMeta } from '../manifest.js';
-import type { RoleBinding } from '../upstream/kubernetes.js';
+import type { RbacRole, RoleBinding } from '../upstream/kubernetes.js';
 import {
+  ACCESS_TO,
   allow,
   allowAccounts,
   bindingOf,
@@ -22,24 +23,21 @@ import {
 const CLUSTER_API_GROUP = 'cluster.x-k8s.io';
 
 /**
- * Bound in one namespace at a time. It leaves out Secrets, ConfigMaps (Helm values), pods and their logs (hosted
+ * They leave out Secrets, ConfigMaps (Helm values), pods and their logs (hosted
  * control planes), KubeadmConfigs (a join token) and TalosConfigs (a talosconfig).
  */
-export const MEMBER_ROLE = roleOf(
-  { name: 'butler-member' },
-  [
-    { apiGroups: [GROUP], resources: TEAM_KINDS.map((kind) => kinds[kind].plural) },
-    {
-      apiGroups: ['', 'controlplane.', 'infrastructure.', 'ipam.'].map((part) => part + CLUSTER_API_GROUP),
-      resources: ['*'],
-    },
-    { apiGroups: [`bootstrap.${CLUSTER_API_GROUP}`], resources: ['kubeadmconfigtemplates', 'talosconfigtemplates'] },
-    { apiGroups: ['helm.toolkit.fluxcd.io'], resources: ['helmreleases'] },
-    { apiGroups: ['source.toolkit.fluxcd.io'], resources: ['helmrepositories'] },
-    { apiGroups: ['kustomize.toolkit.fluxcd.io'], resources: ['kustomizations'] },
-    { apiGroups: ['', 'events.k8s.io'], resources: ['events'] },
-  ].map((rule) => ({ ...rule, verbs: READ })),
-);
+const MEMBER_RULES = [
+  { apiGroups: [GROUP], resources: TEAM_KINDS.map((kind) => kinds[kind].plural) },
+  {
+    apiGroups: ['', 'controlplane.', 'infrastructure.', 'ipam.'].map((part) => part + CLUSTER_API_GROUP),
+    resources: ['*'],
+  },
+  { apiGroups: [`bootstrap.${CLUSTER_API_GROUP}`], resources: ['kubeadmconfigtemplates', 'talosconfigtemplates'] },
+  { apiGroups: ['helm.toolkit.fluxcd.io'], resources: ['helmreleases'] },
+  { apiGroups: ['source.toolkit.fluxcd.io'], resources: ['helmrepositories'] },
+  { apiGroups: ['kustomize.toolkit.fluxcd.io'], resources: ['kustomizations'] },
+  { apiGroups: ['', 'events.k8s.io'], resources: ['events'] },
+].map((rule) => ({ ...rule, verbs: READ }));
 
 /** A list or a watch passes only with a field selector for that name. */
 export const readOne = (apiGroup: string, resource: string, name: string): PolicyRule => ({
@@ -49,10 +47,17 @@ export const readOne = (apiGroup: string, resource: string, name: string): Polic
   verbs: READ,
 });
 
+/**
+ * Each namespace has a role of its own, which is in a layer that is always there. The binding is orphaned with its
+ * namespace's unit, and gives nothing once the role has been pruned.
+ */
+export const membersRole = (namespace: string): RbacRole =>
+  roleOf({ name: `butler-members-${namespace}`, annotations: { [ACCESS_TO]: `namespace ${namespace}` } }, MEMBER_RULES);
+
 export const membersBinding = (namespace: string, principals: readonly Principal[]): RoleBinding =>
   bindingOf({
-    metadata: { name: 'butler-members', namespace },
-    role: { kind: MEMBER_ROLE.kind, name: MEMBER_ROLE.metadata.name },
+    metadata: { name: 'butler.members', namespace },
+    role: { kind: 'ClusterRole', name: membersRole(namespace).metadata.name },
     principals,
     to: `namespace ${namespace}`,
   });

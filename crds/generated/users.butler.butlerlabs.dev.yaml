@@ -31,6 +31,9 @@ spec:
         - name: Disabled
           jsonPath: ".spec.disabled"
           type: boolean
+        - name: State
+          jsonPath: ".spec.state"
+          type: string
         - name: Age
           jsonPath: ".metadata.creationTimestamp"
           type: date
@@ -74,6 +77,12 @@ spec:
                 disabled:
                   description: Takes their roles and grants away, and has every API server refuse their tokens.
                   type: boolean
+                state:
+                  description: "Deleted marks somebody who has left. The User stays, and is `disabled`, so that no group lets them in. Default: Active."
+                  type: string
+                  enum:
+                    - Active
+                    - Deleted
                 authType:
                   description: "How they sign in. Default: sso."
                   type: string

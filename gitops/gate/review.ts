@@ -21,6 +21,7 @@ import { deletionRule, poolRemovalRule } from './deletion.js';
 import { idleAnnotationRule } from './idle-annotations.js';
 import { immutableRule, unknownClusterRule } from './immutable.js';
 import { excuseRule, keptTemplateRule } from './kept-templates.js';
+import { leaverRule } from './leavers.js';
 import { loadBalancerRule } from './load-balancers.js';
 import { managementRule } from './management.js';
 import { installationRule } from './installation.js';
@@ -51,6 +52,7 @@ const rules: readonly Rule[] = [
   sizeRule,
   addressRule,
   secretRule,
+  leaverRule,
   authorRule,
 ];
 

@@ -1,10 +1,12 @@
 import type { Fleet } from '../../apps/fleet.js';
+import { secretAt } from '../../apps/secrets/credentials.js';
+import { passwordSecretOf } from '../../crds/console.js';
 import { getAt } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
 import { ButlerError } from '../../lib/errors.js';
 import { sameName } from '../gate/author-roles.js';
 import { findResource } from './find.js';
-import type { Operation } from './operation.js';
+import type { Operation, OperationContext } from './operation.js';
 import { addResource, describeEdits, editSpec, topicOfEdits, withEdits, type FieldEdit } from './spec-edits.js';
 import { positionsOf } from './teams.js';
 import { shortHash } from './wording.js';
@@ -12,15 +14,12 @@ import { toLabel } from '../../lib/text.js';
 
 type User = Resource<'User'>;
 
+const lookUp = ({ resources }: Fleet, name: string): User | undefined =>
+  resources.get('User', name) ??
+  resources.all('User').find(({ spec }) => sameName(spec.email, name) || sameName(spec.forgeLogin, name));
+
 /** By the resource's name, their address or their login. */
-export function findUser(fleet: Fleet, name: string): User {
-  const users = fleet.resources.all('User');
-  return (
-    fleet.resources.get('User', name) ??
-    users.find(({ spec }) => sameName(spec.email, name) || sameName(spec.forgeLogin, name)) ??
-    findResource(fleet, 'User', name)
-  );
-}
+export const findUser = (fleet: Fleet, name: string): User => lookUp(fleet, name) ?? findResource(fleet, 'User', name);
 
 /** Two Users with one address or login would be one person with two sets of rights. */
 function requireDistinct({ resources }: Fleet, spec: object, self?: User): void {
@@ -30,6 +29,14 @@ function requireDistinct({ resources }: Fleet, spec: object, self?: User): void 
     const other = resources.all('User').find((user) => user !== self && sameName(user.spec[field], value));
     if (!other) continue;
     const { name } = other.metadata;
+    if (other.spec.state === 'Deleted') {
+      const release =
+        field === 'forgeLogin' ? `, or free the login with \`butleradm user update ${name} --forge-login none\`` : '';
+      throw new ButlerError(
+        `${value} belongs to the deleted User ${name}`,
+        `let them back in with \`butleradm user enable ${name}\`${release}`,
+      );
+    }
     throw new ButlerError(
       `User ${name} already has the ${field} ${value}`,
       `change it with \`butleradm user update ${name}\``,
@@ -65,22 +72,74 @@ export const updateUser =
     };
   };
 
-export const setUserDisabled =
-  (name: string, isDisabled: boolean): Operation =>
+const isNamedBy = (email: string) => (user: User) => sameName(user.spec.email, email);
+
+interface Leaver {
+  readonly email: string;
+  /** Of their User. */
+  readonly name: string;
+  readonly notes?: readonly string[];
+}
+
+/** Somebody who holds roles only through groups may have no User. They get one, since nothing else can refuse them. */
+function shutOut(context: OperationContext, who: string, edits: readonly FieldEdit[]): Leaver {
+  const { fleet } = context;
+  if (!lookUp(fleet, who) && who.includes('@')) {
+    const name = nameFor(fleet, who);
+    addResource(context, 'User', name, { email: who, ...withEdits(edits.filter(([, value]) => value !== undefined)) });
+    return { email: who, name, notes: [`No User has the address ${who}, so one is added to refuse it.`] };
+  }
+  const { metadata, spec } = findUser(fleet, who);
+  for (const user of fleet.resources.all('User').filter(isNamedBy(spec.email)))
+    editSpec(context, user, changing(user, edits));
+  return { email: spec.email, name: metadata.name };
+}
+
+/** An edit that changes nothing would still be refused for a User that an app defines. */
+const changing = ({ spec }: User, edits: readonly FieldEdit[]): FieldEdit[] =>
+  edits.filter(([path, value]) => getAt(spec, path) !== value);
+
+const disableUser =
+  (who: string): Operation =>
   (context) => {
-    const user = findUser(context.fleet, name);
-    if (!!user.spec.disabled !== isDisabled) editSpec(context, user, [[['disabled'], isDisabled || undefined]]);
-    const verb = isDisabled ? 'Disable' : 'Enable';
-    return { title: `${verb} user ${user.spec.email}`, topic: [verb.toLowerCase(), 'user', user.metadata.name] };
+    const { email, name, notes } = shutOut(context, who, [[['disabled'], true]]);
+    return { title: `Disable user ${email}`, topic: ['disable', 'user', name], notes };
   };
 
-/** Teams and grants name an address, not a User, so they would go on working if they were left. */
+const ENABLING: readonly FieldEdit[] = [
+  [['disabled'], undefined],
+  [['state'], undefined],
+];
+
+const enableUser =
+  (who: string): Operation =>
+  (context) => {
+    const { metadata, spec } = findUser(context.fleet, who);
+    for (const user of context.fleet.resources.all('User').filter(isNamedBy(spec.email))) {
+      if (user.spec.disabled) editSpec(context, user, changing(user, ENABLING));
+    }
+    const title = spec.state === 'Deleted' ? `Let deleted user ${spec.email} back in` : `Enable user ${spec.email}`;
+    return { title, topic: ['enable', 'user', metadata.name] };
+  };
+
+export const setUserDisabled = (who: string, isDisabled: boolean): Operation =>
+  isDisabled ? disableUser(who) : enableUser(who);
+
+/** The address and the login stay, since those are what is refused. Enabling them again brings back no role of theirs. */
+const DELETING: readonly FieldEdit[] = [
+  [['disabled'], true],
+  [['state'], 'Deleted'],
+  ...['displayName', 'groups', 'isPlatformAdmin', 'authType', 'ssoProvider'].map((field): FieldEdit => [
+    [field],
+    undefined,
+  ]),
+];
+
 export const deleteUser =
-  (name: string): Operation =>
+  (who: string): Operation =>
   (context) => {
     const { fleet, draft } = context;
-    const user = findUser(fleet, name);
-    const { email } = user.spec;
+    const { email, name, notes } = shutOut(context, who, DELETING);
     for (const team of fleet.resources.all('Team')) {
       const positions = positionsOf(team, { team: team.metadata.name, list: 'users', name: email });
       editSpec(
@@ -90,6 +149,9 @@ export const deleteUser =
       );
     }
     for (const grant of fleet.resources.all('ClusterAccess')) if (sameName(grant.spec.user, email)) draft.remove(grant);
-    draft.remove(user);
-    return { title: `Delete user ${email}`, topic: ['delete', 'user', user.metadata.name] };
+    for (const user of fleet.resources.all('User').filter(isNamedBy(email))) {
+      const password = secretAt(fleet, passwordSecretOf(user));
+      if (password) draft.remove(password);
+    }
+    return { title: `Delete user ${email}`, topic: ['delete', 'user', name], notes };
   };

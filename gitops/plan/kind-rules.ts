@@ -100,7 +100,7 @@ const user = rules(
     disruptive(
       getAt(before, ['spec', 'disabled'])
         ? 'only this User keeps them disabled: the roles of their address and their groups hold again'
-        : 'their pull requests no longer carry their roles',
+        : 'their pull requests no longer carry their roles, but their tokens are still accepted',
     ),
   {
     'spec.displayName': SAFE,
@@ -110,6 +110,7 @@ const user = rules(
       after ? NEW_ADMIN : before ? disruptive('they are no longer a platform admin') : SAFE,
     'spec.disabled': ({ before, after }) =>
       after ? DISABLED : before ? disruptive('they get their roles back') : SAFE,
+    'spec.state': INDIRECT,
     'spec.{authType,ssoProvider}': disruptive('they must sign in another way'),
   },
 );

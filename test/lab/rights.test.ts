@@ -6,6 +6,8 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { stringify } from 'yaml';
+import { deleteUser } from '../../gitops/operations/users.js';
+import { operate } from '../support/change.js';
 import { cluster, objectsIn, synth } from '../support/fleet.js';
 import { issueLoopbackCertificate } from '../support/lab/certificates.js';
 import { crdsEstablished, describeLab, eventually, labProgram, output, startApiServer } from '../support/lab/index.js';
@@ -75,7 +77,7 @@ const MANAGEMENT: [string, string[]][] = [
   [`PATCH ${BUTLER}/namespaces/web/tenantclusters/shop`, PLATFORM],
   [`PATCH ${BUTLER}/teams/web`, PLATFORM],
   [`PATCH ${CORE}/namespaces/web/secrets/shop-kubeconfig`, PLATFORM],
-  [`PATCH ${RBAC}/namespaces/web/rolebindings/butler-members`, PLATFORM],
+  [`PATCH ${RBAC}/namespaces/web/rolebindings/butler.members`, PLATFORM],
   [`DELETE ${HELM}/namespaces/web/helmreleases/shop-access`, PLATFORM],
   [`POST ${CORE}/namespaces/web/serviceaccounts/butler-sync/token`, PLATFORM],
   [`GET ${BUTLER}/teams/data`, [...PLATFORM, 'neighbour']],
@@ -293,6 +295,20 @@ describeLab('rights, tried with each identity’s own token', () => {
       return (await management.kubectl(['get', 'secret', secret, '--namespace=web', as])).status === 0;
     };
     expect([await mayGet('shop-kubeconfig'), await mayGet('shop-ca')]).toEqual([true, false]);
+  });
+
+  it('refuses the token of a deleted user, though their group keeps its role', async () => {
+    const reads = (person) => statusOf(management, { ...person, jti: randomUUID() }, MANAGEMENT[2][0]);
+    const trust = (rendered) =>
+      sandbox.write('authentication.yaml', rendered.get('ConfigMap', 'butler-authentication').data['config.yaml']);
+    const leaver = { ...PEOPLE.byGroup, email: 'Leaver@example.com' };
+    expect(await reads(leaver)).toBe(200);
+    const platform = [identityProvider({ issuer: signer.url, caBundle: signer.ca }), user('leaver')];
+    trust(synth((await operate(twoTeams({ platform }), deleteUser('leaver'))).intent));
+    await eventually(async () => expect(await reads(leaver)).toBe(401), { timeout: 180_000 });
+    expect(await reads(PEOPLE.byGroup)).toBe(200);
+    trust(fleet());
+    await eventually(async () => expect(await reads(PEOPLE.disabled)).toBe(401), { timeout: 180_000 });
   });
 
   it('takes the namespace from its members when the last of them leaves the team', async () => {

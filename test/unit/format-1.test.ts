@@ -63,12 +63,17 @@ it('gives each of its templates the same hash and the same content', () => {
 
 type Units = Record<string, string[]>;
 
+/** A binding cannot change its role, so `butler.members` has taken the place of this one. */
+const REPLACED = /^RoleBinding [\w-]+\/butler-members$/;
+
 /** The pinned objects that are no longer in their unit. */
 const prunedFrom = (files: Record<string, string>, units: Units) =>
   Object.entries(units).flatMap(([unit, pinned]) => {
     const ofUnit = where(files, (path) => posix.dirname(path) === unit && path.endsWith('.yaml'));
     const kept = objectsIn(ofUnit).map(identityOf);
-    return pinned.filter((identity) => !kept.includes(identity)).map((identity) => `${unit}: ${identity}`);
+    return pinned
+      .filter((identity) => !kept.includes(identity) && !REPLACED.test(identity))
+      .map((identity) => `${unit}: ${identity}`);
   });
 
 const units = parseYaml(stored['objects.yaml']) as Units;

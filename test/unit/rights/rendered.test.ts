@@ -77,7 +77,7 @@ it.each([
     'fleet/clusters/shop.yaml': cluster('shop', {}, { namespace: 'butler-tenants' }),
   });
   const bindings = rendered.all('RoleBinding').filter(({ metadata }) => metadata.namespace === 'butler-tenants');
-  expect(bindings.map(({ metadata }) => metadata.name)).toEqual(['butler-sync', 'butler-members', 'shop-status']);
+  expect(bindings.map(({ metadata }) => metadata.name)).toEqual(['butler-sync', 'butler.members', 'shop-status']);
   expect(namesIn(bindings[1])).toEqual(readers);
 });
 

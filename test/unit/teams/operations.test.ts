@@ -134,7 +134,8 @@ describe('users', () => {
     });
     const { after, refusals } = await run(deleteUser('viewer'), edited(FLEET, { [SHOP]: [clusterOf('shop'), grant] }));
     expect(refusals).toEqual([]);
-    expect(JSON.stringify(after.fleet.intent)).not.toContain('viewer@example.com');
+    const mentions = after.fleet.intent.resources.filter((each) => JSON.stringify(each).includes('viewer@example.com'));
+    expect(mentions.map(({ kind }) => kind)).toEqual(['User']);
   });
 
   it('include a platform admin at all times', async () => {

@@ -33,12 +33,12 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: butler-members
+  name: butler.members
   namespace: butler-tenants
   annotations:
     butler.butlerlabs.dev/access-level: viewer
     butler.butlerlabs.dev/access-to: namespace butler-tenants
 roleRef:
   kind: ClusterRole
-  name: butler-member
+  name: butler-members-butler-tenants
   apiGroup: rbac.authorization.k8s.io

@@ -34,14 +34,14 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: butler-members
+  name: butler.members
   namespace: search
   annotations:
     butler.butlerlabs.dev/access-level: viewer
     butler.butlerlabs.dev/access-to: namespace search
 roleRef:
   kind: ClusterRole
-  name: butler-member
+  name: butler-members-search
   apiGroup: rbac.authorization.k8s.io
 subjects:
   - kind: User

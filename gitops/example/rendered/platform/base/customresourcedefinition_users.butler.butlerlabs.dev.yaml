@@ -32,6 +32,9 @@ spec:
         - name: Disabled
           jsonPath: ".spec.disabled"
           type: boolean
+        - name: State
+          jsonPath: ".spec.state"
+          type: string
         - name: Age
           jsonPath: ".metadata.creationTimestamp"
           type: date
@@ -82,6 +85,12 @@ spec:
                   description: The IdentityProvider that they sign in with.
                   maxLength: 253
                   pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                  type: string
+                state:
+                  description: "Deleted marks somebody who has left. The User stays, and is `disabled`, so that no group lets them in. Default: Active."
+                  enum:
+                    - Active
+                    - Deleted
                   type: string
               required:
                 - email

@@ -3,7 +3,9 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: butler-member
+  name: butler-members-search
+  annotations:
+    butler.butlerlabs.dev/access-to: namespace search
 rules:
   - apiGroups:
       - butler.butlerlabs.dev
