@@ -74,6 +74,10 @@ const controlPlane = object({
     "The API server's fixed address: of its Service when hosted, announced by its machines when standalone.",
   ),
   certSANs: optional(list(f.host), "More names for the API server's certificate."),
+  certificatesIssuedAfter: optional(
+    f.timestamp,
+    'Its certificates are renewed if they are older than this. `butlerctl cluster certs rotate` sets it.',
+  ),
   dataStoreRef: optional(f.nameRef, 'Hosted only: the Steward DataStore that holds its data. Default: default.'),
   exposure: optional(exposure, "Hosted only: how the API server is reached. Default: the platform's."),
   resources: optional(controlPlaneResources, "Hosted only: CPU and memory of its pods. Default: the platform's."),

@@ -12,6 +12,7 @@ const NOT_COPIED = [
   ['networking', 'loadBalancerPool'],
   ['networking', 'nodeAddresses'],
   ['controlPlane', 'address'],
+  ['controlPlane', 'certificatesIssuedAfter'],
 ];
 
 /** A cluster and its addons in the canonical shape, fit for `apply -f`; with `newName`, as a new cluster. */

@@ -68,7 +68,7 @@ export function* recipientProblems(
     yield { path, message: `the Secret is not encrypted to any age recipient of ${title}`, help };
   } else if (new Set([...used, ...recipients]).size > Math.min(new Set(used).size, new Set(recipients).size)) {
     const message = `the age recipients of ${title} have changed since the Secret was encrypted`;
-    yield { severity: 'warning', path, message, help: `${help}, or run \`sops rotate\` on the file` };
+    yield { severity: 'warning', path, message, help: `${help}, or run its \`secret rotate-key\`` };
   }
   // Flux would try these with its own cloud identity, which is the platform's.
   for (const kind of team ? otherKeysOf(secret) : [])

@@ -13,6 +13,7 @@ import {
   kubeconfigReaders,
   syncReaders,
 } from '../../constructs/rights/management.js';
+import { certificateRenewers } from '../../constructs/rights/renewal.js';
 import { compareText } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import type { Fleet, FleetCluster } from '../fleet.js';
@@ -56,6 +57,7 @@ export function clusterUnit(fleet: Fleet, fleetCluster: FleetCluster): Unit {
       for (const each of objectsOutside(namespace, syncChart)) addAll(syncChart, syncReaders(each, members));
       const access = [
         ...grants,
+        ...certificateRenewers(cluster),
         ...kubeconfigReaders(cluster, members),
         ...guestReaders(cluster, guests),
         ...kubeconfigCheckers(cluster, withConsole),

@@ -10,7 +10,9 @@ import { setSecret } from '../../gitops/secrets/set.js';
 import { sopsEncrypt } from '../../gitops/secrets/sops.js';
 import type { SecretTarget } from '../../gitops/secrets/target.js';
 import { UsageMistake } from '../../lib/errors.js';
+import type { Context } from '../context.js';
 import { readInput, readSecret } from '../input/files.js';
+import { namespaceOf } from '../input/options.js';
 import type { Columns } from '../print/table.js';
 import { ResourceCommands, type Given } from './resource-commands.js';
 
@@ -27,6 +29,15 @@ export function recipientsOf(written: readonly string[] | undefined): string[] |
   if (recipients && !secretsSettings.safeParse({ ageRecipients: recipients }).success)
     throw new UsageMistake('--age takes an age public key, which starts with age1: see `age-keygen -y KEYFILE`');
   return recipients;
+}
+
+export const teamOption = (): string | undefined =>
+  Option.String('-n,--namespace,--team', { description: 'The team. Default: your default team' });
+
+export function requireTeam(command: { namespace?: string; context: Context }): string {
+  const team = namespaceOf(command);
+  if (!team) throw new UsageMistake('name the team with --team');
+  return team;
 }
 
 export const secrets = new ResourceCommands('secret', 'Secrets');

@@ -1,21 +1,15 @@
-import { Option } from 'clipanion';
 import { deleteSecret } from '../../gitops/secrets/delete.js';
 import { secretsOf } from '../../gitops/secrets/inventory.js';
 import type { SecretTarget } from '../../gitops/secrets/target.js';
-import { UsageMistake } from '../../lib/errors.js';
 import { nameArgument } from '../base/resource-commands.js';
-import { entryFlags, SECRET_COLUMNS, secrets, setSecretFrom } from '../base/secret-command.js';
+import { entryFlags, requireTeam, SECRET_COLUMNS, secrets, setSecretFrom, teamOption } from '../base/secret-command.js';
 import type { Context } from '../context.js';
 import { allNamespacesOption, namespaceOf } from '../input/options.js';
 
-const teamOption = (): string | undefined =>
-  Option.String('-n,--namespace,--team', { description: 'The team. Default: your default team' });
-
-function targetOf(command: { name: string; namespace?: string; context: Context }): SecretTarget {
-  const team = namespaceOf(command);
-  if (!team) throw new UsageMistake('name the team with --team');
-  return { team, name: command.name };
-}
+const targetOf = (command: { name: string; namespace?: string; context: Context }): SecretTarget => ({
+  team: requireTeam(command),
+  name: command.name,
+});
 
 export const commands = [
   secrets.change('set', {

@@ -1,5 +1,6 @@
 import { nameOf, type PullRequest } from '../../gitops/forges/forge.js';
 import { isUnder, RENDERED_FOLDER } from '../../gitops/layout.js';
+import type { NextStep } from '../../gitops/operations/operation.js';
 import type { Published } from '../../gitops/proposals/publish.js';
 import type { Outcome } from '../../gitops/proposals/submit.js';
 import { ButlerError } from '../../lib/errors.js';
@@ -46,11 +47,19 @@ function describe(outcome: Outcome): string | undefined {
   }
 }
 
+const describeNextSteps = (steps: readonly NextStep[]): string =>
+  [
+    '',
+    'Once this is merged:',
+    ...steps.flatMap(({ reason, command }) => [`  ${oneLine(reason)}`, `    ${oneLine(command)}`]),
+    '',
+  ].join('\n');
+
 function fateOf(outcome: Outcome): object {
   const { status, change } = outcome;
   const { pullRequest, replaced, lost, autoMerge } = 'pullRequest' in outcome ? outcome : {};
   const published = { pullRequest: pullRequest && pullRequestData(pullRequest), replaced, lost, autoMerge };
-  return { status, title: change.title, notes: change.notes, ...published };
+  return { status, title: change.title, notes: change.notes, nextSteps: change.nextSteps, ...published };
 }
 
 /** As JSON output has a change. */
@@ -61,6 +70,8 @@ export async function printOutcome(printer: Printer, outcome: Outcome): Promise<
   const autoMerge = 'autoMerge' in outcome ? outcome.autoMerge : undefined;
   if (change.notes?.length && !printer.wantsData) printer.text(`${change.notes.map(oneLine).join('\n')}\n\n`);
   const code = await printReview(printer, change, { data: fateOf(outcome), text: describe(outcome) });
+  if (change.nextSteps?.length && outcome.status !== 'refused' && !printer.wantsData)
+    printer.text(describeNextSteps(change.nextSteps));
   if (autoMerge?.status === 'refused') throw new ButlerError(autoMerge.reason, autoMerge.help);
   return code;
 }

@@ -39,7 +39,11 @@ export class OwnTemplates {
     const misfits = this.patchProblems
       .filter(isError)
       .map(({ owner, path }) => getAt(owner === 'cluster' ? this.cluster : this.cluster.provider, path.slice(0, 3)));
-    const replacing = fields?.replacing.map((path) => getAt(owner, path));
+    // A renewal by `rollout.after` ends no kept template, or its revert would bring that back and replace machines again.
+    const { certificatesIssuedAfter } = this.cluster.spec.controlPlane;
+    const replacing = fields?.replacing
+      .map((path) => getAt(owner, path))
+      .map((value) => (value === certificatesIssuedAfter ? undefined : value));
     const specs = [machine, bootstrap, withInfrastructure ? infrastructure : undefined].map(specOf);
     // With the cluster's name, so that a copy of its file gets Butler's own templates.
     return contentHash([qualifiedName(this.cluster.metadata), replacing, specs, misfits], DIGEST_LENGTH);

@@ -12,6 +12,11 @@ export type Claim = [what: string, path: Path, help?: string];
 export interface ControlPlane {
   /** The newest Kubernetes 1.x that its provider runs. */
   readonly newestMinor: number;
+  /**
+   * How it acts on `certificatesIssuedAfter`. The first two compare that time with what is running, and so act once.
+   * The last replaces its machines at any change of the field.
+   */
+  readonly renewsBy: 'restart' | 'replacing-older' | 'replacing-all';
   /** Adds its objects to `scope`, and returns the one that the Cluster refers to. */
   add(scope: Construct, props: ClusterPartProps): Manifest;
   /** Helm values by addon name, over the catalog's. */

@@ -42,7 +42,7 @@ interface KubeadmControlPlaneSpec {
   readonly machineTemplate: {
     readonly spec: { infrastructureRef: ContractRef; deletion?: { nodeDrainTimeoutSeconds: number } };
   };
-  readonly rollout: { before: { certificatesExpiryDays: number }; strategy: typeof ONE_AT_A_TIME };
+  readonly rollout: { before: { certificatesExpiryDays: number }; after?: string; strategy: typeof ONE_AT_A_TIME };
   readonly kubeadmConfigSpec: ControlPlaneConfig;
 }
 
@@ -90,6 +90,7 @@ function configOf(cluster: Cluster, machineTemplateName: string): ControlPlaneCo
 
 export const kubeadmControlPlane: ControlPlane = {
   newestMinor: 36,
+  renewsBy: 'replacing-older',
 
   add(scope, props) {
     const { cluster, patches } = props;
@@ -111,7 +112,11 @@ export const kubeadmControlPlane: ControlPlane = {
           },
         },
         // kubeadm's certificates last a year, and nothing renews them on a running machine.
-        rollout: { before: { certificatesExpiryDays: 30 }, strategy: ONE_AT_A_TIME },
+        rollout: {
+          before: { certificatesExpiryDays: 30 },
+          after: cluster.spec.controlPlane.certificatesIssuedAfter,
+          strategy: ONE_AT_A_TIME,
+        },
         kubeadmConfigSpec: configOf(cluster, template.name),
       },
     };

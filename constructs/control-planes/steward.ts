@@ -194,6 +194,7 @@ function problems(cluster: Cluster): Problem[] {
 
 export const steward: ControlPlane = {
   newestMinor: 35,
+  renewsBy: 'restart',
 
   add(scope, { cluster, patches }) {
     // It has no finalizer, so pruning it would stop the API server under the running workers.

@@ -19,12 +19,15 @@ type TalosControlPlane = WithSpec<'TalosControlPlane', TalosControlPlaneSpec>;
 
 export const talosControlPlane: ControlPlane = {
   newestMinor: 35,
+  renewsBy: 'replacing-all',
 
   // There is no health check, because this provider does not replace a machine that fails one.
   add(scope, props) {
     const { cluster, patches } = props;
     const group = machinesOf(cluster);
-    const { apiVersion, kind, name } = new MachineTemplate(scope, 'MachineTemplate', { ...props, group });
+    // Each machine issues its own certificates, and this provider replaces one only for a change of its template.
+    const revision = cluster.spec.controlPlane.certificatesIssuedAfter;
+    const { apiVersion, kind, name } = new MachineTemplate(scope, 'MachineTemplate', { ...props, group, revision });
     const manifest: TalosControlPlane = {
       apiVersion: 'controlplane.cluster.x-k8s.io/v1alpha3',
       kind: 'TalosControlPlane',

@@ -20,7 +20,12 @@ export interface MachineGroupProps extends ClusterPartProps {
   readonly group: MachineGroup;
 }
 
-export interface HashedTemplateProps<Spec> extends MachineGroupProps {
+export interface TemplateProps extends MachineGroupProps {
+  /** Gives the same spec another name, and so replaces the machines. */
+  readonly revision?: string;
+}
+
+export interface HashedTemplateProps<Spec> extends TemplateProps {
   /** Which of the pool's kept templates stands in for it. */
   readonly part: 'machine' | 'bootstrap';
   readonly apiVersion: string;
@@ -46,17 +51,17 @@ export function withKeptConfig<M extends Manifest>(controlPlane: M, cluster: Clu
 /** Cluster API replaces machines when a template's name changes and never looks inside, so the name is a hash. */
 export class HashedTemplate<Spec> extends KubeObject<Template<Spec> | LooseManifest> {
   constructor(scope: Construct, id: string, props: HashedTemplateProps<Spec>) {
-    const { cluster, patches, group, part, apiVersion, kind, spec } = props;
+    const { cluster, patches, group, part, apiVersion, kind, spec, revision } = props;
     const metadata = metadataOf(cluster, group.name, { [POOL_LABEL]: group.name });
     const template = patches.apply({ apiVersion, kind, metadata, spec: { template: { spec } } }, group.name);
-    const name = `${metadata.name}-${contentHash(template.spec)}`;
+    const name = `${metadata.name}-${contentHash(revision ? [template.spec, revision] : template.spec)}`;
     const kept = keptBy(cluster, group.name)?.[part];
     super(scope, id, kept ? inPlaceOf(template, kept) : { ...template, metadata: { ...template.metadata, name } });
   }
 }
 
 export class MachineTemplate extends HashedTemplate<ProviderMachineSpec> {
-  constructor(scope: Construct, id: string, props: MachineGroupProps) {
+  constructor(scope: Construct, id: string, props: TemplateProps) {
     const infrastructure = infrastructureOf(props.cluster.provider);
     const { apiVersion, machineTemplateKind: kind } = infrastructure;
     const spec = infrastructure.machine(props.cluster, props.group);

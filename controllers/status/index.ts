@@ -9,6 +9,7 @@ import { clusterController } from './cluster-controller.js';
 import { installationController } from './installation-controller.js';
 import { KubeconfigChecker } from './kubeconfig-expiry.js';
 import { addClusterMetrics } from './metrics.js';
+import { renewalController } from './renewal-controller.js';
 import { teamController } from './team-controller.js';
 
 export interface StatusControllerOptions extends ProgramOptions {
@@ -25,6 +26,7 @@ function controllersOf(options: StatusControllerOptions, registry: Registry): Co
   return [
     clusterController({ client, caches, reporter, kubeconfigs, provisioningTimeoutSeconds }),
     ...addonControllers(caches, reporter),
+    renewalController(client, caches, log),
     teamController(caches, reporter),
     installationController(caches, reporter),
   ];

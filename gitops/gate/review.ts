@@ -10,6 +10,7 @@ import { acceptedTextRule } from './accepted-text.js';
 import { addressRule } from './addresses.js';
 import { authorRule } from './author.js';
 import { baselineOf, restoredBase } from './baseline.js';
+import { renewalRule } from './certificates.js';
 import { editFaults } from './files.js';
 import { secretRule } from './secrets.js';
 import { tombstoneRule } from './tombstones.js';
@@ -40,6 +41,7 @@ const rules: readonly Rule[] = [
   immutableRule,
   managementRule,
   versionRule,
+  renewalRule,
   releaseRule,
   definitionRule,
   installationRule,

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Manifest } from '../../constructs/manifest.js';
 import { toYamlInOrder } from '../../lib/yaml.js';
 import { getAt, withValue, type Mapping } from '../../lib/data.js';
+import { ISSUED_AFTER } from '../../crds/certificate-renewal.js';
 import { identityOf, isKind, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { isError } from '../../lib/problem.js';
 import { withoutLiveFields } from '../../crds/read-resource.js';
@@ -81,9 +82,12 @@ function store({ fleet, objects, draft }: OperationContext, given: readonly Give
     const { object, written } = each;
     const existing = objects.get(identityOf(object));
     if (existing) {
-      // A file from elsewhere knows nothing of kept templates, and leaving them out would replace machines.
-      const kept = object.kind === 'TenantCluster' && !getAt(object, TEMPLATES) && getAt(existing.object, TEMPLATES);
-      const complete = <T>(wanted: T): T => (kept ? withValue(wanted, TEMPLATES, kept) : wanted);
+      // A file from elsewhere knows nothing of kept templates or renewals, and leaving them out could replace machines.
+      const kept = (object.kind === 'TenantCluster' ? [TEMPLATES, ISSUED_AFTER] : []).filter(
+        (path) => !getAt(object, path) && getAt(existing.object, path),
+      );
+      const complete = <T>(wanted: T): T =>
+        kept.reduce((whole, path) => withValue(whole, path, getAt(existing.object, path)), wanted);
       if (!isDeepStrictEqual(existing.object, complete(object))) draft.replace(existing.object, complete(written));
       continue;
     }

@@ -9,6 +9,12 @@ export interface OperationContext extends LoadedFleet {
   readonly proposed: () => Promise<Resource[]>;
 }
 
+/** Something that a change leaves to be done. */
+export interface NextStep {
+  readonly reason: string;
+  readonly command: string;
+}
+
 export interface Summary {
   /** Of the pull request. */
   readonly title: string;
@@ -18,6 +24,8 @@ export interface Summary {
   readonly clusters?: readonly string[];
   /** Lines for the reviewer, on what the plan cannot tell. */
   readonly notes?: readonly string[];
+  /** For whoever ran the command, and not for the pull request. */
+  readonly nextSteps?: readonly NextStep[];
   /** Changes to files that are neither intent nor rendered. */
   readonly otherFiles?: FileChanges;
 }

@@ -6,7 +6,8 @@ import type { Resource } from '../../crds/kinds.js';
 import { ButlerError } from '../../lib/errors.js';
 import { sameName } from '../gate/author-roles.js';
 import { findResource } from './find.js';
-import type { Operation, OperationContext } from './operation.js';
+import { rotationsAfter } from './leaver-knowledge.js';
+import type { Operation, OperationContext, Summary } from './operation.js';
 import { addResource, describeEdits, editSpec, topicOfEdits, withEdits, type FieldEdit } from './spec-edits.js';
 import { positionsOf } from './teams.js';
 import { shortHash } from './wording.js';
@@ -78,7 +79,7 @@ interface Leaver {
   readonly email: string;
   /** Of their User. */
   readonly name: string;
-  readonly notes?: readonly string[];
+  readonly notes: readonly string[];
 }
 
 /** Somebody who holds roles only through groups may have no User. They get one, since nothing else can refuse them. */
@@ -92,18 +93,25 @@ function shutOut(context: OperationContext, who: string, edits: readonly FieldEd
   const { metadata, spec } = findUser(fleet, who);
   for (const user of fleet.resources.all('User').filter(isNamedBy(spec.email)))
     editSpec(context, user, changing(user, edits));
-  return { email: spec.email, name: metadata.name };
+  return { email: spec.email, name: metadata.name, notes: [] };
 }
 
 /** An edit that changes nothing would still be refused for a User that an app defines. */
 const changing = ({ spec }: User, edits: readonly FieldEdit[]): FieldEdit[] =>
   edits.filter(([path, value]) => getAt(spec, path) !== value);
 
+function farewell(fleet: Fleet, { email, notes }: Leaver): Pick<Summary, 'notes' | 'nextSteps'> {
+  const nextSteps = rotationsAfter(fleet, email);
+  const none = `No role of ${email} in the fleet reads a Secret, so there is nothing to rotate.`;
+  return { nextSteps, notes: nextSteps.length > 0 ? notes : [...notes, none] };
+}
+
 const disableUser =
   (who: string): Operation =>
   (context) => {
-    const { email, name, notes } = shutOut(context, who, [[['disabled'], true]]);
-    return { title: `Disable user ${email}`, topic: ['disable', 'user', name], notes };
+    const leaver = shutOut(context, who, [[['disabled'], true]]);
+    const { email, name } = leaver;
+    return { title: `Disable user ${email}`, topic: ['disable', 'user', name], ...farewell(context.fleet, leaver) };
   };
 
 const ENABLING: readonly FieldEdit[] = [
@@ -139,7 +147,8 @@ export const deleteUser =
   (who: string): Operation =>
   (context) => {
     const { fleet, draft } = context;
-    const { email, name, notes } = shutOut(context, who, DELETING);
+    const leaver = shutOut(context, who, DELETING);
+    const { email, name } = leaver;
     for (const team of fleet.resources.all('Team')) {
       const positions = positionsOf(team, { team: team.metadata.name, list: 'users', name: email });
       editSpec(
@@ -153,5 +162,5 @@ export const deleteUser =
       const password = secretAt(fleet, passwordSecretOf(user));
       if (password) draft.remove(password);
     }
-    return { title: `Delete user ${email}`, topic: ['delete', 'user', name], notes };
+    return { title: `Delete user ${email}`, topic: ['delete', 'user', name], ...farewell(fleet, leaver) };
   };

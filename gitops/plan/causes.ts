@@ -24,7 +24,10 @@ const OF_EVERY_MACHINE = [
   ['sshAuthorizedKey'],
   ['patches'],
 ];
-const OF_CONTROL_PLANE = [['controlPlane', 'certSANs']];
+const OF_CONTROL_PLANE = [
+  ['controlPlane', 'certSANs'],
+  ['controlPlane', 'certificatesIssuedAfter'],
+];
 
 function poolIn(cluster: unknown, name: string): Pool | undefined {
   if (name === CONTROL_PLANE_POOL) return getAt(cluster, ['spec', 'controlPlane']) as Pool | undefined;

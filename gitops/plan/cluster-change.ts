@@ -9,6 +9,7 @@ import { formatPath } from '../../lib/problem.js';
 import { formatSize, toMebibytes } from '../../lib/units.js';
 import { accessChanges, accessVerdict, expiryNotes, isToldAsAccess } from './access.js';
 import { addonEffects, isToldAsAddon, together, type AddonEffect } from './addons.js';
+import { renewalNotes, renewalRestarts } from './certificates.js';
 import { actionOf, differencesAt, fieldChanges, toFieldChange } from './fields.js';
 import { issuerCauses } from './issuer.js';
 import { grantFieldsOf, idleFields, isIdleAnnotation, noEffect, ownFieldsOf } from './no-effect.js';
@@ -193,7 +194,7 @@ export function clusterChange(qualified: string, objects: ObjectDiff, platform: 
   const access = accessChanges(objects);
   const [shown, reloads] = shownAddons(objects, access.length > 0, false);
   const { addons, told, others, notes } = together(shown);
-  const controlPlaneRestartedBy = restartCauses(objects);
+  const controlPlaneRestartedBy = [...restartCauses(objects), ...renewalRestarts(cluster)];
   const idle = idleFields(changed, cluster);
   const fields = otherFields(
     objects,
@@ -224,6 +225,7 @@ export function clusterChange(qualified: string, objects: ObjectDiff, platform: 
     fields: isPatched || isUnexplained ? [...fields, ...inPlaceFields(objects)] : fields,
     notes: [
       ...(reloads && pools.length === 0 ? ['its API servers reload whose tokens they accept'] : []),
+      ...renewalNotes(cluster, pools),
       ...idle.map(noEffect),
       ...notes,
       ...expiryNotes(objects),

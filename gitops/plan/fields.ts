@@ -53,3 +53,7 @@ export const differencesAt = ({ before, after }: Pair<unknown>, path: Path): Dif
 
 export const fieldChanges = (pair: Pair<unknown>, ...paths: Path[]): FieldChange[] =>
   paths.flatMap((path) => differencesAt(pair, path)).map((difference) => toFieldChange(difference));
+
+/** Of two timestamps. Any is later than none. */
+export const isLater = (time: unknown, than: unknown): boolean =>
+  typeof time === 'string' && !(Date.parse(time) <= Date.parse(String(than)));

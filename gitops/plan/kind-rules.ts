@@ -57,6 +57,7 @@ const expiry: Rule = ({ before, after }) =>
 
 const tenantCluster = rules(INDIRECT, INDIRECT, {
   'spec.{providerConfigRef,bootstrap}': FIXED,
+  'spec.controlPlane.certificatesIssuedAfter': INDIRECT,
   'spec.controlPlane.{type,address,dataStoreRef.name}': FIXED,
   'spec.networking.{podCIDR,serviceCIDR}': FIXED,
   'spec.state': ({ before }) => (before === 'Deleted' ? disruptive('a deleted cluster cannot come back') : INDIRECT),

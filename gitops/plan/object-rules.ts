@@ -2,6 +2,7 @@
 import { machineLabels } from '../../constructs/model/node-labels.js';
 import { MACHINE_OWNERS } from '../../constructs/machines/machine-owners.js';
 import { NEVER_PRUNE, type LooseManifest, type StringMap } from '../../constructs/manifest.js';
+import { RENEWER } from '../../constructs/rights/renewal.js';
 import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../../constructs/upstream/cluster-api.js';
 import { getAt } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
@@ -157,7 +158,13 @@ export function rulesInCluster(
   if (kind.endsWith('Template')) return COMES_AND_GOES;
   // The autoscaler keeps to the bounds of the pools.
   const isAutoscaler = metadata.name === `${cluster}-autoscaler` && /^(Deployment|ServiceAccount|Role.*)$/.test(kind);
-  return rulesOfResource(object) ?? OF_CLUSTERS[kind] ?? (isAutoscaler && isSpecChanged ? COMES_AND_GOES : undefined);
+  // The right to ask for a renewal, which is rated as the restart that it is.
+  const isRenewer = metadata.name === `${cluster}-${RENEWER}` && kind.startsWith('Role');
+  return (
+    rulesOfResource(object) ??
+    OF_CLUSTERS[kind] ??
+    ((isAutoscaler || isRenewer) && isSpecChanged ? COMES_AND_GOES : undefined)
+  );
 }
 
 /** What Butler adds to the platform for a new team, provider or catalog entry. None of it touches what runs. */

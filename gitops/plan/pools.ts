@@ -7,7 +7,7 @@ import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../../constructs/upstream/cluste
 import { getAt, type Difference } from '../../lib/data.js';
 import type { Path } from '../../lib/problem.js';
 import { causesOf, machineFieldsOf, type CauseSources } from './causes.js';
-import { actionOf, differencesAt } from './fields.js';
+import { actionOf, differencesAt, isLater } from './fields.js';
 import type { FieldChange, PoolChange, PoolSize, Reason } from './plan.js';
 import type { ObjectDiff, Pair } from './rendered-diff.js';
 import { destructive, disruptive } from './rules.js';
@@ -25,6 +25,8 @@ function replacingDifferences(objects: ObjectDiff, owner: Pair, replacing: reado
   return replacing.flatMap((path) => {
     const [before, after] = [getAt(owner.before, path), getAt(owner.after, path)];
     if (isDeepStrictEqual(before, after)) return [];
+    // Machines that are older than `rollout.after` are replaced, so an earlier time, or none, adds no machine to those.
+    if (path.at(-1) === 'after' && !isLater(after, before)) return [];
     const templates = { before: objects.follow('before', before), after: objects.follow('after', after) };
     const inside = templates.before && templates.after ? differencesAt(templates, ['spec', 'template', 'spec']) : [];
     const [kind = '', found] =

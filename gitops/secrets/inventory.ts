@@ -4,7 +4,7 @@ import { ownerOf } from '../../apps/secrets/keys.js';
 import { teamReferences } from '../../apps/secrets/references.js';
 import { entriesOf, plainTextProblems } from '../../apps/secrets/sops-file.js';
 import { typeOf } from '../../apps/secrets/types.js';
-import type { Manifest, ObjectMeta } from '../../constructs/manifest.js';
+import type { LooseManifest, Manifest, ObjectMeta } from '../../constructs/manifest.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 
 export interface SecretSummary {
@@ -39,3 +39,7 @@ export const secretsOf = (fleet: Fleet): SecretSummary[] =>
     const { team } = ownerOf(fleet, namespace);
     return { name, namespace, team, type: typeOf(secret), entries, usedBy: usersOf(fleet, secret.metadata) };
   });
+
+/** A team's, or without one the platform's. */
+export const secretsOwnedBy = (fleet: Fleet, team?: string): LooseManifest[] =>
+  fleet.intent.secrets.filter(({ metadata }) => ownerOf(fleet, metadata.namespace).team === team);

@@ -66,7 +66,11 @@ function recordRecipients(
 }
 
 /** A SOPS file is checked as a whole, so a Secret that shares a file moves to one of its own. */
-function fileFor({ fleet, source, objects, draft }: OperationContext, place: SecretLocation, team?: string): string {
+export function fileFor(
+  { fleet, source, objects, draft }: OperationContext,
+  place: SecretLocation,
+  team?: string,
+): string {
   const existing = secretAt(fleet, place);
   if (existing) {
     const file = draft.fileOf(existing);

@@ -1,9 +1,8 @@
-import { identityToRecipient } from 'age-encryption';
 import type { Fleet } from '../../apps/fleet.js';
 import { keyOwners } from '../../apps/secrets/keys.js';
 import { ageKeySecret } from '../../constructs/engines/engine.js';
 import { ButlerError } from '../../lib/errors.js';
-import { identitiesIn, noAgeKey } from '../age-key-file.js';
+import { identitiesIn, keyPairsOf } from '../age-key-file.js';
 
 export interface AgeKey {
   /** The Secret that Flux reads it from. */
@@ -15,11 +14,7 @@ export interface AgeKey {
 /** The fleet records whose each key is, so none can end up in another owner's Secret. */
 export async function assignAgeKeys(fleet: Fleet, files: readonly string[]): Promise<AgeKey[]> {
   const owners = keyOwners(fleet);
-  const keys = await Promise.all(
-    files
-      .flatMap(identitiesIn)
-      .map(async (identity) => ({ identity, recipient: await identityToRecipient(identity).catch(noAgeKey) })),
-  );
+  const keys = await keyPairsOf(files.flatMap(identitiesIn));
   const ownerOf = (recipient: string): (typeof owners)[number] | undefined =>
     owners.find(({ recipients }) => recipients.includes(recipient));
   const unknown = keys.filter(({ recipient }) => !ownerOf(recipient));

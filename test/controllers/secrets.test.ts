@@ -2,11 +2,15 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { deleteSecret } from '../../gitops/secrets/delete.js';
+import { rotateKey } from '../../gitops/secrets/rotate-key.js';
+import { sopsRotate } from '../../gitops/secrets/sops.js';
+import { keysOfFlux } from '../../management/live/flux-keys.js';
 import { cluster, fleetOf, resource, synth } from '../support/fleet.js';
 import {
   describeControllers,
   eventually,
   fluxBinaries,
+  labEnv,
   output,
   startApiServer,
   startFlux,
@@ -145,5 +149,27 @@ describeControllers('Secrets, through the real kustomize-controller', fluxBinari
     expect(await server.get('secret', 'db', 'web')).toBeUndefined();
     expect(await live('shop-nutanix-credentials', 'web')).toMatchObject({ password: PASSWORD });
     expect(await live('db', 'data')).toEqual({ password: 'of data' });
+  });
+
+  it("decrypts every commit of a key's rotation, and in the end needs only the new key", async () => {
+    const fresh = await newAgeKey();
+    await server.apply(synth(intent).get('ConfigMap', 'butler-fleet'));
+    const held = keysOfFlux({ cwd: sandbox.path('checkout'), env: sandbox.env, kubeconfig: server.kubeconfig });
+    const step = () =>
+      edited(intent, rotateKey({ recipients: [fresh.recipient], keysOfFlux: held }, sopsRotate(labEnv)));
+    async function merge(files) {
+      intent = files;
+      await server.kubectlOrThrow(['delete', 'secret', 'shop-nutanix-credentials', '--namespace=web']);
+      await push(synth(intent).files);
+      const commit = await flux.reconcile();
+      for (const name of ['secrets-butler-system', 'copies-web']) await applied(name, commit);
+      expect(await live('shop-nutanix-credentials', 'web')).toMatchObject({ password: PASSWORD });
+    }
+
+    await merge(await step());
+    await expect(step()).rejects.toThrow('Flux does not hold the new key');
+    await server.apply(key('sops-age', fresh));
+    await merge(await step());
+    expect(JSON.stringify(intent)).not.toContain(platform.recipient);
   });
 });

@@ -3,8 +3,9 @@ import { listUsers } from '../../../gitops/listings.js';
 import { createUser, deleteUser, setUserDisabled } from '../../../gitops/operations/users.js';
 import { Viewer } from '../../../console/server/viewer.js';
 import { judge, operate, snapshotOf, withBase } from '../../support/change.js';
-import { load, synth } from '../../support/fleet.js';
-import { identityProvider } from '../../support/rights.js';
+import { cluster, load, resource, synth } from '../../support/fleet.js';
+import { fixtures } from '../../support/providers/index.js';
+import { grant, identityProvider } from '../../support/rights.js';
 import { clusterOf, data, edited, FLEET, MEMBERS, messagesOf, SHOP, TEAMS, user, web } from './support.js';
 
 const ADA = 'fleet/platform/ada.yaml';
@@ -83,4 +84,69 @@ describe('a deleted user', () => {
 it('says that removing a User by hand shuts nobody out', async () => {
   const change = await judge(WITH_ADA, edited(WITH_ADA, { [ADA]: null }), asAdmin.author);
   expect(messagesOf(change, 'warning')).toEqual([expect.stringContaining('ada@example.com are still accepted')]);
+});
+
+describe('what a leaver may still know', () => {
+  const key = (letter: string) => ({ ageRecipients: [`age1${letter.repeat(58)}`] });
+  const addon = (name: string, cluster: string) =>
+    resource('TenantAddon', name, {
+      clusterRef: { name: cluster },
+      addon: 'cnpg',
+      valuesFrom: [{ kind: 'Secret', name: `${name}-values` }],
+    });
+  const files = edited(FLEET, {
+    'fleet/platform/config.yaml': resource('ButlerConfig', 'butler', { secrets: key('p') }),
+    [TEAMS]: [web({ secrets: key('w') }), data()],
+    [SHOP]: [clusterOf('shop'), addon('db', 'shop'), grant('guest', { user: 'guest@example.com', role: 'admin' })],
+    'fleet/teams/web/cart.yaml': [clusterOf('cart'), addon('basket', 'cart')],
+    'fleet/teams/data/lake.yaml': clusterOf('lake', {}, { namespace: 'data' }),
+    [ADA]: user('ada', { isPlatformAdmin: true }),
+  });
+  const commandsFor = async (operation, fleet = files) =>
+    (await operate(fleet, operation, asAdmin)).nextSteps?.map(({ command }) => command);
+  const OF_WEB = [
+    'butlerctl secret rotate-key --team web --age NEW_PUBLIC_KEY',
+    'kubectl edit secret basket-values -n web',
+    'kubectl edit secret db-values -n web',
+    'butlerctl cluster certs rotate cart -n web',
+    'butlerctl cluster certs rotate shop -n web',
+  ];
+
+  it("is their team's key, Secrets and clusters for an operator, from both commands", async () => {
+    expect(await commandsFor(deleteUser('operator'))).toEqual(OF_WEB);
+    expect(await commandsFor(setUserDisabled('operator', true))).toEqual(OF_WEB);
+  });
+
+  it('is one cluster and what its addons read for the holder of a grant, and nothing for a viewer', async () => {
+    expect(await commandsFor(deleteUser('guest@example.com'))).toEqual([OF_WEB[2], OF_WEB[4]]);
+    const { nextSteps, notes } = await operate(files, deleteUser('viewer'), asAdmin);
+    expect([nextSteps, notes]).toEqual([[], [expect.stringContaining('nothing to rotate')]]);
+  });
+
+  it("is everything for a platform admin, with the platform's key first", async () => {
+    const commands = await commandsFor(deleteUser('ada'));
+    expect(commands?.[0]).toBe('butleradm secret rotate-key --age NEW_PUBLIC_KEY');
+    expect(commands).toEqual(
+      expect.arrayContaining([
+        ...OF_WEB,
+        'kubectl edit secret harvester -n butler-system',
+        'butleradm install --git-token-file FILE',
+        'butlerctl cluster certs rotate lake -n data',
+      ]),
+    );
+  });
+
+  it('may be more by a group that the fleet does not know them to be in', async () => {
+    expect(await commandsFor(deleteUser('viewer'), WITH_ADA)).toEqual(['butlerctl secret list --team web']);
+  });
+
+  it("includes a provider's credentials where those are inside the cluster", async () => {
+    const onNutanix = edited(FLEET, {
+      'fleet/platform/lab.yaml': fixtures.nutanix.provider,
+      [SHOP]: cluster('shop', fixtures.nutanix.clusterSpec(false, 0)),
+    });
+    expect(await commandsFor(deleteUser('operator'), onNutanix)).toContain(
+      'kubectl edit secret shop-nutanix-credentials -n web',
+    );
+  });
 });
