@@ -295,7 +295,11 @@ function suite() {
       await reportStatus(forge, { fleet: 'prod', commit: pullRequest.headCommit, verdict: review });
       await passSynth(pullRequest);
       // Until Gitea has finished with a push, it may dismiss an approval that came after it.
-      if (!isFirst) await eventually(() => expect(pushes.commits).toContain(pullRequest.headCommit), { interval: 20 });
+      if (!isFirst)
+        await eventually(() => expect(pushes.commits).toContain(pullRequest.headCommit), {
+          interval: 20,
+          logs: gitea.logs,
+        });
       await approve(pullRequest, 'ann');
       await eventually(async () => expect((await api('GET', `pulls/${pullRequest.id}`)).body.mergeable).toBe(true));
       await forge.merge(pullRequest);

@@ -7,6 +7,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { issueLoopbackCertificate } from './lab/certificates.js';
 import { Sandbox } from './lab/sandbox.js';
+import { keepConnections } from './servers.js';
 
 export async function startStandInIssuer() {
   const sandbox = new Sandbox('issuer');
@@ -87,7 +88,7 @@ export async function startStandInIssuer() {
     '/revoke': (form) => ({ revoked: state.refreshTokens.delete(form.get('token')!) }),
   };
   const [key, cert] = ['tls.key', 'tls.crt'].map((name) => readFileSync(sandbox.path(name)));
-  const server = createServer({ key, cert }, async (request, response) => {
+  const server = createServer({ key, cert, ...keepConnections }, async (request, response) => {
     const reply: any = (await routes[request.url!]?.(new URLSearchParams(await text(request)))) ?? {
       error: 'not_found',
     };

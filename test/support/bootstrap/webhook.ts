@@ -6,13 +6,14 @@ import { json } from 'node:stream/consumers';
 import { issueLoopbackCertificate } from '../lab/certificates.js';
 import type { ApiServer } from '../lab/index.js';
 import { Sandbox } from '../lab/sandbox.js';
+import { keepConnections } from '../servers.js';
 
 /** Holds up each new Secret until `admits` has answered, so that a test can act between two writes. */
 export async function interceptSecrets(api: ApiServer, admits: (name: string) => Promise<boolean>) {
   const sandbox = new Sandbox('webhook');
   const ca = await issueLoopbackCertificate(sandbox);
   const [key, cert] = ['tls.key', 'tls.crt'].map((file) => readFileSync(sandbox.path(file)));
-  const server = createServer({ key, cert }, async (incoming, outgoing) => {
+  const server = createServer({ key, cert, ...keepConnections }, async (incoming, outgoing) => {
     // The API server drops the call if its own caller is killed.
     const { request, ...review } = (await json(incoming).catch(() => ({}))) as any;
     if (!request) return;

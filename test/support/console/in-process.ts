@@ -16,6 +16,7 @@ import { eventually } from '../lab/eventually.js';
 import { freePort } from '../lab/ports.js';
 import { ConsoleClient } from './client.js';
 import { consoleFleet, emailOf, foundIn, newSigningKey } from './fleet.js';
+import { keepConnections } from '../servers.js';
 
 /** It gives whatever claims it is told to, and checks the PKCE verifier. */
 async function startIssuer() {
@@ -34,7 +35,7 @@ async function startIssuer() {
       id_token: `${encoded({ alg: 'RS256' })}.${encoded(all)}.AA`,
     };
   }
-  const server = createServer(async (request, response) => {
+  const server = createServer(keepConnections, async (request, response) => {
     const discovery = { issuer: url, authorization_endpoint: `${url}/authorize`, token_endpoint: `${url}/token` };
     const reply: any = request.url === '/token' ? exchange(new URLSearchParams(await text(request))) : discovery;
     response.writeHead(reply.error ? 400 : 200, { 'content-type': 'application/json' }).end(JSON.stringify(reply));

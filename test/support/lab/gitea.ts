@@ -10,6 +10,7 @@ import { freePort } from './ports.js';
 import { probe } from './probe.js';
 import { output } from './processes.js';
 import { type Sandbox, startInSandbox } from './sandbox.js';
+import { keepConnections } from '../servers.js';
 
 export type Gitea = Awaited<ReturnType<typeof startGitea>>;
 
@@ -92,7 +93,7 @@ export function startGitea(options: Options = {}) {
        */
       async followPushes(owner: string, name: string) {
         const commits: string[] = [];
-        const server = createServer(async (incoming, outgoing) => {
+        const server = createServer(keepConnections, async (incoming, outgoing) => {
           commits.push(((await json(incoming)) as any).pull_request.head.sha);
           outgoing.end();
         });
@@ -175,6 +176,8 @@ TYPE = ${queue === 'level' ? 'channel' : queue}
 
 [webhook]
 ALLOWED_HOST_LIST = loopback
+; The receiver shares its thread with the test, and Gitea delivers only once.
+DELIVER_TIMEOUT = 90
 
 [repository]
 ROOT = ${folder}/repositories

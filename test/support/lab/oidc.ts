@@ -7,6 +7,7 @@ import { issueLoopbackCertificate } from './certificates.js';
 import { startGitea } from './gitea.js';
 import { freePort } from './ports.js';
 import { Sandbox } from './sandbox.js';
+import { keepConnections } from '../servers.js';
 
 export type Issuer = Awaited<ReturnType<typeof startIssuer>>;
 
@@ -28,7 +29,7 @@ export async function startIssuer() {
   const url = `https://127.0.0.1:${port}`;
   const gitea = await startGitea({ publicUrl: url });
   const [key, cert] = ['tls.key', 'tls.crt'].map((name) => readFileSync(sandbox.path(name)));
-  const front = createServer({ key, cert }, (incoming, outgoing) => {
+  const front = createServer({ key, cert, ...keepConnections }, (incoming, outgoing) => {
     const headers = { ...incoming.headers, 'x-forwarded-proto': 'https' };
     const forwarded = request(gitea.url + incoming.url, { method: incoming.method, headers }, (reply) => {
       reply.pipe(outgoing.writeHead(reply.statusCode ?? 502, reply.headers));

@@ -7,6 +7,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { issueLoopbackCertificate } from '../lab/certificates.js';
 import { startInSandbox } from '../lab/sandbox.js';
+import { keepConnections } from '../servers.js';
 
 export interface Call {
   method: string;
@@ -53,7 +54,7 @@ export async function startFront({ ca, cert, key }: Authority, handler: Handler)
       throw error;
     }
   }
-  const server = https.createServer({ cert, key }, async (request, response) => {
+  const server = https.createServer({ cert, key, ...keepConnections }, async (request, response) => {
     const { pathname, searchParams: query } = new URL(request.url!, front.url);
     const { method = '', headers } = request;
     const call = { method, path: decodeURIComponent(pathname), query, headers, text: await text(request) };
