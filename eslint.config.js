@@ -22,6 +22,7 @@ export default defineConfig(
     rules: {
       'layout/folders': 'error',
       'layout/no-cycle': 'error',
+      'layout/plumbing': 'error',
       'layout/clipanion': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-non-null-assertion': 'error',

@@ -47,3 +47,5 @@ export const labelled = <M extends Manifest>(manifest: M, labels: StringMap): M 
 });
 
 export const apiGroupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+
+export const isSamePlace = (a: ObjectMeta, b: ObjectMeta): boolean => a.name === b.name && a.namespace === b.namespace;

@@ -121,3 +121,10 @@ export const butlerInstallation = defineKind({
   }),
 });
 export type InstallationSpec = z.output<typeof butlerInstallation.spec>;
+
+type PartName = {
+  [Name in keyof InstallationSpec]-?: 'enabled' extends keyof NonNullable<InstallationSpec[Name]> ? Name : never;
+}[keyof InstallationSpec];
+
+/** The parts that Butler installs. */
+export type Parts = Pick<InstallationSpec, PartName>;

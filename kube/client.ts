@@ -1,6 +1,6 @@
 import type { RequestOptions } from 'node:https';
 import { getAt } from '../lib/data.js';
-import { loadKubeConfig, type ConfigSource } from './config.js';
+import { loadKubeConfig, type ClientConfig, type ConfigSource } from './config.js';
 import { ApiError, failedWith } from './errors.js';
 import { pathOf, type LiveObject, type ObjectName, type ResourceType } from './objects.js';
 import { Transport, type Call, type CallOptions } from './transport.js';
@@ -60,14 +60,18 @@ const WATCH_GRACE_SECONDS = 15;
 
 /** Every call has a timeout, and fails with a KubeError or with the reason of the caller's own signal. */
 export class KubeClient {
-  private constructor(
-    private readonly transport: Transport,
-    private readonly afterWrite: ClientOptions['afterWrite'],
-  ) {}
+  private readonly transport: Transport;
+
+  constructor(
+    config: ClientConfig,
+    private readonly options: ClientOptions = {},
+  ) {
+    this.transport = new Transport(config, options.timeoutSeconds ?? 30);
+  }
 
   /** Reads the configuration, and calls nothing yet. */
-  static async load({ timeoutSeconds = 30, afterWrite, ...source }: ClientOptions = {}): Promise<KubeClient> {
-    return new KubeClient(new Transport(await loadKubeConfig(source), timeoutSeconds), afterWrite);
+  static async load(options: ClientOptions = {}): Promise<KubeClient> {
+    return new KubeClient(await loadKubeConfig(options), options);
   }
 
   get server(): string {
@@ -82,7 +86,7 @@ export class KubeClient {
   /** Any path, such as /version. */
   async request<T>(call: Call): Promise<T> {
     const answer = await this.transport.json<T>(call);
-    if (call.method && call.method !== 'GET') await this.afterWrite?.(answer);
+    if (call.method && call.method !== 'GET') await this.options.afterWrite?.(answer);
     return answer;
   }
 

@@ -2,7 +2,8 @@ import { open, readFile, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { decode, encodeLike } from '../lib/encoding.js';
 import { ButlerError } from '../lib/errors.js';
-import { cannotWrite, codeOf, makePrivateFolder, writePrivateFile } from '../lib/node/private-file.js';
+import { codeOf } from '../lib/node/file-errors.js';
+import { cannotWrite, makePrivateFolder, writePrivateFile } from '../lib/node/private-file.js';
 import { retry } from '../lib/node/retry.js';
 
 /** `text` has plain line feeds, however it was saved. A file that is not there is empty. */

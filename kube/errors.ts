@@ -46,4 +46,10 @@ export class ApiError extends KubeError {
 export const failedWith = (error: unknown, ...failures: Failure[]): error is ApiError =>
   error instanceof ApiError && failures.includes(error.failure);
 
+/** Whether the same call may work a moment later. `others` are failures that pass in the caller's situation. */
+export const isTransient = (error: unknown, ...others: Failure[]): error is KubeError =>
+  error instanceof UnreachableError ||
+  failedWith(error, 'TooManyRequests', ...others) ||
+  (error instanceof ApiError && error.code >= 500);
+
 export const asError = (thrown: unknown): Error => (thrown instanceof Error ? thrown : new Error(String(thrown)));

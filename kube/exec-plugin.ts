@@ -1,9 +1,9 @@
 // Runs a kubeconfig's credential plugin, such as `aws eks get-token`, by the ExecCredential protocol.
 import { readFile } from 'node:fs/promises';
 import { isatty } from 'node:tty';
-import { execa } from 'execa';
 import { load } from 'js-yaml';
 import { z } from 'zod';
+import { run } from '../lib/node/programs.js';
 import type { Cluster, Exec } from './kubeconfig-schema.js';
 
 export interface Credential {
@@ -63,25 +63,21 @@ export async function runPlugin(exec: Exec, cluster: Cluster, options: PluginOpt
   if (interactiveMode === 'Always' && !isAttended) throw new Error(`${command} needs a terminal on standard input`);
   const interactive = isAttended && interactiveMode !== 'Never';
   const spec = { cluster: exec.provideClusterInfo && (await clusterInfo(cluster)), interactive };
-  const plugin = execa(command, exec.args, {
+  const { timedOut, code, exitCode, signal, stdout, stderr } = await run(command, exec.args, {
     env: {
+      ...process.env,
       ...Object.fromEntries(exec.env.map(({ name, value }) => [name, value])),
       KUBERNETES_EXEC_INFO: JSON.stringify({ kind: 'ExecCredential', apiVersion, spec }),
     },
-    stdin: interactive ? 'inherit' : 'ignore',
-    // Prompts and device codes go there. A log also gets the reason for a failure in the error itself.
-    stderr: isatty(2) ? 'inherit' : ['pipe', 'inherit'],
-    timeout: isAttended ? undefined : options.timeoutSeconds * 1000,
+    // Prompts and device codes go to standard error. A log also gets the reason for a failure in the error itself.
+    stdio: [interactive ? 'inherit' : 'ignore', 'pipe', isatty(2) ? 'inherit' : ['pipe', 'inherit']],
+    timeoutSeconds: isAttended ? undefined : options.timeoutSeconds,
     cancelSignal: options.signal,
     killSignal: 'SIGKILL',
-    reject: false,
   });
-  // What a killed plugin had started may outlive it, and would keep this process waiting on the pipes.
-  void plugin.once('exit', (_, signal) => signal && plugin.stdio.forEach((pipe) => pipe?.destroy()));
-  const { failed, timedOut, code, exitCode, signal, stdout, stderr } = await plugin;
-  if (!failed) return credentialIn(stdout, exec);
+  if (exitCode === 0) return credentialIn(stdout.toString(), exec);
   if (timedOut) throw new Error(`${command} gave no answer in ${options.timeoutSeconds} s`);
   if (code === 'ENOENT') throw new Error(`${command} is not installed${installHint ? `: ${installHint}` : ''}`);
-  const said = stderr?.trim().split('\n').slice(-3).join(' ');
+  const said = stderr.trim().split('\n').slice(-3).join(' ');
   throw new Error(`${command} failed with ${signal ?? code ?? `exit code ${exitCode}`}${said ? `: ${said}` : ''}`);
 }

@@ -1,5 +1,5 @@
-// ESLint rules for the folders of docs/architecture.md. They see static, dynamic and type imports alike.
-import { readdirSync, readFileSync } from 'node:fs';
+// ESLint rules for the folders of docs/contributing/architecture.md. They see static, dynamic and type imports alike.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { join, posix, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -26,6 +26,7 @@ export const MAY_IMPORT = {
 export const PURITY = 'This code is pure: no clock, randomness, environment, disk or network.';
 const PURE_BUILTINS = /^(node:)?(buffer|crypto|module|path|url|util)(\/|$)/;
 const IMPURE_PACKAGES = /^(execa|p-retry|proper-lockfile|undici|ws|@kubernetes\/[^/]+)(\/|$)/;
+const PLUMBING = /^((node:)?child_process|execa|p-retry|undici)$/;
 
 const targetOf = (file, specifier) =>
   specifier.startsWith('.') ? posix.join(posix.dirname(file), specifier) : undefined;
@@ -51,18 +52,40 @@ function crossing(file, target) {
   return depth > 0 && depth < to.length ? [from, to].map((path) => path.slice(0, depth + 1).join('/')) : undefined;
 }
 
+const imports = new Map();
+
+/** The project's files that a file imports, as it is on disk. */
+function importsOf(target) {
+  if (!imports.has(target)) {
+    const file = ['.ts', '.tsx'].map((end) => join(ROOT, target.replace(/\.(js|tsx?)$/, end))).find(existsSync);
+    const { importedFiles } = ts.preProcessFile(file ? readFileSync(file, 'utf8') : '');
+    imports.set(
+      target,
+      importedFiles.flatMap(({ fileName }) => targetOf(target, fileName) ?? []),
+    );
+  }
+  return imports.get(target);
+}
+
+/** The crossings that an import leads to, also by way of the files that lie in the folders above `file`. */
+function crossingsOf(file, target) {
+  const reached = new Set([target]);
+  for (const each of reached) {
+    if (posix.dirname(file).startsWith(`${posix.dirname(each)}/`)) importsOf(each).forEach((next) => reached.add(next));
+  }
+  return [...reached].map((each) => crossing(file, each)).filter(Boolean);
+}
+
 const graphs = new Map();
 
-/** For each subfolder of a top folder, the neighbours that it imports, as the files are on disk. */
+/** For each subfolder of a top folder, the neighbours that it imports. */
 function graphOf(folder) {
   if (graphs.has(folder)) return graphs.get(folder);
   const graph = new Map();
   for (const name of readdirSync(join(ROOT, folder), { recursive: true }).filter((each) => /\.tsx?$/.test(each))) {
     const file = posix.join(folder, name.replaceAll(sep, '/'));
-    for (const { fileName } of ts.preProcessFile(readFileSync(join(ROOT, file), 'utf8')).importedFiles) {
-      const [from, to] = crossing(file, targetOf(file, fileName) ?? '') ?? [];
-      if (from) graph.set(from, (graph.get(from) ?? new Set()).add(to));
-    }
+    for (const [from, to] of importsOf(file).flatMap((target) => crossingsOf(file, target)))
+      graph.set(from, (graph.get(from) ?? new Set()).add(to));
   }
   graphs.set(folder, graph);
   return graph;
@@ -92,10 +115,16 @@ export const layout = {
     clipanion: importRule(
       ({ specifier }) => /^(clipanion|typanion)(\/|$)/.test(specifier) && 'Only cli/ parses command lines.',
     ),
+    plumbing: importRule(
+      ({ file, specifier }) =>
+        PLUMBING.test(specifier) && !file.startsWith('lib/node/') && 'Use the plumbing in lib/node/.',
+    ),
     'no-cycle': importRule(({ file, target }) => {
-      const [from, to] = crossing(file, target ?? '') ?? [];
-      const back = from && shortestPath(graphOf(file.split('/')[0]), to, from);
-      return back && `Subfolders may not import each other: ${[from, ...back].join(' → ')}.`;
+      for (const [from, to] of target ? crossingsOf(file, target) : []) {
+        const back = shortestPath(graphOf(file.split('/')[0]), to, from);
+        if (back) return `Subfolders may not import each other: ${[from, ...back].join(' → ')}.`;
+      }
+      return undefined;
     }),
   },
 };

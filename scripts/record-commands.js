@@ -1,7 +1,6 @@
 // Records each program's index of commands, and what cli/bin/launch.ts prints without loading even that.
-import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { promisify } from 'node:util';
+import { execa } from 'execa';
 import { buildIndex, indexFile } from '../dist/bin/command-index.js';
 import { PROGRAMS } from '../dist/cli/programs.js';
 
@@ -12,7 +11,9 @@ const requests = [['--help'], ...['bash', 'zsh', 'fish'].map((shell) => ['comple
 for (const program of ['butlerctl', 'butleradm']) {
   await Promise.all(
     requests.map(async (args) => {
-      const { stdout } = await promisify(execFile)(process.execPath, [`dist/bin/${program}.js`, ...args]);
+      const { stdout } = await execa(process.execPath, [`dist/bin/${program}.js`, ...args], {
+        stripFinalNewline: false,
+      });
       writeFileSync(`dist/bin/${[program, ...args].join('.')}.txt`, stdout);
     }),
   );

@@ -1,9 +1,9 @@
 // `npm start`: the main job with the real CLIs, in a scratch folder that is left there to play with.
-import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { execaSync } from 'execa';
 
 const PLATFORM = `apiVersion: butler.butlerlabs.dev/v1alpha1
 kind: ProviderConfig
@@ -50,9 +50,15 @@ function run(line, cwd = fleet) {
   console.log(bold(`\n$ ${line}`));
   const [program, ...args] = line.split(' ');
   const command = program === 'git' ? ['git', args] : [process.execPath, [scriptOf(program), ...args]];
-  const { status, error } = spawnSync(...command, { cwd, env, stdio: ['ignore', 'inherit', 'inherit'] });
-  if (status === 0) return;
-  console.error(`\nThat failed${error ? `: ${error.message}` : ''}. What it left is in ${folder}.`);
+  const { failed, shortMessage } = execaSync(...command, {
+    cwd,
+    env,
+    extendEnv: false,
+    reject: false,
+    stdio: ['ignore', 'inherit', 'inherit'],
+  });
+  if (!failed) return;
+  console.error(`\n${shortMessage}\nWhat it left is in ${folder}.`);
   process.exit(1);
 }
 

@@ -6,9 +6,10 @@ import type { CronJob, Namespace, Secret } from '../../constructs/upstream/kuber
 import type { ValuesSource } from '../../crds/addons.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
 import { suggest, type Path } from '../../lib/problem.js';
+import type { InstallationLayer } from '../fleet.js';
 import { chartRelease, privilegedNamespace } from './charts.js';
 import { refuseRepeats } from './check.js';
-import type { Context, InstallationLayer } from './model.js';
+import type { Context } from './model.js';
 import { whenOn } from './parts.js';
 import { runsEtcd } from './steward-etcd.js';
 

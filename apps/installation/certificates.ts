@@ -2,10 +2,11 @@ import type { WithSpec } from '../../constructs/manifest.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
 import type { Mapping } from '../../lib/data.js';
 import type { Path } from '../../lib/problem.js';
+import type { InstallationLayer } from '../fleet.js';
 import { chartRelease } from './charts.js';
 import { refuseRepeats } from './check.js';
 import { ingressClassOf } from './ingress.js';
-import type { Context, InstallationLayer } from './model.js';
+import type { Context } from './model.js';
 import { isPresent } from './parts.js';
 
 type Issuer = NonNullable<NonNullable<InstallationSpec['certManager']>['issuers']>[number];

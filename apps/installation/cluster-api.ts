@@ -8,6 +8,7 @@ import { toYaml } from '../../lib/yaml.js';
 import { OPERATOR_API } from '../../crds/installation/components.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { suggest } from '../../lib/problem.js';
+import type { InstallationLayer } from '../fleet.js';
 import { chartRelease, namespaceObject } from './charts.js';
 import {
   ALWAYS,
@@ -17,7 +18,7 @@ import {
   STEWARD,
   type ClusterApiProvider,
 } from './cluster-api-providers.js';
-import type { Context, InstallationLayer } from './model.js';
+import type { Context } from './model.js';
 import { isPresent } from './parts.js';
 
 interface ProviderSpec {

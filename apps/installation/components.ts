@@ -4,8 +4,8 @@ import { HELM_API } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../lib/data.js';
 import { OPERATOR_API, type Component, type ProviderKind } from '../../crds/installation/components.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import type { InstallationLayer } from '../fleet.js';
 import { providerComponent } from './cluster-api-providers.js';
-import type { InstallationLayer } from './model.js';
 
 type Found = Pick<Component, 'name' | 'version' | 'object'>;
 

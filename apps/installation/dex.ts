@@ -1,10 +1,11 @@
 import type { ValuesSource } from '../../crds/addons.js';
 import { unlessEmpty } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
+import type { InstallationLayer } from '../fleet.js';
 import { chartRelease } from './charts.js';
 import { refuseRepeats } from './check.js';
 import { consoleRoute, hostIn, requiredRoute } from './ingress.js';
-import type { Context, InstallationLayer } from './model.js';
+import type { Context } from './model.js';
 
 const secretValue = ({ name, key }: { name: string; key: string }, targetPath: string): ValuesSource => ({
   name,

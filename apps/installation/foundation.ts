@@ -3,9 +3,10 @@ import { CILIUM } from '../../constructs/bootstrap/talos.js';
 import { addressNumber, minorOf, overlaps, type AddressRange } from '../../lib/units.js';
 import { longhornValuesFor } from '../addons/longhorn.js';
 import { addressPool } from '../addons/platform-addons.js';
+import type { InstallationLayer } from '../fleet.js';
 import { CURRENT_RELEASE } from '../releases.js';
 import { chartRelease, privilegedNamespace } from './charts.js';
-import type { Context, InstallationLayer } from './model.js';
+import type { Context } from './model.js';
 
 export function ciliumLayer(context: Context): InstallationLayer {
   const { cilium } = context.parts;

@@ -1,8 +1,9 @@
 // How the platform's own hosts are reached.
 import type { StringMap } from '../../constructs/manifest.js';
 import { traefikService } from '../addons/platform-addons.js';
+import type { InstallationLayer } from '../fleet.js';
 import { chartRelease } from './charts.js';
-import type { Context, InstallationLayer } from './model.js';
+import type { Context } from './model.js';
 import { isPresent } from './parts.js';
 
 export const ingressClassOf = ({ spec: { ingress } }: Context): string =>

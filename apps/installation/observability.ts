@@ -1,8 +1,9 @@
 // Metrics and logs of the management cluster.
 import type { Mapping } from '../../lib/data.js';
+import type { InstallationLayer } from '../fleet.js';
 import { chartRelease, privilegedNamespace } from './charts.js';
 import { routeTo } from './ingress.js';
-import type { Context, InstallationLayer } from './model.js';
+import type { Context } from './model.js';
 import { whenOn } from './parts.js';
 
 const LOGS_NAMESPACE = 'logging-system';

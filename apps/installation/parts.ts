@@ -1,5 +1,5 @@
 // Which parts of an installation are on.
-import type { InstallationSpec } from '../../crds/butler-installation.js';
+import type { InstallationSpec, Parts } from '../../crds/butler-installation.js';
 import type { Resources } from '../intent.js';
 import { needsLookUps } from '../look-ups.js';
 
@@ -13,13 +13,6 @@ export function whenOn<Part extends Switch>(part: Part | undefined, byDefault = 
   if (!part) return byDefault ? ({} as Part) : undefined;
   return part.enabled === false || part.external ? undefined : part;
 }
-
-type PartName = {
-  [Name in keyof InstallationSpec]-?: 'enabled' extends keyof NonNullable<InstallationSpec[Name]> ? Name : never;
-}[keyof InstallationSpec];
-
-/** The parts that Butler installs. */
-export type Parts = Pick<InstallationSpec, PartName>;
 
 export function partsOf(spec: InstallationSpec, resources: Resources): Parts {
   const [own] = resources.all('ClusterBootstrap');

@@ -11,10 +11,11 @@ import type { PolicyRule } from '../../crds/policy-rule.js';
 import { credentialsLocation } from '../../crds/providers/machines.js';
 import type { OwnComponent } from '../../crds/release-manifest.js';
 import * as status from '../../crds/status-controller.js';
+import type { InstallationLayer } from '../fleet.js';
 import { needsLookUps } from '../look-ups.js';
 import { versionOf } from '../releases.js';
 import { consoleRoute, type Route } from './ingress.js';
-import type { Context, InstallationLayer } from './model.js';
+import type { Context } from './model.js';
 
 type ProgramPart = Exclude<OwnComponent, 'crds'>;
 

@@ -1,6 +1,6 @@
 import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
-import type { Platform } from '../fleet.js';
+import type { Installation, InstallationLayer, Platform } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { releaseOf, versionOf } from '../releases.js';
 import { backupLayer } from './backup.js';
@@ -11,7 +11,7 @@ import { componentsOf } from './components.js';
 import { dexLayer } from './dex.js';
 import { ciliumLayer, longhornLayer, metallbLayers } from './foundation.js';
 import { ingressLayer } from './ingress.js';
-import type { Context, Installation, InstallationLayer } from './model.js';
+import type { Context } from './model.js';
 import { loggingLayer, monitoringLayer } from './observability.js';
 import { partsOf } from './parts.js';
 import { programLayers } from './programs.js';

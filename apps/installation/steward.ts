@@ -6,9 +6,10 @@ import type { InstallationSpec } from '../../crds/butler-installation.js';
 import { getAt } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { speltLike } from '../../lib/units.js';
+import type { InstallationLayer } from '../fleet.js';
 import { chartRelease, namespaceObject } from './charts.js';
 import { refuseRepeats } from './check.js';
-import type { Context, InstallationLayer } from './model.js';
+import type { Context } from './model.js';
 import { isPresent } from './parts.js';
 import { DEFAULT_DATASTORE, etcdBudget, etcdPatches, etcdValues, runsEtcd } from './steward-etcd.js';
 

@@ -1,13 +1,13 @@
 // The ways in which a team's resources could reach beyond the team, other than by their namespace or provider.
 import { kubeconfigSecretName } from '../../constructs/model/names.js';
 import { routeOf } from '../../constructs/model/exposure.js';
-import type { ObjectMeta } from '../../constructs/manifest.js';
+import { isSamePlace, type ObjectMeta } from '../../constructs/manifest.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { kinds } from '../../crds/kinds.js';
 import type { Path } from '../../lib/problem.js';
 import type { Fleet, FleetCluster } from '../fleet.js';
 import type { Report } from '../intent.js';
-import { credentialsOf, isSamePlace } from '../secrets/credentials.js';
 import { TEAM_LABEL } from '../tenancy.js';
 
 /** An engine's own keys are dropped as intent is read. But Flux also obeys Kustomize's, and Argo CD Helm's hooks. */

@@ -1,8 +1,8 @@
 // Providers' Secrets, as the fleet holds them.
 import type { ProviderConfig } from '../../constructs/model/cluster.js';
 import { contentHash } from '../../constructs/hash.js';
-import type { LooseManifest, ObjectMeta, StringMap } from '../../constructs/manifest.js';
-import { infrastructureOf } from '../../constructs/providers/index.js';
+import { isSamePlace, type LooseManifest, type ObjectMeta, type StringMap } from '../../constructs/manifest.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import type { Credentials } from '../../constructs/providers/provider.js';
 import { GROUP } from '../../crds/kind.js';
 import type { Problem } from '../../lib/problem.js';
@@ -10,10 +10,6 @@ import type { Fleet, Platform } from '../fleet.js';
 import { entriesOf } from './sops-file.js';
 
 const DERIVED_FROM = `${GROUP}/derived-from`;
-
-export const credentialsOf = (provider: ProviderConfig): Credentials => infrastructureOf(provider).credentials;
-
-export const isSamePlace = (a: ObjectMeta, b: ObjectMeta): boolean => a.name === b.name && a.namespace === b.namespace;
 
 /** The providers whose `credentialsRef` leads there. */
 export const providersUsing = ({ providers }: Platform, place: ObjectMeta): ProviderConfig[] =>

@@ -2,11 +2,12 @@
 import { isTombstone } from '../../constructs/model/cluster.js';
 import { ageKeySecret } from '../../constructs/engines/engine.js';
 import type { ObjectMeta } from '../../constructs/manifest.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import { isMapping } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
 import type { Fleet } from '../fleet.js';
-import { credentialsOf, secretAt } from './credentials.js';
+import { secretAt } from './credentials.js';
 import { ownerOf } from './keys.js';
 import { teamReferences } from './references.js';
 

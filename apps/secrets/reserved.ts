@@ -1,10 +1,11 @@
 import { machineGroups, type Cluster } from '../../constructs/model/cluster.js';
 import { generatedSecretNames, partName } from '../../constructs/model/names.js';
 import { ageKeySecret } from '../../constructs/engines/engine.js';
-import type { ObjectMeta } from '../../constructs/manifest.js';
+import { isSamePlace, type ObjectMeta } from '../../constructs/manifest.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import { groupBy } from '../../lib/data.js';
 import type { Fleet } from '../fleet.js';
-import { credentialsOf, isSamePlace, secretAt } from './credentials.js';
+import { secretAt } from './credentials.js';
 
 /** What Kubernetes adds to make a name unique. */
 const RANDOM = '[bcdfghjklmnpqrstvwxz2456789]{5}';

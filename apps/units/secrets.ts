@@ -8,10 +8,11 @@ import {
   type LooseManifest,
   type ObjectMeta,
 } from '../../constructs/manifest.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import { groupBy } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Fleet } from '../fleet.js';
-import { credentialsOf, providersUsing, secretAt } from '../secrets/credentials.js';
+import { providersUsing, secretAt } from '../secrets/credentials.js';
 import { keyOwners, ownerOf } from '../secrets/keys.js';
 import { withoutSteering } from '../secrets/steering.js';
 import { addEachInAFile } from './layer.js';

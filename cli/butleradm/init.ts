@@ -2,8 +2,8 @@ import { Command, Option } from 'clipanion';
 import { fleetSettings, toolSource as sourceSchema } from '../../crds/fleet-settings.js';
 import { nameOf } from '../../gitops/forges/forge.js';
 import { initFleet } from '../../gitops/init/init.js';
+import { shellQuoted } from '../../lib/text.js';
 import { ButlerCommand, formatOption } from '../base/command.js';
-import { quoted } from '../completion/scripts.js';
 import { fromFlags } from '../input/flags.js';
 import { printDiagnostics } from '../print/diagnostics.js';
 import { pullRequestData } from '../print/outcome.js';
@@ -11,7 +11,7 @@ import { pullRequestData } from '../print/outcome.js';
 /** So that the next steps can be pasted into a shell. */
 function asWord(folder: string): string {
   const path = folder.replace(/^-/, './-');
-  return /^[\p{L}\p{N}_./-]+$/u.test(path) ? path : quoted(path);
+  return /^[\p{L}\p{N}_./-]+$/u.test(path) ? path : shellQuoted(path);
 }
 
 class Init extends ButlerCommand {

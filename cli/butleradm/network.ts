@@ -1,4 +1,4 @@
-import { poolUsage, type PoolUsage } from '../../gitops/addresses/usage.js';
+import { poolUsage, type PoolUsage } from '../../gitops/pool-usage.js';
 import { deleteNetworkPool } from '../../gitops/operations/networks.js';
 import { ButlerError } from '../../lib/errors.js';
 import { suggest } from '../../lib/problem.js';

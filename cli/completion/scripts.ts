@@ -1,9 +1,9 @@
 // Each script holds the whole outline, so pressing Tab starts no program. Where nothing fits, files are offered.
+import { shellQuoted } from '../../lib/text.js';
 import type { Choice, Outline } from './outline.js';
 
 type Script = (program: string, outline: Outline) => string;
 
-export const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 const fishQuoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
 
 const cases = ({ choices }: Outline, line: (path: string, list: readonly Choice[]) => string): string =>
@@ -19,7 +19,7 @@ const findRoute = (
     if [ -n "$skip" ]; then skip=''; continue; fi
     case "$word" in ${valueFlags.join('|')}) skip=1; continue ;; esac
     case "\${route:+$route }$word" in
-    ${[...choices.keys()].filter(Boolean).map(quoted).join('|')}) route="\${route:+$route }$word" ;;
+    ${[...choices.keys()].filter(Boolean).map(shellQuoted).join('|')}) route="\${route:+$route }$word" ;;
     esac
   done
   if [ -n "$skip" ]; then ${forValue}; fi`;
@@ -29,7 +29,7 @@ const bash: Script = (program, outline) => `_${program}() {
 ${findRoute(outline, '"${COMP_WORDS[@]:1:COMP_CWORD-1}"', 'return')}
   local choices current=\${COMP_WORDS[COMP_CWORD]}
   case "$route" in
-${cases(outline, (path, list) => `${quoted(path)}) choices=${quoted(list.map(({ word }) => word).join(' '))} ;;`)}
+${cases(outline, (path, list) => `${shellQuoted(path)}) choices=${shellQuoted(list.map(({ word }) => word).join(' '))} ;;`)}
   esac
   for word in $choices; do
     [[ $word == "$current"* && ($current == -* || $word != -*) ]] && COMPREPLY+=("$word")
@@ -44,7 +44,7 @@ _${program}() {
 ${findRoute(outline, '"${(@)words[2,CURRENT-1]}"', '_files; return')}
   local -a choices
   case "$route" in
-${cases(outline, (path, list) => `${quoted(path)}) choices=(${list.map(({ word, description }) => quoted(`${word}:${description}`)).join(' ')}) ;;`)}
+${cases(outline, (path, list) => `${shellQuoted(path)}) choices=(${list.map(({ word, description }) => shellQuoted(`${word}:${description}`)).join(' ')}) ;;`)}
   esac
   [[ \${words[CURRENT]} == -* ]] || choices=(\${choices:#-*})
   _describe ${program} choices || _files

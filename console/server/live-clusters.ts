@@ -4,10 +4,10 @@ import { failedWith, type KubeClient } from '../../kube/index.js';
 import { TENANT_CLUSTER } from '../../kube/live/cluster-state.js';
 import { Cache } from '../../controllers/runtime/cache.js';
 import type { Logger } from '../../controllers/runtime/log.js';
-import { pause } from '../../controllers/runtime/timing.js';
 import type { LiveTenantCluster } from '../../kube/observed.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { messageOf } from '../../lib/errors.js';
+import { repeat } from '../../lib/node/retry.js';
 import type { ClusterName, LiveConnection } from '../api.js';
 
 export interface LiveOptions {
@@ -63,7 +63,7 @@ export class LiveClusters extends EventEmitter<{ change: [] }> {
 
   async run(signal: AbortSignal): Promise<void> {
     const { reach, retrySeconds } = this.options;
-    while (!signal.aborted) {
+    await repeat(signal, async () => {
       const attempt = new AbortController();
       try {
         this.reached = await reach();
@@ -73,14 +73,14 @@ export class LiveClusters extends EventEmitter<{ change: [] }> {
       }
       attempt.abort();
       this.caches.clear();
-      await pause(retrySeconds * 1000, signal);
-    }
+      return retrySeconds * 1000;
+    });
   }
 
   private async follow(client: KubeClient, signal: AbortSignal): Promise<void> {
     let syncedAt = performance.now();
     await this.watch(client, EVERY_NAMESPACE, signal);
-    while (!signal.aborted) {
+    await repeat(signal, async () => {
       for (const namespace of this.caches.get(EVERY_NAMESPACE) ? [] : this.options.namespaces())
         if (!this.caches.has(namespace)) await this.watch(client, namespace, signal);
       if ([...this.caches.values()].every((cache) => cache?.isSynced ?? true)) {
@@ -88,8 +88,8 @@ export class LiveClusters extends EventEmitter<{ change: [] }> {
         this.report({ state: 'Connected' });
       } else if (performance.now() - syncedAt > GRACE_MS && this.client)
         this.report({ state: 'OutOfReach', message: 'the management cluster has stopped answering' });
-      await pause(TICK_MS, signal);
-    }
+      return TICK_MS;
+    });
   }
 
   private async watch(client: KubeClient, name: string, signal: AbortSignal): Promise<void> {

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { pause } from '../../controllers/runtime/timing.js';
+import { pause, repeat } from '../../lib/node/retry.js';
 import type { Context } from './context.js';
 
 export interface RunningConsole {
@@ -19,16 +19,16 @@ export function keepCurrent(
   const { store, live } = context;
   async function poll(): Promise<void> {
     let watching: Promise<void> | undefined;
-    while (!signal.aborted) {
-      if (store.latest) {
-        watching ??= live.run(signal);
-        await pause(pollSeconds * 1000, signal);
-      }
-      if (signal.aborted) break;
+    if (store.latest) {
+      watching = live.run(signal);
+      await pause(pollSeconds * 1000, signal);
+    }
+    await repeat(signal, async () => {
       await sync();
       void store.syncProposals();
-      if (!store.latest) await pause(Math.min(pollSeconds, 5) * 1000, signal);
-    }
+      if (store.latest && !signal.aborted) watching ??= live.run(signal);
+      return (store.latest ? pollSeconds : Math.min(pollSeconds, 5)) * 1000;
+    });
     await watching;
   }
   const polling = poll();

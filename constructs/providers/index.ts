@@ -49,3 +49,5 @@ export function infrastructureOf(config: ProviderConfig): Infrastructure {
   opened.set(config, infrastructure);
   return infrastructure;
 }
+
+export const credentialsOf = (provider: ProviderConfig): Credentials => infrastructureOf(provider).credentials;

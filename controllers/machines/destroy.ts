@@ -1,7 +1,6 @@
 // Finding and removing machines with no cluster at hand.
 import type { MachineRequestState } from '../../crds/machine-request.js';
-import { poll } from '../../lib/node/retry.js';
-import { pause } from '../runtime/timing.js';
+import { pause, poll } from '../../lib/node/retry.js';
 import type { Vm } from './driver.js';
 import { withDriver, type Access } from './drivers/index.js';
 import { ProviderError } from './errors.js';

@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { KubeClient } from '../../kube/client.js';
 import { asError, failedWith } from '../../kube/errors.js';
 import type { LiveObject, ObjectName, ResourceType } from '../../kube/objects.js';
+import { backoffMs, repeat } from '../../lib/node/retry.js';
 import type { Logger } from './log.js';
-import { backoffMs, pause } from './timing.js';
 
 export interface CacheOptions<T> {
   readonly type: ResourceType;
@@ -69,26 +69,26 @@ export class Cache<T extends LiveObject = LiveObject> {
   async run(client: KubeClient, log: Logger, signal: AbortSignal): Promise<void> {
     const { kind, apiVersion } = this.options.type;
     let failures = 0;
-    while (!signal.aborted) {
+    await repeat(signal, async () => {
       const started = performance.now();
       try {
         await this.follow(client, await this.list(client, signal), signal);
+        return 0;
       } catch (error) {
-        if (signal.aborted) break;
+        if (signal.aborted) return 0;
         if (failedWith(error, 'NotServed')) {
           if (this.state !== 'unserved') log.info('kind is not installed; watching for it', { kind, apiVersion });
           this.replaceAll(new Map());
           this.state = 'unserved';
-          await pause(UNSERVED_POLL_MS, signal);
-          continue;
+          return UNSERVED_POLL_MS;
         }
         // Always list again: the server that comes back may hold an older etcd, which a resumed watch would not show.
         this.state = 'stale';
         failures = performance.now() - started > 2 * LONGEST_BACKOFF_MS ? 1 : failures + 1;
         log[isRoutine(error, failures) ? 'debug' : 'warn']('cache is stale', { kind, error: asError(error).message });
-        await pause(backoffMs(failures, LONGEST_BACKOFF_MS), signal);
+        return backoffMs(failures, LONGEST_BACKOFF_MS);
       }
-    }
+    });
     this.state = 'stale';
   }
 

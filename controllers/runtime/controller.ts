@@ -1,9 +1,9 @@
 import { asError } from '../../kube/errors.js';
+import { poll } from '../../lib/node/retry.js';
 import type { RunnableCache } from './cache.js';
 import type { Logger } from './log.js';
 import type { Metrics } from './metrics.js';
 import { WorkQueue } from './queue.js';
-import { pause } from './timing.js';
 
 /** How a pass ended. One that throws is tried again with backoff. Any change to its objects brings a key back sooner. */
 export type Outcome = { readonly kind: 'done' } | { readonly kind: 'recheck'; readonly afterSeconds: number };
@@ -54,10 +54,13 @@ export class ControllerRunner {
   private async work(queue: WorkQueue, signal: AbortSignal): Promise<void> {
     for (let key = await queue.take(); key !== undefined; key = await queue.take()) {
       this.measureQueue();
-      while (!signal.aborted && !this.controller.caches.every(({ isSynced }) => isSynced)) {
-        await pause(SYNC_POLL_MS, signal);
-      }
-      if (!signal.aborted) await this.pass(queue, key, signal);
+
+      const passIfSynced = async (): Promise<boolean> => {
+        const isSynced = this.controller.caches.every((cache) => cache.isSynced);
+        if (isSynced && !signal.aborted) await this.pass(queue, key, signal);
+        return isSynced || signal.aborted;
+      };
+      await poll(passIfSynced, { until: Boolean, intervalMs: SYNC_POLL_MS });
     }
   }
 

@@ -3,8 +3,8 @@ import type { KubeClient } from '../../kube/client.js';
 import { asError, failedWith } from '../../kube/errors.js';
 import type { LiveObject, ObjectName } from '../../kube/objects.js';
 import { LEASE } from '../../kube/resource-types.js';
+import { pause, repeat } from '../../lib/node/retry.js';
 import type { Logger } from './log.js';
-import { pause } from './timing.js';
 
 export interface LeaseSettings extends Required<ObjectName> {
   /** Unique among the candidates. */
@@ -41,14 +41,14 @@ export class LeaderElection {
   /** Calls `lead` for each term won, with a signal that ends the term. It stands again after losing one. */
   async run(lead: (term: AbortSignal) => Promise<void>, signal: AbortSignal): Promise<void> {
     let hasLed = false;
-    while (!signal.aborted) {
+    await repeat(signal, async () => {
       const until = await this.claim(signal);
       if (until !== undefined && !signal.aborted) {
         hasLed = true;
         await this.serveTerm(until, lead, signal);
       }
-      await pause(this.intervalMs, signal);
-    }
+      return this.intervalMs;
+    });
     if (hasLed) await this.release();
   }
 
@@ -67,12 +67,15 @@ export class LeaderElection {
     signal.addEventListener('abort', end);
     let deadline = setTimeout(end, until - performance.now());
     const renew = async (): Promise<void> => {
-      for (await pause(this.intervalMs, term.signal); !term.signal.aborted; await pause(this.intervalMs, term.signal)) {
+      await pause(this.intervalMs, term.signal);
+      await repeat(term.signal, async () => {
         const renewedUntil = await this.claim(term.signal, end);
-        if (renewedUntil === undefined) continue;
-        clearTimeout(deadline);
-        deadline = setTimeout(end, renewedUntil - performance.now());
-      }
+        if (renewedUntil !== undefined) {
+          clearTimeout(deadline);
+          deadline = setTimeout(end, renewedUntil - performance.now());
+        }
+        return this.intervalMs;
+      });
     };
     this.log.info('leading', { identity: this.settings.identity });
     try {

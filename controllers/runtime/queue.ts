@@ -1,4 +1,4 @@
-import { backoffMs } from './timing.js';
+import { backoffMs } from '../../lib/node/retry.js';
 
 const LONGEST_BACKOFF_MS = 5 * 60_000;
 /** Node fires a longer timer at once. */

@@ -1,6 +1,7 @@
 // The file that `butleradm bootstrap` reads, in either shape.
-import { credentialsOf, isSamePlace } from '../../apps/secrets/credentials.js';
 import { CURRENT_RELEASE } from '../../apps/releases.js';
+import { isSamePlace } from '../../constructs/manifest.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import { getAt, isMapping, mergeValues, withValue, type Mapping } from '../../lib/data.js';
 import type { EngineType } from '../../crds/fleet-settings.js';
 import { fromBootstrapFile } from '../../crds/go-butler/bootstrap-file.js';

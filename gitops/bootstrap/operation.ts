@@ -2,8 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Fleet } from '../../apps/fleet.js';
 import { CURRENT_RELEASE } from '../../apps/releases.js';
-import { credentialsOf, secretAt } from '../../apps/secrets/credentials.js';
+import { secretAt } from '../../apps/secrets/credentials.js';
 import { engineOf } from '../../constructs/engines/index.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import { withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
 import { INSTALLATION_NAME, type InstallationSpec } from '../../crds/butler-installation.js';
 import { mergeLayers, withValue, type Mapping } from '../../lib/data.js';

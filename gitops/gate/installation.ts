@@ -1,6 +1,6 @@
 // Changes to a ButlerInstallation that the management cluster could not follow.
 import lt from 'semver/functions/lt.js';
-import type { Installation } from '../../apps/installation/model.js';
+import type { Installation } from '../../apps/fleet.js';
 import { runsEtcd } from '../../apps/installation/steward-etcd.js';
 import type { Release } from '../../constructs/addons/release.js';
 import { getAt } from '../../lib/data.js';

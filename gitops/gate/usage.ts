@@ -1,10 +1,10 @@
 // Validation sees a reference that leads nowhere. It cannot see a cluster that falls back on something else,
 // nor tell a Secret that has just been removed from one that is supplied by other means.
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
-import { credentialsOf } from '../../apps/secrets/credentials.js';
 import { isTombstone, type Cluster } from '../../constructs/model/cluster.js';
 import { heldRanges } from '../../constructs/cluster/network-rules.js';
 import type { Manifest } from '../../constructs/manifest.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import { groupBy } from '../../lib/data.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
 import { overlaps, rangeOfCidr } from '../../lib/units.js';

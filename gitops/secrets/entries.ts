@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { ProviderConfig } from '../../constructs/model/cluster.js';
-import { credentialsOf } from '../../apps/secrets/credentials.js';
 import { ENTRY_NAME } from '../../apps/secrets/sops-file.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import { suggest } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';
 

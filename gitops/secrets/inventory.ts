@@ -1,10 +1,10 @@
 import type { Fleet } from '../../apps/fleet.js';
-import { isSamePlace, providersUsing } from '../../apps/secrets/credentials.js';
+import { providersUsing } from '../../apps/secrets/credentials.js';
 import { ownerOf } from '../../apps/secrets/keys.js';
 import { teamReferences } from '../../apps/secrets/references.js';
 import { entriesOf, plainTextProblems } from '../../apps/secrets/sops-file.js';
 import { typeOf } from '../../apps/secrets/types.js';
-import type { Manifest, ObjectMeta } from '../../constructs/manifest.js';
+import { isSamePlace, type Manifest, type ObjectMeta } from '../../constructs/manifest.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 
 export interface SecretSummary {

@@ -1,10 +1,11 @@
 import { claimProblems, engineProblem } from '../../apps/secrets/check.js';
-import { credentialsOf, derivationMark, providersUsing, secretAt } from '../../apps/secrets/credentials.js';
+import { derivationMark, providersUsing, secretAt } from '../../apps/secrets/credentials.js';
 import { ownerOf, RECIPIENTS, type KeyOwner } from '../../apps/secrets/keys.js';
 import { nameProblems, plainTextProblems } from '../../apps/secrets/sops-file.js';
 import { WATCHED, withoutSteering } from '../../apps/secrets/steering.js';
 import { typeOf } from '../../apps/secrets/types.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import type { SecretLocation } from '../../constructs/providers/provider.js';
 import { toYaml } from '../../lib/yaml.js';
 import { unlessEmpty } from '../../lib/data.js';

@@ -1,6 +1,6 @@
 import type { Fleet } from '../../apps/fleet.js';
-import { credentialsOf } from '../../apps/secrets/credentials.js';
 import { ownerOf } from '../../apps/secrets/keys.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import type { SecretLocation } from '../../constructs/providers/provider.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { requireValid } from '../diagnostic.js';

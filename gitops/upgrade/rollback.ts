@@ -1,7 +1,6 @@
 // The merged ButlerInstallation says how far a rollback has come, so each run proposes the step that is next.
 import gt from 'semver/functions/gt.js';
-import type { Fleet } from '../../apps/fleet.js';
-import type { Installation } from '../../apps/installation/model.js';
+import type { Fleet, Installation } from '../../apps/fleet.js';
 import { definitionsOf, isClusterApiProvider, releaseOf, versionOf } from '../../apps/releases.js';
 import { UPGRADE_ORDER, type ReleaseManifest } from '../../crds/release-manifest.js';
 import { requireValid } from '../diagnostic.js';

@@ -1,14 +1,8 @@
 // A cluster's live side, as people and `-o json` see it.
 import { setTimeout } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import {
-  butlerType,
-  failedWith,
-  UnreachableError,
-  type Condition,
-  type KubeClient,
-  type ObjectName,
-} from '../index.js';
+import { jsonCopy } from '../../lib/data.js';
+import { butlerType, failedWith, isTransient, type Condition, type KubeClient, type ObjectName } from '../index.js';
 import { conditionOf } from '../conditions.js';
 import type { LiveTenantCluster } from '../observed.js';
 
@@ -35,7 +29,7 @@ export type LiveState = ClusterState | { readonly state: 'Absent' | 'Forbidden' 
 export function stateOf({ metadata, spec, status = {} }: LiveTenantCluster, mergedSpec: object = spec): ClusterState {
   const ready = conditionOf(status, 'Ready');
   // Resolved intent has keys without a value, which the API server never sees.
-  const isSynced = isDeepStrictEqual(JSON.parse(JSON.stringify(mergedSpec)), spec);
+  const isSynced = isDeepStrictEqual(jsonCopy(mergedSpec), spec);
   const isCurrent = isSynced && status.observedGeneration === metadata.generation;
   return {
     state: 'Present',
@@ -52,10 +46,6 @@ export function stateOf({ metadata, spec, status = {} }: LiveTenantCluster, merg
     conditions: status.conditions ?? [],
   };
 }
-
-/** Whether the same call may work a moment later. */
-export const isPassing = (error: unknown): error is Error =>
-  error instanceof UnreachableError || failedWith(error, 'Expired', 'TooManyRequests', 'Other');
 
 export interface Sighting {
   /** Absent while there is none. */
@@ -85,7 +75,7 @@ export async function* watchCluster(
     } catch (error) {
       // A starting API server refuses everyone until it has read its roles.
       const isStarting = failures > 0 && failures < 10 && failedWith(error, 'Forbidden', 'Unauthorized', 'NotServed');
-      if (!isPassing(error) && !isStarting) throw error;
+      if (!isTransient(error, 'Expired', 'Other') && !isStarting) throw error;
       if (failures++ === 1) yield { trouble: error };
     }
     await setTimeout(Math.min(1 + failures, 5) * 500, undefined, { signal });

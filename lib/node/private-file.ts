@@ -1,11 +1,13 @@
 // Files that hold credentials: nobody else can read them, and nobody sees half of one.
-import { mkdir, open, readFile, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { ButlerError } from '../errors.js';
-import { draftOf, removeAbandonedDrafts } from './drafts.js';
-import { reasonOf } from './file-errors.js';
 
-export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
+import { codeOf, reasonOf } from './file-errors.js';
+import { retry } from './retry.js';
+
+/** It may have to run `ps`, and most commands only read. */
+const drafts = (): Promise<typeof import('./drafts.js')> => import('./drafts.js');
 
 export const cannotWrite = (path: string, error: unknown): ButlerError =>
   new ButlerError(`cannot write ${path}: ${reasonOf(error)}`, 'put that right, or name another place');
@@ -52,7 +54,7 @@ async function destinationOf(path: string): Promise<string> {
 
 /** Removes what a process left that was killed while it wrote this file, or one beside it. */
 export async function tidyBeside(path: string): Promise<void> {
-  await removeAbandonedDrafts(dirname(await destinationOf(path).catch(() => path)));
+  await (await drafts()).removeAbandonedDrafts(dirname(await destinationOf(path).catch(() => path)));
 }
 
 /** A symbolic link stays one, and the file behind it is replaced. */
@@ -70,16 +72,10 @@ export async function writePrivateFile(path: string, text: string | Buffer): Pro
 
 async function replace(destination: string, text: string | Buffer): Promise<void> {
   await makePrivateFolder(dirname(destination));
-  await removeAbandonedDrafts(dirname(destination));
-  const draft = draftOf(destination);
+  await tidyBeside(destination);
+  const draft = (await drafts()).draftOf(destination);
   try {
-    const file = await open(draft, 'wx', 0o600);
-    try {
-      await file.writeFile(text);
-      await file.sync();
-    } finally {
-      await file.close();
-    }
+    await writeFile(draft, text, { flag: 'wx', mode: 0o600, flush: true });
     await rename(draft, destination);
   } finally {
     await rm(draft, { force: true });
@@ -90,8 +86,8 @@ async function replace(destination: string, text: string | Buffer): Promise<void
 export async function whileLocked<T>(path: string, work: () => Promise<T>): Promise<T> {
   const { lock } = await import('proper-lockfile');
   await makePrivateFolder(dirname(path));
-  const retries = { retries: 600, minTimeout: 100, maxTimeout: 100 };
-  const release = await lock(path, { realpath: false, stale: 20_000, retries, onCompromised: () => undefined }).catch(
+  const options = { realpath: false, stale: 20_000, onCompromised: () => undefined };
+  const release = await retry(() => lock(path, options), { retries: 600, intervalMs: 100, retryIf: () => true }).catch(
     () => {
       throw new ButlerError(`another command keeps ${path} locked`, 'run this again when it has ended');
     },

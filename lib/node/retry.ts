@@ -1,4 +1,5 @@
-// The one way to repeat something: `retry` while it fails, `poll` until it gives what is awaited.
+// The one way to repeat something: `retry` while it fails, `poll` until it gives what is awaited, `repeat` for good.
+import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
 
 export interface Schedule {
@@ -57,3 +58,18 @@ export async function poll<T>(look: () => T | Promise<T>, { until, onWait, ...sc
   });
   return last;
 }
+
+/** Ends early, and without an error, when the signal aborts. */
+export const pause = (milliseconds: number, signal: AbortSignal): Promise<void> =>
+  sleep(milliseconds, undefined, { signal }).catch(() => undefined);
+
+/** Runs `step` until the signal aborts, and after each rests for as many milliseconds as it gives. */
+export async function repeat(signal: AbortSignal, step: () => number | Promise<number>): Promise<void> {
+  await poll(() => (signal.aborted ? 0 : step()), { until: () => signal.aborted, onWait: (ms) => pause(ms, signal) });
+}
+
+const FIRST_DELAY_MS = 250;
+
+/** Doubles with each failure, less up to a quarter at random so that retries spread out. */
+export const backoffMs = (failures: number, longestMs: number): number =>
+  Math.min(longestMs, FIRST_DELAY_MS * 2 ** (failures - 1)) * (1 - Math.random() / 4);

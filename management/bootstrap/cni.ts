@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import type { Release, RemoteChart } from '../../constructs/addons/release.js';
 import { toYaml } from '../../lib/yaml.js';
 import { SECRET, type KubeClient } from '../../kube/index.js';
-import { endMarkedProcess } from '../../lib/node/processes.js';
-import { runProgram } from '../../lib/node/programs.js';
+import { endMarkedProcess, runProgram } from '../../lib/node/processes.js';
 
 export type ChartRelease = Release & { readonly chart: RemoteChart };
 

@@ -1,14 +1,9 @@
-import { failedWith, UnreachableError, ApiError } from '../../kube/index.js';
+import { isTransient } from '../../kube/index.js';
 import { ButlerError } from '../../lib/errors.js';
 import { poll } from '../../lib/node/retry.js';
 
 /** What a look found missing, in words that follow "waiting for". Nothing once the wait is over. */
 export type Missing = string | undefined;
-
-const mayPass = (error: unknown): error is Error =>
-  error instanceof UnreachableError ||
-  failedWith(error, 'NotServed', 'TooManyRequests') ||
-  (error instanceof ApiError && error.code >= 500);
 
 /** One run's time limit, which all of its waits share. */
 export class Deadline {
@@ -29,7 +24,7 @@ export class Deadline {
   async until(look: () => Promise<Missing>, leastPollMs = 0): Promise<void> {
     const tolerantLook = (): Promise<Missing> =>
       look().catch((error: unknown) => {
-        if (mayPass(error)) return `an answer (${error.message})`;
+        if (isTransient(error, 'NotServed')) return `an answer (${error.message})`;
         throw error;
       });
     const missing = await poll(tolerantLook, {

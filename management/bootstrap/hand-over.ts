@@ -1,7 +1,8 @@
 // From a Talos cluster that answers to one that follows its fleet. No controller of this process runs here.
 import { isDeepStrictEqual } from 'node:util';
 import type { Fleet } from '../../apps/fleet.js';
-import { credentialsOf, secretAt } from '../../apps/secrets/credentials.js';
+import { secretAt } from '../../apps/secrets/credentials.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import { isReady, NODE, type KubeNode } from '../../controllers/bootstrap/nodes.js';
 import { KubeClient, KubeError } from '../../kube/index.js';
 import { MACHINE_REQUEST } from '../../controllers/machines/index.js';

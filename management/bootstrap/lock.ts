@@ -3,19 +3,21 @@ import { linkSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ButlerError } from '../../lib/errors.js';
 import { draftOf, removeAbandonedDrafts } from '../../lib/node/drafts.js';
-import { codeOf, makePrivateFolder } from '../../lib/node/private-file.js';
+import { codeOf } from '../../lib/node/file-errors.js';
+import { makePrivateFolder } from '../../lib/node/private-file.js';
 import { markedProcess, processMark } from '../../lib/node/processes.js';
+import { poll } from '../../lib/node/retry.js';
 
 const turnsIn = (folder: string): number[] =>
   readdirSync(folder).flatMap((name) => (/^lock\.\d+$/.test(name) ? [Number(name.slice('lock.'.length))] : []));
 
 /** Each holder makes the next numbered file, which only one can do: of two that find a dead holder, one wins. */
-function take(folder: string): string {
+async function take(folder: string): Promise<string> {
   const lockFile = (turn: number): string => join(folder, `lock.${turn}`);
   const draft = draftOf(join(folder, 'holder'));
   writeFileSync(draft, processMark(process.pid), { mode: 0o600 });
   try {
-    for (;;) {
+    const attempt = (): string => {
       const last = Math.max(0, ...turnsIn(folder));
       const holder = markedProcess(lockFile(last));
       if (holder) {
@@ -27,14 +29,15 @@ function take(folder: string): string {
       try {
         linkSync(draft, lockFile(last + 1));
       } catch (error) {
-        if (codeOf(error) === 'EEXIST') continue;
+        if (codeOf(error) === 'EEXIST') return '';
         throw error;
       }
       const turns = turnsIn(folder);
-      if (Math.max(...turns) > last + 1) continue;
+      if (Math.max(...turns) > last + 1) return '';
       for (const turn of turns) if (turn <= last) rmSync(lockFile(turn), { force: true });
       return lockFile(last + 1);
-    }
+    };
+    return await poll(attempt, { until: Boolean });
   } finally {
     rmSync(draft, { force: true });
   }
@@ -42,7 +45,7 @@ function take(folder: string): string {
 
 export async function whileHolding<T>(folder: string, work: () => Promise<T>): Promise<T> {
   await makePrivateFolder(folder);
-  const held = take(folder);
+  const held = await take(folder);
   try {
     await removeAbandonedDrafts(folder);
     return await work();

@@ -1,5 +1,5 @@
 // What a bootstrap would make, worked out with no network and no program.
-import { credentialsOf } from '../../apps/secrets/credentials.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import { machineRequestsOf } from '../../crds/bootstrap-machines.js';
 import { machineImage } from '../../crds/providers/machines.js';
 import type { BootstrapConfig } from '../../gitops/bootstrap/config.js';

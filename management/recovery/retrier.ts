@@ -1,5 +1,5 @@
 // A restore writes while the platform is still starting, so it waits for kinds, webhooks and datastores.
-import { ApiError, failedWith, KubeError, UnreachableError } from '../../kube/index.js';
+import { isTransient, KubeError } from '../../kube/index.js';
 import { identityOf } from '../../crds/kinds.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { ButlerError, messageOf } from '../../lib/errors.js';
@@ -7,10 +7,7 @@ import { retry } from '../../lib/node/retry.js';
 
 export const RUN_AGAIN = 'run the same command again: it carries on from there';
 
-export const mayPass = (error: unknown): boolean =>
-  error instanceof UnreachableError ||
-  failedWith(error, 'NotServed', 'Conflict', 'TooManyRequests') ||
-  (error instanceof ApiError && error.code >= 500);
+export const mayPass = (error: unknown): boolean => isTransient(error, 'NotServed', 'Conflict');
 
 export interface RetrySettings {
   /** For each thing that is waited for. */

@@ -12,8 +12,7 @@ import { groupBy } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import { TOOL_VERSION } from '../../gitops/tool.js';
 import { draftOf, removeAbandonedDrafts } from '../../lib/node/drafts.js';
-import { reasonOf } from '../../lib/node/file-errors.js';
-import { codeOf } from '../../lib/node/private-file.js';
+import { codeOf, reasonOf } from '../../lib/node/file-errors.js';
 import {
   CHECKSUMS_FILE,
   FORMAT,

@@ -5,8 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { ButlerError } from '../../lib/errors.js';
+import { codeOf } from '../../lib/node/file-errors.js';
 import { start } from '../../lib/node/programs.js';
-import { codeOf } from '../../lib/node/private-file.js';
 
 export interface Person {
   readonly tell: (message: string) => void;

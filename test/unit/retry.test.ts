@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { poll, retry } from '../../lib/node/retry.js';
+import { poll, repeat, retry } from '../../lib/node/retry.js';
 
 it('fails with the last error, and announces only the retries that follow', async () => {
   let attempts = 0;
@@ -28,4 +28,12 @@ it('stops polling at an error, be it of the look or of the wait', async () => {
 
   await expect(poll(broken, { until: () => false })).rejects.toThrow('broken');
   await expect(poll(() => 1, { until: () => false, onWait: broken })).rejects.toThrow('broken');
+});
+
+it('repeats until the signal aborts, and then does not rest', async () => {
+  const stop = new AbortController();
+  let steps = 0;
+  await repeat(stop.signal, () => (++steps < 3 ? 0 : (setImmediate(() => stop.abort()), 3_600_000)));
+  await repeat(stop.signal, () => ++steps);
+  expect(steps).toBe(3);
 });

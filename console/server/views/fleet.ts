@@ -1,5 +1,5 @@
 import { amountStatus } from '../../../crds/usage.js';
-import { poolUsageOf } from '../../../gitops/addresses/usage.js';
+import { poolUsageOf } from '../../../gitops/pool-usage.js';
 import { hasErrors } from '../../../gitops/diagnostic.js';
 import type { AddressPool, FleetOverview, LiveConnection, Notice, Quota } from '../../api.js';
 import type { Context } from '../context.js';

@@ -8,7 +8,7 @@ import { Cache, keyOf } from '../../runtime/cache.js';
 import { DONE, type Controller, type Outcome } from '../../runtime/controller.js';
 import { readSecret } from '../requests.js';
 import { IMAGE, storageClassOfImage, type Image } from './harvester-images.js';
-import { confinedKubeconfig } from './harvester-kubeconfig.js';
+import { confinedClient } from './harvester-kubeconfig.js';
 import { VIRTUAL_MACHINE } from './harvester-objects.js';
 
 const KUBEVIRT_MACHINE: ResourceType = {
@@ -75,7 +75,7 @@ async function harvesterOf(
     if (failedWith(error, 'Forbidden')) return undefined;
     throw error;
   });
-  return entries && KubeClient.load({ text: confinedKubeconfig(entries.kubeconfig ?? '', false) });
+  return entries && confinedClient(entries.kubeconfig);
 }
 
 export function harvesterDiskController(client: KubeClient, pollSeconds = 5): Controller {

@@ -6,9 +6,9 @@ import { keyOf } from '../../runtime/cache.js';
 import { MARK_LABEL, type DriverFactory, type DriverOptions, type Identity, type Machine } from '../driver.js';
 import type { MachineDriver, Probe, Task, Vm } from '../driver.js';
 import { connectionError, finalError, hasReason, httpError, nameTaken } from '../errors.js';
+import { confinedClient } from './harvester-kubeconfig.js';
 import { CLAIM, claimsOf, INSTANCE, VIRTUAL_MACHINE, virtualMachineOf } from './harvester-objects.js';
 import { IMAGE, storageClassOfImage, type Image } from './harvester-images.js';
-import { confinedKubeconfig } from './harvester-kubeconfig.js';
 
 const rights = (group: string, resource: string, verbs: string): { group: string; resource: string; verb: string }[] =>
   verbs.split(' ').map((verb) => ({ group, resource, verb }));
@@ -39,7 +39,7 @@ type Instance = LiveObject<
 
 const isOurs = (object: LiveObject, { mark }: Identity): boolean => object.metadata.labels?.[MARK_LABEL] === mark;
 
-function translated(error: unknown, server = 'Harvester'): unknown {
+function translated(error: unknown, server: string): unknown {
   if (error instanceof UnreachableError)
     return connectionError(server, error, "the kubeconfig's certificate-authority-data");
   if (error instanceof KubeConfigError) return finalError('InvalidCredentials', error.message);
@@ -209,10 +209,5 @@ class Harvester implements MachineDriver {
   }
 }
 
-export const harvester: DriverFactory<'harvester'> = async (options) => {
-  const text = confinedKubeconfig(options.credentials.kubeconfig ?? '', options.insecure);
-  const client = await KubeClient.load({ text, timeoutSeconds: options.timeoutSeconds }).catch((error) => {
-    throw translated(error);
-  });
-  return new Harvester(client, options);
-};
+export const harvester: DriverFactory<'harvester'> = async (options) =>
+  new Harvester(await confinedClient(options.credentials.kubeconfig, options), options);

@@ -4,7 +4,7 @@ import { mirrored } from '../../../constructs/image-mirror.js';
 import { KIND_NODE_IMAGE } from '../../../crds/bootstrap-defaults.js';
 import { ButlerError } from '../../../lib/errors.js';
 import { makePrivateFolder, writePrivateFile } from '../../../lib/node/private-file.js';
-import { runProgram } from '../../../lib/node/programs.js';
+import { runProgram } from '../../../lib/node/processes.js';
 import { answers, type Host, type TemporaryCluster } from './temporary-cluster.js';
 
 /** The first start downloads an image of about 400 MB. */

@@ -7,8 +7,7 @@ import { join } from 'node:path';
 import { toYaml } from '../../../lib/yaml.js';
 import { ButlerError } from '../../../lib/errors.js';
 import { readIfThere, writePrivateFile } from '../../../lib/node/private-file.js';
-import { endMarkedProcess, isOnPath, markedProcess } from '../../../lib/node/processes.js';
-import { lastLines, startServer } from '../../../lib/node/programs.js';
+import { endMarkedProcess, isOnPath, lastLines, markedProcess, startServer } from '../../../lib/node/processes.js';
 import { answers, type Host, type TemporaryCluster } from './temporary-cluster.js';
 
 const SERVERS = ['kube-apiserver', 'etcd'];

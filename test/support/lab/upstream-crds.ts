@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { dump, load } from 'js-yaml';
+import { createFetch } from '../../../lib/node/http.js';
 
 export interface CrdSource {
   readonly folder: string;
@@ -55,11 +56,10 @@ export async function downloadCrds(
   if (existsSync(target)) return;
   mkdirSync(dirname(target), { recursive: true });
   const draft = mkdtempSync(`${target}-draft-`);
-  const { EnvHttpProxyAgent, fetch } = await import('undici');
-  const dispatcher = new EnvHttpProxyAgent();
+  const fetch = createFetch();
   async function download(url: string, checksum: string) {
-    const response = await fetch(url, { dispatcher, signal: AbortSignal.timeout(60_000) }).catch((error) => {
-      throw new Error(`cannot download ${url}: ${error.cause?.message ?? error.message}`);
+    const response = await fetch(url, { signal: AbortSignal.timeout(60_000) }).catch((error) => {
+      throw new Error(`cannot download ${url}: ${error.message}`);
     });
     if (!response.ok) throw new Error(`cannot download ${url}: HTTP ${response.status}`);
     const bytes = Buffer.from(await response.arrayBuffer());
@@ -81,6 +81,5 @@ export async function downloadCrds(
     if (!existsSync(target)) renameSync(draft, target);
   } finally {
     rmSync(draft, { recursive: true, force: true });
-    await dispatcher.destroy();
   }
 }

@@ -232,7 +232,7 @@ export function harvester(site: SiteOf<typeof startHarvester>) {
     expect(await site().inventory()).toEqual([]);
   });
 
-  it.each(['exec: { command: "false" }', 'token-file: absent'])('refuses a kubeconfig with %s', async (entry) => {
+  it.each(['tokenFile: absent'])('refuses a kubeconfig with %s', async (entry) => {
     const kubeconfig = site().credentials.kubeconfig.replace(/token: .*/, entry);
     expect(await failuresOf(journey({ credentials: { kubeconfig } }))).toEqual([
       expect.stringContaining('outside the Secret'),

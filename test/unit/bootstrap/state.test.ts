@@ -10,8 +10,7 @@ import { gatherCredentials, platformKey } from '../../../management/bootstrap/cr
 import { whileHolding } from '../../../management/bootstrap/lock.js';
 import { Recorder, requestsAmong, talosEntry } from '../../../management/bootstrap/objects.js';
 import { Deadline } from '../../../management/bootstrap/deadline.js';
-import { bareMark, endMarkedProcess, processMark } from '../../../lib/node/processes.js';
-import { runProgram } from '../../../lib/node/programs.js';
+import { bareMark, endMarkedProcess, processMark, runProgram } from '../../../lib/node/processes.js';
 import { keyFiles, stateFile, stateFolder, StateStore, withState } from '../../../management/bootstrap/state.js';
 import { defaultChoice } from '../../../management/bootstrap/temporary/index.js';
 import { localCluster } from '../../../management/bootstrap/temporary/local.js';

@@ -1,12 +1,12 @@
-import { AddressBook } from '../../apps/addresses/address-book.js';
-import { networkOfPool, poolsOf, reservationsOf, supplyOf } from '../../apps/addresses/networks.js';
-import { formatSpan, inOrder, largestOf, meets, sizeOf, spanOfCidr, totalOf } from '../../apps/addresses/spans.js';
-import type { Fleet } from '../../apps/fleet.js';
-import { infrastructureOf } from '../../constructs/providers/index.js';
-import { compareText } from '../../lib/data.js';
-import { qualifiedName } from '../../crds/kinds.js';
-import { formatPath } from '../../lib/problem.js';
-import { inventoryOf, type FleetView, type InventoryEntry } from '../inventory.js';
+import { AddressBook } from '../apps/addresses/address-book.js';
+import { networkOfPool, poolsOf, reservationsOf, supplyOf } from '../apps/addresses/networks.js';
+import { formatSpan, inOrder, largestOf, meets, sizeOf, spanOfCidr, totalOf } from '../apps/addresses/spans.js';
+import type { Fleet } from '../apps/fleet.js';
+import { infrastructureOf } from '../constructs/providers/index.js';
+import { compareText } from '../lib/data.js';
+import { qualifiedName } from '../crds/kinds.js';
+import { formatPath } from '../lib/problem.js';
+import { inventoryOf, type FleetView, type InventoryEntry } from './inventory.js';
 
 export interface RangeUse {
   readonly range: string;
