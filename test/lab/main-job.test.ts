@@ -28,7 +28,7 @@ const ROOT = {
 };
 const namespace = (name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
 
-describeLab('on a real API server', () => {
+describeLab('a merged fleet on a real API server', () => {
   let api: ApiServer;
   beforeAll(async () => {
     api = await startApiServer({ flux: true, crds: ['cluster-api', 'capi-kubevirt', 'capi-steward'] });
