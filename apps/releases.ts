@@ -45,7 +45,11 @@ const RELEASE_0_1_0 = {
   },
 } satisfies ReleaseManifest;
 
-const RELEASE_0_2_0 = { ...RELEASE_0_1_0, version: '0.2.0' };
+const RELEASE_0_2_0 = {
+  ...RELEASE_0_1_0,
+  version: '0.2.0',
+  kubernetes: { ...RELEASE_0_1_0.kubernetes, tenants: { min: '1.30', max: '1.36' } },
+};
 
 export const CURRENT_RELEASE: ReleaseManifest = RELEASE_0_2_0;
 

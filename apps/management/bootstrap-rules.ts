@@ -6,10 +6,11 @@ import { address } from '../../crds/fields.js';
 import type { Path, Problem } from '../../lib/problem.js';
 import { machineImage } from '../../crds/providers/machines.js';
 import { minorOf } from '../../lib/units.js';
+import { CURRENT_RELEASE } from '../releases.js';
 import { sizeProblems } from './provider-rules.js';
 
-/** The first to read an authentication file. */
-const OLDEST_KUBERNETES = 30;
+/** `install` would refuse an older one, but only after the machines are built. */
+const OLDEST_KUBERNETES = minorOf(CURRENT_RELEASE.kubernetes.management.min);
 const LEAST_OF_A_CONTROL_PLANE = { cpu: 2, memoryMB: 2048 };
 
 const at = (field: string): Path => ['spec', ...field.split('.')];
@@ -95,8 +96,12 @@ function* versionProblems({ talos, cluster }: FullBootstrapSpec, provider: Provi
   const minor = minorOf(kubernetesVersion);
   if (!kubernetesVersion.startsWith('v1.') || minor < oldest || minor > newest) {
     const message = `Butler cannot run Kubernetes ${kubernetesVersion} on Talos ${version}`;
-    const help = `set spec.cluster.kubernetesVersion to one from v1.${oldest}.0 to v1.${newest}.x, or use another Talos`;
-    yield problem('cluster.kubernetesVersion', message, help);
+    const help =
+      oldest > newest
+        ? `use a newer Talos, since the platform needs Kubernetes 1.${oldest} or later`
+        : `set spec.cluster.kubernetesVersion to one from v1.${oldest}.0 to v1.${newest}.x, or use another Talos`;
+    const since = minor >= first && minor <= newest ? '0.2.0' : undefined;
+    yield { ...problem('cluster.kubernetesVersion', message, help), since };
   }
 }
 

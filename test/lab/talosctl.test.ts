@@ -130,12 +130,12 @@ describeLab("a management machine's Talos configuration", () => {
     const edits = {
       'network.virtualIP': false,
       'cluster.workers': undefined,
-      'cluster.kubernetesVersion': 'v1.31.0',
-      'talos.version': 'v1.9.0',
+      'cluster.kubernetesVersion': 'v1.33.0',
+      'talos.version': 'v1.10.0',
     };
     const { machine, cluster, others } = await configOf(edits);
     expect([machine.network, machine.nodeLabels, others]).toEqual([{ hostname: 'mgmt-x-0' }, {}, []]);
-    expect(machine.install.image).toBe('ghcr.io/siderolabs/installer:v1.9.0');
+    expect(machine.install.image).toBe('ghcr.io/siderolabs/installer:v1.10.0');
     expect(cluster.allowSchedulingOnControlPlanes).toBe(true);
     expect(cluster.apiServer.certSANs).toEqual(['192.0.2.200']);
   });

@@ -51,6 +51,7 @@ describe('a ClusterBootstrap', () => {
     ['no load balancers to join', { 'network.controlPlaneTarget': 'api' }],
     ['no public addresses', { 'network.publicAddresses': true }],
     ['Kubernetes v1.34.3 on Talos v1.9.0', { 'talos.version': 'v1.9.0' }],
+    ['cannot run Kubernetes v1.32.3', { 'cluster.kubernetesVersion': 'v1.32.3' }],
     ['Talos v1.5.0 is not supported', { 'talos.version': 'v1.5.0' }],
     ['add needs a value', { 'talos.configPatches': [{ op: 'add', path: '/debug' }] }],
     ['overlaps spec.cluster.controlPlaneEndpoint', { 'network.loadBalancerPool': range(200, 250) }],

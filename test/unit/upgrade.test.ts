@@ -83,6 +83,13 @@ describe('upgrade', () => {
     expect(change.changed.filter((path) => /helmrelease_|\/clusters\//.test(path))).toEqual([]);
   });
 
+  it('takes along a cluster at the newest Kubernetes that the first release accepted', async () => {
+    const controlPlane = { type: 'standalone', version: 'v1.36.0', address: '192.0.2.9' };
+    const files = { ...fleetOf([cluster('shop', { controlPlane })], [harvesterProvider()]), 'butler.yaml': SETTINGS };
+    const change = await upgrade({ ...files, [FILE]: installation({ version: '0.1.0' }) });
+    expect(specOf(change).version).toBe(CURRENT_RELEASE.version);
+  });
+
   it('says to fill a mirror first', async () => {
     const reminder = expect.stringContaining('`butleradm images --local`');
     const request = { release: release() };
