@@ -1,7 +1,11 @@
 // Each team's usage against its limits. With no base to compare with, being over them is only a warning.
+import { declareSize } from '../constructs/cluster/pool-rules.js';
+import { instanceTypeNamed } from '../constructs/cluster/resolve.js';
+import { isTombstone, machineGroups, type Cluster, type MachineGroup } from '../constructs/model/cluster.js';
+import { infrastructureOf } from '../constructs/providers/index.js';
 import { groupBy } from '../lib/data.js';
 import type { Resource } from '../crds/kinds.js';
-import { suggest } from '../lib/problem.js';
+import { suggest, type Problem } from '../lib/problem.js';
 import { PROVIDER_TYPES } from '../crds/provider-config.js';
 import { amountStatus, formatAmount, limitsOf, MEASURES, usageOf, worstStatus } from '../crds/usage.js';
 import type { Measure, QuotaStatus, Usage } from '../crds/usage.js';
@@ -9,7 +13,6 @@ import { definitionOf } from './addons/catalog.js';
 import type { Fleet, FleetCluster, Platform } from './fleet.js';
 import type { Report } from './intent.js';
 import { forbiddenUses } from './quota-allowed.js';
-import { statedSizes } from './stated-sizes.js';
 
 type Team = Resource<'Team'>;
 
@@ -80,6 +83,21 @@ export const clustersByNamespace = (clusters: readonly FleetCluster[]): Map<stri
 /** `nodes: 25, where 20 is the limit` */
 export const describeExcess = (allowance: Allowance, used: number): string =>
   `${nounOf(allowance)}: ${formatAmount(allowance.measure, used)}, where ${formatAmount(allowance.measure, allowance.limit ?? 0)} is the limit`;
+
+/** The machines whose size only the cluster's own intent gives, so that a quota would count whatever it says. */
+export function statedSizes(cluster: Cluster): { group: MachineGroup; problem: Problem }[] {
+  if (isTombstone(cluster) || !infrastructureOf(cluster.provider).instanceTypes) return [];
+  return machineGroups(cluster)
+    .filter(({ group }) => group.instanceType && !instanceTypeNamed(cluster.provider, group.instanceType))
+    .map(({ group, path }) => ({
+      group,
+      problem: {
+        path: [...path, 'instanceType'],
+        message: `Butler does not know the size of ${group.instanceType}`,
+        help: `${declareSize(cluster)}; until then, a team's pool of it can only stay as it is or shrink`,
+      },
+    }));
+}
 
 /** A misspelt entry would quietly allow less than was meant. */
 function checkLists(team: Team, { resources, catalog }: Fleet, report: Report): void {

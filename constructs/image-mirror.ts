@@ -1,13 +1,15 @@
 import type { EngineType } from '../crds/fleet-settings.js';
 
-/** The image with the mirror in place of its registry. Docker Hub's own images are under library/. */
-export function mirrored(image: string, mirror: string | undefined): string {
-  if (!mirror || image.startsWith(`${mirror}/`)) return image;
-  const [first = '', ...rest] = image.split('/');
-  if (rest.length === 0) return `${mirror}/library/${image}`;
-  const namesRegistry = /[.:]/.test(first) || first === 'localhost';
-  return `${mirror}/${namesRegistry ? rest.join('/') : image}`;
+/** With its registry, as copying tools want it. Docker Hub's own images are under library/. */
+export function fullName(reference: string): string {
+  const [first = '', ...rest] = reference.split('/');
+  if (rest.length === 0) return `docker.io/library/${reference}`;
+  return /[.:]/.test(first) || first === 'localhost' ? reference : `docker.io/${reference}`;
 }
+
+/** The image with the mirror in place of its registry. */
+export const mirrored = (image: string, mirror: string | undefined): string =>
+  !mirror || image.startsWith(`${mirror}/`) ? image : fullName(image).replace(/^[^/]*/, () => mirror);
 
 /** For a chart's `image` values. Without a mirror, the chart keeps its own. */
 export const repositoryIn = (mirror: string | undefined, image: string): { repository: string } | undefined =>

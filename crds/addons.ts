@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import { releaseName } from './addon-definition.js';
 import * as f from './fields.js';
 import { list, object, oneOf, optional, required, text } from './fields.js';
-import { defineKind, statusWith } from './kind.js';
+import { defineKind, statusWith, type StateOf } from './kind.js';
 
 const addon = required(f.dnsLabel, 'Its name in the catalog.');
 
@@ -24,14 +24,16 @@ const valuesSource = object({
 export type ValuesSource = z.output<typeof valuesSource>;
 export const valuesFrom = optional(list(valuesSource), 'Secret values, merged over `values`.');
 
-const status = statusWith({
+const state = {
   phase: optional(
     oneOf('Pending', 'Installing', 'Installed', 'Upgrading', 'Uninstalling', 'Failed'),
     'Where it is in its life.',
   ),
   installedVersion: optional(text, 'The chart version that is installed.'),
   message: optional(text, 'What Helm last said.'),
-});
+};
+export type AddonState = StateOf<typeof state>;
+const status = statusWith(state);
 
 const columns = {
   Addon: '.spec.addon',

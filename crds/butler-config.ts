@@ -1,10 +1,23 @@
 import { consoleSettings } from './console.js';
 import { controlPlaneResources, controlPlaneType, exposure } from './control-plane.js';
 import * as f from './fields.js';
-import { integer, list, object, optional } from './fields.js';
+import { integer, list, matching, object, optional, required } from './fields.js';
 import { defineKind, statusWith } from './kind.js';
-import { managementCluster } from './management-cluster.js';
 import { secretsSettings } from './secrets.js';
+
+const managementCluster = object({
+  endpoint: required(
+    matching(/^https:\/\/[^\s@/]+(\/\S*)?$/, 'write an https:// URL, with no password in it'),
+    "Its API server's URL.",
+  ),
+  certificateAuthority: optional(
+    matching(
+      /^(\s*-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----)+\s*$/,
+      "write the certificate as PEM: decode a kubeconfig's certificate-authority-data with `base64 -d`",
+    ),
+    "The PEM certificate of its CA. Default: the system's.",
+  ),
+});
 
 export const butlerConfig = defineKind({
   description: 'Settings of the whole platform. There is at most one, named butler.',

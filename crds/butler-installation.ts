@@ -5,7 +5,7 @@ import { integer, list, matching, object, oneOf, optional, required, text } from
 import { enabled } from './installation/parts.js';
 import { backup, dex, logging, longTermMetrics, monitoring } from './installation/services.js';
 import { certManager, cilium, clusterApi, ingress, longhorn, metallb, steward } from './installation/stack.js';
-import { defineKind, statusWith } from './kind.js';
+import { defineKind, statusWith, type StateOf } from './kind.js';
 import { caBundle } from './providers/ca-bundle.js';
 import { butlerVersion, releaseManifest } from './release-manifest.js';
 
@@ -37,6 +37,14 @@ const componentStatus = object({
   message: optional(text, 'Why it is not ready.'),
 });
 export type ComponentStatus = z.output<typeof componentStatus>;
+
+const status = {
+  phase: optional(oneOf('Installing', 'Ready', 'Upgrading', 'Degraded', 'Failed'), 'The state of the whole.'),
+  version: optional(text, 'The release at which every component that others wait for was last ready.'),
+  blocking: optional(text, 'The components that hold the others back.'),
+  components: optional(list(componentStatus), 'The state of each, in the order of installation.'),
+};
+export type InstallationState = StateOf<typeof status>;
 
 export const butlerInstallation = defineKind({
   description: 'The software of the management cluster. There is at most one, named butler.',
@@ -113,12 +121,7 @@ export const butlerInstallation = defineKind({
     longTermMetrics: optional(longTermMetrics, 'VictoriaMetrics, which Prometheus writes to. Default: off.'),
     backup: optional(backup, 'Scheduled backups. Default: off.'),
   }),
-  status: statusWith({
-    phase: optional(oneOf('Installing', 'Ready', 'Upgrading', 'Degraded', 'Failed'), 'The state of the whole.'),
-    version: optional(text, 'The release at which every component that others wait for was last ready.'),
-    blocking: optional(text, 'The components that hold the others back.'),
-    components: optional(list(componentStatus), 'The state of each, in the order of installation.'),
-  }),
+  status: statusWith(status),
 });
 export type InstallationSpec = z.output<typeof butlerInstallation.spec>;
 

@@ -1,33 +1,10 @@
 import * as z from 'zod';
 import * as f from './fields.js';
 import { integer, list, matching, object, oneOf, optional, required, text } from './fields.js';
-import { defineKind, statusWith } from './kind.js';
+import { defineKind, statusWith, type StateOf } from './kind.js';
 import { failure, machineSize } from './machine-request.js';
 import { jsonPatchOperation } from './patch.js';
 import { providerType } from './provider-config.js';
-
-const BOOTSTRAP_PHASES = [
-  'Pending',
-  'ProvisioningMachines',
-  'ConfiguringTalos',
-  'BootstrappingCluster',
-  'InstallingAddons',
-  'Ready',
-  'Failed',
-] as const;
-export type BootstrapPhase = (typeof BOOTSTRAP_PHASES)[number];
-
-const MACHINE_STATES = [
-  'Provisioning',
-  'Booting',
-  'Configuring',
-  'Configured',
-  'Ready',
-  'Draining',
-  'Deleting',
-  'Failed',
-] as const;
-export type MachineState = (typeof MACHINE_STATES)[number];
 
 /** Fields of the spec that no controller can change under running machines. The gate and the CRD both refuse to. */
 export const FIXED_FIELDS = [
@@ -157,10 +134,35 @@ const talos = object({
 const machine = object({
   name: required(text, 'The name of its MachineRequest and its Node.'),
   role: required(text, 'control-plane or worker.'),
-  phase: required(oneOf(...MACHINE_STATES), 'How far it has come.'),
+  phase: required(
+    oneOf('Provisioning', 'Booting', 'Configuring', 'Configured', 'Ready', 'Draining', 'Deleting', 'Failed'),
+    'How far it has come.',
+  ),
   ipAddress: optional(text, 'Its address.'),
   message: optional(text, 'What it waits for, or what went wrong.'),
 });
+
+const status = {
+  phase: optional(
+    oneOf(
+      'Pending',
+      'ProvisioningMachines',
+      'ConfiguringTalos',
+      'BootstrappingCluster',
+      'InstallingAddons',
+      'Ready',
+      'Failed',
+    ),
+    'How far it has come.',
+  ),
+  controlPlaneEndpoint: optional(text, "The API server's URL."),
+  machines: optional(list(machine), 'Each of its machines.'),
+  ...failure,
+};
+export type BootstrapState = StateOf<typeof status>;
+export type BootstrapPhase = NonNullable<BootstrapState['phase']>;
+export type BootstrapMachine = z.output<typeof machine>;
+export type MachineState = BootstrapMachine['phase'];
 
 export const clusterBootstrap = defineKind({
   description: 'The management cluster, which runs Talos.',
@@ -176,10 +178,5 @@ export const clusterBootstrap = defineKind({
     talos: optional(talos, 'The operating system.'),
     paused: optional(f.flag, 'Stops work on it.'),
   }).meta({ 'x-kubernetes-validations': RULES }),
-  status: statusWith({
-    phase: optional(oneOf(...BOOTSTRAP_PHASES), 'How far it has come.'),
-    controlPlaneEndpoint: optional(text, "The API server's URL."),
-    machines: optional(list(machine), 'Each of its machines.'),
-    ...failure,
-  }),
+  status: statusWith(status),
 });

@@ -2,7 +2,8 @@
 import { flag, list, matching, object, optional, required, text } from './fields.js';
 import { GROUP, SYSTEM_NAMESPACE } from './kind.js';
 import type { Resource } from './kinds.js';
-import type { PolicyRule } from './policy-rule.js';
+import { readSecrets, rule, type PolicyRule } from './policy-rule.js';
+import type { SecretLocation } from './providers/machines.js';
 
 /** Its account, and the Secret that `butleradm console setup` makes. */
 export const CONSOLE = { name: 'butler-console', namespace: SYSTEM_NAMESPACE };
@@ -24,28 +25,17 @@ export const consoleSettings = object({
   readsKubeconfigs: optional(flag, "Lets it read each cluster's admin kubeconfig, to offer downloads. Default: false."),
 });
 
-interface SecretName {
-  readonly name: string;
-  readonly namespace: string;
-}
-
 /** One for each local User, since setting a Secret in Git replaces all its entries. */
-export const passwordSecretOf = ({ metadata }: Resource<'User'>): SecretName => ({
+export const passwordSecretOf = ({ metadata }: Resource<'User'>): SecretLocation => ({
   name: `butler-password-${metadata.name}`,
   namespace: SYSTEM_NAMESPACE,
 });
 
-export function clientSecretOf({ spec }: Resource<'IdentityProvider'>): (SecretName & { key: string }) | undefined {
+export function clientSecretOf({ spec }: Resource<'IdentityProvider'>): (SecretLocation & { key: string }) | undefined {
   if (!spec.oidc.clientSecretRef) return undefined;
   const { name, namespace = SYSTEM_NAMESPACE, key = 'client-secret' } = spec.oidc.clientSecretRef;
   return { name, namespace, key };
 }
-
-const rule = (group: string, resources: string[], ...verbs: string[]): PolicyRule => ({
-  apiGroups: [group],
-  resources,
-  verbs,
-});
 
 /** For a ClusterRole. It only reads, and no Secret. */
 export const CONSOLE_RULES: readonly PolicyRule[] = [
@@ -72,7 +62,7 @@ export function consoleRulesByNamespace(
   const rules = new Map<string, PolicyRule[]>();
   for (const namespace of new Set(secrets.map((each) => each.namespace))) {
     const names = secrets.filter((each) => each.namespace === namespace).map(({ name }) => name);
-    rules.set(namespace, [{ ...rule('', ['secrets'], 'get'), resourceNames: [...new Set(names)].sort() }]);
+    rules.set(namespace, [readSecrets(...[...new Set(names)].sort())]);
   }
   rules
     .get(SYSTEM_NAMESPACE)

@@ -32,6 +32,9 @@ export const statusWith = (fields: z.ZodRawShape = {}): z.ZodType =>
     observedGeneration: optional(integer(0), 'The generation that this status describes.'),
   });
 
+/** The fields that were given to `statusWith`. */
+export type StateOf<Fields extends z.ZodRawShape> = Readonly<z.output<z.ZodObject<Fields>>>;
+
 /** `Team` kinds live in a cluster's namespace, `Platform` kinds in butler-system, `Global` kinds in none. */
 type Scope = 'Team' | 'Platform' | 'Global';
 

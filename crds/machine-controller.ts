@@ -1,6 +1,6 @@
 // The rights that the machine controller needs. They are here so that whatever renders its roles can import them.
 import { GROUP } from './kind.js';
-import { leaseRules, type PolicyRule } from './policy-rule.js';
+import { leaseRules, readSecrets, type PolicyRule } from './policy-rule.js';
 import { traitsOf, type ProviderType } from './provider-config.js';
 
 /** Its name in events, and that of its Lease. */
@@ -11,13 +11,6 @@ export const machineFinalizer = (type: ProviderType): string => `machinerequest.
 
 /** The one Secret of butler-system that it may read user data from. */
 export const USER_DATA_SECRET = 'butler-machine-user-data';
-
-const readSecret = (name: string): PolicyRule => ({
-  apiGroups: [''],
-  resources: ['secrets'],
-  verbs: ['get'],
-  resourceNames: [name],
-});
 
 /** For a ClusterRole. */
 export const machineControllerRules = (type: ProviderType): PolicyRule[] => [
@@ -30,9 +23,6 @@ export const machineControllerRoleRules = (type: ProviderType): PolicyRule[] => 
   { apiGroups: [GROUP], resources: ['machinerequests'], verbs: ['get', 'patch'] },
   { apiGroups: [GROUP], resources: ['machinerequests/status'], verbs: ['patch'] },
   { apiGroups: [''], resources: ['events'], verbs: ['create'] },
-  readSecret(USER_DATA_SECRET),
+  readSecrets(USER_DATA_SECRET),
   ...leaseRules(machineControllerName(type)),
 ];
-
-/** For a Role beside the Secret that the ProviderConfig's `credentialsRef` names. */
-export const machineCredentialsRule = readSecret;

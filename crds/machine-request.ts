@@ -1,7 +1,6 @@
-import type * as z from 'zod';
 import * as f from './fields.js';
 import { immutable, integer, list, object, oneOf, optional, required, text } from './fields.js';
-import { defineKind, statusWith } from './kind.js';
+import { defineKind, statusWith, type StateOf } from './kind.js';
 
 export const machineSize = {
   cpu: required(integer(1, 128), 'Virtual CPUs.'),
@@ -74,7 +73,7 @@ const status = {
   ),
   ...failure,
 };
-export type MachineRequestState = z.output<z.ZodObject<typeof status>>;
+export type MachineRequestState = StateOf<typeof status>;
 
 /** A machine is made once, so an edit would have no effect. */
 const FIXED_FIELDS = [...Object.keys(machineSize), 'publicAddress', 'loadBalancerTarget'];

@@ -1,17 +1,13 @@
 // The rights that the status controller needs. They are here so that whatever renders its roles can import them.
 import { OPERATOR_GROUP, PROVIDER_KINDS } from './installation/components.js';
 import { GROUP } from './kind.js';
-import { leaseRules, type PolicyRule } from './policy-rule.js';
+import { leaseRules, readSecrets, rule, type PolicyRule } from './policy-rule.js';
 
 /** Its name in events, and that of its Lease. */
 export const STATUS_CONTROLLER = 'butler-controller';
 
 const REPORTED = ['tenantclusters', 'tenantaddons', 'managementaddons', 'teams', 'butlerinstallations'];
-const watch = (group: string, ...resources: string[]): PolicyRule => ({
-  apiGroups: [group],
-  resources,
-  verbs: ['list', 'watch'],
-});
+const watch = (group: string, ...resources: string[]): PolicyRule => rule(group, resources, 'list', 'watch');
 
 /** For a ClusterRole. */
 export const STATUS_CONTROLLER_RULES: readonly PolicyRule[] = [
@@ -36,9 +32,5 @@ export const STATUS_CONTROLLER_NAMESPACE_RULES: readonly PolicyRule[] = [
 ];
 
 /** Only for `--check-kubeconfigs`: for a Role beside these clusters. It makes the controller their administrator. */
-export const kubeconfigCheckRule = (clusters: readonly [string, ...string[]]): PolicyRule => ({
-  apiGroups: [''],
-  resources: ['secrets'],
-  verbs: ['get'],
-  resourceNames: clusters.map((name) => `${name}-kubeconfig`),
-});
+export const kubeconfigCheckRule = (clusters: readonly [string, ...string[]]): PolicyRule =>
+  readSecrets(...clusters.map((name) => `${name}-kubeconfig`));

@@ -3,7 +3,7 @@ import { controlPlaneResources, controlPlaneType, exposure } from './control-pla
 import * as f from './fields.js';
 import { immutable, integer, list, object, oneOf, optional, required, text } from './fields.js';
 import { keptTemplates } from './kept-templates.js';
-import { defineKind, statusWith } from './kind.js';
+import { defineKind, statusWith, type StateOf } from './kind.js';
 import { patch } from './patch.js';
 
 const machine = {
@@ -167,6 +167,29 @@ const spec = object({
 });
 export type TenantClusterSpec = z.output<typeof spec>;
 
+export const CLUSTER_PHASES = [
+  'Pending',
+  'Creating',
+  'Provisioning',
+  'Installing',
+  'Running',
+  'Updating',
+  'Deleting',
+  'Failed',
+] as const;
+export type ClusterPhase = (typeof CLUSTER_PHASES)[number];
+
+const status = {
+  phase: optional(oneOf(...CLUSTER_PHASES), 'Where it is in its life.'),
+  reason: optional(text, 'Why it is in that phase, in one word. The Ready condition says more.'),
+  controlPlaneEndpoint: optional(text, "The API server's URL."),
+  certificateAuthority: optional(text, "The PEM certificate of the API server's CA, for those who can read no Secret."),
+  kubernetesVersion: optional(text, 'The version that its control plane runs.'),
+  workerNodesReady: optional(integer(0), 'Workers that are ready.'),
+  workerNodesDesired: optional(integer(0), 'Workers that are wanted.'),
+};
+export type TenantClusterState = StateOf<typeof status>;
+
 export const tenantCluster = defineKind({
   description: 'A Kubernetes cluster for workloads.',
   plural: 'tenantclusters',
@@ -186,19 +209,5 @@ export const tenantCluster = defineKind({
     "!has(oldSelf.state) || oldSelf.state != 'Deleted' || (has(self.state) && self.state == 'Deleted')",
     'state Deleted is final',
   ),
-  status: statusWith({
-    phase: optional(
-      oneOf('Pending', 'Creating', 'Provisioning', 'Installing', 'Running', 'Updating', 'Deleting', 'Failed'),
-      'Where it is in its life.',
-    ),
-    reason: optional(text, 'Why it is in that phase, in one word. The Ready condition says more.'),
-    controlPlaneEndpoint: optional(text, "The API server's URL."),
-    certificateAuthority: optional(
-      text,
-      "The PEM certificate of the API server's CA, for those who can read no Secret.",
-    ),
-    kubernetesVersion: optional(text, 'The version that its control plane runs.'),
-    workerNodesReady: optional(integer(0), 'Workers that are ready.'),
-    workerNodesDesired: optional(integer(0), 'Workers that are wanted.'),
-  }),
+  status: statusWith(status),
 });

@@ -1,13 +1,15 @@
 import type { RequestOptions } from 'node:https';
 import { getAt } from '../lib/data.js';
 import { loadKubeConfig, type ClientConfig, type ConfigSource } from './config.js';
-import { ApiError, failedWith } from './errors.js';
+import { ApiError, ignoring } from './errors.js';
 import { pathOf, type LiveObject, type ObjectName, type ResourceType } from './objects.js';
 import { Transport, type Call, type CallOptions } from './transport.js';
 
 export interface ClientOptions extends ConfigSource {
   /** For each call. @default 30 */
   readonly timeoutSeconds?: number;
+  /** For each call that has none of its own. */
+  readonly signal?: AbortSignal;
   /** Gets the answer to each write, and the write returns only once this has. */
   readonly afterWrite?: (answer: unknown) => Promise<void>;
 }
@@ -78,6 +80,10 @@ export class KubeClient {
     return this.transport.server;
   }
 
+  get proxyUrl(): string | undefined {
+    return this.transport.connection.proxy?.href;
+  }
+
   /** The credentials, for a connection that is no plain call, such as a WebSocket. */
   connectionOptions(): Promise<RequestOptions> {
     return this.transport.connection.options();
@@ -85,19 +91,14 @@ export class KubeClient {
 
   /** Any path, such as /version. */
   async request<T>(call: Call): Promise<T> {
-    const answer = await this.transport.json<T>(call);
+    const answer = await this.transport.json<T>({ ...call, signal: call.signal ?? this.options.signal });
     if (call.method && call.method !== 'GET') await this.options.afterWrite?.(answer);
     return answer;
   }
 
   /** `undefined` only when the server knows the kind and has no such object. An unknown kind fails with NotServed. */
-  async get<T = LiveObject>(type: ResourceType, name: ObjectName, options?: CallOptions): Promise<T | undefined> {
-    try {
-      return await this.request<T>({ ...options, path: pathOf(type, name) });
-    } catch (error) {
-      if (failedWith(error, 'NotFound')) return undefined;
-      throw error;
-    }
+  get<T = LiveObject>(type: ResourceType, name: ObjectName, options?: CallOptions): Promise<T | undefined> {
+    return this.request<T>({ ...options, path: pathOf(type, name) }).catch(ignoring('NotFound'));
   }
 
   async list<T = LiveObject>(type: ResourceType, options?: ListOptions): Promise<ObjectList<T>> {
@@ -131,7 +132,7 @@ export class KubeClient {
       path,
       query: { watch: true, allowWatchBookmarks: true, labelSelector, fieldSelector, resourceVersion, timeoutSeconds },
       timeoutSeconds: timeoutSeconds + WATCH_GRACE_SECONDS,
-      signal,
+      signal: signal ?? this.options.signal,
     });
     for await (const event of events) {
       if (event.type === 'ERROR') throw new ApiError(Number(getAt(event.object, ['code'])), event.object, path);
@@ -182,11 +183,7 @@ export class KubeClient {
   async delete(type: ResourceType, name: ObjectName, options: DeleteOptions = {}): Promise<void> {
     const { uid, propagationPolicy, ...call } = options;
     const body = { propagationPolicy, preconditions: { uid } };
-    try {
-      await this.request({ ...call, method: 'DELETE', path: pathOf(type, name), body });
-    } catch (error) {
-      if (!failedWith(error, 'NotFound')) throw error;
-    }
+    await this.request({ ...call, method: 'DELETE', path: pathOf(type, name), body }).catch(ignoring('NotFound'));
   }
 
   /** Drops open connections. Idle ones do not keep the process alive. */

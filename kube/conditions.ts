@@ -5,13 +5,14 @@ export interface WithConditions {
   readonly observedGeneration?: number;
 }
 
-/** A condition before it is given its time and generation. */
-export interface Finding {
-  readonly type: string;
-  readonly status: Condition['status'];
+export interface Cause {
+  /** In one word. */
   readonly reason: string;
   readonly message: string;
 }
+
+/** A condition before it is given its time and generation. */
+export type Finding = Pick<Condition, 'type' | 'status'> & Cause;
 
 const LONGEST_MESSAGE = 1000;
 

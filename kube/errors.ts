@@ -46,6 +46,13 @@ export class ApiError extends KubeError {
 export const failedWith = (error: unknown, ...failures: Failure[]): error is ApiError =>
   error instanceof ApiError && failures.includes(error.failure);
 
+/** For `catch`: `undefined` in place of these failures. */
+export const ignoring =
+  (...failures: Failure[]) =>
+  (error: unknown): undefined => {
+    if (!failedWith(error, ...failures)) throw error;
+  };
+
 /** Whether the same call may work a moment later. `others` are failures that pass in the caller's situation. */
 export const isTransient = (error: unknown, ...others: Failure[]): error is KubeError =>
   error instanceof UnreachableError ||

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { isatty } from 'node:tty';
 import { load } from 'js-yaml';
 import { z } from 'zod';
+import { orElse } from '../lib/errors.js';
 import { run } from '../lib/node/programs.js';
 import type { Cluster, Exec } from './kubeconfig-schema.js';
 
@@ -41,12 +42,8 @@ async function clusterInfo(cluster: Cluster): Promise<object> {
 
 /** Errors never quote the output, which may hold a credential. */
 function credentialIn(stdout: string, { command, apiVersion }: Exec): Credential {
-  let answer: z.output<typeof answerSchema>;
-  try {
-    answer = answerSchema.parse(load(stdout, { json: true }));
-  } catch {
-    throw new Error(`${command} did not print an ExecCredential with a status`);
-  }
+  const answer = orElse(() => answerSchema.parse(load(stdout, { json: true })));
+  if (!answer) throw new Error(`${command} did not print an ExecCredential with a status`);
   if (answer.apiVersion !== apiVersion) {
     throw new Error(`${command} does not answer in ${apiVersion}: correct exec.apiVersion, or update the plugin`);
   }

@@ -1,4 +1,4 @@
-import { failedWith, type KubeClient, type LiveObject, type ResourceType } from './index.js';
+import { ignoring, type KubeClient, type LiveObject, type ResourceType } from './index.js';
 
 /** There are no objects of a kind that is not installed. Unlike `tryList`, it fails if the caller may not list. */
 export async function listServed<T = LiveObject>(
@@ -6,10 +6,5 @@ export async function listServed<T = LiveObject>(
   type: ResourceType,
   namespace?: string,
 ): Promise<T[]> {
-  try {
-    return (await client.list<T>(type, { namespace })).items;
-  } catch (error) {
-    if (failedWith(error, 'NotServed')) return [];
-    throw error;
-  }
+  return (await client.list<T>(type, { namespace }).catch(ignoring('NotServed')))?.items ?? [];
 }

@@ -1,38 +1,14 @@
 // The fields that status is worked out from. Whole live objects fit these types too.
+import type { AddonState } from '../crds/addons.js';
 import type { SpecOf } from '../crds/kinds.js';
+import type { TenantClusterState } from '../crds/tenant-cluster.js';
 import type { LiveObject } from './objects.js';
 import type { WithConditions } from './conditions.js';
 
-export const CLUSTER_PHASES = [
-  'Pending',
-  'Creating',
-  'Provisioning',
-  'Installing',
-  'Running',
-  'Updating',
-  'Deleting',
-  'Failed',
-] as const;
-export type ClusterPhase = (typeof CLUSTER_PHASES)[number];
+export type TenantClusterStatus = TenantClusterState & WithConditions;
 
-export interface TenantClusterStatus extends WithConditions {
-  readonly phase?: ClusterPhase;
-  readonly reason?: string;
-  readonly controlPlaneEndpoint?: string;
-  /** PEM. */
-  readonly certificateAuthority?: string;
-  readonly kubernetesVersion?: string;
-  readonly workerNodesReady?: number;
-  readonly workerNodesDesired?: number;
-}
-
-export type AddonPhase = 'Pending' | 'Installing' | 'Installed' | 'Upgrading' | 'Uninstalling' | 'Failed';
-
-export interface AddonStatus extends WithConditions {
-  readonly phase?: AddonPhase;
-  readonly installedVersion?: string;
-  readonly message?: string;
-}
+export type AddonStatus = AddonState & WithConditions;
+export type AddonPhase = NonNullable<AddonState['phase']>;
 
 type WithSpec<Spec, Status> = LiveObject<Spec, Status> & { readonly spec: Spec };
 

@@ -2,6 +2,7 @@
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { getAt } from '../lib/data.js';
+import { orElse } from '../lib/errors.js';
 import { editKubeconfig } from './edit-kubeconfig.js';
 import { ApiError } from './errors.js';
 import type { Credential } from './exec-plugin.js';
@@ -14,12 +15,8 @@ const discoverySchema = z.object({ token_endpoint: z.url() });
 const tokensSchema = z.object({ id_token: z.string(), refresh_token: z.string().optional() });
 
 function credentialOf(token = ''): Credential & { expiresAt: number } {
-  try {
-    const claims: unknown = JSON.parse(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString());
-    return { token, expiresAt: Number(getAt(claims, ['exp']) ?? 0) * 1000 - MARGIN_MS };
-  } catch {
-    return { expiresAt: 0 };
-  }
+  const claims = orElse((): unknown => JSON.parse(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()));
+  return { token, expiresAt: Number(getAt(claims, ['exp']) ?? 0) * 1000 - MARGIN_MS };
 }
 
 async function renew(settings: OidcSettings, timeoutSeconds: number): Promise<Partial<OidcSettings>> {

@@ -15,7 +15,11 @@ export function proxyFor(server: string, proxyUrl: string | undefined, env: Node
 }
 
 /** `options` are for the connection to the proxy itself. */
-export async function proxyAgent(proxy: URL, server: string, options: AgentOptions): Promise<Agent> {
+export async function proxyAgent(
+  proxy: URL,
+  server: string,
+  options: AgentOptions & { signal: AbortSignal },
+): Promise<Agent> {
   if (proxy.protocol.startsWith('socks')) {
     const { SocksProxyAgent } = await import('socks-proxy-agent');
     // The h has the proxy look the server's name up, as it does for kubectl.

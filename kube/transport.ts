@@ -2,6 +2,7 @@
 import http, { type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { parseOrKeep } from '../lib/data.js';
 import type { ClientConfig } from './config.js';
 import { Connection } from './connection.js';
 import { ApiError, asError, KubeError, UnreachableError } from './errors.js';
@@ -23,14 +24,6 @@ export interface Call extends CallOptions {
 }
 
 const TCP_KEEP_ALIVE_MS = 15_000;
-
-function parseOrKeep(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return body;
-  }
-}
 
 export class Transport {
   readonly server: string;

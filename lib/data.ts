@@ -1,3 +1,4 @@
+import { orElse } from './errors.js';
 import type { Path } from './problem.js';
 
 /** A mapping as read from YAML, before any schema has seen it. */
@@ -80,3 +81,6 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 /** `undefined` for an empty list or mapping, which Cluster API rejects where it accepts an absent one. */
 export const unlessEmpty = <T extends object>(value: T | undefined): T | undefined =>
   value && Object.values(value).some((entry) => entry !== undefined) ? value : undefined;
+
+/** The value that the text holds as JSON, or else the text. */
+export const parseOrKeep = (text: string): unknown => orElse((): unknown => JSON.parse(text), text);

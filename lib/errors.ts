@@ -13,3 +13,12 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 
 /** A mistake in the command line, which exits with 2. */
 export class UsageMistake extends Error {}
+
+/** For a failure that needs no report, or whose message would quote a secret. */
+export function orElse<T, Fallback = undefined>(attempt: () => T, fallback?: Fallback): T | Fallback {
+  try {
+    return attempt();
+  } catch {
+    return fallback as Fallback;
+  }
+}

@@ -25,7 +25,7 @@ export const MAY_IMPORT = {
 
 export const PURITY = 'This code is pure: no clock, randomness, environment, disk or network.';
 const PURE_BUILTINS = /^(node:)?(buffer|crypto|module|path|url|util)(\/|$)/;
-const IMPURE_PACKAGES = /^(execa|p-retry|proper-lockfile|undici|ws|@kubernetes\/[^/]+)(\/|$)/;
+const IMPURE_PACKAGES = /^(execa|p-retry|proper-lockfile|undici|ws|@kubernetes\/(?!.*\/models\/)[^/]+)(\/|$)/;
 const PLUMBING = /^((node:)?child_process|execa|p-retry|undici)$/;
 
 const targetOf = (file, specifier) =>

@@ -7,8 +7,7 @@ import type { WithSpec } from '../../constructs/manifest.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { PLATFORM_SLOTS, slotOf, type PlatformSlot } from '../../crds/addon-names.js';
 import { mergeLayers, mergeValues, type Mapping } from '../../lib/data.js';
-import type { AddressRange } from '../../lib/units.js';
-import { withoutV } from '../../lib/units.js';
+import { withoutV, type AddressRange } from '../../lib/units.js';
 import { longhornValues } from './longhorn.js';
 
 export { PLATFORM_SLOTS, slotOf, type PlatformSlot };

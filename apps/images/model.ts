@@ -1,4 +1,4 @@
-import { mirrored } from '../../constructs/image-mirror.js';
+import { fullName, mirrored } from '../../constructs/image-mirror.js';
 import type { StringMap } from '../../constructs/manifest.js';
 
 /** Something that is downloaded. */
@@ -26,13 +26,6 @@ export interface Unknown {
 export type Need = Artifact | Unknown;
 
 export const isArtifact = (need: Need): need is Artifact => 'source' in need;
-
-/** With its registry, as copying tools want it. */
-export function fullName(reference: string): string {
-  const [first = '', ...rest] = reference.split('/');
-  if (rest.length === 0) return `docker.io/library/${reference}`;
-  return /[.:]/.test(first) || first === 'localhost' ? reference : `docker.io/${reference}`;
-}
 
 /** `mirror` is the registry that it is pulled from instead. */
 export function image(reference: string, mirror?: string): Artifact {

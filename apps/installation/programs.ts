@@ -7,7 +7,7 @@ import { CONSOLE, CONSOLE_RULES, CONSOLE_SIGN_OUTS, consoleRulesByNamespace } fr
 import { groupBy } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import * as machines from '../../crds/machine-controller.js';
-import type { PolicyRule } from '../../crds/policy-rule.js';
+import { readSecrets, type PolicyRule } from '../../crds/policy-rule.js';
 import { credentialsLocation } from '../../crds/providers/machines.js';
 import type { OwnComponent } from '../../crds/release-manifest.js';
 import * as status from '../../crds/status-controller.js';
@@ -54,10 +54,7 @@ function providerNeeds({ spec, parts, platform: { resources } }: Context): Needs
   return [...groupBy(configs, (each) => each.spec.type)].map(([type, ofType]) => {
     const rulesByNamespace = new Map([[SYSTEM_NAMESPACE, machines.machineControllerRoleRules(type)]]);
     for (const { name, namespace } of ofType.flatMap((each) => credentialsLocation(each) ?? [])) {
-      rulesByNamespace.set(namespace, [
-        ...(rulesByNamespace.get(namespace) ?? []),
-        machines.machineCredentialsRule(name),
-      ]);
+      rulesByNamespace.set(namespace, [...(rulesByNamespace.get(namespace) ?? []), readSecrets(name)]);
     }
     return {
       name: machines.machineControllerName(type),

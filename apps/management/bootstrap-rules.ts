@@ -1,5 +1,5 @@
 // Faults of a ClusterBootstrap that need nothing but its ProviderConfig.
-import { FORMATS, kubernetesMinors } from '../../constructs/bootstrap/talos-versions.js';
+import { FORMATS, kubernetesMinors } from '../../constructs/bootstrap/talos.js';
 import type { ProviderConfig } from '../../constructs/model/cluster.js';
 import { isInCloud, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { address } from '../../crds/fields.js';
@@ -7,7 +7,7 @@ import type { Path, Problem } from '../../lib/problem.js';
 import { machineImage } from '../../crds/providers/machines.js';
 import { minorOf } from '../../lib/units.js';
 import { CURRENT_RELEASE } from '../releases.js';
-import { sizeProblems } from './provider-rules.js';
+import { sizeProblems } from './request-rules.js';
 
 /** `install` would refuse an older one, but only after the machines are built. */
 const OLDEST_KUBERNETES = minorOf(CURRENT_RELEASE.kubernetes.management.min);

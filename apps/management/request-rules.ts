@@ -2,18 +2,31 @@
 import type { ProviderConfig } from '../../constructs/model/cluster.js';
 import { BOOTSTRAP_LABEL } from '../../crds/bootstrap-controller.js';
 import { isMachineOf } from '../../crds/bootstrap-machines.js';
-import type { Resource } from '../../crds/kinds.js';
+import type { Resource, SpecOf } from '../../crds/kinds.js';
 import { USER_DATA_SECRET } from '../../crds/machine-controller.js';
 import { CLOUD_ONLY_FIELDS } from '../../crds/machine-request.js';
-import { traitsOf } from '../../crds/provider-config.js';
+import { traitsOf, type ProviderType } from '../../crds/provider-config.js';
 import type { Path, Problem } from '../../lib/problem.js';
 import { machineImage } from '../../crds/providers/machines.js';
+import { toMebibytes } from '../../lib/units.js';
 import type { Resources } from '../intent.js';
-import { sizeProblems } from './provider-rules.js';
 
 type Request = Resource<'MachineRequest'>;
 
 const ADD_WORKERS = 'to add a worker to the management cluster, raise spec.cluster.workers.replicas instead';
+
+type Size = Pick<SpecOf<'MachineRequest'>, 'cpu' | 'memoryMB' | 'instanceType'>;
+
+export function* sizeProblems(
+  { cpu, memoryMB, instanceType }: Size,
+  type: ProviderType,
+  path: Path,
+): Generator<Problem> {
+  const sizes = traitsOf(type).instanceTypes;
+  if (!sizes || instanceType || sizes.some((size) => size.cpu >= cpu && toMebibytes(size.memory) >= memoryMB)) return;
+  const message = `no known instance type of ${type} has ${cpu} CPUs and ${memoryMB} MiB`;
+  yield { path: [...path, 'cpu'], message, help: 'ask for less, or set instanceType' };
+}
 
 /** It must not be able to pass for one of the management cluster's machines, and take that along when removed. */
 function* ownershipProblems({ metadata, spec }: Request, resources: Resources): Generator<Problem> {

@@ -2,7 +2,7 @@ import { Option } from 'clipanion';
 import * as t from 'typanion';
 import { parseListenAddress } from '../../controllers/runtime/endpoints.js';
 import { jsonLogger, LOG_LEVELS } from '../../controllers/runtime/log.js';
-import type { ProgramOptions } from '../../controllers/runtime/program.js';
+import type { ProgramOptions } from '../../controllers/runtime/manager.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { KubeClient, KubeConfigError } from '../../kube/index.js';
 import { ButlerError, UsageMistake } from '../../lib/errors.js';

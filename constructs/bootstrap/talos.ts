@@ -7,7 +7,15 @@ import { repositoryIn } from '../image-mirror.js';
 import { CLOUD_CONTROLLER } from '../providers/cloud.js';
 import type { Bootstrap } from './bootstrap.js';
 import { listedImage, talosConfig, talosNodeOf, talosVersionOf } from './talos-config.js';
-import { FORMATS, kubernetesMinors } from './talos-versions.js';
+
+/** The configuration formats that the bootstrap provider knows and that have every field we set. */
+export const FORMATS = { oldest: 8, newest: 12 };
+
+/** Talos 1.12 runs Kubernetes 1.30 to 1.35, and each release moves both ends by one. */
+export const kubernetesMinors = (talosVersion: string): [number, number] => [
+  minorOf(talosVersion) + 18,
+  minorOf(talosVersion) + 23,
+];
 
 const OTHER_SYSTEMS = /rocky|alma|rhel|centos|ubuntu|debian|flatcar/i;
 const VERSION: Path = ['spec', 'talos', 'version'];

@@ -1,5 +1,6 @@
 import { Construct } from 'constructs';
 import { minorOf } from '../../lib/units.js';
+import { CONFINED, CONFINED_POD } from '../confined.js';
 import { mirrored } from '../image-mirror.js';
 import { KubeObject } from '../kube-object.js';
 import { CLUSTER_LABEL, type StringMap } from '../manifest.js';
@@ -79,11 +80,7 @@ export class Autoscaler extends Construct {
       volumeMounts: [{ name: 'tenant', mountPath: '/etc/tenant', readOnly: true }],
       resources: { requests: { cpu: '50m', memory: '128Mi' }, limits: { memory: '1Gi' } },
       livenessProbe: { httpGet: { path: '/health-check', port: 8085 }, initialDelaySeconds: 60 },
-      securityContext: {
-        allowPrivilegeEscalation: false,
-        readOnlyRootFilesystem: true,
-        capabilities: { drop: ['ALL'] },
-      },
+      securityContext: CONFINED.securityContext,
     };
     const deployment: Deployment = {
       apiVersion: 'apps/v1',
@@ -96,7 +93,7 @@ export class Autoscaler extends Construct {
           metadata: { labels },
           spec: {
             serviceAccountName: name,
-            securityContext: { runAsNonRoot: true, runAsUser: 65532, seccompProfile: { type: 'RuntimeDefault' } },
+            securityContext: CONFINED_POD,
             containers: [container],
             volumes: [{ name: 'tenant', secret: { secretName: kubeconfigSecretName(cluster) } }],
           },

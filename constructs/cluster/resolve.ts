@@ -2,7 +2,7 @@ import type { Exposure } from '../../crds/control-plane.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Resource, SpecOf } from '../../crds/kinds.js';
 import type { Image } from '../../crds/provider-config.js';
-import type { InstanceType } from '../../crds/providers/sizes.js';
+import type { InstanceType } from '../../crds/providers/provider.js';
 import type { MachinePool, MachineShape } from '../../crds/tenant-cluster.js';
 import { toMebibytes } from '../../lib/units.js';
 import type { TrustedIssuer } from '../identity.js';

@@ -1,5 +1,5 @@
+import { CONFINED, CONFINED_POD } from '../confined.js';
 import type { Container, CronJob, EnvVar, PodSpec } from '../upstream/kubernetes.js';
-import { CONFINED, CONFINED_POD } from './confined.js';
 
 export interface EtcdBackupProps {
   /** Of the CronJob, and of the Secret with the bucket's accessKeyID and secretAccessKey. */

@@ -1,7 +1,7 @@
+import { CONFINED, CONFINED_POD } from '../confined.js';
 import { contentHash } from '../hash.js';
 import { allowAccounts } from '../rights/rbac.js';
 import { toYaml } from '../../lib/yaml.js';
-import { CONFINED, CONFINED_POD } from './confined.js';
 import { withoutV } from '../../lib/units.js';
 import type { Container, Job, PodSpec, RbacRole, RoleBinding, ServiceAccount } from '../upstream/kubernetes.js';
 

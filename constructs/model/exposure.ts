@@ -1,6 +1,7 @@
 // How a hosted API server is reached: at an address of its own, or by name through a proxy that clusters share.
 import type { Exposure } from '../../crds/control-plane.js';
 import type { Problem } from '../../lib/problem.js';
+import type { EnvVar } from '../upstream/kubernetes.js';
 import type { Cluster } from './cluster.js';
 
 type Mode = NonNullable<Exposure['mode']>;
@@ -32,15 +33,16 @@ export function routeOf(cluster: Cluster): Route | undefined {
   return { host, port: mode === 'Ingress' ? 443 : 6443, tunnelHost: host.replace('.k8s.', '.konnectivity.') };
 }
 
+/** Points a pod at the API server, past its Service. */
+export const apiServerAt = ({ host, port }: { host: string; port: number }): EnvVar[] => [
+  { name: 'KUBERNETES_SERVICE_HOST', value: host },
+  { name: 'KUBERNETES_SERVICE_PORT', value: String(port) },
+];
+
 /** For a cloud controller. Steward's proxy for pods runs only on Nodes that this controller has already initialized. */
-export function routeEnv(cluster: Cluster): { name: string; value: string }[] | undefined {
+export function routeEnv(cluster: Cluster): EnvVar[] | undefined {
   const route = routeOf(cluster);
-  return (
-    route && [
-      { name: 'KUBERNETES_SERVICE_HOST', value: route.host },
-      { name: 'KUBERNETES_SERVICE_PORT', value: String(route.port) },
-    ]
-  );
+  return route && apiServerAt(route);
 }
 
 export function* exposureProblems(cluster: Cluster): Generator<Problem> {

@@ -1,4 +1,5 @@
 // Amazon EC2, through Cluster API's AWS provider.
+import { locate } from '../../crds/providers/machines.js';
 import { unlessEmpty } from '../../lib/data.js';
 import { toGibibytes } from '../../lib/units.js';
 import type { Release } from '../addons/release.js';
@@ -6,7 +7,7 @@ import type { Cluster } from '../model/cluster.js';
 import { repositoryIn } from '../image-mirror.js';
 import type { WithSpec } from '../manifest.js';
 import * as cloud from './cloud.js';
-import { locate, type Provider } from './provider.js';
+import type { Provider } from './provider.js';
 
 interface IngressRule {
   readonly description: string;

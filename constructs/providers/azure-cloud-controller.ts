@@ -19,14 +19,9 @@ const VERSIONS = {
 };
 const CONFIG_SECRET = 'azure-cloud-provider';
 
-/** A Deployment that tolerated every taint would return to a Node that is being drained. */
 function tolerations(cluster: Cluster): Toleration[] {
   const ofPools = cloud.isHosted(cluster) ? cluster.spec.machinePools.flatMap(({ taints = [] }) => taints) : [];
-  const ofPoolKeys = [...new Set(ofPools.map(({ key }) => key))].sort();
-  return [
-    ...cloud.NEW_NODE_TAINTS.map((key): Toleration => ({ key, operator: 'Exists', effect: 'NoSchedule' })),
-    ...ofPoolKeys.map((key): Toleration => ({ key, operator: 'Exists' })),
-  ];
+  return cloud.tolerating(ofPools.map(({ key }) => key).sort());
 }
 
 /** What kubeadm machines have in azure.json. It names the machines' identity, and so holds nothing secret. */

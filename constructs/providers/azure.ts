@@ -1,15 +1,15 @@
 // Azure virtual machines, through Cluster API's Azure provider.
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { locate, type SecretLocation } from '../../crds/providers/machines.js';
 import type { Problem } from '../../lib/problem.js';
-import { COMMUNITY_IMAGE, IMAGE_URN } from '../../crds/providers/azure.js';
+import { COMMUNITY_IMAGE, IMAGE_URN, takesPremiumDisks } from '../../crds/providers/azure.js';
 import { toGibibytes } from '../../lib/units.js';
 import { machineGroups, type Cluster } from '../model/cluster.js';
 import { azureCloudController } from './azure-cloud-controller.js';
 import { azureNetwork, resourceGroupOf, SUBNETS_CIDR, type AzureNetworkSpec } from './azure-network.js';
-import { takesPremiumDisks } from '../../crds/providers/azure-sizes.js';
 import type { WithSpec } from '../manifest.js';
 import * as cloud from './cloud.js';
-import { locate, type Provider, type Settings, type SecretLocation } from './provider.js';
+import type { Provider, Settings } from './provider.js';
 
 export interface AzureClusterSpec {
   readonly location: string;

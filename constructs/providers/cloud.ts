@@ -3,8 +3,9 @@ import { unlessEmpty } from '../../lib/data.js';
 import type { Problem } from '../../lib/problem.js';
 import { minorOf, overlaps, rangeOfCidr } from '../../lib/units.js';
 import { machineGroups, type Cluster, type MachineGroup, type ProviderConfig } from '../model/cluster.js';
-import { routeEnv } from '../model/exposure.js';
+import { apiServerAt, routeEnv } from '../model/exposure.js';
 import { contentHash } from '../hash.js';
+import type { EnvVar, Toleration } from '../upstream/kubernetes.js';
 import { storageClassProblems } from './provider.js';
 
 export const CLOUD_CONTROLLER = 'cloud-controller';
@@ -42,13 +43,8 @@ export const cloudControllerNodes = (cluster: Cluster): Record<string, string | 
   isHosted(cluster) ? { [CONTROL_PLANE_ROLE]: null, 'kubernetes.io/os': 'linux' } : { [CONTROL_PLANE_ROLE]: '' };
 
 /** Talos has no kube-proxy, so before the CNI runs the API server is reached only through Talos's local proxy. */
-export const apiServerEnv = (cluster: Cluster): { name: string; value: string }[] | undefined =>
-  runsTalos(cluster)
-    ? [
-        { name: 'KUBERNETES_SERVICE_HOST', value: 'localhost' },
-        { name: 'KUBERNETES_SERVICE_PORT', value: '7445' },
-      ]
-    : routeEnv(cluster);
+export const apiServerEnv = (cluster: Cluster): EnvVar[] | undefined =>
+  runsTalos(cluster) ? apiServerAt({ host: 'localhost', port: 7445 }) : routeEnv(cluster);
 
 /** How a cloud spells something, and the fix for any other spelling. */
 export interface Spelling {
@@ -132,4 +128,10 @@ export const NEW_NODE_TAINTS = [
   'node.kubernetes.io/not-ready',
   'node.kubernetes.io/network-unavailable',
   'node.cilium.io/agent-not-ready',
+];
+
+/** Not every taint: a Deployment's pod that tolerates a cordon returns to the Node that is being drained. */
+export const tolerating = (poolTaintKeys: readonly string[]): Toleration[] => [
+  ...NEW_NODE_TAINTS.map((key): Toleration => ({ key, operator: 'Exists', effect: 'NoSchedule' })),
+  ...[...new Set(poolTaintKeys)].map((key): Toleration => ({ key, operator: 'Exists' })),
 ];

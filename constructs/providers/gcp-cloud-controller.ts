@@ -1,9 +1,9 @@
 // Google publishes an image but no chart.
-import type { PolicyRule } from '../../crds/policy-rule.js';
+import { rule } from '../../crds/policy-rule.js';
 import { objectsRelease, type Release } from '../addons/release.js';
 import type { Cluster } from '../model/cluster.js';
 import { mirrored } from '../image-mirror.js';
-import { accountBinding, RBAC, READ } from '../rights/rbac.js';
+import { accountBinding, READ, roleOf } from '../rights/rbac.js';
 import type {
   ConfigMap,
   Container,
@@ -29,12 +29,6 @@ const name = 'cloud-controller-manager';
 const metadata = { name, namespace: 'kube-system' };
 const CHANGE = ['patch', 'update'];
 
-const rule = (apiGroup: string, resources: string[], verbs: string[]): PolicyRule => ({
-  apiGroups: [apiGroup],
-  resources,
-  verbs,
-});
-
 const binding = (kind: RbacRole['kind'], role: string): RoleBinding =>
   accountBinding(
     { name: role === name ? name : `${name}:${role}`, namespace: kind === 'Role' ? metadata.namespace : undefined },
@@ -44,27 +38,17 @@ const binding = (kind: RbacRole['kind'], role: string): RoleBinding =>
 
 const RIGHTS: Record<string, ServiceAccount | RbacRole | RoleBinding> = {
   account: { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
-  clusterRole: {
-    apiVersion: `${RBAC}/v1`,
-    kind: 'ClusterRole',
-    metadata: { name },
-    rules: [
-      rule('', ['nodes'], [...READ, ...CHANGE, 'delete']),
-      rule('', ['services'], [...READ, ...CHANGE]),
-      rule('', ['nodes/status', 'services/status'], CHANGE),
-      rule('', ['events'], ['create', ...CHANGE]),
-    ],
-  },
-  role: {
-    apiVersion: `${RBAC}/v1`,
-    kind: 'Role',
-    metadata,
-    rules: [
-      // It keeps the ID that marks its load balancers in a ConfigMap.
-      rule('', ['configmaps'], [...READ, 'create', 'update']),
-      rule('coordination.k8s.io', ['leases'], [...READ, 'create', 'update']),
-    ],
-  },
+  clusterRole: roleOf({ name }, [
+    rule('', ['nodes'], ...READ, ...CHANGE, 'delete'),
+    rule('', ['services'], ...READ, ...CHANGE),
+    rule('', ['nodes/status', 'services/status'], ...CHANGE),
+    rule('', ['events'], 'create', ...CHANGE),
+  ]),
+  role: roleOf(metadata, [
+    // It keeps the ID that marks its load balancers in a ConfigMap.
+    rule('', ['configmaps'], ...READ, 'create', 'update'),
+    rule('coordination.k8s.io', ['leases'], ...READ, 'create', 'update'),
+  ]),
   clusterRoleBinding: binding('ClusterRole', name),
   roleBinding: binding('Role', name),
   authDelegator: binding('ClusterRole', 'system:auth-delegator'),

@@ -1,12 +1,13 @@
 // Google Compute Engine, through Cluster API's GCP provider.
+import { needsHyperdisk } from '../../crds/providers/gcp.js';
+import { locate, type SecretLocation } from '../../crds/providers/machines.js';
 import { unlessEmpty } from '../../lib/data.js';
 import type { Problem } from '../../lib/problem.js';
 import { toGibibytes } from '../../lib/units.js';
 import type { Cluster } from '../model/cluster.js';
 import * as cloud from './cloud.js';
 import { gcpCloudController, type GcpPlacement } from './gcp-cloud-controller.js';
-import { needsHyperdisk } from '../../crds/providers/gcp-sizes.js';
-import { locate, type Provider, type SecretLocation } from './provider.js';
+import type { Provider } from './provider.js';
 
 interface FirewallRule {
   readonly name: string;

@@ -1,11 +1,12 @@
 // Harvester, through Cluster API's KubeVirt provider.
+import { IMAGE_ANNOTATION, provisionalStorageClass } from '../../crds/providers/harvester.js';
+import { locate } from '../../crds/providers/machines.js';
 import { getAt } from '../../lib/data.js';
 import type { Problem } from '../../lib/problem.js';
-import { IMAGE_ANNOTATION, provisionalStorageClass } from '../../crds/providers/harvester-images.js';
 import { machineGroups, patchesOf, type Cluster, type MachineGroup } from '../model/cluster.js';
 import type { StringMap } from '../manifest.js';
 import { fixedAddressProblems, virtualEndpoint, type Endpoint } from './hypervisor.js';
-import { locate, type Provider } from './provider.js';
+import type { Provider } from './provider.js';
 
 export interface KubevirtClusterSpec {
   readonly infraClusterSecretRef: { apiVersion: 'v1'; kind: 'Secret'; name: string; namespace: string };

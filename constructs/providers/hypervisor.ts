@@ -1,8 +1,8 @@
 // What Harvester, Nutanix and Proxmox have in common.
+import type { SecretLocation } from '../../crds/providers/machines.js';
 import type { Problem } from '../../lib/problem.js';
 import type { Cluster, ProviderConfig } from '../model/cluster.js';
 import { partName } from '../model/names.js';
-import type { SecretLocation } from './provider.js';
 
 export interface Endpoint {
   readonly host: string;

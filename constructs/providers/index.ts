@@ -1,5 +1,6 @@
 import { traitsOf, type ProviderType, type Settings } from '../../crds/provider-config.js';
-import type { InstanceType } from '../../crds/providers/sizes.js';
+import { locate } from '../../crds/providers/machines.js';
+import type { InstanceType } from '../../crds/providers/provider.js';
 import type { ProviderConfig } from '../model/cluster.js';
 import { aws } from './aws.js';
 import { azure } from './azure.js';
@@ -7,7 +8,7 @@ import { gcp } from './gcp.js';
 import { harvester } from './harvester.js';
 import { nutanix } from './nutanix.js';
 import { proxmox } from './proxmox.js';
-import { locate, type Credentials, type Provider, type Rendering } from './provider.js';
+import type { Credentials, Provider, Rendering } from './provider.js';
 
 const providers = { harvester, nutanix, proxmox, aws, azure, gcp } satisfies {
   [T in ProviderType]: Provider<T, unknown, unknown>;

@@ -1,12 +1,12 @@
 // Gives each Node its providerID, addresses and zone. Until then no ordinary pod can run on it.
 import { formatRange } from '../../lib/units.js';
 import type { Release } from '../addons/release.js';
-import { largestSize, type Cluster } from '../model/cluster.js';
-import { routeEnv } from '../model/exposure.js';
+import { smallestSize, type Cluster } from '../model/cluster.js';
+import { apiServerAt, routeEnv } from '../model/exposure.js';
 import { contentHash } from '../hash.js';
 import { repositoryIn } from '../image-mirror.js';
 import type { Toleration } from '../upstream/kubernetes.js';
-import { CLOUD_CONTROLLER, NEW_NODE_TAINTS } from './cloud.js';
+import { CLOUD_CONTROLLER, tolerating } from './cloud.js';
 import { ownCredentials, virtualEndpoint } from './hypervisor.js';
 
 export interface PrismCentral {
@@ -37,16 +37,11 @@ export function cloudControllerEntries(given: Readonly<Record<string, string>>):
   return { [VALUES_KEY]: JSON.stringify({ username: escapeForJson(username), password: escapeForJson(password) }) };
 }
 
-/** Not every taint: a pod that tolerates a cordon returns to the Node that is being drained. */
 function tolerations({ spec: { controlPlane, machinePools } }: Cluster): Toleration[] {
   const hasOpenNodes =
-    controlPlane.type === 'standalone' ||
-    machinePools.some((pool) => !pool.taints?.length && (pool.autoscaling?.min ?? largestSize(pool)) > 0);
+    controlPlane.type === 'standalone' || machinePools.some((pool) => !pool.taints?.length && smallestSize(pool) > 0);
   const poolTaints = hasOpenNodes ? [] : machinePools.flatMap((pool) => pool.taints ?? []);
-  return [
-    ...NEW_NODE_TAINTS.map((key): Toleration => ({ key, operator: 'Exists', effect: 'NoSchedule' })),
-    ...[...new Set(poolTaints.map(({ key }) => key))].map((key): Toleration => ({ key, operator: 'Exists' })),
-  ];
+  return tolerating(poolTaints.map(({ key }) => key));
 }
 
 export function cloudControllerRelease(cluster: Cluster, prism: PrismCentral): Release {
@@ -63,14 +58,9 @@ export function cloudControllerRelease(cluster: Cluster, prism: PrismCentral): R
       ...(loadBalancerPool ? [formatRange(loadBalancerPool)] : []),
     ],
   };
+  // Where the CNI stands in for kube-proxy, the API server's Service does not work yet.
   const placement = endpoint
-    ? {
-        // Where the CNI stands in for kube-proxy, the API server's Service does not work yet.
-        extraEnv: [
-          { name: 'KUBERNETES_SERVICE_HOST', value: endpoint.host },
-          { name: 'KUBERNETES_SERVICE_PORT', value: String(endpoint.port) },
-        ],
-      }
+    ? { extraEnv: apiServerAt(endpoint) }
     : { nodeSelector: null, extraEnv: routeEnv(cluster) };
   return {
     name: CLOUD_CONTROLLER,

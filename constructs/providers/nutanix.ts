@@ -3,8 +3,7 @@ import { unlessEmpty } from '../../lib/data.js';
 import { suggest, type Problem } from '../../lib/problem.js';
 import { UUID } from '../../crds/providers/nutanix.js';
 import { machineGroups, type Cluster, type ProviderConfig } from '../model/cluster.js';
-import { fixedAddressProblems, ownCredentials, trustProblems } from './hypervisor.js';
-import { virtualEndpoint, type Endpoint } from './hypervisor.js';
+import { fixedAddressProblems, ownCredentials, trustProblems, virtualEndpoint, type Endpoint } from './hypervisor.js';
 import { cloudControllerEntries, cloudControllerRelease, type PrismCentral } from './nutanix-cloud-controller.js';
 import { storageClassProblems, type Provider, type Settings } from './provider.js';
 

@@ -1,5 +1,5 @@
+import type { SecretLocation } from '../../crds/providers/machines.js';
 import type { Mapping } from '../../lib/data.js';
-import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Problem } from '../../lib/problem.js';
 import type { ProviderType, Settings } from '../../crds/provider-config.js';
 import type { Release } from '../addons/release.js';
@@ -25,11 +25,6 @@ export interface TalosNodeSetup {
   readonly needsTalosCloudController?: boolean;
   /** The load balancer asks the API server for /readyz, without credentials. */
   readonly hasAnonymousProbe?: boolean;
-}
-
-export interface SecretLocation {
-  readonly name: string;
-  readonly namespace: string;
 }
 
 export interface Credentials {
@@ -101,11 +96,6 @@ export type Provider<T extends ProviderType, ClusterSpec, MachineSpec> = (
   settings: Settings<T>,
   config: ProviderConfig,
 ) => Rendering<ClusterSpec, MachineSpec, keyof Settings<T> & string>;
-
-export const locate = (reference: { name: string; namespace?: string }, config: ProviderConfig): SecretLocation => ({
-  name: reference.name,
-  namespace: reference.namespace ?? config.metadata.namespace ?? SYSTEM_NAMESPACE,
-});
 
 /** For every provider but Harvester. */
 export function* storageClassProblems({ spec: { type, images = [] } }: ProviderConfig): Generator<Problem> {

@@ -1,11 +1,9 @@
+import { TEMPLATE_FORMS, templateSource } from '../../crds/providers/proxmox.js';
 import type { Path, Problem } from '../../lib/problem.js';
-import { addressNumber, formatRange, overlaps, rangeOfCidr, toMebibytes } from '../../lib/units.js';
-import type { AddressRange } from '../../lib/units.js';
-import { machineGroups, peakSize } from '../model/cluster.js';
-import type { Cluster, ProviderConfig } from '../model/cluster.js';
+import { addressNumber, formatRange, overlaps, rangeOfCidr, toMebibytes, type AddressRange } from '../../lib/units.js';
+import { machineGroups, peakSize, type Cluster, type ProviderConfig } from '../model/cluster.js';
 import { trustProblems, virtualEndpoint } from './hypervisor.js';
 import { storageClassProblems, type Settings } from './provider.js';
-import { TEMPLATE_FORMS, templateSource } from '../../crds/providers/proxmox-template.js';
 
 const only = (address: string): AddressRange => ({ start: address, end: address });
 

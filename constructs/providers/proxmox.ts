@@ -1,9 +1,9 @@
 // Proxmox VE, through Cluster API's Proxmox provider (CAPMOX).
+import { templateSource, type TemplateSource } from '../../crds/providers/proxmox.js';
 import { formatRange, toGibibytes, toMebibytes } from '../../lib/units.js';
 import { ownCredentials, virtualEndpoint, type Endpoint } from './hypervisor.js';
 import type { Provider } from './provider.js';
 import { clusterProblems, configProblems } from './proxmox-rules.js';
-import { templateSource, type TemplateSource } from '../../crds/providers/proxmox-template.js';
 
 export interface ProxmoxClusterSpec {
   readonly controlPlaneEndpoint?: Endpoint;

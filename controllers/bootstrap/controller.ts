@@ -50,9 +50,7 @@ export class BootstrapController implements Controller {
 
   constructor(private readonly options: BootstrapControllerOptions) {
     const { client, log, registry = new Registry() } = options;
-    // A registry takes each metric once, and another controller of this process may have written to it.
-    const hasReporter = registry.getSingleMetric('butler_status_writes_total');
-    this.reporter = new Reporter(client, BOOTSTRAP_CONTROLLER, log, hasReporter ? new Registry() : registry);
+    this.reporter = new Reporter(client, BOOTSTRAP_CONTROLLER, log, registry);
   }
 
   subscribe(enqueue: (key: string) => void): void {

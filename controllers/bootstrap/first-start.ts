@@ -1,15 +1,16 @@
 // From machines to an API server that answers. Only `butleradm bootstrap` runs this.
+import type { Cause } from '../../kube/conditions.js';
 import { KubeClient, KubeError } from '../../kube/index.js';
 import { TalosError, TalosNode } from '../talos/talosctl.js';
 import { endpointOf } from './machine-config.js';
 import { advanceMachines, type Machine } from './machines.js';
 import type { Pass } from './pass.js';
-import { Stall, waitingOn, type Progress, type Waiting } from './progress.js';
+import { Stall, waitingOn, type Progress } from './progress.js';
 
 /** A second call restarts an etcd that is still starting. But a node that reboots before then forgets the first. */
 const ASK_AGAIN_AFTER_MS = 5 * 60_000;
 
-const waitingForEtcd = (message: string): Waiting => ({ reason: 'WaitingForEtcd', message });
+const waitingForEtcd = (message: string): Cause => ({ reason: 'WaitingForEtcd', message });
 
 export class FirstStart {
   private acceptedAt = -Infinity;
@@ -35,7 +36,7 @@ export class FirstStart {
     return { ...known, phase: 'InstallingAddons', waiting: { reason: 'WaitingForInstall', message } };
   }
 
-  private async startCluster(pass: Pass, controlPlanes: readonly Machine[]): Promise<Waiting | undefined> {
+  private async startCluster(pass: Pass, controlPlanes: readonly Machine[]): Promise<Cause | undefined> {
     const members = controlPlanes.map(({ name, address = '', ipAddress }) => ({
       name,
       node: new TalosNode({ address, ipAddress }, pass.talosconfig, pass.talosctl),
@@ -55,7 +56,7 @@ export class FirstStart {
   }
 
   /** Nodes cannot tell that another was bootstrapped, and two would form two clusters. So the choice is final. */
-  private async startEtcd({ secret }: Pass, name: string, node: TalosNode): Promise<Waiting> {
+  private async startEtcd({ secret }: Pass, name: string, node: TalosNode): Promise<Cause> {
     const identity = `${name} ${await node.machineId()}`;
     if (!secret.get('firstNode') && secret.get('kubeconfig')) return waitingForEtcd('etcd has run, but is down now');
     if (!secret.get('firstNode')) await secret.set('firstNode', identity);
@@ -72,7 +73,7 @@ export class FirstStart {
 }
 
 /** The kubeconfig is stored once it has worked. */
-async function reachApiServer({ spec, secret, signal }: Pass, node: TalosNode): Promise<Waiting | undefined> {
+async function reachApiServer({ spec, secret, signal }: Pass, node: TalosNode): Promise<Cause | undefined> {
   const stored = secret.get('kubeconfig');
   const text = stored ?? (await node.kubeconfig()).replace(endpointOf(spec), endpointOf(spec, node.address));
   const client = await KubeClient.load({ text, timeoutSeconds: 10 });

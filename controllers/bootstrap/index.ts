@@ -1,6 +1,6 @@
 import { BOOTSTRAP_CONTROLLER } from '../../crds/bootstrap-controller.js';
 import type { Controller } from '../runtime/controller.js';
-import { runProgram, type ProgramOptions } from '../runtime/program.js';
+import { runProgram, type ProgramOptions } from '../runtime/manager.js';
 import { BootstrapController, type BootstrapControllerOptions } from './controller.js';
 
 export { checkTalosConfig } from './check.js';

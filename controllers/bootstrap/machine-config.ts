@@ -1,7 +1,7 @@
 // A machine's Talos configuration: talosctl's, then Butler's settings, then the user's patches.
 import { parseAllDocuments, stringify } from 'yaml';
 import { installerOf, isInCloud, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
-import { mergeValues, unlessEmpty, withValue, type Mapping } from '../../lib/data.js';
+import { mergeValues, parseOrKeep, unlessEmpty, withValue, type Mapping } from '../../lib/data.js';
 import { talosRegistries } from '../../crds/registry-mirror.js';
 import { asError } from '../../kube/errors.js';
 import { applyOperation } from '../../lib/json-patch.js';
@@ -56,13 +56,7 @@ function controlPlaneMachine({ cluster, network }: FullBootstrapSpec): Mapping {
 }
 
 /** Go Butler writes every value of a patch as JSON text. */
-function decoded(value: unknown): unknown {
-  try {
-    return typeof value === 'string' ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
-}
+const decoded = (value: unknown): unknown => (typeof value === 'string' ? parseOrKeep(value) : value);
 
 /** talosctl refuses JSON patches for a configuration of several documents, so they are applied here. */
 function mainDocument(generated: Mapping, spec: FullBootstrapSpec, machine: ConfiguredMachine): Mapping {

@@ -1,4 +1,5 @@
-import type { BootstrapPhase, MachineState } from '../../crds/cluster-bootstrap.js';
+import type { BootstrapMachine, BootstrapPhase } from '../../crds/cluster-bootstrap.js';
+import type { Cause } from '../../kube/conditions.js';
 
 /** Nothing will change until somebody acts. The message names the remedy. */
 export class Stall extends Error {
@@ -10,18 +11,7 @@ export class Stall extends Error {
   }
 }
 
-/** What a pass found still to be done. */
-export interface Waiting {
-  readonly reason: string;
-  readonly message: string;
-}
-
-export interface MachineStatus {
-  readonly name: string;
-  readonly role: string;
-  readonly phase: MachineState;
-  readonly ipAddress?: string;
-  readonly message?: string;
+export interface MachineStatus extends BootstrapMachine {
   /** Why it has failed, in one word. */
   readonly reason?: string;
 }
@@ -29,14 +19,14 @@ export interface MachineStatus {
 export interface Progress {
   readonly phase: BootstrapPhase;
   /** @default it is ready */
-  readonly waiting?: Waiting;
+  readonly waiting?: Cause;
   readonly isStalled?: boolean;
   /** @default as they were last seen */
   readonly machines?: readonly MachineStatus[];
   readonly endpoint?: string;
 }
 
-export const waitingOn = (reason: string, machines: readonly MachineStatus[]): Waiting => ({
+export const waitingOn = (reason: string, machines: readonly MachineStatus[]): Cause => ({
   reason,
   message: machines.map(({ name, phase, message }) => `${name}: ${message ?? phase}`).join('; '),
 });

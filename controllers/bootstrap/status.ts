@@ -1,17 +1,11 @@
 // What one pass found, as a ClusterBootstrap's status.
 import type { BootstrapSpec } from '../../crds/bootstrap-defaults.js';
-import type { BootstrapPhase } from '../../crds/cluster-bootstrap.js';
+import type { BootstrapState } from '../../crds/cluster-bootstrap.js';
 import type { LiveObject } from '../../kube/index.js';
 import { oneLine, stampConditions, type Finding, type WithConditions } from '../../kube/conditions.js';
 import { waitingOn, type MachineStatus, type Progress } from './progress.js';
 
-export interface BootstrapStatus extends WithConditions {
-  readonly phase?: BootstrapPhase;
-  readonly controlPlaneEndpoint?: string;
-  readonly machines?: readonly MachineStatus[];
-  readonly failureReason?: string;
-  readonly failureMessage?: string;
-}
+export type BootstrapStatus = BootstrapState & WithConditions;
 
 export interface ClusterBootstrap extends LiveObject<BootstrapSpec, BootstrapStatus> {
   readonly spec: BootstrapSpec;

@@ -4,6 +4,7 @@ import { BOOTSTRAP_LABEL, TALOS_SECRET_KEYS, talosSecretName } from '../../crds/
 import { getAt } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { SECRET, type KubeClient, type LiveObject, type ObjectName, type StringMap } from '../../kube/index.js';
+import { orElse } from '../../lib/errors.js';
 import { Stall } from './progress.js';
 
 type Entry = keyof typeof TALOS_SECRET_KEYS;
@@ -15,13 +16,8 @@ const decode = (base64: unknown): string => Buffer.from(String(base64), 'base64'
 const placeOf = (cluster: string): ObjectName => ({ namespace: SYSTEM_NAMESPACE, name: talosSecretName(cluster) });
 
 /** The certificate at a place in a YAML text. A parser's error would quote the text, so none is passed on. */
-function certificateIn(text: string | undefined, path: readonly string[]): X509Certificate | undefined {
-  try {
-    return new X509Certificate(decode(getAt(parse(text ?? '', { logLevel: 'error' }), path)));
-  } catch {
-    return undefined;
-  }
-}
+const certificateIn = (text: string | undefined, path: readonly string[]): X509Certificate | undefined =>
+  orElse(() => new X509Certificate(decode(getAt(parse(text ?? '', { logLevel: 'error' }), path))));
 
 /** The PEM certificate that signs those of a cluster's nodes. */
 export const authorityIn = (secrets: string | undefined): string | undefined =>

@@ -80,12 +80,11 @@ export function connectionError(server: string, error: Error, whereCaGoes = 'caB
   });
 }
 
+export const unlessFailing = <T>(reason: string, call: Promise<T>): Promise<T | undefined> =>
+  call.catch((error: unknown) => {
+    if (!hasReason(error, reason)) throw error;
+    return undefined;
+  });
+
 /** `undefined` where the provider says that there is no such thing. */
-export async function unlessMissing<T>(call: Promise<T>): Promise<T | undefined> {
-  try {
-    return await call;
-  } catch (error) {
-    if (hasReason(error, 'NotFound')) return undefined;
-    throw error;
-  }
-}
+export const unlessMissing = <T>(call: Promise<T>): Promise<T | undefined> => unlessFailing('NotFound', call);

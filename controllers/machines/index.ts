@@ -1,5 +1,5 @@
 import { machineControllerName } from '../../crds/machine-controller.js';
-import { runProgram, type ProgramOptions } from '../runtime/program.js';
+import { runProgram, type ProgramOptions } from '../runtime/manager.js';
 import { MachineController, type MachineControllerOptions } from './controller.js';
 import { drivers } from './drivers/index.js';
 

@@ -1,17 +1,12 @@
 // A machine's way from nothing to running and back, one repeatable step at a time. It needs no cluster.
 import { isIPv4 } from 'node:net';
 import type { MachineRequestState } from '../../crds/machine-request.js';
-import { timestampOf } from '../../kube/conditions.js';
+import { timestampOf, type Cause } from '../../kube/conditions.js';
 import type { Identity, Machine, MachineDriver, Step, Task, Vm } from './driver.js';
-import { hasReason, ProviderError } from './errors.js';
+import { ProviderError, unlessFailing } from './errors.js';
 import { uuidOf } from './machine.js';
 
 export type Operation = NonNullable<MachineRequestState['operation']>;
-
-export interface Waiting {
-  readonly reason: string;
-  readonly message: string;
-}
 
 export interface CreationInputs {
   /** Stores the operation. A machine is created only after this has succeeded. */
@@ -24,10 +19,7 @@ export const usableAddresses = ({ addresses }: Vm, shared: readonly string[] = [
 
 /** Another's machine of the same name counts as none. */
 export const findOurs = (driver: MachineDriver, machine: Identity, slot?: string): Promise<Vm | undefined> =>
-  driver.find(machine, slot).catch((error) => {
-    if (hasReason(error, 'NameTaken')) return undefined;
-    throw error;
-  });
+  unlessFailing('NameTaken', driver.find(machine, slot));
 
 export class Lifecycle {
   constructor(
@@ -37,7 +29,7 @@ export class Lifecycle {
   ) {}
 
   /** The machine once it runs, and until then what it waits for. */
-  async provision(machine: Machine, inputs: CreationInputs): Promise<Vm | Waiting> {
+  async provision(machine: Machine, inputs: CreationInputs): Promise<Vm | Cause> {
     if (await this.isBusy()) return { reason: 'Creating', message: 'the provider is at work on it' };
     const vm = await this.driver.find(machine, this.operation.slot);
     if (!vm) return this.create(machine, inputs);
@@ -48,7 +40,7 @@ export class Lifecycle {
   }
 
   /** `undefined` once nothing of it is left, and until then what it waits for. */
-  async remove(machine: Identity): Promise<Waiting | undefined> {
+  async remove(machine: Identity): Promise<Cause | undefined> {
     const deleting = { reason: 'Deleting', message: 'the provider is deleting it' };
     if (await this.isBusy()) return deleting;
     const { slot, createSentAt } = this.operation;
@@ -59,7 +51,7 @@ export class Lifecycle {
     return this.isInDoubt ? { reason: 'Settling', message: 'a call to create it may still take effect' } : undefined;
   }
 
-  private async create(machine: Machine, inputs: CreationInputs): Promise<Waiting> {
+  private async create(machine: Machine, inputs: CreationInputs): Promise<Cause> {
     await this.driver.vet?.(machine);
     const userData = await inputs.userData();
     const { createSentAt: earlier, slot: saved } = this.operation;
@@ -78,7 +70,7 @@ export class Lifecycle {
     return { reason: 'Creating', message: 'the provider has been asked for it' };
   }
 
-  private async join({ loadBalancerTarget: target }: Machine, vm: Vm): Promise<Vm | Waiting> {
+  private async join({ loadBalancerTarget: target }: Machine, vm: Vm): Promise<Vm | Cause> {
     const isMember = !target || !this.driver.join || (await this.driver.join(vm, target));
     return isMember ? vm : { reason: 'Joining', message: `it is joining ${target}` };
   }

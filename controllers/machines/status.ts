@@ -1,13 +1,13 @@
 // What one pass found, as a request's status.
 import { unlessEmpty } from '../../lib/data.js';
 import type { MachineRequestState } from '../../crds/machine-request.js';
-import { oneLine, stampConditions, type Finding } from '../../kube/conditions.js';
+import { oneLine, stampConditions, type Cause, type Finding } from '../../kube/conditions.js';
 import type { Vm } from './driver.js';
 import type { ProviderError } from './errors.js';
-import { usableAddresses, type Operation, type Waiting } from './lifecycle.js';
+import { usableAddresses, type Operation } from './lifecycle.js';
 import type { MachineRequest, MachineRequestStatus } from './requests.js';
 
-export interface Verdict extends Waiting {
+export interface Verdict extends Cause {
   readonly phase: NonNullable<MachineRequestState['phase']>;
   /** @default 'False' */
   readonly ready?: Finding['status'];

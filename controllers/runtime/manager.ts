@@ -1,6 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { AddressInfo } from 'node:net';
-import type { Registry } from 'prom-client';
+import { hostname } from 'node:os';
+import { collectDefaultMetrics, Registry } from 'prom-client';
 import type { KubeClient } from '../../kube/client.js';
 import { ControllerRunner, type Controller } from './controller.js';
 import { serveEndpoints, type ListenAddress } from './endpoints.js';
@@ -47,4 +49,24 @@ export async function runControllers(
     server?.close().closeAllConnections();
   }
   log.info('stopped');
+}
+
+/** What every controller program is given. */
+export interface ProgramOptions extends Pick<ManagerOptions, 'client' | 'log'> {
+  readonly listen: ListenAddress;
+  /** @default no election */
+  readonly lease?: { readonly namespace: string; readonly seconds: number };
+}
+
+/** Runs until the signal aborts. The Lease has the program's name. */
+export function runProgram(
+  name: string,
+  controllersFor: (registry: Registry) => readonly Controller[],
+  { client, log, listen, lease }: ProgramOptions,
+  signal: AbortSignal,
+): Promise<void> {
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+  const election = lease && { ...lease, name, identity: `${hostname()}_${randomUUID()}` };
+  return runControllers(controllersFor(registry), { client, log, registry, listen, lease: election }, signal);
 }

@@ -5,13 +5,11 @@ import { asError, failedWith } from '../../kube/errors.js';
 import type { LiveObject } from '../../kube/objects.js';
 import { EVENT } from '../../kube/resource-types.js';
 import { keyOf } from './cache.js';
-import { oneLine, timestampOf } from '../../kube/conditions.js';
+import { oneLine, timestampOf, type Cause } from '../../kube/conditions.js';
 import type { Logger } from './log.js';
 
-export interface Notice {
+export interface Notice extends Cause {
   readonly type: 'Normal' | 'Warning';
-  readonly reason: string;
-  readonly message: string;
 }
 
 /** The merge patch that turns one value into the other. */
@@ -34,7 +32,10 @@ export class Reporter {
     registry: Registry,
   ) {
     const [name, help] = ['butler_status_writes_total', 'Changes of status that were written'];
-    this.writes = new Counter({ name, help, labelNames: ['kind'], registers: [registry] });
+    // A registry takes each metric once, and another controller of this process may have made it.
+    this.writes =
+      (registry.getSingleMetric(name) as Counter<'kind'> | undefined) ??
+      new Counter({ name, help, labelNames: ['kind'], registers: [registry] });
   }
 
   /**

@@ -1,9 +1,9 @@
 // From one cluster's live objects to its status. It reads no clock and calls nothing.
+import type { ClusterPhase } from '../../crds/tenant-cluster.js';
 import { conditionOf, currentCondition, stampConditions, type Finding } from '../../kube/conditions.js';
 import { appliedVerdict, NOT_CREATED } from './applied.js';
 import { controlPlaneVerdict, infrastructureVerdict, stepDeadline } from './control-plane.js';
-import { isObserved } from '../../kube/observed.js';
-import type { ClusterPhase, LiveCluster, ObservedCluster, TenantClusterStatus } from '../../kube/observed.js';
+import { isObserved, type LiveCluster, type ObservedCluster, type TenantClusterStatus } from '../../kube/observed.js';
 import { addonsVerdict, installedVersionOf, platformReleases } from './releases.js';
 import { trackingVerdict } from './tracking.js';
 import { because, changing, failed, finding, findingOf, ready, summaryFindings } from './verdict.js';

@@ -1,7 +1,7 @@
 import type { Registry } from 'prom-client';
 import { STATUS_CONTROLLER } from '../../crds/status-controller.js';
 import type { Controller } from '../runtime/controller.js';
-import { runProgram, type ProgramOptions } from '../runtime/program.js';
+import { runProgram, type ProgramOptions } from '../runtime/manager.js';
 import { Reporter } from '../runtime/reporter.js';
 import { addonControllers } from './addon-controllers.js';
 import { StatusCaches } from './caches.js';

@@ -1,16 +1,12 @@
-import type { ComponentStatus } from '../../crds/butler-installation.js';
+import type { ComponentStatus, InstallationState } from '../../crds/butler-installation.js';
 import { componentList, COMPONENTS_ANNOTATION, type Component } from '../../crds/installation/components.js';
 import type { LiveObject } from '../../kube/objects.js';
 import { currentCondition, oneLine, stampConditions, type WithConditions } from '../../kube/conditions.js';
+import { parseOrKeep } from '../../lib/data.js';
 import { healthOf, type Health } from './component-health.js';
 import { changing, ready, summaryFindings, unhealthy, worstOf, type Verdict } from './verdict.js';
 
-export interface InstallationStatus extends WithConditions {
-  readonly phase?: 'Installing' | 'Ready' | 'Upgrading' | 'Degraded' | 'Failed';
-  readonly version?: string;
-  readonly blocking?: string;
-  readonly components?: readonly ComponentStatus[];
-}
+export type InstallationStatus = InstallationState & WithConditions;
 
 export type LiveInstallation = LiveObject<{ readonly version: string }, InstallationStatus>;
 
@@ -26,13 +22,8 @@ interface Judged {
   readonly verdict: Verdict;
 }
 
-function componentsOf({ metadata }: LiveInstallation): Component[] | undefined {
-  try {
-    return componentList.parse(JSON.parse(metadata.annotations?.[COMPONENTS_ANNOTATION] ?? ''));
-  } catch {
-    return undefined;
-  }
-}
+const componentsOf = ({ metadata }: LiveInstallation): Component[] | undefined =>
+  componentList.safeParse(parseOrKeep(metadata.annotations?.[COMPONENTS_ANNOTATION] ?? '')).data;
 
 /** With these, Flux only says that it is waiting. */
 const NO_FAULT = ['DependencyNotReady', 'HealthCheckFailed', 'HealthCheckCanceled', 'Progressing'];

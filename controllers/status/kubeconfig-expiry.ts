@@ -7,6 +7,7 @@ import { failedWith } from '../../kube/errors.js';
 import type { ObjectName } from '../../kube/objects.js';
 import { SECRET } from '../../kube/resource-types.js';
 import { PEM, WARNING_DAYS } from '../../kube/live/certificates.js';
+import { orElse } from '../../lib/errors.js';
 import { keyOf } from '../runtime/cache.js';
 import { timestampOf, type Finding } from '../../kube/conditions.js';
 
@@ -24,14 +25,12 @@ export interface KubeconfigCheck {
 
 function certificatesAt(secret: unknown, path: readonly (string | number)[]): X509Certificate[] {
   const decoded = (value: unknown): Buffer => Buffer.from(typeof value === 'string' ? value : '', 'base64');
-  try {
+  // A parser's error would quote the Secret.
+  return orElse(() => {
     const kubeconfig = load(decoded(getAt(secret, ['data', 'value'])).toString());
     const blocks = decoded(getAt(kubeconfig, path)).toString().match(PEM) ?? [];
     return blocks.map((block) => new X509Certificate(block));
-  } catch {
-    // A parser's error would quote the Secret.
-    return [];
-  }
+  }, []);
 }
 
 function expiryOf(secret: unknown): Date | undefined {

@@ -1,6 +1,7 @@
 import { Gauge, type Registry } from 'prom-client';
+import { CLUSTER_PHASES } from '../../crds/tenant-cluster.js';
 import type { Cache } from '../runtime/cache.js';
-import { CLUSTER_PHASES, type LiveTenantCluster } from '../../kube/observed.js';
+import type { LiveTenantCluster } from '../../kube/observed.js';
 
 /** Counts, not a series for each cluster: kube-state-metrics can give those. */
 export function addClusterMetrics(registry: Registry, clusters: Cache<LiveTenantCluster>): void {

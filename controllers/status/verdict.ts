@@ -1,11 +1,9 @@
 import type { Condition } from '../../kube/objects.js';
-import type { Finding } from '../../kube/conditions.js';
+import type { Cause, Finding } from '../../kube/conditions.js';
 
 /** How one side of a cluster stands. `changing` is on its way; `unhealthy` has arrived, and does not work. */
-export interface Verdict {
+export interface Verdict extends Cause {
   readonly state: 'ready' | 'changing' | 'unhealthy' | 'failed';
-  readonly reason: string;
-  readonly message: string;
 }
 
 const verdictOf =
@@ -33,7 +31,7 @@ export const unlessTrue = (condition?: Condition): Condition | undefined =>
 export const worstOf = (verdicts: readonly Verdict[]): Verdict | undefined =>
   (['failed', 'changing', 'unhealthy'] as const).flatMap((state) => verdicts.filter((each) => each.state === state))[0];
 
-export const finding = (type: string, holds: boolean, { reason, message }: Omit<Verdict, 'state'>): Finding => ({
+export const finding = (type: string, holds: boolean, { reason, message }: Cause): Finding => ({
   type,
   status: holds ? 'True' : 'False',
   reason,

@@ -1,7 +1,6 @@
 import { flag, list, matching, object, objectRef, optional, required } from '../fields.js';
-import { AWS_SIZES } from './aws-sizes.js';
 import { apiUrl, cloudApi, talosAPISources } from './cloud-api.js';
-import { defineProvider } from './provider.js';
+import { defineProvider, sizesOf, type InstanceType } from './provider.js';
 
 const id = (prefix: string): ReturnType<typeof matching> =>
   matching(new RegExp(`^${prefix}-[0-9a-z]+$`), `write its ID, such as ${prefix}-0123456789abcdef0`);
@@ -34,6 +33,28 @@ const settings = object({
   ...cloudApi("the region's"),
   loadBalancingEndpoint: apiUrl("Elastic Load Balancing's URL", "the region's"),
 });
+
+const named =
+  (family: string) =>
+  (cpu: number): string =>
+    `${family}.${cpu === 2 ? 'large' : cpu === 4 ? 'xlarge' : `${cpu / 4}xlarge`}`;
+
+const generation = (suffix: string): InstanceType[] =>
+  sizesOf([
+    [named(`c${suffix}`), 2],
+    [named(`m${suffix}`), 4],
+    [named(`r${suffix}`), 8],
+  ]);
+
+/** Only ever append: a pool without an instanceType gets the first that fits, and another would replace its machines. */
+export const AWS_SIZES: readonly InstanceType[] = [
+  ...generation('7i'),
+  // The rest fit nothing that the above do not, so they are used only when named.
+  ...['7a', '6i', '6a'].flatMap(generation),
+  ...sizesOf([[named('m5'), 4]]),
+  { name: 't3.medium', cpu: 2, memory: '4Gi' },
+  ...sizesOf([[named('t3'), 4]], [2, 4, 8]),
+];
 
 export const aws = defineProvider(settings, {
   isCloud: true,

@@ -1,4 +1,5 @@
 import { dnsLabel, matching, object, objectRef, optional, required, text } from '../fields.js';
+import { rule } from '../policy-rule.js';
 import { defineProvider } from './provider.js';
 
 const qualifiedName = matching(/^([a-z0-9-]+\/)?[a-z0-9.-]+$/, 'write namespace/name, such as default/workloads');
@@ -15,14 +16,17 @@ export const harvester = defineProvider(settings, {
   isCloud: false,
   credentialKeys: ['kubeconfig'],
   siteSettings: ['namespace'],
-  lookUpRules: [
-    {
-      apiGroups: ['infrastructure.cluster.x-k8s.io'],
-      resources: ['kubevirtmachines'],
-      verbs: ['list', 'watch', 'patch'],
-    },
-  ],
+  lookUpRules: [rule('infrastructure.cluster.x-k8s.io', ['kubevirtmachines'], 'list', 'watch', 'patch')],
   rootDevice: () => '/dev/vda',
   stockImage: (own) => own?.imageName,
   impliedSite: () => ({ namespace: 'default' }),
 });
+
+/** On a root disk: its VirtualMachineImage, as namespace/name. */
+export const IMAGE_ANNOTATION = 'harvesterhci.io/imageId';
+
+/**
+ * What a machine template holds for an image whose StorageClass is not stated, until that has been looked up. It is the
+ * true name only for an image that was made before Harvester 1.8.
+ */
+export const provisionalStorageClass = (image: string): string => `longhorn-${image.slice(image.indexOf('/') + 1)}`;

@@ -1,23 +1,25 @@
-// What a ProviderConfig means for the management cluster's machines.
+// What a ProviderConfig means for machines: their image, and where its credentials are.
 import { SYSTEM_NAMESPACE } from '../kind.js';
-import type { Resource, SpecOf } from '../kinds.js';
+import type { Resource } from '../kinds.js';
 import { traitsOf } from '../provider-config.js';
 
-type Spec = SpecOf<'ProviderConfig'>;
+type Config = Pick<Resource<'ProviderConfig'>, 'metadata' | 'spec'>;
 
-/** The Talos image of that version, else the first Talos image, else the stock image, as Go Butler names Talos's. */
-export function machineImage(spec: Spec, talosVersion?: string): string | undefined {
-  const talos = spec.images?.filter((image) => image.talosVersion) ?? [];
-  const chosen = talos.find((image) => image.talosVersion === talosVersion) ?? talos[0];
-  return chosen?.name ?? traitsOf(spec.type).stockImage?.(spec[spec.type]);
+/** The first Talos image, else the stock image, as Go Butler names Talos's. */
+export const machineImage = (spec: Config['spec']): string | undefined =>
+  spec.images?.find((image) => image.talosVersion)?.name ?? traitsOf(spec.type).stockImage?.(spec[spec.type]);
+
+export function credentialsLocation(config: Config): SecretLocation | undefined {
+  const reference = config.spec[config.spec.type]?.credentialsRef;
+  return reference && locate(reference, config);
 }
 
-export function credentialsLocation({
-  metadata,
-  spec,
-}: Pick<Resource<'ProviderConfig'>, 'metadata' | 'spec'>): { name: string; namespace: string } | undefined {
-  const reference = spec[spec.type]?.credentialsRef;
-  return (
-    reference && { name: reference.name, namespace: reference.namespace ?? metadata.namespace ?? SYSTEM_NAMESPACE }
-  );
+export interface SecretLocation {
+  readonly name: string;
+  readonly namespace: string;
 }
+
+export const locate = (reference: { name: string; namespace?: string }, config: Config): SecretLocation => ({
+  name: reference.name,
+  namespace: reference.namespace ?? config.metadata.namespace ?? SYSTEM_NAMESPACE,
+});

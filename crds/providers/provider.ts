@@ -1,7 +1,18 @@
 import type * as z from 'zod';
 import type { Problem } from '../../lib/problem.js';
 import type { PolicyRule } from '../policy-rule.js';
-import type { InstanceType } from './sizes.js';
+
+export interface InstanceType {
+  readonly name: string;
+  readonly cpu: number;
+  readonly memory: string;
+}
+
+type Family = readonly [nameOf: (cpu: number) => string, gibibytesPerCpu: number];
+
+/** Every family in every size, the smallest size first. Given from least memory to most, the first fit is cheapest. */
+export const sizesOf = (families: readonly Family[], cpus = [2, 4, 8, 16, 32, 48, 64]): InstanceType[] =>
+  cpus.flatMap((cpu) => families.map(([nameOf, perCpu]) => ({ name: nameOf(cpu), cpu, memory: `${cpu * perCpu}Gi` })));
 
 /** What synthesis, the gate and the controllers must all know of a provider. */
 export interface ProviderTraits<Settings> {

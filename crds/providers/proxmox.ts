@@ -1,3 +1,4 @@
+import type { z } from 'zod';
 import { flag, httpUrl, integer, list, matching, object, objectRef, optional, required, text } from '../fields.js';
 import { caBundle } from './ca-bundle.js';
 import { defineProvider } from './provider.js';
@@ -41,3 +42,22 @@ export const proxmox = defineProvider(settings, {
   stockImage: (own) => own?.templateID?.toString(),
   impliedSite: () => ({ bootDisk: 'scsi0' }),
 });
+
+export type TemplateSource =
+  | { readonly sourceNode: string; readonly templateID: number }
+  | { readonly templateSelector: { matchTags: string[]; matchPolicy: 'uniqueSubset' } };
+
+const BY_ID = /^(?:([A-Za-z0-9][-A-Za-z0-9]*)\/)?([1-9]\d{2,8})$/;
+const TAG = /^[a-z0-9_][-a-z0-9_+.]*$/i;
+
+export const TEMPLATE_FORMS =
+  'write an ID such as "9000", a node and an ID such as pve1/9000, or tags such as rocky,v1.34.3';
+
+/** Reads an image's name, in one of the `TEMPLATE_FORMS`. */
+export function templateSource(image: string, own: z.output<typeof settings>): TemplateSource | undefined {
+  const [, node = own.templateNode ?? own.nodes[0], id] = BY_ID.exec(image) ?? [];
+  if (node && id) return { sourceNode: node, templateID: Number(id) };
+  const tags = image.toLowerCase().split(',');
+  if (/^\d+$/.test(image) || !tags.every((tag) => TAG.test(tag))) return undefined;
+  return { templateSelector: { matchTags: [...new Set(tags)].sort(), matchPolicy: 'uniqueSubset' } };
+}

@@ -1,8 +1,7 @@
 // A change is refused only for what it makes worse, so a team that is over its quota can shrink and blocks nobody.
 import type { FleetCluster } from '../../apps/fleet.js';
 import { forbiddenUses, usesOf } from '../../apps/quota-allowed.js';
-import { allowancesOf, amountOf, describeExcess, type Allowance } from '../../apps/quota.js';
-import { statedSizes } from '../../apps/stated-sizes.js';
+import { allowancesOf, amountOf, describeExcess, statedSizes, type Allowance } from '../../apps/quota.js';
 import { largestSize, type MachineGroup, type ProviderConfig } from '../../constructs/model/cluster.js';
 import { instanceTypeNamed } from '../../constructs/cluster/resolve.js';
 import { groupBy } from '../../lib/data.js';

@@ -6,7 +6,7 @@ import { WATCHED, withoutSteering } from '../../apps/secrets/steering.js';
 import { typeOf } from '../../apps/secrets/types.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { credentialsOf } from '../../constructs/providers/index.js';
-import type { SecretLocation } from '../../constructs/providers/provider.js';
+import type { SecretLocation } from '../../crds/providers/machines.js';
 import { toYaml } from '../../lib/yaml.js';
 import { unlessEmpty } from '../../lib/data.js';
 import { API_VERSION, SYSTEM_NAMESPACE } from '../../crds/kind.js';

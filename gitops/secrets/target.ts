@@ -1,8 +1,8 @@
 import type { Fleet } from '../../apps/fleet.js';
 import { ownerOf } from '../../apps/secrets/keys.js';
 import { credentialsOf } from '../../constructs/providers/index.js';
-import type { SecretLocation } from '../../constructs/providers/provider.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import type { SecretLocation } from '../../crds/providers/machines.js';
 import { requireValid } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { LoadedFleet } from '../intent/load.js';

@@ -1,7 +1,9 @@
 // When a cluster's certificates end.
 import { X509Certificate } from 'node:crypto';
-import { isIP } from 'node:net';
-import { connect } from 'node:tls';
+import { request } from 'node:https';
+import type { TLSSocket } from 'node:tls';
+import { orElse } from '../../lib/errors.js';
+import { proxyAgent, proxyFor } from '../proxy.js';
 
 export const WARNING_DAYS = 30;
 const CRITICAL_DAYS = 7;
@@ -43,37 +45,25 @@ function reportOn(source: string, { subject, issuer, validTo }: X509Certificate,
 /** Every certificate in the text, as PEM or encoded once more. */
 export function certificatesIn(source: string, text: string, now: Date): CertificateReport[] {
   const decoded = (text.match(ENCODED_PEM) ?? []).map((each) => Buffer.from(each, 'base64').toString());
-  return ([text, ...decoded].join('\n').match(PEM) ?? []).flatMap((pem) => {
-    try {
-      return [reportOn(source, new X509Certificate(pem), now)];
-    } catch {
-      return [];
-    }
-  });
+  const blocks = [text, ...decoded].join('\n').match(PEM) ?? [];
+  return blocks.flatMap((pem) => orElse(() => reportOn(source, new X509Certificate(pem), now), []));
 }
 
 /** What the API server presents to anyone. It is read, not trusted: an expired one is the point, and nothing is sent. */
-export function servedCertificate(endpoint: string, now: Date): Promise<CertificateReport> {
-  return new Promise((resolve, reject) => {
-    const { hostname, port } = new URL(endpoint);
-    const host = hostname.replace(/^\[|\]$/g, '');
-    const socket = connect({
-      host,
-      port: Number(port || 443),
-      servername: isIP(host) ? undefined : host,
-      rejectUnauthorized: false,
-    });
-    // Not the socket's own timeout, which each byte starts again.
-    const timer = setTimeout(
-      () => socket.destroy(new Error(`no answer in ${HANDSHAKE_SECONDS} s`)),
-      HANDSHAKE_SECONDS * 1000,
+export async function servedCertificate(endpoint: string, now: Date, proxyUrl?: string): Promise<CertificateReport> {
+  const signal = AbortSignal.timeout(HANDSHAKE_SECONDS * 1000);
+  const proxy = proxyFor(endpoint, proxyUrl, process.env);
+  const agent = proxy ? await proxyAgent(proxy, endpoint, { signal }) : false;
+  const call = request(endpoint, { agent, protocol: 'https:', rejectUnauthorized: false });
+  const certificate = await new Promise<X509Certificate | undefined>((resolve, reject) => {
+    signal.onabort = () => reject(new Error(`no answer in ${HANDSHAKE_SECONDS} s`));
+    call
+      .on('error', reject)
+      .on('response', ({ statusCode }) => reject(new Error(`the proxy answered HTTP ${statusCode}`)));
+    call.on('socket', (socket: TLSSocket) =>
+      socket.on('secureConnect', () => resolve(socket.getPeerX509Certificate())),
     );
-    socket.on('close', () => clearTimeout(timer));
-    socket.on('error', reject).on('secureConnect', () => {
-      const certificate = socket.getPeerX509Certificate();
-      socket.destroy();
-      if (certificate) resolve(reportOn(endpoint, certificate, now));
-      else reject(new Error('it presents no certificate'));
-    });
-  });
+  }).finally(() => call.destroy());
+  if (!certificate) throw new Error('it presents no certificate');
+  return reportOn(endpoint, certificate, now);
 }

@@ -6,16 +6,12 @@ const AT_ONCE = 12;
 /** In the order of `items`. */
 export async function mapFewAtOnce<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
   const results: R[] = [];
-  const queue = [...items.entries()];
+  // A failure closes the generator, so that no more work starts.
+  const queue = (function* () {
+    yield* items.entries();
+  })();
   async function drain(): Promise<void> {
-    for (let next = queue.shift(); next; next = queue.shift()) {
-      try {
-        results[next[0]] = await work(next[1]);
-      } catch (error) {
-        queue.length = 0;
-        throw error;
-      }
-    }
+    for (const [index, item] of queue) results[index] = await work(item);
   }
   await Promise.all(Array.from({ length: AT_ONCE }, drain));
   return results;

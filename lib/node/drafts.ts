@@ -5,6 +5,8 @@ import { readlinkSync } from 'node:fs';
 import { lstat, readdir, rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { orElse } from '../errors.js';
+import { codeOf } from './file-errors.js';
 import { bareMark, processMark } from './processes.js';
 
 const DRAFT = /\.(?<host>[0-9a-f]{8})-(?<pid>\d+)-(?<mark>[0-9a-f]{8})-[0-9a-f]{8}\.butler-draft$/;
@@ -13,13 +15,7 @@ const DAY_MS = 86_400_000;
 const digest = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 8);
 
 /** A process id means something only on its own machine, and in its own container. */
-function thisHost(): string {
-  try {
-    return digest(`${hostname()} ${readlinkSync('/proc/self/ns/pid')}`);
-  } catch {
-    return digest(hostname());
-  }
-}
+const thisHost = (): string => digest(orElse(() => `${hostname()} ${readlinkSync('/proc/self/ns/pid')}`, hostname()));
 
 /** A new name for this process's draft of a file or folder. */
 export const draftOf = (path: string): string =>
@@ -29,7 +25,7 @@ function exists(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+    return codeOf(error) !== 'ESRCH';
   }
 }
 

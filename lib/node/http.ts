@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import type { Dispatcher } from 'undici';
-import { ButlerError, messageOf } from '../errors.js';
+import { ButlerError, messageOf, orElse } from '../errors.js';
 import { proxyFor } from './proxy.js';
 
 export interface HttpOptions {
@@ -46,11 +46,8 @@ function trustOf({ env = process.env, ca, privateCaOnly }: HttpOptions): SecureC
   if (!ca && (!file || file === process.env.NODE_EXTRA_CA_CERTS)) return undefined;
   const authorities = ca ? [ca] : [];
   if (!ca || !privateCaOnly) authorities.push(...rootCertificates);
-  try {
-    if (file) authorities.push(readFileSync(file, 'utf8'));
-  } catch {
-    // Node has warned of it at its start, and goes on too.
-  }
+  // Node warns at its start of a file that it cannot read, and goes on too.
+  if (file) orElse(() => authorities.push(readFileSync(file, 'utf8')));
   return createSecureContext({ ca: authorities });
 }
 

@@ -3,18 +3,12 @@ import { once } from 'node:events';
 import { accessSync, closeSync, constants, existsSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { ResultPromise } from 'execa';
-import { ButlerError } from '../errors.js';
+import { ButlerError, orElse } from '../errors.js';
 import { codeOf } from './file-errors.js';
 import { finish, runSync, start, type ProgramOptions } from './programs.js';
 import { poll } from './retry.js';
 
-function readOrNothing(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return '';
-  }
-}
+const readOrNothing = (path: string): string => orElse(() => readFileSync(path, 'utf8'), '');
 
 function startTimeOf(pid: number): string | undefined {
   if (existsSync('/proc/self/stat')) {
@@ -52,16 +46,10 @@ export async function endMarkedProcess(markFile: string): Promise<void> {
   rmSync(markFile, { force: true });
 }
 
-export function isOnPath(program: string, env: NodeJS.ProcessEnv): boolean {
-  return (env.PATH ?? '').split(delimiter).some((folder) => {
-    try {
-      accessSync(join(folder, program), constants.X_OK);
-      return true;
-    } catch {
-      return false;
-    }
-  });
-}
+const isProgram = (path: string): boolean => orElse(() => accessSync(path, constants.X_OK), false) !== false;
+
+export const isOnPath = (program: string, env: NodeJS.ProcessEnv): boolean =>
+  (env.PATH ?? '').split(delimiter).some((folder) => isProgram(join(folder, program)));
 
 /** The shell becomes the program only once it has read a line. That is sent after the mark, so no kill leaves a stranger. */
 function startMarked(

@@ -54,7 +54,7 @@ async function ofApiServer({ client, now }: Patient): Promise<Finding[]> {
   try {
     return findingOf(
       'API server',
-      [await servedCertificate(client.server, now)],
+      [await servedCertificate(client.server, now, client.proxyUrl)],
       "renew the API server's serving certificate",
     );
   } catch {

@@ -8,6 +8,7 @@ import { beforeAll, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { findMachine } from '../../controllers/machines/index.js';
 import { openGitHub } from '../../gitops/forges/github.js';
 import { openGitLab } from '../../gitops/forges/gitlab.js';
+import { servedCertificate } from '../../kube/live/certificates.js';
 import { createFetch } from '../../lib/node/http.js';
 import { readFileOrUrl } from '../../management/install/download.js';
 import { checkIssuer } from '../../management/sign-in/issuer-check.js';
@@ -108,6 +109,20 @@ function suite() {
 
     expect(await forge.list()).toEqual([proposal]);
     expect([...proxy.seen]).toEqual(['CONNECT far.test']);
+  });
+
+  it("reads an API server's certificate, and sends it nothing", async () => {
+    // The handshake's time limit must not fail this on a busy machine.
+    const limit = vi.spyOn(AbortSignal, 'timeout').mockReturnValue(new AbortController().signal);
+    onTestFinished(() => limit.mockRestore());
+    const asked = vi.fn();
+    const url = await serve(asked);
+    const subjectAt = async (host: string) => (await servedCertificate(named(url, host), new Date())).subject;
+
+    expect([await subjectAt('near.test'), [...proxy.seen]]).toEqual(['butler-lab-tls', []]);
+    expect([await subjectAt('far.test'), [...proxy.seen]]).toEqual(['butler-lab-tls', ['CONNECT far.test']]);
+    await expect(servedCertificate(named(url), new Date(), `http://${proxy.address}`)).rejects.toThrow('HTTP 407');
+    expect(asked).not.toHaveBeenCalled();
   });
 
   it('goes straight to loopback and to what NO_PROXY names', async () => {

@@ -2,7 +2,7 @@
 import { gzipSync } from 'node:zlib';
 import type { _InstanceType, BlockDeviceMapping, Filter, Image, Instance, VolumeType } from '@aws-sdk/client-ec2';
 import type { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
-import { AWS_SIZES } from '../../../crds/providers/aws-sizes.js';
+import { AWS_SIZES } from '../../../crds/providers/aws.js';
 import { MARK_TAG, type Creation, type DriverFactory, type Identity, type Machine } from '../driver.js';
 import type { MachineDriver, Probe, Settings, Task, Vm } from '../driver.js';
 import { finalError, httpError, imageNotFound, nameTaken, ProviderError, replayed } from '../errors.js';

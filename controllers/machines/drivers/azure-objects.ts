@@ -1,6 +1,5 @@
 import { hash, randomBytes } from 'node:crypto';
-import { AZURE_SIZES, takesPremiumDisks } from '../../../crds/providers/azure-sizes.js';
-import { COMMUNITY_IMAGE, IMAGE_URN } from '../../../crds/providers/azure.js';
+import { AZURE_SIZES, COMMUNITY_IMAGE, IMAGE_URN, takesPremiumDisks } from '../../../crds/providers/azure.js';
 import { MARK_TAG, type Identity, type Machine } from '../driver.js';
 import { finalError } from '../errors.js';
 import { instanceTypeOf } from './common.js';

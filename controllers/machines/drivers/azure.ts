@@ -1,6 +1,5 @@
 // Azure's virtual machines. The client names each resource, so creating twice makes nothing twice.
-import { AZURE_SIZES } from '../../../crds/providers/azure-sizes.js';
-import { COMMUNITY_IMAGE, IMAGE_URN } from '../../../crds/providers/azure.js';
+import { AZURE_SIZES, COMMUNITY_IMAGE, IMAGE_URN } from '../../../crds/providers/azure.js';
 import { MARK_TAG, type Creation, type DriverFactory, type Identity, type Machine } from '../driver.js';
 import type { MachineDriver, Probe, Settings, Task, Vm } from '../driver.js';
 import { finalError, nameTaken } from '../errors.js';

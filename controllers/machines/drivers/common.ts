@@ -1,6 +1,6 @@
 // What several drivers work out in the same way.
 import { hash } from 'node:crypto';
-import type { InstanceType } from '../../../crds/providers/sizes.js';
+import type { InstanceType } from '../../../crds/providers/provider.js';
 import { toMebibytes } from '../../../lib/units.js';
 import { MARK_TAG, type Machine, type Probe } from '../driver.js';
 import { finalError, unlessMissing } from '../errors.js';

@@ -1,5 +1,5 @@
 // Compute Engine. A name is unique in its zone, and a machine's zone follows from its name.
-import { GCP_SIZES, needsHyperdisk } from '../../../crds/providers/gcp-sizes.js';
+import { GCP_SIZES, needsHyperdisk } from '../../../crds/providers/gcp.js';
 import { MARK_TAG, type Creation, type DriverFactory, type Identity, type Machine } from '../driver.js';
 import type { MachineDriver, Probe, Settings, Task, Vm } from '../driver.js';
 import { finalError, nameTaken, unlessMissing } from '../errors.js';

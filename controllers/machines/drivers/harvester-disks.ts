@@ -1,15 +1,14 @@
 // Gives tenants' machines the StorageClass of their image, where their template holds only a provisional name.
+import { IMAGE_ANNOTATION, provisionalStorageClass } from '../../../crds/providers/harvester.js';
+import { ignoring } from '../../../kube/errors.js';
 import { withValue } from '../../../lib/data.js';
-import { IMAGE_ANNOTATION, provisionalStorageClass } from '../../../crds/providers/harvester-images.js';
 import { KubeClient } from '../../../kube/client.js';
-import { failedWith } from '../../../kube/errors.js';
 import type { LiveObject, ObjectName, ResourceType, StringMap } from '../../../kube/objects.js';
 import { Cache, keyOf } from '../../runtime/cache.js';
 import { DONE, type Controller, type Outcome } from '../../runtime/controller.js';
 import { readSecret } from '../requests.js';
-import { IMAGE, storageClassOfImage, type Image } from './harvester-images.js';
 import { confinedClient } from './harvester-kubeconfig.js';
-import { VIRTUAL_MACHINE } from './harvester-objects.js';
+import { IMAGE, storageClassOfImage, VIRTUAL_MACHINE, type Image } from './harvester-objects.js';
 
 const KUBEVIRT_MACHINE: ResourceType = {
   apiVersion: 'infrastructure.cluster.x-k8s.io/v1alpha1',
@@ -43,26 +42,21 @@ const untilStarted = ({ apiVersion, kind, metadata, spec }: KubevirtMachine): Ku
   return { apiVersion, kind, metadata: { name, namespace, resourceVersion }, spec };
 };
 
-async function lookedUp(harvester: KubeClient, disk: Disk, signal: AbortSignal): Promise<Disk> {
+async function lookedUp(harvester: KubeClient, disk: Disk): Promise<Disk> {
   if (!isProvisional(disk)) return disk;
   const [namespace, name = ''] = imageOf(disk).split('/');
-  const image = await harvester.get<Image>(IMAGE, { namespace, name }, { signal });
+  const image = await harvester.get<Image>(IMAGE, { namespace, name });
   return withValue(disk, ['spec', 'pvc', 'storageClassName'], storageClassOfImage(imageOf(disk), image));
 }
 
 /** Such a virtual machine has never had a disk, and Cluster API's provider makes it again from the mended machine. */
-async function removeIfDiskless(
-  harvester: KubeClient,
-  place: ObjectName,
-  disks: readonly Disk[],
-  signal: AbortSignal,
-): Promise<void> {
-  const vm = await harvester.get<LiveObject<WithDisks, { ready?: boolean }>>(VIRTUAL_MACHINE, place, { signal });
+async function removeIfDiskless(harvester: KubeClient, place: ObjectName, disks: readonly Disk[]): Promise<void> {
+  const vm = await harvester.get<LiveObject<WithDisks, { ready?: boolean }>>(VIRTUAL_MACHINE, place);
   const isStale = (disk: Disk, index: number): boolean =>
     isProvisional(disk) && classOf(disk) !== classOf(disks[index]);
   if (!vm?.spec?.dataVolumeTemplates?.some(isStale) || vm.status?.ready || vm.metadata.deletionTimestamp) return;
   // In the foreground, so that its successor does not find the volume that never bound.
-  await harvester.delete(VIRTUAL_MACHINE, place, { uid: vm.metadata.uid, propagationPolicy: 'Foreground', signal });
+  await harvester.delete(VIRTUAL_MACHINE, place, { uid: vm.metadata.uid, propagationPolicy: 'Foreground' });
 }
 
 /** Its account may read the Secrets of only those providers that it runs for. */
@@ -71,11 +65,8 @@ async function harvesterOf(
   secret: ObjectName,
   signal: AbortSignal,
 ): Promise<KubeClient | undefined> {
-  const entries = await readSecret(client, secret, { signal }).catch((error: unknown) => {
-    if (failedWith(error, 'Forbidden')) return undefined;
-    throw error;
-  });
-  return entries && confinedClient(entries.kubeconfig);
+  const entries = await readSecret(client, secret, { signal }).catch(ignoring('Forbidden'));
+  return entries && confinedClient(entries.kubeconfig, { signal });
 }
 
 export function harvesterDiskController(client: KubeClient, pollSeconds = 5): Controller {
@@ -99,7 +90,7 @@ export function harvesterDiskController(client: KubeClient, pollSeconds = 5): Co
       );
       try {
         if (harvester) {
-          const disks = await Promise.all(written.map((disk) => lookedUp(harvester, disk, signal)));
+          const disks = await Promise.all(written.map((disk) => lookedUp(harvester, disk)));
           if (disks.some((disk, index) => classOf(disk) !== classOf(written[index]))) {
             const spec = { virtualMachineTemplate: { spec: { dataVolumeTemplates: disks } } };
             await client.patch(
@@ -109,12 +100,7 @@ export function harvesterDiskController(client: KubeClient, pollSeconds = 5): Co
               { signal },
             );
           }
-          await removeIfDiskless(
-            harvester,
-            { name, namespace: template?.metadata?.namespace ?? 'default' },
-            disks,
-            signal,
-          );
+          await removeIfDiskless(harvester, { name, namespace: template?.metadata?.namespace ?? 'default' }, disks);
         }
       } finally {
         harvester?.close();

@@ -1,4 +1,5 @@
 import { KubeClient, loadKubeConfig } from '../../../kube/index.js';
+import type { DriverOptions } from '../driver.js';
 import { finalError } from '../errors.js';
 
 const REMEDY = "download the kubeconfig from Harvester's Support page, or run `kubectl config view --minify --flatten`";
@@ -17,7 +18,10 @@ const NOT_SELF_CONTAINED = [
 ] as const;
 
 /** A client for the kubeconfig in a provider's Secret, if that holds all its credentials itself. */
-export async function confinedClient(text = '', { insecure = false, timeoutSeconds = 30 } = {}): Promise<KubeClient> {
+export async function confinedClient(
+  text = '',
+  { insecure, timeoutSeconds, signal }: Partial<DriverOptions> = {},
+): Promise<KubeClient> {
   const config = await loadKubeConfig({ text }).catch((error: Error) => {
     throw finalError('InvalidCredentials', error.message, REMEDY);
   });
@@ -26,5 +30,5 @@ export async function confinedClient(text = '', { insecure = false, timeoutSecon
   if (field)
     throw finalError('InvalidCredentials', `the kubeconfig uses ${field}, which is outside the Secret`, REMEDY);
   const cluster = { ...config.cluster, ...(insecure && { 'insecure-skip-tls-verify': true }) };
-  return new KubeClient({ ...config, cluster }, { timeoutSeconds });
+  return new KubeClient({ ...config, cluster }, { timeoutSeconds, signal });
 }

@@ -7,8 +7,16 @@ import { MARK_LABEL, type DriverFactory, type DriverOptions, type Identity, type
 import type { MachineDriver, Probe, Task, Vm } from '../driver.js';
 import { connectionError, finalError, hasReason, httpError, nameTaken } from '../errors.js';
 import { confinedClient } from './harvester-kubeconfig.js';
-import { CLAIM, claimsOf, INSTANCE, VIRTUAL_MACHINE, virtualMachineOf } from './harvester-objects.js';
-import { IMAGE, storageClassOfImage, type Image } from './harvester-images.js';
+import {
+  CLAIM,
+  claimsOf,
+  IMAGE,
+  INSTANCE,
+  storageClassOfImage,
+  VIRTUAL_MACHINE,
+  virtualMachineOf,
+  type Image,
+} from './harvester-objects.js';
 
 const rights = (group: string, resource: string, verbs: string): { group: string; resource: string; verb: string }[] =>
   verbs.split(' ').map((verb) => ({ group, resource, verb }));
@@ -132,7 +140,7 @@ class Harvester implements MachineDriver {
     const labelSelector = `${MARK_LABEL}=${machine.mark}`;
     // In this order, so that no disk goes from under a guest that still runs.
     for (const type of [VIRTUAL_MACHINE, INSTANCE, CLAIM]) {
-      const { items } = await this.call((client, call) => client.list(type, { ...call, namespace, labelSelector }));
+      const { items } = await this.call(this.client.list(type, { namespace, labelSelector }));
       // KubeVirt removes the instance.
       for (const object of type === INSTANCE ? [] : items) await this.delete(object);
       if (items.length > 0) return { gone: false };
@@ -155,9 +163,7 @@ class Harvester implements MachineDriver {
         metadata: {},
         spec: { resourceAttributes: { ...right, namespace } },
       };
-      const { status } = await this.call((client, call) =>
-        client.create<{ status: { allowed: boolean } }>(review, call),
-      );
+      const { status } = await this.call(this.client.create<{ status: { allowed: boolean } }>(review));
       if (!status.allowed) lacking.push(`${right.verb} ${right.resource}`);
     }
     if (lacking.length > 0) throw finalError('Forbidden', `in ${namespace}, the user may not ${lacking.join(', ')}`);
@@ -178,7 +184,7 @@ class Harvester implements MachineDriver {
 
   private async ensure(object: LiveObject, machine: Identity, what?: string): Promise<void> {
     try {
-      await this.call((client, call) => client.create(object, call));
+      await this.call(this.client.create(object));
     } catch (error) {
       const existing = hasReason(error, 'Conflict') && (await this.get(object, object.metadata));
       if (!existing) throw error;
@@ -190,7 +196,7 @@ class Harvester implements MachineDriver {
   private async delete(object: LiveObject): Promise<void> {
     const { uid, deletionTimestamp } = object.metadata;
     if (deletionTimestamp) return;
-    await this.call((client, call) => client.delete(object, object.metadata, { ...call, uid }));
+    await this.call(this.client.delete(object, object.metadata, { uid }));
   }
 
   private placeOf(name: string): ObjectName {
@@ -199,11 +205,11 @@ class Harvester implements MachineDriver {
   }
 
   private get<T = LiveObject>(type: ResourceType, place: ObjectName): Promise<T | undefined> {
-    return this.call((client, call) => client.get<T>(type, place, call));
+    return this.call(this.client.get<T>(type, place));
   }
 
-  private call<T>(send: (client: KubeClient, call: { signal?: AbortSignal }) => Promise<T>): Promise<T> {
-    return send(this.client, { signal: this.options.signal }).catch((error) => {
+  private call<T>(sent: Promise<T>): Promise<T> {
+    return sent.catch((error) => {
       throw translated(error, this.client.server);
     });
   }

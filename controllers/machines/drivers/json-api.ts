@@ -1,3 +1,4 @@
+import { orElse } from '../../../lib/errors.js';
 import type { DriverOptions } from '../driver.js';
 import { httpError, type ProviderError } from '../errors.js';
 import { fetchFor, withDeadline } from './connection.js';
@@ -40,14 +41,6 @@ const encoded = (parameters: Parameters = {}): string =>
     .flatMap(([key, value]) => (value === undefined ? [] : `${key}=${encodeURIComponent(value)}`))
     .join('&');
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** For a path with a part that the user or the provider chose. */
 export const escaped = (text: TemplateStringsArray, ...parts: readonly (string | number)[]): string =>
   String.raw(text, ...parts.map((part) => encodeURIComponent(part)));
@@ -89,7 +82,8 @@ export class JsonApi {
         signal,
       });
       const { status, statusText } = response;
-      const body = parsed(await response.text());
+      const text = await response.text();
+      const body = orElse((): unknown => JSON.parse(text));
       return { status, statusText, body, header: (name: string) => response.headers.get(name) ?? undefined };
     });
   }

@@ -1,4 +1,4 @@
-import { templateSource, TEMPLATE_FORMS } from '../../../crds/providers/proxmox-template.js';
+import { TEMPLATE_FORMS, templateSource } from '../../../crds/providers/proxmox.js';
 import type { Probe, Settings } from '../driver.js';
 import { finalError, imageNotFound } from '../errors.js';
 import { escaped } from './json-api.js';

@@ -1,5 +1,5 @@
 // What the pod of a small job needs to meet the restricted Pod Security standard.
-import type { Container, PodSpec } from '../upstream/kubernetes.js';
+import type { Container, PodSpec } from './upstream/kubernetes.js';
 
 export const CONFINED: Pick<Container, 'securityContext' | 'resources'> = {
   securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
