@@ -1,6 +1,7 @@
 // No address has two holders.
 import { isTombstone, type Cluster } from '../constructs/model/cluster.js';
 import { groupBy } from '../lib/data.js';
+import { GROUP } from '../crds/kind.js';
 import { qualifiedName } from '../crds/kinds.js';
 import type { Problem } from '../lib/problem.js';
 import { AddressBook, firstFit } from './addresses/address-book.js';
@@ -12,6 +13,12 @@ import type { Report } from './intent.js';
 
 /** Each search for a free range reads the whole fleet. */
 const MOST_SUGGESTIONS = 20;
+
+const AWAITS_DELETION = `${GROUP}/awaits-deletion`;
+
+/** Lifting its protection takes a pull request before the deletion's, and that one must leave a valid fleet too. */
+export const awaitsDeletion = ({ metadata, spec }: Cluster): boolean =>
+  metadata.annotations?.[AWAITS_DELETION] === 'true' && !spec.deletionProtection;
 
 const holderOf = ({ cluster }: Holding): string =>
   `${isTombstone(cluster) ? 'deleted ' : ''}cluster ${qualifiedName(cluster.metadata)}`;
@@ -55,8 +62,14 @@ function clash(holding: Holding, other: Holding): Clash {
       ? ''
       : ', or if no route joins the two providers, give one a NetworkPool with a spec.network of its own';
   // If two running clusters share addresses that cannot move, deleting one is the only repair. The gate admits no new case.
-  const mayStay = isTombstone(other.cluster) && !holding.path.includes('loadBalancerPool');
-  return [holding, `${formatSpan(other)} of ${holderOf(other)}`, alternative, mayStay];
+  const isFixed = !holding.path.includes('loadBalancerPool');
+  const both = [holding.cluster, other.cluster];
+  const mayStay = isFixed && (isTombstone(other.cluster) || both.some(awaitsDeletion));
+  const release =
+    isFixed && both.every(({ spec }) => spec.deletionProtection)
+      ? `; if both are running, lift the protection of one, annotate it \`${AWAITS_DELETION}: "true"\`, merge that, and delete it`
+      : '';
+  return [holding, `${formatSpan(other)} of ${holderOf(other)}`, alternative + release, mayStay];
 }
 
 export function checkAddresses(fleet: Fleet, report: Report): void {

@@ -4,7 +4,7 @@ import type { Plan } from '../../gitops/plan/plan.js';
 import { listed } from '../../gitops/proposals/effects.js';
 import { findPullRequest, mergePullRequest } from '../../gitops/proposals/merge.js';
 import { refresh } from '../../gitops/proposals/refresh.js';
-import { planOf } from '../../gitops/proposals/seen.js';
+import { planOf, rememberShown } from '../../gitops/proposals/seen.js';
 import type { Connection } from '../../gitops/workspace.js';
 import { FleetCommand } from '../base/fleet-command.js';
 import { EXIT } from '../context.js';
@@ -61,7 +61,8 @@ class PrShow extends ProposalCommand {
 
   protected async act(connection: Connection, pullRequest: PullRequest): Promise<void> {
     const { plan, isBehind } = await planOf(connection, pullRequest);
-    const { title, author, branch, url, body } = pullRequest;
+    const { id, headCommit, title, author, branch, url, body } = pullRequest;
+    await rememberShown(connection.base.git, id, headCommit);
     const Base = isBehind ? 'has moved since; `pr refresh` or `pr merge` plans it again' : undefined;
     this.printer.result({ ...pullRequestData(pullRequest), body, isBehind, ...plan }, (colours) =>
       [details({ Title: title, Author: author, Branch: branch, URL: url, Base }), describePlan(plan, colours)].join(
@@ -94,7 +95,7 @@ class PrMerge extends ProposalCommand {
       merged: `Merged ${nameOf(pullRequest)} into ${baseBranch}.${remote ? ' `git pull` brings it into your checkout.' : ''}`,
       'auto-merge': `The forge will merge ${nameOf(pullRequest)} once its checks and reviews allow.`,
       waiting: `Not merged yet: ${baseBranch} had moved, so ${nameOf(pullRequest)} was refreshed, and its new commit needs its checks or an approval again (${reason}). Merge again once it has them, or now with --auto-merge.`,
-      'needs-another-look': `Not merged: it now does more than its plan said (${listed(unseen ?? [])}). Read this plan, then merge again.`,
+      'needs-another-look': `Not merged: it now does more than its plan said (${listed(unseen ?? [])}). To accept this plan, run \`butlerctl pr refresh ${pullRequest.id}\`, then merge again.`,
       'nothing-to-change': ALREADY_MERGED,
       refused: undefined,
     }[status];
@@ -129,6 +130,7 @@ class PrRefresh extends ProposalCommand {
       refreshed: `Refreshed ${nameOf(pullRequest)}.${unseen?.length ? ' It now does more than its plan said, so it needs another review.' : ''}`,
       unchanged: 'It is up to date.',
       'nothing-to-change': ALREADY_MERGED,
+      'needs-another-look': undefined,
       refused: undefined,
     }[status];
     return printReview(this.printer, review, {
@@ -146,8 +148,9 @@ class PrClose extends ProposalCommand {
     examples: [['By number', '$0 pr close 12']],
   });
 
-  protected async act({ forge }: Connection, pullRequest: PullRequest): Promise<void> {
+  protected async act({ forge, base }: Connection, pullRequest: PullRequest): Promise<void> {
     await forge.close(pullRequest);
+    await rememberShown(base.git, pullRequest.id);
     this.printer.result(
       { status: 'closed', pullRequest: pullRequestData(pullRequest) },
       () => `Closed ${nameOf(pullRequest)}.`,

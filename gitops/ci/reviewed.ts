@@ -1,15 +1,16 @@
 // Holds a merge to what was reviewed, where the forge merges and Butler only gives a verdict.
 import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
-import type { Approval, ForgeServices } from '../forges/forge.js';
+import type { ForgeServices, PullRequest } from '../forges/forge.js';
 import type { CommitTree } from '../git/commit-tree.js';
+import type { Repository } from '../git/repository.js';
 import { SETTINGS_FILE } from '../layout.js';
 import type { Plan } from '../plan/plan.js';
-import { withdrawConsent } from '../proposals/consent.js';
+import { dismiss, endAutoMerge } from '../proposals/consent.js';
 import { effectsBeyond, listed, recordOf } from '../proposals/effects.js';
 import { editHash } from '../proposals/own-edit.js';
 import { historyOf, type Proposed } from '../proposals/record.js';
-import { unseenEffects } from '../proposals/seen.js';
+import { beyondCommit, unseenEffects } from '../proposals/seen.js';
 
 const fault = (message: string, help: string): Diagnostic[] => [fileDiagnostic(SETTINGS_FILE, message, help)];
 
@@ -44,9 +45,10 @@ export function shownIn(comment: string | undefined): Shown | undefined {
   return commit && edit && effects ? { commit, edit, effects } : undefined;
 }
 
-export interface Superseding {
+interface Superseding {
   readonly services: ForgeServices;
-  readonly id: string;
+  readonly repository: Repository;
+  readonly pullRequest: PullRequest;
   readonly base: CommitTree;
   readonly head: Proposed;
   readonly plan: Plan;
@@ -54,29 +56,47 @@ export interface Superseding {
   readonly notify: (message: string) => void;
 }
 
+/** Worked out from Git, since others can edit the gate's comment. A commit that cannot be read vouches for nothing. */
+async function exceedsApproved({ repository, base, head, plan }: Superseding, approved: string): Promise<boolean> {
+  await repository.fetchCommit(approved);
+  const beyond = await beyondCommit(base, approved, head, plan).catch((error: unknown) => {
+    if (error instanceof ButlerError) return plan.changes;
+    throw error;
+  });
+  return beyond.length > 0;
+}
+
 /**
- * Where the plan has grown or the edit has changed since the gate last showed it, ends the consent to the old one.
+ * Where the plan has grown or the edit has changed since consent was given, ends that consent.
  * While any consent stands, the old plan stays on record, so that the next run asks again.
  */
 export async function supersede(request: Superseding): Promise<{ shown?: Shown; faults: Diagnostic[] }> {
-  const { services, id, base, head, plan, earlier, notify } = request;
+  const { services, pullRequest, base, head, plan, earlier, notify } = request;
   const { commit } = head;
   const { start, record } = await historyOf(base, head);
   const edit = await editHash(base, start, commit);
   const done = { shown: { commit, edit, effects: recordOf(plan) }, faults: [] };
-  const isSameEdit = !earlier || earlier.edit === edit;
-  if (isSameEdit && effectsBeyond(earlier?.effects ?? '', plan).length === 0) return done;
+  const hasGrown = (earlier && earlier.edit !== edit) || effectsBeyond(earlier?.effects ?? '', plan).length > 0;
   const isNewCommit = earlier?.commit !== commit;
-  const isFromCommand = record?.commit === commit && record.isIntact;
-  // Before the gate's first comment, only a command's pull request has a plan to approve.
-  const isOutdated = (approval: Approval): boolean =>
-    approval.commit ? approval.commit !== commit || !isNewCommit : !!earlier || !isFromCommand;
+  // Commands push to no fork. Whoever could forge a record elsewhere could as well turn auto-merge on.
+  const isFromCommand =
+    record?.commit === commit && record.isIntact && !pullRequest.fromFork && pullRequest.branch.startsWith('butler/');
   try {
-    const standing = await withdrawConsent(services, id, notify, {
-      isOutdated,
-      // A command has seen to auto-merge before it pushed, so if that is on, it is for this plan.
-      keepsAutoMerge: !earlier || (isNewCommit && isFromCommand),
-    });
+    const approvals = await services.approvals(pullRequest.id);
+    const outdated = [];
+    for (const approval of approvals) {
+      // Before the gate's first comment, only a command's pull request has a plan to approve.
+      const isOutdated = !approval.commit
+        ? hasGrown && (!!earlier || !isFromCommand)
+        : approval.commit === commit
+          ? hasGrown && !isNewCommit
+          : await exceedsApproved(request, approval.commit);
+      if (isOutdated) outdated.push(approval);
+    }
+    // A command has seen to auto-merge before it pushed, so if that is on, it is for this plan.
+    if ((hasGrown || outdated.length > 0) && !(isNewCommit && isFromCommand))
+      await endAutoMerge(services, pullRequest.id, notify);
+    const standing = await dismiss(services, pullRequest.id, outdated, notify);
     if (standing.length === 0) return done;
     const message = `the plan has changed since the approval of ${standing.join(', ')}, which this job's token may not dismiss`;
     return { shown: earlier, faults: fault(message, 'take the approval back, run this job again, and approve anew') };

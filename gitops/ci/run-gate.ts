@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { DEFAULT_SETTINGS } from '../../crds/fleet-settings.js';
 import { fileDiagnostic, hasErrors, requireValid, type Diagnostic } from '../diagnostic.js';
-import type { Forge, ForgeServices } from '../forges/forge.js';
+import type { Forge, ForgeServices, PullRequest } from '../forges/forge.js';
 import { openForge } from '../forges/index.js';
 import { soundSettings } from '../gate/applied.js';
 import { checkMerge } from '../gate/check.js';
@@ -72,10 +72,11 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
   const login = request.author ?? pullRequest?.author;
   const proposed = { commit, branch: pullRequest?.branch };
 
-  let comment: Promise<{ id: string; shown?: Shown }> | undefined;
-  async function findComment(services: ForgeServices, fleet: string): Promise<{ id: string; shown?: Shown }> {
-    const id = request.pr ?? (await pullRequestAt(services, repository.git, commit)).id;
-    return { id, shown: await lastShown(services, id, fleet) };
+  /** The pull request to comment on, and the plan that the comment is to have on record. */
+  let thread: { pullRequest: PullRequest; shown?: Shown } | undefined;
+  async function findThread(services: ForgeServices, fleet: string): Promise<NonNullable<typeof thread>> {
+    const found = pullRequest ?? (await pullRequestAt(services, repository.git, commit));
+    return (thread = { pullRequest: found, shown: await lastShown(services, found.id, fleet) });
   }
 
   async function report(verdict: Verdict): Promise<void> {
@@ -83,8 +84,8 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
     const judged = { fleet: hosted.fleet, commit, verdict };
     if (request.status) await reportStatus(hosted.forge, judged);
     if (!request.comment) return;
-    const { id, shown } = await (comment ??= findComment(services, hosted.fleet));
-    await commentOn(hosted.forge, id, judged, shown);
+    const { pullRequest, shown } = thread ?? (await findThread(services, hosted.fleet));
+    await commentOn(hosted.forge, pullRequest.id, judged, shown);
   }
 
   /** What stands in the way besides the rules: effects that nobody has seen, and consent to another plan. */
@@ -93,10 +94,19 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
     const faults = isReviewable ? await unreviewedFaults(base, proposed, plan) : [];
     if (!hosted || !services) return faults;
     if (request.comment) {
-      const { id, shown: earlier } = await (comment = findComment(services, hosted.fleet));
+      const { pullRequest, shown: earlier } = await findThread(services, hosted.fleet);
       const { notify } = environment;
-      const superseded = await supersede({ services, id, base, head: proposed, plan, earlier, notify });
-      comment = Promise.resolve({ id, shown: superseded.shown });
+      const superseded = await supersede({
+        services,
+        repository,
+        pullRequest,
+        base,
+        head: proposed,
+        plan,
+        earlier,
+        notify,
+      });
+      thread = { pullRequest, shown: superseded.shown };
       faults.push(...superseded.faults);
     }
     const pusher = request.pr && request.status ? await services.uncheckedPusher(request.pr) : undefined;

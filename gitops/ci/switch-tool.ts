@@ -1,19 +1,19 @@
 // The gate runs the base's tool. Only a platform admin's upgrade is judged by the version that it moves to.
 import { join } from 'node:path';
 import valid from 'semver/functions/valid.js';
-import { getAt } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import { run } from '../../lib/node/programs.js';
+import { readableSource } from '../gate/applied.js';
 import { standingOf } from '../gate/author-roles.js';
 import { baselineOf } from '../gate/baseline.js';
 import { isConsole } from '../gate/signed-author.js';
-import { CommitTree } from '../git/commit-tree.js';
+import type { CommitTree } from '../git/commit-tree.js';
 import { inScratchFolder } from '../git/commit.js';
 import { withoutCredentials } from '../git/git.js';
-import { loadFleet, readSource } from '../intent/load.js';
-import { SourceFile } from '../intent/source-file.js';
-import { SETTINGS_FILE, type Snapshot } from '../layout.js';
-import { TOOL_VERSION } from '../tool.js';
+import { loadFleet } from '../intent/load.js';
+import { SETTINGS_FILE } from '../layout.js';
+import { pinIn } from '../merge/readings.js';
+import { isNewerThanThisTool, TOOL_VERSION } from '../tool.js';
 import type { Environment } from '../workspace.js';
 
 /** A Git source is built as it is installed. */
@@ -23,13 +23,6 @@ export interface OtherTool {
   readonly version: string;
   /** What npm installs. */
   readonly source: string;
-}
-
-/** Read loosely, since this version may not understand the rest of a newer fleet. */
-async function pinIn(snapshot: Snapshot): Promise<{ version: unknown; source: unknown }> {
-  const bytes = (await snapshot.read([SETTINGS_FILE])).get(SETTINGS_FILE) ?? Buffer.alloc(0);
-  const settings = new SourceFile(SETTINGS_FILE, bytes).documents.find(Boolean);
-  return { version: getAt(settings, ['tool', 'version']), source: getAt(settings, ['tool', 'source']) };
 }
 
 /** A source that names one commit stands for its repository, whose tags name the other versions. */
@@ -44,12 +37,16 @@ function sourceOf(version: string, source = ''): string {
 
 /** The tool that must judge `head`, if that is not this one. Its source is always the base's. */
 export async function toolFor(head: CommitTree, base: CommitTree, login?: string): Promise<OtherTool | undefined> {
-  const ancestor = new CommitTree(base.git, await base.git.mergeBase(base.commit, head.commit), base.prefix);
-  const [old, { version, source }] = await Promise.all([pinIn(ancestor), pinIn(head)]);
-  if (typeof version !== 'string' || valid(version) !== version || version === old.version) return undefined;
-  if (version === TOOL_VERSION) return undefined;
+  const ancestor = base.at(await base.git.mergeBase(base.commit, head.commit));
+  const [old, { version, source }] = [
+    pinIn(await ancestor.read([SETTINGS_FILE])),
+    pinIn(await head.read([SETTINGS_FILE])),
+  ];
+  if (typeof version !== 'string' || valid(version) !== version || version === TOOL_VERSION) return undefined;
+  // A base whose source installs too old a Butler is repaired by a new source alone.
+  if (version === old.version && (source === old.source || !isNewerThanThisTool(version))) return undefined;
 
-  const { fleet } = await baselineOf(base, loadFleet(await readSource(base)));
+  const { fleet } = await baselineOf(base, loadFleet((await readableSource(base)).source));
   const { resources, intent } = fleet;
   if (!login || isConsole(login, fleet) || standingOf({ login }, resources).status !== 'platform-admin') {
     throw new ButlerError(

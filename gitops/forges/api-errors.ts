@@ -119,10 +119,12 @@ function wordsOf(detail: unknown): string {
   return typeof field === 'string' && typeof code === 'string' ? `${field} ${code}` : JSON.stringify(detail);
 }
 
-/** `undefined` where the server has no such thing. */
-export function unlessMissing<Result>(request: Promise<Result>): Promise<Result | undefined> {
-  return request.catch((error: unknown) => {
-    if (error instanceof Refusal && error.status === 404) return undefined;
-    throw error;
+export const isRefusal = (error: unknown, ...statuses: number[]): error is Refusal =>
+  error instanceof Refusal && statuses.includes(error.status);
+
+/** `undefined` where the server answers with one of these statuses. */
+export const unless = <Result>(statuses: number[], request: Promise<Result>): Promise<Result | undefined> =>
+  request.catch((error: unknown) => {
+    if (!isRefusal(error, ...statuses)) throw error;
+    return undefined;
   });
-}

@@ -8,6 +8,7 @@ export interface PullRequest {
   readonly headCommit: string;
   readonly author: string;
   readonly url?: string;
+  readonly fromFork?: boolean;
 }
 
 /** A pushed branch, and the words to propose it with. */
@@ -47,12 +48,21 @@ export interface CommitStatus {
 }
 
 export interface Protection {
-  /** The statuses that must pass on a branch that is up to date. */
+  /** The statuses that must pass on a branch that is up to date. The gate's comes first. */
   readonly checks: readonly string[];
   /** Whose approval is needed: anybody's but the author's, or that of an owner of what is changed. */
   readonly review: 'none' | 'anybody' | 'owner';
   /** The logins of all owners, for a forge that cannot require them path by path. */
   readonly owners: readonly string[];
+}
+
+/** What the base branch demands. A rule is `undefined` where the caller may not read it. */
+export interface BaseRules {
+  /** Whether anything could keep a pull request waiting. */
+  readonly isProtected: boolean;
+  readonly requiresGate: boolean | undefined;
+  readonly requiresUpToDate: boolean | undefined;
+  readonly refusesForcePush: boolean | undefined;
 }
 
 /** An approval that counts. */
@@ -78,7 +88,8 @@ export interface ForgeServices {
   reportStatus(commit: string, status: CommitStatus): Promise<void>;
   /** Whoever pushed last and could still be the only approver, on a forge whose own rules cannot prevent that. */
   uncheckedPusher(id: string): Promise<string | undefined>;
-  /** Has the forge merge it once the base's rules are met, which may be at once. */
+  rules(): Promise<BaseRules>;
+  /** Has the forge merge it once the base's rules are met. Refuses unless those rules hold it to what was reviewed. */
   autoMerge(pullRequest: PullRequest): Promise<void>;
   /** Gives whether it was on. */
   cancelAutoMerge(id: string): Promise<boolean>;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ButlerError } from '../../lib/errors.js';
-import { Refusal, unlessMissing } from './api-errors.js';
-import type { Approval, CommitStatus, Protection } from './forge.js';
+import { Refusal, unless } from './api-errors.js';
+import type { Approval, BaseRules, CommitStatus, Protection } from './forge.js';
 import type { JsonClient } from './json-client.js';
 import type { Comment, GateApi, HostedPullRequest } from './pull-request-api.js';
 
@@ -9,11 +9,23 @@ const comment = z
   .object({ id: z.number(), body: z.string(), user: z.object({ login: z.string() }).nullable() })
   .transform(({ id, body, user }): Comment => ({ id, body, author: user?.login ?? 'ghost' }));
 
-const rule = z.object({ status_check_contexts: z.string().array().nullable(), required_approvals: z.number() });
+const rule = z.object({
+  status_check_contexts: z.string().array().nullable(),
+  required_approvals: z.number(),
+  block_on_outdated_branch: z.boolean(),
+  enable_push: z.boolean(),
+  enable_force_push: z.boolean().optional(),
+});
 
 const MOST_EMPTY_PAGES = 20;
 
-const branchRules = z.object({ required_approvals: z.number() });
+/** All that Gitea shows a member of a branch's rule. */
+const branchRules = rule.pick({ status_check_contexts: true, required_approvals: true }).extend({
+  protected: z.boolean(),
+  enable_status_check: z.boolean(),
+  /** Empty for anybody but an administrator. */
+  effective_branch_protection_name: z.string(),
+});
 const person = z.object({ login: z.string() }).nullable();
 const event = z.object({ type: z.string(), body: z.string(), user: person, review_id: z.number() });
 const review = z.object({
@@ -70,12 +82,7 @@ export class GiteaGate implements GateApi {
   }
 
   async uncheckedPusher({ id, author, baseBranch, headCommit }: HostedPullRequest): Promise<string | undefined> {
-    const base = await this.client.ask(
-      branchRules,
-      'GET',
-      `${this.repository}/branches/${encodeURIComponent(baseBranch)}`,
-    );
-    if (base.required_approvals === 0) return undefined;
+    if ((await this.branch(baseBranch)).required_approvals === 0) return undefined;
     const isOfHead = ({ type, body }: z.output<typeof event>): boolean =>
       type === 'pull_push' && body.includes(headCommit);
     const endsAtHead = (events: z.output<typeof event>[]): boolean =>
@@ -118,10 +125,26 @@ export class GiteaGate implements GateApi {
     return items;
   }
 
+  private branch(name: string): Promise<z.output<typeof branchRules>> {
+    return this.client.ask(branchRules, 'GET', `${this.repository}/branches/${encodeURIComponent(name)}`);
+  }
+
+  async rules(branch: string, gate: string): Promise<BaseRules> {
+    const { effective_branch_protection_name: name, ...shown } = await this.branch(branch);
+    const path = `${this.repository}/branch_protections/${encodeURIComponent(name)}`;
+    const whole = name ? await unless([403, 404], this.client.ask(rule, 'GET', path)) : undefined;
+    return {
+      isProtected: shown.protected,
+      requiresGate: shown.enable_status_check && !!shown.status_check_contexts?.includes(gate),
+      requiresUpToDate: shown.protected && whole?.block_on_outdated_branch,
+      refusesForcePush: shown.protected && whole && !(whole.enable_push && whole.enable_force_push),
+    };
+  }
+
   async protect(branch: string, { checks, review, owners }: Protection): Promise<string[]> {
     const rules = `${this.repository}/branch_protections`;
     const own = `${rules}/${encodeURIComponent(branch)}`;
-    const existing = await unlessMissing(this.client.ask(rule, 'GET', own));
+    const existing = await unless([404], this.client.ask(rule, 'GET', own));
     const approvals = review !== 'none' && {
       required_approvals: Math.max(1, existing?.required_approvals ?? 0),
       enable_approvals_whitelist: true,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ButlerError } from '../../lib/errors.js';
 import { apiRoot, parseCloneUrl } from './address.js';
-import { Refusal, unlessMissing } from './api-errors.js';
+import { Refusal, unless } from './api-errors.js';
 import { Connection } from './connection.js';
 import type { Draft, Forge, HostedForgeOptions, PullRequest } from './forge.js';
 import { GiteaGate } from './gitea-gate.js';
@@ -92,7 +92,7 @@ class GiteaApi implements PullRequestApi {
   /** Gitea cannot search by head branch. */
   async listOpen(baseBranch: string): Promise<HostedPullRequest[]> {
     const query = { state: 'open', base_branch: baseBranch, sort: 'oldest', limit: '50' };
-    const found = await unlessMissing(this.client.list(pull, this.pulls, query));
+    const found = await unless([404], this.client.list(pull, this.pulls, query));
     if (found) return found;
     // Gitea has no such list for a repository that it takes to be empty, as it does until some time after the first push.
     const { empty, mirror, has_pull_requests, full_name } = await this.client.ask(features, 'GET', this.repository);
@@ -126,7 +126,7 @@ class GiteaApi implements PullRequestApi {
   }
 
   async cancelAutoMerge(id: string): Promise<boolean> {
-    return !!(await unlessMissing(this.client.send('DELETE', `${this.pulls}/${id}/merge`)));
+    return !!(await unless([404], this.client.send('DELETE', `${this.pulls}/${id}/merge`)));
   }
 
   async merge({ id, headCommit }: PullRequest, terms: object = {}): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Octokit, RestEndpointMethodTypes } from '@octokit/rest';
-import { unlessMissing } from './api-errors.js';
-import type { Approval, CommitStatus, Protection } from './forge.js';
-import { allPages } from './paging.js';
+import { unless } from './api-errors.js';
+import type { Approval, BaseRules, CommitStatus, Protection } from './forge.js';
+import { everyPage } from './paging.js';
 import type { Comment, GateApi } from './pull-request-api.js';
 
 type Existing = RestEndpointMethodTypes['repos']['getBranchProtection']['response']['data'];
@@ -25,17 +25,14 @@ export class GitHubGate implements GateApi {
     private readonly repository: { readonly owner: string; readonly repo: string },
   ) {}
 
-  comments(id: string): Promise<Comment[]> {
-    const query = { ...this.repository, issue_number: Number(id), per_page: 100 };
-    return allPages(async (page) => {
-      const { data, headers } = await this.octokit.issues.listComments({ ...query, page });
-      const items = data.map(({ id, body = '', user }) => ({
-        id,
-        body,
-        author: user?.type === 'Bot' ? undefined : (user?.login ?? 'ghost'),
-      }));
-      return { items, link: headers.link };
-    });
+  async comments(id: string): Promise<Comment[]> {
+    const issue = { ...this.repository, issue_number: Number(id) };
+    const comments = await everyPage((page) => this.octokit.issues.listComments({ ...issue, ...page }));
+    return comments.map(({ id, body = '', user }) => ({
+      id,
+      body,
+      author: user?.type === 'Bot' ? undefined : (user?.login ?? 'ghost'),
+    }));
   }
 
   async addComment(id: string, body: string): Promise<void> {
@@ -47,12 +44,8 @@ export class GitHubGate implements GateApi {
   }
 
   async approvals(id: string): Promise<Approval[]> {
-    const query = { ...this.repository, pull_number: Number(id), per_page: 100 };
-    const reviews = await allPages(async (page) => {
-      const { data, headers } = await this.octokit.pulls.listReviews({ ...query, page });
-      return { items: data, link: headers.link };
-    });
-    return reviews
+    const pull = { ...this.repository, pull_number: Number(id) };
+    return (await everyPage((page) => this.octokit.pulls.listReviews({ ...pull, ...page })))
       .filter(({ state }) => state === 'APPROVED')
       .map(({ id, user, commit_id }) => ({ id, login: user?.login ?? 'ghost', commit: commit_id ?? undefined }));
   }
@@ -67,10 +60,61 @@ export class GitHubGate implements GateApi {
     await this.octokit.repos.createCommitStatus({ ...this.repository, sha, context: name, state, description });
   }
 
+  /** Anybody may read rulesets. Of classic protection, a member sees only the checks. */
+  async rules(branch: string, gate: string): Promise<BaseRules> {
+    const where = { ...this.repository, branch };
+    const [shown, classic, ofRulesets] = await Promise.all([
+      this.octokit.repos.getBranch(where).then(({ data }) => data.protection),
+      unless([403, 404], this.octokit.repos.getBranchProtection(where)).then((reply) => reply?.data),
+      this.rulesets(branch, gate),
+    ]);
+    const checks = shown.required_status_checks;
+    const byClassic = (holds: boolean | undefined): boolean | undefined =>
+      classic ? !!holds : shown.enabled ? undefined : false;
+    return {
+      isProtected: ofRulesets.isProtected || !!shown.enabled,
+      requiresGate:
+        ofRulesets.requiresGate || (checks?.enforcement_level !== 'off' && !!checks?.contexts.includes(gate)),
+      requiresUpToDate:
+        ofRulesets.requiresUpToDate || byClassic(classic?.required_status_checks?.strict && !!checks?.contexts.length),
+      refusesForcePush: ofRulesets.refusesForcePush || byClassic(!classic?.allow_force_pushes?.enabled),
+    };
+  }
+
+  /** Some plans and older servers have none. */
+  private async rulesets(branch: string, gate: string): Promise<BaseRules> {
+    const listing = everyPage((page) => this.octokit.repos.getBranchRules({ ...this.repository, branch, ...page }));
+    const rules = (await unless([403, 404], listing)) ?? [];
+    const checks = rules.flatMap((rule) => (rule.type === 'required_status_checks' && rule.parameters) || []);
+    return {
+      isProtected: rules.length > 0,
+      requiresGate: checks.some((each) => each.required_status_checks.some(({ context }) => context === gate)),
+      requiresUpToDate: checks.some(
+        (each) => each.strict_required_status_checks_policy && each.required_status_checks.length > 0,
+      ),
+      refusesForcePush: rules.some(({ type }) => type === 'non_fast_forward'),
+    };
+  }
+
+  /** Repeats what auto-merge relies on in a ruleset, where members can read it. False if GitHub declines. */
+  private async publishRules(branch: string, gate: string): Promise<boolean> {
+    if (Object.values(await this.rulesets(branch, gate)).every(Boolean)) return true;
+    const parameters = { strict_required_status_checks_policy: true, required_status_checks: [{ context: gate }] };
+    const request = this.octokit.repos.createRepoRuleset({
+      ...this.repository,
+      name: `${gate} on ${branch}`,
+      target: 'branch',
+      enforcement: 'active',
+      conditions: { ref_name: { include: [`refs/heads/${branch}`], exclude: [] } },
+      rules: [{ type: 'required_status_checks', parameters }, { type: 'non_fast_forward' }],
+    });
+    return !!(await unless([403, 404, 422], request));
+  }
+
   /** The request replaces the whole protection, so it repeats what is there. */
   async protect(branch: string, { checks, review }: Protection): Promise<string[]> {
     const where = { ...this.repository, branch };
-    const existing: Existing = (await unlessMissing(this.octokit.repos.getBranchProtection(where)))?.data ?? {};
+    const existing: Existing = (await unless([404], this.octokit.repos.getBranchProtection(where)))?.data ?? {};
     const reviews = existing.required_pull_request_reviews;
     const needsReview = review !== 'none';
     await this.octokit.repos.updateBranchProtection({
@@ -99,8 +143,15 @@ export class GitHubGate implements GateApi {
       allow_deletions: false,
     });
     const { data } = await this.octokit.repos.update({ ...this.repository, allow_auto_merge: true });
-    return data.default_branch === branch
-      ? []
-      : [`GitHub takes the gate's workflow from the default branch, so keep a copy of it on ${data.default_branch}.`];
+    const notes: string[] = [];
+    if (!(await this.publishRules(branch, checks[0] ?? '')))
+      notes.push(
+        `GitHub declined the ruleset "${checks[0]} on ${branch}", so only administrators can use --auto-merge.`,
+      );
+    if (data.default_branch !== branch)
+      notes.push(
+        `GitHub takes the gate's workflow from the default branch, so keep a copy of it on ${data.default_branch}.`,
+      );
+    return notes;
   }
 }

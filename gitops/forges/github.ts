@@ -6,7 +6,7 @@ import type { Draft, Forge, HostedForgeOptions, PullRequest } from './forge.js';
 import { findGitHubToken, locateOnGitHub } from './github-access.js';
 import { GitHubGate } from './github-gate.js';
 import { HostedForge } from './hosted.js';
-import { allPages } from './paging.js';
+import { everyPage } from './paging.js';
 import type { CreateObstacle, HostedPullRequest, MergeObstacle, PullRequestApi, Wording } from './pull-request-api.js';
 
 type Pulls = RestEndpointMethodTypes['pulls'];
@@ -68,13 +68,10 @@ class GitHubApi implements PullRequestApi {
     }
   }
 
-  listOpen(base: string, branch?: string): Promise<HostedPullRequest[]> {
+  async listOpen(base: string, branch?: string): Promise<HostedPullRequest[]> {
     const head = branch && `${this.repository.owner}:${branch}`;
-    const query = { ...this.repository, state: 'open', base, head, direction: 'asc', per_page: 100 } as const;
-    return allPages(async (page) => {
-      const { data, headers } = await this.octokit.pulls.list({ ...query, page });
-      return { items: data.map(fromGitHub), link: headers.link };
-    });
+    const query = { ...this.repository, state: 'open', base, head, direction: 'asc' } as const;
+    return (await everyPage((page) => this.octokit.pulls.list({ ...query, ...page }))).map(fromGitHub);
   }
 
   async get(id: string): Promise<HostedPullRequest> {

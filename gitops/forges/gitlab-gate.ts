@@ -1,7 +1,7 @@
 import { AccessLevel, type EditProtectedBranchOptions, type Gitlab } from '@gitbeaker/rest';
 import { z } from 'zod';
-import { Refusal, unlessMissing } from './api-errors.js';
-import type { Approval, CommitStatus, Protection } from './forge.js';
+import { Refusal, unless } from './api-errors.js';
+import type { Approval, BaseRules, CommitStatus, Protection } from './forge.js';
 import type { GitLabClient } from './gitlab-client.js';
 import { disarm, restore } from './gitlab-text.js';
 import type { Comment, GateApi } from './pull-request-api.js';
@@ -19,10 +19,15 @@ const project = z.object({
   path_with_namespace: z.string(),
   merge_method: z.string(),
   ci_config_path: z.string().nullish(),
+  only_allow_merge_if_pipeline_succeeds: z.boolean().nullish(),
+  allow_merge_on_skipped_pipeline: z.boolean().nullish(),
+  merge_trains_enabled: z.boolean().nullish(),
+  automatic_rebase_enabled: z.boolean().nullish(),
 });
 const level = z.object({ id: z.number(), access_level: z.number().nullable() });
 const protectedBranch = z.object({
   push_access_levels: level.array(),
+  allow_force_push: z.boolean().optional(),
   /** Only a paid tier has it. */
   code_owner_approval_required: z.boolean().optional(),
 });
@@ -70,6 +75,22 @@ export class GitLabGate implements GateApi {
     await this.api.Commits.editStatus(this.project, commit, passed ? 'success' : 'failed', { name, description });
   }
 
+  async rules(branch: string): Promise<BaseRules> {
+    const [settings, protection] = await Promise.all([
+      this.client.checked(project, this.api.Projects.show(this.project)),
+      unless([403, 404], this.client.checked(protectedBranch, this.api.ProtectedBranches.show(this.project, branch))),
+    ]);
+    const isProtected = !!settings.only_allow_merge_if_pipeline_succeeds;
+    // With either of these, GitLab itself puts a branch that is behind on the new base, and merges that.
+    const catchesUp = settings.merge_trains_enabled || settings.automatic_rebase_enabled;
+    return {
+      isProtected,
+      requiresGate: isProtected && !settings.allow_merge_on_skipped_pipeline,
+      requiresUpToDate: settings.merge_method !== 'merge' && !catchesUp,
+      refusesForcePush: protection && !protection.allow_force_push,
+    };
+  }
+
   /** GitLab requires the whole pipeline, so no check is named. */
   async protect(branch: string, { review }: Protection): Promise<string[]> {
     const notes = await this.requirePipeline(branch);
@@ -106,7 +127,7 @@ export class GitLabGate implements GateApi {
 
   private async protectBranch(name: string, needsOwner: boolean): Promise<ProtectedBranch> {
     const branches = this.api.ProtectedBranches;
-    const existing = await unlessMissing(this.client.checked(protectedBranch, branches.show(this.project, name)));
+    const existing = await unless([404], this.client.checked(protectedBranch, branches.show(this.project, name)));
     const settings = { allowForcePush: false, ...(needsOwner && { codeOwnerApprovalRequired: true }) };
     if (!existing) {
       const levels = { pushAccessLevel: AccessLevel.NO_ACCESS, mergeAccessLevel: AccessLevel.DEVELOPER } as const;

@@ -2,7 +2,7 @@ import type { AcceptMergeRequestOptions, Gitlab } from '@gitbeaker/rest';
 import { z } from 'zod';
 import { ButlerError } from '../../lib/errors.js';
 import { apiRoot, parseCloneUrl } from './address.js';
-import { unlessMissing, type Refusal } from './api-errors.js';
+import { unless, type Refusal } from './api-errors.js';
 import { Connection } from './connection.js';
 import type { Draft, Forge, HostedForgeOptions, PullRequest } from './forge.js';
 import { GitLabClient } from './gitlab-client.js';
@@ -146,7 +146,7 @@ class GitLabApi implements PullRequestApi {
   }
 
   async deleteBranch(branch: string): Promise<void> {
-    await unlessMissing(this.client.api.Branches.remove(this.project, branch));
+    await unless([404], this.client.api.Branches.remove(this.project, branch));
   }
 
   createObstacle({ status, reason }: Refusal): CreateObstacle | undefined {

@@ -3,6 +3,7 @@ import { MergeBlocked, Refusal, Retryable, retryIfUnanswered } from './api-error
 import type { Connection } from './connection.js';
 import type {
   Approval,
+  BaseRules,
   CommitStatus,
   Draft,
   Forge,
@@ -128,7 +129,16 @@ export class HostedForge implements Forge, ForgeServices {
     return this.gate.uncheckedPusher?.(await this.api.get(id));
   }
 
+  rules(): Promise<BaseRules> {
+    // The gate's status is named as the fleet's branches are.
+    return this.gate.rules(this.options.baseBranch, this.options.branchPrefix.replace(/\/$/, ''));
+  }
+
   async autoMerge(pullRequest: PullRequest): Promise<void> {
+    const rules = await this.rules();
+    const refusal = whyNotWait(pullRequest, rules, this.options.baseBranch);
+    if (refusal && rules.isProtected) throw refusal;
+    if (refusal) return this.merge(pullRequest);
     await this.connection.retry(async (isRetry) => {
       if (isRetry && (await this.api.get(pullRequest.id)).state === 'merged') return;
       return this.api.mergeWhenReady(pullRequest).catch((error: unknown) => this.explainMerge(pullRequest, error));
@@ -213,7 +223,7 @@ export class HostedForge implements Forge, ForgeServices {
   }
 }
 
-const plain = ({ state, baseBranch, fromFork, ...pullRequest }: HostedPullRequest): PullRequest => pullRequest;
+const plain = ({ state, baseBranch, ...pullRequest }: HostedPullRequest): PullRequest => pullRequest;
 
 const clip = (title: string): string =>
   title.length > titleLimit ? `${title.slice(0, titleLimit - 1).replace(/\p{Surrogate}$/u, '')}…` : title;
@@ -234,6 +244,27 @@ const retargeted = ({ id, baseBranch }: HostedPullRequest, expected: string): Bu
     `pull request ${id} now targets ${baseBranch}, not ${expected}`,
     `change its base back to ${expected}, or close it`,
   );
+
+/** The gate runs when a pull request changes, so only these rules make it run again when the base does. */
+function whyNotWait({ id }: PullRequest, rules: BaseRules, base: string): ButlerError | undefined {
+  const needed = Object.entries({
+    'require the gate': rules.requiresGate,
+    'require an up-to-date branch': rules.requiresUpToDate,
+    'refuse force pushes': rules.refusesForcePush,
+  });
+  const [lacking, hidden] = [false, undefined].map((state) =>
+    needed.flatMap(([rule, holds]) => (holds === state ? rule : [])).join(' or '),
+  );
+  if (!lacking && !hidden) return undefined;
+  const reason = lacking
+    ? `${base} does not ${lacking}`
+    : `this token may not read whether the rules of ${base} ${hidden}`;
+  const remedy = lacking ? 'have an administrator run `butleradm repo protect`' : "use an administrator's token";
+  return new ButlerError(
+    `pull request ${id} was not left to merge by itself, since it could then do more than was reviewed: ${reason}`,
+    `run \`butlerctl pr merge ${id}\` once it has its checks and approvals; for --auto-merge, ${remedy}`,
+  );
+}
 
 function notMerged({ id, branch, url }: PullRequest, { kind, reason }: MergeObstacle, base: string): ButlerError {
   const refresh = `\`butlerctl pr refresh ${id}\``;

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import { notAnApi, unlessMissing } from './api-errors.js';
+import { notAnApi, unless } from './api-errors.js';
 import type { Connection } from './connection.js';
-import { allPages } from './paging.js';
+import { everyPage } from './paging.js';
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
@@ -30,17 +30,14 @@ export class JsonClient {
   }
 
   list<Item>(shape: z.ZodType<Item>, path: string, query: Record<string, string>): Promise<Item[]> {
-    return allPages(async (page) => {
-      const response = await this.send(
-        'GET',
-        `${path}?${new URLSearchParams({ ...query, page: String(page) }).toString()}`,
-      );
-      return { items: await this.parse(shape.array(), response), link: response.headers.get('link') };
+    return everyPage(async ({ page }) => {
+      const response = await this.send('GET', `${path}?${new URLSearchParams(query).toString()}&page=${page}`);
+      return { data: await this.parse(shape.array(), response), headers: { link: response.headers.get('link') } };
     });
   }
 
   async deleteIfPresent(path: string): Promise<void> {
-    await unlessMissing(this.send('DELETE', path));
+    await unless([404], this.send('DELETE', path));
   }
 
   private async parse<Reply>(shape: z.ZodType<Reply>, response: Response): Promise<Reply> {

@@ -1,10 +1,9 @@
 import type { Refusal } from './api-errors.js';
-import type { Approval, CommitStatus, Draft, Protection, PullRequest } from './forge.js';
+import type { Approval, BaseRules, CommitStatus, Draft, Protection, PullRequest } from './forge.js';
 
 export interface HostedPullRequest extends PullRequest {
   readonly state: 'open' | 'closed' | 'merged';
   readonly baseBranch: string;
-  readonly fromFork: boolean;
 }
 
 export type Wording = Pick<Draft, 'title' | 'body'>;
@@ -56,5 +55,7 @@ export interface GateApi {
   reportStatus(commit: string, status: CommitStatus): Promise<void>;
   /** Only where `protect` cannot rule out the last pusher's approval. */
   uncheckedPusher?(pullRequest: HostedPullRequest): Promise<string | undefined>;
+  /** `gate` is the name of the gate's status. */
+  rules(branch: string, gate: string): Promise<BaseRules>;
   protect(branch: string, protection: Protection): Promise<string[]>;
 }

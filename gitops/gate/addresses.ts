@@ -1,5 +1,6 @@
 // Only the addresses that a change takes are judged, so a cluster may keep what it holds.
 import { isDeepStrictEqual } from 'node:util';
+import { awaitsDeletion } from '../../apps/addresses.js';
 import { needsOf } from '../../apps/addresses/needs.js';
 import {
   holdingsOf,
@@ -71,12 +72,13 @@ function inUse(holding: Holding, taken: readonly Span[], { resources }: Fleet): 
 /** Validation only warns of some of these, since it cannot tell who came first. */
 function ofTombstone(holding: Holding, taken: readonly Span[], fleet: Fleet): Omit<Problem, 'path'> | undefined {
   const other = fleet.clusters
-    .filter(({ cluster }) => isTombstone(cluster) && cluster !== holding.cluster)
+    .filter(({ cluster }) => cluster !== holding.cluster)
+    .filter(({ cluster }) => isTombstone(cluster) || [cluster, holding.cluster].some(awaitsDeletion))
     .flatMap(({ cluster }) => holdingsOf(cluster, fleet.resources))
     .find((each) => each.network === holding.network && taken.some((span) => meets(span, each)));
   return (
     other && {
-      message: `${describe(holding)} overlaps ${formatSpan(other)} of deleted cluster ${qualifiedName(other.cluster.metadata)}`,
+      message: `${describe(holding)} overlaps ${formatSpan(other)} of ${isTombstone(other.cluster) ? 'deleted ' : ''}cluster ${qualifiedName(other.cluster.metadata)}`,
       help: 'use other addresses, or wait until `butleradm sweep` has removed the tombstone',
     }
   );

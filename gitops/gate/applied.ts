@@ -8,9 +8,10 @@ import { API_VERSION } from '../../crds/kind.js';
 import { isKind } from '../../crds/kinds.js';
 import { PARTS_ANNOTATION } from '../../crds/parts.js';
 import { readResource } from '../../crds/read-resource.js';
-import { hasErrors } from '../diagnostic.js';
+import { hasErrors, InvalidFleet } from '../diagnostic.js';
 import { CommitTree } from '../git/commit-tree.js';
 import type { Document } from '../intent/documents.js';
+import { readSource, type FleetSource } from '../intent/load.js';
 import { parseYaml } from '../intent/parse.js';
 import { readSettings } from '../intent/settings.js';
 import { isUnder, RENDERED_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
@@ -31,23 +32,44 @@ async function lastReadable<T>(
   const { git, commit, prefix } = base;
   const search = ['rev-list', '--first-parent', `--max-count=${MOST_VERSIONS}`, commit];
   for (const each of (await git.text([...search, '--', posix.join(prefix, path)])).match(/\w+/g) ?? []) {
-    const bytes = (await new CommitTree(git, each, prefix).read([path])).get(path);
+    const bytes = (await base.at(each).read([path])).get(path);
     const found = bytes && read(bytes);
     if (found) return found;
   }
   return undefined;
 }
 
+type Settings = ReturnType<typeof readSettings>;
+
+/** A fleet that names a newer Butler gives the error that says so. */
+function trySettings(bytes: Buffer | undefined): Settings | InvalidFleet {
+  try {
+    return readSettings(bytes);
+  } catch (error) {
+    if (error instanceof InvalidFleet) return error;
+    throw error;
+  }
+}
+
+const lastSoundSettings = (base: Snapshot): Promise<Buffer | undefined> =>
+  lastReadable(base, SETTINGS_FILE, (bytes) => (hasErrors(trySettings(bytes).diagnostics) ? undefined : bytes));
+
 /** The base's butler.yaml, or its last version without a fault. Only if there is none does a diagnostic say so. */
-export async function soundSettings(base: Snapshot): Promise<ReturnType<typeof readSettings>> {
-  const present = readSettings((await base.read([SETTINGS_FILE])).get(SETTINGS_FILE));
+export async function soundSettings(base: Snapshot): Promise<Settings> {
+  const present = (await base.read([SETTINGS_FILE])).get(SETTINGS_FILE);
   const isLink = base instanceof CommitTree && (await base.links(SETTINGS_FILE)).length > 0;
-  if (!isLink && !hasErrors(present.diagnostics)) return present;
-  const earlier = await lastReadable(base, SETTINGS_FILE, (bytes) => {
-    const read = readSettings(bytes);
-    return hasErrors(read.diagnostics) ? undefined : read;
-  });
-  return earlier ?? present;
+  const isSound = !isLink && !hasErrors(trySettings(present).diagnostics);
+  return readSettings(isSound ? present : ((await lastSoundSettings(base)) ?? present));
+}
+
+/** The base's intent. If its butler.yaml names a newer Butler, perhaps by mistake, an earlier one stands in. */
+export async function readableSource(base: Snapshot): Promise<{ source: FleetSource; tooNew?: InvalidFleet }> {
+  const source = await readSource(base);
+  const tooNew = trySettings(source.files.get(SETTINGS_FILE));
+  if (!(tooNew instanceof InvalidFleet)) return { source };
+  const earlier = await lastSoundSettings(base);
+  if (!earlier) throw tooNew;
+  return { source: { ...source, files: new Map(source.files).set(SETTINGS_FILE, earlier) }, tooNew };
 }
 
 function documentsIn(bytes: Buffer): Mapping[] | undefined {

@@ -1,12 +1,12 @@
 import { fileDiagnostic, requireValid, tidy, type Diagnostic } from '../diagnostic.js';
-import { CommitTree } from '../git/commit-tree.js';
+import type { CommitTree } from '../git/commit-tree.js';
 import { mergeInto } from '../git/merge.js';
 import { loadFleet, readSource, type LoadedFleet } from '../intent/load.js';
 import { isUnder, RENDERED_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { Overlay } from '../overlay.js';
 import { carryOver, disagreements, type Carried } from '../merge/carry.js';
 import { compareRendering } from '../render/synth.js';
-import { soundSettings } from './applied.js';
+import { readableSource, soundSettings } from './applied.js';
 import { filesOfFleet } from './author-files.js';
 import { baselineOf } from './baseline.js';
 import { commitFaults } from './files.js';
@@ -64,7 +64,7 @@ export async function reviewIntent(
   faults: readonly Diagnostic[] = [],
   touchedFiles?: readonly string[],
 ): Promise<Review & { stale: readonly Diagnostic[] }> {
-  const [old, now] = await Promise.all([readSource(base), readSource(result)]);
+  const [{ source: old, tooNew }, now] = await Promise.all([readableSource(base), readSource(result)]);
   // With the base's own buffer for each unchanged file, that file is parsed once.
   const files = new Map(
     [...now.files].map(([path, bytes]) => [
@@ -75,6 +75,8 @@ export async function reviewIntent(
   const after = loadFleet({ ...now, files });
   requireValid(tidy([...faults, ...after.diagnostics]), 'There is no plan for a fleet with errors.');
   const { stale, fromBase: rendered } = await compareRendering(after.fleet, result, base);
+  // If a newer Butler did write rendered/, this one cannot tell what a change to it would do.
+  if (tooNew && rendered.size > 0) throw tooNew;
   const before = await baselineOf(base, loadFleet(old, after), after);
   const judged = typeof author === 'function' ? await author(before) : author;
   return { ...(await review({ base, before, after, rendered, author: judged, touchedFiles })), stale };
@@ -88,7 +90,7 @@ export async function planMerge(head: Head, base: CommitTree): Promise<Review> {
 
 /** What the head changes of its own accord, and the base does not have already. */
 async function touchedBy({ snapshot, commit, uncommitted = [] }: Head, base: CommitTree): Promise<string[]> {
-  const tree = new CommitTree(base.git, commit, base.prefix);
+  const tree = base.at(commit);
   const [own, unlikeBase, { settings }] = await Promise.all([
     tree.changedSince(await base.git.mergeBase(base.commit, commit)),
     tree.changedSince(base.commit),

@@ -25,6 +25,11 @@ export class CommitTree implements Snapshot {
     readonly ref?: string,
   ) {}
 
+  /** The same fleet in another commit. */
+  at(commit: string): CommitTree {
+    return new CommitTree(this.git, commit, this.prefix);
+  }
+
   async list(folder: string): Promise<string[]> {
     return [...(await this.index())]
       .filter(([path, entry]) => isUnder(path, folder) && isFile(entry) && !isInstalledPackage(path))

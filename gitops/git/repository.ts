@@ -20,6 +20,8 @@ export interface BranchUpdate {
   readonly to?: string;
 }
 
+const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+
 const BRANCH_FIELDS = [
   'refname',
   'objectname',
@@ -84,17 +86,7 @@ export class Repository {
   async fetch(): Promise<void> {
     if (!this.remote) return;
     const specs = [this.baseBranch, `${this.branchPrefix}*`].map((name) => `+refs/heads/${name}:${this.refs}${name}`);
-    const args = [
-      'fetch',
-      '--quiet',
-      '--prune',
-      '--no-tags',
-      '--no-write-fetch-head',
-      '--no-recurse-submodules',
-      '--',
-      this.remote,
-      ...specs,
-    ];
+    const args = [...FETCH, '--prune', '--', this.remote, ...specs];
     let result = await this.git.attempt(args);
     // Another command in this checkout was moving the same branches.
     if (/cannot lock ref|unable to update local ref/.test(result.stderr)) result = await this.git.attempt(args);
@@ -103,6 +95,12 @@ export class Repository {
       ? `push the fleet first: git push ${this.remote} ${this.baseBranch}`
       : 'check the network and your Git credentials, or edit the working tree with --local';
     throw new ButlerError(`cannot fetch from ${this.remote}: ${result.stderr}`, help);
+  }
+
+  /** For a commit that a force push has left on no branch. The remote may not have it either. */
+  async fetchCommit(commit: string): Promise<void> {
+    if (this.remote && !(await this.git.commitOf(commit)))
+      await this.git.attempt([...FETCH, '--', this.remote, commit]);
   }
 
   /** As last fetched. */

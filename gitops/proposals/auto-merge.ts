@@ -23,7 +23,7 @@ export async function autoMerge(
     // The base moved while the command ran, and a forge with no rules would merge at once, unplanned.
     const merged = await mergePullRequest({ ...connection, base }, pullRequest, { autoMerge: true });
     const reason = `${repository.baseBranch} has moved meanwhile, so that the plan above no longer holds`;
-    const help = `read \`butlerctl pr show ${pullRequest.id}\`, then use \`butlerctl pr merge\``;
+    const help = `read the plan of \`butlerctl pr refresh ${pullRequest.id}\`, then use \`butlerctl pr merge\``;
     return {
       pullRequest: merged.pullRequest,
       autoMerge: merged.status === 'auto-merge' ? { status: 'on' } : { status: 'refused', reason, help },

@@ -5,31 +5,27 @@ import type { Connection } from '../workspace.js';
 
 const REASON = 'The plan has changed since this approval.';
 
-export interface Withdrawal {
-  /** Which approvals go. @default all */
-  readonly isOutdated?: (approval: Approval) => boolean;
-  readonly keepsAutoMerge?: boolean;
+type Notify = (message: string) => void;
+
+/** Throws if it stays on. */
+export async function endAutoMerge(services: ForgeServices, id: string, notify: Notify): Promise<void> {
+  const wasOn = await services.cancelAutoMerge(id).catch((error: unknown) => {
+    if (!(error instanceof ButlerError)) throw error;
+    throw new ButlerError(
+      `the plan of pull request ${id} changes, and its auto-merge could not be turned off: ${error.message}`,
+      'have whoever turned it on turn it off, and run this again',
+    );
+  });
+  if (wasOn) notify(`Auto-merge of pull request #${id} is off, since its plan changes.`);
 }
 
-/** Gives the logins whose approvals this token may not dismiss. Throws if auto-merge stays on. */
-export async function withdrawConsent(
+/** Gives the logins whose approvals this token may not dismiss. */
+export async function dismiss(
   services: ForgeServices,
   id: string,
-  notify: (message: string) => void,
-  { isOutdated = () => true, keepsAutoMerge = false }: Withdrawal = {},
+  outdated: Approval[],
+  notify: Notify,
 ): Promise<string[]> {
-  const wasOn =
-    !keepsAutoMerge &&
-    (await services.cancelAutoMerge(id).catch((error: unknown) => {
-      if (!(error instanceof ButlerError)) throw error;
-      throw new ButlerError(
-        `the plan of pull request ${id} changes, and its auto-merge could not be turned off: ${error.message}`,
-        'have whoever turned it on turn it off, and run this again',
-      );
-    }));
-  if (wasOn) notify(`Auto-merge of pull request #${id} is off, since its plan changes.`);
-
-  const outdated = (await services.approvals(id)).filter(isOutdated);
   if (outdated.length === 0) return [];
   const logins = [...new Set(outdated.map(({ login }) => login))];
   if (!(await services.dismiss(id, outdated, REASON))) return logins;
@@ -47,7 +43,8 @@ export async function announceNewPlan(
   draft: Draft,
 ): Promise<void> {
   if (!forge.services) return;
-  const standing = await withdrawConsent(forge.services, id, notify);
+  await endAutoMerge(forge.services, id, notify);
+  const standing = await dismiss(forge.services, id, await forge.services.approvals(id), notify);
   if (standing.length > 0)
     notify(
       `This token may not dismiss the approval of ${standing.join(', ')}. The gate refuses the new plan while that stands.`,

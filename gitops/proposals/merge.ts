@@ -7,8 +7,8 @@ import { checkMerge } from '../gate/check.js';
 import type { Review } from '../gate/review.js';
 import type { Connection } from '../workspace.js';
 import { historyOf } from './record.js';
-import { refresh } from './refresh.js';
-import { unseenEffects } from './seen.js';
+import { refresh, type Confirm } from './refresh.js';
+import { rememberShown, unseenEffects, unshownEffects } from './seen.js';
 
 /** By number, URL or branch, the branch with or without its prefix. With no name, the only one that is open. */
 export async function findPullRequest(
@@ -47,12 +47,6 @@ export interface Merged {
   readonly review: Review;
 }
 
-export interface MergeOptions {
-  readonly autoMerge?: boolean;
-  /** Whether the user, having been shown this plan, wants it merged. Asked only if it does more than was reviewed. */
-  readonly confirm?: (review: Review, unseen: readonly string[]) => boolean | Promise<boolean>;
-}
-
 /** A server merges into whatever its base is by then, and the gate or a question may have taken a while. */
 async function requireUnmovedBase({ repository, base }: Connection): Promise<void> {
   await repository.fetch();
@@ -62,12 +56,12 @@ async function requireUnmovedBase({ repository, base }: Connection): Promise<voi
 
 /**
  * Refreshes a proposal that is behind, runs the gate on it, and merges exactly the commit that passed.
- * It stops if that does more than was reviewed. The proposal then holds the new plan, for the next try.
+ * It stops, and changes nothing, if that does more than was reviewed or confirmed.
  */
 export async function mergePullRequest(
   connection: Connection,
   wanted: PullRequest,
-  { autoMerge = false, confirm }: MergeOptions = {},
+  { autoMerge = false, confirm = () => false }: { autoMerge?: boolean; confirm?: Confirm } = {},
 ): Promise<Merged> {
   const { repository, base, forge } = connection;
   const { branch } = wanted;
@@ -80,17 +74,18 @@ export async function mergePullRequest(
   const history = await historyOf(base, { commit: wanted.headCommit, branch });
   const asItIs = history.start === base.commit ? await check(wanted) : undefined;
   if (asItIs && hasErrors(asItIs.diagnostics)) return { status: 'refused', pullRequest: wanted, review: asItIs };
-  const isCurrent = asItIs && (await unseenEffects(base, wanted.headCommit, history, asItIs.plan)).length === 0;
-  const refreshed = isCurrent ? undefined : await refresh(connection, wanted);
-  if (refreshed?.status === 'refused' || refreshed?.status === 'nothing-to-change')
+  const isCurrent =
+    asItIs &&
+    (await unseenEffects(base, wanted.headCommit, history, asItIs.plan)).length === 0 &&
+    (await unshownEffects(base, wanted, asItIs.plan)).length === 0;
+  const refreshed = isCurrent ? undefined : await refresh(connection, wanted, undefined, confirm);
+  if (refreshed && refreshed.status !== 'refreshed' && refreshed.status !== 'unchanged')
     return { ...refreshed, status: refreshed.status };
 
-  const { pullRequest = wanted, notes = [], unseen = [] } = refreshed ?? {};
+  const { pullRequest = wanted, notes = [] } = refreshed ?? {};
   const checked = isCurrent ? asItIs : await check(pullRequest);
   const review = { ...checked, diagnostics: [...notes, ...checked.diagnostics] };
   if (hasErrors(review.diagnostics)) return { status: 'refused', pullRequest, review };
-  if (unseen.length > 0 && !(await confirm?.(review, unseen)))
-    return { status: 'needs-another-look', unseen, pullRequest, review };
   if (forge.services) await requireUnmovedBase(connection);
   try {
     await (scheduler ? scheduler.autoMerge(pullRequest) : forge.merge(pullRequest, base.commit));
@@ -98,5 +93,6 @@ export async function mergePullRequest(
     if (!(error instanceof MergeBlocked) || refreshed?.status !== 'refreshed') throw error;
     return { status: 'waiting', reason: error.reason, pullRequest, review };
   }
+  if (!scheduler) await rememberShown(base.git, wanted.id);
   return { status: scheduler ? 'auto-merge' : 'merged', pullRequest, review };
 }

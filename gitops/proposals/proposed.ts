@@ -7,7 +7,8 @@ import { documentsOf, type Document } from '../intent/documents.js';
 import { isIntentFile } from '../intent/load.js';
 import { withNamespace } from '../intent/placement.js';
 import { SourceFile } from '../intent/source-file.js';
-import { INTENT_FOLDER, isUnder, teamOfFile } from '../layout.js';
+import { INTENT_FOLDER, isUnder, SETTINGS_FILE, teamOfFile } from '../layout.js';
+import { unambiguous } from '../merge/readings.js';
 import type { Connection } from '../workspace.js';
 
 export interface ProposedResource {
@@ -21,12 +22,15 @@ type Content = NonNullable<Document['content']>;
 const AT_ONCE = 8;
 
 async function contentsIn(tree: CommitTree, paths: readonly string[]): Promise<[path: string, content: Content][]> {
-  const files = await tree.read(paths.filter((path) => isUnder(path, INTENT_FOLDER) && isIntentFile(path)));
-  return [...files].flatMap(([path, bytes]) =>
-    documentsOf(new SourceFile(path, bytes)).flatMap(({ content }): [string, Content][] =>
-      content ? [[path, content]] : [],
-    ),
-  );
+  const wanted = paths.filter((path) => isUnder(path, INTENT_FOLDER) && isIntentFile(path));
+  const files = unambiguous(await tree.read([SETTINGS_FILE, ...wanted]));
+  return [...files]
+    .filter(([path]) => path !== SETTINGS_FILE)
+    .flatMap(([path, bytes]) =>
+      documentsOf(new SourceFile(path, bytes)).flatMap(({ content }): [string, Content][] =>
+        content ? [[path, content]] : [],
+      ),
+    );
 }
 
 /** The objects in these files of a commit, each with the namespace that it will have. */

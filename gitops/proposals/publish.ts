@@ -15,7 +15,7 @@ import { announceNewPlan } from './consent.js';
 import { effectsBeyond } from './effects.js';
 import { editHash } from './own-edit.js';
 import { recordTrailers, type Subject } from './record.js';
-import { planBetween } from './seen.js';
+import { planBetween, rememberShown } from './seen.js';
 import { hasSignature, signedTrailer, type Identity, type Requester } from '../gate/signature.js';
 
 export interface Proposal extends Summary {
@@ -149,6 +149,7 @@ export async function publish(
   if (earlier && isSame(branch) && (requester || hasSignature(branch?.body ?? '')))
     return { status: 'unchanged', pullRequest: earlier };
   const pullRequest = await forge.ensure({ ...draft, headCommit });
+  if (!requester) await rememberShown(git, pullRequest.id, headCommit);
   if (!earlier) return { status: 'created', pullRequest };
   return isSame(branch)
     ? { status: 'unchanged', pullRequest }

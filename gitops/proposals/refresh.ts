@@ -15,11 +15,11 @@ import { requireSameRendering, reviewEdit } from './prepare.js';
 import { proposedResources } from './proposed.js';
 import { commitWords, isUntouched, proposalBody, proposalCommit } from './publish.js';
 import { historyOf, recordTrailers } from './record.js';
-import { planBetween, unseenEffects } from './seen.js';
+import { planBetween, rememberShown, unseenEffects, unshownEffects } from './seen.js';
 import { authorOf, signedCommitIn, verifiedRequest, type Requester } from '../gate/signature.js';
 
 export interface Refreshed {
-  readonly status: 'refreshed' | 'unchanged' | 'refused' | 'nothing-to-change';
+  readonly status: 'refreshed' | 'unchanged' | 'refused' | 'nothing-to-change' | 'needs-another-look';
   readonly pullRequest: PullRequest;
   readonly review: Review;
   /** Of the review's warnings, those that say what the refresh itself has changed. */
@@ -27,6 +27,9 @@ export interface Refreshed {
   /** What it does now, and did not when it was last shown. */
   readonly unseen?: readonly string[];
 }
+
+/** Whether the user, having been shown this plan, wants it. Asked only if it does more than was seen. */
+export type Confirm = (review: Review, unseen: readonly string[]) => boolean | Promise<boolean>;
 
 const leftOut = (start: string, baseBranch: string): Diagnostic =>
   fileDiagnostic(
@@ -45,6 +48,7 @@ export async function refresh(
   connection: Connection,
   pullRequest: PullRequest,
   requester?: Requester,
+  confirm?: Confirm,
 ): Promise<Refreshed> {
   const { repository, base, forge } = connection;
   const { git, baseBranch } = repository;
@@ -93,8 +97,14 @@ export async function refresh(
   if (files.size === 0) return { status: 'nothing-to-change', pullRequest, review };
   const tree = await writeTree(base, files, modes);
   const unseen = await unseenEffects(base, branch.commit, history, review.plan);
-  if (tree === branch.tree && start === base.commit && unseen.length === 0 && !requester)
+  const news = confirm ? [...new Set([...unseen, ...(await unshownEffects(base, pullRequest, review.plan))])] : [];
+  // Nothing is pushed or remembered, so a second try stops here too.
+  if (news.length > 0 && !(await confirm?.(review, news)))
+    return { status: 'needs-another-look', pullRequest, review, unseen: news };
+  if (tree === branch.tree && start === base.commit && unseen.length === 0 && !requester) {
+    await rememberShown(git, pullRequest.id, branch.commit);
     return { status: 'unchanged', pullRequest, review };
+  }
 
   const { title } = pullRequest;
   const body = proposalBody(forge, review, requester?.identity ?? signedFor);
@@ -117,11 +127,6 @@ export async function refresh(
   if (forge.services && (unseen.length > 0 || moved.length > 0 || (await doesLess())))
     await announceNewPlan(connection, pullRequest.id, draft);
   await repository.push({ name: branch.name, from: branch.commit, to: headCommit });
-  return {
-    status: 'refreshed',
-    review,
-    notes,
-    unseen,
-    pullRequest: await forge.ensure(draft),
-  };
+  if (!requester) await rememberShown(git, pullRequest.id, headCommit);
+  return { status: 'refreshed', review, notes, unseen, pullRequest: await forge.ensure(draft) };
 }

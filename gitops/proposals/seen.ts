@@ -1,7 +1,10 @@
 // What the reviewer of a proposal saw. It is worked out from Git, since anyone can edit a pull request's text.
+import { contentHash } from '../../constructs/hash.js';
 import { hasErrors } from '../diagnostic.js';
 import type { PullRequest } from '../forges/forge.js';
-import { CommitTree } from '../git/commit-tree.js';
+import { soundSettings } from '../gate/applied.js';
+import type { CommitTree } from '../git/commit-tree.js';
+import type { Git } from '../git/git.js';
 import { loadFleet, readSource } from '../intent/load.js';
 import { readSettings } from '../intent/settings.js';
 import { INTENT_FOLDER, isUnder, RENDERED_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
@@ -11,7 +14,8 @@ import { quotaChanges, type QuotaChange } from '../plan/quota.js';
 import { diffRendered } from '../plan/rendered-diff.js';
 import type { Connection } from '../workspace.js';
 import { effectsBeyond } from './effects.js';
-import { historyOf, type History } from './record.js';
+import { editHash } from './own-edit.js';
+import { historyOf, type History, type Proposed } from './record.js';
 
 /** Usage counts the clusters that a change leaves alone too, so it needs the intent, and that must be valid. */
 async function quotaBetween(base: Snapshot, head: Snapshot): Promise<QuotaChange[]> {
@@ -21,19 +25,19 @@ async function quotaBetween(base: Snapshot, head: Snapshot): Promise<QuotaChange
 
 /** What a diff between two commits does to rendered/. */
 export async function planBetween(
-  { git, prefix }: CommitTree,
+  tree: CommitTree,
   from: string,
   to: string,
   { withQuota = false } = {},
 ): Promise<Plan> {
-  const [start, head] = [new CommitTree(git, from, prefix), new CommitTree(git, to, prefix)];
+  const [start, head] = [tree.at(from), tree.at(to)];
   const paths = [...(await head.changedSince(from)).keys()].filter((path) => isUnder(path, RENDERED_FOLDER));
   const files = await head.read([SETTINGS_FILE, ...paths]);
   const diff = await diffRendered(start, new Map(paths.map((path) => [path, files.get(path) ?? null])));
   const old = (await start.read([SETTINGS_FILE])).get(SETTINGS_FILE);
   const isNewFleet = !old && (await start.list(INTENT_FOLDER)).length === 0;
   const settings = {
-    before: isNewFleet ? undefined : readSettings(old).settings,
+    before: isNewFleet ? undefined : (await soundSettings(start)).settings,
     after: readSettings(files.get(SETTINGS_FILE)).settings,
   };
   const quotas = withQuota && diff.clusters.size > 0 ? await quotaBetween(start, head) : [];
@@ -61,4 +65,29 @@ export async function unseenEffects(base: CommitTree, head: string, history: His
   if (record && !isAsRecorded)
     seen.push(record.effects ?? (record.isIntact ? await planBetween(base, record.parent, record.commit) : ''));
   return [...new Set(seen.flatMap((each) => effectsBeyond(each, plan)))];
+}
+
+/** What merging `head` with this plan would do beyond an earlier commit of the same pull request. */
+export async function beyondCommit(base: CommitTree, earlier: string, head: Proposed, plan: Plan): Promise<string[]> {
+  if (earlier === head.commit) return [];
+  const [was, now] = await Promise.all([historyOf(base, { ...head, commit: earlier }), historyOf(base, head)]);
+  const more = effectsBeyond(await planBetween(base, was.start, earlier), plan);
+  const isSameEdit = (await editHash(base, was.start, earlier)) === (await editHash(base, now.start, head.commit));
+  return more.length > 0 || isSameEdit ? more : ['a push has changed values that the plan does not show'];
+}
+
+const shownRef = (id: string): string => `refs/butler/shown/${contentHash(id, 32)}`;
+
+/** The clone remembers which commit of a proposal its user was last shown. Without a commit, it forgets. */
+export async function rememberShown(git: Git, id: string, commit?: string): Promise<void> {
+  await git.ask(['update-ref', ...(commit ? [shownRef(id), commit] : ['-d', shownRef(id)])]);
+}
+
+/** What has been pushed to a proposal since this clone showed it. */
+export async function unshownEffects(base: CommitTree, pullRequest: PullRequest, plan: Plan): Promise<string[]> {
+  const { id, branch, headCommit: commit } = pullRequest;
+  const shown = await base.git.commitOf(shownRef(id));
+  // With the forge `git`, an earlier proposal may have had the same name.
+  if (!shown || shown === commit || (await base.git.isAncestor(shown, base.commit))) return [];
+  return beyondCommit(base, shown, { commit, branch }, plan);
 }

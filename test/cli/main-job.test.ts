@@ -80,6 +80,7 @@ describe('with plain Git', () => {
       status: 1,
       stdout: expect.stringMatching(/7 machines replaced[^]*Not merged: it now does more than its plan said/),
     });
+    await fleet.ok(`butlerctl pr refresh ${size.pullRequest.id}`);
     expect(await fleet.json(`butlerctl pr merge ${size.pullRequest.id}`)).toMatchObject({
       status: 'merged',
       totals: { machinesReplaced: 7 },

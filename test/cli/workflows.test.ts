@@ -3,9 +3,11 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load as parseYaml } from 'js-yaml';
 import { beforeAll, expect, it } from 'vitest';
+import { writeTree } from '../../gitops/git/commit.js';
 import { TOOL_VERSION } from '../../gitops/tool.js';
 import { WorkingTree } from '../../gitops/working-tree.js';
-import { PROJECT } from '../support/fleet.js';
+import { PROJECT, resource } from '../support/fleet.js';
+import { BusyFleet } from '../support/forges/busy-fleet.js';
 import { scratchFolder } from '../support/forges/contributor.js';
 import { git } from '../support/forges/git.js';
 import { loadGitHubDescription } from '../support/forges/github-description.js';
@@ -112,6 +114,49 @@ it("switches to the head's version, from the base's source, only for a platform 
   const admins = await runJob('butler-prod.yml', 'paula', head);
   expect(admins.status).toBe(0);
   expect(admins.stdout).toContain(`next: check --base=HEAD --head=${head} --author=paula --pr=1 --comment --status`);
+});
+
+it.for([
+  ['is unreadable', (text: string) => text.replace('tool:', '<<<<<<< tool:')],
+  ['names a Butler that does not exist', (text: string) => text.replace(/version: .*/, 'version: 98.0.0')],
+] as const)('judges the repair of a base whose tool %s with the last one that works', async ([, spoil]) => {
+  const { workspace, runJob } = await onGitHub();
+  const fleet = new BusyFleet(workspace);
+  const good = `${fleet.git('show', 'main:butler.yaml')}\n`;
+  const spoilt = await writeTree(await fleet.base(), new Map([['butler.yaml', spoil(good)]]));
+  const base = fleet.push('main', fleet.commitTree(spoilt, ['main']));
+  const on = async (files: object) =>
+    fleet.push('repair', fleet.commitTree(await writeTree(await fleet.base(), new Map(Object.entries(files))), [base]));
+  const repair = await on({ 'butler.yaml': good });
+
+  expect(await runJob('butler-prod.yml', 'paula', repair)).toMatchObject({ status: 0 });
+  expect(await runJob('butler-prod.yml', 'oli', repair)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('may not change the file butler.yaml'),
+  });
+  expect(await runJob('butler-prod.yml', 'paula', await on({ 'NOTES.md': 'No repair' }))).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Butler could not be installed'),
+  });
+});
+
+it("repairs a source that installs too old a Butler with the base's version, and changes nothing that it rendered", async () => {
+  const { workspace, runJob } = await onGitHub();
+  const fleet = new BusyFleet(workspace);
+  const good = `${fleet.git('show', 'main:butler.yaml')}\n`;
+  const upgraded = good.replace(/version: .*/, `version: ${NEXT}`);
+  const stuck = upgraded.replace('{version}', TOOL_VERSION);
+  const withSettings = async (text: string, parent: string) =>
+    fleet.commitTree(await writeTree(await fleet.base(), new Map([['butler.yaml', text]])), [parent]);
+  const withTeam = await fleet.commit({ 'fleet/platform/new.yaml': resource('Team', 'new', {}) });
+  const base = fleet.push('main', await withSettings(stuck, 'main'));
+  const judge = (head: string) => runJob('butler-prod.yml', 'paula', fleet.push('repair', head));
+
+  expect((await judge(await withSettings(upgraded, base))).stdout).toContain('next: check');
+  expect(await judge(fleet.commitTree(`${withTeam}^{tree}`, [base]))).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining(`needs Butler ${NEXT}`),
+  });
 });
 
 it("asks GitLab for the merge request's author, and finds stale files without a token", async () => {

@@ -116,6 +116,28 @@ function suite() {
     expect(await forge.list()).toEqual([pullRequest]);
   });
 
+  it('leaves a merge waiting only under rules that it can read, and that hold it to its plan', async () => {
+    const { forge, open, contributor, path } = await setUp();
+    await gitea.api('PUT', `${path}/collaborators/bob`, { permission: 'write' });
+    const member = (await open({ env: { GITEA_TOKEN: bob } })).services!;
+    const pullRequest = await forge.ensure(contributor.push(shop));
+    const refusal = (services = forge.services!) => failureOf(services.autoMerge(pullRequest));
+    const change = (rules: object) => gitea.api('PATCH', `${path}/branch_protections/m*`, rules);
+
+    await gitea.api('POST', `${path}/branch_protections`, { rule_name: 'm*', required_approvals: 1 });
+    expect(await refusal(member)).toMatch(/does not require the gate[^]*butlerctl pr merge 1[^]*repo protect/);
+    await change({ enable_status_check: true, status_check_contexts: ['butler/prod'] });
+    expect(await refusal()).toContain('does not require an up-to-date branch');
+    await change({ block_on_outdated_branch: true, enable_push: true, enable_force_push: true });
+    expect(await refusal()).toContain('does not refuse force pushes');
+    await change({ enable_force_push: false });
+    expect(await refusal(member)).toMatch(/may not read[^]*butlerctl pr merge 1/);
+    expect(await forge.services!.cancelAutoMerge('1')).toBe(false);
+
+    await forge.services!.autoMerge(pullRequest);
+    expect(await forge.services!.cancelAutoMerge('1')).toBe(true);
+  });
+
   it("does not take a fork's branch of the same name for its own", async () => {
     const { forge, contributor, name, path } = await setUp();
     await gitea.api('POST', `${path}/forks`, {}, bob);

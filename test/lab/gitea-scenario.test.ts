@@ -164,7 +164,8 @@ function suite() {
       enable_push: true,
       required_approvals: 1,
       enable_status_check: true,
-      status_check_contexts: ['ci'],
+      status_check_contexts: ['butler/prod'],
+      block_on_outdated_branch: true,
     };
     await api('POST', 'branch_protections', { rule_name: 'main', ...rules });
     const clone = scratchFolder();
@@ -174,15 +175,15 @@ function suite() {
     const approve = ({ headCommit }) =>
       api('POST', 'pulls/1/reviews', { event: 'APPROVED', commit_id: headCommit }, 'ann');
 
-    const proposed = await propose(user, scaleCluster({ name: 'shop', cpu: 4 }), { autoMerge: true });
-    expect(proposed.autoMerge).toEqual({ status: 'on' });
+    const proposed = await propose(user, scaleCluster({ name: 'shop', cpu: 4 }));
+    expect(await merge(workspace, '1', { autoMerge: true })).toMatchObject({ status: 'auto-merge' });
     await approve(proposed.pullRequest);
     await new BusyFleet(workspace).land(shop(20));
-    const { status, pullRequest } = await merge(user, '1');
-    expect(status).toBe('needs-another-look');
+    const { status, pullRequest } = await merge(user, '1', { confirm: () => true });
+    expect(status).toBe('waiting');
 
     expect((await api('DELETE', 'pulls/1/merge')).status).toBe(404);
-    await api('POST', `statuses/${pullRequest.headCommit}`, { context: 'ci', state: 'success' });
+    await api('POST', `statuses/${pullRequest.headCommit}`, { context: 'butler/prod', state: 'success' });
     await eventually(async () => expect((await api('GET', 'pulls/1')).body.head.sha).toBe(pullRequest.headCommit));
     expect(await failureOf(merge(user, '1'))).toMatch(/enough approvals/i);
     await approve(pullRequest);

@@ -135,6 +135,25 @@ describe('a faulty base', () => {
     expect(await repair({})).toEqual([]);
   });
 
+  it('in which two protected clusters share such an address is repaired in two steps', async () => {
+    const at = (name: string, spec = {}, annotations?: object) =>
+      cluster(name, { controlPlane: { address: '192.0.2.9' }, networking: {}, ...spec }, { annotations });
+    const [a, b] = ['a', 'b'].map((name) => at(name, { deletionProtection: true }));
+    const leaving = (spec = {}) => at('b', spec, { 'butler.butlerlabs.dev/awaits-deletion': 'true' });
+    const applied = (...clusters: object[]) => ({ ...synth(fleetOf(clusters)).files, ...fleetOf(clusters) });
+    const step = async (base: FleetFiles, ...clusters: object[]) =>
+      messagesOf(await reviewIntent(snapshotOf(fleetOf(clusters)), snapshotOf(base)));
+    const faulty = { ...applied(a), ...applied(b), ...fleetOf([a, b]) };
+
+    expect(await step(faulty, a, leaving({ state: 'Deleted' }))).toEqual(['cluster web/b is protected from deletion']);
+    await expect(step(faulty, a, leaving({ deletionProtection: true }))).rejects.toThrow('errors');
+    expect(await step(faulty, a, leaving())).toEqual([]);
+    expect(await step(applied(a, leaving()), a, leaving({ state: 'Deleted' }))).toEqual([]);
+
+    for (const first of [a, leaving()])
+      expect(await step(applied(first), a, leaving())).toEqual([expect.stringContaining('overlaps 192.0.2.9')]);
+  });
+
   it('in which two running clusters share an address that cannot move is repaired by deleting one', async () => {
     const at = (name: string, more = {}) =>
       cluster(name, { controlPlane: { address: '192.0.2.9' }, networking: {}, ...more });

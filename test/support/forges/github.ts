@@ -16,6 +16,9 @@ export interface GitHubSettings {
   mayDismiss: boolean;
   /** The protection of `main`, as it was last sent. Only its required statuses are enforced. */
   rules?: any;
+  /** The rules of its rulesets. */
+  rulesets: any[];
+  isAdmin: boolean;
 }
 
 export interface GitHubStandIn extends ForgeServer {
@@ -52,6 +55,8 @@ export async function startGitHub({ bare, repository, ...chosen }: GitHubStandIn
     deleteBranchOnMerge: false,
     allowAutoMerge: false,
     mayDismiss: true,
+    rulesets: [],
+    isAdmin: true,
     ...chosen,
   };
   const store = new HostedRepository(bare);
@@ -194,7 +199,18 @@ class GitHub {
       case 'repos/update':
         this.settings.allowAutoMerge = input.allow_auto_merge ?? this.settings.allowAutoMerge;
         return this.describeRepository();
+      case 'repos/get-branch': {
+        const contexts = this.settings.rules?.required_status_checks?.contexts ?? [];
+        const required_status_checks = { enforcement_level: contexts.length > 0 ? 'everyone' : 'off', contexts };
+        return { status: 200, body: { protection: { enabled: !!this.settings.rules, required_status_checks } } };
+      }
+      case 'repos/get-branch-rules':
+        return pageOf(this.settings.rulesets, request.url, { usual: 30, most: faults.maxPageSize }, (rule) => rule);
+      case 'repos/create-repo-ruleset':
+        this.settings.rulesets.push(...input.rules);
+        return { status: 201, body: input };
       case 'repos/get-branch-protection':
+        if (!this.settings.isAdmin) return failure(404, 'Not Found');
         return this.settings.rules
           ? { status: 200, body: presentRules(this.settings.rules) }
           : failure(404, 'Branch not protected');

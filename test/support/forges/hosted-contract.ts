@@ -174,6 +174,21 @@ export function hostedForgeContract(setUp: () => Promise<HostedFixture>): void {
       expect(contributor.tip('main')).not.toBe(base);
     });
 
+    it('merges at once where the base has no rules, and reads the rules that it sets', async () => {
+      const { forge, contributor } = await setUp();
+      const services = forge.services!;
+      expect(await services.rules()).toMatchObject({
+        isProtected: false,
+        requiresGate: false,
+        requiresUpToDate: false,
+      });
+      await services.autoMerge(await forge.ensure(contributor.push(shop)));
+      expect(await forge.list()).toEqual([]);
+
+      await services.protect({ checks: ['butler/prod'], review: 'none', owners: ['alice'] });
+      expect(Object.values(await services.rules())).toEqual([true, true, true, true]);
+    });
+
     it('names a branch that never arrives', async () => {
       const { forge, contributor } = await setUp();
 

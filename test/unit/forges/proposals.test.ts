@@ -18,19 +18,47 @@ describe('auto-merge', () => {
     expect(await (await workspace.connect()).forge.list()).toEqual([]);
   });
 
-  it('leaves the pull request open where it is not allowed, and merges at once where nothing is required', async () => {
+  const protect = async (workspace) =>
+    (await workspace.connect()).forge.services.protect({ checks: ['butler/prod'], review: 'none', owners: [] });
+  const ask = async (workspace) => (await propose(workspace, addTeam('web'), { autoMerge: true })).autoMerge;
+
+  it('waits on GitHub only under rules that a member can read, and where it is allowed', async () => {
     const { workspace, server } = await fleetOn('github');
-
-    expect(await propose(workspace, addTeam('web'), { autoMerge: true })).toMatchObject({
-      status: 'created',
-      autoMerge: { status: 'refused', reason: expect.stringContaining('not allowed for this repository') },
+    const { settings } = server;
+    Object.assign(settings, { allowAutoMerge: true, rules: { required_status_checks: { contexts: ['butler/prod'] } } });
+    expect(await ask(workspace)).toMatchObject({
+      reason: expect.stringContaining('main does not require an up-to-date branch'),
+      help: expect.stringContaining('butlerctl pr merge 1'),
     });
-    server.settings.allowAutoMerge = true;
+    settings.rules.required_status_checks.strict = true;
+    settings.isAdmin = false;
+    expect((await ask(workspace)).reason).toContain('may not read');
+    expect(server.pullRequests[0].autoMerge).toBeUndefined();
 
-    expect(await propose(workspace, addTeam('web'), { autoMerge: true })).toMatchObject({
-      autoMerge: { status: 'on' },
-    });
-    expect(server.pullRequests).toMatchObject([{ state: 'merged' }]);
+    settings.isAdmin = true;
+    await protect(workspace);
+    await protect(workspace);
+    expect(settings.rulesets).toHaveLength(2);
+    Object.assign(settings, { isAdmin: false, allowAutoMerge: false });
+    expect((await ask(workspace)).reason).toContain('not allowed for this repository');
+    settings.allowAutoMerge = true;
+    expect(await ask(workspace)).toEqual({ status: 'on' });
+    expect(server.pullRequests).toMatchObject([{ state: 'open', autoMerge: true }]);
+  });
+
+  it('does not wait on GitLab where a pipeline may be skipped, or a branch be behind', async () => {
+    const { workspace, server } = await fleetOn('gitlab');
+    await protect(workspace);
+    const sound = server.project.settings;
+    for (const [change, reason] of [
+      [{ allow_merge_on_skipped_pipeline: true }, 'the gate'],
+      [{ merge_method: 'merge' }, 'an up-to-date branch'],
+      [{ merge_trains_enabled: true }, 'an up-to-date branch'],
+    ] as const) {
+      server.project.settings = { ...sound, ...change };
+      expect((await ask(workspace)).reason).toContain(`does not require ${reason}`);
+    }
+    expect(server.pullRequests[0].autoMerge).toBeUndefined();
   });
 });
 

@@ -1,7 +1,14 @@
 import { describe, expect, it } from 'vitest';
+import { CommitTree } from '../../../gitops/git/commit-tree.js';
+import { writeCommit, writeTree } from '../../../gitops/git/commit.js';
 import { Git } from '../../../gitops/git/git.js';
+import { SourceFile } from '../../../gitops/intent/source-file.js';
+import { carryOver } from '../../../gitops/merge/carry.js';
 import { Conflict, mergeFields } from '../../../gitops/merge/fields.js';
 import { mergeResources } from '../../../gitops/merge/resources.js';
+import { Overlay } from '../../../gitops/overlay.js';
+import { emptyBareRepository } from '../../support/forges/contributor.js';
+import { environmentOf } from '../../support/forges/proposal-contract.js';
 
 describe('fields', () => {
   const [a, b, c] = ['a', 'b', 'c'].map((name) => ({ name, size: 1 }));
@@ -94,5 +101,38 @@ describe('resources', () => {
     [`${blue}  cpu: 3\n`, blue + DELETED, 'not valid YAML'],
   ])('names a conflict: %#', async ([ours, theirs, reason]) => {
     await expect(merged(blue, ours, theirs)).rejects.toThrow(reason);
+  });
+});
+
+describe('a value that release 0.1.0 took for text', () => {
+  const FILE = 'fleet/teams/web/addon.yaml';
+  const addon = (values: string) => `kind: TenantAddon\nmetadata:\n  name: a\nspec:\n  values:\n${values}`;
+  const pin = (version: string) => ({ 'butler.yaml': `tool:\n  version: ${version}\n` });
+
+  async function carried(ours: object, theirs: object) {
+    const git = new Git(emptyBareRepository(), environmentOf('alice'));
+    const commit = async (parent: CommitTree, files: object) =>
+      parent.at(
+        await writeCommit(git, {
+          tree: await writeTree(parent, new Map(Object.entries(files))),
+          parents: [],
+          message: 'Edit',
+        }),
+      );
+    const empty = new CommitTree(git, await git.text(['mktree'], { input: '' }), '');
+    const start = await commit(empty, { ...pin('0.1.0'), [FILE]: addon('    a: 1\n    b: 1\n') });
+    const onto = await commit(start, ours);
+    const { changes, conflicts } = await carryOver(await commit(start, theirs), start.commit, onto);
+    expect(conflicts).toEqual([]);
+    const files = await new Overlay(onto, changes).read([FILE, 'butler.yaml']);
+    const options = { mayBeOfFirstRelease: files.get('butler.yaml')!.includes('0.1.0') };
+    return (new SourceFile(FILE, files.get(FILE)!, options).documents[0] as any).spec.values;
+  }
+  const hex = { [FILE]: addon('    a: 0X1F\n    b: 1\n') };
+
+  it('stays text through a merge, and through an upgrade on either side', async () => {
+    expect(await carried({ [FILE]: addon('    a: 1\n    b: 2\n') }, hex)).toEqual({ a: '0X1F', b: 2 });
+    expect(await carried(pin('0.2.0'), hex)).toEqual({ a: '0X1F', b: 1 });
+    expect(await carried(hex, pin('0.2.0'))).toEqual({ a: '0X1F', b: 1 });
   });
 });

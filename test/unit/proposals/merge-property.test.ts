@@ -9,6 +9,7 @@ import { enableAddon } from '../../../gitops/operations/addons.js';
 import { deleteCluster } from '../../../gitops/operations/delete-cluster.js';
 import { scaleCluster } from '../../../gitops/operations/pools.js';
 import type { Plan } from '../../../gitops/plan/plan.js';
+import { refresh } from '../../../gitops/proposals/refresh.js';
 import { planBetween } from '../../../gitops/proposals/seen.js';
 import { fleetOf, harvesterProvider } from '../../support/fleet.js';
 import { BusyFleet, sized } from '../../support/forges/busy-fleet.js';
@@ -157,11 +158,8 @@ async function play({ turns, events }, tally: Set<string>) {
     const after = await fleet.base();
     tally.add(result ? result.status : 'conflict');
     if (result && result.status === 'needs-another-look') {
-      Object.assign(proposal, {
-        hasRecord: true,
-        shown: result.review.plan,
-        headCommit: result.pullRequest.headCommit,
-      });
+      const { review, pullRequest } = await refresh(await workspace.connect(), result.pullRequest);
+      Object.assign(proposal, { hasRecord: true, shown: review.plan, headCommit: pullRequest.headCommit });
     } else open.delete(branch);
     if (!result || result.status !== 'merged') {
       expect(after.commit).toBe(before.commit);

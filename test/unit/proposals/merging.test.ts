@@ -6,6 +6,7 @@ import { deleteCluster } from '../../../gitops/operations/delete-cluster.js';
 import { scaleCluster } from '../../../gitops/operations/pools.js';
 import { effectsBeyond, recordOf } from '../../../gitops/proposals/effects.js';
 import { refresh } from '../../../gitops/proposals/refresh.js';
+import { rememberShown } from '../../../gitops/proposals/seen.js';
 import { Workspace } from '../../../gitops/workspace.js';
 import { judge } from '../../support/change.js';
 import { fleetOf, harvesterProvider, resource } from '../../support/fleet.js';
@@ -154,7 +155,7 @@ describe('effects', () => {
 });
 
 describe('a plan that has grown', () => {
-  it('stops the merge and is shown, and is merged at the next try', async () => {
+  it('stops the merge and is shown, at every try, until a refresh accepts it', async () => {
     const { workspace, fleet } = await start('git');
     const { pullRequest } = await propose(workspace, resize);
     const scaled = await fleet.land(grown);
@@ -165,11 +166,27 @@ describe('a plan that has grown', () => {
       status: 'needs-another-look',
       review: { plan: { totals: { machinesReplaced: 20 } } },
     });
-    expect(stopped.pullRequest.body).toContain('20 machines replaced');
-    expect(stopped.pullRequest.body).not.toContain('Butler-');
+    expect(await merge(workspace, pullRequest.id)).toMatchObject({ status: 'needs-another-look' });
     expect((await fleet.base()).commit).toBe(scaled);
 
+    const { body } = (await refresh(await workspace.connect(), pullRequest)).pullRequest;
+    expect(body).toContain('20 machines replaced');
+    expect(body).not.toContain('Butler-');
     expect(await merge(workspace, pullRequest.id)).toMatchObject({ status: 'merged' });
+  });
+
+  it('stops at what was pushed by hand after the proposal was shown', async () => {
+    const { workspace, fleet } = await start('git');
+    const push = async (replicas: number) =>
+      fleet.push(BY_HAND, await fleet.commit({ [FILE]: [sized('blue', 1, replicas)] }));
+    await rememberShown((await fleet.base()).git, BY_HAND, await push(3));
+    await push(9);
+
+    expect(await merge(workspace, BY_HAND)).toMatchObject({
+      status: 'needs-another-look',
+      unseen: expect.arrayContaining([expect.stringContaining('7 machines added')]),
+    });
+    expect(await merge(workspace, BY_HAND, { confirm: () => true })).toMatchObject({ status: 'merged' });
   });
 
   it('stops a scale-up whose machines have become larger', async () => {
@@ -195,9 +212,7 @@ describe('a plan that has grown', () => {
     const slowly = async (context) => (await fleet.land(grown), resize(context));
 
     expect(await propose(workspace, slowly, { autoMerge: true })).toMatchObject({ autoMerge: { status: 'refused' } });
-    expect(server.pullRequests).toMatchObject([
-      { state: 'open', body: expect.stringContaining('20 machines replaced') },
-    ]);
+    expect(server.pullRequests).toMatchObject([{ state: 'open' }]);
   });
 
   it.for([
@@ -219,7 +234,8 @@ describe('a plan that has grown', () => {
     expect(await fleet.gate(await fleet.updateBranch(pullRequest, how))).toContain('20 machines replaced');
     const stopped = await merge(workspace, pullRequest.id);
     expect(stopped.status).toBe('needs-another-look');
-    expect(await fleet.gate(stopped.pullRequest.headCommit)).toBe('');
+    const refreshed = await refresh(await workspace.connect(), stopped.pullRequest);
+    expect(await fleet.gate(refreshed.pullRequest.headCommit)).toBe('');
   });
 
   it('is not mistaken for a branch that was updated to no effect, but is seen in an added commit', async () => {
@@ -264,6 +280,7 @@ describe.for(['github', 'gitlab'] as const)('consent on %s', (forge) => {
 
     await fleet.land(grown);
     expect(await merge(workspace, '1', { autoMerge: true })).toMatchObject({ status: 'needs-another-look' });
+    await refresh(await workspace.connect(), (await connection.forge.list())[0]);
     expect(consentOf(pull)).toEqual([false, false]);
     expect(pull).toMatchObject({ state: 'open', body: expect.stringContaining('20 machines replaced') });
 
@@ -307,12 +324,38 @@ describe.for(['github', 'gitlab'] as const)('consent on %s', (forge) => {
     await (await workspace.connect()).forge.ensure({ branch: 'mine', headCommit, title: 'Notes', body: '' });
     const [pull] = server.pullRequests;
     await fleet.gate(headCommit, { pr: '1', comment: true });
-    approve(pull);
+    approve(Object.assign(pull, { autoMerge: true }));
 
     const deletion = await fleet.commit({ [FILE]: [sized('blue', 1, 2, { state: 'Deleted' })] }, headCommit);
     await fleet.gate(fleet.push('mine', deletion), { pr: '1', comment: true });
-    expect(consentOf(pull)[0]).toBe(false);
+    expect(consentOf(pull)).toEqual([false, false]);
   });
+
+  it("ends when a fork's commit claims to be a command's", async () => {
+    const { workspace, fleet, server } = await start(forge);
+    const { headCommit } = (await propose(workspace, resize)).pullRequest;
+    const pull = Object.assign(server.pullRequests[0], { fromFork: true, autoMerge: true });
+    await fleet.gate(headCommit, { pr: '1', comment: true });
+    expect(pull.autoMerge).toBe(false);
+  });
+
+  // GitLab does not say which commit was approved.
+  if (forge === 'github')
+    it("ends though the gate's comment has been edited to vouch for the new plan", async () => {
+      const { workspace, fleet, server } = await start(forge);
+      const push = async (replicas: number) =>
+        fleet.push('mine', await fleet.commit({ [FILE]: [sized('blue', 1, replicas)] }));
+      const approved = await push(3);
+      await (await workspace.connect()).forge.ensure({ branch: 'mine', headCommit: approved, title: 'Grow', body: '' });
+      const head = await push(9);
+      await fleet.gate(head, { pr: '1', comment: true });
+      const pull = Object.assign(server.pullRequests[0], {
+        autoMerge: true,
+        approvals: [{ login: 'ann', commit: approved }],
+      });
+      await fleet.gate(head, { pr: '1', comment: true });
+      expect(consentOf(pull)).toEqual([false, false]);
+    });
 
   it("ends when the gate finds that somebody's own pull request has grown, or else the gate refuses", async () => {
     const { workspace, fleet, server } = await start(forge);
