@@ -1,7 +1,9 @@
+import type { z } from 'zod';
 import { ButlerError, messageOf } from '../../lib/errors.js';
 import { createFetch, rootCause, type Fetch } from '../../lib/node/http.js';
 import { retry } from '../../lib/node/retry.js';
-import { type ApiDescription, NoAnswer, notAnApi, RateLimited, reasonIn, Refusal, Retryable } from './api-errors.js';
+import { NoAnswer, notAnApi, RateLimited, reasonIn, Refusal, Retryable, retryIfUnanswered } from './api-errors.js';
+import type { ApiDescription } from './api-errors.js';
 import type { HostedForgeOptions } from './forge.js';
 import { throttleSeconds } from './throttling.js';
 
@@ -46,29 +48,29 @@ export class Connection {
 
   /** Like `fetch`, but resolves only with a success whose body has arrived in full. */
   fetch(url: string, init: RequestInit): Promise<Response> {
-    if (init.method === 'GET') return this.read(url, init);
+    if (init.method === 'GET')
+      return this.retry(() => this.sendWithinRateLimit(url, init).catch(retryIfUnanswered), readRetrySeconds);
     // Concurrent writes trip secondary rate limits. A write is never repeated here, since it may have happened.
     const write = this.#lastWrite.then(() => this.sendWithinRateLimit(url, init));
     this.#lastWrite = write.catch(() => undefined);
     return write;
   }
 
-  /** Repeats a write while it throws `Retryable`. The attempt must allow for an earlier one having taken effect. */
-  retry<Result>(attempt: (isRetry: boolean) => Promise<Result>): Promise<Result> {
-    return retry(attempt, {
-      retries: writeRetrySeconds.length,
-      retryIf: (error) => error instanceof Retryable,
-      onRetry: (error, retries) => this.wait(writeRetrySeconds[retries] ?? 0, error.message),
-    }).catch((error: unknown) => {
-      throw error instanceof Retryable ? error.cause : error;
-    });
+  /** No client library checks that a reply has the shape that we rely on. */
+  async checked<Reply>(shape: z.ZodType<Reply>, request: Promise<unknown>): Promise<Reply> {
+    const reply = shape.safeParse(await request);
+    if (!reply.success) throw notAnApi(this.api);
+    return reply.data;
   }
 
-  private read(url: string, init: RequestInit): Promise<Response> {
-    return retry(() => this.sendWithinRateLimit(url, init), {
-      retries: readRetrySeconds.length,
-      retryIf: (error) => error instanceof NoAnswer,
-      onRetry: (_, retries) => this.wait(readRetrySeconds[retries] ?? 0, 'did not answer'),
+  /** Repeats a write while it throws `Retryable`. The attempt must allow for an earlier one having taken effect. */
+  retry<Result>(attempt: (isRetry: boolean) => Promise<Result>, waits = writeRetrySeconds): Promise<Result> {
+    return retry(attempt, {
+      retries: waits.length,
+      retryIf: (error) => error instanceof Retryable,
+      onRetry: (error, retries) => this.wait(waits[retries] ?? 0, error.message),
+    }).catch((error: unknown) => {
+      throw error instanceof Retryable ? error.cause : error;
     });
   }
 
@@ -96,6 +98,8 @@ export class Connection {
 
   private async send(url: string, init: RequestInit): Promise<{ response: Response; body: string }> {
     const headers = new Headers(init.headers);
+    headers.set('user-agent', 'butler');
+    if (!headers.has('accept')) headers.set('accept', 'application/json');
     // Every forge takes this header, and unlike their own ones it is dropped on a redirect to another host.
     headers.set('authorization', `Bearer ${this.#token}`);
     const signal = AbortSignal.timeout(timeoutSeconds * 1000);

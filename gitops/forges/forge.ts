@@ -112,4 +112,6 @@ export interface HostedForgeOptions {
   readonly sleep: (milliseconds: number) => Promise<void>;
 }
 
+export type Whereabouts = Pick<HostedForgeOptions, 'remoteUrl' | 'apiUrl' | 'env'>;
+
 export const nameOf = ({ id, url }: PullRequest): string => (url ? `pull request #${id}` : `proposal ${id}`);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ButlerError } from '../../lib/errors.js';
-import { Refusal, unless } from './api-errors.js';
+import { unless } from './api-errors.js';
 import type { Approval, BaseRules, CommitStatus, Protection } from './forge.js';
 import type { JsonClient } from './json-client.js';
 import type { Comment, GateApi, HostedPullRequest } from './pull-request-api.js';
@@ -18,6 +18,8 @@ const rule = z.object({
 });
 
 const MOST_EMPTY_PAGES = 20;
+const ANY_OWNER =
+  'Gitea asks the owners of a path for a review, but counts the approval of any owner other than the author. The gate itself rules out the last pusher.';
 
 /** All that Gitea shows a member of a branch's rule. */
 const branchRules = rule.pick({ status_check_contexts: true, required_approvals: true }).extend({
@@ -58,21 +60,26 @@ export class GiteaGate implements GateApi {
   }
 
   async approvals(id: string): Promise<Approval[]> {
-    return (await this.everyPage(review, `pulls/${id}/reviews`))
-      .filter(({ state, official, dismissed }) => state === 'APPROVED' && official && !dismissed)
-      .map(({ id, user, commit_id }) => ({ id, login: user?.login ?? 'ghost', commit: commit_id || undefined }));
+    const reviews = await this.approvingReviews(id);
+    return reviews.map(({ id, user, commit_id }) => ({
+      id,
+      login: user?.login ?? 'ghost',
+      commit: commit_id || undefined,
+    }));
+  }
+
+  private async approvingReviews(id: string): Promise<z.output<typeof review>[]> {
+    const reviews = await this.everyPage(review, `pulls/${id}/reviews`);
+    return reviews.filter(({ state, official, dismissed }) => state === 'APPROVED' && official && !dismissed);
   }
 
   /** Only an administrator may dismiss. Any collaborator may ask for a new review, and the old one then stops counting. */
   async dismiss(id: string, approvals: readonly Approval[], message: string): Promise<void> {
     const pull = `${this.repository}/pulls/${id}`;
     for (const approval of approvals) {
-      await this.client
-        .send('POST', `${pull}/reviews/${approval.id}/dismissals`, { message })
-        .catch((error: unknown) => {
-          if (!(error instanceof Refusal && error.status === 403)) throw error;
-          return this.client.send('POST', `${pull}/requested_reviewers`, { reviewers: [approval.login] });
-        });
+      const dismissal = this.client.send('POST', `${pull}/reviews/${approval.id}/dismissals`, { message });
+      if (!(await unless([403], dismissal)))
+        await this.client.send('POST', `${pull}/requested_reviewers`, { reviewers: [approval.login] });
     }
   }
 
@@ -83,23 +90,19 @@ export class GiteaGate implements GateApi {
 
   async uncheckedPusher({ id, author, baseBranch, headCommit }: HostedPullRequest): Promise<string | undefined> {
     if ((await this.branch(baseBranch)).required_approvals === 0) return undefined;
-    const isOfHead = ({ type, body }: z.output<typeof event>): boolean =>
-      type === 'pull_push' && body.includes(headCommit);
+    const isPush = ({ type }: z.output<typeof event>): boolean => type === 'pull_push';
     const endsAtHead = (events: z.output<typeof event>[]): boolean =>
-      events
-        .filter(({ type }) => type === 'pull_push')
-        .slice(-1)
-        .some(isOfHead);
+      !!events.findLast(isPush)?.body.includes(headCommit);
     const events = await this.everyPage(event, `issues/${id}/timeline`, endsAtHead);
     if (!endsAtHead(events))
       throw new ButlerError(`Gitea does not say who pushed ${headCommit.slice(0, 12)}`, 'run this job again');
-    const lastPush = events.findLastIndex(isOfHead);
+    const lastPush = events.findLastIndex(isPush);
     const pusher = events[lastPush]?.user?.login ?? 'ghost';
     if (pusher === author) return undefined;
     // An approval that outlived the push was given to the same diff, whoever gave it.
     const earlier = events.slice(0, lastPush).map(({ review_id }) => review_id);
-    const isChecked = (await this.everyPage(review, `pulls/${id}/reviews`))
-      .filter(({ state, official, stale, dismissed }) => state === 'APPROVED' && official && !stale && !dismissed)
+    const isChecked = (await this.approvingReviews(id))
+      .filter(({ stale }) => !stale)
       .some((approval) => approval.user?.login !== pusher || earlier.includes(approval.id));
     return isChecked ? undefined : pusher;
   }
@@ -112,11 +115,8 @@ export class GiteaGate implements GateApi {
   ): Promise<Item[]> {
     const items: Item[] = [];
     for (let page = 1, empty = 0; empty < MOST_EMPTY_PAGES; page++) {
-      const more = await this.client.ask(
-        shape.array().nullable(),
-        'GET',
-        `${this.repository}/${path}?limit=50&page=${page}`,
-      );
+      const address = `${this.repository}/${path}?limit=50&page=${page}`;
+      const more = await this.client.ask(shape.array().nullable(), 'GET', address);
       items.push(...(more ?? []));
       if (more?.length) continue;
       if (isWhole(items)) break;
@@ -163,13 +163,9 @@ export class GiteaGate implements GateApi {
     };
     if (existing) await this.client.send('PATCH', own, settings);
     else await this.client.send('POST', rules, { rule_name: branch, ...settings });
-    return [
+    const notes = [
       'Actions must be on for the repository, with a runner for ubuntu-latest, or the checks never report.',
-      ...(approvals
-        ? [
-            'Gitea asks the owners of a path for a review, but counts the approval of any owner other than the author. The gate itself rules out the last pusher.',
-          ]
-        : []),
     ];
+    return approvals ? [...notes, ANY_OWNER] : notes;
   }
 }

@@ -3,16 +3,13 @@ import { ButlerError } from '../../lib/errors.js';
 import { apiRoot, parseCloneUrl } from './address.js';
 import { Refusal, unless } from './api-errors.js';
 import { Connection } from './connection.js';
-import type { Draft, Forge, HostedForgeOptions, PullRequest } from './forge.js';
+import type { Draft, Forge, HostedForgeOptions, PullRequest, Whereabouts } from './forge.js';
 import { GiteaGate } from './gitea-gate.js';
 import { HostedForge } from './hosted.js';
 import { JsonClient } from './json-client.js';
 import type { CreateObstacle, HostedPullRequest, MergeObstacle, PullRequestApi, Wording } from './pull-request-api.js';
 
-export function locateOnGitea(options: Pick<HostedForgeOptions, 'remoteUrl' | 'apiUrl'>): {
-  root: string;
-  repository: string;
-} {
+export function locateOnGitea(options: Whereabouts): { root: string; repository: string } {
   const clone = parseCloneUrl(options.remoteUrl);
   const folder = clone.overHttp ? clone.segments.slice(0, -2) : [];
   const root = apiRoot(options.apiUrl, clone, ({ origin }) => [origin, ...folder, 'api/v1'].join('/'));
@@ -76,14 +73,12 @@ const escapePath = (path: string): string => path.split('/').map(encodeURICompon
 class GiteaApi implements PullRequestApi {
   /** Even fully escaped, this stays below the 1 MiB that proxies in front of Gitea tend to allow. */
   readonly bodyLimit = 150_000;
-  private readonly pulls: string;
 
   constructor(
     private readonly client: JsonClient,
     private readonly repository: string,
-  ) {
-    this.pulls = `${this.repository}/pulls`;
-  }
+    private readonly pulls = `${repository}/pulls`,
+  ) {}
 
   async login(): Promise<string> {
     return (await this.client.ask(user, 'GET', '/user')).login;
@@ -145,8 +140,8 @@ class GiteaApi implements PullRequestApi {
     await this.client.send('PATCH', `${this.pulls}/${id}`, { state: 'closed' });
   }
 
-  deleteBranch(branch: string): Promise<void> {
-    return this.client.deleteIfPresent(`${this.repository}/branches/${escapePath(branch)}`);
+  async deleteBranch(branch: string): Promise<void> {
+    await unless([404], this.client.send('DELETE', `${this.repository}/branches/${escapePath(branch)}`));
   }
 
   createObstacle({ status }: Refusal): CreateObstacle | undefined {

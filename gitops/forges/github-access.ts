@@ -1,15 +1,9 @@
 import { ButlerError } from '../../lib/errors.js';
 import { run } from '../../lib/node/programs.js';
 import { apiRoot, parseCloneUrl } from './address.js';
-import type { HostedForgeOptions } from './forge.js';
+import type { Whereabouts } from './forge.js';
 
-export interface GitHubRepository {
-  readonly root: string;
-  readonly owner: string;
-  readonly repo: string;
-}
-
-export function locateOnGitHub(options: Pick<HostedForgeOptions, 'remoteUrl' | 'apiUrl' | 'env'>): GitHubRepository {
+export function locateOnGitHub(options: Whereabouts): { root: string; owner: string; repo: string } {
   const clone = parseCloneUrl(options.remoteUrl);
   const root = apiRoot(options.apiUrl || options.env.GITHUB_API_URL, clone, ({ hostname, origin }) => {
     if (/^(www\.|ssh\.)?github\.com$/.test(hostname)) return 'https://api.github.com';
@@ -29,16 +23,11 @@ export async function findGitHubToken(
   // The host comes from the API root, not the remote, so a stored token goes only to the server that issued it.
   const host = new URL(root).host.replace(/^api\.(?=github\.com$|.+\.ghe\.com$)/, '');
   const source = `\`gh auth token --hostname ${host}\``;
-  const token = await storedToken(host, env);
+  const { exitCode, stdout } = await run('gh', ['auth', 'token', '--hostname', host], { env, timeoutSeconds: 15 });
+  const token = exitCode === 0 && stdout.toString().trim();
   if (token) return { token, source };
   throw new ButlerError(
     `no GitHub token: GH_TOKEN and GITHUB_TOKEN are not set, and ${source} gave none`,
     `set GH_TOKEN, or run \`gh auth login --hostname ${host}\``,
   );
-}
-
-/** `undefined` if gh is not installed, or not signed in. */
-async function storedToken(host: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
-  const { exitCode, stdout } = await run('gh', ['auth', 'token', '--hostname', host], { env, timeoutSeconds: 15 });
-  return exitCode === 0 ? stdout.toString().trim() : undefined;
 }

@@ -38,7 +38,6 @@ function octokitOver(connection: Connection): Octokit {
   const log = { debug: ignore, info: ignore, warn: ignore, error: ignore };
   const octokit = new Octokit({
     baseUrl: connection.api.root,
-    userAgent: 'butler',
     log,
     request: { log, fetch: connection.fetch.bind(connection) },
   });

@@ -1,8 +1,8 @@
 import { AccessLevel, type EditProtectedBranchOptions, type Gitlab } from '@gitbeaker/rest';
 import { z } from 'zod';
-import { Refusal, unless } from './api-errors.js';
+import { isRefusal, unless } from './api-errors.js';
+import type { Connection } from './connection.js';
 import type { Approval, BaseRules, CommitStatus, Protection } from './forge.js';
-import type { GitLabClient } from './gitlab-client.js';
 import { disarm, restore } from './gitlab-text.js';
 import type { Comment, GateApi } from './pull-request-api.js';
 
@@ -38,17 +38,15 @@ const mayPush = ({ push_access_levels }: ProtectedBranch): ProtectedBranch['push
   push_access_levels.filter(({ access_level }) => access_level !== NO_ONE);
 
 export class GitLabGate implements GateApi {
-  private readonly api: Gitlab;
-  private readonly project: string;
-
-  constructor(private readonly client: GitLabClient) {
-    this.api = client.api;
-    this.project = client.project;
-  }
+  constructor(
+    private readonly api: Gitlab,
+    private readonly project: string,
+    private readonly connection: Connection,
+  ) {}
 
   comments(id: string): Promise<Comment[]> {
     const notes = this.api.MergeRequestNotes.all(this.project, Number(id), { sort: 'asc', perPage: 100 });
-    return this.client.checked(note.array(), notes);
+    return this.connection.checked(note.array(), notes);
   }
 
   async addComment(id: string, body: string): Promise<void> {
@@ -61,7 +59,7 @@ export class GitLabGate implements GateApi {
 
   async approvals(id: string): Promise<Approval[]> {
     const state = this.api.MergeRequestApprovals.showConfiguration(this.project, { mergerequestIId: Number(id) });
-    const { approved_by } = await this.client.checked(approvals, state);
+    const { approved_by } = await this.connection.checked(approvals, state);
     return approved_by.map(({ user }) => ({ id: user.id, login: user.username }));
   }
 
@@ -75,11 +73,16 @@ export class GitLabGate implements GateApi {
     await this.api.Commits.editStatus(this.project, commit, passed ? 'success' : 'failed', { name, description });
   }
 
+  private settings(): Promise<z.output<typeof project>> {
+    return this.connection.checked(project, this.api.Projects.show(this.project));
+  }
+
+  private protection(branch: string): Promise<ProtectedBranch> {
+    return this.connection.checked(protectedBranch, this.api.ProtectedBranches.show(this.project, branch));
+  }
+
   async rules(branch: string): Promise<BaseRules> {
-    const [settings, protection] = await Promise.all([
-      this.client.checked(project, this.api.Projects.show(this.project)),
-      unless([403, 404], this.client.checked(protectedBranch, this.api.ProtectedBranches.show(this.project, branch))),
-    ]);
+    const [settings, protection] = await Promise.all([this.settings(), unless([403, 404], this.protection(branch))]);
     const isProtected = !!settings.only_allow_merge_if_pipeline_succeeds;
     // With either of these, GitLab itself puts a branch that is behind on the new base, and merges that.
     const catchesUp = settings.merge_trains_enabled || settings.automatic_rebase_enabled;
@@ -104,10 +107,7 @@ export class GitLabGate implements GateApi {
   }
 
   private async requirePipeline(branch: string): Promise<string[]> {
-    const { path_with_namespace, merge_method, ci_config_path } = await this.client.checked(
-      project,
-      this.api.Projects.show(this.project),
-    );
+    const { path_with_namespace, merge_method, ci_config_path } = await this.settings();
     const pinned = `${PIPELINE_FILE}@${path_with_namespace}:${branch}`;
     const mayPin = !ci_config_path || [PIPELINE_FILE, pinned].includes(ci_config_path);
     await this.api.Projects.edit(this.project, {
@@ -127,16 +127,16 @@ export class GitLabGate implements GateApi {
 
   private async protectBranch(name: string, needsOwner: boolean): Promise<ProtectedBranch> {
     const branches = this.api.ProtectedBranches;
-    const existing = await unless([404], this.client.checked(protectedBranch, branches.show(this.project, name)));
+    const existing = await unless([404], this.protection(name));
     const settings = { allowForcePush: false, ...(needsOwner && { codeOwnerApprovalRequired: true }) };
     if (!existing) {
       const levels = { pushAccessLevel: AccessLevel.NO_ACCESS, mergeAccessLevel: AccessLevel.DEVELOPER } as const;
-      return this.client.checked(protectedBranch, branches.create(this.project, name, { ...levels, ...settings }));
+      return this.connection.checked(protectedBranch, branches.create(this.project, name, { ...levels, ...settings }));
     }
     // Gitbeaker's type wants a level too, which GitLab does not need in order to remove an entry.
     const allowedToPush = mayPush(existing).map(({ id }) => ({ id, _destroy: true }));
     const changes = { ...settings, allowedToPush } as EditProtectedBranchOptions;
-    return this.client.checked(protectedBranch, branches.edit(this.project, name, changes));
+    return this.connection.checked(protectedBranch, branches.edit(this.project, name, changes));
   }
 
   /** False on a tier without approval rules. */
@@ -149,12 +149,12 @@ export class GitLabGate implements GateApi {
         mergeRequestsDisableCommittersApproval: true,
         disableOverridingApproversPerMergeRequest: true,
       });
-      const existing = await this.client.checked(approvalRule.array(), rules.allApprovalRules(this.project));
+      const existing = await this.connection.checked(approvalRule.array(), rules.allApprovalRules(this.project));
       if (!existing.some(({ approvals_required }) => approvals_required > 0))
         await rules.createApprovalRule(this.project, 'Butler', 1);
       return true;
     } catch (error) {
-      if (error instanceof Refusal && [403, 404].includes(error.status)) return false;
+      if (isRefusal(error, 403, 404)) return false;
       throw error;
     }
   }

@@ -4,17 +4,14 @@ import { ButlerError } from '../../lib/errors.js';
 import { apiRoot, parseCloneUrl } from './address.js';
 import { unless, type Refusal } from './api-errors.js';
 import { Connection } from './connection.js';
-import type { Draft, Forge, HostedForgeOptions, PullRequest } from './forge.js';
-import { GitLabClient } from './gitlab-client.js';
+import type { Draft, Forge, HostedForgeOptions, PullRequest, Whereabouts } from './forge.js';
+import { gitlabOver } from './gitlab-client.js';
 import { GitLabGate } from './gitlab-gate.js';
 import { disarm, restore } from './gitlab-text.js';
 import { HostedForge } from './hosted.js';
 import type { CreateObstacle, HostedPullRequest, MergeObstacle, PullRequestApi, Wording } from './pull-request-api.js';
 
-export function locateOnGitLab(options: Pick<HostedForgeOptions, 'remoteUrl' | 'apiUrl' | 'env'>): {
-  root: string;
-  project: string;
-} {
+export function locateOnGitLab(options: Whereabouts): { root: string; project: string } {
   const clone = parseCloneUrl(options.remoteUrl);
   const root = apiRoot(options.apiUrl || options.env.CI_API_V4_URL, clone, ({ hostname, origin }) =>
     hostname === 'altssh.gitlab.com' ? 'https://gitlab.com/api/v4' : `${origin}/api/v4`,
@@ -31,8 +28,8 @@ export async function openGitLab(options: HostedForgeOptions): Promise<Forge> {
   const { root, project } = locateOnGitLab(options);
   const api = { name: 'GitLab', root, repository: project, tokenSource: 'GITLAB_TOKEN', tokenNeeds: 'the `api` scope' };
   const connection = Connection.fromEnvironment(api, options);
-  const client = new GitLabClient(connection, project);
-  return new HostedForge(new GitLabApi(client), new GitLabGate(client), connection, options);
+  const gitlab = [gitlabOver(connection), project, connection] as const;
+  return new HostedForge(new GitLabApi(...gitlab), new GitLabGate(...gitlab), connection, options);
 }
 
 const user = z.object({ username: z.string() });
@@ -73,21 +70,21 @@ const undecidedStatuses = ['unchecked', 'checking', 'preparing', 'approvals_sync
 class GitLabApi implements PullRequestApi {
   /** Fits GitLab's 1 MiB even if that is counted in bytes. */
   readonly bodyLimit = 250_000;
-  private readonly requests: Gitlab['MergeRequests'];
-  private readonly project: string;
 
-  constructor(private readonly client: GitLabClient) {
-    this.requests = client.api.MergeRequests;
-    this.project = client.project;
-  }
+  constructor(
+    private readonly api: Gitlab,
+    private readonly project: string,
+    private readonly connection: Connection,
+    private readonly requests = api.MergeRequests,
+  ) {}
 
   async login(): Promise<string> {
-    return (await this.client.checked(user, this.client.api.Users.showCurrentUser())).username;
+    return (await this.connection.checked(user, this.api.Users.showCurrentUser())).username;
   }
 
   listOpen(targetBranch: string, sourceBranch?: string): Promise<HostedPullRequest[]> {
     const query = { state: 'opened', targetBranch, sourceBranch, sort: 'asc', perPage: 100 } as const;
-    return this.client.checked(mergeRequest.array(), this.requests.all({ projectId: this.project, ...query }));
+    return this.connection.checked(mergeRequest.array(), this.requests.all({ projectId: this.project, ...query }));
   }
 
   get(id: string): Promise<HostedPullRequest> {
@@ -95,17 +92,17 @@ class GitLabApi implements PullRequestApi {
   }
 
   private show<Reply>(shape: z.ZodType<Reply>, id: string): Promise<Reply> {
-    return this.client.checked(shape, this.requests.show(this.project, Number(id)));
+    return this.connection.checked(shape, this.requests.show(this.project, Number(id)));
   }
 
   create({ branch, title, body }: Draft, baseBranch: string): Promise<HostedPullRequest> {
     const more = { description: disarm(body), removeSourceBranch: true };
-    return this.client.checked(mergeRequest, this.requests.create(this.project, branch, baseBranch, title, more));
+    return this.connection.checked(mergeRequest, this.requests.create(this.project, branch, baseBranch, title, more));
   }
 
   reword(id: string, { title, body }: Wording): Promise<HostedPullRequest> {
     const wording = { title, description: disarm(body) };
-    return this.client.checked(mergeRequest, this.requests.edit(this.project, Number(id), wording));
+    return this.connection.checked(mergeRequest, this.requests.edit(this.project, Number(id), wording));
   }
 
   async merge(pullRequest: PullRequest): Promise<void> {
@@ -136,9 +133,9 @@ class GitLabApi implements PullRequestApi {
     // GitLab skips the comparison when `sha` is empty, as it is while a merge request is being prepared.
     if (!headCommit)
       throw new ButlerError(`GitLab has not read the commits of pull request ${id} yet`, 'try again shortly');
-    const { squash_option } = await this.client.checked(squashSetting, this.client.api.Projects.show(this.project));
+    const { squash_option } = await this.connection.checked(squashSetting, this.api.Projects.show(this.project));
     const terms = { sha: headCommit, squash: squash_option !== 'never', ...when };
-    return this.client.checked(mergeRequest, this.requests.merge(this.project, Number(id), terms));
+    return this.connection.checked(mergeRequest, this.requests.merge(this.project, Number(id), terms));
   }
 
   async close(id: string): Promise<void> {
@@ -146,7 +143,7 @@ class GitLabApi implements PullRequestApi {
   }
 
   async deleteBranch(branch: string): Promise<void> {
-    await unless([404], this.client.api.Branches.remove(this.project, branch));
+    await unless([404], this.api.Branches.remove(this.project, branch));
   }
 
   createObstacle({ status, reason }: Refusal): CreateObstacle | undefined {

@@ -1,25 +1,9 @@
 import { ButlerError, messageOf } from '../../lib/errors.js';
 import { MergeBlocked, Refusal, Retryable, retryIfUnanswered } from './api-errors.js';
 import type { Connection } from './connection.js';
-import type {
-  Approval,
-  BaseRules,
-  CommitStatus,
-  Draft,
-  Forge,
-  ForgeServices,
-  HostedForgeOptions,
-  Protection,
-  PullRequest,
-} from './forge.js';
-import type {
-  Comment,
-  GateApi,
-  HostedPullRequest,
-  MergeObstacle,
-  PullRequestApi,
-  Wording,
-} from './pull-request-api.js';
+import type { Approval, BaseRules, CommitStatus, Draft, Forge, ForgeServices } from './forge.js';
+import type { HostedForgeOptions, Protection, PullRequest } from './forge.js';
+import type { Comment, GateApi, HostedPullRequest, MergeObstacle, PullRequestApi } from './pull-request-api.js';
 
 /** Every forge refuses or cuts a title at about 255 characters. */
 const titleLimit = 240;
@@ -231,7 +215,7 @@ const clip = (title: string): string =>
 /** Forges trim text, and an edit in a browser changes its line ends. */
 const normalize = (text: string): string => text.replaceAll('\r\n', '\n').trim();
 
-const sameWording = (a: Wording, b: Wording): boolean =>
+const sameWording = (a: PullRequest, b: Draft): boolean =>
   normalize(a.title) === normalize(b.title) && normalize(a.body) === normalize(b.body);
 
 function requireOpen({ id, state }: HostedPullRequest): void {

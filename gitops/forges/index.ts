@@ -25,15 +25,13 @@ const hostedForges: Record<Exclude<ForgeType, 'git'>, HostedForge> = {
 
 export function forgeImpliedBy(remoteUrl = ''): ForgeType {
   const host = /^(?:\w+:\/\/)?(?:[^@/]+@)?([^:/]+)(?::|(?<=:\/\/.*)\/)/.exec(remoteUrl)?.[1]?.toLowerCase() ?? '';
-  return (
-    (Object.keys(hostedForges) as (keyof typeof hostedForges)[]).find((type) => hostedForges[type].hosts.test(host)) ??
-    'git'
-  );
+  const types = Object.keys(hostedForges) as (keyof typeof hostedForges)[];
+  return types.find((type) => hostedForges[type].hosts.test(host)) ?? 'git';
 }
 
 export async function openForge(
   repository: Repository,
-  { forge, forgeApiUrl }: Pick<FleetSettings, 'forge' | 'forgeApiUrl'>,
+  { forge, forgeApiUrl: apiUrl }: Pick<FleetSettings, 'forge' | 'forgeApiUrl'>,
   notify: (message: string) => void,
 ): Promise<Forge> {
   if (forge === 'git') return openGit(repository);
@@ -44,13 +42,6 @@ export async function openForge(
       'run `git remote add origin URL`',
     );
   const { baseBranch, branchPrefix, git } = repository;
-  return hostedForges[forge].open({
-    remoteUrl,
-    apiUrl: forgeApiUrl,
-    baseBranch,
-    branchPrefix,
-    env: git.env,
-    notify,
-    sleep: setTimeout,
-  });
+  const options = { remoteUrl, apiUrl, baseBranch, branchPrefix, env: git.env, notify, sleep: setTimeout };
+  return hostedForges[forge].open(options);
 }

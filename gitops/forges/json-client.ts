@@ -1,5 +1,4 @@
 import type { z } from 'zod';
-import { notAnApi, unless } from './api-errors.js';
 import type { Connection } from './connection.js';
 import { everyPage } from './paging.js';
 
@@ -14,15 +13,8 @@ export class JsonClient {
   constructor(private readonly connection: Connection) {}
 
   send(method: Method, path: string, body?: object): Promise<Response> {
-    return this.connection.fetch(this.connection.api.root + path, {
-      method,
-      headers: {
-        accept: 'application/json',
-        'user-agent': 'butler',
-        ...(body && { 'content-type': 'application/json' }),
-      },
-      body: body && asciiJson(body),
-    });
+    const content = body && { headers: { 'content-type': 'application/json' }, body: asciiJson(body) };
+    return this.connection.fetch(this.connection.api.root + path, { method, ...content });
   }
 
   async ask<Reply>(shape: z.ZodType<Reply>, method: Method, path: string, body?: object): Promise<Reply> {
@@ -36,13 +28,8 @@ export class JsonClient {
     });
   }
 
-  async deleteIfPresent(path: string): Promise<void> {
-    await unless([404], this.send('DELETE', path));
-  }
-
-  private async parse<Reply>(shape: z.ZodType<Reply>, response: Response): Promise<Reply> {
-    const reply = shape.safeParse(await response.json().catch(() => undefined));
-    if (!reply.success) throw notAnApi(this.connection.api);
-    return reply.data;
+  private parse<Reply>(shape: z.ZodType<Reply>, response: Response): Promise<Reply> {
+    const body = response.json().catch(() => undefined);
+    return this.connection.checked(shape, body);
   }
 }

@@ -29,6 +29,8 @@ import { clusterPairs, type ChangeUnderReview, type Rule } from './rule.js';
 /** What a team that has no limit of its own may have in one range, and in a pool however small. */
 const MOST_ADDRESSES = 32;
 
+type Fault = Omit<Problem, 'path'> | undefined;
+
 const spanOfPool = ({ spec }: NetworkPool): Span => spanOfCidr(spec.cidr);
 
 const poolsOn = (network: string, { resources }: Fleet): NetworkPool[] =>
@@ -40,7 +42,7 @@ const describe = (holding: Holding): string =>
 const askForTotal = (team: string): string =>
   `take fewer, or ask a platform admin to give the team a total instead: \`butleradm team update ${team} --max-addresses N\``;
 
-function outsidePools(holding: Holding, taken: readonly Span[], fleet: Fleet): Omit<Problem, 'path'> | undefined {
+function outsidePools(holding: Holding, taken: readonly Span[], fleet: Fleet): Fault {
   const { cluster, isOnManagementCluster } = holding;
   const pools = isOnManagementCluster ? poolsOn(MAIN_NETWORK, fleet) : poolsOf(cluster.provider, fleet.resources);
   const allowed = [
@@ -55,7 +57,7 @@ function outsidePools(holding: Holding, taken: readonly Span[], fleet: Fleet): O
   };
 }
 
-function inUse(holding: Holding, taken: readonly Span[], { resources }: Fleet): Omit<Problem, 'path'> | undefined {
+function inUse(holding: Holding, taken: readonly Span[], { resources }: Fleet): Fault {
   const { network, isOnManagementCluster } = holding;
   const ofManagement = isOnManagementCluster ? managementEndpoints(resources) : managementRanges(network, resources);
   const clash = [...serversOn(network, resources), ...ofManagement].find((each) =>
@@ -70,7 +72,7 @@ function inUse(holding: Holding, taken: readonly Span[], { resources }: Fleet): 
 }
 
 /** Validation only warns of some of these, since it cannot tell who came first. */
-function ofTombstone(holding: Holding, taken: readonly Span[], fleet: Fleet): Omit<Problem, 'path'> | undefined {
+function ofTombstone(holding: Holding, taken: readonly Span[], fleet: Fleet): Fault {
   const other = fleet.clusters
     .filter(({ cluster }) => cluster !== holding.cluster)
     .filter(({ cluster }) => isTombstone(cluster) || [cluster, holding.cluster].some(awaitsDeletion))
@@ -85,11 +87,7 @@ function ofTombstone(holding: Holding, taken: readonly Span[], fleet: Fleet): Om
 }
 
 /** The default limit admits whatever a command would allocate, and lets a cluster's machines double. */
-function overDefaultLimit(
-  holding: Holding,
-  { team, cluster }: FleetCluster,
-  fleet: Fleet,
-): Omit<Problem, 'path'> | undefined {
+function overDefaultLimit(holding: Holding, { team, cluster }: FleetCluster, fleet: Fleet): Fault {
   if (!team || limitsOf(team.spec, fleet.config).addresses !== undefined) return undefined;
   const unasked = { ...cluster.spec, networking: { ...cluster.spec.networking, lbPoolSize: undefined } };
   const need = [...needsOf({ ...cluster, spec: unasked })].find(({ path }) => startsWith(path, holding.path));
@@ -104,10 +102,7 @@ function overDefaultLimit(
 }
 
 /** Without a limit of its own, a team leaves half of the pools that it shares, however many clusters it makes. */
-function overShare(
-  { team, cluster }: FleetCluster,
-  { before, after: { fleet } }: ChangeUnderReview,
-): Omit<Problem, 'path'> | undefined {
+function overShare({ team, cluster }: FleetCluster, { before, after: { fleet } }: ChangeUnderReview): Fault {
   if (!team || limitsOf(team.spec, fleet.config).addresses !== undefined) return undefined;
   const { resources } = fleet;
   const { name } = team.metadata;

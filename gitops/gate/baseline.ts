@@ -6,8 +6,7 @@ import { resolveFleet } from '../../apps/resolve-fleet.js';
 import { DEFAULT_NAMESPACE } from '../../apps/tenancy.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
-import { getAt } from '../../lib/data.js';
-import type { FleetSettings } from '../../crds/fleet-settings.js';
+import { getAt, jsonCopy } from '../../lib/data.js';
 import { identityOf, isKind, isClusterPartKind, type Resource } from '../../crds/kinds.js';
 import { isError } from '../../lib/problem.js';
 import { clustersAmong } from '../addresses/allocator.js';
@@ -22,8 +21,6 @@ type Entry = NonNullable<ReturnType<LoadedFleet['objects']['get']>>;
 type Objects = Map<string, Entry>;
 
 const baselines = new WeakSet<LoadedFleet>();
-
-const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
 /** A new document, so that the object never passes for unchanged because its file is. */
 function placedAt(place: Document | string, content: Applied): Entry {
@@ -97,7 +94,7 @@ function recognizeClusters(objects: Objects, intent: Intent, loaded: LoadedFleet
     const entry = objects.get(identity);
     if (!entry || entry === loaded.objects.get(identity)) continue;
     const [ran, repaired] = [entry.object as Resource, source].map((each) =>
-      clustersAmong([each], platform).map(({ metadata, spec }) => asJson({ metadata, spec })),
+      clustersAmong([each], platform).map(({ metadata, spec }) => jsonCopy({ metadata, spec })),
     );
     if (repaired?.length && isDeepStrictEqual(ran, repaired))
       objects.set(identity, placedAt(entry.document, { type: 'resource', object: source }));
@@ -109,7 +106,7 @@ export async function restoredBase(base: Snapshot, loaded: LoadedFleet, after?: 
   if (baselines.has(loaded)) return loaded;
   const applied = await appliedIntent(base);
   if (applied.length === 0) return loaded;
-  const settings: FleetSettings = (await soundSettings(base)).settings;
+  const { settings } = await soundSettings(base);
   const objects = soundObjects(loaded, applied, after);
   const intent = (): Intent => intentOf(settings, objects.values(), []);
   if (after) {

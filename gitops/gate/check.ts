@@ -14,16 +14,13 @@ import { review, type Review } from './review.js';
 import type { Author, Head } from './rule.js';
 import { authorBehind } from './signed-author.js';
 
-const conflict = (path: string, message = 'this file conflicts with what has been merged since'): Diagnostic =>
-  fileDiagnostic(path, message, 'run `butlerctl pr refresh`, or merge the base and run `butlerctl synth`');
+function conflict(path: string, reason?: string): Diagnostic {
+  const message = `this file conflicts with what has been merged since${reason ? `: ${reason}` : ''}`;
+  return fileDiagnostic(path, message, 'run `butlerctl pr refresh`, or merge the base and run `butlerctl synth`');
+}
 
 const conflictsOf = ({ conflicts, reason }: Carried): Diagnostic[] =>
-  conflicts.map((path, index) =>
-    conflict(
-      path,
-      reason && index === 0 ? `this file conflicts with what has been merged since: ${reason}` : undefined,
-    ),
-  );
+  conflicts.map((path, index) => conflict(path, index === 0 ? reason : undefined));
 
 const isInFleet = (path: string): boolean => !path.startsWith('../');
 
@@ -38,7 +35,7 @@ async function mergeResult(head: Head, base: CommitTree): Promise<{ result: Snap
   if (meant.conflicts.length > 0) return { result, conflicts: conflictsOf(meant) };
   const misread = (await disagreements(head.snapshot, byLines, meant))
     .filter((path) => !byLines.conflicts.includes(path))
-    .map((path) => conflict(path, 'this file conflicts with what has been merged since: Git would misplace the edit'));
+    .map((path) => conflict(path, 'Git would misplace the edit'));
   return { result, conflicts: [...conflictsOf(byLines), ...misread] };
 }
 
@@ -47,13 +44,8 @@ export function folderFaults({ fleet }: LoadedFleet, prefix: string): Diagnostic
   const { path = '' } = fleet.intent.settings;
   if (path === prefix) return [];
   const help = prefix ? `write \`path: ${prefix}\`` : 'remove `path`';
-  return [
-    fileDiagnostic(
-      SETTINGS_FILE,
-      `the fleet is in ${prefix || 'the root'} of its repository, but \`path\` says ${path || 'the root'}`,
-      help,
-    ),
-  ];
+  const message = `the fleet is in ${prefix || 'the root'} of its repository, but \`path\` says ${path || 'the root'}`;
+  return [fileDiagnostic(SETTINGS_FILE, message, help)];
 }
 
 /** Reviews the intent of `result` against the base, whatever `result` holds in rendered/. `stale` tells of that. */
@@ -66,12 +58,8 @@ export async function reviewIntent(
 ): Promise<Review & { stale: readonly Diagnostic[] }> {
   const [{ source: old, tooNew }, now] = await Promise.all([readableSource(base), readSource(result)]);
   // With the base's own buffer for each unchanged file, that file is parsed once.
-  const files = new Map(
-    [...now.files].map(([path, bytes]) => [
-      path,
-      old.files.get(path)?.equals(bytes) ? (old.files.get(path) ?? bytes) : bytes,
-    ]),
-  );
+  const files = new Map(now.files);
+  for (const [path, bytes] of old.files) if (files.get(path)?.equals(bytes)) files.set(path, bytes);
   const after = loadFleet({ ...now, files });
   requireValid(tidy([...faults, ...after.diagnostics]), 'There is no plan for a fleet with errors.');
   const { stale, fromBase: rendered } = await compareRendering(after.fleet, result, base);

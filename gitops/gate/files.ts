@@ -5,15 +5,8 @@ import type { CommitTree } from '../git/commit-tree.js';
 import type { Git } from '../git/git.js';
 import { isIntentFile } from '../intent/load.js';
 import { LIMITS } from '../intent/parse.js';
-import {
-  INTENT_FOLDER,
-  isUnder,
-  RENDERED_FOLDER,
-  teamOfFile,
-  type Files,
-  type FileChanges,
-  type Snapshot,
-} from '../layout.js';
+import { INTENT_FOLDER, isUnder, RENDERED_FOLDER, teamOfFile } from '../layout.js';
+import type { Files, FileChanges, Snapshot } from '../layout.js';
 import { isFleetFile, pathDiagnostic, pathFaults } from './paths.js';
 
 const MIB = 2 ** 20;
@@ -33,8 +26,8 @@ function largestAt(path: string): number {
 /** A file that is too large already may stay, as long as it does not grow. */
 const isTooLarge = (path: string, size: number, oldSize = 0): boolean => size > Math.max(largestAt(path), oldSize);
 
-const tooLarge = (path: string): Diagnostic =>
-  pathDiagnostic(path, `the file is larger than ${largestAt(path) / MIB} MiB`, 'split it, or keep it out of Git');
+const tooLarge = (path: string, where = '', help = 'split it, or keep it out of Git'): Diagnostic =>
+  pathDiagnostic(path, `${where}the file is larger than ${largestAt(path) / MIB} MiB`, help);
 
 /** For a change that is not committed yet. */
 export async function editFaults(
@@ -48,10 +41,7 @@ export async function editFaults(
   const changes = [...edits, ...removals, ...rendered];
   const existing = [...before.keys(), ...(rendered.size > 0 ? await base.list(RENDERED_FOLDER) : [])];
   return [
-    ...pathFaults(
-      existing,
-      new Map(changes.map(([path, content]) => [path, content === null ? 'removed' : 'written'])),
-    ),
+    ...pathFaults(existing, new Map(changes.map(([path, content]) => [path, content !== null]))),
     ...edits
       .filter(([path, { length }]) => isTooLarge(path, length, before.get(path)?.length))
       .map(([path]) => tooLarge(path)),
@@ -79,14 +69,9 @@ export async function commitFaults(head: string, { git, commit, prefix }: Commit
       ? path.slice(prefix ? prefix.length + 1 : 0)
       : `${posix.relative(`/${prefix}`, '/')}/${path}`;
   const changes = [...diff.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g)].map(
-    ([, oldMode, mode, oldId = '', id = '', fromRoot = '']) => ({
-      oldMode,
-      mode,
-      oldId,
-      id,
-      fromRoot,
-      path: fromFleet(fromRoot),
-    }),
+    ([, oldMode, mode, oldId = '', id = '', fromRoot = '']) => {
+      return { oldMode, mode, oldId, id, fromRoot, path: fromFleet(fromRoot) };
+    },
   );
   const files = changes.filter(({ mode }) => mode !== ABSENT && mode !== SUBMODULE);
   const brought = [...objects.matchAll(/^(\w+) (.+)$/gm)].map(([, id = '', path = '']) => ({
@@ -102,35 +87,18 @@ export async function commitFaults(head: string, { git, commit, prefix }: Commit
     .filter(({ path }) => isUnder(path, INTENT_FOLDER))
     .reduce((sum, { id }) => sum + (sizes.get(id) ?? 0), 0);
 
-  return [
-    ...pathFaults(
-      tree.split('\0'),
-      new Map(changes.map(({ fromRoot, mode }) => [fromRoot, mode === ABSENT ? 'removed' : 'written'])),
-      fromFleet,
-    ),
-    ...files.filter(exceeds).map(({ path }) => tooLarge(path)),
-    ...brought
-      .filter((each) => !atTip.has(each.id) && exceeds(each))
-      .map(({ path }) =>
-        pathDiagnostic(
-          path,
-          `in an earlier commit of the change, the file is larger than ${largestAt(path) / MIB} MiB`,
-          'squash the commits, so that no clone has to fetch it',
-        ),
-      ),
-    ...files
-      .filter(({ path, mode, oldMode }) => mode === EXECUTABLE && oldMode !== mode && isTeamsOrRendered(path))
-      .map(({ path }) =>
-        pathDiagnostic(path, 'the file is executable', 'run `git add --chmod=-x` on it, and commit that'),
-      ),
-    ...(total > MOST_INTENT_BYTES
-      ? [
-          pathDiagnostic(
-            INTENT_FOLDER,
-            `the change writes more than ${MOST_INTENT_BYTES / MIB} MiB here`,
-            'keep large files out of the fleet',
-          ),
-        ]
-      : []),
-  ];
+  const written = new Map(changes.map(({ fromRoot, mode }) => [fromRoot, mode !== ABSENT]));
+  const faults = [...pathFaults(tree.split('\0'), written, fromFleet)];
+  for (const { path } of files.filter(exceeds)) faults.push(tooLarge(path));
+  for (const { path } of brought.filter((each) => !atTip.has(each.id) && exceeds(each)))
+    faults.push(
+      tooLarge(path, 'in an earlier commit of the change, ', 'squash the commits, so that no clone has to fetch it'),
+    );
+  for (const { path, mode, oldMode } of files)
+    if (mode === EXECUTABLE && oldMode !== mode && isTeamsOrRendered(path))
+      faults.push(pathDiagnostic(path, 'the file is executable', 'run `git add --chmod=-x` on it, and commit that'));
+  const tooMuch = `the change writes more than ${MOST_INTENT_BYTES / MIB} MiB here`;
+  if (total > MOST_INTENT_BYTES)
+    faults.push(pathDiagnostic(INTENT_FOLDER, tooMuch, 'keep large files out of the fleet'));
+  return faults;
 }

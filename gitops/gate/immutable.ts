@@ -61,28 +61,18 @@ function* intentChanges(
     const path = ['spec', ...field.split('.')];
     const isFirstAddress =
       field === 'controlPlane.address' && keepsEndpoint(before.cluster) && !getAt(before.cluster, path);
-    if (change)
-      yield loaded.diagnose(after.source, {
-        path,
-        message: `spec.${field} of cluster ${name} is immutable: it ${change}`,
-        help: isFirstAddress ? STATE_ENDPOINT : START_AGAIN,
-      });
+    const message = `spec.${field} of cluster ${name} is immutable: it ${change}`;
+    const help = isFirstAddress ? STATE_ENDPOINT : START_AGAIN;
+    if (change) yield loaded.diagnose(after.source, { path, message, help });
   }
   const { provider } = after.cluster;
   if (provider.metadata.name !== before.cluster.provider.metadata.name) return;
   const settings = infrastructureOf(provider).immutableSettings.map((field) => `${provider.spec.type}.${field}`);
   for (const field of provider.spec.type === before.cluster.provider.spec.type ? settings : ['type']) {
     const change = changeOf(field, before.cluster.provider.spec, provider.spec);
-    const [path, help] = [
-      ['spec', ...field.split('.')],
-      'put the old value back, and add another ProviderConfig for new clusters',
-    ];
-    if (change)
-      yield loaded.diagnose(provider, {
-        path,
-        message: `spec.${field} is immutable while clusters use it: it ${change}`,
-        help,
-      });
+    const message = `spec.${field} is immutable while clusters use it: it ${change}`;
+    const help = 'put the old value back, and add another ProviderConfig for new clusters';
+    if (change) yield loaded.diagnose(provider, { path: ['spec', ...field.split('.')], message, help });
   }
 }
 

@@ -12,11 +12,8 @@ export const isFleetFile = (path: string): boolean => isUnder(path, INTENT_FOLDE
 
 export function pathDiagnostic(path: string, message: string, help: string): Diagnostic {
   const printable = path.replace(/\p{C}/gu, '?');
-  return fileDiagnostic(
-    printable.length > LONGEST_SHOWN ? `${printable.slice(0, LONGEST_SHOWN)}…` : printable,
-    message,
-    help,
-  );
+  const shown = printable.length > LONGEST_SHOWN ? `${printable.slice(0, LONGEST_SHOWN)}…` : printable;
+  return fileDiagnostic(shown, message, help);
 }
 
 function whyNotAName(name: string, isStrict: boolean): string | undefined {
@@ -39,16 +36,16 @@ function withFolders(paths: Iterable<string>): Set<string> {
 
 const folded = (path: string): string => path.normalize().toLowerCase();
 
-/** `fromFleet` turns one of these paths into one that is relative to the fleet. */
+/** A change is `false` for a removal. `fromFleet` turns one of these paths into one that is relative to the fleet. */
 export function* pathFaults(
   before: readonly string[],
-  changes: ReadonlyMap<string, 'written' | 'removed'>,
+  changes: ReadonlyMap<string, boolean>,
   fromFleet = (path: string): string => path,
 ): Generator<Diagnostic> {
   const known = withFolders(before);
-  const arrivals = [...changes].flatMap(([path, change]) => (change === 'written' && !known.has(path) ? path : []));
+  const arrivals = [...changes].flatMap(([path, isWritten]) => (isWritten && !known.has(path) ? path : []));
   if (arrivals.length === 0) return;
-  const staying = withFolders(before.filter((path) => changes.get(path) !== 'removed'));
+  const staying = withFolders(before.filter((path) => changes.get(path) !== false));
   const spellings = new Map([...staying].map((path) => [folded(path), path]));
   for (const path of withFolders(arrivals)) {
     if (known.has(path)) continue;

@@ -1,7 +1,6 @@
 import { tidy, type Diagnostic } from '../diagnostic.js';
 import { CommitTree } from '../git/commit-tree.js';
-import type { LoadedFleet } from '../intent/load.js';
-import { RENDERED_FOLDER, type FileChanges, type Snapshot } from '../layout.js';
+import { RENDERED_FOLDER, type Snapshot } from '../layout.js';
 import { withPoolsBehind } from '../plan/behind.js';
 import { computePlan } from '../plan/compute.js';
 import { quotaChanges } from '../plan/quota.js';
@@ -25,7 +24,7 @@ import { loadBalancerRule } from './load-balancers.js';
 import { managementRule } from './management.js';
 import { installationRule } from './installation.js';
 import { moveRule } from './moves.js';
-import { unknownClusters, type Author, type ChangeUnderReview, type Rule } from './rule.js';
+import { unknownClusters, type ChangeUnderReview, type Rule } from './rule.js';
 import { versionRule } from './versions.js';
 
 const rules: readonly Rule[] = [
@@ -54,14 +53,8 @@ const rules: readonly Rule[] = [
   authorRule,
 ];
 
-export interface ReviewInput {
+interface ReviewInput extends Omit<ChangeUnderReview, 'diff' | 'plan'> {
   readonly base: Snapshot;
-  readonly before: LoadedFleet;
-  readonly after: LoadedFleet;
-  /** From the base's rendered/ to that of `after`. */
-  readonly rendered: FileChanges;
-  readonly author?: Author;
-  readonly touchedFiles?: readonly string[];
 }
 
 export interface Review extends ChangeUnderReview, ReviewInput {

@@ -3,6 +3,7 @@ import { createPublicKey, sign, verify, type KeyObject } from 'node:crypto';
 import * as z from 'zod';
 import type { Author } from './rule.js';
 import type { CommitTree } from '../git/commit-tree.js';
+import type { Commit } from '../git/git.js';
 
 const PREFIX = 'Butler-Request: v1.';
 const TRAILER = /^Butler-Request: v1\.([\w-]+)\.([\w-]+)$/m;
@@ -68,26 +69,6 @@ export function verifiedRequest(message: string, keys: readonly string[]): Signe
   return request.safeParse(JSON.parse(Buffer.from(payload, 'base64url').toString())).data;
 }
 
-export interface SignedCommit {
-  readonly commit: string;
-  readonly tree: string;
-  /** Separated by spaces. */
-  readonly parents: string;
-  readonly message: string;
-}
-
 /** The newest commit that claims to be signed, among those that `head` has and the base lacks. */
-export async function signedCommitIn(
-  { git, commit: base }: CommitTree,
-  head: string,
-): Promise<SignedCommit | undefined> {
-  const output = await git.text([
-    'rev-list',
-    '--max-count=1',
-    '--format=%x00%H%x00%T%x00%P%x00%B',
-    `--grep=^${PREFIX}`,
-    `${base}..${head}`,
-  ]);
-  const [, commit, tree = '', parents = '', message = ''] = output.split('\0');
-  return commit ? { commit, tree, parents, message } : undefined;
-}
+export const signedCommitIn = ({ git, commit: base }: CommitTree, head: string): Promise<Commit | undefined> =>
+  git.firstCommit([`--grep=^${PREFIX}`, `${base}..${head}`]);

@@ -2,9 +2,9 @@
 import { posix } from 'node:path';
 import type { Fleet } from '../../apps/fleet.js';
 import { ButlerError } from '../../lib/errors.js';
-import { CommitTree } from '../git/commit-tree.js';
+import type { CommitTree } from '../git/commit-tree.js';
 import { isUnder, RENDERED_FOLDER } from '../layout.js';
-import { carryOver } from '../merge/carry.js';
+import { carryOver, isHeld } from '../merge/carry.js';
 import { authorOf, signedCommitIn, verifiedRequest, type SignedRequest } from './signature.js';
 import { sameName } from './author-roles.js';
 import type { Author, Head } from './rule.js';
@@ -24,12 +24,11 @@ export const isConsole = (login: string | undefined, { config }: Fleet): boolean
 
 /** A refresh may have carried the signed edits to a newer base. rendered/ follows from them, which the gate checks. */
 async function unsignedFiles(head: Proposed, base: CommitTree, signed: CommitTree, parent: string): Promise<string[]> {
-  const { git, prefix } = base;
   const uncommitted = head.uncommitted?.filter(isEdit) ?? [];
   if (head.commit === signed.commit) return uncommitted;
-  const [tip, ancestor] = [new CommitTree(git, head.commit, prefix), await git.mergeBase(base.commit, head.commit)];
+  const [tip, ancestor] = [base.at(head.commit), await base.git.mergeBase(base.commit, head.commit)];
   const [{ changes, conflicts, modes }, actualModes] = await Promise.all([
-    carryOver(signed, parent, new CommitTree(git, ancestor, prefix)),
+    carryOver(signed, parent, base.at(ancestor)),
     tip.changedSince(ancestor),
   ]);
   const actual = await tip.read([...changes.keys()]);
@@ -48,13 +47,8 @@ async function wasMerged({ git, commit, prefix }: CommitTree, signed: CommitTree
   const paths = [...(await signed.changedSince(parent)).keys()].filter(isEdit).map((path) => posix.join(prefix, path));
   const since = await git.text(['rev-list', '--first-parent', `${parent}..${commit}`, '--', ...paths]);
   for (const each of since.split('\n').filter(Boolean)) {
-    const onto = new CommitTree(git, each, prefix);
-    const { changes, conflicts } = await carryOver(signed, parent, onto);
-    const held = await onto.read([...changes.keys()]);
-    const isHeld = [...changes].every(([path, content]) =>
-      content === null ? !held.has(path) : held.get(path)?.equals(Buffer.from(content)),
-    );
-    if (isHeld && conflicts.length === 0) return true;
+    const onto = signed.at(each);
+    if (await isHeld(onto, await carryOver(signed, parent, onto))) return true;
   }
   return false;
 }
@@ -66,12 +60,12 @@ export async function requestBehind(head: Proposed, base: CommitTree, fleet: Fle
   const request = verifiedRequest(found.message, fleet.config.console?.signingKeys ?? []);
   if (!request) throw refusal("no key in the base's ButlerConfig has signed it");
   const { tree, parent, branch } = request;
-  if (tree !== found.tree || parent !== found.parents || request.fleet !== fleet.intent.settings.name)
+  if (tree !== found.tree || parent !== found.parents.join() || request.fleet !== fleet.intent.settings.name)
     throw refusal('its signature is that of another commit');
   if ((head.branch ?? branch) !== branch) throw refusal('its signature is that of another proposal');
   if ((await base.git.ask(['merge-base', parent, base.commit])) !== parent)
     throw refusal('it was made for another base branch');
-  const signed = new CommitTree(base.git, found.commit, base.prefix);
+  const signed = base.at(found.commit);
   const [unsigned] = await unsignedFiles(head, base, signed, parent);
   if (unsigned) {
     throw refusal(

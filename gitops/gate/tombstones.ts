@@ -33,12 +33,8 @@ function* clusterEdits(
   // One that is brought back to life is the deletion rule's business.
   const tombstone = tombstoneOf(before, change.before) && tombstoneOf(after, change.after);
   const [edit] = tombstone ? differences(before, after) : [];
-  if (tombstone && edit)
-    yield change.after.diagnose(tombstone, {
-      path: edit.path,
-      message: refusal(tombstone, 'change'),
-      help: PUT_IT_BACK,
-    });
+  if (!tombstone || !edit) return;
+  yield change.after.diagnose(tombstone, { path: edit.path, message: refusal(tombstone, 'change'), help: PUT_IT_BACK });
 }
 
 function* partEdits(
@@ -72,12 +68,8 @@ function* newSecrets({ identity, objects }: ChangedObject, { after }: ChangeUnde
     .map(({ from }) => tombstoneOf(from, after));
   if (!users[0] || users.includes(undefined)) return;
   const help = 'remove it, or add it together with a living cluster that uses it';
-  yield after.diagnose(objects.after, {
-    path: NAME,
-    message: refusal(users[0], `get ${identity}`),
-    help,
-    isSensitive: true,
-  });
+  const message = refusal(users[0], `get ${identity}`);
+  yield after.diagnose(objects.after, { path: NAME, message, help, isSensitive: true });
 }
 
 export const tombstoneRule: Rule = function* (change) {

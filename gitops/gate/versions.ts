@@ -17,10 +17,8 @@ export function upgradeProblem(from: string, to: string): Omit<Problem, 'path'> 
 
 export const versionRule: Rule = function* (change) {
   for (const { before, after } of clusterPairs(change).values()) {
-    const problem =
-      before &&
-      after &&
-      upgradeProblem(before.cluster.spec.controlPlane.version, after.cluster.spec.controlPlane.version);
+    if (!before || !after) continue;
+    const problem = upgradeProblem(before.cluster.spec.controlPlane.version, after.cluster.spec.controlPlane.version);
     if (problem) yield change.after.diagnose(after.source, { path: ['spec', 'controlPlane', 'version'], ...problem });
   }
 };

@@ -66,12 +66,7 @@ export class CommitTree implements Snapshot {
   async holds(path: string, text: string): Promise<boolean> {
     const { id = '' } = (await this.index()).get(path) ?? {};
     const hash = createHash(id.length > 40 ? 'sha256' : 'sha1');
-    return (
-      hash
-        .update(`blob ${Buffer.byteLength(text)}\0`)
-        .update(text)
-        .digest('hex') === id
-    );
+    return hash.update(`blob ${Buffer.byteLength(text)}\0${text}`).digest('hex') === id;
   }
 
   /** The files of the whole repository that differ from `earlier`, each with its mode here. */

@@ -52,10 +52,8 @@ export async function writeTree(
   changes: FileChanges,
   modes?: ReadonlyMap<string, string>,
 ): Promise<string> {
-  const ids = await storeBlobs(
-    git,
-    [...changes.values()].map((content) => Buffer.from(content ?? '')),
-  );
+  const contents = [...changes.values()].map((content) => Buffer.from(content ?? ''));
+  const ids = await storeBlobs(git, contents);
   const entries = [...changes].map(([path, content], index) => {
     const mode = content === null ? '0' : (modes?.get(path) ?? '100644');
     return `${mode} ${ids[index]}\t${posix.join(prefix, path)}\0`;
@@ -78,11 +76,6 @@ export interface NewCommit {
 
 export async function writeCommit(git: Git, { tree, parents, message, author }: NewCommit): Promise<string> {
   const [person, signs] = await Promise.all([currentPerson(git), git.ask(['config', '--type=bool', 'commit.gpgSign'])]);
-  const args = [
-    'commit-tree',
-    ...(signs === 'true' ? ['-S'] : []),
-    ...parents.flatMap((parent) => ['-p', parent]),
-    tree,
-  ];
-  return git.text(args, { input: message, env: identityEnv(person, author) });
+  const flags = [...(signs === 'true' ? ['-S'] : []), ...parents.flatMap((parent) => ['-p', parent])];
+  return git.text(['commit-tree', ...flags, tree], { input: message, env: identityEnv(person, author) });
 }

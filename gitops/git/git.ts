@@ -13,6 +13,13 @@ export interface GitResult {
   readonly stderr: string;
 }
 
+export interface Commit {
+  readonly commit: string;
+  readonly tree: string;
+  readonly parents: readonly string[];
+  readonly message: string;
+}
+
 export const withoutCredentials = (text: string): string => text.replace(/(https?:\/\/)[^/\s@]*@/g, '$1');
 
 /** Runs the `git` program in one folder. */
@@ -62,6 +69,13 @@ export class Git {
 
   commitOf(revision: string): Promise<string | undefined> {
     return this.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
+  }
+
+  /** The first commit that `git rev-list` gives for these arguments. */
+  async firstCommit(args: readonly string[]): Promise<Commit | undefined> {
+    const output = await this.text(['rev-list', '--max-count=1', '--format=%x00%H%x00%T%x00%P%x00%B', ...args]);
+    const [, commit, tree = '', parents = '', message = ''] = output.split('\0');
+    return commit ? { commit, tree, parents: parents.split(' '), message } : undefined;
   }
 
   async isAncestor(earlier: string, later: string): Promise<boolean> {

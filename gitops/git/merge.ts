@@ -1,15 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FileChanges, Snapshot } from '../layout.js';
-import { CommitTree } from './commit-tree.js';
+import type { CommitTree } from './commit-tree.js';
 import { inScratchFolder } from './commit.js';
 import type { Git } from './git.js';
-
-export interface ThreeVersions {
-  readonly ancestor: Buffer;
-  readonly ours: Buffer;
-  readonly theirs: Buffer;
-}
 
 export interface MergeOptions {
   readonly only?: (path: string) => boolean;
@@ -28,7 +22,10 @@ const withLineFeeds = (bytes: Buffer): Buffer =>
   Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
 const same = (a?: Buffer, b?: Buffer): boolean => (a && b ? withLineFeeds(a).equals(withLineFeeds(b)) : a === b);
 
-export function mergeLines(git: Git, versions: ThreeVersions): Promise<Buffer | undefined> {
+export function mergeLines(
+  git: Git,
+  versions: Record<'ancestor' | 'ours' | 'theirs', Buffer>,
+): Promise<Buffer | undefined> {
   return inScratchFolder(async (folder) => {
     const sides = ['ours', 'ancestor', 'theirs'] as const;
     // A checkout may have other line ends than the commits that it is compared with.
@@ -46,12 +43,9 @@ export async function mergeInto(
   ancestor: string,
   options: MergeOptions = {},
 ): Promise<Merge> {
-  const { git, prefix } = theirs;
   const modes = await theirs.changedSince(ancestor);
   const paths = [...modes.keys()].filter(options.only ?? (() => true));
-  const sides = await Promise.all(
-    [new CommitTree(git, ancestor, prefix), ours, theirs].map((side) => side.read(paths)),
-  );
+  const sides = await Promise.all([theirs.at(ancestor), ours, theirs].map((side) => side.read(paths)));
   const changes = new Map<string, Buffer | null>();
   const conflicts: string[] = [];
   for (const path of paths) {
@@ -59,7 +53,7 @@ export async function mergeInto(
     if (same(own, old)) changes.set(path, other ?? null);
     else if (!same(own, other)) {
       const versions = old && own && other && { ancestor: old, ours: own, theirs: other };
-      const merged = versions && !options.isWhole?.(path) && (await mergeLines(git, versions));
+      const merged = versions && !options.isWhole?.(path) && (await mergeLines(theirs.git, versions));
       if (merged) changes.set(path, merged);
       else conflicts.push(path);
     }

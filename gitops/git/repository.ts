@@ -1,13 +1,10 @@
 import { ButlerError } from '../../lib/errors.js';
 import { CommitTree } from './commit-tree.js';
 import type { Person } from './commit.js';
-import { Git } from './git.js';
+import { Git, type Commit } from './git.js';
 
-export interface Branch {
+export interface Branch extends Omit<Commit, 'message'> {
   readonly name: string;
-  readonly commit: string;
-  readonly tree: string;
-  readonly parents: readonly string[];
   readonly author: Person;
   readonly subject: string;
   readonly body: string;
@@ -22,16 +19,7 @@ export interface BranchUpdate {
 
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
 
-const BRANCH_FIELDS = [
-  'refname',
-  'objectname',
-  'tree',
-  'parent',
-  'authorname',
-  'authoremail',
-  'contents:subject',
-  'contents:body',
-];
+const BRANCH_FIELDS = 'refname objectname tree parent authorname authoremail contents:subject contents:body'.split(' ');
 
 /** The Git repository around a fleet. Without a remote, its own branches play that part. */
 export class Repository {
@@ -60,13 +48,8 @@ export class Repository {
     const [top = '', prefix = ''] = place.split('\n');
     const names = remotes?.split('\n').filter(Boolean) ?? [];
     const remote = names.includes('origin') ? 'origin' : names[0];
-    return new Repository(
-      new Git(top, env),
-      `${prefix}${path}`.replace(/\/$/, ''),
-      remote,
-      fleet.baseBranch,
-      `butler/${fleet.name}/`,
-    );
+    const fleetFolder = `${prefix}${path}`.replace(/\/$/, '');
+    return new Repository(new Git(top, env), fleetFolder, remote, fleet.baseBranch, `butler/${fleet.name}/`);
   }
 
   private get refs(): string {
@@ -123,28 +106,14 @@ export class Repository {
   async branches({ unmerged = false } = {}): Promise<Branch[]> {
     const format = BRANCH_FIELDS.map((field) => `%(${field})%00`).join('');
     const filter = unmerged ? [`--no-merged=${this.refs}${this.baseBranch}`] : [];
-    const output = await this.git.text([
-      'for-each-ref',
-      '--sort=authordate',
-      `--format=${format}`,
-      ...filter,
-      this.refs + this.branchPrefix,
-    ]);
-    const fields = output.split('\0');
+    const args = ['for-each-ref', '--sort=authordate', `--format=${format}`, ...filter, this.refs + this.branchPrefix];
+    const fields = (await this.git.text(args)).split('\0');
     const branches: Branch[] = [];
     while (fields.length >= BRANCH_FIELDS.length) {
-      const [ref = '', commit = '', tree = '', parents = '', name = '', email = '', subject = '', body = ''] =
+      const [ref = '', commit = '', tree = '', parents = '', author = '', email = '', subject = '', body = ''] =
         fields.splice(0, BRANCH_FIELDS.length);
-      const author = { name, email: email.slice(1, -1) };
-      branches.push({
-        name: ref.trim().slice(this.refs.length),
-        commit,
-        tree,
-        parents: parents.split(' '),
-        author,
-        subject,
-        body,
-      });
+      const [name, person] = [ref.trim().slice(this.refs.length), { name: author, email: email.slice(1, -1) }];
+      branches.push({ name, commit, tree, parents: parents.split(' '), author: person, subject, body });
     }
     return branches;
   }
@@ -153,17 +122,8 @@ export class Repository {
   async push(...updates: BranchUpdate[]): Promise<void> {
     const leases = updates.map(({ name, from = '' }) => `--force-with-lease=refs/heads/${name}:${from}`);
     const specs = updates.map(({ name, to = '' }) => `${to}:refs/heads/${name}`);
-    const atomic = updates.length > 1 ? ['--atomic'] : [];
-    const { status, stderr } = await this.git.attempt([
-      'push',
-      '--quiet',
-      '--no-follow-tags',
-      ...atomic,
-      ...leases,
-      '--',
-      this.remote ?? '.',
-      ...specs,
-    ]);
+    const flags = ['--quiet', '--no-follow-tags', ...(updates.length > 1 ? ['--atomic'] : []), ...leases];
+    const { status, stderr } = await this.git.attempt(['push', ...flags, '--', this.remote ?? '.', ...specs]);
     if (status === 0) return;
     const names = updates.map(({ name }) => name).join(' or ');
     if (/stale info|cannot lock ref|failed to update ref/.test(stderr))

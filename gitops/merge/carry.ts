@@ -58,6 +58,14 @@ export async function carryOver(
   }
 }
 
+/** Whether a merge into this tree would change nothing. */
+export async function isHeld(onto: Snapshot, { changes, conflicts }: Merge): Promise<boolean> {
+  const files = await onto.read([...changes.keys()]);
+  return (
+    !conflicts.length && [...changes].every(([path, content]) => isDeepStrictEqual(files.get(path) ?? null, content))
+  );
+}
+
 /** The intent files that read differently after these two merges into one tree. */
 export async function disagreements(onto: Snapshot, one: Merge, other: Merge): Promise<string[]> {
   const paths = [...new Set([...one.changes.keys(), ...other.changes.keys()])].filter(isData);

@@ -1,11 +1,10 @@
 // What becomes of a proposal. Forges list only open ones, so Git tells whether one that left the list was merged.
-import { isDeepStrictEqual } from 'node:util';
 import type { PullRequest } from '../forges/forge.js';
 import type { CommitTree } from '../git/commit-tree.js';
 import { mergeInto } from '../git/merge.js';
 import { isUnder, RENDERED_FOLDER } from '../layout.js';
 import type { Connection } from '../workspace.js';
-import { carryOver } from '../merge/carry.js';
+import { carryOver, isHeld } from '../merge/carry.js';
 
 export type Fate =
   | { readonly state: 'open'; readonly pullRequest: PullRequest }
@@ -15,14 +14,8 @@ export type Fate =
 /** Whether merging the proposal's intent into the commit would change nothing. That holds after a squash or rebase too. */
 async function contains(commit: CommitTree, head: CommitTree, ancestor: string): Promise<boolean> {
   const paths = [...(await head.changedSince(ancestor)).keys()];
-  const { changes, conflicts } = paths.every((path) => isUnder(path, RENDERED_FOLDER))
-    ? await mergeInto(commit, head, ancestor)
-    : await carryOver(head, ancestor, commit);
-  const files = await commit.read([...changes.keys()]);
-  return (
-    conflicts.length === 0 &&
-    [...changes].every(([path, content]) => isDeepStrictEqual(files.get(path) ?? null, content))
-  );
+  const isRendering = paths.every((path) => isUnder(path, RENDERED_FOLDER));
+  return isHeld(commit, await (isRendering ? mergeInto(commit, head, ancestor) : carryOver(head, ancestor, commit)));
 }
 
 export class ProposalFollower {

@@ -7,7 +7,7 @@ import { checkMerge } from '../gate/check.js';
 import type { Review } from '../gate/review.js';
 import type { Connection } from '../workspace.js';
 import { historyOf } from './record.js';
-import { refresh, type Confirm } from './refresh.js';
+import { refresh, type Confirm, type Refreshed } from './refresh.js';
 import { rememberShown, unseenEffects, unshownEffects } from './seen.js';
 
 /** By number, URL or branch, the branch with or without its prefix. With no name, the only one that is open. */
@@ -36,15 +36,11 @@ export function requireAutoMerge({ services }: Forge): ForgeServices {
   );
 }
 
-export interface Merged {
+export interface Merged extends Pick<Refreshed, 'pullRequest' | 'review' | 'unseen'> {
   /** `waiting`: the refresh pushed a commit that the forge has yet to check, or somebody to approve. */
   readonly status: 'merged' | 'auto-merge' | 'waiting' | 'refused' | 'needs-another-look' | 'nothing-to-change';
   /** What the forge is waiting for, in its own words. */
   readonly reason?: string;
-  /** With `needs-another-look`: what it does now, and its plan did not say. */
-  readonly unseen?: readonly string[];
-  readonly pullRequest: PullRequest;
-  readonly review: Review;
 }
 
 /** A server merges into whatever its base is by then, and the gate or a question may have taken a while. */

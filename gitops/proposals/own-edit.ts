@@ -2,7 +2,7 @@
 import { contentHash } from '../../constructs/hash.js';
 import { getAt } from '../../lib/data.js';
 import { identityOf } from '../../crds/kinds.js';
-import { CommitTree } from '../git/commit-tree.js';
+import type { CommitTree } from '../git/commit-tree.js';
 import { differencesAt } from '../plan/fields.js';
 import { pairUp } from '../plan/rendered-diff.js';
 import { objectsIn } from './proposed.js';
@@ -16,8 +16,8 @@ function valuesIn(value: unknown, path: readonly unknown[]): string[] {
 }
 
 /** A hash of what is set and removed in intent between two commits. Comments, files and the base do not count. */
-export async function editHash({ git, prefix }: CommitTree, from: string, to: string): Promise<string> {
-  const [start, head] = [new CommitTree(git, from, prefix), new CommitTree(git, to, prefix)];
+export async function editHash(tree: CommitTree, from: string, to: string): Promise<string> {
+  const [start, head] = [tree.at(from), tree.at(to)];
   const paths = [...(await head.changedSince(from)).keys()];
   const [before, after] = await Promise.all([objectsIn(start, paths, ''), objectsIn(head, paths, '')]);
   const values = [...pairUp(before, after, identityOf)].flatMap(([identity, pair]) =>

@@ -72,12 +72,11 @@ export async function prepareChange(
   const summary = await operation({ ...before, draft, proposed });
   let edits = draft.changes();
   let reviewed = await reviewEdit(base, before, edits, options);
-
-  const tidied = dropLapsedTemplates(before, reviewed.after);
-  if (tidied.size > 0) {
-    edits = new Map([...edits, ...tidied]);
-    reviewed = await reviewEdit(base, before, edits, options);
+  async function amend(more: FileChanges): Promise<void> {
+    edits = new Map([...edits, ...more]);
+    if (more.size > 0) reviewed = await reviewEdit(base, before, edits, options);
   }
+  await amend(dropLapsedTemplates(before, reviewed.after));
 
   const collateral = options.replaceMachines ? collateralOf(reviewed) : undefined;
   if (collateral && !collateral.bearer) {
@@ -89,8 +88,7 @@ export async function prepareChange(
   if (collateral?.bearer) {
     const acknowledgement = new IntentDraft(reviewed.after);
     acknowledgement.set(collateral.bearer, ['metadata', 'annotations', ACKNOWLEDGEMENT], collateral.token);
-    edits = new Map([...edits, ...acknowledgement.changes()]);
-    reviewed = await reviewEdit(base, before, edits, options);
+    await amend(acknowledgement.changes());
   }
   return { ...summary, ...reviewed, files: new Map([...edits, ...reviewed.rendered, ...(summary.otherFiles ?? [])]) };
 }

@@ -3,7 +3,7 @@ import type { Manifest } from '../../constructs/manifest.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { PullRequest } from '../forges/forge.js';
 import type { CommitTree } from '../git/commit-tree.js';
-import { documentsOf, type Document } from '../intent/documents.js';
+import { documentsOf } from '../intent/documents.js';
 import { isIntentFile } from '../intent/load.js';
 import { withNamespace } from '../intent/placement.js';
 import { SourceFile } from '../intent/source-file.js';
@@ -16,37 +16,27 @@ export interface ProposedResource {
   readonly pullRequest: PullRequest;
 }
 
-type Content = NonNullable<Document['content']>;
-
 /** Each proposal takes a few Git processes to read. */
 const AT_ONCE = 8;
-
-async function contentsIn(tree: CommitTree, paths: readonly string[]): Promise<[path: string, content: Content][]> {
-  const wanted = paths.filter((path) => isUnder(path, INTENT_FOLDER) && isIntentFile(path));
-  const files = unambiguous(await tree.read([SETTINGS_FILE, ...wanted]));
-  return [...files]
-    .filter(([path]) => path !== SETTINGS_FILE)
-    .flatMap(([path, bytes]) =>
-      documentsOf(new SourceFile(path, bytes)).flatMap(({ content }): [string, Content][] =>
-        content ? [[path, content]] : [],
-      ),
-    );
-}
 
 /** The objects in these files of a commit, each with the namespace that it will have. */
 export async function objectsIn(
   tree: CommitTree,
   paths: readonly string[],
   defaultNamespace: string,
+  only?: 'resource',
 ): Promise<Manifest[]> {
-  return (await contentsIn(tree, paths)).map(([path, { type, object }]) =>
-    type === 'other' ? object : withNamespace(object, teamOfFile(path), defaultNamespace),
+  const wanted = paths.filter((path) => isUnder(path, INTENT_FOLDER) && isIntentFile(path));
+  const files = [...unambiguous(await tree.read([SETTINGS_FILE, ...wanted]))].filter(
+    ([path]) => path !== SETTINGS_FILE,
   );
-}
-
-async function resourcesIn(tree: CommitTree, paths: readonly string[], defaultNamespace: string): Promise<Resource[]> {
-  return (await contentsIn(tree, paths)).flatMap(([path, content]) =>
-    content.type === 'resource' ? [withNamespace(content.object, teamOfFile(path), defaultNamespace)] : [],
+  return files.flatMap(([path, bytes]) =>
+    documentsOf(new SourceFile(path, bytes)).flatMap(({ content }) => {
+      if (!content || (only && content.type !== only)) return [];
+      return content.type === 'other'
+        ? content.object
+        : withNamespace(content.object, teamOfFile(path), defaultNamespace);
+    }),
   );
 }
 
@@ -61,10 +51,9 @@ export async function resourcesProposedBy(
   if (!ancestor) return undefined;
   const head = repository.at(pullRequest.headCommit);
   const files = [...(await head.changedSince(ancestor)).keys()];
-  const [old, now] = await Promise.all([
-    resourcesIn(repository.at(ancestor), files, defaultNamespace),
-    resourcesIn(head, files, defaultNamespace),
-  ]);
+  const read = (tree: CommitTree): Promise<Resource[]> =>
+    objectsIn(tree, files, defaultNamespace, 'resource') as Promise<Resource[]>;
+  const [old, now] = await Promise.all([read(repository.at(ancestor)), read(head)]);
   return { files, resources: now.filter((resource) => !old.some((other) => isDeepStrictEqual(other, resource))) };
 }
 

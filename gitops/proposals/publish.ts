@@ -5,7 +5,7 @@ import { inertText, inertTitle } from '../forges/inert.js';
 import type { Review } from '../gate/review.js';
 import type { CommitTree } from '../git/commit-tree.js';
 import { currentPerson, writeCommit, writeTree, type NewCommit, type Person } from '../git/commit.js';
-import type { Branch, Repository } from '../git/repository.js';
+import type { Branch } from '../git/repository.js';
 import type { FileChanges } from '../layout.js';
 import type { Summary } from '../operations/operation.js';
 import { code, fenced, planMarkdown } from '../plan/markdown.js';
@@ -68,30 +68,37 @@ function branchName(topic: readonly string[]): string {
   return name.length <= 120 ? name : `${name.slice(0, 110)}_${contentHash(name).slice(0, 6)}`;
 }
 
-/** The topic's own branch, and the one for this person where somebody else has that. */
-const branchesFor = ({ branchPrefix }: Repository, topic: readonly string[], email: string): string[] =>
-  ['', `_${contentHash(email).slice(0, 6)}`].map((suffix) => branchPrefix + branchName(topic) + suffix);
-
 /** The gate would refuse the console's pull request once a command had put an unsigned commit on it. */
 const isOwn = (branch: Branch | undefined, email: string, requester?: Requester): boolean =>
   !!branch && isUntouched(branch) && branch.author.email === email && hasSignature(branch.body) === !!requester;
 
-/** The user's open proposal that one on this topic would take the place of. */
-export async function ownProposalOn(
+interface Slot {
+  readonly name: string;
+  readonly branch?: Branch;
+  readonly pullRequest?: PullRequest;
+  /** Its proposal is open, and is the user's own, so that a new one on the topic takes its place. */
+  readonly isOwn: boolean;
+}
+
+/** The topic's own branch, and the one for this person where somebody else has that. */
+export async function slotsFor(
   { repository, forge }: Connection,
   topic: readonly string[],
   requester?: Requester,
-): Promise<{ pullRequest: PullRequest; branch: Branch } | undefined> {
-  const [{ email }, branches] = await Promise.all([
+): Promise<Slot[]> {
+  const [{ email }, branches, open] = await Promise.all([
     requester ? personOf(requester) : currentPerson(repository.git),
     repository.branches(),
+    forge.list(),
   ]);
-  for (const name of branchesFor(repository, topic, email)) {
-    const branch = branches.find((each) => each.name === name && isOwn(each, email, requester));
-    const pullRequest = branch && (await forge.list()).find((each) => each.branch === name);
-    if (pullRequest) return { pullRequest, branch };
-  }
-  return undefined;
+  return ['', `_${contentHash(email).slice(0, 6)}`].map((suffix) => {
+    const name = repository.branchPrefix + branchName(topic) + suffix;
+    const [branch, pullRequest] = [
+      branches.find((each) => each.name === name),
+      open.find((each) => each.branch === name),
+    ];
+    return { name, branch, pullRequest, isOwn: !!pullRequest && isOwn(branch, email, requester) };
+  });
 }
 
 async function hasOtherEffects(
@@ -112,20 +119,10 @@ export async function publish(
 ): Promise<Published> {
   const { repository, base, forge } = connection;
   const { git } = repository;
-  const [tree, { email }, branches, open] = await Promise.all([
-    writeTree(base, files),
-    requester ? personOf(requester) : currentPerson(git),
-    repository.branches(),
-    forge.list(),
-  ]);
-  const candidates = branchesFor(repository, topic, email).map((name) => ({
-    name,
-    branch: branches.find((each) => each.name === name),
-    pullRequest: open.find((each) => each.branch === name),
-  }));
+  const [tree, candidates] = await Promise.all([writeTree(base, files), slotsFor(connection, topic, requester)]);
   const isSame = (branch: Branch | undefined): boolean => branch?.tree === tree && branch.parents.includes(base.commit);
   const chosen =
-    candidates.find(({ branch, pullRequest }) => pullRequest && (isSame(branch) || isOwn(branch, email, requester))) ??
+    candidates.find(({ branch, pullRequest, isOwn }) => isOwn || (pullRequest && isSame(branch))) ??
     candidates.find(({ branch, pullRequest }) => !pullRequest && (!branch || isUntouched(branch)));
   if (!chosen) {
     throw new ButlerError(

@@ -7,21 +7,15 @@ import { GENERATED_FOLDER, isUnder, withChanges, type FileChanges } from '../lay
 import { IntentDraft } from '../operations/draft.js';
 import { Allocator, assignment, clustersAmong } from '../addresses/allocator.js';
 
-export interface Reallocation {
-  readonly edits: FileChanges;
-  /** A warning for each range that moved. */
-  readonly notes: readonly Diagnostic[];
-}
-
 /**
  * Moves the ranges that a proposal's new clusters have from a pool, where the base has taken them since.
- * Nothing runs on them yet. Every other overlap is left for validation to refuse.
+ * Nothing runs on them yet. Each move gives a warning. Every other overlap is left for validation to refuse.
  */
 export async function reallocate(
   base: LoadedFleet,
   edits: FileChanges,
   proposed: () => Promise<Resource[]>,
-): Promise<Reallocation> {
+): Promise<{ edits: FileChanges; notes: Diagnostic[] }> {
   if (base.fleet.resources.all('NetworkPool').length === 0) return { edits, notes: [] };
   const after = loadFleet({ ...base.source, files: withChanges(base.source.files, edits) }, base);
   const { resources, clusters } = after.fleet;

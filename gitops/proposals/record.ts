@@ -33,15 +33,12 @@ export interface Proposed {
 }
 
 async function newestRecord({ git }: CommitTree, range: string[]): Promise<ProposalRecord | undefined> {
-  const format = '--format=%x00%H%x00%T%x00%P%x00%B';
-  const search = ['--max-count=1', '--topo-order', '--grep=^Butler-Proposal: ', '--grep=^Butler-Tree: '];
-  const [, commit, actual, parents = '', message = ''] = (
-    await git.text(['rev-list', format, ...search, ...range])
-  ).split('\0');
-  if (!commit) return undefined;
+  const found = await git.firstCommit(['--topo-order', '--grep=^Butler-Proposal: ', '--grep=^Butler-Tree: ', ...range]);
+  if (!found) return undefined;
+  const { commit, tree: actual, parents, message } = found;
   const [, branch, parent, tree, effects] = [...message.matchAll(RECORD)].at(-1) ?? [];
   if (parent) return { commit, branch, parent, effects, isIntact: tree === actual };
-  return { commit, parent: parents.split(' ')[0] ?? '', isIntact: TREE.exec(message)?.[1] === actual };
+  return { commit, parent: parents[0] ?? '', isIntact: TREE.exec(message)?.[1] === actual };
 }
 
 export interface History {

@@ -14,7 +14,7 @@ import { autoMerge, type AutoMerge } from './auto-merge.js';
 import { listed } from './effects.js';
 import { lostEdits, type Loss } from './lost.js';
 import { requireAutoMerge } from './merge.js';
-import { ownProposalOn, proposalBody, proposalsOn, publish, type Published } from './publish.js';
+import { proposalBody, proposalsOn, publish, slotsFor, type Published } from './publish.js';
 import { authorOf, type Requester } from '../gate/signature.js';
 
 export interface SubmitOptions {
@@ -67,11 +67,11 @@ async function lossBy(
   requester?: Requester,
 ): Promise<(Loss & { message: string }) | undefined> {
   const { repository } = connection;
-  const own = await ownProposalOn(connection, topic, requester);
-  if (!own) return undefined;
+  const own = (await slotsFor(connection, topic, requester)).find(({ isOwn }) => isOwn);
+  if (!own?.branch) return undefined;
   const { commit, parents } = own.branch;
   const loss = await lostEdits(repository.at(parents[0] ?? commit), repository.at(commit), after);
-  const message = `replaces your open proposal ${own.pullRequest.id}, and loses from it: ${listed(loss.edits)}`;
+  const message = `replaces your open proposal ${own.pullRequest?.id}, and loses from it: ${listed(loss.edits)}`;
   return loss.edits.length > 0 ? { ...loss, message } : undefined;
 }
 
@@ -104,11 +104,9 @@ export async function submit(workspace: Workspace, operation: Operation, options
   } else if (loss) workspace.environment.notify(`This ${loss.message}`);
   const change = { ...prepared, diagnostics };
   const outcome = stopEarly(change, options);
-  for (const { id, title } of outcome?.status === 'nothing-to-change'
-    ? await proposalsOn(connection, change.topic)
-    : []) {
+  const stillOpen = outcome?.status === 'nothing-to-change' ? await proposalsOn(connection, change.topic) : [];
+  for (const { id, title } of stillOpen)
     workspace.environment.notify(`"${title}" is still open. To withdraw it: butlerctl pr close ${id}`);
-  }
   if (outcome) return outcome;
   const body = proposalBody(forge, change, requester?.identity);
   const published = await publish(connection, { ...change, body, requester });

@@ -112,6 +112,8 @@ export function forgeContract(setUp: () => ForgeFixture | Promise<ForgeFixture>)
       const second = await forge.ensure(contributor.push(blog, { files: { 'blog.yaml': 'workers: 2' } }));
 
       await forge.merge(first);
+      // Without a server, `pr merge` refreshes a proposal that is behind before it comes here.
+      if (!forge.services) return expect(await failureOf(forge.merge(second))).toContain('behind');
       await forge.merge(second);
 
       expect(contributor.filesOnMain()).toMatchObject({ 'shop.yaml': 'workers: 5', 'blog.yaml': 'workers: 2' });
