@@ -187,7 +187,8 @@ function suite() {
     await eventually(async () => expect((await api('GET', 'pulls/1')).body.head.sha).toBe(pullRequest.headCommit));
     expect(await failureOf(merge(user, '1'))).toMatch(/enough approvals/i);
     await approve(pullRequest);
-    expect(await merge(user, '1')).toMatchObject({ status: 'merged' });
+    // Gitea takes a while to notice that the branch is no longer behind.
+    await eventually(async () => expect(await merge(user, '1')).toMatchObject({ status: 'merged' }));
   });
 
   it("holds Gitea's own buttons to the plan that was approved", async () => {

@@ -177,12 +177,13 @@ export function hostedForgeContract(setUp: () => Promise<HostedFixture>): void {
     it('merges at once where the base has no rules, and reads the rules that it sets', async () => {
       const { forge, contributor } = await setUp();
       const services = forge.services!;
+      const pullRequest = await forge.ensure(contributor.push(shop));
       expect(await services.rules()).toMatchObject({
         isProtected: false,
         requiresGate: false,
         requiresUpToDate: false,
       });
-      await services.autoMerge(await forge.ensure(contributor.push(shop)));
+      await services.autoMerge(pullRequest);
       expect(await forge.list()).toEqual([]);
 
       await services.protect({ checks: ['butler/prod'], review: 'none', owners: ['alice'] });
