@@ -1,18 +1,15 @@
 import { z } from 'zod';
 import { ButlerError } from '../../lib/errors.js';
 import { apiRoot, parseCloneUrl } from './address.js';
-import { Refusal, unlessMissing } from './api-errors.js';
+import { Refusal, unless } from './api-errors.js';
 import { Connection } from './connection.js';
-import type { Draft, Forge, HostedForgeOptions, PullRequest } from './forge.js';
+import type { Draft, Forge, HostedForgeOptions, PullRequest, Whereabouts } from './forge.js';
 import { GiteaGate } from './gitea-gate.js';
 import { HostedForge } from './hosted.js';
 import { JsonClient } from './json-client.js';
 import type { CreateObstacle, HostedPullRequest, MergeObstacle, PullRequestApi, Wording } from './pull-request-api.js';
 
-export function locateOnGitea(options: Pick<HostedForgeOptions, 'remoteUrl' | 'apiUrl'>): {
-  root: string;
-  repository: string;
-} {
+export function locateOnGitea(options: Whereabouts): { root: string; repository: string } {
   const clone = parseCloneUrl(options.remoteUrl);
   const folder = clone.overHttp ? clone.segments.slice(0, -2) : [];
   const root = apiRoot(options.apiUrl, clone, ({ origin }) => [origin, ...folder, 'api/v1'].join('/'));
@@ -76,14 +73,12 @@ const escapePath = (path: string): string => path.split('/').map(encodeURICompon
 class GiteaApi implements PullRequestApi {
   /** Even fully escaped, this stays below the 1 MiB that proxies in front of Gitea tend to allow. */
   readonly bodyLimit = 150_000;
-  private readonly pulls: string;
 
   constructor(
     private readonly client: JsonClient,
     private readonly repository: string,
-  ) {
-    this.pulls = `${this.repository}/pulls`;
-  }
+    private readonly pulls = `${repository}/pulls`,
+  ) {}
 
   async login(): Promise<string> {
     return (await this.client.ask(user, 'GET', '/user')).login;
@@ -92,7 +87,7 @@ class GiteaApi implements PullRequestApi {
   /** Gitea cannot search by head branch. */
   async listOpen(baseBranch: string): Promise<HostedPullRequest[]> {
     const query = { state: 'open', base_branch: baseBranch, sort: 'oldest', limit: '50' };
-    const found = await unlessMissing(this.client.list(pull, this.pulls, query));
+    const found = await unless([404], this.client.list(pull, this.pulls, query));
     if (found) return found;
     // Gitea has no such list for a repository that it takes to be empty, as it does until some time after the first push.
     const { empty, mirror, has_pull_requests, full_name } = await this.client.ask(features, 'GET', this.repository);
@@ -126,7 +121,7 @@ class GiteaApi implements PullRequestApi {
   }
 
   async cancelAutoMerge(id: string): Promise<boolean> {
-    return !!(await unlessMissing(this.client.send('DELETE', `${this.pulls}/${id}/merge`)));
+    return !!(await unless([404], this.client.send('DELETE', `${this.pulls}/${id}/merge`)));
   }
 
   async merge({ id, headCommit }: PullRequest, terms: object = {}): Promise<void> {
@@ -145,8 +140,8 @@ class GiteaApi implements PullRequestApi {
     await this.client.send('PATCH', `${this.pulls}/${id}`, { state: 'closed' });
   }
 
-  deleteBranch(branch: string): Promise<void> {
-    return this.client.deleteIfPresent(`${this.repository}/branches/${escapePath(branch)}`);
+  async deleteBranch(branch: string): Promise<void> {
+    await unless([404], this.client.send('DELETE', `${this.repository}/branches/${escapePath(branch)}`));
   }
 
   createObstacle({ status }: Refusal): CreateObstacle | undefined {

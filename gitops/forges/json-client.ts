@@ -1,7 +1,6 @@
 import type { z } from 'zod';
-import { notAnApi, unlessMissing } from './api-errors.js';
 import type { Connection } from './connection.js';
-import { allPages } from './paging.js';
+import { everyPage } from './paging.js';
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
@@ -14,15 +13,8 @@ export class JsonClient {
   constructor(private readonly connection: Connection) {}
 
   send(method: Method, path: string, body?: object): Promise<Response> {
-    return this.connection.fetch(this.connection.api.root + path, {
-      method,
-      headers: {
-        accept: 'application/json',
-        'user-agent': 'butler',
-        ...(body && { 'content-type': 'application/json' }),
-      },
-      body: body && asciiJson(body),
-    });
+    const content = body && { headers: { 'content-type': 'application/json' }, body: asciiJson(body) };
+    return this.connection.fetch(this.connection.api.root + path, { method, ...content });
   }
 
   async ask<Reply>(shape: z.ZodType<Reply>, method: Method, path: string, body?: object): Promise<Reply> {
@@ -30,22 +22,14 @@ export class JsonClient {
   }
 
   list<Item>(shape: z.ZodType<Item>, path: string, query: Record<string, string>): Promise<Item[]> {
-    return allPages(async (page) => {
-      const response = await this.send(
-        'GET',
-        `${path}?${new URLSearchParams({ ...query, page: String(page) }).toString()}`,
-      );
-      return { items: await this.parse(shape.array(), response), link: response.headers.get('link') };
+    return everyPage(async ({ page }) => {
+      const response = await this.send('GET', `${path}?${new URLSearchParams(query).toString()}&page=${page}`);
+      return { data: await this.parse(shape.array(), response), headers: { link: response.headers.get('link') } };
     });
   }
 
-  async deleteIfPresent(path: string): Promise<void> {
-    await unlessMissing(this.send('DELETE', path));
-  }
-
-  private async parse<Reply>(shape: z.ZodType<Reply>, response: Response): Promise<Reply> {
-    const reply = shape.safeParse(await response.json().catch(() => undefined));
-    if (!reply.success) throw notAnApi(this.connection.api);
-    return reply.data;
+  private parse<Reply>(shape: z.ZodType<Reply>, response: Response): Promise<Reply> {
+    const body = response.json().catch(() => undefined);
+    return this.connection.checked(shape, body);
   }
 }

@@ -164,7 +164,8 @@ function suite() {
       enable_push: true,
       required_approvals: 1,
       enable_status_check: true,
-      status_check_contexts: ['ci'],
+      status_check_contexts: ['butler/prod'],
+      block_on_outdated_branch: true,
     };
     await api('POST', 'branch_protections', { rule_name: 'main', ...rules });
     const clone = scratchFolder();
@@ -174,19 +175,20 @@ function suite() {
     const approve = ({ headCommit }) =>
       api('POST', 'pulls/1/reviews', { event: 'APPROVED', commit_id: headCommit }, 'ann');
 
-    const proposed = await propose(user, scaleCluster({ name: 'shop', cpu: 4 }), { autoMerge: true });
-    expect(proposed.autoMerge).toEqual({ status: 'on' });
+    const proposed = await propose(user, scaleCluster({ name: 'shop', cpu: 4 }));
+    expect(await merge(workspace, '1', { autoMerge: true })).toMatchObject({ status: 'auto-merge' });
     await approve(proposed.pullRequest);
     await new BusyFleet(workspace).land(shop(20));
-    const { status, pullRequest } = await merge(user, '1');
-    expect(status).toBe('needs-another-look');
+    const { status, pullRequest } = await merge(user, '1', { confirm: () => true });
+    expect(status).toBe('waiting');
 
     expect((await api('DELETE', 'pulls/1/merge')).status).toBe(404);
-    await api('POST', `statuses/${pullRequest.headCommit}`, { context: 'ci', state: 'success' });
+    await api('POST', `statuses/${pullRequest.headCommit}`, { context: 'butler/prod', state: 'success' });
     await eventually(async () => expect((await api('GET', 'pulls/1')).body.head.sha).toBe(pullRequest.headCommit));
     expect(await failureOf(merge(user, '1'))).toMatch(/enough approvals/i);
     await approve(pullRequest);
-    expect(await merge(user, '1')).toMatchObject({ status: 'merged' });
+    // Gitea takes a while to notice that the branch is no longer behind.
+    await eventually(async () => expect(await merge(user, '1')).toMatchObject({ status: 'merged' }));
   });
 
   it("holds Gitea's own buttons to the plan that was approved", async () => {
@@ -295,7 +297,11 @@ function suite() {
       await reportStatus(forge, { fleet: 'prod', commit: pullRequest.headCommit, verdict: review });
       await passSynth(pullRequest);
       // Until Gitea has finished with a push, it may dismiss an approval that came after it.
-      if (!isFirst) await eventually(() => expect(pushes.commits).toContain(pullRequest.headCommit), { interval: 20 });
+      if (!isFirst)
+        await eventually(() => expect(pushes.commits).toContain(pullRequest.headCommit), {
+          interval: 20,
+          logs: gitea.logs,
+        });
       await approve(pullRequest, 'ann');
       await eventually(async () => expect((await api('GET', `pulls/${pullRequest.id}`)).body.mergeable).toBe(true));
       await forge.merge(pullRequest);
