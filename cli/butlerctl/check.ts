@@ -48,7 +48,7 @@ class Check extends FleetCommand {
         const passed = !hasErrors(review.diagnostics);
         return printReview(this.printer, review, {
           data: { status: passed ? 'passed' : 'refused' },
-          text: passed ? 'The change may be merged.' : undefined,
+          text: passed ? `The change may be merged${review.awaitsApproval ? ' once it is approved' : ''}.` : undefined,
         });
       },
     });

@@ -14,8 +14,9 @@ const literal = (text: string): string => text.replaceAll('${{', () => expressio
 const script = (lines: readonly string[]): string => `${lines.join('\n')}\n`;
 const synthJob = (fleet: string): string => `${gateStatus(fleet)}/synth`;
 
-const job = (name: string, checkout: object, step: object): object => ({
+const job = (name: string, checkout: object, step: object, conditions: object = {}): object => ({
   name,
+  ...conditions,
   'runs-on': 'ubuntu-latest',
   'timeout-minutes': 30,
   steps: [
@@ -43,12 +44,20 @@ function gateWorkflow({ name, baseBranch, path = '.' }: FleetSettings, tokenVari
       ...gateSteps('--author "$AUTHOR"', '--comment', '--status'),
     ]),
   };
+  const isOwnBranch = 'github.event.pull_request.head.repo.id == github.event.pull_request.base.repo.id';
+  const conditions = {
+    // A review cannot be filtered by branch, and on a fork's pull request its job gets no token that could report.
+    if: `github.event.pull_request.base.ref == '${baseBranch}' && (!github.event.review || ${isOwnBranch})`,
+    concurrency: { group: `butler-${name}-${number}`, 'cancel-in-progress': true },
+  };
   const workflow = {
     name: `Butler ${name} gate`,
-    on: { pull_request_target: { branches: [baseBranch], types: ['opened', 'reopened', 'synchronize', 'edited'] } },
+    on: {
+      pull_request_target: { branches: [baseBranch], types: ['opened', 'reopened', 'synchronize', 'edited'] },
+      pull_request_review: { types: ['submitted', 'dismissed'] },
+    },
     permissions: { contents: 'read', 'pull-requests': 'write', statuses: 'write' },
-    concurrency: { group: `butler-${name}-${number}`, 'cancel-in-progress': true },
-    jobs: { gate: job(`${gateStatus(name)}/gate`, { ref: baseBranch, 'fetch-depth': 0 }, check) },
+    jobs: { gate: job(`${gateStatus(name)}/gate`, { ref: baseBranch, 'fetch-depth': 0 }, check, conditions) },
   };
   return `${SYNCED_MARK}\n# This job holds a token, so it must never check out or run the pull request's code.\n${toYamlInOrder(workflow)}`;
 }

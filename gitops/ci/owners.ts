@@ -2,10 +2,7 @@
 import type { Resources } from '../../apps/intent.js';
 import { compareText } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
-import { isAtLeast, roleIn } from '../gate/author-roles.js';
-
-/** Leaves out an app such as `renovate[bot]`, for which a forge would skip the whole line. */
-const PERSONS_LOGIN = /^\w[\w.-]*$/;
+import { isAtLeast, PERSONS_LOGIN, roleIn } from '../gate/author-roles.js';
 
 type Person = Resource<'User'>['spec'];
 

@@ -16,9 +16,6 @@ import { platformOwners } from './owners.js';
 const ONE_ADMIN =
   "With one platform admin, any team's owner may approve changes to the platform and its gate. Add a second admin, and run this again, to keep that to admins.";
 
-const OWN_APPROVAL =
-  "The forge takes the console's account for the author of its proposals, so an owner who asks for one can approve it. To rule that out, require two approvals.";
-
 const noServer = (): ButlerError =>
   new ButlerError(
     'the forge `git` has no server, so it has no CI, code owners or branch protection, and roles are only advice',
@@ -76,6 +73,5 @@ export async function protectBase(connection: Connection): Promise<Protected> {
   const protection: Protection = { checks: gate.checks, owners: gate.owners, review };
   const notes = await services.protect(protection);
   if (review !== 'none' && platformOwners(fleet.resources).length === 1) notes.push(ONE_ADMIN);
-  if (review !== 'none' && fleet.config.console) notes.push(OWN_APPROVAL);
   return { protection, notes, proposal: await propose(connection, gate) };
 }

@@ -1,7 +1,7 @@
 // Tells the forge what the gate found.
 import { hasErrors, InvalidFleet } from '../diagnostic.js';
 import { ButlerError, messageOf } from '../../lib/errors.js';
-import type { Forge, ForgeServices, PullRequest } from '../forges/forge.js';
+import { AWAITS_APPROVAL, type Forge, type ForgeServices, type PullRequest } from '../forges/forge.js';
 import type { Review } from '../gate/review.js';
 import type { Git } from '../git/git.js';
 import { describeTotals } from '../plan/describe.js';
@@ -9,8 +9,13 @@ import { faultList, planMarkdown } from '../plan/markdown.js';
 import { gateStatus } from './ci.js';
 import { shownIn, shownLine, type Shown } from './reviewed.js';
 
+export interface GateReview extends Review {
+  /** An approval is all that it lacks. */
+  readonly awaitsApproval?: boolean;
+}
+
 /** A review, or what kept the gate from making one. */
-export type Verdict = Pick<Review, 'plan' | 'diagnostics'> | Error;
+export type Verdict = Pick<GateReview, 'plan' | 'diagnostics' | 'awaitsApproval'> | Error;
 
 const ROOM_FOR_HEADING = 500;
 
@@ -55,12 +60,14 @@ export async function commentOn(
 }
 
 export async function reportStatus({ services }: Forge, { fleet, commit, verdict }: Judged): Promise<void> {
-  const passed = passes(verdict);
+  const [name, passed] = [gateStatus(fleet), passes(verdict)];
+  if (!(verdict instanceof Error) && verdict.awaitsApproval)
+    return services?.reportStatus(commit, { name, passed: false, isPending: passed, description: AWAITS_APPROVAL });
   const description =
     verdict instanceof Error || !passed
       ? 'Refused'
       : `This change is ${verdict.plan.rating}. Machines: ${describeTotals(verdict.plan)}`;
-  await services?.reportStatus(commit, { name: gateStatus(fleet), passed, description });
+  await services?.reportStatus(commit, { name, passed, description });
 }
 
 /** By its head, or else by the branch that is checked out. CI often checks out a merge of the head into the base. */

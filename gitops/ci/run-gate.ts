@@ -11,8 +11,9 @@ import { checkWorkingTree, treeAt } from '../gate/working-tree.js';
 import type { CommitTree } from '../git/commit-tree.js';
 import { Repository } from '../git/repository.js';
 import { INTENT_FOLDER, RENDERED_FOLDER, SETTINGS_FILE } from '../layout.js';
+import { approvalsOf } from '../proposals/approvals.js';
 import type { Workspace } from '../workspace.js';
-import { commentOn, lastShown, pullRequestAt, reportStatus, type Verdict } from './report.js';
+import { commentOn, lastShown, pullRequestAt, reportStatus, type GateReview, type Verdict } from './report.js';
 import { supersede, unreviewedFaults, type Shown } from './reviewed.js';
 import { runTool, toolFor } from './switch-tool.js';
 
@@ -29,7 +30,7 @@ export interface GateRequest {
 
 export interface GateFrontEnd {
   /** Shows the review, and gives the exit code. */
-  print(review: Review): Promise<number>;
+  print(review: GateReview): Promise<number>;
   /** The command line that asks the same of another version of the tool. */
   readonly args: readonly string[];
 }
@@ -38,7 +39,7 @@ const uncheckedPush = (pusher: string): Diagnostic =>
   fileDiagnostic(
     SETTINGS_FILE,
     `${pusher} pushed last to somebody else's pull request, and this forge would count their own approval`,
-    'have another owner approve it, then run this job again',
+    'have another owner approve it',
   );
 
 /** Only the base says where the forge is, since that is where the token goes. */
@@ -109,11 +110,24 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
       thread = { pullRequest, shown: superseded.shown };
       faults.push(...superseded.faults);
     }
-    const pusher = request.pr && request.status ? await services.uncheckedPusher(request.pr) : undefined;
-    return pusher ? [...faults, uncheckedPush(pusher)] : faults;
+    return faults;
   }
 
-  let review: Review;
+  /** The forge would merge at any approval that it counts, so the gate must not pass before one that counts here. */
+  async function withApprovals(review: Review): Promise<GateReview> {
+    if (!services || !pullRequest || hasErrors(review.diagnostics)) return review;
+    const { counts, lack, isLeftToForge } = await approvalsOf(services, pullRequest, review);
+    const pusher = request.status ? await services.uncheckedPusher(pullRequest.id, counts) : undefined;
+    if (pusher) return { ...review, diagnostics: [...review.diagnostics, uncheckedPush(pusher)] };
+    if (!lack || isLeftToForge) return review;
+    // A status can be pending. Without one, only the job's failure holds the merge up.
+    const severity = request.status && !lack.hasUncounted ? 'warning' : 'error';
+    const help = request.status ? lack.help : `${lack.help}; then run this job again, as \`butlerctl pr merge\` does`;
+    const diagnostics = [...review.diagnostics, fileDiagnostic(SETTINGS_FILE, lack.message, help, severity)];
+    return { ...review, diagnostics, awaitsApproval: true };
+  }
+
+  let review: GateReview;
   try {
     const other = request.head && (await toolFor(head, base, login));
     if (other) return await runTool(other, frontEnd.args, environment);
@@ -121,7 +135,10 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
     const checked = request.head
       ? await checkMerge({ snapshot: head, ...proposed }, base, author)
       : await checkWorkingTree(workspace, request.base, author);
-    review = { ...checked, diagnostics: [...checked.diagnostics, ...(await reviewFaults(checked))] };
+    review = await withApprovals({
+      ...checked,
+      diagnostics: [...checked.diagnostics, ...(await reviewFaults(checked))],
+    });
   } catch (error) {
     await report(error as Error).catch((failure: Error) => environment.notify(`Not reported: ${failure.message}`));
     throw error;

@@ -44,8 +44,13 @@ export interface Forge {
 export interface CommitStatus {
   readonly name: string;
   readonly passed: boolean;
+  /** It has not passed yet, and has not failed either. */
+  readonly isPending?: boolean;
   readonly description: string;
 }
+
+/** The description of the gate's status while an approval is all that it lacks. */
+export const AWAITS_APPROVAL = 'Waiting for an approval that counts';
 
 export interface Protection {
   /** The statuses that must pass on a branch that is up to date. The gate's comes first. */
@@ -73,6 +78,13 @@ export interface Approval {
   readonly commit?: string;
 }
 
+/** What the forge itself demands of a pull request's approvals. */
+export interface ApprovalRules {
+  readonly required: number;
+  /** Lists of logins, of each of which that many must approve. Only a forge on which no review runs the gate tells. */
+  readonly among?: readonly (readonly string[])[];
+}
+
 /** What only a server can do. These work on people's branches and forks too. */
 export interface ForgeServices {
   pullRequest(id: string): Promise<PullRequest>;
@@ -83,11 +95,14 @@ export interface ForgeServices {
   /** The text of that comment, after its marker. */
   keptComment(id: string, marker: string): Promise<string | undefined>;
   approvals(id: string): Promise<Approval[]>;
+  approvalRules(id: string): Promise<ApprovalRules>;
+  /** Lets a gate go on that stopped only for want of an approval, which the caller has now seen. */
+  resumeGate(pullRequest: PullRequest): Promise<void>;
   /** False if the caller may not. A forge that cannot single these out dismisses all. */
   dismiss(id: string, approvals: readonly Approval[], reason: string): Promise<boolean>;
   reportStatus(commit: string, status: CommitStatus): Promise<void>;
   /** Whoever pushed last and could still be the only approver, on a forge whose own rules cannot prevent that. */
-  uncheckedPusher(id: string): Promise<string | undefined>;
+  uncheckedPusher(id: string, counts?: (login: string) => boolean): Promise<string | undefined>;
   rules(): Promise<BaseRules>;
   /** Has the forge merge it once the base's rules are met. Refuses unless those rules hold it to what was reviewed. */
   autoMerge(pullRequest: PullRequest): Promise<void>;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ButlerError } from '../../lib/errors.js';
 import { unless } from './api-errors.js';
-import type { Approval, BaseRules, CommitStatus, Protection } from './forge.js';
+import type { Approval, ApprovalRules, BaseRules, CommitStatus, Protection } from './forge.js';
 import type { JsonClient } from './json-client.js';
 import type { Comment, GateApi, HostedPullRequest } from './pull-request-api.js';
 
@@ -18,8 +18,6 @@ const rule = z.object({
 });
 
 const MOST_EMPTY_PAGES = 20;
-const ANY_OWNER =
-  'Gitea asks the owners of a path for a review, but counts the approval of any owner other than the author. The gate itself rules out the last pusher.';
 
 /** All that Gitea shows a member of a branch's rule. */
 const branchRules = rule.pick({ status_check_contexts: true, required_approvals: true }).extend({
@@ -28,6 +26,7 @@ const branchRules = rule.pick({ status_check_contexts: true, required_approvals:
   /** Empty for anybody but an administrator. */
   effective_branch_protection_name: z.string(),
 });
+const status = z.object({ id: z.number(), context: z.string(), description: z.string() });
 const person = z.object({ login: z.string() }).nullable();
 const event = z.object({ type: z.string(), body: z.string(), user: person, review_id: z.number() });
 const review = z.object({
@@ -83,12 +82,24 @@ export class GiteaGate implements GateApi {
     }
   }
 
-  async reportStatus(commit: string, { name, passed, description }: CommitStatus): Promise<void> {
-    const state = passed ? 'success' : 'failure';
+  async reportStatus(commit: string, { name, passed, isPending, description }: CommitStatus): Promise<void> {
+    const state = passed ? 'success' : isPending ? 'pending' : 'failure';
     await this.client.send('POST', `${this.repository}/statuses/${commit}`, { context: name, state, description });
   }
 
-  async uncheckedPusher({ id, author, baseBranch, headCommit }: HostedPullRequest): Promise<string | undefined> {
+  async statusOf(commit: string, name: string): Promise<string | undefined> {
+    const all = await this.everyPage(status, `commits/${commit}/statuses`);
+    return all.filter(({ context }) => context === name).sort((a, b) => b.id - a.id)[0]?.description;
+  }
+
+  async approvalRules(_: string, baseBranch: string): Promise<ApprovalRules> {
+    return { required: (await this.branch(baseBranch)).required_approvals };
+  }
+
+  async uncheckedPusher(
+    { id, author, baseBranch, headCommit }: HostedPullRequest,
+    counts: (login: string) => boolean,
+  ): Promise<string | undefined> {
     if ((await this.branch(baseBranch)).required_approvals === 0) return undefined;
     const isPush = ({ type }: z.output<typeof event>): boolean => type === 'pull_push';
     const endsAtHead = (events: z.output<typeof event>[]): boolean =>
@@ -102,7 +113,7 @@ export class GiteaGate implements GateApi {
     // An approval that outlived the push was given to the same diff, whoever gave it.
     const earlier = events.slice(0, lastPush).map(({ review_id }) => review_id);
     const isChecked = (await this.approvingReviews(id))
-      .filter(({ stale }) => !stale)
+      .filter(({ stale, user }) => !stale && counts(user?.login ?? 'ghost'))
       .some((approval) => approval.user?.login !== pusher || earlier.includes(approval.id));
     return isChecked ? undefined : pusher;
   }
@@ -163,9 +174,6 @@ export class GiteaGate implements GateApi {
     };
     if (existing) await this.client.send('PATCH', own, settings);
     else await this.client.send('POST', rules, { rule_name: branch, ...settings });
-    const notes = [
-      'Actions must be on for the repository, with a runner for ubuntu-latest, or the checks never report.',
-    ];
-    return approvals ? [...notes, ANY_OWNER] : notes;
+    return ['Actions must be on for the repository, with a runner for ubuntu-latest, or the checks never report.'];
   }
 }

@@ -1,10 +1,13 @@
 import type { Octokit, RestEndpointMethodTypes } from '@octokit/rest';
+import { ButlerError, messageOf } from '../../lib/errors.js';
 import { unless } from './api-errors.js';
-import type { Approval, BaseRules, CommitStatus, Protection } from './forge.js';
+import type { Approval, ApprovalRules, BaseRules, CommitStatus, Protection } from './forge.js';
 import { everyPage } from './paging.js';
 import type { Comment, GateApi } from './pull-request-api.js';
 
 type Existing = RestEndpointMethodTypes['repos']['getBranchProtection']['response']['data'];
+
+type BranchRules = RestEndpointMethodTypes['repos']['getBranchRules']['response']['data'];
 
 interface Actors {
   readonly users?: readonly ({ login?: string } | null)[];
@@ -18,6 +21,23 @@ const namesOf = ({ users = [], teams = [], apps = [] }: Actors): Record<keyof Ac
   teams: teams.flatMap((team) => team.slug ?? []),
   apps: apps.flatMap((app) => app?.slug ?? []),
 });
+
+/** REST shows classic protection only to administrators, and a job's token is none. */
+const REVIEW_RULES = `query($owner: String!, $repo: String!, $number: Int!) {
+  repository(owner: $owner, name: $repo) {
+    pullRequest(number: $number) { reviewDecision baseRef { refUpdateRule { requiredApprovingReviewCount } } }
+  }
+}`;
+
+interface ReviewRules {
+  readonly repository?: {
+    readonly pullRequest?: {
+      /** Null where no review is required. */
+      readonly reviewDecision: string | null;
+      readonly baseRef?: { readonly refUpdateRule?: { readonly requiredApprovingReviewCount: number | null } };
+    };
+  };
+}
 
 export class GitHubGate implements GateApi {
   constructor(
@@ -55,9 +75,41 @@ export class GitHubGate implements GateApi {
       await this.octokit.pulls.dismissReview({ ...this.repository, pull_number: Number(id), review_id, message });
   }
 
-  async reportStatus(sha: string, { name, passed, description }: CommitStatus): Promise<void> {
-    const state = passed ? 'success' : 'failure';
+  async reportStatus(sha: string, { name, passed, isPending, description }: CommitStatus): Promise<void> {
+    const state = passed ? 'success' : isPending ? 'pending' : 'failure';
     await this.octokit.repos.createCommitStatus({ ...this.repository, sha, context: name, state, description });
+  }
+
+  /** The newest comes first. */
+  async statusOf(ref: string, name: string): Promise<string | undefined> {
+    const all = await everyPage((page) =>
+      this.octokit.repos.listCommitStatusesForRef({ ...this.repository, ref, ...page }),
+    );
+    return all.find(({ context }) => context === name)?.description ?? undefined;
+  }
+
+  async approvalRules(id: string, branch: string): Promise<ApprovalRules> {
+    const query = this.octokit
+      .graphql<ReviewRules>(REVIEW_RULES, { ...this.repository, number: Number(id) })
+      .catch((error: unknown) => {
+        // A token may be refused the count, and still be told the decision.
+        const { data } = error as { data?: ReviewRules };
+        if (data?.repository?.pullRequest) return data;
+        if (error instanceof ButlerError) throw error;
+        throw new ButlerError(`GitHub does not say which reviews it requires: ${messageOf(error)}`, 'try again');
+      });
+    const [{ repository }, rules] = await Promise.all([query, this.rulesOn(branch)]);
+    const { reviewDecision, baseRef } = repository?.pullRequest ?? {};
+    const ofRulesets = rules.flatMap((rule) => (rule.type === 'pull_request' && rule.parameters) || []);
+    return {
+      required: Math.max(
+        reviewDecision ? 1 : 0,
+        baseRef?.refUpdateRule?.requiredApprovingReviewCount ?? 0,
+        ...ofRulesets.map((each) =>
+          Math.max(each.required_approving_review_count, Number(each.require_code_owner_review)),
+        ),
+      ),
+    };
   }
 
   /** Anybody may read rulesets. Of classic protection, a member sees only the checks. */
@@ -82,9 +134,13 @@ export class GitHubGate implements GateApi {
   }
 
   /** Some plans and older servers have none. */
-  private async rulesets(branch: string, gate: string): Promise<BaseRules> {
+  private async rulesOn(branch: string): Promise<BranchRules> {
     const listing = everyPage((page) => this.octokit.repos.getBranchRules({ ...this.repository, branch, ...page }));
-    const rules = (await unless([403, 404], listing)) ?? [];
+    return (await unless([403, 404], listing)) ?? [];
+  }
+
+  private async rulesets(branch: string, gate: string): Promise<BaseRules> {
+    const rules = await this.rulesOn(branch);
     const checks = rules.flatMap((rule) => (rule.type === 'required_status_checks' && rule.parameters) || []);
     return {
       isProtected: rules.length > 0,

@@ -2,7 +2,7 @@ import { AccessLevel, type EditProtectedBranchOptions, type Gitlab } from '@gitb
 import { z } from 'zod';
 import { isRefusal, unless } from './api-errors.js';
 import type { Connection } from './connection.js';
-import type { Approval, BaseRules, CommitStatus, Protection } from './forge.js';
+import type { Approval, ApprovalRules, BaseRules, CommitStatus, Protection } from './forge.js';
 import { disarm, restore } from './gitlab-text.js';
 import type { Comment, GateApi } from './pull-request-api.js';
 
@@ -34,6 +34,16 @@ const protectedBranch = z.object({
 type ProtectedBranch = z.output<typeof protectedBranch>;
 const approvalRule = z.object({ approvals_required: z.number() });
 
+const approvalState = z.object({
+  rules: approvalRule
+    .extend({
+      eligible_approvers: z.object({ username: z.string() }).array(),
+      contains_hidden_groups: z.boolean().optional(),
+    })
+    .array(),
+});
+const withPipeline = z.object({ head_pipeline: z.object({ id: z.number(), status: z.string() }).nullish() });
+
 const mayPush = ({ push_access_levels }: ProtectedBranch): ProtectedBranch['push_access_levels'] =>
   push_access_levels.filter(({ access_level }) => access_level !== NO_ONE);
 
@@ -63,14 +73,34 @@ export class GitLabGate implements GateApi {
     return approved_by.map(({ user }) => ({ id: user.id, login: user.username }));
   }
 
+  /** The free tier has no rules. A rule that lists nobody takes anybody's approval. */
+  async approvalRules(id: string): Promise<ApprovalRules> {
+    const request = this.api.MergeRequestApprovals.showApprovalState(this.project, Number(id));
+    const { rules = [] } = (await unless([403, 404], this.connection.checked(approvalState, request))) ?? {};
+    const required = Math.max(0, ...rules.map(({ approvals_required }) => approvals_required));
+    const among = rules
+      .filter((rule) => rule.approvals_required === required && !rule.contains_hidden_groups)
+      .map(({ eligible_approvers }) => eligible_approvers.map(({ username }) => username));
+    return { required, among: among.filter((logins) => logins.length > 0) };
+  }
+
+  async retryJobs(id: string): Promise<boolean> {
+    const request = this.api.MergeRequests.show(this.project, Number(id));
+    const { head_pipeline: pipeline } = await this.connection.checked(withPipeline, request);
+    if (pipeline?.status !== 'failed') return false;
+    await this.api.Pipelines.retry(this.project, pipeline.id);
+    return true;
+  }
+
   /** GitLab allows this only to the token of a project or a group. Gitbeaker has no method for it. */
   async dismiss(id: string): Promise<void> {
     const request = `projects/${encodeURIComponent(this.project)}/merge_requests/${Number(id)}`;
     await this.api.MergeRequests.requester.put(`${request}/reset_approvals`);
   }
 
-  async reportStatus(commit: string, { name, passed, description }: CommitStatus): Promise<void> {
-    await this.api.Commits.editStatus(this.project, commit, passed ? 'success' : 'failed', { name, description });
+  async reportStatus(commit: string, { name, passed, isPending, description }: CommitStatus): Promise<void> {
+    const state = passed ? 'success' : isPending ? 'pending' : 'failed';
+    await this.api.Commits.editStatus(this.project, commit, state, { name, description });
   }
 
   private settings(): Promise<z.output<typeof project>> {

@@ -1,6 +1,7 @@
 import { ButlerError, messageOf } from '../../lib/errors.js';
-import { MergeBlocked, Refusal, Retryable, retryIfUnanswered } from './api-errors.js';
+import { MergeBlocked, Refusal, Retryable, retryIfUnanswered, unless } from './api-errors.js';
 import type { Connection } from './connection.js';
+import { AWAITS_APPROVAL, type ApprovalRules } from './forge.js';
 import type { Approval, BaseRules, CommitStatus, Draft, Forge, ForgeServices } from './forge.js';
 import type { HostedForgeOptions, Protection, PullRequest } from './forge.js';
 import type { Comment, GateApi, HostedPullRequest, MergeObstacle, PullRequestApi } from './pull-request-api.js';
@@ -109,13 +110,31 @@ export class HostedForge implements Forge, ForgeServices {
     await this.connection.retry(() => this.gate.reportStatus(commit, status).catch(retryIfUnanswered));
   }
 
-  async uncheckedPusher(id: string): Promise<string | undefined> {
-    return this.gate.uncheckedPusher?.(await this.api.get(id));
+  approvalRules(id: string): Promise<ApprovalRules> {
+    return this.gate.approvalRules(id, this.options.baseBranch);
+  }
+
+  /** If the token may not, the gate's next job does the same. */
+  async resumeGate({ id, headCommit }: PullRequest): Promise<void> {
+    const resume = async (): Promise<void> => {
+      if (await this.gate.retryJobs?.(id)) this.options.notify(`The failed jobs of pull request #${id} run again.`);
+      if ((await this.gate.statusOf?.(headCommit, this.gateName)) === AWAITS_APPROVAL)
+        await this.reportStatus(headCommit, { name: this.gateName, passed: true, description: 'Approved' });
+    };
+    await unless([401, 403, 404], resume());
+  }
+
+  async uncheckedPusher(id: string, counts: (login: string) => boolean = () => true): Promise<string | undefined> {
+    return this.gate.uncheckedPusher?.(await this.api.get(id), counts);
+  }
+
+  /** The gate's status is named as the fleet's branches are. */
+  private get gateName(): string {
+    return this.options.branchPrefix.replace(/\/$/, '');
   }
 
   rules(): Promise<BaseRules> {
-    // The gate's status is named as the fleet's branches are.
-    return this.gate.rules(this.options.baseBranch, this.options.branchPrefix.replace(/\/$/, ''));
+    return this.gate.rules(this.options.baseBranch, this.gateName);
   }
 
   async autoMerge(pullRequest: PullRequest): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Refusal } from './api-errors.js';
-import type { Approval, BaseRules, CommitStatus, Draft, Protection, PullRequest } from './forge.js';
+import type { Approval, ApprovalRules, BaseRules, CommitStatus, Draft, Protection, PullRequest } from './forge.js';
 
 export interface HostedPullRequest extends PullRequest {
   readonly state: 'open' | 'closed' | 'merged';
@@ -51,10 +51,15 @@ export interface GateApi {
   addComment(id: string, body: string): Promise<void>;
   editComment(id: string, comment: number, body: string): Promise<void>;
   approvals(id: string): Promise<Approval[]>;
+  approvalRules(id: string, baseBranch: string): Promise<ApprovalRules>;
+  /** Where the gate reports a status: the description of the latest one of that name. */
+  statusOf?(commit: string, name: string): Promise<string | undefined>;
+  /** Where its job is the verdict: runs the failed jobs again, and gives whether there were any. */
+  retryJobs?(id: string): Promise<boolean>;
   dismiss(id: string, approvals: readonly Approval[], reason: string): Promise<void>;
   reportStatus(commit: string, status: CommitStatus): Promise<void>;
   /** Only where `protect` cannot rule out the last pusher's approval. */
-  uncheckedPusher?(pullRequest: HostedPullRequest): Promise<string | undefined>;
+  uncheckedPusher?(pullRequest: HostedPullRequest, counts: (login: string) => boolean): Promise<string | undefined>;
   /** `gate` is the name of the gate's status. */
   rules(branch: string, gate: string): Promise<BaseRules>;
   protect(branch: string, protection: Protection): Promise<string[]>;

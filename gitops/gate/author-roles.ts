@@ -19,6 +19,9 @@ export interface Standing {
 export const isAtLeast = (role: TeamRole | undefined, least: TeamRole): boolean =>
   role !== undefined && TEAM_ROLES.indexOf(role) >= TEAM_ROLES.indexOf(least);
 
+/** Leaves out an app such as `renovate[bot]`, which reviews nothing, and spoils its whole line of CODEOWNERS. */
+export const PERSONS_LOGIN = /^\w[\w.-]*$/;
+
 export const sameName = (a: string | undefined, b: string): boolean => a?.toLowerCase() === b.toLowerCase();
 
 /** The highest role that a person holds in a team, by their address or through their groups. */

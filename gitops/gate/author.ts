@@ -92,6 +92,12 @@ function* lockOut({ before, after, author }: ChangeUnderReview): Generator<Diagn
   });
 }
 
+/** Whether they could have made the change themselves. */
+export const mayMake = (standing: Standing, change: ChangeUnderReview): boolean =>
+  standing.status === 'platform-admin' ||
+  (standing.status === 'member' &&
+    [beyondRights, synthesisAlone].every((refusals) => refusals(standing, change).next().done));
+
 export const authorRule: Rule = function* (change) {
   yield* lockOut(change);
   // The change that founds a fleet has no roles to be judged by.

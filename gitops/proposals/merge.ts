@@ -6,6 +6,7 @@ import type { Forge, ForgeServices, PullRequest } from '../forges/forge.js';
 import { checkMerge } from '../gate/check.js';
 import type { Review } from '../gate/review.js';
 import type { Connection } from '../workspace.js';
+import { requireApprovals } from './approvals.js';
 import { historyOf } from './record.js';
 import { refresh, type Confirm, type Refreshed } from './refresh.js';
 import { rememberShown, unseenEffects, unshownEffects } from './seen.js';
@@ -84,6 +85,7 @@ export async function mergePullRequest(
   if (hasErrors(review.diagnostics)) return { status: 'refused', pullRequest, review };
   if (forge.services) await requireUnmovedBase(connection);
   try {
+    if (forge.services) await requireApprovals(forge.services, pullRequest, review, !!scheduler);
     await (scheduler ? scheduler.autoMerge(pullRequest) : forge.merge(pullRequest, base.commit));
   } catch (error) {
     if (!(error instanceof MergeBlocked) || refreshed?.status !== 'refreshed') throw error;

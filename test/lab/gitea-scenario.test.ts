@@ -8,7 +8,9 @@ import { runGate } from '../../gitops/ci/run-gate.js';
 import { hasErrors } from '../../gitops/diagnostic.js';
 import { loadFleet, readSource } from '../../gitops/intent/load.js';
 import { createCluster } from '../../gitops/operations/create-cluster.js';
+import { deleteCluster } from '../../gitops/operations/delete-cluster.js';
 import { scaleCluster } from '../../gitops/operations/pools.js';
+import { deleteUser } from '../../gitops/operations/users.js';
 import { staleFiles } from '../../gitops/render/synth.js';
 import { Workspace } from '../../gitops/workspace.js';
 import { scratch } from '../support/cli.js';
@@ -154,6 +156,43 @@ function suite() {
     expect(await verdict()).toBe('success');
   });
 
+  it("does not count a deleted user's approval, though Gitea still does", async () => {
+    const shop = { 'fleet/teams/a/shop.yaml': sized('shop', 16, 2, {}, 'a') };
+    const { workspace, oli, api, passSynth, approve } = await protectedFleet(shop);
+    const fleet = new BusyFleet(workspace);
+    async function gate({ id, headCommit }) {
+      await eventually(async () => {
+        const reported = (await api('GET', `commits/${headCommit}/statuses`)).body.map(({ context }) => context);
+        expect(reported).toContainEqual(expect.stringContaining('synth'));
+      });
+      await passSynth({ headCommit });
+      const faults = await fleet.gate(headCommit, { pr: id, status: true });
+      const { statuses } = (await api('GET', `commits/${headCommit}/status`)).body;
+      return [statuses.find(({ context }) => context === 'butler/prod').status, faults];
+    }
+    const press = async ({ id }) => (await api('POST', `pulls/${id}/merge`, { Do: 'squash' })).body?.message;
+
+    const { pullRequest: leaving } = await propose(workspace, deleteUser('ann'));
+    await approve(leaving, 'paula');
+    expect(await gate(leaving)).toEqual(['success', '']);
+    expect(await merge(workspace, leaving.id)).toMatchObject({ status: 'merged' });
+
+    const { pullRequest } = await propose(oli, deleteCluster({ name: 'shop' }));
+    expect(await gate(pullRequest)).toEqual(['pending', '']);
+    const runs = async () => (await api('GET', 'actions/runs')).body.total_count;
+    const runsBefore = await runs();
+    expect((await approve(pullRequest, 'ann')).body).toMatchObject({ official: true });
+    await eventually(async () => expect(await press(pullRequest)).toMatch(/status checks/i));
+    // The review has queued the gate again.
+    await eventually(async () => expect(await runs()).toBeGreaterThan(runsBefore));
+    await approve(pullRequest, 'abe');
+    expect(await gate(pullRequest)).toEqual(['failure', expect.stringMatching(/ann is disabled.*abe could not/)]);
+    expect(await failureOf(merge(oli, pullRequest.id))).toContain('ann is disabled');
+
+    await approve(pullRequest, 'paula');
+    expect(await merge(oli, pullRequest.id)).toMatchObject({ status: 'merged' });
+  });
+
   it.for(['alice', 'oli'])('ends approvals and auto-merge when a refresh by %s changes the effects', async (login) => {
     const shop = (replicas: number) => ({ 'fleet/teams/a/shop.yaml': sized('shop', 16, replicas, {}, 'a') });
     const { name, url, workspace, api } = await newFleet({ ...twoTeams(), ...shop(2) });
@@ -240,7 +279,8 @@ function suite() {
 
     expect(verdicts).toEqual([expect.stringContaining('20 machines replaced'), '']);
     await eventually(async () => expect(await press('1')).toMatch(/status checks/i));
-    await eventually(async () => expect(await press('2')).toMatch(/enough approvals/i));
+    await eventually(async () => expect(await press('2')).toMatch(/status checks|enough approvals/i));
+    expect((await api('GET', 'pulls/2/reviews')).body).toMatchObject([{ dismissed: true }]);
     expect((await fleet.base()).commit).toBe(scaled);
   });
 

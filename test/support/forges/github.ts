@@ -80,7 +80,7 @@ export async function startGitHub({ bare, repository, ...chosen }: GitHubStandIn
     handle(request, faults) {
       const offered = request.headers.authorization?.replace(/^(bearer|token) /i, '');
       if (offered !== token) return failure(401, 'Bad credentials');
-      if (request.url.pathname === graphqlPath) return github.setAutoMerge(JSON.parse(request.body));
+      if (request.url.pathname === graphqlPath) return github.graphql(JSON.parse(request.body));
       return github.handle(description.identify(request.method, pathOf(request))!, request, faults);
     },
   });
@@ -192,10 +192,17 @@ class GitHub {
         return { status: 200, body: { id: Number(comment_id) } };
       case 'repos/create-commit-status':
         if (input.description?.length > 140) return invalid({ message: 'description is too long' });
-        this.store.setStatus(sha!, input.context, input.state);
+        this.store.setStatus(sha!, input.context, input.state, input.description);
         for (const waiting of this.store.pullRequests.filter(({ autoMerge }) => autoMerge))
           this.merge(waiting, { merge_method: 'squash' });
         return { status: 201, body: {} };
+      case 'repos/list-commit-statuses-for-ref':
+        return pageOf(
+          this.store.reports.filter(({ commit }) => commit === ref),
+          request.url,
+          { usual: 30, most: faults.maxPageSize },
+          ({ commit: _, ...status }) => status,
+        );
       case 'repos/update':
         this.settings.allowAutoMerge = input.allow_auto_merge ?? this.settings.allowAutoMerge;
         return this.describeRepository();
@@ -226,7 +233,19 @@ class GitHub {
     }
   }
 
-  setAutoMerge({ query, variables: { input } }: any): Reply {
+  graphql(request: any): Reply {
+    if (!request.query.includes('reviewDecision')) return this.setAutoMerge(request);
+    const count = this.settings.rules?.required_pull_request_reviews?.required_approving_review_count ?? 0;
+    const approvals = this.store.pullRequests[request.variables.number - 1]!.approvals ?? [];
+    const isApproved = approvals.filter(({ isDismissed }) => !isDismissed).length >= count;
+    const pullRequest = {
+      reviewDecision: count === 0 ? null : isApproved ? 'APPROVED' : 'REVIEW_REQUIRED',
+      baseRef: { refUpdateRule: this.settings.rules ? { requiredApprovingReviewCount: count } : null },
+    };
+    return { status: 200, body: { data: { repository: { pullRequest } } } };
+  }
+
+  private setAutoMerge({ query, variables: { input } }: any): Reply {
     const [, mutation] = /((?:en|dis)ablePullRequestAutoMerge)\(input: \$input\)/.exec(query) ?? [];
     if (!mutation) throw new Error('the stand-in has no such mutation');
     this.store.noticePushes();

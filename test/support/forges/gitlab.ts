@@ -74,6 +74,8 @@ const endpoints = {
   ],
   cancelAutoMerge: [`POST ${mergeRequest}/cancel_merge_when_pipeline_succeeds`, some({})],
   approvedBy: [`GET ${mergeRequest}/approvals`, some({})],
+  approvalState: [`GET ${mergeRequest}/approval_state`, some({})],
+  retryPipeline: [`POST ${project}/pipelines/(?<pipeline>\\d+)/retry`, some({})],
   resetApprovals: [`PUT ${mergeRequest}/reset_approvals`, some({})],
   notes: [`GET ${mergeRequest}/notes`, some({ sort: z.enum(['asc', 'desc']), page: digits, per_page: digits })],
   addNote: [`POST ${mergeRequest}/notes`, note],
@@ -168,8 +170,20 @@ class GitLab {
         return this.list(request.url, faults.maxPageSize);
       case 'create':
         return this.create(input);
-      case 'get':
-        return { status: 200, body: { ...this.present(pull), detailed_merge_status: this.mergeStatus(pull) } };
+      case 'get': {
+        const head_pipeline = pull.pipeline ? { id: pull.number, status: pull.pipeline } : null;
+        return {
+          status: 200,
+          body: { ...this.present(pull), head_pipeline, detailed_merge_status: this.mergeStatus(pull) },
+        };
+      }
+      case 'retryPipeline':
+        this.store.pullRequests[Number(path.pipeline) - 1]!.pipeline = 'pending';
+        return { status: 201, body: {} };
+      case 'approvalState': {
+        const rules = this.project.rules.map((rule) => ({ eligible_approvers: [], ...rule }));
+        return this.project.isPremium ? { status: 200, body: { rules } } : failure(404, '404 Not found');
+      }
       case 'update':
         return this.update(pull, input);
       case 'merge':

@@ -16,6 +16,8 @@ export interface StoredPullRequest {
   mergedBy?: MergeMethod;
   /** The forge has been told to merge it when it may. */
   autoMerge?: boolean;
+  /** On GitLab, the status of its head's pipeline. */
+  pipeline?: string;
   /** An approval's id is its position, from 1. No push dismisses one, as on a forge that sees the same diff. */
   approvals?: { login: string; commit: string; isDismissed?: boolean }[];
 }
@@ -33,6 +35,8 @@ export class HostedRepository {
   readonly comments: StoredComment[] = [];
   /** The latest state of each status, by commit and name. */
   readonly statuses: Record<string, Record<string, string>> = {};
+  /** Every status that was reported, newest first. */
+  readonly reports: { commit: string; context: string; state: string; description?: string }[] = [];
   private readonly mergedTrees = new Map<string, string | undefined>();
 
   constructor(private readonly bare: string) {}
@@ -71,7 +75,8 @@ export class HostedRepository {
     return this.comments.map((each, index) => ({ ...each, id: index + 1 })).filter((each) => each.pull === pull);
   }
 
-  setStatus(commit: string, name: string, state: string): void {
+  setStatus(commit: string, name: string, state: string, description?: string): void {
+    this.reports.unshift({ commit, context: name, state, description });
     this.statuses[commit] = { ...this.statuses[commit], [name]: state };
   }
 

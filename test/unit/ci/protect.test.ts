@@ -66,10 +66,7 @@ describe('on GitHub', () => {
 
     server.settings.rules = undefined;
     await merge(workspace, proposal!.pullRequest.id);
-    expect((await protect(workspace)).notes).toEqual([
-      expect.stringContaining('Add a second admin'),
-      expect.stringContaining('an owner who asks for one can approve it'),
-    ]);
+    expect((await protect(workspace)).notes).toEqual([expect.stringContaining('Add a second admin')]);
     expect(server.settings.rules.required_pull_request_reviews).toMatchObject({
       require_code_owner_reviews: true,
       require_last_push_approval: true,
