@@ -3,6 +3,7 @@ import { isUnder, RENDERED_FOLDER } from '../../gitops/layout.js';
 import type { NextStep } from '../../gitops/operations/operation.js';
 import type { Published } from '../../gitops/proposals/publish.js';
 import type { Outcome } from '../../gitops/proposals/submit.js';
+import { groupBy } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
 import { printReview, reviewData } from './plan.js';
@@ -47,13 +48,13 @@ function describe(outcome: Outcome): string | undefined {
   }
 }
 
-const describeNextSteps = (steps: readonly NextStep[]): string =>
-  [
-    '',
-    'Once this is merged:',
-    ...steps.flatMap(({ reason, command }) => [`  ${oneLine(reason)}`, `    ${oneLine(command)}`]),
-    '',
-  ].join('\n');
+function describeNextSteps(steps: readonly NextStep[]): string {
+  const lines = [...groupBy(steps, ({ reason }) => reason)].flatMap(([reason, same]) => [
+    `  ${oneLine(reason)}`,
+    ...same.map(({ command }) => `    ${oneLine(command)}`),
+  ]);
+  return ['', 'Once this is merged:', ...lines, ''].join('\n');
+}
 
 function fateOf(outcome: Outcome): object {
   const { status, change } = outcome;

@@ -1,12 +1,13 @@
 // Shutting somebody out takes back nothing that they have read.
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
-import { credentialsOf, isSamePlace, providersUsing, secretAt } from '../../apps/secrets/credentials.js';
+import { providersUsing, secretAt } from '../../apps/secrets/credentials.js';
 import { keyOwners, ownerOf } from '../../apps/secrets/keys.js';
 import { neededSecrets } from '../../apps/secrets/needed.js';
 import { ageKeySecret } from '../../constructs/engines/engine.js';
 import { engineOf } from '../../constructs/engines/index.js';
-import type { ObjectMeta } from '../../constructs/manifest.js';
+import { isSamePlace, type ObjectMeta } from '../../constructs/manifest.js';
 import { isTombstone, type ProviderConfig } from '../../constructs/model/cluster.js';
+import { credentialsOf } from '../../constructs/providers/index.js';
 import { clientSecretOf, CONSOLE, passwordSecretOf } from '../../crds/console.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { isAtLeast, roleIn, sameName } from '../gate/author-roles.js';
@@ -122,18 +123,21 @@ function secretSteps(fleet: Fleet, { isPlatformAdmin, teams, clusters }: Reach):
   });
 }
 
-function clusterSteps({ source, cluster }: FleetCluster): NextStep[] {
-  const { name, namespace } = cluster.metadata;
-  const subject = `cluster ${qualifiedName(cluster.metadata)}`;
-  const certificates = {
-    reason: `They may know the Secrets inside ${subject}, and hold a certificate of it. This renews the control plane's, but only a new CA ends a copy before it expires.`,
-    command: `butlerctl cluster certs rotate ${name} -n ${namespace}`,
-  };
-  const ssh = {
-    reason: `They may hold the SSH key of the machines of ${subject}. A new sshAuthorizedKey replaces those.`,
-    command: `butlerctl cluster edit ${name} -n ${namespace}`,
-  };
-  return source.spec.sshAuthorizedKey ? [certificates, ssh] : [certificates];
+function clusterSteps({ clusters }: Reach): NextStep[] {
+  const named = ({ cluster: { metadata } }: FleetCluster): string => `${metadata.name} -n ${metadata.namespace}`;
+  return [
+    ...clusters.map((each) => ({
+      reason:
+        'They may know the Secrets inside each of these clusters, and hold a certificate. A copy works until it expires or the CA is replaced.',
+      command: `butlerctl cluster certs rotate ${named(each)}`,
+    })),
+    ...clusters
+      .filter(({ source }) => source.spec.sshAuthorizedKey)
+      .map((each) => ({
+        reason: 'They may hold the SSH key of these clusters. A new sshAuthorizedKey replaces their machines.',
+        command: `butlerctl cluster edit ${named(each)}`,
+      })),
+  ];
 }
 
 function* platformSteps({ config, resources, intent }: Fleet): Generator<NextStep> {
@@ -167,7 +171,7 @@ export function rotationsAfter(fleet: Fleet, email: string): NextStep[] {
     ...providerSteps(fleet, reach),
     ...secretSteps(fleet, reach),
     ...(reach.isPlatformAdmin ? platformSteps(fleet) : []),
-    ...reach.clusters.flatMap(clusterSteps),
+    ...clusterSteps(reach),
     ...reach.doubtful.map((team) => ({
       reason: `Groups can operate clusters of ${team}. If the identity provider had them in one, rotate these Secrets too.`,
       command: `butlerctl secret list --team ${team}`,

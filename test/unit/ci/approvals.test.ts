@@ -106,6 +106,6 @@ it('fails its job on GitLab only while GitLab could count the wrong approval, an
 
   approve('ann');
   expect(await gate()).toBe('');
-  await merge();
+  expect(await failureOf(merge())).toContain('ci_must_pass');
   expect(pull.pipeline).toBe('pending');
 });
