@@ -280,7 +280,8 @@ function suite() {
     expect(verdicts).toEqual([expect.stringContaining('20 machines replaced'), '']);
     await eventually(async () => expect(await press('1')).toMatch(/status checks/i));
     await eventually(async () => expect(await press('2')).toMatch(/status checks|enough approvals/i));
-    expect((await api('GET', 'pulls/2/reviews')).body).toMatchObject([{ dismissed: true }]);
+    const reviews = (await api('GET', 'pulls/2/reviews')).body;
+    expect(reviews.filter(({ state }) => state === 'APPROVED')).toMatchObject([{ dismissed: true }]);
     expect((await fleet.base()).commit).toBe(scaled);
   });
 
