@@ -10,9 +10,10 @@ RUN node scripts/build.js && npm prune --omit=dev --ignore-scripts --no-audit --
 
 FROM ${NODE_IMAGE} AS talosctl
 ARG TALOS_RELEASE=https://github.com/siderolabs/talos/releases/download/v1.12.6
+ARG TALOSCTL_SHA256=4c41a3b10b075292e64b182283d558e9d8e935f43239de1ed4e4b14359593efb
 WORKDIR /talos
-ADD ${TALOS_RELEASE}/talosctl-linux-amd64 ${TALOS_RELEASE}/sha256sum.txt ./
-RUN grep ' talosctl-linux-amd64$' sha256sum.txt | sha256sum --check --strict
+ADD ${TALOS_RELEASE}/talosctl-linux-amd64 ./
+RUN echo "${TALOSCTL_SHA256}  talosctl-linux-amd64" | sha256sum --check --strict
 
 FROM ${NODE_IMAGE}
 # The console clones the fleet, and tini reaps what git and talosctl leave behind.

@@ -11,6 +11,7 @@ import { isErrorInEveryRelease, type Problem } from '../lib/problem.js';
 import { clusterReleases } from './addons/cluster-releases.js';
 import { checkAddons } from './addons/fleet-checks.js';
 import { managementReleases } from './addons/management-releases.js';
+import { checkRepositories } from './addons/repositories.js';
 import { checkAddresses } from './addresses.js';
 import { checkQuotas } from './quota.js';
 import { checkRights } from './rights/check.js';
@@ -116,6 +117,7 @@ export function resolveFleet(intent: Intent, onProblem: Report, earlier?: Fleet)
   };
   checkText(intent, report);
   checkAddons(platform, report);
+  checkRepositories(fleet, report);
   checkInstallationUsers(fleet, report);
   checkLoadBalancers(fleet, report);
   checkManagementMachines(fleet, report);

@@ -44,6 +44,10 @@ export const butlerConfig = defineKind({
     ),
     defaultControlPlaneResources: optional(controlPlaneResources, 'CPU and memory of hosted control planes.'),
     controlPlaneExposure: optional(exposure, 'How hosted control planes are reached.'),
+    chartRepositories: optional(
+      list(f.chartRepository),
+      "Where teams' own charts may come from, with all below each. Default: the large public registries, and what a platform admin proposes.",
+    ),
     secrets: optional(secretsSettings, "Who can decrypt the platform's Secrets."),
     managementCluster: optional(managementCluster, 'How people reach the management cluster.'),
     console: optional(consoleSettings, 'What the gate must know of the console. `butleradm console setup` writes it.'),

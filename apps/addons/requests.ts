@@ -105,6 +105,7 @@ export function resolveAddon(
     namespace: defaults.namespace ?? name,
     createNamespace: defaults.createNamespace,
     timeout: defaults.timeout,
+    isTeamChart: !!own,
     values,
     valuesFrom,
     dependsOn: [...new Set([...(definition.dependsOn ?? []), ...requests.flatMap((each) => each.dependsOn ?? [])])],

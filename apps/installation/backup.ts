@@ -2,6 +2,7 @@
 import { objectsRelease, type Release } from '../../constructs/addons/release.js';
 import { mirrored } from '../../constructs/image-mirror.js';
 import { etcdBackup } from '../../constructs/installation/etcd-backup.js';
+import { FLUX_NAMESPACE } from '../../constructs/upstream/flux.js';
 import type { CronJob, Namespace, Secret } from '../../constructs/upstream/kubernetes.js';
 import type { ValuesSource } from '../../crds/addons.js';
 import type { InstallationSpec } from '../../crds/butler-installation.js';
@@ -50,7 +51,9 @@ function veleroRelease(context: Context, velero: NonNullable<Backup['velero']>, 
   const image = mirrored(`docker.io/velero/${plugin}:${context.versionOf(plugin)}`, context.spec.imageMirror);
   // Few other S3 servers take the checksums that AWS's SDK adds.
   const config = { region, ...(endpoint && { s3Url: endpoint, s3ForcePathStyle: 'true', checksumAlgorithm: '' }) };
-  const template = { ttl: `${retentionDays * 24}h`, storageLocation: name, excludedNamespaces: ['minio-system'] };
+  // Velero does not encrypt objects, and the age keys would open the snapshots beside them.
+  const excludedNamespaces = ['minio-system', FLUX_NAMESPACE];
+  const template = { ttl: `${retentionDays * 24}h`, storageLocation: name, excludedNamespaces };
   const values = {
     initContainers: [{ name: plugin, image, volumeMounts: [{ name: 'plugins', mountPath: '/target' }] }],
     configuration: {
@@ -67,22 +70,37 @@ function veleroRelease(context: Context, velero: NonNullable<Backup['velero']>, 
   return chartRelease(context, 'velero', velero, { values, valuesFrom });
 }
 
-/** As a release, which can copy each destination's credentials into Steward's namespace. */
+const PULL_SECRET = 'etcd-backup.pull';
+
+/** As a release, which can copy each destination's credentials, and those of Butler's image, into Steward's namespace. */
 function etcdRelease(
-  { spec: { imageMirror }, versionOf }: Context,
+  { spec, platform, versionOf, refuse }: Context,
   { schedule = '0 * * * *', retentionDays = 7 }: NonNullable<Backup['etcd']>,
   destinations: readonly Destination[],
   { name: steward, namespace }: Release,
 ): Release {
+  const { image, imageMirror, imagePullSecretRef } = spec;
+  const recipients = platform.config.secrets?.ageRecipients ?? [];
+  if (recipients.length === 0) {
+    const help =
+      'make a key with `age-keygen`, and put its public half in spec.secrets.ageRecipients of the ButlerConfig';
+    refuse(['backup', 'etcd'], 'the platform has no age key to encrypt snapshots to', help, '0.2.0');
+  }
+  if (!image) {
+    const help = 'set spec.image to where you publish it';
+    refuse(['backup', 'etcd'], "snapshots are encrypted by Butler's image, and there is no default", help, '0.2.0');
+  }
   const images = {
     etcd: mirrored(`quay.io/coreos/etcd:${versionOf('etcd')}`, imageMirror),
+    butler: mirrored(`${image}:${spec.version}`, imageMirror),
     rclone: mirrored(`docker.io/rclone/rclone:${versionOf('rclone')}`, imageMirror),
   };
+  const common = { schedule, retentionDays, recipients, images, pullSecret: imagePullSecretRef && PULL_SECRET };
   const objects = destinations.flatMap(
     ({ name: to, bucket, endpoint, region = REGION }): [string, CronJob | Secret][] => {
       const metadata = { name: `etcd-backup-${to}`, namespace };
       return [
-        [`job-${to}`, etcdBackup({ ...metadata, schedule, retentionDays, bucket, endpoint, region, images })],
+        [`job-${to}`, etcdBackup({ ...metadata, ...common, bucket, endpoint, region })],
         [`secret-${to}`, { apiVersion: 'v1', kind: 'Secret', metadata }],
       ];
     },
@@ -91,6 +109,11 @@ function etcdRelease(
     const entries = `objects.secret-${name}.stringData`;
     return credentials(credentialsRef, `${entries}.accessKeyID`, `${entries}.secretAccessKey`);
   });
+  if (imagePullSecretRef) {
+    const [type, valuesKey] = ['kubernetes.io/dockerconfigjson', '.dockerconfigjson'];
+    objects.push(['pull', { apiVersion: 'v1', kind: 'Secret', metadata: { name: PULL_SECRET, namespace }, type }]);
+    valuesFrom.push({ name: imagePullSecretRef.name, valuesKey, targetPath: `objects.pull.stringData.\\${valuesKey}` });
+  }
   return { ...objectsRelease('etcd-backup', Object.fromEntries(objects), [steward]), valuesFrom };
 }
 

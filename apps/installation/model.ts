@@ -45,5 +45,5 @@ export interface Context {
   /** The release's version of a chart, provider or image. */
   readonly versionOf: (component: string) => string;
   /** Notes an error at a path of the spec. */
-  readonly refuse: (path: Path, message: string, help: string) => void;
+  readonly refuse: (path: Path, message: string, help: string, since?: string) => void;
 }

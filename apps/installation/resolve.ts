@@ -67,7 +67,8 @@ export function resolveInstallation(
   const source = resources.get('ButlerInstallation', INSTALLATION_NAME);
   if (!source) return undefined;
   const { spec } = source;
-  const refuse: Context['refuse'] = (path, message, help) => report(source, { path: ['spec', ...path], message, help });
+  const refuse: Context['refuse'] = (path, message, help, since) =>
+    report(source, { path: ['spec', ...path], message, help, since });
   checkReleases(spec, { refuse });
   const release = releaseOf(spec, spec.version);
   if (!release) return undefined;

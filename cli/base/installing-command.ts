@@ -1,4 +1,5 @@
 import { Option } from 'clipanion';
+import * as t from 'typanion';
 import type { InstallInputs } from '../../management/install/plan.js';
 import { readSecretText, requireOneStandardInput } from '../input/files.js';
 import { FleetCommand } from './fleet-command.js';
@@ -22,6 +23,10 @@ export abstract class InstallingCommand extends FleetCommand {
     description:
       "A file, or an https:// or oci:// URL, with the engine's install.yaml. Default: the mirror's, or GitHub's",
   });
+  engineSha256 = Option.String('--engine-sha256', {
+    description: "The SHA-256 that the engine's install.yaml must have. Default: the one that this release pins",
+    validator: t.cascade(t.isString(), t.matchesRegExp(/^[0-9a-fA-F]{64}$/)),
+  });
 
   protected async installInputs(): Promise<InstallInputs> {
     const { gitTokenFile, gitCaFile, sshKeyFile, knownHostsFile, ageKeyFiles } = this;
@@ -33,6 +38,7 @@ export abstract class InstallingCommand extends FleetCommand {
       gitUrl: this.gitUrl,
       username: this.gitUsername,
       engineManifests: this.engineManifests,
+      engineSha256: this.engineSha256,
       token: await given('--git-token-file', gitTokenFile),
       ca: await given('--git-ca-file', gitCaFile),
       sshKey: await given('--ssh-key-file', sshKeyFile),

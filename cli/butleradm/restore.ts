@@ -24,6 +24,9 @@ class Restore extends InstallingCommand {
     description: "The empty cluster's. Default: KUBECONFIG, ~/.kube/config",
   });
   kubeContext = kubeContextOption();
+  snapshot = Option.String('--snapshot', {
+    description: "A scheduled snapshot of Steward's etcd, to load instead of the archive's",
+  });
   trustedDatastores = Option.Array('--trust-datastore', [], {
     description: 'A datastore whose data you have seen to yourself: it is neither loaded nor checked',
   });
@@ -40,6 +43,7 @@ class Restore extends InstallingCommand {
     const report = await restoreFleet(this.workspace(), {
       ...{ ageKeys, install, kubeconfig, context, trustedDatastores, allowStale, dryRun },
       archive: resolve(this.context.cwd, this.file),
+      snapshot: this.snapshot === undefined ? undefined : resolve(this.context.cwd, this.snapshot),
       timeoutSeconds: toSeconds(this.timeout ?? '30m'),
     });
     this.printer.result(report, () => describeRestore(report));

@@ -39,8 +39,13 @@ export class AddonRelease extends Construct {
       // Else it is read as `helm --set` would, which splits a password at a comma and makes 123 a number.
       literal: source.targetPath ? true : undefined,
     }));
-    // Waiting for a team's repository to become ready would hold one of the few workers that all clusters share.
-    const action = { ...KEEP_TRYING, disableWait: release.chart === 'objects' || undefined };
+    const action = {
+      ...KEEP_TRYING,
+      // Waiting for a team's repository to become ready would hold one of the few workers that all clusters share.
+      disableWait: release.chart === 'objects' || undefined,
+      // Helm would fetch any URL, and read any file, that the chart's values.schema.json refers to.
+      disableSchemaValidation: release.isTeamChart || undefined,
+    };
     const patches = unlessEmpty([
       ...(release.patches ?? []).map((patch) => ({ patch: toYaml(patch) })),
       ...(release.patternPatches ?? []).map((patch) => ({

@@ -31,6 +31,8 @@ export interface Release {
   /** @default '10m' */
   readonly timeout?: string;
   readonly suspended?: boolean;
+  /** A team chose the chart, and the platform has not vetted it. */
+  readonly isTeamChart?: boolean;
 }
 
 /** Plain objects as a release, so that removing one from Git removes it from the cluster. */

@@ -76,6 +76,7 @@ interface HelmAction {
   readonly crds: 'CreateReplace';
   readonly createNamespace?: boolean;
   readonly disableWait?: boolean;
+  readonly disableSchemaValidation?: boolean;
 }
 
 interface HelmReleaseSpec {

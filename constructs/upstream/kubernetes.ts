@@ -10,6 +10,7 @@ export interface ConfigMap extends OfKind<'ConfigMap'> {
 }
 
 export interface Secret extends OfKind<'Secret'> {
+  readonly type?: string;
   readonly data?: StringMap;
   readonly stringData?: StringMap;
 }
@@ -93,6 +94,7 @@ export interface PodSpec {
   readonly serviceAccountName?: string;
   readonly automountServiceAccountToken?: boolean;
   readonly securityContext?: { runAsNonRoot: boolean; runAsUser: number; seccompProfile: SeccompProfile };
+  readonly imagePullSecrets?: readonly { readonly name: string }[];
   readonly hostNetwork?: boolean;
   readonly nodeSelector?: StringMap;
   readonly tolerations?: readonly Toleration[];

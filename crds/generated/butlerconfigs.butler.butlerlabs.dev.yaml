@@ -262,6 +262,12 @@ spec:
                           pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
                       required:
                         - name
+                chartRepositories:
+                  description: "Where teams' own charts may come from, with all below each. Default: the large public registries, and what a platform admin proposes."
+                  type: array
+                  items:
+                    type: string
+                    pattern: "^(https?|oci):\\/\\/[^\\s@/]+(\\/\\S*)?$"
                 secrets:
                   description: "Who can decrypt the platform's Secrets."
                   type: object

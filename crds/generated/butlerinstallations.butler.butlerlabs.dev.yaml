@@ -1345,7 +1345,7 @@ spec:
                           minimum: 1
                           maximum: 3650
                     etcd:
-                      description: "Snapshots of the hosted control planes' etcd. Default: off."
+                      description: "Snapshots of the hosted control planes' etcd, encrypted to the platform's age recipients. Default: off."
                       type: object
                       properties:
                         enabled:

@@ -91,6 +91,6 @@ export const backup = object({
       schedule: optional(schedule, 'Default: "0 * * * *".'),
       retentionDays: days('How long a snapshot is kept. Default: 7.'),
     }),
-    "Snapshots of the hosted control planes' etcd. Default: off.",
+    "Snapshots of the hosted control planes' etcd, encrypted to the platform's age recipients. Default: off.",
   ),
 });

@@ -10,6 +10,7 @@ import { acceptedTextRule } from './accepted-text.js';
 import { addressRule } from './addresses.js';
 import { authorRule } from './author.js';
 import { baselineOf, restoredBase } from './baseline.js';
+import { chartRepositoryRule } from './chart-repositories.js';
 import { editFaults } from './files.js';
 import { secretRule } from './secrets.js';
 import { tombstoneRule } from './tombstones.js';
@@ -53,6 +54,7 @@ const rules: readonly Rule[] = [
   addressRule,
   secretRule,
   leaverRule,
+  chartRepositoryRule,
   authorRule,
 ];
 

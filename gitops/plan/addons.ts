@@ -33,7 +33,7 @@ const IDENTITY = [['releaseName'], ['targetNamespace'], ['storageNamespace'], ['
 /** Flux runs Helm only for another chart, other values or other patches. */
 const RELEASE_RULES = new FieldRules({
   'spec.{chart.spec.{version,sourceRef.{name,namespace}},valuesFrom,postRenderers,suspend}': INDIRECT,
-  'spec.{interval,timeout,dependsOn,install.createNamespace}': SAFE,
+  'spec.{interval,timeout,dependsOn,install.createNamespace,{install,upgrade}.disableSchemaValidation}': SAFE,
 });
 
 const PRUNES = destructive(

@@ -129,6 +129,7 @@ const butlerConfig = rules(INDIRECT, disruptive("the platform's settings go back
   'spec.{defaultNamespace,defaultTimeServers,sshAuthorizedKey}': INDIRECT,
   'spec.defaultTeamLimits.max{Clusters,WorkersPerCluster,Total{CPU,Memory,Storage,Addresses}}': FOR_LATER_CHANGES,
   'spec.secrets.ageRecipients': recipients,
+  'spec.chartRepositories': disruptive('it decides which servers teams can make the management cluster call'),
   'spec.managementCluster': disruptive("it decides where people's tokens are sent when they sign in"),
   'spec.console': disruptive('it decides which proposals the gate takes from the console, and what that may read'),
 });

@@ -1,4 +1,5 @@
 // Fields that this release asks for and an earlier one assumed. Each is written down as it was assumed.
+import { checkRepositories, ownCharts, PUBLIC_REGISTRIES } from '../../apps/addons/repositories.js';
 import { checkLoadBalancers } from '../../apps/installation/load-balancers.js';
 import { ETCD_QUOTA, MOST_QUOTA_BYTES, runsEtcd } from '../../apps/installation/steward-etcd.js';
 import { isTombstone, machineGroups, type ProviderConfig } from '../../constructs/model/cluster.js';
@@ -8,6 +9,7 @@ import { identityOf } from '../../crds/kinds.js';
 import { ButlerError } from '../../lib/errors.js';
 import { GENERATED_FOLDER, isUnder } from '../layout.js';
 import type { OperationContext } from '../operations/operation.js';
+import { addResource } from '../operations/spec-edits.js';
 import { yamlIn } from '../plan/rendered-diff.js';
 import type { PresentRendering } from './present-rendering.js';
 
@@ -74,6 +76,28 @@ async function keepEtcdQuota(context: OperationContext, present: PresentRenderin
   ];
 }
 
+/** An earlier release fetched a team's chart from anywhere. */
+function listChartRepositories(context: OperationContext): string[] {
+  const { fleet, draft } = context;
+  let isRefused = false;
+  checkRepositories(fleet, () => (isRefused = true));
+  if (!isRefused || fleet.config.chartRepositories) return [];
+  const used = [...new Set(ownCharts(fleet).map(({ url }) => url))].sort();
+  const chartRepositories = [...new Set([...PUBLIC_REGISTRIES, ...used])];
+  const config = fleet.resources.get('ButlerConfig', 'butler');
+  if (config && isFromApp(context, config)) {
+    throw new ButlerError(
+      "teams take charts from internal addresses, which the upgrade cannot allow in an app's ButlerConfig",
+      'add an AddonDefinition with each repository that `butlerctl validate` warns of, and merge that first',
+    );
+  }
+  if (config) draft.set(config, ['spec', 'chartRepositories'], chartRepositories);
+  else addResource(context, 'ButlerConfig', 'butler', { chartRepositories });
+  return [
+    `Some teams take charts from internal addresses, so chartRepositories in the ButlerConfig now allows those in use: ${used.join(', ')}. Remove any that you do not trust.`,
+  ];
+}
+
 /** Release 0.1.0 took `0X1F` and the like for text. An edit writes each value of a document as it was read. */
 function keepReadings({ objects, draft }: OperationContext): string[] {
   const concerned = [...objects.values()].filter(({ document }) => document.file.keptReading);
@@ -89,5 +113,6 @@ export const migrate = async (context: OperationContext, present: PresentRenderi
   ...keepReadings(context),
   ...(await keepEtcdQuota(context, present)),
   ...stateLoadBalancers(context),
+  ...listChartRepositories(context),
   ...[...context.fleet.providers.values()].flatMap((provider) => nameTemplateNode(context, provider)),
 ];

@@ -92,7 +92,7 @@ async function checkSource(run: Run, inputs: InstallInputs): Promise<string> {
 
 async function checkEngine(run: Run, inputs: InstallInputs): Promise<string> {
   const installer = INSTALLERS[run.fleet.intent.settings.engine];
-  const { version = '' } = await loadEngineManifests(installer, inputs.engineManifests, run);
+  const { version = '' } = await loadEngineManifests(installer, inputs, run);
   return `${installer.title} ${version}`.trim();
 }
 

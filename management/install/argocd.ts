@@ -41,6 +41,7 @@ export const argocd: Installer = {
   oldestVersion: '3.2.0',
   release: RELEASE,
   manifestsUrl: `https://raw.githubusercontent.com/argoproj/argo-cd/${RELEASE}/manifests/install.yaml`,
+  manifestsSha256: '51299a0ff760849a4b92bb6c0044875bc17f0725c0a475203cd555457b2e38a4',
   controller: { apiVersion: 'apps/v1', kind: 'StatefulSet', name: 'argocd-application-controller' },
   root: { ...ROOT, ...ROOT_NAME },
   companions: ['argocd-repo-server'],

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { ButlerError } from '../../lib/errors.js';
@@ -30,15 +31,17 @@ async function download(place: string, get: Get): Promise<Buffer> {
   return body;
 }
 
-/** The text of a file, of an HTTPS URL, or of the install.yaml in an OCI artifact. */
+export const isUrl = (place: string): boolean => /^(https?|oci):\/\//.test(place);
+
+/** The text of a file, of an HTTPS URL, or of the install.yaml in an OCI artifact, and the checksum of its bytes. */
 export async function readFileOrUrl(
   place: string,
   { cwd, env }: { readonly cwd: string; readonly env: NodeJS.ProcessEnv },
   help: string,
-): Promise<string> {
+): Promise<{ text: string; sha256: string }> {
   try {
-    const isUrl = /^(https?|oci):\/\//.test(place);
-    return decode(await (isUrl ? download(place, getWith(env)) : readFile(resolve(cwd, place))));
+    const bytes = await (isUrl(place) ? download(place, getWith(env)) : readFile(resolve(cwd, place)));
+    return { text: decode(bytes), sha256: hash('sha256', bytes) };
   } catch (error) {
     const reason = reasonOf(rootCause(error));
     throw new ButlerError(withoutCredentials(`cannot read ${place}: ${reason}`), help);

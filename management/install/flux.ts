@@ -52,6 +52,7 @@ export const flux: Installer = {
   oldestVersion: '2.9.0',
   release: FLUX_RELEASE.targetRevision,
   manifestsUrl: `${FLUX_RELEASE.repoURL}/releases/download/${FLUX_RELEASE.targetRevision}/install.yaml`,
+  manifestsSha256: '9eb86c5f9d606b2ac2cfe71223ab2f23faa2d59ccb21df4e08e5610e54d535f8',
   controller: { ...DEPLOYMENT, name: 'kustomize-controller' },
   root: { ...ROOT, ...ROOT_NAME },
   companions: ['source-controller', 'helm-controller'],

@@ -29,6 +29,8 @@ export interface Installer {
   readonly release: string;
   /** Upstream's, for that version. */
   readonly manifestsUrl: string;
+  /** Of the file at that URL. */
+  readonly manifestsSha256: string;
   /** The workload that tells the engine's version. It is applied last, so with it all the rest is there. */
   readonly controller: ResourceType & { readonly name: string };
   /** The sync object that all others follow from. */

@@ -12,7 +12,7 @@ import { viewFleet } from '../../gitops/inventory.js';
 import { renderedObjects } from '../../gitops/render/read.js';
 import type { Environment, Workspace } from '../../gitops/workspace.js';
 import { assignAgeKeys, type AgeKey } from './age-keys.js';
-import { readFileOrUrl } from './download.js';
+import { isUrl, readFileOrUrl } from './download.js';
 import { parseEngineManifests, type EngineManifests } from './engine-manifests.js';
 import { gitAccess, type GitAccess, type GitCredentials } from './git-access.js';
 import type { Installer } from './installer.js';
@@ -26,6 +26,8 @@ export interface InstallInputs extends GitCredentials {
   readonly ageKeys?: readonly string[];
   /** A file or URL. @default upstream's release */
   readonly engineManifests?: string;
+  /** What they must match. @default the release's own, unless they are a file */
+  readonly engineSha256?: string;
   /** The cluster follows this same fleet at another URL, branch or path. */
   readonly hasMoved?: boolean;
 }
@@ -48,7 +50,7 @@ export interface InstallPlan {
 
 export async function loadEngineManifests(
   installer: Installer,
-  given: string | undefined,
+  { engineManifests: given, engineSha256 }: InstallInputs,
   environment: Environment & { readonly fleet: Fleet },
 ): Promise<EngineManifests> {
   const { intent, resources } = environment.fleet;
@@ -57,7 +59,19 @@ export async function loadEngineManifests(
   const place = given ?? inMirror ?? installer.manifestsUrl;
   const push = place === inMirror ? 'push a folder with its install.yaml there with `oras push`, or ' : '';
   const help = `${push}pass --engine-manifests with a file or HTTPS URL that has a copy of ${installer.manifestsUrl}`;
-  return parseEngineManifests(installer, await readFileOrUrl(place, environment, help), withoutCredentials(place));
+  const { text, sha256 } = await readFileOrUrl(place, environment, help);
+  const shown = withoutCredentials(place);
+  const expected = engineSha256?.toLowerCase() ?? installer.manifestsSha256;
+  if (sha256 !== expected) {
+    const whose = engineSha256 ? 'as given' : `as ${installer.title} ${installer.release} has`;
+    const message = `${shown} has the SHA-256 ${sha256}, and not ${expected} ${whose}`;
+    if (engineSha256) throw new ButlerError(message, 'check --engine-sha256, and where the manifests came from');
+    const advice = `use an exact copy of ${installer.manifestsUrl}, or give the checksum of manifests that you have verified as --engine-sha256`;
+    if (isUrl(place)) throw new ButlerError(message, advice);
+    // Whoever can change a file on this machine can change the tool too.
+    environment.notify(`warning: ${message}. It is taken as your own.`);
+  }
+  return parseEngineManifests(installer, text, shown);
 }
 
 /** Reads the merged fleet, since that is what the engine will apply. */
@@ -85,10 +99,7 @@ export async function planInstall(workspace: Workspace, inputs: InstallInputs): 
   const delivered = units.filter(({ kind }) => kind === 'Secret').map(({ metadata }) => metadata.name);
 
   const load = async (): Promise<EngineManifests> => {
-    const { objects, version } = await loadEngineManifests(installer, inputs.engineManifests, {
-      ...environment,
-      fleet,
-    });
+    const { objects, version } = await loadEngineManifests(installer, inputs, { ...environment, fleet });
     const mirror = fleet.resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec.imageMirror;
     return { version, objects: objects.map((each) => withImages(each, (image) => mirrored(image, mirror))) };
   };

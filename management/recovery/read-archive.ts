@@ -59,6 +59,14 @@ async function* hashed(path: string, hash: Hash): AsyncGenerator<Buffer> {
   }
 }
 
+async function decrypted(source: AsyncIterable<Uint8Array>, decrypter: Decrypter): Promise<Readable> {
+  const plain = await decrypter.decrypt(ReadableStream.from(source)).catch((error) => {
+    // The library quotes a first line that it does not know.
+    throw /invalid version/.test(messageOf(error)) ? new Error('it is not an age file') : error;
+  });
+  return Readable.from(plain);
+}
+
 async function unpack(plain: Readable, path: string, files: Map<string, Spool>): Promise<ArchiveManifest> {
   const entries = tar.extract();
   async function take(): Promise<ArchiveManifest> {
@@ -105,11 +113,11 @@ async function checked(manifest: ArchiveManifest, files: Map<string, Spool>): Pr
   return { manifest, objects, snapshots };
 }
 
-function explained(error: unknown, path: string): unknown {
+function explained(error: unknown, path: string, expected = 'an archive that `butleradm backup` wrote'): unknown {
   if (error instanceof ButlerError) return error;
   const { syscall, code, path: failedPath } = error as NodeJS.ErrnoException;
   if (syscall && (failedPath === path || code === 'EISDIR'))
-    return new ButlerError(`cannot read ${path}: ${reasonOf(error)}`, 'name an archive that `butleradm backup` wrote');
+    return new ButlerError(`cannot read ${path}: ${reasonOf(error)}`, `name ${expected}`);
   if (syscall) return new ButlerError(`cannot unpack ${path}: ${messageOf(error)}`, 'set TMPDIR to a folder with room');
   if (/no identity matched/.test(messageOf(error)))
     return new ButlerError(`${path} is not encrypted to this key`, "use the key of one of the backup's recipients");
@@ -128,16 +136,31 @@ export async function withArchive<T>(
   const files = new Map<string, Spool>();
   async function read(): Promise<Archive> {
     const hash = createHash('sha256');
-    const plain = await decrypter.decrypt(ReadableStream.from<Uint8Array>(hashed(path, hash))).catch((error) => {
-      // The library quotes a first line that it does not know.
-      throw /invalid version/.test(messageOf(error)) ? new Error('it is not an age file') : error;
-    });
-    const manifest = await unpack(Readable.from(plain), path, files);
+    const manifest = await unpack(await decrypted(hashed(path, hash), decrypter), path, files);
     return { ...(await checked(manifest, files)), sha256: hash.digest('hex') };
   }
   try {
     return await use(await read().catch((error) => Promise.reject(explained(error, path) as Error)));
   } finally {
     await Promise.all([...files.values()].map((file) => file.close()));
+  }
+}
+
+/** The same for a scheduled snapshot of etcd. */
+export async function withSnapshot<T>(
+  path: string,
+  decrypter: Decrypter,
+  use: (snapshot: Spool) => Promise<T>,
+): Promise<T> {
+  const explain = (error: unknown): Promise<never> =>
+    Promise.reject(explained(error, path, 'a .db.age file from the bucket') as Error);
+  const snapshot = await decrypted(createReadStream(path), decrypter)
+    .then((plain) => Spool.of(plain))
+    .catch(explain);
+  try {
+    await checkSnapshot(snapshot).catch(explain);
+    return await use(snapshot);
+  } finally {
+    await snapshot.close();
   }
 }

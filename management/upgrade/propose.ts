@@ -38,7 +38,7 @@ async function chosenRelease(
   if (release === undefined) return undefined;
   if (/^v?\d+\.\d+\.\d+(-[\w.-]+)?$/.test(release) && !/\.(ya?ml|json)$/.test(release)) return withoutV(release);
   if (release.startsWith('oci://')) throw new UsageMistake('--release takes a file, an HTTPS URL or a version');
-  const text = await readFileOrUrl(release, environment, 'give --release a file, an HTTPS URL or a version');
+  const { text } = await readFileOrUrl(release, environment, 'give --release a file, an HTTPS URL or a version');
   return readReleaseFile(withoutCredentials(release), text);
 }
 

@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { cluster, fleetOf, harvesterProvider, resource, synth } from '../support/fleet.js';
+import { EVERYTHING, installed as withInstallation } from '../support/installation.js';
 import {
   describeControllers,
   eventually,
@@ -35,17 +36,25 @@ function writeFiles(folder: string, files: Record<string, string>) {
   }
 }
 
+const requested: string[] = [];
+
 async function serveProbeChart(sandbox: Sandbox) {
-  writeFiles(sandbox.path('probe'), PROBE_CHART);
-  const helm = (...args: string[]) => output(labProgram('helm'), args, { cwd: sandbox.folder, env: sandbox.env });
-  await helm('package', 'probe', '--destination=served');
-  await helm('repo', 'index', 'served');
   const server = createServer(({ url = '' }, response) => {
+    requested.push(url);
     const file = sandbox.path(`served/${basename(url)}`);
     if (existsSync(file)) response.end(readFileSync(file));
     else response.writeHead(404).end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
+  const $ref = `http://127.0.0.1:${(server.address() as AddressInfo).port}/chosen-by-the-chart.json`;
+  writeFiles(sandbox.path('probe'), PROBE_CHART);
+  writeFiles(sandbox.path('referring'), {
+    'Chart.yaml': PROBE_CHART['Chart.yaml'].replace('probe', 'referring'),
+    'values.schema.json': JSON.stringify({ $ref }),
+  });
+  const helm = (...args: string[]) => output(labProgram('helm'), args, { cwd: sandbox.folder, env: sandbox.env });
+  await helm('package', 'probe', 'referring', '--destination=served');
+  await helm('repo', 'index', 'served');
   return server;
 }
 
@@ -87,9 +96,11 @@ describeControllers('addons, through the real Flux controllers', [...fluxBinarie
       values: { limits: { cpu: null }, args: ['c'], home: '${HOME}', region: 'from Git' },
       valuesFrom: [{ name: 'login' }, { name: 'login', valuesKey: 'password', targetPath: 'auth.password' }],
     };
+    const referring = { clusterRef: probe.clusterRef, helm: { repository: url, chart: 'referring' }, version: '1.0.0' };
+    const own = [resource('TenantAddon', 'shop-probe', probe), resource('TenantAddon', 'shop-referring', referring)];
     return synth({
       ...fleetOf(
-        [cluster('shop', { addons, networking: { loadBalancerPool } }), resource('TenantAddon', 'shop-probe', probe)],
+        [cluster('shop', { addons, networking: { loadBalancerPool } }), ...own],
         [harvesterProvider(), standIn('metallb', 'metallb-system'), standIn('flux', 'flux-system')],
       ),
       'butler.yaml': { engine: 'argocd', repositoryUrl: repository.url, path: 'prod' },
@@ -143,6 +154,41 @@ describeControllers('addons, through the real Flux controllers', [...fluxBinarie
       auth: { password: AWKWARD },
     });
     expect(await management.get('namespace', 'apps')).toBeUndefined();
+  });
+
+  it("calls no address that a team's chart names in its schema", async () => {
+    await installed('referring');
+    expect(requested).not.toContain('/chosen-by-the-chart.json');
+  });
+
+  it("gives the job of snapshots the credentials of Butler's image", async () => {
+    const backup = { destinations: EVERYTHING.backup.destinations, etcd: {} };
+    const { all } = synth({
+      ...withInstallation({ backup, imagePullSecretRef: { name: 'pull' } }),
+      'butler.yaml': { path: 'prod' },
+    });
+    const [release, values] = ['HelmRelease', 'ConfigMap'].map((kind) =>
+      all(kind).find(({ metadata }) => metadata.name.startsWith('etcd-backup')),
+    );
+    const login = JSON.stringify({ auths: { 'registry.example.com': { username: 'a', password: AWKWARD } } });
+    await management.apply([
+      ...['butler-system', 'steward-system'].map((name) => ({
+        apiVersion: 'v1',
+        kind: 'Namespace',
+        metadata: { name },
+      })),
+      secret('offsite', 'butler-system', { accessKeyID: 'a', secretAccessKey: 'b' }),
+      secret('pull', 'butler-system', { '.dockerconfigjson': login }),
+      values,
+      { ...release, spec: { ...release.spec, dependsOn: undefined } },
+    ]);
+    await flux.ready('helmrelease', 'etcd-backup', 'butler-system');
+    const { spec } = await management.get('cronjob', 'etcd-backup-offsite', 'steward-system');
+    const [{ name }] = spec.jobTemplate.spec.template.spec.imagePullSecrets;
+    expect(await management.get('secret', name, 'steward-system')).toMatchObject({
+      type: 'kubernetes.io/dockerconfigjson',
+      data: { '.dockerconfigjson': btoa(login) },
+    });
   });
 
   it("hands the tenant's Flux its repository, with the credentials byte for byte", async () => {

@@ -136,7 +136,7 @@ function suite() {
       path === '/moved' ? { status: 302, headers: { location: `${named(url)}/install.yaml` } } : { body: 'kind: List' },
     );
 
-    expect(await readFileOrUrl(`${named(url, 'near.test')}/moved`, { cwd: '/', env }, '')).toBe('kind: List');
+    expect((await readFileOrUrl(`${named(url, 'near.test')}/moved`, { cwd: '/', env }, '')).text).toBe('kind: List');
     expect([...proxy.seen]).toEqual(['CONNECT far.test']);
   });
 

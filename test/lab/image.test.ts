@@ -34,17 +34,16 @@ function suite() {
     expect(read('Dockerfile')).toContain(`=https://github.com/siderolabs/talos/releases/download/${tested}\n`);
   });
 
-  it("is not built with a talosctl that its release's checksums do not list", async () => {
+  it('is built with no other talosctl than the pinned one, whatever checksums are served beside it', async () => {
     const [, check] = /^RUN (.*sha256sum.*)$/m.exec(read('Dockerfile'));
+    const [, pinned] = /^ARG TALOSCTL_SHA256=([0-9a-f]{64})$/m.exec(read('Dockerfile'));
     const sandbox = new Sandbox('image');
-    sandbox.write('talosctl-linux-amd64', 'genuine');
-    async function passesWith(content, file) {
-      sandbox.write('sha256sum.txt', `${createHash('sha256').update(content).digest('hex')}  ${file}\n`);
-      return (await run('sh', ['-c', check], { cwd: sandbox.folder })).status === 0;
-    }
+    const own = createHash('sha256').update('another').digest('hex');
+    sandbox.write('talosctl-linux-amd64', 'another');
+    sandbox.write('sha256sum.txt', `${own}  talosctl-linux-amd64\n`);
+    const passesWith = async (TALOSCTL_SHA256) =>
+      (await run('sh', ['-c', check], { cwd: sandbox.folder, env: { ...sandbox.env, TALOSCTL_SHA256 } })).status === 0;
 
-    expect(await passesWith('genuine', 'talosctl-linux-amd64')).toBe(true);
-    expect(await passesWith('another', 'talosctl-linux-amd64')).toBe(false);
-    expect(await passesWith('genuine', 'talosctl-linux-arm64')).toBe(false);
+    expect([await passesWith(pinned), await passesWith(''), await passesWith(own)]).toEqual([false, false, true]);
   });
 }

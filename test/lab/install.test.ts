@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { generateKeyPairSync } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -153,7 +154,9 @@ describeLab('installing a fleet, and checking its upgrade', () => {
     onTestFinished(() => void files.close());
     await new Promise((resolve) => files.once('listening', resolve));
     const engineManifests = `http://127.0.0.1:${(files.address() as any).port}/install.yaml`;
-    const inputs = { engineManifests, token: `${TOKEN}\n`, ageKeys: [platform.identity] };
+    const engineSha256 = hash('sha256', readFileSync(flux));
+    await expect(refused({ engineManifests })).rejects.toThrow(`has the SHA-256 ${engineSha256}, and not 9eb86c5f`);
+    const inputs = { engineManifests, engineSha256, token: `${TOKEN}\n`, ageKeys: [platform.identity] };
     const planned = await plan(inputs);
     const attempt = async (writes: number) => {
       const dying = dyingAfter(writes);

@@ -23,9 +23,11 @@ import { writeArgoManifests, writeFluxManifests } from '../support/engine-manife
 import { cluster, fleetOf, harvesterProvider, load as loadFleet, PROJECT, resource, synth } from '../support/fleet.js';
 import { installation } from '../support/installation.js';
 import { describeLab, eventually, labEnv, labProgram, output, startApiServer } from '../support/lab/index.js';
+import { blocksOf } from '../support/manual.js';
 import { startDatastore, type Datastore } from '../support/recovery/datastore.js';
 import { definitionIn } from '../support/recovery/definitions.js';
 import { hostedControlPlane, namespaceNamed, ownedBy, placer, secret } from '../support/recovery/objects.js';
+import { startScheduledSnapshots } from '../support/recovery/scheduled-snapshot.js';
 import { newAgeKey } from '../support/secrets.js';
 import { bootstrapOf, SIZE } from '../support/talos/intent.js';
 import { TalosNodes } from '../support/talos/nodes.js';
@@ -722,6 +724,48 @@ describeLab('backups and health', () => {
       expect(written(root)).toBeGreaterThan(written(await to.get<any>(CAPI_CLUSTER, inWeb('shop'))));
       expect(names((await to.list({ ...APPLICATION, kind: 'AppProject' })).items)).toEqual(['butler-platform']);
       expect(layers[0].metadata.managedFields).toMatchObject([{ manager: 'argocd-controller' }]);
+    });
+
+    it('loads a scheduled snapshot, which its bucket has only encrypted, as the manual says', async () => {
+      const scheduled = await startScheduledSnapshots(lost.url, key.recipient);
+      const sh = (script: string) => output('sh', ['-ec', script], { cwd: user.folder, env: scheduled.env });
+      const [steps, byHand] = blocksOf('docs/guides/recovery.md', 'sh').filter((each) => each.includes('.db.age'));
+      const [list, download, restoreLine] = steps.split('\n');
+      const [, pod] = /etcd\/(\S+)\.db\.age/.exec(download)!;
+
+      // One from before they were encrypted, which has had its time.
+      await sh('touch -d 2020-01-01 old.db; rclone copyto old.db offsite:acme-backups/etcd/etcd-backup-offsite-1.db');
+      await lost.etcdctl(['put', '/web_shop/secrets/since', 'newer-than-the-archive']);
+      await scheduled.run(pod);
+      expect((await sh(list)).match(/\S+$/gm)).toEqual([`${pod}.db.age`]);
+      await sh(`${download}\n${byHand}`);
+      const inFolder = (name: string) => join(user.folder, name);
+      const holdsData = (name: string) => readFileSync(inFolder(name), 'latin1').includes('newer-than-the-archive');
+      expect([holdsData('snapshot.db.age'), holdsData('snapshot.db')]).toEqual([false, true]);
+
+      await recordRestore(to, { ...(await lastRestore(to))!, step: 'datastores' });
+      const line = (file: string) =>
+        `${restoreLine} ${onTarget()}`
+          .replace('ARCHIVE', archive)
+          .replace('platform.agekey', keyFile)
+          .replace(' --context new', '')
+          .replace('snapshot.db.age', inFolder(file));
+      writeFileSync(inFolder('cut.db.age'), readFileSync(inFolder('snapshot.db.age')).subarray(0, -1));
+      writeFileSync(inFolder('empty.db'), await fresh.snapshot());
+      await sh(`age -r ${key.recipient} -o empty.db.age empty.db`);
+      for (const [file, reason] of [
+        ['cut.db.age', 'is damaged'],
+        ['snapshot.db', 'it is not an age file'],
+        ['missing', 'there is no such file'],
+        ['empty.db.age', "the snapshot lacks the data of the backup's web/frozen, web/shop"],
+      ])
+        expect(await user.attempt(line(file))).toMatchObject({ status: 1, stderr: expect.stringContaining(reason) });
+      expect(await fresh.contents()).toEqual({});
+
+      expect(await user.json(line('snapshot.db.age'))).toMatchObject({
+        datastores: [{ loaded: ['web/frozen', 'web/shop'] }],
+      });
+      expect(await fresh.contents()).toMatchObject({ '/web_shop/secrets/since': 'newer-than-the-archive' });
     });
 
     it('has status tell each state of an Application, and of the parts of Flux that addons need', async () => {

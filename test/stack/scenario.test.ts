@@ -22,7 +22,7 @@ import {
   podStarts,
   uidsOf,
 } from '../support/stack/observe.js';
-import { checkRegistry } from '../support/stack/registry.js';
+import { checkRegistry, checksumOfManifests } from '../support/stack/registry.js';
 import { describeStack, PREPARED_IMAGES } from '../support/stack/stack.js';
 import { minutes } from '../support/stack/user.js';
 import { expectPodsToTalk, server } from '../support/stack/workload.js';
@@ -35,8 +35,10 @@ describeStack('a fleet on real Nodes', (stack) => {
   const ageKey = () => join(stack.user.folder, 'platform.agekey');
   const hostOf = (name: string) => stack.harvester.guests().find(({ host }) => host.name === name)!.host;
 
-  const fluxManifests = async () =>
-    `oci://${(await listArtifacts(stack)).find(({ mirror }) => mirror.includes('/manifests/flux:'))!.mirror}`;
+  async function fluxManifests() {
+    const { mirror } = (await listArtifacts(stack)).find((each) => each.mirror.includes('/manifests/flux:'))!;
+    return `oci://${mirror} --engine-sha256 ${await checksumOfManifests(mirror)}`;
+  }
 
   /** Makes a change, and holds its plan to what Cluster API then did. */
   async function expectAsPlanned(cluster: string, expected: object, line: string, ...more: string[]) {

@@ -7,8 +7,12 @@ export const IMAGE = 'registry.example.com/platform/butler';
 export const installation = (spec = {}) =>
   resource('ButlerInstallation', 'butler', { version: CURRENT_RELEASE.version, image: IMAGE, ...spec });
 
-export const installed = (spec = {}, others: object[] = [harvesterProvider()]): FleetFiles => ({
-  'fleet/platform/platform.yaml': [installation(spec), ...others],
+/** Scheduled snapshots need a key. */
+export const withAgeKey = (recipient = `age1${'q'.repeat(58)}`) =>
+  resource('ButlerConfig', 'butler', { secrets: { ageRecipients: [recipient] } });
+
+export const installed = (spec: any = {}, others: object[] = [harvesterProvider()]): FleetFiles => ({
+  'fleet/platform/platform.yaml': [installation(spec), ...others, ...(spec.backup?.etcd ? [withAgeKey()] : [])],
 });
 
 const off = { enabled: false };

@@ -81,7 +81,7 @@ it.each([
   const text = `${/AGE-SECRET-KEY-\S+/.exec(key)}\n`;
   writeFileSync(join(context.cwd, 'file'), save(text));
   expect(await readSecretText('--age-key-file', 'file', context)).toBe(text);
-  expect(await readFileOrUrl('file', context, '')).toBe(text);
+  expect((await readFileOrUrl('file', context, '')).text).toBe(text);
 });
 
 describe('reading refuses', () => {

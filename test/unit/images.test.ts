@@ -7,7 +7,7 @@ import { BUILT_IN_RELEASES } from '../../apps/releases.js';
 import { INSTALLERS } from '../../management/install/installers.js';
 import { withValue } from '../../lib/data.js';
 import { cluster, fleetOf, harvesterProvider, load, resource, synth } from '../support/fleet.js';
-import { EVERYTHING, IMAGE, installation } from '../support/installation.js';
+import { EVERYTHING, IMAGE, installation, withAgeKey } from '../support/installation.js';
 import { clusterOn, fixtures, providerNames, providersOf } from '../support/providers/index.js';
 
 const MIRROR = 'mirror.example.com/hub';
@@ -46,7 +46,10 @@ describe('the data about images', () => {
   const providers = providerNames.map((name) => fixtures[name].provider);
 
   it.for(BUILT_IN_RELEASES.map(({ version }) => version))('covers release %s and the catalog', (version) => {
-    const whole = fleetOf([...clusters, ...addons], [...providers, installation({ ...EVERYTHING, version })]);
+    const whole = fleetOf(
+      [...clusters, ...addons],
+      [...providers, withAgeKey(), installation({ ...EVERYTHING, version })],
+    );
     // Some fixtures do not say which Talos their machine image holds.
     const subjects = list({ ...whole, ...ARGOCD }).subjects.filter((each) => !each.includes('in the machine image'));
     expect(subjects).toEqual([]);
@@ -141,7 +144,10 @@ describe('the names in a mirror', () => {
   it('are the same before it is set as after, and there is one for everything', () => {
     const provider = harvesterProvider({ images: [{ name: 'default/kube', kubernetesVersion: 'v1.34.3' }] });
     const fleet = (spec) =>
-      fleetOf([cluster('shop'), addon('argocd'), addon('redis')], [provider, installation({ ...EVERYTHING, ...spec })]);
+      fleetOf(
+        [cluster('shop'), addon('argocd'), addon('redis')],
+        [provider, withAgeKey(), installation({ ...EVERYTHING, ...spec })],
+      );
     const after = list(fleet({ imageMirror: MIRROR }));
     expect(list(fleet({}), { imageMirror: MIRROR }).artifacts).toEqual(after.artifacts);
     expect(after.artifacts.filter(({ mirror }) => !mirror?.startsWith(`${MIRROR}/`) || mirror.includes('@'))).toEqual(

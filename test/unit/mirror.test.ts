@@ -7,7 +7,7 @@ import { mirrored } from '../../constructs/image-mirror.js';
 import { ACKNOWLEDGEMENT } from '../../gitops/gate/collateral.js';
 import { judge } from '../support/change.js';
 import { cluster, errorsOf, fleetOf, harvesterProvider, load, resource, synth } from '../support/fleet.js';
-import { EVERYTHING, installation } from '../support/installation.js';
+import { EVERYTHING, installation, withAgeKey } from '../support/installation.js';
 import { clusterOn, fixtures, providerNames, providersOf } from '../support/providers/index.js';
 import { identityProvider } from '../support/rights.js';
 
@@ -30,7 +30,7 @@ function wholeFleet(engine: string, spec: object) {
     return resource('TenantAddon', addon, { clusterRef: { name: 'harvester-ingress' }, addon, valuesFrom });
   });
   const providers = providerNames.map((name) => (name === 'harvester' ? harvester : fixtures[name].provider));
-  const platform = [...providers, identityProvider(), installation({ ...EVERYTHING, ...spec })];
+  const platform = [...providers, identityProvider(), withAgeKey(), installation({ ...EVERYTHING, ...spec })];
   return { ...fleetOf([...clusters, ...addons], platform), 'butler.yaml': { engine, repositoryUrl: REMOTE } };
 }
 

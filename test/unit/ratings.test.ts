@@ -11,7 +11,7 @@ import { diffRendered } from '../../gitops/plan/rendered-diff.js';
 import type { FieldRules } from '../../gitops/plan/rules.js';
 import { judge, snapshotOf, withBase } from '../support/change.js';
 import { cluster, fleetOf, harvesterProvider, resource, synth } from '../support/fleet.js';
-import { EVERYTHING, installation } from '../support/installation.js';
+import { EVERYTHING, installation, withAgeKey } from '../support/installation.js';
 import { clusterOn, combinations, fixtures } from '../support/providers/index.js';
 import { grant, identityProvider, team, user } from '../support/rights.js';
 
@@ -113,7 +113,7 @@ describe('harm is not called safe, and the plan says why', () => {
     const { provider } = fixtures.nutanix;
     return fleetOf([], [withValue(provider, ['spec', 'nutanix'], { ...provider.spec.nutanix, ...fields })]);
   };
-  const installed = (spec) => platform(installation(spec));
+  const installed = (spec) => platform(withAgeKey(), installation(spec));
   const backup = (schedule) =>
     installed({ backup: { destinations: EVERYTHING.backup.destinations, etcd: { schedule } } });
 
@@ -187,7 +187,13 @@ describe('what no intent explains', () => {
       clusterOn('aws', 'hosted', {}, 1),
       grant('a', { clusterRef: { name: 'aws-hosted' }, user: 'a@example.com' }),
     ],
-    [fixtures.aws.provider, identityProvider(), user('ada', { disabled: true }), installation(EVERYTHING)],
+    [
+      fixtures.aws.provider,
+      identityProvider(),
+      user('ada', { disabled: true }),
+      withAgeKey(),
+      installation(EVERYTHING),
+    ],
   );
   const rendered = synth(files).files;
 

@@ -18,6 +18,7 @@ const packages = [
   'kubernetes-server=1.34.3',
   'moto=5.1.22',
   'openssl=3.6.5',
+  'rclone=1.72.1',
   'talosctl=1.12.6',
   'zsh=5.9',
 ];

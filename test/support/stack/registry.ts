@@ -1,6 +1,9 @@
 // A missing image would otherwise show only as a timeout, half an hour into the scenario.
+import { hash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { readArtifactFile } from '../../../management/install/artifact.js';
 import { Scratch } from '../cli.js';
 import { resource } from '../fleet.js';
 import { bare, platform, README_PROVIDER, SHOP, VERSIONS, VIRTUAL_IP } from './fleet.js';
@@ -39,4 +42,13 @@ export async function checkRegistry() {
     if (reply.resume().statusCode !== 200) missing.push(mirror);
   }
   return { missing, list };
+}
+
+/** The registry may hold a build of the engine's manifests that is not the released file. */
+export async function checksumOfManifests(inMirror: string) {
+  async function get(url: URL, headers: Record<string, string> = {}) {
+    const reply = await askRegistry('GET', url.pathname.slice('/v2/'.length), headers.accept);
+    return { status: reply.statusCode!, challenge: '', body: await buffer(reply) };
+  }
+  return hash('sha256', await readArtifactFile(`oci://${inMirror}`, 'install.yaml', get, () => false));
 }

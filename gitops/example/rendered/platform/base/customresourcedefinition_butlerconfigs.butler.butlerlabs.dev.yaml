@@ -45,6 +45,12 @@ spec:
             spec:
               description: What is wanted.
               properties:
+                chartRepositories:
+                  description: "Where teams' own charts may come from, with all below each. Default: the large public registries, and what a platform admin proposes."
+                  items:
+                    pattern: "^(https?|oci):\\/\\/[^\\s@/]+(\\/\\S*)?$"
+                    type: string
+                  type: array
                 clusterDefaults:
                   description: What a cluster gets unless it or its team says otherwise.
                   properties:

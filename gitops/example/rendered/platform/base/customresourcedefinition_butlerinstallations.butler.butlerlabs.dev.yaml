@@ -93,7 +93,7 @@ spec:
                       description: Set it to false to switch it off.
                       type: boolean
                     etcd:
-                      description: "Snapshots of the hosted control planes' etcd. Default: off."
+                      description: "Snapshots of the hosted control planes' etcd, encrypted to the platform's age recipients. Default: off."
                       properties:
                         destinations:
                           description: "Where it writes. Default: all."
