@@ -13,6 +13,7 @@ export interface ConfigMap extends OfKind<'ConfigMap'> {
 }
 
 export interface Secret extends OfKind<'Secret'> {
+  readonly type?: string;
   readonly data?: StringMap;
   readonly stringData?: StringMap;
 }
