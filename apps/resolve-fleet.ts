@@ -79,7 +79,6 @@ function resolveOne(
   const resolved = resolveCluster(source, provider, {
     platform: platform.config,
     team: team?.spec,
-    issuer: platform.issuer,
     imageMirror: platform.resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec.imageMirror,
   });
   const problems = clusterProblems(resolved, source.spec);

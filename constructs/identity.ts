@@ -1,10 +1,10 @@
-// How every API server, the management cluster's and the tenants', names the people who sign in.
+// Whose tokens the management cluster accepts, and how every API server names the people who sign in.
+import { OIDC_PREFIX } from '../crds/credentials.js';
 import type { Resource } from '../crds/kinds.js';
 
 export type IdentityProvider = Resource<'IdentityProvider'>;
 
-/** Kubernetes gives meaning to names such as system:masters. With a prefix, no claim of a token can spell one. */
-export const OIDC_PREFIX = 'oidc:';
+export { OIDC_PREFIX };
 
 export const kubernetesUser = (email: string): string => `${OIDC_PREFIX}${email}`;
 export const kubernetesGroup = (group: string): string => `${OIDC_PREFIX}${group}`;

@@ -21,7 +21,7 @@ export const consoleSettings = object({
     list(matching(/^ed25519:[\w-]{43}$/, 'write a key as `butleradm console setup` does: ed25519:…')),
     'The public keys that it signs proposals with.',
   ),
-  readsKubeconfigs: optional(flag, "Lets it read each cluster's admin kubeconfig, to offer downloads. Default: false."),
+  readsKubeconfigs: optional(flag, "Lets it read each cluster's CA, to offer admin kubeconfigs. Default: false."),
 });
 
 interface SecretName {

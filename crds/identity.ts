@@ -16,7 +16,10 @@ export const user = defineKind({
     forgeLogin: optional(text, 'Their account on the forge, which names the author of a pull request.'),
     groups: optional(list(text), 'Groups whose team roles they hold when their pull requests are judged.'),
     isPlatformAdmin: optional(f.flag, 'Lets them change everything.'),
-    disabled: optional(f.flag, 'Takes their roles and grants away, and has every API server refuse their tokens.'),
+    disabled: optional(
+      f.flag,
+      'Takes their roles and grants away, and refuses them at every cluster, whatever their groups.',
+    ),
     state: optional(
       oneOf('Active', 'Deleted'),
       'Deleted marks somebody who has left. The User stays, and is `disabled`, so that no group lets them in. Default: Active.',
@@ -36,7 +39,10 @@ export const identityProvider = defineKind({
   spec: object({
     type: required(oneOf('oidc'), 'Always oidc.'),
     displayName: optional(text, 'Its name for people.'),
-    primary: optional(f.flag, 'Makes it the one that API servers trust. Needed only when the fleet has several.'),
+    primary: optional(
+      f.flag,
+      'Makes it the one that people sign in to clusters with. Needed only when the fleet has several.',
+    ),
     oidc: required(
       object({
         issuer: required(f.httpUrl, "The issuer's URL."),
@@ -72,7 +78,7 @@ export const clusterAccess = defineKind({
     user: optional(f.email, 'The person who gets the role.'),
     group: optional(text, 'The group that gets the role, instead of `user`.'),
     role: required(f.role, 'What they may do in the cluster.'),
-    expiresAt: optional(f.timestamp, 'After this time, `butleradm sweep` proposes removing it.'),
+    expiresAt: optional(f.timestamp, 'When it ends. After that, `butleradm sweep` proposes removing it.'),
   }),
   status: statusWith(),
 });

@@ -1,4 +1,5 @@
 // The rights that the status controller needs. They are here so that whatever renders its roles can import them.
+import { SIGNER_RULES } from './credentials.js';
 import { OPERATOR_GROUP, PROVIDER_KINDS } from './installation/components.js';
 import { GROUP } from './kind.js';
 import { leaseRules, type PolicyRule } from './policy-rule.js';
@@ -27,6 +28,7 @@ export const STATUS_CONTROLLER_RULES: readonly PolicyRule[] = [
   watch('steward.butlerlabs.dev', 'datastores'),
   watch('kustomize.toolkit.fluxcd.io', 'kustomizations'),
   { apiGroups: [''], resources: ['events'], verbs: ['create'] },
+  ...SIGNER_RULES,
 ];
 
 /** For a Role in butler-system, its Lease included. */

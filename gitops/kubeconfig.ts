@@ -1,11 +1,28 @@
 // Kubeconfigs of our making, as text.
 import { parseDocument } from 'yaml';
 import { toYamlInOrder } from '../lib/yaml.js';
-import { getAt, isMapping, type Mapping } from '../lib/data.js';
+import { getAt, isMapping, jsonCopy, type Mapping } from '../lib/data.js';
 import { GROUP } from '../crds/kind.js';
 import { ButlerError } from '../lib/errors.js';
 
 export const EXEC_API = 'client.authentication.k8s.io/v1';
+
+export interface ApiServerAddress {
+  readonly endpoint: string;
+  /** PEM. */
+  readonly certificateAuthority?: string;
+}
+
+export interface SignInSettings {
+  readonly fleet: string;
+  readonly client: Readonly<Record<'issuer' | 'clientID' | 'emailClaim', string>> & { certificateAuthority?: string };
+  readonly scopes: readonly string[];
+  /** Asked for only if the issuer knows them. */
+  readonly optionalScopes: readonly string[];
+  readonly hostedDomain?: string;
+  /** The management cluster. */
+  readonly server?: ApiServerAddress;
+}
 
 /** One context, with a cluster and a user of the same name. */
 export interface KubeconfigEntry {
@@ -17,32 +34,46 @@ export interface KubeconfigEntry {
   readonly namespace?: string;
   /** The context of the same file that reaches the management cluster, for when this one is current. */
   readonly managementContext?: string;
+  /** For `login --kubeconfig`. */
+  readonly signIn?: SignInSettings & { readonly context: string };
 }
 
-export const clusterAt = ({
-  endpoint,
-  certificateAuthority,
-}: {
-  endpoint: string;
-  certificateAuthority?: string;
-}): Mapping => ({
+export const clusterAt = ({ endpoint, certificateAuthority }: ApiServerAddress): Mapping => ({
   server: endpoint,
   ...(certificateAuthority && { 'certificate-authority-data': Buffer.from(certificateAuthority).toString('base64') }),
 });
 
-/** A user whose token comes from `butlerctl credential`, which `program` runs. */
-export function userAskingButler(context: string, program: readonly string[] = ['butlerctl']): Mapping {
-  const [command, ...args] = [...program, 'credential', context];
+export interface CredentialSource {
+  readonly context: string;
+  /** A tenant, as NAMESPACE/NAME. @default the management cluster */
+  readonly cluster?: string;
+}
+
+/** A user whose credential comes from `butlerctl credential`, which `program` runs. */
+export function userAskingButler(
+  { context, cluster }: CredentialSource,
+  program: readonly string[] = ['butlerctl'],
+): Mapping {
+  const [command, ...args] = [...program, 'credential', context, cluster ? `--cluster=${cluster}` : '--management'];
   return { exec: { apiVersion: EXEC_API, command, args, interactiveMode: 'Never' } };
 }
+
+export const userHolding = ({ certificate, key }: { certificate: string; key: string }): Mapping => ({
+  'client-certificate-data': Buffer.from(certificate).toString('base64'),
+  'client-key-data': Buffer.from(key).toString('base64'),
+});
 
 export const SECTIONS = ['cluster', 'user', 'context'] as const;
 type Section = (typeof SECTIONS)[number];
 
 export function itemOf(section: Section, entry: KubeconfigEntry): Mapping {
-  const { name, target, namespace, managementContext } = entry;
+  const { name, target, namespace, managementContext, signIn } = entry;
   const body = section === 'context' ? { cluster: name, user: name, ...(namespace && { namespace }) } : entry[section];
-  const extension = { target, ...(section === 'context' && managementContext && { managementContext }) };
+  const extension = {
+    target,
+    ...(section === 'context' && managementContext && { managementContext }),
+    ...(section === 'user' && signIn && { signIn: jsonCopy(signIn) }),
+  };
   return { name, [section]: { ...body, extensions: [{ name: GROUP, extension }] } };
 }
 
@@ -55,7 +86,7 @@ export const named = (items: readonly unknown[], name: unknown): unknown =>
   items.find((item) => getAt(item, ['name']) === name);
 
 /** What Butler noted on a cluster, user or context that it wrote. */
-export const noteOn = (body: unknown, field: 'target' | 'managementContext'): unknown =>
+export const noteOn = (body: unknown, field: 'target' | 'managementContext' | 'signIn'): unknown =>
   getAt(named(listAt(body, 'extensions'), GROUP), ['extension', field]);
 
 export const kubeconfigText = (entry: KubeconfigEntry): string =>
@@ -86,30 +117,18 @@ export function parseKubeconfig(path: string, text: string): Mapping {
   return data;
 }
 
-export interface TenantAccess {
-  readonly cluster: Mapping;
-  readonly user: Mapping;
-}
-
 const only = (body: unknown, fields: readonly string[]): Mapping =>
   Object.fromEntries(
     fields.flatMap((field) => (typeof getAt(body, [field]) === 'string' ? [[field, getAt(body, [field])]] : [])),
   );
 
-/** From Cluster API's Secret. Only data is taken over: a kubeconfig can also name programs to run, and files to send. */
-export function accessIn(name: string, entries: Readonly<Record<string, string>> = {}): TenantAccess {
+/** From Cluster API's Secret. Only data is taken over: a kubeconfig can also name files to read, and proxies. */
+export function addressIn(name: string, entries: Readonly<Record<string, string>> = {}): Mapping {
   const data = parseKubeconfig(`Secret ${name}`, Buffer.from(entries.value ?? '', 'base64').toString());
   const contexts = listAt(data, 'contexts');
-  const context = getAt(named(contexts, data['current-context']) ?? contexts[0], ['context']);
-  const part = (section: string): unknown =>
-    getAt(named(listAt(data, `${section}s`), getAt(context, [section])), [section]);
-  const access = {
-    cluster: only(part('cluster'), ['server', 'certificate-authority-data', 'tls-server-name']),
-    user: only(part('user'), ['client-certificate-data', 'client-key-data', 'token']),
-  };
-  if (access.cluster.server && Object.keys(access.user).length > 0) return access;
-  throw new ButlerError(
-    `Secret ${name} holds no server with a certificate or token`,
-    "a platform admin should check the cluster's control plane",
-  );
+  const wanted = getAt(named(contexts, data['current-context']) ?? contexts[0], ['context', 'cluster']);
+  const cluster = getAt(named(listAt(data, 'clusters'), wanted), ['cluster']);
+  const address = only(cluster, ['server', 'certificate-authority-data', 'tls-server-name']);
+  if (address.server) return address;
+  throw new ButlerError(`Secret ${name} names no server`, "a platform admin should check the cluster's control plane");
 }

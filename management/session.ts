@@ -1,18 +1,22 @@
 // Signing in to a fleet, and out of it.
 import type { Fleet } from '../apps/fleet.js';
 import { viewFleet } from '../gitops/inventory.js';
+import type { SignInSettings } from '../gitops/kubeconfig.js';
+import { signInSettings } from '../gitops/sign-in-settings.js';
 import { contextAt, readUserConfig, type FleetContext } from '../gitops/user-config.js';
 import { Workspace, type Environment } from '../gitops/workspace.js';
-import { messageOf } from '../lib/errors.js';
+import { ButlerError, messageOf } from '../lib/errors.js';
 import { connect, OutOfReach } from './live/connect.js';
 import { contextOfCheckout, contextOfUrl, findContext, saveContext, type CloneRequest } from './sign-in/contexts.js';
 import { loginKubeconfigFile, readLogin, removeLogin, type Login } from './sign-in/logins.js';
 import { revoke } from './sign-in/oidc.js';
-import { signInToFleet, type SignInRequest } from './sign-in/sign-in.js';
+import { settingsInKubeconfig, signInWith, type SignInRequest } from './sign-in/sign-in.js';
 
 export interface LoginRequest extends Partial<CloneRequest> {
   /** A checkout, instead of a URL. */
   readonly repo?: string;
+  /** A tenant's kubeconfig, instead of either. */
+  readonly kubeconfig?: string;
   readonly useBrowser: boolean;
   /** 0 for any free one. */
   readonly port: number;
@@ -22,7 +26,8 @@ export interface LoginRequest extends Partial<CloneRequest> {
 
 export interface Session {
   readonly context: string;
-  readonly repo: string;
+  /** Absent for someone who signed in with a kubeconfig. */
+  readonly repo?: string;
   readonly user: string;
   readonly server?: string;
   /** For kubectl on the management cluster. */
@@ -53,19 +58,63 @@ async function warnOfGaps(
   });
 }
 
-/** Signs in to a fleet, and makes its context the current one. */
+function signIn(
+  settings: SignInSettings,
+  context: string,
+  request: LoginRequest,
+  environment: Environment,
+): Promise<Login> {
+  const [{ useBrowser, port, stdin }, { cwd, env, notify }] = [request, environment];
+  return signInWith(settings, { context, useBrowser, port, cwd, env, stdin, tell: notify });
+}
+
+const sessionOf = ({ context, user, server }: Login, env: NodeJS.ProcessEnv, repo?: string): Session => ({
+  ...{ context, repo, user, server: server?.endpoint },
+  kubeconfig: server && loginKubeconfigFile(env, context),
+});
+
+/** What a kubeconfig says, or said at the last sign-in. A fleet that the user has is always believed instead. */
+async function settingsWithoutFleet(
+  { kubeconfig, name, url, repo }: LoginRequest,
+  { cwd, env }: Environment,
+): Promise<{ context?: string; settings?: SignInSettings }> {
+  if (url ?? repo) return {};
+  const given = kubeconfig === undefined ? undefined : await settingsInKubeconfig(cwd, kubeconfig);
+  const context = given?.context ?? name;
+  if (!context || readUserConfig(env).contexts.some((each) => each.name === context)) return { context };
+  const earlier = await readLogin(env, context);
+  if (given && earlier && earlier.server?.endpoint !== given.settings.server?.endpoint) {
+    throw new ButlerError(
+      `${kubeconfig} would send your token to ${given.settings.server?.endpoint}, but ${context} is elsewhere`,
+      `if its management cluster has moved, run \`butlerctl logout ${context}\` first`,
+    );
+  }
+  return { context, settings: given?.settings ?? earlier?.settings };
+}
+
+/** Signs in to a fleet, and makes its context the current one. A kubeconfig gives a sign-in, but no context. */
 export async function logIn(request: LoginRequest, environment: Environment): Promise<Session> {
-  const { cwd, env, notify } = environment;
-  const { useBrowser, port, stdin } = request;
-  const context = await contextFor(request, environment);
+  const { env, notify } = environment;
+  const { context: name = request.name, settings: given } = await settingsWithoutFleet(request, environment);
+  if (name && given) {
+    notify(`Signing in with ${given.client.issuer}, for the management cluster ${given.server?.endpoint}`);
+    return sessionOf(await signIn(given, name, request, environment), env);
+  }
+  const context = await contextFor({ ...request, name }, environment);
   // A sign-in that fails must not turn later commands to another fleet.
   await saveContext(env, context, { makeCurrent: false });
   const { fleet } = (await viewFleet(Workspace.find(context.repo, environment), { withForge: false })).loaded;
-  const login = await signInToFleet(fleet, { context: context.name, useBrowser, port, cwd, env, stdin, tell: notify });
+  const settings = signInSettings(fleet);
+  if (!settings) {
+    throw new ButlerError(
+      `the fleet ${fleet.intent.settings.name} has no IdentityProvider that its API servers trust`,
+      'a platform admin adds one with `butleradm idp create`; proposing changes needs no sign-in',
+    );
+  }
+  const login = await signIn(settings, context.name, request, environment);
   await saveContext(env, context, { makeCurrent: true });
   await warnOfGaps(fleet, login, request, environment);
-  const kubeconfig = login.server && loginKubeconfigFile(env, context.name);
-  return { context: context.name, repo: context.repo, user: login.user, server: login.server?.endpoint, kubeconfig };
+  return sessionOf(login, env, context.repo);
 }
 
 async function contextNameOf(workspace: Workspace): Promise<string> {

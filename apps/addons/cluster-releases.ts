@@ -42,7 +42,7 @@ export function clusterReleases(wanted: ClusterWithAddons, platform: Platform, r
   const installation = platform.resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec;
   const others = [
     ...companions(cluster, addons).map((release) => fromChartMirror(release, installation)),
-    ...accessReleases(wanted, platform),
+    ...accessReleases(wanted.cluster, platform),
   ];
   const present = new Set([...requests.keys(), ...others.map(({ name }) => name)]);
 

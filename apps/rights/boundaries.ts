@@ -70,7 +70,7 @@ function checkExposure({ source, cluster, team }: FleetCluster, { config }: Flee
   });
 }
 
-/** Operators may read the Secret of this name, whatever it holds. */
+/** Flux installs the team's charts through the Secret of this name, whatever it holds. */
 function checkKubeconfigName(
   { source, cluster }: FleetCluster,
   credentials: readonly ObjectMeta[],

@@ -122,7 +122,17 @@ function checkGrants({ resources, issuer }: Fleet, report: Report): void {
   }
 }
 
+function checkSigner({ issuer, installation }: Fleet, report: Report): void {
+  if (!issuer || !installation || installation.parts.controller) return;
+  report(installation.source, {
+    severity: 'warning',
+    path: ['spec', 'controller', 'enabled'],
+    message: 'butler-controller signs the certificates that people sign in to clusters with, and it is off',
+    help: 'switch it on, unless you run it yourself',
+  });
+}
+
 export function checkRights(fleet: Fleet, report: Report): void {
-  for (const check of [checkIdentityProviders, checkUsers, checkMembers, checkGrants, checkBoundaries])
+  for (const check of [checkIdentityProviders, checkUsers, checkMembers, checkGrants, checkSigner, checkBoundaries])
     check(fleet, report);
 }

@@ -1,35 +1,46 @@
 import type { Release } from '../../constructs/addons/release.js';
-import { isTombstone } from '../../constructs/model/cluster.js';
-import { authenticationRelease } from '../../constructs/rights/authentication.js';
-import type { Holder } from '../../constructs/rights/rbac.js';
-import { accessRelease } from '../../constructs/rights/tenant.js';
+import type { Cluster } from '../../constructs/model/cluster.js';
+import { authenticationRelease, readsAuthenticationFile } from '../../constructs/rights/authentication.js';
+import { ACCESS } from '../../constructs/rights/tenant.js';
+import type { Holder, Principal, Roster } from '../../crds/credentials.js';
+import { compareText, unlessEmpty } from '../../lib/data.js';
 import type { FleetCluster, Platform } from '../fleet.js';
 import { granteeOf } from './people.js';
 
 type ClusterWithGrants = Pick<FleetCluster, 'cluster' | 'grants'>;
 
-/** Everyone with a role inside the cluster: by their team, by a grant, or as a platform admin. */
-const holdersIn = ({ cluster, grants }: ClusterWithGrants, { people }: Platform): Holder[] =>
-  people.enabled([...people.membersOf(cluster.metadata.namespace), ...people.platformAdmins, ...grants.map(granteeOf)]);
+const principalOf = ({ kind, name }: Principal): Principal => ({ kind, name });
 
-/** Those who hold a grant, but are no members of the cluster's team. */
-export function guestsOf({ cluster, grants }: ClusterWithGrants, { people }: Platform): Holder[] {
+/** The roster, and those from outside the team whose grants do not expire. Disabled users are in neither. */
+export function accessTo(
+  { cluster, grants }: ClusterWithGrants,
+  { people, issuer }: Platform,
+): { roster: Roster; guests: Holder[] } {
   const members = people.membersOf(cluster.metadata.namespace);
-  return people
-    .enabled(grants.map(granteeOf))
-    .filter(({ kind, name }) => !members.some((member) => member.kind === kind && member.name === name));
+  const lasting = people.enabled(grants.filter(({ spec }) => !spec.expiresAt).map(granteeOf));
+  const expiring = grants
+    .filter(({ spec }) => spec.expiresAt)
+    .sort((a, b) => compareText(a.metadata.name, b.metadata.name))
+    .flatMap((grant) => people.enabled([{ ...granteeOf(grant), expiresAt: grant.spec.expiresAt }]));
+  const isGuest = ({ kind, name }: Holder): boolean =>
+    !members.some((each) => each.kind === kind && each.name === name);
+  const lists = {
+    // Without an issuer, nobody can sign in to use a role.
+    roles: issuer ? [...people.enabled([...members, ...people.platformAdmins, ...lasting]), ...expiring] : [],
+    operators: members.filter(({ role }) => role !== 'viewer').map(principalOf),
+    platformAdmins: issuer ? people.platformAdmins.map(principalOf) : [],
+    visitors: expiring.filter(isGuest),
+  };
+  const roster = Object.fromEntries(Object.entries(lists).filter(([, list]) => unlessEmpty(list)));
+  return { roster, guests: lasting.filter(isGuest) };
 }
 
-/** None where nobody could sign in. */
-export function accessReleases(wanted: ClusterWithGrants, platform: Platform): Release[] {
-  const { issuer, spec, imageMirror } = wanted.cluster;
-  if (!issuer) return [];
-  const isDeleted = isTombstone(wanted.cluster);
-  const holders = isDeleted ? [] : holdersIn(wanted, platform);
-  const disabled = isDeleted ? [] : platform.people.disabled;
+export function accessReleases(cluster: Cluster, { issuer }: Platform): Release[] {
+  const { spec, imageMirror } = cluster;
+  const isStandalone = spec.controlPlane.type === 'standalone';
   return [
-    // Were it to go with the last grant while the cluster is deleted, its uninstall would wait for ever.
-    ...(isDeleted || holders.length > 0 ? [accessRelease(holders)] : []),
-    ...(spec.controlPlane.type === 'standalone' ? [authenticationRelease(issuer, disabled, imageMirror)] : []),
+    // Unlike kubeadm, Talos binds no group that an admin certificate could carry.
+    ...(issuer || spec.bootstrap === 'talos' ? [ACCESS] : []),
+    ...(isStandalone && readsAuthenticationFile(cluster) ? [authenticationRelease(imageMirror)] : []),
   ];
 }

@@ -7,16 +7,12 @@ import { addonWithParts, clusterWithParts, partsIn } from '../../constructs/clus
 import { isTombstone } from '../../constructs/model/cluster.js';
 import { KubeObject, manifestsIn } from '../../constructs/kube-object.js';
 import type { Manifest } from '../../constructs/manifest.js';
-import {
-  guestReaders,
-  kubeconfigCheckers,
-  kubeconfigReaders,
-  syncReaders,
-} from '../../constructs/rights/management.js';
+import { consoleRights, controllerRights, rosterOf } from '../../constructs/rights/credentials.js';
+import { guestReaders, syncReaders } from '../../constructs/rights/management.js';
 import { compareText } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import type { Fleet, FleetCluster } from '../fleet.js';
-import { guestsOf } from '../rights/cluster-access.js';
+import { accessTo } from '../rights/cluster-access.js';
 import { clusterFolder, syncedUnit, type Unit } from './unit.js';
 
 const byName = (a: Manifest, b: Manifest): number => compareText(a.metadata.name, b.metadata.name);
@@ -45,20 +41,21 @@ export function clusterUnit(fleet: Fleet, fleetCluster: FleetCluster): Unit {
     addons: fleetCluster.addons.toSorted(byName),
     grants: fleetCluster.grants.toSorted(byName),
     members: fleet.people.membersOf(namespace),
-    guests: guestsOf(fleetCluster, fleet),
+    ...accessTo(fleetCluster, fleet),
     withConsole: !!fleet.config.console?.readsKubeconfigs,
   };
   return syncedUnit(
     sync,
     settings,
     input,
-    (file, { cluster, releases, addons, grants, members, guests, withConsole }, syncChart) => {
+    (file, { cluster, releases, addons, grants, members, roster, guests, withConsole }, syncChart) => {
       for (const each of objectsOutside(namespace, syncChart)) addAll(syncChart, syncReaders(each, members));
       const access = [
+        ...rosterOf(cluster, roster),
+        ...guestReaders(cluster, guests, !!roster.visitors),
+        ...controllerRights(cluster),
+        ...(withConsole ? consoleRights(cluster) : []),
         ...grants,
-        ...kubeconfigReaders(cluster, members),
-        ...guestReaders(cluster, guests),
-        ...kubeconfigCheckers(cluster, withConsole),
       ];
       if (!sync.isTombstone) addAll(file('access'), access);
 

@@ -56,7 +56,6 @@ export function namespaceUnit(fleet: Fleet, name: string): Unit {
     intent: { settings },
     resources,
     people,
-    issuer,
   } = fleet;
   const sync = {
     role: 'namespace',
@@ -67,10 +66,8 @@ export function namespaceUnit(fleet: Fleet, name: string): Unit {
   const input = {
     isTeam: !!resources.get('Team', name),
     members: people.membersOf(name),
-    issuer,
-    disabled: people.disabled,
   };
-  return syncedUnit(sync, settings, input, (file, { isTeam, members, issuer, disabled }) => {
+  return syncedUnit(sync, settings, input, (file, { isTeam, members }) => {
     const chart = file('namespace');
     if (name !== SYSTEM_NAMESPACE) {
       const labels = { [HOLDS_CLUSTERS_LABEL]: 'true', ...(isTeam && { [TEAM_LABEL]: name }) };
@@ -84,8 +81,8 @@ export function namespaceUnit(fleet: Fleet, name: string): Unit {
     new KubeObject(chart, 'SyncRights', accountBinding(metadata, SYNC_ROLE, account));
     // Even for nobody: a removed team leaves this behind, and a new team of that name must overwrite it.
     new KubeObject(chart, 'Members', membersBinding(name, members));
-    // Even with no issuer: a pod that still mounts it, as its own unit is behind, must be able to start.
-    const authentication = authenticationMap({ name: HOSTED_AUTHENTICATION, namespace: name }, issuer, disabled);
+    // It trusts nobody. A pod that still mounts it, as its own unit is behind, must start and refuse tokens.
+    const authentication = authenticationMap({ name: HOSTED_AUTHENTICATION, namespace: name }, undefined, []);
     new KubeObject(file('authentication'), 'Authentication', authentication);
   });
 }

@@ -3,9 +3,10 @@ import {
   managementCopier,
   MANAGEMENT_AUTHENTICATION,
 } from '../../constructs/rights/authentication.js';
+import { CERTIFICATE_REQUESTS } from '../../constructs/rights/credentials.js';
 import { disabledUsersPolicy, TENANT_RELEASES_POLICY } from '../../constructs/rights/policies.js';
 import { membersRole, readOne, teamReaders } from '../../constructs/rights/management.js';
-import { bindingOf, RBAC, roleOf, type RoleAndBinding } from '../../constructs/rights/rbac.js';
+import { allowEveryone, bindingOf } from '../../constructs/rights/rbac.js';
 import type { ConfigMap, RoleBinding } from '../../constructs/upstream/kubernetes.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Fleet } from '../fleet.js';
@@ -15,16 +16,7 @@ import { FLEET_IDENTITY } from './platform.js';
 import type { Unit } from './unit.js';
 
 /** Every live command checks the fleet's name, whoever runs it. */
-const FLEET_IDENTITY_READERS: RoleAndBinding = [
-  roleOf(FLEET_IDENTITY, [readOne('', 'configmaps', FLEET_IDENTITY.name)]),
-  {
-    apiVersion: `${RBAC}/v1`,
-    kind: 'RoleBinding',
-    metadata: FLEET_IDENTITY,
-    roleRef: { apiGroup: RBAC, kind: 'Role', name: FLEET_IDENTITY.name },
-    subjects: [{ apiGroup: RBAC, kind: 'Group', name: 'system:authenticated' }],
-  },
-];
+const FLEET_IDENTITY_READERS = allowEveryone(FLEET_IDENTITY, [readOne('', 'configmaps', FLEET_IDENTITY.name)]);
 
 /** One for each User, so that pull requests about different people do not conflict. */
 const platformAdminBindings = ({ resources, people }: Fleet): RoleBinding[] =>
@@ -52,6 +44,7 @@ export function rightsUnits(fleet: Fleet): Unit[] {
   const objects = [
     ...[...namespacesOf(fleet)].filter((name) => people.membersOf(name).length > 0).map(membersRole),
     ...FLEET_IDENTITY_READERS,
+    ...CERTIFICATE_REQUESTS,
     ...Object.values(TENANT_RELEASES_POLICY),
     ...(people.disabled.length > 0 ? Object.values(disabledUsersPolicy(people.disabled)) : []),
     ...authentication(fleet),

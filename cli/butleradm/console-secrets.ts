@@ -55,7 +55,7 @@ class ConsoleSetup extends ConsoleSecretCommand {
   });
   keepKeys = Option.Boolean('--keep-keys', false, { description: 'Let proposals that earlier keys signed stay valid' });
   kubeconfigs = Option.Boolean('--admin-kubeconfigs', {
-    description: 'Let it read admin kubeconfigs, for operators to download. --no-admin-kubeconfigs takes that away',
+    description: 'Let it sign admin kubeconfigs, for operators to download. --no-admin-kubeconfigs takes that away',
   });
 
   protected async operation(): Promise<Operation> {

@@ -41,7 +41,7 @@ function holderOf(flags: ReturnType<typeof grantFlags>, role?: string): Holder {
 }
 
 function describeExpiry({ expiresAt }: AccessEntry): string | undefined {
-  return expiresAt && Date.parse(expiresAt) <= Date.now() ? `${expiresAt} (overdue: holds until swept)` : expiresAt;
+  return expiresAt && Date.parse(expiresAt) <= Date.now() ? `${expiresAt} (ended)` : expiresAt;
 }
 
 export const commands = [
@@ -54,9 +54,7 @@ export const commands = [
     flags: () => ({
       ...grantFlags(),
       role: Option.String('--role', { description: 'admin, operator or viewer. Default: viewer' }),
-      ttl: ttlOption(
-        'After this long, such as 8h or 7d, `butleradm sweep` proposes revoking it. It holds until that merges',
-      ),
+      ttl: ttlOption('It ends after this long, such as 8h or 7d'),
     }),
     operation: (flags) =>
       grantAccess(selectorOf(flags), holderOf(flags, flags.role), flags.ttl && expiryAfter(flags.ttl)),

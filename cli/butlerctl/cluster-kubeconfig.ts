@@ -4,11 +4,12 @@ import { Command, Option } from 'clipanion';
 import { kubeconfigText, parseKubeconfig } from '../../gitops/kubeconfig.js';
 import { homeOf } from '../../gitops/user-config.js';
 import { UsageMistake } from '../../lib/errors.js';
+import { toSeconds } from '../../lib/units.js';
 import { explainingKubeErrors } from '../../management/live/locate.js';
 import { tenantKubeconfig } from '../../management/live/tenant-kubeconfig.js';
 import { mergeIntoFile, writeToFile } from '../../management/sign-in/kubeconfig.js';
 import { ReachingCommand } from '../base/live-command.js';
-import { namespaceOption, selectorOf } from '../input/options.js';
+import { namespaceOption, selectorOf, ttlOption } from '../input/options.js';
 
 class ClusterKubeconfig extends ReachingCommand {
   static override paths = [['cluster', 'kubeconfig']];
@@ -17,7 +18,7 @@ class ClusterKubeconfig extends ReachingCommand {
     description: 'Get a kubeconfig for a cluster, which signs you in as yourself if the fleet has an identity provider',
     examples: [
       ['Use it with kubectl from now on', '$0 cluster kubeconfig shop --merge'],
-      ["The cluster's own administrator, in a file", '$0 cluster kubeconfig shop --admin -o shop.kubeconfig'],
+      ['With an admin certificate for an hour, in a file', '$0 cluster kubeconfig shop --admin -o shop.kubeconfig'],
     ],
   });
   name = Option.String();
@@ -32,7 +33,8 @@ class ClusterKubeconfig extends ReachingCommand {
   authority = Option.String('--certificate-authority', {
     description: "A PEM file with the cluster's CA. Default: its status",
   });
-  admin = Option.Boolean('--admin', false, { description: "The cluster's admin certificate, which cannot be revoked" });
+  admin = Option.Boolean('--admin', false, { description: 'Put an admin certificate in it, made out to you' });
+  ttl = ttlOption('How long that certificate lasts, from 10m to 1d. Default: 1h');
 
   protected async run(): Promise<void> {
     const { output = '-', merge, setContext = true } = this;
@@ -44,6 +46,7 @@ class ClusterKubeconfig extends ReachingCommand {
     const request = {
       cluster: selectorOf(this),
       admin,
+      seconds: this.ttl === undefined ? undefined : toSeconds(this.ttl),
       authority,
       contextName,
       remembersContext: merge && !this.kubeconfig,

@@ -11,6 +11,7 @@ class SignIn extends FleetCommand {
     description: "Sign in to a fleet with its identity provider, cloning it if you give the repository's URL",
     examples: [
       ['The first time', '$0 login https://git.example.com/acme/fleet.git'],
+      ['Without the repository', '$0 login --kubeconfig shop.kubeconfig'],
       ['Again, over SSH', '$0 login --no-browser'],
     ],
   });
@@ -19,16 +20,19 @@ class SignIn extends FleetCommand {
   name = Option.String('--name', { description: "The context's name. Default: the fleet's", validator: isContextName });
   folder = Option.String('--path', { description: "The fleet's folder, in a repository that holds several" });
   branch = Option.String('--branch', { description: "The branch with the fleet, if not the repository's default" });
+  kubeconfig = Option.String('--kubeconfig', { description: "A cluster's kubeconfig, in place of the repository" });
   browser = Option.Boolean('--browser', true, { description: 'With --no-browser, sign in on another device' });
   port = portOption('The loopback port that the issuer redirects to. Default: any free one');
 
   protected async run(): Promise<void> {
-    const { name, folder, branch, repo, printer, url = this.server } = this;
+    const { name, folder, branch, repo, kubeconfig, printer, url = this.server } = this;
     if (!url && (folder ?? branch)) throw new UsageMistake("--path and --branch go with the repository's URL");
     if (url && repo) throw new UsageMistake('give either a URL or --repo');
+    if (kubeconfig !== undefined && (url ?? repo ?? name))
+      throw new UsageMistake('--kubeconfig names the fleet: leave out the URL, --repo and --name');
     const session = await logIn(
       {
-        ...{ url, name, path: folder, branch, repo },
+        ...{ url, name, path: folder, branch, repo, kubeconfig },
         useBrowser: this.browser,
         port: this.port ?? 0,
         stdin: this.context.stdin,
@@ -36,11 +40,11 @@ class SignIn extends FleetCommand {
       },
       this.environment,
     );
-    const { context, user, kubeconfig } = session;
+    const { context, user, kubeconfig: file } = session;
     printer.result(session, () =>
       [
         `Signed in to ${context} as ${user}.`,
-        ...(kubeconfig ? [`For kubectl on the management cluster: export KUBECONFIG=${kubeconfig}`] : []),
+        ...(file && session.repo ? [`For kubectl on the management cluster: export KUBECONFIG=${file}`] : []),
       ].join('\n'),
     );
   }

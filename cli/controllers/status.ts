@@ -5,7 +5,8 @@ import { ControllerCommand, secondsOf, type Program } from '../base/controller-c
 class Run extends ControllerCommand {
   static override paths = [Command.Default];
   static override usage = Command.Usage({
-    description: 'Keep the status of clusters, addons and teams current',
+    description:
+      'Keep the status of clusters, addons and teams current, and sign the certificates of people who sign in',
     details: 'It runs in the management cluster, changes no spec, and stops cleanly on SIGTERM.',
     examples: [
       ['In a pod', '$0 --listen :8080'],

@@ -25,7 +25,7 @@ export interface Mode {
   signOut(session: SessionData): Promise<void>;
   /** Whom a proposal is signed for. Without one, it is made by the user of Git and the forge. */
   requesterOf(session: SessionData, fleet: Fleet): Promise<Requester | undefined>;
-  /** Whether it may read tenants' admin kubeconfigs. */
+  /** Whether it may read tenants' CAs, to sign admin kubeconfigs. */
   readsKubeconfigs(fleet: Fleet): boolean;
   addSignInRoutes(app: FastifyInstance, context: Context): void;
 }

@@ -54,6 +54,7 @@ export class Viewer {
         ? (verifiedEmail ?? email)
         : resources.all('User').find(({ spec }) => sameName(spec.forgeLogin, login))?.spec.email;
     for (const { metadata, spec } of resources.all('ClusterAccess')) {
+      if (spec.expiresAt && Date.parse(spec.expiresAt) <= Date.now()) continue;
       if (spec.group ? groups.includes(spec.group) : address && sameName(spec.user, address))
         this.granted.add(qualifiedName({ namespace: metadata.namespace, name: spec.clusterRef.name }));
     }

@@ -6,7 +6,7 @@ import type { Cluster, MachineGroup } from '../model/cluster.js';
 import { kubeletLabels } from '../model/node-labels.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { TalosNodeSetup } from '../providers/provider.js';
-import { TALOS_TRUST, TALOS_TRUST_FILE } from '../rights/authentication.js';
+import { patchesNeedAuthenticationFile, TALOS_TRUST, TALOS_TRUST_FILE } from '../rights/authentication.js';
 import { toYaml } from '../../lib/yaml.js';
 
 export interface TalosConfigSpec {
@@ -54,8 +54,9 @@ function controlPlaneMachine(cluster: Cluster): Mapping {
   // Naming an interface turns its default DHCP off.
   const dhcp = !infrastructureOf(cluster.provider).needsNodeAddresses;
   const readsTalosApi = { enabled: true, allowedRoles: ['os:reader'], allowedKubernetesNamespaces: ['kube-system'] };
+  const needsFile = patchesNeedAuthenticationFile(cluster);
   const apiServer = mergeValues(
-    { certSANs: unlessEmpty(certSANs), ...(cluster.issuer && TALOS_TRUST) },
+    { certSANs: unlessEmpty(certSANs), ...(needsFile && TALOS_TRUST) },
     // As under kubeadm: RBAC lets such calls read the health and version, and nothing else.
     talosNodeOf(cluster).hasAnonymousProbe ? { extraArgs: { 'anonymous-auth': 'true' } } : {},
   );
@@ -63,7 +64,7 @@ function controlPlaneMachine(cluster: Cluster): Mapping {
     machine: {
       network: address && { interfaces: [{ deviceSelector: { physical: true }, dhcp, vip: { ip: address } }] },
       features: talosNodeOf(cluster).needsTalosCloudController && { kubernetesTalosAPIAccess: readsTalosApi },
-      files: cluster.issuer && [TALOS_TRUST_FILE],
+      files: needsFile ? [TALOS_TRUST_FILE] : undefined,
     },
     cluster: {
       network: { cni: { name: 'none' } },

@@ -5,7 +5,6 @@ import type { Image } from '../../crds/provider-config.js';
 import type { InstanceType } from '../../crds/providers/sizes.js';
 import type { MachinePool, MachineShape } from '../../crds/tenant-cluster.js';
 import { toMebibytes } from '../../lib/units.js';
-import type { TrustedIssuer } from '../identity.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { Cluster, ControlPlaneSpec, Pool, ProviderConfig } from '../model/cluster.js';
 
@@ -15,7 +14,6 @@ export const DEFAULT_KUBERNETES_VERSION = 'v1.34.3';
 export interface ClusterDefaults {
   readonly platform?: SpecOf<'ButlerConfig'>;
   readonly team?: SpecOf<'Team'>;
-  readonly issuer?: TrustedIssuer;
   readonly imageMirror?: string;
 }
 
@@ -60,7 +58,7 @@ function resolveExposure(own?: Exposure, platform?: Exposure): Exposure | undefi
 export function resolveCluster(
   { metadata, spec }: Pick<Resource<'TenantCluster'>, 'metadata' | 'spec'>,
   provider: ProviderConfig,
-  { platform = {}, team = {}, issuer, imageMirror }: ClusterDefaults = {},
+  { platform = {}, team = {}, imageMirror }: ClusterDefaults = {},
 ): Cluster {
   const teamDefaults = team.clusterDefaults ?? {};
   const version =
@@ -105,7 +103,6 @@ export function resolveCluster(
   return {
     metadata: { ...metadata, namespace: metadata.namespace ?? SYSTEM_NAMESPACE },
     provider,
-    issuer,
     imageMirror,
     spec: {
       ...spec,

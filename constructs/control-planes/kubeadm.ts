@@ -13,6 +13,7 @@ import {
   AUTHENTICATION_FLAG,
   AUTHENTICATION_FOLDER,
   AUTHENTICATION_PATH,
+  patchesNeedAuthenticationFile,
   TRUSTING_NOBODY,
 } from '../rights/authentication.js';
 import { CLUSTER_NAME_LABEL, refTo } from '../upstream/cluster-api.js';
@@ -65,14 +66,15 @@ function configOf(cluster: Cluster, machineTemplateName: string): ControlPlaneCo
   const { hasCloudController } = infrastructureOf(cluster.provider);
   const node = kubeadmConfig(cluster, machinesOf(cluster), machineTemplateName);
   const run: KubeadmRun = { ...node.joinConfiguration, timeouts: START_UP };
+  const needsFile = patchesNeedAuthenticationFile(cluster);
   const config: ControlPlaneConfig = {
     ...node,
-    files: cluster.issuer ? [...node.files, TRUST_FILE] : node.files,
+    files: needsFile ? [...node.files, TRUST_FILE] : node.files,
     initConfiguration: run,
     joinConfiguration: run,
     // Never empty: Cluster API refuses an update that removes it, as dropping the last of certSANs would.
     clusterConfiguration: {
-      apiServer: unlessEmpty({ certSANs: unlessEmpty(certSANs), ...(cluster.issuer && TRUST) }),
+      apiServer: unlessEmpty({ certSANs: unlessEmpty(certSANs), ...(needsFile && TRUST) }),
       controllerManager: {
         extraArgs: toArguments({ profiling: 'false', ...(hasCloudController && { 'cloud-provider': 'external' }) }),
       },

@@ -13,6 +13,7 @@ import {
   AUTHENTICATION_FOLDER,
   AUTHENTICATION_PATH,
   HOSTED_AUTHENTICATION,
+  patchesNeedAuthenticationFile,
 } from '../rights/authentication.js';
 import type { Claim, ControlPlane } from './control-plane.js';
 import { exposureOf, exposureProblems, routeOf } from '../model/exposure.js';
@@ -132,6 +133,7 @@ function manifest(cluster: Cluster): StewardControlPlane {
   const sized = (name: keyof typeof REQUESTS): Component => ({ resources: resources[name] ?? REQUESTS[name] });
   const clusterDns = addressText(addressNumber(rangeOfCidr(cluster.spec.networking.serviceCIDR).start) + 10);
   const { imageMirror: mirror } = cluster;
+  const needsFile = patchesNeedAuthenticationFile(cluster);
   const tunnel = (end: string): { image: string } => ({ image: `${mirror}/kas-network-proxy/proxy-${end}` });
   return {
     apiVersion: 'controlplane.cluster.x-k8s.io/v1alpha1',
@@ -155,8 +157,8 @@ function manifest(cluster: Cluster): StewardControlPlane {
           : {},
         tcpProxy: tcpProxy(cluster),
       },
-      deployment: cluster.issuer && { extraVolumes: [TRUST_VOLUME] },
-      apiServer: { ...sized('apiServer'), ...(cluster.issuer && TRUST) },
+      deployment: needsFile ? { extraVolumes: [TRUST_VOLUME] } : undefined,
+      apiServer: { ...sized('apiServer'), ...(needsFile && TRUST) },
       controllerManager: sized('controllerManager'),
       scheduler: sized('scheduler'),
     },

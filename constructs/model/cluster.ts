@@ -2,7 +2,6 @@ import type { Metadata } from '../../crds/kind.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { Patch } from '../../crds/patch.js';
 import { machineShapeOf, type MachinePool, type TenantClusterSpec } from '../../crds/tenant-cluster.js';
-import type { TrustedIssuer } from '../identity.js';
 
 export type ProviderConfig = Resource<'ProviderConfig'>;
 
@@ -32,8 +31,6 @@ export interface Cluster {
   readonly metadata: Having<Metadata, 'namespace'>;
   readonly spec: ResolvedSpec;
   readonly provider: ProviderConfig;
-  /** Whose tokens its API server accepts. */
-  readonly issuer?: TrustedIssuer;
   /** The registry that stands in for all others. */
   readonly imageMirror?: string;
 }

@@ -1,9 +1,11 @@
 // The file that tells an API server whose tokens to accept. It reloads the file, so no change of it restarts anything.
+// Only the management cluster's names an issuer: a tenant that is sent a token could present it there.
 import { AUTHENTICATION_FILE, AUTHENTICATION_FOLDER, TRUSTING_NOBODY } from '../../crds/authentication.js';
 import { objectsRelease, type Release } from '../addons/release.js';
 import { OIDC_PREFIX, type TrustedIssuer } from '../identity.js';
 import { mirrored } from '../image-mirror.js';
 import { NO_SUBSTITUTION, type ObjectMeta } from '../manifest.js';
+import type { Cluster } from '../model/cluster.js';
 import { toYaml } from '../../lib/yaml.js';
 import type { ConfigMap, DaemonSet } from '../upstream/kubernetes.js';
 import { DISABLED_MESSAGE, isAmong } from './policies.js';
@@ -12,9 +14,9 @@ export * from '../../crds/authentication.js';
 
 /** Holds the file for the management cluster's own API server. */
 export const MANAGEMENT_AUTHENTICATION = 'butler-authentication';
-/** Holds it for a namespace's hosted control planes. Without a dash, no cluster's part can have this name. */
+/** Holds one that trusts nobody, for the hosted control planes that read it. Without a dash, no cluster's part can have this name. */
 export const HOSTED_AUTHENTICATION = 'butler.authentication';
-/** Carries it to the machines of a standalone control plane. */
+/** Carries the same to the machines of a standalone control plane. */
 export const AUTHENTICATION_RELEASE = 'authentication';
 
 interface Authenticator {
@@ -127,13 +129,19 @@ export const managementCopier = (
   imageMirror: string | undefined,
 ): [ConfigMap, DaemonSet] => [authenticationMap(COPIER, issuer, disabled), copier(imageMirror)];
 
-/** Apart from the roles' release, so that a revocation never waits for a pod. */
-export const authenticationRelease = (
-  issuer: TrustedIssuer,
-  disabled: readonly string[],
-  imageMirror?: string,
-): Release =>
+const namesFile = (value: unknown): boolean => JSON.stringify(value ?? null).includes(AUTHENTICATION_FOLDER);
+
+/** A patch that replaced a list may repeat the flag or the mount, and the API server would not start without the rest. */
+export const patchesNeedAuthenticationFile = ({ spec, provider }: Cluster): boolean =>
+  namesFile([spec.patches, provider.spec.patches]);
+
+/** Machines that release 0.1.0 made do so, for as long as their templates are kept. */
+export const readsAuthenticationFile = (cluster: Cluster): boolean =>
+  patchesNeedAuthenticationFile(cluster) || namesFile(cluster.spec.templates);
+
+/** A machine goes on trusting the last file that it got, so it must be sent one that trusts nobody. */
+export const authenticationRelease = (imageMirror?: string): Release =>
   objectsRelease(AUTHENTICATION_RELEASE, {
-    file: authenticationMap(COPIER, issuer, disabled),
+    file: authenticationMap(COPIER, undefined, []),
     copier: copier(imageMirror),
   });

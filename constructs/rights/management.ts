@@ -1,24 +1,12 @@
 // What people may read in the management cluster. They write through Git.
-import { CONSOLE } from '../../crds/console.js';
-import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { GROUP } from '../../crds/kind.js';
 import { kinds, TEAM_KINDS } from '../../crds/kinds.js';
 import type { PolicyRule } from '../../crds/policy-rule.js';
-import { kubeconfigCheckRule, STATUS_CONTROLLER } from '../../crds/status-controller.js';
 import type { Cluster } from '../model/cluster.js';
-import { kubeconfigSecretName, partName } from '../model/names.js';
+import { partName } from '../model/names.js';
 import { apiGroupOf, CLUSTER_LABEL, type Manifest, type ObjectMeta } from '../manifest.js';
 import type { RbacRole, RoleBinding } from '../upstream/kubernetes.js';
-import {
-  ACCESS_TO,
-  allow,
-  allowAccounts,
-  bindingOf,
-  READ,
-  roleOf,
-  type Holder,
-  type Principal,
-  type RoleAndBinding,
-} from './rbac.js';
+import { ACCESS_TO, allow, bindingOf, READ, roleOf, type Principal, type RoleAndBinding } from './rbac.js';
 
 const CLUSTER_API_GROUP = 'cluster.x-k8s.io';
 
@@ -69,37 +57,36 @@ export const teamReaders = (team: string, principals: readonly Principal[]): Rol
     to: `namespace ${team}`,
   });
 
-const metadataFor = (cluster: Cluster, part: string): ObjectMeta => ({
+export const metadataFor = (cluster: Cluster, part: string): ObjectMeta => ({
   name: partName(cluster, part),
   namespace: cluster.metadata.namespace,
   labels: { [CLUSTER_LABEL]: cluster.metadata.name },
 });
 
-export const kubeconfigReaders = (cluster: Cluster, members: readonly Holder[]): RoleAndBinding =>
-  allow([{ ...readOne('', 'secrets', kubeconfigSecretName(cluster)), verbs: ['get'] }], {
-    metadata: metadataFor(cluster, 'kubeconfig'),
-    principals: members.filter(({ role }) => role !== 'viewer'),
-    to: 'the admin kubeconfig',
-    level: 'admin',
-  });
+/** What a grant gives access to in the management cluster, in the plan's words. */
+export const CLUSTER_STATUS = "the cluster's status";
 
-/** The status controller publishes the kubeconfig's CA, which viewers cannot read, and warns before it expires. */
-export const kubeconfigCheckers = (cluster: Cluster, withConsole: boolean): RoleAndBinding =>
-  allowAccounts(
-    metadataFor(cluster, 'status'),
-    [kubeconfigCheckRule([cluster.metadata.name])],
-    { name: STATUS_CONTROLLER, namespace: SYSTEM_NAMESPACE },
-    ...(withConsole ? [CONSOLE] : []),
-  );
-
-/** Those who hold a grant from outside the team must be able to find the cluster's endpoint. */
-export function guestReaders(cluster: Cluster, principals: readonly Principal[]): RoleAndBinding {
+/**
+ * Those who hold a grant from outside the team must be able to find the cluster's endpoint. Visitors are those whose
+ * grants expire, and the controller keeps them in their binding until then.
+ */
+export function guestReaders(cluster: Cluster, guests: readonly Principal[], hasVisitors: boolean): RoleAndBinding {
   const { name } = cluster.metadata;
-  return allow([readOne(GROUP, 'tenantclusters', name), readOne(CLUSTER_API_GROUP, 'clusters', name)], {
-    metadata: metadataFor(cluster, 'guests'),
-    principals,
-    to: "the cluster's status",
-  });
+  const to = CLUSTER_STATUS;
+  const rules = [readOne(GROUP, 'tenantclusters', name), readOne(CLUSTER_API_GROUP, 'clusters', name)];
+  const role = roleOf({ ...metadataFor(cluster, 'guests'), annotations: { [ACCESS_TO]: to } }, rules);
+  const binding = (part: string, principals: readonly Principal[]): RoleBinding =>
+    bindingOf({
+      metadata: metadataFor(cluster, part),
+      role: { kind: 'Role', name: role.metadata.name },
+      principals,
+      to,
+    });
+  const bindings = [
+    ...(guests.length > 0 ? [binding('guests', guests)] : []),
+    ...(hasVisitors ? [binding('visitors', [])] : []),
+  ];
+  return bindings.length > 0 ? [role, ...bindings] : [];
 }
 
 /** For an engine that keeps a cluster's sync object, and so the revision that it applied, in a namespace of its own. */

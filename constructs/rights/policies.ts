@@ -16,7 +16,7 @@ export const DISABLED_MESSAGE = 'this user is disabled in the fleet';
 
 type Policy = { readonly policy: AdmissionPolicy; readonly policyBinding: AdmissionPolicyBinding };
 
-function denying(metadata: ObjectMeta, spec: AdmissionPolicySpec): Policy {
+export function denying(metadata: ObjectMeta, spec: AdmissionPolicySpec): Policy {
   const apiVersion = 'admissionregistration.k8s.io/v1';
   const { name } = metadata;
   return {

@@ -1,4 +1,5 @@
 import { unlessEmpty } from '../../lib/data.js';
+import { ROLES, type Holder, type Principal } from '../../crds/credentials.js';
 import type { Role } from '../../crds/fields.js';
 import { GROUP } from '../../crds/kind.js';
 import type { PolicyRule } from '../../crds/policy-rule.js';
@@ -17,18 +18,7 @@ export const ACCESS_TO = `${GROUP}/access-to`;
 /** On their bindings: how much of it. */
 export const ACCESS_LEVEL = `${GROUP}/access-level`;
 
-/** A user or a group, named as in the intent. */
-export interface Principal {
-  readonly kind: 'user' | 'group';
-  readonly name: string;
-}
-
-export interface Holder extends Principal {
-  readonly role: Role;
-}
-
-/** Lowest first. */
-export const ROLES: readonly Role[] = ['viewer', 'operator', 'admin'];
+export { ROLES, type Holder, type Principal };
 
 export const outranks = (role: Role | undefined, other: Role | undefined): boolean =>
   ROLES.findIndex((each) => each === role) > ROLES.findIndex((each) => each === other);
@@ -75,6 +65,13 @@ export function allowAccounts(
 ): RoleAndBinding {
   const role = roleOf(metadata, rules);
   return [role, accountBinding(metadata, role, ...accounts)];
+}
+
+/** A role and its binding under one name, for anyone whom the API server has authenticated. */
+export function allowEveryone(metadata: ObjectMeta, rules: readonly PolicyRule[]): RoleAndBinding {
+  const role = roleOf(metadata, rules);
+  const subjects = [{ apiGroup: RBAC, kind: 'Group', name: 'system:authenticated' }] as const;
+  return [role, { ...accountBinding(metadata, role), subjects: [...subjects] }];
 }
 
 export interface BindingProps {

@@ -1,8 +1,9 @@
 // Roles inside a tenant cluster.
+import { roleGroup, ROLES } from '../../crds/credentials.js';
 import type { Role } from '../../crds/fields.js';
 import { objectsRelease, type Release } from '../addons/release.js';
-import type { RbacRole, RoleBinding } from '../upstream/kubernetes.js';
-import { bindingOf, READ, roleOf, ROLES, type Holder } from './rbac.js';
+import type { RoleBinding } from '../upstream/kubernetes.js';
+import { RBAC, READ, roleOf } from './rbac.js';
 
 export const ACCESS_RELEASE = 'access';
 
@@ -17,15 +18,19 @@ const NODE_READER = roleOf(
   [{ apiGroups: [''], resources: ['nodes'], verbs: READ }],
 );
 
-/** It waits for no other release, so that people can sign in to mend a cluster whose network is broken. */
-export function accessRelease(holders: readonly Holder[]): Release {
-  const objects: Record<string, RbacRole | RoleBinding> = {};
-  for (const level of ROLES) {
-    const principals = holders.filter(({ role }) => role === level);
-    if (principals.length === 0) continue;
-    const role = { kind: 'ClusterRole', name: BUILT_IN_ROLES[level] } as const;
-    objects[level] = bindingOf({ metadata: { name: `butler-${level}` }, role, principals, to: INSIDE, level });
-  }
-  if (objects.viewer ?? objects.operator) objects.nodeReader = NODE_READER;
-  return objectsRelease(ACCESS_RELEASE, objects);
-}
+const bindingFor = (role: Role): RoleBinding => ({
+  apiVersion: `${RBAC}/v1`,
+  kind: 'ClusterRoleBinding',
+  metadata: { name: `butler-${role}` },
+  roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: BUILT_IN_ROLES[role] },
+  subjects: [{ apiGroup: RBAC, kind: 'Group', name: roleGroup(role) }],
+});
+
+/**
+ * It names nobody, since a certificate carries its holder's role. It waits for no other release, so that people can
+ * sign in to mend a cluster whose network is broken.
+ */
+export const ACCESS: Release = objectsRelease(ACCESS_RELEASE, {
+  ...Object.fromEntries(ROLES.map((role) => [role, bindingFor(role)])),
+  nodeReader: NODE_READER,
+});

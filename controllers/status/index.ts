@@ -1,5 +1,7 @@
 import type { Registry } from 'prom-client';
 import { STATUS_CONTROLLER } from '../../crds/status-controller.js';
+import { signerController } from '../credentials/signer.js';
+import { visitorsController } from '../credentials/visitors.js';
 import type { Controller } from '../runtime/controller.js';
 import { runProgram, type ProgramOptions } from '../runtime/program.js';
 import { Reporter } from '../runtime/reporter.js';
@@ -27,6 +29,8 @@ function controllersOf(options: StatusControllerOptions, registry: Registry): Co
     ...addonControllers(caches, reporter),
     teamController(caches, reporter),
     installationController(caches, reporter),
+    signerController(client, log),
+    visitorsController(client),
   ];
 }
 

@@ -310,7 +310,7 @@ spec:
                         pattern: "^ed25519:[\\w-]{43}$"
                       description: The public keys that it signs proposals with.
                     readsKubeconfigs:
-                      description: "Lets it read each cluster's admin kubeconfig, to offer downloads. Default: false."
+                      description: "Lets it read each cluster's CA, to offer admin kubeconfigs. Default: false."
                       type: boolean
                   required:
                     - signingKeys

@@ -57,7 +57,7 @@ spec:
                   type: string
                   minLength: 1
                 primary:
-                  description: Makes it the one that API servers trust. Needed only when the fleet has several.
+                  description: Makes it the one that people sign in to clusters with. Needed only when the fleet has several.
                   type: boolean
                 oidc:
                   type: object

@@ -75,7 +75,7 @@ spec:
                   description: Lets them change everything.
                   type: boolean
                 disabled:
-                  description: Takes their roles and grants away, and has every API server refuse their tokens.
+                  description: Takes their roles and grants away, and refuses them at every cluster, whatever their groups.
                   type: boolean
                 state:
                   description: "Deleted marks somebody who has left. The User stays, and is `disabled`, so that no group lets them in. Default: Active."

@@ -4,7 +4,6 @@ import { NAMESPACES } from '../../apps/addons/namespaces.js';
 import { APPLICATIONS } from '../../apps/addons/tenant-gitops.js';
 import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.js';
-import { ACCESS_RELEASE } from '../../constructs/rights/tenant.js';
 import type { HelmRelease } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../lib/data.js';
 import { fieldChanges } from './fields.js';
@@ -40,10 +39,6 @@ const PRUNES = destructive(
   "Flux in the cluster deletes whatever it has applied that the new url, branch or path lacks, which may be all of the team's applications",
 );
 
-const ifWhole: Rule = ({ before, after }) => (before && after ? undefined : SAFE);
-const ifSameRole: Rule = ({ before, after }) =>
-  !before || !after || isDeepStrictEqual({ ...before, subjects: [] }, { ...after, subjects: [] }) ? SAFE : undefined;
-
 /** For the values of Butler's releases of plain objects. Those of any other chart are beyond a rule. */
 const VALUE_RULES = new Map([
   [
@@ -55,8 +50,7 @@ const VALUE_RULES = new Map([
     }),
   ],
   [APPLICATIONS, new FieldRules({ 'objects.{source.spec.{url,ref},sync.spec.path}': PRUNES })],
-  // Who gains and loses a role, and whose tokens are accepted, is rated as access.
-  [ACCESS_RELEASE, new FieldRules({ 'objects.{admin,operator,viewer}': ifSameRole, 'objects.nodeReader': ifWhole })],
+  // Whose tokens are accepted is rated as access.
   [AUTHENTICATION_RELEASE, new FieldRules({ 'objects.file.data': INDIRECT })],
   [
     NAMESPACES,

@@ -5,7 +5,6 @@ import { machineShapeOf } from '../../crds/tenant-cluster.js';
 import { differences, getAt, isMapping, type Difference } from '../../lib/data.js';
 import { formatPath } from '../../lib/problem.js';
 import { differencesAt, fieldChanges, toFieldChange } from './fields.js';
-import { issuerCauses } from './issuer.js';
 import type { FieldChange, PoolChange } from './plan.js';
 import type { Pair } from './rendered-diff.js';
 
@@ -104,7 +103,6 @@ export function causesOf(
     ...own,
     ...providerCauses(provider, found, own),
     ...mirrorCauses(installation),
-    ...(pool === CONTROL_PLANE_POOL ? issuerCauses(owner) : []),
     ...keptCauses(cluster, pool),
   ];
   if (causes.length > 0) return causes;

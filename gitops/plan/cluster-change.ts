@@ -10,7 +10,6 @@ import { formatSize, toMebibytes } from '../../lib/units.js';
 import { accessChanges, accessVerdict, expiryNotes, isToldAsAccess } from './access.js';
 import { addonEffects, isToldAsAddon, together, type AddonEffect } from './addons.js';
 import { actionOf, differencesAt, fieldChanges, toFieldChange } from './fields.js';
-import { issuerCauses } from './issuer.js';
 import { grantFieldsOf, idleFields, isIdleAnnotation, noEffect, ownFieldsOf } from './no-effect.js';
 import { isSyncObject, objectVerdicts, replicas, rulesInCluster, rulesOfResource } from './object-rules.js';
 import { NO_EFFECTS, PRESENT, type Change, type FieldChange, type PoolChange } from './plan.js';
@@ -33,14 +32,9 @@ const isDeleted = (cluster: unknown): boolean => getAt(cluster, ['spec', 'state'
 function restartCauses(objects: ObjectDiff): FieldChange[] {
   const [pair] = objects.pairs('StewardControlPlane').filter((each) => actionOf(each) === 'update');
   if (!pair) return [];
-  const ofIssuer = issuerCauses(pair);
-  const isOfIssuer = (path: string): boolean =>
-    ofIssuer.length > 0 && /^(deployment(\.extraVolumes.*)?|apiServer(\.extra.*)?)$/.test(path);
-  const others = differencesAt(pair, ['spec'])
+  return differencesAt(pair, ['spec'])
     .map((difference) => toFieldChange(difference, formatPath(difference.path.slice(1))))
-    .filter(({ field }) => !isOfIssuer(field))
     .map((each) => ({ ...each, field: each.field.replace(/^(version|replicas)$/, 'spec.controlPlane.$1') }));
-  return [...ofIssuer, ...others];
 }
 
 function peakExtra(pools: readonly PoolChange[]): Change['peakExtra'] {

@@ -2,6 +2,7 @@
 import { groupBy } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { count, oneLine } from '../../lib/text.js';
+import { KUBECONFIG } from './access.js';
 import { describeBehind } from './behind.js';
 import type { AccessChange, Action, AddonChange, Change, FieldChange, MachineCounts } from './plan.js';
 import { PRESENT, type Plan, type PoolChange, type Rating } from './plan.js';
@@ -17,8 +18,6 @@ export interface Section {
   readonly lines: readonly string[];
 }
 
-/** It has one level, which an operator holds too. */
-const KUBECONFIG = 'the admin kubeconfig';
 const MOST_NAMES = 12;
 const MOST_FIELDS = 20;
 
@@ -80,7 +79,7 @@ function describeAddons(addons: readonly AddonChange[]): string[] {
 /** Nobody is left out, however many there are: the one that a reviewer would object to may be the last. */
 function describeAccess(access: readonly AccessChange[]): string[] {
   const alike = groupBy(access, ({ to, before, after }) => {
-    if (to === KUBECONFIG) return `${after ? 'may' : 'may no longer'} read ${to}`;
+    if (to === KUBECONFIG) return `${after ? 'may' : 'may no longer'} get ${to}`;
     if (before && after) return `goes from ${before} to ${after} of ${to}`;
     return after ? `gains ${after} access to ${to}` : `loses ${before} access to ${to}`;
   });

@@ -1,6 +1,6 @@
-// What a change of the IdentityProvider does, read from what is rendered for API servers.
+// What a change of the IdentityProvider does, read from what is rendered for the management cluster.
 import type { LooseManifest } from '../../constructs/manifest.js';
-import { AUTHENTICATION_FILE, AUTHENTICATION_PATH } from '../../constructs/rights/authentication.js';
+import { AUTHENTICATION_FILE } from '../../constructs/rights/authentication.js';
 import { HOSTED_AUTHENTICATION, MANAGEMENT_AUTHENTICATION } from '../../constructs/rights/authentication.js';
 import { getAt } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
@@ -23,7 +23,6 @@ export const isAuthenticationMap = ({ kind, metadata }: LooseManifest): boolean 
 
 const issuerIn = (map: LooseManifest | undefined): unknown => getAt(yamlIn(map, AUTHENTICATION_FILE), ['jwt', 0]);
 
-/** Every API server gets the same file, so the management cluster's speaks for all. */
 export function issuerFields(objects: ObjectDiff): FieldChange[] {
   const isManagements = (pair: Pair): boolean =>
     (pair.after ?? pair.before)?.metadata.name === MANAGEMENT_AUTHENTICATION &&
@@ -43,14 +42,6 @@ export function signInWarning([first]: readonly FieldChange[]): string | undefin
   const isIssuer = first?.field.endsWith('.issuer');
   if (!first || (isIssuer && !first.before && first.after)) return undefined;
   return isIssuer && first.before && !first.after
-    ? 'nobody can sign in to a cluster any more; a standalone control plane goes on trusting the issuer until its machines are replaced'
-    : 'every API server takes this up without a restart, and refuses the tokens that do not fit it';
-}
-
-/** A control plane changes only when trust begins or ends. */
-export function issuerCauses({ before, after }: Pair<unknown>): FieldChange[] {
-  const [was, is] = [before, after].map((each) =>
-    JSON.stringify(getAt(each, ['spec']) ?? {}).includes(AUTHENTICATION_PATH) ? 'trusted' : undefined,
-  );
-  return was === is ? [] : [{ field: 'IdentityProvider', before: was, after: is }];
+    ? 'nobody can sign in to a cluster any more'
+    : 'the management cluster takes this up without a restart, and refuses the tokens that do not fit it';
 }

@@ -50,10 +50,13 @@ const recipients = ifOnlyAdded(
   disruptive('a key that is taken away cannot decrypt the Secrets that are set from now on'),
 );
 
-const expiry: Rule = ({ before, after }) =>
-  typeof after === 'string' && !(Date.parse(String(before)) <= Date.parse(after))
-    ? disruptive(`\`butleradm sweep\` can propose deleting the cluster from ${after}`)
-    : SAFE;
+/** Safe unless the end comes nearer. */
+const expiry =
+  (what: string): Rule =>
+  ({ before, after }) =>
+    typeof after === 'string' && !(Date.parse(String(before)) <= Date.parse(after))
+      ? disruptive(`${what} ${after}`)
+      : SAFE;
 
 const tenantCluster = rules(INDIRECT, INDIRECT, {
   'spec.{providerConfigRef,bootstrap}': FIXED,
@@ -61,7 +64,7 @@ const tenantCluster = rules(INDIRECT, INDIRECT, {
   'spec.networking.{podCIDR,serviceCIDR}': FIXED,
   'spec.state': ({ before }) => (before === 'Deleted' ? disruptive('a deleted cluster cannot come back') : INDIRECT),
   'spec.deletionProtection': FOR_LATER_CHANGES,
-  'spec.expiresAt': expiry,
+  'spec.expiresAt': expiry('`butleradm sweep` can propose deleting the cluster from'),
   [`spec.{teamRef.name,timeServers,sshAuthorizedKey,templates,${PATCHES}}`]: INDIRECT,
   'spec.talos.{version,installDisk,installerImage}': INDIRECT,
   [`spec.controlPlane.{version,replicas,certSANs,exposure.${EXPOSURE},resources.${COMPONENTS},${MACHINE}}`]: INDIRECT,
@@ -244,7 +247,7 @@ export const KIND_RULES: Readonly<Record<Kind, KindRules>> = {
   }),
   ClusterAccess: rules(INDIRECT, INDIRECT, {
     'spec.{clusterRef.name,user,group,role}': INDIRECT,
-    'spec.expiresAt': FOR_LATER_CHANGES,
+    'spec.expiresAt': expiry('the grant ends sooner, at'),
   }),
   Team: team,
   User: user,

@@ -24,7 +24,6 @@ import type { LoadedFleet } from '../intent/load.js';
 import type { IntentDraft } from '../operations/draft.js';
 import { machineCausesIn } from '../plan/causes.js';
 import { differencesAt } from '../plan/fields.js';
-import { issuerCauses } from '../plan/issuer.js';
 import type { PresentRendering } from './present-rendering.js';
 
 const outOfDate = (what: string, release: string): ButlerError =>
@@ -99,10 +98,7 @@ function templatesToKeep(
   const entries = machineGroups(cluster).flatMap(({ group }): [string, KeptTemplates][] => {
     const [present, ours] = [objectsOfPool(rendered, group.name), own.of(group.name)];
     if (!present || !ours) return [];
-    const [unrendered] = [
-      ...machineCausesIn({ before, after: cluster }, group.name),
-      ...issuerCauses({ before: present.owner, after: ours.owner }),
-    ];
+    const [unrendered] = machineCausesIn({ before, after: cluster }, group.name);
     if (unrendered) throw outOfDate(`${unrendered.field} of cluster ${qualifiedName(cluster.metadata)}`, from);
 
     const parts = differingParts(present, ours);

@@ -54,7 +54,7 @@ async function byLogin(fleet: Fleet, { env, isOptional }: ConnectOptions): Promi
   if (!context || !server) return undefined;
   const { idToken } = await freshLogin(env, context, isOptional ? SECONDS.optional : undefined);
   // A command that needs the cluster may outlast the token.
-  const user = isOptional ? { token: idToken } : signedInUser(context, env);
+  const user = isOptional ? { token: idToken } : signedInUser({ context }, env);
   return {
     source: { text: kubeconfigText({ name: context, target: context, cluster: clusterAt(server), user }) },
     ifRejected: `${signInAgain(context)}; if that does not help, its API server does not trust the IdentityProvider`,

@@ -1,23 +1,21 @@
 // What a kubeconfig for a tenant cluster is made of.
 import { kubeconfigSecretName } from '../../constructs/model/names.js';
+import { OIDC_PREFIX } from '../../crds/credentials.js';
+import { qualifiedName } from '../../crds/kinds.js';
 import { SECRET, type KubeClient, type LiveObject, type StringMap } from '../../kube/index.js';
 import { FORBIDDEN, tryGet } from '../../kube/live/reads.js';
-import type { Mapping } from '../../lib/data.js';
+import { readAuthority, requestCertificate, signAdminCertificate } from '../../kube/signing/certificates.js';
+import type { ClientCertificate } from '../../kube/signing/certificates.js';
+import { getAt, type Mapping } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
-import { accessIn, clusterAt, type TenantAccess } from '../../gitops/kubeconfig.js';
+import { Git } from '../../gitops/git/git.js';
+import { addressIn, clusterAt } from '../../gitops/kubeconfig.js';
+import type { Environment } from '../../gitops/workspace.js';
 import { readTenantCluster, type ClusterName } from './locate.js';
 
 export type Secret = LiveObject & { readonly data?: StringMap };
 
-async function readAdminKubeconfig(
-  client: KubeClient,
-  cluster: ClusterName,
-): Promise<TenantAccess | undefined | typeof FORBIDDEN> {
-  const name = kubeconfigSecretName({ metadata: cluster });
-  const secret = await tryGet<Secret>(client, SECRET, { ...cluster, name });
-  if (!secret || secret === FORBIDDEN) return secret;
-  return accessIn(name, secret.data);
-}
+const SELF_REVIEW = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview', metadata: {} };
 
 const notYet = ({ namespace, name }: ClusterName, what: string): ButlerError =>
   new ButlerError(
@@ -25,17 +23,39 @@ const notYet = ({ namespace, name }: ClusterName, what: string): ButlerError =>
     `see how far it is with \`butlerctl cluster conditions ${namespace}/${name}\``,
   );
 
-export async function adminAccess(client: KubeClient, cluster: ClusterName): Promise<TenantAccess> {
-  const access = await readAdminKubeconfig(client, cluster);
-  if (!access) throw notYet(cluster, 'kubeconfig');
-  if (access !== FORBIDDEN) return access;
-  throw new ButlerError(
-    `you may not read the admin kubeconfig of ${cluster.namespace}/${cluster.name}`,
-    "it is for the team's admins and operators; without --admin you sign in as yourself",
-  );
+/**
+ * From the signer, for someone who has signed in. Whoever may read the cluster's CA can also sign it here, which is
+ * how platform admins get in without an identity provider, or without the signer.
+ */
+export async function adminCertificate(
+  client: KubeClient,
+  cluster: ClusterName,
+  seconds: number,
+  { cwd, env, notify }: Environment,
+): Promise<ClientCertificate> {
+  const username = String(getAt(await client.create(SELF_REVIEW), ['status', 'userInfo', 'username']));
+  const isSignedIn = username.startsWith(OIDC_PREFIX);
+  let refusal: ButlerError | undefined;
+  try {
+    if (isSignedIn) return await requestCertificate(client, qualifiedName(cluster), seconds);
+  } catch (error) {
+    if (!(error instanceof ButlerError)) throw error;
+    refusal = error;
+  }
+  const authority = await readAuthority(client, cluster);
+  if (!authority) throw notYet(cluster, 'CA');
+  if (authority === FORBIDDEN) {
+    const message = `${username} may not have an admin certificate for ${qualifiedName(cluster)}`;
+    throw refusal ?? new ButlerError(message, 'run `butlerctl login`, and leave out --kubeconfig and --context');
+  }
+  if (refusal) notify(`Signing with the cluster's CA here, since the signer gave ${refusal.message}.`);
+  if (isSignedIn) return signAdminCertificate(authority, username, seconds);
+  // Several people may share the management cluster's administrator.
+  const email = (await new Git(cwd, env).ask(['config', 'user.email']))?.trim();
+  return signAdminCertificate(authority, ['management', username, ...(email ? [email] : [])].join(':'), seconds);
 }
 
-/** From the status, which viewers may read too, or else from the admin kubeconfig. */
+/** From the status, or else from Cluster API's kubeconfig, which only platform admins may read. */
 export async function tenantAddress(
   client: KubeClient,
   cluster: ClusterName,
@@ -45,8 +65,9 @@ export async function tenantAddress(
   const endpoint = status?.controlPlaneEndpoint;
   const certificateAuthority = givenAuthority ?? status?.certificateAuthority;
   if (endpoint && certificateAuthority) return clusterAt({ endpoint, certificateAuthority });
-  const access = await readAdminKubeconfig(client, cluster);
-  if (access && access !== FORBIDDEN) return access.cluster;
+  const name = kubeconfigSecretName({ metadata: cluster });
+  const secret = await tryGet<Secret>(client, SECRET, { ...cluster, name });
+  if (secret && secret !== FORBIDDEN) return addressIn(name, secret.data);
   if (!endpoint) throw notYet(cluster, 'endpoint');
   throw new ButlerError(
     `the status of cluster ${cluster.namespace}/${cluster.name} does not give its CA`,

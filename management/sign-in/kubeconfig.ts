@@ -10,7 +10,7 @@ import { TOOL_ROOT } from '../../gitops/tool.js';
 import { editKubeconfig, readKubeconfigFile } from '../../kube/edit-kubeconfig.js';
 import { rewrite } from '../../gitops/intent/rewrite.js';
 import { itemOf, kubeconfigText, listAt, named, noteOn, parseKubeconfig, SECTIONS } from '../../gitops/kubeconfig.js';
-import { userAskingButler, type KubeconfigEntry } from '../../gitops/kubeconfig.js';
+import { userAskingButler, type CredentialSource, type KubeconfigEntry } from '../../gitops/kubeconfig.js';
 import { writePrivateFile } from '../../lib/node/private-file.js';
 
 function realPath(path: string): string | undefined {
@@ -21,13 +21,13 @@ function realPath(path: string): string | undefined {
   }
 }
 
-/** Asks butlerctl for each token: by its name if that finds this program, since a name outlives upgrades. */
-export function signedInUser(context: string, env: NodeJS.ProcessEnv): Mapping {
+/** Asks butlerctl for each credential: by its name if that finds this program, since a name outlives upgrades. */
+export function signedInUser(source: CredentialSource, env: NodeJS.ProcessEnv): Mapping {
   const script = join(TOOL_ROOT, 'dist/bin/butlerctl.js');
   // npx and `npm run` put folders on the PATH that kubectl will not have.
   const folders = (env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
   const isOnPath = folders.some((folder) => realPath(join(folder, 'butlerctl')) === script);
-  return userAskingButler(context, isOnPath ? undefined : [process.execPath, script]);
+  return userAskingButler(source, isOnPath ? undefined : [process.execPath, script]);
 }
 
 /** Adds the entry, or replaces Butler's earlier one. Everything else stays, comments included. */

@@ -3,16 +3,12 @@ import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getAt } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
-import { EXEC_API } from '../../gitops/kubeconfig.js';
+import { EXEC_API, type ApiServerAddress, type SignInSettings } from '../../gitops/kubeconfig.js';
 import { userFolder } from '../../gitops/user-config.js';
 import type { IssuerClient, Tokens } from './oidc.js';
 import { readIfThere, whileLocked, writePrivateFile } from '../../lib/node/private-file.js';
 
-export interface ApiServerAddress {
-  readonly endpoint: string;
-  /** PEM. */
-  readonly certificateAuthority?: string;
-}
+export const CONTEXT_NAME = /^[a-z0-9][\w.-]{0,99}$/i;
 
 export interface Login extends Tokens {
   readonly context: string;
@@ -20,6 +16,8 @@ export interface Login extends Tokens {
   readonly client: IssuerClient;
   /** As merged when the user signed in. A checked-out branch cannot send the token elsewhere. */
   readonly server?: ApiServerAddress;
+  /** To sign in again without the fleet's repository. */
+  readonly settings?: SignInSettings;
 }
 
 const RENEW_EARLY = 60_000;
@@ -28,6 +26,12 @@ const loginsFolder = (env: NodeJS.ProcessEnv): string => join(userFolder(env), '
 const loginFile = (env: NodeJS.ProcessEnv, context: string): string => join(loginsFolder(env), `${context}.json`);
 export const loginKubeconfigFile = (env: NodeJS.ProcessEnv, context: string): string =>
   join(loginsFolder(env), `${context}.kubeconfig`);
+export const certificatesFolder = (env: NodeJS.ProcessEnv, context: string): string =>
+  join(loginsFolder(env), `${context}.certificates`);
+
+/** They name whoever was signed in before, with the groups of that time. */
+const forgetCertificates = (env: NodeJS.ProcessEnv, context: string): Promise<void> =>
+  rm(certificatesFolder(env, context), { recursive: true, force: true });
 
 /** A damaged file counts as none, since signing in again is the cure for both. */
 export async function readLogin(env: NodeJS.ProcessEnv, context: string): Promise<Login | undefined> {
@@ -53,12 +57,16 @@ const write = (env: NodeJS.ProcessEnv, login: Login): Promise<void> =>
   writePrivateFile(loginFile(env, login.context), `${JSON.stringify(login, null, 2)}\n`);
 
 export const saveLogin = (env: NodeJS.ProcessEnv, login: Login): Promise<void> =>
-  whileLocked(loginFile(env, login.context), () => write(env, login));
+  whileLocked(loginFile(env, login.context), async () => {
+    await write(env, login);
+    await forgetCertificates(env, login.context);
+  });
 
 export const removeLogin = (env: NodeJS.ProcessEnv, context: string): Promise<Login | undefined> =>
   whileLocked(loginFile(env, context), async () => {
     const login = await readLogin(env, context);
     await rm(loginFile(env, context), { force: true });
+    await forgetCertificates(env, context);
     // The kubeconfig holds no token, so it may stay for the sake of contexts that were merged into it.
     const kubeconfig = loginKubeconfigFile(env, context);
     const contexts = (await readIfThere(kubeconfig))?.match(/^ +context:/gm) ?? [];

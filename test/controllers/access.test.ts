@@ -1,4 +1,6 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { renderedAccount } from '../support/accounts.js';
 import { Scratch } from '../support/cli.js';
 import { cluster, filesIn, fleetOf, harvesterProvider, objectsIn } from '../support/fleet.js';
 import {
@@ -12,16 +14,21 @@ import {
 } from '../support/lab/index.js';
 import { controllerFile } from '../support/lab/locations.js';
 import { email, identityProvider } from '../support/rights.js';
+import { startController } from '../support/status-controller.js';
 
 describeControllers('grants, from the command to the tenant', [...fluxBinaries, 'helm-controller'], () => {
-  let fleet, management, tenant, gitea, flux, repository;
+  let fleet, management, tenant, gitea, flux, repository, controller;
 
-  const may = async (verb: string, ...identity: string[]) =>
-    (await tenant.kubectl(['auth', 'can-i', verb, 'namespaces', ...identity])).stdout.trim() === 'yes';
-  const asGuest = [`--as=oidc:${email('guest')}`];
-  const asSupport = [`--as=oidc:${email('helper')}`, '--as-group=oidc:support'];
-  const becomes = (allowed: boolean, verb: string, identity: string[]) =>
-    eventually(async () => expect(await may(verb, ...identity)).toBe(allowed), { logs: flux.logs });
+  const may = async (server, ...args: string[]) =>
+    (await server.kubectl(['auth', 'can-i', ...args])).stdout.trim() === 'yes';
+  const becomes = (allowed: boolean, server, ...args: string[]) =>
+    eventually(async () => expect(await may(server, ...args)).toBe(allowed), { logs: flux.logs });
+  const READS_STATUS = ['get', 'tenantclusters/shop', '--namespace=web', `--as=oidc:${email('guest')}`];
+  const rosterBecomes = (roles: object[] | undefined) =>
+    eventually(async () => {
+      const roster = await management.get('configmap', 'shop-roster', 'web');
+      expect(roster && parse(roster.data['roster.yaml']).roles).toEqual(roles);
+    }, flux);
 
   async function land(line: string) {
     await fleet.land(`butlerctl access ${line}`);
@@ -69,28 +76,34 @@ describeControllers('grants, from the command to the tenant', [...fluxBinaries, 
         spec: { url: repository.url, ref: { branch: 'main' }, interval: '1m' },
       },
     ]);
+    controller = startController(await renderedAccount(management, 'butler-controller'));
   });
 
   afterAll(async () => {
-    await Promise.all([flux?.stop(), management?.stop(), tenant?.stop(), gitea?.stop()]);
+    await Promise.all([controller?.stop(), flux?.stop(), management?.stop(), tenant?.stop(), gitea?.stop()]);
     fleet?.remove();
   });
 
-  it('lets a user and a group in, and shuts each out again, the last one too', async () => {
-    expect(await may('get', ...asGuest)).toBe(false);
+  it('binds the roles in the tenant, and keeps the roster to the grants, the last one too', async () => {
+    await becomes(true, tenant, 'create', 'namespaces', '--as=anyone', '--as-group=butler:admin');
+    await becomes(true, tenant, 'get', 'namespaces', '--as=anyone', '--as-group=butler:viewer');
+    expect(await may(tenant, 'create', 'namespaces', '--as=anyone', '--as-group=butler:viewer')).toBe(false);
+
+    const guest = { kind: 'user', name: email('guest'), role: 'admin', expiresAt: expect.any(String) };
+    const support = { kind: 'group', name: 'support', role: 'viewer' };
     await land(`grant shop --user ${email('guest')} --role admin --ttl 8h`);
-    await becomes(true, 'create', asGuest);
+    await becomes(true, management, ...READS_STATUS);
+    // Flux leaves alone the subjects that the controller wrote.
+    await controller.stop();
     await land('grant shop --group support');
-    await becomes(true, 'get', asSupport);
-    expect(await may('create', ...asSupport)).toBe(false);
+    await rosterBecomes([support, guest]);
+    expect(await may(management, ...READS_STATUS)).toBe(true);
 
     await land(`revoke shop --user ${email('guest')}`);
-    await becomes(false, 'get', asGuest);
-    expect(await may('get', ...asSupport)).toBe(true);
-
+    await rosterBecomes([support]);
+    await becomes(false, management, ...READS_STATUS);
     await land('revoke shop --group support');
-    await becomes(false, 'get', asSupport);
-    await eventually(async () => expect(await management.list('helmrelease')).toEqual([]), { logs: flux.logs });
-    expect(await management.list('clusteraccess')).toEqual([]);
+    await rosterBecomes(undefined);
+    await eventually(async () => expect(await management.list('clusteraccess')).toEqual([]), flux);
   });
 });

@@ -1,5 +1,5 @@
 // One real API server stands as the management cluster and as the tenant. The test plays the engine and Cluster API.
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
@@ -85,7 +85,7 @@ describeLab('the live view', () => {
       ['Ready', 'True', 'All is well'],
     );
 
-  /** As the control plane's provider issues it. Gives the client certificate, encoded. */
+  /** As the control plane's provider issues it. */
   async function issueAdminKubeconfig(days: number) {
     const args = `req -x509 -days ${days} -subj /CN=shop-admin -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -keyout k -out c`;
     await output(labProgram('openssl'), args.split(' '), { cwd: admin.folder });
@@ -102,7 +102,6 @@ describeLab('the live view', () => {
       metadata: { ...SHOP, name: 'shop-kubeconfig' },
       data: { value: btoa(stringify(config)) },
     });
-    return certificate;
   }
 
   async function signIn(user: Scratch, name: string) {
@@ -204,36 +203,20 @@ describeLab('the live view', () => {
     ]);
   });
 
-  it('gives a viewer, who can read no Secret, a kubeconfig that signs them in to the tenant', async () => {
+  it('shows a viewer, who can read no Secret, the certificates that anyone is shown', async () => {
     await issueAdminKubeconfig(365);
     await signIn(vera, 'vera');
-    await vera.ok('butlerctl cluster kubeconfig shop --merge');
-    expect(statSync(join(vera.folder, '.kube/config')).mode & 0o777).toBe(0o600);
-    expect(await kubectl(vera, 'auth', 'whoami')).toContain('oidc:vera@lab.example');
-    expect(await vera.attempt('butlerctl cluster kubeconfig shop --admin')).toMatchObject({
-      status: 1,
-      stdout: '',
-      stderr: expect.stringContaining('you may not read the admin kubeconfig of web/shop'),
-    });
     const certificates = await vera.json('butlerctl cluster certs shop');
     expect(certificates.map(({ subject }) => subject).sort()).toEqual(['butler-lab-ca', 'butler-lab-tls']);
   });
 
-  it('warns of an admin certificate with ten days left, and follows its rotation', async () => {
+  it("warns a platform admin that Cluster API's kubeconfig has ten days left", async () => {
     await issueAdminKubeconfig(10);
-    const warning = /warning: the certificate of shop-admin in .* has 9 days left/;
-    const certs = await olga.ok('butlerctl cluster certs shop');
+    const certs = await admin.ok('butlerctl cluster certs shop');
     expect([certs.stdout, certs.stderr]).toEqual([
       expect.stringMatching(/shop-kubeconfig +shop-admin .* 9 +Warning/),
-      expect.stringMatching(warning),
+      expect.stringMatching(/warning: the certificate of shop-admin in .* has 9 days left/),
     ]);
-    expect((await olga.ok('butlerctl cluster kubeconfig shop --admin --merge')).stderr).toMatch(warning);
-
-    const rotated = await issueAdminKubeconfig(365);
-    expect((await olga.ok('butlerctl cluster kubeconfig shop --admin --merge')).stderr).not.toMatch(warning);
-    const { users } = parse(olga.read('.kube/config'));
-    expect(users).toMatchObject([{ user: { 'client-certificate-data': rotated } }]);
-    expect(users[0].user.exec).toBeUndefined();
     // Nothing in the fleet is a copy that could fall behind.
     const releases = rendered().filter(({ kind, metadata }) => kind === 'HelmRelease' && metadata.namespace === 'web');
     expect(new Set(releases.map(({ spec }) => spec.kubeConfig.secretRef.name))).toEqual(new Set(['shop-kubeconfig']));

@@ -40,7 +40,9 @@ describeLab(
       expect(login.result.stderr).not.toContain(loginOf(user).refreshToken);
 
       expireLogin(user);
-      const credentials = await Promise.all([1, 2, 3, 4].map(() => user.json('butlerctl credential fleet')));
+      const credentials = await Promise.all(
+        [1, 2, 3, 4].map(() => user.json('butlerctl credential fleet --management')),
+      );
       expect(new Set(credentials.map(({ status }) => status.token))).toEqual(new Set([loginOf(user).idToken]));
       expect(issuer.state.renewals).toBe(1);
       expect([...issuer.state.refreshTokens]).toEqual([loginOf(user).refreshToken]);
@@ -48,7 +50,7 @@ describeLab(
       await user.ok('butlerctl logout');
       expect(issuer.state.refreshTokens.size).toBe(0);
       expect(readdirSync(join(user.folder, '.butler/logins'))).toEqual([]);
-      expect(await user.attempt('butlerctl credential fleet')).toMatchObject({
+      expect(await user.attempt('butlerctl credential fleet --management')).toMatchObject({
         status: 1,
         stdout: '',
         stderr: expect.stringContaining('you are not signed in to fleet'),
@@ -75,7 +77,7 @@ describeLab(
 
       issuer.state.refreshTokens.clear();
       expireLogin(user);
-      expect((await user.attempt('butlerctl credential fleet')).stderr).toMatch(
+      expect((await user.attempt('butlerctl credential fleet --management')).stderr).toMatch(
         /the session has ended\n.*butlerctl login --name fleet/,
       );
     });

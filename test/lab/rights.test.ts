@@ -8,7 +8,8 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { deleteUser } from '../../gitops/operations/users.js';
 import { operate } from '../support/change.js';
-import { cluster, objectsIn, synth } from '../support/fleet.js';
+import { fixture, upgraded } from '../support/first-release.js';
+import { objectsIn, synth } from '../support/fleet.js';
 import { issueLoopbackCertificate } from '../support/lab/certificates.js';
 import { crdsEstablished, describeLab, eventually, labProgram, output, startApiServer } from '../support/lab/index.js';
 import { Sandbox } from '../support/lab/sandbox.js';
@@ -45,8 +46,7 @@ const PEOPLE = {
   stranger: { email: email('stranger'), groups: ['system:masters'] },
   disabled: { email: email('gone'), groups: ['developers'] },
 };
-const OPERATORS = ['platformAdmin', 'admin', 'operator', 'byGroup'];
-const MEMBERS = [...OPERATORS, 'viewer'];
+const MEMBERS = ['platformAdmin', 'admin', 'operator', 'byGroup', 'viewer'];
 const PLATFORM = ['platformAdmin'];
 
 const BUTLER = '/apis/butler.butlerlabs.dev/v1alpha1';
@@ -67,10 +67,11 @@ const MANAGEMENT: [string, string[]][] = [
   ['GET /apis/kustomize.toolkit.fluxcd.io/v1/namespaces/web/kustomizations/shop', MEMBERS],
   ['GET /apis/argoproj.io/v1alpha1/namespaces/argocd/applications/butler-cluster-web.shop', MEMBERS],
   [`GET ${CORE}/namespaces/web/events`, MEMBERS],
-  [`GET ${CORE}/namespaces/web/secrets/shop-kubeconfig`, OPERATORS],
+  [`GET ${CORE}/namespaces/web/secrets/shop-kubeconfig`, PLATFORM],
   [`GET ${CORE}/namespaces/web/secrets/shop-ca`, PLATFORM],
   [`GET ${CORE}/namespaces/web/secrets`, PLATFORM],
   [`GET ${CORE}/namespaces/web/configmaps`, PLATFORM],
+  [`GET /apis/certificates.k8s.io/v1/certificatesigningrequests`, PLATFORM],
   [`GET ${CORE}/namespaces/web/pods`, PLATFORM],
   ['GET /apis/bootstrap.cluster.x-k8s.io/v1beta2/namespaces/web/kubeadmconfigs', PLATFORM],
   ['GET /apis/bootstrap.cluster.x-k8s.io/v1alpha3/namespaces/web/talosconfigs', PLATFORM],
@@ -82,7 +83,7 @@ const MANAGEMENT: [string, string[]][] = [
   [`POST ${CORE}/namespaces/web/serviceaccounts/butler-sync/token`, PLATFORM],
   [`GET ${BUTLER}/teams/data`, [...PLATFORM, 'neighbour']],
   [`GET ${BUTLER}/namespaces/data/tenantclusters`, [...PLATFORM, 'neighbour']],
-  [`GET ${CORE}/namespaces/data/secrets/lake-kubeconfig`, [...PLATFORM, 'neighbour']],
+  [`GET ${CORE}/namespaces/data/secrets/lake-kubeconfig`, PLATFORM],
   ['GET /apis/argoproj.io/v1alpha1/namespaces/argocd/applications', PLATFORM],
   [`GET ${BUTLER}/tenantclusters`, PLATFORM],
   [`GET ${BUTLER}/users`, PLATFORM],
@@ -90,42 +91,32 @@ const MANAGEMENT: [string, string[]][] = [
   [`GET ${CORE}/namespaces/butler-system/secrets`, PLATFORM],
 ];
 
+const ROLES = ['admin', 'operator', 'viewer'];
+
+/** What kubectl asks of a tenant, and the roles that may. */
 const TENANT: [string, string[]][] = [
-  [`GET ${CORE}/nodes`, [...MEMBERS, 'guest']],
-  [`GET ${CORE}/pods`, [...MEMBERS, 'guest']],
-  [`GET ${CORE}/secrets`, OPERATORS],
-  [`PATCH ${CORE}/namespaces/default/serviceaccounts/default`, OPERATORS],
-  [`PATCH ${RBAC}/clusterrolebindings/butler-viewer`, ['platformAdmin', 'admin']],
+  ['list nodes', ROLES],
+  ['list pods', ROLES],
+  ['list secrets', ['admin', 'operator']],
+  ['patch serviceaccounts', ['admin', 'operator']],
+  ['patch clusterrolebindings', ['admin']],
 ];
 
 describeLab('rights, tried with each identity’s own token', () => {
   let sandbox, signer, management, tenant;
 
-  function fleet({
-    web = WEB,
-    settings = {},
-    grants = [grant('guest', { user: email('guest') })],
-    shop = undefined as any,
-    disabled = ['gone'],
-  } = {}) {
+  function fleet({ web = WEB, settings = {} } = {}) {
     const issuer = identityProvider({ issuer: signer.url, hostedDomain: 'example.com', caBundle: signer.ca });
-    const platform = [
-      issuer,
-      user('root', { isPlatformAdmin: true }),
-      ...disabled.map((name) => user(name, { disabled: true })),
-    ];
-    const inWeb = [...grants, grant('gone', { user: email('gone'), role: 'admin' })];
-    return synth({ ...twoTeams({ web, platform, inWeb, shop }), 'butler.yaml': { name: 'lab', ...settings } });
+    const platform = [issuer, user('root', { isPlatformAdmin: true }), user('gone', { disabled: true })];
+    const inWeb = [grant('guest', { user: email('guest') }), grant('gone', { user: email('gone'), role: 'admin' })];
+    return synth({ ...twoTeams({ web, platform, inWeb }), 'butler.yaml': { name: 'lab', ...settings } });
   }
 
-  const standalone = (disabled?: string[]) =>
-    fleet({
-      disabled,
-      shop: cluster('shop', { controlPlane: { type: 'standalone', version: 'v1.34.3', address: '192.0.2.9' } }),
-    });
-  /** As the kubelet does with a ConfigMap. */
-  const mount = (rendered) =>
-    sandbox.write('wanted/config.yaml', rendered.valuesOf('shop-authentication').objects.file.data['config.yaml']);
+  async function rolesThatMay(line: string) {
+    const ask = (role) => tenant.kubectl(['auth', 'can-i', ...line.split(' '), '--as=x', `--as-group=butler:${role}`]);
+    const answers = await Promise.all(ROLES.map(ask));
+    return ROLES.filter((_, index) => answers[index].status === 0);
+  }
 
   async function statusOf({ url, ca }, claims, line: string) {
     const [method, path] = line.split(' ');
@@ -174,13 +165,9 @@ describeLab('rights, tried with each identity’s own token', () => {
     signer = await startSigner(sandbox);
     const rendered = fleet();
     const authentication = rendered.get('ConfigMap', 'butler-authentication').data['config.yaml'];
-    // The tenant starts as a standalone control plane's machine does, and its pod's script brings it the issuer.
+    // The tenant starts as release 0.1.0 left a standalone control plane's machine, which trusted the issuer.
     for (const folder of ['machine', 'wanted']) mkdirSync(sandbox.path(folder));
-    const { files } = standalone().get('KubeadmControlPlane').spec.kubeadmConfigSpec;
-    const atBoot = sandbox.write(
-      'machine/config.yaml',
-      files.find(({ path }) => path.includes('authentication')).content,
-    );
+    const atBoot = sandbox.write('machine/config.yaml', authentication);
     [management, tenant] = await Promise.all([
       startApiServer({
         flux: true,
@@ -195,12 +182,6 @@ describeLab('rights, tried with each identity’s own token', () => {
       startApiServer({ controllerManager: true, flags: [`--authentication-config=${atBoot}`] }),
     ]);
     await installAccess(rendered);
-    expect(await statusOf(tenant, PEOPLE.admin, 'GET /apis')).toBe(401);
-    const { objects } = standalone().valuesOf('shop-authentication');
-    await tenant.apply(Object.values(objects));
-    mount(standalone());
-    const [program, ...args] = objects.copier.spec.template.spec.containers[0].command;
-    sandbox.spawn(program, args);
 
     await management.apply(under(rendered, 'platform/base'));
     await crdsEstablished(management);
@@ -210,14 +191,14 @@ describeLab('rights, tried with each identity’s own token', () => {
       ...rendered.all('Namespace'),
       ...under(rendered, 'platform/config', 'platform/rights', 'namespaces/'),
       ...under(argo, 'namespaces/web/cluster-'),
-      ...['web/shop-kubeconfig', 'web/shop-ca', 'data/lake-kubeconfig']
+      ...['web/shop-kubeconfig', 'web/shop-ca', 'web/shop-etcd', 'data/lake-kubeconfig']
         .map((path) => path.split('/'))
         .map(([namespace, name]) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace } })),
     ]);
     await Promise.all(['web', 'data'].map((namespace) => applyCluster(rendered, namespace)));
     // An API server fetches its issuer's keys, and loads policies, some seconds after it has started.
     await eventually(async () => expect(await whoMay(management, MANAGEMENT[1][0])).toEqual(MEMBERS));
-    await eventually(async () => expect(await whoMay(tenant, TENANT[3][0])).toEqual(OPERATORS));
+    await eventually(async () => expect(await rolesThatMay(TENANT[3][0])).toEqual(TENANT[3][1]));
   });
 
   afterAll(async () => {
@@ -230,15 +211,13 @@ describeLab('rights, tried with each identity’s own token', () => {
   });
 
   it.each(TENANT)('in the tenant, %s is for %j', async (line, allowed) => {
-    expect(await whoMay(tenant, line)).toEqual(allowed);
+    expect(await rolesThatMay(line)).toEqual(allowed);
   });
 
   it.each([{ hd: 'example.org' }, { aud: 'another-client' }, { email_verified: false }])(
     'refuses an admin’s token with %j',
     async (claims) => {
-      for (const server of [management, tenant]) {
-        expect(await statusOf(server, { ...PEOPLE.admin, ...claims }, 'GET /apis')).toBe(401);
-      }
+      expect(await statusOf(management, { ...PEOPLE.admin, ...claims }, 'GET /apis')).toBe(401);
     },
   );
 
@@ -272,29 +251,26 @@ describeLab('rights, tried with each identity’s own token', () => {
     }
   });
 
-  it('follows a grant and a revocation inside the tenant', async () => {
-    const readsSecrets = () => statusOf(tenant, PEOPLE.guest, `GET ${CORE}/secrets`);
-    expect(await readsSecrets()).toBe(403);
-    await installAccess(fleet({ grants: [grant('guest', { user: email('guest'), role: 'admin' })] }));
-    await eventually(async () => expect(await readsSecrets()).toBe(200));
-    await installAccess(fleet({ grants: [] }));
-    await eventually(async () => expect(await whoMay(tenant, `GET ${CORE}/pods`)).toEqual(MEMBERS));
+  it('has a machine that release 0.1.0 made stop accepting tokens, once its fleet is upgraded', async () => {
+    const answer = () => statusOf(tenant, { ...PEOPLE.admin, jti: randomUUID() }, 'GET /apis');
+    await eventually(async () => expect(await answer()).toBe(200));
+    const { objects } = synth((await upgraded(fixture('fleet-format-1'))).intent).valuesOf(
+      'aws-kubeadm-authentication',
+    );
+    await tenant.apply(Object.values(objects));
+    // As the kubelet does with a ConfigMap.
+    sandbox.write('wanted/config.yaml', objects.file.data['config.yaml']);
+    const [program, ...args] = objects.copier.spec.template.spec.containers[0].command;
+    sandbox.spawn(program, args);
+    await eventually(async () => expect(await answer()).toBe(401), { timeout: 180_000 });
   });
 
-  it('shuts a disabled user out of the tenant though their group keeps its role, and lets them back in', async () => {
-    const reads = () => statusOf(tenant, { ...PEOPLE.byGroup, jti: randomUUID() }, `GET ${CORE}/pods`);
-    mount(standalone(['gone', 'developer']));
-    await eventually(async () => expect(await reads()).toBe(401), { timeout: 120_000 });
-    mount(standalone());
-    await eventually(async () => expect(await reads()).toBe(200), { timeout: 120_000 });
-  });
-
-  it("lets the status controller read its clusters' kubeconfigs and no other Secret", async () => {
+  it("lets the status controller read its clusters' kubeconfigs and CAs, and no other Secret", async () => {
     const mayGet = async (secret: string) => {
       const as = '--as=system:serviceaccount:butler-system:butler-controller';
       return (await management.kubectl(['get', 'secret', secret, '--namespace=web', as])).status === 0;
     };
-    expect([await mayGet('shop-kubeconfig'), await mayGet('shop-ca')]).toEqual([true, false]);
+    expect(await Promise.all(['shop-kubeconfig', 'shop-ca', 'shop-etcd'].map(mayGet))).toEqual([true, true, false]);
   });
 
   it('refuses the token of a deleted user, though their group keeps its role', async () => {

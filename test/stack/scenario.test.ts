@@ -1,6 +1,7 @@
 // From a merged pull request to running clusters and back, with nothing but Butler's commands and kubectl.
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { type Credential, endOf, serverIn, statusAt } from '../support/credentials.js';
 import { eventually } from '../support/lab/index.js';
 import {
   bare,
@@ -23,6 +24,7 @@ import {
   uidsOf,
 } from '../support/stack/observe.js';
 import { checkRegistry, checksumOfManifests } from '../support/stack/registry.js';
+import { People } from '../support/stack/sign-in.js';
 import { describeStack, PREPARED_IMAGES } from '../support/stack/stack.js';
 import { minutes } from '../support/stack/user.js';
 import { expectPodsToTalk, server } from '../support/stack/workload.js';
@@ -39,6 +41,10 @@ describeStack('a fleet on real Nodes', (stack) => {
     const { mirror } = (await listArtifacts(stack)).find((each) => each.mirror.includes('/manifests/flux:'))!;
     return `oci://${mirror} --engine-sha256 ${await checksumOfManifests(mirror)}`;
   }
+
+  const people = new People(stack);
+  const expectConfinedTo = (cluster: string) => people.expectConfinedTo(cluster, NAMESPACE);
+  let adminOfLadder: Credential;
 
   /** Makes a change, and holds its plan to what Cluster API then did. */
   async function expectAsPlanned(cluster: string, expected: object, line: string, ...more: string[]) {
@@ -249,6 +255,25 @@ describeStack('a fleet on real Nodes', (stack) => {
       await expectPodsToTalk(ladder, await listArtifacts(stack));
     }
     expectOnlyTheMirror();
+  });
+
+  it('takes up an identity provider without replacing a machine or restarting a control plane', async () => {
+    const plan = await expectAsPlanned('ladder', {}, 'butlerctl apply -f', await people.intent());
+    expect(plan.changes.flatMap(({ controlPlaneRestartedBy = [] }: any) => controlPlaneRestartedBy)).toEqual([]);
+    await people.signInAdmin();
+  });
+
+  it('lets people into a hosted cluster with credentials that are worthless elsewhere', async () => {
+    await expectConfinedTo('ladder');
+  });
+
+  it("has the signer give a hosted cluster's admin a certificate in their name, for an hour", async () => {
+    adminOfLadder = await people.expectAdminCertificate('ladder');
+    expect(await statusAt(serverIn(join(stack.user.folder, 'ladder.kubeconfig')), adminOfLadder)).toBe(200);
+  });
+
+  it('deletes the hosted cluster', async () => {
+    const { user } = stack;
     await expectAsPlanned('ladder', { removed: 1 }, 'butlerctl cluster delete ladder --yes');
     user.clusters.delete('ladder');
   });
@@ -265,6 +290,21 @@ describeStack('a fleet on real Nodes', (stack) => {
     await expectSettled(edge, [NEWEST, NEWEST]);
     await expectPodsToTalk(edge, artifacts);
     expectOnlyTheMirror();
+  });
+
+  it('lets people into a kubeadm cluster with credentials that are worthless elsewhere', async () => {
+    await expectConfinedTo('edge');
+  });
+
+  it("has the signer give a kubeadm cluster's admin a certificate, and the cluster refuses another's", async () => {
+    const edge = serverIn(join(stack.user.folder, 'edge.kubeconfig'));
+    expect(await statusAt(edge, await people.expectAdminCertificate('edge'))).toBe(200);
+    expect(endOf(adminOfLadder)).toBeGreaterThan(Date.now());
+    expect(await statusAt(edge, adminOfLadder)).toBe(401);
+  });
+
+  it('deletes the standalone cluster', async () => {
+    const { user } = stack;
     await expectAsPlanned('edge', { removed: 2 }, 'butlerctl cluster delete edge --yes');
     user.clusters.delete('edge');
   });

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { load as parseYaml } from 'js-yaml';
 import { expect, it } from 'vitest';
+import { TRUSTING_NOBODY } from '../../crds/authentication.js';
 import { identityOf } from '../../crds/kinds.js';
 import { judge } from '../support/change.js';
 import { fixture, intentIn, machineSpecs, upgraded, where } from '../support/first-release.js';
@@ -65,6 +66,8 @@ type Units = Record<string, string[]>;
 
 /** A binding cannot change its role, so `butler.members` has taken the place of this one. */
 const REPLACED = /^RoleBinding [\w-]+\/butler-members$/;
+/** These let members read a lasting admin certificate, and must go. */
+const READS_KUBECONFIG = /^Role(Binding)? .*-kubeconfig$/;
 
 /** The pinned objects that are no longer in their unit. */
 const prunedFrom = (files: Record<string, string>, units: Units) =>
@@ -72,7 +75,7 @@ const prunedFrom = (files: Record<string, string>, units: Units) =>
     const ofUnit = where(files, (path) => posix.dirname(path) === unit && path.endsWith('.yaml'));
     const kept = objectsIn(ofUnit).map(identityOf);
     return pinned
-      .filter((identity) => !kept.includes(identity) && !REPLACED.test(identity))
+      .filter((identity) => !kept.includes(identity) && !REPLACED.test(identity) && !READS_KUBECONFIG.test(identity))
       .map((identity) => `${unit}: ${identity}`);
   });
 
@@ -80,6 +83,19 @@ const units = parseYaml(stored['objects.yaml']) as Units;
 
 it('keeps each of its objects, under the same name and in the same sync unit', () => {
   expect(prunedFrom(today, units)).toEqual([]);
+});
+
+it("has its tenants accept no more tokens, and its members read no cluster's kubeconfig", () => {
+  const { all, valuesOf, objects } = synth(intent);
+  const standalone = [...all('KubeadmControlPlane'), ...all('TalosControlPlane')];
+  expect(standalone).toHaveLength(4);
+  // Their machines stay, and so go on reading the file.
+  for (const { metadata } of standalone)
+    expect(valuesOf(`${metadata.name}-authentication`).objects.file.data['config.yaml']).toBe(TRUSTING_NOBODY);
+  const mounted = all('ConfigMap').filter(({ metadata }) => metadata.name === 'butler.authentication');
+  expect(mounted.map(({ data }) => data['config.yaml'])).toEqual([TRUSTING_NOBODY, TRUSTING_NOBODY]);
+  expect(JSON.stringify(all('StewardControlPlane'))).not.toContain('authentication');
+  expect(objects.map(identityOf).filter((identity) => READS_KUBECONFIG.test(identity))).toEqual([]);
 });
 
 it('keeps its templates, its objects and the Application of each under Argo CD', async () => {

@@ -125,18 +125,6 @@ describe('a fleet of an earlier release', () => {
       editCluster('proxmox-hosted', 'replicas: 2', 'replicas: 2, cpu: 8', stored),
     ],
     ['ProviderConfig proxmox', edit(stored, PLATFORM, 'proxmox', 'storage: ceph', 'storage: local')],
-    [
-      'IdentityProvider of cluster web/',
-      {
-        ...stored,
-        'fleet/platform/sso.yaml': toText(
-          resource('IdentityProvider', 'sso', {
-            type: 'oidc',
-            oidc: { issuer: 'https://sso.example.com', clientID: 'butler' },
-          }),
-        ) as string,
-      },
-    ],
   ])('does not hide an edit that was never rendered: %s', async (what, files) => {
     await expect(upgraded(files)).rejects.toThrow(`rendered/ is behind the intent in ${what}`);
   });

@@ -115,9 +115,9 @@ describe('a fleet with an imageMirror', () => {
       contentHash(spec.kubeadmConfigSpec ?? spec.controlPlaneConfig ?? spec),
     ]);
     expect(Object.fromEntries(hashes)).toEqual({
-      KubeadmControlPlane: 'd2e0097711',
+      KubeadmControlPlane: 'b96b7f39ce',
       KubeadmConfigTemplate: 'ce598b3451',
-      TalosControlPlane: '8571d4193d',
+      TalosControlPlane: '429c2c03b3',
       TalosConfigTemplate: 'cc768d6411',
     });
     if (engine === 'argocd') {

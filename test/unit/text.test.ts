@@ -169,12 +169,12 @@ describe('a cloud-config', () => {
   });
 });
 
-it("gives a group's name to RBAC as it is, past Flux's substitution and Helm's templates", () => {
+it("gives a group's name to the signer as it is, past Flux's substitution and Helm's templates", () => {
   const group = '${HOME} {{ .Values }} $(id) "x": y';
   const grant = resource('ClusterAccess', 'odd', { clusterRef: { name: 'shop' }, group, role: 'viewer' });
-  const { objects, valuesOf, files } = synth(fleetOf([cluster('shop'), grant], [harvesterProvider(), ISSUER]));
+  const { objects, get, files } = synth(fleetOf([cluster('shop'), grant], [harvesterProvider(), ISSUER]));
 
-  expect(valuesOf('shop-access').objects.viewer.subjects).toMatchObject([{ name: `oidc:${group}` }]);
+  expect(parse(get('ConfigMap', 'shop-roster').data['roster.yaml']).roles).toMatchObject([{ name: group }]);
   const holders = objects.filter((each) => JSON.stringify(each).includes('HOME'));
   expect(new Set(holders.map((each) => each.metadata.annotations['kustomize.toolkit.fluxcd.io/substitute']))).toEqual(
     new Set(['disabled']),

@@ -1,18 +1,28 @@
-import { kubeconfigSecretName } from '../../../constructs/model/names.js';
-import { SECRET, type LiveObject, type StringMap } from '../../../kube/index.js';
-import { FORBIDDEN, tryGet } from '../../../kube/live/reads.js';
+import { kubernetesUser } from '../../../constructs/identity.js';
+import { SECONDS } from '../../../crds/credentials.js';
 import { qualifiedName } from '../../../crds/kinds.js';
-import { accessIn, clusterAt, kubeconfigText, userAskingButler } from '../../../gitops/kubeconfig.js';
-import type { TenantAccess } from '../../../gitops/kubeconfig.js';
+import { clusterAt, kubeconfigText, userAskingButler, userHolding } from '../../../gitops/kubeconfig.js';
+import type { KubeconfigEntry } from '../../../gitops/kubeconfig.js';
+import { signInSettings } from '../../../gitops/sign-in-settings.js';
+import { FORBIDDEN } from '../../../kube/live/reads.js';
+import { readAuthority, signAdminCertificate } from '../../../kube/signing/certificates.js';
 import type { ClusterName, KubeconfigKind } from '../../api.js';
 import type { Caller, Context } from '../context.js';
 import { HttpError } from '../failure.js';
 import type { Viewer } from '../viewer.js';
 
-function userAccess(cluster: ClusterName, { fleet }: Viewer, { live }: Context): TenantAccess | undefined {
+type Access = Pick<KubeconfigEntry, 'cluster' | 'user' | 'signIn'>;
+
+function userAccess(cluster: ClusterName, { fleet }: Viewer, { live }: Context): Access | undefined {
   const { controlPlaneEndpoint: endpoint, certificateAuthority } = live.get(cluster)?.status ?? {};
-  if (!fleet.issuer || !endpoint || !certificateAuthority) return undefined;
-  return { cluster: clusterAt({ endpoint, certificateAuthority }), user: userAskingButler(fleet.intent.settings.name) };
+  const settings = fleet.issuer && signInSettings(fleet);
+  if (!settings?.server || !endpoint || !certificateAuthority) return undefined;
+  const context = settings.fleet;
+  return {
+    cluster: clusterAt({ endpoint, certificateAuthority }),
+    user: userAskingButler({ context, cluster: qualifiedName(cluster) }),
+    signIn: { context, ...settings },
+  };
 }
 
 export function kubeconfigKinds(cluster: ClusterName, viewer: Viewer, context: Context): KubeconfigKind[] {
@@ -23,29 +33,39 @@ export function kubeconfigKinds(cluster: ClusterName, viewer: Viewer, context: C
   ];
 }
 
-async function adminAccess(cluster: ClusterName, viewer: Viewer, context: Context): Promise<TenantAccess | undefined> {
+async function adminAccess(
+  cluster: ClusterName,
+  { viewer, session }: Caller,
+  context: Context,
+): Promise<Access | undefined> {
   if (!viewer.operates(cluster.namespace))
     throw new HttpError(403, "the admin kubeconfig is for the team's admins and operators");
   const { client } = context.live;
-  // Else the name could be chosen so as to spell any Secret that ends in -kubeconfig.
-  if (!client || !context.live.get(cluster)) return undefined;
-  const name = kubeconfigSecretName({ metadata: cluster });
-  const secret = context.mode.readsKubeconfigs(viewer.fleet)
-    ? await tryGet<LiveObject & { data?: StringMap }>(client, SECRET, { ...cluster, name })
-    : FORBIDDEN;
-  if (secret !== FORBIDDEN) return secret && accessIn(name, secret.data);
-  const help = `run \`butlerctl cluster kubeconfig ${qualifiedName(cluster)} --admin\``;
-  throw new HttpError(409, 'the console may not read this admin kubeconfig', help);
+  // Only for a cluster that runs. Else the name could be chosen so as to spell any Secret that ends in -ca.
+  const { controlPlaneEndpoint: endpoint, certificateAuthority } = context.live.get(cluster)?.status ?? {};
+  if (!client || !endpoint) return undefined;
+  const authority = context.mode.readsKubeconfigs(viewer.fleet) ? await readAuthority(client, cluster) : FORBIDDEN;
+  if (authority === FORBIDDEN) {
+    const help = `run \`butlerctl cluster kubeconfig ${qualifiedName(cluster)} --admin\``;
+    throw new HttpError(409, 'the console may not sign an admin kubeconfig for this cluster', help);
+  }
+  return (
+    authority && {
+      cluster: clusterAt({ endpoint, certificateAuthority: certificateAuthority ?? authority.certificate.toString() }),
+      user: userHolding(await signAdminCertificate(authority, kubernetesUser(session.email), SECONDS.admin)),
+    }
+  );
 }
 
 export async function kubeconfigOf(
   cluster: ClusterName,
   kind: unknown,
-  { viewer, session }: Caller,
+  caller: Caller,
   context: Context,
 ): Promise<{ filename: string; text: string }> {
   if (kind !== 'user' && kind !== 'admin') throw new HttpError(400, 'kind must be user or admin');
-  const access = kind === 'user' ? userAccess(cluster, viewer, context) : await adminAccess(cluster, viewer, context);
+  const { viewer, session } = caller;
+  const access = kind === 'user' ? userAccess(cluster, viewer, context) : await adminAccess(cluster, caller, context);
   if (!access) throw new HttpError(409, 'the cluster has no such kubeconfig now', 'wait until it is running');
   if (kind === 'admin')
     context.log.info('gave out an admin kubeconfig', { user: session.email, cluster: qualifiedName(cluster) });

@@ -35,6 +35,7 @@ export const clusterOf = (namespace: string, name: string, firstAddress: number,
 export const consoleFleet = (publicKey: string, settings = {}, userSpec = {}): FleetFiles => ({
   'fleet/platform/config.yaml': resource('ButlerConfig', 'butler', {
     defaultProviderConfigRef: { name: 'lab' },
+    managementCluster: { endpoint: 'https://butler.example.com:6443' },
     console: { forgeLogin: CONSOLE_LOGIN, signingKeys: [publicKey], ...settings },
   }),
   'fleet/platform/providers.yaml': [

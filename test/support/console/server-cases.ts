@@ -1,5 +1,11 @@
 // What the server promises beside a real API server and Gitea. It shares a lab with the browser's tests, to save a start.
+import { X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { beforeAll, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { settingsInKubeconfig } from '../../../management/sign-in/sign-in.js';
+import { issueLoopbackCertificate } from '../lab/certificates.js';
+import { Sandbox } from '../lab/sandbox.js';
 import { ConsoleClient } from './client.js';
 import { type ConsoleLab, secretOf } from './lab.js';
 import { eventually } from '../lab/eventually.js';
@@ -38,14 +44,12 @@ export function consoleServerCases(started: () => ConsoleLab) {
     [own, other].forEach(({ close }) => close());
   });
 
-  it('gives an operator the admin kubeconfig, and a viewer only one that holds no secret', async () => {
+  it('gives an operator an admin certificate in their name for an hour, and a viewer only one that holds no secret', async () => {
     const server = 'https://192.0.2.9:6443';
-    const value = JSON.stringify({
-      clusters: [{ name: 'c', cluster: { server } }],
-      users: [{ name: 'u', user: { token: 'admin-token' } }],
-      contexts: [{ name: 'x', context: { cluster: 'c', user: 'u' } }],
-    });
-    await lab.kube.create(secretOf('shop-kubeconfig', { value }, 'payments'));
+    const sandbox = new Sandbox('authority');
+    const authority = await issueLoopbackCertificate(sandbox);
+    const entries = { 'tls.crt': authority, 'tls.key': readFileSync(sandbox.path('ca.key'), 'utf8') };
+    await lab.kube.create(secretOf('shop-ca', entries, 'payments'));
     await lab.report('payments', 'shop', {
       phase: 'Running',
       controlPlaneEndpoint: server,
@@ -56,8 +60,15 @@ export function consoleServerCases(started: () => ConsoleLab) {
     expect((await vic.call(`${shop}/kubeconfig`, { kind: 'admin' })).status).toBe(403);
     const { text } = await vic.ok(`${shop}/kubeconfig`, { kind: 'user' });
     expect(text).toMatch(/192\.0\.2\.9[^]*command: butlerctl/);
-    expect(text).not.toContain('admin-token');
-    expect((await olga.ok(`${shop}/kubeconfig`, { kind: 'admin' })).text).toContain('token: admin-token');
+    expect(text).not.toContain('client-key');
+    const note = await settingsInKubeconfig(sandbox.folder, sandbox.write('own', text));
+    expect(note.settings.server).toEqual({ endpoint: 'https://butler.example.com:6443' });
+
+    const [{ user }] = parse((await olga.ok(`${shop}/kubeconfig`, { kind: 'admin' })).text).users;
+    const certificate = new X509Certificate(atob(user['client-certificate-data']));
+    expect(certificate.verify(new X509Certificate(authority).publicKey)).toBe(true);
+    expect(certificate.subject).toBe('O=butler:admin\nO=kubeadm:cluster-admins\nCN=oidc:olga@lab.example');
+    expect(Date.parse(certificate.validTo) - Date.now()).toBeLessThanOrEqual(3_600_000);
   });
 
   it("reads the platform's health with only its rendered rights", async () => {

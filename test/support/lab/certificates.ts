@@ -4,7 +4,10 @@ import { output } from './processes.js';
 import type { Sandbox } from './sandbox.js';
 
 /** Writes a new CA as ca.crt and ca.key, and its certificate for loopback and `names` as tls.crt and tls.key. Gives the CA's PEM. */
-export async function issueLoopbackCertificate(sandbox: Sandbox, { days = 7, names = ['localhost'] } = {}) {
+export async function issueLoopbackCertificate(
+  sandbox: Sandbox,
+  { days = 7, names = ['localhost'], address = '127.0.0.1' } = {},
+) {
   const issue = (name: string, args: string[]) =>
     output(
       labProgram('openssl'),
@@ -19,7 +22,7 @@ export async function issueLoopbackCertificate(sandbox: Sandbox, { days = 7, nam
   await issue('tls', [
     ...['-CA', 'ca.crt', '-CAkey', 'ca.key'],
     ...['-addext', 'basicConstraints=critical,CA:FALSE'],
-    ...['-addext', `subjectAltName=IP:127.0.0.1,${names.map((name) => `DNS:${name}`).join()}`],
+    ...['-addext', `subjectAltName=IP:${address},${names.map((name) => `DNS:${name}`).join()}`],
   ]);
   return readFileSync(sandbox.path('ca.crt'), 'utf8');
 }

@@ -21,11 +21,11 @@ const hiddenFields = (html: string) =>
     ]),
   );
 
-/** With one public client, which may redirect to any loopback port. */
-export async function startIssuer() {
+/** With one public client, which may redirect to any loopback port. `address` is for the test hosts' network. */
+export async function startIssuer(address = '127.0.0.1') {
   const sandbox = new Sandbox('issuer');
-  const [ca, port] = await Promise.all([issueLoopbackCertificate(sandbox), freePort()]);
-  const url = `https://127.0.0.1:${port}`;
+  const [ca, port] = await Promise.all([issueLoopbackCertificate(sandbox, { address }), freePort()]);
+  const url = `https://${address}:${port}`;
   const gitea = await startGitea({ publicUrl: url });
   const [key, cert] = ['tls.key', 'tls.crt'].map((name) => readFileSync(sandbox.path(name)));
   const front = createServer({ key, cert }, (incoming, outgoing) => {
@@ -35,7 +35,7 @@ export async function startIssuer() {
     });
     incoming.pipe(forwarded.on('error', () => outgoing.destroy()));
   });
-  await once(front.listen(port, '127.0.0.1').unref(), 'listening');
+  await once(front.listen(port, address).unref(), 'listening');
   const client = { name: 'butlerctl', redirect_uris: ['http://127.0.0.1/callback'], confidential_client: false };
   const { body } = await gitea.api('POST', '/user/applications/oauth2', client);
 

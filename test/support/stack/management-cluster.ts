@@ -1,5 +1,8 @@
 // The cluster that a user already has before `butleradm install`: kubeadm's, with a pod network and a default StorageClass.
 import { writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { stringify } from 'yaml';
+import { TRUSTING_NOBODY } from '../../../crds/authentication.js';
 import { eventually } from '../lab/eventually.js';
 import { labEnv } from '../lab/install.js';
 import { kubectlFor } from '../lab/kubectl.js';
@@ -18,6 +21,29 @@ pause=$(kubeadm config images list --kubernetes-version ${VERSION} | grep pause)
 containerd config default | sed "s/SystemdCgroup = false/SystemdCgroup = true/; s#sandbox_image = .*#sandbox_image = '$pause'#" >/etc/containerd/config.toml
 systemctl enable kubelet
 systemctl enable --now containerd`;
+
+/** In a folder that the API server's pod mounts anyway. */
+const AUTHENTICATION = '/etc/kubernetes/pki/authentication.yaml';
+
+const KUBEADM_CONFIG = [
+  {
+    kind: 'InitConfiguration',
+    bootstrapTokens: [{ token: TOKEN }],
+    timeouts: { controlPlaneComponentHealthCheck: '4m0s' },
+  },
+  {
+    kind: 'ClusterConfiguration',
+    kubernetesVersion: `v${VERSION}`,
+    networking: { podSubnet: '10.244.0.0/16' },
+    apiServer: { extraArgs: [{ name: 'authentication-config', value: AUTHENTICATION }] },
+  },
+]
+  .map((document) => stringify({ apiVersion: 'kubeadm.k8s.io/v1beta4', ...document }))
+  .join('---\n');
+
+/** By a rename, so that nothing reads half of it. */
+const writeOn = (host: TestHost, path: string, text: string) =>
+  host.shell(`mkdir -p ${dirname(path)}; echo ${btoa(text)} | base64 -d >${path}.next; mv ${path}.next ${path}`);
 
 const STORAGE_CLASS = {
   apiVersion: 'storage.k8s.io/v1',
@@ -59,7 +85,9 @@ export async function startManagementCluster(network: Network, name: string) {
       await host.shell(PREPARE);
     }),
   );
-  await first.shell(`kubeadm init --kubernetes-version ${VERSION} --pod-network-cidr 10.244.0.0/16 --token ${TOKEN}`);
+  await writeOn(first, AUTHENTICATION, TRUSTING_NOBODY);
+  await writeOn(first, '/root/kubeadm.yaml', KUBEADM_CONFIG);
+  await first.shell('kubeadm init --config /root/kubeadm.yaml');
   const join = `kubeadm join ${first.address}:6443 --token ${TOKEN} --discovery-token-unsafe-skip-ca-verification`;
   await Promise.all(workers.map((host) => host.shell(join)));
 
@@ -73,6 +101,8 @@ export async function startManagementCluster(network: Network, name: string) {
   return {
     ...cluster,
     kubeconfig,
+    /** Gives its API server another authentication file, which it reloads within a minute. */
+    trust: (file: string) => writeOn(first, AUTHENTICATION, file),
     /** A snapshot of its own etcd, for `backup --management-snapshot`. */
     async snapshot() {
       const keys = ['cacert=ca.crt', 'cert=server.crt', 'key=server.key'].map(

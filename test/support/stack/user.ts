@@ -69,7 +69,7 @@ export class User extends Scratch {
 
   async tenant(name: string) {
     const kubeconfig = join(this.folder, `${name}.kubeconfig`);
-    await this.ok(`butlerctl cluster kubeconfig ${name} --admin -o`, kubeconfig);
+    await this.ok(`butlerctl cluster kubeconfig ${name} --admin --ttl 8h -o`, kubeconfig);
     const cluster = kubectlFor({ ...this.env, KUBECONFIG: kubeconfig });
     this.clusters.set(name, cluster);
     return cluster;

@@ -41,6 +41,12 @@ beforeAll(async () => {
       resource('ClusterAccess', 'gus', grant, { namespace: 'payments' }),
       resource(
         'ClusterAccess',
+        'ended',
+        { ...grant, user: emailOf('was'), expiresAt: '2020-01-01T00:00:00Z' },
+        { namespace: 'payments' },
+      ),
+      resource(
+        'ClusterAccess',
         'auditors',
         { clusterRef: { name: 'till' }, group: 'auditors', role: 'viewer' },
         { namespace: 'payments' },
@@ -185,6 +191,7 @@ describe('signing in', () => {
       { email: emailOf('new'), hd: 'lab.example', groups: ['auditors'] },
       'partner',
     ],
+    ['the holder of a grant that has ended', { email: emailOf('was') }, 'sso'],
     ['a local user', { email: emailOf('lee') }, 'sso'],
     ['another hosted domain', { email: emailOf('pat'), hd: 'other.example' }, 'partner'],
     ['an address that is not plain text', { email: '`@all`@lab.example', groups: ['payments-devs'] }, 'sso'],

@@ -1,6 +1,9 @@
 import { describe, expect, it } from 'vitest';
+import { bindingOf } from '../../../constructs/rights/rbac.js';
 import { grantAccess, revokeAccess } from '../../../gitops/operations/access.js';
+import { accessChanges } from '../../../gitops/plan/access.js';
 import { sectionsOf } from '../../../gitops/plan/describe.js';
+import { ObjectDiff } from '../../../gitops/plan/rendered-diff.js';
 import { judge, operate } from '../../support/change.js';
 import { cluster, load, synth } from '../../support/fleet.js';
 import { email, grant, identityProvider, team, twoTeams, user } from '../../support/rights.js';
@@ -73,7 +76,7 @@ describe('the plan', () => {
   it('says what a new member gains, everywhere', async () => {
     const review = await judge(twoTeams({ web: team('web') }), twoTeams({ web: team('web', { ada: 'operator' }) }));
     expect(linesOf(review, 'web/shop')).toEqual([
-      'may read the admin kubeconfig: user ada@example.com',
+      'may get the admin kubeconfig: user ada@example.com',
       'gains operator access to the cluster: user ada@example.com',
     ]);
     expect(linesOf(review, 'management')).toEqual(['gains viewer access to namespace web: user ada@example.com']);
@@ -101,19 +104,47 @@ describe('the plan', () => {
     talos: { version: 'v1.12.0' },
     machinePools: [{ name: 'default', image: 'default/talos' }],
   };
-  const trusted = { field: 'IdentityProvider', after: 'trusted' };
 
   it.each([
     ['kubeadm', {}],
     ['Talos', talos],
-  ])('names the first issuer as what replaces a %s control plane, and no worker', async (_, spec) => {
+  ])('replaces and restarts nothing for the first issuer, under %s or hosted', async (_, spec) => {
     const own = cluster('shop', { controlPlane: standalone, ...spec });
     const review = await judge(twoTeams({ shop: own, platform: [] }), twoTeams({ shop: own }));
-    expect(changeOf(review).pools).toMatchObject([
-      { name: 'control-plane', machinesReplaced: 3, replacedBy: [trusted] },
-    ]);
-    expect(changeOf(review, 'lake')).toMatchObject({ pools: [], controlPlaneRestartedBy: [trusted] });
-    expect(review.refusals).toEqual([expect.stringContaining('--replace-machines')]);
+    expect(changeOf(review).pools).toEqual([]);
+    expect(linesOf(review, 'data/lake')).toEqual(['gains admin access to the cluster: user neighbour@example.com']);
+    expect(review.refusals).toEqual([]);
+  });
+
+  it.each([
+    [SOON, '2029-01-01T00:00:00Z', 'disruptive'],
+    [undefined, SOON, 'disruptive'],
+    [SOON, '2031-01-01T00:00:00Z', 'safe'],
+  ])("rates a grant's end that moves from %s to %s as %s", async (before, after, rating) => {
+    const until = (expiresAt) => twoTeams({ inWeb: [grant('a', { user: email('ada'), expiresAt })] });
+    const review = await judge(until(before), until(after));
+    expect(changeOf(review)).toMatchObject({ rating, notes: expect.arrayContaining([expect.stringContaining(after)]) });
+  });
+
+  it('finds no change of access in moving from the bindings of release 0.1.0 to a roster', () => {
+    const { get, all } = synth(twoTeams());
+    const principals = [{ kind: 'user', name: email('neighbour') }] as const;
+    const binding = (to) =>
+      bindingOf({ metadata: { name: 'old' }, role: { kind: 'Role', name: 'old' }, principals, to, level: 'admin' });
+    const values = all('ConfigMap').find(({ metadata }) => metadata.name.startsWith('lake-access-values'));
+    const data = { 'values.yaml': JSON.stringify({ objects: { admin: binding('the cluster') } }) };
+    const before = [{ ...values, data }, binding('the admin kubeconfig')];
+    expect(accessChanges(new ObjectDiff(before, [values, get('ConfigMap', 'lake-roster')]))).toEqual([]);
+    expect(accessChanges(new ObjectDiff(before, [values]))).toHaveLength(2);
+  });
+
+  it('does not let a grant that expires hide what someone loses beneath it', async () => {
+    const inWeb = [grant('a', { user: email('ada'), role: 'admin', expiresAt: SOON })];
+    const review = await judge(
+      twoTeams({ web: team('web', { ada: 'viewer' }), inWeb }),
+      twoTeams({ web: team('web'), inWeb }),
+    );
+    expect(linesOf(review, 'web/shop')).toContain('loses viewer access to the cluster: user ada@example.com');
   });
 
   it('warns of a first hostedDomain, which may refuse everyone', async () => {
@@ -127,15 +158,12 @@ describe('the plan', () => {
     });
   });
 
-  it('says what the removal of the provider does, and leaves hosted pods a file that trusts nobody', async () => {
+  it('says what the removal of the provider does', async () => {
     const shop = cluster('shop', { controlPlane: standalone });
     const after = twoTeams({ shop, platform: [] });
     const review = await judge(twoTeams({ shop }), after);
-    expect(changeOf(review, 'butler-system').notes).toEqual([
-      expect.stringMatching(/^nobody can sign in.*until its machines/),
-    ]);
-    expect(changeOf(review).pools).toMatchObject([{ name: 'control-plane', machinesReplaced: 3 }]);
-    expect(synth(after).files['rendered/namespaces/data/authentication.yaml']).toContain('jwt: []');
+    expect(changeOf(review, 'butler-system').notes).toEqual([expect.stringMatching(/^nobody can sign in/)]);
+    expect(changeOf(review)).toMatchObject({ pools: [], rating: 'disruptive' });
   });
 
   it('names a new client, which replaces and restarts nothing, and is silent on what only the console reads', async () => {
@@ -146,7 +174,7 @@ describe('the plan', () => {
       rating: 'disruptive',
       fields: [{ field: 'IdentityProvider: spec.oidc.clientID', before: 'butler', after: 'new' }],
     });
-    expect(linesOf(review, 'web/shop')).toEqual(['its API servers reload whose tokens they accept']);
+    expect(changeOf(review)).toBeUndefined();
     expect(changeOf(review, 'lake')).toBeUndefined();
     expect(
       changeOf(await withOidc({ scopes: ['openid'], redirectURL: 'https://example.com' }), 'butler-system'),

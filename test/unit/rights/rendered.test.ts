@@ -4,12 +4,8 @@ import { cluster, errorsOf, fleetOf, harvesterProvider, load, resource, synth } 
 import { email, grant, identityProvider, team, twoTeams, user } from '../../support/rights.js';
 
 const namesIn = (binding) => binding?.subjects?.map(({ name }) => name);
-const rolesIn = (rendered, name = 'shop') =>
-  Object.fromEntries(
-    Object.values<any>(rendered.valuesOf(`${name}-access`).objects)
-      .filter(({ kind }) => kind === 'ClusterRoleBinding')
-      .map((binding) => [binding.roleRef.name, namesIn(binding)]),
-  );
+const rosterIn = (rendered, name = 'shop') => parse(rendered.get('ConfigMap', `${name}-roster`).data['roster.yaml']);
+const rolesIn = (rendered, name = 'shop') => rosterIn(rendered, name).roles.map(({ name, role }) => `${name} ${role}`);
 const releasesOf = (files) =>
   synth(files)
     .all('HelmRelease')
@@ -23,17 +19,34 @@ describe('roles inside a cluster', () => {
     const rendered = synth(
       twoTeams({ inWeb, platform: [identityProvider(), user('root', { isPlatformAdmin: true })] }),
     );
-    expect(rolesIn(rendered)).toEqual({
-      'cluster-admin': [oidc('admin'), oidc('root')],
-      edit: ['oidc:developers', oidc('operator'), oidc('viewer')],
-    });
-    expect(rolesIn(rendered, 'lake')).toEqual({ 'cluster-admin': [oidc('neighbour'), oidc('root')] });
+    expect(rolesIn(rendered)).toEqual([
+      'developers operator',
+      ...['admin', 'operator', 'root', 'viewer'].map(
+        (name) => `${email(name)} ${/admin|root/.test(name) ? 'admin' : 'operator'}`,
+      ),
+    ]);
+    expect(rolesIn(rendered, 'lake')).toEqual([`${email('neighbour')} admin`, `${email('root')} admin`]);
+    expect(rosterIn(rendered).operators.map(({ name }) => name)).toEqual([
+      'developers',
+      email('admin'),
+      email('operator'),
+    ]);
   });
 
-  it('cost no release where nobody could sign in, or nobody has a role', () => {
+  it('are bound to groups that only a certificate can carry, and name nobody', () => {
+    const bindings = Object.values<any>(synth(twoTeams()).valuesOf('shop-access').objects).filter(
+      ({ roleRef }) => roleRef,
+    );
+    expect(Object.fromEntries(bindings.map((each) => [each.roleRef.name, namesIn(each)]))).toEqual({
+      'cluster-admin': ['butler:admin'],
+      edit: ['butler:operator'],
+      view: ['butler:viewer'],
+    });
+  });
+
+  it('cost no release where nobody could sign in', () => {
     expect(releasesOf(twoTeams())).toContain('shop-access');
     expect(releasesOf(twoTeams({ platform: [] }))).not.toContain('shop-access');
-    expect(releasesOf(twoTeams({ web: team('web') }))).not.toContain('shop-access');
   });
 
   it("are not given to a group of the trusted issuer that only shares another issuer's group's name", () => {
@@ -42,7 +55,7 @@ describe('roles inside a cluster', () => {
       { name: 'admins', role: 'admin', identityProvider: 'partner' },
     ]);
     const platform = [identityProvider({}, 'company', { primary: true }), identityProvider({}, 'partner')];
-    expect(rolesIn(synth(twoTeams({ web, platform })))).toEqual({ view: ['oidc:staff'] });
+    expect(rolesIn(synth(twoTeams({ web, platform })))).toEqual(['staff viewer']);
   });
 
   it('end in a suspended release when the cluster is deleted, with or without a grant left', () => {
@@ -55,9 +68,10 @@ it('binds a disabled user to nothing, however the address is spelt and whatever 
   const twin = resource('User', 'twin', { email: 'ADMIN@example.com', disabled: true });
   const platform = [identityProvider(), user('admin', { isPlatformAdmin: true }), twin];
   const rendered = synth(twoTeams({ platform, inWeb: [grant('a', { user: email('admin') })] }));
-  const bound = [...rendered.objects.flatMap(namesIn), ...Object.values(rolesIn(rendered)).flat()];
+  const bound = rendered.objects.flatMap(namesIn);
   expect(bound).toContain(oidc('operator'));
   expect(bound).not.toContain(oidc('admin'));
+  expect(JSON.stringify(rosterIn(rendered))).not.toContain(email('admin'));
 });
 
 it("adds a cluster and its grants without touching another's file", () => {
@@ -81,63 +95,61 @@ it.each([
   expect(namesIn(bindings[1])).toEqual(readers);
 });
 
-describe("a tenant's API server", () => {
+describe('an API server', () => {
   const platform = [identityProvider({ emailClaim: 'upn', groupsClaim: 'roles', hostedDomain: 'example.com' })];
   const controlPlane = { type: 'standalone', version: 'v1.34.3', address: '192.0.2.9' };
-  const FILE = '/var/lib/butler/authentication/config.yaml';
-  const FOLDER = { hostPath: '/var/lib/butler/authentication', mountPath: '/var/lib/butler/authentication' };
-  const expectTrust = (configMap) =>
-    expect(parse(configMap.data['config.yaml']).jwt).toEqual([
+  const FLAG = '--authentication-config=/var/lib/butler/authentication/config.yaml';
+  const talos = {
+    bootstrap: 'talos',
+    talos: { version: 'v1.12.0' },
+    controlPlane: { ...controlPlane, image: 'default/talos' },
+    machinePools: [{ name: 'default', image: 'default/talos' }],
+  };
+
+  it('of the management cluster trusts the IdentityProvider', () => {
+    expect(
+      parse(synth(twoTeams({ platform })).get('ConfigMap', 'butler-authentication').data['config.yaml']).jwt,
+    ).toEqual([
       {
         issuer: { url: 'https://id.example.com', audiences: ['butler'] },
         claimMappings: { username: { claim: 'upn', prefix: 'oidc:' }, groups: { claim: 'roles', prefix: 'oidc:' } },
         claimValidationRules: [{ claim: 'hd', requiredValue: 'example.com' }],
       },
     ]);
+  });
 
-  it('trusts the IdentityProvider when hosted, from a ConfigMap beside its pods', () => {
-    const rendered = synth(twoTeams({ platform }));
-    const { apiServer, deployment } = rendered.get('StewardControlPlane', 'shop').spec;
-    expect(apiServer.extraArgs).toEqual([`--authentication-config=${FILE}`]);
-    expect(apiServer.extraVolumeMounts).toMatchObject([
-      { name: deployment.extraVolumes[0].name, mountPath: FOLDER.mountPath },
-    ]);
-    const { name } = deployment.extraVolumes[0].configMap;
-    expectTrust(
-      rendered.all('ConfigMap').find(({ metadata }) => metadata.name === name && metadata.namespace === 'web'),
+  it.each([
+    ['hosted', {}],
+    ['kubeadm', { controlPlane }],
+    ['Talos', talos],
+  ])('of a %s tenant hears of no issuer', (_, spec) => {
+    const { files } = synth(twoTeams({ platform, shop: cluster('shop', spec) }));
+    const ofTenants = Object.keys(files).filter((path) => !path.startsWith('rendered/platform/'));
+    expect(ofTenants.filter((path) => /id\.example\.com|authentication-config/.test(files[path]))).toEqual([]);
+  });
+
+  it('under Talos gets the binding that an admin certificate needs, even without an issuer', () => {
+    expect(releasesOf(twoTeams({ platform: [], shop: cluster('shop', talos) }))).toContain('shop-access');
+  });
+
+  it('whose patch repeats the flag of release 0.1.0 still finds the file, which trusts nobody', () => {
+    const merge = { spec: { apiServer: { extraArgs: [FLAG, '--v=2'] } } };
+    const rendered = synth(
+      twoTeams({ shop: cluster('shop', { patches: [{ target: { kind: 'StewardControlPlane' }, merge }] }) }),
     );
-  });
-
-  it('trusts it under kubeadm', () => {
-    const rendered = synth(twoTeams({ platform, shop: cluster('shop', { controlPlane }) }));
-    const { files, clusterConfiguration } = rendered.get('KubeadmControlPlane').spec.kubeadmConfigSpec;
-    expect(clusterConfiguration.apiServer).toMatchObject({
-      extraArgs: [{ name: 'authentication-config', value: FILE }],
-      extraVolumes: [FOLDER],
-    });
-    expect(files.map(({ path }) => path)).toContain(FILE);
-    expectTrust(rendered.valuesOf('shop-authentication').objects.file);
-  });
-
-  it('trusts it under Talos', () => {
-    const shop = cluster('shop', {
-      bootstrap: 'talos',
-      talos: { version: 'v1.12.0' },
-      controlPlane: { ...controlPlane, image: 'default/talos' },
-      machinePools: [{ name: 'default', image: 'default/talos' }],
-    });
-    const rendered = synth(twoTeams({ platform, shop }));
-    const [patch] = rendered.get('TalosControlPlane').spec.controlPlaneConfig.controlplane.strategicPatches;
-    expect(parse(patch).cluster.apiServer).toMatchObject({
-      extraArgs: { 'authentication-config': FILE },
-      extraVolumes: [FOLDER],
-    });
-    expectTrust(rendered.valuesOf('shop-authentication').objects.file);
+    const { apiServer, deployment } = rendered.get('StewardControlPlane', 'shop').spec;
+    expect(apiServer.extraVolumeMounts).toMatchObject([{ mountPath: '/var/lib/butler/authentication' }]);
+    expect(deployment.extraVolumes).toMatchObject([{ configMap: { name: 'butler.authentication' } }]);
+    expect(rendered.files['rendered/namespaces/web/authentication.yaml']).toContain('jwt: []');
   });
 
   it('is not given an issuer that it would refuse to start with', () => {
     const files = twoTeams({ platform: [identityProvider({ issuer: 'http://id.example.com' })] });
-    expect(Object.keys(synth(files).get('StewardControlPlane', 'shop').spec.apiServer)).toEqual(['resources']);
+    expect(
+      synth(files)
+        .all('ConfigMap')
+        .map(({ metadata }) => metadata.name),
+    ).not.toContain('butler-authentication');
     expect(messagesOf(files)).toEqual([expect.stringContaining('warning: no API server can trust http://')]);
   });
 });
@@ -227,7 +239,7 @@ describe("a file in a team's folder", () => {
     expect(refusalsOf(document)).toContainEqual(expect.stringMatching(`^fleet/teams/web/shop.yaml: .*${message}`));
   });
 
-  it("cannot name a cluster so that its kubeconfig, which operators read, is a provider's Secret", () => {
+  it("cannot name a cluster so that its kubeconfig is a provider's Secret", () => {
     const { harvester } = harvesterProvider().spec;
     const credentialsRef = { name: 'shop-kubeconfig', namespace: 'web' };
     const files = fleetOf([cluster('shop')], [harvesterProvider({ harvester: { ...harvester, credentialsRef } })]);

@@ -8,7 +8,7 @@ import { ErrorNotice } from '../../ui/states.js';
 
 const KINDS: Record<KubeconfigKind, readonly [label: string, detail: string]> = {
   user: ['As yourself', 'It holds no secret: butlerctl signs you in.'],
-  admin: ['As cluster admin', 'It holds a credential with every right. Keep it safe.'],
+  admin: ['As cluster admin', 'It has every right for an hour, in your name. Keep it safe.'],
 };
 
 function save(filename: string, text: string): void {

@@ -77,7 +77,7 @@ spec:
                       minLength: 1
                       type: string
                     readsKubeconfigs:
-                      description: "Lets it read each cluster's admin kubeconfig, to offer downloads. Default: false."
+                      description: "Lets it read each cluster's CA, to offer admin kubeconfigs. Default: false."
                       type: boolean
                     signingKeys:
                       description: The public keys that it signs proposals with.

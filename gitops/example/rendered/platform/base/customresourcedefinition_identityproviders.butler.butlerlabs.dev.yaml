@@ -110,7 +110,7 @@ spec:
                     - clientID
                   type: object
                 primary:
-                  description: Makes it the one that API servers trust. Needed only when the fleet has several.
+                  description: Makes it the one that people sign in to clusters with. Needed only when the fleet has several.
                   type: boolean
                 type:
                   description: Always oidc.

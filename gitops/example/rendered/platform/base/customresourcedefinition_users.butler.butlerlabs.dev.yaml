@@ -58,7 +58,7 @@ spec:
                     - local
                   type: string
                 disabled:
-                  description: Takes their roles and grants away, and has every API server refuse their tokens.
+                  description: Takes their roles and grants away, and refuses them at every cluster, whatever their groups.
                   type: boolean
                 displayName:
                   description: Their name for people.

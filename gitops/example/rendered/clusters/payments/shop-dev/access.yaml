@@ -1,45 +1,22 @@
 # Written by `butlerctl synth`. Edit fleet/ instead.
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
+apiVersion: v1
+kind: ConfigMap
 metadata:
-  name: shop-dev-kubeconfig
+  name: shop-dev-roster
   namespace: payments
   annotations:
-    butler.butlerlabs.dev/access-to: the admin kubeconfig
+    kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
     butler.butlerlabs.dev/cluster: shop-dev
-rules:
-  - apiGroups:
-      - ""
-    resourceNames:
-      - shop-dev-kubeconfig
-    resources:
-      - secrets
-    verbs:
-      - get
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: shop-dev-kubeconfig
-  namespace: payments
-  annotations:
-    butler.butlerlabs.dev/access-level: admin
-    butler.butlerlabs.dev/access-to: the admin kubeconfig
-  labels:
-    butler.butlerlabs.dev/cluster: shop-dev
-roleRef:
-  kind: Role
-  name: shop-dev-kubeconfig
-  apiGroup: rbac.authorization.k8s.io
-subjects:
-  - kind: User
-    name: oidc:developer@example.com
-    apiGroup: rbac.authorization.k8s.io
-  - kind: User
-    name: oidc:payments-lead@example.com
-    apiGroup: rbac.authorization.k8s.io
+    butler.butlerlabs.dev/roster: "true"
+data:
+  roster.yaml: |
+    operators:
+      - kind: user
+        name: developer@example.com
+      - kind: user
+        name: payments-lead@example.com
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -57,6 +34,39 @@ rules:
       - secrets
     verbs:
       - get
+  - apiGroups:
+      - ""
+    resourceNames:
+      - shop-dev-ca
+    resources:
+      - secrets
+    verbs:
+      - get
+  - apiGroups:
+      - ""
+    resourceNames:
+      - shop-dev-roster
+    resources:
+      - configmaps
+    verbs:
+      - get
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resourceNames:
+      - shop-dev-visitors
+    resources:
+      - rolebindings
+    verbs:
+      - get
+      - patch
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resourceNames:
+      - shop-dev-guests
+    resources:
+      - roles
+    verbs:
+      - bind
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

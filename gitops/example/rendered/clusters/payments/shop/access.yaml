@@ -1,45 +1,22 @@
 # Written by `butlerctl synth`. Edit fleet/ instead.
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
+apiVersion: v1
+kind: ConfigMap
 metadata:
-  name: shop-kubeconfig
+  name: shop-roster
   namespace: payments
   annotations:
-    butler.butlerlabs.dev/access-to: the admin kubeconfig
+    kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
     butler.butlerlabs.dev/cluster: shop
-rules:
-  - apiGroups:
-      - ""
-    resourceNames:
-      - shop-kubeconfig
-    resources:
-      - secrets
-    verbs:
-      - get
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: shop-kubeconfig
-  namespace: payments
-  annotations:
-    butler.butlerlabs.dev/access-level: admin
-    butler.butlerlabs.dev/access-to: the admin kubeconfig
-  labels:
-    butler.butlerlabs.dev/cluster: shop
-roleRef:
-  kind: Role
-  name: shop-kubeconfig
-  apiGroup: rbac.authorization.k8s.io
-subjects:
-  - kind: User
-    name: oidc:developer@example.com
-    apiGroup: rbac.authorization.k8s.io
-  - kind: User
-    name: oidc:payments-lead@example.com
-    apiGroup: rbac.authorization.k8s.io
+    butler.butlerlabs.dev/roster: "true"
+data:
+  roster.yaml: |
+    operators:
+      - kind: user
+        name: developer@example.com
+      - kind: user
+        name: payments-lead@example.com
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -57,6 +34,39 @@ rules:
       - secrets
     verbs:
       - get
+  - apiGroups:
+      - ""
+    resourceNames:
+      - shop-ca
+    resources:
+      - secrets
+    verbs:
+      - get
+  - apiGroups:
+      - ""
+    resourceNames:
+      - shop-roster
+    resources:
+      - configmaps
+    verbs:
+      - get
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resourceNames:
+      - shop-visitors
+    resources:
+      - rolebindings
+    verbs:
+      - get
+      - patch
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resourceNames:
+      - shop-guests
+    resources:
+      - roles
+    verbs:
+      - bind
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

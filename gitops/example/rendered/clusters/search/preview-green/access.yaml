@@ -1,42 +1,20 @@
 # Written by `butlerctl synth`. Edit fleet/ instead.
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
+apiVersion: v1
+kind: ConfigMap
 metadata:
-  name: preview-green-kubeconfig
+  name: preview-green-roster
   namespace: search
   annotations:
-    butler.butlerlabs.dev/access-to: the admin kubeconfig
+    kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
     butler.butlerlabs.dev/cluster: preview-green
-rules:
-  - apiGroups:
-      - ""
-    resourceNames:
-      - preview-green-kubeconfig
-    resources:
-      - secrets
-    verbs:
-      - get
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: preview-green-kubeconfig
-  namespace: search
-  annotations:
-    butler.butlerlabs.dev/access-level: admin
-    butler.butlerlabs.dev/access-to: the admin kubeconfig
-  labels:
-    butler.butlerlabs.dev/cluster: preview-green
-roleRef:
-  kind: Role
-  name: preview-green-kubeconfig
-  apiGroup: rbac.authorization.k8s.io
-subjects:
-  - kind: User
-    name: oidc:developer@example.com
-    apiGroup: rbac.authorization.k8s.io
+    butler.butlerlabs.dev/roster: "true"
+data:
+  roster.yaml: |
+    operators:
+      - kind: user
+        name: developer@example.com
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -54,6 +32,39 @@ rules:
       - secrets
     verbs:
       - get
+  - apiGroups:
+      - ""
+    resourceNames:
+      - preview-green-ca
+    resources:
+      - secrets
+    verbs:
+      - get
+  - apiGroups:
+      - ""
+    resourceNames:
+      - preview-green-roster
+    resources:
+      - configmaps
+    verbs:
+      - get
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resourceNames:
+      - preview-green-visitors
+    resources:
+      - rolebindings
+    verbs:
+      - get
+      - patch
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resourceNames:
+      - preview-green-guests
+    resources:
+      - roles
+    verbs:
+      - bind
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
