@@ -8,10 +8,9 @@ import { ACCESS_RELEASE } from '../../constructs/rights/tenant.js';
 import type { HelmRelease } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../lib/data.js';
 import { fieldChanges } from './fields.js';
-import { ifOnlyWidened } from './object-rules.js';
 import { worst, type AddonChange, type FieldChange, type Reason } from './plan.js';
 import { objectOf, yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
-import { destructive, disruptive, FieldRules, INDIRECT, NO_RULES, reasonsAmong, SAFE } from './rules.js';
+import { destructive, disruptive, FieldRules, ifOnlyWidened, INDIRECT, NO_RULES, reasonsAmong, SAFE } from './rules.js';
 import type { Rule, Verdict } from './rules.js';
 
 /** What happens to one release. */

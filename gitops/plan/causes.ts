@@ -1,7 +1,7 @@
 // The manifests decide whether machines are replaced. This only finds the words for it in the intent.
 import { CONTROL_PLANE_POOL, type Pool } from '../../constructs/model/cluster.js';
 import { kubeletLabels } from '../../constructs/model/node-labels.js';
-import { machineShapeOf } from '../../crds/tenant-cluster.js';
+import { machineShapeOf, type MachinePool, type TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import { differences, getAt, isMapping, type Difference } from '../../lib/data.js';
 import { formatPath } from '../../lib/problem.js';
 import { differencesAt, fieldChanges, toFieldChange } from './fields.js';
@@ -14,15 +14,20 @@ export interface CauseSources {
   readonly cluster: Pair;
   readonly provider?: Pair;
   readonly installation?: Pair;
+  /** The names of the fields that are known to do nothing. */
+  readonly idle?: readonly string[];
 }
 
+/** Whether a field of the spec shapes every machine. Those of a pool and of the control plane are told apart. */
+const SHAPES_MACHINES: Record<Exclude<keyof TenantClusterSpec, 'controlPlane' | 'machinePools'>, boolean> = {
+  ...{ providerConfigRef: true, talos: true, timeServers: true, sshAuthorizedKey: true, patches: true },
+  ...{ teamRef: false, state: false, deletionProtection: false, expiresAt: false, addons: false },
+  // The first two cannot change in a way that machines see, and `keptCauses` tells of the last.
+  ...{ bootstrap: false, networking: false, templates: false },
+};
 const OF_EVERY_MACHINE = [
   ['controlPlane', 'version'],
-  ['providerConfigRef'],
-  ['talos'],
-  ['timeServers'],
-  ['sshAuthorizedKey'],
-  ['patches'],
+  ...Object.entries(SHAPES_MACHINES).flatMap(([field, shapes]) => (shapes ? [[field]] : [])),
 ];
 const OF_CONTROL_PLANE = [['controlPlane', 'certSANs']];
 
@@ -33,10 +38,15 @@ function poolIn(cluster: unknown, name: string): Pool | undefined {
 
 export function machineFieldsOf(cluster: unknown, name: string): PoolChange['machine'] {
   const pool = poolIn(cluster, name);
-  return pool && { cpu: pool.cpu, memory: pool.memory, disk: pool.disk, instanceType: pool.instanceType };
+  if (!pool) return undefined;
+  const { image: _image, ...size } = machineShapeOf(pool);
+  return size;
 }
 
-function shapeOf(pool: Pool | undefined): object | undefined {
+/** All of a pool's fields but those that Cluster API applies in place. */
+type Shape = Record<Exclude<keyof MachinePool, 'name' | 'replicas' | 'autoscaling' | 'rollout'>, unknown>;
+
+function shapeOf(pool: Pool | undefined): Shape | undefined {
   if (!pool) return undefined;
   // The instance type is named first, since the sizes follow from it.
   const { instanceType, ...machine } = machineShapeOf(pool);
@@ -48,6 +58,8 @@ function leaves(value: unknown): string[] {
   if (Array.isArray(value) || isMapping(value)) return Object.values(value).flatMap(leaves);
   return value === undefined ? [] : [typeof value === 'string' ? value : JSON.stringify(value)];
 }
+
+export const ofProvider = ({ after }: Pair): string => `ProviderConfig ${after?.metadata.name}: `;
 
 /** A provider's setting is a cause if its old or new value shows in what changed for the machines. */
 function providerCauses(
@@ -61,10 +73,9 @@ function providerCauses(
     explained.some((cause) => cause.after !== undefined && cause.after === after);
   const shows = ({ path, before, after }: Difference): boolean =>
     path[1] === 'patches' || leaves([before, after]).some((value) => seen.includes(value));
-  const name = provider.after.metadata.name;
   return differencesAt(provider, ['spec'])
     .filter((difference) => shows(difference) && !isEcho(difference))
-    .map((difference) => toFieldChange(difference, `ProviderConfig ${name}: ${formatPath(difference.path)}`));
+    .map((difference) => toFieldChange(difference, ofProvider(provider) + formatPath(difference.path)));
 }
 
 const mirrorCauses = (installation: Pair): FieldChange[] =>
@@ -97,7 +108,7 @@ export function causesOf(
   found: readonly Difference[],
   pool: string,
   owner: Pair,
-  { cluster, provider, installation = {} }: CauseSources,
+  { cluster, provider, installation = {}, idle = [] }: CauseSources,
 ): FieldChange[] {
   const own = machineCausesIn(cluster, pool);
   const causes = [
@@ -106,7 +117,7 @@ export function causesOf(
     ...mirrorCauses(installation),
     ...(pool === CONTROL_PLANE_POOL ? issuerCauses(owner) : []),
     ...keptCauses(cluster, pool),
-  ];
+  ].filter(({ field }) => !idle.includes(field));
   if (causes.length > 0) return causes;
   return found.map((difference) =>
     toFieldChange(difference, `${difference.path[0]}: ${formatPath(difference.path.slice(1))}`),

@@ -5,27 +5,21 @@ import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.j
 import { ACCESS_RELEASE, INSIDE } from '../../constructs/rights/tenant.js';
 import { getAt } from '../../lib/data.js';
 import { identityOf } from '../../crds/kinds.js';
-import { formatPath } from '../../lib/problem.js';
+import { formatPath, type Path } from '../../lib/problem.js';
 import { formatSize, toMebibytes } from '../../lib/units.js';
 import { accessChanges, accessVerdict, expiryNotes, isToldAsAccess } from './access.js';
 import { addonEffects, isToldAsAddon, together, type AddonEffect } from './addons.js';
+import { ofProvider, type CauseSources } from './causes.js';
 import { actionOf, differencesAt, fieldChanges, toFieldChange } from './fields.js';
 import { issuerCauses } from './issuer.js';
-import { grantFieldsOf, idleFields, isIdleAnnotation, noEffect, ownFieldsOf } from './no-effect.js';
+import { ownFieldsOf, type OwnFields } from './no-effect.js';
 import { isSyncObject, objectVerdicts, replicas, rulesInCluster, rulesOfResource } from './object-rules.js';
 import { NO_EFFECTS, PRESENT, type Change, type FieldChange, type PoolChange } from './plan.js';
 import { autoscalerVerdicts, poolChanges, poolVerdicts } from './pools.js';
-import { objectOf, type ObjectDiff, type Pair } from './rendered-diff.js';
-import {
-  destructive,
-  disruptive,
-  FieldRules,
-  INDIRECT,
-  rated,
-  reasonsAmong,
-  verdictOf,
-  type Verdict,
-} from './rules.js';
+import { objectOf, type ObjectDiff, type Pair, type RenderedDiff } from './rendered-diff.js';
+import { destructive, disruptive, FieldRules, INDIRECT, rated, reasonsAmong, verdictOf } from './rules.js';
+import type { Verdict } from './rules.js';
+import { idleAmong } from './trial.js';
 
 const isDeleted = (cluster: unknown): boolean => getAt(cluster, ['spec', 'state']) === 'Deleted';
 
@@ -50,33 +44,36 @@ function peakExtra(pools: readonly PoolChange[]): Change['peakExtra'] {
   return cpu > 0 ? { cpu, memory: formatSize(sum(({ memory }) => toMebibytes(memory))) } : undefined;
 }
 
-/** What else changed, so that nothing rendered differently goes unmentioned. */
-function otherFields(
-  objects: ObjectDiff,
-  cluster: Pair,
-  told: readonly FieldChange[],
-  isAccessTold: boolean,
-): FieldChange[] {
-  const own = ownFieldsOf(cluster)
+/** The cluster's own fields that neither its pools, its addons nor `told` tell of. */
+const untoldFields = (own: readonly FieldChange[], told: readonly FieldChange[]): FieldChange[] =>
+  own
     .filter(
       ({ field }) =>
         field.startsWith('spec.addons.gitops.repository.') ||
         !/^spec\.(addons\b|templates\b.*|machinePools(\[[^\]]+\](\.(replicas|autoscaling)\b.*)?)?$)/.test(field),
     )
     .filter(({ field }) => !told.some((other) => field === other.field || other.field.startsWith(`${field}.`)));
-  const isTold =
-    /^(Tenant(Cluster|Addon)|HelmRelease|ConfigMap|.*(Template|ControlPlane)|MachineDeployment|MachineHealthCheck)$/;
-  const others = objects.pairs().flatMap((pair): FieldChange[] => {
-    const object = pair.after ?? pair.before;
-    if (!object || isTold.test(object.kind) || isToldAsAccess(pair)) return [];
-    if (object.kind === 'ClusterAccess' && isAccessTold && actionOf(pair) !== 'update') return [];
-    const name = `${object.kind} ${object.metadata.name}`;
-    if (actionOf(pair) !== 'update')
-      return [{ field: name, before: pair.before && PRESENT, after: pair.after && PRESENT }];
-    if (object.kind === 'ClusterAccess') return grantFieldsOf(pair).filter((each) => !isIdleAnnotation(each));
-    return fieldChanges(pair, []).map((change) => ({ ...change, field: `${name}: ${change.field}` }));
+
+const IS_TOLD = /^(Tenant(Cluster|Addon)|HelmRelease|ConfigMap|.*(Template|ControlPlane)|Machine(Deployment|HealthCheck))$/;
+
+const nameOf = (pair: Pair): string => `${objectOf(pair).kind} ${objectOf(pair).metadata.name}`;
+
+const namedFields = (pair: Pair, isShown: (change: FieldChange) => boolean = () => true): FieldChange[] =>
+  fieldChanges(pair, [])
+    .filter(isShown)
+    .map((change) => ({ ...change, field: `${nameOf(pair)}: ${change.field}` }));
+
+/** What changed in its other objects, so that nothing rendered differently goes unmentioned. */
+function otherFields(changed: readonly Pair[], isAccessTold: boolean): Omit<OwnFields, 'idle'> {
+  const all = changed.map((pair) => {
+    const { kind } = objectOf(pair);
+    const [isGrant, isUpdate] = [kind === 'ClusterAccess', actionOf(pair) === 'update'];
+    if (isGrant && isUpdate) return ownFieldsOf(pair, undefined, `${nameOf(pair)}: `);
+    if (IS_TOLD.test(kind) || isToldAsAccess(pair) || (isGrant && isAccessTold)) return { acting: [], notes: [] };
+    const whole = { field: nameOf(pair), before: pair.before && PRESENT, after: pair.after && PRESENT };
+    return { acting: isUpdate ? namedFields(pair) : [whole], notes: [] };
   });
-  return [...own, ...others];
+  return { acting: all.flatMap(({ acting }) => acting), notes: all.flatMap(({ notes }) => notes) };
 }
 
 /** Told with the pools, as what scales or replaces them. */
@@ -88,11 +85,7 @@ const inPlaceFields = (objects: ObjectDiff): FieldChange[] =>
   ['MachineDeployment', 'MachineHealthCheck', 'KubeadmControlPlane', 'TalosControlPlane']
     .flatMap((kind) => objects.pairs(kind))
     .filter((pair) => actionOf(pair) === 'update')
-    .flatMap((pair) =>
-      fieldChanges(pair, [])
-        .filter(({ field }) => !OF_MACHINES.test(field))
-        .map((change) => ({ ...change, field: `${pair.after?.kind} ${pair.after?.metadata.name}: ${change.field}` })),
-    );
+    .flatMap((pair) => namedFields(pair, ({ field }) => !OF_MACHINES.test(field)));
 
 function leftoverNotes(objects: ObjectDiff): string[] {
   const leftovers = objects
@@ -113,11 +106,10 @@ const HOSTED = new FieldRules({
   },
 });
 
-const patchesIn = (resource: unknown): unknown => getAt(resource, ['spec', 'patches']) ?? [];
 const PATCHED = disruptive('a patch changes the objects of a running cluster, and no rule says that a patch is safe');
 
 /** On all that is not rated as an addon or as access. */
-function verdictsOnObjects(changed: readonly Pair[], cluster: Pair, name: string): Verdict[] {
+function verdictsOnObjects({ changed, sources: { cluster }, common: { name } }: Subject): Verdict[] {
   const isSpecChanged = !isDeepStrictEqual(cluster.before?.spec, cluster.after?.spec);
   return changed.flatMap((pair) => {
     const object = objectOf(pair);
@@ -174,61 +166,89 @@ const isInert = ({ after }: Pair): boolean =>
   getAt(after, ['spec', 'suspend']) === true ||
   /^(TenantCluster|ConfigMap|HelmRepository|Role(Binding)?)$/.test(after.kind);
 
-export function clusterChange(qualified: string, objects: ObjectDiff, platform: ObjectDiff, engine: Engine): Change {
-  const [namespace, name = ''] = qualified.split('/');
-  const [cluster = {}] = objects.pairs('TenantCluster');
-  const providerName = getAt(cluster.after, ['spec', 'providerConfigRef', 'name']);
-  const provider = platform.pairs('ProviderConfig').find(({ after }) => after?.metadata.name === providerName);
-  const [installation] = platform.pairs('ButlerInstallation');
-  const pools = poolChanges(objects, { cluster, provider, installation });
-  const common = { ...NO_EFFECTS, kind: 'TenantCluster', namespace, name, pools };
+interface Subject {
+  readonly common: Common;
+  readonly objects: ObjectDiff;
+  /** Those of the objects that differ. */
+  readonly changed: readonly Pair[];
+  readonly sources: CauseSources;
+}
 
-  const changed = objects.pairs().filter(({ before, after }) => !isDeepStrictEqual(before, after));
-  if (isDeleted(cluster.before) && isDeleted(cluster.after) && changed.every(isInert))
-    return rated({ ...common, action: 'update', notes: ['it is deleted, so this has no effect on it'] }, []);
-  if ((cluster.before && !cluster.after) || (isDeleted(cluster.after) && !isDeleted(cluster.before)))
-    return deletion(common, cluster);
-  if (cluster.after && !cluster.before) return creation(common, objects, cluster.after);
+/** The edits of the cluster and of its provider's patches, sorted by whether they do anything to it. */
+function editsOf({ objects, changed, sources }: Subject, diff: RenderedDiff): OwnFields & { isPatched: boolean } {
+  const { cluster, provider = {} } = sources;
+  const isAlone = changed.every((pair) => rulesOfResource(objectOf(pair)));
+  const idleOf = (paths: readonly Path[]): readonly Path[] =>
+    isAlone ? paths : idleAmong(paths, sources, objects, diff.platformAfter);
+  const own = ownFieldsOf(cluster, (paths) => [
+    // It only asks for a range, and a new range is told by itself.
+    ...paths.filter((path) => path.at(-1) === 'lbPoolSize'),
+    // Kept templates matter later, by keeping machines.
+    ...idleOf(paths.filter((path) => path[1] !== 'templates')),
+  ]);
+  const patches = differencesAt(provider, ['spec', 'patches']).map(({ path }) => ofProvider(provider) + formatPath(path));
+  const arePatchesIdle = patches.length === 0 || idleOf([['provider', 'spec', 'patches']]).length > 0;
+  return {
+    ...own,
+    idle: [...own.idle, ...(arePatchesIdle ? patches : []).map((field) => ({ field }))],
+    isPatched: !isAlone && (!arePatchesIdle || own.acting.some(({ field }) => field.startsWith('spec.patches'))),
+  };
+}
 
+function update(subject: Subject, diff: RenderedDiff, engine: Engine): Change {
+  const { common, objects, changed, sources } = subject;
+  const { acting, idle, notes: idleNotes, isPatched } = editsOf(subject, diff);
+  const pools = poolChanges(objects, { ...sources, idle: idle.map(({ field }) => field) });
   const access = accessChanges(objects);
   const [shown, reloads] = shownAddons(objects, access.length > 0, false);
   const { addons, told, others, notes } = together(shown);
   const controlPlaneRestartedBy = restartCauses(objects);
-  const idle = idleFields(changed, cluster);
-  const fields = otherFields(
-    objects,
-    cluster,
-    [...pools.flatMap(({ scaledBy, replacedBy }) => [...scaledBy, ...replacedBy]), ...controlPlaneRestartedBy, ...idle],
-    access.some(({ to }) => to === INSIDE),
-  );
+  const causes = [...pools.flatMap(({ scaledBy, replacedBy }) => [...scaledBy, ...replacedBy]), ...controlPlaneRestartedBy];
+  const isAccessTold = access.some(({ to }) => to === INSIDE);
+  const rest = otherFields(changed, isAccessTold);
+  const fields = [...untoldFields(acting, causes), ...rest.acting];
+  const isUnexplained =
+    pools.length === 0 && (fields.length === 0 || acting.some(({ field }) => field.startsWith('spec.templates')));
+
   const toldVerdicts = [
     ...pools.flatMap(poolVerdicts),
     ...(controlPlaneRestartedBy.length > 0 ? [disruptive('the pods of the control plane restart')] : []),
     ...told,
     ...access.map(accessVerdict),
   ];
-  const verdicts = [...others, ...pools.flatMap(autoscalerVerdicts), ...verdictsOnObjects(changed, cluster, name)];
-  const isPatched =
-    [cluster, provider ?? {}].some(({ before, after }) => !isDeepStrictEqual(patchesIn(before), patchesIn(after))) &&
-    changed.some((pair) => !rulesOfResource(objectOf(pair)));
+  const verdicts = [...others, ...pools.flatMap(autoscalerVerdicts), ...verdictsOnObjects(subject)];
   if (isPatched && reasonsAmong([...toldVerdicts, ...verdicts]).length === 0) verdicts.push(PATCHED);
-  const isUnexplained =
-    pools.length === 0 && (fields.length === 0 || differencesAt(cluster, ['spec', 'templates']).length > 0);
   const change = {
-    ...common,
+    ...{ ...common, pools, controlPlaneRestartedBy, addons, access },
     action: 'update',
-    controlPlaneRestartedBy,
-    addons,
-    access,
     peakExtra: peakExtra(pools),
     fields: isPatched || isUnexplained ? [...fields, ...inPlaceFields(objects)] : fields,
     notes: [
       ...(reloads && pools.length === 0 ? ['its API servers reload whose tokens they accept'] : []),
-      ...idle.map(noEffect),
+      ...idleNotes,
+      ...rest.notes,
       ...notes,
       ...expiryNotes(objects),
       ...(engine.prunesOwnedObjects ? [] : leftoverNotes(objects)),
     ],
   } as const;
   return rated(change, toldVerdicts, verdicts);
+}
+
+export function clusterChange(qualified: string, objects: ObjectDiff, diff: RenderedDiff, engine: Engine): Change {
+  const [namespace, name = ''] = qualified.split('/');
+  const [cluster = {}] = objects.pairs('TenantCluster');
+  const providerName = getAt(cluster.after, ['spec', 'providerConfigRef', 'name']);
+  const provider = diff.platform.pairs('ProviderConfig').find(({ after }) => after?.metadata.name === providerName);
+  const sources = { cluster, provider, installation: diff.platform.pairs('ButlerInstallation')[0] };
+  const common = { ...NO_EFFECTS, kind: 'TenantCluster', namespace, name };
+  const withPools = (): Common => ({ ...common, pools: poolChanges(objects, sources) });
+
+  const changed = objects.pairs().filter(({ before, after }) => !isDeepStrictEqual(before, after));
+  if (isDeleted(cluster.before) && isDeleted(cluster.after) && changed.every(isInert))
+    return rated({ ...common, action: 'update', notes: ['it is deleted, so this has no effect on it'] }, []);
+  if ((cluster.before && !cluster.after) || (isDeleted(cluster.after) && !isDeleted(cluster.before)))
+    return deletion(withPools(), cluster);
+  if (cluster.after && !cluster.before) return creation(withPools(), objects, cluster.after);
+  return update({ common, objects, changed, sources }, diff, engine);
 }

@@ -44,7 +44,7 @@ export function computePlan(diff: RenderedDiff, settings: SettingsChange): Plan 
     ...settingsChanges(settings),
     ...otherFiles.map((name) => rated({ ...FILE, name }, [], unrated(['a change of a file that the engine reads']))),
     ...installation.changes,
-    ...[...clusters].map(([name, objects]) => clusterChange(name, objects(), platform, engine)),
+    ...[...clusters].map(([name, objects]) => clusterChange(name, objects(), diff, engine)),
     ...platformChanges(installation.rest, diff, !settings.before),
   ];
   return {

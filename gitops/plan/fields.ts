@@ -1,4 +1,4 @@
-import { differences, getAt, isMapping, type Difference } from '../../lib/data.js';
+import { differences, getAt, isMapping, withValue, type Difference } from '../../lib/data.js';
 import { formatPath, type Path } from '../../lib/problem.js';
 import { showsPrivateKey } from '../../lib/text.js';
 import { addressNumber, type AddressRange } from '../../lib/units.js';
@@ -50,6 +50,18 @@ export const differencesAt = ({ before, after }: Pair<unknown>, path: Path): Dif
     before: asWritten(each.before),
     after: asWritten(each.after),
   }));
+
+/** A path of `differencesAt`, with each named item by its position. One that is absent comes last. */
+function placeIn(value: unknown, [step, ...rest]: Path): Path {
+  if (step === undefined) return [];
+  const names = Array.isArray(value) && typeof step === 'string' && value.map((item) => getAt(item, ['name']));
+  const own = names ? [...names, step].indexOf(step) : step;
+  return [own, ...placeIn(getAt(value, [own]), rest)];
+}
+
+/** `into`, with one field as `from` has it. */
+export const withFieldOf = <T>(into: T, from: unknown, path: Path): T =>
+  withValue(into, placeIn(into, path), getAt(from, placeIn(from, path)));
 
 export const fieldChanges = (pair: Pair<unknown>, ...paths: Path[]): FieldChange[] =>
   paths.flatMap((path) => differencesAt(pair, path)).map((difference) => toFieldChange(difference));

@@ -4,9 +4,11 @@ import { outranks } from '../../constructs/rights/rbac.js';
 import { FIXED_FIELDS } from '../../crds/cluster-bootstrap.js';
 import { getAt } from '../../lib/data.js';
 import type { Role } from '../../crds/fields.js';
-import type { Kind } from '../../crds/kinds.js';
+import type { Kind, SpecOf } from '../../crds/kinds.js';
 import type { ProviderType } from '../../crds/provider-config.js';
-import { disruptive, FieldRules, ifOnlyAdded, INDIRECT, SAFE, type Rule, type Verdict } from './rules.js';
+import type { Covering } from './covering.js';
+import { PROVIDER_SETTINGS } from './provider-rules.js';
+import { byDefault, disruptive, FieldRules, ifOnlyAdded, INDIRECT, SAFE, type Rule, type Verdict } from './rules.js';
 
 export interface KindRules {
   readonly create: Rule;
@@ -17,11 +19,12 @@ export interface KindRules {
 /** What a label selects is rendered. An annotation is at most a record for a command or the gate. */
 const METADATA = { 'metadata.{labels,annotations}': SAFE };
 
-const rules = (create: Rule, remove: Rule, fields: Record<string, Rule>): KindRules => ({
-  create,
-  delete: remove,
-  fields: new FieldRules({ ...METADATA, ...fields }),
-});
+/** A field of the kind's spec that has no rule is a type error. */
+const rules = <K extends Kind, Fields extends Record<string, Rule>>(
+  _kind: K,
+  [create, remove]: readonly [create: Rule, remove: Rule],
+  fields: Fields & NoInfer<Covering<Omit<SpecOf<K>, ProviderType>, Fields, 'spec.'>>,
+): KindRules => ({ create, delete: remove, fields: new FieldRules({ ...METADATA, ...fields }) });
 
 const REF = '{name,namespace}';
 const RESOURCES = '{requests,limits}.{cpu,memory}';
@@ -34,6 +37,9 @@ const RELEASE = '{version,values,valuesFrom.{kind,name,valuesKey,targetPath}}';
 /** Only commands and the gate read it, when they handle later proposals. */
 const FOR_LATER_CHANGES = SAFE;
 
+/** What its creation and its removal do is in other manifests. */
+const RENDERED = [INDIRECT, INDIRECT] as const;
+
 const FIXED = disruptive('it cannot be changed in what is running');
 const REMOVED = disruptive('whatever still refers to it stops working');
 
@@ -43,8 +49,9 @@ const once =
   ({ before }) =>
     before === undefined ? SAFE : otherwise;
 
-const paused: Rule = ({ before, after }) =>
-  before && !after ? disruptive('it is resumed, which carries out all that was merged while it was paused') : SAFE;
+const flag = (on: Verdict, off: Verdict): Rule => byDefault(false, ({ after }) => (after ? on : off));
+
+const paused = flag(SAFE, disruptive('it is resumed, which carries out all that was merged while it was paused'));
 
 const recipients = ifOnlyAdded(
   disruptive('a key that is taken away cannot decrypt the Secrets that are set from now on'),
@@ -55,12 +62,13 @@ const expiry: Rule = ({ before, after }) =>
     ? disruptive(`\`butleradm sweep\` can propose deleting the cluster from ${after}`)
     : SAFE;
 
-const tenantCluster = rules(INDIRECT, INDIRECT, {
+const tenantCluster = rules('TenantCluster', RENDERED, {
   'spec.{providerConfigRef,bootstrap}': FIXED,
-  'spec.controlPlane.{type,address,dataStoreRef.name}': FIXED,
+  'spec.controlPlane.{type,address}': FIXED,
+  'spec.controlPlane.dataStoreRef.name': byDefault('default', FIXED),
   'spec.networking.{podCIDR,serviceCIDR}': FIXED,
   'spec.state': ({ before }) => (before === 'Deleted' ? disruptive('a deleted cluster cannot come back') : INDIRECT),
-  'spec.deletionProtection': FOR_LATER_CHANGES,
+  'spec.deletionProtection': byDefault(false, FOR_LATER_CHANGES),
   'spec.expiresAt': expiry,
   [`spec.{teamRef.name,timeServers,sshAuthorizedKey,templates,${PATCHES}}`]: INDIRECT,
   'spec.talos.{version,installDisk,installerImage}': INDIRECT,
@@ -74,11 +82,11 @@ const tenantCluster = rules(INDIRECT, INDIRECT, {
 
 const LOSES_ROLE = disruptive('a member loses their role in the team, or gets a lower one');
 
-const team = rules(SAFE, disruptive('its members lose their roles, and its Secrets are no longer managed'), {
+const team = rules('Team', [SAFE, disruptive('its members lose their roles, and its Secrets are no longer managed')], {
   'spec.{displayName,description}': SAFE,
   'spec.access.{users,groups}.name': once(LOSES_ROLE),
-  'spec.access.{users,groups}.role': ({ before, after }) =>
-    outranks((before ?? 'viewer') as Role, (after ?? 'viewer') as Role) ? LOSES_ROLE : SAFE,
+  'spec.access.{users,groups}.role': byDefault('viewer', ({ before = 'viewer', after = 'viewer' }) =>
+    outranks(before as Role, after as Role) ? LOSES_ROLE : SAFE),
   // A group that names none has its members from every provider.
   'spec.access.groups.identityProvider': ({ after }, group) => (group?.before && after ? LOSES_ROLE : SAFE),
   [`spec.providerConfigRef.${REF}`]: INDIRECT,
@@ -92,37 +100,39 @@ const team = rules(SAFE, disruptive('its members lose their roles, and its Secre
 const NEW_ADMIN = disruptive('a platform admin may change everything in the fleet');
 const DISABLED = disruptive('they lose every role');
 
-const user = rules(
-  // An address can hold roles before it has a User.
-  ({ after }) =>
-    getAt(after, ['spec', 'isPlatformAdmin']) ? NEW_ADMIN : getAt(after, ['spec', 'disabled']) ? DISABLED : SAFE,
-  ({ before }) =>
-    disruptive(
-      getAt(before, ['spec', 'disabled'])
-        ? 'only this User keeps them disabled: the roles of their address and their groups hold again'
-        : 'their pull requests no longer carry their roles',
-    ),
-  {
-    'spec.displayName': SAFE,
-    'spec.{email,forgeLogin}': disruptive('their roles go to another address or account'),
-    'spec.groups': ifOnlyAdded(disruptive('they lose the roles of a group')),
-    'spec.isPlatformAdmin': ({ before, after }) =>
-      after ? NEW_ADMIN : before ? disruptive('they are no longer a platform admin') : SAFE,
-    'spec.disabled': ({ before, after }) =>
-      after ? DISABLED : before ? disruptive('they get their roles back') : SAFE,
-    'spec.{authType,ssoProvider}': disruptive('they must sign in another way'),
-  },
-);
+/** An address can hold roles before it has a User. */
+const newUser: Rule = ({ after }) =>
+  getAt(after, ['spec', 'isPlatformAdmin']) ? NEW_ADMIN : getAt(after, ['spec', 'disabled']) ? DISABLED : SAFE;
+
+const removedUser: Rule = ({ before }) =>
+  getAt(before, ['spec', 'disabled'])
+    ? disruptive('only this User keeps them disabled: the roles of their address and their groups hold again')
+    : disruptive('their pull requests no longer carry their roles');
+
+const OTHER_SIGN_IN = disruptive('they must sign in another way');
+
+const user = rules('User', [newUser, removedUser], {
+  'spec.displayName': SAFE,
+  'spec.{email,forgeLogin}': disruptive('their roles go to another address or account'),
+  'spec.groups': ifOnlyAdded(disruptive('they lose the roles of a group')),
+  'spec.isPlatformAdmin': flag(NEW_ADMIN, disruptive('they are no longer a platform admin')),
+  'spec.disabled': flag(DISABLED, disruptive('they get their roles back')),
+  'spec.authType': byDefault('sso', OTHER_SIGN_IN),
+  'spec.ssoProvider': OTHER_SIGN_IN,
+});
 
 const SIGN_IN = disruptive('it decides who can sign in');
 
-const identityProvider = rules(SIGN_IN, SIGN_IN, {
+const identityProvider = rules('IdentityProvider', [SIGN_IN, SIGN_IN], {
   'spec.displayName': SAFE,
-  'spec.{type,primary,oidc}': SIGN_IN,
+  'spec.{type,oidc.{issuer,clientID,caBundle,clientSecretRef,redirectURL,scopes,hostedDomain}}': SIGN_IN,
+  'spec.primary': byDefault(false, SIGN_IN),
+  'spec.oidc.emailClaim': byDefault('email', SIGN_IN),
+  'spec.oidc.groupsClaim': byDefault('groups', SIGN_IN),
 });
 
-const butlerConfig = rules(INDIRECT, disruptive("the platform's settings go back to their defaults"), {
-  'spec.multiTenancy.mode': disruptive('it decides who may own and see clusters'),
+const butlerConfig = rules('ButlerConfig', [INDIRECT, disruptive("the platform's settings go back to their defaults")], {
+  'spec.multiTenancy.mode': byDefault('Optional', disruptive('it decides who may own and see clusters')),
   [`spec.{clusterDefaults.{kubernetesVersion,controlPlane.type},defaultProviderConfigRef.${REF}}`]: INDIRECT,
   [`spec.{defaultControlPlaneResources.${COMPONENTS},controlPlaneExposure.${EXPOSURE}}`]: INDIRECT,
   'spec.{defaultNamespace,defaultTimeServers,sshAuthorizedKey}': INDIRECT,
@@ -132,57 +142,22 @@ const butlerConfig = rules(INDIRECT, disruptive("the platform's settings go back
   'spec.console': disruptive('it decides which proposals the gate takes from the console, and what that may read'),
 });
 
-/** Tenants' machines are rendered, and the management cluster's are made once. */
-const PLACEMENT = INDIRECT;
-const CONNECTION = disruptive('running machines are managed through another account, address or trust');
-const CLOUD = `credentialsRef.${REF},endpoint,caBundle`;
-
-const PROVIDER_SETTINGS: Readonly<Record<ProviderType, { connection: string; placement: string }>> = {
-  harvester: { connection: `credentialsRef.${REF},namespace`, placement: 'networkName,imageName,storageClassName' },
-  nutanix: {
-    connection: `${CLOUD},port,insecure`,
-    placement:
-      'clusterUUID,subnetUUID,imageUUID,project,bootType,failureDomains.{name,clusterUUID,subnetUUID,controlPlane}',
-  },
-  proxmox: {
-    connection: `${CLOUD},insecure`,
-    placement: 'nodes,storage,templateID,templateNode,bootDisk,bridge,vlan,pool,vmidRange.{start,end},memoryPercent',
-  },
-  aws: {
-    connection: `${CLOUD},loadBalancingEndpoint,region,accountID`,
-    placement: 'vpcID,subnetIDs,securityGroupIDs,{cloudController,node}InstanceProfile,secretsManager,talosAPISources',
-  },
-  azure: {
-    connection: `${CLOUD},loginEndpoint,tenantID,clientID,subscriptionID,location`,
-    placement: 'machineIdentity,resourceGroup,vnetName,subnetName,securityGroupName,imageURN,talosAPISources',
-  },
-  gcp: {
-    connection: `${CLOUD},projectID,region`,
-    placement: 'zone,network,subnetwork,image,imageFamily,imageProject,serviceAccount,tags,talosAPISources',
-  },
-};
-
-const providerSettings = Object.entries(PROVIDER_SETTINGS).flatMap(([type, settings]): [string, Rule][] => [
-  [`spec.${type}.{${settings.connection}}`, CONNECTION],
-  [`spec.${type}.{${settings.placement}}`, PLACEMENT],
-]);
-
-const providerConfig = rules(SAFE, REMOVED, {
+const providerConfig = rules('ProviderConfig', [SAFE, REMOVED], {
   'spec.type': FIXED,
-  ...Object.fromEntries(providerSettings),
+  ...PROVIDER_SETTINGS,
   'spec.instanceTypes.{name,cpu,memory}': INDIRECT,
-  'spec.images.{name,kubernetesVersion,talosVersion,storageClassName}': PLACEMENT,
+  'spec.images.{name,kubernetesVersion,talosVersion,storageClassName}': INDIRECT,
   [`spec.{network.{subnet,gateway,dnsServers,timeServers},scope.{type,teamRef.name},${PATCHES}}`]: INDIRECT,
   'spec.network.{poolRefs.{name,priority},loadBalancer.defaultPoolSize}': FOR_LATER_CHANGES,
   'spec.limits.{maxClustersPerTeam,maxNodesPerTeam}': FOR_LATER_CHANGES,
 });
 
-const networkPool = rules(SAFE, disruptive('new clusters can get none of its addresses'), {
+const networkPool = rules('NetworkPool', [SAFE, disruptive('new clusters can get none of its addresses')], {
   'spec.{cidr,network,reserved.{cidr,description}}': FOR_LATER_CHANGES,
   'spec.tenantAllocation.{start,end,ranges.{start,end},defaults.{nodesPerTenant,lbPoolPerTenant}}': FOR_LATER_CHANGES,
 });
 
-const addonDefinition = rules(INDIRECT, INDIRECT, {
+const addonDefinition = rules('AddonDefinition', RENDERED, {
   'spec.{displayName,description,category}': SAFE,
   'spec.chart.{availableVersions,kubernetesRanges.{version,range}}': FOR_LATER_CHANGES,
   'spec.{platform,defaults.requiredValues}': FOR_LATER_CHANGES,
@@ -193,7 +168,9 @@ const addonDefinition = rules(INDIRECT, INDIRECT, {
 const CHARTS =
   '{cilium,metallb,longhorn,certManager,ingress,steward,clusterApi,dex,monitoring,logging,longTermMetrics}';
 
-const butlerInstallation = rules(INDIRECT, disruptive("the management cluster's software is no longer managed"), {
+const UNMANAGED = disruptive("the management cluster's software is no longer managed");
+
+const butlerInstallation = rules('ButlerInstallation', [INDIRECT, UNMANAGED], {
   'spec.{version,pins.{crds,controller,bootstrap,providers,console}}': INDIRECT,
   'spec.releases.{format,version,kubernetes.{management,tenants}.{min,max},components,crds}': INDIRECT,
   'spec.{image,imagePullSecretRef.name,imageMirror,chartMirror,chartMirrorSecretRef.name,domain,replicas}': INDIRECT,
@@ -216,8 +193,11 @@ const butlerInstallation = rules(INDIRECT, disruptive("the management cluster's 
 /** The plan counts its machines. */
 const COUNTED = SAFE;
 
-const clusterBootstrap = rules(SAFE, disruptive('nothing in Git looks after its machines any more'), {
-  [`spec.{${FIXED_FIELDS.join()}}`]: FIXED,
+const fixedInBootstrap = Object.fromEntries(FIXED_FIELDS.map((field) => [`spec.${field}`, FIXED]));
+const ABANDONED = disruptive('nothing in Git looks after its machines any more');
+
+const clusterBootstrap = rules('ClusterBootstrap', [SAFE, ABANDONED], {
+  ...(fixedInBootstrap as Record<`spec.${(typeof FIXED_FIELDS)[number]}`, Rule>),
   // The first workers bring their size along.
   'spec.cluster.workers.{cpu,memoryMB,diskGB,instanceType,labels,extraDisks.{sizeGB,storageClass}}': once(FIXED),
   'spec.cluster.workers.replicas': COUNTED,
@@ -226,7 +206,7 @@ const clusterBootstrap = rules(SAFE, disruptive('nothing in Git looks after its 
   'spec.paused': paused,
 });
 
-const machineRequest = rules(COUNTED, disruptive('nothing in Git looks after its machine any more'), {
+const machineRequest = rules('MachineRequest', [COUNTED, disruptive('nothing in Git looks after its machine any more')], {
   'spec.{id,providerRef,machineName,role,cpu,memoryMB,diskGB,instanceType,extraDisks,labels,image}': FIXED,
   'spec.{userDataRef,publicAddress,loadBalancerTarget}': FIXED,
   'spec.sharedAddresses': disruptive('the machine may be reported under another address'),
@@ -236,11 +216,11 @@ const machineRequest = rules(COUNTED, disruptive('nothing in Git looks after its
 
 export const KIND_RULES: Readonly<Record<Kind, KindRules>> = {
   TenantCluster: tenantCluster,
-  TenantAddon: rules(INDIRECT, INDIRECT, {
+  TenantAddon: rules('TenantAddon', RENDERED, {
     [`spec.{clusterRef.name,addon,dependsOn.name,${RELEASE}}`]: INDIRECT,
     'spec.helm.{repository,chart,releaseName,namespace,createNamespace,secretRef.name}': INDIRECT,
   }),
-  ClusterAccess: rules(INDIRECT, INDIRECT, {
+  ClusterAccess: rules('ClusterAccess', RENDERED, {
     'spec.{clusterRef.name,user,group,role}': INDIRECT,
     'spec.expiresAt': FOR_LATER_CHANGES,
   }),
@@ -251,8 +231,8 @@ export const KIND_RULES: Readonly<Record<Kind, KindRules>> = {
   ProviderConfig: providerConfig,
   NetworkPool: networkPool,
   AddonDefinition: addonDefinition,
-  ManagementAddon: rules(INDIRECT, INDIRECT, { [`spec.{addon,paused,${RELEASE}}`]: INDIRECT }),
-  PlatformAddon: rules(INDIRECT, INDIRECT, {
+  ManagementAddon: rules('ManagementAddon', RENDERED, { [`spec.{addon,${RELEASE}}`]: INDIRECT, 'spec.paused': byDefault(false, INDIRECT) }),
+  PlatformAddon: rules('PlatformAddon', RENDERED, {
     'spec.{addon,version,values,clusterSelector.{matchLabels,matchExpressions.{key,operator,values}}}': INDIRECT,
   }),
   ButlerInstallation: butlerInstallation,

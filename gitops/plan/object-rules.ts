@@ -6,10 +6,10 @@ import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../../constructs/upstream/cluste
 import { getAt } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { isKind } from '../../crds/kinds.js';
-import { parseRange } from '../../lib/units.js';
-import { actionOf, givesUpAddresses } from './fields.js';
+import { actionOf } from './fields.js';
 import { KIND_RULES, type KindRules } from './kind-rules.js';
 import type { Reason } from './plan.js';
+import { PROVIDER_OBJECTS } from './provider-rules.js';
 import { objectOf, type Pair } from './rendered-diff.js';
 import { destructive, disruptive, FieldRules, ifOnlyAdded, INDIRECT, NO_RULES, SAFE } from './rules.js';
 import { unrated, verdictOf, type Rule, type Verdict } from './rules.js';
@@ -31,22 +31,6 @@ export function objectVerdicts(pair: Pair, rules: ObjectRules = {}, subject = ob
   const verdict = verdictOf(rules[action], pair);
   return verdict ? [verdict] : unrated([`${action === 'create' ? 'adding' : 'removing'} ${subject}`]);
 }
-
-/** For lists of ranges, such as `192.0.2.1-192.0.2.9`. A patch can put anything there. */
-export const ifOnlyWidened =
-  (otherwise: Reason): Rule =>
-  ({ before, after }) => {
-    const isRanges = (list: unknown): list is string[] =>
-      Array.isArray(list) && list.every((each) => /^[\d.]+-[\d.]+$/.test(String(each)));
-    if (!isRanges(before) || !isRanges(after)) return undefined;
-    const isKept = (range: string): boolean =>
-      after.some((each) => !givesUpAddresses(parseRange(range), parseRange(each)));
-    return before.every(isKept) ? SAFE : otherwise;
-  };
-
-export const NARROWER_NODE_ADDRESSES = disruptive(
-  'Cluster API refuses the new nodeAddresses for as long as a machine has an address outside them',
-);
 
 export const replicas =
   (subject: string): Rule =>
@@ -130,14 +114,7 @@ const OF_CLUSTERS: Readonly<Record<string, ObjectRules>> = {
     }),
   },
   TalosControlPlane: { fields: new FieldRules(counted('TalosControlPlane')) },
-  ProxmoxCluster: {
-    fields: new FieldRules({
-      'spec.ipv4Config.addresses': ifOnlyWidened(NARROWER_NODE_ADDRESSES),
-      // They place new machines only.
-      'spec.allowedNodes': ifOnlyAdded(),
-      'spec.schedulerHints.memoryAdjustment': SAFE,
-    }),
-  },
+  ...Object.fromEntries(PROVIDER_OBJECTS.map(([kind, rules]) => [kind, { fields: new FieldRules(rules) }])),
   // The source of a team's own chart, which comes and goes with its addon.
   HelmRepository: {
     ...COMES_AND_GOES,

@@ -9,7 +9,7 @@ import { addonEffects, isToldAsAddon, together } from './addons.js';
 import { actionOf, fieldChanges } from './fields.js';
 import { issuerFields, signInWarning } from './issuer.js';
 import { machineEffect } from './management.js';
-import { isIdleAnnotation, noEffect, ownFieldsOf } from './no-effect.js';
+import { ownFieldsOf } from './no-effect.js';
 import { objectVerdicts, removal, rulesInPlatform, rulesOfResource } from './object-rules.js';
 import { NO_EFFECTS, type Change } from './plan.js';
 import { poolVerdicts } from './pools.js';
@@ -27,10 +27,11 @@ function objectChange(pair: Pair, verdicts: readonly Verdict[]): Change[] {
   const object = objectOf(pair);
   const action = actionOf(pair);
   const isResource = !!rulesOfResource(object);
-  const all = action !== 'update' ? [] : isResource ? ownFieldsOf(pair) : fieldChanges(pair, []);
-  if (action === 'update' && all.length === 0 && verdicts.every(({ rating }) => rating === 'safe')) return [];
-  const idle = all.filter((each) => isResource && isIdleAnnotation(each));
-  const fields = all.filter((each) => !idle.includes(each));
+  const own = action === 'update' && isResource ? ownFieldsOf(pair) : undefined;
+  const fields = own?.acting ?? (action === 'update' ? fieldChanges(pair, []) : []);
+  const idle = own?.notes ?? [];
+  const isUntold = action === 'update' && fields.length + idle.length === 0;
+  if (isUntold && verdicts.every(({ rating }) => rating === 'safe')) return [];
   const { kind, metadata } = object;
   const change = {
     ...NO_EFFECTS,
@@ -38,7 +39,7 @@ function objectChange(pair: Pair, verdicts: readonly Verdict[]): Change[] {
     ...(isResource && machineEffect(kind, pair, fields)),
     ...secretEffect(pair, fields),
   };
-  const notes = [...change.notes, ...idle.map(noEffect)];
+  const notes = [...change.notes, ...idle];
   return [rated({ ...change, notes }, change.pools.flatMap(poolVerdicts), verdicts)];
 }
 

@@ -1,11 +1,15 @@
 import { posix } from 'node:path';
+import type { Platform } from '../../apps/fleet.js';
+import { resolvePlatform } from '../../apps/platform.js';
+import { layerFolder } from '../../apps/units/unit.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import type { HelmRelease } from '../../constructs/upstream/flux.js';
 import { getAt, groupBy } from '../../lib/data.js';
+import { DEFAULT_SETTINGS } from '../../crds/fleet-settings.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { identityOf, qualifiedName } from '../../crds/kinds.js';
+import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { parseYaml } from '../intent/parse.js';
-import { isUnder, RENDERED_FOLDER, type FileChanges, type Snapshot } from '../layout.js';
+import { isUnder, RENDERED_FOLDER, withChanges, type FileChanges, type Files, type Snapshot } from '../layout.js';
 
 /** The same thing before and after a change. One side is absent if it is created or deleted. */
 export interface Pair<T = LooseManifest> {
@@ -51,6 +55,8 @@ export interface RenderedDiff {
   readonly otherFiles: readonly string[];
   /** By the identity of each Secret that is added: the releases of the base that take values from it. */
   readonly readers: ReadonlyMap<string, readonly string[]>;
+  /** What clusters are rendered from after the change, but for teams and users. It is worked out when first asked for. */
+  readonly platformAfter: () => Platform;
 }
 
 /** Text beyond this is parsed again for each rule, so that a change to a whole fleet fits in memory. */
@@ -102,9 +108,19 @@ async function readersOf(base: Snapshot, secrets: readonly LooseManifest[]): Pro
   );
 }
 
+const shapesClusters = (path: string): boolean =>
+  isUnder(path, layerFolder('config')) &&
+  /\/(providerconfig|identityprovider|butler(config|installation)|addondefinition|platformaddon)_/.test(path);
+
+function platformIn(files: Files): Platform {
+  const resources = [...files].flatMap(([path, file]) => (shapesClusters(path) ? objectsIn(file) : [])) as Resource[];
+  return resolvePlatform({ settings: DEFAULT_SETTINGS, resources, secrets: [], objects: [], unreadable: [] }, () => {});
+}
+
 export async function diffRendered(base: Snapshot, changes: FileChanges): Promise<RenderedDiff> {
   const all = [...changes.keys()].filter((path) => isUnder(path, RENDERED_FOLDER));
-  const before = await base.read(all);
+  const config = all.some(clusterOfFile) ? (await base.list(layerFolder('config'))).filter(shapesClusters) : [];
+  const before = await base.read([...new Set([...all, ...config])]);
   const paths = all.filter((path) => !isUnder(path, CHARTS_FOLDER));
   const otherFiles = all.filter((path) =>
     isUnder(path, CHARTS_FOLDER) ? before.has(path) : /\/kustomization(\.ya?ml)?$/i.test(path),
@@ -134,5 +150,9 @@ export async function diffRendered(base: Snapshot, changes: FileChanges): Promis
   const units = [...groupBy(paths, (path) => posix.dirname(path))].map(
     ([folder, files]) => [folder, () => diffOf(files)] as const,
   );
-  return { clusters: new Map(clusters), platform: diffOf(groups.get('')), units: new Map(units), otherFiles, readers };
+  let resolved: Platform | undefined;
+  const platformAfter = (): Platform =>
+    (resolved ??= platformIn(withChanges(before, new Map([...changes].filter(([path]) => shapesClusters(path))))));
+  const platform = diffOf(groups.get(''));
+  return { clusters: new Map(clusters), platform, units: new Map(units), otherFiles, readers, platformAfter };
 }

@@ -1,6 +1,8 @@
 // How a change gets its rating: it is safe only if a rule says so of everything in it that differs.
 import { isDeepStrictEqual } from 'node:util';
 import { getAt, isMapping } from '../../lib/data.js';
+import { parseRange } from '../../lib/units.js';
+import { givesUpAddresses } from './fields.js';
 import { pairUp, type Pair } from './rendered-diff.js';
 import { worst, type Change, type Reason } from './plan.js';
 
@@ -9,6 +11,8 @@ export type Verdict = Reason | { readonly rating: 'safe' };
 export const SAFE: Verdict = { rating: 'safe' };
 /** For a field that acts only through other manifests, whose changes have ratings of their own. */
 export const INDIRECT: Verdict = { rating: 'safe' };
+/** For a field that is only written out at its default, or no longer is. */
+export const UNCHANGED: Verdict = { rating: 'safe' };
 export const disruptive = (reason: string): Reason => ({ rating: 'disruptive', reason });
 export const destructive = (reason: string): Reason => ({ rating: 'destructive', reason });
 
@@ -20,6 +24,12 @@ export const verdictOf = (
   change: Pair<unknown>,
   parent?: Pair<unknown>,
 ): Verdict | undefined => (typeof rule === 'function' ? rule(change, parent) : rule);
+
+/** The rule for a field that stands for `value` where it is left out. */
+export const byDefault =
+  (value: unknown, rule: Rule): Rule =>
+  (change, parent) =>
+    (change.before ?? value) === (change.after ?? value) ? UNCHANGED : verdictOf(rule, change, parent);
 
 export const reasonsAmong = (verdicts: readonly Verdict[]): Reason[] => [
   ...new Map(verdicts.filter((each) => each.rating !== 'safe').map((each) => [each.reason, each])).values(),
@@ -131,3 +141,15 @@ export const ifOnlyAdded =
   (otherwise?: Reason): Rule =>
   ({ before, after }) =>
     before === undefined || keeps(before, after ?? []) ? SAFE : otherwise;
+
+/** For lists of ranges, such as `192.0.2.1-192.0.2.9`. A patch can put anything there. */
+export const ifOnlyWidened =
+  (otherwise: Reason): Rule =>
+  ({ before, after }) => {
+    const isRanges = (list: unknown): list is string[] =>
+      Array.isArray(list) && list.every((each) => /^[\d.]+-[\d.]+$/.test(String(each)));
+    if (!isRanges(before) || !isRanges(after)) return undefined;
+    const isKept = (range: string): boolean =>
+      after.some((each) => !givesUpAddresses(parseRange(range), parseRange(each)));
+    return before.every(isKept) ? SAFE : otherwise;
+  };

@@ -342,6 +342,76 @@ describe('what has no effect is not shown as one', () => {
     expect(plan).toMatchObject({ totals: { machinesAdded: 1 }, changes: [{ fields: [], notes }] });
   });
 
+  const scaled = (spec = {}, fields = {}) => shop({ machinePools: [pool({ replicas: 4, ...fields })], ...spec });
+  const sameLimit = patch('MachineHealthCheck', { spec: { checks: { nodeStartupTimeoutSeconds: 1200 } } });
+  const planeWith = (fields) => ({ controlPlane: { version: 'v1.34.3', ...fields } });
+  const signingIn = (spec, provider?) =>
+    fleetOf([cluster('shop', spec)], [harvesterProvider(provider), identityProvider(), installation({ imageMirror: 'mirror.example.com' })]);
+  const four = { machinePools: [pool({ replicas: 4 })] };
+  // prettier-ignore
+  it.each<[string, any, any, string?]>([
+    ['a patch to what is there', shop(), scaled(sameLimit), 'spec.patches'],
+    ['taking such a patch away', shop(sameLimit), scaled(), 'spec.patches'],
+    ['such a patch under an issuer and a mirror', signingIn({}), signingIn({ ...four, ...sameLimit }), 'spec.patches'],
+    ['the default rollout', shop(), scaled({}, { rollout: { maxSurge: 1 } }), 'spec.machinePools[default].rollout'],
+    ['the default exposure', shop(), scaled(planeWith({ exposure: { mode: 'LoadBalancer' } })), 'spec.controlPlane.exposure'],
+    ['the default DataStore', shop(), scaled(planeWith({ dataStoreRef: { name: 'default' } })), 'spec.controlPlane.dataStoreRef'],
+    ['an empty list', shop(), scaled({}, { taints: [] }), 'spec.machinePools[default].taints'],
+    ['the default state', shop(), scaled({ state: 'Active' }), 'spec.state'],
+    ['no protection', shop(), scaled({ deletionProtection: false }), 'spec.deletionProtection'],
+    ["a provider's patch to what is there", signingIn({}), signingIn(four, sameLimit)],
+  ])('lists only the scale beside %s', async (_what, before, after, field) => {
+    const { plan } = await judge(before, after);
+    expect(plan.changes.find(({ kind }) => kind === 'TenantCluster')).toMatchObject({
+      rating: 'safe',
+      pools: [{ machinesAdded: 1, replacedBy: [] }],
+      fields: [],
+      notes: field ? [expect.stringContaining(`: ${field}`)] : [],
+    });
+  });
+
+  it('does not blame an idle patch for a replacement', async () => {
+    const { plan } = await judge(shop(), shop({ machinePools: [pool({ cpu: 8 })], ...sameLimit }));
+    const replacedBy = [{ field: 'spec.machinePools[default].cpu' }];
+    expect(plan.changes).toMatchObject([{ rating: 'disruptive', pools: [{ replacedBy }], fields: [] }]);
+  });
+
+  it("tells an idle field from one that only an addon's values show", async () => {
+    const repository = { url: 'https://git.example.com/apps.git', branch: 'main', path: './next' };
+    const { plan } = await judge(gitops(), gitops(repository));
+    expect(plan.changes).toMatchObject([{ rating: 'destructive', fields: [{ field: 'spec.addons.gitops.repository.path' }] }]);
+    expect(textOf(plan)).toContainEqual(expect.stringMatching(/^no effect.*repository.branch/));
+  });
+
+  const lenient = patch('MachineHealthCheck', { spec: { remediation: { triggerIf: { unhealthyLessThanOrEqualTo: 9 } } } });
+  const patched = (...all) => ({ patches: all.flatMap(({ patches }) => patches) });
+  // prettier-ignore
+  it.each<[string, any, any]>([
+    ['beside an idle one', shop(sameLimit), scaled(patched(sameLimit, lenient, sameLimit))],
+    ['that is given twice, so that neither is needed', shop(sameLimit), scaled(patched(sameLimit, lenient, lenient))],
+    ['that is taken away', shop(lenient), scaled()],
+    ['of the provider', signingIn({}), signingIn(four, lenient)],
+  ])('still rates and shows a real patch %s', async (_what, before, after) => {
+    const { plan } = await judge(before, after);
+    expect(plan.rating).toBe('disruptive');
+    expect(textOf(plan)).toContainEqual(expect.stringMatching(/^MachineHealthCheck .*unhealthyLessThanOrEqualTo/));
+  });
+
+  it('calls nothing idle in manifests that this tool would not have rendered', async () => {
+    const path = 'rendered/clusters/web/shop/cluster.yaml';
+    const edited = synth(scaled(sameLimit)).files[path]!.replace('LessThanOrEqualTo: 1', 'LessThanOrEqualTo: 9');
+    const diff = await diffRendered(snapshotOf(synth(shop()).files), new Map([[path, edited]]));
+    const plan = computePlan(diff, { before: DEFAULT_SETTINGS, after: DEFAULT_SETTINGS });
+    expect([plan.rating, textOf(plan)]).toEqual(['disruptive', expect.arrayContaining(['spec.patches changes'])]);
+  });
+
+  it("says so of a default that is written into one of the platform's resources", async () => {
+    const ada = (spec) => platform(user('ada', { displayName: 'Ada', ...spec }));
+    const { plan } = await judge(ada({}), ada({ displayName: 'A.', disabled: false, authType: 'sso' }));
+    const notes = ['authType', 'disabled'].map((field) => expect.stringMatching(`^no effect.*spec.${field}`));
+    expect(plan.changes).toMatchObject([{ rating: 'safe', fields: [{ field: 'spec.displayName' }], notes }]);
+  });
+
   it('does not say that a paused addon is uninstalled', async () => {
     const { plan } = await judge(managed({ paused: true }), platform());
     expect(plan.changes.flatMap(({ addons }) => addons)).toEqual([]);
