@@ -8,6 +8,7 @@ import { ButlerError } from '../lib/errors.js';
 import type { PullRequest } from './forges/forge.js';
 import { loadFleet, readSource, type LoadedFleet } from './intent/load.js';
 import type { Snapshot } from './layout.js';
+import { clusterOf } from './operations/find.js';
 import { proposedResources, type ProposedResource } from './proposals/proposed.js';
 import type { Connection, Workspace } from './workspace.js';
 
@@ -56,29 +57,17 @@ export interface InventoryEntry extends FleetCluster {
   readonly proposals: readonly PullRequest[];
 }
 
-function clusterOf({ resource }: ProposedResource): string {
-  const name =
-    'clusterRef' in resource.spec
-      ? resource.spec.clusterRef.name
-      : resource.kind === 'TenantCluster' && resource.metadata.name;
-  return name ? qualifiedName({ namespace: resource.metadata.namespace, name }) : '';
-}
-
-export async function inventoryOf({
-  loaded,
-  connection,
-}: Pick<FleetView, 'loaded' | 'connection'>): Promise<InventoryEntry[]> {
+export async function inventoryOf({ loaded, connection }: Omit<FleetView, 'snapshot'>): Promise<InventoryEntry[]> {
   return inventoryWith(loaded, connection ? await proposedResources(connection, loaded.fleet.defaultNamespace) : []);
 }
 
 export function inventoryWith(loaded: LoadedFleet, proposed: readonly ProposedResource[]): InventoryEntry[] {
   const { intent } = loaded.fleet;
-  const byCluster = groupBy(proposed, clusterOf);
-  const isMerged = ({ resource }: ProposedResource): boolean => loaded.objects.has(identityOf(resource));
-  const merged = new Set(loaded.fleet.clusters.map(({ cluster }) => qualifiedName(cluster.metadata)));
+  const byCluster = groupBy(proposed, ({ resource }) => clusterOf(resource));
+  const merged = new Set(loaded.fleet.clusters.map(({ source }) => clusterOf(source)));
   const arrivals = proposed
-    .filter((each) => !isMerged(each) && !merged.has(clusterOf(each)))
-    .map(({ resource }) => resource);
+    .map(({ resource }) => resource)
+    .filter((each) => !loaded.objects.has(identityOf(each)) && !merged.has(clusterOf(each)));
   const { clusters } =
     arrivals.length > 0
       ? resolveFleet({ ...intent, resources: [...intent.resources, ...arrivals] }, () => undefined)

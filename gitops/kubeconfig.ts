@@ -19,13 +19,9 @@ export interface KubeconfigEntry {
   readonly managementContext?: string;
 }
 
-export const clusterAt = ({
-  endpoint,
-  certificateAuthority,
-}: {
-  endpoint: string;
-  certificateAuthority?: string;
-}): Mapping => ({
+type Address = { endpoint: string; certificateAuthority?: string };
+
+export const clusterAt = ({ endpoint, certificateAuthority }: Address): Mapping => ({
   server: endpoint,
   ...(certificateAuthority && { 'certificate-authority-data': Buffer.from(certificateAuthority).toString('base64') }),
 });

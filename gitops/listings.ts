@@ -14,19 +14,15 @@ import { accessTo, isSame, type AccessEntry } from './operations/access.js';
 import { isInstalledByPlatform } from './operations/addons.js';
 import { findCluster, findLivingCluster, type ClusterSelector } from './operations/find.js';
 
-export type QuotaList = 'allowedKubernetesVersions' | 'allowedProviders' | 'allowedAddons' | 'deniedAddons';
+export type QuotaList = Exclude<keyof NonNullable<SpecOf<'Team'>['resourceLimits']>, `max${string}`>;
 
 export interface TeamQuota extends QuotaUsage, Partial<Record<QuotaList, string[]>> {
   readonly team: string;
 }
 
 export function quotaOf(team: Resource<'Team'>, fleet: Fleet): TeamQuota {
-  const { allowedKubernetesVersions, allowedProviders, allowedAddons, deniedAddons } = team.spec.resourceLimits ?? {};
-  return {
-    team: team.metadata.name,
-    ...usageAgainstQuota(team, fleet),
-    ...{ allowedKubernetesVersions, allowedProviders, allowedAddons, deniedAddons },
-  };
+  const lists = Object.entries(team.spec.resourceLimits ?? {}).filter(([, limit]) => Array.isArray(limit));
+  return { team: team.metadata.name, ...usageAgainstQuota(team, fleet), ...Object.fromEntries(lists) };
 }
 
 export interface TeamSummary {
@@ -114,34 +110,17 @@ export interface AddonData extends Pick<Release, 'name' | 'namespace' | 'release
 
 /** Releases of plain objects are Butler's own means, not addons. */
 export const addonData = (releases: readonly Release[]): AddonData[] =>
-  releases.flatMap(({ name, chart, namespace, releaseName, dependsOn, values }) =>
-    chart === 'objects'
-      ? []
-      : [
-          {
-            name,
-            version: chart.version,
-            chart: chart.name,
-            repository: chart.repository,
-            namespace,
-            releaseName,
-            dependsOn,
-            values,
-          },
-        ],
-  );
+  releases.flatMap(({ name, chart, namespace, releaseName, dependsOn, values }) => {
+    if (chart === 'objects') return [];
+    const { version, repository } = chart;
+    return { name, version, chart: chart.name, repository, namespace, releaseName, dependsOn, values };
+  });
 
 export function pickAddon<T extends AddonData>(addons: readonly T[], name: string, place: string): T {
   const found = addons.find((each) => each.name === name);
   if (found) return found;
-  throw new ButlerError(
-    `${place} has no addon ${name}`,
-    suggest(
-      name,
-      addons.map((each) => each.name),
-      'install it first',
-    ),
-  );
+  const names = addons.map((each) => each.name);
+  throw new ButlerError(`${place} has no addon ${name}`, suggest(name, names, 'install it first'));
 }
 
 export function listClusterAddons(

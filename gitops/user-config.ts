@@ -45,12 +45,8 @@ export function readUserConfig(env: NodeJS.ProcessEnv): UserConfig {
     valueAt(steps, (value) => typeof value === 'string', 'text', 'quote it, or remove it');
   const repoAt = (...steps: string[]): string | undefined => {
     const folder = keysAt(...steps).includes('repo') && textAt(...steps, 'repo');
-    return folder
-      ? resolve(
-          dirname(path),
-          folder.replace(/^~(?=\/|$)/, () => homeOf(env)),
-        )
-      : undefined;
+    const expanded = folder && folder.replace(/^~(?=\/|$)/, () => homeOf(env));
+    return expanded ? resolve(dirname(path), expanded) : undefined;
   };
   const contexts = keysAt('contexts').flatMap((name) => {
     const repo = repoAt('contexts', name);

@@ -84,3 +84,16 @@ export const unlessEmpty = <T extends object>(value: T | undefined): T | undefin
 
 /** The value that the text holds as JSON, or else the text. */
 export const parseOrKeep = (text: string): unknown => orElse((): unknown => JSON.parse(text), text);
+
+/** Remembers the last result for each `key`, for as long as that lives and the other arguments stay the same. */
+export function memoized<Key extends object, Rest extends unknown[], Result>(
+  work: (key: Key, ...rest: Rest) => Result,
+): typeof work {
+  const known = new WeakMap<Key, { rest: Rest; result: Result }>();
+  return (key, ...rest) => {
+    let last = known.get(key);
+    if (!last?.rest.every((each, index) => each === rest[index]))
+      known.set(key, (last = { rest, result: work(key, ...rest) }));
+    return last.result;
+  };
+}

@@ -58,6 +58,10 @@ export const showsPrivateKey = (text: string): boolean => privateKeysIn(text).le
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
+/** `a, b and 3 more` */
+export const someOf = (names: readonly string[], most = 10): string =>
+  names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+
 /** Any text as the name of a Kubernetes object. It may come out empty. */
 export const toLabel = (text: string): string =>
   text

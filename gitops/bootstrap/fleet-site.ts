@@ -16,8 +16,7 @@ import { initFleet, settingsFor } from '../init/init.js';
 import { configFile } from '../init/scaffold.js';
 import { loadFleet, readSource, type LoadedFleet } from '../intent/load.js';
 import { SETTINGS_FILE, withChanges } from '../layout.js';
-import { IntentDraft } from '../operations/draft.js';
-import type { Operation } from '../operations/operation.js';
+import { contextOf, type Operation } from '../operations/operation.js';
 import { submit } from '../proposals/submit.js';
 import { Workspace, type Environment } from '../workspace.js';
 
@@ -97,7 +96,7 @@ function newSite(choice: RemoteChoice, name: string, workspace: Workspace): Flee
     isNew: true,
     base,
     async vet(operation) {
-      await operation({ ...base, draft: new IntentDraft(base), proposed: () => Promise.resolve([]) });
+      await operation(contextOf(base));
       await requirePushable(git, 'origin');
       const { settings } = base.fleet.intent;
       // Only a remote with history needs a pull request.
@@ -121,14 +120,8 @@ export async function openFleetSite(
   const { remote, ...settings } = choice;
   const { cwd, env } = environment;
   await rm(clone, { recursive: true, force: true, maxRetries: 5 });
-  const { status, stderr } = await new Git(cwd, env).attempt([
-    'clone',
-    '--quiet',
-    '--origin=origin',
-    '--',
-    remote,
-    clone,
-  ]);
+  const cloning = ['clone', '--quiet', '--origin=origin', '--', remote, clone];
+  const { status, stderr } = await new Git(cwd, env).attempt(cloning);
   if (status !== 0)
     throw new ButlerError(`cannot clone ${remote}: ${stderr}`, 'create the repository, and check your Git credentials');
   const git = new Git(clone, env);

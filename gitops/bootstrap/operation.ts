@@ -10,13 +10,13 @@ import { INSTALLATION_NAME, type InstallationSpec } from '../../crds/butler-inst
 import { mergeLayers, withValue, type Mapping } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { identityOf, type Resource, type SpecOf } from '../../crds/kinds.js';
-import { requireValid, tidy, type Diagnostic } from '../diagnostic.js';
+import { requireValid, tidy } from '../diagnostic.js';
 import { decode } from '../../lib/encoding.js';
-import { loadFleet, type LoadedFleet } from '../intent/load.js';
+import { loadEdited, type LoadedFleet } from '../intent/load.js';
 import { withChanges } from '../layout.js';
 import { IntentDraft } from '../operations/draft.js';
 import { homeFile } from '../operations/home-file.js';
-import type { Operation, OperationContext } from '../operations/operation.js';
+import { contextOf, type Operation, type OperationContext } from '../operations/operation.js';
 import { setSecret } from '../secrets/set.js';
 import type { Encrypt } from '../secrets/sops.js';
 import type { BootstrapConfig } from './config.js';
@@ -98,13 +98,11 @@ function store({ fleet, draft }: OperationContext, resource: Resource): void {
 
 /** The fleet with the file's resources in it. Their faults point into the file. */
 export function withBootstrap(base: LoadedFleet, config: BootstrapConfig, facts: BootstrapFacts = {}): LoadedFleet {
-  const draft = new IntentDraft(base);
-  const context = { ...base, draft, proposed: () => Promise.resolve([]) };
+  const context = contextOf(base);
   for (const resource of wantedResources(base.fleet, config, facts)) store(context, resource);
   const origins = new Map(config.written.map(({ resource, document }) => [identityOf(resource), document]));
-  const loaded = loadFleet({ ...base.source, files: withChanges(base.source.files, draft.changes()), origins }, base);
-  const diagnostics: Diagnostic[] = tidy([...config.faults, ...loaded.diagnostics]);
-  return { ...loaded, diagnostics };
+  const loaded = loadEdited(base, context.draft.changes(), origins);
+  return { ...loaded, diagnostics: tidy([...config.faults, ...loaded.diagnostics]) };
 }
 
 /** Whether a bootstrap puts the provider's credentials into this fleet. It replaces none that are there. */

@@ -15,7 +15,8 @@ import {
   UPGRADED_FROM_PATH,
   upgradedFrom,
 } from '../releases/installation.js';
-import { listed, lostBetween } from '../releases/lost-fields.js';
+import { someOf } from '../../lib/text.js';
+import { lostBetween } from '../releases/lost-fields.js';
 import type { ChangeUnderReview, Rule } from './rule.js';
 
 type Specs = readonly [before: InstallationSpec, after: InstallationSpec];
@@ -80,7 +81,7 @@ export const definitionRule: Rule = function* ({ diff: { platform }, after }) {
   );
   const lost = lostBetween(ours, platform.after);
   if (lost.length === 0) return;
-  const message = `the new CRDs would lose stored fields: ${listed(lost)}`;
+  const message = `the new CRDs would lose stored fields: ${someOf(lost)}`;
   const help = 'use a release whose CRDs have them, or hold the CRDs where they are with spec.pins.crds';
   const { installation } = after.fleet;
   yield installation

@@ -14,8 +14,7 @@ import { withoutCredentials } from '../git/git.js';
 import { Repository } from '../git/repository.js';
 import { loadFleet, readSource } from '../intent/load.js';
 import { SETTINGS_FILE, withChanges, type FileChanges, type Snapshot } from '../layout.js';
-import { IntentDraft } from '../operations/draft.js';
-import type { Operation } from '../operations/operation.js';
+import { contextOf, type Operation } from '../operations/operation.js';
 import { computePlan } from '../plan/compute.js';
 import { planMarkdown } from '../plan/markdown.js';
 import { diffRendered } from '../plan/rendered-diff.js';
@@ -105,10 +104,9 @@ async function fleetFiles(
   ];
   for (const [path, text] of missing) if (!source.files.has(path)) wanted.set(path, text);
   if (operation) {
-    const scaffold = load();
-    const draft = new IntentDraft(scaffold);
-    await operation({ ...scaffold, draft, proposed: () => Promise.resolve([]) });
-    for (const [path, text] of draft.changes()) if (text !== null) wanted.set(path, text);
+    const context = contextOf(load());
+    await operation(context);
+    for (const [path, text] of context.draft.changes()) if (text !== null) wanted.set(path, text);
   }
 
   const { fleet, diagnostics } = load();

@@ -1,6 +1,6 @@
 // Where a new fleet goes: a repository of its own, or a folder of one that exists.
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, relative, resolve, sep } from 'node:path';
 import { ButlerError } from '../../lib/errors.js';
 import { Git, withoutCredentials } from '../git/git.js';
 import type { Environment } from '../workspace.js';
@@ -34,6 +34,11 @@ async function remoteBase(git: Git, url: string): Promise<string | undefined> {
   return preferred.find((name) => branches.includes(name)) ?? branches[0];
 }
 
+async function ignores(git: Git, folder: string): Promise<boolean> {
+  const env = { GIT_LITERAL_PATHSPECS: '0' };
+  return (await git.attempt(['check-ignore', '--quiet', '--', `./${folder}/`], { env })).status === 0;
+}
+
 /** Only looks: nothing is written. */
 export async function surveySite(root: string, remote: string | undefined, { cwd, env }: Environment): Promise<Site> {
   const existing = nearestFolder(root);
@@ -50,14 +55,7 @@ export async function surveySite(root: string, remote: string | undefined, { cwd
       'leave out --remote, or name another folder',
     );
   }
-  const isIgnored =
-    !!outerTop &&
-    !!path &&
-    (
-      await new Git(outerTop, env).attempt(['check-ignore', '--quiet', '--', `./${path}/`], {
-        env: { GIT_LITERAL_PATHSPECS: '0' },
-      })
-    ).status === 0;
+  const isIgnored = !!outerTop && !!path && (await ignores(new Git(outerTop, env), path));
   const joins = outerTop && !isIgnored && (!path || !given || given === origin);
   const remoteUrl = given ?? (joins ? origin : undefined);
   const base = remoteUrl ? await remoteBase(joins ? new Git(outerTop, env) : here, remoteUrl) : undefined;
@@ -81,12 +79,8 @@ export async function prepareSite({ top, git, isNewRepository, remoteUrl, baseBr
   const before = new Set(readdirSync(top));
   const undo = (): void => {
     if (!isNewRepository) return;
-    const added = made
-      ? [made]
-      : readdirSync(top)
-          .filter((name) => !before.has(name))
-          .map((name) => join(top, name));
-    for (const path of added) rmSync(path, { recursive: true, force: true });
+    const added = made ? [made] : readdirSync(top).filter((name) => !before.has(name));
+    for (const name of added) rmSync(resolve(top, name), { recursive: true, force: true });
   };
   if (isNewRepository) await git.text(['init', '--quiet']);
   if (!(await git.commitOf('HEAD'))) await git.text(['symbolic-ref', 'HEAD', `refs/heads/${baseBranch}`]);

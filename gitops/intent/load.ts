@@ -4,12 +4,13 @@ import type { Intent } from '../../apps/intent.js';
 import { resolveFleet } from '../../apps/resolve-fleet.js';
 import { DEFAULT_NAMESPACE } from '../../apps/tenancy.js';
 import type { LooseManifest, Manifest } from '../../constructs/manifest.js';
-import { compareText, groupBy } from '../../lib/data.js';
+import { compareText, groupBy, memoized } from '../../lib/data.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { identityOf, type Resource } from '../../crds/kinds.js';
 import { isError, suggest, type Problem } from '../../lib/problem.js';
 import { fileDiagnostic, tidy, type Diagnostic } from '../diagnostic.js';
-import { INTENT_FOLDER, SETTINGS_FILE, teamOfFile, type Files, type Snapshot } from '../layout.js';
+import { GENERATED_FOLDER, INTENT_FOLDER, isUnder, SETTINGS_FILE, teamOfFile, withChanges } from '../layout.js';
+import type { FileChanges, Files, Snapshot } from '../layout.js';
 import { documentsOf, type Document } from './documents.js';
 import { placementProblem, withNamespace } from './placement.js';
 import { keyDiagnostic, keyFaults, type KeyFault } from './private-keys.js';
@@ -38,6 +39,10 @@ export interface LoadedFleet {
   readonly diagnose: (subject: Manifest, problem: Problem) => Diagnostic;
 }
 
+/** Whether a TypeScript app declares it. */
+export const isGenerated = ({ objects }: LoadedFleet, object: Manifest): boolean =>
+  isUnder(objects.get(identityOf(object))?.document.file.path ?? '', GENERATED_FOLDER);
+
 export async function readSource(snapshot: Snapshot): Promise<FleetSource> {
   const paths = [SETTINGS_FILE, ...(await snapshot.list(INTENT_FOLDER))];
   const links = await Promise.all([SETTINGS_FILE, INTENT_FOLDER].map((each) => snapshot.links(each)));
@@ -50,32 +55,18 @@ export const isIntentFile = (path: string): boolean =>
   !/\/(\.[^/]*|package(-lock)?\.json|tsconfig[^/]*\.json)$/.test(path);
 
 export const keyFaultsIn = ({ files }: FleetSource): KeyFault[] =>
-  [...files].flatMap(([path, bytes]) => keyFaults(path, bytes, isIntentFile(path)));
+  [...files].flatMap(([path, bytes]) => keyFaults(bytes, path, isIntentFile(path)));
 
-// Keyed by content, so that loading an edited fleet parses only the files that the edit replaced.
-const parsed = new WeakMap<Buffer, { file: SourceFile; documents: Document[] }>();
-
-function parseFile(
-  path: string,
-  bytes: Buffer,
-  mayBeOfFirstRelease: boolean,
-): { file: SourceFile; documents: Document[] } {
-  const known = parsed.get(bytes);
-  if (known?.file.path === path && known.file.options.mayBeOfFirstRelease === mayBeOfFirstRelease) return known;
+// By content, so that loading an edited fleet parses only the files that the edit replaced.
+const parseFile = memoized((bytes: Buffer, path: string, mayBeOfFirstRelease: boolean) => {
   const file = new SourceFile(path, bytes, { mayBeOfFirstRelease });
-  const result = { file, documents: documentsOf(file) };
-  parsed.set(bytes, result);
-  return result;
-}
+  return { file, documents: documentsOf(file) };
+});
 
 function readDocuments(
   { files, links }: FleetSource,
   { tool }: FleetSettings,
-): {
-  documents: Document[];
-  diagnostics: Diagnostic[];
-  unreadable: string[];
-} {
+): { documents: Document[]; diagnostics: Diagnostic[]; unreadable: string[] } {
   const diagnostics = links.map((path) =>
     fileDiagnostic(path, 'links and submodules are not followed', 'put the files themselves here'),
   );
@@ -87,7 +78,7 @@ function readDocuments(
       diagnostics.push(...strayFaults(path, bytes));
       continue;
     }
-    const { file, documents: ofFile } = parseFile(path, bytes, mayBeOfFirstRelease);
+    const { file, documents: ofFile } = parseFile(bytes, path, mayBeOfFirstRelease);
     // With no pin, nothing tells whether the value was written for this release or for that one.
     if (file.keptReading) diagnostics.push({ ...file.keptReading, severity: tool ? 'warning' : 'error' });
     if (file.syntaxError) diagnostics.push(file.syntaxError);
@@ -103,16 +94,10 @@ function readDocuments(
   return { documents, diagnostics, unreadable };
 }
 
-const placements = new WeakMap<Document, { defaultNamespace: string; object: Manifest }>();
-
 /** The same object each time, which is how an unchanged resource is recognized. */
-function placed(document: Document, written: Manifest, defaultNamespace: string): Manifest {
-  const known = placements.get(document);
-  if (known?.defaultNamespace === defaultNamespace) return known.object;
-  const object = withNamespace(written, teamOfFile(document.file.path), defaultNamespace);
-  placements.set(document, { defaultNamespace, object });
-  return object;
-}
+const placed = memoized((document: Document, written: Manifest, defaultNamespace: string) =>
+  withNamespace(written, teamOfFile(document.file.path), defaultNamespace),
+);
 
 function defaultNamespaceIn(documents: readonly Document[]): string {
   for (const { content } of documents) {
@@ -194,3 +179,7 @@ export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFle
   const diagnose = (subject: Manifest, problem: Problem): Diagnostic => documentOf(subject).diagnose(problem);
   return { source, fleet, objects, faulty, diagnose, diagnostics: tidy([...ofSettings, ...diagnostics]) };
 }
+
+/** The fleet as it is with these changes to its files. */
+export const loadEdited = (earlier: LoadedFleet, changes: FileChanges, origins = earlier.source.origins): LoadedFleet =>
+  loadFleet({ ...earlier.source, files: withChanges(earlier.source.files, changes), origins }, earlier);

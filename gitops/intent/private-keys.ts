@@ -3,6 +3,7 @@ import { awaitsUpgrade } from '../../apps/newer-rules.js';
 import { acceptedEntry, unlessAccepted } from '../../apps/text.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { PRIVATE_KEY_HELP } from '../../crds/text-rules.js';
+import { memoized } from '../../lib/data.js';
 import { privateKeyAt, privateKeysIn } from '../../lib/text.js';
 import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
 import { textOf } from './strays.js';
@@ -12,9 +13,8 @@ export interface KeyFault {
   readonly entry: string;
 }
 
-const searched = new WeakMap<Buffer, { path: string; faults: KeyFault[] }>();
-
-function search(path: string, bytes: Buffer, isIntent: boolean): KeyFault[] {
+/** Of a file of intent, only the comments are searched: its values are checked as fields. */
+export const keyFaults = memoized((bytes: Buffer, path: string, isIntent: boolean): KeyFault[] => {
   const whole = textOf(bytes);
   if (privateKeyAt(whole) === undefined) return [];
   const text = isIntent ? whole.replace(/^[^#\n]*/gm, '') : whole;
@@ -23,15 +23,7 @@ function search(path: string, bytes: Buffer, isIntent: boolean): KeyFault[] {
   const message = `${isIntent ? 'this comment' : 'this file'} holds a private key`;
   const diagnostic = { ...fileDiagnostic(path, message, PRIVATE_KEY_HELP), line: text.slice(0, at).split('\n').length };
   return [{ diagnostic, entry: acceptedEntry(path, privateKeysIn(text)) }];
-}
-
-/** Of a file of intent, only the comments are searched: its values are checked as fields. */
-export function keyFaults(path: string, bytes: Buffer, isIntent: boolean): KeyFault[] {
-  const known = searched.get(bytes);
-  const faults = known?.path === path ? known.faults : search(path, bytes, isIntent);
-  searched.set(bytes, { path, faults });
-  return faults;
-}
+});
 
 export const keyDiagnostic = (settings: FleetSettings, { diagnostic, entry }: KeyFault): Diagnostic =>
   awaitsUpgrade(settings) ? { ...diagnostic, severity: 'warning' } : unlessAccepted(settings, entry, diagnostic);

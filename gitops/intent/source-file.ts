@@ -30,7 +30,7 @@ export class SourceFile {
   constructor(
     readonly path: string,
     readonly bytes: Buffer,
-    readonly options: SourceOptions = {},
+    private readonly options: SourceOptions = {},
   ) {
     const { isValuesFile = false, mayBeOfFirstRelease } = options;
     if (bytes.length > LIMITS.bytes) {

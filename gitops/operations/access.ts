@@ -89,7 +89,7 @@ export const grantAccess =
     return {
       title: `Make ${describe(holder)} ${holder.role} of ${qualifiedName(cluster.metadata)}${until}`,
       topic: ['grant', namespace, grantName(name, holder)],
-      clusters: [qualifiedName({ namespace, name })],
+      clusters: [qualifiedName(cluster.metadata)],
     };
   };
 
@@ -122,6 +122,6 @@ export const revokeAccess =
     return {
       title: `Revoke the grant for ${where} from ${who}${remains}`,
       topic: ['revoke', namespace, grantName(name, principal)],
-      clusters: [qualifiedName({ namespace, name })],
+      clusters: [where],
     };
   };

@@ -12,7 +12,7 @@ import { suggest, type Path } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { IntentDraft } from './draft.js';
 import { findLivingCluster, type ClusterSelector } from './find.js';
-import type { Operation } from './operation.js';
+import { aboutCluster, type Operation } from './operation.js';
 import { suitableVersion } from './suitable-version.js';
 import { shortHash } from './wording.js';
 
@@ -43,15 +43,23 @@ export function withDependencies(fleet: Fleet, addon: string, present: ReadonlyS
 export function configure(draft: IntentDraft, object: Manifest, path: Path, { version, values }: AddonSettings): void {
   if (version) draft.set(object, [...path, 'version'], version);
   if (!unlessEmpty(values)) return;
-  draft.set(
-    object,
-    [...path, 'values'],
-    mergeValues(getAt(object, [...path, 'values']) as Mapping | undefined, values),
-  );
+  const field = [...path, 'values'];
+  draft.set(object, field, mergeValues(getAt(object, field) as Mapping | undefined, values));
 }
 
 /** Different values are different changes, which must not take each other's place. */
 export const settingsTopic = ({ values }: AddonSettings): string[] => (unlessEmpty(values) ? [shortHash(values)] : []);
+
+export const tenantAddon = (
+  { name, namespace }: Manifest['metadata'],
+  addon: string,
+  settings: AddonSettings,
+): object => ({
+  apiVersion: API_VERSION,
+  kind: 'TenantAddon',
+  metadata: { name: `${name}-${addon}`, namespace },
+  spec: { clusterRef: { name }, addon, version: settings.version, values: unlessEmpty(settings.values) },
+});
 
 /** Installs an addon in a cluster, or changes the version and values that it has there. */
 export function enableIn(
@@ -69,19 +77,13 @@ export function enableIn(
 
   const present = new Set(releases.map(({ name }) => name));
   if (present.has(addon) && !settings.version && !unlessEmpty(settings.values)) return;
-  const { name, namespace } = cluster.metadata;
   for (const each of withDependencies(fleet, addon, present)) {
     const { version, values } = each === addon ? settings : ({} as AddonSettings);
     // Pinned, unless the platform installs it and so chooses its version.
     const pinned =
       version ??
       (present.has(each) ? undefined : suitableVersion(fleet.catalog, each, cluster.spec.controlPlane.version));
-    draft.addBeside(source, {
-      apiVersion: API_VERSION,
-      kind: 'TenantAddon',
-      metadata: { name: `${name}-${each}`, namespace },
-      spec: { clusterRef: { name }, addon: each, version: pinned, values: unlessEmpty(values) },
-    });
+    draft.add(draft.fileOf(source), tenantAddon(cluster.metadata, each, { version: pinned, values }));
   }
 }
 
@@ -92,11 +94,8 @@ export const enableAddon =
     enableIn(context.draft, context.fleet, target, addon, settings);
     const { metadata } = target.cluster;
     const verb = target.releases.some(({ name }) => name === addon) ? 'Configure' : 'Enable';
-    return {
-      title: `${verb} ${addon}${settings.version ? ` ${settings.version}` : ''} in ${qualifiedName(metadata)}`,
-      topic: ['enable', metadata.namespace, metadata.name, addon, ...settingsTopic(settings)],
-      clusters: [qualifiedName(metadata)],
-    };
+    const title = `${verb} ${addon}${settings.version ? ` ${settings.version}` : ''} in ${qualifiedName(metadata)}`;
+    return aboutCluster(metadata, title, ['enable', addon, ...settingsTopic(settings)]);
   };
 
 export const disableAddon =
@@ -115,11 +114,7 @@ export const disableAddon =
     }
     if (own) draft.remove(own);
     else findDefinition(fleet, addon);
-    return {
-      title: `Disable ${addon} in ${qualifiedName(metadata)}`,
-      topic: ['disable', metadata.namespace, metadata.name, addon],
-      clusters: [qualifiedName(metadata)],
-    };
+    return aboutCluster(metadata, `Disable ${addon} in ${qualifiedName(metadata)}`, ['disable', addon]);
   };
 
 export function isInstalledByPlatform({ resources }: Fleet, cluster: Manifest, addon: string): boolean {

@@ -1,15 +1,12 @@
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { toYamlInOrder } from '../../lib/yaml.js';
 import { getAt, withValue, type Mapping } from '../../lib/data.js';
-import { API_VERSION } from '../../crds/kind.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
 import { PARTS_ANNOTATION } from '../../crds/parts.js';
 import { withoutLiveFields } from '../../crds/read-resource.js';
-import { assignAddresses, withAssignments } from './assign-addresses.js';
 import { ButlerError } from '../../lib/errors.js';
 import { SourceFile } from '../intent/source-file.js';
-import { clusterInFile, completeCluster } from './create-cluster.js';
-import { clusterFile } from './home-file.js';
+import { addCluster, clusterInFile } from './create-cluster.js';
 import type { Operation } from './operation.js';
 
 export interface AdoptRequest {
@@ -28,7 +25,7 @@ function asIntent({ apiVersion, kind, metadata, spec }: LooseManifest): Mapping 
 export const adoptCluster =
   ({ cluster, parts }: AdoptRequest): Operation =>
   async (context) => {
-    const { fleet, objects, draft } = context;
+    const { objects, draft } = context;
     const { name, namespace = '' } = cluster.metadata;
     const title = qualifiedName(cluster.metadata);
     if (objects.has(identityOf(cluster)))
@@ -41,11 +38,7 @@ export const adoptCluster =
 
     const file = new SourceFile(`live TenantCluster ${title}`, Buffer.from(toYamlInOrder(asIntent(cluster))));
     const { spec, labels, annotations } = clusterInFile([file]);
-    const metadata = { name, namespace, labels, annotations };
-    const complete = completeCluster(context, { apiVersion: API_VERSION, kind: 'TenantCluster', metadata, spec });
-    const addresses = await assignAddresses(context, [complete]);
-    const home = clusterFile(fleet, namespace, name);
-    draft.add(home, withAssignments(complete, addresses.get(title)));
+    const { file: home } = await addCluster(context, { name, namespace, labels, annotations, spec });
     for (const part of parts.filter((each) => !objects.has(identityOf(each)))) draft.add(home, asIntent(part));
     return { title: `Adopt cluster ${title}`, topic: ['adopt', namespace, name], clusters: [title] };
   };

@@ -2,18 +2,18 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Manifest } from '../../constructs/manifest.js';
 import { toYamlInOrder } from '../../lib/yaml.js';
 import { getAt, withValue, type Mapping } from '../../lib/data.js';
-import { identityOf, isKind, qualifiedName, type Resource } from '../../crds/kinds.js';
+import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { isError } from '../../lib/problem.js';
 import { withoutLiveFields } from '../../crds/read-resource.js';
 import { assignAddresses, withAssignments } from './assign-addresses.js';
 import { fileDiagnostic, hasErrors, InvalidFleet, tidy, type Diagnostic } from '../diagnostic.js';
 import { documentsOf, type Document } from '../intent/documents.js';
-import { loadFleet } from '../intent/load.js';
+import { loadEdited } from '../intent/load.js';
 import { withNamespace } from '../intent/placement.js';
 import { rewrite, splitDocuments } from '../intent/rewrite.js';
 import type { SourceFile } from '../intent/source-file.js';
-import { withChanges } from '../layout.js';
 import { TEMPLATES } from '../typescript/carried-templates.js';
+import { clusterOf } from './find.js';
 import { homeFile } from './home-file.js';
 import type { Operation, OperationContext } from './operation.js';
 import { shortHash } from './wording.js';
@@ -47,13 +47,8 @@ export function readGiven(
       if (!document.content) continue;
       const object = withNamespace(document.content.object, undefined, namespace ?? fleet.defaultNamespace);
       if (given.some((other) => identityOf(other.object) === identityOf(object))) {
-        faults.push(
-          document.diagnose({
-            path: ['metadata', 'name'],
-            message: `${identityOf(object)} is given twice`,
-            help: 'keep one',
-          }),
-        );
+        const message = `${identityOf(object)} is given twice`;
+        faults.push(document.diagnose({ path: ['metadata', 'name'], message, help: 'keep one' }));
         continue;
       }
       const written = withoutLiveFields(document.written as Mapping);
@@ -87,17 +82,9 @@ function store({ fleet, objects, draft }: OperationContext, given: readonly Give
       if (!isDeepStrictEqual(existing.object, complete(object))) draft.replace(existing.object, complete(written));
       continue;
     }
-    const { namespace = '' } = object.metadata;
-    const cluster = fleet.resources.get(
-      'TenantCluster',
-      String(getAt(object, ['spec', 'clusterRef', 'name'])),
-      namespace,
-    );
-    const beside = cluster && objects.get(identityOf(cluster))?.document.file.path;
-    const file =
-      beside && !beside.startsWith('fleet/generated/')
-        ? beside
-        : homeFile(fleet, object, newTeams.includes(namespace) || undefined);
+    const beside = objects.get(`TenantCluster ${clusterOf(object)}`)?.document.file.path;
+    const isNewTeam = newTeams.includes(object.metadata.namespace ?? '') || undefined;
+    const file = beside && !beside.startsWith('fleet/generated/') ? beside : homeFile(fleet, object, isNewTeam);
     draft.add(file, textOf(each));
   }
 }
@@ -106,8 +93,7 @@ function store({ fleet, objects, draft }: OperationContext, given: readonly Give
 export function storeGiven(context: OperationContext, given: readonly Given[], faults: readonly Diagnostic[]): void {
   store(context, given);
   const origins = new Map(given.map(({ object, document }) => [identityOf(object), document]));
-  const { source, draft } = context;
-  const result = loadFleet({ ...source, files: withChanges(source.files, draft.changes()), origins }, context);
+  const result = loadEdited(context, context.draft.changes(), origins);
   // What a faulty file lacks, such as the addresses that it would be given, is not worth a warning yet.
   const diagnostics = tidy([...faults, ...result.diagnostics.filter((each) => !hasErrors(faults) || isError(each))]);
   if (hasErrors(diagnostics)) throw new InvalidFleet(diagnostics);
@@ -125,13 +111,6 @@ async function withAddresses(context: OperationContext, given: readonly Given[])
   });
 }
 
-/** The cluster that an object is, or is a part of. */
-function clusterOf(object: Manifest): string[] {
-  if (!isKind(object.kind)) return [];
-  const name = object.kind === 'TenantCluster' ? object.metadata.name : getAt(object, ['spec', 'clusterRef', 'name']);
-  return typeof name === 'string' ? [qualifiedName({ namespace: object.metadata.namespace, name })] : [];
-}
-
 export const apply =
   (request: ApplyRequest): Operation =>
   async (context) => {
@@ -142,6 +121,6 @@ export const apply =
     return {
       title: `Apply ${first}${rest.length > 1 ? ` and ${rest.length} more` : rest.map((other) => ` and ${other}`).join('')}`,
       topic: ['apply', first, ...(rest.length > 0 ? [shortHash(identities.toSorted())] : [])],
-      clusters: [...new Set(given.flatMap(({ object }) => clusterOf(object)))],
+      clusters: [...new Set(given.flatMap(({ object }) => clusterOf(object) ?? []))],
     };
   };

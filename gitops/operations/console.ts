@@ -28,10 +28,8 @@ export const setUpConsole =
   ({ repositoryUrl, token, keepsKeys, ...wanted }: ConsoleSetup, store: StoreSecret): Operation =>
   async (context) => {
     const { resources, config, intent } = context.fleet;
-    const { forgeLogin, readsKubeconfigs } = {
-      forgeLogin: wanted.forgeLogin ?? config.console?.forgeLogin,
-      readsKubeconfigs: wanted.readsKubeconfigs ?? config.console?.readsKubeconfigs,
-    };
+    const forgeLogin = wanted.forgeLogin ?? config.console?.forgeLogin;
+    const readsKubeconfigs = wanted.readsKubeconfigs ?? config.console?.readsKubeconfigs;
     if (intent.settings.forge !== 'git' && !(forgeLogin && token)) {
       const help = 'make one that may push branches and open pull requests, and pass --forge-login and --token-file';
       throw new ButlerError('the console needs an account of its own on the forge', help);

@@ -1,16 +1,16 @@
 import { GITOPS_ADDON } from '../../apps/addons/cluster-requests.js';
 import { enabledSlots, PLATFORM_SLOTS } from '../../apps/addons/platform-addons.js';
 import type { Fleet } from '../../apps/fleet.js';
-import { providerFor } from '../../apps/tenancy.js';
 import { talosVersionOf } from '../../constructs/bootstrap/talos-config.js';
 import { machineGroups, type Cluster, type Pool } from '../../constructs/model/cluster.js';
-import { resolveCluster } from '../../constructs/cluster/resolve.js';
 import { unlessEmpty } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { qualifiedName, type Resource } from '../../crds/kinds.js';
 import { suggest } from '../../lib/problem.js';
-import type { MachinePool, TenantClusterSpec } from '../../crds/tenant-cluster.js';
+import { machineShapeOf, type MachinePool, type TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import { minorOf } from '../../lib/units.js';
+import { clustersAmong } from '../addresses/allocator.js';
+import { tenantAddon } from './addons.js';
 import { assignAddresses, withAssignments } from './assign-addresses.js';
 import { requireValid } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
@@ -18,7 +18,7 @@ import { documentsOf } from '../intent/documents.js';
 import type { SourceFile } from '../intent/source-file.js';
 import { suitableVersion } from './suitable-version.js';
 import { clusterFile } from './home-file.js';
-import type { Operation, OperationContext } from './operation.js';
+import { aboutCluster, type Operation, type OperationContext } from './operation.js';
 
 const TALOS_IN_IMAGE_NAME = /talos[-_., ]*v?(1\.\d+\.\d+)/i;
 
@@ -43,18 +43,10 @@ function namespaceFor({ resources, tenancy, defaultNamespace, clusters }: Fleet,
 }
 
 /** A pool as it is written into intent: what decides its machines, in the order that people read it. */
-export function pinnedPool({
-  name,
-  replicas,
-  autoscaling,
-  instanceType,
-  cpu,
-  memory,
-  disk,
-  image,
-  ...rest
-}: Pool): MachinePool {
-  return { name, replicas, autoscaling, instanceType, cpu, memory, disk, image: image || undefined, ...rest };
+export function pinnedPool(pool: Pool): MachinePool {
+  const { name, replicas, autoscaling, instanceType, image } = pool;
+  const first = { name, replicas, autoscaling, instanceType };
+  return { ...first, ...machineShapeOf(pool), ...pool, image: image || undefined };
 }
 
 /** The oldest among its images, since a newer Talos reads an older format. */
@@ -102,17 +94,20 @@ function pinnedSpec({ catalog }: Fleet, cluster: Cluster, chosen: TenantClusterS
   return { ...pinned, ...chosen, ...pinned };
 }
 
-/** The cluster as it will be written, with the provider that it runs on. */
-export function completeCluster(
-  { fleet }: OperationContext,
-  wanted: Resource<'TenantCluster'>,
-): Resource<'TenantCluster'> {
-  const team = fleet.resources.get('Team', wanted.metadata.namespace ?? '');
+/** Adds the cluster with its defaults and addresses written out. Gives its file and its Kubernetes version. */
+export async function addCluster(
+  context: OperationContext,
+  { spec, ...metadata }: CreateClusterRequest & { readonly namespace: string },
+): Promise<{ file: string; kubernetes?: string }> {
+  const { fleet, draft } = context;
+  const wanted: Resource<'TenantCluster'> = { apiVersion: API_VERSION, kind: 'TenantCluster', metadata, spec };
   // Without a provider nothing can be filled in. Validation then says why, along with every other fault.
-  const provider = providerFor(wanted, team, fleet, () => undefined);
-  if (!provider) return wanted;
-  const cluster = resolveCluster(wanted, provider, { platform: fleet.config, team: team?.spec });
-  return { ...wanted, spec: pinnedSpec(fleet, cluster, wanted.spec) };
+  const [resolved] = clustersAmong([wanted], fleet);
+  const cluster = resolved ? { ...wanted, spec: pinnedSpec(fleet, resolved, spec) } : wanted;
+  const addresses = await assignAddresses(context, [cluster]);
+  const file = clusterFile(fleet, metadata.namespace, metadata.name);
+  draft.add(file, withAssignments(cluster, addresses.get(qualifiedName(metadata))));
+  return { file, kubernetes: cluster.spec.controlPlane?.version };
 }
 
 export const createCluster =
@@ -130,24 +125,12 @@ export const createCluster =
       throw new ButlerError(`cluster ${qualifiedName(metadata)} already exists`, help);
     }
 
-    const file = clusterFile(fleet, namespace, name);
-    const cluster = completeCluster(context, { apiVersion: API_VERSION, kind: 'TenantCluster', metadata, spec });
-    const addresses = await assignAddresses(context, [cluster]);
-    draft.add(file, withAssignments(cluster, addresses.get(qualifiedName(metadata))));
+    const { file, kubernetes } = await addCluster(context, { ...metadata, spec });
     for (const addon of fleet.resources.get('Team', namespace)?.spec.clusterDefaults?.defaultAddons ?? []) {
-      const version = suitableVersion(fleet.catalog, addon, cluster.spec.controlPlane?.version);
-      draft.add(file, {
-        apiVersion: API_VERSION,
-        kind: 'TenantAddon',
-        metadata: { name: `${name}-${addon}`, namespace },
-        spec: { clusterRef: { name }, addon, version },
-      });
+      const version = suitableVersion(fleet.catalog, addon, kubernetes);
+      draft.add(file, tenantAddon(metadata, addon, { version }));
     }
-    return {
-      title: `Create cluster ${qualifiedName(metadata)}`,
-      topic: ['create', namespace, name],
-      clusters: [qualifiedName(metadata)],
-    };
+    return aboutCluster(metadata, `Create cluster ${qualifiedName(metadata)}`, ['create']);
   };
 
 /** The request that a file with one TenantCluster stands for. */

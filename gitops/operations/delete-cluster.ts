@@ -1,7 +1,7 @@
 import { isTombstone } from '../../constructs/model/cluster.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { findCluster, findLivingCluster, type ClusterSelector } from './find.js';
-import type { Operation } from './operation.js';
+import { aboutCluster, type Operation } from './operation.js';
 
 /** Leaves a tombstone, which `sweep` removes once the cluster is gone. */
 export const deleteCluster =
@@ -9,12 +9,7 @@ export const deleteCluster =
   (context) => {
     const { source, cluster } = findCluster(context, selector);
     if (!isTombstone(source)) context.draft.set(source, ['spec', 'state'], 'Deleted');
-    const { namespace, name } = cluster.metadata;
-    return {
-      title: `Delete cluster ${qualifiedName(cluster.metadata)}`,
-      topic: ['delete', namespace, name],
-      clusters: [qualifiedName(cluster.metadata)],
-    };
+    return aboutCluster(cluster.metadata, `Delete cluster ${qualifiedName(cluster.metadata)}`, ['delete']);
   };
 
 export const setProtection =
@@ -23,11 +18,7 @@ export const setProtection =
     const { source, cluster } = findLivingCluster(context, selector);
     if (!!source.spec.deletionProtection !== isProtected)
       context.draft.set(source, ['spec', 'deletionProtection'], isProtected || undefined);
-    const { namespace, name } = cluster.metadata;
     const subject = `cluster ${qualifiedName(cluster.metadata)}`;
-    return {
-      title: isProtected ? `Protect ${subject} from deletion` : `Allow ${subject} to be deleted`,
-      topic: ['protection', namespace, name],
-      clusters: [qualifiedName(cluster.metadata)],
-    };
+    const title = isProtected ? `Protect ${subject} from deletion` : `Allow ${subject} to be deleted`;
+    return aboutCluster(cluster.metadata, title, ['protection']);
   };

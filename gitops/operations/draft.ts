@@ -67,11 +67,6 @@ export class IntentDraft {
     this.appended.set(path, [...(this.appended.get(path) ?? []), comment + text]);
   }
 
-  /** Adds a document to the file of an object that it belongs with. */
-  addBeside(object: Manifest, document: object): void {
-    this.add(this.fileOf(object), document);
-  }
-
   /** Writes or removes a whole file of the fleet. */
   write(file: string, text: string | null): void {
     this.wholeFiles.set(file, text);

@@ -6,7 +6,7 @@ import { findResource } from './find.js';
 import type { Operation, Summary } from './operation.js';
 import { saveFile, type SaveVerb } from './save-file.js';
 import { addResource, editSpec, topicOfEdits, withEdits, type FieldEdit } from './spec-edits.js';
-import { someOf } from './wording.js';
+import { someOf } from '../../lib/text.js';
 
 const KIND = 'IdentityProvider';
 

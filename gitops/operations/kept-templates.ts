@@ -8,7 +8,7 @@ import type { LoadedFleet } from '../intent/load.js';
 import type { FileChanges } from '../layout.js';
 import { IntentDraft } from './draft.js';
 import { findLivingCluster, type ClusterSelector } from './find.js';
-import type { Operation } from './operation.js';
+import { aboutCluster, type Operation } from './operation.js';
 
 function drop(draft: IntentDraft, source: Resource<'TenantCluster'>, pools: readonly string[]): void {
   const rest = Object.entries(source.spec.templates ?? {}).filter(([pool]) => !pools.includes(pool));
@@ -27,11 +27,8 @@ export const updateTemplates =
       throw new ButlerError(`cluster ${name} has no pool ${pool}`, suggest(pool, known));
     const chosen = keeping.filter((each) => each === (pool ?? each));
     if (chosen.length > 0) drop(context.draft, source, chosen);
-    return {
-      title: `Move ${name}${pool ? ` pool ${pool}` : ''} to Butler's own templates`,
-      topic: ['update-templates', cluster.metadata.namespace, cluster.metadata.name, ...(pool ? [pool] : [])],
-      clusters: [qualifiedName(cluster.metadata)],
-    };
+    const title = `Move ${name}${pool ? ` pool ${pool}` : ''} to Butler's own templates`;
+    return aboutCluster(cluster.metadata, title, ['update-templates', ...(pool ? [pool] : [])]);
   };
 
 /**

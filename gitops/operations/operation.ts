@@ -1,13 +1,20 @@
-import type { Resource } from '../../crds/kinds.js';
+import { qualifiedName, type Resource } from '../../crds/kinds.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { FileChanges } from '../layout.js';
-import type { IntentDraft } from './draft.js';
+import { IntentDraft } from './draft.js';
 
 export interface OperationContext extends LoadedFleet {
   readonly draft: IntentDraft;
   /** What open proposals add or change, as they would have it. */
   readonly proposed: () => Promise<Resource[]>;
 }
+
+/** For a fleet that has no repository yet, and so no proposals. */
+export const contextOf = (loaded: LoadedFleet): OperationContext => ({
+  ...loaded,
+  draft: new IntentDraft(loaded),
+  proposed: () => Promise.resolve([]),
+});
 
 export interface Summary {
   /** Of the pull request. */
@@ -20,6 +27,15 @@ export interface Summary {
   readonly notes?: readonly string[];
   /** Changes to files that are neither intent nor rendered. */
   readonly otherFiles?: FileChanges;
+}
+
+/** Of an operation on one cluster. Its topic is the verb, the cluster, and then any `details`. */
+export function aboutCluster(
+  cluster: { namespace: string; name: string },
+  title: string,
+  [verb, ...details]: [verb: string, ...details: string[]],
+): Summary {
+  return { title, topic: [verb, cluster.namespace, cluster.name, ...details], clusters: [qualifiedName(cluster)] };
 }
 
 /** A change to a fleet's intent. Every front end runs it through the same validation, synthesis and plan. */

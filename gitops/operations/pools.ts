@@ -4,6 +4,8 @@ import { instanceTypeNamed, resolveCluster } from '../../constructs/cluster/reso
 import { engineOf } from '../../constructs/engines/index.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { qualifiedName } from '../../crds/kinds.js';
+import { jsonCopy } from '../../lib/data.js';
+import { count } from '../../lib/text.js';
 import { suggest, type Path } from '../../lib/problem.js';
 import { machineShapeOf, type MachinePool, type MachineShape } from '../../crds/tenant-cluster.js';
 import { makeRoomFor } from './assign-addresses.js';
@@ -11,7 +13,7 @@ import { ButlerError } from '../../lib/errors.js';
 import { pinnedPool } from './create-cluster.js';
 import type { IntentDraft } from './draft.js';
 import { findLivingCluster, type ClusterSelector } from './find.js';
-import type { Operation } from './operation.js';
+import { aboutCluster, type Operation } from './operation.js';
 
 const POOLS = ['spec', 'machinePools'];
 
@@ -30,12 +32,8 @@ function findPool({ cluster }: FleetCluster, name: string | undefined): { pool: 
 
 /** A cluster that lists no pools has one all the same, which must be written before it can be edited. */
 export function writeImpliedPool(draft: IntentDraft, { source, cluster }: FleetCluster): void {
-  if (!source.spec.machinePools)
-    draft.set(
-      source,
-      POOLS,
-      cluster.spec.machinePools.map(({ name }) => ({ name })),
-    );
+  const implied = cluster.spec.machinePools.map(({ name }) => ({ name }));
+  if (!source.spec.machinePools) draft.set(source, POOLS, implied);
 }
 
 function resolvePool(fleet: Fleet, { source, cluster, team }: FleetCluster, pool: MachinePool): Pool | undefined {
@@ -71,26 +69,19 @@ function shapeFields(fleet: Fleet, target: FleetCluster, pool: Pool, request: Sc
   return { ...given, instanceType: chosen?.instanceType, cpu: chosen?.cpu, memory: chosen?.memory };
 }
 
-function describeFields({
-  replicas,
-  autoscaling,
-  instanceType,
-  cpu,
-  memory,
-  disk,
-  image,
-}: Partial<MachinePool>): string {
-  return [
-    replicas !== undefined && `${replicas} worker${replicas === 1 ? '' : 's'}`,
-    autoscaling && `${autoscaling.min} to ${autoscaling.max} workers`,
+function describeFields({ replicas, autoscaling, ...machine }: Partial<MachinePool>): string {
+  const { instanceType, cpu, memory, disk, image } = machine;
+  const ofMachine: Record<keyof MachineShape, unknown> = {
     instanceType,
-    cpu && `${cpu} CPUs`,
-    memory && `${memory} of memory`,
-    disk && `${disk} of disk`,
-    image && `image ${image}`,
-  ]
-    .filter(Boolean)
-    .join(', ');
+    cpu: cpu && `${cpu} CPUs`,
+    memory: memory && `${memory} of memory`,
+    disk: disk && `${disk} of disk`,
+    image: image && `image ${image}`,
+  };
+  const workers = autoscaling
+    ? `${autoscaling.min} to ${autoscaling.max} workers`
+    : replicas !== undefined && count(replicas, 'worker');
+  return [workers, ...Object.values(ofMachine)].filter(Boolean).join(', ');
 }
 
 export const scaleCluster =
@@ -99,23 +90,20 @@ export const scaleCluster =
     const { fleet, draft } = context;
     const target = findLivingCluster(context, request);
     const { pool, path } = findPool(target, request.pool);
-    const [count, shape] = [countFields(pool, request), shapeFields(fleet, target, pool, request)];
-    const changed = Object.entries({ ...count, ...shape }).filter(
+    const [size, shape] = [countFields(pool, request), shapeFields(fleet, target, pool, request)];
+    const changed = Object.entries({ ...size, ...shape }).filter(
       ([field, value]) => value !== pool[field as keyof Pool],
     );
     if (changed.length > 0) writeImpliedPool(draft, target);
     for (const [field, value] of changed) draft.set(target.source, [...path, field], value);
 
     const { metadata, spec } = target.cluster;
-    const pools = spec.machinePools.map((each) => (each === pool ? { ...pool, ...count } : each));
+    const pools = spec.machinePools.map((each) => (each === pool ? { ...pool, ...size } : each));
     await makeRoomFor(context, target, pools);
     const subject = `${qualifiedName(metadata)}${spec.machinePools.length > 1 ? ` pool ${pool.name}` : ''}`;
-    const resizes = Object.keys(count).length === 0;
-    return {
-      title: `${resizes ? 'Resize' : 'Scale'} ${subject} to ${describeFields({ ...count, ...shape })}`,
-      topic: [resizes ? 'resize' : 'scale', metadata.namespace, metadata.name, pool.name, ...Object.keys(shape)],
-      clusters: [qualifiedName(metadata)],
-    };
+    const resizes = Object.keys(size).length === 0;
+    const title = `${resizes ? 'Resize' : 'Scale'} ${subject} to ${describeFields({ ...size, ...shape })}`;
+    return aboutCluster(metadata, title, [resizes ? 'resize' : 'scale', pool.name, ...Object.keys(shape)]);
   };
 
 export const addPool =
@@ -131,17 +119,9 @@ export const addPool =
     }
     const pool = resolvePool(context.fleet, target, wanted);
     writeImpliedPool(context.draft, target);
-    context.draft.set(
-      target.source,
-      [...POOLS, spec.machinePools.length],
-      JSON.parse(JSON.stringify(pool && pinnedPool(pool))),
-    );
+    context.draft.set(target.source, [...POOLS, spec.machinePools.length], pool && jsonCopy(pinnedPool(pool)));
     if (pool) await makeRoomFor(context, target, [...spec.machinePools, pool]);
-    return {
-      title: `Add pool ${wanted.name} to ${qualifiedName(metadata)}`,
-      topic: ['add-pool', metadata.namespace, metadata.name, wanted.name],
-      clusters: [qualifiedName(metadata)],
-    };
+    return aboutCluster(metadata, `Add pool ${wanted.name} to ${qualifiedName(metadata)}`, ['add-pool', wanted.name]);
   };
 
 export const removePool =
@@ -151,22 +131,14 @@ export const removePool =
     const target = findLivingCluster(context, selector);
     const { pool, path } = findPool(target, name);
     const { metadata } = target.cluster;
-    const topic = ['remove-pool', metadata.namespace, metadata.name, name];
     writeImpliedPool(draft, target);
     if (engineOf(fleet.intent.settings).prunesOwnedObjects || largestSize(pool) === 0) {
       draft.set(target.source, path, undefined);
-      return {
-        title: `Remove pool ${name} from ${qualifiedName(metadata)}`,
-        topic,
-        clusters: [qualifiedName(metadata)],
-      };
+      return aboutCluster(metadata, `Remove pool ${name} from ${qualifiedName(metadata)}`, ['remove-pool', name]);
     }
     // This engine would leave the pool's machines running, so they go first.
     draft.set(target.source, [...path, 'replicas'], 0);
     draft.set(target.source, [...path, 'autoscaling'], undefined);
-    return {
-      title: `Empty pool ${name} of ${qualifiedName(metadata)}, so that it can then be removed`,
-      topic,
-      clusters: [qualifiedName(metadata)],
-    };
+    const title = `Empty pool ${name} of ${qualifiedName(metadata)}, so that it can then be removed`;
+    return aboutCluster(metadata, title, ['remove-pool', name]);
   };

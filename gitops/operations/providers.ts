@@ -4,7 +4,7 @@ import type { SourceFile } from '../intent/source-file.js';
 import { findResource } from './find.js';
 import type { Operation } from './operation.js';
 import { saveFile, type SaveVerb } from './save-file.js';
-import { someOf } from './wording.js';
+import { someOf } from '../../lib/text.js';
 
 export const saveProvider =
   (verb: SaveVerb, files: readonly SourceFile[], wantedName?: string): Operation =>

@@ -1,9 +1,10 @@
 import { strandsLoadBalancer } from '../../apps/addons/load-balancers.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
-import { getAt } from '../../lib/data.js';
+import { getAt, groupBy } from '../../lib/data.js';
 import { identityOf, qualifiedName, CLUSTER_PART_KINDS, type Resource } from '../../crds/kinds.js';
 import { EXPIRED_AT } from '../gate/deletion.js';
-import { GENERATED_FOLDER, isUnder } from '../layout.js';
+import { isGenerated } from '../intent/load.js';
+import { clusterOf } from './find.js';
 import { currentCondition, TENANT_CLUSTERS, type LiveResource, type Reach } from './live-objects.js';
 import type { Operation, OperationContext, Summary } from './operation.js';
 import { count } from '../../lib/text.js';
@@ -21,10 +22,7 @@ export interface SweepOptions {
 const hasExpired = ({ spec }: { spec: { expiresAt?: string } }, now: Date): boolean =>
   !!spec.expiresAt && Date.parse(spec.expiresAt) <= now.getTime();
 
-const isGenerated = ({ objects }: OperationContext, resource: Resource): boolean =>
-  isUnder(objects.get(identityOf(resource))?.document.file.path ?? '', GENERATED_FOLDER);
-
-const GENERATED = 'a TypeScript app defines it, so edit it there';
+const GENERATED = 'it has expired, but a TypeScript app defines it, so edit it there';
 
 function summaryOf(purpose: SweepPurpose, verb: string, noun: string, swept: readonly Resource[]): Summary {
   const [only] = swept.length === 1 ? swept : [];
@@ -52,7 +50,7 @@ function expiredClusters(context: OperationContext, options: SweepOptions): Summ
     .filter((each) => !isTombstone(each) && hasExpired(each, options.now));
   const obstacleOf = (cluster: Resource<'TenantCluster'>): string | undefined => {
     if (cluster.spec.deletionProtection) return 'it has expired, but is protected from deletion';
-    return isGenerated(context, cluster) ? `it has expired, but ${GENERATED}` : undefined;
+    return isGenerated(context, cluster) ? GENERATED : undefined;
   };
   const swept = unless(due, obstacleOf, options);
   const withLoadBalancer = new Set(fleet.clusters.filter(strandsLoadBalancer).map(({ source }) => source));
@@ -76,11 +74,7 @@ function expiredGrants(context: OperationContext, options: SweepOptions): Summar
     // A tombstone's grants go with it.
     return hasExpired(grant, options.now) && !(cluster && isTombstone(cluster));
   });
-  const swept = unless(
-    due,
-    (grant) => (isGenerated(context, grant) ? `it has expired, but ${GENERATED}` : undefined),
-    options,
-  );
+  const swept = unless(due, (grant) => (isGenerated(context, grant) ? GENERATED : undefined), options);
   for (const grant of swept) context.draft.remove(grant);
   return summaryOf('expired-grants', 'Remove', 'expired grant', swept);
 }
@@ -97,14 +91,11 @@ async function tombstones(context: OperationContext, options: SweepOptions): Pro
   const due = fleet.resources.all('TenantCluster').filter(isTombstone);
   const list = due.length > 0 ? await options.reach(fleet) : undefined;
   const live = await list?.(TENANT_CLUSTERS);
-  const parts = CLUSTER_PART_KINDS.flatMap((kind) => fleet.resources.all(kind));
-  const withParts = (cluster: Resource): Resource[] => [
-    cluster,
-    ...parts.filter(
-      ({ metadata, spec }) =>
-        metadata.namespace === cluster.metadata.namespace && spec.clusterRef.name === cluster.metadata.name,
-    ),
-  ];
+  const parts = groupBy(
+    CLUSTER_PART_KINDS.flatMap((kind) => fleet.resources.all(kind)),
+    clusterOf,
+  );
+  const withParts = (cluster: Resource): Resource[] => [cluster, ...(parts.get(clusterOf(cluster)) ?? [])];
   const obstacleOf = (cluster: Resource): string | undefined => {
     if (!live) return 'only the management cluster can confirm that it is gone';
     const generated = withParts(cluster).find((each) => isGenerated(context, each));

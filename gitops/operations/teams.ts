@@ -2,12 +2,13 @@ import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Resource } from '../../crds/kinds.js';
 import { suggest } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';
+import { someOf } from '../../lib/text.js';
 import { sameName, type TeamRole } from '../gate/author-roles.js';
 import { teamOfFile } from '../layout.js';
 import { findResource } from './find.js';
 import type { Operation, OperationContext, Summary } from './operation.js';
 import { addResource, describeEdits, editSpec, topicOfEdits, withEdits, type FieldEdit } from './spec-edits.js';
-import { shortHash, someOf } from './wording.js';
+import { shortHash } from './wording.js';
 
 export const createTeam =
   (name: string, edits: readonly FieldEdit[]): Operation =>
@@ -72,7 +73,7 @@ const summary = (title: string, { team, list, name, identityProvider }: Member):
 const entriesOf = ({ spec }: Resource<'Team'>, { list }: Member): readonly Entry[] => spec.access?.[list] ?? [];
 
 /** Last first, so that removing one does not move the others. */
-export function positionsOf(team: Resource<'Team'>, member: Member): number[] {
+function positionsOf(team: Resource<'Team'>, member: Member): number[] {
   const matches = ({ name, identityProvider }: Entry): boolean =>
     member.list === 'users'
       ? sameName(name, member.name)
@@ -82,11 +83,10 @@ export function positionsOf(team: Resource<'Team'>, member: Member): number[] {
     .reverse();
 }
 
-function findMember({ fleet }: OperationContext, member: Member): { team: Resource<'Team'>; positions: number[] } {
+function teamOf({ fleet }: OperationContext, member: Member): Resource<'Team'> {
   const team = findResource(fleet, 'Team', member.team);
-  const [entries, positions] = [entriesOf(team, member), positionsOf(team, member)];
-  if (positions.length > 0) return { team, positions };
-  const names = entries.map(({ name }) => name);
+  if (positionsOf(team, member).length > 0) return team;
+  const names = entriesOf(team, member).map(({ name }) => name);
   const help = names.includes(member.name) ? 'check --identity-provider' : suggest(member.name, names, 'it has none');
   throw new ButlerError(`${labelOf(member)} is not in team ${member.team}`, help);
 }
@@ -111,26 +111,23 @@ export const addMember =
     return summary(`Add ${labelOf(member)} to team ${member.team} as ${role}`, member);
   };
 
+/** Gives each of the member's entries the role, or removes them if there is none. */
+export function editMember(context: OperationContext, team: Resource<'Team'>, member: Member, role?: TeamRole): void {
+  const field = role ? ['role'] : [];
+  const edits = positionsOf(team, member).map((index): FieldEdit => [['access', member.list, index, ...field], role]);
+  editSpec(context, team, edits);
+}
+
 export const setMemberRole =
   (member: Member, role: TeamRole): Operation =>
   (context) => {
-    const { team, positions } = findMember(context, member);
-    editSpec(
-      context,
-      team,
-      positions.map((index) => [['access', member.list, index, 'role'], role]),
-    );
+    editMember(context, teamOf(context, member), member, role);
     return summary(`Make ${labelOf(member)} ${role} of team ${member.team}`, member);
   };
 
 export const removeMember =
   (member: Member): Operation =>
   (context) => {
-    const { team, positions } = findMember(context, member);
-    editSpec(
-      context,
-      team,
-      positions.map((index) => [['access', member.list, index], undefined]),
-    );
+    editMember(context, teamOf(context, member), member, undefined);
     return summary(`Remove ${labelOf(member)} from team ${member.team}`, member);
   };

@@ -7,7 +7,7 @@ import { ButlerError } from '../../lib/errors.js';
 import { upgradeProblem } from '../gate/versions.js';
 import type { IntentDraft } from './draft.js';
 import { findLivingCluster, type ClusterSelector } from './find.js';
-import type { Operation } from './operation.js';
+import { aboutCluster, type Operation } from './operation.js';
 import { writeImpliedPool } from './pools.js';
 
 /** An image that was built for one version gives way to the new version's. One that suits any version stays. */
@@ -48,9 +48,5 @@ export const upgradeCluster =
     const target = findLivingCluster(context, selector);
     upgradeFields(context.draft, target, version, image);
     const { metadata } = target.cluster;
-    return {
-      title: `Upgrade ${qualifiedName(metadata)} to Kubernetes ${version}`,
-      topic: ['upgrade', metadata.namespace, metadata.name],
-      clusters: [qualifiedName(metadata)],
-    };
+    return aboutCluster(metadata, `Upgrade ${qualifiedName(metadata)} to Kubernetes ${version}`, ['upgrade']);
   };

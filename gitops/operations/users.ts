@@ -6,7 +6,7 @@ import { sameName } from '../gate/author-roles.js';
 import { findResource } from './find.js';
 import type { Operation } from './operation.js';
 import { addResource, describeEdits, editSpec, topicOfEdits, withEdits, type FieldEdit } from './spec-edits.js';
-import { positionsOf } from './teams.js';
+import { editMember } from './teams.js';
 import { shortHash } from './wording.js';
 import { toLabel } from '../../lib/text.js';
 
@@ -81,14 +81,8 @@ export const deleteUser =
     const { fleet, draft } = context;
     const user = findUser(fleet, name);
     const { email } = user.spec;
-    for (const team of fleet.resources.all('Team')) {
-      const positions = positionsOf(team, { team: team.metadata.name, list: 'users', name: email });
-      editSpec(
-        context,
-        team,
-        positions.map((index) => [['access', 'users', index], undefined]),
-      );
-    }
+    for (const team of fleet.resources.all('Team'))
+      editMember(context, team, { team: team.metadata.name, list: 'users', name: email }, undefined);
     for (const grant of fleet.resources.all('ClusterAccess')) if (sameName(grant.spec.user, email)) draft.remove(grant);
     draft.remove(user);
     return { title: `Delete user ${email}`, topic: ['delete', 'user', user.metadata.name] };

@@ -51,15 +51,10 @@ export function accessChanges(objects: ObjectDiff): AccessChange[] {
 }
 
 export function disabledUserReasons(objects: ObjectDiff): Reason[] {
-  const disabledIn = (side: keyof Pair): string[] => objects[side].flatMap(disabledBy);
-  const users = pairUp(disabledIn('before'), disabledIn('after'), (email) => email);
+  const users = pairUp(objects.before.flatMap(disabledBy), objects.after.flatMap(disabledBy), (email) => email);
   return [...users].flatMap(([email, { before, after }]) => {
-    if (before && after) return [];
-    return disruptive(
-      after
-        ? `every API server refuses the tokens of ${email}, who is disabled`
-        : `API servers accept the tokens of ${email} again`,
-    );
+    if (!before) return disruptive(`every API server refuses the tokens of ${email}, who is disabled`);
+    return after ? [] : disruptive(`API servers accept the tokens of ${email} again`);
   });
 }
 

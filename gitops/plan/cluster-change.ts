@@ -54,7 +54,8 @@ const untoldFields = (own: readonly FieldChange[], told: readonly FieldChange[])
     )
     .filter(({ field }) => !told.some((other) => field === other.field || other.field.startsWith(`${field}.`)));
 
-const IS_TOLD = /^(Tenant(Cluster|Addon)|HelmRelease|ConfigMap|.*(Template|ControlPlane)|Machine(Deployment|HealthCheck))$/;
+const IS_TOLD =
+  /^(Tenant(Cluster|Addon)|HelmRelease|ConfigMap|.*(Template|ControlPlane)|Machine(Deployment|HealthCheck))$/;
 
 const nameOf = (pair: Pair): string => `${objectOf(pair).kind} ${objectOf(pair).metadata.name}`;
 
@@ -87,16 +88,12 @@ const inPlaceFields = (objects: ObjectDiff): FieldChange[] =>
     .filter((pair) => actionOf(pair) === 'update')
     .flatMap((pair) => namedFields(pair, ({ field }) => !OF_MACHINES.test(field)));
 
-function leftoverNotes(objects: ObjectDiff): string[] {
-  const leftovers = objects
-    .pairs()
-    .flatMap(({ before, after }) =>
-      before && !after && /Template$|^Machine(Deployment|HealthCheck)$/.test(before.kind) ? [before] : [],
-    );
-  return leftovers.map(
-    (object) => `the engine leaves ${identityOf(object)} behind, as it has an owner: delete it once no machine uses it`,
+const leftoverNotes = (changed: readonly Pair[]): string[] =>
+  changed.flatMap(({ before, after }) =>
+    before && !after && /Template$|^Machine(Deployment|HealthCheck)$/.test(before.kind)
+      ? `the engine leaves ${identityOf(before)} behind, as it has an owner: delete it once no machine uses it`
+      : [],
   );
-}
 
 /** Any change of its spec is rated as a restart of its pods, too. */
 const HOSTED = new FieldRules({
@@ -186,7 +183,9 @@ function editsOf({ objects, changed, sources }: Subject, diff: RenderedDiff): Ow
     // Kept templates matter later, by keeping machines.
     ...idleOf(paths.filter((path) => path[1] !== 'templates')),
   ]);
-  const patches = differencesAt(provider, ['spec', 'patches']).map(({ path }) => ofProvider(provider) + formatPath(path));
+  const patches = differencesAt(provider, ['spec', 'patches']).map(
+    ({ path }) => ofProvider(provider) + formatPath(path),
+  );
   const arePatchesIdle = patches.length === 0 || idleOf([['provider', 'spec', 'patches']]).length > 0;
   return {
     ...own,
@@ -203,7 +202,10 @@ function update(subject: Subject, diff: RenderedDiff, engine: Engine): Change {
   const [shown, reloads] = shownAddons(objects, access.length > 0, false);
   const { addons, told, others, notes } = together(shown);
   const controlPlaneRestartedBy = restartCauses(objects);
-  const causes = [...pools.flatMap(({ scaledBy, replacedBy }) => [...scaledBy, ...replacedBy]), ...controlPlaneRestartedBy];
+  const causes = [
+    ...pools.flatMap(({ scaledBy, replacedBy }) => [...scaledBy, ...replacedBy]),
+    ...controlPlaneRestartedBy,
+  ];
   const isAccessTold = access.some(({ to }) => to === INSIDE);
   const rest = otherFields(changed, isAccessTold);
   const fields = [...untoldFields(acting, causes), ...rest.acting];
@@ -229,7 +231,7 @@ function update(subject: Subject, diff: RenderedDiff, engine: Engine): Change {
       ...rest.notes,
       ...notes,
       ...expiryNotes(objects),
-      ...(engine.prunesOwnedObjects ? [] : leftoverNotes(objects)),
+      ...(engine.prunesOwnedObjects ? [] : leftoverNotes(changed)),
     ],
   } as const;
   return rated(change, toldVerdicts, verdicts);

@@ -1,7 +1,7 @@
 // The plan in words, shared by the terminal and the pull request.
 import { groupBy } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { count, oneLine } from '../../lib/text.js';
+import { count, oneLine, someOf } from '../../lib/text.js';
 import { describeBehind } from './behind.js';
 import type { AccessChange, Action, AddonChange, Change, FieldChange, MachineCounts } from './plan.js';
 import { PRESENT, type Plan, type PoolChange, type Rating } from './plan.js';
@@ -87,17 +87,8 @@ function describeAccess(access: readonly AccessChange[]): string[] {
   return [...alike].map(([what, who]) => `${what}: ${who.map(({ kind, name }) => `${kind} ${show(name)}`).join(', ')}`);
 }
 
-function describeChange({
-  action,
-  notes,
-  pools,
-  controlPlaneRestartedBy,
-  addons,
-  access,
-  peakExtra,
-  fields,
-  behind,
-}: Change): string[] {
+function describeChange(change: Change): string[] {
+  const { action, notes, pools, controlPlaneRestartedBy, addons, access, peakExtra, fields, behind } = change;
   const lines = [
     ...(action === 'update' ? [] : notes),
     ...(controlPlaneRestartedBy.length > 0
@@ -141,11 +132,13 @@ function changeSections({ changes }: Plan): Section[] {
       const noun = kind === 'TenantCluster' ? 'cluster' : safeName(kind);
       if (kind === 'ManagementCluster') return { action, rating, heading: 'update the management cluster', lines };
       if (names.length === 1) return { action, rating, heading: `${action} ${noun} ${names.join()}`, lines };
-      const listed =
-        names.slice(0, MOST_NAMES).join(', ') +
-        (names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '');
       const many = kind === 'TenantCluster' ? 'clusters' : `${noun} objects`;
-      return { action, rating, heading: `${action} ${names.length} ${many}`, lines: [listed, ...lines] };
+      return {
+        action,
+        rating,
+        heading: `${action} ${names.length} ${many}`,
+        lines: [someOf(names, MOST_NAMES), ...lines],
+      };
     }),
   );
 }

@@ -24,15 +24,10 @@ export function toFieldChange({ path, before, after }: Difference, field = forma
   return isHidden || showsPrivateKey(shown) ? { field } : { field, before, after };
 }
 
-const originals = new WeakMap<object, unknown>();
-
 /** Lists of named things become mappings, so that removing one does not read as a change to all that follow. */
 function byName(value: unknown): unknown {
   const entries = isMapping(value) ? Object.entries(value) : namedItems(value);
-  if (!entries) return value;
-  const mapping = Object.fromEntries(entries.map(([key, each]) => [key, byName(each)]));
-  originals.set(mapping, value);
-  return mapping;
+  return entries ? Object.fromEntries(entries.map(([key, each]) => [key, byName(each)])) : value;
 }
 
 function namedItems(value: unknown): [string, unknown][] | undefined {
@@ -42,15 +37,6 @@ function namedItems(value: unknown): [string, unknown][] | undefined {
   return isNamed ? value.map((item, index) => [String(names[index]), item]) : undefined;
 }
 
-const asWritten = (value: unknown): unknown => (isMapping(value) ? (originals.get(value) ?? value) : value);
-
-export const differencesAt = ({ before, after }: Pair<unknown>, path: Path): Difference[] =>
-  differences(byName(getAt(before, path)), byName(getAt(after, path)), path).map((each) => ({
-    path: each.path,
-    before: asWritten(each.before),
-    after: asWritten(each.after),
-  }));
-
 /** A path of `differencesAt`, with each named item by its position. One that is absent comes last. */
 function placeIn(value: unknown, [step, ...rest]: Path): Path {
   if (step === undefined) return [];
@@ -59,9 +45,18 @@ function placeIn(value: unknown, [step, ...rest]: Path): Path {
   return [own, ...placeIn(getAt(value, [own]), rest)];
 }
 
+const valueAt = (root: unknown, path: Path): unknown => getAt(root, placeIn(root, path));
+
+export const differencesAt = ({ before, after }: Pair<unknown>, at: Path): Difference[] =>
+  differences(byName(getAt(before, at)), byName(getAt(after, at)), at).map(({ path }) => ({
+    path,
+    before: valueAt(before, path),
+    after: valueAt(after, path),
+  }));
+
 /** `into`, with one field as `from` has it. */
 export const withFieldOf = <T>(into: T, from: unknown, path: Path): T =>
-  withValue(into, placeIn(into, path), getAt(from, placeIn(from, path)));
+  withValue(into, placeIn(into, path), valueAt(from, path));
 
 export const fieldChanges = (pair: Pair<unknown>, ...paths: Path[]): FieldChange[] =>
   paths.flatMap((path) => differencesAt(pair, path)).map((difference) => toFieldChange(difference));

@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import { getAt } from '../../lib/data.js';
 import { COMPONENTS_ANNOTATION, LAYER_LABEL, OPERATOR_API, VERSION_LABEL } from '../../crds/installation/components.js';
-import { identityOf } from '../../crds/kinds.js';
 import { parseRange } from '../../lib/units.js';
 import { addonEffects, isToldAsAddon, together } from './addons.js';
 import { actionOf, fieldChanges, givesUpAddresses } from './fields.js';
@@ -36,7 +35,7 @@ function deploymentEffects(pair: Pair): Effect[] {
 }
 
 function providerEffects(pair: Pair): Effect[] {
-  const name = identityOf({ kind: objectOf(pair).kind, metadata: { name: objectOf(pair).metadata.name } });
+  const name = `${objectOf(pair).kind} ${objectOf(pair).metadata.name}`;
   const [from, to] = [pair.before, pair.after].map((each) => String(getAt(each, ['spec', 'version'])));
   if (!pair.before) return [['safe', `${name} ${to} is installed`]];
   if (!pair.after) return [['disruptive', `${name} is removed`]];
@@ -139,14 +138,8 @@ export function installationChanges(objects: ObjectDiff): { changes: Change[]; r
   const isRemoved = !!resource && !resource.after;
   const stays = (pair: Pair): boolean => !pair.after && (isRemoved || isNeverPruned(objectOf(pair)));
   const left = new Set(own.pairs('HelmRelease').flatMap((pair) => (stays(pair) ? [pair.before] : [])));
-  const releases = together(
-    addonEffects(
-      new ObjectDiff(
-        own.before.filter((each) => !left.has(each)),
-        own.after,
-      ),
-    ),
-  );
+  const managed = own.before.filter((each) => !left.has(each));
+  const releases = together(addonEffects(new ObjectDiff(managed, own.after)));
   const effects = definitionEffects(objects.pairs('CustomResourceDefinition'));
   const verdicts: Verdict[] = [...releases.others];
   for (const pair of own.pairs()) {

@@ -86,7 +86,8 @@ const team = rules('Team', [SAFE, disruptive('its members lose their roles, and 
   'spec.{displayName,description}': SAFE,
   'spec.access.{users,groups}.name': once(LOSES_ROLE),
   'spec.access.{users,groups}.role': byDefault('viewer', ({ before = 'viewer', after = 'viewer' }) =>
-    outranks(before as Role, after as Role) ? LOSES_ROLE : SAFE),
+    outranks(before as Role, after as Role) ? LOSES_ROLE : SAFE,
+  ),
   // A group that names none has its members from every provider.
   'spec.access.groups.identityProvider': ({ after }, group) => (group?.before && after ? LOSES_ROLE : SAFE),
   [`spec.providerConfigRef.${REF}`]: INDIRECT,
@@ -131,16 +132,20 @@ const identityProvider = rules('IdentityProvider', [SIGN_IN, SIGN_IN], {
   'spec.oidc.groupsClaim': byDefault('groups', SIGN_IN),
 });
 
-const butlerConfig = rules('ButlerConfig', [INDIRECT, disruptive("the platform's settings go back to their defaults")], {
-  'spec.multiTenancy.mode': byDefault('Optional', disruptive('it decides who may own and see clusters')),
-  [`spec.{clusterDefaults.{kubernetesVersion,controlPlane.type},defaultProviderConfigRef.${REF}}`]: INDIRECT,
-  [`spec.{defaultControlPlaneResources.${COMPONENTS},controlPlaneExposure.${EXPOSURE}}`]: INDIRECT,
-  'spec.{defaultNamespace,defaultTimeServers,sshAuthorizedKey}': INDIRECT,
-  'spec.defaultTeamLimits.max{Clusters,WorkersPerCluster,Total{CPU,Memory,Storage,Addresses}}': FOR_LATER_CHANGES,
-  'spec.secrets.ageRecipients': recipients,
-  'spec.managementCluster': disruptive("it decides where people's tokens are sent when they sign in"),
-  'spec.console': disruptive('it decides which proposals the gate takes from the console, and what that may read'),
-});
+const butlerConfig = rules(
+  'ButlerConfig',
+  [INDIRECT, disruptive("the platform's settings go back to their defaults")],
+  {
+    'spec.multiTenancy.mode': byDefault('Optional', disruptive('it decides who may own and see clusters')),
+    [`spec.{clusterDefaults.{kubernetesVersion,controlPlane.type},defaultProviderConfigRef.${REF}}`]: INDIRECT,
+    [`spec.{defaultControlPlaneResources.${COMPONENTS},controlPlaneExposure.${EXPOSURE}}`]: INDIRECT,
+    'spec.{defaultNamespace,defaultTimeServers,sshAuthorizedKey}': INDIRECT,
+    'spec.defaultTeamLimits.max{Clusters,WorkersPerCluster,Total{CPU,Memory,Storage,Addresses}}': FOR_LATER_CHANGES,
+    'spec.secrets.ageRecipients': recipients,
+    'spec.managementCluster': disruptive("it decides where people's tokens are sent when they sign in"),
+    'spec.console': disruptive('it decides which proposals the gate takes from the console, and what that may read'),
+  },
+);
 
 const providerConfig = rules('ProviderConfig', [SAFE, REMOVED], {
   'spec.type': FIXED,
@@ -206,13 +211,17 @@ const clusterBootstrap = rules('ClusterBootstrap', [SAFE, ABANDONED], {
   'spec.paused': paused,
 });
 
-const machineRequest = rules('MachineRequest', [COUNTED, disruptive('nothing in Git looks after its machine any more')], {
-  'spec.{id,providerRef,machineName,role,cpu,memoryMB,diskGB,instanceType,extraDisks,labels,image}': FIXED,
-  'spec.{userDataRef,publicAddress,loadBalancerTarget}': FIXED,
-  'spec.sharedAddresses': disruptive('the machine may be reported under another address'),
-  'spec.deletionPolicy': FOR_LATER_CHANGES,
-  'spec.paused': paused,
-});
+const machineRequest = rules(
+  'MachineRequest',
+  [COUNTED, disruptive('nothing in Git looks after its machine any more')],
+  {
+    'spec.{id,providerRef,machineName,role,cpu,memoryMB,diskGB,instanceType,extraDisks,labels,image}': FIXED,
+    'spec.{userDataRef,publicAddress,loadBalancerTarget}': FIXED,
+    'spec.sharedAddresses': disruptive('the machine may be reported under another address'),
+    'spec.deletionPolicy': FOR_LATER_CHANGES,
+    'spec.paused': paused,
+  },
+);
 
 export const KIND_RULES: Readonly<Record<Kind, KindRules>> = {
   TenantCluster: tenantCluster,
@@ -231,7 +240,10 @@ export const KIND_RULES: Readonly<Record<Kind, KindRules>> = {
   ProviderConfig: providerConfig,
   NetworkPool: networkPool,
   AddonDefinition: addonDefinition,
-  ManagementAddon: rules('ManagementAddon', RENDERED, { [`spec.{addon,${RELEASE}}`]: INDIRECT, 'spec.paused': byDefault(false, INDIRECT) }),
+  ManagementAddon: rules('ManagementAddon', RENDERED, {
+    [`spec.{addon,${RELEASE}}`]: INDIRECT,
+    'spec.paused': byDefault(false, INDIRECT),
+  }),
   PlatformAddon: rules('PlatformAddon', RENDERED, {
     'spec.{addon,version,values,clusterSelector.{matchLabels,matchExpressions.{key,operator,values}}}': INDIRECT,
   }),

@@ -17,7 +17,8 @@ const OWN_ANNOTATIONS: readonly unknown[] = [PARTS_ANNOTATION, ...Object.keys(NO
 const isAnnotation = (path: Path): boolean => startsWith(path, ['metadata', 'annotations']);
 
 /** An item of a list, such as a patch, acts as a whole. */
-const wholeAt = (path: Path): Path => path.slice(0, path.findIndex((step) => typeof step === 'number') + 1 || undefined);
+const wholeAt = (path: Path): Path =>
+  path.slice(0, path.findIndex((step) => typeof step === 'number') + 1 || undefined);
 
 /** Of the fields that act only through what is rendered for them, those for which nothing is. */
 export type IdleFinder = (paths: readonly Path[]) => readonly Path[];

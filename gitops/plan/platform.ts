@@ -48,17 +48,9 @@ function managementChange(objects: ObjectDiff): Change {
   const { addons, told, others, notes } = together(addonEffects(objects));
   const [access, fields] = [accessChanges(objects), issuerFields(objects)];
   const signsOut = signInWarning(fields);
+  const subject = { kind: 'ManagementCluster', name: SYSTEM_NAMESPACE, action: 'update' } as const;
   return rated(
-    {
-      ...NO_EFFECTS,
-      kind: 'ManagementCluster',
-      name: SYSTEM_NAMESPACE,
-      action: 'update',
-      addons,
-      access,
-      fields,
-      notes,
-    },
+    { ...NO_EFFECTS, ...subject, addons, access, fields, notes },
     [...told, ...access.map(accessVerdict)],
     [...others, ...disabledUserReasons(objects), ...(signsOut ? [disruptive(signsOut)] : [])],
   );

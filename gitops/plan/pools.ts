@@ -9,7 +9,7 @@ import type { Path } from '../../lib/problem.js';
 import { causesOf, machineFieldsOf, type CauseSources } from './causes.js';
 import { actionOf, differencesAt } from './fields.js';
 import type { FieldChange, PoolChange, PoolSize, Reason } from './plan.js';
-import type { ObjectDiff, Pair } from './rendered-diff.js';
+import { objectOf, type ObjectDiff, type Pair } from './rendered-diff.js';
 import { destructive, disruptive } from './rules.js';
 
 function sizeOf(owner: LooseManifest | undefined): PoolSize | undefined {
@@ -47,9 +47,7 @@ function scaleCauses(name: string, before: PoolSize | undefined, after: PoolSize
 
 function poolChange(objects: ObjectDiff, owner: Pair, fields: MachineOwner, sources: CauseSources): PoolChange[] {
   const { replacing, surge: surgePath } = fields;
-  const object = owner.after ?? owner.before;
-  if (!object) return [];
-  const name = poolOf(object);
+  const name = poolOf(objectOf(owner));
   const [before, after] = [sizeOf(owner.before), sizeOf(owner.after)];
   const found = before && after ? replacingDifferences(objects, owner, replacing) : [];
   const scaledBy = scaleCauses(name, before, after);

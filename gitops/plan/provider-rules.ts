@@ -46,7 +46,8 @@ const PROVIDERS: { readonly [T in ProviderType]: ProviderRules<T> } = {
     {
       ...API,
       insecure: byDefault(false, CONNECTION),
-      '{nodes,storage,templateID,templateNode,bootDisk,bridge,vlan,pool,vmidRange.{start,end},memoryPercent}': PLACEMENT,
+      '{nodes,storage,templateID,templateNode,bootDisk,bridge,vlan,pool,vmidRange.{start,end},memoryPercent}':
+        PLACEMENT,
     },
     {
       ProxmoxCluster: {
@@ -60,7 +61,8 @@ const PROVIDERS: { readonly [T in ProviderType]: ProviderRules<T> } = {
   aws: provider('aws', {
     ...API,
     '{loadBalancingEndpoint,region,accountID}': CONNECTION,
-    '{vpcID,subnetIDs,securityGroupIDs,{cloudController,node}InstanceProfile,secretsManager,talosAPISources}': PLACEMENT,
+    '{vpcID,subnetIDs,securityGroupIDs,{cloudController,node}InstanceProfile,secretsManager,talosAPISources}':
+      PLACEMENT,
   }),
   azure: provider('azure', {
     ...API,

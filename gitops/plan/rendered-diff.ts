@@ -71,10 +71,11 @@ function documentsIn(text: unknown): unknown[] {
 export const yamlIn = (map: LooseManifest | undefined, entry: string): unknown =>
   documentsIn(getAt(map, ['data', entry]))[0];
 
+export const objectsAmong = (documents: readonly unknown[]): LooseManifest[] =>
+  documents.filter((each): each is LooseManifest => typeof getAt(each, ['metadata', 'name']) === 'string');
+
 const objectsIn = (content: Buffer | string | null | undefined): LooseManifest[] =>
-  documentsIn(content?.toString()).filter(
-    (each): each is LooseManifest => typeof getAt(each, ['metadata', 'name']) === 'string',
-  );
+  objectsAmong(documentsIn(content?.toString()));
 
 function clusterOfFile(path: string): string {
   const [, namespace, name] =

@@ -1,6 +1,7 @@
 // How a change gets its rating: it is safe only if a rule says so of everything in it that differs.
 import { isDeepStrictEqual } from 'node:util';
 import { getAt, isMapping } from '../../lib/data.js';
+import { someOf } from '../../lib/text.js';
 import { parseRange } from '../../lib/units.js';
 import { givesUpAddresses } from './fields.js';
 import { pairUp, type Pair } from './rendered-diff.js';
@@ -49,14 +50,9 @@ export function rated(
   return { ...change, rating: worst(reasons.map(({ rating }) => rating)), reasons, notes };
 }
 
-const MOST_NAMED = 4;
-
 /** For whatever no rule covers. */
-export function unrated(things: readonly string[], where = ''): Reason[] {
-  if (things.length === 0) return [];
-  const more = things.length > MOST_NAMED ? ` and ${things.length - MOST_NAMED} more` : '';
-  return [disruptive(`no rule says that this is safe: ${things.slice(0, MOST_NAMED).join(', ')}${more}${where}`)];
-}
+export const unrated = (things: readonly string[], where = ''): Reason[] =>
+  things.length === 0 ? [] : [disruptive(`no rule says that this is safe: ${someOf(things, 4)}${where}`)];
 
 /** `a.{b,c}` is `a.b` and `a.c`. */
 function expand(pattern: string): string[] {
@@ -104,13 +100,9 @@ export class FieldRules {
     const sides = [before, after].filter((side) => side !== undefined);
     const isParent = this.parents.has(field);
     if (sides.every(isMapping) && (isParent || sides.length === 2)) {
-      return [...new Set(sides.flatMap(Object.keys))].flatMap((key) =>
-        this.judge(
-          { before: getAt(before, [key]), after: getAt(after, [key]) },
-          field ? `${field}.${key}` : key,
-          change,
-        ),
-      );
+      const at = (key: string): Pair<unknown> => ({ before: getAt(before, [key]), after: getAt(after, [key]) });
+      const keys = new Set(sides.flatMap(Object.keys));
+      return [...keys].flatMap((key) => this.judge(at(key), field ? `${field}.${key}` : key, change));
     }
     if (!isParent || !sides.every(Array.isArray)) return [{ field }];
     return pairItems((before ?? []) as unknown[], (after ?? []) as unknown[]).flatMap((item) =>

@@ -48,7 +48,10 @@ export function idleAmong(
     // A file that does not change is not among the objects.
     const hasReleases = objects.pairs('HelmRelease').length > 0;
     const digestOf = (each: Cluster, rendered = objectsOf(each)): string =>
-      hashOf([rendered, hasReleases && clusterReleases({ source, cluster: each, addons, grants: [] }, platform, () => {})]);
+      hashOf([
+        rendered,
+        hasReleases && clusterReleases({ source, cluster: each, addons, grants: [] }, platform, () => {}),
+      ]);
 
     const rendered = objectsOf(after);
     const merged = digestOf(after, rendered);

@@ -54,8 +54,3 @@ export function lostBetween(before: readonly unknown[], after: readonly unknown[
     after.filter((now) => nameOf(now) === nameOf(old)).flatMap((now) => lostFields(old, now)),
   );
 }
-
-const MOST_NAMED = 8;
-
-export const listed = (items: readonly string[]): string =>
-  items.slice(0, MOST_NAMED).join(', ') + (items.length > MOST_NAMED ? `, and ${items.length - MOST_NAMED} more` : '');

@@ -4,16 +4,6 @@ import { GENERATED_MARK, render } from './render.js';
 
 export type RenderedChange = readonly [path: string, text: string | null];
 
-/** Of these files, those that synthesis wrote and those that someone else did. */
-export async function byAuthor(
-  snapshot: Snapshot,
-  paths: readonly string[],
-): Promise<{ ours: string[]; foreign: string[] }> {
-  const files = await snapshot.read(paths);
-  const isOurs = (path: string): boolean => !!files.get(path)?.toString('utf8', 0, 200).includes(GENERATED_MARK);
-  return { ours: paths.filter(isOurs), foreign: paths.filter((path) => !isOurs(path)) };
-}
-
 /** Holds rendered files against a snapshot one at a time, so that one synthesis can serve several snapshots. */
 export class Comparison {
   private readonly unclaimed: Set<string>;
@@ -33,9 +23,12 @@ export class Comparison {
     return !this.unclaimed.delete(path) || !(await this.snapshot.holds(path, text));
   }
 
-  /** The files that `differs` was never asked about. */
-  leftovers(): Promise<{ ours: string[]; foreign: string[] }> {
-    return byAuthor(this.snapshot, [...this.unclaimed]);
+  /** The files that `differs` was never asked about: those that synthesis wrote, and those that someone else did. */
+  async leftovers(): Promise<{ ours: string[]; foreign: string[] }> {
+    const paths = [...this.unclaimed];
+    const files = await this.snapshot.read(paths);
+    const isOurs = (path: string): boolean => !!files.get(path)?.toString('utf8', 0, 200).includes(GENERATED_MARK);
+    return { ours: paths.filter(isOurs), foreign: paths.filter((path) => !isOurs(path)) };
   }
 }
 

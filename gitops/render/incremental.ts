@@ -34,11 +34,6 @@ export async function renderEdit(before: Fleet, after: Fleet, base: Snapshot): P
     present.has(folder) && oldInputs.has(folder) && isDeepStrictEqual(oldInputs.get(folder), input);
   const unchanged = new Set<string | undefined>(newUnits.filter(isUnchanged).map(({ folder }) => folder));
   const scope = existing.filter((path) => ownerOf(path) !== undefined && !unchanged.has(ownerOf(path)));
-  return collect(
-    renderedChanges(
-      newUnits.filter(({ folder }) => !unchanged.has(folder)),
-      base,
-      scope,
-    ),
-  );
+  const changed = newUnits.filter(({ folder }) => !unchanged.has(folder));
+  return collect(renderedChanges(changed, base, scope));
 }

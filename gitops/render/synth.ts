@@ -15,17 +15,11 @@ export interface SynthResult {
 }
 
 /** Engines apply more than YAML, and Helm takes any file of a chart for a template, so only notes are let be. */
-const foreignFile = (path: string, severity: Diagnostic['severity']): Diagnostic[] =>
-  isUnder(path, `${RENDERED_FOLDER}/charts`) || !/\.(md|txt|DS_Store)$/.test(path)
-    ? [
-        fileDiagnostic(
-          path,
-          'synthesis did not write this file, but the engine may apply it unplanned',
-          'move it out of rendered/',
-          severity,
-        ),
-      ]
-    : [];
+function foreignFile(path: string, severity: Diagnostic['severity']): Diagnostic[] {
+  if (/\.(md|txt|DS_Store)$/.test(path) && !isUnder(path, `${RENDERED_FOLDER}/charts`)) return [];
+  const message = 'synthesis did not write this file, but the engine may apply it unplanned';
+  return [fileDiagnostic(path, message, 'move it out of rendered/', severity)];
+}
 
 /** A wrong folder or a failed checkout must not read as "delete everything". */
 async function refuseEmptyOverFull({ intent }: Fleet, snapshot: Snapshot): Promise<void> {

@@ -1,24 +1,16 @@
 import { clusterReleases } from '../../apps/addons/cluster-releases.js';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { resolveFleet } from '../../apps/resolve-fleet.js';
-import type { Manifest } from '../../constructs/manifest.js';
-import { getAt } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { isError, type Problem } from '../../lib/problem.js';
 import { hasErrors } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
-import { loadFleet, type LoadedFleet } from '../intent/load.js';
-import { withChanges } from '../layout.js';
+import { loadEdited, type LoadedFleet } from '../intent/load.js';
 import { IntentDraft } from '../operations/draft.js';
+import { clusterOf } from '../operations/find.js';
 
 const inWords = ({ message, help }: { message: string; help?: string }): string =>
   help ? `${message}: ${help}` : message;
-
-function clusterOf(subject: Manifest): string {
-  const name =
-    subject.kind === 'TenantCluster' ? subject.metadata.name : getAt(subject, ['spec', 'clusterRef', 'name']);
-  return typeof name === 'string' ? qualifiedName({ namespace: subject.metadata.namespace, name }) : '';
-}
 
 /**
  * Why each of these clusters cannot move, by `namespace/name`. It tries them all and validates the result,
@@ -43,11 +35,11 @@ export function obstaclesOf(
       obstacles.set(name, inWords(error).replace(`cluster ${name}: `, ''));
     }
   }
-  const moved = loadFleet({ ...loaded.source, files: withChanges(loaded.source.files, together.changes()) }, loaded);
+  const moved = loadEdited(loaded, together.changes());
   if (!hasErrors(moved.diagnostics)) return obstacles;
   // A diagnostic names a file, which may hold many clusters, so ask again for each fault's subject.
-  const note = (name: string, problem: Problem): void => {
-    if (isError(problem) && !obstacles.has(name)) obstacles.set(name, inWords(problem));
+  const note = (name: string | undefined, problem: Problem): void => {
+    if (name && isError(problem) && !obstacles.has(name)) obstacles.set(name, inWords(problem));
   };
   const fleet = resolveFleet(moved.fleet.intent, (subject, problem) => note(clusterOf(subject), problem));
   // An addon that no longer fits a cluster is reported at whatever asks for it, which may be the platform.

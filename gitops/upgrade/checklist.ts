@@ -2,9 +2,8 @@
 import type { Fleet } from '../../apps/fleet.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { ReleaseManifest } from '../../crds/release-manifest.js';
-import { oneLine } from '../../lib/text.js';
+import { oneLine, someOf } from '../../lib/text.js';
 import { minorOf } from '../../lib/units.js';
-import { listed } from '../releases/lost-fields.js';
 
 /** The shape of `doctor`'s findings. */
 export interface Check {
@@ -18,7 +17,7 @@ export interface Check {
 export const checked = (subject: string, faults: readonly string[], passed: string, remedy: string): Check =>
   faults.length === 0
     ? { subject, state: 'ok', message: passed }
-    : { subject, state: 'failed', message: listed(faults), remedy };
+    : { subject, state: 'failed', message: someOf(faults), remedy };
 
 export const skippedCheck = (subject: string, message: string): Check => ({ subject, state: 'skipped', message });
 

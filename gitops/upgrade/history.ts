@@ -21,16 +21,10 @@ export async function definitionsBeforeUpgrade(
   version: string,
 ): Promise<unknown[] | undefined> {
   const base = await repository.findBase();
+  if (!base) return undefined;
   const search = ['log', '--first-parent', '--format=%P', `--max-count=${MOST_COMMITS}`, `-G${UPGRADED_FROM}`];
-  const log =
-    base &&
-    (await repository.git.ask([
-      ...search,
-      '--no-patch',
-      base.commit,
-      '--',
-      posix.join(repository.prefix, INTENT_FOLDER),
-    ]));
+  const intent = posix.join(repository.prefix, INTENT_FOLDER);
+  const log = await repository.git.ask([...search, '--no-patch', base.commit, '--', intent]);
   for (const parent of log?.match(/^\w+/gm) ?? []) {
     const tree = repository.at(parent);
     const [installation] = await renderedObjects(tree, isInstallation);

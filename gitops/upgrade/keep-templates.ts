@@ -14,7 +14,7 @@ import { OwnTemplates } from '../../constructs/cluster/own-templates.js';
 import { clusterProblems } from '../../constructs/cluster/rules.js';
 import { contentHash } from '../../constructs/hash.js';
 import type { Manifest } from '../../constructs/manifest.js';
-import { getAt, unlessEmpty, withValue } from '../../lib/data.js';
+import { getAt, jsonCopy, unlessEmpty, withValue } from '../../lib/data.js';
 import type { KeptTemplates } from '../../crds/kept-templates.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { Patch } from '../../crds/patch.js';
@@ -116,9 +116,7 @@ function templatesToKeep(
     const insteadOf = own.digest(group.name, !!infrastructure);
     return [[group.name, { release: earlier ? earlier.release : from, insteadOf, ...parts, infrastructure }]];
   });
-  return entries.length > 0
-    ? (JSON.parse(JSON.stringify(Object.fromEntries(entries))) as Record<string, KeptTemplates>)
-    : undefined;
+  return unlessEmpty(jsonCopy(Object.fromEntries(entries)));
 }
 
 /** `from` is the release that rendered `present`. Gives the number of pools that keep their templates. */

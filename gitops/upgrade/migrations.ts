@@ -2,17 +2,12 @@
 import { checkLoadBalancers } from '../../apps/installation/load-balancers.js';
 import { ETCD_QUOTA, MOST_QUOTA_BYTES, runsEtcd } from '../../apps/installation/steward-etcd.js';
 import { isTombstone, machineGroups, type ProviderConfig } from '../../constructs/model/cluster.js';
-import type { Manifest } from '../../constructs/manifest.js';
 import { getAt } from '../../lib/data.js';
-import { identityOf } from '../../crds/kinds.js';
 import { ButlerError } from '../../lib/errors.js';
-import { GENERATED_FOLDER, isUnder } from '../layout.js';
+import { isGenerated } from '../intent/load.js';
 import type { OperationContext } from '../operations/operation.js';
 import { yamlIn } from '../plan/rendered-diff.js';
 import type { PresentRendering } from './present-rendering.js';
-
-const isFromApp = ({ objects }: OperationContext, object: Manifest): boolean =>
-  isUnder(objects.get(identityOf(object))?.document.file.path ?? '', GENERATED_FOLDER);
 
 function nameTemplateNode(context: OperationContext, provider: ProviderConfig): string[] {
   const { fleet, draft } = context;
@@ -23,7 +18,7 @@ function nameTemplateNode(context: OperationContext, provider: ProviderConfig): 
     .some(({ cluster }) => machineGroups(cluster).some(({ group }) => /^\d+$/.test(group.image)));
   if (!isUsed) return [];
   const subject = `ProviderConfig ${provider.metadata.name}`;
-  if (isFromApp(context, provider))
+  if (isGenerated(context, provider))
     return [`An app declares ${subject}. Give it proxmox.templateNode there: its machines are cloned from ${first}.`];
   draft.set(provider, ['spec', 'proxmox', 'templateNode'], first);
   return [`${subject} now names ${first} as its templateNode, which its machines are cloned from.`];
@@ -35,7 +30,7 @@ function stateLoadBalancers(context: OperationContext): string[] {
   const { installation } = fleet;
   let isInDoubt = false;
   checkLoadBalancers(fleet, () => (isInDoubt = true));
-  if (!installation || !isInDoubt || isFromApp(context, installation.source)) return [];
+  if (!installation || !isInDoubt || isGenerated(context, installation.source)) return [];
   const { source, parts } = installation;
   if (parts.metallb) {
     draft.set(source, ['spec', 'metallb', 'values'], {});
@@ -62,7 +57,7 @@ async function keepEtcdQuota(context: OperationContext, present: PresentRenderin
   const rendered = await present.ofLayer('steward');
   if (rendered.some((each) => getAt(yamlIn(each, 'values.yaml'), ETCD_QUOTA))) return [];
   const name = field.slice(1).join('.');
-  if (isFromApp(context, installation.source)) {
+  if (isGenerated(context, installation.source)) {
     throw new ButlerError(
       "the upgrade would lower the quota of Steward's etcd, and a larger database would refuse every write",
       `in the app that declares the ButlerInstallation, set ${name} to '${quota}', and merge that first`,

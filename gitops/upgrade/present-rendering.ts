@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { clusterFolder, layerFolder } from '../../apps/units/unit.js';
 import type { LooseManifest, Manifest } from '../../constructs/manifest.js';
-import { getAt } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import { parseYaml } from '../intent/parse.js';
 import type { Snapshot } from '../layout.js';
+import { objectsAmong } from '../plan/rendered-diff.js';
 
 /** What is rendered now, by the release that the fleet is leaving. */
 export class PresentRendering {
@@ -33,9 +33,7 @@ export class PresentRendering {
     return [...(await this.repository.read(paths))].flatMap(([path, bytes]) => {
       const parsed = parseYaml(bytes.toString());
       if ('fault' in parsed) throw new ButlerError(`${path} is not YAML`, 'restore it from Git');
-      return parsed.documents.filter(
-        (each): each is LooseManifest => typeof getAt(each, ['metadata', 'name']) === 'string',
-      );
+      return objectsAmong(parsed.documents);
     });
   }
 }

@@ -8,7 +8,8 @@ import { ButlerError } from '../../lib/errors.js';
 import type { IntentDraft } from '../operations/draft.js';
 import type { Operation } from '../operations/operation.js';
 import { programsOf, UPGRADED_FROM, UPGRADED_FROM_PATH, upgradedFrom } from '../releases/installation.js';
-import { listed, lostBetween } from '../releases/lost-fields.js';
+import { someOf } from '../../lib/text.js';
+import { lostBetween } from '../releases/lost-fields.js';
 
 export interface RollbackRequest {
   /** The CRDs that were rendered when the fleet was last at a release, if its history tells. */
@@ -51,7 +52,7 @@ function whatStays(
     keepsCrds: added.length > 0,
     notes: [
       ...(added.length > 0
-        ? [`The CRDs stay at ${versionOf(spec, 'crds')}: going back would drop what is stored in ${listed(added)}.`]
+        ? [`The CRDs stay at ${versionOf(spec, 'crds')}: going back would drop what is stored in ${someOf(added)}.`]
         : []),
       ...staying.map(
         ([name, version]) => `${name} stays at ${version}: ${reasonToStay(name) ?? `${earlier.version} lacks it`}.`,

@@ -8,19 +8,18 @@ import { suggest } from '../../lib/problem.js';
 import { UPGRADE_ORDER, type ReleaseManifest } from '../../crds/release-manifest.js';
 import { requireValid } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
-import { loadFleet, type LoadedFleet } from '../intent/load.js';
-import { withChanges, type Snapshot } from '../layout.js';
+import { loadEdited } from '../intent/load.js';
+import type { Snapshot } from '../layout.js';
 import type { IntentDraft } from '../operations/draft.js';
 import type { Operation, OperationContext, Summary } from '../operations/operation.js';
 import { TOOL_VERSION } from '../tool.js';
 import { describeChecks, tenantVersionsCheck, type Check } from './checklist.js';
 import { oldestVersion, programsOf, UPGRADED_FROM_PATH } from '../releases/installation.js';
 import { keepTemplates, requireCurrentPlatform } from './keep-templates.js';
-import { listed } from '../releases/lost-fields.js';
 import { migrate } from './migrations.js';
 import { PresentRendering } from './present-rendering.js';
 import { pinThisTool, staleSupportFiles, type ToolSources } from './tool-pin.js';
-import { count } from '../../lib/text.js';
+import { count, someOf } from '../../lib/text.js';
 
 /** What a fleet that pins no tool is taken to have been written by. */
 const FIRST_RELEASE = '0.1.0';
@@ -70,7 +69,7 @@ function refuseDowngrade({ spec, release, components }: Installation, target: Re
   });
   if (lower.length > 0)
     throw new ButlerError(
-      `release ${version} would downgrade ${listed(lower)}`,
+      `release ${version} would downgrade ${someOf(lower)}`,
       'use a manifest that keeps or raises them',
     );
 }
@@ -121,16 +120,13 @@ function notesOn(fleet: Fleet, target: ReleaseManifest): string[] {
   ];
 }
 
-const asEdited = (context: OperationContext): LoadedFleet =>
-  loadFleet({ ...context.source, files: withChanges(context.source.files, context.draft.changes()) }, context);
-
 /** Edits the intent so that this tool renders the machines that `from` did. Gives notes on what it wrote. */
 async function carryOver(context: OperationContext, repository: Snapshot, from: string): Promise<string[]> {
   const { fleet, draft } = context;
   const present = new PresentRendering(repository, fleet.intent.settings.path);
   await requireCurrentPlatform(context, present, from);
   const notes = await migrate(context, present);
-  const pools = await keepTemplates(asEdited(context), draft, present, from);
+  const pools = await keepTemplates(loadEdited(context, draft.changes()), draft, present, from);
   if (pools === 0) return notes;
   return [
     ...notes,
@@ -149,7 +145,7 @@ async function upgrade(context: OperationContext, request: UpgradeRequest): Prom
   const movesRelease = !!installation && pinRelease(draft, installation, target);
   const repository = await request.repository(fleet);
   const carried = pinned === TOOL_VERSION ? [] : await carryOver(context, repository, pinned ?? FIRST_RELEASE);
-  pinThisTool(context, request.toolSources, asEdited(context));
+  pinThisTool(context, request.toolSources, loadEdited(context, draft.changes()));
 
   const notes = movesRelease || pinned !== TOOL_VERSION ? await runChecklist(fleet, target, request) : [];
   if (pinned !== TOOL_VERSION) notes.push(`Once this is merged, everyone needs Butler ${TOOL_VERSION} or later.`);

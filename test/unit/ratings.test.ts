@@ -346,7 +346,10 @@ describe('what has no effect is not shown as one', () => {
   const sameLimit = patch('MachineHealthCheck', { spec: { checks: { nodeStartupTimeoutSeconds: 1200 } } });
   const planeWith = (fields) => ({ controlPlane: { version: 'v1.34.3', ...fields } });
   const signingIn = (spec, provider?) =>
-    fleetOf([cluster('shop', spec)], [harvesterProvider(provider), identityProvider(), installation({ imageMirror: 'mirror.example.com' })]);
+    fleetOf(
+      [cluster('shop', spec)],
+      [harvesterProvider(provider), identityProvider(), installation({ imageMirror: 'mirror.example.com/hub' })],
+    );
   const four = { machinePools: [pool({ replicas: 4 })] };
   // prettier-ignore
   it.each<[string, any, any, string?]>([
@@ -379,11 +382,15 @@ describe('what has no effect is not shown as one', () => {
   it("tells an idle field from one that only an addon's values show", async () => {
     const repository = { url: 'https://git.example.com/apps.git', branch: 'main', path: './next' };
     const { plan } = await judge(gitops(), gitops(repository));
-    expect(plan.changes).toMatchObject([{ rating: 'destructive', fields: [{ field: 'spec.addons.gitops.repository.path' }] }]);
+    expect(plan.changes).toMatchObject([
+      { rating: 'destructive', fields: [{ field: 'spec.addons.gitops.repository.path' }] },
+    ]);
     expect(textOf(plan)).toContainEqual(expect.stringMatching(/^no effect.*repository.branch/));
   });
 
-  const lenient = patch('MachineHealthCheck', { spec: { remediation: { triggerIf: { unhealthyLessThanOrEqualTo: 9 } } } });
+  const lenient = patch('MachineHealthCheck', {
+    spec: { remediation: { triggerIf: { unhealthyLessThanOrEqualTo: 9 } } },
+  });
   const patched = (...all) => ({ patches: all.flatMap(({ patches }) => patches) });
   // prettier-ignore
   it.each<[string, any, any]>([
