@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Engine } from '../../constructs/engines/engine.js';
+import { MACHINE_OWNERS } from '../../constructs/machines/machine-owners.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.js';
 import { ACCESS_RELEASE, INSIDE } from '../../constructs/rights/tenant.js';
@@ -83,7 +84,7 @@ const OF_MACHINES =
 
 /** What a patch, or another version of Butler, changes in place. No field of the cluster's own would tell of it. */
 const inPlaceFields = (objects: ObjectDiff): FieldChange[] =>
-  ['MachineDeployment', 'MachineHealthCheck', 'KubeadmControlPlane', 'TalosControlPlane']
+  [...Object.keys(MACHINE_OWNERS), 'MachineHealthCheck']
     .flatMap((kind) => objects.pairs(kind))
     .filter((pair) => actionOf(pair) === 'update')
     .flatMap((pair) => namedFields(pair, ({ field }) => !OF_MACHINES.test(field)));

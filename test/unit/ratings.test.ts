@@ -345,10 +345,15 @@ describe('what has no effect is not shown as one', () => {
   const scaled = (spec = {}, fields = {}) => shop({ machinePools: [pool({ replicas: 4, ...fields })], ...spec });
   const sameLimit = patch('MachineHealthCheck', { spec: { checks: { nodeStartupTimeoutSeconds: 1200 } } });
   const planeWith = (fields) => ({ controlPlane: { version: 'v1.34.3', ...fields } });
+  const images = [{ name: 'default/k8s', kubernetesVersion: 'v1.34.3', storageClassName: 'k8s' }];
   const signingIn = (spec, provider?) =>
     fleetOf(
       [cluster('shop', spec)],
-      [harvesterProvider(provider), identityProvider(), installation({ imageMirror: 'mirror.example.com/hub' })],
+      [
+        harvesterProvider({ images, ...provider }),
+        identityProvider(),
+        installation({ imageMirror: 'mirror.example.com/hub' }),
+      ],
     );
   const four = { machinePools: [pool({ replicas: 4 })] };
   // prettier-ignore
