@@ -109,5 +109,5 @@ export function resolveAddon(
     valuesFrom,
     dependsOn: [...new Set([...(definition.dependsOn ?? []), ...requests.flatMap((each) => each.dependsOn ?? [])])],
   };
-  return { ...chosen, release };
+  return { release, ...chosen };
 }

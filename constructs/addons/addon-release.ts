@@ -40,7 +40,7 @@ export class AddonRelease extends Construct {
       literal: source.targetPath ? true : undefined,
     }));
     // Waiting for a team's repository to become ready would hold one of the few workers that all clusters share.
-    const action = { ...KEEP_TRYING, disableWait: release.chart === 'objects' || undefined };
+    const action = { disableWait: release.chart === 'objects' || undefined, ...KEEP_TRYING };
     const patches = unlessEmpty([
       ...(release.patches ?? []).map((patch) => ({ patch: toYaml(patch) })),
       ...(release.patternPatches ?? []).map((patch) => ({
@@ -63,7 +63,7 @@ export class AddonRelease extends Construct {
         timeout: release.timeout ?? '10m',
         suspend: release.suspended || undefined,
         dependsOn: unlessEmpty(release.dependsOn.map((addon) => ({ name: nameOf(addon) }))),
-        install: { ...action, createNamespace: release.createNamespace ?? true },
+        install: { createNamespace: release.createNamespace ?? true, ...action },
         upgrade: action,
         // Other charts have controllers that rewrite their own objects, which Flux would undo for ever.
         driftDetection: release.chart === 'objects' ? { mode: 'enabled' } : undefined,
@@ -89,7 +89,7 @@ export class AddonRelease extends Construct {
     new KubeObject<ConfigMap>(this, 'Values', {
       apiVersion: 'v1',
       kind: 'ConfigMap',
-      metadata: { ...metadata, name, annotations: NO_SUBSTITUTION },
+      metadata: { annotations: NO_SUBSTITUTION, ...metadata, name },
       data: { 'values.yaml': text },
     });
     return [{ kind: 'ConfigMap', name }];

@@ -26,7 +26,7 @@ export class ClusterResources extends Construct {
     const infraCluster = patches.apply({
       apiVersion: infrastructure.apiVersion,
       kind: infrastructure.clusterKind,
-      metadata: { ...metadata, annotations },
+      metadata: { annotations, ...metadata },
       spec,
     });
     const keptSpec = keptBy(cluster, CONTROL_PLANE_POOL)?.infrastructure;
@@ -56,7 +56,7 @@ export class ClusterResources extends Construct {
     new KubeObject(this, 'Resource', patches.apply(capiCluster));
 
     for (const pool of machinePools) {
-      new WorkerPool(this, `Pool-${pool.name}`, { cluster, patches, group: { ...pool, role: 'worker' } });
+      new WorkerPool(this, `Pool-${pool.name}`, { cluster, patches, group: { role: 'worker', ...pool } });
     }
     if (machinePools.some((pool) => pool.autoscaling)) new Autoscaler(this, 'Autoscaler', { cluster, patches });
   }

@@ -21,11 +21,11 @@ export class WorkerPool extends Construct {
     const bootstrap = bootstrapOf(cluster);
     const machineTemplate = new MachineTemplate(this, 'MachineTemplate', props);
     const bootstrapTemplate = new HashedTemplate(this, 'BootstrapTemplate', {
-      ...props,
       part: 'bootstrap',
       apiVersion: bootstrap.apiVersion,
       kind: bootstrap.templateKind,
       spec: bootstrap.worker(cluster, group, machineTemplate.name),
+      ...props,
     });
 
     const clusterName = cluster.metadata.name;
@@ -37,7 +37,7 @@ export class WorkerPool extends Construct {
     const deployment: MachineDeployment = {
       apiVersion: CLUSTER_API,
       kind: 'MachineDeployment',
-      metadata: { ...metadata, annotations: autoscalingAnnotations(group) },
+      metadata: { annotations: autoscalingAnnotations(group), ...metadata },
       spec: {
         clusterName,
         replicas: group.replicas,
@@ -58,6 +58,6 @@ export class WorkerPool extends Construct {
     };
     new KubeObject(this, 'Resource', patches.apply(deployment, group.name));
     const selector = workerSelector(cluster, group.name);
-    if (selector) new HealthCheck(this, 'HealthCheck', { ...props, selector });
+    if (selector) new HealthCheck(this, 'HealthCheck', { selector, ...props });
   }
 }

@@ -60,6 +60,6 @@ export class MachineTemplate extends HashedTemplate<ProviderMachineSpec> {
     const infrastructure = infrastructureOf(props.cluster.provider);
     const { apiVersion, machineTemplateKind: kind } = infrastructure;
     const spec = infrastructure.machine(props.cluster, props.group);
-    super(scope, id, { ...props, part: 'machine', apiVersion, kind, spec });
+    super(scope, id, { part: 'machine', apiVersion, kind, spec, ...props });
   }
 }

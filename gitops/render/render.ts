@@ -32,7 +32,8 @@ export function* render(units: Iterable<Unit>): Generator<[path: string, text: s
       }
       let text = '';
       for (const manifest of manifestsIn(chart)) {
-        const identity = `${identityOf(manifest)} ${apiGroupOf(manifest.apiVersion)}`;
+        // One is kept for each object of the fleet, and a template string would keep its pieces too.
+        const identity = [identityOf(manifest), apiGroupOf(manifest.apiVersion)].join(' ');
         const earlier = fileOf.get(identity);
         // With pruning on, each of two owners would delete what the other applied.
         if (earlier)
