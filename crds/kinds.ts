@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { getAt } from '../lib/data.js';
 import { addonDefinition } from './addon-definition.js';
 import { managementAddon, platformAddon, tenantAddon } from './addons.js';
 import { clusterBootstrap } from './cluster-bootstrap.js';
@@ -66,3 +67,10 @@ export const qualifiedName = ({ namespace, name }: { namespace?: string; name: s
 /** `TenantCluster payments/shop`: unique in a fleet, and fit for messages. */
 export const identityOf = (object: { kind: string; metadata: { namespace?: string; name: string } }): string =>
   `${object.kind} ${qualifiedName(object.metadata)}`;
+
+/** The cluster that an object is, or is a part of, as `namespace/name`. */
+export function clusterOf(object: Parameters<typeof identityOf>[0]): string | undefined {
+  const { kind, metadata } = object;
+  const name = kind === 'TenantCluster' ? metadata.name : getAt(object, ['spec', 'clusterRef', 'name']);
+  return isKind(kind) && typeof name === 'string' ? qualifiedName({ namespace: metadata.namespace, name }) : undefined;
+}

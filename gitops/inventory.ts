@@ -2,13 +2,12 @@
 import type { Fleet, FleetCluster } from '../apps/fleet.js';
 import { resolveFleet } from '../apps/resolve-fleet.js';
 import { compareText, groupBy } from '../lib/data.js';
-import { identityOf, qualifiedName } from '../crds/kinds.js';
+import { clusterOf, identityOf, qualifiedName } from '../crds/kinds.js';
 import { hasErrors } from './diagnostic.js';
 import { ButlerError } from '../lib/errors.js';
 import type { PullRequest } from './forges/forge.js';
 import { loadFleet, readSource, type LoadedFleet } from './intent/load.js';
 import type { Snapshot } from './layout.js';
-import { clusterOf } from './operations/find.js';
 import { proposedResources, type ProposedResource } from './proposals/proposed.js';
 import type { Connection, Workspace } from './workspace.js';
 

@@ -1,8 +1,6 @@
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
-import type { Manifest } from '../../constructs/manifest.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
-import { isKind, qualifiedName, type Kind, type Resource } from '../../crds/kinds.js';
-import { getAt } from '../../lib/data.js';
+import { qualifiedName, type Kind, type Resource } from '../../crds/kinds.js';
 import { suggest } from '../../lib/problem.js';
 import { requireValid } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
@@ -65,13 +63,6 @@ export function findResource<K extends Kind>({ resources }: Fleet, kind: K, name
     `there is no ${kind} named ${name}`,
     `${help} (one that is only proposed must be merged first)`,
   );
-}
-
-/** The cluster that an object is, or is a part of, as `namespace/name`. */
-export function clusterOf(object: Manifest): string | undefined {
-  const { kind, metadata } = object;
-  const name = kind === 'TenantCluster' ? metadata.name : getAt(object, ['spec', 'clusterRef', 'name']);
-  return isKind(kind) && typeof name === 'string' ? qualifiedName({ namespace: metadata.namespace, name }) : undefined;
 }
 
 export const namespaceIn = ({ name, namespace }: ClusterSelector): string | undefined =>

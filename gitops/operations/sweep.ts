@@ -1,10 +1,9 @@
 import { strandsLoadBalancer } from '../../apps/addons/load-balancers.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
 import { getAt, groupBy } from '../../lib/data.js';
-import { identityOf, qualifiedName, CLUSTER_PART_KINDS, type Resource } from '../../crds/kinds.js';
+import { clusterOf, identityOf, qualifiedName, CLUSTER_PART_KINDS, type Resource } from '../../crds/kinds.js';
 import { EXPIRED_AT } from '../gate/deletion.js';
 import { isGenerated } from '../intent/load.js';
-import { clusterOf } from './find.js';
 import { currentCondition, TENANT_CLUSTERS, type LiveResource, type Reach } from './live-objects.js';
 import type { Operation, OperationContext, Summary } from './operation.js';
 import { count } from '../../lib/text.js';

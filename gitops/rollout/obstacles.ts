@@ -1,13 +1,12 @@
 import { clusterReleases } from '../../apps/addons/cluster-releases.js';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { resolveFleet } from '../../apps/resolve-fleet.js';
-import { qualifiedName } from '../../crds/kinds.js';
+import { clusterOf, qualifiedName } from '../../crds/kinds.js';
 import { isError, type Problem } from '../../lib/problem.js';
 import { hasErrors } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import { loadEdited, type LoadedFleet } from '../intent/load.js';
 import { IntentDraft } from '../operations/draft.js';
-import { clusterOf } from '../operations/find.js';
 
 const inWords = ({ message, help }: { message: string; help?: string }): string =>
   help ? `${message}: ${help}` : message;
