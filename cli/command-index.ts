@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { Cli, type Definition } from 'clipanion';
+import { Cli, type Definition, type Option } from 'clipanion';
+import { getAt } from '../lib/data.js';
 import { PROGRAMS, type ProgramName } from './programs.js';
 
 export interface IndexedCommand {
@@ -12,12 +13,27 @@ export interface IndexedCommand {
   readonly category?: string;
   readonly description?: string;
   readonly definition: Definition;
+  /** The names of all its options, hidden ones too. */
+  readonly flags: readonly string[];
 }
 
 export interface CommandIndex {
   readonly name: string;
   readonly label: string;
   readonly commands: readonly IndexedCommand[];
+}
+
+/** A `Definition` leaves hidden options out, so each option is asked for its names. */
+function flagsOf(command: object): string[] {
+  const flags: string[] = [];
+  const builder = {
+    addOption: ({ names }: { names: string[] }) => flags.push(...names),
+    addPositional() {},
+    addRest() {},
+  };
+  for (const [key, value] of Object.entries(command))
+    if (getAt(value, ['definition'])) (value as Option.CommandOption<unknown>).definition(builder as never, key);
+  return flags;
 }
 
 /** Loads every module of the program. */
@@ -31,6 +47,7 @@ export async function buildIndex(name: ProgramName): Promise<CommandIndex> {
       category: command.usage?.category,
       description: command.usage?.description,
       definition: Cli.from([command], { binaryName: name }).definition(command) as Definition,
+      flags: flagsOf(new command()),
     })),
   );
   return { name, label, commands };

@@ -4,7 +4,7 @@ import type { Context } from './context.js';
 import { helpFor } from './help.js';
 import { Printer } from './print/printer.js';
 import { PROGRAMS, type ProgramName } from './programs.js';
-import { commandFirst, commandsNamedIn, explainMistake } from './usage.js';
+import { commandFirst, commandsNamedIn, explainMistake, mistypedOption, type Mistake } from './usage.js';
 
 export async function main(binaryName: ProgramName): Promise<void> {
   process.stderr.on('error', () => undefined);
@@ -20,6 +20,11 @@ export async function main(binaryName: ProgramName): Promise<void> {
   const printer = new Printer(context);
   const help = helpFor(args, program, printer.colours);
   if (help) return printer.text(help);
+  const refuse = ([message, near]: Mistake): void => {
+    process.exitCode = printer.usageMistake(message, [binaryName, ...near].join(' '));
+  };
+  const mistyped = mistypedOption(args, program);
+  if (mistyped) return refuse(mistyped);
   const wanted = new Set(commandsNamedIn(args, program.commands).map(({ module }) => module));
   const modules = PROGRAMS[binaryName].modules.filter((_, index) => wanted.has(index));
   const loaded = (await Promise.all(modules.map((load) => load()))).flatMap(({ commands }) => commands);
@@ -29,9 +34,7 @@ export async function main(binaryName: ProgramName): Promise<void> {
   try {
     command = cli.process(args, context);
   } catch (error) {
-    const [message, near] = explainMistake(error as Error, args, program);
-    process.exitCode = printer.usageMistake(message, [binaryName, ...near].join(' '));
-    return;
+    return refuse(explainMistake(error as Error, args, program));
   }
   process.exitCode = await cli.run(command, context);
 }

@@ -83,6 +83,10 @@ export const PROGRAMS = {
     label: 'Carry out MachineRequests',
     modules: [() => import('./controllers/provider.js'), ...builtins],
   },
+  'butler-console': {
+    label: 'Serve the console',
+    modules: [() => import('./controllers/console.js'), ...builtins],
+  },
 } satisfies Record<string, Program>;
 
 export type ProgramName = keyof typeof PROGRAMS;

@@ -1,6 +1,10 @@
+import { type Definition } from 'clipanion';
 import { suggest } from '../lib/problem.js';
 import type { CommandIndex, IndexedCommand } from './command-index.js';
 import { commandAt, isPrefix, nameOf, synopsisOf } from './help.js';
+
+/** What is wrong, and the words whose help would tell more. */
+export type Mistake = [message: string, near: string[]];
 
 /** Options may come before the command, as they do with kubectl. */
 export function commandFirst(args: readonly string[]): string[] {
@@ -22,14 +26,29 @@ export function commandsNamedIn<Command extends { readonly paths?: readonly stri
   return commands.filter(({ paths = [] }) => paths.some(isNamed));
 }
 
+function unknownOption(name: string, { options }: Definition): string {
+  const names = options.flatMap(({ nameSet }) => nameSet.filter((each) => each.startsWith('--')));
+  return `unknown option ${name}: ${suggest(name, names)}`;
+}
+
+/** Finds the commonest mistake from the index alone, since loading a command takes most of a short run's time. */
+export function mistypedOption(args: readonly string[], program: CommandIndex): Mistake | undefined {
+  const known = commandsNamedIn(args, program.commands).flatMap(({ flags }) => flags);
+  const unknown = args
+    .slice(0, args.includes('--') ? args.indexOf('--') : undefined)
+    .flatMap((arg) => /^(--[a-z][a-z-]*|-[a-z])(?==|$)/i.exec(arg)?.[0] ?? [])
+    .find((name) => !known.includes(name) && !known.includes(name.replace(/^--no-/, '--')));
+  const found = commandAt(args, program);
+  return unknown && found && !found.path.includes(unknown)
+    ? [unknownOption(unknown, found.command.definition), found.path]
+    : undefined;
+}
+
 /** Clipanion says "Command not found" for a missing option, and names no argument that it lacks. */
 function mistakeIn({ definition }: IndexedCommand, error: Error, args: readonly string[]): string {
   const [reason = ''] = error.message.split('\n');
   const [, unknown] = /^Unsupported option name \("([^"=]*)/.exec(reason) ?? [];
-  if (unknown) {
-    const names = definition.options.flatMap(({ nameSet }) => nameSet.filter((name) => name.startsWith('--')));
-    return `unknown option ${unknown}: ${suggest(unknown, names)}`;
-  }
+  if (unknown) return unknownOption(unknown, definition);
   if (reason.startsWith('Not enough positional')) return `an argument is missing: ${synopsisOf(definition)}`;
   const missing = definition.options
     .filter(({ required, nameSet }) => required && !args.some((arg) => nameSet.includes(arg.replace(/=.*/s, ''))))
@@ -38,12 +57,8 @@ function mistakeIn({ definition }: IndexedCommand, error: Error, args: readonly 
   return reason.replace(/^./, (letter) => letter.toLowerCase()).replace(/\.$/, '');
 }
 
-/** What is wrong with arguments that clipanion refused, and the words whose help would tell more. */
-export function explainMistake(
-  error: Error,
-  args: readonly string[],
-  program: CommandIndex,
-): [message: string, near: string[]] {
+/** For arguments that clipanion refused. */
+export function explainMistake(error: Error, args: readonly string[], program: CommandIndex): Mistake {
   const found = commandAt(args, program);
   if (found) return [mistakeIn(found.command, error, args), found.path];
   const paths = program.commands.flatMap(({ paths }) => paths);

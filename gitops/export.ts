@@ -3,6 +3,8 @@ import { addonNameOf } from '../apps/addons/cluster-requests.js';
 import { withValue } from '../lib/data.js';
 import type { Resource } from '../crds/kinds.js';
 import { addressNumber } from '../lib/units.js';
+import { type LoadedFleet } from './intent/load.js';
+import { findCluster, type ClusterSelector } from './operations/find.js';
 
 /** What belongs to one cluster alone, and so cannot go to a copy. */
 const NOT_COPIED = [
@@ -37,4 +39,16 @@ export function exportCluster({ resources }: Fleet, { source, addons }: FleetClu
       },
     })),
   ];
+}
+
+/** The named cluster, or else all of the namespace, or else all. */
+export function exportClusters(
+  loaded: LoadedFleet,
+  { name, namespace }: Partial<ClusterSelector>,
+  newName?: string,
+): Resource[][] {
+  const clusters = name
+    ? [findCluster(loaded, { name, namespace })]
+    : loaded.fleet.clusters.filter(({ cluster }) => !namespace || cluster.metadata.namespace === namespace);
+  return clusters.map((cluster) => exportCluster(loaded.fleet, cluster, newName));
 }

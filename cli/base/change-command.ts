@@ -1,7 +1,8 @@
 import { Option } from 'clipanion';
 import type { Operation } from '../../gitops/operations/operation.js';
-import type { Outcome } from '../../gitops/proposals/submit.js';
+import { submit, type Outcome } from '../../gitops/proposals/submit.js';
 import { UsageMistake } from '../../lib/errors.js';
+import { followChange } from '../../management/live/follow.js';
 import { EXIT } from '../context.js';
 import { timeoutOption } from '../input/options.js';
 import { printOutcome } from '../print/outcome.js';
@@ -20,15 +21,11 @@ export abstract class ChangeCommand extends LiveCommand {
   wait = Option.Boolean('--wait', false, { description: 'Follow it through review, merge and sync, until it runs' });
   timeout = timeoutOption('How long --wait may take, review included. Default: 1h');
 
-  protected abstract operation(): Operation | Promise<Operation>;
-
-  protected async run(): Promise<number> {
+  async propose(operationOf: () => Operation | Promise<Operation>): Promise<number> {
     const { dryRun, local, autoMerge, replaceMachines } = this;
     if (local && (this.wait || autoMerge))
       throw new UsageMistake(`${autoMerge ? '--auto-merge' : '--wait'} needs a pull request, and --local opens none`);
-    const operation = await this.operation();
-    // A module may hold a `list` beside a `delete`, and only the latter needs the pipeline.
-    const { submit } = await import('../../gitops/proposals/submit.js');
+    const operation = await operationOf();
     const outcome = await submit(this.workspace(), operation, { dryRun, local, autoMerge, replaceMachines });
     const status = await printOutcome(this.printer, outcome);
     if (status !== EXIT.done || dryRun) return status;
@@ -38,7 +35,6 @@ export abstract class ChangeCommand extends LiveCommand {
   }
 
   protected async follow(outcome: Outcome): Promise<void> {
-    const { followChange } = await import('../../management/live/follow.js');
     await followChange(this.workspace(), outcome, this.connectOptions, this.timeout ?? '1h');
   }
 }

@@ -9,10 +9,10 @@ import { Printer } from '../print/printer.js';
 export abstract class ButlerCommand extends Command<Context> {
   verbose = Option.Boolean('-v,--verbose', false, { hidden: true });
   /** Where `-o` is not a format, the command's results are text. */
-  protected format?: string;
+  format?: string;
   protected diff?: boolean;
 
-  protected get printer(): Printer {
+  get printer(): Printer {
     return new Printer(this.context, this.format, this.diff);
   }
 

@@ -19,23 +19,14 @@ export function secondsOf(flag: string, written: string, most = Infinity): numbe
 /** Runs until the signal aborts. */
 export type Program = (options: ProgramOptions, signal: AbortSignal) => Promise<void>;
 
-/** A program that runs controllers in the management cluster, and stops cleanly on SIGTERM. */
-export abstract class ControllerCommand extends ButlerCommand {
+/** A program that runs in the management cluster, and stops cleanly on SIGTERM. */
+export abstract class DaemonCommand extends ButlerCommand {
   kubeconfig = Option.String('--kubeconfig', {
     description: "Default: KUBECONFIG, ~/.kube/config, then the pod's account",
   });
   kubeContext = Option.String('--context', { description: "Default: the kubeconfig's current context" });
   listen = Option.String('--listen', '127.0.0.1:8080', {
     description: 'Where to serve /healthz, /readyz and /metrics. Default: 127.0.0.1:8080',
-  });
-  leaderElect = Option.Boolean('--leader-elect', true, {
-    description: 'Write only while holding the Lease. Default: on',
-  });
-  leaseNamespace = Option.String('--lease-namespace', SYSTEM_NAMESPACE, {
-    description: `Default: ${SYSTEM_NAMESPACE}`,
-  });
-  leaseDuration = Option.String('--lease-duration', '30s', {
-    description: 'How long to wait for a silent leader. Default: 30s',
   });
   logLevel = Option.String('--log-level', {
     description: 'debug, info, warn or error. Default: info',
@@ -48,7 +39,6 @@ export abstract class ControllerCommand extends ButlerCommand {
   protected async run(): Promise<void> {
     const listen = parseListenAddress(this.listen);
     if (!listen) throw new UsageMistake(`--listen takes HOST:PORT or :PORT, not ${JSON.stringify(this.listen)}`);
-    const lease = { namespace: this.leaseNamespace, seconds: secondsOf('--lease-duration', this.leaseDuration, 3600) };
     const program = this.program();
     const log = jsonLogger(this.context.stderr, this.logLevel);
     // A second signal finds no handler, and ends the process at once.
@@ -56,7 +46,7 @@ export abstract class ControllerCommand extends ButlerCommand {
     for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stop.abort());
     try {
       const client = await KubeClient.load({ path: this.kubeconfig, context: this.kubeContext });
-      await program({ client, log, listen, lease: this.leaderElect ? lease : undefined }, stop.signal);
+      await program({ client, log, listen }, stop.signal);
     } catch (error) {
       if (error instanceof KubeConfigError) {
         throw new ButlerError(error.message, "pass the management cluster's kubeconfig with --kubeconfig");
@@ -68,5 +58,22 @@ export abstract class ControllerCommand extends ButlerCommand {
     } finally {
       stop.abort();
     }
+  }
+}
+
+export abstract class ControllerCommand extends DaemonCommand {
+  leaderElect = Option.Boolean('--leader-elect', true, {
+    description: 'Write only while holding the Lease. Default: on',
+  });
+  leaseNamespace = Option.String('--lease-namespace', SYSTEM_NAMESPACE, {
+    description: `Default: ${SYSTEM_NAMESPACE}`,
+  });
+  leaseDuration = Option.String('--lease-duration', '30s', {
+    description: 'How long to wait for a silent leader. Default: 30s',
+  });
+
+  protected get lease(): ProgramOptions['lease'] {
+    const seconds = secondsOf('--lease-duration', this.leaseDuration, 3600);
+    return this.leaderElect ? { namespace: this.leaseNamespace, seconds } : undefined;
   }
 }

@@ -5,7 +5,7 @@ import { ButlerCommand, formatOption } from './command.js';
 export abstract class WorkspaceCommand extends ButlerCommand {
   repo = Option.String('--repo', { description: 'The fleet. Default: BUTLER_REPO, then this folder or one above' });
 
-  protected workspace(): Workspace {
+  workspace(): Workspace {
     return Workspace.find(this.repo, this.environment);
   }
 }

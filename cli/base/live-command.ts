@@ -32,12 +32,12 @@ export abstract class ReachingCommand extends WorkspaceCommand {
     }
   }
 
-  protected get connectOptions(): ConnectOptions {
+  get connectOptions(): ConnectOptions {
     const { cwd, env } = this.context;
     return { cwd, env, kubeconfig: this.kubeconfig, context: this.kubeContext };
   }
 
-  protected async mergedFleet(): Promise<Fleet> {
+  async mergedFleet(): Promise<Fleet> {
     return (await viewFleet(this.workspace(), { withForge: false })).loaded.fleet;
   }
 }

@@ -2,14 +2,16 @@
 import { Option, type CommandClass, type Usage } from 'clipanion';
 import type { FleetView } from '../../gitops/inventory.js';
 import type { Operation } from '../../gitops/operations/operation.js';
-import type { Environment } from '../../gitops/workspace.js';
+import { toYamlInOrder } from '../../lib/yaml.js';
 import type { Context } from '../context.js';
+import { type ListLayout } from '../print/printer.js';
 import type { Columns } from '../print/table.js';
 import { ChangeCommand } from './change-command.js';
-import { IntentViewCommand } from './view-command.js';
+import { type ButlerCommand } from './command.js';
+import { IntentViewCommand, ViewCommand } from './view-command.js';
 
 /** The values of a command's own arguments and flags, and where it runs. */
-export type Given<Flags> = Flags & { readonly context: Context; readonly environment: Environment };
+export type Given<Flags> = Flags & Pick<ButlerCommand, 'context' | 'environment'>;
 
 type View = FleetView & Pick<FleetView['loaded'], 'fleet'>;
 
@@ -21,28 +23,38 @@ interface Spec<Flags> extends Omit<Usage, 'category'> {
 interface ViewSpec<Flags> extends Spec<Flags> {
   /** Whether it counts open proposals, which takes a token of the forge. @default false */
   readonly withForge?: boolean;
+  /** Whether it reads the management cluster too. @default false */
+  readonly isLive?: boolean;
 }
 
-interface ListSpec<Flags, Item> extends ViewSpec<Flags> {
-  readonly items: (view: View, given: Given<Flags>) => readonly Item[] | Promise<readonly Item[]>;
+interface ListSpec<Flags, Item> extends Spec<Flags>, ListLayout<Item> {
   readonly columns: Columns<Item>;
-  readonly whenEmpty?: string;
 }
 
 interface GetSpec<Flags, Item> extends ViewSpec<Flags> {
-  readonly find: (view: View, given: Given<Flags>) => Item | Promise<Item>;
+  readonly find: (view: View, given: ViewCommand & Flags) => Item | Promise<Item>;
   /** @default its YAML, which is fit for `apply -f` */
   readonly describe?: (item: Item) => string;
+  /** As JSON output has it. @default the item itself */
+  readonly data?: (item: Item) => object;
 }
 
 interface ChangeSpec<Flags> extends Spec<Flags> {
-  readonly operation: (given: Given<Flags & { readonly dryRun: boolean }>) => Operation | Promise<Operation>;
+  readonly operation: (given: ChangeCommand & Flags) => Operation | Promise<Operation>;
+  /** Runs last, whatever became of the change. */
+  readonly after?: (given: ChangeCommand & Flags, exitCode: number) => void;
 }
+
+type Items<Item> = readonly Item[] | Promise<readonly Item[]>;
 
 export const nameArgument = (): { name: string } => ({ name: Option.String() });
 
-/** Clipanion finds options among a command's properties, and puts their values in their place. */
-const givenTo = <Flags>(command: object): Given<Flags> => command as Given<Flags>;
+const baseOf = ({ isLive }: ViewSpec<unknown>): typeof ViewCommand => (isLive ? ViewCommand : IntentViewCommand);
+
+async function viewOf(command: ViewCommand, { withForge = false }: ViewSpec<unknown>): Promise<View> {
+  const view = await command.view({ withForge });
+  return { ...view, fleet: view.loaded.fleet };
+}
 
 export class ResourceCommands {
   constructor(
@@ -50,71 +62,63 @@ export class ResourceCommands {
     private readonly category: string,
   ) {}
 
-  private about(
+  private command<Base extends ButlerCommand, Flags>(
+    base: abstract new () => Base,
     verbs: readonly string[],
-    { description, details, examples }: Usage,
-  ): { paths: string[][]; usage: Usage } {
-    return {
-      paths: verbs.map((verb) => `${this.noun} ${verb}`.split(' ')),
-      usage: { category: this.category, description, details, examples },
-    };
-  }
+    { description, details, examples, flags }: Spec<Flags>,
+    run: (given: Base & Flags) => Promise<number | void>,
+    after?: (given: Base & Flags, exitCode: number) => void,
+  ): CommandClass<Context> {
+    const { noun, category } = this;
+    return class extends (base as unknown as typeof ButlerCommand) {
+      static override paths = verbs.map((verb) => `${noun} ${verb}`.trim().split(' '));
+      static override usage = { category, description, details, examples };
+      // Clipanion finds options among a command's properties, and puts their values in their place.
+      private readonly given = Object.assign(this as ButlerCommand, flags?.()) as Base & Flags;
 
-  list<Flags, Item>(spec: ListSpec<Flags, Item>, verbs = ['list', 'ls']): CommandClass<Context> {
-    const { paths, usage } = this.about(verbs, spec);
-    return class List extends IntentViewCommand {
-      static override paths = paths;
-      static override usage = usage;
-
-      constructor() {
-        super();
-        Object.assign(this, spec.flags?.());
+      protected run(): Promise<number | void> {
+        return run(this.given);
       }
 
-      protected async run(): Promise<void> {
-        const { items, columns, whenEmpty, withForge = false } = spec;
-        const view = await this.view({ withForge });
-        this.printer.list(await items({ ...view, fleet: view.loaded.fleet }, givenTo(this)), columns, whenEmpty);
+      override async execute(): Promise<number> {
+        const exitCode = await super.execute();
+        after?.(this.given, exitCode);
+        return exitCode;
       }
     };
   }
 
-  get<Flags, Item extends object>(spec: GetSpec<Flags, Item>): CommandClass<Context> {
-    const { paths, usage } = this.about(['get'], spec);
-    return class Get extends IntentViewCommand {
-      static override paths = paths;
-      static override usage = usage;
+  /** Lists something that the merged fleet does not hold. */
+  listFrom<Base extends ButlerCommand, Flags, Item>(
+    base: abstract new () => Base,
+    spec: ListSpec<Flags, Item> & { readonly items: (given: Base & Flags) => Items<Item> },
+    verbs = ['list', 'ls'],
+  ): CommandClass<Context> {
+    return this.command(base, verbs, spec, async (given) =>
+      given.printer.list(await spec.items(given), spec.columns, spec),
+    );
+  }
 
-      constructor() {
-        super();
-        Object.assign(this, spec.flags?.());
-      }
+  list<Flags, Item>(
+    spec: ListSpec<Flags, Item> &
+      ViewSpec<Flags> & { readonly items: (view: View, given: ViewCommand & Flags) => Items<Item> },
+    verbs?: string[],
+  ): CommandClass<Context> {
+    const items = async (given: ViewCommand & Flags) => spec.items(await viewOf(given, spec), given);
+    return this.listFrom(baseOf(spec), { ...spec, items }, verbs);
+  }
 
-      protected async run(): Promise<void> {
-        const { find, describe, withForge = false } = spec;
-        const view = await this.view({ withForge });
-        const item = await find({ ...view, fleet: view.loaded.fleet }, givenTo(this));
-        if (describe) this.printer.result(item, () => describe(item));
-        else this.printer.resource(item);
-      }
-    };
+  get<Flags, Item>(spec: GetSpec<Flags, Item>): CommandClass<Context> {
+    const { find, describe = toYamlInOrder, data } = spec;
+    return this.command(baseOf(spec), ['get'], spec, async (given) => {
+      const item = await find(await viewOf(given, spec), given);
+      given.printer.result(data?.(item) ?? item ?? null, () => describe(item));
+    });
   }
 
   /** Verbs after the first are aliases. */
   change<Flags>(verbs: string | readonly string[], spec: ChangeSpec<Flags>): CommandClass<Context> {
-    const { paths, usage } = this.about([verbs].flat(), spec);
-    return class Change extends ChangeCommand {
-      static override paths = paths;
-      static override usage = usage;
-
-      constructor() {
-        super();
-        Object.assign(this, spec.flags?.());
-      }
-
-      protected operation(): Operation | Promise<Operation> {
-        return spec.operation(givenTo(this));
-      }
-    };
+    const propose = (given: ChangeCommand & Flags) => given.propose(() => spec.operation(given));
+    return this.command(ChangeCommand, [verbs].flat(), spec, propose, spec.after);
   }
 }

@@ -6,9 +6,9 @@ import { destroy, type DestroyRequest, type Doomed } from '../../management/boot
 import { knownClusters } from '../../management/bootstrap/state.js';
 import { ButlerCommand, formatOption } from '../base/command.js';
 import { ask, isTerminal } from '../input/ask.js';
-import { readInput } from '../input/files.js';
+import { credentialFiles, readInput } from '../input/files.js';
 import { machineTable } from '../print/bootstrap.js';
-import { configOption, credentialFiles, credentialOption, pollSecondsIn, readConfig } from './bootstrap-config.js';
+import { configOption, credentialOption, pollSecondsIn, readConfig } from './bootstrap-config.js';
 
 class BootstrapDestroy extends ButlerCommand {
   static override paths = [['bootstrap', 'destroy']];

@@ -4,19 +4,22 @@ import * as t from 'typanion';
 import { fleetSettings } from '../../crds/fleet-settings.js';
 import { PROVIDER_TYPES } from '../../crds/provider-config.js';
 import type { FleetChoice } from '../../gitops/bootstrap/fleet-site.js';
-import { kubeconfigPath, loadKubeConfig } from '../../kube/index.js';
+import { kubeconfigPath } from '../../kube/index.js';
 import { ButlerError, UsageMistake } from '../../lib/errors.js';
 import { suggest } from '../../lib/problem.js';
 import { toSeconds } from '../../lib/units.js';
+import { bootstrap } from '../../management/bootstrap/bootstrap.js';
 import { Deadline } from '../../management/bootstrap/deadline.js';
 import { preview } from '../../management/bootstrap/preview.js';
+import { existingChoice } from '../../management/bootstrap/temporary/existing.js';
 import type { TemporaryChoice } from '../../management/bootstrap/temporary/temporary-cluster.js';
 import { InstallingCommand } from '../base/installing-command.js';
+import { credentialFiles } from '../input/files.js';
 import { fromFlags } from '../input/flags.js';
 import { timeoutOption } from '../input/options.js';
 import { describeBootstrapped, describePreview } from '../print/bootstrap.js';
 import { printDiagnostics } from '../print/diagnostics.js';
-import { configOption, credentialFiles, credentialOption, pollSecondsIn, readConfig } from './bootstrap-config.js';
+import { configOption, credentialOption, pollSecondsIn, readConfig } from './bootstrap-config.js';
 
 class Bootstrap extends InstallingCommand {
   static override paths = [['bootstrap']];
@@ -85,8 +88,6 @@ class Bootstrap extends InstallingCommand {
       printDiagnostics(printer, planned.warnings);
       return printer.result(planned.data, () => describePreview(planned));
     }
-    // A dry run loads no controller.
-    const { bootstrap } = await import('../../management/bootstrap/bootstrap.js');
     const result = await bootstrap(
       {
         ...{ config, fleet, credentialFiles: files, verbose: this.verbose },
@@ -128,12 +129,7 @@ class Bootstrap extends InstallingCommand {
         throw new UsageMistake('--kubeconfig and --context go with --temporary-cluster existing');
       return type && { type };
     }
-    const path = kubeconfigPath(kubeconfig, this.context);
-    // The context is stored by name, since the current one may change between runs.
-    const { currentContext } = await loadKubeConfig({ path, context: kubeContext }).catch((error: Error) => {
-      throw new ButlerError(error.message, 'check --kubeconfig and --context');
-    });
-    return { type, kubeconfig: path, context: currentContext };
+    return existingChoice(kubeconfigPath(kubeconfig, this.context), kubeContext);
   }
 }
 

@@ -1,19 +1,18 @@
-import { Command, Option } from 'clipanion';
+import { Option } from 'clipanion';
 import { schemaAt, toJsonSchema } from '../../crds/json-schema.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { kinds } from '../../crds/kinds.js';
 import { parseYaml } from '../../gitops/intent/parse.js';
 import { setConfig } from '../../gitops/operations/config.js';
-import type { Operation } from '../../gitops/operations/operation.js';
 import type { FieldEdit } from '../../gitops/operations/spec-edits.js';
 import { getAt, isMapping } from '../../lib/data.js';
 import { UsageMistake } from '../../lib/errors.js';
 import { formatPath, suggest, type Path } from '../../lib/problem.js';
-import { ChangeCommand } from '../base/change-command.js';
-import { IntentViewCommand } from '../base/view-command.js';
+import { toYamlInOrder } from '../../lib/yaml.js';
+import { ResourceCommands } from '../base/resource-commands.js';
 import { pairsOf } from '../input/flags.js';
 
-const category = 'Settings';
+const config = new ResourceCommands('config', 'Settings');
 
 /** The field of the ButlerConfig's spec that a dotted key names. */
 function settingAt(key: string): { path: Path; isText: boolean } {
@@ -34,54 +33,41 @@ const leavesOf = (path: Path, value: unknown): FieldEdit[] =>
     ? Object.entries(value).flatMap(([key, child]) => leavesOf([...path, key], child))
     : [[path, value ?? undefined]];
 
-class ConfigGet extends IntentViewCommand {
-  static override paths = [['config', 'get']];
-  static override usage = Command.Usage({
-    category,
+function editsOf([key, text]: [string, string]): FieldEdit[] {
+  const { path, isText } = settingAt(key);
+  if (text.trim() === '') throw new UsageMistake(`${key} has no value: to remove it, write ${key}=null`);
+  if (isText && text !== 'null') return leavesOf(path, text);
+  const parsed = parseYaml(text);
+  if ('fault' in parsed) throw new UsageMistake(`the value of ${key} is ${parsed.fault.message}`);
+  return leavesOf(path, parsed.documents[0]);
+}
+
+const UNSET = { apiVersion: API_VERSION, kind: 'ButlerConfig', metadata: { name: 'butler' }, spec: {} };
+
+export const commands = [
+  config.get({
     description: "Print the platform's ButlerConfig, or one setting",
     examples: [
       ['All of it', '$0 config get'],
       ['One setting', '$0 config get multiTenancy.mode'],
     ],
-  });
-  key = Option.String({ required: false });
-
-  protected async run(): Promise<void> {
-    const setting = this.key === undefined ? undefined : settingAt(this.key);
-    const { resources } = await this.fleet();
-    const empty = { apiVersion: API_VERSION, kind: 'ButlerConfig', metadata: { name: 'butler' }, spec: {} };
-    const config = resources.get('ButlerConfig', 'butler') ?? empty;
-    const value = setting ? getAt(config.spec, setting.path) : config;
-    if (typeof value === 'object' && value !== null) return this.printer.resource(value);
-    if (value === undefined) this.printer.notice(`${this.key} is not set, so its default applies.`);
-    this.printer.result(value ?? null, () => (typeof value === 'string' ? value : (JSON.stringify(value) ?? '')));
-  }
-}
-
-class ConfigSet extends ChangeCommand {
-  static override paths = [['config', 'set']];
-  static override usage = Command.Usage({
-    category,
+    flags: () => ({ key: Option.String({ required: false }) }),
+    find({ fleet }, { key, printer }) {
+      const all = fleet.resources.get('ButlerConfig', 'butler') ?? UNSET;
+      const value = key === undefined ? all : getAt(all.spec, settingAt(key).path);
+      if (value === undefined) printer.notice(`${key} is not set, so its default applies.`);
+      return value as object | string | number | boolean | undefined;
+    },
+    describe: (value) => (typeof value === 'object' ? toYamlInOrder(value) : String(value ?? '')),
+  }),
+  config.change('set', {
     description: "Propose a change to the platform's settings",
     examples: [
       ['Two at once', '$0 config set multiTenancy.mode=Enforced defaultTeamLimits.maxClusters=5'],
       ['A list', "$0 config set 'defaultTimeServers=[ntp1.example.com, ntp2.example.com]'"],
       ['Back to the default', '$0 config set defaultTeamLimits=null'],
     ],
-  });
-  pairs = Option.Rest({ name: 'key=value', required: 1 });
-
-  protected operation(): Operation {
-    const edits = Object.entries(pairsOf('config set', this.pairs) ?? {}).flatMap(([key, text]) => {
-      const { path, isText } = settingAt(key);
-      if (text.trim() === '') throw new UsageMistake(`${key} has no value: to remove it, write ${key}=null`);
-      if (isText && text !== 'null') return leavesOf(path, text);
-      const parsed = parseYaml(text);
-      if ('fault' in parsed) throw new UsageMistake(`the value of ${key} is ${parsed.fault.message}`);
-      return leavesOf(path, parsed.documents[0]);
-    });
-    return setConfig(edits);
-  }
-}
-
-export const commands = [ConfigGet, ConfigSet];
+    flags: () => ({ pairs: Option.Rest({ name: 'key=value', required: 1 }) }),
+    operation: ({ pairs }) => setConfig(Object.entries(pairsOf('config set', pairs) ?? {}).flatMap(editsOf)),
+  }),
+];

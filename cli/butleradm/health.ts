@@ -1,7 +1,7 @@
 import { Command, Option } from 'clipanion';
 import { toSeconds } from '../../lib/units.js';
 import type { Check } from '../../management/health/check.js';
-import { doctorChecks, examineFleet, STATUS_CHECKS } from '../../management/health/examine.js';
+import { DOCTOR_CHECKS, examineFleet, STATUS_CHECKS } from '../../management/health/examine.js';
 import { LiveCommand } from '../base/live-command.js';
 import { EXIT } from '../context.js';
 import { durationOption } from '../input/options.js';
@@ -11,11 +11,11 @@ abstract class HealthCommand extends LiveCommand {
   wide = Option.Boolean('--wide', false, { description: 'List everything that was checked' });
   stuckAfter = durationOption('--stuck-after', 'How long a change may take before it counts as stuck. Default: 1h');
 
-  protected abstract checks(): readonly Check[] | Promise<readonly Check[]>;
+  protected abstract readonly checks: readonly Check[];
 
   protected async run(): Promise<number> {
-    const [fleet, checks] = await Promise.all([this.mergedFleet(), this.checks()]);
-    const report = await examineFleet(fleet, checks, this.connectOptions, toSeconds(this.stuckAfter ?? '1h'));
+    const fleet = await this.mergedFleet();
+    const report = await examineFleet(fleet, this.checks, this.connectOptions, toSeconds(this.stuckAfter ?? '1h'));
     this.printer.result(report, (colours) => describeHealth(report, colours, this.wide || this.format === 'wide'));
     return report.healthy ? EXIT.done : EXIT.failed;
   }
@@ -31,10 +31,7 @@ class Status extends HealthCommand {
       ['Every component and cluster', '$0 status --wide'],
     ],
   });
-
-  protected checks(): readonly Check[] {
-    return STATUS_CHECKS;
-  }
+  protected readonly checks = STATUS_CHECKS;
 }
 
 class Doctor extends HealthCommand {
@@ -47,10 +44,7 @@ class Doctor extends HealthCommand {
       ['For a monitor', '$0 doctor -o json'],
     ],
   });
-
-  protected checks(): Promise<readonly Check[]> {
-    return doctorChecks();
-  }
+  protected readonly checks = DOCTOR_CHECKS;
 }
 
 export const commands = [Status, Doctor];

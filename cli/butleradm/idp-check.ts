@@ -49,7 +49,7 @@ class IdpValidate extends IntentViewCommand {
   name = Option.String();
 
   protected async run(): Promise<number> {
-    const provider = findResource(await this.fleet(), 'IdentityProvider', this.name);
+    const provider = findResource((await this.view()).loaded.fleet, 'IdentityProvider', this.name);
     const { issuer, caBundle } = provider.spec.oidc;
     return report(this.printer, { issuer, certificateAuthority: caBundle, scopes: scopesOf(provider) });
   }

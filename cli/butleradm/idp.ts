@@ -1,5 +1,5 @@
 import { Option } from 'clipanion';
-import { kinds } from '../../crds/kinds.js';
+import { kinds, type SpecOf } from '../../crds/kinds.js';
 import { findResource } from '../../gitops/operations/find.js';
 import {
   deleteIdentityProvider,
@@ -11,46 +11,47 @@ import { UsageMistake } from '../../lib/errors.js';
 import { readAuthority } from '../../lib/node/private-file.js';
 import { nameArgument, ResourceCommands, type Given } from '../base/resource-commands.js';
 import { readSourceFiles } from '../input/files.js';
-import { asList, editsOf, requireSome, textOption } from '../input/spec-flags.js';
+import {
+  asList,
+  booleanFlag,
+  editsOf,
+  inputsOf,
+  listFlag,
+  optionsOf,
+  requireSome,
+  textFlag,
+  type FieldFlags,
+} from '../input/spec-flags.js';
 
 const idps = new ResourceCommands('idp', 'Identity providers');
 
 /** For the required fields that an update leaves as they are. */
 const UNCHANGED = { type: 'oidc', oidc: { issuer: 'https://example.com', clientID: 'unchanged' } };
 
+const FIELDS = {
+  displayName: textFlag('--display-name', 'Its name for people'),
+  primary: booleanFlag('--primary', 'Make it the one that API servers trust; with --no-primary they never do'),
+  'oidc.issuer': textFlag('--issuer-url', "The issuer's URL"),
+  'oidc.clientID': textFlag('--client-id', 'The client that tokens are issued to'),
+  'oidc.caBundle': textFlag('--ca-file', "The private authority that signed the issuer's certificate"),
+  'oidc.scopes': listFlag('--scopes', 'Scopes to ask for', asList),
+  'oidc.emailClaim': textFlag('--email-claim', 'The claim that names the user'),
+  'oidc.groupsClaim': textFlag('--groups-claim', 'The claim that lists their groups'),
+} satisfies FieldFlags<SpecOf<'IdentityProvider'>>;
+
 const idpFlags = () => ({
   name: Option.String({ required: false }),
-  file: textOption('-f,--from-file', 'An IdentityProvider, or - for standard input'),
-  displayName: textOption('--display-name', 'Its name for people'),
-  issuer: textOption('--issuer-url', "The issuer's URL"),
-  clientId: textOption('--client-id', 'The client that tokens are issued to'),
-  caFile: textOption('--ca-file', "The private authority that signed the issuer's certificate"),
-  scopes: Option.Array('--scopes', { description: 'Scopes to ask for' }),
-  emailClaim: textOption('--email-claim', 'The claim that names the user'),
-  groupsClaim: textOption('--groups-claim', 'The claim that lists their groups'),
-  primary: Option.Boolean('--primary', {
-    description: 'Make it the one that API servers trust; with --no-primary they never do',
-  }),
+  file: Option.String('-f,--from-file', { description: 'An IdentityProvider, or - for standard input' }),
+  ...optionsOf(FIELDS),
 });
 
 async function save(verb: 'create' | 'update', flags: Given<ReturnType<typeof idpFlags>>): Promise<Operation> {
   const { name, file } = flags;
   if (file === undefined && name === undefined) throw new UsageMistake('give a name, or --from-file');
   const isComplete = verb === 'create' && file === undefined;
-  const edits = editsOf(
-    kinds.IdentityProvider.spec,
-    [
-      ['--display-name', 'displayName', flags.displayName],
-      ['--primary', 'primary', flags.primary],
-      ['--issuer-url', 'oidc.issuer', flags.issuer],
-      ['--client-id', 'oidc.clientID', flags.clientId],
-      ['--ca-file', 'oidc.caBundle', await readAuthority(flags.context.cwd, flags.caFile, '--ca-file')],
-      ['--scopes', 'oidc.scopes', asList(flags.scopes)],
-      ['--email-claim', 'oidc.emailClaim', flags.emailClaim],
-      ['--groups-claim', 'oidc.groupsClaim', flags.groupsClaim],
-    ],
-    isComplete ? { type: 'oidc', oidc: {} } : UNCHANGED,
-  );
+  const authority = await readAuthority(flags.context.cwd, flags['oidc.caBundle'], '--ca-file');
+  const inputs = inputsOf(FIELDS, { ...flags, 'oidc.caBundle': authority });
+  const edits = editsOf(kinds.IdentityProvider.spec, inputs, isComplete ? { type: 'oidc', oidc: {} } : UNCHANGED);
   if (file === undefined) return saveIdentityProvider(verb, name ?? '', requireSome(edits));
   if (edits.length > 0) throw new UsageMistake('--from-file gives every field, so leave out the flags that set one');
   return saveIdentityProviderFile(verb, name, await readSourceFiles([file], flags.context));

@@ -1,10 +1,7 @@
 import { Command, Option } from 'clipanion';
-import { listArtifacts } from '../../apps/images/list.js';
 import { imageMirror } from '../../crds/butler-installation.js';
 import { version } from '../../crds/fields.js';
-import { requireValid } from '../../gitops/diagnostic.js';
-import { ButlerError } from '../../lib/errors.js';
-import { INSTALLERS } from '../../management/install/installers.js';
+import { artifactsOf } from '../../management/artifacts.js';
 import { IntentViewCommand } from '../base/view-command.js';
 import { fromFlag } from '../input/flags.js';
 import { printArtifacts } from '../print/artifacts.js';
@@ -30,18 +27,7 @@ class Images extends IntentViewCommand {
   protected async run(): Promise<void> {
     const mirror = this.mirror === undefined ? undefined : fromFlag(imageMirror, '--mirror', this.mirror);
     const kubernetesVersions = this.versions.map((each) => fromFlag(version, '--kubernetes-version', each));
-    const { fleet, diagnostics } = await this.loaded();
-    requireValid(diagnostics, 'Nothing is listed, since the list would not be whole.');
-    if (mirror && !fleet.installation) {
-      throw new ButlerError(
-        'a mirror is a setting of the ButlerInstallation, and this fleet has none',
-        'declare one in fleet/platform/, or leave --mirror out',
-      );
-    }
-    printArtifacts(
-      this.printer,
-      listArtifacts(fleet, { engines: INSTALLERS, imageMirror: mirror, kubernetesVersions }),
-    );
+    printArtifacts(this.printer, artifactsOf((await this.view()).loaded, mirror, kubernetesVersions));
   }
 }
 

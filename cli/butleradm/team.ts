@@ -1,61 +1,56 @@
-import { Option } from 'clipanion';
-import { kinds } from '../../crds/kinds.js';
+import { kinds, type SpecOf } from '../../crds/kinds.js';
 import { listTeams } from '../../gitops/listings.js';
 import { findResource } from '../../gitops/operations/find.js';
-import type { FieldEdit } from '../../gitops/operations/spec-edits.js';
 import { createTeam, deleteTeam, updateTeam } from '../../gitops/operations/teams.js';
 import { nameArgument, ResourceCommands } from '../base/resource-commands.js';
-import { asGibibytes, asList, asNumber, asReference, editsOf, requireSome, textOption } from '../input/spec-flags.js';
+import {
+  asGibibytes,
+  asList,
+  asNumber,
+  editsOf,
+  inputsOf,
+  listFlag,
+  NONE,
+  optionsOf,
+  requireSome,
+  textFlag,
+  type FieldFlags,
+} from '../input/spec-flags.js';
 
 const teams = new ResourceCommands('team', 'Teams');
 
-const teamFlags = () => ({
-  name: Option.String(),
-  displayName: textOption('--display-name', 'Its name for people'),
-  about: textOption('--description', 'What it does'),
-  provider: textOption('--provider', 'Where its clusters run unless they say otherwise'),
-  maxClusters: textOption('--max-clusters', 'The most clusters'),
-  maxNodesPerCluster: textOption('--max-nodes-per-cluster', 'The most workers in one cluster'),
-  maxNodes: textOption('--max-nodes', 'The most workers in all clusters'),
-  maxCpu: textOption('--max-cpu', 'The most virtual CPUs'),
-  maxMemory: textOption('--max-memory', 'The most memory, such as 512Gi'),
-  maxStorage: textOption('--max-storage', 'The most root disk, such as 4Ti'),
-  maxAddresses: textOption('--max-addresses', 'The most addresses that its clusters hold'),
-  allowedVersions: Option.Array('--allowed-versions', { description: 'The only Kubernetes versions or minors' }),
-  allowedProviders: Option.Array('--allowed-providers', { description: 'The only providers, by name or type' }),
-  allowedAddons: Option.Array('--allowed-addons', { description: 'The only addons' }),
-  deniedAddons: Option.Array('--denied-addons', { description: 'Addons that it may not enable' }),
-  defaultVersion: textOption('--default-k8s-version', 'The version of new clusters'),
-  defaultWorkers: textOption('--default-workers', 'Workers in a new pool'),
-  defaultCpu: textOption('--default-cpu', 'Virtual CPUs of a worker'),
-  defaultMemory: textOption('--default-memory', 'Memory of a worker, such as 16Gi'),
-  defaultDisk: textOption('--default-disk', 'Root disk of a worker, such as 100Gi'),
-  defaultAddons: Option.Array('--default-addons', { description: 'Addons that new clusters get' }),
-});
+const FIELDS = {
+  displayName: textFlag('--display-name', 'Its name for people'),
+  description: textFlag('--description', 'What it does'),
+  providerConfigRef: textFlag('--provider', 'Where its clusters run unless they say otherwise', (name) =>
+    name === NONE ? name : { name },
+  ),
+  'resourceLimits.maxClusters': textFlag('--max-clusters', 'The most clusters', asNumber),
+  'resourceLimits.maxNodesPerCluster': textFlag('--max-nodes-per-cluster', 'The most workers in one cluster', asNumber),
+  'resourceLimits.maxTotalNodes': textFlag('--max-nodes', 'The most workers in all clusters', asNumber),
+  'resourceLimits.maxCPUCores': textFlag('--max-cpu', 'The most virtual CPUs', asNumber),
+  'resourceLimits.maxMemory': textFlag('--max-memory', 'The most memory, such as 512Gi'),
+  'resourceLimits.maxStorage': textFlag('--max-storage', 'The most root disk, such as 4Ti'),
+  'resourceLimits.maxAddresses': textFlag('--max-addresses', 'The most addresses that its clusters hold', asNumber),
+  'resourceLimits.allowedKubernetesVersions': listFlag(
+    '--allowed-versions',
+    'The only Kubernetes versions or minors',
+    asList,
+  ),
+  'resourceLimits.allowedProviders': listFlag('--allowed-providers', 'The only providers, by name or type', asList),
+  'resourceLimits.allowedAddons': listFlag('--allowed-addons', 'The only addons', asList),
+  'resourceLimits.deniedAddons': listFlag('--denied-addons', 'Addons that it may not enable', asList),
+  'clusterDefaults.kubernetesVersion': textFlag('--default-k8s-version', 'The version of new clusters'),
+  'clusterDefaults.workerCount': textFlag('--default-workers', 'Workers in a new pool', asNumber),
+  'clusterDefaults.workerCPU': textFlag('--default-cpu', 'Virtual CPUs of a worker', asNumber),
+  'clusterDefaults.workerMemoryGi': textFlag('--default-memory', 'Memory of a worker, such as 16Gi', asGibibytes),
+  'clusterDefaults.workerDiskGi': textFlag('--default-disk', 'Root disk of a worker, such as 100Gi', asGibibytes),
+  'clusterDefaults.defaultAddons': listFlag('--default-addons', 'Addons that new clusters get', asList),
+} satisfies FieldFlags<SpecOf<'Team'>>;
 
-const editsFrom = (flags: ReturnType<typeof teamFlags>): FieldEdit[] =>
-  editsOf(kinds.Team.spec, [
-    ['--display-name', 'displayName', flags.displayName],
-    ['--description', 'description', flags.about],
-    ['--provider', 'providerConfigRef', asReference(flags.provider)],
-    ['--max-clusters', 'resourceLimits.maxClusters', asNumber(flags.maxClusters)],
-    ['--max-nodes-per-cluster', 'resourceLimits.maxNodesPerCluster', asNumber(flags.maxNodesPerCluster)],
-    ['--max-nodes', 'resourceLimits.maxTotalNodes', asNumber(flags.maxNodes)],
-    ['--max-cpu', 'resourceLimits.maxCPUCores', asNumber(flags.maxCpu)],
-    ['--max-memory', 'resourceLimits.maxMemory', flags.maxMemory],
-    ['--max-storage', 'resourceLimits.maxStorage', flags.maxStorage],
-    ['--max-addresses', 'resourceLimits.maxAddresses', asNumber(flags.maxAddresses)],
-    ['--allowed-versions', 'resourceLimits.allowedKubernetesVersions', asList(flags.allowedVersions)],
-    ['--allowed-providers', 'resourceLimits.allowedProviders', asList(flags.allowedProviders)],
-    ['--allowed-addons', 'resourceLimits.allowedAddons', asList(flags.allowedAddons)],
-    ['--denied-addons', 'resourceLimits.deniedAddons', asList(flags.deniedAddons)],
-    ['--default-k8s-version', 'clusterDefaults.kubernetesVersion', flags.defaultVersion],
-    ['--default-workers', 'clusterDefaults.workerCount', asNumber(flags.defaultWorkers)],
-    ['--default-cpu', 'clusterDefaults.workerCPU', asNumber(flags.defaultCpu)],
-    ['--default-memory', 'clusterDefaults.workerMemoryGi', asGibibytes('--default-memory', flags.defaultMemory)],
-    ['--default-disk', 'clusterDefaults.workerDiskGi', asGibibytes('--default-disk', flags.defaultDisk)],
-    ['--default-addons', 'clusterDefaults.defaultAddons', asList(flags.defaultAddons)],
-  ]);
+const teamFlags = () => ({ ...nameArgument(), ...optionsOf(FIELDS) });
+
+const editsFrom = (flags: ReturnType<typeof teamFlags>) => editsOf(kinds.Team.spec, inputsOf(FIELDS, flags));
 
 export const commands = [
   teams.list({

@@ -1,16 +1,14 @@
 import { Command, Option } from 'clipanion';
-import type { Operation } from '../../gitops/operations/operation.js';
 import type { Outcome } from '../../gitops/proposals/submit.js';
 import { describeChecks, type Check } from '../../gitops/upgrade/checklist.js';
-import { definitionsBeforeUpgrade } from '../../gitops/upgrade/history.js';
-import { rollBack } from '../../gitops/upgrade/rollback.js';
 import { ButlerError, UsageMistake } from '../../lib/errors.js';
 import { toSeconds } from '../../lib/units.js';
-import { LIVE_CHECKS } from '../../management/upgrade/check-names.js';
-import { upgradeOf } from '../../management/upgrade/propose.js';
+import { rollbackOf, upgradeOf } from '../../management/upgrade/propose.js';
+import { LIVE_CHECKS } from '../../management/upgrade/readiness.js';
 import { verifyMerged } from '../../management/upgrade/verify-merged.js';
 import { ChangeCommand } from '../base/change-command.js';
 import { LiveCommand } from '../base/live-command.js';
+import { ResourceCommands } from '../base/resource-commands.js';
 import { EXIT } from '../context.js';
 import { timeoutOption } from '../input/options.js';
 
@@ -38,13 +36,13 @@ class Upgrade extends ChangeCommand {
   });
   private readonly startedAt = Date.now();
 
-  protected operation(): Promise<Operation> {
+  protected run(): Promise<number> {
     const skipped = this.skipChecks.flatMap((each) => (each === 'live' ? LIVE_CHECKS : each.split(',')));
-    const unknown = skipped.find((name) => !LIVE_CHECKS.some((each) => each === name));
+    const unknown = skipped.find((name) => !LIVE_CHECKS.includes(name));
     if (unknown !== undefined)
       throw new UsageMistake(`--skip-check takes ${LIVE_CHECKS.join(', ')} or live, not ${unknown}`);
     const { release, toolSource, local, connectOptions } = this;
-    return upgradeOf(this.workspace(), { release, toolSource, skipped, local, connectOptions });
+    return this.propose(() => upgradeOf(this.workspace(), { release, toolSource, skipped, local, connectOptions }));
   }
 
   protected override async follow(outcome: Outcome): Promise<void> {
@@ -78,21 +76,13 @@ class UpgradeVerify extends LiveCommand {
   }
 }
 
-class Rollback extends ChangeCommand {
-  static override paths = [['rollback']];
-  static override usage = Command.Usage({
-    category,
-    description: 'Propose the next step of undoing the last upgrade. Run it again after each merge',
-    examples: [
-      ['See the steps, and what cannot go back', '$0 rollback --dry-run'],
-      ['Propose the next step', '$0 rollback'],
-    ],
-  });
+const rollback = new ResourceCommands('', category).change('rollback', {
+  description: 'Propose the next step of undoing the last upgrade. Run it again after each merge',
+  examples: [
+    ['See the steps, and what cannot go back', '$0 rollback --dry-run'],
+    ['Propose the next step', '$0 rollback'],
+  ],
+  operation: (given) => rollbackOf(given.workspace()),
+});
 
-  protected async operation(): Promise<Operation> {
-    const repository = await this.workspace().findRepository();
-    return rollBack({ definitionsAt: async (version) => repository && definitionsBeforeUpgrade(repository, version) });
-  }
-}
-
-export const commands = [Upgrade, UpgradeVerify, Rollback];
+export const commands = [Upgrade, UpgradeVerify, rollback];

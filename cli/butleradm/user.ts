@@ -1,36 +1,39 @@
 import { Option } from 'clipanion';
-import { kinds } from '../../crds/kinds.js';
+import { kinds, type SpecOf } from '../../crds/kinds.js';
 import { listUsers } from '../../gitops/listings.js';
 import type { FieldEdit } from '../../gitops/operations/spec-edits.js';
 import { createUser, deleteUser, findUser, setUserDisabled, updateUser } from '../../gitops/operations/users.js';
 import { ResourceCommands } from '../base/resource-commands.js';
-import { editsOf, NONE, requireSome, textOption } from '../input/spec-flags.js';
+import {
+  booleanFlag,
+  editsOf,
+  inputsOf,
+  listFlag,
+  NONE,
+  optionsOf,
+  requireSome,
+  textFlag,
+  type FieldFlags,
+} from '../input/spec-flags.js';
 
 const users = new ResourceCommands('user', 'Users');
 
 const userArgument = () => ({ name: Option.String({ name: 'user' }) });
 
-const userFlags = () => ({
-  displayName: textOption('--display-name', 'Their name for people'),
-  forgeLogin: textOption('--forge-login', 'Their account on the forge'),
-  groups: Option.Array('--group', { description: 'A group whose team roles they hold. Repeat it for each' }),
-  identityProvider: textOption('--identity-provider', 'The identity provider that they sign in with'),
-  admin: Option.Boolean('--admin', { description: 'Make them a platform admin; --no-admin takes that away' }),
-});
+const FIELDS = {
+  displayName: textFlag('--display-name', 'Their name for people'),
+  forgeLogin: textFlag('--forge-login', 'Their account on the forge'),
+  groups: listFlag('--group', 'A group whose team roles they hold. Repeat it for each', (groups) =>
+    groups.join() === NONE ? NONE : groups,
+  ),
+  ssoProvider: textFlag('--identity-provider', 'The identity provider that they sign in with'),
+  isPlatformAdmin: booleanFlag('--admin', 'Make them a platform admin; --no-admin takes that away', (is) => is || NONE),
+} satisfies FieldFlags<SpecOf<'User'>>;
+
+const userFlags = () => optionsOf(FIELDS);
 
 const editsFrom = (flags: ReturnType<typeof userFlags>, email?: string): FieldEdit[] =>
-  editsOf(
-    kinds.User.spec,
-    [
-      ['--email', 'email', email],
-      ['--display-name', 'displayName', flags.displayName],
-      ['--forge-login', 'forgeLogin', flags.forgeLogin],
-      ['--group', 'groups', flags.groups?.join() === NONE ? NONE : flags.groups],
-      ['--identity-provider', 'ssoProvider', flags.identityProvider],
-      ['--admin', 'isPlatformAdmin', flags.admin === false ? NONE : flags.admin],
-    ],
-    { email: 'someone@example.com' },
-  );
+  editsOf(kinds.User.spec, [['--email', 'email', email], ...inputsOf(FIELDS, flags)], { email: 'someone@example.com' });
 
 export const commands = [
   users.list({

@@ -1,15 +1,23 @@
 import { Option } from 'clipanion';
 import { version } from '../../crds/fields.js';
+import { type MachinePool } from '../../crds/tenant-cluster.js';
 import { updateTemplates } from '../../gitops/operations/kept-templates.js';
 import { addPool, removePool, scaleCluster } from '../../gitops/operations/pools.js';
 import { upgradeCluster } from '../../gitops/operations/upgrade.js';
 import { UsageMistake } from '../../lib/errors.js';
-import { boundFlags, poolFlags, shapeFlags } from '../base/pool-command.js';
-import { ResourceCommands } from '../base/resource-commands.js';
+import { clusters, clusterFlags, POOL_FIELDS, poolFlags } from '../base/cluster-command.js';
 import { fromFlag, pairsOf, poolFromFlags, taintsOf } from '../input/flags.js';
-import { namespaceOption, selectorOf } from '../input/options.js';
+import { selectorOf } from '../input/options.js';
+import { inputsOf, listFlag, optionsOf, textFlag, type FieldFlags } from '../input/spec-flags.js';
 
-const clusters = new ResourceCommands('cluster', 'Clusters');
+const NEW_POOL_FIELDS = {
+  ...POOL_FIELDS,
+  labels: listFlag('--label', 'A label of its Nodes, as key=value', (written, flag) => pairsOf(flag, written)),
+  taints: listFlag('--taint', 'A taint of its Nodes, as key=value:Effect', taintsOf),
+  failureDomain: textFlag('--failure-domain', "The provider's zone for its machines"),
+} satisfies FieldFlags<MachinePool>;
+
+const poolArguments = () => ({ ...clusterFlags(), name: Option.String({ name: 'cluster' }), pool: Option.String() });
 
 export const commands = [
   clusters.change('scale', {
@@ -25,15 +33,16 @@ export const commands = [
       pool: Option.String('--pool', { description: 'Default: the only pool, or the one named default' }),
     }),
     operation(flags) {
-      const { pool, workers, min, max } = flags;
-      if ([...shapeFlags(flags), ...boundFlags(flags)].every(([, , value]) => value === undefined)) {
-        throw new UsageMistake(
-          'say what to change: --workers, --min, --max, --cpu, --memory, --disk, --instance-type or --image',
-        );
-      }
-      if (workers !== undefined && (min ?? max) !== undefined)
+      const { pool, replicas, 'autoscaling.min': min, 'autoscaling.max': max } = flags;
+      const inputs = inputsOf(POOL_FIELDS, flags);
+      const names = inputs.map(([name]) => name);
+      if (inputs.every(([, , value]) => value === undefined))
+        throw new UsageMistake(`say what to change: ${names.slice(0, -1).join(', ')} or ${names.at(-1)}`);
+      if (replicas !== undefined && (min ?? max) !== undefined)
         throw new UsageMistake('a pool has either --workers, or --min and --max');
-      const shape = poolFromFlags([['--pool', 'name', pool ?? 'default'], ...shapeFlags(flags)]);
+      // One bound alone may be given, for a pool that has the other.
+      const unbounded = inputs.filter(([, path]) => !path.startsWith('autoscaling.'));
+      const shape = poolFromFlags([['--pool', 'name', pool ?? 'default'], ...unbounded]);
       return scaleCluster({ ...shape, ...selectorOf(flags), pool, min, max });
     },
   }),
@@ -42,34 +51,16 @@ export const commands = [
     examples: [
       ['For batch jobs only', '$0 cluster pool add shop batch --min 0 --max 5 --taint dedicated=batch:NoSchedule'],
     ],
-    flags: () => ({
-      ...poolFlags(),
-      name: Option.String({ name: 'cluster' }),
-      pool: Option.String(),
-      labels: Option.Array('--label', { description: 'A label of its Nodes, as key=value' }),
-      taints: Option.Array('--taint', { description: 'A taint of its Nodes, as key=value:Effect' }),
-      failureDomain: Option.String('--failure-domain', { description: "The provider's zone for its machines" }),
-    }),
+    flags: () => ({ ...poolArguments(), ...optionsOf(NEW_POOL_FIELDS) }),
     operation(flags) {
-      const pool = poolFromFlags([
-        ["the pool's name", 'name', flags.pool],
-        ...shapeFlags(flags),
-        ...boundFlags(flags),
-        ['--label', 'labels', pairsOf('--label', flags.labels)],
-        ['--taint', 'taints', taintsOf(flags.taints)],
-        ['--failure-domain', 'failureDomain', flags.failureDomain],
-      ]);
+      const pool = poolFromFlags([["the pool's name", 'name', flags.pool], ...inputsOf(NEW_POOL_FIELDS, flags)]);
       return addPool(selectorOf(flags), pool);
     },
   }),
   clusters.change('pool remove', {
     description: 'Propose removing a pool and its machines',
     examples: [['Remove the pool batch', '$0 cluster pool remove shop batch']],
-    flags: () => ({
-      name: Option.String({ name: 'cluster' }),
-      pool: Option.String(),
-      namespace: namespaceOption(),
-    }),
+    flags: poolArguments,
     operation: (flags) => removePool(selectorOf(flags), flags.pool),
   }),
   clusters.change('upgrade', {
@@ -77,8 +68,7 @@ export const commands = [
     details: 'It moves at most one minor version, never down, and needs an image for the new version.',
     examples: [['To the next minor', '$0 cluster upgrade shop --version v1.35.0']],
     flags: () => ({
-      name: Option.String(),
-      namespace: namespaceOption(),
+      ...clusterFlags(),
       version: Option.String('--version,--k8s-version,--kubernetes-version', {
         required: true,
         description: 'The new version',
@@ -97,8 +87,7 @@ export const commands = [
       ['One pool', '$0 cluster update-templates shop --pool default'],
     ],
     flags: () => ({
-      name: Option.String(),
-      namespace: namespaceOption(),
+      ...clusterFlags(),
       pool: Option.String('--pool', { description: 'Only this pool, or control-plane. Default: all that are behind' }),
     }),
     operation: (flags) => updateTemplates(selectorOf(flags), flags.pool),

@@ -1,65 +1,54 @@
 import { Option } from 'clipanion';
 import { metadata } from '../../crds/kind.js';
+import { kinds, type SpecOf } from '../../crds/kinds.js';
 import type { MachinePool } from '../../crds/tenant-cluster.js';
 import { clusterInFile, createCluster, type CreateClusterRequest } from '../../gitops/operations/create-cluster.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { UsageMistake } from '../../lib/errors.js';
 import { parseRange } from '../../lib/units.js';
-import { boundFlags, poolFlags, shapeFlags } from '../base/pool-command.js';
-import { ResourceCommands, type Given } from '../base/resource-commands.js';
+import { clusters, POOL_FIELDS, poolFlags } from '../base/cluster-command.js';
+import type { Given } from '../base/resource-commands.js';
 import { readSourceFiles } from '../input/files.js';
-import { clusterSpecFromFlags, fromFlags, pairsOf, poolOf, type Flag } from '../input/flags.js';
-import { countOption, expiryAfter, namespaceOf, ttlOption } from '../input/options.js';
+import { fromFlags, pairsOf, poolOf, type Flag } from '../input/flags.js';
+import { expiryAfter, namespaceOf, ttlOption } from '../input/options.js';
+import { countFlag, inputsOf, optionsOf, textFlag, type FieldFlags } from '../input/spec-flags.js';
+
+const FIELDS = {
+  'providerConfigRef.name': textFlag(
+    '-p,--provider',
+    "A ProviderConfig. Default: the team's, the platform's, or the only one",
+  ),
+  'controlPlane.version': textFlag('--k8s-version,--kubernetes-version,--version', 'The Kubernetes version'),
+  'controlPlane.type': textFlag('--control-plane', 'hosted or standalone'),
+  'controlPlane.replicas': countFlag('--control-plane-replicas', 'Copies of the control plane'),
+  'controlPlane.address': textFlag('--control-plane-address', "The API server's fixed address"),
+  bootstrap: textFlag('--bootstrap', 'kubeadm or talos'),
+  'networking.podCIDR': textFlag('--pod-cidr', 'Addresses of pods'),
+  'networking.serviceCIDR': textFlag('--service-cidr', 'Addresses of Services'),
+  'networking.loadBalancerPool.start': textFlag('--lb-pool-start'),
+  'networking.loadBalancerPool.end': textFlag('--lb-pool-end'),
+  'networking.loadBalancerPool': textFlag(
+    '--lb-pool',
+    'Load-balancer addresses, as FIRST-LAST. Default: from a NetworkPool',
+    (range) => range && parseRange(range),
+  ),
+  'networking.lbPoolSize': countFlag('--lb-pool-size', 'How many addresses to take from a NetworkPool'),
+} satisfies FieldFlags<SpecOf<'TenantCluster'>>;
 
 const createFlags = () => ({
   ...poolFlags(),
   name: Option.String({ required: false }),
   file: Option.String('-f,--filename', { description: 'Start from the TenantCluster in this file' }),
-  provider: Option.String('-p,--provider', {
-    description: "A ProviderConfig. Default: the team's, the platform's, or the only one",
-  }),
-  version: Option.String('--k8s-version,--kubernetes-version,--version', { description: 'The Kubernetes version' }),
   pools: Option.Array('--pool', {
     description: 'Another pool, as NAME,workers=2,cpu=8,memory=32Gi or NAME,min=0,max=5',
   }),
-  controlPlane: Option.String('--control-plane', { description: 'hosted or standalone' }),
-  controlPlaneReplicas: countOption('--control-plane-replicas', 'Copies of the control plane'),
-  address: Option.String('--control-plane-address', { description: "The API server's fixed address" }),
-  bootstrap: Option.String('--bootstrap', { description: 'kubeadm or talos' }),
-  podCidr: Option.String('--pod-cidr', { description: 'Addresses of pods' }),
-  serviceCidr: Option.String('--service-cidr', { description: 'Addresses of Services' }),
-  lbPool: Option.String('--lb-pool', {
-    description: 'Load-balancer addresses, as FIRST-LAST. Default: from a NetworkPool',
-  }),
-  lbPoolStart: Option.String('--lb-pool-start', { hidden: true }),
-  lbPoolEnd: Option.String('--lb-pool-end', { hidden: true }),
-  lbPoolSize: countOption('--lb-pool-size', 'How many addresses to take from a NetworkPool'),
+  ...optionsOf(FIELDS),
   labels: Option.Array('--label', { description: 'A label of the cluster, as key=value' }),
   ttl: ttlOption('Let `butleradm sweep` propose deleting it after this long, such as 8h or 7d'),
   schematic: Option.String('--schematic-id', { hidden: true }),
 });
 
-type CreateFlags = Given<ReturnType<typeof createFlags>>;
-
-const specFlags = (flags: CreateFlags, pool: string): Flag[] => [
-  ['--provider', 'providerConfigRef.name', flags.provider],
-  ['--k8s-version', 'controlPlane.version', flags.version],
-  ['--control-plane', 'controlPlane.type', flags.controlPlane],
-  ['--control-plane-replicas', 'controlPlane.replicas', flags.controlPlaneReplicas],
-  ['--control-plane-address', 'controlPlane.address', flags.address],
-  ['--bootstrap', 'bootstrap', flags.bootstrap],
-  ['--pod-cidr', 'networking.podCIDR', flags.podCidr],
-  ['--service-cidr', 'networking.serviceCIDR', flags.serviceCidr],
-  ['--lb-pool-start', 'networking.loadBalancerPool.start', flags.lbPoolStart],
-  ['--lb-pool-end', 'networking.loadBalancerPool.end', flags.lbPoolEnd],
-  ['--lb-pool', 'networking.loadBalancerPool', flags.lbPool && parseRange(flags.lbPool)],
-  ['--lb-pool-size', 'networking.lbPoolSize', flags.lbPoolSize],
-  ['--ttl', 'expiresAt', flags.ttl && expiryAfter(flags.ttl)],
-  ...shapeFlags(flags, pool),
-  ...boundFlags(flags, pool),
-];
-
-async function create(flags: CreateFlags): Promise<Operation> {
+async function create(flags: Given<ReturnType<typeof createFlags>>): Promise<Operation> {
   if (flags.schematic)
     throw new UsageMistake(
       '--schematic-id needs an image factory, which Butler has not: upload the image, and pass --image',
@@ -80,14 +69,14 @@ async function create(flags: CreateFlags): Promise<Operation> {
     undefined,
   ]);
   // As with `cluster scale`, the flags of a pool are for the one named default.
-  const main = Math.max(
-    0,
-    machinePools.findIndex((pool) => pool.name === 'default'),
-  );
-  const spec = clusterSpecFromFlags([...poolNames, ...specFlags(flags, `machinePools.${main}.`)], {
-    ...start.spec,
-    machinePools,
-  });
+  const main = machinePools.findIndex((pool) => pool.name === 'default');
+  const inputs: Flag[] = [
+    ...poolNames,
+    ...inputsOf(FIELDS, flags),
+    ['--ttl', 'expiresAt', flags.ttl && expiryAfter(flags.ttl)],
+    ...inputsOf(POOL_FIELDS, flags, `machinePools.${Math.max(main, 0)}.`),
+  ];
+  const spec = fromFlags(kinds.TenantCluster.spec, inputs, { ...start.spec, machinePools });
   const { namespace, labels } = fromFlags(metadata, [
     ['the name', 'name', name],
     ['--team', 'namespace', flags.namespace ?? start.namespace ?? namespaceOf(flags)],
@@ -97,7 +86,7 @@ async function create(flags: CreateFlags): Promise<Operation> {
 }
 
 export const commands = [
-  new ResourceCommands('cluster', 'Clusters').change('create', {
+  clusters.change('create', {
     description: 'Propose a new cluster',
     details:
       'The version, sizes, image and addon versions are written into its file, so new defaults for those leave it alone.',

@@ -1,62 +1,56 @@
-import { Command, Option } from 'clipanion';
+import { Option } from 'clipanion';
 import { version } from '../../crds/fields.js';
+import { type MachinePool } from '../../crds/tenant-cluster.js';
 import { editClusterFile, together } from '../../gitops/operations/edit-cluster.js';
-import type { Operation } from '../../gitops/operations/operation.js';
 import { scaleCluster } from '../../gitops/operations/pools.js';
 import { upgradeCluster } from '../../gitops/operations/upgrade.js';
-import { ChangeCommand } from '../base/change-command.js';
+import { clusterFlags, clusters } from '../base/cluster-command.js';
 import { EXIT } from '../context.js';
 import { EditorSession } from '../input/editor.js';
 import { fromFlag, poolFromFlags } from '../input/flags.js';
-import { countOption, namespaceOption, selectorOf } from '../input/options.js';
+import { selectorOf } from '../input/options.js';
+import { countFlag, inputsOf, optionsOf, textFlag, type FieldFlags } from '../input/spec-flags.js';
 
-class ClusterEdit extends ChangeCommand {
-  static override paths = [['cluster', 'edit']];
-  static override usage = Command.Usage({
-    category: 'Clusters',
+const WORKER_FIELDS = {
+  replicas: countFlag('--workers-replicas', 'Machines in the pool'),
+  cpu: countFlag('--workers-cpu', 'Virtual CPUs of each machine'),
+  memory: textFlag('--workers-memory', 'Memory of each machine, in GiB unless it has a unit', (size) =>
+    size.replace(/^\d+$/, '$&Gi'),
+  ),
+} satisfies FieldFlags<MachinePool>;
+
+export const commands = [
+  clusters.change('edit', {
     description: "Open a cluster's file in your editor, and propose the result",
     examples: [
       ['In $EDITOR', '$0 cluster edit shop'],
       ['Without an editor', '$0 cluster edit shop --workers-replicas 5 --workers-memory 16'],
     ],
-  });
-  name = Option.String();
-  namespace = namespaceOption();
-  pool = Option.String('--pool', { description: 'The pool that the --workers flags are for' });
-  replicas = countOption('--workers-replicas', 'Machines in the pool');
-  cpu = countOption('--workers-cpu', 'Virtual CPUs of each machine');
-  memory = Option.String('--workers-memory', { description: 'Memory of each machine, in GiB unless it has a unit' });
-  version = Option.String('--kubernetes-version,--k8s-version', { description: 'A newer Kubernetes version' });
-  private editor?: EditorSession;
-
-  private fromFlags(): Operation[] {
-    const { name, ...shape } = poolFromFlags([
-      ['--pool', 'name', this.pool ?? 'default'],
-      ['--workers-replicas', 'replicas', this.replicas],
-      ['--workers-cpu', 'cpu', this.cpu],
-      ['--workers-memory', 'memory', this.memory?.replace(/^\d+$/, '$&Gi')],
-    ]);
-    const selector = selectorOf(this);
-    return [
-      ...(Object.keys(shape).length > 0 ? [scaleCluster({ ...shape, ...selector, pool: this.pool })] : []),
-      ...(this.version ? [upgradeCluster(selector, fromFlag(version, '--kubernetes-version', this.version))] : []),
-    ];
-  }
-
-  protected operation(): Operation {
-    const operations = this.fromFlags();
-    if (operations.length > 0) return together(operations);
-    const editor = (this.editor = new EditorSession(this.context.env));
-    return editClusterFile(selectorOf(this), (text, path) => Promise.resolve(editor.edit(text, path)));
-  }
-
-  override async execute(): Promise<number> {
-    const code = await super.execute();
-    if (code === EXIT.done && !this.dryRun) this.editor?.discard();
-    if (this.editor?.savedAt)
-      this.printer.notice(`Your edit is kept in ${this.editor.savedAt}. Propose it with \`butlerctl apply -f\`.`);
-    return code;
-  }
-}
-
-export const commands = [ClusterEdit];
+    flags: () => ({
+      ...clusterFlags(),
+      pool: Option.String('--pool', { description: 'The pool that the --workers flags are for' }),
+      ...optionsOf(WORKER_FIELDS),
+      version: Option.String('--kubernetes-version,--k8s-version', { description: 'A newer Kubernetes version' }),
+      editor: new EditorSession(),
+    }),
+    operation(flags) {
+      const { pool, editor, context } = flags;
+      const selector = selectorOf(flags);
+      const { name, ...shape } = poolFromFlags([
+        ['--pool', 'name', pool ?? 'default'],
+        ...inputsOf(WORKER_FIELDS, flags),
+      ]);
+      const operations = [
+        ...(Object.keys(shape).length > 0 ? [scaleCluster({ ...shape, ...selector, pool })] : []),
+        ...(flags.version ? [upgradeCluster(selector, fromFlag(version, '--kubernetes-version', flags.version))] : []),
+      ];
+      if (operations.length > 0) return together(operations);
+      return editClusterFile(selector, (text, path) => Promise.resolve(editor.edit(text, path, context.env)));
+    },
+    after({ editor, dryRun, printer }, exitCode) {
+      if (exitCode === EXIT.done && !dryRun) editor.discard();
+      if (editor.savedAt)
+        printer.notice(`Your edit is kept in ${editor.savedAt}. Propose it with \`butlerctl apply -f\`.`);
+    },
+  }),
+];

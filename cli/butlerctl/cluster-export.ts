@@ -2,9 +2,8 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'clipanion';
 import type { Resource } from '../../crds/kinds.js';
-import { exportCluster } from '../../gitops/export.js';
+import { exportClusters } from '../../gitops/export.js';
 import { viewFleet } from '../../gitops/inventory.js';
-import { findCluster } from '../../gitops/operations/find.js';
 import { UsageMistake } from '../../lib/errors.js';
 import { cannotWrite } from '../../lib/node/private-file.js';
 import { toYamlInOrder } from '../../lib/yaml.js';
@@ -40,11 +39,7 @@ class ClusterExport extends ReachingCommand {
     if (!name === !(this.all || this.allNamespaces)) throw new UsageMistake("give either a cluster's name or --all");
     if (newName && !name) throw new UsageMistake('--as is for one cluster');
     const { loaded } = await viewFleet(this.workspace(), { local: this.local, withForge: false });
-    const namespace = namespaceOf(this);
-    const clusters = name
-      ? [findCluster(loaded, { name, namespace })]
-      : loaded.fleet.clusters.filter(({ cluster }) => !namespace || cluster.metadata.namespace === namespace);
-    const exported = clusters.map((cluster) => exportCluster(loaded.fleet, cluster, newName));
+    const exported = exportClusters(loaded, { name, namespace: namespaceOf(this) }, newName);
     const textOf = (resources: readonly Resource[]): string => resources.map(toYamlInOrder).join('---\n');
 
     // It is a copy to apply or keep, so it must be whole even where a fleet still holds a private key.

@@ -20,7 +20,6 @@ import { LiveCommand } from '../base/live-command.js';
 import { EXIT } from '../context.js';
 import { countOption, namespaceOption, selectorOf, timeoutOption } from '../input/options.js';
 import { ageOf, conditionTable, phaseOf, readyWorkers } from '../print/clusters.js';
-import type { Columns } from '../print/table.js';
 
 const category = 'Live clusters';
 
@@ -54,25 +53,21 @@ class ClusterNodes extends InspectCommand {
   });
 
   protected async inspect({ client, cluster }: Target): Promise<void> {
-    const machines = await machinesOf(client, cluster);
-    const columns: Columns<(typeof machines)[number]> = {
-      NAME: ({ name }) => name,
-      POOL: ({ pool }) => pool,
-      PHASE: ({ phase }) => phase,
-      READY: ({ isReady }) => String(isReady),
-      VERSION: ({ version }) => version,
-      'PROVIDER-ID': ({ providerID }) => providerID,
-      AGE: ({ createdAt }) => ageOf(createdAt),
-    };
-    const wide: typeof columns = {
-      NODE: ({ node }) => node,
-      ADDRESS: ({ address }) => address,
-      MESSAGE: ({ message }) => message,
-    };
     this.printer.list(
-      machines,
-      { ...columns, ...(this.format === 'wide' && wide) },
-      `Cluster ${cluster.name} has no machines.`,
+      await machinesOf(client, cluster),
+      {
+        NAME: ({ name }) => name,
+        POOL: ({ pool }) => pool,
+        PHASE: ({ phase }) => phase,
+        READY: ({ isReady }) => String(isReady),
+        VERSION: ({ version }) => version,
+        'PROVIDER-ID': ({ providerID }) => providerID,
+        AGE: ({ createdAt }) => ageOf(createdAt),
+      },
+      {
+        wideColumns: { NODE: ({ node }) => node, ADDRESS: ({ address }) => address, MESSAGE: ({ message }) => message },
+        whenEmpty: `Cluster ${cluster.name} has no machines.`,
+      },
     );
   }
 }
@@ -98,7 +93,7 @@ class ClusterEvents extends InspectCommand {
         COUNT: ({ count }) => count,
         MESSAGE: ({ message }) => message,
       },
-      'No events. Kubernetes usually keeps them for an hour.',
+      { whenEmpty: 'No events. Kubernetes usually keeps them for an hour.' },
     );
   }
 }

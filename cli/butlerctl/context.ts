@@ -1,49 +1,24 @@
 import { Command, Option } from 'clipanion';
-import { readUserConfig } from '../../gitops/user-config.js';
 import { UsageMistake } from '../../lib/errors.js';
-import { readLogin } from '../../management/sign-in/logins.js';
+import { listContexts, useContext } from '../../management/sign-in/use-context.js';
 import { ButlerCommand, formatOption } from '../base/command.js';
+import { ResourceCommands } from '../base/resource-commands.js';
 
-class ContextList extends ButlerCommand {
-  static override paths = [
-    ['context', 'list'],
-    ['context', 'ls'],
-  ];
-  static override usage = Command.Usage({
-    category: 'Signing in',
-    description: 'List the fleets that you work with',
-    examples: [['With who you are in each', '$0 context list']],
-  });
-  override format = formatOption();
-
-  protected async run(): Promise<void> {
-    const { env } = this.context;
-    const config = readUserConfig(env);
-    const contexts = await Promise.all(
-      config.contexts.map(async (context) => {
-        const login = await readLogin(env, context.name);
-        return {
-          ...context,
-          current: context.repo === config.repo,
-          user: login?.user,
-          server: login?.server?.endpoint,
-        };
-      }),
-    );
-    this.printer.list(
-      contexts,
-      {
-        CURRENT: ({ current }) => (current ? '*' : ' '),
-        NAME: ({ name }) => name,
-        TEAM: ({ team }) => team,
-        USER: ({ user }) => user,
-        SERVER: ({ server }) => server,
-        FOLDER: ({ repo }) => repo,
-      },
-      'No contexts. Add one with `butlerctl login URL`.',
-    );
-  }
-}
+const list = new ResourceCommands('context', 'Signing in').listFrom(ButlerCommand, {
+  description: 'List the fleets that you work with',
+  examples: [['With who you are in each', '$0 context list']],
+  flags: () => ({ format: formatOption() }),
+  items: ({ context }) => listContexts(context.env),
+  columns: {
+    CURRENT: ({ current }) => (current ? '*' : ' '),
+    NAME: ({ name }) => name,
+    TEAM: ({ team }) => team,
+    USER: ({ user }) => user,
+    SERVER: ({ server }) => server,
+    FOLDER: ({ repo }) => repo,
+  },
+  whenEmpty: 'No contexts. Add one with `butlerctl login URL`.',
+});
 
 class ContextUse extends ButlerCommand {
   static override paths = [['context', 'use']];
@@ -64,11 +39,9 @@ class ContextUse extends ButlerCommand {
 
   protected async run(): Promise<void> {
     if (this.team !== undefined && this.anyTeam) throw new UsageMistake('give either --team or --any-team');
-    // Listing contexts loads no fleet.
-    const { useContext } = await import('../../management/sign-in/use-context.js');
     const context = await useContext(this, this.environment);
     this.printer.result(context, () => `Using ${context.name}${context.team ? `, team ${context.team}` : ''}.`);
   }
 }
 
-export const commands = [ContextList, ContextUse];
+export const commands = [list, ContextUse];

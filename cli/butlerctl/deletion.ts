@@ -2,13 +2,10 @@ import { Option } from 'clipanion';
 import { deleteCluster, setProtection } from '../../gitops/operations/delete-cluster.js';
 import { findCluster } from '../../gitops/operations/find.js';
 import { ButlerError, UsageMistake } from '../../lib/errors.js';
-import { nameArgument, ResourceCommands, type Given } from '../base/resource-commands.js';
+import { clusterFlags, clusters } from '../base/cluster-command.js';
+import type { Given } from '../base/resource-commands.js';
 import { ask, isTerminal } from '../input/ask.js';
-import { namespaceOption, selectorOf } from '../input/options.js';
-
-const clusters = new ResourceCommands('cluster', 'Clusters');
-
-const clusterFlags = () => ({ ...nameArgument(), namespace: namespaceOption() });
+import { selectorOf } from '../input/options.js';
 
 async function confirm({ namespace, name }: { namespace: string; name: string }, flags: Given<object>): Promise<void> {
   flags.environment.notify(`Once merged, this destroys cluster ${namespace}/${name}, with all data on its machines.`);

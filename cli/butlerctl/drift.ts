@@ -41,7 +41,7 @@ class ShowDrift extends ViewCommand {
 
   protected async run(): Promise<number> {
     const selector = { name: this.name, namespace: namespaceOf(this) };
-    const report = await compareWithLive(await this.view({ withForge: false }), selector, this.connectOptions);
+    const report = await compareWithLive(await this.view(), selector, this.connectOptions);
     if (report.unreadable > 0) this.printer.notice(`Left out: ${report.unreadable} objects that you may not read.`);
     this.printer.result(report, () => describe(report));
     return report.drift.length > 0 ? EXIT.failed : EXIT.done;

@@ -7,6 +7,7 @@ import { refresh } from '../../gitops/proposals/refresh.js';
 import { planOf, rememberShown } from '../../gitops/proposals/seen.js';
 import type { Connection } from '../../gitops/workspace.js';
 import { FleetCommand } from '../base/fleet-command.js';
+import { ResourceCommands } from '../base/resource-commands.js';
 import { EXIT } from '../context.js';
 import { ask, isTerminal } from '../input/ask.js';
 import { pullRequestData } from '../print/outcome.js';
@@ -16,26 +17,14 @@ import { details } from '../print/table.js';
 const category = 'Proposals';
 const ALREADY_MERGED = 'The base holds all of it already. Close it with `butlerctl pr close`.';
 
-class PrList extends FleetCommand {
-  static override paths = [
-    ['pr', 'list'],
-    ['pr', 'ls'],
-  ];
-  static override usage = Command.Usage({
-    category,
-    description: 'List the open proposals',
-    examples: [['As data', '$0 pr list -o json']],
-  });
-
-  protected async run(): Promise<void> {
-    const open = await (await this.workspace().connect()).forge.list();
-    this.printer.list(
-      open.map(pullRequestData),
-      { ID: ({ id }) => id, TITLE: ({ title }) => title, AUTHOR: ({ author }) => author },
-      'No open proposals.',
-    );
-  }
-}
+const list = new ResourceCommands('pr', category).listFrom(FleetCommand, {
+  description: 'List the open proposals',
+  examples: [['As data', '$0 pr list -o json']],
+  items: async (given) => (await given.workspace().connect()).forge.list(),
+  columns: { ID: ({ id }) => id, TITLE: ({ title }) => title, AUTHOR: ({ author }) => author },
+  data: pullRequestData,
+  whenEmpty: 'No open proposals.',
+});
 
 abstract class ProposalCommand extends FleetCommand {
   id = Option.String({ required: false, name: 'number or branch' });
@@ -158,4 +147,4 @@ class PrClose extends ProposalCommand {
   }
 }
 
-export const commands = [PrList, PrShow, PrMerge, PrRefresh, PrClose];
+export const commands = [list, PrShow, PrMerge, PrRefresh, PrClose];

@@ -20,7 +20,7 @@ class Quota extends IntentViewCommand {
   allNamespaces = allNamespacesOption();
 
   protected async run(): Promise<void> {
-    const fleet = await this.fleet();
+    const { fleet } = (await this.view()).loaded;
     const name = this.name ?? namespaceOf(this);
     const teams = name ? [findResource(fleet, 'Team', name)] : fleet.resources.all('Team');
     if (teams.length === 0) this.printer.notice('No teams, and only teams have quotas.');

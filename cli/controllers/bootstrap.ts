@@ -19,7 +19,8 @@ class Run extends ControllerCommand {
   });
 
   protected program(): Program {
-    const own = { env: this.context.env, pollSeconds: secondsOf('--poll-interval', this.pollInterval, 3600) };
+    const pollSeconds = secondsOf('--poll-interval', this.pollInterval, 3600);
+    const own = { lease: this.lease, env: this.context.env, pollSeconds };
     return (options, signal) => runBootstrapController({ ...options, ...own }, signal);
   }
 }

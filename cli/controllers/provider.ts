@@ -26,7 +26,8 @@ class Run extends ControllerCommand {
 
   protected program(): Program {
     if (!this.type) throw new UsageMistake(`pass --type, with one of ${PROVIDER_TYPES.join(', ')}`);
-    const own = { type: this.type, pollSeconds: secondsOf('--poll-interval', this.pollInterval, 3600) };
+    const pollSeconds = secondsOf('--poll-interval', this.pollInterval, 3600);
+    const own = { lease: this.lease, type: this.type, pollSeconds };
     return (options, signal) => runMachineController({ ...options, ...own }, signal);
   }
 }

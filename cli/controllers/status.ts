@@ -23,6 +23,7 @@ class Run extends ControllerCommand {
   protected program(): Program {
     const timeout = this.provisioningTimeout;
     const own = {
+      lease: this.lease,
       provisioningTimeoutSeconds: timeout === undefined ? undefined : secondsOf('--provisioning-timeout', timeout),
       checksKubeconfigs: this.checkKubeconfigs,
     };

@@ -10,15 +10,13 @@ export class EditorSession {
   /** Set once there is an edit that would be worth keeping. */
   savedAt?: string;
 
-  constructor(private readonly env: NodeJS.ProcessEnv) {}
-
-  edit(text: string, name: string): string {
+  edit(text: string, name: string, env: NodeJS.ProcessEnv): string {
     const path = join(mkdtempSync(join(tmpdir(), 'butler-edit-')), basename(name));
     writeFileSync(path, text);
     // The variable may hold arguments, as in `code --wait`; the path reaches the shell only as an argument.
-    const editor = this.env.EDITOR || this.env.VISUAL || 'vi';
+    const editor = env.EDITOR || env.VISUAL || 'vi';
     const stdio = ['inherit', 'inherit', 'inherit'] as const;
-    const { exitCode } = runSync('sh', ['-c', `${editor} "$1"`, editor, path], { stdio, env: this.env });
+    const { exitCode } = runSync('sh', ['-c', `${editor} "$1"`, editor, path], { stdio, env });
     const edited = new SourceFile(path, readFileSync(path)).text;
     this.savedAt = path;
     if (edited === text) this.discard();

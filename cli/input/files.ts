@@ -54,3 +54,13 @@ export async function readSourceFiles(
 export function requireOneStandardInput(paths: readonly (string | undefined)[]): void {
   if (paths.filter((path) => path === '-').length > 1) throw new UsageMistake('standard input can be read once');
 }
+
+export function credentialFiles(written: readonly string[]): Record<string, string> {
+  const pairs = written.map((pair): [string, string] => {
+    const [, key, path] = /^([-.\w]+)=(.+)$/s.exec(pair) ?? [];
+    // Not echoed, since it may be the credential itself.
+    if (!key || !path) throw new UsageMistake('--credential takes KEY=FILE, such as password=password.txt');
+    return [key, path];
+  });
+  return Object.fromEntries(pairs);
+}

@@ -1,8 +1,8 @@
 // Flags are checked by the schemas of the fields that they set.
 import type * as z from 'zod';
 import type { LabelSelector } from '../../crds/addons.js';
-import { kinds } from '../../crds/kinds.js';
-import { machinePool, type MachinePool, type TenantClusterSpec } from '../../crds/tenant-cluster.js';
+import { schemaAt, toJsonSchema } from '../../crds/json-schema.js';
+import { machinePool, type MachinePool } from '../../crds/tenant-cluster.js';
 import { fromInputs, type Input } from '../../gitops/operations/inputs.js';
 import { parseSelector } from '../../gitops/rollout/selector.js';
 import { getAt, withValue, type Mapping } from '../../lib/data.js';
@@ -21,9 +21,6 @@ export function fromFlags<T>(schema: z.ZodType<T>, flags: readonly Flag[], initi
 /** The value of one flag. */
 export const fromFlag = <T>(schema: z.ZodType<T>, flag: string, written: string): T =>
   fromFlags(schema, [[flag, '', written]]);
-
-export const clusterSpecFromFlags = (flags: readonly Flag[], initial?: TenantClusterSpec): TenantClusterSpec =>
-  fromFlags(kinds.TenantCluster.spec, flags, initial);
 
 export const poolFromFlags = (flags: readonly Flag[]): MachinePool => fromFlags(machinePool, flags);
 
@@ -55,25 +52,22 @@ export function labelSelectorOf(written: readonly string[] | undefined): LabelSe
 }
 
 /** Reads `key[=value]:Effect`, as kubectl does. */
-export const taintsOf = (written: readonly string[] | undefined): Mapping[] | undefined =>
-  written?.map((taint) => {
+export const taintsOf = (written: readonly string[]): Mapping[] =>
+  written.map((taint) => {
     const [, key, value, effect] = /^([^=:]+)(?:=([^:]*))?:(.+)$/.exec(taint) ?? [];
     if (!key) throw new UsageMistake(`--taint takes key=value:Effect, not ${JSON.stringify(taint)}`);
     return { key, ...(value && { value }), effect };
   });
 
+const POOL_ALIASES = { min: ['autoscaling', 'min'], max: ['autoscaling', 'max'], workers: ['replicas'] };
+
 /** Reads `name=gpu,replicas=2,memory=32Gi`. */
 export function poolOf(written: string): Mapping {
-  const entries = Object.entries(
-    pairsOf(
-      '--pool',
-      written.split(',').map((part, index) => (index === 0 && !part.includes('=') ? `name=${part}` : part)),
-    ) ?? {},
-  );
-  return entries.reduce<Mapping>((pool, [key, text]) => {
-    const path = getAt({ min: ['autoscaling', 'min'], max: ['autoscaling', 'max'], workers: ['replicas'] }, [key]) as
-      Path | undefined;
-    const isCount = /^(min|max|workers|replicas|cpu)$/.test(key) && /^\d+$/.test(text);
-    return withValue(pool, path ?? [key], isCount ? Number(text) : text);
+  const parts = written.split(',').map((part, index) => (index === 0 && !part.includes('=') ? `name=${part}` : part));
+  const schema = toJsonSchema(machinePool);
+  return Object.entries(pairsOf('--pool', parts) ?? {}).reduce<Mapping>((pool, [key, text]) => {
+    const path = (getAt(POOL_ALIASES, [key]) as Path | undefined) ?? [key];
+    const isCount = schemaAt(schema, path)?.type === 'integer' && /^\d+$/.test(text);
+    return withValue(pool, path, isCount ? Number(text) : text);
   }, {});
 }

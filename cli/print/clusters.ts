@@ -1,11 +1,13 @@
 import { largestSize, type Pool } from '../../constructs/model/cluster.js';
 import type { InventoryEntry } from '../../gitops/inventory.js';
+import { addonData } from '../../gitops/listings.js';
 import { describeBehind } from '../../gitops/plan/behind.js';
 import type { ClusterState } from '../../kube/live/cluster-state.js';
 import type { Condition } from '../../kube/objects.js';
+import { count } from '../../lib/text.js';
 import { formatRange } from '../../lib/units.js';
 import type { ClusterRow, KnownCluster } from '../../management/live/join.js';
-import { details, table } from './table.js';
+import { details, table, tableOf, type Columns } from './table.js';
 
 const AGES = [
   ['d', 86_400],
@@ -39,18 +41,15 @@ export const readyWorkers = (live: ClusterState | undefined): string | undefined
   live?.workersDesired === undefined ? undefined : `${live.workersReady ?? 0}/${live.workersDesired}`;
 
 export const conditionTable = (conditions: readonly Condition[]): string =>
-  table(
-    ['TYPE', 'STATUS', 'REASON', 'LAST TRANSITION', 'MESSAGE'],
-    conditions.map(({ type, status, reason, lastTransitionTime, message }) => [
-      type,
-      status,
-      reason,
-      ageOf(lastTransitionTime),
-      message,
-    ]),
-  );
+  tableOf(conditions, {
+    TYPE: ({ type }) => type,
+    STATUS: ({ status }) => status,
+    REASON: ({ reason }) => reason,
+    'LAST TRANSITION': ({ lastTransitionTime }) => ageOf(lastTransitionTime),
+    MESSAGE: ({ message }) => message,
+  });
 
-const range = (min: number, max: number): string => (min === max ? String(min) : `${min}-${max}`);
+const range = ({ min, max }: { min: number; max: number }): string => (min === max ? String(min) : `${min}-${max}`);
 const smallestSize = (pool: Pool): number => pool.autoscaling?.min ?? largestSize(pool);
 
 function workersOf(pools: readonly Pool[]): { min: number; max: number } {
@@ -58,101 +57,49 @@ function workersOf(pools: readonly Pool[]): { min: number; max: number } {
   return { min: sum(smallestSize), max: sum(largestSize) };
 }
 
-export function addonsOf({
-  releases,
-}: Pick<InventoryEntry, 'releases'>): { name: string; version: string; namespace: string }[] {
-  return releases.flatMap(({ name, chart, namespace }) =>
-    chart === 'objects' ? [] : [{ name, version: chart.version, namespace }],
-  );
-}
-
 /** As JSON output has it. `spec` has every default filled in. */
 export function clusterData(entry: InventoryEntry | ClusterRow): object {
-  const live = 'live' in entry ? entry.live : undefined;
-  if (entry.state === 'NotInGit') {
-    const {
-      metadata: { name, namespace, labels },
-      spec,
-    } = entry.cluster;
-    return {
-      name,
-      namespace,
-      labels,
-      state: entry.state,
-      version: spec.controlPlane?.version,
-      provider: spec.providerConfigRef?.name,
-      proposals: [],
-      addons: [],
-      behind: [],
-      live,
-      spec,
-    };
-  }
-  const {
-    cluster: { metadata, spec },
-    team,
-    state,
-    file,
-    proposals,
-  } = entry;
+  const { metadata, spec } = entry.cluster;
+  const known = entry.state === 'NotInGit' ? undefined : entry;
   return {
     name: metadata.name,
     namespace: metadata.namespace,
-    team: team?.metadata.name,
+    team: known?.team?.metadata.name,
     labels: metadata.labels,
-    state,
-    version: spec.controlPlane.version,
-    provider: spec.providerConfigRef.name,
-    workers: workersOf(spec.machinePools),
-    file,
-    proposals: proposals.map(({ id, title, url }) => ({ id, title, url })),
-    addons: addonsOf(entry),
-    behind: entry.behind,
-    live,
+    state: entry.state,
+    version: spec.controlPlane?.version,
+    provider: spec.providerConfigRef?.name,
+    workers: known && workersOf(known.cluster.spec.machinePools),
+    file: known?.file,
+    proposals: known?.proposals.map(({ id, title, url }) => ({ id, title, url })) ?? [],
+    addons: addonData(known?.releases ?? []).map(({ name, version, namespace }) => ({ name, version, namespace })),
+    behind: known?.behind ?? [],
+    live: 'live' in entry ? entry.live : undefined,
     spec,
   };
 }
 
-export function clusterTable(entries: readonly ClusterRow[], wide: boolean): string {
-  const rows = entries.map((entry) => {
-    const { metadata, spec } = entry.cluster;
-    const known = entry.state === 'NotInGit' ? undefined : entry;
-    const workers = known && workersOf(known.cluster.spec.machinePools);
-    const live = presentOf(entry);
-    const more = [
-      spec.controlPlane?.type,
-      spec.machinePools?.map(({ name }) => name).join(','),
-      live?.endpoint,
-      known?.file,
-    ];
-    return [
-      metadata.name,
-      metadata.namespace,
-      entry.state,
-      phaseOfRow(entry),
-      spec.controlPlane?.version,
-      workers && range(workers.min, workers.max),
-      readyWorkers(live),
-      spec.providerConfigRef?.name,
-      known?.proposals.length || undefined,
-      ageOf(live?.createdAt),
-      ...(wide ? more : []),
-    ];
-  });
-  const headings = [
-    'NAME',
-    'NAMESPACE',
-    'STATE',
-    'PHASE',
-    'K8S VERSION',
-    'WORKERS',
-    'READY',
-    'PROVIDER',
-    'PROPOSALS',
-    'AGE',
-  ];
-  return table([...headings, ...(wide ? ['CONTROL PLANE', 'POOLS', 'ENDPOINT', 'FILE'] : [])], rows);
-}
+const knownOf = (row: ClusterRow): KnownCluster | undefined => (row.state === 'NotInGit' ? undefined : row);
+
+export const CLUSTER_COLUMNS: Columns<ClusterRow> = {
+  NAME: ({ cluster }) => cluster.metadata.name,
+  NAMESPACE: ({ cluster }) => cluster.metadata.namespace,
+  STATE: ({ state }) => state,
+  PHASE: phaseOfRow,
+  'K8S VERSION': ({ cluster }) => cluster.spec.controlPlane?.version,
+  WORKERS: (row) => (row.state === 'NotInGit' ? undefined : range(workersOf(row.cluster.spec.machinePools))),
+  READY: (row) => readyWorkers(presentOf(row)),
+  PROVIDER: ({ cluster }) => cluster.spec.providerConfigRef?.name,
+  PROPOSALS: (row) => knownOf(row)?.proposals.length || undefined,
+  AGE: (row) => ageOf(presentOf(row)?.createdAt),
+};
+
+export const WIDE_CLUSTER_COLUMNS: Columns<ClusterRow> = {
+  'CONTROL PLANE': ({ cluster }) => cluster.spec.controlPlane?.type,
+  POOLS: ({ cluster }) => cluster.spec.machinePools?.map(({ name }) => name).join(','),
+  ENDPOINT: (row) => presentOf(row)?.endpoint,
+  FILE: (row) => knownOf(row)?.file,
+};
 
 function liveDetails(entry: ClusterRow): Record<string, string | undefined> {
   const live = presentOf(entry);
@@ -178,13 +125,8 @@ export function describeCluster(entry: ClusterRow): string {
     const State = `not in Git. Propose it with \`butlerctl cluster adopt ${name} -n ${namespace}\``;
     return details({ Name: name, Namespace: namespace, State, ...liveDetails(entry) });
   }
-  const {
-    cluster: { metadata, spec, provider },
-    team,
-    state,
-    file,
-    proposals,
-  } = entry;
+  const { cluster, team, state, file, proposals } = entry;
+  const { metadata, spec, provider } = cluster;
   const { controlPlane, networking } = spec;
   const overview = details({
     Name: metadata.name,
@@ -195,13 +137,13 @@ export function describeCluster(entry: ClusterRow): string {
     Expires: spec.expiresAt,
     Provider: `${provider.metadata.name} (${provider.spec.type})`,
     Kubernetes: controlPlane.version,
-    'Control plane': `${controlPlane.type}, ${controlPlane.replicas} ${controlPlane.replicas === 1 ? 'replica' : 'replicas'}`,
+    'Control plane': `${controlPlane.type}, ${count(controlPlane.replicas, 'replica')}`,
     'Load balancers': networking.loadBalancerPool && formatRange(networking.loadBalancerPool),
     File: file,
   });
   const pools = spec.machinePools.map((pool) => [
     pool.name,
-    range(smallestSize(pool), largestSize(pool)),
+    range(workersOf([pool])),
     pool.cpu,
     pool.memory,
     pool.disk,
@@ -213,7 +155,7 @@ export function describeCluster(entry: ClusterRow): string {
     behindText(entry),
     table(
       ['ADDON', 'VERSION', 'NAMESPACE'],
-      addonsOf(entry).map(({ name, version, namespace }) => [name, version, namespace]),
+      addonData(entry.releases).map(({ name, version, namespace }) => [name, version, namespace]),
     ),
     table(
       ['OPEN PROPOSAL', 'TITLE'],

@@ -1,6 +1,7 @@
 import { hasErrors } from '../../gitops/diagnostic.js';
 import type { Review } from '../../gitops/gate/review.js';
 import { describeTotals, NO_CHANGES, sectionsOf } from '../../gitops/plan/describe.js';
+import { manifestDiff } from '../../gitops/plan/manifest-diff.js';
 import type { Plan, Rating } from '../../gitops/plan/plan.js';
 import { EXIT } from '../context.js';
 import { diagnosticsData, printDiagnostics, tally } from './diagnostics.js';
@@ -35,9 +36,7 @@ export async function printReview(printer: Printer, review: Review, { data, text
   const { plan, diagnostics, base, rendered } = review;
   const isRefused = hasErrors(diagnostics);
   if (!isRefused) printDiagnostics(printer, diagnostics);
-  const diff = printer.wantsDiff
-    ? await (await import('../../gitops/plan/manifest-diff.js')).manifestDiff(base, rendered)
-    : undefined;
+  const diff = printer.wantsDiff ? await manifestDiff(base, rendered) : undefined;
   printer.result({ ...data, ...reviewData(review), diff }, (colours) =>
     [diff?.trimEnd(), text && plan.changes.length === 0 ? '' : describePlan(plan, colours), text]
       .filter(Boolean)

@@ -7,6 +7,14 @@ import { tableOf, type Columns } from './table.js';
 const COLOURS = ['bold', 'red', 'yellow', 'green', 'cyan'] as const;
 export type Palette = Record<(typeof COLOURS)[number], (text: string) => string>;
 
+export interface ListLayout<Item> {
+  /** Those that `-o wide` adds. */
+  readonly wideColumns?: Columns<Item>;
+  readonly whenEmpty?: string;
+  /** As JSON output has one. @default the item itself */
+  readonly data?: (item: Item) => object;
+}
+
 const ESCAPE = '\x1b';
 /** Stands for the escape character in our own colours until they are written. Nobody else's text can hold it. */
 const OWN_ESCAPE = `\ue000${Math.random()}`;
@@ -74,14 +82,10 @@ export class Printer {
   }
 
   /** An empty list is still a list as data. */
-  list<T>(items: readonly T[], columns: Columns<T>, whenEmpty?: string): void {
+  list<T>(items: readonly T[], columns: Columns<T>, { wideColumns, whenEmpty, data }: ListLayout<T> = {}): void {
     if (items.length === 0 && whenEmpty) this.notice(whenEmpty);
-    this.result(items, () => tableOf(items, columns));
-  }
-
-  /** A resource's text is its YAML. */
-  resource(resource: object): void {
-    this.result(resource, () => toYamlInOrder(resource));
+    const shown = { ...columns, ...(this.format === 'wide' && wideColumns) };
+    this.result(data ? items.map(data) : items, () => tableOf(items, shown));
   }
 
   usageMistake(message: string, command: string): 2 {

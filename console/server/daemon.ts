@@ -1,4 +1,5 @@
 // The life of the shared console's process.
+import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -21,11 +22,11 @@ async function asManagementCluster(client: KubeClient, { intent: { settings } }:
   throw new ButlerError(`ConfigMap ${FLEET_IDENTITY.name} does not say that this cluster manages ${settings.name}`);
 }
 
-/** Serves until `stopped` settles, from a clone in a temporary folder. */
+/** Serves until the signal aborts, from a clone in a temporary folder. */
 export async function serveInCluster(
   client: KubeClient,
   { listen, ...options }: DaemonOptions,
-  stopped: Promise<unknown>,
+  signal: AbortSignal,
 ): Promise<void> {
   const folder = await mkdtemp(join(tmpdir(), 'butler-console-'));
   const running = await startSharedConsole({
@@ -39,7 +40,7 @@ export async function serveInCluster(
     // Not every pod has IPv6.
     const address = await (listen.host ? listenOn(listen.host) : listenOn('::').catch(() => listenOn('0.0.0.0')));
     options.log.info('listening', { address, url: options.url.origin });
-    await stopped;
+    if (!signal.aborted) await once(signal, 'abort');
   } finally {
     await running.stop();
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });

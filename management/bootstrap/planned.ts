@@ -3,8 +3,9 @@ import type { Fleet } from '../../apps/fleet.js';
 import { withBootstrapDefaults, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { BootstrapConfig } from '../../gitops/bootstrap/config.js';
+import { newFleet } from '../../gitops/bootstrap/fleet-site.js';
 import { withBootstrap } from '../../gitops/bootstrap/operation.js';
-import { requireValid, type Diagnostic } from '../../gitops/diagnostic.js';
+import { InvalidFleet, requireValid, type Diagnostic } from '../../gitops/diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { LoadedFleet } from '../../gitops/intent/load.js';
 import type { ChartRelease } from './cni.js';
@@ -34,6 +35,13 @@ function* shortcomings({ installation }: Fleet, { bootstrap, written }: Bootstra
       help: 'upload a disk image that has them and name its schematic as talos.schematic, which adds none by itself; or switch longhorn off in a ButlerInstallation',
     });
   }
+}
+
+export function withoutFaults(config: BootstrapConfig): BootstrapConfig {
+  if (config.faults.length === 0) return config;
+  // So that one run shows the faults between its fields too. Those of a stand-in fleet's files would only be echoes.
+  const { diagnostics } = withBootstrap(newFleet('fleet', {}), config);
+  throw new InvalidFleet(diagnostics.filter(({ file }) => file === config.faults[0]?.file));
 }
 
 /** Its diagnostics are warnings about what the config changes. */

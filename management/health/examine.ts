@@ -2,9 +2,11 @@ import type { Fleet } from '../../apps/fleet.js';
 import { failedWith, KubeError } from '../../kube/index.js';
 import { connect, OutOfReach, type ConnectOptions } from '../live/connect.js';
 import { backupCheck } from './backups.js';
+import { certificatesCheck } from './certificates.js';
 import { failed, type Check, type Finding, type Patient } from './check.js';
 import { clustersCheck } from './clusters.js';
 import { apiCheck, componentsCheck } from './components.js';
+import { credentialsCheck } from './credentials.js';
 import { engineCheck } from './engine.js';
 import { secretsCheck } from './secrets.js';
 
@@ -25,13 +27,7 @@ export interface HealthReport {
 /** What the management cluster can tell by itself, at little cost. */
 export const STATUS_CHECKS = [engineCheck, componentsCheck, secretsCheck, clustersCheck, backupCheck];
 
-export async function doctorChecks(): Promise<Check[]> {
-  const [{ credentialsCheck }, { certificatesCheck }] = await Promise.all([
-    import('./credentials.js'),
-    import('./certificates.js'),
-  ]);
-  return [apiCheck, ...STATUS_CHECKS, credentialsCheck, certificatesCheck];
-}
+export const DOCTOR_CHECKS = [apiCheck, ...STATUS_CHECKS, credentialsCheck, certificatesCheck];
 
 function areaOf({ area, noun }: Omit<Check, 'run'>, findings: readonly Finding[]): Area {
   const state = (['failed', 'warning'] as const).find((bad) => findings.some((each) => each.state === bad)) ?? 'ok';

@@ -1,6 +1,7 @@
 // Git, open proposals and the management cluster, side by side.
 import type { Fleet } from '../../apps/fleet.js';
 import { namespacesOf } from '../../apps/units/namespace.js';
+import { namespaceIn, selectOne, type ClusterSelector } from '../../gitops/operations/find.js';
 import { KubeError, type KubeClient, type ObjectName } from '../../kube/index.js';
 import { stateOf, TENANT_CLUSTER, type ClusterState, type LiveState } from '../../kube/live/cluster-state.js';
 import { FORBIDDEN, listVisible, mapFewAtOnce, tryGet, type Scope, type Visible } from '../../kube/live/reads.js';
@@ -8,7 +9,7 @@ import type { LiveTenantCluster } from '../../kube/observed.js';
 import { compareText } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { inventoryOf, type FleetView, type InventoryEntry } from '../../gitops/inventory.js';
-import { OutOfReach, type ManagementCluster } from './connect.js';
+import { connect, OutOfReach, type ConnectOptions } from './connect.js';
 
 /** A cluster of Git or of a proposal, joined with its live side. */
 export interface KnownCluster extends InventoryEntry {
@@ -35,17 +36,17 @@ export const liveClusters = (
   listVisible<LiveTenantCluster>(client, TENANT_CLUSTER, scopeOf(fleet, namespace));
 
 /** With `namespace`, the live side of clusters elsewhere is not read, and says Absent. */
-export async function joinLiveState(
+async function joinLiveState(
   view: FleetView,
-  reach: () => Promise<ManagementCluster>,
   { namespace, name }: Partial<ObjectName>,
+  options: ConnectOptions,
   notify: (message: string) => void,
 ): Promise<ClusterRow[]> {
   // One after the other, or working out the inventory would use up the cluster's time to answer.
   const entries = await inventoryOf(view);
   let visible: Visible<LiveTenantCluster> | undefined;
   try {
-    const { client } = await reach();
+    const { client } = await connect(view.loaded.fleet, { ...options, isOptional: true });
     const { items, hidden } = await liveClusters(client, view.loaded.fleet, namespace);
     // Someone with a grant from outside the team may read that one cluster, by name.
     const wanted = entries
@@ -78,4 +79,19 @@ export async function joinLiveState(
   return [...known, ...strays].sort((a, b) =>
     compareText(qualifiedName(a.cluster.metadata), qualifiedName(b.cluster.metadata)),
   );
+}
+
+export const listClusters: typeof joinLiveState = async (view, { namespace }, options, notify) =>
+  (await joinLiveState(view, { namespace }, options, notify)).filter(
+    ({ cluster }) => !namespace || cluster.metadata.namespace === namespace,
+  );
+
+export async function getCluster(
+  view: FleetView,
+  selector: ClusterSelector,
+  options: ConnectOptions,
+  notify: (message: string) => void,
+): Promise<ClusterRow> {
+  const wanted = { namespace: namespaceIn(selector), name: selector.name.split('/').at(-1) };
+  return selectOne(await joinLiveState(view, wanted, options, notify), ({ cluster }) => cluster.metadata, selector);
 }

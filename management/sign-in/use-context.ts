@@ -3,6 +3,7 @@ import { findResource } from '../../gitops/operations/find.js';
 import { contextAt, readUserConfig, type FleetContext } from '../../gitops/user-config.js';
 import { Workspace, type Environment } from '../../gitops/workspace.js';
 import { findContext, saveContext } from './contexts.js';
+import { readLogin } from './logins.js';
 
 export interface ContextChoice {
   /** A context, or in Go Butler's form a team. */
@@ -33,4 +34,17 @@ export async function useContext(choice: ContextChoice, environment: Environment
   const context = await chosen(choice, environment);
   await saveContext(environment.env, context, { makeCurrent: true });
   return context;
+}
+
+/** Each with who is signed in to it. */
+export function listContexts(
+  env: NodeJS.ProcessEnv,
+): Promise<(FleetContext & { current: boolean; user?: string; server?: string })[]> {
+  const { contexts, repo } = readUserConfig(env);
+  return Promise.all(
+    contexts.map(async (context) => {
+      const login = await readLogin(env, context.name);
+      return { ...context, current: context.repo === repo, user: login?.user, server: login?.server?.endpoint };
+    }),
+  );
 }

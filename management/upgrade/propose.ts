@@ -8,6 +8,8 @@ import type { Snapshot } from '../../gitops/layout.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { readReleaseFile } from '../../gitops/releases/release-file.js';
 import { skippedCheck, type Check } from '../../gitops/upgrade/checklist.js';
+import { definitionsBeforeUpgrade } from '../../gitops/upgrade/history.js';
+import { rollBack } from '../../gitops/upgrade/rollback.js';
 import { upgradeButler } from '../../gitops/upgrade/upgrade.js';
 import { WorkingTree } from '../../gitops/working-tree.js';
 import type { Environment, Workspace } from '../../gitops/workspace.js';
@@ -17,8 +19,7 @@ import { withoutV } from '../../lib/units.js';
 import { readFileOrUrl } from '../install/download.js';
 import { connect, OutOfReach, type ConnectOptions } from '../live/connect.js';
 import { explainingKubeErrors } from '../live/locate.js';
-import { LIVE_CHECKS } from './check-names.js';
-import { checkReadiness } from './readiness.js';
+import { checkReadiness, LIVE_CHECKS } from './readiness.js';
 
 export interface UpgradeChoice {
   /** A manifest's file or HTTPS URL, or a version. @default this tool's release */
@@ -79,4 +80,10 @@ export async function upgradeOf(workspace: Workspace, choice: UpgradeChoice): Pr
     liveChecks: (fleet, release) => liveChecks(fleet, release, choice, environment),
     staysInFolder: choice.local,
   });
+}
+
+/** The next step of undoing the last upgrade. */
+export async function rollbackOf(workspace: Workspace): Promise<Operation> {
+  const repository = await workspace.findRepository();
+  return rollBack({ definitionsAt: async (version) => repository && definitionsBeforeUpgrade(repository, version) });
 }

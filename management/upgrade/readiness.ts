@@ -8,7 +8,6 @@ import { qualifiedName } from '../../crds/kinds.js';
 import type { ReleaseManifest } from '../../crds/release-manifest.js';
 import { checked, isWithin, skippedCheck, type Check } from '../../gitops/upgrade/checklist.js';
 import { find } from '../install/cluster.js';
-import { LIVE_CHECKS, type LiveCheck } from './check-names.js';
 import { clusterPhases } from './cluster-phases.js';
 
 const HOUR = 3_600_000;
@@ -69,12 +68,10 @@ async function backup(client: KubeClient): Promise<Check> {
   return checked('backup', isRecent ? [] : [found + lacks], found, help);
 }
 
-const CHECKS: Readonly<Record<LiveCheck, Run>> = {
-  'management-version': managementVersion,
-  platform,
-  provisioning,
-  backup,
-};
+const CHECKS: Record<string, Run> = { 'management-version': managementVersion, platform, provisioning, backup };
+
+/** Each can be skipped by its name. */
+export const LIVE_CHECKS = Object.keys(CHECKS);
 
 export async function checkReadiness(
   reach: () => Promise<KubeClient>,
@@ -84,9 +81,9 @@ export async function checkReadiness(
 ): Promise<Check[]> {
   const checks: Check[] = [];
   let client: KubeClient | undefined;
-  for (const name of LIVE_CHECKS) {
+  for (const [name, run] of Object.entries(CHECKS)) {
     if (skipped.includes(name)) checks.push(skippedCheck(name, 'by --skip-check'));
-    else checks.push(await CHECKS[name]((client ??= await reach()), fleet, release));
+    else checks.push(await run((client ??= await reach()), fleet, release));
   }
   return checks;
 }

@@ -1,6 +1,6 @@
 // What the built programs load.
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -10,7 +10,6 @@ import { scratch, type Scratch } from '../support/cli.js';
 import { PROJECT, resource } from '../support/fleet.js';
 
 const HOOKS = `
-import { appendFileSync } from 'node:fs';
 export function load(url, context, next) {
   appendFileSync(new URL('loaded', import.meta.url), url + '\\n');
   return next(url, context);
@@ -37,14 +36,16 @@ async function loadedBy(home: Scratch, line: string) {
   };
 }
 
-it.each(['butlerctl cluster list --help', 'butlerctl clustr', 'butler-provider --help'])(
-  '`%s` loads no command and no schema',
-  async (line) => {
-    const { matching, said } = await loadedBy(scratch(), line);
-    expect(matching(/dist\/cli\/main\.js/), said).toHaveLength(1);
-    expect([COMMANDS, /dist\/crds\/|\/zod\//, CONSOLE, AWS_SDK].flatMap(matching)).toEqual([]);
-  },
-);
+it.each([
+  'butlerctl cluster list --help',
+  'butlerctl clustr',
+  'butlerctl cluster scale shop --wrkers 3',
+  'butler-provider --help',
+])('`%s` loads no command and no schema', async (line) => {
+  const { matching, said } = await loadedBy(scratch(), line);
+  expect(matching(/dist\/cli\/main\.js/), said).toHaveLength(1);
+  expect([COMMANDS, /dist\/crds\/|\/zod\//, CONSOLE, AWS_SDK].flatMap(matching)).toEqual([]);
+});
 
 it.each([
   ['butleradm addon install', 'addon'],

@@ -365,6 +365,10 @@ describeLab('the live view', () => {
       },
       { kind: 'TenantAddon', name: 'shop-extra', state: 'NotInGit' },
     ]);
+
+    await apply(resource('ButlerInstallation', 'butler', { version: '0.2.0' }, { namespace: 'butler-system' }));
+    const whole = JSON.parse((await admin.attempt('butlerctl drift -o json')).stdout);
+    expect(whole.drift).toContainEqual(expect.objectContaining({ kind: 'ButlerInstallation', state: 'NotInGit' }));
   });
 
   it('shows a cluster that was applied by hand, and proposes it with its grants', async () => {

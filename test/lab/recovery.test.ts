@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { draftOf } from '../../lib/node/drafts.js';
-import { doctorChecks, examine, STATUS_CHECKS } from '../../management/health/examine.js';
+import { DOCTOR_CHECKS, examine, STATUS_CHECKS } from '../../management/health/examine.js';
 import { CONFIG_MAP, DEPLOYMENT, find } from '../../management/install/cluster.js';
 import { backUp } from '../../management/recovery/backup.js';
 import { decrypterFor } from '../../management/recovery/keys.js';
@@ -667,7 +667,7 @@ describeLab('backups and health', () => {
       await placer(to)(
         secret('harvester', 'butler-system', { kubeconfig: source.kubeconfigText.replace(source.token, 'revoked') }),
       );
-      const checks = await doctorChecks();
+      const checks = DOCTOR_CHECKS;
       const { text } = await problems(0, checks);
       expect(text).toMatch(/failed provider lab: credentials: .*Unauthorized => use the kubeconfig/);
       expect(text).toMatch(/warning Secret web\/shop-kubeconfig: the certificate of shop-admin has 19 days left/);

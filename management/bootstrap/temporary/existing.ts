@@ -1,12 +1,20 @@
-import { KubeClient, type LiveObject } from '../../../kube/index.js';
+import { KubeClient, loadKubeConfig, type LiveObject } from '../../../kube/index.js';
 import { withValue } from '../../../lib/data.js';
 import { GROUP } from '../../../crds/kind.js';
 import { ButlerError } from '../../../lib/errors.js';
 import { foundation, recordedIn } from '../objects.js';
-import type { Host, TemporaryCluster } from './temporary-cluster.js';
+import type { Host, TemporaryChoice, TemporaryCluster } from './temporary-cluster.js';
 
 /** On the namespace and the CRDs that a bootstrap has put into a cluster of the user's. */
 const LENT_TO = `${GROUP}/lent-to`;
+
+/** The context is stored by name, since the current one may change between runs. */
+export async function existingChoice(path: string, context: string | undefined): Promise<TemporaryChoice> {
+  const { currentContext } = await loadKubeConfig({ path, context }).catch((error: Error) => {
+    throw new ButlerError(error.message, 'check --kubeconfig and --context');
+  });
+  return { type: 'existing', kubeconfig: path, context: currentContext };
+}
 
 export function existingCluster({ id }: Host, path: string, context: string): TemporaryCluster {
   const description = `the cluster of context ${context}`;
