@@ -1,11 +1,18 @@
 // What the console's server and its pages say to each other. Types only, so that both can use it.
 // Whatever is returned holds only what the caller may see: another team's cluster is a 404, like one that is not there.
-import type { MachineShape } from '../crds/tenant-cluster.js';
+import { type Role } from '../crds/fields.js';
+import type { MachinePool, MachineShape } from '../crds/tenant-cluster.js';
+import { type Measure, type QuotaStatus } from '../crds/usage.js';
+import { type PoolUsage } from '../gitops/addresses/usage.js';
+import { type AddonData } from '../gitops/listings.js';
 import type { Plan, Rating } from '../gitops/plan/plan.js';
+import { type ClusterEvent } from '../kube/live/events.js';
+import { type MachineState } from '../kube/live/machines.js';
+import { type Condition } from '../kube/objects.js';
+import { type ClusterPhase } from '../kube/observed.js';
+import { type Change, type CreateCluster, type PoolShape } from './change.js';
 
-export type { Plan, Rating };
-export type Role = 'viewer' | 'operator' | 'admin';
-export type QuotaStatus = 'OK' | 'Warning' | 'Exceeded';
+export type { Change, ClusterEvent, Condition, CreateCluster, Plan, PoolShape, Rating, Role };
 
 /** The body of every answer that is not a 2xx. 401 means "sign in", and 429 comes with Retry-After. */
 export interface ApiError {
@@ -51,20 +58,7 @@ export interface ClusterName {
  * The status controller's phases. Then: only in a proposal; merged but not applied yet; applied but not yet seen by
  * the controller; a tombstone whose cluster is gone; and no management cluster to ask.
  */
-export type Phase =
-  | 'Pending'
-  | 'Creating'
-  | 'Provisioning'
-  | 'Installing'
-  | 'Running'
-  | 'Updating'
-  | 'Deleting'
-  | 'Failed'
-  | 'Proposed'
-  | 'NotSynced'
-  | 'NoStatus'
-  | 'Deleted'
-  | 'Unknown';
+export type Phase = ClusterPhase | 'Proposed' | 'NotSynced' | 'NoStatus' | 'Deleted' | 'Unknown';
 
 export interface ClusterRow extends ClusterName {
   /** In Git. */
@@ -91,7 +85,7 @@ export interface LiveConnection {
 }
 
 export interface QuotaAmount {
-  readonly measure: 'clusters' | 'nodesPerCluster' | 'nodes' | 'cpu' | 'memory' | 'storage' | 'addresses';
+  readonly measure: Measure;
   /** Such as "CPUs", or "nodes on provider lab". */
   readonly label: string;
   /** Memory and storage are in MiB. */
@@ -106,12 +100,7 @@ export interface Quota {
   readonly amounts: readonly QuotaAmount[];
 }
 
-export interface AddressPool {
-  readonly name: string;
-  readonly cidr: string;
-  readonly total: number;
-  readonly used: number;
-  readonly free: number;
+export interface AddressPool extends Pick<PoolUsage, 'name' | 'cidr' | 'total' | 'used' | 'free'> {
   /** Of `used`, what the clusters that the caller sees hold. */
   readonly yours: number;
 }
@@ -132,53 +121,12 @@ export interface FleetOverview {
   readonly openProposals: number;
 }
 
-export interface Pool extends MachineShape {
-  readonly name: string;
-  /** Either this, or `autoscaling`. */
-  readonly replicas?: number;
-  readonly autoscaling?: { readonly min: number; readonly max: number };
-  readonly cpu: number;
-  readonly memory: string;
-  readonly disk: string;
-}
+/** It has either `replicas`, or `autoscaling`. */
+export type Pool = MachineShape & Pick<MachinePool, 'name' | 'replicas' | 'autoscaling'>;
 
-export interface Machine {
-  readonly name: string;
-  /** `control-plane`, or a pool's name. */
-  readonly pool?: string;
-  readonly phase?: string;
-  readonly isReady: boolean;
-  readonly message?: string;
-  readonly version?: string;
-  readonly node?: string;
-  readonly address?: string;
-  readonly createdAt?: string;
-}
+export type Machine = Omit<MachineState, 'providerID'>;
 
-export interface Condition {
-  readonly type: string;
-  readonly status: string;
-  readonly reason?: string;
-  readonly message?: string;
-  readonly lastTransitionTime?: string;
-}
-
-export interface ClusterEvent {
-  readonly lastSeen?: string;
-  /** Normal or Warning. */
-  readonly type?: string;
-  readonly reason?: string;
-  /** As `Kind/name`. */
-  readonly object: string;
-  readonly count: number;
-  readonly message?: string;
-}
-
-export interface InstalledAddon {
-  readonly name: string;
-  readonly version: string;
-  readonly namespace: string;
-}
+export type InstalledAddon = Pick<AddonData, 'name' | 'version' | 'namespace'>;
 
 export interface Member {
   readonly kind: 'user' | 'group';
@@ -250,37 +198,6 @@ export interface Diagnostic {
   /** That line's text. */
   readonly source?: string;
 }
-
-/** What is left out is filled in as `butlerctl` does, or stays as it is. */
-export interface PoolShape extends MachineShape {
-  readonly replicas?: number;
-  readonly min?: number;
-  readonly max?: number;
-}
-
-export interface CreateCluster extends ClusterName {
-  readonly action: 'create';
-  readonly provider?: string;
-  readonly version?: string;
-  readonly controlPlane?: 'hosted' | 'standalone';
-  readonly controlPlaneReplicas?: number;
-  readonly controlPlaneAddress?: string;
-  readonly bootstrap?: 'kubeadm' | 'talos';
-  /** Default: one pool, named default. */
-  readonly pools?: readonly (PoolShape & { readonly name: string })[];
-  /** As FIRST-LAST. Default: from a NetworkPool. */
-  readonly lbPool?: string;
-  readonly lbPoolSize?: number;
-  readonly labels?: Readonly<Record<string, string>>;
-}
-
-export type Change =
-  | CreateCluster
-  | (ClusterName & PoolShape & { readonly action: 'scale'; readonly pool?: string })
-  | (ClusterName & { readonly action: 'upgrade'; readonly version: string; readonly image?: string })
-  | (ClusterName & { readonly action: 'delete' })
-  | (ClusterName & { readonly action: 'enable-addon'; readonly addon: string; readonly version?: string })
-  | (ClusterName & { readonly action: 'disable-addon'; readonly addon: string });
 
 /** A fault in the change itself is a 200 with the status `refused`. A lack of rights is a 403 or 404. */
 export interface ChangeResult {

@@ -1,18 +1,14 @@
-// What the commands print. It imports nothing heavy, as the commands load it at once.
 import { count } from '../../lib/text.js';
 import type { ArchiveManifest } from '../../management/recovery/archive-format.js';
 import { details, table } from './table.js';
 
-export interface ArchiveSummary {
+export interface ArchiveSummary extends Pick<
+  ArchiveManifest,
+  'format' | 'fleet' | 'takenAt' | 'complete' | 'snapshots' | 'missing'
+> {
   readonly file: string;
   readonly sha256: string;
-  readonly format: number;
-  readonly fleet: string;
-  readonly takenAt: string;
-  readonly complete: boolean;
   readonly objects: Readonly<Record<string, number>>;
-  readonly snapshots: readonly string[];
-  readonly missing: ArchiveManifest['missing'];
 }
 
 export function summaryOf(

@@ -15,42 +15,10 @@ import type { Operation } from '../../gitops/operations/operation.js';
 import { scaleCluster } from '../../gitops/operations/pools.js';
 import { upgradeCluster } from '../../gitops/operations/upgrade.js';
 import type { Change, CreateCluster, Diagnostic, PoolShape } from '../api.js';
+import { change } from '../change.js';
 import { HttpError, notFound } from './failure.js';
 import { requireOperator } from './rules.js';
 import type { Viewer } from './viewer.js';
-
-const text = z
-  .string()
-  .max(300)
-  .regex(/^\P{Cc}*$/u, 'write one line of text');
-const [words, count] = [text.optional(), z.number().optional()];
-const shape = {
-  ...{ replicas: count, min: count, max: count, cpu: count },
-  ...{ memory: words, disk: words, instanceType: words, image: words },
-} satisfies Record<keyof PoolShape, z.ZodType>;
-const about = { namespace: text, name: text };
-
-/** Only the shape. What the values may be is for the schemas of the fields that they set. */
-const change = z.discriminatedUnion('action', [
-  z.strictObject({
-    action: z.literal('create'),
-    ...{ ...about, provider: words, version: words, lbPool: words, lbPoolSize: count },
-    controlPlane: z.enum(['hosted', 'standalone']).optional(),
-    controlPlaneReplicas: count,
-    controlPlaneAddress: words,
-    bootstrap: z.enum(['kubeadm', 'talos']).optional(),
-    pools: z
-      .array(z.strictObject({ name: text, ...shape }))
-      .max(50)
-      .optional(),
-    labels: z.record(text, text).optional(),
-  }),
-  z.strictObject({ action: z.literal('scale'), ...about, ...shape, pool: words }),
-  z.strictObject({ action: z.literal('upgrade'), ...about, version: text, image: words }),
-  z.strictObject({ action: z.literal('delete'), ...about }),
-  z.strictObject({ action: z.literal('enable-addon'), ...about, addon: text, version: words }),
-  z.strictObject({ action: z.literal('disable-addon'), ...about, addon: text }),
-]);
 
 export function readChange(body: unknown): Change {
   const { data, error } = change.safeParse(body);

@@ -5,6 +5,7 @@ import { connect } from 'node:net';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { checkTalosConfig } from '../../controllers/bootstrap/index.js';
+import { type Check } from '../../controllers/machines/driver.js';
 import { checkProvider } from '../../controllers/machines/index.js';
 import { requireRecentTalosctl } from '../../controllers/talos/talosctl.js';
 import { machineRequestsOf } from '../../crds/bootstrap-machines.js';
@@ -24,12 +25,7 @@ import { isOnPath } from '../../lib/node/processes.js';
 import type { Run } from './run.js';
 import { count } from '../../lib/text.js';
 
-interface Finding {
-  readonly subject: string;
-  readonly ok: boolean;
-  readonly message: string;
-  readonly remedy?: string;
-}
+type Finding = Omit<Check, 'subject'> & { readonly subject: string };
 
 const API_PORT = 6443;
 const PROBE_MS = 2000;

@@ -8,6 +8,7 @@ import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { Fleet } from '../../apps/fleet.js';
 import { listServed } from '../../kube/list-served.js';
+import { expiryOf } from '../live/cluster-certificates.js';
 import { DATA_STORE, secretsNamedIn } from '../recovery/datastore.js';
 import { failed, ok, warning, type Check, type Finding, type Patient } from './check.js';
 
@@ -17,8 +18,8 @@ type Secret = LiveObject & { readonly data?: StringMap };
 function findingOf(subject: string, reports: readonly CertificateReport[], remedy: string): Finding[] {
   const [first] = reports.toSorted((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt));
   if (!first) return [];
-  const { status, daysLeft, expiresAt } = first;
-  const message = `the certificate of ${first.subject} ${status === 'Expired' ? 'expired at' : `has ${daysLeft} ${daysLeft === 1 ? 'day' : 'days'} left, until`} ${expiresAt}`;
+  const { status } = first;
+  const message = `the certificate of ${first.subject} ${expiryOf(first)}`;
   return [status === 'OK' ? ok(subject, message) : (status === 'Warning' ? warning : failed)(subject, message, remedy)];
 }
 

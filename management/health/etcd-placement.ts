@@ -1,7 +1,7 @@
 // The members of Steward's etcd only prefer separate Nodes, and nothing moves them when a Node is added.
 import { ETCD_MEMBERS, runsEtcd } from '../../apps/installation/steward-etcd.js';
-import type { LiveObject } from '../../kube/index.js';
 import { groupBy } from '../../lib/data.js';
+import { podsWith } from '../live/pods.js';
 import { ok, warning, type Finding, type Patient } from './check.js';
 
 interface Pod {
@@ -26,12 +26,5 @@ export async function etcdPlacement({ client, fleet }: Patient): Promise<Finding
   const steward = fleet.installation?.releases.find(({ name }) => name === 'steward');
   if (!runsEtcd(steward)) return [];
   const { namespace } = steward;
-  const labelSelector = Object.entries(ETCD_MEMBERS.matchLabels)
-    .map((pair) => pair.join('='))
-    .join(',');
-  const { items } = await client.list<LiveObject & Pod>(
-    { apiVersion: 'v1', kind: 'Pod' },
-    { namespace, labelSelector },
-  );
-  return placementFindings(items, namespace);
+  return placementFindings(await podsWith<Pod>(client, namespace, ETCD_MEMBERS.matchLabels), namespace);
 }

@@ -61,19 +61,6 @@ export async function examine(patient: Patient, checks: readonly Check[]): Promi
   return { healthy, fleet: patient.fleet.intent.settings.name, server: patient.client.server, areas };
 }
 
-export const outOfReach = (fleet: string, message: string, remedy: string): HealthReport => ({
-  healthy: false,
-  fleet,
-  areas: [
-    {
-      area: 'api',
-      state: 'failed',
-      summary: 'nothing could be checked',
-      findings: [failed('API server', message, remedy)],
-    },
-  ],
-});
-
 /** A management cluster that cannot be reached is a finding too. */
 export async function examineFleet(
   fleet: Fleet,
@@ -86,6 +73,8 @@ export async function examineFleet(
     return await examine({ client, fleet, now: new Date(), stuckAfterSeconds }, checks);
   } catch (error) {
     if (!(error instanceof OutOfReach)) throw error;
-    return outOfReach(fleet.intent.settings.name, error.message, error.help ?? 'check the network');
+    const findings = [failed('API server', error.message, error.help ?? 'check the network')];
+    const area: Area = { area: 'api', state: 'failed', summary: 'nothing could be checked', findings };
+    return { healthy: false, fleet: fleet.intent.settings.name, areas: [area] };
   }
 }

@@ -5,14 +5,17 @@ import { FORBIDDEN, mapFewAtOnce, tryGet } from '../../kube/live/reads.js';
 import { conditionOf } from '../../kube/conditions.js';
 import type { Cluster } from '../../constructs/model/cluster.js';
 import { ButlerError, messageOf } from '../../lib/errors.js';
+import { count } from '../../lib/text.js';
 import { readTenantCluster, type ClusterName } from './locate.js';
 import type { Secret } from './tenant-access.js';
 
-export function expiryWarning({ source, subject, status, daysLeft, expiresAt }: CertificateReport): string[] {
-  if (status === 'OK') return [];
-  const when = status === 'Expired' ? 'expired at' : `has ${daysLeft} ${daysLeft === 1 ? 'day' : 'days'} left, until`;
-  return [`warning: the certificate of ${subject} in ${source} ${when} ${expiresAt}`];
-}
+export const expiryOf = ({ status, daysLeft, expiresAt }: CertificateReport): string =>
+  `${status === 'Expired' ? 'expired at' : `has ${count(daysLeft, 'day')} left, until`} ${expiresAt}`;
+
+export const expiryWarning = (report: CertificateReport): string[] =>
+  report.status === 'OK'
+    ? []
+    : [`warning: the certificate of ${report.subject} in ${report.source} ${expiryOf(report)}`];
 
 /** Soonest first. Secrets are asked for by name, as members may read one and list none. */
 export async function clusterCertificates(

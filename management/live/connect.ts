@@ -1,8 +1,15 @@
 // The one way from a command to the fleet's management cluster.
 import type { Fleet } from '../../apps/fleet.js';
 import { FLEET_IDENTITY } from '../../apps/units/platform.js';
-import { CONFIG_MAP, failedWith, KubeClient, KubeError, type ConfigSource } from '../../kube/index.js';
-import { kubeconfigPath, readKubeconfigs } from '../../kube/index.js';
+import {
+  CONFIG_MAP,
+  failedWith,
+  KubeClient,
+  kubeconfigPath,
+  KubeError,
+  readKubeconfigs,
+  type ConfigSource,
+} from '../../kube/index.js';
 import { getAt } from '../../lib/data.js';
 import { suggest } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';
@@ -128,7 +135,7 @@ export async function connect(fleet: Fleet, options: ConnectOptions): Promise<Ma
   }
 }
 
-async function requireFleet(client: KubeClient, name: string, timeoutSeconds?: number): Promise<void> {
+export async function requireFleet(client: KubeClient, name: string, timeoutSeconds?: number): Promise<void> {
   const identity = await client.get(CONFIG_MAP, FLEET_IDENTITY, { timeoutSeconds });
   const found = getAt(identity, ['data', 'name']);
   if (found === name) return;

@@ -11,6 +11,7 @@ import { checked, skippedCheck, type Check } from '../../gitops/upgrade/checklis
 import { renderedDefinitions } from '../../gitops/upgrade/history.js';
 import { CRD, DEPLOYMENT, find } from '../install/cluster.js';
 import { imageOf } from '../install/workloads.js';
+import { podsWith } from '../live/pods.js';
 import { clusterPhases } from './cluster-phases.js';
 
 const SEE_STATUS = 'wait for the engine, or see `butleradm status`';
@@ -44,15 +45,8 @@ async function definitions(client: KubeClient, merged: Snapshot): Promise<Check>
 }
 
 async function podFaults(client: KubeClient, deployment: LiveObject): Promise<string[]> {
-  const labels = (getAt(deployment, ['spec', 'selector', 'matchLabels']) ?? {}) as Record<string, string>;
-  const labelSelector = Object.entries(labels)
-    .map(([key, value]) => `${key}=${value}`)
-    .join();
-  const { items } = await client.list(
-    { apiVersion: 'v1', kind: 'Pod' },
-    { namespace: SYSTEM_NAMESPACE, labelSelector },
-  );
-  return items.flatMap(({ metadata, status }) =>
+  const pods = await podsWith(client, SYSTEM_NAMESPACE, getAt(deployment, ['spec', 'selector', 'matchLabels']) ?? {});
+  return pods.flatMap(({ metadata, status }) =>
     ((getAt(status, ['containerStatuses']) ?? []) as ContainerStatus[]).flatMap(({ state, lastState }) => {
       if (state?.waiting) return [`pod ${metadata.name}: ${state.waiting.reason}`];
       const { reason, finishedAt = '' } = lastState?.terminated ?? {};

@@ -3,21 +3,16 @@ import { granteeOf } from '../../../apps/rights/people.js';
 import { DEFAULT_KUBERNETES_VERSION } from '../../../constructs/cluster/resolve.js';
 import { qualifiedName } from '../../../crds/kinds.js';
 import type { TenantClusterSpec } from '../../../crds/tenant-cluster.js';
+import { addonData } from '../../../gitops/listings.js';
 import { formatRange } from '../../../lib/units.js';
 import { upgradeProblem } from '../../../gitops/gate/versions.js';
 import type { InventoryEntry } from '../../../gitops/inventory.js';
-import type { Access, ClusterDetail, ClusterName, InstalledAddon } from '../../api.js';
+import type { Access, ClusterDetail, ClusterName } from '../../api.js';
 import type { Context } from '../context.js';
 import { notFound } from '../failure.js';
 import type { Viewer } from '../viewer.js';
 import { poolOf, versionsOn } from './create-options.js';
 import { kubeconfigKinds } from './kubeconfig.js';
-
-/** Releases of plain objects are Butler's own means, not addons. */
-const addonsOf = ({ releases }: InventoryEntry): InstalledAddon[] =>
-  releases.flatMap(({ name, chart, namespace }) =>
-    chart === 'objects' ? [] : [{ name, namespace, version: chart.version }],
-  );
 
 const accessTo = ({ cluster, grants }: InventoryEntry, { people }: Fleet): Access[] => [
   ...people.membersOf(cluster.metadata.namespace).map((member): Access => ({ ...member, through: 'team' })),
@@ -63,7 +58,7 @@ export function clusterDetail(name: ClusterName, viewer: Viewer, context: Contex
     runningVersion: live?.status?.kubernetesVersion,
     pools: entry?.cluster.spec.machinePools.map(poolOf) ?? [],
     conditions: live?.status?.conditions?.map(({ observedGeneration, ...shown }) => shown) ?? [],
-    addons: inside ? addonsOf(inside) : [],
+    addons: addonData(inside?.releases ?? []).map(({ name, namespace, version }) => ({ name, namespace, version })),
     access: inside ? accessTo(inside, viewer.fleet) : [],
     openProposals: context.board.proposalsFor(key, viewer).map(({ summary: { id, title } }) => ({ id, title })),
     upgrades: inside ? upgradesOf(inside, viewer.fleet) : [],

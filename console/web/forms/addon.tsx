@@ -9,8 +9,7 @@ import { NotFoundPage } from '../pages/not-found.js';
 import { PageHeader } from '../ui/layout.js';
 import { ErrorNotice, Loaded } from '../ui/states.js';
 import { Notice } from '../ui/tone.js';
-import { ChangeForm } from './change-form.js';
-import { ClusterFormHeader } from './cluster-header.js';
+import { ChangeForm, ClusterForm } from './change-form.js';
 import { textOf } from './pool-draft.js';
 import { useProposing } from './use-proposing.js';
 import { VersionInput } from './version-input.js';
@@ -81,18 +80,15 @@ export function DisableAddonForm({ cluster, addon }: { cluster: ClusterDetail; a
   const proposing = useProposing({ action: 'disable-addon', namespace: cluster.namespace, name: cluster.name, addon });
   const installed = cluster.addons.find(({ name }) => name === addon);
   return (
-    <>
-      <ClusterFormHeader cluster={cluster} title={`Disable ${addon}`} />
-      <ChangeForm proposing={proposing} hint="">
-        <p>
-          <strong>Its data may go with it.</strong> Merging this uninstalls {addon} from {cluster.name}.
+    <ClusterForm cluster={cluster} title={`Disable ${addon}`} proposing={proposing} hint="">
+      <p>
+        <strong>Its data may go with it.</strong> Merging this uninstalls {addon} from {cluster.name}.
+      </p>
+      {installed && (
+        <p className="faint">
+          Version {installed.version}, in the namespace {installed.namespace}.
         </p>
-        {installed && (
-          <p className="faint">
-            Version {installed.version}, in the namespace {installed.namespace}.
-          </p>
-        )}
-      </ChangeForm>
-    </>
+      )}
+    </ClusterForm>
   );
 }

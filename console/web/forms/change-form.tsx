@@ -1,8 +1,12 @@
 import { Button, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { type ClusterDetail } from '../../api.js';
 import { isRefusal } from '../data/client.js';
+import { clusterPath } from '../data/paths.js';
+import { trailTo } from '../pages/cluster/page.js';
 import { Review } from '../plan/review.js';
 import { GitPullRequestIcon, ShieldCheckIcon } from '../ui/icons.js';
+import { PageHeader } from '../ui/layout.js';
 import { Empty, ErrorNotice, Loading } from '../ui/states.js';
 import { Notice } from '../ui/tone.js';
 import type { Proposing } from './use-proposing.js';
@@ -85,5 +89,19 @@ export function ChangeForm({ proposing, hint, unconfirmed, children }: ChangeFor
         </div>
       </Stack>
     </form>
+  );
+}
+
+/** A whole page that changes one cluster. */
+export function ClusterForm({
+  cluster,
+  title,
+  ...form
+}: ChangeFormProps & { cluster: ClusterDetail; title: string }): ReactNode {
+  return (
+    <>
+      <PageHeader title={title} trail={[...trailTo(cluster), [cluster.name, clusterPath(cluster)]]} />
+      <ChangeForm {...form} />
+    </>
   );
 }

@@ -8,17 +8,7 @@ export interface NamedPoolDraft {
   readonly shape: PoolDraft;
 }
 
-export type TextField =
-  | 'name'
-  | 'provider'
-  | 'version'
-  | 'controlPlane'
-  | 'controlPlaneReplicas'
-  | 'controlPlaneAddress'
-  | 'bootstrap'
-  | 'lbPool'
-  | 'lbPoolSize'
-  | 'labels';
+export type TextField = Exclude<keyof CreateCluster, 'action' | 'namespace' | 'pools'>;
 
 /** A new cluster as it is typed. What is absent or empty is left to the server. */
 export type CreateDraft = Partial<Record<TextField, string>> & { readonly pools: readonly NamedPoolDraft[] };
@@ -53,5 +43,5 @@ export function changeOf(namespace: string, draft: CreateDraft): CreateCluster |
     lbPool: text('lbPool'),
     lbPoolSize: numberOf(draft.lbPoolSize ?? ''),
     labels: labels.length > 0 ? Object.fromEntries(labels) : undefined,
-  };
+  } satisfies Record<keyof CreateCluster, unknown>;
 }

@@ -1,37 +1,45 @@
 import type { Pool, PoolShape } from '../../api.js';
 
+type PoolField = keyof PoolShape;
+export type Place = 'fixed' | 'autoscaled' | 'size' | 'more';
+
+/** Every field of a pool needs its words here. `place` is where the form shows it. */
+const FIELDS: Record<PoolField, { label: string; place: Place; isCount?: boolean }> = {
+  replicas: { label: 'Workers', place: 'fixed', isCount: true },
+  min: { label: 'Fewest workers', place: 'autoscaled', isCount: true },
+  max: { label: 'Most workers', place: 'autoscaled', isCount: true },
+  cpu: { label: 'CPUs', place: 'size', isCount: true },
+  memory: { label: 'Memory', place: 'size' },
+  disk: { label: 'Disk', place: 'size' },
+  image: { label: 'Image', place: 'more' },
+  instanceType: { label: 'Instance type', place: 'more' },
+};
+
+export const POOL_FIELDS = (Object.keys(FIELDS) as PoolField[]).map((field) => ({ field, ...FIELDS[field] }));
+
 /** A pool as it is typed. An empty field is left to the server. */
-export type PoolDraft = { readonly isAutoscaled: boolean } & Readonly<Record<keyof PoolShape, string>>;
+export type PoolDraft = { readonly isAutoscaled: boolean } & Readonly<Record<PoolField, string>>;
 
 export function draftOf(pool?: Pool): PoolDraft {
-  const { replicas, autoscaling, cpu, memory = '', disk = '', instanceType = '', image = '' } = pool ?? {};
-  const text = (amount?: number): string => String(amount ?? '');
-  return {
-    isAutoscaled: autoscaling !== undefined,
-    replicas: text(replicas ?? autoscaling?.max),
-    min: text(autoscaling?.min ?? replicas),
-    max: text(autoscaling?.max ?? replicas),
-    cpu: text(cpu),
-    memory,
-    disk,
-    instanceType,
-    image,
+  const { replicas, autoscaling } = pool ?? {};
+  const values: PoolShape = {
+    min: replicas,
+    max: replicas,
+    ...pool,
+    ...autoscaling,
+    replicas: replicas ?? autoscaling?.max,
   };
+  const typed = Object.fromEntries(POOL_FIELDS.map(({ field }) => [field, String(values[field] ?? '')]));
+  return { ...(typed as Record<PoolField, string>), isAutoscaled: autoscaling !== undefined };
 }
 
 export const textOf = (typed: string): string | undefined => typed.trim() || undefined;
 export const numberOf = (typed: string): number | undefined => (typed === '' ? undefined : Number(typed));
 
-export const shapeOf = (draft: PoolDraft): PoolShape => ({
-  ...(draft.isAutoscaled
-    ? { min: numberOf(draft.min), max: numberOf(draft.max) }
-    : { replicas: numberOf(draft.replicas) }),
-  cpu: numberOf(draft.cpu),
-  memory: textOf(draft.memory),
-  disk: textOf(draft.disk),
-  instanceType: textOf(draft.instanceType),
-  image: textOf(draft.image),
-});
+export function shapeOf(draft: PoolDraft): PoolShape {
+  const shown = POOL_FIELDS.filter(({ place }) => place !== (draft.isAutoscaled ? 'fixed' : 'autoscaled'));
+  return Object.fromEntries(shown.map(({ field, isCount }) => [field, (isCount ? numberOf : textOf)(draft[field])]));
+}
 
 /** Only what the user changed, as they would pass it to `butlerctl`. */
 export function changedShape(before: PoolDraft, after: PoolDraft): PoolShape | undefined {

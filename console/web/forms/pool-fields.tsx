@@ -1,8 +1,8 @@
 import { Checkbox, Group, Stack, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { Pool, PoolShape } from '../../api.js';
+import type { Pool } from '../../api.js';
 import { CountInput } from './count-input.js';
-import { draftOf, type PoolDraft } from './pool-draft.js';
+import { draftOf, POOL_FIELDS, type Place, type PoolDraft } from './pool-draft.js';
 
 interface PoolFieldsProps {
   readonly draft: PoolDraft;
@@ -14,27 +14,17 @@ interface PoolFieldsProps {
 
 export function PoolFields({ draft, defaults, isFaulty, onChange }: PoolFieldsProps): ReactNode {
   const placeholders = { ...draftOf(defaults), min: '', max: '' };
-  const propsOf = (
-    field: keyof PoolShape,
-    label: string,
-  ): { label: string; value: string; placeholder: string; error: boolean } => ({
-    label,
-    value: draft[field],
-    placeholder: placeholders[field],
-    error: isFaulty(field),
-  });
-  const countField = (field: keyof PoolShape, label: string): ReactNode => (
-    <CountInput key={field} {...propsOf(field, label)} onChange={(typed) => onChange({ ...draft, [field]: typed })} />
-  );
-  const textField = (field: keyof PoolShape, label: string): ReactNode => (
-    <TextInput {...propsOf(field, label)} onChange={({ target }) => onChange({ ...draft, [field]: target.value })} />
-  );
+  const inputsAt = (wanted: Place): ReactNode =>
+    POOL_FIELDS.filter(({ place }) => place === wanted).map(({ field, label, isCount }) => {
+      const props = { label, value: draft[field], placeholder: placeholders[field], error: isFaulty(field) };
+      const set = (typed: string): void => onChange({ ...draft, [field]: typed });
+      if (isCount) return <CountInput key={field} {...props} onChange={set} />;
+      return <TextInput key={field} {...props} onChange={({ target }) => set(target.value)} />;
+    });
   return (
     <Stack gap="sm">
       <Group grow gap="xs">
-        {draft.isAutoscaled
-          ? [countField('min', 'Fewest workers'), countField('max', 'Most workers')]
-          : countField('replicas', 'Workers')}
+        {inputsAt(draft.isAutoscaled ? 'autoscaled' : 'fixed')}
       </Group>
       <Checkbox
         label="Autoscale"
@@ -42,16 +32,11 @@ export function PoolFields({ draft, defaults, isFaulty, onChange }: PoolFieldsPr
         onChange={({ target }) => onChange({ ...draft, isAutoscaled: target.checked })}
       />
       <Group grow gap="xs">
-        {countField('cpu', 'CPUs')}
-        {textField('memory', 'Memory')}
-        {textField('disk', 'Disk')}
+        {inputsAt('size')}
       </Group>
       <details>
         <summary>Image and instance type</summary>
-        <Stack gap="sm">
-          {textField('image', 'Image')}
-          {textField('instanceType', 'Instance type')}
-        </Stack>
+        <Stack gap="sm">{inputsAt('more')}</Stack>
       </details>
     </Stack>
   );

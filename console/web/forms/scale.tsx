@@ -1,8 +1,7 @@
 import { NativeSelect } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import type { ClusterDetail } from '../../api.js';
-import { ChangeForm } from './change-form.js';
-import { ClusterFormHeader } from './cluster-header.js';
+import { ClusterForm } from './change-form.js';
 import { changedShape, draftOf } from './pool-draft.js';
 import { PoolFields } from './pool-fields.js';
 import { useProposing } from './use-proposing.js';
@@ -20,17 +19,19 @@ export function ScaleForm({ cluster }: { cluster: ClusterDetail }): ReactNode {
     setDraft(draftOf(chosen));
   }
   return (
-    <>
-      <ClusterFormHeader cluster={cluster} title={`Scale ${name}`} />
-      <ChangeForm proposing={proposing} hint="Change the number or the size of its workers.">
-        <NativeSelect
-          label="Pool"
-          data={pools.map((each) => each.name)}
-          value={pool?.name}
-          onChange={({ target }) => choose(target.value)}
-        />
-        <PoolFields draft={draft} defaults={pool} isFaulty={proposing.isFaulty} onChange={setDraft} />
-      </ChangeForm>
-    </>
+    <ClusterForm
+      cluster={cluster}
+      title={`Scale ${name}`}
+      proposing={proposing}
+      hint="Change the number or the size of its workers."
+    >
+      <NativeSelect
+        label="Pool"
+        data={pools.map((each) => each.name)}
+        value={pool?.name}
+        onChange={({ target }) => choose(target.value)}
+      />
+      <PoolFields draft={draft} defaults={pool} isFaulty={proposing.isFaulty} onChange={setDraft} />
+    </ClusterForm>
   );
 }

@@ -1,8 +1,7 @@
 import { TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import type { ClusterDetail } from '../../api.js';
-import { ChangeForm } from './change-form.js';
-import { ClusterFormHeader } from './cluster-header.js';
+import { ClusterForm } from './change-form.js';
 import { textOf } from './pool-draft.js';
 import { useProposing } from './use-proposing.js';
 import { VersionInput } from './version-input.js';
@@ -16,26 +15,23 @@ export function UpgradeForm({ cluster }: { cluster: ClusterDetail }): ReactNode 
     version ? { action: 'upgrade', namespace, name, version, image: textOf(image) } : undefined,
   );
   return (
-    <>
-      <ClusterFormHeader cluster={cluster} title={`Upgrade ${name}`} />
-      <ChangeForm proposing={proposing} hint="Choose a version.">
-        <VersionInput
-          label="Kubernetes version"
-          description={`It has ${cluster.version}, and moves one minor version at a time.`}
-          placeholder={upgrades[0]}
-          data={upgrades}
-          value={typed}
-          error={proposing.isFaulty('version')}
-          onChange={setTyped}
-        />
-        <TextInput
-          label="Image"
-          description="Only if its machines need another image for that version."
-          value={image}
-          error={proposing.isFaulty('image')}
-          onChange={({ target }) => setImage(target.value)}
-        />
-      </ChangeForm>
-    </>
+    <ClusterForm cluster={cluster} title={`Upgrade ${name}`} proposing={proposing} hint="Choose a version.">
+      <VersionInput
+        label="Kubernetes version"
+        description={`It has ${cluster.version}, and moves one minor version at a time.`}
+        placeholder={upgrades[0]}
+        data={upgrades}
+        value={typed}
+        error={proposing.isFaulty('version')}
+        onChange={setTyped}
+      />
+      <TextInput
+        label="Image"
+        description="Only if its machines need another image for that version."
+        value={image}
+        error={proposing.isFaulty('image')}
+        onChange={({ target }) => setImage(target.value)}
+      />
+    </ClusterForm>
   );
 }

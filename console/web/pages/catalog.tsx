@@ -1,6 +1,7 @@
 import { Group, NativeSelect, TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { useSearchParams } from 'wouter';
+import { count } from '../../../lib/text.js';
 import type { CatalogEntry } from '../../api.js';
 import { useApi } from '../data/client.js';
 import { withSearch } from '../data/paths.js';
@@ -10,7 +11,6 @@ import { PageHeader } from '../ui/layout.js';
 import { LinkButton } from '../ui/link-button.js';
 import { Empty, Loaded } from '../ui/states.js';
 import { Pill } from '../ui/tone.js';
-import { count } from '../ui/words.js';
 
 function AddonCard({ entry, cluster }: { entry: CatalogEntry; cluster: string | null }): ReactNode {
   const { name, displayName, description, category, isPlatform, version, dependsOn, installed } = entry;

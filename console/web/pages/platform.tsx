@@ -1,10 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { count } from '../../../lib/text.js';
 import type { HealthCheck, PlatformHealth } from '../../api.js';
 import { isRefusal, request } from '../data/client.js';
 import { Diagnostics } from '../plan/diagnostics.js';
 import { OutOfReachNotice } from '../ui/connection.js';
-import { DataTable, type Column } from '../ui/data-table.js';
+import { TablePanel, type Column } from '../ui/data-table.js';
 import { Few } from '../ui/few.js';
 import { ServerIcon } from '../ui/icons.js';
 import { Facts, PageHeader, Panel } from '../ui/layout.js';
@@ -12,7 +13,6 @@ import { Empty, Loaded } from '../ui/states.js';
 import { Ago } from '../ui/time.js';
 import { Notice, Pill, type Tone } from '../ui/tone.js';
 import { WithCode } from '../ui/with-code.js';
-import { count } from '../ui/words.js';
 
 /** Worst first. */
 const TONES: Record<HealthCheck['status'], Tone> = { Failed: 'bad', Progressing: 'busy', Unknown: 'idle', OK: 'good' };
@@ -84,19 +84,17 @@ function Health({ isConnected, version, repository, groups, providers, diagnosti
         {groups.map((group) => (
           <Checks key={group.title} {...group} />
         ))}
-        <Panel title="Providers" flush>
-          <DataTable
-            label="Providers"
-            rows={providers}
-            columns={PROVIDER_COLUMNS}
-            keyOf={({ name }) => name}
-            empty={
-              <Empty icon={ServerIcon} title="No provider">
-                A ProviderConfig says where machines run.
-              </Empty>
-            }
-          />
-        </Panel>
+        <TablePanel
+          title="Providers"
+          rows={providers}
+          columns={PROVIDER_COLUMNS}
+          keyOf={({ name }) => name}
+          empty={
+            <Empty icon={ServerIcon} title="No provider">
+              A ProviderConfig says where machines run.
+            </Empty>
+          }
+        />
       </div>
       {diagnostics.length > 0 && (
         <Panel title="Diagnostics of the base branch">

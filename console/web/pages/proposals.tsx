@@ -1,17 +1,17 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { count } from '../../../lib/text.js';
 import type { ProposalSummary } from '../../api.js';
 import { useApi } from '../data/client.js';
 import { proposalPath } from '../data/paths.js';
 import { FATES } from '../plan/pool.js';
 import { RatingPill } from '../plan/rating.js';
-import { DataTable, type Column } from '../ui/data-table.js';
+import { TablePanel, type Column } from '../ui/data-table.js';
 import { GitPullRequestIcon } from '../ui/icons.js';
-import { PageHeader, Panel } from '../ui/layout.js';
+import { PageHeader } from '../ui/layout.js';
 import { Empty, Loaded } from '../ui/states.js';
 import { Pill } from '../ui/tone.js';
-import { count } from '../ui/words.js';
 import { RATINGS } from '../../../gitops/plan/plan.js';
 
 /** One without a plan comes first, since nothing says that it is safe. */
@@ -57,19 +57,18 @@ export function ProposalsPage(): ReactNode {
       <PageHeader title="Proposals" summary="Changes that wait to be merged, worst first." />
       <Loaded query={useApi('GET /api/proposals')} what="the proposals">
         {(proposals) => (
-          <Panel title={count(proposals.length, 'open proposal')} flush>
-            <DataTable
-              label="Proposals"
-              rows={proposals.toSorted((a, b) => rank(a) - rank(b))}
-              columns={COLUMNS}
-              keyOf={({ id }) => id}
-              empty={
-                <Empty icon={GitPullRequestIcon} title="Nothing is waiting">
-                  What is proposed here, with <code>butlerctl</code> or by hand appears with its plan.
-                </Empty>
-              }
-            />
-          </Panel>
+          <TablePanel
+            title={count(proposals.length, 'open proposal')}
+            label="Proposals"
+            rows={proposals.toSorted((a, b) => rank(a) - rank(b))}
+            columns={COLUMNS}
+            keyOf={({ id }) => id}
+            empty={
+              <Empty icon={GitPullRequestIcon} title="Nothing is waiting">
+                What is proposed here, with <code>butlerctl</code> or by hand appears with its plan.
+              </Empty>
+            }
+          />
         )}
       </Loaded>
     </>

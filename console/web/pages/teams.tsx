@@ -1,17 +1,18 @@
 import { Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { count } from '../../../lib/text.js';
 import type { Member, Team } from '../../api.js';
 import { useApi } from '../data/client.js';
 import { withSearch } from '../data/paths.js';
-import { DataTable, type Column } from '../ui/data-table.js';
+import { TablePanel, type Column } from '../ui/data-table.js';
 import { BoxesIcon, PlusIcon, UsersIcon } from '../ui/icons.js';
 import { PageHeader, Panel } from '../ui/layout.js';
 import { LinkButton } from '../ui/link-button.js';
 import { QuotaMeter } from '../ui/quota.js';
 import { Empty, Loaded } from '../ui/states.js';
 import { Pill } from '../ui/tone.js';
-import { capitalized, count } from '../ui/words.js';
+import { capitalized } from '../ui/words.js';
 import { NotFoundPage } from './not-found.js';
 
 export const MEMBER_COLUMNS: Column<Member>[] = [
@@ -102,15 +103,13 @@ function TeamDetail({ team }: { team: Team }): ReactNode {
             ))}
           </Stack>
         </Panel>
-        <Panel title="Members" flush>
-          <DataTable
-            label="Members"
-            rows={members}
-            columns={MEMBER_COLUMNS}
-            keyOf={(member) => `${member.kind} ${member.name}`}
-            empty={<Empty icon={UsersIcon} title="No members yet" />}
-          />
-        </Panel>
+        <TablePanel
+          title="Members"
+          rows={members}
+          columns={MEMBER_COLUMNS}
+          keyOf={(member) => `${member.kind} ${member.name}`}
+          empty={<Empty icon={UsersIcon} title="No members yet" />}
+        />
       </div>
     </>
   );

@@ -1,8 +1,9 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { RATINGS, type AccessChange, type AddonChange, type Change } from '../../../gitops/plan/plan.js';
+import { count } from '../../../lib/text.js';
 import { Pill } from '../ui/tone.js';
-import { capitalized, count, visible } from '../ui/words.js';
+import { capitalized, visible } from '../ui/words.js';
 import { BeforeAfter, Effect, Fields } from './effect.js';
 import { PoolEffect } from './pool.js';
 import { RATING_TONES, RatingPill } from './rating.js';

@@ -1,8 +1,9 @@
 import { type ReactNode } from 'react';
 import type { PoolChange, PoolSize } from '../../../gitops/plan/plan.js';
+import { count } from '../../../lib/text.js';
 import { MinusIcon, PlusIcon, RefreshCwIcon, ServerIcon, type Icon } from '../ui/icons.js';
 import type { Tone } from '../ui/tone.js';
-import { count, machineSize } from '../ui/words.js';
+import { machineSize } from '../ui/words.js';
 import { Effect, Fields } from './effect.js';
 
 /** What can happen to a machine, worst first. */

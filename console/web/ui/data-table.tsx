@@ -2,6 +2,7 @@ import { Pagination, Table, UnstyledButton } from '@mantine/core';
 import { useDidUpdate } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
 import { ArrowDownIcon, ArrowUpIcon, ChevronsUpDownIcon } from './icons.js';
+import { Panel } from './layout.js';
 import { byText } from './words.js';
 
 export interface Column<Row> {
@@ -12,10 +13,14 @@ export interface Column<Row> {
 }
 
 interface DataTableProps<Row> {
-  readonly label: string;
+  readonly title: string;
+  /** @default the title */
+  readonly label?: string;
+  readonly aside?: ReactNode;
   readonly rows: readonly Row[];
   readonly columns: readonly Column<Row>[];
-  readonly keyOf: (row: Row) => string;
+  /** @default its place on the page */
+  readonly keyOf?: (row: Row) => string;
   /** When it changes, the first page is shown again. */
   readonly filter?: string;
   /** Shown in its place when there is no row. */
@@ -51,7 +56,7 @@ function SortableHeading(props: { title: string; order?: Order; onSort: (order: 
   );
 }
 
-export function DataTable<Row>({ label, rows, columns, keyOf, filter, empty }: DataTableProps<Row>): ReactNode {
+function DataTable<Row>({ title, label = title, rows, columns, keyOf, filter, empty }: DataTableProps<Row>): ReactNode {
   const [order, setOrder] = useState<Order>();
   const [wantedPage, setPage] = useState(1);
   useDidUpdate(() => setPage(1), [filter, order]);
@@ -77,8 +82,8 @@ export function DataTable<Row>({ label, rows, columns, keyOf, filter, empty }: D
             </Table.Tr>
           </Table.Thead>
           <Table.Tbody>
-            {shown.map((row) => (
-              <Table.Tr key={keyOf(row)}>
+            {shown.map((row, index) => (
+              <Table.Tr key={keyOf?.(row) ?? index}>
                 {columns.map(({ title, cell }) => (
                   <Table.Td key={title}>{cell(row) ?? <span className="faint">–</span>}</Table.Td>
                 ))}
@@ -102,5 +107,13 @@ export function DataTable<Row>({ label, rows, columns, keyOf, filter, empty }: D
         </nav>
       )}
     </>
+  );
+}
+
+export function TablePanel<Row>(props: DataTableProps<Row>): ReactNode {
+  return (
+    <Panel title={props.title} aside={props.aside} flush>
+      <DataTable {...props} />
+    </Panel>
   );
 }

@@ -1,7 +1,6 @@
+import { type MachineShape } from '../../../crds/tenant-cluster.js';
 import type { Measure } from '../../../crds/usage.js';
-
-export const count = (amount: number, noun: string, plural = `${noun}s`): string =>
-  `${amount.toLocaleString('en')} ${amount === 1 ? noun : plural}`;
+import { count } from '../../../lib/text.js';
 
 export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -18,14 +17,7 @@ const MEASURE_NAMES: Record<Measure, string> = {
 export const measureName = ({ measure, provider }: { measure: Measure; provider?: string }): string =>
   provider ? `${MEASURE_NAMES[measure]} on ${provider}` : MEASURE_NAMES[measure];
 
-interface MachineSize {
-  readonly cpu?: number;
-  readonly memory?: string;
-  readonly disk?: string;
-  readonly instanceType?: string;
-}
-
-export const machineSize = ({ instanceType, cpu, memory, disk }: MachineSize): string =>
+export const machineSize = ({ instanceType, cpu, memory, disk }: MachineShape): string =>
   [instanceType, cpu && count(cpu, 'CPU'), memory && `${memory} memory`, disk && `${disk} disk`]
     .filter(Boolean)
     .join(' · ');

@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Access, ClusterDetail } from '../../../api.js';
-import { DataTable, type Column } from '../../ui/data-table.js';
+import { TablePanel, type Column } from '../../ui/data-table.js';
 import { UsersIcon } from '../../ui/icons.js';
-import { Panel } from '../../ui/layout.js';
 import { Empty } from '../../ui/states.js';
 import { MEMBER_COLUMNS } from '../teams.js';
 
@@ -14,18 +13,15 @@ const COLUMNS: Column<Access>[] = [
 
 export function AccessTab({ cluster: { access } }: { cluster: ClusterDetail }): ReactNode {
   return (
-    <Panel title="Access" flush>
-      <DataTable
-        label="Access"
-        rows={access}
-        columns={COLUMNS}
-        keyOf={(entry) => String(access.indexOf(entry))}
-        empty={
-          <Empty icon={UsersIcon} title="No member and no grant">
-            Give someone access with <code>butlerctl access grant</code>.
-          </Empty>
-        }
-      />
-    </Panel>
+    <TablePanel
+      title="Access"
+      rows={access}
+      columns={COLUMNS}
+      empty={
+        <Empty icon={UsersIcon} title="No member and no grant">
+          Give someone access with <code>butlerctl access grant</code>.
+        </Empty>
+      }
+    />
   );
 }

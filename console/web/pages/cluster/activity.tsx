@@ -3,9 +3,8 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { ClusterActivity, ClusterDetail, ClusterEvent, Machine } from '../../../api.js';
 import { useApi } from '../../data/client.js';
-import { DataTable, type Column } from '../../ui/data-table.js';
+import { TablePanel, type Column } from '../../ui/data-table.js';
 import { ActivityIcon, CloudOffIcon, ServerIcon } from '../../ui/icons.js';
-import { Panel } from '../../ui/layout.js';
 import { Empty, Loaded } from '../../ui/states.js';
 import { Ago } from '../../ui/time.js';
 import { Pill } from '../../ui/tone.js';
@@ -61,15 +60,13 @@ export function MachinesTab({ cluster }: { cluster: ClusterDetail }): ReactNode 
   return (
     <Loaded query={useActivity(cluster)} what="the machines">
       {({ isConnected, machines }) => (
-        <Panel title="Machines" flush>
-          <DataTable
-            label="Machines"
-            rows={machines}
-            columns={MACHINE_COLUMNS}
-            keyOf={({ name }) => name}
-            empty={unlessOutOfReach(isConnected, empty)}
-          />
-        </Panel>
+        <TablePanel
+          title="Machines"
+          rows={machines}
+          columns={MACHINE_COLUMNS}
+          keyOf={({ name }) => name}
+          empty={unlessOutOfReach(isConnected, empty)}
+        />
       )}
     </Loaded>
   );
@@ -96,15 +93,7 @@ export function EventsTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
   return (
     <Loaded query={useActivity(cluster)} what="the events">
       {({ isConnected, events }) => (
-        <Panel title="Events" flush>
-          <DataTable
-            label="Events"
-            rows={events}
-            columns={EVENT_COLUMNS}
-            keyOf={(event) => String(events.indexOf(event))}
-            empty={unlessOutOfReach(isConnected, empty)}
-          />
-        </Panel>
+        <TablePanel title="Events" rows={events} columns={EVENT_COLUMNS} empty={unlessOutOfReach(isConnected, empty)} />
       )}
     </Loaded>
   );

@@ -3,9 +3,8 @@ import { Link } from 'wouter';
 import type { ClusterDetail, InstalledAddon } from '../../../api.js';
 import { useApi } from '../../data/client.js';
 import { clusterPath, keyOf, withSearch } from '../../data/paths.js';
-import { DataTable, type Column } from '../../ui/data-table.js';
+import { TablePanel, type Column } from '../../ui/data-table.js';
 import { BlocksIcon, PlusIcon } from '../../ui/icons.js';
-import { Panel } from '../../ui/layout.js';
 import { LinkButton } from '../../ui/link-button.js';
 import { Empty } from '../../ui/states.js';
 import { Pill } from '../../ui/tone.js';
@@ -51,14 +50,13 @@ export function AddonsTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
     </LinkButton>
   );
   return (
-    <Panel title="Addons" aside={enable} flush>
-      <DataTable
-        label="Addons"
-        rows={cluster.addons}
-        columns={columns}
-        keyOf={({ name }) => name}
-        empty={<Empty icon={BlocksIcon} title="No addons" />}
-      />
-    </Panel>
+    <TablePanel
+      title="Addons"
+      aside={enable}
+      rows={cluster.addons}
+      columns={columns}
+      keyOf={({ name }) => name}
+      empty={<Empty icon={BlocksIcon} title="No addons" />}
+    />
   );
 }

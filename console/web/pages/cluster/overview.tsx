@@ -1,13 +1,14 @@
 import type { ReactNode } from 'react';
+import { count } from '../../../../lib/text.js';
 import type { ClusterDetail, Condition, Pool } from '../../../api.js';
-import { DataTable, type Column } from '../../ui/data-table.js';
+import { TablePanel, type Column } from '../../ui/data-table.js';
 import { CircleDashedIcon, ServerIcon } from '../../ui/icons.js';
-import { Facts, Panel } from '../../ui/layout.js';
+import { Facts } from '../../ui/layout.js';
 import { Empty } from '../../ui/states.js';
 import { Ago } from '../../ui/time.js';
 import { Pill, type Tone } from '../../ui/tone.js';
 import { WithCode } from '../../ui/with-code.js';
-import { capitalized, count, machineSize } from '../../ui/words.js';
+import { capitalized, machineSize } from '../../ui/words.js';
 import { workersOf } from '../fleet/cluster-list.js';
 
 const POOL_COLUMNS: Column<Pool>[] = [
@@ -68,28 +69,24 @@ export function OverviewTab({ cluster }: { cluster: ClusterDetail }): ReactNode 
   return (
     <>
       <Facts facts={factsOf(cluster)} />
-      <Panel title="Pools" flush>
-        <DataTable
-          label="Pools"
-          rows={cluster.pools}
-          columns={POOL_COLUMNS}
-          keyOf={({ name }) => name}
-          empty={<Empty icon={ServerIcon} title="It has no pool" />}
-        />
-      </Panel>
-      <Panel title="Conditions" flush>
-        <DataTable
-          label="Conditions"
-          rows={cluster.conditions}
-          columns={CONDITION_COLUMNS}
-          keyOf={({ type }) => type}
-          empty={
-            <Empty icon={CircleDashedIcon} title="No status">
-              Conditions appear once the management cluster reports on it.
-            </Empty>
-          }
-        />
-      </Panel>
+      <TablePanel
+        title="Pools"
+        rows={cluster.pools}
+        columns={POOL_COLUMNS}
+        keyOf={({ name }) => name}
+        empty={<Empty icon={ServerIcon} title="It has no pool" />}
+      />
+      <TablePanel
+        title="Conditions"
+        rows={cluster.conditions}
+        columns={CONDITION_COLUMNS}
+        keyOf={({ type }) => type}
+        empty={
+          <Empty icon={CircleDashedIcon} title="No status">
+            Conditions appear once the management cluster reports on it.
+          </Empty>
+        }
+      />
     </>
   );
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { count } from '../../../../lib/text.js';
 import type { ClusterDetail } from '../../../api.js';
 import { clusterPath, proposalPath, withSearch } from '../../data/paths.js';
 import { OutOfReachNotice } from '../../ui/connection.js';
@@ -9,7 +10,6 @@ import { LinkButton } from '../../ui/link-button.js';
 import { PhasePill, PHASES } from '../../ui/phase.js';
 import { Notice, Pill } from '../../ui/tone.js';
 import { WithCode } from '../../ui/with-code.js';
-import { count } from '../../ui/words.js';
 import { NotFoundPage } from '../not-found.js';
 import { AccessTab } from './access.js';
 import { EventsTab, MachinesTab } from './activity.js';

@@ -2,6 +2,7 @@ import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { groupBy } from '../../../../lib/data.js';
+import { count } from '../../../../lib/text.js';
 import type { AddressPool, ClusterRow, Quota, QuotaAmount } from '../../../api.js';
 import { withSearch } from '../../data/paths.js';
 import { Meter, Ring } from '../../ui/charts.js';
@@ -9,7 +10,7 @@ import { Panel } from '../../ui/layout.js';
 import { PHASES } from '../../ui/phase.js';
 import { QuotaMeter } from '../../ui/quota.js';
 import { Few } from '../../ui/few.js';
-import { byText, count } from '../../ui/words.js';
+import { byText } from '../../ui/words.js';
 
 const MOST_BARS = 4;
 const NO_CLUSTER = 'No cluster is merged yet.';

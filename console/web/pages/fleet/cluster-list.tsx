@@ -2,15 +2,15 @@ import { Button, Group, NativeSelect, TextInput } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
 import { useRef, type ReactNode } from 'react';
 import { Link, useSearchParams } from 'wouter';
+import { count } from '../../../../lib/text.js';
 import type { ClusterRow } from '../../../api.js';
 import { clusterPath, keyOf } from '../../data/paths.js';
-import { DataTable, type Column } from '../../ui/data-table.js';
+import { TablePanel, type Column } from '../../ui/data-table.js';
 import { SearchIcon, SearchXIcon } from '../../ui/icons.js';
-import { Panel } from '../../ui/layout.js';
 import { PhasePill, PHASES } from '../../ui/phase.js';
 import { Empty } from '../../ui/states.js';
 import { Pill, ToneIcon } from '../../ui/tone.js';
-import { byText, count } from '../../ui/words.js';
+import { byText } from '../../ui/words.js';
 
 export const workersOf = ({ workers, workersReady }: ClusterRow): string =>
   workersReady === undefined ? String(workers) : `${workersReady} of ${workers} ready`;
@@ -31,11 +31,7 @@ const COLUMNS: Column<ClusterRow>[] = [
   { title: 'Team', cell: ({ namespace }) => namespace, sortBy: keyOf },
   { title: 'Phase', cell: (row) => <Status cluster={row} />, sortBy: ({ phase }) => phase },
   { title: 'Version', cell: ({ version }) => version, sortBy: ({ version }) => version },
-  {
-    title: 'Workers',
-    cell: workersOf,
-    sortBy: ({ workers }) => `${workers}`,
-  },
+  { title: 'Workers', cell: workersOf, sortBy: ({ workers }) => `${workers}` },
   { title: 'Provider', cell: ({ provider }) => provider, sortBy: ({ provider }) => provider },
 ];
 
@@ -98,15 +94,14 @@ export function ClusterList({ clusters }: { clusters: readonly ClusterRow[] }): 
     </Button>
   );
   return (
-    <Panel title="Clusters" aside={filters} flush>
-      <DataTable
-        label="Clusters"
-        rows={rows}
-        columns={COLUMNS}
-        keyOf={keyOf}
-        filter={params.toString()}
-        empty={<Empty icon={SearchXIcon} title="No cluster matches" action={clear} />}
-      />
-    </Panel>
+    <TablePanel
+      title="Clusters"
+      aside={filters}
+      rows={rows}
+      columns={COLUMNS}
+      keyOf={keyOf}
+      filter={params.toString()}
+      empty={<Empty icon={SearchXIcon} title="No cluster matches" action={clear} />}
+    />
   );
 }

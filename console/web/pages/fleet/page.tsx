@@ -1,5 +1,6 @@
 import { use, useMemo, type ReactNode } from 'react';
 import { Link } from 'wouter';
+import { count } from '../../../../lib/text.js';
 import type { FleetOverview } from '../../../api.js';
 import { useApi } from '../../data/client.js';
 import { useWritableNamespaces } from '../../data/session.js';
@@ -9,7 +10,6 @@ import { BoxesIcon, PlusIcon } from '../../ui/icons.js';
 import { PageHeader } from '../../ui/layout.js';
 import { LinkButton } from '../../ui/link-button.js';
 import { Empty, Loaded } from '../../ui/states.js';
-import { count } from '../../ui/words.js';
 import { Attention } from './attention.js';
 import { AddressChart, PhaseChart, QuotaChart, VersionChart } from './charts.js';
 import { ClusterList } from './cluster-list.js';
