@@ -1,4 +1,4 @@
-import { type Definition } from 'clipanion';
+import type { Definition } from 'clipanion';
 import { suggest } from '../lib/problem.js';
 import type { CommandIndex, IndexedCommand } from './command-index.js';
 import { commandAt, isPrefix, nameOf, synopsisOf } from './help.js';

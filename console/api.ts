@@ -1,16 +1,12 @@
 // What the console's server and its pages say to each other. Types only, so that both can use it.
 // Whatever is returned holds only what the caller may see: another team's cluster is a 404, like one that is not there.
-import { type Role } from '../crds/fields.js';
+import type { Role } from '../crds/fields.js';
 import type { MachinePool, MachineShape } from '../crds/tenant-cluster.js';
-import { type Measure, type QuotaStatus } from '../crds/usage.js';
-import { type PoolUsage } from '../gitops/addresses/usage.js';
-import { type AddonData } from '../gitops/listings.js';
+import type { Measure, QuotaStatus } from '../crds/usage.js';
 import type { Plan, Rating } from '../gitops/plan/plan.js';
-import { type ClusterEvent } from '../kube/live/events.js';
-import { type MachineState } from '../kube/live/machines.js';
-import { type Condition } from '../kube/objects.js';
-import { type ClusterPhase } from '../kube/observed.js';
-import { type Change, type CreateCluster, type PoolShape } from './change.js';
+import type { ClusterEvent, ClusterPhase, MachineState } from '../kube/observed.js';
+import type { Condition } from '../kube/objects.js';
+import type { Change, CreateCluster, PoolShape } from './change.js';
 
 export type { Change, ClusterEvent, Condition, CreateCluster, Plan, PoolShape, Rating, Role };
 
@@ -100,7 +96,12 @@ export interface Quota {
   readonly amounts: readonly QuotaAmount[];
 }
 
-export interface AddressPool extends Pick<PoolUsage, 'name' | 'cidr' | 'total' | 'used' | 'free'> {
+export interface AddressPool {
+  readonly name: string;
+  readonly cidr: string;
+  readonly total: number;
+  readonly used: number;
+  readonly free: number;
   /** Of `used`, what the clusters that the caller sees hold. */
   readonly yours: number;
 }
@@ -126,7 +127,11 @@ export type Pool = MachineShape & Pick<MachinePool, 'name' | 'replicas' | 'autos
 
 export type Machine = Omit<MachineState, 'providerID'>;
 
-export type InstalledAddon = Pick<AddonData, 'name' | 'version' | 'namespace'>;
+export interface InstalledAddon {
+  readonly name: string;
+  readonly version: string;
+  readonly namespace: string;
+}
 
 export interface Member {
   readonly kind: 'user' | 'group';

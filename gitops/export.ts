@@ -3,7 +3,7 @@ import { addonNameOf } from '../apps/addons/cluster-requests.js';
 import { withValue } from '../lib/data.js';
 import type { Resource } from '../crds/kinds.js';
 import { addressNumber } from '../lib/units.js';
-import { type LoadedFleet } from './intent/load.js';
+import type { LoadedFleet } from './intent/load.js';
 import { findCluster, type ClusterSelector } from './operations/find.js';
 
 /** What belongs to one cluster alone, and so cannot go to a copy. */

@@ -89,3 +89,28 @@ export function isObserved({ metadata, status }: LiveObject<unknown, WithConditi
   const stamps = [status, ...(status?.conditions ?? [])].flatMap((each) => each?.observedGeneration ?? []);
   return !!status && (stamps.length === 0 || Math.max(...stamps) >= (metadata.generation ?? 0));
 }
+
+/** What is shown of a Cluster API Machine. */
+export interface MachineState {
+  readonly name: string;
+  readonly pool?: string;
+  readonly phase?: string;
+  readonly isReady: boolean;
+  readonly message?: string;
+  readonly version?: string;
+  readonly providerID?: string;
+  readonly node?: string;
+  readonly address?: string;
+  readonly createdAt?: string;
+}
+
+/** What is shown of an Event. */
+export interface ClusterEvent {
+  readonly lastSeen?: string;
+  readonly type?: string;
+  readonly reason?: string;
+  /** As `Kind/name`. */
+  readonly object: string;
+  readonly count: number;
+  readonly message?: string;
+}

@@ -4,10 +4,10 @@ import type { FleetView } from '../../gitops/inventory.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { toYamlInOrder } from '../../lib/yaml.js';
 import type { Context } from '../context.js';
-import { type ListLayout } from '../print/printer.js';
+import type { ListLayout } from '../print/printer.js';
 import type { Columns } from '../print/table.js';
 import { ChangeCommand } from './change-command.js';
-import { type ButlerCommand } from './command.js';
+import type { ButlerCommand } from './command.js';
 import { IntentViewCommand, ViewCommand } from './view-command.js';
 
 /** The values of a command's own arguments and flags, and where it runs. */

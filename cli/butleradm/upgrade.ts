@@ -5,7 +5,7 @@ import { ButlerError, UsageMistake } from '../../lib/errors.js';
 import { toSeconds } from '../../lib/units.js';
 import { rollbackOf, upgradeOf } from '../../management/upgrade/propose.js';
 import { LIVE_CHECKS } from '../../management/upgrade/readiness.js';
-import { verifyMerged } from '../../management/upgrade/verify-merged.js';
+import { verifyMerged } from '../../management/upgrade/verify.js';
 import { ChangeCommand } from '../base/change-command.js';
 import { LiveCommand } from '../base/live-command.js';
 import { ResourceCommands } from '../base/resource-commands.js';

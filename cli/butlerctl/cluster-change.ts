@@ -1,6 +1,6 @@
 import { Option } from 'clipanion';
 import { version } from '../../crds/fields.js';
-import { type MachinePool } from '../../crds/tenant-cluster.js';
+import type { MachinePool } from '../../crds/tenant-cluster.js';
 import { updateTemplates } from '../../gitops/operations/kept-templates.js';
 import { addPool, removePool, scaleCluster } from '../../gitops/operations/pools.js';
 import { upgradeCluster } from '../../gitops/operations/upgrade.js';

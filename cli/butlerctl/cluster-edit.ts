@@ -1,6 +1,6 @@
 import { Option } from 'clipanion';
 import { version } from '../../crds/fields.js';
-import { type MachinePool } from '../../crds/tenant-cluster.js';
+import type { MachinePool } from '../../crds/tenant-cluster.js';
 import { editClusterFile, together } from '../../gitops/operations/edit-cluster.js';
 import { scaleCluster } from '../../gitops/operations/pools.js';
 import { upgradeCluster } from '../../gitops/operations/upgrade.js';

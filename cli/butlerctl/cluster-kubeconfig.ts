@@ -1,12 +1,10 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { Command, Option } from 'clipanion';
 import { kubeconfigText, parseKubeconfig } from '../../gitops/kubeconfig.js';
-import { homeOf } from '../../gitops/user-config.js';
 import { UsageMistake } from '../../lib/errors.js';
 import { explainingKubeErrors } from '../../management/live/locate.js';
 import { tenantKubeconfig } from '../../management/live/tenant-kubeconfig.js';
-import { mergeIntoFile, writeToFile } from '../../management/sign-in/kubeconfig.js';
+import { mergeIntoFile, usualKubeconfig, writeToFile } from '../../management/sign-in/kubeconfig.js';
 import { ReachingCommand } from '../base/live-command.js';
 import { namespaceOption, selectorOf } from '../input/options.js';
 
@@ -56,7 +54,7 @@ class ClusterKubeconfig extends ReachingCommand {
       const text = kubeconfigText(entry);
       return this.printer.withKeys().result(parseKubeconfig('', text), () => text);
     }
-    const path = file ?? this.usualKubeconfig();
+    const path = file ?? usualKubeconfig(this.context);
     const isCurrent = !merge || String(setContext) === 'true';
     await (merge ? mergeIntoFile(path, entry, isCurrent) : writeToFile(path, entry));
     this.printer.result({ file: path, context: entry.name, isCurrent }, () =>
@@ -64,13 +62,6 @@ class ClusterKubeconfig extends ReachingCommand {
         ? `Added the context ${entry.name} to ${path}${isCurrent ? ', and made it current' : ''}.`
         : `Wrote ${path}.`,
     );
-  }
-
-  /** As kubectl chooses it: the first that exists, or else the last. */
-  private usualKubeconfig(): string {
-    const { cwd, env } = this.context;
-    const listed = (env.KUBECONFIG ?? '').split(delimiter).flatMap((path) => (path ? [resolve(cwd, path)] : []));
-    return listed.find((path) => existsSync(path)) ?? listed.at(-1) ?? join(homeOf(env), '.kube', 'config');
   }
 }
 

@@ -1,14 +1,5 @@
 import { EVENT, type KubeClient, type LiveObject, type ObjectName } from '../index.js';
-
-export interface ClusterEvent {
-  readonly lastSeen?: string;
-  readonly type?: string;
-  readonly reason?: string;
-  /** As `Kind/name`. */
-  readonly object: string;
-  readonly count: number;
-  readonly message?: string;
-}
+import type { ClusterEvent } from '../observed.js';
 
 interface Event extends LiveObject, Pick<ClusterEvent, 'type' | 'reason' | 'message'> {
   readonly involvedObject: { readonly kind?: string; readonly name?: string };

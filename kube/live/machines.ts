@@ -1,20 +1,7 @@
 import { compareText } from '../../lib/data.js';
 import { MACHINE, type KubeClient, type LiveObject, type ObjectName } from '../index.js';
 import { conditionOf, oneLine, type WithConditions } from '../conditions.js';
-import { DEPLOYMENT_LABEL } from '../observed.js';
-
-export interface MachineState {
-  readonly name: string;
-  readonly pool?: string;
-  readonly phase?: string;
-  readonly isReady: boolean;
-  readonly message?: string;
-  readonly version?: string;
-  readonly providerID?: string;
-  readonly node?: string;
-  readonly address?: string;
-  readonly createdAt?: string;
-}
+import { DEPLOYMENT_LABEL, type MachineState } from '../observed.js';
 
 type Machine = LiveObject<
   { version?: string; providerID?: string },

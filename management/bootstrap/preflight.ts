@@ -5,7 +5,7 @@ import { connect } from 'node:net';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { checkTalosConfig } from '../../controllers/bootstrap/index.js';
-import { type Check } from '../../controllers/machines/driver.js';
+import type { Check } from '../../controllers/machines/driver.js';
 import { checkProvider } from '../../controllers/machines/index.js';
 import { requireRecentTalosctl } from '../../controllers/talos/talosctl.js';
 import { machineRequestsOf } from '../../crds/bootstrap-machines.js';

@@ -1,5 +1,5 @@
 import type { Fleet } from '../../apps/fleet.js';
-import { type Check } from '../../controllers/machines/driver.js';
+import type { Check } from '../../controllers/machines/driver.js';
 import { checkProvider, readSecret } from '../../controllers/machines/index.js';
 import type { Resource } from '../../crds/kinds.js';
 import { credentialsLocation } from '../../crds/providers/machines.js';

@@ -1,16 +1,26 @@
 // How kubeconfigs of our making join the user's own.
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { isSeq, parseDocument } from 'yaml';
+import { homeOf } from '../../gitops/user-config.js';
 import { toYamlInOrder } from '../../lib/yaml.js';
 import { getAt, type Mapping } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import { TOOL_ROOT } from '../../gitops/tool.js';
 import { editKubeconfig, readKubeconfigFile } from '../../kube/edit-kubeconfig.js';
 import { rewrite } from '../../gitops/intent/rewrite.js';
-import { itemOf, kubeconfigText, listAt, named, noteOn, parseKubeconfig, SECTIONS } from '../../gitops/kubeconfig.js';
-import { userAskingButler, type KubeconfigEntry } from '../../gitops/kubeconfig.js';
+import {
+  itemOf,
+  kubeconfigText,
+  listAt,
+  named,
+  noteOn,
+  parseKubeconfig,
+  SECTIONS,
+  userAskingButler,
+  type KubeconfigEntry,
+} from '../../gitops/kubeconfig.js';
 import { writePrivateFile } from '../../lib/node/private-file.js';
 
 function realPath(path: string): string | undefined {
@@ -78,3 +88,9 @@ export async function writeToFile(path: string, entry: KubeconfigEntry): Promise
 
 export const mergeIntoFile = (path: string, entry: KubeconfigEntry, makeCurrent: boolean): Promise<void> =>
   editKubeconfig(path, (text) => mergedKubeconfig(path, text, entry, makeCurrent));
+
+/** As kubectl chooses it: the first that exists, or else the last. */
+export function usualKubeconfig({ cwd, env }: { cwd: string; env: NodeJS.ProcessEnv }): string {
+  const listed = (env.KUBECONFIG ?? '').split(delimiter).flatMap((path) => (path ? [resolve(cwd, path)] : []));
+  return listed.find((path) => existsSync(path)) ?? listed.at(-1) ?? join(homeOf(env), '.kube', 'config');
+}

@@ -1,5 +1,8 @@
 // The checks after an upgrade or a rollback. They compare the management cluster with what is merged.
 import type { Fleet } from '../../apps/fleet.js';
+import { requireValid } from '../../gitops/diagnostic.js';
+import { viewFleet } from '../../gitops/inventory.js';
+import type { Workspace } from '../../gitops/workspace.js';
 import { butlerType, type KubeClient, type LiveObject } from '../../kube/index.js';
 import { departures } from '../../kube/live/compare.js';
 import { currentCondition, type WithConditions } from '../../kube/conditions.js';
@@ -9,8 +12,11 @@ import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Snapshot } from '../../gitops/layout.js';
 import { checked, skippedCheck, type Check } from '../../gitops/upgrade/checklist.js';
 import { renderedDefinitions } from '../../gitops/upgrade/history.js';
+import { poll } from '../../lib/node/retry.js';
 import { CRD, DEPLOYMENT, find } from '../install/cluster.js';
 import { imageOf } from '../install/workloads.js';
+import { connect, type ConnectOptions } from '../live/connect.js';
+import { explainingKubeErrors } from '../live/locate.js';
 import { podsWith } from '../live/pods.js';
 import { clusterPhases } from './cluster-phases.js';
 
@@ -124,4 +130,31 @@ export async function verifyUpgrade(client: KubeClient, fleet: Fleet, merged: Sn
     clusters(client, fleet),
   ]);
   return checks.flat();
+}
+
+const RECHECK_MS = 5000;
+
+const firstFailure = (checks: readonly Check[]): Check | undefined => checks.find(({ state }) => state === 'failed');
+
+/** Checks what is merged, until all passes or the deadline has come. */
+export async function verifyMerged(
+  workspace: Workspace,
+  options: ConnectOptions,
+  deadline: number,
+): Promise<{ version?: string; checks: Check[] }> {
+  const { loaded, snapshot } = await viewFleet(workspace, { withForge: false });
+  requireValid(loaded.diagnostics, 'There is nothing to verify against.');
+  const { client } = await connect(loaded.fleet, options);
+  let said: string | undefined;
+  const checks = await poll(() => explainingKubeErrors(() => verifyUpgrade(client, loaded.fleet, snapshot)), {
+    until: (seen) => !firstFailure(seen),
+    timeoutMs: deadline - Date.now(),
+    intervalMs: RECHECK_MS,
+    onWait(seen) {
+      const failed = firstFailure(seen);
+      const waiting = `Waiting for ${failed?.subject}: ${failed?.message}`;
+      if (waiting !== said) workspace.environment.notify((said = waiting));
+    },
+  });
+  return { version: loaded.fleet.installation?.spec.version, checks };
 }

@@ -1,6 +1,6 @@
 import { Button, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { type ClusterDetail } from '../../api.js';
+import type { ClusterDetail } from '../../api.js';
 import { isRefusal } from '../data/client.js';
 import { clusterPath } from '../data/paths.js';
 import { trailTo } from '../pages/cluster/page.js';

@@ -27,7 +27,7 @@ export function changeOf(namespace: string, draft: CreateDraft): CreateCluster |
   const labels = pairsOf(draft.labels).map((pair) => pair.split('=') as [string, string]);
   const isDefaultPool = draft.pools.every((pool) => pool.name === 'default' && !changedShape(draftOf(), pool.shape));
   return {
-    action: 'create',
+    action: 'create' as const,
     namespace,
     name,
     provider: text('provider'),

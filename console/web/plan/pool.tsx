@@ -1,4 +1,4 @@
-import { type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { PoolChange, PoolSize } from '../../../gitops/plan/plan.js';
 import { count } from '../../../lib/text.js';
 import { MinusIcon, PlusIcon, RefreshCwIcon, ServerIcon, type Icon } from '../ui/icons.js';

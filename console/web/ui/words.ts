@@ -1,4 +1,4 @@
-import { type MachineShape } from '../../../crds/tenant-cluster.js';
+import type { MachineShape } from '../../../crds/tenant-cluster.js';
 import type { Measure } from '../../../crds/usage.js';
 import { count } from '../../../lib/text.js';
 
