@@ -1,6 +1,6 @@
 // What the built programs load.
 import { once } from 'node:events';
-import { appendFileSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -10,6 +10,7 @@ import { scratch, type Scratch } from '../support/cli.js';
 import { PROJECT, resource } from '../support/fleet.js';
 
 const HOOKS = `
+import { appendFileSync } from 'node:fs';
 export function load(url, context, next) {
   appendFileSync(new URL('loaded', import.meta.url), url + '\\n');
   return next(url, context);
