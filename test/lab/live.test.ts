@@ -366,7 +366,7 @@ describeLab('the live view', () => {
       { kind: 'TenantAddon', name: 'shop-extra', state: 'NotInGit' },
     ]);
 
-    await apply(resource('ButlerInstallation', 'butler', { version: '0.2.0' }, { namespace: 'butler-system' }));
+    await apply(resource('ButlerInstallation', 'butler', { version: '0.2.0' }));
     const whole = JSON.parse((await admin.attempt('butlerctl drift -o json')).stdout);
     expect(whole.drift).toContainEqual(expect.objectContaining({ kind: 'ButlerInstallation', state: 'NotInGit' }));
   });
