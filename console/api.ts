@@ -1,10 +1,10 @@
 // What the console's server and its pages say to each other. Types only, so that both can use it.
 // Whatever is returned holds only what the caller may see: another team's cluster is a 404, like one that is not there.
 import type { Role } from '../crds/fields.js';
-import type { MachinePool, MachineShape } from '../crds/tenant-cluster.js';
+import type { ClusterPhase, MachinePool, MachineShape } from '../crds/tenant-cluster.js';
 import type { Measure, QuotaStatus } from '../crds/usage.js';
 import type { Plan, Rating } from '../gitops/plan/plan.js';
-import type { ClusterEvent, ClusterPhase, MachineState } from '../kube/observed.js';
+import type { ClusterEvent, MachineState } from '../kube/observed.js';
 import type { Condition } from '../kube/objects.js';
 import type { Change, CreateCluster, PoolShape } from './change.js';
 
