@@ -8,7 +8,7 @@ import type { Resource } from '../crds/kinds.js';
 import { suggest, type Problem } from '../lib/problem.js';
 import { PROVIDER_TYPES } from '../crds/provider-config.js';
 import { amountStatus, formatAmount, limitsOf, MEASURES, usageOf, worstStatus } from '../crds/usage.js';
-import type { Measure, QuotaStatus, Usage } from '../crds/usage.js';
+import type { Measure, QuotaStatus } from '../crds/usage.js';
 import { definitionOf } from './addons/catalog.js';
 import type { Fleet, FleetCluster, Platform } from './fleet.js';
 import type { Report } from './intent.js';
@@ -54,13 +54,10 @@ export function allowancesOf(team: Team, { config, providers }: Platform): Allow
   ];
 }
 
-const usageOn = (provider: string | undefined, clusters: readonly FleetCluster[]): Usage =>
-  usageOf(
-    clusters.map(({ cluster }) => cluster.spec).filter((spec) => !provider || spec.providerConfigRef.name === provider),
-  );
-
-export const amountOf = ({ measure, provider }: Allowance, clusters: readonly FleetCluster[]): number =>
-  usageOn(provider, clusters)[measure];
+export function amountOf({ measure, provider }: Allowance, clusters: readonly FleetCluster[]): number {
+  const specs = clusters.map(({ cluster }) => cluster.spec);
+  return usageOf(specs.filter((spec) => !provider || spec.providerConfigRef.name === provider))[measure];
+}
 
 export interface QuotaUsage {
   readonly status: QuotaStatus;

@@ -1,18 +1,13 @@
 // The last line of defence: the management cluster refuses a deletion that no tombstone asks for.
 import { API_VERSION, GROUP, VERSION } from '../crds/kind.js';
 import { CLUSTER_LABEL, POOL_LABEL } from './manifest.js';
-import type {
-  AdmissionPolicy,
-  AdmissionPolicyBinding,
-  AdmissionPolicySpec,
-  AdmissionBindingSpec,
-} from './upstream/kubernetes.js';
+import type { AdmissionPolicy, AdmissionPolicyBinding } from './upstream/kubernetes.js';
 
 const ADMISSION_API = 'admissionregistration.k8s.io/v1';
 
 interface Guard {
   readonly name: string;
-  readonly target: { readonly group: string; readonly version: string; readonly resource: string };
+  readonly target: Record<'apiGroups' | 'apiVersions' | 'resources', string[]>;
   /** Only objects with this label are ours. @default all are */
   readonly label?: string;
   /**
@@ -37,7 +32,7 @@ const notDeleted = (cluster: string): string =>
 const GUARDS: readonly Guard[] = [
   {
     name: 'clusters',
-    target: { group: 'cluster.x-k8s.io', version: '*', resource: 'clusters' },
+    target: { apiGroups: ['cluster.x-k8s.io'], apiVersions: ['*'], resources: ['clusters'] },
     label: CLUSTER_LABEL,
     withoutTenantClusters: 'Deny',
     allows: `${IS_ANOTHERS} || ${isTombstone('params')}`,
@@ -46,7 +41,7 @@ const GUARDS: readonly Guard[] = [
   {
     // Pools must stay prunable, so without this a lost file would take every worker along.
     name: 'pools',
-    target: { group: 'cluster.x-k8s.io', version: '*', resource: 'machinedeployments' },
+    target: { apiGroups: ['cluster.x-k8s.io'], apiVersions: ['*'], resources: ['machinedeployments'] },
     label: POOL_LABEL,
     withoutTenantClusters: 'Allow',
     allows: `${IS_ANOTHERS} || ${isTombstone('params')} || !params.spec.?machinePools.orValue([]).exists(pool, pool.name == ${label(POOL_LABEL)})`,
@@ -55,14 +50,14 @@ const GUARDS: readonly Guard[] = [
   {
     // The guards above cannot tell that one TenantCluster among several is missing, so none may go missing.
     name: 'tenantclusters',
-    target: { group: GROUP, version: VERSION, resource: 'tenantclusters' },
+    target: { apiGroups: [GROUP], apiVersions: [VERSION], resources: ['tenantclusters'] },
     allows: isTombstone('oldObject'),
     refusal: notDeleted('oldObject'),
   },
   {
     // It would take control planes and credentials, which no guard covers.
     name: 'namespaces',
-    target: { group: '', version: 'v1', resource: 'namespaces' },
+    target: { apiGroups: [''], apiVersions: ['v1'], resources: ['namespaces'] },
     withoutTenantClusters: 'Allow',
     // It sees every namespace, and a fault of ours must not hold up those of others.
     failurePolicy: 'Ignore',
@@ -74,22 +69,16 @@ const GUARDS: readonly Guard[] = [
 function objectsOf(guard: Guard): [AdmissionPolicy, AdmissionPolicyBinding] {
   const { target, label, withoutTenantClusters, failurePolicy = 'Fail' } = guard;
   const metadata = { name: `butler-keep-${guard.name}` };
-  const rule = {
-    operations: ['DELETE'],
-    apiGroups: [target.group],
-    apiVersions: [target.version],
-    resources: [target.resource],
-  };
-  const policy: AdmissionPolicySpec = {
+  const policy: AdmissionPolicy['spec'] = {
     failurePolicy,
     paramKind: withoutTenantClusters && { apiVersion: API_VERSION, kind: 'TenantCluster' },
     matchConstraints: {
-      resourceRules: [rule],
+      resourceRules: [{ operations: ['DELETE'], ...target }],
       objectSelector: label ? { matchExpressions: [{ key: label, operator: 'Exists' }] } : undefined,
     },
     validations: [{ expression: guard.allows, messageExpression: guard.refusal, reason: 'Forbidden' }],
   };
-  const binding: AdmissionBindingSpec = {
+  const binding: AdmissionPolicyBinding['spec'] = {
     policyName: metadata.name,
     validationActions: ['Deny'],
     paramRef: withoutTenantClusters && { selector: {}, parameterNotFoundAction: withoutTenantClusters },

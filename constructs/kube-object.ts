@@ -38,6 +38,10 @@ export class KubeObject<M extends Manifest = Manifest> extends ApiObject {
   }
 }
 
+export function addAll(scope: Construct, objects: readonly Manifest[]): void {
+  for (const object of objects) new KubeObject(scope, `${object.kind}-${object.metadata.name}`, object);
+}
+
 // Not `instanceof`, which cdk8s makes true of every ApiObject for all its subclasses.
 const isKubeObject = (object: ApiObject): object is KubeObject => 'manifest' in object;
 

@@ -2,7 +2,7 @@
 import type * as z from 'zod';
 import { releaseName } from './addon-definition.js';
 import * as f from './fields.js';
-import { list, object, oneOf, optional, required, text } from './fields.js';
+import { list, object, oneOf, optional, required, section, sections, text } from './fields.js';
 import { defineKind, statusWith, type StateOf } from './kind.js';
 
 const addon = required(f.dnsLabel, 'Its name in the catalog.');
@@ -51,17 +51,14 @@ export const tenantAddon = defineKind({
   spec: object({
     clusterRef: required(f.nameRef, 'The cluster, in the same namespace.'),
     addon: addon.optional(),
-    helm: optional(
-      object({
-        repository: required(f.chartRepository, 'The Helm repository or OCI registry path.'),
-        chart: required(text, "The chart's name there."),
-        releaseName: optional(releaseName, "The Helm release's name. Default: the chart's."),
-        namespace: optional(f.dnsLabel, "The namespace to install into. Default: the release's name."),
-        createNamespace: optional(f.flag, 'Creates the namespace if it is missing. Default: true.'),
-        secretRef: optional(f.nameRef, "A Secret in the addon's namespace with the repository's credentials."),
-      }),
-      "A chart of the team's own, instead of `addon`.",
-    ),
+    helm: section("A chart of the team's own, instead of `addon`.", {
+      repository: required(f.chartRepository, 'The Helm repository or OCI registry path.'),
+      chart: required(text, "The chart's name there."),
+      releaseName: optional(releaseName, "The Helm release's name. Default: the chart's."),
+      namespace: optional(f.dnsLabel, "The namespace to install into. Default: the release's name."),
+      createNamespace: optional(f.flag, 'Creates the namespace if it is missing. Default: true.'),
+      secretRef: optional(f.nameRef, "A Secret in the addon's namespace with the repository's credentials."),
+    }),
     ...release,
     valuesFrom,
     dependsOn: optional(list(f.nameRef), 'Addons of the same cluster to install first, by addon or TenantAddon name.'),
@@ -71,16 +68,11 @@ export const tenantAddon = defineKind({
 
 const labelSelector = object({
   matchLabels: optional(f.labels, 'Labels that a cluster must have.'),
-  matchExpressions: optional(
-    list(
-      object({
-        key: required(f.labelKey, 'The label.'),
-        operator: required(oneOf('In', 'NotIn', 'Exists', 'DoesNotExist'), 'The test.'),
-        values: optional(list(f.labelValue), 'For In and NotIn.'),
-      }),
-    ),
-    'Tests that its labels must pass.',
-  ),
+  matchExpressions: sections('Tests that its labels must pass.', {
+    key: required(f.labelKey, 'The label.'),
+    operator: required(oneOf('In', 'NotIn', 'Exists', 'DoesNotExist'), 'The test.'),
+    values: optional(list(f.labelValue), 'For In and NotIn.'),
+  }),
 });
 export type LabelSelector = z.output<typeof labelSelector>;
 
@@ -95,7 +87,6 @@ export const platformAddon = defineKind({
     clusterSelector: optional(labelSelector, 'The TenantClusters that get it. Default: all.'),
     ...release,
   }),
-  status: statusWith(),
 });
 
 export const managementAddon = defineKind({

@@ -1,8 +1,8 @@
 import { consoleSettings } from './console.js';
 import { controlPlaneResources, controlPlaneType, exposure } from './control-plane.js';
 import * as f from './fields.js';
-import { integer, list, matching, object, optional, required } from './fields.js';
-import { defineKind, statusWith } from './kind.js';
+import { integer, list, matching, object, optional, required, section } from './fields.js';
+import { defineKind } from './kind.js';
 import { secretsSettings } from './secrets.js';
 
 const managementCluster = object({
@@ -26,35 +26,26 @@ export const butlerConfig = defineKind({
   scope: 'Global',
   columns: { Tenancy: '.spec.multiTenancy.mode', Version: '.spec.clusterDefaults.kubernetesVersion' },
   spec: object({
-    multiTenancy: optional(
-      object({
-        mode: optional(
-          f.oneOf('Enforced', 'Optional', 'Disabled'),
-          'Whether every cluster needs a team, may have one, or has none. Default: Optional.',
-        ),
-      }),
-      'How teams are used.',
-    ),
-    clusterDefaults: optional(
-      object({
-        kubernetesVersion: optional(f.version, 'The Kubernetes version.'),
-        controlPlane: optional(object({ type: optional(controlPlaneType, 'Default: hosted.') }), 'The control plane.'),
-      }),
-      'What a cluster gets unless it or its team says otherwise.',
-    ),
+    multiTenancy: section('How teams are used.', {
+      mode: optional(
+        f.oneOf('Enforced', 'Optional', 'Disabled'),
+        'Whether every cluster needs a team, may have one, or has none. Default: Optional.',
+      ),
+    }),
+    clusterDefaults: section('What a cluster gets unless it or its team says otherwise.', {
+      kubernetesVersion: optional(f.version, 'The Kubernetes version.'),
+      controlPlane: section('The control plane.', { type: optional(controlPlaneType, 'Default: hosted.') }),
+    }),
     defaultNamespace: optional(f.dnsLabel, 'The namespace of clusters without a team. Default: butler-tenants.'),
     defaultProviderConfigRef: optional(f.objectRef, 'Where clusters run unless they or their team say otherwise.'),
-    defaultTeamLimits: optional(
-      object({
-        maxClusters: optional(integer(0), 'Clusters.'),
-        maxWorkersPerCluster: optional(integer(0), 'Workers in one cluster.'),
-        maxTotalCPU: optional(f.cores, 'Virtual CPUs of all machines.'),
-        maxTotalMemory: optional(f.size, 'Memory of all machines.'),
-        maxTotalStorage: optional(f.size, 'Root disks of all machines.'),
-        maxTotalAddresses: optional(integer(0), 'Addresses that all its clusters hold.'),
-      }),
-      'Limits of teams that do not set their own.',
-    ),
+    defaultTeamLimits: section('Limits of teams that do not set their own.', {
+      maxClusters: optional(integer(0), 'Clusters.'),
+      maxWorkersPerCluster: optional(integer(0), 'Workers in one cluster.'),
+      maxTotalCPU: optional(f.cores, 'Virtual CPUs of all machines.'),
+      maxTotalMemory: optional(f.size, 'Memory of all machines.'),
+      maxTotalStorage: optional(f.size, 'Root disks of all machines.'),
+      maxTotalAddresses: optional(integer(0), 'Addresses that all its clusters hold.'),
+    }),
     defaultControlPlaneResources: optional(controlPlaneResources, 'CPU and memory of hosted control planes.'),
     controlPlaneExposure: optional(exposure, 'How hosted control planes are reached.'),
     secrets: optional(secretsSettings, "Who can decrypt the platform's Secrets."),
@@ -63,5 +54,4 @@ export const butlerConfig = defineKind({
     defaultTimeServers: optional(list(f.host), 'NTP servers of machines.'),
     sshAuthorizedKey: optional(f.text, 'An SSH public key for the user `butler` on kubeadm machines.'),
   }),
-  status: statusWith(),
 });

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import { requirements } from './control-plane.js';
 import * as f from './fields.js';
-import { integer, list, matching, object, oneOf, optional, required, text } from './fields.js';
+import { integer, list, matching, object, oneOf, optional, required, section, text } from './fields.js';
 import { enabled } from './installation/parts.js';
 import { backup, dex, logging, longTermMetrics, monitoring } from './installation/services.js';
 import { certManager, cilium, clusterApi, ingress, longhorn, metallb, steward } from './installation/stack.js';
@@ -54,16 +54,13 @@ export const butlerInstallation = defineKind({
   columns: { Version: '.spec.version', Phase: '.status.phase', Blocking: '.status.blocking' },
   spec: object({
     version: required(butlerVersion, 'The Butler release: one that is built in, or one of `releases`.'),
-    pins: optional(
-      object({
-        crds: pin("Butler's CRDs"),
-        controller: pin('butler-controller'),
-        bootstrap: pin('butler-bootstrap'),
-        providers: pin('each butler-provider'),
-        console: pin('butler-console'),
-      }),
-      'Components that are at another release than `version`, as during a rollback.',
-    ),
+    pins: section('Components that are at another release than `version`, as during a rollback.', {
+      crds: pin("Butler's CRDs"),
+      controller: pin('butler-controller'),
+      bootstrap: pin('butler-bootstrap'),
+      providers: pin('each butler-provider'),
+      console: pin('butler-console'),
+    }),
     releases: optional(list(releaseManifest), 'Releases that are not built in. `butleradm upgrade` writes them.'),
     image: optional(
       matching(

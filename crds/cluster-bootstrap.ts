@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import * as f from './fields.js';
-import { integer, list, matching, object, oneOf, optional, required, text } from './fields.js';
+import { integer, list, matching, object, oneOf, optional, required, section, text } from './fields.js';
 import { defineKind, statusWith, type StateOf } from './kind.js';
 import { failure, machineSize } from './machine-request.js';
 import { jsonPatchOperation } from './patch.js';
@@ -66,18 +66,15 @@ const cluster = object({
     "The API server's stable address, on port 6443. A single node can do without: it then uses its own.",
   ),
   kubernetesVersion: optional(f.version, 'The Kubernetes version that it starts with. Default: v1.34.3.'),
-  controlPlane: optional(
-    object({ replicas: required(integer(1, 9), 'How many: an odd number.'), ...machineSize }),
+  controlPlane: section(
     'The control-plane machines. Default: three, or one for single-node, with 4 CPUs, 8192 MiB and 50 GiB.',
+    { replicas: required(integer(1, 9), 'How many: an odd number.'), ...machineSize },
   ),
-  workers: optional(
-    object({
-      replicas: required(integer(0, 100), 'How many. The highest numbers go first.'),
-      ...machineSize,
-      image: optional(text, 'The image that new workers boot. Existing ones keep theirs. Default: talos.image.'),
-    }),
-    'The workers. Default: none, and workloads run on the control plane.',
-  ),
+  workers: section('The workers. Default: none, and workloads run on the control plane.', {
+    replicas: required(integer(0, 100), 'How many. The highest numbers go first.'),
+    ...machineSize,
+    image: optional(text, 'The image that new workers boot. Existing ones keep theirs. Default: talos.image.'),
+  }),
 });
 
 const network = object({

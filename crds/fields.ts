@@ -11,6 +11,23 @@ export const required = <T extends z.ZodType>(schema: T, description: string): T
 export const optional = <T extends z.ZodType>(schema: T, description: string): z.ZodOptional<T> =>
   schema.optional().describe(description);
 
+type Fields<Shape extends z.ZodRawShape> = z.ZodObject<Shape, z.core.$strict>;
+
+/** A mapping with these fields, which may be left out. */
+export const section = <Shape extends z.ZodRawShape>(
+  description: string,
+  fields: Shape,
+): z.ZodOptional<Fields<Shape>> => optional(object(fields) as Fields<Shape>, description);
+
+export const requiredSection = <Shape extends z.ZodRawShape>(description: string, fields: Shape): Fields<Shape> =>
+  required(object(fields) as Fields<Shape>, description);
+
+/** A list of such mappings, which may be left out. */
+export const sections = <Shape extends z.ZodRawShape>(
+  description: string,
+  fields: Shape,
+): z.ZodOptional<z.ZodArray<Fields<Shape>>> => optional(list(object(fields) as Fields<Shape>), description);
+
 /** Adds a CEL rule, which the API server enforces. */
 export const withRule = <T extends z.ZodType>(schema: T, rule: string, message: string): T =>
   schema.meta({ 'x-kubernetes-validations': [{ rule, message }] });

@@ -1,7 +1,7 @@
 // butler.yaml
 import type * as z from 'zod';
 import * as f from './fields.js';
-import { object, oneOf, optional, required, text } from './fields.js';
+import { object, oneOf, optional, required, section, text } from './fields.js';
 
 /** The newest layout of a fleet repository that this version reads. */
 export const FORMAT_VERSION = 1;
@@ -20,13 +20,10 @@ export const toolSource = f.matching(
 export const fleetSettings = object({
   name: required(f.dnsLabel, "The fleet's name, which scopes its branches."),
   format: required(f.integer(1), 'The version of the repository layout.'),
-  tool: optional(
-    object({
-      version: required(f.chartVersion, 'The Butler version that wrote rendered/.'),
-      source: optional(toolSource, 'What `npm install` takes to get it, with {version} standing for the version.'),
-    }),
-    'The tool that the fleet is pinned to.',
-  ),
+  tool: section('The tool that the fleet is pinned to.', {
+    version: required(f.chartVersion, 'The Butler version that wrote rendered/.'),
+    source: optional(toolSource, 'What `npm install` takes to get it, with {version} standing for the version.'),
+  }),
   forge: required(oneOf(...FORGE_TYPES), 'Where pull requests are opened.'),
   forgeApiUrl: optional(f.httpUrl, "The forge's API root, where it does not follow from the remote's URL."),
   engine: required(oneOf(...ENGINE_TYPES), 'What applies rendered/ to the management cluster.'),

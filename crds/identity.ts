@@ -1,7 +1,7 @@
 // Who people are, and what they may do inside a cluster.
 import * as f from './fields.js';
 import { list, object, oneOf, optional, required, text } from './fields.js';
-import { defineKind, statusWith } from './kind.js';
+import { defineKind } from './kind.js';
 import { caBundle } from './providers/ca-bundle.js';
 
 export const user = defineKind({
@@ -20,7 +20,6 @@ export const user = defineKind({
     authType: optional(oneOf('sso', 'local'), 'How they sign in. Default: sso.'),
     ssoProvider: optional(f.dnsName, 'The IdentityProvider that they sign in with.'),
   }),
-  status: statusWith(),
 });
 
 export const identityProvider = defineKind({
@@ -33,22 +32,18 @@ export const identityProvider = defineKind({
     type: required(oneOf('oidc'), 'Always oidc.'),
     displayName: optional(text, 'Its name for people.'),
     primary: optional(f.flag, 'Makes it the one that API servers trust. Needed only when the fleet has several.'),
-    oidc: required(
-      object({
-        issuer: required(f.httpUrl, "The issuer's URL."),
-        clientID: required(text, 'The client that tokens are issued to.'),
-        caBundle,
-        clientSecretRef: optional(f.secretKeyRef, "The console's client secret."),
-        redirectURL: optional(f.httpUrl, "The console's callback URL."),
-        scopes: optional(list(text), 'Scopes to ask for. Default: openid, email, profile.'),
-        emailClaim: optional(text, 'The claim that names the user. Default: email.'),
-        groupsClaim: optional(text, 'The claim that lists their groups. Default: groups.'),
-        hostedDomain: optional(text, 'The only Google Workspace domain that may sign in.'),
-      }),
-      'The issuer and client.',
-    ),
+    oidc: f.requiredSection('The issuer and client.', {
+      issuer: required(f.httpUrl, "The issuer's URL."),
+      clientID: required(text, 'The client that tokens are issued to.'),
+      caBundle,
+      clientSecretRef: optional(f.secretKeyRef, "The console's client secret."),
+      redirectURL: optional(f.httpUrl, "The console's callback URL."),
+      scopes: optional(list(text), 'Scopes to ask for. Default: openid, email, profile.'),
+      emailClaim: optional(text, 'The claim that names the user. Default: email.'),
+      groupsClaim: optional(text, 'The claim that lists their groups. Default: groups.'),
+      hostedDomain: optional(text, 'The only Google Workspace domain that may sign in.'),
+    }),
   }),
-  status: statusWith(),
 });
 
 export const clusterAccess = defineKind({
@@ -70,5 +65,4 @@ export const clusterAccess = defineKind({
     role: required(f.role, 'What they may do in the cluster.'),
     expiresAt: optional(f.timestamp, 'After this time, `butleradm sweep` proposes removing it.'),
   }),
-  status: statusWith(),
 });

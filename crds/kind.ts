@@ -25,7 +25,7 @@ const condition = object({
 });
 
 /** A status with the fields that every kind has. */
-export const statusWith = (fields: z.ZodRawShape = {}): z.ZodType =>
+export const statusWith = (fields: z.ZodRawShape): z.ZodType =>
   object({
     ...fields,
     conditions: optional(list(condition), 'What holds now, and why.'),
@@ -50,5 +50,5 @@ export interface KindDefinition<Spec extends z.ZodType = z.ZodType, OwnScope ext
 }
 
 export const defineKind = <Spec extends z.ZodType, OwnScope extends Scope>(
-  definition: KindDefinition<Spec, OwnScope>,
-): KindDefinition<Spec, OwnScope> => definition;
+  definition: Omit<KindDefinition<Spec, OwnScope>, 'status'> & { readonly status?: z.ZodType },
+): KindDefinition<Spec, OwnScope> => ({ status: statusWith({}), ...definition });

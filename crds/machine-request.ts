@@ -1,5 +1,5 @@
 import * as f from './fields.js';
-import { immutable, integer, list, object, oneOf, optional, required, text } from './fields.js';
+import { immutable, integer, list, object, oneOf, optional, required, section, sections, text } from './fields.js';
 import { defineKind, statusWith, type StateOf } from './kind.js';
 
 export const machineSize = {
@@ -7,15 +7,10 @@ export const machineSize = {
   memoryMB: required(integer(1024), 'Memory, in MiB.'),
   diskGB: required(integer(10), 'Root disk, in GiB.'),
   instanceType: optional(text, 'Clouds only. Default: the smallest that has that many CPUs and that much memory.'),
-  extraDisks: optional(
-    list(
-      object({
-        sizeGB: required(integer(1), 'Its size, in GiB.'),
-        storageClass: optional(text, "Where it is stored. Default: the provider's."),
-      }),
-    ),
-    'More disks.',
-  ),
+  extraDisks: sections('More disks.', {
+    sizeGB: required(integer(1), 'Its size, in GiB.'),
+    storageClass: optional(text, "Where it is stored. Default: the provider's."),
+  }),
   labels: optional(f.labels, 'Labels of the virtual machine.'),
 };
 
@@ -62,15 +57,12 @@ const status = {
   providerID: optional(text, "The provider's id of the machine, once it has run."),
   ipAddress: optional(text, 'Its address.'),
   publicAddress: optional(text, 'Its public address.'),
-  operation: optional(
-    object({
-      attempt: optional(integer(0), 'How many tasks have failed. It is a part of the idempotency key.'),
-      task: optional(text, "The provider's task that is awaited."),
-      slot: optional(text, 'The id chosen for the machine, where the client has to choose.'),
-      createSentAt: optional(f.timestamp, 'When a call to create it was sent, while the outcome is not known.'),
-    }),
-    'The work under way. The controller recovers without it.',
-  ),
+  operation: section('The work under way. The controller recovers without it.', {
+    attempt: optional(integer(0), 'How many tasks have failed. It is a part of the idempotency key.'),
+    task: optional(text, "The provider's task that is awaited."),
+    slot: optional(text, 'The id chosen for the machine, where the client has to choose.'),
+    createSentAt: optional(f.timestamp, 'When a call to create it was sent, while the outcome is not known.'),
+  }),
   ...failure,
 };
 export type MachineRequestState = StateOf<typeof status>;

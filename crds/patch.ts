@@ -1,5 +1,17 @@
 import type * as z from 'zod';
-import { anyValue, dnsLabel, freeform, list, matching, object, oneOf, optional, required, text } from './fields.js';
+import {
+  anyValue,
+  dnsLabel,
+  freeform,
+  list,
+  matching,
+  object,
+  oneOf,
+  optional,
+  required,
+  requiredSection,
+  text,
+} from './fields.js';
 
 export const jsonPatchOperation = object({
   op: required(oneOf('add', 'replace', 'remove'), 'What to do.'),
@@ -8,13 +20,10 @@ export const jsonPatchOperation = object({
 });
 
 export const patch = object({
-  target: required(
-    object({
-      kind: required(text, 'The kind of rendered object, such as KubeadmConfigTemplate.'),
-      pool: optional(dnsLabel, "Only this pool's objects. The control plane's pool is named control-plane."),
-    }),
-    'The Cluster API objects to change.',
-  ),
+  target: requiredSection('The Cluster API objects to change.', {
+    kind: required(text, 'The kind of rendered object, such as KubeadmConfigTemplate.'),
+    pool: optional(dnsLabel, "Only this pool's objects. The control plane's pool is named control-plane."),
+  }),
   merge: optional(freeform, 'A JSON merge patch of the object: mappings merge, lists replace, null removes.'),
   operations: optional(list(jsonPatchOperation), 'A JSON patch of the object, applied after `merge`.'),
 });

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import * as f from './fields.js';
-import { integer, list, object, oneOf, optional, required, text } from './fields.js';
-import { defineKind, statusWith } from './kind.js';
+import { integer, list, object, oneOf, optional, required, section, text } from './fields.js';
+import { defineKind } from './kind.js';
 import { patch } from './patch.js';
 import { aws } from './providers/aws.js';
 import { azure } from './providers/azure.js';
@@ -50,10 +50,9 @@ const network = object({
   gateway: optional(f.address, 'Where machines have fixed addresses: their router.'),
   dnsServers: optional(list(f.address), 'Name servers of machines.'),
   timeServers: optional(list(f.host), "NTP servers of machines. Default: the platform's."),
-  loadBalancer: optional(
-    object({ defaultPoolSize: optional(integer(1, 4096), "Addresses that a cluster gets. Default: the pool's.") }),
-    'Load-balancer ranges.',
-  ),
+  loadBalancer: section('Load-balancer ranges.', {
+    defaultPoolSize: optional(integer(1, 4096), "Addresses that a cluster gets. Default: the pool's."),
+  }),
 });
 
 export const providerConfig = defineKind({
@@ -71,21 +70,14 @@ export const providerConfig = defineKind({
       'Clouds only: sizes that pools may name, besides those that Butler knows.',
     ),
     network: optional(network, "Its machines' network."),
-    scope: optional(
-      object({
-        type: optional(oneOf('platform', 'team'), 'Default: platform.'),
-        teamRef: optional(f.nameRef, 'For type team: the only team that may use it.'),
-      }),
-      'Who may use it.',
-    ),
-    limits: optional(
-      object({
-        maxClustersPerTeam: optional(integer(0), 'Clusters.'),
-        maxNodesPerTeam: optional(integer(0), 'Workers.'),
-      }),
-      'How much of it one team may use.',
-    ),
+    scope: section('Who may use it.', {
+      type: optional(oneOf('platform', 'team'), 'Default: platform.'),
+      teamRef: optional(f.nameRef, 'For type team: the only team that may use it.'),
+    }),
+    limits: section('How much of it one team may use.', {
+      maxClustersPerTeam: optional(integer(0), 'Clusters.'),
+      maxNodesPerTeam: optional(integer(0), 'Workers.'),
+    }),
     patches: optional(list(patch), 'Edits to the Cluster API objects of all its clusters.'),
   }),
-  status: statusWith(),
 });

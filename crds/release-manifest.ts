@@ -1,7 +1,7 @@
 // A release of Butler: the file that `butleradm upgrade --release` reads, and an entry of a ButlerInstallation's `releases`.
 import * as z from 'zod';
 import * as f from './fields.js';
-import { list, matching, object, optional, required } from './fields.js';
+import { list, matching, object, optional, required, requiredSection } from './fields.js';
 
 const RELEASE_FORMAT = 1;
 
@@ -28,13 +28,10 @@ const minors = object({
 export const releaseManifest = object({
   format: required(f.integer(1, RELEASE_FORMAT), 'The version of this layout.'),
   version: required(butlerVersion, "Butler's version, and the tag of its image."),
-  kubernetes: required(
-    object({
-      management: required(minors, 'For the management cluster.'),
-      tenants: required(minors, 'For tenant clusters.'),
-    }),
-    'The Kubernetes versions that it supports.',
-  ),
+  kubernetes: requiredSection('The Kubernetes versions that it supports.', {
+    management: required(minors, 'For the management cluster.'),
+    tenants: required(minors, 'For tenant clusters.'),
+  }),
   components: required(z.record(f.dnsLabel, f.chartVersion), 'The version of each chart and Cluster API provider.'),
   crds: optional(list(f.freeform), "Whole CustomResourceDefinitions. Default, for each kind left out: this tool's."),
 });

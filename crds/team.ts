@@ -1,23 +1,18 @@
 import * as f from './fields.js';
-import { integer, list, object, optional, required, role, text } from './fields.js';
+import { integer, list, object, optional, required, role, section, sections, text } from './fields.js';
 import { defineKind, statusWith } from './kind.js';
 import { secretsSettings } from './secrets.js';
 
 const access = object({
-  users: optional(
-    list(object({ name: required(text, 'Their email address.'), role: optional(role, 'Default: viewer.') })),
-    'People.',
-  ),
-  groups: optional(
-    list(
-      object({
-        name: required(text, "The group's name at the identity provider."),
-        role: optional(role, 'Default: viewer.'),
-        identityProvider: optional(f.dnsName, 'The IdentityProvider that it comes from. Default: any.'),
-      }),
-    ),
-    'Groups.',
-  ),
+  users: sections('People.', {
+    name: required(text, 'Their email address.'),
+    role: optional(role, 'Default: viewer.'),
+  }),
+  groups: sections('Groups.', {
+    name: required(text, "The group's name at the identity provider."),
+    role: optional(role, 'Default: viewer.'),
+    identityProvider: optional(f.dnsName, 'The IdentityProvider that it comes from. Default: any.'),
+  }),
 });
 
 const clusterDefaults = object({
@@ -73,14 +68,11 @@ export const team = defineKind({
     clusterCount: optional(integer(0), 'Its clusters.'),
     memberCount: optional(integer(0), 'Its users and groups.'),
     quotaStatus: optional(f.oneOf('OK', 'Warning', 'Exceeded'), 'How near it is to a limit.'),
-    resourceUsage: optional(
-      object({
-        nodes: optional(integer(0), 'Workers.'),
-        cpu: optional(integer(0), 'Virtual CPUs.'),
-        memory: optional(f.size, 'Memory.'),
-        storage: optional(f.size, 'Root disks.'),
-      }),
-      'What counts against its quota.',
-    ),
+    resourceUsage: section('What counts against its quota.', {
+      nodes: optional(integer(0), 'Workers.'),
+      cpu: optional(integer(0), 'Virtual CPUs.'),
+      memory: optional(f.size, 'Memory.'),
+      storage: optional(f.size, 'Root disks.'),
+    }),
   }),
 });

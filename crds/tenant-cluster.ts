@@ -1,7 +1,19 @@
 import type * as z from 'zod';
 import { controlPlaneResources, controlPlaneType, exposure } from './control-plane.js';
 import * as f from './fields.js';
-import { immutable, integer, list, object, oneOf, optional, required, text } from './fields.js';
+import {
+  immutable,
+  integer,
+  list,
+  object,
+  oneOf,
+  optional,
+  required,
+  requiredSection,
+  section,
+  sections,
+  text,
+} from './fields.js';
 import { keptTemplates } from './kept-templates.js';
 import { defineKind, statusWith, type StateOf } from './kind.js';
 import { patch } from './patch.js';
@@ -24,41 +36,27 @@ export const machineShapeOf = <T extends MachineShape>(source: T): Pick<T, keyof
 export const machinePool = object({
   name: required(f.dnsLabel, 'Its name. Changing it removes the pool and makes another.'),
   replicas: optional(integer(0, 5000), 'Machines to keep running. Default: 1, unless the pool autoscales.'),
-  autoscaling: optional(
-    object({
-      min: required(integer(0, 5000), 'The fewest machines.'),
-      max: required(integer(1, 5000), 'The most machines.'),
-    }),
-    'Leaves the number of machines to the cluster autoscaler.',
-  ),
+  autoscaling: section('Leaves the number of machines to the cluster autoscaler.', {
+    min: required(integer(0, 5000), 'The fewest machines.'),
+    max: required(integer(1, 5000), 'The most machines.'),
+  }),
   ...machine,
   labels: optional(f.labels, 'Labels of its Nodes.'),
-  taints: optional(
-    list(
-      object({
-        key: required(f.labelKey, 'The key.'),
-        value: optional(f.labelValue, 'The value.'),
-        effect: required(oneOf('NoSchedule', 'PreferNoSchedule', 'NoExecute'), 'What it does to other pods.'),
-      }),
-    ),
-    'Taints of its Nodes.',
-  ),
+  taints: sections('Taints of its Nodes.', {
+    key: required(f.labelKey, 'The key.'),
+    value: optional(f.labelValue, 'The value.'),
+    effect: required(oneOf('NoSchedule', 'PreferNoSchedule', 'NoExecute'), 'What it does to other pods.'),
+  }),
   failureDomain: optional(text, "The provider's zone to place its machines in."),
-  rollout: optional(
-    object({
-      strategy: optional(
-        f.oneOf('RollingUpdate'),
-        'Always RollingUpdate. OnDelete is not offered, because the old template leaves Git with the change.',
-      ),
-      maxSurge: optional(f.countOrPercent, 'Extra machines while replacing. Default: 1.'),
-      maxUnavailable: optional(f.countOrPercent, 'Machines that may be missing while replacing. Default: 0.'),
-      drainTimeout: optional(
-        f.duration,
-        'How long a Node may take to drain. Default: no limit with Longhorn, else 10m.',
-      ),
-    }),
-    'How its machines are replaced.',
-  ),
+  rollout: section('How its machines are replaced.', {
+    strategy: optional(
+      f.oneOf('RollingUpdate'),
+      'Always RollingUpdate. OnDelete is not offered, because the old template leaves Git with the change.',
+    ),
+    maxSurge: optional(f.countOrPercent, 'Extra machines while replacing. Default: 1.'),
+    maxUnavailable: optional(f.countOrPercent, 'Machines that may be missing while replacing. Default: 0.'),
+    drainTimeout: optional(f.duration, 'How long a Node may take to drain. Default: no limit with Longhorn, else 10m.'),
+  }),
 });
 export type MachinePool = z.output<typeof machinePool>;
 
@@ -96,21 +94,18 @@ const gitops = object({
   provider: optional(oneOf('fluxcd'), 'Always fluxcd.'),
   version: platformAddon.version,
   values: platformAddon.values,
-  repository: required(
-    object({
-      url: required(
-        f.matching(
-          /^(https?:\/\/[^\s@/]+|ssh:\/\/[^\s:/]+(:\d+)?)\/\S+$/,
-          'write an https:// or ssh:// URL with no password',
-        ),
-        'The clone URL.',
+  repository: requiredSection("The team's applications.", {
+    url: required(
+      f.matching(
+        /^(https?:\/\/[^\s@/]+|ssh:\/\/[^\s:/]+(:\d+)?)\/\S+$/,
+        'write an https:// or ssh:// URL with no password',
       ),
-      branch: optional(text, 'The branch to follow. Default: main.'),
-      path: optional(text, 'The folder to apply. Default: the root.'),
-      secretRef: optional(f.nameRef, "A Secret in the cluster's namespace with Flux's Git credentials."),
-    }),
-    "The team's applications.",
-  ),
+      'The clone URL.',
+    ),
+    branch: optional(text, 'The branch to follow. Default: main.'),
+    path: optional(text, 'The folder to apply. Default: the root.'),
+    secretRef: optional(f.nameRef, "A Secret in the cluster's namespace with Flux's Git credentials."),
+  }),
 });
 
 const addons = object({
@@ -133,26 +128,20 @@ const spec = object({
   deletionProtection: optional(f.flag, 'Refuses deletion until an earlier pull request has lifted it.'),
   expiresAt: optional(f.timestamp, 'After this time, `butleradm sweep` proposes deleting it.'),
   bootstrap: optional(immutable(oneOf('kubeadm', 'talos')), 'What turns machines into Nodes. Default: kubeadm.'),
-  talos: optional(
-    object({
-      version: optional(f.version, "Selects Talos's configuration format; the image decides what runs."),
-      installDisk: optional(text, "The disk to install to. Default: the provider's first."),
-      installerImage: optional(text, 'The installer, where it must carry extensions.'),
-    }),
-    'For Talos machines.',
-  ),
+  talos: section('For Talos machines.', {
+    version: optional(f.version, "Selects Talos's configuration format; the image decides what runs."),
+    installDisk: optional(text, "The disk to install to. Default: the provider's first."),
+    installerImage: optional(text, 'The installer, where it must carry extensions.'),
+  }),
   controlPlane: optional(controlPlane, 'The control plane.'),
   machinePools: optional(list(machinePool), 'The workers. Default: one pool, named default.'),
-  networking: optional(
-    object({
-      podCIDR: optional(immutable(f.cidr), 'Addresses of pods. Default: 10.244.0.0/16.'),
-      serviceCIDR: optional(immutable(f.cidr), 'Addresses of Services. Default: 10.96.0.0/12.'),
-      loadBalancerPool: optional(f.addressRange, 'Addresses for LoadBalancer Services, on premises.'),
-      lbPoolSize: optional(integer(1, 4096), 'How many addresses a command takes from a NetworkPool for that range.'),
-      nodeAddresses: optional(f.addressRange, 'Addresses for machines, where the provider has no DHCP.'),
-    }),
-    'Its networks.',
-  ),
+  networking: section('Its networks.', {
+    podCIDR: optional(immutable(f.cidr), 'Addresses of pods. Default: 10.244.0.0/16.'),
+    serviceCIDR: optional(immutable(f.cidr), 'Addresses of Services. Default: 10.96.0.0/12.'),
+    loadBalancerPool: optional(f.addressRange, 'Addresses for LoadBalancer Services, on premises.'),
+    lbPoolSize: optional(integer(1, 4096), 'How many addresses a command takes from a NetworkPool for that range.'),
+    nodeAddresses: optional(f.addressRange, 'Addresses for machines, where the provider has no DHCP.'),
+  }),
   addons: optional(addons, 'The platform addons, which every cluster gets.'),
   timeServers: optional(list(f.host), "NTP servers of its machines. Default: the provider's, then the platform's."),
   sshAuthorizedKey: optional(

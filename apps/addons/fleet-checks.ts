@@ -9,9 +9,7 @@ export function checkAddons(platform: Platform, report: Report): void {
   for (const addon of platform.resources.all('PlatformAddon')) {
     const { addon: name, version, clusterSelector = {} } = addon.spec;
     chartOf([{ name, version, by: addon, at: ['spec'] }], platform, report);
-    for (const problem of selectorProblems(clusterSelector)) {
-      report(addon, { ...problem, path: ['spec', 'clusterSelector', ...problem.path] });
-    }
+    for (const problem of selectorProblems(clusterSelector)) report(addon, problem);
   }
   warnOfPlainSecrets(platform.resources, report);
 }

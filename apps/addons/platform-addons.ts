@@ -6,7 +6,7 @@ import { controlPlaneOf } from '../../constructs/control-planes/index.js';
 import type { WithSpec } from '../../constructs/manifest.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { PLATFORM_SLOTS, slotOf, type PlatformSlot } from '../../crds/addon-names.js';
-import { mergeLayers, mergeValues, type Mapping } from '../../lib/data.js';
+import { mergeLayers, mergeValues, withValue, type Mapping } from '../../lib/data.js';
 import { withoutV, type AddressRange } from '../../lib/units.js';
 import { longhornValues } from './longhorn.js';
 
@@ -33,19 +33,13 @@ export function fittingValues(cluster: Cluster): (addon: string, version: string
     if (addon === PLATFORM_SLOTS.storage) return mergeValues(values, longhornValues(cluster, version));
     if (addon !== PLATFORM_SLOTS.ingress || !hasNoAddresses) return values;
     // Helm would wait for ever for the Service's address.
-    return mergeValues(values, { service: traefikService(version, 'NodePort') });
+    return withValue(values, traefikServiceType(version), 'NodePort');
   };
 }
 
-/** Chart 40 moved the key. */
-const hasServiceSpec = (version: string): boolean => !(parseInt(withoutV(version)) < 40);
-
-export const traefikService = (version: string, type: string): Mapping =>
-  hasServiceSpec(version) ? { spec: { type } } : { type };
-
-/** Where Traefik's values hold the type of its Service. */
+/** Where Traefik's values hold the type of its Service. Chart 40 moved the key. */
 export const traefikServiceType = (version: string): string[] =>
-  hasServiceSpec(version) ? ['service', 'spec', 'type'] : ['service', 'type'];
+  parseInt(withoutV(version)) < 40 ? ['service', 'type'] : ['service', 'spec', 'type'];
 
 export function addressPool(
   ranges: readonly AddressRange[],

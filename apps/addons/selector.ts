@@ -16,14 +16,13 @@ export function matchesSelector(
   );
 }
 
-export function selectorProblems({ matchExpressions = [] }: LabelSelector): Problem[] {
-  return matchExpressions.flatMap(({ operator, values = [] }, index): Problem[] => {
-    const path = ['matchExpressions', index, 'values'];
-    if (operator === 'In' || operator === 'NotIn') {
-      return values.length > 0 ? [] : [{ path, message: `${operator} needs values`, help: 'list at least one' }];
-    }
-    return values.length > 0
-      ? [{ path, message: `${operator} takes no values`, help: 'remove them, or use In or NotIn' }]
-      : [];
-  });
+export function* selectorProblems({ matchExpressions = [] }: LabelSelector): Generator<Problem> {
+  for (const [index, { operator, values = [] }] of matchExpressions.entries()) {
+    const path = ['spec', 'clusterSelector', 'matchExpressions', index, 'values'];
+    const takesValues = operator === 'In' || operator === 'NotIn';
+    if (takesValues && values.length === 0)
+      yield { path, message: `${operator} needs values`, help: 'list at least one' };
+    if (!takesValues && values.length > 0)
+      yield { path, message: `${operator} takes no values`, help: 'remove them, or use In or NotIn' };
+  }
 }

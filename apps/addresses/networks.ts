@@ -1,11 +1,12 @@
 // Which addresses are whose. A fleet is one address space, except for pools that name a network of their own.
 import type { Cluster, ProviderConfig } from '../../constructs/model/cluster.js';
-import { heldRanges } from '../../constructs/cluster/network-rules.js';
+import { heldRanges, type HeldRange } from '../../constructs/cluster/network-rules.js';
 import { address } from '../../crds/fields.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { Path } from '../../lib/problem.js';
 import type { Resources } from '../intent.js';
 import { clip, hostsOf, rangeOf, spanOf, spanOfAddress, spanOfCidr, subtract, type Span } from './spans.js';
+import type { BootstrapSpec } from '../../crds/bootstrap-defaults.js';
 
 export type NetworkPool = Resource<'NetworkPool'>;
 
@@ -50,9 +51,14 @@ export interface Reservation extends Span {
 }
 
 /** None if it is a name. */
-function endpointOf({ spec }: Resource<'ClusterBootstrap'>): Span[] {
-  const endpoint = address.safeParse(spec.cluster.controlPlaneEndpoint).data;
-  return endpoint ? [spanOfAddress(endpoint)] : [];
+function endpointOf({ cluster }: BootstrapSpec): HeldRange[] {
+  const endpoint = address.safeParse(cluster.controlPlaneEndpoint).data;
+  return endpoint ? [{ start: endpoint, end: endpoint, path: ['spec', 'cluster', 'controlPlaneEndpoint'] }] : [];
+}
+
+export function heldByManagement(spec: BootstrapSpec): HeldRange[] {
+  const range = spec.network?.loadBalancerPool;
+  return [...endpointOf(spec), ...(range ? [{ ...range, path: ['spec', 'network', 'loadBalancerPool'] }] : [])];
 }
 
 /** What no tenant cluster may hold. */
@@ -64,14 +70,9 @@ export function reservationsOf(resources: Resources): Reservation[] {
       reason: `NetworkPool ${pool.metadata.name} reserves${description ? ` (${description})` : ''}`,
     })),
   );
-  const ofManagement = resources.all('ClusterBootstrap').flatMap((bootstrap) => {
-    const { metadata, spec } = bootstrap;
-    const range = spec.network?.loadBalancerPool;
-    return [...endpointOf(bootstrap), ...(range ? [spanOf(range)] : [])].map((span) => ({
-      ...span,
-      network: MAIN_NETWORK,
-      reason: `management cluster ${metadata.name} holds`,
-    }));
+  const ofManagement = resources.all('ClusterBootstrap').flatMap(({ metadata, spec }) => {
+    const reason = `management cluster ${metadata.name} holds`;
+    return heldByManagement(spec).map((range) => ({ ...spanOf(range), network: MAIN_NETWORK, reason }));
   });
   return [...ofPools, ...ofManagement];
 }
@@ -94,7 +95,7 @@ export function managementRanges(network: string, resources: Resources): Span[] 
 }
 
 export const managementEndpoints = (resources: Resources): Span[] =>
-  resources.all('ClusterBootstrap').flatMap(endpointOf);
+  resources.all('ClusterBootstrap').flatMap(({ spec }) => endpointOf(spec).map(spanOf));
 
 /** What a pool has for clusters, whether or not they hold it. */
 export function supplyOf(pool: NetworkPool, resources: Resources): Span[] {

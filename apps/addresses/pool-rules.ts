@@ -4,16 +4,14 @@ import { groupBy } from '../../lib/data.js';
 import type { Report, Resources } from '../intent.js';
 import { networkOfPool, networkOfProvider, type NetworkPool } from './networks.js';
 import { contains, formatSpan, overlappingPairs, sizeOf, spanOf, spanOfCidr, type Span } from './spans.js';
+import { networkStartProblem } from '../../constructs/cluster/network-rules.js';
 
 const ALLOCATION: Path = ['spec', 'tenantAllocation'];
 
 function* poolProblems({ spec: { cidr, reserved = [], tenantAllocation = {} } }: NetworkPool): Generator<Problem> {
   const whole = rangeOfCidr(cidr);
-  const [address, prefix] = cidr.split('/');
-  if (address !== whole.start) {
-    const help = `write ${whole.start}/${prefix}`;
-    yield { path: ['spec', 'cidr'], message: `${cidr} is not the start of a network`, help };
-  }
+  const misplaced = networkStartProblem(cidr, ['spec', 'cidr']);
+  if (misplaced) yield misplaced;
   const { start, end, ranges } = tenantAllocation;
   if (ranges && (start ?? end)) {
     const message = 'start and end have no effect beside ranges';

@@ -21,7 +21,6 @@ export const observabilityAddons: Catalog = {
   'metrics-server': {
     displayName: 'Metrics Server',
     description: 'CPU and memory figures for kubectl top and the horizontal pod autoscaler.',
-    category: 'observability',
     chart: {
       repository: 'https://kubernetes-sigs.github.io/metrics-server',
       name: 'metrics-server',
@@ -36,14 +35,12 @@ export const observabilityAddons: Catalog = {
   prometheus: {
     displayName: 'Prometheus',
     description: 'A Prometheus server with Alertmanager and exporters, without an operator.',
-    category: 'observability',
     chart: { repository: prometheusCharts, name: 'prometheus', defaultVersion: '29.27.0' },
     defaults: { namespace: 'monitoring', timeout: '10m', privileged: true },
   },
   'prometheus-operator': {
     displayName: 'Prometheus Operator',
     description: 'Prometheus run by its operator, with Alertmanager, Grafana, and Kubernetes dashboards and alerts.',
-    category: 'observability',
     chart: { repository: prometheusCharts, name: 'kube-prometheus-stack', defaultVersion: '88.5.3' },
     defaults: {
       namespace: 'monitoring',
@@ -73,7 +70,6 @@ export const observabilityAddons: Catalog = {
   grafana: {
     displayName: 'Grafana',
     description: 'Dashboards for metrics, logs and traces.',
-    category: 'observability',
     chart: { repository: grafanaCharts, name: 'grafana', defaultVersion: '12.11.1' },
     defaults: {
       namespace: 'grafana',
@@ -88,7 +84,6 @@ export const observabilityAddons: Catalog = {
   'victoria-metrics': {
     displayName: 'VictoriaMetrics',
     description: 'A single VictoriaMetrics server run by its operator, with scraping, alerting and Grafana.',
-    category: 'observability',
     chart: { repository: victoriaCharts, name: 'victoria-metrics-k8s-stack', defaultVersion: '0.91.2' },
     defaults: {
       // Beside prometheus-operator, each stack's Grafana would load the other's default data source too.
@@ -103,14 +98,12 @@ export const observabilityAddons: Catalog = {
   'victoria-logs': {
     displayName: 'VictoriaLogs',
     description: 'A single-server log store.',
-    category: 'observability',
     chart: { repository: victoriaCharts, name: 'victoria-logs-single', defaultVersion: '0.13.9' },
     defaults: { namespace: 'logging', timeout: '10m' },
   },
   loki: {
     displayName: 'Loki',
     description: 'A single-server log store for Grafana.',
-    category: 'observability',
     chart: { repository: grafanaCharts, name: 'loki', defaultVersion: '18.11.0' },
     defaults: {
       namespace: 'logging',
@@ -150,28 +143,24 @@ export const observabilityAddons: Catalog = {
   'vector-agent': {
     displayName: 'Vector agent',
     description: 'Collects pod logs and host metrics on every node.',
-    category: 'observability',
     chart: { repository: 'https://helm.vector.dev', name: 'vector', defaultVersion: '0.56.0' },
     defaults: { namespace: 'vector', privileged: true, values: { role: 'Agent' } },
   },
   tempo: {
     displayName: 'Tempo',
     description: 'A single-server trace store for Grafana.',
-    category: 'observability',
     chart: { repository: grafanaCharts, name: 'tempo', defaultVersion: '2.2.4' },
     defaults: { namespace: 'tracing', timeout: '10m', values: { persistence: { enabled: true } } },
   },
   jaeger: {
     displayName: 'Jaeger',
     description: 'Collects traces, keeps them in memory and shows them.',
-    category: 'observability',
     chart: { repository: 'https://jaegertracing.github.io/helm-charts', name: 'jaeger', defaultVersion: '4.11.1' },
     defaults: { namespace: 'tracing' },
   },
   'otel-collector': {
     displayName: 'OpenTelemetry Collector',
     description: 'Receives, processes and forwards traces, metrics and logs.',
-    category: 'observability',
     chart: {
       repository: 'https://open-telemetry.github.io/opentelemetry-helm-charts',
       name: 'opentelemetry-collector',

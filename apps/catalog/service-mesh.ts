@@ -9,14 +9,12 @@ export const serviceMeshAddons: Catalog = {
   'istio-base': {
     displayName: 'Istio base',
     description: 'The CRDs that Istio needs.',
-    category: 'service-mesh',
     chart: { ...istioRelease, name: 'base' },
     defaults: { namespace: 'istio-system' },
   },
   istio: {
     displayName: 'Istio',
     description: "Istio's control plane, in sidecar mode.",
-    category: 'service-mesh',
     chart: { ...istioRelease, name: 'istiod' },
     defaults: {
       namespace: 'istio-system',
@@ -34,7 +32,6 @@ export const serviceMeshAddons: Catalog = {
   'linkerd-crds': {
     displayName: 'Linkerd CRDs',
     description: 'The CRDs that Linkerd needs.',
-    category: 'service-mesh',
     chart: { ...linkerdRelease, name: 'linkerd-crds' },
     defaults: { namespace: 'linkerd' },
   },
@@ -42,7 +39,6 @@ export const serviceMeshAddons: Catalog = {
     displayName: 'Linkerd',
     description:
       "Linkerd's control plane. Reads its issuer from the Secret linkerd-identity-issuer, which you provide.",
-    category: 'service-mesh',
     chart: { ...linkerdRelease, name: 'linkerd-control-plane' },
     defaults: {
       namespace: 'linkerd',

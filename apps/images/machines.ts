@@ -60,14 +60,8 @@ function kubeadmNeeds({ spec, imageMirror }: Cluster): Need[] {
   return pulled([...certain, ...ofControlPlane, `${KUBERNETES}/pause:${pause}`]);
 }
 
-interface TalosMachine {
-  readonly kubernetesVersion: string;
-  readonly talosVersion: string;
-  /** Further images that its configuration names. */
-  readonly others: readonly string[];
-}
-
-function talosNeeds({ kubernetesVersion, talosVersion, others }: TalosMachine, imageMirror?: string): Need[] {
+/** `others` are further images that the machine's configuration names. */
+function talosNeeds(kubernetesVersion: string, talosVersion: string, others: string[], imageMirror?: string): Need[] {
   const mirroredRegistries = Object.keys(imageMirror ? talosMirrorsAt(imageMirror) : {});
   const pulled = (names: string[]): Need[] =>
     names.map((name) => image(name, mirroredRegistries.includes(name.split('/')[0] ?? '') ? imageMirror : undefined));
@@ -109,12 +103,9 @@ export function tenantMachineNeeds(cluster: Cluster): Need[] {
   return machineGroups(cluster).flatMap(({ group }) => {
     // spec.talos.version is only the format of the configuration.
     const talosVersion = listedImage(cluster, group)?.talosVersion ?? `in the machine image ${group.image}`;
-    return talosNeeds({ kubernetesVersion, talosVersion, others }, cluster.imageMirror);
+    return talosNeeds(kubernetesVersion, talosVersion, others, cluster.imageMirror);
   });
 }
 
 export const managementMachineNeeds = ({ cluster, talos }: FullBootstrapSpec, imageMirror?: string): Need[] =>
-  talosNeeds(
-    { kubernetesVersion: cluster.kubernetesVersion, talosVersion: talos.version, others: [installerOf(talos)] },
-    imageMirror,
-  );
+  talosNeeds(cluster.kubernetesVersion, talos.version, [installerOf(talos)], imageMirror);

@@ -5,7 +5,7 @@ import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { managementCopier } from '../../constructs/rights/authentication.js';
 import { KIND_NODE_IMAGE, providersFor, withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
-import { getAt } from '../../lib/data.js';
+import { getAt, jsonCopy } from '../../lib/data.js';
 import { OPERATOR_API } from '../../crds/installation/components.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { Fleet, FleetCluster } from '../fleet.js';
@@ -16,6 +16,7 @@ import { managementMachineNeeds, tenantMachineNeeds } from './machines.js';
 import { image, pairImages, type Need } from './model.js';
 import { providerNeeds } from './providers.js';
 import { ownImageValues, releaseNeeds, type ReleaseSite } from './releases.js';
+import { manifestsIn } from '../../constructs/kube-object.js';
 
 /** One thing twice: as it would be without mirrors, and as it is. Both have the same parts in the same order. */
 export type Twins<T> = readonly [upstream: T, actual: T];
@@ -83,11 +84,8 @@ export function platformNeeds(fleets: Twins<Fleet>): Needs {
   ];
 }
 
-function objectsOf({ cluster }: FleetCluster): Manifest[] {
-  const chart = scratchChart();
-  new ClusterResources(chart, 'Cluster', cluster);
-  return chart.toJson() as Manifest[];
-}
+const objectsOf = ({ cluster }: FleetCluster): Manifest[] =>
+  jsonCopy(manifestsIn(new ClusterResources(scratchChart(), 'Cluster', cluster)));
 
 function ofCluster(clusters: Twins<FleetCluster>, site: ReleaseSite, stewardVersion: string | undefined): Need[] {
   const [, { cluster }] = clusters;

@@ -1,8 +1,7 @@
 // The charts of an installation. A fleet's AddonDefinitions do not reach them: a new namespace would reinstall one.
 import type * as z from 'zod';
 import type { Release } from '../../constructs/addons/release.js';
-import type { StringMap } from '../../constructs/manifest.js';
-import type { Namespace } from '../../constructs/upstream/kubernetes.js';
+import { namespaceObject, type Namespace } from '../../constructs/upstream/kubernetes.js';
 import type { AddonDefinitionSpec } from '../../crds/addon-definition.js';
 import { mergeLayers } from '../../lib/data.js';
 import type { chartPart } from '../../crds/installation/parts.js';
@@ -66,12 +65,6 @@ export function chartRelease(
     dependsOn: fitting.dependsOn ?? [],
   };
 }
-
-export const namespaceObject = (name: string, labels?: StringMap): Namespace => ({
-  apiVersion: 'v1',
-  kind: 'Namespace',
-  metadata: { name, labels },
-});
 
 /** Talos enforces Pod Security, which would refuse the release's pods. */
 export const privilegedNamespace = ({ namespace }: Release): Namespace =>

@@ -40,25 +40,20 @@ export type ClusterApiProvider = Named & {
   readonly unlisted?: { readonly range: string; readonly contract: string };
 };
 
-const OF_CLUSTER_API = { repository: 'kubernetes-sigs/cluster-api', versions: { 'v1.13.5': [] }, lacksRequests: true };
+const ofClusterApi = (named: Named, namespace: string, controller: string): ClusterApiProvider => ({
+  ...named,
+  namespace,
+  repository: 'kubernetes-sigs/cluster-api',
+  image: `registry.k8s.io/cluster-api/${controller}-controller`,
+  versions: { 'v1.13.5': [] },
+  lacksRequests: true,
+});
 
-export const CORE: ClusterApiProvider = {
-  ...OF_CLUSTER_API,
-  kind: 'CoreProvider',
-  name: 'cluster-api',
-  namespace: 'capi-system',
-  image: 'registry.k8s.io/cluster-api/cluster-api-controller',
-};
+export const CORE = ofClusterApi({ kind: 'CoreProvider', name: 'cluster-api' }, 'capi-system', 'cluster-api');
 
 /** Installed whether used or not: else a cluster's first use of one would change a shared file. */
 export const ALWAYS: readonly ClusterApiProvider[] = [
-  {
-    ...OF_CLUSTER_API,
-    kind: 'BootstrapProvider',
-    name: 'kubeadm',
-    namespace: 'capi-kubeadm-bootstrap-system',
-    image: 'registry.k8s.io/cluster-api/kubeadm-bootstrap-controller',
-  },
+  ofClusterApi({ kind: 'BootstrapProvider', name: 'kubeadm' }, 'capi-kubeadm-bootstrap-system', 'kubeadm-bootstrap'),
   {
     kind: 'BootstrapProvider',
     name: 'talos',
@@ -67,13 +62,11 @@ export const ALWAYS: readonly ClusterApiProvider[] = [
     image: 'ghcr.io/siderolabs/cluster-api-talos-controller',
     versions: { 'v0.6.12': [] },
   },
-  {
-    ...OF_CLUSTER_API,
-    kind: 'ControlPlaneProvider',
-    name: 'kubeadm',
-    namespace: 'capi-kubeadm-control-plane-system',
-    image: 'registry.k8s.io/cluster-api/kubeadm-control-plane-controller',
-  },
+  ofClusterApi(
+    { kind: 'ControlPlaneProvider', name: 'kubeadm' },
+    'capi-kubeadm-control-plane-system',
+    'kubeadm-control-plane',
+  ),
   {
     kind: 'ControlPlaneProvider',
     name: 'talos',
@@ -95,11 +88,17 @@ export const STEWARD: ClusterApiProvider = {
   unlisted: { range: '0.2 - 0.3', contract: 'v1beta1' },
 };
 
-const ofCloud = (name: 'aws' | 'azure' | 'gcp'): Named & Pick<ClusterApiProvider, 'repository' | 'image'> => ({
+const ofCloud = (
+  name: 'aws' | 'azure' | 'gcp',
+  namespace: string,
+  versions: ClusterApiProvider['versions'],
+): ClusterApiProvider => ({
   kind: 'InfrastructureProvider',
   name,
+  namespace,
   repository: `kubernetes-sigs/cluster-api-provider-${name}`,
   image: `registry.k8s.io/cluster-api-${name}/cluster-api-${name}-controller`,
+  versions,
 });
 
 /** What is installed once a fleet has a ProviderConfig of that type. */
@@ -144,29 +143,9 @@ export const FOR_TYPE: Readonly<Record<ProviderType, readonly ClusterApiProvider
       versions: { 'v1.1.0': [] },
     },
   ],
-  aws: [
-    {
-      ...ofCloud('aws'),
-      namespace: 'capa-system',
-      versions: { 'v2.11.1': [] },
-      variables: ['AWS_B64ENCODED_CREDENTIALS'],
-    },
-  ],
-  azure: [
-    {
-      ...ofCloud('azure'),
-      namespace: 'capz-system',
-      versions: { 'v1.26.0': ['mcr.microsoft.com/k8s/azureserviceoperator:v2.18.0'] },
-    },
-  ],
-  gcp: [
-    {
-      ...ofCloud('gcp'),
-      namespace: 'capg-system',
-      versions: { 'v1.12.0': [] },
-      variables: ['GCP_B64ENCODED_CREDENTIALS'],
-    },
-  ],
+  aws: [{ ...ofCloud('aws', 'capa-system', { 'v2.11.1': [] }), variables: ['AWS_B64ENCODED_CREDENTIALS'] }],
+  azure: [ofCloud('azure', 'capz-system', { 'v1.26.0': ['mcr.microsoft.com/k8s/azureserviceoperator:v2.18.0'] })],
+  gcp: [{ ...ofCloud('gcp', 'capg-system', { 'v1.12.0': [] }), variables: ['GCP_B64ENCODED_CREDENTIALS'] }],
 };
 
 export const CLUSTER_API_PROVIDERS = [CORE, ...ALWAYS, STEWARD, ...Object.values(FOR_TYPE).flat()];

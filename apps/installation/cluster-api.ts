@@ -3,13 +3,13 @@ import satisfies from 'semver/functions/satisfies.js';
 import { mirrored } from '../../constructs/image-mirror.js';
 import { providerMetadata } from '../../constructs/installation/provider-metadata.js';
 import type { Manifest } from '../../constructs/manifest.js';
-import type { ConfigMap, Container, Secret } from '../../constructs/upstream/kubernetes.js';
+import { configMap, namespaceObject, type Container, type Secret } from '../../constructs/upstream/kubernetes.js';
 import { toYaml } from '../../lib/yaml.js';
 import { OPERATOR_API } from '../../crds/installation/components.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { suggest } from '../../lib/problem.js';
 import type { InstallationLayer } from '../fleet.js';
-import { chartRelease, namespaceObject } from './charts.js';
+import { chartRelease } from './charts.js';
 import {
   ALWAYS,
   CORE,
@@ -91,12 +91,7 @@ function operatorLayer(context: Context): Pick<InstallationLayer, 'releases' | '
   const release = chartRelease(context, 'cluster-api-operator', part, { values: { resources, ...values } });
   const { namespace } = release;
   const data = { 'clusterctl.yaml': toYaml({ images: { all: { repository: `${imageMirror}/cluster-api` } } }) };
-  const config: ConfigMap = {
-    apiVersion: 'v1',
-    kind: 'ConfigMap',
-    metadata: { name: 'butler-clusterctl', namespace },
-    data,
-  };
+  const config = configMap({ name: 'butler-clusterctl', namespace }, data);
   return { releases: [release], objects: [namespaceObject(namespace), ...(imageMirror ? [config] : [])] };
 }
 

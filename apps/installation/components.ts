@@ -21,13 +21,8 @@ function plain(manifest: Manifest): Found[] {
   if (kind === 'ClusterIssuer') return [{ name: `issuer-${object.name}`, object }];
   if (kind === 'DataStore') return [{ name: `datastore-${object.name}`, object }];
   if (apiVersion !== OPERATOR_API) return [];
-  return [
-    {
-      name: providerComponent(kind as ProviderKind, object.name),
-      version: String(getAt(manifest, ['spec', 'version'])),
-      object,
-    },
-  ];
+  const version = String(getAt(manifest, ['spec', 'version']));
+  return [{ name: providerComponent(kind as ProviderKind, object.name), version, object }];
 }
 
 export function componentsOf(layers: readonly InstallationLayer[], crdVersion: string): Component[] {

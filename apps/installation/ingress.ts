@@ -1,10 +1,11 @@
 // How the platform's own hosts are reached.
 import type { StringMap } from '../../constructs/manifest.js';
-import { traefikService } from '../addons/platform-addons.js';
+import { traefikServiceType } from '../addons/platform-addons.js';
 import type { InstallationLayer } from '../fleet.js';
 import { chartRelease } from './charts.js';
 import type { Context } from './model.js';
 import { isPresent } from './parts.js';
+import { withValue } from '../../lib/data.js';
 
 export const ingressClassOf = ({ spec: { ingress } }: Context): string =>
   ingress?.className ?? ingress?.type ?? 'traefik';
@@ -26,8 +27,8 @@ export function ingressLayer(context: Context): InstallationLayer {
     };
     return { ...layer, releases: [chartRelease(context, 'ingress-nginx', ingress, { values: { controller } })] };
   }
-  const service = traefikService(ingress.version ?? context.versionOf('traefik'), type);
-  const values = { service, ingressClass: { name } };
+  const version = ingress.version ?? context.versionOf('traefik');
+  const values = withValue({ ingressClass: { name } }, traefikServiceType(version), type);
   return { ...layer, releases: [chartRelease(context, 'traefik', ingress, { values })] };
 }
 

@@ -7,11 +7,12 @@ import { getAt } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { speltLike } from '../../lib/units.js';
 import type { InstallationLayer } from '../fleet.js';
-import { chartRelease, namespaceObject } from './charts.js';
+import { chartRelease } from './charts.js';
 import { refuseRepeats } from './check.js';
 import type { Context } from './model.js';
 import { isPresent } from './parts.js';
 import { DEFAULT_DATASTORE, etcdBudget, etcdPatches, etcdValues, runsEtcd } from './steward-etcd.js';
+import { namespaceObject } from '../../constructs/upstream/kubernetes.js';
 
 type DataStore = NonNullable<NonNullable<InstallationSpec['steward']>['dataStores']>[number];
 

@@ -1,22 +1,14 @@
 // The management cluster's addresses against the fleet's. No pool hands out what it holds: see `reservationsOf`.
 import type { ProviderConfig } from '../../constructs/model/cluster.js';
-import { heldRanges, rangeProblems, type HeldRange } from '../../constructs/cluster/network-rules.js';
+import { heldRanges, rangeProblems } from '../../constructs/cluster/network-rules.js';
 import type { FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
-import { address } from '../../crds/fields.js';
 import type { Resource } from '../../crds/kinds.js';
 import { formatRange, overlaps, rangeOfCidr } from '../../lib/units.js';
 import type { Fleet } from '../fleet.js';
 import type { Report } from '../intent.js';
+import { heldByManagement } from '../addresses/networks.js';
 
 const NETWORK = ['spec', 'network'];
-
-function heldBy({ cluster, network }: FullBootstrapSpec): HeldRange[] {
-  const endpoint = address.safeParse(cluster.controlPlaneEndpoint).data;
-  return [
-    ...(endpoint ? [{ start: endpoint, end: endpoint, path: ['spec', 'cluster', 'controlPlaneEndpoint'] }] : []),
-    ...(network.loadBalancerPool ? [{ ...network.loadBalancerPool, path: [...NETWORK, 'loadBalancerPool'] }] : []),
-  ];
-}
 
 /** Its pods could not reach an address that is also in one of its own networks. */
 function checkReach(source: Resource, spec: FullBootstrapSpec, fleet: Fleet, report: Report): void {
@@ -47,7 +39,7 @@ export function checkManagementAddresses(
   fleet: Fleet,
   report: Report,
 ): void {
-  const held = heldBy(spec);
+  const held = heldByManagement(spec);
   for (const problem of rangeProblems(spec.network, NETWORK, held)) report(source, problem);
   const { gateway = [], dnsServers = [] } = provider.spec.network ?? {};
   for (const server of [gateway, dnsServers].flat()) {

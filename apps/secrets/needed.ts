@@ -5,7 +5,7 @@ import type { ObjectMeta } from '../../constructs/manifest.js';
 import { credentialsOf } from '../../constructs/providers/index.js';
 import { isMapping } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { identityOf, qualifiedName } from '../../crds/kinds.js';
+import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import type { Fleet } from '../fleet.js';
 import { secretAt } from './credentials.js';
 import { ownerOf } from './keys.js';
@@ -45,7 +45,7 @@ const SECRET_FIELD = /^(secrets|valuesFrom|(secret|credentials|tls|\w+Secret)Ref
 
 type Reference = ObjectMeta & { readonly key?: string };
 
-/** In the parts of a ButlerInstallation that are switched on. Helm values and connectors' settings are not ours to read. */
+/** In the parts of a spec that are switched on. Helm values and connectors' settings are not ours to read. */
 function referencesIn(value: unknown, namespace: string): Reference[] {
   if (Array.isArray(value)) return value.flatMap((each) => referencesIn(each, namespace));
   if (!isMapping(value) || value.enabled === false) return [];
@@ -58,27 +58,13 @@ function referencesIn(value: unknown, namespace: string): Reference[] {
 
 function* ofResources(fleet: Fleet): Generator<NeededSecret> {
   const { resources } = fleet;
-  const references = [
-    ...teamReferences(resources),
-    ...resources
-      .all('ManagementAddon')
-      .flatMap((from) =>
-        (from.spec.valuesFrom ?? []).map(({ name }) => ({ from, secret: { name, namespace: SYSTEM_NAMESPACE } })),
-      ),
-    ...resources
-      .all('ButlerInstallation')
-      .flatMap((from) => referencesIn(from.spec, SYSTEM_NAMESPACE).map((secret) => ({ from, secret }))),
-  ];
-  for (const { from, secret } of references) {
-    const { name, namespace, key } = secret as Reference;
-    yield {
-      name,
-      namespace,
-      keys: key ? [key] : undefined,
-      neededBy: identityOf(from),
-      source: sourceOf(fleet, secret),
-    };
+  function need(from: Resource, { name, namespace, key }: Reference): NeededSecret {
+    const source = sourceOf(fleet, { name, namespace });
+    return { name, namespace, keys: key ? [key] : undefined, neededBy: identityOf(from), source };
   }
+  for (const { from, secret } of teamReferences(resources)) yield need(from, secret);
+  for (const from of [...resources.all('ManagementAddon'), ...resources.all('ButlerInstallation')])
+    for (const secret of referencesIn(from.spec, SYSTEM_NAMESPACE)) yield need(from, secret);
 }
 
 function* ofFiles(fleet: Fleet): Generator<NeededSecret> {

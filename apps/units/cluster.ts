@@ -1,12 +1,10 @@
 import type { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { AddonRelease } from '../../constructs/addons/addon-release.js';
-import { LeftoverChart } from '../../constructs/addons/leftover-chart.js';
+import { releaseObjects } from '../../constructs/addons/addon-release.js';
 import { ClusterResources } from '../../constructs/cluster/cluster-resources.js';
-import { addonWithParts, clusterWithParts, partsIn } from '../../constructs/cluster/list-parts.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
-import { KubeObject, manifestsIn } from '../../constructs/kube-object.js';
-import type { Manifest } from '../../constructs/manifest.js';
+import { addAll, manifestsIn } from '../../constructs/kube-object.js';
+import { ADDON_LABEL, annotated, type Manifest } from '../../constructs/manifest.js';
 import {
   guestReaders,
   kubeconfigCheckers,
@@ -18,11 +16,17 @@ import { API_VERSION } from '../../crds/kind.js';
 import type { Fleet, FleetCluster } from '../fleet.js';
 import { guestsOf } from '../rights/cluster-access.js';
 import { clusterFolder, syncedUnit, type Unit } from './unit.js';
+import { leftoverChart } from '../../constructs/addons/chart-source.js';
+import { isHelmRelease } from '../../constructs/upstream/flux.js';
+import { addonNameOf, teamAddonNames } from '../../crds/addon-names.js';
+import { formatParts, isPart, PARTS_ANNOTATION } from '../../crds/parts.js';
 
 const byName = (a: Manifest, b: Manifest): number => compareText(a.metadata.name, b.metadata.name);
 
-function addAll(chart: Construct, objects: readonly Manifest[]): void {
-  for (const object of objects) new KubeObject(chart, `${object.kind}-${object.metadata.name}`, object);
+/** A TenantCluster and its TenantAddons list the objects that carry each out, for their status to wait on. */
+function withParts(owner: Manifest, objects: readonly Manifest[], isOwnAddon: (name: string) => boolean): Manifest {
+  const parts = objects.filter((each) => isPart(each) && isOwnAddon(each.metadata.labels?.[ADDON_LABEL] ?? ''));
+  return annotated(owner, { [PARTS_ANNOTATION]: formatParts(parts) });
 }
 
 const objectsOutside = (namespace: string, chart: Chart): Manifest[] =>
@@ -60,30 +64,24 @@ export function clusterUnit(fleet: Fleet, fleetCluster: FleetCluster): Unit {
         ...guestReaders(cluster, guests),
         ...kubeconfigCheckers(cluster, withConsole),
       ];
-      if (!sync.isTombstone) addAll(file('access'), access);
+      const own = { apiVersion: API_VERSION, kind: 'TenantCluster', metadata: cluster.metadata, spec: cluster.spec };
+      const ofReleases = releases.flatMap((release) => releaseObjects(release, settings, cluster));
+      if (sync.isTombstone) {
+        addAll(file('cluster'), [own]);
+        addAll(file('addons'), ofReleases);
+        // Beside the sync object, as the unit itself has no rights in the namespace of the shared sources.
+        return addAll(syncChart, ofReleases.filter(isHelmRelease).map(leftoverChart));
+      }
+      addAll(file('access'), access);
 
       const clusterFile = file('cluster');
-      // Each file starts with Butler's own resources, which are added last because they list the rest.
-      const clusterHead = new Construct(clusterFile, 'Head');
-      if (!sync.isTombstone) new ClusterResources(clusterFile, 'Cluster', cluster);
-
-      const addonsFile = file('addons');
-      const addonsHead = new Construct(addonsFile, 'Head');
-      for (const release of releases) {
-        const added = new AddonRelease(addonsFile, `Release-${release.name}`, {
-          release,
-          cluster,
-          fleetPath: settings.path,
-        });
-        // Beside the sync object, as the unit itself has no rights in the namespace of the shared sources.
-        if (sync.isTombstone) new LeftoverChart(syncChart, `Chart-${release.name}`, added);
-      }
-
-      const { metadata, spec } = cluster;
-      const own = { apiVersion: API_VERSION, kind: 'TenantCluster', metadata, spec };
-      const parts = partsIn(clusterFile, addonsFile);
-      addAll(clusterHead, [sync.isTombstone ? own : clusterWithParts(own, parts, addons)]);
-      addAll(addonsHead, sync.isTombstone ? [] : addons.map((addon) => addonWithParts(addon, parts)));
+      // The TenantCluster starts its file, but is added last because it lists the rest.
+      const head = new Construct(clusterFile, 'Head');
+      const objects = [...manifestsIn(new ClusterResources(clusterFile, 'Cluster', cluster)), ...ofReleases];
+      const teams = teamAddonNames(addons);
+      addAll(head, [withParts(own, objects, (name) => !teams.has(name))]);
+      const listing = addons.map((addon) => withParts(addon, objects, (name) => name === addonNameOf(addon)));
+      addAll(file('addons'), [...listing, ...ofReleases]);
     },
   );
 }

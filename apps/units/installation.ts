@@ -1,19 +1,19 @@
 // The layers of a ButlerInstallation.
-import { AddonRelease, type AddonReleaseProps } from '../../constructs/addons/addon-release.js';
+import { releaseObjects } from '../../constructs/addons/addon-release.js';
 import type { ChainLink } from '../../constructs/engines/engine.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { butlerProgram } from '../../constructs/installation/butler-program.js';
-import { KubeObject } from '../../constructs/kube-object.js';
+import { addAll } from '../../constructs/kube-object.js';
 import { ADDON_LABEL, annotated, labelled, NEVER_PRUNE, type Manifest } from '../../constructs/manifest.js';
 import { unlessEmpty, withValue } from '../../lib/data.js';
-import { COMPONENTS_ANNOTATION, LAYER_LABEL, VERSION_LABEL } from '../../crds/installation/components.js';
+import { COMPONENTS_ANNOTATION, LAYER_LABEL } from '../../crds/installation/components.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { Fleet, Installation, InstallationLayer } from '../fleet.js';
 import { isEmpty } from '../installation/resolve.js';
-import { definitionsOf, releaseOf, versionOf } from '../releases.js';
 import { addEachInAFile, layerUnit } from './layer.js';
-import { scratchChart, type Unit } from './unit.js';
+import type { Unit } from './unit.js';
+import { configMap } from '../../constructs/upstream/kubernetes.js';
 
 /** The place of each layer that others wait for, `base` among them. */
 export function chainOf(installation: Installation | undefined): Map<string, ChainLink> {
@@ -26,23 +26,6 @@ export function chainOf(installation: Installation | undefined): Map<string, Cha
   return links;
 }
 
-/** Which of Butler's CRDs a fleet gets. */
-export interface DefinitionsPin {
-  readonly version?: string;
-  readonly crds?: Installation['release']['crds'];
-}
-
-export function definitionsPin(installation: Installation | undefined): DefinitionsPin {
-  if (!installation) return {};
-  const version = versionOf(installation.spec, 'crds');
-  return { version, crds: releaseOf(installation.spec, version)?.crds };
-}
-
-export const pinnedDefinitions = ({ version, crds }: DefinitionsPin): Manifest[] =>
-  definitionsOf({ crds }).map((each) =>
-    version ? labelled(each, { [VERSION_LABEL]: version, [LAYER_LABEL]: 'base' }) : each,
-  );
-
 /** The resource as the cluster holds it: with what its status reports on, and without CRDs, which are large. */
 export function liveInstallation({ source, spec, components }: Installation): Resource {
   const releases = spec.releases?.map(({ crds, ...release }) => release);
@@ -50,18 +33,9 @@ export function liveInstallation({ source, spec, components }: Installation): Re
   return annotated(resource, { [COMPONENTS_ANNOTATION]: JSON.stringify(components) });
 }
 
-function manifestsOf(props: AddonReleaseProps): Manifest[] {
-  const chart = scratchChart();
-  new AddonRelease(chart, 'Release', props);
-  return chart.toJson() as Manifest[];
-}
-
 /** Both engines refuse to prune a folder down to nothing. */
-const placeholder = (layer: string): Manifest => ({
-  apiVersion: 'v1',
-  kind: 'ConfigMap',
-  metadata: { name: `butler-empty-layer-${layer}`, namespace: SYSTEM_NAMESPACE },
-});
+const placeholder = (layer: string): Manifest =>
+  configMap({ name: `butler-empty-layer-${layer}`, namespace: SYSTEM_NAMESPACE });
 
 /** A release's values are named by their hash, so those of even a kept one must go when they change. */
 const isProtected = ({ isKept }: InstallationLayer, { kind, metadata }: Manifest): boolean =>
@@ -78,14 +52,9 @@ export function installationUnits({ installation, intent: { settings } }: Fleet)
         const annotations = unlessEmpty({ ...order, ...(isProtected(layer, object) && NEVER_PRUNE) });
         return annotations ? annotated(marked, annotations) : marked;
       }
-      function addFile(name: string, objects: readonly Manifest[]): void {
-        const chart = file(name);
-        for (const object of objects) new KubeObject(chart, object.kind, finished(object));
-      }
+      const addFile = (name: string, objects: readonly Manifest[]): void => addAll(file(name), objects.map(finished));
       addEachInAFile(file, (isEmpty(layer) ? [placeholder(layer.name)] : (layer.objects ?? [])).map(finished));
-      for (const release of layer.releases ?? []) {
-        addFile(`helmrelease_${release.name}`, manifestsOf({ release, fleetPath: settings.path }));
-      }
+      for (const each of layer.releases ?? []) addFile(`helmrelease_${each.name}`, releaseObjects(each, settings));
       for (const program of layer.programs ?? []) addFile(program.name, butlerProgram(program));
     });
   });

@@ -1,61 +1,64 @@
-import { AddonRelease } from '../../constructs/addons/addon-release.js';
-import { ChartSource, sharedSourceOf } from '../../constructs/addons/chart-source.js';
+import { releaseObjects } from '../../constructs/addons/addon-release.js';
+import { chartSource } from '../../constructs/addons/chart-source.js';
 import { DELETION_POLICIES } from '../../constructs/deletion-policy.js';
-import { ENGINE_SETTINGS_LAYER, FOUNDATION_LAYER } from '../../constructs/engines/engine.js';
+import { ENGINE_SETTINGS_LAYER, FOUNDATION_LAYER, type Layer } from '../../constructs/engines/engine.js';
 import { engineOf } from '../../constructs/engines/index.js';
-import { annotated, apiGroupOf, NEVER_PRUNE, type Manifest } from '../../constructs/manifest.js';
+import { annotated, apiGroupOf, labelled, NEVER_PRUNE, type Manifest } from '../../constructs/manifest.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
-import type { ConfigMap } from '../../constructs/upstream/kubernetes.js';
+import { configMap, namespaceObject } from '../../constructs/upstream/kubernetes.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { kinds } from '../../crds/kinds.js';
 import { chartMirrorOf } from '../catalog/mirror.js';
 import type { Fleet } from '../fleet.js';
-import { chainOf, definitionsPin, liveInstallation, pinnedDefinitions } from './installation.js';
+import { chainOf, liveInstallation } from './installation.js';
 import { addEachInAFile, layerUnit } from './layer.js';
 import { SYNC_ROLE } from './namespace.js';
 import type { Unit } from './unit.js';
+import { addAll } from '../../constructs/kube-object.js';
+import { definitionsOf, releaseOf, versionOf } from '../releases.js';
+import { LAYER_LABEL, VERSION_LABEL } from '../../crds/installation/components.js';
 
 /** The ConfigMap that tells which fleet a management cluster belongs to. */
 export const FLEET_IDENTITY = { name: 'butler-fleet', namespace: SYSTEM_NAMESPACE };
 
+const kept = (object: Manifest): Manifest => annotated(object, NEVER_PRUNE);
+
 /** Butler's CRDs, its namespace, the guards against deletion, and the rights that cluster units are applied with. */
 function baseLayer({ intent: { settings }, installation }: Fleet): Unit {
   const layer = { name: 'base', after: [], link: chainOf(installation).get('base') };
-  return layerUnit(layer, settings, definitionsPin(installation), (file, pin) => {
-    const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: SYSTEM_NAMESPACE } };
-    const kept = [namespace, ...pinnedDefinitions(pin), ...DELETION_POLICIES].map((each: Manifest) =>
-      annotated(each, NEVER_PRUNE),
+  const spec = installation?.spec;
+  const version = spec && versionOf(spec, 'crds');
+  const crds = spec && releaseOf(spec, versionOf(spec, 'crds'))?.crds;
+  return layerUnit(layer, settings, { version, crds }, (file, pin) => {
+    const definitions = definitionsOf(pin).map((each) =>
+      pin.version ? labelled(each, { [VERSION_LABEL]: pin.version, [LAYER_LABEL]: 'base' }) : each,
     );
-    addEachInAFile(file, [...kept, SYNC_ROLE]);
+    addEachInAFile(file, [
+      ...[namespaceObject(SYSTEM_NAMESPACE), ...definitions, ...DELETION_POLICIES].map(kept),
+      SYNC_ROLE,
+    ]);
   });
 }
 
-function engineLayer({ intent: { settings }, installation }: Fleet): Unit[] {
-  const engine = engineOf(settings);
-  if (!engine.addFoundation) return [];
-  const imageMirror = installation?.spec.imageMirror;
-  return [
-    layerUnit({ name: FOUNDATION_LAYER, after: [], imageMirror }, settings, imageMirror, (file, mirror) =>
-      engine.addFoundation?.(file('engine'), settings, mirror),
-    ),
-  ];
-}
-
-function engineSettingsLayer({ intent: { settings } }: Fleet): Unit[] {
-  const engine = engineOf(settings);
-  const layer = { name: ENGINE_SETTINGS_LAYER, after: [] };
-  return engine.addSettings ? [layerUnit(layer, settings, null, (file) => engine.addSettings?.(file('settings')))] : [];
+/** A layer of the engine's own, if it has objects for one. */
+function engineLayer(
+  { intent }: Fleet,
+  layer: Omit<Layer, 'after'>,
+  fileName: string,
+  objects?: readonly Manifest[],
+): Unit[] {
+  if (!objects) return [];
+  return [layerUnit({ ...layer, after: [] }, intent.settings, objects, (file, input) => addAll(file(fileName), input))];
 }
 
 /** The whole catalog's repositories, used or not: else a cluster's first use of one would change a shared file. */
 function chartsLayer({ intent: { settings }, catalog, installation }: Fleet, after: string[]): Unit {
   const mirror = installation && chartMirrorOf(installation.spec);
-  const sources = [...new Set(Object.values(catalog).map(({ chart }) => chart.repository))].map((url) => ({
-    url,
-    secretName: url === mirror ? installation?.spec.chartMirrorSecretRef?.name : undefined,
-  }));
+  const secretName = installation?.spec.chartMirrorSecretRef?.name;
+  const urls = new Set(Object.values(catalog).map(({ chart }) => chart.repository));
+  const sources = [...urls].map((url) => chartSource(url, url === mirror ? secretName : undefined));
   return layerUnit({ name: 'charts', after }, settings, sources, (file, input) => {
-    for (const source of input) new ChartSource(file(sharedSourceOf(source.url).name), 'Source', source);
+    for (const source of input) addAll(file(source.metadata.name), [source]);
   });
 }
 
@@ -74,41 +77,31 @@ function objectsLayer({ intent: { settings } }: Fleet, name: string, objects: re
 function configLayer({ intent, managementReleases, installation }: Fleet): Unit {
   const resources = intent.resources
     .filter(({ kind }) => kinds[kind].scope !== 'Team')
-    .map((each) => (each.kind === 'ClusterBootstrap' ? annotated(each, NEVER_PRUNE) : each))
+    .map((each) => (each.kind === 'ClusterBootstrap' ? kept(each) : each))
     .map((each) => (each === installation?.source ? liveInstallation(installation) : each));
-  const input = { resources, managementReleases };
-  return layerUnit(
-    { name: 'config', after: ['base', 'charts'] },
-    intent.settings,
-    input,
-    (file, { resources, managementReleases }) => {
-      const { name } = intent.settings;
-      const identity: ConfigMap = { apiVersion: 'v1', kind: 'ConfigMap', metadata: FLEET_IDENTITY, data: { name } };
-      addEachInAFile(file, [identity, ...resources]);
-      for (const release of managementReleases)
-        new AddonRelease(file(`helmrelease_${release.name}`), 'Release', { release, fleetPath: intent.settings.path });
-    },
-  );
+  const { settings } = intent;
+  const layer = { name: 'config', after: ['base', 'charts'] };
+  return layerUnit(layer, settings, { resources, releases: managementReleases }, (file, input) => {
+    addEachInAFile(file, [configMap(FLEET_IDENTITY, { name: settings.name }), ...input.resources]);
+    for (const release of input.releases)
+      addAll(file(`helmrelease_${release.name}`), releaseObjects(release, settings));
+  });
 }
 
 export function platformUnits(fleet: Fleet): Unit[] {
-  const engine = engineLayer(fleet);
+  const { settings, objects } = fleet.intent;
+  const engine = engineOf(settings);
+  const imageMirror = fleet.installation?.spec.imageMirror;
+  const foundation = engine.foundation?.(settings, imageMirror);
   const identities = [...fleet.providers.values()].flatMap((each) => infrastructureOf(each).sharedObjects?.() ?? []);
+  const declared = objects.map((each) => (isIrreplaceable(each) ? kept(each) : each));
   return [
-    ...engine,
-    ...engineSettingsLayer(fleet),
+    ...engineLayer(fleet, { name: FOUNDATION_LAYER, imageMirror }, 'engine', foundation),
+    ...engineLayer(fleet, { name: ENGINE_SETTINGS_LAYER }, 'settings', engine.ownSettings),
     baseLayer(fleet),
-    chartsLayer(fleet, engine.length > 0 ? [FOUNDATION_LAYER] : []),
+    chartsLayer(fleet, foundation ? [FOUNDATION_LAYER] : []),
     configLayer(fleet),
-    ...objectsLayer(
-      fleet,
-      'identities',
-      identities.map((each) => annotated(each, NEVER_PRUNE)),
-    ),
-    ...objectsLayer(
-      fleet,
-      'objects',
-      fleet.intent.objects.map((each) => (isIrreplaceable(each) ? annotated(each, NEVER_PRUNE) : each)),
-    ),
+    ...objectsLayer(fleet, 'identities', identities.map(kept)),
+    ...objectsLayer(fleet, 'objects', declared),
   ];
 }

@@ -2,6 +2,7 @@ import { App, Chart } from 'cdk8s';
 import { engineOf } from '../../constructs/engines/index.js';
 import type { SyncUnit } from '../../constructs/engines/engine.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
+import { addAll } from '../../constructs/kube-object.js';
 
 /** One small cdk8s app, whose charts are files. Synthesis of a single App for the whole fleet would be quadratic. */
 export class UnitApp extends App {
@@ -66,7 +67,7 @@ export function syncedUnit<Input>(
     input: { sync, settings, input },
     build(app) {
       const syncChart = app.file(syncFile);
-      engineOf(settings).addSync(syncChart, sync, settings);
+      addAll(syncChart, engineOf(settings).syncObjects(sync, settings));
       build((name) => app.file(`${sync.folder}/${name}.yaml`), input, syncChart);
     },
   };

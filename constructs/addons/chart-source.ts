@@ -1,8 +1,6 @@
-import type { Construct } from 'constructs';
 import { contentHash } from '../hash.js';
-import { KubeObject } from '../kube-object.js';
 import type { ObjectMeta } from '../manifest.js';
-import { FLUX_NAMESPACE, SOURCE_API, type HelmRepository } from '../upstream/flux.js';
+import { FLUX_NAMESPACE, SOURCE_API, type HelmChart, type HelmRelease, type HelmRepository } from '../upstream/flux.js';
 
 /** One source serves every cluster, so that a repository's index is downloaded once. */
 export function sharedSourceOf(url: string): ObjectMeta {
@@ -15,25 +13,28 @@ export function sharedSourceOf(url: string): ObjectMeta {
   return { name: `${readable}-${contentHash(url).slice(0, 6)}`, namespace: FLUX_NAMESPACE };
 }
 
-export interface ChartSourceProps {
-  readonly url: string;
-  /** @default the platform's shared source for this URL */
-  readonly metadata?: ObjectMeta;
-  readonly secretName?: string;
-}
+export const chartSource = (url: string, secretName?: string, metadata = sharedSourceOf(url)): HelmRepository => ({
+  apiVersion: SOURCE_API,
+  kind: 'HelmRepository',
+  metadata,
+  spec: {
+    url,
+    type: url.startsWith('oci://') ? 'oci' : undefined,
+    interval: '1h',
+    secretRef: secretName ? { name: secretName } : undefined,
+  },
+});
 
-export class ChartSource extends KubeObject<HelmRepository> {
-  constructor(scope: Construct, id: string, { url, metadata = sharedSourceOf(url), secretName }: ChartSourceProps) {
-    super(scope, id, {
-      apiVersion: SOURCE_API,
-      kind: 'HelmRepository',
-      metadata,
-      spec: {
-        url,
-        type: url.startsWith('oci://') ? 'oci' : undefined,
-        interval: '1h',
-        secretRef: secretName ? { name: secretName } : undefined,
-      },
-    });
-  }
+/**
+ * The HelmChart that Flux made for a release. Flux leaves it behind when it deletes a suspended release,
+ * so a tombstone adopts it, and the engine prunes it with the tombstone.
+ */
+export function leftoverChart({ metadata, spec }: HelmRelease): HelmChart {
+  const { namespace, ...sourceRef } = spec.chart.spec.sourceRef;
+  return {
+    apiVersion: SOURCE_API,
+    kind: 'HelmChart',
+    metadata: { name: `${metadata.namespace}-${metadata.name}`, namespace },
+    spec: { ...spec.chart.spec, sourceRef, interval: spec.interval, suspend: true },
+  };
 }

@@ -17,5 +17,5 @@ export interface Bootstrap {
   releases?(cluster: Cluster): Release[];
   /** Helm values by addon name, over the catalog's. */
   addonValues?(cluster: Cluster): Record<string, Mapping>;
-  problems(cluster: Cluster): Problem[];
+  problems(cluster: Cluster): Iterable<Problem>;
 }

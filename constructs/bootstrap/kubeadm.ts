@@ -8,6 +8,7 @@ import type { Argument, KubeadmConfigSpec } from '../upstream/cluster-api.js';
 import type { Bootstrap } from './bootstrap.js';
 import { hostedKubeletPatch, KUBEADM_PATCHES_FOLDER } from './hosted-kubelet.js';
 import { preparationFiles, PREPARE_NODE_PATH } from './prepare-node.js';
+import { listedImage } from './talos-config.js';
 
 export const toArguments = (values: StringMap): Argument[] | undefined =>
   unlessEmpty(
@@ -62,27 +63,22 @@ function* stockImageProblems(cluster: Cluster): Generator<Problem> {
   }
 }
 
-function problems(cluster: Cluster): Problem[] {
-  const found = machineGroups(cluster).flatMap(({ group, path }): Problem[] => {
-    const listed = cluster.provider.spec.images?.find(({ name }) => name === group.image);
-    if (!listed?.talosVersion && !/talos/i.test(group.image)) return [];
-    return [
-      {
-        severity: listed?.talosVersion ? 'error' : 'warning',
-        path: [...path, 'image'],
-        message: `pool ${group.name} joins with kubeadm, but ${group.image} looks like a Talos image, which cannot run it`,
-        help: 'use an image with cloud-init, such as Rocky Linux 9 or Ubuntu, or a standalone cluster with `bootstrap: talos`',
-      },
-    ];
-  });
-  if (cluster.spec.talos) {
-    found.push({
-      path: ['spec', 'talos'],
-      message: 'spec.talos has no effect on kubeadm machines',
-      help: 'remove it, or set `bootstrap: talos`',
-    });
+function* problems(cluster: Cluster): Generator<Problem> {
+  for (const { group, path } of machineGroups(cluster)) {
+    const isTalos = listedImage(cluster, group)?.talosVersion;
+    if (!isTalos && !/talos/i.test(group.image)) continue;
+    yield {
+      severity: isTalos ? 'error' : 'warning',
+      path: [...path, 'image'],
+      message: `pool ${group.name} joins with kubeadm, but ${group.image} looks like a Talos image, which cannot run it`,
+      help: 'use an image with cloud-init, such as Rocky Linux 9 or Ubuntu, or a standalone cluster with `bootstrap: talos`',
+    };
   }
-  return [...found, ...stockImageProblems(cluster)];
+  if (cluster.spec.talos) {
+    const help = 'remove it, or set `bootstrap: talos`';
+    yield { path: ['spec', 'talos'], message: 'spec.talos has no effect on kubeadm machines', help };
+  }
+  yield* stockImageProblems(cluster);
 }
 
 export const kubeadm: Bootstrap = {

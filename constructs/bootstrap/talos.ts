@@ -4,7 +4,7 @@ import { minorOf } from '../../lib/units.js';
 import type { Release } from '../addons/release.js';
 import { machineGroups, type Cluster, type MachineGroup } from '../model/cluster.js';
 import { repositoryIn } from '../image-mirror.js';
-import { CLOUD_CONTROLLER } from '../providers/cloud.js';
+import { controllerChart } from '../providers/cloud.js';
 import type { Bootstrap } from './bootstrap.js';
 import { listedImage, talosConfig, talosNodeOf, talosVersionOf } from './talos-config.js';
 
@@ -38,22 +38,13 @@ export const CILIUM: Mapping = {
 };
 
 const cloudController = ({ imageMirror }: Cluster): Release => ({
-  name: CLOUD_CONTROLLER,
-  chart: {
-    repository: 'oci://ghcr.io/siderolabs/charts',
-    name: 'talos-cloud-controller-manager',
-    version: '0.5.4',
-    ownSource: {},
-  },
-  releaseName: 'talos-cloud-controller-manager',
-  namespace: 'kube-system',
+  ...controllerChart('oci://ghcr.io/siderolabs/charts', 'talos-cloud-controller-manager', '0.5.4'),
   values: {
     // As a DaemonSet it uses the host's network, and so does not wait for the CNI.
     daemonSet: { enabled: true },
     enabledControllers: ['cloud-node'],
     image: repositoryIn(imageMirror, 'ghcr.io/siderolabs/talos-cloud-controller-manager'),
   },
-  dependsOn: [],
 });
 
 function imageProblem(cluster: Cluster, group: MachineGroup, path: Path): Problem | undefined {

@@ -22,12 +22,11 @@ export class ClusterResources extends Construct {
     const metadata = metadataOf(cluster);
 
     const infrastructure = infrastructureOf(cluster.provider);
-    const { annotations, spec } = infrastructure.cluster(cluster);
     const infraCluster = patches.apply({
       apiVersion: infrastructure.apiVersion,
-      kind: infrastructure.clusterKind,
-      metadata: { annotations, ...metadata },
-      spec,
+      kind: `${infrastructure.kindPrefix}Cluster`,
+      metadata: { annotations: infrastructure.clusterAnnotations?.(cluster), ...metadata },
+      spec: infrastructure.cluster(cluster),
     });
     const keptSpec = keptBy(cluster, CONTROL_PLANE_POOL)?.infrastructure;
     // Machines need it until the last is gone, so only Cluster API may delete it.

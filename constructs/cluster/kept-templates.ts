@@ -3,7 +3,6 @@ import { getAt, unlessEmpty, withValue } from '../../lib/data.js';
 import type { KeptTemplates } from '../../crds/kept-templates.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { isError, type Problem } from '../../lib/problem.js';
-import type { Manifest } from '../manifest.js';
 import type { Violation } from '../patches/admission-rule.js';
 import { violationsOf } from '../patches/admission.js';
 import type { PoolObjects } from '../machines/machine-owners.js';
@@ -33,46 +32,27 @@ export interface Settled {
 const at = (...path: string[]): string[] => ['spec', 'templates', ...path];
 
 /** The rules for patched objects, with each kept part in the place of a patch. */
-function violationsIn(kept: KeptTemplates, own: PoolObjects, cluster: Cluster): [part: string, Violation[]][] {
-  const compare = (held: Manifest, original: Manifest): Violation[] =>
-    violationsOf(held, held.kind === original.kind ? original : held, cluster);
-  const misplaced = (message: string): Violation[] => [{ message, help: 'remove it' }];
-  const { owner, fields, infrastructure } = own;
-  const ofTemplates = (['machine', 'bootstrap'] as const).map((part): [string, Violation[]] => {
-    const [template, original] = [kept[part], own[part]];
-    if (!template) return [part, []];
-    return [
-      part,
-      original ? compare(inPlaceOf(original, template), original) : misplaced('a control plane has no such template'),
-    ];
-  });
-  const ofWorkers = misplaced('only a control plane has this');
-  return [
-    ...ofTemplates,
-    [
-      'config',
-      !kept.config ? [] : fields.config ? compare(withValue(owner, fields.config, kept.config), owner) : ofWorkers,
-    ],
-    [
-      'infrastructure',
-      !kept.infrastructure
-        ? []
-        : infrastructure
-          ? compare(withValue(infrastructure, ['spec'], kept.infrastructure), infrastructure)
-          : ofWorkers,
-    ],
-  ];
-}
-
-const admissionProblems = (pool: string, kept: KeptTemplates, own: PoolObjects, cluster: Cluster): Problem[] =>
-  violationsIn(kept, own, cluster).flatMap(([part, violations]) =>
+function* admissionProblems(pool: string, kept: KeptTemplates, own: PoolObjects, cluster: Cluster): Generator<Problem> {
+  const { owner, fields, machine, bootstrap, infrastructure } = own;
+  const [ofWorkers, ofControlPlanes] = ['a control plane has no such template', 'only a control plane has this'];
+  // Each part: Butler's own object, the same with what is kept, and the fault if the pool has no such object.
+  const parts = [
+    ['machine', machine, machine && kept.machine && inPlaceOf(machine, kept.machine), ofWorkers],
+    ['bootstrap', bootstrap, bootstrap && kept.bootstrap && inPlaceOf(bootstrap, kept.bootstrap), ofWorkers],
+    ['config', owner, fields.config && withValue(owner, fields.config, kept.config), ofControlPlanes],
+    ['infrastructure', infrastructure, withValue(infrastructure, ['spec'], kept.infrastructure), ofControlPlanes],
+  ] as const;
+  for (const [part, original, held, misplaced] of parts) {
+    if (!kept[part]) continue;
+    const violations: Violation[] =
+      original && held
+        ? violationsOf(held, held.kind === original.kind ? original : held, cluster)
+        : [{ message: misplaced, help: 'remove it' }];
     // The warnings are of lists that differ from Butler's own, as those of a kept template are bound to.
-    violations.filter(isError).map(({ message, help }) => ({
-      path: at(pool, part),
-      message: `in templates.${pool}.${part}, ${message}`,
-      help,
-    })),
-  );
+    for (const { message, help } of violations.filter(isError))
+      yield { path: at(pool, part), message: `in templates.${pool}.${part}, ${message}`, help };
+  }
+}
 
 function* sharedNames(entries: readonly [string, KeptTemplates][]): Generator<Problem> {
   const holders = new Map<string, string>();
@@ -118,7 +98,7 @@ export function settleTemplates(cluster: Cluster, own: OwnTemplates): Settled {
     })),
     lapsed: entries.map(([pool]) => pool).filter((pool) => !getAt(templates, [pool])),
     problems: [
-      ...holding.flatMap(({ pool, kept, objects }) => admissionProblems(pool, kept, objects, cluster)),
+      ...holding.flatMap(({ pool, kept, objects }) => [...admissionProblems(pool, kept, objects, cluster)]),
       ...sharedNames(held),
     ],
   };

@@ -20,6 +20,13 @@ export function heldRanges({ spec }: Pick<Cluster, 'spec'>): HeldRange[] {
   ];
 }
 
+export function networkStartProblem(cidr: string, path: Path): Problem | undefined {
+  const proper = cidr.replace(/^[^/]*/, rangeOfCidr(cidr).start);
+  return cidr === proper
+    ? undefined
+    : { path, message: `${cidr} is not the start of a network`, help: `write ${proper}` };
+}
+
 /** Faults of a cluster's two inner networks, which are written `at` that place, and of the ranges that it holds. */
 export function* rangeProblems(
   networks: Readonly<Record<'podCIDR' | 'serviceCIDR', string>>,
@@ -32,16 +39,11 @@ export function* rangeProblems(
     ['serviceCIDR', 28],
   ] as const) {
     const cidr = networks[field];
-    const [first, prefix] = cidr.split('/');
     const range = { ...rangeOfCidr(cidr), path: [...at, field] };
     inner.push(range);
-    if (first !== range.start) {
-      yield {
-        path: range.path,
-        message: `${cidr} is not the start of a network`,
-        help: `write ${range.start}/${prefix}`,
-      };
-    } else if (Number(prefix) > longestPrefix) {
+    const misplaced = networkStartProblem(cidr, range.path);
+    if (misplaced) yield misplaced;
+    else if (Number(cidr.split('/')[1]) > longestPrefix) {
       yield { path: range.path, message: `${cidr} is too small`, help: `use a /${longestPrefix} or larger` };
     }
   }

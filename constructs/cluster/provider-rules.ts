@@ -22,23 +22,24 @@ function* instanceTypeProblems(provider: ProviderConfig): Generator<Problem> {
   }
 }
 
-export function providerProblems(provider: ProviderConfig): Problem[] {
-  const { type } = provider.spec;
-  const misplaced = PROVIDER_TYPES.filter((other) => other !== type && provider.spec[other]).map((other) => ({
-    path: ['spec', other],
-    message: `spec.${other} has no effect on a provider of type ${type}`,
-    help: `remove it, or set type to ${other}`,
-  }));
-  if (!provider.spec[type]) {
-    return [
-      ...misplaced,
-      { path: ['spec', type], message: `spec.${type} is missing`, help: `add the settings for ${type}` },
-    ];
+function* problemsOf(provider: ProviderConfig): Generator<Problem> {
+  const { type, images = [] } = provider.spec;
+  for (const other of PROVIDER_TYPES.filter((each) => each !== type && provider.spec[each])) {
+    const help = `remove it, or set type to ${other}`;
+    yield { path: ['spec', other], message: `spec.${other} has no effect on a provider of type ${type}`, help };
   }
-  return [
-    ...misplaced,
-    ...instanceTypeProblems(provider),
-    ...providerPatchProblems(provider),
-    ...(infrastructureOf(provider).configProblems?.() ?? []),
-  ];
+  if (!provider.spec[type]) {
+    yield { path: ['spec', type], message: `spec.${type} is missing`, help: `add the settings for ${type}` };
+    return;
+  }
+  yield* instanceTypeProblems(provider);
+  yield* providerPatchProblems(provider);
+  yield* infrastructureOf(provider).configProblems?.() ?? [];
+  for (const [index, { storageClassName }] of images.entries()) {
+    if (!storageClassName || type === 'harvester') continue;
+    const path = ['spec', 'images', index, 'storageClassName'];
+    yield { path, message: `storageClassName has no effect on ${type}`, help: 'remove it' };
+  }
 }
+
+export const providerProblems = (provider: ProviderConfig): Problem[] => [...problemsOf(provider)];

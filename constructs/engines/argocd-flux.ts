@@ -1,11 +1,9 @@
 // Addons are HelmReleases under every engine, so Argo CD installs the two Flux controllers that serve them.
 import { posix } from 'node:path';
-import type { Construct } from 'constructs';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { OBJECTS_CHART_FOLDER } from '../addons/release.js';
 import { engineArtifact, mirrored } from '../image-mirror.js';
-import { KubeObject } from '../kube-object.js';
-import { NEVER_PRUNE } from '../manifest.js';
+import { NEVER_PRUNE, type Manifest } from '../manifest.js';
 import { SYNC_OPTIONS, type ApplicationSource, type KustomizePatch } from '../upstream/argocd.js';
 import { FLEET_SOURCE, FLUX_NAMESPACE, SOURCE_API, type GitRepository } from '../upstream/flux.js';
 import { toYaml } from '../../lib/yaml.js';
@@ -47,15 +45,12 @@ export function fluxSource(imageMirror: string | undefined): ApplicationSource {
 /** Flux does not read the short form, `git@host:path`. */
 const fluxUrl = (url: string): string => (url.includes('://') ? url : `ssh://${url.replace(/:\/?/, '/')}`);
 
-export function addFlux(scope: Construct, settings: FleetSettings, imageMirror?: string): void {
+export function fluxObjects(settings: FleetSettings, imageMirror?: string): Manifest[] {
   const { repositoryUrl = '', baseBranch, path = '' } = settings;
-  const source = fluxSource(imageMirror);
-  new KubeObject(scope, 'Flux', application({ name: 'butler-flux', source, namespace: FLUX_NAMESPACE }));
-
   const { name, namespace } = FLEET_SOURCE;
-  // Its CRD comes from the Application above, so it is tried until that has synced.
+  // Its CRD comes from Flux's Application, so it is tried until that has synced.
   const annotations = { ...inWave(1), [SYNC_OPTIONS]: 'SkipDryRunOnMissingResource=true' };
-  new KubeObject<GitRepository>(scope, 'FleetSource', {
+  const fleet: GitRepository = {
     apiVersion: SOURCE_API,
     kind: 'GitRepository',
     metadata: { name, namespace, annotations },
@@ -66,5 +61,6 @@ export function addFlux(scope: Construct, settings: FleetSettings, imageMirror?:
       secretRef: { name },
       interval: '5m',
     },
-  });
+  };
+  return [application({ name: 'butler-flux', source: fluxSource(imageMirror), namespace: FLUX_NAMESPACE }), fleet];
 }

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
-import { KubeObject } from '../kube-object.js';
 import { NEVER_PRUNE } from '../manifest.js';
 import { ARGOCD_NAMESPACE, LOCAL_SERVER, type ApplicationSource, type AppProject } from '../upstream/argocd.js';
-import type { ConfigMap } from '../upstream/kubernetes.js';
-import { addFlux, fluxSource } from './argocd-flux.js';
+import { configMap } from '../upstream/kubernetes.js';
+import { fluxObjects, fluxSource } from './argocd-flux.js';
 import { HEALTH_RULES } from './argocd-health.js';
 import {
   application,
@@ -89,11 +88,10 @@ function chainRole(source: ApplicationSource, layers: readonly string[]): Applic
 export const argocd: Engine = {
   prunesOwnedObjects: false,
   decryptsSops: false,
-  addSync(scope, unit, settings) {
+  syncObjects(unit, settings) {
     const link = unit.role === 'layer' ? unit.link : undefined;
-    if (link && !link.followers) return;
+    if (link && !link.followers) return [];
     const project = projectOf(unit, settings);
-    if (project) new KubeObject(scope, 'Project', project);
     const { repositoryUrl = '', baseBranch, path = '' } = settings;
     const source = { repoURL: repositoryUrl, targetRevision: baseBranch, path: posix.join(path, unit.folder) };
     const role = link?.followers
@@ -101,19 +99,11 @@ export const argocd: Engine = {
       : { ...roleOf(unit), source };
     // A commit elsewhere in the repository then costs this Application nothing.
     const annotations = { ...role.annotations, 'argocd.argoproj.io/manifest-generate-paths': '.' };
-    new KubeObject(scope, 'Sync', application({ ...role, annotations }));
+    return [...(project ? [project] : []), application({ ...role, annotations })];
   },
   orderIn: ({ depth }) => inWave(depth),
-  addFoundation: addFlux,
-  addSettings(scope) {
-    const metadata = { name: 'argocd-cm', namespace: ARGOCD_NAMESPACE, annotations: NEVER_PRUNE };
-    new KubeObject<ConfigMap>(scope, 'HealthRules', {
-      apiVersion: 'v1',
-      kind: 'ConfigMap',
-      metadata,
-      data: HEALTH_RULES,
-    });
-  },
+  foundation: fluxObjects,
+  ownSettings: [configMap({ name: 'argocd-cm', namespace: ARGOCD_NAMESPACE, annotations: NEVER_PRUNE }, HEALTH_RULES)],
   settingsProblems({ repositoryUrl }) {
     const example = 'https://git.example.com/acme/fleet.git or git@git.example.com:acme/fleet.git';
     if (!repositoryUrl) {

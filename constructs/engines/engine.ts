@@ -1,7 +1,6 @@
-import type { Construct } from 'constructs';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import type { Problem } from '../../lib/problem.js';
-import type { StringMap } from '../manifest.js';
+import type { Manifest, StringMap } from '../manifest.js';
 import { FLUX_NAMESPACE } from '../upstream/flux.js';
 
 export const FOUNDATION_LAYER = 'engine';
@@ -56,14 +55,14 @@ export interface Engine {
   /** It deletes an object that has left Git even when the object has an owner, as pools and templates do. */
   readonly prunesOwnedObjects: boolean;
   readonly decryptsSops: boolean;
-  /** Adds the objects that make the engine apply a unit. Removing them deletes nothing, unless it is a tombstone. */
-  addSync(scope: Construct, unit: SyncUnit, settings: FleetSettings): void;
+  /** The objects that make the engine apply a unit. Removing them deletes nothing, unless it is a tombstone. */
+  syncObjects(unit: SyncUnit, settings: FleetSettings): Manifest[];
   /** Annotations for each object of a layer in the chain, where its sync object cannot hold the order. */
   orderIn?(link: ChainLink): StringMap;
-  /** Adds what the engine itself needs in the management cluster. It becomes the first platform layer. */
-  addFoundation?(scope: Construct, settings: FleetSettings, imageMirror?: string): void;
-  /** Adds to the engine's own configuration. It is a layer apart, so that a site's refusing it blocks no other. */
-  addSettings?(scope: Construct): void;
+  /** What the engine itself needs in the management cluster. It becomes the first platform layer. */
+  foundation?(settings: FleetSettings, imageMirror?: string): Manifest[];
+  /** Additions to the engine's own configuration. They are a layer apart, so that a site's refusal blocks no other. */
+  readonly ownSettings?: readonly Manifest[];
   /** Faults of butler.yaml. */
   settingsProblems?(settings: FleetSettings): Problem[];
 }

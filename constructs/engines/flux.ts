@@ -1,11 +1,10 @@
 import { posix } from 'node:path';
-import type { Construct } from 'constructs';
 import { unlessEmpty } from '../../lib/data.js';
 import { OPERATOR_API, PROVIDER_KINDS } from '../../crds/installation/components.js';
-import { KubeObject } from '../kube-object.js';
 import { allowAccounts, SYNC_ACCOUNT } from '../rights/rbac.js';
 import { FLEET_SOURCE, FLUX_NAMESPACE, KUSTOMIZE_API, SOURCE_API, type Kustomization } from '../upstream/flux.js';
 import { ageKeySecret, type Engine, type SecretsSync, type SyncUnit } from './engine.js';
+import type { Manifest } from '../manifest.js';
 
 const layerName = (layer: string): string => `platform-${layer}`;
 
@@ -57,22 +56,19 @@ function roleOf(unit: SyncUnit): Role {
   }
 }
 
-function addSecretsAccount(scope: Construct, name: string, namespace: string): void {
+function secretsAccount(name: string, namespace: string): Manifest[] {
   const account = { name, namespace: FLUX_NAMESPACE };
   const metadata = { name: 'butler-secrets-sync', namespace };
-  new KubeObject(scope, 'Account', { apiVersion: 'v1', kind: 'ServiceAccount', metadata: account });
   const rule = { apiGroups: [''], resources: ['secrets'], verbs: ['get', 'create', 'update', 'patch', 'delete'] };
-  for (const object of allowAccounts(metadata, [rule], account)) new KubeObject(scope, object.kind, object);
+  return [{ apiVersion: 'v1', kind: 'ServiceAccount', metadata: account }, ...allowAccounts(metadata, [rule], account)];
 }
 
 export const flux: Engine = {
   prunesOwnedObjects: true,
   decryptsSops: true,
-  addSync(scope, unit, settings) {
+  syncObjects(unit, settings) {
     const { name, namespace = FLUX_NAMESPACE, ...own } = roleOf(unit);
-    if (unit.role === 'secrets' && own.serviceAccountName)
-      addSecretsAccount(scope, own.serviceAccountName, unit.namespace);
-    new KubeObject<Kustomization>(scope, 'Sync', {
+    const sync: Kustomization = {
       apiVersion: KUSTOMIZE_API,
       kind: 'Kustomization',
       metadata: { name, namespace },
@@ -85,6 +81,8 @@ export const flux: Engine = {
         deletionPolicy: 'isTombstone' in unit && unit.isTombstone ? 'Delete' : 'Orphan',
         ...own,
       },
-    });
+    };
+    const account = own.serviceAccountName;
+    return unit.role === 'secrets' && account ? [...secretsAccount(account, unit.namespace), sync] : [sync];
   },
 };

@@ -40,9 +40,7 @@ export function workerSelector(cluster: Cluster, pool: string): Selector | undef
   return { matchLabels: ofCluster, matchExpressions: [{ key: DEPLOYMENT_NAME_LABEL, operator: 'In', values }] };
 }
 
-export interface HealthCheckProps extends MachineGroupProps {
-  readonly selector: Selector;
-}
+type HealthCheckProps = MachineGroupProps & { readonly selector: Selector };
 
 export class HealthCheck extends KubeObject<MachineHealthCheck> {
   constructor(scope: Construct, id: string, { cluster, patches, group, selector }: HealthCheckProps) {

@@ -18,45 +18,42 @@ export interface MachineOwner {
 
 const inSpec = (dotted: string): Path => `spec.${dotted}`.split('.');
 
-function owner(
-  fields: Record<'machineRef' | 'surge', string> & { bootstrapRef?: string; config?: string },
-  others: string[],
-): MachineOwner {
-  const { machineRef, bootstrapRef, config, surge } = fields;
+type Dotted = { [Field in keyof MachineOwner as Exclude<Field, 'replacing'>]: string } & { alsoReplacing: string[] };
+
+function owner({ machineRef, bootstrapRef, config, surge, alsoReplacing }: Dotted): MachineOwner {
   return {
     machineRef: inSpec(machineRef),
     bootstrapRef: bootstrapRef ? inSpec(bootstrapRef) : undefined,
     config: config ? inSpec(config) : undefined,
-    replacing: [...others, machineRef, bootstrapRef ?? [], config ?? []].flat().map(inSpec),
+    replacing: [...alsoReplacing, machineRef, bootstrapRef ?? [], config ?? []].flat().map(inSpec),
     surge: inSpec(surge),
   };
 }
 
 export const MACHINE_OWNERS: Readonly<Record<string, MachineOwner>> = {
-  MachineDeployment: owner(
-    {
-      machineRef: 'template.spec.infrastructureRef',
-      bootstrapRef: 'template.spec.bootstrap.configRef',
-      surge: 'rollout.strategy.rollingUpdate.maxSurge',
-    },
-    ['template.spec.version', 'template.spec.bootstrap.dataSecretName', 'template.spec.failureDomain', 'rollout.after'],
-  ),
-  KubeadmControlPlane: owner(
-    {
-      machineRef: 'machineTemplate.spec.infrastructureRef',
-      config: 'kubeadmConfigSpec',
-      surge: 'rollout.strategy.rollingUpdate.maxSurge',
-    },
-    ['version', 'rollout.after'],
-  ),
-  TalosControlPlane: owner(
-    {
-      machineRef: 'infrastructureTemplate',
-      config: 'controlPlaneConfig',
-      surge: 'rolloutStrategy.rollingUpdate.maxSurge',
-    },
-    ['version'],
-  ),
+  MachineDeployment: owner({
+    machineRef: 'template.spec.infrastructureRef',
+    bootstrapRef: 'template.spec.bootstrap.configRef',
+    surge: 'rollout.strategy.rollingUpdate.maxSurge',
+    alsoReplacing: [
+      'template.spec.version',
+      'template.spec.bootstrap.dataSecretName',
+      'template.spec.failureDomain',
+      'rollout.after',
+    ],
+  }),
+  KubeadmControlPlane: owner({
+    machineRef: 'machineTemplate.spec.infrastructureRef',
+    config: 'kubeadmConfigSpec',
+    surge: 'rollout.strategy.rollingUpdate.maxSurge',
+    alsoReplacing: ['version', 'rollout.after'],
+  }),
+  TalosControlPlane: owner({
+    machineRef: 'infrastructureTemplate',
+    config: 'controlPlaneConfig',
+    surge: 'rolloutStrategy.rollingUpdate.maxSurge',
+    alsoReplacing: ['version'],
+  }),
 };
 
 export const poolOf = ({ kind, metadata }: Manifest): string =>

@@ -20,7 +20,7 @@ export interface MachineGroupProps extends ClusterPartProps {
   readonly group: MachineGroup;
 }
 
-export interface HashedTemplateProps<Spec> extends MachineGroupProps {
+interface HashedTemplateProps<Spec> extends MachineGroupProps {
   /** Which of the pool's kept templates stands in for it. */
   readonly part: 'machine' | 'bootstrap';
   readonly apiVersion: string;
@@ -58,8 +58,8 @@ export class HashedTemplate<Spec> extends KubeObject<Template<Spec> | LooseManif
 export class MachineTemplate extends HashedTemplate<ProviderMachineSpec> {
   constructor(scope: Construct, id: string, props: MachineGroupProps) {
     const infrastructure = infrastructureOf(props.cluster.provider);
-    const { apiVersion, machineTemplateKind: kind } = infrastructure;
+    const { apiVersion, kindPrefix } = infrastructure;
     const spec = infrastructure.machine(props.cluster, props.group);
-    super(scope, id, { part: 'machine', apiVersion, kind, spec, ...props });
+    super(scope, id, { part: 'machine', apiVersion, kind: `${kindPrefix}MachineTemplate`, spec, ...props });
   }
 }

@@ -51,17 +51,12 @@ const amounts = (...paths: string[]): Rule =>
     }
   };
 
-const rollingUpdate =
-  (path: string): Rule =>
-  ({ patched }) =>
-    (patched.get(path) ?? 'RollingUpdate') === 'RollingUpdate'
-      ? []
-      : [
-          {
-            message: `${path} must be RollingUpdate: a change removes the old template from Git, so under OnDelete the old machines could not be made again`,
-            help: 'pace a rollout with maxSurge and maxUnavailable',
-          },
-        ];
+const rollingUpdate = (path: string): Rule =>
+  function* ({ patched }) {
+    if ((patched.get(path) ?? 'RollingUpdate') === 'RollingUpdate') return;
+    const message = `${path} must be RollingUpdate: a change removes the old template from Git, so under OnDelete the old machines could not be made again`;
+    yield { message, help: 'pace a rollout with maxSurge and maxUnavailable' };
+  };
 
 const TAINTS_GATE = 'needs the feature gate MachineTaintPropagation, which is off';
 

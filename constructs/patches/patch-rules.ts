@@ -6,11 +6,11 @@ import type { ProviderConfig } from '../model/cluster.js';
 
 /** Each kind that some cluster on this provider could have, and whether its objects belong to a pool. */
 export function patchableKinds(provider: ProviderConfig): Map<string, boolean> {
-  const { clusterKind, machineTemplateKind, whyNotHosted } = infrastructureOf(provider);
-  const ofCluster = ['Cluster', clusterKind, 'Deployment'];
+  const { kindPrefix, whyNotHosted } = infrastructureOf(provider);
+  const ofCluster = ['Cluster', `${kindPrefix}Cluster`, 'Deployment'];
   const ofHosted = whyNotHosted ? [] : ['StewardControlPlane', 'Ingress'];
   const ofPools = [
-    ...['MachineDeployment', 'MachineHealthCheck', machineTemplateKind],
+    ...['MachineDeployment', 'MachineHealthCheck', `${kindPrefix}MachineTemplate`],
     ...['KubeadmConfigTemplate', 'KubeadmControlPlane', 'TalosConfigTemplate', 'TalosControlPlane'],
   ];
   return new Map([...ofPools, ...ofCluster, ...ofHosted].map((kind) => [kind, ofPools.includes(kind)]));

@@ -1,5 +1,4 @@
 // Amazon EC2, through Cluster API's AWS provider.
-import { locate } from '../../crds/providers/machines.js';
 import { unlessEmpty } from '../../lib/data.js';
 import { toGibibytes } from '../../lib/units.js';
 import type { Release } from '../addons/release.js';
@@ -86,16 +85,7 @@ const byId = (ids: readonly string[] = []): { id: string }[] | undefined =>
   unlessEmpty([...new Set(ids)].sort().map((id) => ({ id })));
 
 const cloudController = (cluster: Cluster): Release => ({
-  name: cloud.CLOUD_CONTROLLER,
-  chart: {
-    repository: 'https://kubernetes.github.io/cloud-provider-aws',
-    name: 'aws-cloud-controller-manager',
-    version: '0.0.11',
-    ownSource: {},
-  },
-  releaseName: 'aws-cloud-controller-manager',
-  namespace: 'kube-system',
-  dependsOn: [],
+  ...cloud.controllerChart('https://kubernetes.github.io/cloud-provider-aws', 'aws-cloud-controller-manager', '0.0.11'),
   values: {
     image: {
       ...repositoryIn(cluster.imageMirror, 'registry.k8s.io/provider-aws/cloud-controller-manager'),
@@ -116,7 +106,7 @@ const cloudController = (cluster: Cluster): Release => ({
   },
 });
 
-export const aws: Provider<'aws', AWSClusterSpec, AWSMachineSpec> = (settings, config) => {
+export const aws: Provider<'aws', AWSClusterSpec, AWSMachineSpec> = (settings, config, secret) => {
   const {
     region,
     vpcID,
@@ -125,7 +115,6 @@ export const aws: Provider<'aws', AWSClusterSpec, AWSMachineSpec> = (settings, c
     talosAPISources = cloud.ANYWHERE,
   } = settings;
   const { name } = config.metadata;
-  const secret = locate(settings.credentialsRef, config);
   const copy =
     secret.namespace === CONTROLLER_NAMESPACE
       ? undefined
@@ -134,11 +123,8 @@ export const aws: Provider<'aws', AWSClusterSpec, AWSMachineSpec> = (settings, c
 
   return {
     apiVersion: API_VERSION,
-    clusterKind: 'AWSCluster',
-    machineTemplateKind: 'AWSMachineTemplate',
-    hasLoadBalancers: true,
-    hasCloudController: true,
-    hasFailureDomains: true,
+    kindPrefix: 'AWS',
+    ...cloud.SERVICES,
     credentials: { sharedCopies: copy && [copy] },
     immutableSettings: ['region', 'vpcID'],
 
@@ -151,9 +137,9 @@ export const aws: Provider<'aws', AWSClusterSpec, AWSMachineSpec> = (settings, c
       },
     ],
 
-    cluster(cluster) {
+    cluster(cluster): AWSClusterSpec {
       const talos = cloud.runsTalos(cluster);
-      const spec: AWSClusterSpec = {
+      return {
         region,
         identityRef: { kind: IDENTITY, name },
         // Left out, it would mean a key pair named `default`.
@@ -176,7 +162,6 @@ export const aws: Provider<'aws', AWSClusterSpec, AWSMachineSpec> = (settings, c
           nodePortIngressRuleCidrBlocks: vpcID ? undefined : [VPC_CIDR],
         },
       };
-      return { spec };
     },
 
     machine(cluster, group): AWSMachineSpec {
@@ -222,8 +207,8 @@ export const aws: Provider<'aws', AWSClusterSpec, AWSMachineSpec> = (settings, c
       }),
     ],
 
-    clusterProblems: (cluster) => [
-      ...cloud.cloudClusterProblems(cluster, {
+    clusterProblems: (cluster) =>
+      cloud.cloudClusterProblems(cluster, {
         image: IMAGE,
         instanceType: INSTANCE_TYPE,
         failureDomain: {
@@ -232,6 +217,5 @@ export const aws: Provider<'aws', AWSClusterSpec, AWSMachineSpec> = (settings, c
         },
         machineNetwork: vpcID ? undefined : VPC_CIDR,
       }),
-    ],
   };
 };

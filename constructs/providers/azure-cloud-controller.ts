@@ -8,6 +8,7 @@ import { azureNetwork } from './azure-network.js';
 import * as cloud from './cloud.js';
 import type { Settings } from './provider.js';
 
+const CHARTS = 'https://raw.githubusercontent.com/kubernetes-sigs/cloud-provider-azure/master/helm/repo';
 const VERSIONS = {
   30: 'v1.30.15',
   31: 'v1.31.12',
@@ -70,15 +71,7 @@ export function azureCloudController(settings: Settings<'azure'>, cluster: Clust
     imageTag: cloud.forMinor(VERSIONS, cluster),
   };
   const controller: Release = {
-    name: cloud.CLOUD_CONTROLLER,
-    chart: {
-      repository: 'https://raw.githubusercontent.com/kubernetes-sigs/cloud-provider-azure/master/helm/repo',
-      name: 'cloud-provider-azure',
-      version: '1.36.0',
-      ownSource: {},
-    },
-    releaseName: 'cloud-provider-azure',
-    namespace: 'kube-system',
+    ...cloud.controllerChart(CHARTS, 'cloud-provider-azure', '1.36.0'),
     patches: environmentPatches(cluster),
     dependsOn: config.map(({ name }) => name),
     values: {

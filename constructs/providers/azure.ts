@@ -1,15 +1,14 @@
 // Azure virtual machines, through Cluster API's Azure provider.
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { locate, type SecretLocation } from '../../crds/providers/machines.js';
-import type { Problem } from '../../lib/problem.js';
+import type { SecretLocation } from '../../crds/providers/machines.js';
 import { COMMUNITY_IMAGE, IMAGE_URN, takesPremiumDisks } from '../../crds/providers/azure.js';
 import { toGibibytes } from '../../lib/units.js';
-import { machineGroups, type Cluster } from '../model/cluster.js';
+import { machineGroups } from '../model/cluster.js';
 import { azureCloudController } from './azure-cloud-controller.js';
 import { azureNetwork, resourceGroupOf, SUBNETS_CIDR, type AzureNetworkSpec } from './azure-network.js';
 import type { WithSpec } from '../manifest.js';
 import * as cloud from './cloud.js';
-import type { Provider, Settings } from './provider.js';
+import type { Provider } from './provider.js';
 
 export interface AzureClusterSpec {
   readonly location: string;
@@ -63,54 +62,14 @@ function imageOf(image: string): AzureImage {
   return isCommunity ? { computeGallery: { gallery, name, version } } : { id: image };
 }
 
-function* configProblems(settings: Settings<'azure'>): Generator<Problem> {
-  if (!settings.machineIdentity) {
-    yield {
-      severity: 'warning',
-      path: ['spec', 'azure'],
-      message: "without machineIdentity, the service principal's secret is copied to machines, where teams can read it",
-      help: 'create a user-assigned managed identity, and set machineIdentity to its resource ID',
-    };
-  }
-  if (settings.vnetName && settings.talosAPISources) {
-    yield {
-      path: ['spec', 'azure', 'talosAPISources'],
-      message: 'talosAPISources has no effect on an existing network',
-      help: `remove it, and open port ${cloud.TALOS_API_PORT} in the subnet's security group`,
-    };
-  }
-}
-
-function* clusterProblems(settings: Settings<'azure'>, cluster: Cluster): Generator<Problem> {
-  if (cluster.metadata.name.length < 2) {
-    yield { path: ['metadata', 'name'], message: 'azure refuses a name of one character', help: 'use a longer one' };
-  }
-  if (cloud.runsTalos(cluster) && !settings.machineIdentity) {
-    yield {
-      path: ['spec', 'bootstrap'],
-      message: 'the cloud controller of a Talos cluster on azure needs a managed identity',
-      help: `set spec.azure.machineIdentity in ProviderConfig ${cluster.provider.metadata.name}, or use kubeadm`,
-    };
-  }
-  for (const { group, path } of machineGroups(cluster)) {
-    if (toGibibytes(group.disk) <= LARGEST_DISK_GIB) continue;
-    const message = `${group.disk} is too large for a root disk on azure`;
-    yield { path: [...path, 'disk'], message, help: `use at most ${LARGEST_DISK_GIB}Gi` };
-  }
-}
-
-export const azure: Provider<'azure', AzureClusterSpec, AzureMachineSpec> = (settings, config) => {
+export const azure: Provider<'azure', AzureClusterSpec, AzureMachineSpec> = (settings, config, secret) => {
   const { location, subscriptionID, tenantID, clientID, machineIdentity, resourceGroup, vnetName } = settings;
-  const secret = locate(settings.credentialsRef, config);
   const identity = { name: config.metadata.name, namespace: config.metadata.namespace ?? SYSTEM_NAMESPACE };
 
   return {
     apiVersion: API_VERSION,
-    clusterKind: 'AzureCluster',
-    machineTemplateKind: 'AzureMachineTemplate',
-    hasLoadBalancers: true,
-    hasCloudController: true,
-    hasFailureDomains: true,
+    kindPrefix: 'Azure',
+    ...cloud.SERVICES,
     talosNode: { hasAnonymousProbe: true },
     credentials: { reservedNames: /-azure-json$/ },
     immutableSettings: ['subscriptionID', 'location', 'resourceGroup', 'vnetName', 'subnetName', 'securityGroupName'],
@@ -130,17 +89,14 @@ export const azure: Provider<'azure', AzureClusterSpec, AzureMachineSpec> = (set
       },
     ],
 
-    cluster(cluster) {
-      const spec: AzureClusterSpec = {
-        location,
-        subscriptionID,
-        resourceGroup: resourceGroupOf(settings, cluster),
-        identityRef: { apiVersion: API_VERSION, kind: IDENTITY, ...identity },
-        controlPlaneEnabled: !cloud.isHosted(cluster),
-        networkSpec: azureNetwork(settings, cluster),
-      };
-      return { spec };
-    },
+    cluster: (cluster): AzureClusterSpec => ({
+      location,
+      subscriptionID,
+      resourceGroup: resourceGroupOf(settings, cluster),
+      identityRef: { apiVersion: API_VERSION, kind: IDENTITY, ...identity },
+      controlPlaneEnabled: !cloud.isHosted(cluster),
+      networkSpec: azureNetwork(settings, cluster),
+    }),
 
     machine: (cluster, group): AzureMachineSpec => ({
       vmSize: group.instanceType,
@@ -182,24 +138,57 @@ export const azure: Provider<'azure', AzureClusterSpec, AzureMachineSpec> = (set
       return [`the name ${metadata.name} in ${where}`];
     },
 
-    configProblems: () => [
-      ...cloud.cloudConfigProblems(config, IMAGE),
-      ...cloud.missingCompanions(config, settings, {
+    *configProblems() {
+      yield* cloud.cloudConfigProblems(config, IMAGE);
+      yield* cloud.missingCompanions(config, settings, {
         vnetName: ['resourceGroup', 'subnetName', 'securityGroupName'],
         subnetName: ['vnetName'],
         securityGroupName: ['vnetName'],
-      }),
-      ...configProblems(settings),
-    ],
+      });
+      if (!machineIdentity) {
+        yield {
+          severity: 'warning',
+          path: ['spec', 'azure'],
+          message:
+            "without machineIdentity, the service principal's secret is copied to machines, where teams can read it",
+          help: 'create a user-assigned managed identity, and set machineIdentity to its resource ID',
+        };
+      }
+      if (vnetName && settings.talosAPISources) {
+        yield {
+          path: ['spec', 'azure', 'talosAPISources'],
+          message: 'talosAPISources has no effect on an existing network',
+          help: `remove it, and open port ${cloud.TALOS_API_PORT} in the subnet's security group`,
+        };
+      }
+    },
 
-    clusterProblems: (cluster) => [
-      ...cloud.cloudClusterProblems(cluster, {
+    *clusterProblems(cluster) {
+      yield* cloud.cloudClusterProblems(cluster, {
         image: IMAGE,
         instanceType: { pattern: /^Standard_[-\w]+$/, help: 'write a size such as Standard_D4s_v5' },
         failureDomain: { pattern: /^[1-9]$/, help: 'write the number of an availability zone in quotes, such as "1"' },
         machineNetwork: vnetName ? undefined : SUBNETS_CIDR,
-      }),
-      ...clusterProblems(settings, cluster),
-    ],
+      });
+      if (cluster.metadata.name.length < 2) {
+        yield {
+          path: ['metadata', 'name'],
+          message: 'azure refuses a name of one character',
+          help: 'use a longer one',
+        };
+      }
+      if (cloud.runsTalos(cluster) && !machineIdentity) {
+        yield {
+          path: ['spec', 'bootstrap'],
+          message: 'the cloud controller of a Talos cluster on azure needs a managed identity',
+          help: `set spec.azure.machineIdentity in ProviderConfig ${cluster.provider.metadata.name}, or use kubeadm`,
+        };
+      }
+      for (const { group, path } of machineGroups(cluster)) {
+        if (toGibibytes(group.disk) <= LARGEST_DISK_GIB) continue;
+        const message = `${group.disk} is too large for a root disk on azure`;
+        yield { path: [...path, 'disk'], message, help: `use at most ${LARGEST_DISK_GIB}Gi` };
+      }
+    },
   };
 };

@@ -6,12 +6,24 @@ import { machineGroups, type Cluster, type MachineGroup, type ProviderConfig } f
 import { apiServerAt, routeEnv } from '../model/exposure.js';
 import { contentHash } from '../hash.js';
 import type { EnvVar, Toleration } from '../upstream/kubernetes.js';
-import { storageClassProblems } from './provider.js';
+import type { Release } from '../addons/release.js';
 
 export const CLOUD_CONTROLLER = 'cloud-controller';
 export const CONTROL_PLANE_ROLE = 'node-role.kubernetes.io/control-plane';
 export const TALOS_API_PORT = 50000;
 export const ANYWHERE = ['0.0.0.0/0'];
+
+/** What a cloud does for its clusters. */
+export const SERVICES = { hasLoadBalancers: true, hasCloudController: true, hasFailureDomains: true };
+
+/** A cloud controller's chart, which brings its own source. */
+export const controllerChart = (repository: string, name: string, version: string): Omit<Release, 'values'> => ({
+  name: CLOUD_CONTROLLER,
+  chart: { repository, name, version, ownSource: {} },
+  releaseName: name,
+  namespace: 'kube-system',
+  dependsOn: [],
+});
 
 export const isHosted = ({ spec }: Cluster): boolean => spec.controlPlane.type === 'hosted';
 export const runsTalos = ({ spec }: Cluster): boolean => spec.bootstrap === 'talos';
@@ -52,8 +64,7 @@ export interface Spelling {
   readonly help: string;
 }
 
-export function* cloudConfigProblems(config: ProviderConfig, image: Spelling): Generator<Problem> {
-  const { spec } = config;
+export function* cloudConfigProblems({ spec }: ProviderConfig, image: Spelling): Generator<Problem> {
   for (const field of ['poolRefs', 'subnet', 'gateway', 'dnsServers', 'loadBalancer'] as const) {
     const value = spec.network?.[field];
     if (typeof value !== 'string' && !unlessEmpty(value)) continue;
@@ -68,7 +79,6 @@ export function* cloudConfigProblems(config: ProviderConfig, image: Spelling): G
     const path = ['spec', 'images', index, 'name'];
     yield { path, message: `${name} does not name an image on ${spec.type}`, help: image.help };
   }
-  yield* storageClassProblems(config);
 }
 
 /** Each setting that is given without one that it `needs`. */

@@ -4,14 +4,14 @@ import { objectsRelease, type Release } from '../addons/release.js';
 import type { Cluster } from '../model/cluster.js';
 import { mirrored } from '../image-mirror.js';
 import { accountBinding, READ, roleOf } from '../rights/rbac.js';
-import type {
-  ConfigMap,
-  Container,
-  DaemonSet,
-  PodSpec,
-  RbacRole,
-  RoleBinding,
-  ServiceAccount,
+import {
+  configMap,
+  type Container,
+  type DaemonSet,
+  type PodSpec,
+  type RbacRole,
+  type RoleBinding,
+  type ServiceAccount,
 } from '../upstream/kubernetes.js';
 import { apiServerEnv, CLOUD_CONTROLLER, CONTROL_PLANE_ROLE, forMinor } from './cloud.js';
 
@@ -106,7 +106,6 @@ export function gcpCloudController(cluster: Cluster, { project, network, subnet 
     `node-tags = ${cluster.metadata.name}`,
     'multizone = true',
   ];
-  const data = { 'gce.conf': `${config.join('\n')}\n` };
-  const configMap: ConfigMap = { apiVersion: 'v1', kind: 'ConfigMap', metadata, data };
-  return objectsRelease(CLOUD_CONTROLLER, { ...RIGHTS, config: configMap, controller: daemonSet(cluster) });
+  const file = configMap(metadata, { 'gce.conf': `${config.join('\n')}\n` });
+  return objectsRelease(CLOUD_CONTROLLER, { ...RIGHTS, config: file, controller: daemonSet(cluster) });
 }

@@ -1,8 +1,7 @@
 // Google Compute Engine, through Cluster API's GCP provider.
 import { needsHyperdisk } from '../../crds/providers/gcp.js';
-import { locate, type SecretLocation } from '../../crds/providers/machines.js';
+import type { SecretLocation } from '../../crds/providers/machines.js';
 import { unlessEmpty } from '../../lib/data.js';
-import type { Problem } from '../../lib/problem.js';
 import { toGibibytes } from '../../lib/units.js';
 import type { Cluster } from '../model/cluster.js';
 import * as cloud from './cloud.js';
@@ -51,10 +50,9 @@ const IMAGE = {
   help: "write an image's name, family/NAME, or projects/PROJECT/global/images/NAME",
 };
 
-export const gcp: Provider<'gcp', GCPClusterSpec, GCPMachineSpec> = (settings, config) => {
+export const gcp: Provider<'gcp', GCPClusterSpec, GCPMachineSpec> = (settings, config, secret) => {
   const { projectID: project, region, zone, network, serviceAccount, image, imageFamily } = settings;
   const { imageProject = project, talosAPISources = cloud.ANYWHERE } = settings;
-  const secret = locate(settings.credentialsRef, config);
   const zones = { pattern: new RegExp(`^${region}-[a-z]$`), help: `write a zone of ${region}, such as ${region}-b` };
 
   const placementOf = (cluster: Cluster): GcpPlacement => ({
@@ -73,44 +71,18 @@ export const gcp: Provider<'gcp', GCPClusterSpec, GCPMachineSpec> = (settings, c
     targetTags: [`${metadata.name}-control-plane`],
   });
 
-  function* settingsProblems(): Generator<Problem> {
-    if (zone && !zones.pattern.test(zone)) {
-      yield { path: ['spec', 'gcp', 'zone'], message: `${zone} is not in region ${region}`, help: zones.help };
-    }
-    if (image && !IMAGE.pattern.test(image)) {
-      yield { path: ['spec', 'gcp', 'image'], message: `${image} does not name an image on gcp`, help: IMAGE.help };
-    }
-    if (image && imageFamily) {
-      const message = 'imageFamily has no effect beside image';
-      yield { severity: 'warning', path: ['spec', 'gcp', 'imageFamily'], message, help: 'remove one' };
-    }
-  }
-
-  function* nameProblems({ metadata }: Cluster): Generator<Problem> {
-    const instanceGroup = `${metadata.name}-apiserver-${region}-b`;
-    if (instanceGroup.length <= LONGEST_NAME) return;
-    yield {
-      path: ['metadata', 'name'],
-      message: `the instance group ${instanceGroup} would have a name of more than ${LONGEST_NAME} characters`,
-      help: `shorten the cluster's name by ${instanceGroup.length - LONGEST_NAME}`,
-    };
-  }
-
   return {
     apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1',
-    clusterKind: 'GCPCluster',
-    machineTemplateKind: 'GCPMachineTemplate',
-    hasLoadBalancers: true,
+    kindPrefix: 'GCP',
+    ...cloud.SERVICES,
     leavesLoadBalancers: true,
-    hasCloudController: true,
-    hasFailureDomains: true,
     whyNotHosted: "Cluster API's GCP provider always makes an endpoint of its own, and Steward cannot replace it",
     talosNode: { hasAnonymousProbe: true },
     immutableSettings: ['credentialsRef', 'projectID', 'region', 'zone', 'network', 'subnetwork'],
 
-    cluster(cluster) {
+    cluster(cluster): GCPClusterSpec {
       const { network: name } = placementOf(cluster);
-      const spec: GCPClusterSpec = {
+      return {
         project,
         region,
         credentialsRef: secret,
@@ -122,7 +94,6 @@ export const gcp: Provider<'gcp', GCPClusterSpec, GCPMachineSpec> = (settings, c
           firewall: cloud.runsTalos(cluster) ? { firewallRules: [talosApi(cluster)] } : undefined,
         },
       };
-      return { spec };
     },
 
     machine: (cluster, group): GCPMachineSpec => ({
@@ -149,20 +120,35 @@ export const gcp: Provider<'gcp', GCPClusterSpec, GCPMachineSpec> = (settings, c
     // Firewall rules and load balancers are named after the cluster alone, across all regions.
     claims: ({ metadata }) => [`the name ${metadata.name} in GCP project ${project}`],
 
-    configProblems: () => [
-      ...cloud.cloudConfigProblems(config, IMAGE),
-      ...cloud.missingCompanions(config, settings, { subnetwork: ['network'] }),
-      ...settingsProblems(),
-    ],
+    *configProblems() {
+      yield* cloud.cloudConfigProblems(config, IMAGE);
+      yield* cloud.missingCompanions(config, settings, { subnetwork: ['network'] });
+      if (zone && !zones.pattern.test(zone)) {
+        yield { path: ['spec', 'gcp', 'zone'], message: `${zone} is not in region ${region}`, help: zones.help };
+      }
+      if (image && !IMAGE.pattern.test(image)) {
+        yield { path: ['spec', 'gcp', 'image'], message: `${image} does not name an image on gcp`, help: IMAGE.help };
+      }
+      if (image && imageFamily) {
+        const message = 'imageFamily has no effect beside image';
+        yield { severity: 'warning', path: ['spec', 'gcp', 'imageFamily'], message, help: 'remove one' };
+      }
+    },
 
-    clusterProblems: (cluster) => [
-      ...cloud.cloudClusterProblems(cluster, {
+    *clusterProblems(cluster) {
+      yield* cloud.cloudClusterProblems(cluster, {
         image: IMAGE,
         instanceType: { pattern: /^[a-z][a-z0-9]*(-[a-z0-9]+)+$/, help: 'write a type such as n2-standard-4' },
         failureDomain: zones,
         machineNetwork: network ? undefined : SUBNET_CIDR,
-      }),
-      ...nameProblems(cluster),
-    ],
+      });
+      const instanceGroup = `${cluster.metadata.name}-apiserver-${region}-b`;
+      if (instanceGroup.length <= LONGEST_NAME) return;
+      yield {
+        path: ['metadata', 'name'],
+        message: `the instance group ${instanceGroup} would have a name of more than ${LONGEST_NAME} characters`,
+        help: `shorten the cluster's name by ${instanceGroup.length - LONGEST_NAME}`,
+      };
+    },
   };
 };

@@ -1,12 +1,11 @@
 // Harvester, through Cluster API's KubeVirt provider.
 import { IMAGE_ANNOTATION, provisionalStorageClass } from '../../crds/providers/harvester.js';
-import { locate } from '../../crds/providers/machines.js';
 import { getAt } from '../../lib/data.js';
 import type { Problem } from '../../lib/problem.js';
 import { machineGroups, patchesOf, type Cluster, type MachineGroup } from '../model/cluster.js';
-import type { StringMap } from '../manifest.js';
 import { fixedAddressProblems, virtualEndpoint, type Endpoint } from './hypervisor.js';
 import type { Provider } from './provider.js';
+import { isHosted } from './cloud.js';
 
 export interface KubevirtClusterSpec {
   readonly infraClusterSecretRef: { apiVersion: 'v1'; kind: 'Secret'; name: string; namespace: string };
@@ -77,9 +76,12 @@ const hasLoadBalancerService = (cluster: Cluster): boolean =>
       getAt(merge, ['spec', 'controlPlaneServiceTemplate', 'spec', 'type']) === 'LoadBalancer',
   );
 
-export const harvester: Provider<'harvester', KubevirtClusterSpec, KubevirtMachineSpec> = (settings, config) => {
+export const harvester: Provider<'harvester', KubevirtClusterSpec, KubevirtMachineSpec> = (
+  settings,
+  config,
+  secret,
+) => {
   const { namespace = 'default', imageName } = settings;
-  const secret = locate(settings.credentialsRef, config);
   const infraClusterSecretRef = { apiVersion: 'v1', kind: 'Secret', ...secret } as const;
   const qualified = (name: string): string => (name.includes('/') ? name : `${namespace}/${name}`);
 
@@ -119,38 +121,31 @@ export const harvester: Provider<'harvester', KubevirtClusterSpec, KubevirtMachi
 
   return {
     apiVersion: 'infrastructure.cluster.x-k8s.io/v1alpha1',
-    clusterKind: 'KubevirtCluster',
-    machineTemplateKind: 'KubevirtMachineTemplate',
-    hasLoadBalancers: false,
-    needsVirtualIp: true,
+    kindPrefix: 'Kubevirt',
     hasOtherEndpoint: hasLoadBalancerService,
     unstated,
     credentials: { reservedNames: /-(ssh-keys|userdata)$/ },
     // Every machine is deleted with the Secret that it was made with.
     immutableSettings: ['credentialsRef.name', 'credentialsRef.namespace'],
 
-    cluster(cluster): { annotations?: StringMap; spec: KubevirtClusterSpec } {
-      // Without this annotation the KubeVirt provider publishes an endpoint of its own before Steward can.
-      if (cluster.spec.controlPlane.type === 'hosted') {
-        return { annotations: { 'cluster.x-k8s.io/managed-by': 'steward' }, spec: { infraClusterSecretRef } };
-      }
+    // Without this annotation the KubeVirt provider publishes an endpoint of its own before Steward can.
+    clusterAnnotations: (cluster) => (isHosted(cluster) ? { 'cluster.x-k8s.io/managed-by': 'steward' } : undefined),
+
+    cluster(cluster): KubevirtClusterSpec {
+      if (isHosted(cluster)) return { infraClusterSecretRef };
       return {
-        spec: {
-          infraClusterSecretRef,
-          controlPlaneEndpoint: virtualEndpoint(cluster),
-          // The provider always makes this Service, and deletes it with the cluster. It leads to the pod network, which
-          // the machines are not on, so it gets no outside address.
-          controlPlaneServiceTemplate: { metadata: { namespace }, spec: { type: 'ClusterIP' } },
-        },
+        infraClusterSecretRef,
+        controlPlaneEndpoint: virtualEndpoint(cluster),
+        // The provider always makes this Service, and deletes it with the cluster. It leads to the pod network, which
+        // the machines are not on, so it gets no outside address.
+        controlPlaneServiceTemplate: { metadata: { namespace }, spec: { type: 'ClusterIP' } },
       };
     },
 
-    claims: ({ metadata, spec }) =>
-      spec.controlPlane.type === 'hosted' || !spec.controlPlane.address
-        ? []
-        : [
-            `the Service ${namespace}/${metadata.name}-lb in the Harvester of Secret ${secret.namespace}/${secret.name}`,
-          ],
+    claims(cluster) {
+      const where = `the Harvester of Secret ${secret.namespace}/${secret.name}`;
+      return virtualEndpoint(cluster) ? [`the Service ${namespace}/${cluster.metadata.name}-lb in ${where}`] : [];
+    },
 
     machine: (_cluster, group): KubevirtMachineSpec => ({
       // The provider copies the cluster's only once it has bootstrap data, and could not delete a machine before that.
@@ -171,17 +166,13 @@ export const harvester: Provider<'harvester', KubevirtClusterSpec, KubevirtMachi
     kubeadmNode: () => ({ nodeName: '{{ v1.local_hostname }}', needsGuestAgent: true }),
 
     // Where classes are stated, nothing may be there to look one up, and new machines would never get a disk.
-    clusterProblems(cluster) {
-      if (!named.some(({ storageClassName }) => storageClassName)) return [];
-      return machineGroups(cluster)
-        .filter(
-          ({ group: { image } }) => image && !named.some(({ name }) => name && qualified(name) === qualified(image)),
-        )
-        .map(({ group, path }) => ({
-          path: [...path, 'image'],
-          message: `the StorageClass of image ${group.image} is not known`,
-          help: `list it, with its storageClassName, in spec.images of ProviderConfig ${config.metadata.name}`,
-        }));
+    *clusterProblems(cluster) {
+      if (!named.some(({ storageClassName }) => storageClassName)) return;
+      for (const { group, path } of machineGroups(cluster)) {
+        if (!group.image || named.some(({ name }) => name && qualified(name) === qualified(group.image))) continue;
+        const help = `list it, with its storageClassName, in spec.images of ProviderConfig ${config.metadata.name}`;
+        yield { path: [...path, 'image'], message: `the StorageClass of image ${group.image} is not known`, help };
+      }
     },
 
     configProblems() {

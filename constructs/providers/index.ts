@@ -1,5 +1,5 @@
 import { traitsOf, type ProviderType, type Settings } from '../../crds/provider-config.js';
-import { locate } from '../../crds/providers/machines.js';
+import { locate, type SecretLocation } from '../../crds/providers/machines.js';
 import type { InstanceType } from '../../crds/providers/provider.js';
 import type { ProviderConfig } from '../model/cluster.js';
 import { aws } from './aws.js';
@@ -15,12 +15,14 @@ const providers = { harvester, nutanix, proxmox, aws, azure, gcp } satisfies {
 };
 
 type AnyRendering = ReturnType<(typeof providers)[ProviderType]>;
-export type ProviderClusterSpec = ReturnType<AnyRendering['cluster']>['spec'];
+type ProviderClusterSpec = ReturnType<AnyRendering['cluster']>;
 export type ProviderMachineSpec = ReturnType<AnyRendering['machine']>;
 
 /** One ProviderConfig, as synthesis sees it. */
 export interface Infrastructure extends Rendering<ProviderClusterSpec, ProviderMachineSpec> {
   readonly credentials: Credentials;
+  /** Its standalone control planes announce `controlPlane.address` themselves. */
+  readonly needsVirtualIp: boolean;
   readonly stockImage?: string;
   readonly instanceTypes?: readonly InstanceType[];
   /** The device that Talos installs to. */
@@ -31,12 +33,17 @@ function open(config: ProviderConfig): Infrastructure {
   const { type } = config.spec;
   const settings = config.spec[type];
   if (!settings) throw new Error(`ProviderConfig ${config.metadata.name} needs spec.${type}`);
-  const provider = providers[type] as (settings: Settings, config: ProviderConfig) => AnyRendering;
-  const [rendering, traits] = [provider(settings, config), traitsOf(type)];
+  const provider = providers[type] as (
+    settings: Settings,
+    config: ProviderConfig,
+    secret: SecretLocation,
+  ) => AnyRendering;
   const secret = locate(settings.credentialsRef, config);
+  const [rendering, traits] = [provider(settings, config, secret), traitsOf(type)];
   return {
     ...rendering,
     credentials: { ...rendering.credentials, secret, keys: traits.credentialKeys },
+    needsVirtualIp: !traits.isCloud,
     stockImage: traits.stockImage?.(settings),
     instanceTypes: traits.instanceTypes,
     installDisk: traits.rootDevice(settings),

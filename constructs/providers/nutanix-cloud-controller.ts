@@ -6,7 +6,7 @@ import { apiServerAt, routeEnv } from '../model/exposure.js';
 import { contentHash } from '../hash.js';
 import { repositoryIn } from '../image-mirror.js';
 import type { Toleration } from '../upstream/kubernetes.js';
-import { CLOUD_CONTROLLER, tolerating } from './cloud.js';
+import { controllerChart, tolerating } from './cloud.js';
 import { ownCredentials, virtualEndpoint } from './hypervisor.js';
 
 export interface PrismCentral {
@@ -63,15 +63,7 @@ export function cloudControllerRelease(cluster: Cluster, prism: PrismCentral): R
     ? { extraEnv: apiServerAt(endpoint) }
     : { nodeSelector: null, extraEnv: routeEnv(cluster) };
   return {
-    name: CLOUD_CONTROLLER,
-    chart: {
-      repository: 'https://nutanix.github.io/helm',
-      name: 'nutanix-cloud-provider',
-      version: '0.6.2',
-      ownSource: {},
-    },
-    releaseName: 'nutanix-cloud-provider',
-    namespace: 'kube-system',
+    ...controllerChart('https://nutanix.github.io/helm', 'nutanix-cloud-provider', '0.6.2'),
     values: {
       ...configuration,
       ...placement,
@@ -81,6 +73,5 @@ export function cloudControllerRelease(cluster: Cluster, prism: PrismCentral): R
       podAnnotations: { 'checksum/config': contentHash(configuration) },
     },
     valuesFrom: [{ name: ownCredentials(cluster).name, valuesKey: VALUES_KEY }],
-    dependsOn: [],
   };
 }

@@ -5,16 +5,13 @@ import { UUID } from '../../crds/providers/nutanix.js';
 import { machineGroups, type Cluster, type ProviderConfig } from '../model/cluster.js';
 import { fixedAddressProblems, ownCredentials, trustProblems, virtualEndpoint, type Endpoint } from './hypervisor.js';
 import { cloudControllerEntries, cloudControllerRelease, type PrismCentral } from './nutanix-cloud-controller.js';
-import { storageClassProblems, type Provider, type Settings } from './provider.js';
+import type { Provider, Settings } from './provider.js';
 
 type Identifier = { type: 'uuid'; uuid: string } | { type: 'name'; name: string };
 
 export interface NutanixClusterSpec {
   readonly controlPlaneEndpoint?: Endpoint;
-  readonly prismCentral: {
-    address: string;
-    port: number;
-    insecure: boolean;
+  readonly prismCentral: Omit<PrismCentral, 'caBundle'> & {
     credentialRef: { kind: 'Secret'; name: string };
     additionalTrustBundle?: { kind: 'String'; data: string };
   };
@@ -67,7 +64,7 @@ function* failureDomainProblems(
   usable: readonly string[],
 ): Generator<Problem> {
   const provider = `ProviderConfig ${cluster.provider.metadata.name}`;
-  for (const { group, path } of machineGroups(cluster)) {
+  for (const { group, path } of known.length > 0 ? machineGroups(cluster) : []) {
     const { failureDomain } = group;
     if (!failureDomain || usable.includes(failureDomain)) continue;
     const fault = known.includes(failureDomain)
@@ -92,10 +89,7 @@ export const nutanix: Provider<'nutanix', NutanixClusterSpec, NutanixMachineSpec
 
   return {
     apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1',
-    clusterKind: 'NutanixCluster',
-    machineTemplateKind: 'NutanixMachineTemplate',
-    hasLoadBalancers: false,
-    needsVirtualIp: true,
+    kindPrefix: 'Nutanix',
     hasCloudController: true,
     hasFailureDomains: failureDomains.length > 0,
     credentials: {
@@ -112,28 +106,25 @@ export const nutanix: Provider<'nutanix', NutanixClusterSpec, NutanixMachineSpec
     // The cloud controller deletes every Node whose machine Prism Central does not know.
     immutableSettings: ['endpoint'],
 
-    cluster(cluster) {
-      const spec: NutanixClusterSpec = {
-        controlPlaneEndpoint: virtualEndpoint(cluster),
-        prismCentral: {
-          address,
-          port,
-          insecure,
-          credentialRef: { kind: 'Secret', name: ownCredentials(cluster).name },
-          additionalTrustBundle: caBundle ? { kind: 'String', data: caBundle } : undefined,
-        },
-        // Inline, because a NutanixFailureDomain object would be shared by all clusters of a namespace.
-        failureDomains: unlessEmpty(
-          domainsFor(cluster).map(({ name, clusterUUID, subnetUUID, controlPlane = false }) => ({
-            name,
-            cluster: identifier(clusterUUID),
-            subnets: [identifier(subnetUUID)],
-            controlPlane,
-          })),
-        ),
-      };
-      return { spec };
-    },
+    cluster: (cluster): NutanixClusterSpec => ({
+      controlPlaneEndpoint: virtualEndpoint(cluster),
+      prismCentral: {
+        address,
+        port,
+        insecure,
+        credentialRef: { kind: 'Secret', name: ownCredentials(cluster).name },
+        additionalTrustBundle: caBundle ? { kind: 'String', data: caBundle } : undefined,
+      },
+      // Inline, because a NutanixFailureDomain object would be shared by all clusters of a namespace.
+      failureDomains: unlessEmpty(
+        domainsFor(cluster).map(({ name, clusterUUID, subnetUUID, controlPlane = false }) => ({
+          name,
+          cluster: identifier(clusterUUID),
+          subnets: [identifier(subnetUUID)],
+          controlPlane,
+        })),
+      ),
+    }),
 
     machine(_cluster, group): NutanixMachineSpec {
       // CAPX looks the domain up itself. It is repeated here so that moving a domain moves its pools.
@@ -154,14 +145,7 @@ export const nutanix: Provider<'nutanix', NutanixClusterSpec, NutanixMachineSpec
     kubeadmNode: () => ({ nodeName: MACHINE_NAME, commands: [`hostnamectl set-hostname "${MACHINE_NAME}"`] }),
     releases: (cluster) => [cloudControllerRelease(cluster, prism)],
 
-    configProblems: () => [
-      ...settingsProblems(settings, config),
-      ...trustProblems(config, settings),
-      ...storageClassProblems(config),
-    ],
-    clusterProblems: (cluster) =>
-      failureDomains.length > 0
-        ? [...failureDomainProblems(cluster, namesOf(failureDomains), namesOf(domainsFor(cluster)))]
-        : [],
+    configProblems: () => [...settingsProblems(settings, config), ...trustProblems(config, settings)],
+    clusterProblems: (cluster) => failureDomainProblems(cluster, namesOf(failureDomains), namesOf(domainsFor(cluster))),
   };
 };

@@ -47,14 +47,12 @@ export interface Credentials {
 /** How the clusters of one ProviderConfig are rendered and checked. */
 export interface Rendering<ClusterSpec, MachineSpec, Setting extends string = string> {
   readonly apiVersion: `infrastructure.cluster.x-k8s.io/${string}`;
-  readonly clusterKind: `${string}Cluster`;
-  readonly machineTemplateKind: `${string}MachineTemplate`;
+  /** Its kinds are this with `Cluster` and with `MachineTemplate` after it. */
+  readonly kindPrefix: string;
   /** A cloud makes load balancers itself, so its clusters get no MetalLB and no address range. */
-  readonly hasLoadBalancers: boolean;
+  readonly hasLoadBalancers?: boolean;
   /** Those of a cluster's Services outlive the cluster, and keep its network from being deleted. */
   readonly leavesLoadBalancers?: boolean;
-  /** Its standalone control planes announce `controlPlane.address` themselves. */
-  readonly needsVirtualIp?: boolean;
   /** It has no DHCP, so its clusters need `networking.nodeAddresses`. */
   readonly needsNodeAddresses?: boolean;
   /** A cloud controller initializes its Nodes. */
@@ -69,7 +67,8 @@ export interface Rendering<ClusterSpec, MachineSpec, Setting extends string = st
   /** Settings that cannot change under an existing cluster. */
   readonly immutableSettings: readonly (Setting | `${Setting}.${string}`)[];
 
-  cluster(cluster: Cluster): { readonly annotations?: StringMap; readonly spec: ClusterSpec };
+  cluster(cluster: Cluster): ClusterSpec;
+  clusterAnnotations?(cluster: Cluster): StringMap | undefined;
   /** A machine template's spec. Its hash names the template, so it holds only what should replace machines. */
   machine(cluster: Cluster, group: MachineGroup): MachineSpec;
   kubeadmNode(cluster: Cluster, group: MachineGroup, machineTemplateName: string): KubeadmNodeSetup;
@@ -85,9 +84,9 @@ export interface Rendering<ClusterSpec, MachineSpec, Setting extends string = st
   /** Names outside Kubernetes that no two clusters may share. */
   claims?(cluster: Cluster): string[];
   /** Faults of the ProviderConfig. */
-  configProblems?(): Problem[];
+  configProblems?(): Iterable<Problem>;
   /** Faults of a TenantCluster that only this provider has. */
-  clusterProblems?(cluster: Cluster): Problem[];
+  clusterProblems?(cluster: Cluster): Iterable<Problem>;
 }
 
 export type { Settings };
@@ -95,13 +94,5 @@ export type { Settings };
 export type Provider<T extends ProviderType, ClusterSpec, MachineSpec> = (
   settings: Settings<T>,
   config: ProviderConfig,
+  secret: SecretLocation,
 ) => Rendering<ClusterSpec, MachineSpec, keyof Settings<T> & string>;
-
-/** For every provider but Harvester. */
-export function* storageClassProblems({ spec: { type, images = [] } }: ProviderConfig): Generator<Problem> {
-  for (const [index, { storageClassName }] of images.entries()) {
-    if (!storageClassName) continue;
-    const path = ['spec', 'images', index, 'storageClassName'];
-    yield { path, message: `storageClassName has no effect on ${type}`, help: 'remove it' };
-  }
-}

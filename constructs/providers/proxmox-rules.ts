@@ -2,8 +2,8 @@ import { TEMPLATE_FORMS, templateSource } from '../../crds/providers/proxmox.js'
 import type { Path, Problem } from '../../lib/problem.js';
 import { addressNumber, formatRange, overlaps, rangeOfCidr, toMebibytes, type AddressRange } from '../../lib/units.js';
 import { machineGroups, peakSize, type Cluster, type ProviderConfig } from '../model/cluster.js';
-import { trustProblems, virtualEndpoint } from './hypervisor.js';
-import { storageClassProblems, type Settings } from './provider.js';
+import { virtualEndpoint } from './hypervisor.js';
+import type { Settings } from './provider.js';
 
 const only = (address: string): AddressRange => ({ start: address, end: address });
 
@@ -18,7 +18,7 @@ function* imageProblems(image: string, path: Path, settings: Settings<'proxmox'>
   yield { path, message: `${image} does not name a Proxmox template`, help: TEMPLATE_FORMS };
 }
 
-function* settingsProblems(settings: Settings<'proxmox'>, { spec }: ProviderConfig): Generator<Problem> {
+export function* settingsProblems(settings: Settings<'proxmox'>, { spec }: ProviderConfig): Generator<Problem> {
   const { nodes, vmidRange, templateID, templateNode } = settings;
   const { images = [], network: { subnet, gateway } = {} } = spec;
   for (const [index, node] of nodes.entries()) {
@@ -45,12 +45,6 @@ function* settingsProblems(settings: Settings<'proxmox'>, { spec }: ProviderConf
     yield { path: ['spec', 'network', 'gateway'], message, help: 'correct the gateway or the subnet' };
   }
 }
-
-export const configProblems = (settings: Settings<'proxmox'>, config: ProviderConfig): Problem[] => [
-  ...settingsProblems(settings, config),
-  ...trustProblems(config, settings),
-  ...storageClassProblems(config),
-];
 
 function* capacityProblems(cluster: Cluster): Generator<Problem> {
   const range = cluster.spec.networking.nodeAddresses;

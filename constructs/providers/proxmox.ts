@@ -1,9 +1,9 @@
 // Proxmox VE, through Cluster API's Proxmox provider (CAPMOX).
 import { templateSource, type TemplateSource } from '../../crds/providers/proxmox.js';
 import { formatRange, toGibibytes, toMebibytes } from '../../lib/units.js';
-import { ownCredentials, virtualEndpoint, type Endpoint } from './hypervisor.js';
+import { ownCredentials, trustProblems, virtualEndpoint, type Endpoint } from './hypervisor.js';
 import type { Provider } from './provider.js';
-import { clusterProblems, configProblems } from './proxmox-rules.js';
+import { clusterProblems, settingsProblems } from './proxmox-rules.js';
 
 export interface ProxmoxClusterSpec {
   readonly controlPlaneEndpoint?: Endpoint;
@@ -37,10 +37,7 @@ export const proxmox: Provider<'proxmox', ProxmoxClusterSpec, ProxmoxMachineSpec
 
   return {
     apiVersion: 'infrastructure.cluster.x-k8s.io/v1alpha2',
-    clusterKind: 'ProxmoxCluster',
-    machineTemplateKind: 'ProxmoxMachineTemplate',
-    hasLoadBalancers: false,
-    needsVirtualIp: true,
+    kindPrefix: 'Proxmox',
     needsNodeAddresses: true,
     talosNode: { needsTalosCloudController: true },
     credentials: {
@@ -56,9 +53,9 @@ export const proxmox: Provider<'proxmox', ProxmoxClusterSpec, ProxmoxMachineSpec
     },
     immutableSettings: [],
 
-    cluster(cluster) {
+    cluster(cluster): ProxmoxClusterSpec {
       const { nodeAddresses } = cluster.spec.networking;
-      const spec: ProxmoxClusterSpec = {
+      return {
         controlPlaneEndpoint: virtualEndpoint(cluster),
         externalManagedControlPlane: cluster.spec.controlPlane.type === 'hosted',
         credentialsRef: { name: ownCredentials(cluster).name },
@@ -72,7 +69,6 @@ export const proxmox: Provider<'proxmox', ProxmoxClusterSpec, ProxmoxMachineSpec
           gateway,
         },
       };
-      return { spec };
     },
 
     machine: (_cluster, group): ProxmoxMachineSpec => ({
@@ -93,7 +89,7 @@ export const proxmox: Provider<'proxmox', ProxmoxClusterSpec, ProxmoxMachineSpec
     }),
 
     kubeadmNode: () => ({ kubeletArgs: { 'provider-id': 'proxmox://{{ ds.meta_data.instance_id }}' } }),
-    configProblems: () => configProblems(settings, config),
+    configProblems: () => [...settingsProblems(settings, config), ...trustProblems(config, settings)],
     clusterProblems: (cluster) => clusterProblems(settings, cluster),
   };
 };

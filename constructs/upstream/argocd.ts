@@ -10,6 +10,8 @@ export const LOCAL_SERVER = 'https://kubernetes.default.svc';
 export const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
 export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 
+type Finalized = { readonly metadata: ObjectMeta & { readonly finalizers?: readonly string[] } };
+
 interface Destination {
   readonly server: string;
   readonly namespace: string;
@@ -43,9 +45,7 @@ interface ApplicationSpec {
   };
 }
 
-export type Application = WithSpec<'Application', ApplicationSpec> & {
-  readonly metadata: ObjectMeta & { readonly finalizers?: readonly string[] };
-};
+export type Application = WithSpec<'Application', ApplicationSpec> & Finalized;
 
 interface AppProjectSpec {
   readonly description: string;
@@ -55,6 +55,4 @@ interface AppProjectSpec {
   readonly clusterResourceWhitelist?: readonly { readonly group: string; readonly kind: string }[];
 }
 
-export type AppProject = WithSpec<'AppProject', AppProjectSpec> & {
-  readonly metadata: ObjectMeta & { readonly finalizers?: readonly string[] };
-};
+export type AppProject = WithSpec<'AppProject', AppProjectSpec> & Finalized;

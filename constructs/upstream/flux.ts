@@ -1,5 +1,5 @@
 // The fields of Flux that we emit.
-import type { WithSpec } from '../manifest.js';
+import type { Manifest, WithSpec } from '../manifest.js';
 
 export const FLUX_NAMESPACE = 'flux-system';
 export const SOURCE_API = 'source.toolkit.fluxcd.io/v1';
@@ -96,3 +96,5 @@ interface HelmReleaseSpec {
 }
 
 export type HelmRelease = WithSpec<'HelmRelease', HelmReleaseSpec>;
+
+export const isHelmRelease = (object: Manifest): object is HelmRelease => object.kind === 'HelmRelease';

@@ -1,7 +1,7 @@
 // Kubernetes' own kinds that we emit, with the types of its client library.
 import type * as k8s from '@kubernetes/client-node/dist/gen/models/all.js';
 import type { PolicyRule } from '../../crds/policy-rule.js';
-import type { OfKind, StringMap, WithSpec } from '../manifest.js';
+import type { ObjectMeta, OfKind, StringMap, WithSpec } from '../manifest.js';
 
 type Frozen<T> = { readonly [Field in keyof T]: Frozen<T[Field]> };
 
@@ -16,6 +16,19 @@ export interface Secret extends OfKind<'Secret'> {
   readonly data?: StringMap;
   readonly stringData?: StringMap;
 }
+
+export const namespaceObject = (name: string, labels?: StringMap): Namespace => ({
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  metadata: { name, labels },
+});
+
+export const configMap = (metadata: ObjectMeta, data?: StringMap): ConfigMap => ({
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata,
+  data,
+});
 
 export interface RbacRole extends OfKind<'Role' | 'ClusterRole'> {
   readonly rules: readonly PolicyRule[];

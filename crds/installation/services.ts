@@ -1,7 +1,7 @@
 // The parts that no cluster waits for.
 import type * as z from 'zod';
 import * as f from '../fields.js';
-import { integer, list, matching, object, optional, required, text } from '../fields.js';
+import { integer, list, matching, object, optional, required, section, text } from '../fields.js';
 import { chartPart, enabled } from './parts.js';
 
 const secretKey = f.nameRef.extend({
@@ -38,9 +38,9 @@ export const dex = chartPart.extend({
 const days = (description: string): z.ZodOptional<z.ZodInt> => optional(integer(1, 3650), description);
 
 export const monitoring = chartPart.extend({
-  prometheus: optional(object({ enabled }), 'The Prometheus server. Default: on.'),
-  grafana: optional(object({ enabled }), 'Dashboards. Default: on.'),
-  nodeExporter: optional(object({ enabled }), 'Metrics of the Nodes. Default: on.'),
+  prometheus: section('The Prometheus server. Default: on.', { enabled }),
+  grafana: section('Dashboards. Default: on.', { enabled }),
+  nodeExporter: section('Metrics of the Nodes. Default: on.', { enabled }),
 });
 
 const store = chartPart.extend({
@@ -84,13 +84,10 @@ export const backup = object({
     }),
     'Backups of objects and volumes. Default: off.',
   ),
-  etcd: optional(
-    object({
-      enabled,
-      destinations: optional(list(f.dnsLabel).min(1), 'Where it writes. Default: all.'),
-      schedule: optional(schedule, 'Default: "0 * * * *".'),
-      retentionDays: days('How long a snapshot is kept. Default: 7.'),
-    }),
-    "Snapshots of the hosted control planes' etcd. Default: off.",
-  ),
+  etcd: section("Snapshots of the hosted control planes' etcd. Default: off.", {
+    enabled,
+    destinations: optional(list(f.dnsLabel).min(1), 'Where it writes. Default: all.'),
+    schedule: optional(schedule, 'Default: "0 * * * *".'),
+    retentionDays: days('How long a snapshot is kept. Default: 7.'),
+  }),
 });

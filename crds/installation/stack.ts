@@ -1,7 +1,7 @@
 // The parts that clusters depend on.
 import * as z from 'zod';
 import * as f from '../fields.js';
-import { integer, list, matching, object, oneOf, optional, required, text } from '../fields.js';
+import { integer, list, matching, object, oneOf, optional, required, section, text } from '../fields.js';
 import { chartPart, external } from './parts.js';
 
 export const cilium = chartPart.extend({
@@ -54,13 +54,10 @@ const dataStore = object({
 
 export const steward = chartPart.extend({
   external,
-  etcd: optional(
-    object({
-      enabled: optional(f.flag, 'Set it to false to run none.'),
-      size: optional(f.size, "Each member's volume. Default: the chart's."),
-    }),
-    'The etcd that comes with it, as datastore `default`.',
-  ),
+  etcd: section('The etcd that comes with it, as datastore `default`.', {
+    enabled: optional(f.flag, 'Set it to false to run none.'),
+    size: optional(f.size, "Each member's volume. Default: the chart's."),
+  }),
   dataStores: optional(list(dataStore), 'Databases that run elsewhere.'),
 });
 

@@ -1,5 +1,17 @@
 import type { z } from 'zod';
-import { flag, httpUrl, integer, list, matching, object, objectRef, optional, required, text } from '../fields.js';
+import {
+  flag,
+  httpUrl,
+  integer,
+  list,
+  matching,
+  object,
+  objectRef,
+  optional,
+  required,
+  section,
+  text,
+} from '../fields.js';
 import { caBundle } from './ca-bundle.js';
 import { defineProvider } from './provider.js';
 
@@ -24,10 +36,10 @@ const settings = object({
   bridge: optional(text, 'The bridge or VNet that machines join. Default: vmbr0.'),
   vlan: optional(integer(1, 4094), 'Their VLAN tag. Default: none.'),
   pool: optional(text, 'The resource pool that they are put in. Default: none.'),
-  vmidRange: optional(
-    object({ start: required(vmid, 'The first ID.'), end: required(vmid, 'The last ID.') }),
-    'The IDs that they may take. Default: any that is free.',
-  ),
+  vmidRange: section('The IDs that they may take. Default: any that is free.', {
+    start: required(vmid, 'The first ID.'),
+    end: required(vmid, 'The last ID.'),
+  }),
   memoryPercent: optional(
     integer(1, 1000),
     "How much of a node's memory its virtual machines may be given in all. Default: 100.",
