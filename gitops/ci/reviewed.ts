@@ -3,7 +3,6 @@ import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { ForgeServices, PullRequest } from '../forges/forge.js';
 import type { CommitTree } from '../git/commit-tree.js';
-import type { Repository } from '../git/repository.js';
 import { SETTINGS_FILE } from '../layout.js';
 import type { Plan } from '../plan/plan.js';
 import { dismiss, endAutoMerge } from '../proposals/consent.js';
@@ -11,6 +10,7 @@ import { effectsBeyond, listed, recordOf } from '../proposals/effects.js';
 import { editHash } from '../proposals/own-edit.js';
 import { historyOf, type Proposed } from '../proposals/record.js';
 import { beyondCommit, unseenEffects } from '../proposals/seen.js';
+import type { Connection } from '../workspace.js';
 
 const fault = (message: string, help: string): Diagnostic[] => [fileDiagnostic(SETTINGS_FILE, message, help)];
 
@@ -45,11 +45,9 @@ export function shownIn(comment: string | undefined): Shown | undefined {
   return commit && edit && effects ? { commit, edit, effects } : undefined;
 }
 
-interface Superseding {
+interface Superseding extends Pick<Connection, 'repository' | 'base'> {
   readonly services: ForgeServices;
-  readonly repository: Repository;
   readonly pullRequest: PullRequest;
-  readonly base: CommitTree;
   readonly head: Proposed;
   readonly plan: Plan;
   readonly earlier?: Shown;

@@ -95,17 +95,8 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
     if (!hosted || !services) return faults;
     if (request.comment) {
       const { pullRequest, shown: earlier } = await findThread(services, hosted.fleet);
-      const { notify } = environment;
-      const superseded = await supersede({
-        services,
-        repository,
-        pullRequest,
-        base,
-        head: proposed,
-        plan,
-        earlier,
-        notify,
-      });
+      const subject = { repository, pullRequest, base, head: proposed, plan };
+      const superseded = await supersede({ ...subject, services, earlier, notify: environment.notify });
       thread = { pullRequest, shown: superseded.shown };
       faults.push(...superseded.faults);
     }

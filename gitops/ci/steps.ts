@@ -29,7 +29,8 @@ install_from() {
 }
 
 install_from "$(cat butler.yaml)" && exit
-if [ $# -gt 1 ] && [ -n "$(git diff --name-only "HEAD...$2" -- butler.yaml)" ]; then
+edits() { [ -n "$(git diff --name-only "$1" -- butler.yaml)" ]; }
+if [ $# -gt 1 ] && edits "HEAD...$2" && edits "HEAD..$2"; then
   for commit in $(git rev-list --first-parent --max-count=20 HEAD -- butler.yaml); do
     install_from "$(git show "$commit:./butler.yaml")" && exit
   done

@@ -12,12 +12,7 @@ export interface PullRequest {
 }
 
 /** A pushed branch, and the words to propose it with. */
-export interface Draft {
-  readonly branch: string;
-  readonly headCommit: string;
-  readonly title: string;
-  readonly body: string;
-}
+export type Draft = Pick<PullRequest, 'branch' | 'headCommit' | 'title' | 'body'>;
 
 /** Review work only: branches are fetched and pushed with Git. Failures are ButlerErrors. */
 export interface Forge {

@@ -87,12 +87,8 @@ class GitHubApi implements PullRequestApi {
 
   private async mergeMethods(): Promise<('squash' | 'merge' | 'rebase')[]> {
     const { data } = await this.octokit.repos.get(this.repository);
-    const settings = {
-      squash: data.allow_squash_merge,
-      merge: data.allow_merge_commit,
-      rebase: data.allow_rebase_merge,
-    };
-    return (['squash', 'merge', 'rebase'] as const).filter((method) => settings[method] !== false);
+    const flags = { squash: 'allow_squash_merge', merge: 'allow_merge_commit', rebase: 'allow_rebase_merge' } as const;
+    return (['squash', 'merge', 'rebase'] as const).filter((method) => data[flags[method]] !== false);
   }
 
   async mergeWhenReady(pullRequest: PullRequest): Promise<void> {

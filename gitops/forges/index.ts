@@ -5,13 +5,10 @@ import type { Repository } from '../git/repository.js';
 import type { Forge, HostedForgeOptions } from './forge.js';
 import { openGit } from './git.js';
 
-interface HostedForge {
-  /** Clone URLs that imply it. */
-  readonly hosts: RegExp;
-  readonly open: (options: HostedForgeOptions) => Promise<Forge>;
-}
+type Opener = (options: HostedForgeOptions) => Promise<Forge>;
 
-const hostedForges: Record<Exclude<ForgeType, 'git'>, HostedForge> = {
+/** `hosts` are those of the clone URLs that imply it. */
+const hostedForges: Record<Exclude<ForgeType, 'git'>, { hosts: RegExp; open: Opener }> = {
   github: {
     hosts: /(^|\.)github\.|\.ghe\.com$/,
     open: async (options) => (await import('./github.js')).openGitHub(options),

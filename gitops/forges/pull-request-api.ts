@@ -1,5 +1,5 @@
 import type { Refusal } from './api-errors.js';
-import type { Approval, BaseRules, CommitStatus, Draft, Protection, PullRequest } from './forge.js';
+import type { Approval, BaseRules, Draft, Forge, ForgeServices, Protection, PullRequest } from './forge.js';
 
 export interface HostedPullRequest extends PullRequest {
   readonly state: 'open' | 'closed' | 'merged';
@@ -17,9 +17,7 @@ export interface MergeObstacle {
 }
 
 /** One forge's dialect: plain calls, and the meaning of its refusals. `HostedForge` does the converging. */
-export interface PullRequestApi {
-  readonly bodyLimit: number;
-  login(): Promise<string | undefined>;
+export interface PullRequestApi extends Pick<Forge, 'bodyLimit' | 'login'>, Pick<ForgeServices, 'cancelAutoMerge'> {
   /** The arguments are hints that narrow the request. The reply may hold other open pull requests too. */
   listOpen(baseBranch: string, branch?: string): Promise<HostedPullRequest[]>;
   get(id: string): Promise<HostedPullRequest>;
@@ -29,8 +27,6 @@ export interface PullRequestApi {
   merge(pullRequest: PullRequest): Promise<void>;
   /** Like `merge`, but the forge waits for the base's rules. Succeeds if it is waiting already. */
   mergeWhenReady(pullRequest: PullRequest): Promise<void>;
-  /** Gives whether the forge was waiting to merge it. */
-  cancelAutoMerge(id: string): Promise<boolean>;
   close(id: string): Promise<void>;
   /** Succeeds if the branch is gone already. */
   deleteBranch(branch: string): Promise<void>;
@@ -46,13 +42,11 @@ export interface Comment {
 }
 
 /** One forge's dialect for what the gate needs. */
-export interface GateApi {
+export interface GateApi extends Pick<ForgeServices, 'approvals' | 'reportStatus'> {
   comments(id: string): Promise<Comment[]>;
   addComment(id: string, body: string): Promise<void>;
   editComment(id: string, comment: number, body: string): Promise<void>;
-  approvals(id: string): Promise<Approval[]>;
   dismiss(id: string, approvals: readonly Approval[], reason: string): Promise<void>;
-  reportStatus(commit: string, status: CommitStatus): Promise<void>;
   /** Only where `protect` cannot rule out the last pusher's approval. */
   uncheckedPusher?(pullRequest: HostedPullRequest): Promise<string | undefined>;
   /** `gate` is the name of the gate's status. */

@@ -158,7 +158,13 @@ export const addressRule: Rule = function* (change) {
     const held = before ? holdingsOf(before.cluster, was.resources) : [];
     for (const holding of holdingsOf(after.cluster, fleet.resources)) {
       const taken = subtract([holding], held);
-      if (taken.length === 0) {
+      // What it held on another network gives it no claim on this one.
+      const here = subtract(
+        [holding],
+        held.filter(({ network }) => network === holding.network),
+      );
+      const clash = here.length > 0 ? ofTombstone(holding, here, fleet) : undefined;
+      if (taken.length === 0 && !clash) {
         if (editsPools) yield* narrowedPools(change, holding);
         continue;
       }
@@ -168,7 +174,7 @@ export const addressRule: Rule = function* (change) {
       const problem =
         outsidePools(holding, taken, fleet) ??
         inUse(holding, taken, fleet) ??
-        ofTombstone(holding, taken, fleet) ??
+        clash ??
         (grows ? overDefaultLimit(holding, after, fleet) : undefined) ??
         (counted.has(share) ? undefined : overShare(after, change));
       counted.add(share);

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
 import type { FileChanges } from '../layout.js';
 import type { CommitTree } from './commit-tree.js';
-import type { Git } from './git.js';
+import type { Commit, Git } from './git.js';
 
 export interface Person {
   readonly name: string;
@@ -66,10 +66,7 @@ export async function writeTree(
   });
 }
 
-export interface NewCommit {
-  readonly tree: string;
-  readonly parents: readonly string[];
-  readonly message: string;
+export interface NewCommit extends Omit<Commit, 'commit'> {
   /** @default the user */
   readonly author?: Person;
 }

@@ -1,6 +1,7 @@
 // Values come from js-yaml, which is five times as fast as `yaml`. Only diagnostics and edits need the latter.
 import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { messageOf } from '../../lib/errors.js';
+import type { Diagnostic } from '../diagnostic.js';
 import { goScalarsIn, respelt } from './go-scalars.js';
 import { INVISIBLE } from './pitfalls.js';
 
@@ -10,12 +11,7 @@ const CHARACTERS_PER_NODE = 32;
 
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 
-export interface SyntaxFault {
-  readonly line: number;
-  readonly column: number;
-  readonly message: string;
-  readonly help: string;
-}
+export type SyntaxFault = Pick<Diagnostic, 'line' | 'column' | 'message' | 'help'>;
 
 export type Parsed = { readonly documents: unknown[] } | { readonly fault: SyntaxFault };
 

@@ -1,5 +1,4 @@
 // Who gains or loses access, from the bindings that are rendered for the management cluster and for tenants.
-import { isDeepStrictEqual } from 'node:util';
 import { OIDC_PREFIX } from '../../constructs/identity.js';
 import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import { DISABLED_USERS, DISABLED_USERS_POLICY } from '../../constructs/rights/policies.js';
@@ -8,6 +7,7 @@ import { ACCESS_RELEASE } from '../../constructs/rights/tenant.js';
 import { compareText, getAt } from '../../lib/data.js';
 import type { Role } from '../../crds/fields.js';
 import type { SpecOf } from '../../crds/kinds.js';
+import { differsOnlyIn } from './fields.js';
 import { isAuthenticationMap } from './issuer.js';
 import type { AccessChange, Reason } from './plan.js';
 import { objectOf, pairUp, yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
@@ -78,8 +78,5 @@ export const isAboutTrust = (object: LooseManifest): boolean =>
   (object.metadata.name === DISABLED_USERS_POLICY && object.kind.startsWith('ValidatingAdmissionPolicy'));
 
 /** Whether `accessChanges` says all that there is to say of this object's change. */
-export function isToldAsAccess(pair: Pair): boolean {
-  const { before, after } = pair;
-  if (!objectOf(pair).metadata.annotations?.[ACCESS_TO]) return false;
-  return !before || !after || isDeepStrictEqual({ ...before, subjects: [] }, { ...after, subjects: [] });
-}
+export const isToldAsAccess = (pair: Pair): boolean =>
+  !!objectOf(pair).metadata.annotations?.[ACCESS_TO] && differsOnlyIn('subjects', pair);

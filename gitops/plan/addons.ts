@@ -7,7 +7,7 @@ import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.j
 import { ACCESS_RELEASE } from '../../constructs/rights/tenant.js';
 import type { HelmRelease } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../lib/data.js';
-import { fieldChanges } from './fields.js';
+import { differsOnlyIn, fieldChanges } from './fields.js';
 import { worst, type AddonChange, type FieldChange, type Reason } from './plan.js';
 import { objectOf, yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
 import { destructive, disruptive, FieldRules, ifOnlyWidened, INDIRECT, NO_RULES, reasonsAmong, SAFE } from './rules.js';
@@ -40,8 +40,7 @@ const PRUNES = destructive(
 );
 
 const ifWhole: Rule = ({ before, after }) => (before && after ? undefined : SAFE);
-const ifSameRole: Rule = ({ before, after }) =>
-  !before || !after || isDeepStrictEqual({ ...before, subjects: [] }, { ...after, subjects: [] }) ? SAFE : undefined;
+const ifSameRole: Rule = (binding) => (differsOnlyIn('subjects', binding) ? SAFE : undefined);
 
 /** For the values of Butler's releases of plain objects. Those of any other chart are beyond a rule. */
 const VALUE_RULES = new Map([
@@ -71,12 +70,8 @@ const VALUE_RULES = new Map([
 const specOf = (release: LooseManifest | undefined): HelmRelease['spec'] | undefined =>
   release?.spec as HelmRelease['spec'] | undefined;
 
-interface Inputs {
-  readonly values: unknown;
-  readonly valuesFrom: unknown;
-  readonly source: unknown;
-  readonly postRenderers: unknown;
-}
+const INPUTS = ['values', 'valuesFrom', 'source', 'postRenderers'] as const;
+type Inputs = Record<(typeof INPUTS)[number], unknown>;
 
 function inputsOf(objects: ObjectDiff, side: keyof Pair, release: LooseManifest | undefined): Inputs {
   const { valuesFrom = [], chart, postRenderers } = specOf(release) ?? {};
@@ -91,7 +86,7 @@ function inputsOf(objects: ObjectDiff, side: keyof Pair, release: LooseManifest 
 }
 
 const changedInputs = (inputs: Required<Pair<Inputs>>): FieldChange[] =>
-  (['values', 'valuesFrom', 'source', 'postRenderers'] as const).flatMap((input) => {
+  INPUTS.flatMap((input) => {
     const named = fieldChanges(inputs, [input]);
     // Named items are compared by name, but to Helm their order is a change too.
     const isReordered = named.length === 0 && !isDeepStrictEqual(inputs.before[input], inputs.after[input]);
@@ -166,10 +161,9 @@ export const addonEffects = (objects: ObjectDiff, isNewCluster = false): AddonEf
 
 /** Whether `addonEffects` covers this object's change: it is a release, or the values of one. */
 export function isToldAsAddon(pair: Pair): boolean {
-  const { before, after } = pair;
   const { kind, metadata } = objectOf(pair);
   if (kind !== 'ConfigMap' || !metadata.labels?.[ADDON_LABEL]) return kind === 'HelmRelease';
-  return !before || !after || isDeepStrictEqual({ ...before, data: {} }, { ...after, data: {} });
+  return differsOnlyIn('data', pair);
 }
 
 export const together = (

@@ -176,18 +176,20 @@ interface Subject {
 function editsOf({ objects, changed, sources }: Subject, diff: RenderedDiff): OwnFields & { isPatched: boolean } {
   const { cluster, provider = {} } = sources;
   const isAlone = changed.every((pair) => rulesOfResource(objectOf(pair)));
-  const idleOf = (paths: readonly Path[]): readonly Path[] =>
-    isAlone ? paths : idleAmong(paths, sources, objects, diff.platformAfter);
-  const own = ownFieldsOf(cluster, (paths) => [
-    // It only asks for a range, and a new range is told by itself.
-    ...paths.filter((path) => path.at(-1) === 'lbPoolSize'),
-    // Kept templates matter later, by keeping machines.
-    ...idleOf(paths.filter((path) => path[1] !== 'templates')),
-  ]);
   const patches = differencesAt(provider, ['spec', 'patches']).map(
     ({ path }) => ofProvider(provider) + formatPath(path),
   );
-  const arePatchesIdle = patches.length === 0 || idleOf([['provider', 'spec', 'patches']]).length > 0;
+  let arePatchesIdle = true;
+  const own = ownFieldsOf(cluster, (paths) => {
+    // Kept templates matter later, by keeping machines. A team and a range count towards quotas.
+    const tried = paths.filter((path) => !/^(templates|teamRef|networking)$/.test(String(path[1])));
+    // In one trial, since a patch of the provider and one of the cluster can each make the other needless.
+    if (patches.length > 0) tried.push(['provider', 'spec', 'patches']);
+    const idle = isAlone ? tried : idleAmong(tried, sources, objects, diff.platformAfter);
+    arePatchesIdle = patches.length === 0 || idle.some(([first]) => first === 'provider');
+    // It only asks for a range, and a new range is told by itself.
+    return [...paths.filter((path) => path.at(-1) === 'lbPoolSize'), ...idle];
+  });
   return {
     ...own,
     idle: [...own.idle, ...(arePatchesIdle ? patches : []).map((field) => ({ field }))],

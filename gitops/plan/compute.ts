@@ -11,6 +11,7 @@ import { NO_EFFECTS, RATINGS, totalOf, worst, type Change, type Plan } from './p
 import { platformChanges } from './platform.js';
 import type { RenderedDiff } from './rendered-diff.js';
 import { rated, unrated } from './rules.js';
+import { idleInInstallation } from './trial.js';
 
 /** A new fleet has none before. */
 export interface SettingsChange {
@@ -39,7 +40,7 @@ const byImportance = (a: Change, b: Change): number =>
 export function computePlan(diff: RenderedDiff, settings: SettingsChange): Plan {
   const { clusters, platform, otherFiles } = diff;
   const engine = engineOf(settings.after);
-  const installation = installationChanges(platform);
+  const installation = installationChanges(platform, (paths) => idleInInstallation(paths, diff, settings.after));
   const changes = [
     ...settingsChanges(settings),
     ...otherFiles.map((name) => rated({ ...FILE, name }, [], unrated(['a change of a file that the engine reads']))),

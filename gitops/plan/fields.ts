@@ -12,6 +12,10 @@ const UNQUOTED = new Set(['values', 'patches', 'data', 'stringData', 'sops', 'fi
 export const actionOf = ({ before, after }: Pair<unknown>): Action =>
   !before ? 'create' : !after ? 'delete' : 'update';
 
+/** True too of what comes or goes whole. */
+export const differsOnlyIn = (key: string, { before, after }: Pair<unknown>): boolean =>
+  !before || !after || differences(before, after).every(({ path }) => path[0] === key);
+
 export const givesUpAddresses = (before: AddressRange, after: AddressRange): boolean =>
   addressNumber(after.start) > addressNumber(before.start) || addressNumber(after.end) < addressNumber(before.end);
 

@@ -6,6 +6,7 @@ import { COMPONENTS_ANNOTATION, LAYER_LABEL, OPERATOR_API, VERSION_LABEL } from 
 import { parseRange } from '../../lib/units.js';
 import { addonEffects, isToldAsAddon, together } from './addons.js';
 import { actionOf, fieldChanges, givesUpAddresses } from './fields.js';
+import { ownFieldsOf, type IdleFinder } from './no-effect.js';
 import { isNeverPruned, isSyncObject, objectVerdicts, replicas, rulesInPlatform } from './object-rules.js';
 import { NO_EFFECTS, type Change, type Rating } from './plan.js';
 import { ObjectDiff, objectOf, type Pair } from './rendered-diff.js';
@@ -118,7 +119,7 @@ function isLayerSync(object: LooseManifest): boolean {
 }
 
 /** The installation's change, if there is one, and the platform's other objects. */
-export function installationChanges(objects: ObjectDiff): { changes: Change[]; rest: ObjectDiff } {
+export function installationChanges(objects: ObjectDiff, idleOf: IdleFinder): { changes: Change[]; rest: ObjectDiff } {
   const [resource] = objects.pairs('ButlerInstallation');
   const isDefinition = ({ kind }: LooseManifest): boolean => kind === 'CustomResourceDefinition';
   const isOwn = (object: LooseManifest): boolean =>
@@ -148,6 +149,7 @@ export function installationChanges(objects: ObjectDiff): { changes: Change[]; r
     const isLeftBehind = isRemoved && objectOf(pair).kind !== 'ButlerInstallation' && !pair.after;
     if (!isLeftBehind && found.every(([rating]) => rating === 'safe')) verdicts.push(...verdictsOn(pair));
   }
+  const edits = resource?.before && resource.after && ownFieldsOf(resource, idleOf);
   const change = rated(
     {
       ...NO_EFFECTS,
@@ -155,8 +157,8 @@ export function installationChanges(objects: ObjectDiff): { changes: Change[]; r
       name: 'butler',
       action: resource ? actionOf(resource) : 'update',
       addons: releases.addons,
-      fields: resource?.before && resource.after ? fieldChanges(resource, ['spec']) : [],
-      notes: [...effects.map(([, note]) => note), ...releases.notes],
+      fields: edits?.acting ?? [],
+      notes: [...effects.map(([, note]) => note), ...releases.notes, ...(edits?.notes ?? [])],
     },
     [...releases.told, ...effects.map(([rating, reason]) => ({ rating, reason }))],
     verdicts,

@@ -4,9 +4,10 @@ import { AUTHENTICATION_FILE, AUTHENTICATION_PATH } from '../../constructs/right
 import { HOSTED_AUTHENTICATION, MANAGEMENT_AUTHENTICATION } from '../../constructs/rights/authentication.js';
 import { getAt } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { identityOf } from '../../crds/kinds.js';
 import { toFieldChange } from './fields.js';
 import type { FieldChange } from './plan.js';
-import { yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
+import { objectOf, yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
 
 /** Each field of `spec.oidc`, and its place in the authentication file. */
 const FIELDS = {
@@ -25,10 +26,8 @@ const issuerIn = (map: LooseManifest | undefined): unknown => getAt(yamlIn(map, 
 
 /** Every API server gets the same file, so the management cluster's speaks for all. */
 export function issuerFields(objects: ObjectDiff): FieldChange[] {
-  const isManagements = (pair: Pair): boolean =>
-    (pair.after ?? pair.before)?.metadata.name === MANAGEMENT_AUTHENTICATION &&
-    (pair.after ?? pair.before)?.metadata.namespace === SYSTEM_NAMESPACE;
-  const pair = objects.pairs('ConfigMap').find(isManagements);
+  const wanted = `ConfigMap ${SYSTEM_NAMESPACE}/${MANAGEMENT_AUTHENTICATION}`;
+  const pair = objects.pairs('ConfigMap').find((each) => identityOf(objectOf(each)) === wanted);
   const [before, after] = [issuerIn(pair?.before), issuerIn(pair?.after)];
   const changes = Object.entries(FIELDS)
     .map(([field, path]) => ({ path: [field], before: getAt(before, path), after: getAt(after, path) }))

@@ -4,6 +4,7 @@ import { outranks } from '../../constructs/rights/rbac.js';
 import { FIXED_FIELDS } from '../../crds/cluster-bootstrap.js';
 import { getAt } from '../../lib/data.js';
 import type { Role } from '../../crds/fields.js';
+import { resourceSchema, toJsonSchema, type JsonSchema } from '../../crds/json-schema.js';
 import type { Kind, SpecOf } from '../../crds/kinds.js';
 import type { ProviderType } from '../../crds/provider-config.js';
 import type { Covering } from './covering.js';
@@ -21,10 +22,16 @@ const METADATA = { 'metadata.{labels,annotations}': SAFE };
 
 /** A field of the kind's spec that has no rule is a type error. */
 const rules = <K extends Kind, Fields extends Record<string, Rule>>(
-  _kind: K,
+  kind: K,
   [create, remove]: readonly [create: Rule, remove: Rule],
   fields: Fields & NoInfer<Covering<Omit<SpecOf<K>, ProviderType>, Fields, 'spec.'>>,
-): KindRules => ({ create, delete: remove, fields: new FieldRules({ ...METADATA, ...fields }) });
+): KindRules => {
+  let schema: JsonSchema | undefined;
+  // The defaults of these two depend on other fields, so only a trial can tell them.
+  const isTried = kind === 'TenantCluster' || kind === 'ButlerInstallation';
+  const schemaOf = isTried ? undefined : () => (schema ??= toJsonSchema(resourceSchema(kind)));
+  return { create, delete: remove, fields: new FieldRules({ ...METADATA, ...fields }, schemaOf) };
+};
 
 const REF = '{name,namespace}';
 const RESOURCES = '{requests,limits}.{cpu,memory}';
@@ -85,9 +92,8 @@ const LOSES_ROLE = disruptive('a member loses their role in the team, or gets a 
 const team = rules('Team', [SAFE, disruptive('its members lose their roles, and its Secrets are no longer managed')], {
   'spec.{displayName,description}': SAFE,
   'spec.access.{users,groups}.name': once(LOSES_ROLE),
-  'spec.access.{users,groups}.role': byDefault('viewer', ({ before = 'viewer', after = 'viewer' }) =>
+  'spec.access.{users,groups}.role': ({ before = 'viewer', after = 'viewer' }) =>
     outranks(before as Role, after as Role) ? LOSES_ROLE : SAFE,
-  ),
   // A group that names none has its members from every provider.
   'spec.access.groups.identityProvider': ({ after }, group) => (group?.before && after ? LOSES_ROLE : SAFE),
   [`spec.providerConfigRef.${REF}`]: INDIRECT,
@@ -110,16 +116,13 @@ const removedUser: Rule = ({ before }) =>
     ? disruptive('only this User keeps them disabled: the roles of their address and their groups hold again')
     : disruptive('their pull requests no longer carry their roles');
 
-const OTHER_SIGN_IN = disruptive('they must sign in another way');
-
 const user = rules('User', [newUser, removedUser], {
   'spec.displayName': SAFE,
   'spec.{email,forgeLogin}': disruptive('their roles go to another address or account'),
   'spec.groups': ifOnlyAdded(disruptive('they lose the roles of a group')),
   'spec.isPlatformAdmin': flag(NEW_ADMIN, disruptive('they are no longer a platform admin')),
   'spec.disabled': flag(DISABLED, disruptive('they get their roles back')),
-  'spec.authType': byDefault('sso', OTHER_SIGN_IN),
-  'spec.ssoProvider': OTHER_SIGN_IN,
+  'spec.{authType,ssoProvider}': disruptive('they must sign in another way'),
 });
 
 const SIGN_IN = disruptive('it decides who can sign in');
@@ -127,16 +130,14 @@ const SIGN_IN = disruptive('it decides who can sign in');
 const identityProvider = rules('IdentityProvider', [SIGN_IN, SIGN_IN], {
   'spec.displayName': SAFE,
   'spec.{type,oidc.{issuer,clientID,caBundle,clientSecretRef,redirectURL,scopes,hostedDomain}}': SIGN_IN,
-  'spec.primary': byDefault(false, SIGN_IN),
-  'spec.oidc.emailClaim': byDefault('email', SIGN_IN),
-  'spec.oidc.groupsClaim': byDefault('groups', SIGN_IN),
+  'spec.{primary,oidc.{emailClaim,groupsClaim}}': SIGN_IN,
 });
 
 const butlerConfig = rules(
   'ButlerConfig',
   [INDIRECT, disruptive("the platform's settings go back to their defaults")],
   {
-    'spec.multiTenancy.mode': byDefault('Optional', disruptive('it decides who may own and see clusters')),
+    'spec.multiTenancy.mode': disruptive('it decides who may own and see clusters'),
     [`spec.{clusterDefaults.{kubernetesVersion,controlPlane.type},defaultProviderConfigRef.${REF}}`]: INDIRECT,
     [`spec.{defaultControlPlaneResources.${COMPONENTS},controlPlaneExposure.${EXPOSURE}}`]: INDIRECT,
     'spec.{defaultNamespace,defaultTimeServers,sshAuthorizedKey}': INDIRECT,
@@ -240,10 +241,7 @@ export const KIND_RULES: Readonly<Record<Kind, KindRules>> = {
   ProviderConfig: providerConfig,
   NetworkPool: networkPool,
   AddonDefinition: addonDefinition,
-  ManagementAddon: rules('ManagementAddon', RENDERED, {
-    [`spec.{addon,${RELEASE}}`]: INDIRECT,
-    'spec.paused': byDefault(false, INDIRECT),
-  }),
+  ManagementAddon: rules('ManagementAddon', RENDERED, { [`spec.{addon,paused,${RELEASE}}`]: INDIRECT }),
   PlatformAddon: rules('PlatformAddon', RENDERED, {
     'spec.{addon,version,values,clusterSelector.{matchLabels,matchExpressions.{key,operator,values}}}': INDIRECT,
   }),

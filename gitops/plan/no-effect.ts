@@ -1,6 +1,7 @@
 // What differs in Butler's own resources and does nothing, which a plan must not list beside what does.
 import { NO_SUBSTITUTION } from '../../constructs/manifest.js';
 import { groupBy } from '../../lib/data.js';
+import { COMPONENTS_ANNOTATION } from '../../crds/installation/components.js';
 import { GROUP } from '../../crds/kind.js';
 import { PARTS_ANNOTATION } from '../../crds/parts.js';
 import { formatPath, startsWith, type Path } from '../../lib/problem.js';
@@ -12,7 +13,7 @@ import { objectOf, type Pair } from './rendered-diff.js';
 import { INDIRECT, UNCHANGED, type Verdict } from './rules.js';
 
 /** Butler writes these itself, for what the plan tells in other words. */
-const OWN_ANNOTATIONS: readonly unknown[] = [PARTS_ANNOTATION, ...Object.keys(NO_SUBSTITUTION)];
+const OWN_ANNOTATIONS: readonly unknown[] = [PARTS_ANNOTATION, COMPONENTS_ANNOTATION, ...Object.keys(NO_SUBSTITUTION)];
 
 const isAnnotation = (path: Path): boolean => startsWith(path, ['metadata', 'annotations']);
 

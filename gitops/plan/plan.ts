@@ -1,5 +1,6 @@
 // The plan is data. The terminal, `-o json` and a pull request's body all show this one value.
 import type { PoolBehind } from '../../constructs/cluster/kept-templates.js';
+import type { Pool } from '../../constructs/model/cluster.js';
 import type { Role } from '../../crds/fields.js';
 import type { QuotaChange } from './quota.js';
 
@@ -48,12 +49,7 @@ export interface PoolChange extends MachineCounts {
   /** The autoscaler decides how many machines there are now, so each count is the most that it can be. */
   readonly isUpperBound: boolean;
   /** One of its machines after the change. */
-  readonly machine?: {
-    readonly cpu: number;
-    readonly memory: string;
-    readonly disk: string;
-    readonly instanceType?: string;
-  };
+  readonly machine?: Pick<Pool, 'cpu' | 'memory' | 'disk' | 'instanceType'>;
   /** Why the number of machines changes. */
   readonly scaledBy: readonly FieldChange[];
   /** Why machines are replaced. */

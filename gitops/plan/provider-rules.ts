@@ -1,23 +1,19 @@
 // The rating of each provider's settings, and of its Cluster API objects that can change in place.
 import type { ProviderType, Settings } from '../../crds/provider-config.js';
 import type { Covering } from './covering.js';
-import { byDefault, disruptive, ifOnlyAdded, ifOnlyWidened, INDIRECT, SAFE, type Rule } from './rules.js';
+import { getAt } from '../../lib/data.js';
+import { byDefault, disruptive, ifOnlyAdded, ifOnlyWidened, INDIRECT, SAFE, verdictOf, type Rule } from './rules.js';
 
 type Rules = Record<string, Rule>;
 
-interface ProviderRules<T extends ProviderType> {
-  readonly type: T;
-  readonly settings: Rules;
-  /** By kind. */
-  readonly objects: Record<string, Rules>;
-}
+type ProviderRules<T> = { type: T; settings: Rules; byKind: Record<string, Rules> };
 
 /** A setting that has no rule is a type error. */
 const provider = <T extends ProviderType, Fields extends Rules>(
   type: T,
   settings: Fields & NoInfer<Covering<Settings<T>, Fields>>,
-  objects: Record<string, Rules> = {},
-): ProviderRules<T> => ({ type, settings, objects });
+  byKind: Record<string, Rules> = {},
+): ProviderRules<T> => ({ type, settings, byKind });
 
 /** Tenants' machines are rendered, and the management cluster's are made once. */
 const PLACEMENT = INDIRECT;
@@ -30,14 +26,16 @@ const NARROWER_NODE_ADDRESSES = disruptive(
 
 const PROVIDERS: { readonly [T in ProviderType]: ProviderRules<T> } = {
   harvester: provider('harvester', {
-    credentialsRef: CONNECTION,
-    namespace: byDefault('default', CONNECTION),
+    '{credentialsRef,namespace}': CONNECTION,
     '{networkName,imageName,storageClassName}': PLACEMENT,
   }),
   nutanix: provider('nutanix', {
     ...API,
-    port: CONNECTION,
-    insecure: byDefault(false, CONNECTION),
+    port(change, settings) {
+      const inUrl = /:(\d+)/.exec(String(getAt(settings?.after, ['endpoint'])))?.[1];
+      return verdictOf(byDefault(Number(inUrl ?? 9440), CONNECTION), change);
+    },
+    insecure: CONNECTION,
     '{clusterUUID,subnetUUID,imageUUID,project,bootType}': PLACEMENT,
     'failureDomains.{name,clusterUUID,subnetUUID,controlPlane}': PLACEMENT,
   }),
@@ -45,7 +43,7 @@ const PROVIDERS: { readonly [T in ProviderType]: ProviderRules<T> } = {
     'proxmox',
     {
       ...API,
-      insecure: byDefault(false, CONNECTION),
+      insecure: CONNECTION,
       '{nodes,storage,templateID,templateNode,bootDisk,bridge,vlan,pool,vmidRange.{start,end},memoryPercent}':
         PLACEMENT,
     },
@@ -83,4 +81,4 @@ export const PROVIDER_SETTINGS: object = Object.fromEntries(
   ),
 );
 
-export const PROVIDER_OBJECTS = Object.values(PROVIDERS).flatMap(({ objects }) => Object.entries(objects));
+export const PROVIDER_OBJECTS = Object.values(PROVIDERS).flatMap(({ byKind }) => Object.entries(byKind));

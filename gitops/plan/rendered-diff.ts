@@ -55,8 +55,8 @@ export interface RenderedDiff {
   readonly otherFiles: readonly string[];
   /** By the identity of each Secret that is added: the releases of the base that take values from it. */
   readonly readers: ReadonlyMap<string, readonly string[]>;
-  /** What clusters are rendered from after the change, but for teams and users. It is worked out when first asked for. */
-  readonly platformAfter: () => Platform;
+  /** What clusters are rendered from after the change, but for teams and users, or the same with another installation. */
+  readonly platformAfter: (installation?: Resource) => Platform;
 }
 
 /** Text beyond this is parsed again for each rule, so that a change to a whole fleet fits in memory. */
@@ -109,18 +109,20 @@ async function readersOf(base: Snapshot, secrets: readonly LooseManifest[]): Pro
   );
 }
 
-const shapesClusters = (path: string): boolean =>
-  isUnder(path, layerFolder('config')) &&
-  /\/(providerconfig|identityprovider|butler(config|installation)|addondefinition|platformaddon)_/.test(path);
+const OF_PLATFORM =
+  /\/((provider|butler)config|identityprovider|butlerinstallation|addondefinition|platformaddon|clusterbootstrap|machinerequest)_/;
+const shapesClusters = (path: string): boolean => isUnder(path, layerFolder('config')) && OF_PLATFORM.test(path);
 
-function platformIn(files: Files): Platform {
-  const resources = [...files].flatMap(([path, file]) => (shapesClusters(path) ? objectsIn(file) : [])) as Resource[];
+function platformIn(files: Files, other?: Resource): Platform {
+  const all = [...files].flatMap(([path, file]) => (shapesClusters(path) ? objectsIn(file) : [])) as Resource[];
+  const resources = all.map((each) => (each.kind === other?.kind ? other : each));
   return resolvePlatform({ settings: DEFAULT_SETTINGS, resources, secrets: [], objects: [], unreadable: [] }, () => {});
 }
 
 export async function diffRendered(base: Snapshot, changes: FileChanges): Promise<RenderedDiff> {
   const all = [...changes.keys()].filter((path) => isUnder(path, RENDERED_FOLDER));
-  const config = all.some(clusterOfFile) ? (await base.list(layerFolder('config'))).filter(shapesClusters) : [];
+  const mayTry = all.some((path) => clusterOfFile(path) || shapesClusters(path));
+  const config = mayTry ? (await base.list(layerFolder('config'))).filter(shapesClusters) : [];
   const before = await base.read([...new Set([...all, ...config])]);
   const paths = all.filter((path) => !isUnder(path, CHARTS_FOLDER));
   const otherFiles = all.filter((path) =>
@@ -130,11 +132,11 @@ export async function diffRendered(base: Snapshot, changes: FileChanges): Promis
     .filter((path) => isUnder(path, 'rendered/secrets') && !before.has(path))
     .flatMap((path) => objectsIn(changes.get(path)));
   const readers = newSecrets.length > 0 ? await readersOf(base, newSecrets) : new Map<string, string[]>();
-  const kept = new Map<string, Record<keyof Pair, LooseManifest[]>>();
+  const kept = new Map<string, ObjectDiff>();
   let room = MOST_BYTES_KEPT;
-  function parse(path: string): Record<keyof Pair, LooseManifest[]> {
+  function parse(path: string): ObjectDiff {
     const [old, now] = [before.get(path), changes.get(path)];
-    const objects = { before: objectsIn(old), after: objectsIn(now) };
+    const objects = new ObjectDiff(objectsIn(old), objectsIn(now));
     room -= (old?.length ?? 0) + (now?.length ?? 0);
     if (room > 0) kept.set(path, objects);
     return objects;
@@ -152,8 +154,9 @@ export async function diffRendered(base: Snapshot, changes: FileChanges): Promis
     ([folder, files]) => [folder, () => diffOf(files)] as const,
   );
   let resolved: Platform | undefined;
-  const platformAfter = (): Platform =>
-    (resolved ??= platformIn(withChanges(before, new Map([...changes].filter(([path]) => shapesClusters(path))))));
+  const after = withChanges(before, new Map([...changes].filter(([path]) => shapesClusters(path))));
+  const platformAfter = (other?: Resource): Platform =>
+    other ? platformIn(after, other) : (resolved ??= platformIn(after));
   const platform = diffOf(groups.get(''));
   return { clusters: new Map(clusters), platform, units: new Map(units), otherFiles, readers, platformAfter };
 }

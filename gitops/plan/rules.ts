@@ -1,5 +1,6 @@
 // How a change gets its rating: it is safe only if a rule says so of everything in it that differs.
 import { isDeepStrictEqual } from 'node:util';
+import type { JsonSchema } from '../../crds/json-schema.js';
 import { getAt, isMapping } from '../../lib/data.js';
 import { someOf } from '../../lib/text.js';
 import { parseRange } from '../../lib/units.js';
@@ -31,6 +32,18 @@ export const byDefault =
   (value: unknown, rule: Rule): Rule =>
   (change, parent) =>
     (change.before ?? value) === (change.after ?? value) ? UNCHANGED : verdictOf(rule, change, parent);
+
+/** Without what only spells out the default that its description ends on. A flag that names none is off. */
+function bare(value: unknown, schema: JsonSchema | undefined): unknown {
+  if (Array.isArray(value)) return value.map((item) => bare(item, schema?.items));
+  if (isMapping(value)) {
+    const entries = Object.entries(value).map(([key, each]) => [key, bare(each, schema?.properties?.[key])] as const);
+    return new Map(entries.filter(([, each]) => each !== undefined));
+  }
+  const text = schema?.description ?? '';
+  const isOff = value === false && !!text && !text.includes('Default:');
+  return isOff || /Default: (?!any|none)(\S+)\.$/.exec(text)?.[1] === String(value) ? undefined : value;
+}
 
 export const reasonsAmong = (verdicts: readonly Verdict[]): Reason[] => [
   ...new Map(verdicts.filter((each) => each.rating !== 'safe').map((each) => [each.reason, each])).values(),
@@ -83,7 +96,11 @@ export class FieldRules {
   readonly byField: ReadonlyMap<string, Rule>;
   private readonly parents: ReadonlySet<string>;
 
-  constructor(rules: Readonly<Record<string, Rule>>) {
+  /** With a `schema`, a field that is only written out at its default is unchanged. */
+  constructor(
+    rules: Readonly<Record<string, Rule>>,
+    private readonly schema?: () => JsonSchema,
+  ) {
     const entries = Object.entries(rules).flatMap(([key, rule]) => expand(key).map((field) => [field, rule] as const));
     this.byField = new Map(entries);
     this.parents = new Set(
@@ -96,7 +113,11 @@ export class FieldRules {
     const { before, after } = change;
     if (isDeepStrictEqual(before, after)) return [];
     const rule = this.byField.get(field);
-    if (rule) return [{ field, verdict: verdictOf(rule, change, parent) }];
+    if (rule) {
+      const schema = field.split('.').reduce((at, key) => (at?.items ?? at)?.properties?.[key], this.schema?.());
+      const isDefault = schema && isDeepStrictEqual(bare(before, schema), bare(after, schema));
+      return [{ field, verdict: isDefault ? UNCHANGED : verdictOf(rule, change, parent) }];
+    }
     const sides = [before, after].filter((side) => side !== undefined);
     const isParent = this.parents.has(field);
     if (sides.every(isMapping) && (isParent || sides.length === 2)) {

@@ -2,7 +2,7 @@
 import { entriesOf, recipientsOf } from '../../apps/secrets/sops-file.js';
 import { NEVER_PRUNE } from '../../constructs/manifest.js';
 import { isNeverPruned, objectVerdicts, removal } from './object-rules.js';
-import { PRESENT, type FieldChange } from './plan.js';
+import { PRESENT, type Change, type FieldChange } from './plan.js';
 import type { Pair } from './rendered-diff.js';
 import { disruptive, FieldRules, SAFE, type Verdict } from './rules.js';
 
@@ -14,10 +14,7 @@ function presenceChanges(before: readonly string[], after: readonly string[], no
 }
 
 /** What to say of a Secret that is updated, instead of the `fields` that differ. */
-export function secretEffect(
-  { before, after }: Pair,
-  fields: readonly FieldChange[],
-): { fields?: FieldChange[]; notes?: string[] } {
+export function secretEffect({ before, after }: Pair, fields: readonly FieldChange[]): Partial<Change> {
   if (!before || !after || after.kind !== 'Secret') return {};
   const [had, has] = [entriesOf(before), entriesOf(after)];
   const isEntry = ({ field }: FieldChange): boolean => /^(data|stringData)\b/.test(field);

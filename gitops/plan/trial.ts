@@ -1,6 +1,7 @@
-// Tells which edits of a cluster change no manifest, by rendering it with and without each. Only manifests go in.
+// Tells which edits change no manifest, by rendering with and without each. Only manifests go in.
 import { clusterReleases } from '../../apps/addons/cluster-releases.js';
-import type { Platform } from '../../apps/fleet.js';
+import type { Installation, Platform } from '../../apps/fleet.js';
+import { resolveInstallation } from '../../apps/installation/resolve.js';
 import { scratchChart } from '../../apps/units/unit.js';
 import { ClusterResources } from '../../constructs/cluster/cluster-resources.js';
 import { contentHash } from '../../constructs/hash.js';
@@ -9,10 +10,12 @@ import { specOf } from '../../constructs/machines/machine-owners.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import type { Cluster } from '../../constructs/model/cluster.js';
 import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
+import type { FleetSettings } from '../../crds/fleet-settings.js';
+import { COMPONENTS_ANNOTATION } from '../../crds/installation/components.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { Path } from '../../lib/problem.js';
 import { withFieldOf } from './fields.js';
-import type { ObjectDiff, Pair } from './rendered-diff.js';
+import type { ObjectDiff, Pair, RenderedDiff } from './rendered-diff.js';
 
 const hashOf = (value: unknown): string => contentHash(value, 64);
 
@@ -27,9 +30,38 @@ function onPlatform(rendered: unknown, { providers, issuer, resources }: Platfor
   return provider && { metadata, spec, provider, issuer, imageMirror };
 }
 
+/** Those of `paths` that do nothing, whether they come first or last, and also when all of them are left out. */
+function idleBetween<T>(paths: readonly Path[], before: T, after: T, render: (each: T) => unknown): Path[] {
+  const [old, merged] = [before, after].map((each) => hashOf(render(each)));
+  let rest = after;
+  // Last first, so that taking an item out of a list does not move the others.
+  return paths.toReversed().filter((path) => {
+    const without = withFieldOf(rest, before, path);
+    if (hashOf(render(without)) !== merged || hashOf(render(withFieldOf(before, after, path))) !== old) return false;
+    rest = without;
+    return true;
+  });
+}
+
+/** None counts as idle unless this tool arrives at the components that both sides record. */
+export function idleInInstallation(paths: readonly Path[], diff: RenderedDiff, settings: FleetSettings): Path[] {
+  const [{ before, after } = {}] = diff.platform.pairs('ButlerInstallation');
+  const resolve = (each: unknown): Installation | undefined =>
+    resolveInstallation(diff.platformAfter(each as Resource), settings, () => {});
+  const isReal = (each: Pair['after']): boolean =>
+    JSON.stringify(resolve(each)?.components) === each?.metadata.annotations?.[COMPONENTS_ANNOTATION];
+  // These act on clusters, or on later upgrades.
+  const own = paths.filter((path) => !/Mirror|releases|pins|addresses/.test(path.join()));
+  try {
+    return [before, after].every(isReal) ? idleBetween(own, before, after, (each) => resolve(each)?.layers) : [];
+  } catch {
+    return [];
+  }
+}
+
 /**
- * Those of `paths` that do nothing, whether they come first or last. Each is in the TenantCluster, or under `provider`
- * in its ProviderConfig. None counts as idle unless this tool renders the very manifests that the change has.
+ * Each of `paths` is in the TenantCluster, or under `provider` in its ProviderConfig.
+ * None counts as idle unless this tool renders the very manifests that the change has.
  */
 export function idleAmong(
   paths: readonly Path[],
@@ -47,25 +79,13 @@ export function idleAmong(
     const source = cluster.after as Resource<'TenantCluster'>;
     // A file that does not change is not among the objects.
     const hasReleases = objects.pairs('HelmRelease').length > 0;
-    const digestOf = (each: Cluster, rendered = objectsOf(each)): string =>
-      hashOf([
-        rendered,
-        hasReleases && clusterReleases({ source, cluster: each, addons, grants: [] }, platform, () => {}),
-      ]);
-
-    const rendered = objectsOf(after);
-    const merged = digestOf(after, rendered);
-    let rest = after;
-    // Last first, so that taking an item out of a list does not move the others.
-    const idle = paths.toReversed().filter((path) => {
-      const without = withFieldOf(rest, before, path);
-      if (digestOf(without) !== merged || digestOf(withFieldOf(before, after, path)) !== digestOf(before)) return false;
-      rest = without;
-      return true;
-    });
+    const idle = idleBetween(paths, before, after, (each) => [
+      objectsOf(each),
+      hasReleases && clusterReleases({ source, cluster: each, addons, grants: [] }, platform, () => {}),
+    ]);
     const isReal = (each: Manifest): boolean =>
       hashOf(specOf(each)) === hashOf(specOf(objects.follow('after', { kind: each.kind, name: each.metadata.name })));
-    return idle.length > 0 && rendered.every(isReal) ? idle : [];
+    return idle.length > 0 && objectsOf(after).every(isReal) ? idle : [];
   } catch {
     // Manifests that another release wrote, or a person, may not render at all.
     return [];

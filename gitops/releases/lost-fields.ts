@@ -1,13 +1,6 @@
 // The API server drops from a stored object, at its next write, whatever its CRD's schema does not describe.
+import type { JsonSchema as Schema } from '../../crds/json-schema.js';
 import { getAt } from '../../lib/data.js';
-
-interface Schema {
-  readonly type?: string;
-  readonly properties?: Readonly<Record<string, Schema>>;
-  readonly additionalProperties?: Schema | boolean;
-  readonly items?: Schema;
-  readonly 'x-kubernetes-preserve-unknown-fields'?: boolean;
-}
 
 interface Version {
   readonly name: string;

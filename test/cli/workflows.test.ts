@@ -138,6 +138,14 @@ it.for([
     status: 1,
     stderr: expect.stringContaining('Butler could not be installed'),
   });
+  // The gate would not count the base's own edit as this author's, so an older Butler must not judge the rest.
+  const copy = await writeTree(await fleet.base(), new Map([['NOTES.md', 'No repair']]));
+  expect(
+    await runJob('butler-prod.yml', 'oli', fleet.push('repair', fleet.commitTree(copy, [`${base}^`]))),
+  ).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Butler could not be installed'),
+  });
 });
 
 it("repairs a source that installs too old a Butler with the base's version, and changes nothing that it rendered", async () => {

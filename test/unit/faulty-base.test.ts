@@ -2,7 +2,16 @@
 import { describe, expect, it } from 'vitest';
 import { reviewIntent } from '../../gitops/gate/check.js';
 import { snapshotOf } from '../support/change.js';
-import { cluster, errorsOf, type FleetFiles, fleetOf, smallFleet, synth } from '../support/fleet.js';
+import {
+  cluster,
+  errorsOf,
+  type FleetFiles,
+  fleetOf,
+  harvesterProvider,
+  resource,
+  smallFleet,
+  synth,
+} from '../support/fleet.js';
 import { edited, messagesOf } from './teams/support.js';
 
 const SHOP = 'fleet/teams/payments/shop.yaml';
@@ -152,6 +161,32 @@ describe('a faulty base', () => {
 
     for (const first of [a, leaving()])
       expect(await step(applied(first), a, leaving())).toEqual([expect.stringContaining('overlaps 192.0.2.9')]);
+  });
+
+  it('gets no overlap from a cluster that awaits deletion and held the address on another network', async () => {
+    const annotations = { 'butler.butlerlabs.dev/awaits-deletion': 'true' };
+    const at = (name: string, provider: string) =>
+      cluster(
+        name,
+        {
+          providerConfigRef: { name: provider },
+          controlPlane: { type: 'standalone', version: 'v1.34.3', address: '192.0.2.9' },
+          networking: {},
+        },
+        { annotations },
+      );
+    const on = (network: string) => {
+      const near = harvesterProvider();
+      const far = harvesterProvider({ network: { poolRefs: [{ name: 'far' }] } });
+      const pool = resource('NetworkPool', 'far', { cidr: '192.0.2.0/24', network: network || undefined });
+      return fleetOf(
+        [at('a', near.metadata.name), at('b', 'far')],
+        [near, { ...far, metadata: { name: 'far' } }, pool],
+      );
+    };
+    const base = snapshotOf({ ...synth(on('lab')).files, ...on('lab') });
+    const refusals = messagesOf(await reviewIntent(snapshotOf(on('')), base));
+    expect(refusals).toContainEqual(expect.stringContaining('overlaps 192.0.2.9 of cluster web/a'));
   });
 
   it('in which two running clusters share an address that cannot move is repaired by deleting one', async () => {

@@ -424,6 +424,36 @@ describe('what has no effect is not shown as one', () => {
     expect(plan.changes).toMatchObject([{ rating: 'safe', fields: [{ field: 'spec.displayName' }], notes }]);
   });
 
+  it('rates a patch that the provider and the cluster both get, though each makes the other needless', async () => {
+    const back = patch('MachineDeployment', { spec: { replicas: 3 } });
+    const edits = { machinePools: [pool({ replicas: 4, labels: { 'node-role.kubernetes.io/web': '' } })], ...back };
+    const { plan } = await judge(signingIn({}), signingIn(edits, back));
+    const change = plan.changes.find(({ kind }) => kind === 'TenantCluster')!;
+    expect([change.rating, change.notes.filter((note) => /^no effect.*patches/.test(note))]).toEqual([
+      'disruptive',
+      [],
+    ]);
+  });
+
+  // prettier-ignore
+  it.each<[string, unknown, boolean]>([
+    ['nutanix.port', 9440, true], ['nutanix.port', 443, false], ['nutanix.bootType', 'legacy', true],
+    ['nutanix.bootType', 'uefi', false], ['nutanix.project', 'none', false], ['nutanix.insecure', false, true],
+    ['nutanix.credentialsRef.namespace', 'butler-system', true], ['scope.type', 'platform', true],
+  ])("tells whether a provider's %s: %s is its default", async (field, value, isIdle) => {
+    const provider = fixtures.nutanix.provider;
+    const { plan } = await judge(fleetOf([], [provider]), fleetOf([], [withValue(provider, ['spec', ...field.split('.')], value)]));
+    const idle = { rating: 'safe', fields: [], notes: [expect.stringMatching(/^no effect/)] };
+    expect(plan.changes).toMatchObject([isIdle ? idle : { fields: [{ field: `spec.${field}` }] }]);
+  });
+
+  it("lists only those of the installation's edits that change something", async () => {
+    const edits = { replicas: 2, certManager: { enabled: true }, dex: { enabled: false }, controller: { replicas: 3 } };
+    const { plan } = await judge(platform(installation()), platform(installation(edits)));
+    expect(plan.changes).toMatchObject([{ fields: [{ field: 'spec.controller' }] }]);
+    expect(plan.changes[0]!.notes.filter((note) => note.startsWith('no effect'))).toHaveLength(3);
+  });
+
   it('does not say that a paused addon is uninstalled', async () => {
     const { plan } = await judge(managed({ paused: true }), platform());
     expect(plan.changes.flatMap(({ addons }) => addons)).toEqual([]);
