@@ -16,8 +16,8 @@ export interface GitHubSettings {
   mayDismiss: boolean;
   /** The protection of `main`, as it was last sent. Only its required statuses are enforced. */
   rules?: any;
-  /** The rules of its rulesets. */
-  rulesets: any[];
+  /** The rules of its rulesets. Absent where GitHub offers none. */
+  rulesets?: any[];
   isAdmin: boolean;
 }
 
@@ -205,8 +205,10 @@ class GitHub {
         return { status: 200, body: { protection: { enabled: !!this.settings.rules, required_status_checks } } };
       }
       case 'repos/get-branch-rules':
+        if (!this.settings.rulesets) return failure(404, 'Not Found');
         return pageOf(this.settings.rulesets, request.url, { usual: 30, most: faults.maxPageSize }, (rule) => rule);
       case 'repos/create-repo-ruleset':
+        if (!this.settings.rulesets) return failure(404, 'Not Found');
         this.settings.rulesets.push(...input.rules);
         return { status: 201, body: input };
       case 'repos/get-branch-protection':

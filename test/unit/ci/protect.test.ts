@@ -38,6 +38,19 @@ describe('on GitHub', () => {
     });
   });
 
+  it('protects the branch where there are no rulesets, and says what is missing', async () => {
+    const { workspace, server } = await fleetOn('github');
+    server.settings.rulesets = undefined;
+
+    const { notes } = await protect(workspace);
+
+    expect(notes).toContainEqual(expect.stringContaining('only administrators can use --auto-merge'));
+    expect(server.settings).toMatchObject({
+      allowAutoMerge: true,
+      rules: { required_status_checks: { strict: true } },
+    });
+  });
+
   it('asks for no review of one person, and follows as people join', async () => {
     const { workspace, server } = await fleetOn('github');
     const joined = await propose(workspace, ({ draft, fleet }) => {
