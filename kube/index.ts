@@ -1,4 +1,5 @@
 export * from './client.js';
+export * from './conditions.js';
 export { loadKubeConfig, type ConfigSource } from './config.js';
 export * from './errors.js';
 export { kubeconfigPath, readKubeconfigs } from './kubeconfig-files.js';

@@ -1,12 +1,11 @@
-import { Registry } from 'prom-client';
+import type { Registry } from 'prom-client';
 import { BOOTSTRAP_CONTROLLER, BOOTSTRAP_LABEL, talosSecretName } from '../../crds/bootstrap-controller.js';
 import { providersFor, withBootstrapDefaults, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Resource } from '../../crds/kinds.js';
-import { butlerType, type KubeClient } from '../../kube/index.js';
+import { butlerType, conditionOf, type KubeClient, type ResourceType } from '../../kube/index.js';
 import { MACHINE_REQUEST, type MachineRequest } from '../machines/index.js';
 import { Cache, keyOf } from '../runtime/cache.js';
-import { conditionOf } from '../../kube/conditions.js';
 import { DONE, type Controller, type Outcome } from '../runtime/controller.js';
 import type { Logger } from '../runtime/log.js';
 import { Reporter, type Notice } from '../runtime/reporter.js';
@@ -49,7 +48,7 @@ export class BootstrapController implements Controller {
   private readonly reporter: Reporter;
 
   constructor(private readonly options: BootstrapControllerOptions) {
-    const { client, log, registry = new Registry() } = options;
+    const { client, log, registry } = options;
     this.reporter = new Reporter(client, BOOTSTRAP_CONTROLLER, log, registry);
   }
 
@@ -102,10 +101,7 @@ export class BootstrapController implements Controller {
       return { phase: 'Pending', waiting: { reason: 'WaitingForSecret', message } };
     }
     const spec = await this.specOf(bootstrap, signal);
-    const { items: requests } = await client.list<MachineRequest>(MACHINE_REQUEST, {
-      namespace: SYSTEM_NAMESPACE,
-      signal,
-    });
+    const requests = await this.listed<MachineRequest>(MACHINE_REQUEST, signal);
     if (!secret && requests.some(({ metadata }) => metadata.labels?.[BOOTSTRAP_LABEL] === name)) {
       const message = `it has machines, but Secret ${talosSecretName(cluster)} is gone; put it back, or run \`butleradm bootstrap destroy\``;
       throw new Stall('SecretLost', message);
@@ -123,11 +119,12 @@ export class BootstrapController implements Controller {
     return bootstraps ? this.firstStart.advance(pass) : keepUp(pass);
   }
 
+  private async listed<T>(type: ResourceType, signal: AbortSignal): Promise<T[]> {
+    return (await this.options.client.list<T>(type, { namespace: SYSTEM_NAMESPACE, signal })).items;
+  }
+
   private async specOf({ spec }: ClusterBootstrap, signal: AbortSignal): Promise<FullBootstrapSpec> {
-    const { items } = await this.options.client.list<Resource<'ProviderConfig'>>(butlerType('ProviderConfig'), {
-      namespace: SYSTEM_NAMESPACE,
-      signal,
-    });
+    const items = await this.listed<Resource<'ProviderConfig'>>(butlerType('ProviderConfig'), signal);
     const [provider, ...others] = providersFor(spec, items);
     if (provider?.spec.type === spec.provider && others.length === 0) return withBootstrapDefaults(spec, provider);
     const named = spec.providerRef ? ` named ${spec.providerRef.name}` : '';

@@ -1,4 +1,5 @@
 import { ApiError, pathOf, type LiveMetadata, type ResourceType } from '../../kube/index.js';
+import { someOf } from '../../lib/text.js';
 import { keyOf } from '../runtime/cache.js';
 import { isReady, type KubeNode } from './nodes.js';
 import type { Pass } from './pass.js';
@@ -44,7 +45,5 @@ export async function drain(pass: Pass, node: KubeNode): Promise<string | undefi
   const { items } = await pass.client.list<Pod>(POD, { fieldSelector, signal: pass.signal });
   const left: string[] = [];
   for (const pod of items.filter((each) => mustLeave(each, node))) left.push(await evict(pass, pod));
-  if (left.length === 0) return undefined;
-  const more = left.length > MOST_NAMES ? ` and ${left.length - MOST_NAMES} more` : '';
-  return `waiting for these pods to leave: ${left.slice(0, MOST_NAMES).join(', ')}${more}`;
+  return left.length > 0 ? `waiting for these pods to leave: ${someOf(left, MOST_NAMES)}` : undefined;
 }

@@ -1,6 +1,5 @@
 // From machines to an API server that answers. Only `butleradm bootstrap` runs this.
-import type { Cause } from '../../kube/conditions.js';
-import { KubeClient, KubeError } from '../../kube/index.js';
+import { KubeClient, KubeError, type Cause } from '../../kube/index.js';
 import { TalosError, TalosNode } from '../talos/talosctl.js';
 import { endpointOf } from './machine-config.js';
 import { advanceMachines, type Machine } from './machines.js';

@@ -14,21 +14,14 @@ const REMOVING = `${GROUP}/removing`;
 
 const markOf = ({ metadata }: KubeNode): string | undefined => metadata.annotations?.[REMOVING];
 
-async function mark(
-  { client, signal }: Pass,
-  node: KubeNode,
-  value: string | null,
-  unschedulable: boolean,
-): Promise<void> {
+async function mark(pass: Pass, node: KubeNode, value: string | null, unschedulable: boolean): Promise<void> {
   const body = { metadata: { annotations: { [REMOVING]: value } }, spec: { unschedulable } };
-  await client.patch(NODE, node.metadata, body, { signal });
+  await pass.client.patch(NODE, node.metadata, body, { signal: pass.signal });
 }
 
-async function remove(
-  pass: Pass,
-  request: MachineRequest,
-  node?: KubeNode,
-): Promise<Pick<MachineStatus, 'phase' | 'message'>> {
+type Step = Pick<MachineStatus, 'phase' | 'message'>;
+
+async function remove(pass: Pass, request: MachineRequest, node?: KubeNode): Promise<Step> {
   const isCordoned = node?.spec?.unschedulable ?? false;
   if (node && !(isCordoned && markOf(node))) await mark(pass, node, markOf(node) ?? String(isCordoned), true);
   if (request.metadata.deletionTimestamp) {

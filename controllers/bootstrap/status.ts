@@ -1,8 +1,7 @@
 // What one pass found, as a ClusterBootstrap's status.
 import type { BootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import type { BootstrapState } from '../../crds/cluster-bootstrap.js';
-import type { LiveObject } from '../../kube/index.js';
-import { oneLine, stampConditions, type Finding, type WithConditions } from '../../kube/conditions.js';
+import { oneLine, stampConditions, type Finding, type LiveObject, type WithConditions } from '../../kube/index.js';
 import { waitingOn, type MachineStatus, type Progress } from './progress.js';
 
 export type BootstrapStatus = BootstrapState & WithConditions;

@@ -4,21 +4,15 @@ import { setCredentials, withDriver, type Access } from './drivers/index.js';
 import { hasReason, ProviderError } from './errors.js';
 import { machineOf } from './machine.js';
 
-export interface Needs {
+interface Needs {
   /** Machines about to be made. Their images and names are checked. @default none, and every image that is listed */
   readonly machines?: readonly MachineSpec[];
 }
 
-function failed({ subject, remedy }: Omit<Probe, 'run'>, error: unknown): Check {
+function failed(subject: Check['subject'], remedy: string, error: unknown): Check {
   if (!(error instanceof ProviderError)) throw error;
   return { subject, ok: false, message: error.message, remedy: error.details.remedy ?? remedy };
 }
-
-const attempt = (probe: Probe): Promise<Check> =>
-  probe.run().then(
-    (message) => ({ subject: probe.subject, ok: true, message }),
-    (error) => failed(probe, error),
-  );
 
 function imagesOf({ config: { spec } }: Access, machines?: readonly MachineSpec[]): string[] {
   const names = machines?.map(({ image }) => image ?? machineImage(spec)) ?? [
@@ -29,7 +23,6 @@ function imagesOf({ config: { spec } }: Access, machines?: readonly MachineSpec[
 }
 
 const machineProbe = (driver: MachineDriver, { config }: Access, spec: MachineSpec): Probe => ({
-  subject: 'machine',
   remedy: 'let the credentials list virtual machines',
   async run() {
     const machine = machineOf({ ...spec, id: spec.id ?? 'not-yet-made' }, config);
@@ -47,15 +40,24 @@ const machineProbe = (driver: MachineDriver, { config }: Access, spec: MachineSp
 export async function checkProvider(access: Access, { machines }: Needs = {}): Promise<Check[]> {
   try {
     return await withDriver(access, async (driver) => {
-      const probes = [
-        ...driver.probes(imagesOf(access, machines)),
-        ...(machines ?? []).map((spec) => machineProbe(driver, access, spec)),
-      ];
       const checks: Check[] = [];
-      for (const probe of probes) if (checks[0]?.ok !== false) checks.push(await attempt(probe));
+      async function attempt(subject: Check['subject'], probe: Probe): Promise<void> {
+        try {
+          checks.push({ subject, ok: true, message: await probe.run() });
+        } catch (error) {
+          checks.push(failed(subject, probe.remedy, error));
+        }
+      }
+      const { probes } = driver;
+      await attempt('credentials', probes.credentials);
+      if (!checks[0]?.ok) return checks;
+      for (const name of imagesOf(access, machines)) await attempt('image', probes.image(name));
+      await attempt('network', probes.network);
+      if (probes.placement) await attempt('placement', probes.placement);
+      for (const spec of machines ?? []) await attempt('machine', machineProbe(driver, access, spec));
       return checks;
     });
   } catch (error) {
-    return [failed({ subject: 'credentials', remedy: setCredentials(access.config) }, error)];
+    return [failed('credentials', setCredentials(access.config), error)];
   }
 }

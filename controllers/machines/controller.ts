@@ -1,13 +1,9 @@
-import { Registry } from 'prom-client';
+import type { Registry } from 'prom-client';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { machineControllerName, machineFinalizer } from '../../crds/machine-controller.js';
 import type { ProviderType } from '../../crds/provider-config.js';
-import type { KubeClient } from '../../kube/client.js';
-import { failedWith } from '../../kube/errors.js';
-import type { LiveObject } from '../../kube/objects.js';
-import { butlerType } from '../../kube/resource-types.js';
+import { butlerType, conditionOf, failedWith, type KubeClient, type LiveObject } from '../../kube/index.js';
 import { Cache, keyOf } from '../runtime/cache.js';
-import { conditionOf } from '../../kube/conditions.js';
 import { DONE, type Controller, type Outcome } from '../runtime/controller.js';
 import type { Logger } from '../runtime/log.js';
 import { Reporter, type Notice } from '../runtime/reporter.js';
@@ -54,7 +50,7 @@ export class MachineController implements Controller {
   private readonly failures = new Map<string, number>();
 
   constructor(private readonly options: MachineControllerOptions) {
-    const { client, type, log, registry = new Registry() } = options;
+    const { client, type, log, registry } = options;
     this.reporter = new Reporter(client, machineControllerName(type), log, registry);
     this.finalizer = machineFinalizer(type);
   }

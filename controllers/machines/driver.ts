@@ -68,7 +68,6 @@ export interface Check {
 
 /** Looks one thing up, and says what it found. It throws a ProviderError if that thing cannot be used. */
 export interface Probe {
-  readonly subject: Check['subject'];
   /** For an error that has none of its own. */
   readonly remedy: string;
   run(): Promise<string>;
@@ -80,8 +79,8 @@ export interface MachineDriver {
   readonly lagSeconds: number;
   /** Where it looks for machines, in words: all that decides which ones it can see. It holds nothing of a Secret. */
   readonly site: string;
-  /** Read-only. The first is of the credentials, and the rest run only if it passes. */
-  probes(images: readonly string[]): Probe[];
+  /** Read-only. The rest run only if that of the credentials passes. */
+  readonly probes: { credentials: Probe; image(name: string): Probe; network: Probe; placement?: Probe };
   /** Throws `nameTaken` if there is none of ours, and another's has the name. */
   find(machine: Identity, slot?: string): Promise<Vm | undefined>;
   /** Throws if the provider could not make such a machine. Read-only. */
@@ -90,8 +89,8 @@ export interface MachineDriver {
   chooseSlot?(machine: Machine, saved: string | undefined): Promise<string>;
   /** The call that makes the machine also marks it. */
   create(machine: Machine, creation: Creation): Promise<Task>;
-  /** The next step from `stopped` to `running`. */
-  start(machine: Machine, vm: Vm, step: Step): Promise<Task>;
+  /** The next step from `stopped` to `running`, unless the provider takes it by itself. */
+  start?(machine: Machine, vm: Vm, step: Step): Promise<Task>;
   /** Adds it to its `loadBalancerTarget`, unless `create` does. True once it is a member. */
   join?(vm: Vm, target: string): Promise<boolean>;
   /** False while it runs. Throws if it failed. One that the provider has forgotten counts as done. */
@@ -112,7 +111,3 @@ export interface DriverOptions<T extends ProviderType = ProviderType> {
   readonly insecure: boolean;
   readonly signal?: AbortSignal;
 }
-
-export type DriverFactory<T extends ProviderType> = (
-  options: DriverOptions<T>,
-) => MachineDriver | Promise<MachineDriver>;

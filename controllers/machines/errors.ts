@@ -32,6 +32,12 @@ export class ProviderError extends Error {
 export const finalError = (reason: string, message: string, remedy?: string): ProviderError =>
   new ProviderError(reason, message, { isFinal: true, remedy });
 
+export const invalidProvider = (message: string, remedy: string): ProviderError =>
+  finalError('InvalidProvider', message, remedy);
+
+export const invalidRequest = (message: string, remedy: string): ProviderError =>
+  finalError('InvalidRequest', message, remedy);
+
 export const taskFailure = (message: string, { isFinal }: { isFinal: boolean }): ProviderError =>
   new ProviderError(isFinal ? 'TaskFailed' : 'Unavailable', message, { isFinal, spendsKey: true });
 

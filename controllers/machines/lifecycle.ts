@@ -35,7 +35,7 @@ export class Lifecycle {
     if (!vm) return this.create(machine, inputs);
     this.note({ createSentAt: undefined });
     if (vm.state === 'running') return this.join(machine, vm);
-    if (vm.state === 'stopped') await this.follow(this.driver.start(machine, vm, this.stepFor(machine, 'start')));
+    if (vm.state === 'stopped') await this.follow(this.driver.start?.(machine, vm, this.stepFor(machine, 'start')));
     return { reason: 'Starting', message: vm.detail ?? 'it is starting' };
   }
 
@@ -87,8 +87,8 @@ export class Lifecycle {
     return false;
   }
 
-  private async follow(call: Promise<Task>): Promise<void> {
-    this.note({ task: await this.spending(call) });
+  private async follow(call: Promise<Task> | undefined): Promise<void> {
+    this.note({ task: call && (await this.spending(call)) });
   }
 
   private async spending<T>(call: Promise<T>): Promise<T> {

@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { credentialsLocation } from '../../crds/providers/machines.js';
-import type { KubeClient } from '../../kube/client.js';
-import { failedWith } from '../../kube/errors.js';
-import type { ObjectName, StringMap } from '../../kube/objects.js';
+import { failedWith, type KubeClient, type ObjectName, type StringMap } from '../../kube/index.js';
 import { keyOf } from '../runtime/cache.js';
 import type { Identity, MachineDriver, ProviderConfig } from './driver.js';
 import { setCredentials, withDriver } from './drivers/index.js';

@@ -36,18 +36,12 @@ export function verdictOnVm(request: MachineRequest, vm: Vm): Verdict {
 }
 
 export function verdictOnError(request: MachineRequest, error: ProviderError): Verdict {
-  const { isFinal, retryAfterSeconds } = error.details;
-  const told = {
-    reason: error.reason,
-    message: error.explanation,
-    isError: true,
-    isStalled: isFinal,
-    retryAfterSeconds,
-  };
+  const { isFinal: isStalled, retryAfterSeconds } = error.details;
+  const told = { reason: error.reason, message: error.explanation, isError: true, isStalled, retryAfterSeconds };
   if (request.metadata.deletionTimestamp) return { ...told, phase: 'Deleting' };
   // Not being able to ask says nothing about a machine that has run.
   if (hasRun(request) && error.reason !== 'MachineLost') return { ...told, phase: 'Running', ready: 'Unknown' };
-  if (isFinal) return { ...told, phase: 'Failed' };
+  if (isStalled) return { ...told, phase: 'Failed' };
   return { ...told, phase: request.status?.phase === 'Creating' ? 'Creating' : 'Pending' };
 }
 

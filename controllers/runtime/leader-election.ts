@@ -1,8 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { KubeClient } from '../../kube/client.js';
-import { asError, failedWith } from '../../kube/errors.js';
-import type { LiveObject, ObjectName } from '../../kube/objects.js';
-import { LEASE } from '../../kube/resource-types.js';
+import { asError, failedWith, LEASE, type KubeClient, type LiveObject, type ObjectName } from '../../kube/index.js';
 import { pause, repeat } from '../../lib/node/retry.js';
 import type { Logger } from './log.js';
 

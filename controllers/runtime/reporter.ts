@@ -1,4 +1,4 @@
-import { Counter, type Registry } from 'prom-client';
+import { Counter, Registry } from 'prom-client';
 import { differences, isMapping } from '../../lib/data.js';
 import type { KubeClient } from '../../kube/client.js';
 import { asError, failedWith } from '../../kube/errors.js';
@@ -29,7 +29,7 @@ export class Reporter {
     /** The controller's name in events. */
     private readonly component: string,
     private readonly log: Logger,
-    registry: Registry,
+    registry = new Registry(),
   ) {
     const [name, help] = ['butler_status_writes_total', 'Changes of status that were written'];
     // A registry takes each metric once, and another controller of this process may have made it.

@@ -1,7 +1,4 @@
-import type { KubeClient } from '../../kube/client.js';
-import { failedWith } from '../../kube/errors.js';
-import type { ObjectName } from '../../kube/objects.js';
-import { CAPI_CLUSTER } from '../../kube/resource-types.js';
+import { CAPI_CLUSTER, failedWith, type KubeClient, type ObjectName } from '../../kube/index.js';
 import { keyOf } from '../runtime/cache.js';
 import { DONE, type Controller, type Outcome } from '../runtime/controller.js';
 import type { Reporter } from '../runtime/reporter.js';
@@ -46,7 +43,7 @@ async function readDirectly(
   client: KubeClient,
   name: ObjectName,
   signal: AbortSignal,
-): Promise<Pick<ObservedCluster, 'cluster' | 'isConfirmedGone'>> {
+): Promise<Partial<ObservedCluster>> {
   try {
     const cluster = await client.get<LiveCluster>(CAPI_CLUSTER, name, { signal });
     return { cluster, isConfirmedGone: !cluster };
@@ -59,8 +56,9 @@ async function readDirectly(
 
 export function clusterController(props: ClusterControllerProps): Controller {
   const { client, caches, reporter, kubeconfigs, provisioningTimeoutSeconds } = props;
-  const { tenantClusters, clusters, controlPlanes, machineDeployments, machineSets, machines, releases, tenantAddons } =
-    caches;
+  const { tenantClusters, clusters, controlPlanes } = caches;
+  const { machineDeployments, machineSets, machines, releases, tenantAddons } = caches;
+  const parts = [machineDeployments, machineSets, machines, releases, tenantAddons];
 
   async function reconcile(key: string, signal: AbortSignal): Promise<Outcome> {
     const cached = observe(caches, key);
@@ -87,16 +85,7 @@ export function clusterController(props: ClusterControllerProps): Controller {
 
   return {
     name: 'cluster',
-    caches: [
-      tenantClusters,
-      clusters,
-      ...controlPlanes,
-      machineDeployments,
-      machineSets,
-      machines,
-      releases,
-      tenantAddons,
-    ],
+    caches: [tenantClusters, clusters, ...controlPlanes, ...parts],
     workers: 8,
     keys: () => tenantClusters.keys(),
     subscribe(enqueue) {

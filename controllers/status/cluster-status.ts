@@ -33,14 +33,8 @@ interface Standing {
   readonly recheckAt?: number;
 }
 
-interface Sides {
-  readonly applied: Verdict;
-  readonly infrastructure: Verdict;
-  readonly controlPlane: Verdict;
-  readonly workers: Verdict;
-  readonly addons: Verdict;
-  readonly whole: Verdict;
-}
+type Sides = Record<'applied' | 'infrastructure' | 'controlPlane' | 'workers' | 'addons' | 'whole', Verdict>;
+type Step = [ClusterPhase, Verdict];
 
 function deleting({ tenantCluster, cluster, isConfirmedGone }: ObservedCluster): Standing {
   const isGone = !cluster && !!isConfirmedGone;
@@ -89,11 +83,7 @@ function hasRun(observed: ObservedCluster, cluster: LiveCluster): boolean {
   return isInstalled && !awaitsFirstNode(observed) && appliedVerdict(observed).reason !== NOT_CREATED;
 }
 
-function firstSteps(
-  observed: ObservedCluster,
-  cluster: LiveCluster,
-  sides: Sides,
-): [ClusterPhase, Verdict] | undefined {
+function firstSteps(observed: ObservedCluster, cluster: LiveCluster, sides: Sides): Step | undefined {
   const { applied, infrastructure, controlPlane, workers, addons, whole } = sides;
   const steps: [ClusterPhase, Verdict | false][] = [
     ['Creating', applied.reason === NOT_CREATED && applied],
@@ -104,9 +94,9 @@ function firstSteps(
     ['Provisioning', awaitsFirstNode(observed) && workers],
     // No Node is ready, and so nothing is available, before the network addon runs.
     ['Installing', addons],
-    ...[applied, controlPlane, workers, whole].map((verdict): [ClusterPhase, Verdict] => ['Provisioning', verdict]),
+    ...[applied, controlPlane, workers, whole].map((verdict): Step => ['Provisioning', verdict]),
   ];
-  return steps.find((step): step is [ClusterPhase, Verdict] => step[1] && step[1].state !== 'ready');
+  return steps.find((step): step is Step => step[1] && step[1].state !== 'ready');
 }
 
 function comingUp(observed: ObservedCluster, cluster: LiveCluster, sides: Sides, options: StatusOptions): Standing {

@@ -1,7 +1,6 @@
 // Whether one component of an installation is healthy at the version that is wanted.
 import { OPERATOR_API, VERSION_LABEL, type Component } from '../../crds/installation/components.js';
-import type { LiveObject } from '../../kube/objects.js';
-import { conditionOf, currentCondition, type WithConditions } from '../../kube/conditions.js';
+import { conditionOf, currentCondition, type LiveObject, type WithConditions } from '../../kube/index.js';
 import type { LiveRelease } from '../../kube/observed.js';
 import { installedVersionOf, releaseState } from './releases.js';
 import { because, changing, failed, ifTrue, ready, type Verdict } from './verdict.js';

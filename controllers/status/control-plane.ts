@@ -1,5 +1,4 @@
-import type { Condition } from '../../kube/objects.js';
-import { currentCondition } from '../../kube/conditions.js';
+import { currentCondition, type Condition } from '../../kube/index.js';
 import { isObserved, type LiveCluster, type LiveControlPlane } from '../../kube/observed.js';
 import { because, changing, failed, ifTrue, ready, unhealthy, unlessTrue, type Verdict } from './verdict.js';
 

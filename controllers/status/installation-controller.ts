@@ -1,10 +1,8 @@
 import { COMPONENTS_ANNOTATION, LAYER_LABEL, OPERATOR_API } from '../../crds/installation/components.js';
 import { PROVIDER_KINDS, VERSION_LABEL, type Component } from '../../crds/installation/components.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import type { LiveObject } from '../../kube/objects.js';
-import { butlerType } from '../../kube/resource-types.js';
+import { butlerType, type LiveObject, type WithConditions } from '../../kube/index.js';
 import { Cache, keyOf } from '../runtime/cache.js';
-import type { WithConditions } from '../../kube/conditions.js';
 import { DONE, type Controller } from '../runtime/controller.js';
 import type { Reporter } from '../runtime/reporter.js';
 import { only, PROGRESS, under, type StatusCaches } from './caches.js';

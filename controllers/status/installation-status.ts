@@ -1,7 +1,6 @@
 import type { ComponentStatus, InstallationState } from '../../crds/butler-installation.js';
 import { componentList, COMPONENTS_ANNOTATION, type Component } from '../../crds/installation/components.js';
-import type { LiveObject } from '../../kube/objects.js';
-import { currentCondition, oneLine, stampConditions, type WithConditions } from '../../kube/conditions.js';
+import { currentCondition, oneLine, stampConditions, type LiveObject, type WithConditions } from '../../kube/index.js';
 import { parseOrKeep } from '../../lib/data.js';
 import { healthOf, type Health } from './component-health.js';
 import { changing, ready, summaryFindings, unhealthy, worstOf, type Verdict } from './verdict.js';

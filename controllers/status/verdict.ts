@@ -1,5 +1,4 @@
-import type { Condition } from '../../kube/objects.js';
-import type { Cause, Finding } from '../../kube/conditions.js';
+import type { Cause, Condition, Finding } from '../../kube/index.js';
 
 /** How one side of a cluster stands. `changing` is on its way; `unhealthy` has arrived, and does not work. */
 export interface Verdict extends Cause {

@@ -1,7 +1,6 @@
 import { POOL_LABEL } from '../../crds/labels.js';
 import { partDigest } from '../../crds/parts.js';
-import type { LiveObject } from '../../kube/objects.js';
-import { currentCondition } from '../../kube/conditions.js';
+import { currentCondition, type LiveObject } from '../../kube/index.js';
 import { DEPLOYMENT_LABEL, isObserved, type LiveMachineDeployment, type ObservedCluster } from '../../kube/observed.js';
 import { because, changing, ifTrue, ready, unhealthy, unlessTrue, worstOf, type Verdict } from './verdict.js';
 

@@ -98,11 +98,9 @@ export class TalosNode {
 
   /** Starts a new etcd cluster. It succeeds too if this node has done so before. */
   async bootstrap(): Promise<void> {
-    try {
-      await this.run('bootstrap');
-    } catch (error) {
+    await this.run('bootstrap').catch((error) => {
       if (!(error instanceof TalosError && error.code === 'AlreadyExists')) throw error;
-    }
+    });
   }
 
   kubeconfig(): Promise<string> {

@@ -2,8 +2,7 @@
 import { identityOf } from '../../crds/kinds.js';
 import { isPart } from '../../crds/parts.js';
 import { formatPath } from '../../lib/problem.js';
-import type { KubeClient, LiveObject } from '../index.js';
-import { currentCondition, oneLine, type WithConditions } from '../conditions.js';
+import { currentCondition, oneLine, type KubeClient, type LiveObject, type WithConditions } from '../index.js';
 import { isObserved } from '../observed.js';
 import { departures } from './compare.js';
 import { FORBIDDEN, mapFewAtOnce, tryGet } from './reads.js';

@@ -20,14 +20,12 @@ export async function mapFewAtOnce<T, R>(items: readonly T[], work: (item: T) =>
 export const FORBIDDEN = 'forbidden';
 
 /** There are no objects of a kind that is not installed. */
-async function unlessForbidden<T>(read: Promise<T>, ifNotServed: T): Promise<T | typeof FORBIDDEN> {
-  try {
-    return await read;
-  } catch (error) {
+function unlessForbidden<T>(read: Promise<T>, ifNotServed: T): Promise<T | typeof FORBIDDEN> {
+  return read.catch((error) => {
     if (failedWith(error, 'Forbidden')) return FORBIDDEN;
     if (failedWith(error, 'NotServed')) return ifNotServed;
     throw error;
-  }
+  });
 }
 
 export const tryGet = <T = LiveObject>(

@@ -1,7 +1,7 @@
 import { ConfidentialClientApplication, type INetworkModule } from '@azure/msal-node';
 import { getAt } from '../../../lib/data.js';
 import type { DriverOptions } from '../driver.js';
-import { finalError, httpError, taskFailure, unlessMissing, type ProviderError } from '../errors.js';
+import { finalError, httpError, invalidProvider, taskFailure, unlessMissing, type ProviderError } from '../errors.js';
 import { JsonApi, plainRefusal, type Answer, type ApiCall } from './json-api.js';
 import { withTokens, type Grant } from './oauth.js';
 
@@ -39,7 +39,7 @@ function refusal(answer: Answer): ProviderError {
   const { code = '', message = answer.statusText } = (getAt(answer.body, ['error']) ?? {}) as Fault;
   const words = `Azure: ${message}`;
   if (answer.status === 404 && (!code || code === 'SubscriptionNotFound')) {
-    return finalError('InvalidProvider', words, 'check subscriptionID and endpoint');
+    return invalidProvider(words, 'check subscriptionID and endpoint');
   }
   if (answer.status === 409 && /quota|SkuNotAvailable|Locked|Registration/i.test(code + message))
     return finalError('Rejected', words);

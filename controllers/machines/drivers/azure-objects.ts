@@ -1,7 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
 import { AZURE_SIZES, COMMUNITY_IMAGE, IMAGE_URN, takesPremiumDisks } from '../../../crds/providers/azure.js';
 import { MARK_TAG, type Identity, type Machine } from '../driver.js';
-import { finalError } from '../errors.js';
+import { invalidRequest } from '../errors.js';
 import { instanceTypeOf } from './common.js';
 
 const LARGEST_CUSTOM_DATA = 65_535;
@@ -23,11 +23,7 @@ function imageReferenceOf(image: string): object {
 
 export function machineProperties(machine: Machine, nicID: string, userData: string | undefined): object {
   if (userData && Buffer.byteLength(userData) > LARGEST_CUSTOM_DATA) {
-    throw finalError(
-      'InvalidRequest',
-      `the user data is over Azure's ${LARGEST_CUSTOM_DATA} bytes`,
-      'shorten the patches',
-    );
+    throw invalidRequest(`the user data is over Azure's ${LARGEST_CUSTOM_DATA} bytes`, 'shorten the patches');
   }
   const disk = (suffix: string, diskSizeGB: number, storageAccountType = 'StandardSSD_LRS'): object => ({
     name: partPrefix(machine) + suffix,

@@ -3,12 +3,12 @@ import { hash } from 'node:crypto';
 import type { InstanceType } from '../../../crds/providers/provider.js';
 import { toMebibytes } from '../../../lib/units.js';
 import { MARK_TAG, type Machine, type Probe } from '../driver.js';
-import { finalError, unlessMissing } from '../errors.js';
+import { finalError, invalidProvider, invalidRequest, unlessMissing } from '../errors.js';
 
 export function instanceTypeOf({ instanceType, cpu, memoryMB }: Machine, sizes: readonly InstanceType[]): string {
   const name = instanceType ?? sizes.find((size) => size.cpu >= cpu && toMebibytes(size.memory) >= memoryMB)?.name;
   if (name) return name;
-  throw finalError('InvalidRequest', `no known instance type has ${cpu} CPUs and ${memoryMB} MiB`, 'set instanceType');
+  throw invalidRequest(`no known instance type has ${cpu} CPUs and ${memoryMB} MiB`, 'set instanceType');
 }
 
 /** For a `site` where each account sees other machines. Give it the account's name, never its password. */
@@ -34,13 +34,7 @@ export const descriptionOf = ({ labels }: Machine, mark: string): string =>
 export const describesMark = (description: string | undefined, mark: string): boolean =>
   description?.split(/\r?\n/).includes(`${MARK_TAG}=${mark}`) ?? false;
 
-export const existenceProbe = (
-  subject: Probe['subject'],
-  what: string,
-  read: () => Promise<unknown>,
-  remedy: string,
-): Probe => ({
-  subject,
+export const existenceProbe = (what: string, read: () => Promise<unknown>, remedy: string): Probe => ({
   remedy,
   async run() {
     if (await unlessMissing(read())) return `the ${what} exists`;
@@ -50,10 +44,9 @@ export const existenceProbe = (
 
 /** Tenants can do without an existing network. */
 export const OWN_NETWORKS: Probe = {
-  subject: 'network',
   remedy: '',
   run: () => Promise.resolve('none is named, so each tenant makes its own'),
 };
 
 export const needsNetwork = (settings: string): Error =>
-  finalError('InvalidProvider', "the management cluster's machines need an existing network", `set ${settings}`);
+  invalidProvider("the management cluster's machines need an existing network", `set ${settings}`);

@@ -2,7 +2,8 @@ import { createPrivateKey } from 'node:crypto';
 import { GoogleToken } from 'google-auth-library';
 import { getAt } from '../../../lib/data.js';
 import type { DriverOptions } from '../driver.js';
-import { finalError, httpError, replayed, taskFailure, unlessMissing, type ProviderError } from '../errors.js';
+import { finalError, httpError, invalidProvider, replayed, taskFailure, unlessMissing } from '../errors.js';
+import type { ProviderError } from '../errors.js';
 import { JsonApi, plainRefusal, type Answer, type ApiCall } from './json-api.js';
 import { withTokens, type Grant } from './oauth.js';
 
@@ -26,7 +27,7 @@ function refusal(answer: Answer): ProviderError {
   // It throttles with a 403.
   if (reason === 'rateLimitExceeded' || reason === 'userRateLimitExceeded') return httpError(429, message);
   if (reason === 'resourceNotReady' || reason === 'memberAlreadyExists') return httpError(409, message);
-  if (answer.status === 404 && !reason) return finalError('InvalidProvider', message, 'check endpoint');
+  if (answer.status === 404 && !reason) return invalidProvider(message, 'check endpoint');
   return plainRefusal(answer, message);
 }
 
@@ -34,13 +35,8 @@ function refusal(answer: Answer): ProviderError {
 function serviceAccountOf(text = ''): { email: string; key: string; url: string } {
   try {
     const file = JSON.parse(text) as Record<string, string | undefined>;
-    const {
-      type,
-      client_email: email,
-      private_key: pem = '',
-      token_uri: url = 'https://oauth2.googleapis.com/token',
-    } = file;
-    if (type === 'service_account' && email && new URL(url).protocol === 'https:')
+    const { client_email: email, private_key: pem = '', token_uri: url = 'https://oauth2.googleapis.com/token' } = file;
+    if (file.type === 'service_account' && email && new URL(url).protocol === 'https:')
       return { email, key: createPrivateKey(pem).export({ type: 'pkcs8', format: 'pem' }).toString(), url };
   } catch {
     // The parser's message quotes the key.
@@ -84,10 +80,8 @@ export class ComputeApi extends JsonApi {
     const all: T[] = [];
     let pageToken: string | undefined;
     do {
-      const page = await this.call<{ items?: T[]; nextPageToken?: string }>(path, {
-        ...call,
-        query: { ...call.query, pageToken },
-      });
+      const query = { ...call.query, pageToken };
+      const page = await this.call<{ items?: T[]; nextPageToken?: string }>(path, { ...call, query });
       all.push(...(page.items ?? []));
       pageToken = page.nextPageToken;
     } while (pageToken);

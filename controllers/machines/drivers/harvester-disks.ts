@@ -59,16 +59,6 @@ async function removeIfDiskless(harvester: KubeClient, place: ObjectName, disks:
   await harvester.delete(VIRTUAL_MACHINE, place, { uid: vm.metadata.uid, propagationPolicy: 'Foreground' });
 }
 
-/** Its account may read the Secrets of only those providers that it runs for. */
-async function harvesterOf(
-  client: KubeClient,
-  secret: ObjectName,
-  signal: AbortSignal,
-): Promise<KubeClient | undefined> {
-  const entries = await readSecret(client, secret, { signal }).catch(ignoring('Forbidden'));
-  return entries && confinedClient(entries.kubeconfig, { signal });
-}
-
 export function harvesterDiskController(client: KubeClient, pollSeconds = 5): Controller {
   const machines = new Cache<KubevirtMachine>({ type: KUBEVIRT_MACHINE, keep: untilStarted });
   return {
@@ -83,30 +73,24 @@ export function harvesterDiskController(client: KubeClient, pollSeconds = 5): Co
       const written = template?.spec?.dataVolumeTemplates ?? [];
       if (!machine || !secret || !written.some(imageOf)) return DONE;
       const { name, namespace, resourceVersion } = machine.metadata;
-      const harvester = await harvesterOf(
-        client,
-        { name: secret.name, namespace: secret.namespace ?? namespace },
-        signal,
-      );
-      try {
-        if (harvester) {
-          const disks = await Promise.all(written.map((disk) => lookedUp(harvester, disk)));
-          if (disks.some((disk, index) => classOf(disk) !== classOf(written[index]))) {
-            const spec = { virtualMachineTemplate: { spec: { dataVolumeTemplates: disks } } };
-            await client.patch(
-              KUBEVIRT_MACHINE,
-              { name, namespace },
-              { metadata: { resourceVersion }, spec },
-              { signal },
-            );
-          }
-          await removeIfDiskless(harvester, { name, namespace: template?.metadata?.namespace ?? 'default' }, disks);
-        }
-      } finally {
-        harvester?.close();
-      }
       // The provider may yet make a virtual machine from what it read before the change.
-      return { kind: 'recheck', afterSeconds: pollSeconds };
+      const again = { kind: 'recheck', afterSeconds: pollSeconds } as const;
+      const place = { name: secret.name, namespace: secret.namespace ?? namespace };
+      // Its account may read the Secrets of only those providers that it runs for.
+      const entries = await readSecret(client, place, { signal }).catch(ignoring('Forbidden'));
+      if (!entries) return again;
+      const harvester = await confinedClient(entries.kubeconfig, { signal });
+      try {
+        const disks = await Promise.all(written.map((disk) => lookedUp(harvester, disk)));
+        if (disks.some((disk, index) => classOf(disk) !== classOf(written[index]))) {
+          const spec = { virtualMachineTemplate: { spec: { dataVolumeTemplates: disks } } };
+          await client.patch(KUBEVIRT_MACHINE, machine.metadata, { metadata: { resourceVersion }, spec }, { signal });
+        }
+        await removeIfDiskless(harvester, { name, namespace: template?.metadata?.namespace ?? 'default' }, disks);
+      } finally {
+        harvester.close();
+      }
+      return again;
     },
   };
 }

@@ -1,6 +1,6 @@
-import type { LiveObject, ResourceType } from '../../../kube/objects.js';
+import { conditionOf, type LiveObject, type ResourceType, type WithConditions } from '../../../kube/index.js';
 import { MARK_LABEL, type Machine } from '../driver.js';
-import { finalError, imageNotFound, ProviderError } from '../errors.js';
+import { imageNotFound, invalidProvider, ProviderError } from '../errors.js';
 import { NO_CONFIGURATION } from './common.js';
 
 export const VIRTUAL_MACHINE: ResourceType = { apiVersion: 'kubevirt.io/v1', kind: 'VirtualMachine' };
@@ -70,10 +70,7 @@ export function virtualMachineOf(machine: Machine, namespace: string, networkNam
 
 export const IMAGE: ResourceType = { apiVersion: 'harvesterhci.io/v1beta1', kind: 'VirtualMachineImage' };
 
-export type Image = LiveObject<
-  { backend?: string },
-  { storageClassName?: string; conditions?: readonly { type: string; status: string; message?: string }[] }
->;
+export type Image = LiveObject<{ backend?: string }, WithConditions & { storageClassName?: string }>;
 
 /** `image` is what Harvester has under that name, if anything. */
 export function storageClassOfImage(name: string, image: Image | undefined): string {
@@ -83,10 +80,10 @@ export function storageClassOfImage(name: string, image: Image | undefined): str
   // Only a backing image's StorageClass fills a volume. Any other would give a blank disk.
   if (image.spec?.backend === 'cdi') {
     const message = `the image ${name} is not a Longhorn backing image`;
-    throw finalError('InvalidProvider', message, "upload it again, with a StorageClass of Longhorn's V1 engine");
+    throw invalidProvider(message, "upload it again, with a StorageClass of Longhorn's V1 engine");
   }
-  const { storageClassName, conditions } = image.status ?? {};
-  const imported = conditions?.find(({ type }) => type === 'Imported');
+  const { storageClassName } = image.status ?? {};
+  const imported = conditionOf(image.status, 'Imported');
   if (storageClassName && (!imported || imported.status === 'True')) return storageClassName;
   const message = `the image ${name} is not imported yet${imported?.message ? `: ${imported.message}` : ''}`;
   throw new ProviderError('ImageNotReady', message, { remedy: 'wait for Harvester to finish, or upload it again' });

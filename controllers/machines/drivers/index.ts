@@ -1,10 +1,11 @@
 import { traitsOf, type ProviderType } from '../../../crds/provider-config.js';
 import { credentialsLocation } from '../../../crds/providers/machines.js';
-import type { KubeClient } from '../../../kube/client.js';
-import type { StringMap } from '../../../kube/objects.js';
+import type { KubeClient, StringMap } from '../../../kube/index.js';
 import type { Controller } from '../../runtime/controller.js';
-import type { DriverFactory, MachineDriver, ProviderConfig } from '../driver.js';
-import { finalError } from '../errors.js';
+import type { DriverOptions, MachineDriver, ProviderConfig } from '../driver.js';
+import { finalError, invalidProvider } from '../errors.js';
+
+type DriverFactory<T extends ProviderType> = (options: DriverOptions<T>) => MachineDriver | Promise<MachineDriver>;
 
 /** Each is loaded, with its SDK, only when it is used. */
 interface Driver<T extends ProviderType> {
@@ -45,21 +46,15 @@ async function openDriver({ timeoutSeconds = 30, insecure, ...access }: Access):
   const { config, credentials } = access;
   const { type } = config.spec;
   const settings = config.spec[type];
-  if (!settings)
-    throw finalError('InvalidProvider', `ProviderConfig ${config.metadata.name} has no spec.${type}`, 'add it');
+  if (!settings) throw invalidProvider(`ProviderConfig ${config.metadata.name} has no spec.${type}`, 'add it');
   const missing = traitsOf(type).credentialKeys.filter((key) => !credentials?.[key]);
   if (!credentials || missing.length > 0) {
     const message = `the Secret ${credentialsLocation(config)?.name} ${credentials ? `lacks ${missing.join(' and ')}` : 'does not exist'}`;
     throw finalError('InvalidCredentials', message, setCredentials(config));
   }
   const open = (await drivers[type].load()) as DriverFactory<ProviderType>;
-  return open({
-    ...access,
-    credentials,
-    settings,
-    timeoutSeconds,
-    insecure: insecure || ('insecure' in settings && !!settings.insecure),
-  });
+  const skipsCheck = insecure || ('insecure' in settings && !!settings.insecure);
+  return open({ ...access, credentials, settings, timeoutSeconds, insecure: skipsCheck });
 }
 
 export async function withDriver<T>(access: Access, use: (driver: MachineDriver) => Promise<T>): Promise<T> {

@@ -1,7 +1,7 @@
 import { getAt } from '../../../lib/data.js';
 import type { DriverOptions } from '../driver.js';
 import { finalError, type ProviderError } from '../errors.js';
-import { JsonApi, plainRefusal, type Answer } from './json-api.js';
+import { JsonApi, plainRefusal, type Answer, type ApiCall } from './json-api.js';
 
 export interface AppMessage {
   readonly message?: string;
@@ -39,26 +39,19 @@ export class PrismApi extends JsonApi {
 
   /** Names are not unique. */
   async named<T>(path: string, name: string): Promise<T[]> {
+    type Page = { data?: T[]; metadata?: { totalAvailableResults?: number } };
     const all: T[] = [];
     for (let page = 0; ; page++) {
       const query = { $filter: `name eq '${name.replaceAll("'", "''")}'`, $page: page, $limit: PAGE_SIZE };
-      const { data = [], metadata } = await this.read<{ data?: T[]; metadata?: { totalAvailableResults?: number } }>(
-        path,
-        { query },
-      );
+      const { data = [], metadata } = await this.read<Page>(path, { query });
       all.push(...data);
       if (data.length === 0 || all.length >= (metadata?.totalAvailableResults ?? Infinity)) return all;
     }
   }
 
   /** Gives the id of the task that it starts. */
-  async begin(
-    method: 'POST' | 'DELETE',
-    path: string,
-    key: string,
-    { json, etag }: { json?: object; etag?: string },
-  ): Promise<string> {
+  async begin(path: string, key: string, { etag, ...call }: ApiCall & { etag?: string }): Promise<string> {
     const headers = { 'NTNX-Request-Id': key, 'If-Match': etag };
-    return (await this.read<{ data: { extId: string } }>(path, { method, json, headers })).data.extId;
+    return (await this.read<{ data: { extId: string } }>(path, { ...call, headers })).data.extId;
   }
 }

@@ -22,23 +22,21 @@ const TOKEN_ENDPOINT: Dialect = {
   },
 };
 
-export interface TokenReply {
+interface TokenReply {
   readonly access_token: string;
   readonly expires_in?: number;
 }
 
-/** Posts an encoded form to the token endpoint. */
-export type PostForm = (form: string) => Promise<TokenReply>;
-
 export interface Grant {
   readonly url: string;
-  acquire(post: PostForm): Promise<{ token?: string; expiresAt?: number }>;
+  /** `post` sends an encoded form to the URL. */
+  acquire(post: (form: string) => Promise<TokenReply>): Promise<{ token?: string; expiresAt?: number }>;
 }
 
 async function acquire(options: DriverOptions, grant: Grant): ReturnType<Grant['acquire']> {
   const api = new JsonApi(grant.url, options, TOKEN_ENDPOINT);
   let failure: Error | undefined;
-  const post: PostForm = async (encoded) => {
+  const post = async (encoded: string): Promise<TokenReply> => {
     try {
       const form = Object.fromEntries(new URLSearchParams(encoded));
       const reply = await api.read<TokenReply>(new URL(grant.url).pathname, { method: 'POST', form });

@@ -34,29 +34,26 @@ function refusal(answer: Answer): ProviderError {
 
 export const pathOf = ({ node, vmid }: Pick<Guest, 'node' | 'vmid'>): string => escaped`/nodes/${node}/qemu/${vmid}`;
 
-export class ProxmoxApi {
-  private readonly api: JsonApi;
+export class ProxmoxApi extends JsonApi {
   private readonly root: string;
 
   constructor(options: DriverOptions<'proxmox'>) {
     const { settings, credentials } = options;
     const authorization = (): string => `PVEAPIToken=${credentials.token?.trim()}=${credentials.secret?.trim()}`;
-    this.api = new JsonApi(settings.endpoint, options, { authorization, refusal });
+    super(settings.endpoint, options, { authorization, refusal });
     this.root = new URL(settings.endpoint).pathname.replace(/(\/api2\/json)?\/*$/, '/api2/json');
   }
 
   async call<T>(path: string, call?: ApiCall): Promise<T> {
-    const { data } = await this.api.read<{ data: T }>(this.root + path, call);
-    if (data === undefined) throw new ProviderError('Unavailable', `${this.api.origin} does not answer like Proxmox`);
+    const { data } = await this.read<{ data: T }>(this.root + path, call);
+    if (data === undefined) throw new ProviderError('Unavailable', `${this.origin} does not answer like Proxmox`);
     return data;
   }
 
   /** Gives the id of the task that it starts. */
   async begin(method: ApiCall['method'], path: string, form: ApiCall['form'] = {}): Promise<string | undefined> {
-    return (
-      (await this.call<string | null>(path, method === 'DELETE' ? { method, query: form } : { method, form })) ??
-      undefined
-    );
+    const call = method === 'DELETE' ? { method, query: form } : { method, form };
+    return (await this.call<string | null>(path, call)) ?? undefined;
   }
 
   async isDone(upid: string): Promise<boolean> {

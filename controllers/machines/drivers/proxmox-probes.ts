@@ -1,6 +1,6 @@
 import { TEMPLATE_FORMS, templateSource } from '../../../crds/providers/proxmox.js';
-import type { Probe, Settings } from '../driver.js';
-import { finalError, imageNotFound } from '../errors.js';
+import type { MachineDriver, Settings } from '../driver.js';
+import { finalError, invalidProvider, invalidRequest, imageNotFound } from '../errors.js';
 import { escaped } from './json-api.js';
 import type { Guest, ProxmoxApi } from './proxmox-api.js';
 
@@ -12,7 +12,7 @@ const PRIVILEGES = [
 
 export async function findTemplate(api: ProxmoxApi, image: string, settings: Settings<'proxmox'>): Promise<Guest> {
   const source = templateSource(image, settings);
-  if (!source) throw finalError('InvalidRequest', `${image} does not name a template`, TEMPLATE_FORMS);
+  if (!source) throw invalidRequest(`${image} does not name a template`, TEMPLATE_FORMS);
   const isNamed = ({ vmid, tags = '' }: Guest): boolean =>
     'templateID' in source
       ? vmid === source.templateID
@@ -23,8 +23,7 @@ export async function findTemplate(api: ProxmoxApi, image: string, settings: Set
   if (!template)
     throw imageNotFound(image, 'name a template that exists, and give the token VM.Audit and VM.Clone on it');
   if (other)
-    throw finalError(
-      'InvalidRequest',
+    throw invalidRequest(
       `templates ${template.vmid} and ${other.vmid} both have the tags ${image}`,
       'name one by its ID',
     );
@@ -35,11 +34,7 @@ export async function onlineNodes(api: ProxmoxApi, { nodes }: Settings<'proxmox'
   const known = await api.call<{ node: string; status: string }[]>('/nodes');
   const unknown = nodes.find((name) => !known.some(({ node }) => node === name));
   if (unknown)
-    throw finalError(
-      'InvalidProvider',
-      `there is no node ${unknown}`,
-      `in nodes, use ${known.map(({ node }) => node).join(', ')}`,
-    );
+    throw invalidProvider(`there is no node ${unknown}`, `in nodes, use ${known.map(({ node }) => node).join(', ')}`);
   return nodes.filter((name) => known.some(({ node, status }) => node === name && status === 'online'));
 }
 
@@ -80,14 +75,13 @@ const storagesOn = (api: ProxmoxApi, node: string): Promise<Storage[]> => api.ca
 async function requireShared(api: ProxmoxApi, { vmid, node }: Guest, used: readonly unknown[]): Promise<void> {
   const local = (await storagesOn(api, node)).find(({ storage, shared }) => used.includes(storage) && !shared);
   if (!local) return;
-  throw finalError(
-    'InvalidProvider',
+  throw invalidProvider(
     `template ${vmid} cannot be cloned to another node than ${node}, since the storage ${local.storage} is not shared`,
     `use shared storage for the template and as storage, or list only ${node} in nodes`,
   );
 }
 
-export function proxmoxProbes(api: ProxmoxApi, settings: Settings<'proxmox'>, images: readonly string[]): Probe[] {
+export function proxmoxProbes(api: ProxmoxApi, settings: Settings<'proxmox'>): MachineDriver['probes'] {
   const { bridge = 'vmbr0', storage, bootDisk = 'scsi0' } = settings;
 
   async function onEveryNode(what: string, has: (node: string) => Promise<boolean>): Promise<string> {
@@ -102,7 +96,7 @@ export function proxmoxProbes(api: ProxmoxApi, settings: Settings<'proxmox'>, im
     const drive = (await api.configOf(template))?.[bootDisk];
     if (!drive) {
       const message = `template ${template.vmid} has no disk ${bootDisk}`;
-      throw finalError('InvalidProvider', message, 'set bootDisk to its system disk');
+      throw invalidProvider(message, 'set bootDisk to its system disk');
     }
     if (settings.nodes.some((node) => node !== template.node))
       await requireShared(api, template, [storage, String(drive).split(':')[0]]);
@@ -118,26 +112,19 @@ export function proxmoxProbes(api: ProxmoxApi, settings: Settings<'proxmox'>, im
       (each) => each.storage === storage && each.active && each.content.includes('images'),
     );
 
-  return [
-    {
-      subject: 'credentials',
+  return {
+    credentials: {
       remedy: "give the token's ID (USER@REALM!NAME) as token, and its value as secret",
       run: () => checkToken(api),
     },
-    ...images.map<Probe>((image) => ({
-      subject: 'image',
-      remedy: 'give the token VM.Audit on it',
-      run: () => checkImage(image),
-    })),
-    {
-      subject: 'network',
+    image: (image) => ({ remedy: 'give the token VM.Audit on it', run: () => checkImage(image) }),
+    network: {
       remedy: 'set bridge to one that every node has, and give the token SDN.Use on it',
       run: () => onEveryNode(`bridge ${bridge}`, hasBridge),
     },
-    {
-      subject: 'placement',
+    placement: {
       remedy: 'set storage to one that holds disk images, and give the token Datastore.AllocateSpace on it',
       run: () => onEveryNode(`storage ${storage}`, hasStorage),
     },
-  ];
+  };
 }

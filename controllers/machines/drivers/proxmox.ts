@@ -1,18 +1,8 @@
 // Proxmox VE, by cloning a template. It has no idempotency key, but refuses an id that is taken, and a clone has no name
 // or mark until it is done. So a machine's id comes from its mark: whoever tries again meets the earlier try there.
 import { hash } from 'node:crypto';
-import type {
-  Creation,
-  DriverFactory,
-  Identity,
-  Machine,
-  MachineDriver,
-  Probe,
-  Settings,
-  Task,
-  Vm,
-} from '../driver.js';
-import { finalError, nameTaken, ProviderError } from '../errors.js';
+import type { DriverOptions, Identity, MachineDriver, Vm } from '../driver.js';
+import { finalError, invalidProvider, nameTaken, ProviderError } from '../errors.js';
 import { describesMark, descriptionOf, seenAs, spread } from './common.js';
 import { pathOf, ProxmoxApi, type Guest, type GuestConfig } from './proxmox-api.js';
 import { diskSizeGB, macOf, missingConfig } from './proxmox-config.js';
@@ -46,108 +36,21 @@ const inTheWay = (vmid: number): ProviderError =>
     remedy: `if no task is at work on it, run \`qm unlock ${vmid}\` and remove it`,
   });
 
-class Proxmox implements MachineDriver {
-  readonly lagSeconds = 30;
+export function proxmox(options: DriverOptions<'proxmox'>): MachineDriver {
+  const { settings, credentials } = options;
+  const api = new ProxmoxApi(options);
 
-  constructor(
-    private readonly api: ProxmoxApi,
-    private readonly settings: Settings<'proxmox'>,
-    readonly site: string,
-  ) {}
-
-  probes(images: readonly string[]): Probe[] {
-    return proxmoxProbes(this.api, this.settings, images);
-  }
-
-  vet(): Promise<void> {
-    return requireGuestAgentAccess(this.api);
-  }
-
-  async find(machine: Identity, slot?: string): Promise<Vm | undefined> {
-    const { ours, isNameTaken } = await this.locate(machine, slot);
-    if (!ours && isNameTaken) throw nameTaken(machine.name);
-    if (!ours) return undefined;
-    const { lock } = ours.config;
-    const vm = { id: String(ours.vmid), addresses: [] };
-    if (await this.isRunning(ours)) return { ...vm, state: 'running', ...(await this.addressesOf(ours)) };
-    return lock ? { ...vm, state: 'busy', detail: `it is locked (${lock})` } : { ...vm, state: 'stopped' };
-  }
-
-  async chooseSlot(machine: Machine, saved: string | undefined): Promise<string> {
-    if (saved && !(await this.api.isTaken(Number(saved)))) return saved;
-    // Ids are passed over only on the strength of a list in which this machine was looked for.
-    const { ours, listed } = await this.locate(machine, saved);
-    if (ours) throw inTheWay(ours.vmid);
-    for (const vmid of this.idsFor(machine)) {
-      if (listed.has(vmid)) continue;
-      if (!(await this.api.isTaken(vmid))) return String(vmid);
-      await this.requireForeign(machine, vmid);
-    }
-    throw finalError('InvalidProvider', 'every id in vmidRange is taken', 'widen it');
-  }
-
-  async create(machine: Machine, { slot = '' }: Creation): Promise<Task> {
-    const { api, settings } = this;
-    const template = await findTemplate(api, machine.image, settings);
-    const node = spread(await onlineNodes(api, settings), machine);
-    if (!node) throw new ProviderError('Unavailable', 'none of the nodes is online');
-    return api.begin('POST', `${pathOf(template)}/clone`, {
-      newid: slot,
-      name: machine.name,
-      description: descriptionOf(machine, markAt(machine, slot)),
-      full: 1,
-      storage: settings.storage,
-      pool: settings.pool,
-      target: node === template.node ? undefined : node,
-    });
-  }
-
-  async start(machine: Machine, vm: Vm): Promise<Task> {
-    const { ours } = await this.locate(machine, vm.id);
-    if (!ours) return undefined;
-    const earlier = await this.api.activeTask(ours.node, { vmid: ours.vmid });
-    if (earlier) return earlier;
-    const { bootDisk: disk = 'scsi0' } = this.settings;
-    const { [disk]: drive, digest } = ours.config;
-    if (!drive)
-      throw finalError('InvalidProvider', `the template has no disk ${disk}`, 'set bootDisk to its system disk');
-    const missing = missingConfig(ours.config, machine, this.settings);
-    const path = pathOf(ours);
-    if (Object.keys(missing).length > 0) return this.api.begin('POST', `${path}/config`, { ...missing, digest });
-    if (diskSizeGB(drive) < machine.diskGB)
-      return this.api.begin('PUT', `${path}/resize`, { disk, size: `${machine.diskGB}G` });
-    return this.api.begin('POST', `${path}/status/start`);
-  }
-
-  isDone(task: string): Promise<boolean> {
-    return this.api.isDone(task);
-  }
-
-  async remove(machine: Identity, _step: unknown, slot?: string): Promise<{ gone: boolean; task?: Task }> {
-    const { ours } = await this.locate(machine, slot);
-    if (!ours) return { gone: true };
-    const { lock, protection } = ours.config;
-    // Asked first, so that a protected machine is not even stopped.
-    if (protection) throw finalError('Protected', `VM ${ours.vmid} is protected`, 'turn its protection off');
-    if (lock) throw new ProviderError('Locked', `VM ${ours.vmid} is locked (${lock})`);
-    if (await this.api.activeTask(ours.node, { vmid: ours.vmid })) return { gone: false };
-    const task = (await this.isRunning(ours))
-      ? this.api.begin('POST', `${pathOf(ours)}/status/stop`)
-      : this.api.begin('DELETE', pathOf(ours), { purge: 1 });
-    return { gone: false, task: await task };
-  }
-
-  private *idsFor({ mark }: Identity): Generator<number> {
-    const { start, end } = this.settings.vmidRange ?? DEFAULT_RANGE;
+  function* idsFor({ mark }: Identity): Generator<number> {
+    const { start, end } = settings.vmidRange ?? DEFAULT_RANGE;
     const [first, count] = [parseInt(hash('sha256', mark).slice(0, 8), 16), end - start + 1];
     for (let step = 0; step < count; step++) yield start + ((first + step) % count);
   }
 
   /** The ids that the machine may have been given. */
-  private likelyIds(machine: Identity, slot: string | undefined, listed: ReadonlyMap<number, Guest>): number[] {
+  function likelyIds(machine: Identity, slot: string | undefined, listed: ReadonlyMap<number, Guest>): number[] {
     const ids = [machine.knownID, slot].filter(Boolean).map(Number);
     let gaps = 0;
-    for (const vmid of this.idsFor(machine)) {
+    for (const vmid of idsFor(machine)) {
       ids.push(vmid);
       if (!listed.has(vmid) && ++gaps === GAPS) break;
     }
@@ -155,13 +58,13 @@ class Proxmox implements MachineDriver {
   }
 
   /** It throws rather than say that there is none while it cannot be sure. */
-  private async locate(machine: Identity, slot?: string): Promise<Search> {
-    const listed = new Map((await this.api.guests()).map((guest) => [guest.vmid, guest]));
+  async function locate(machine: Identity, slot?: string): Promise<Search> {
+    const listed = new Map((await api.guests()).map((guest) => [guest.vmid, guest]));
     const namesakes = [...listed.values()].filter(({ name, template }) => name === machine.name && !template);
-    const likely = this.likelyIds(machine, slot, listed);
+    const likely = likelyIds(machine, slot, listed);
     let unfinished: number | undefined;
     for (const guest of new Set([...namesakes, ...likely.flatMap((vmid) => listed.get(vmid) ?? [])])) {
-      const config = guest.type === 'qemu' ? await this.api.configOf(guest) : {};
+      const config = guest.type === 'qemu' ? await api.configOf(guest) : {};
       const description = config?.description?.toString();
       if (config && describesMark(description, markAt(machine, guest.vmid)))
         return { listed, ours: { ...guest, config } };
@@ -170,30 +73,28 @@ class Proxmox implements MachineDriver {
     }
     if (unfinished) throw inTheWay(unfinished);
     const unlisted = likely.find((vmid) => !listed.has(vmid));
-    if (unlisted && (await this.api.isTaken(unlisted))) await this.requireForeign(machine, unlisted);
+    if (unlisted && (await api.isTaken(unlisted))) await requireForeign(machine, unlisted);
     return { listed, isNameTaken: namesakes.length > 0 };
   }
 
   /** For an id that is taken but was not listed. A token with rights only on a pool sees a clone only once it is done. */
-  private async requireForeign({ knownID }: Identity, vmid: number): Promise<void> {
+  async function requireForeign({ knownID }: Identity, vmid: number): Promise<void> {
     if (String(vmid) === knownID) {
       throw finalError('Forbidden', `VM ${vmid} exists, but the token cannot see it`, 'give the token VM.Audit on it');
     }
-    for (const { node, status } of await this.api.call<{ node: string; status: string }[]>('/nodes')) {
-      if (status === 'online' && (await this.api.activeTask(node, { typefilter: 'qmclone' }))) throw inTheWay(vmid);
+    for (const { node, status } of await api.call<{ node: string; status: string }[]>('/nodes')) {
+      if (status === 'online' && (await api.activeTask(node, { typefilter: 'qmclone' }))) throw inTheWay(vmid);
     }
-    if ((await this.api.guests()).some((guest) => guest.vmid === vmid)) throw inTheWay(vmid);
+    if ((await api.guests()).some((guest) => guest.vmid === vmid)) throw inTheWay(vmid);
   }
 
-  private async isRunning(guest: Guest): Promise<boolean> {
-    return (await this.api.call<{ status: string }>(`${pathOf(guest)}/status/current`)).status === 'running';
+  async function isRunning(guest: Guest): Promise<boolean> {
+    return (await api.call<{ status: string }>(`${pathOf(guest)}/status/current`)).status === 'running';
   }
 
-  private async addressesOf(guest: Found): Promise<Pick<Vm, 'addresses' | 'detail'>> {
+  async function addressesOf(guest: Found): Promise<Pick<Vm, 'addresses' | 'detail'>> {
     try {
-      const { result } = await this.api.call<{ result: AgentInterface[] }>(
-        `${pathOf(guest)}/agent/network-get-interfaces`,
-      );
+      const { result } = await api.call<{ result: AgentInterface[] }>(`${pathOf(guest)}/agent/network-get-interfaces`);
       const held = result
         .filter((nic) => nic['hardware-address'] === macOf(guest.config))
         .flatMap((nic) => nic['ip-addresses'] ?? []);
@@ -208,7 +109,80 @@ class Proxmox implements MachineDriver {
       };
     }
   }
-}
 
-export const proxmox: DriverFactory<'proxmox'> = (options) =>
-  new Proxmox(new ProxmoxApi(options), options.settings, seenAs(options.settings.endpoint, options.credentials.token));
+  return {
+    lagSeconds: 30,
+    site: seenAs(settings.endpoint, credentials.token),
+    probes: proxmoxProbes(api, settings),
+    vet: () => requireGuestAgentAccess(api),
+    isDone: (task) => api.isDone(task),
+
+    async find(machine, slot) {
+      const { ours, isNameTaken } = await locate(machine, slot);
+      if (!ours && isNameTaken) throw nameTaken(machine.name);
+      if (!ours) return undefined;
+      const { lock } = ours.config;
+      const vm = { id: String(ours.vmid), addresses: [] };
+      if (await isRunning(ours)) return { ...vm, state: 'running', ...(await addressesOf(ours)) };
+      return lock ? { ...vm, state: 'busy', detail: `it is locked (${lock})` } : { ...vm, state: 'stopped' };
+    },
+
+    async chooseSlot(machine, saved) {
+      if (saved && !(await api.isTaken(Number(saved)))) return saved;
+      // Ids are passed over only on the strength of a list in which this machine was looked for.
+      const { ours, listed } = await locate(machine, saved);
+      if (ours) throw inTheWay(ours.vmid);
+      for (const vmid of idsFor(machine)) {
+        if (listed.has(vmid)) continue;
+        if (!(await api.isTaken(vmid))) return String(vmid);
+        await requireForeign(machine, vmid);
+      }
+      throw invalidProvider('every id in vmidRange is taken', 'widen it');
+    },
+
+    async create(machine, { slot = '' }) {
+      const template = await findTemplate(api, machine.image, settings);
+      const node = spread(await onlineNodes(api, settings), machine);
+      if (!node) throw new ProviderError('Unavailable', 'none of the nodes is online');
+      return api.begin('POST', `${pathOf(template)}/clone`, {
+        newid: slot,
+        name: machine.name,
+        description: descriptionOf(machine, markAt(machine, slot)),
+        full: 1,
+        storage: settings.storage,
+        pool: settings.pool,
+        target: node === template.node ? undefined : node,
+      });
+    },
+
+    async start(machine, vm) {
+      const { ours } = await locate(machine, vm.id);
+      if (!ours) return undefined;
+      const earlier = await api.activeTask(ours.node, { vmid: ours.vmid });
+      if (earlier) return earlier;
+      const { bootDisk: disk = 'scsi0' } = settings;
+      const { [disk]: drive, digest } = ours.config;
+      if (!drive) throw invalidProvider(`the template has no disk ${disk}`, 'set bootDisk to its system disk');
+      const missing = missingConfig(ours.config, machine, settings);
+      const path = pathOf(ours);
+      if (Object.keys(missing).length > 0) return api.begin('POST', `${path}/config`, { ...missing, digest });
+      if (diskSizeGB(drive) < machine.diskGB)
+        return api.begin('PUT', `${path}/resize`, { disk, size: `${machine.diskGB}G` });
+      return api.begin('POST', `${path}/status/start`);
+    },
+
+    async remove(machine, _step, slot) {
+      const { ours } = await locate(machine, slot);
+      if (!ours) return { gone: true };
+      const { lock, protection } = ours.config;
+      // Asked first, so that a protected machine is not even stopped.
+      if (protection) throw finalError('Protected', `VM ${ours.vmid} is protected`, 'turn its protection off');
+      if (lock) throw new ProviderError('Locked', `VM ${ours.vmid} is locked (${lock})`);
+      if (await api.activeTask(ours.node, { vmid: ours.vmid })) return { gone: false };
+      const task = (await isRunning(ours))
+        ? api.begin('POST', `${pathOf(ours)}/status/stop`)
+        : api.begin('DELETE', pathOf(ours), { purge: 1 });
+      return { gone: false, task: await task };
+    },
+  };
+}
