@@ -22,16 +22,12 @@ export type Credentials = Readonly<Record<string, string>>;
 
 /** From the flags' files, then the config, then what an earlier run saved. */
 export async function gatherCredentials(
-  {
-    provider,
-    credentials: inline,
-    credentialFiles,
-  }: Pick<BootstrapConfig, 'provider' | 'credentials' | 'credentialFiles'>,
+  config: Pick<BootstrapConfig, 'provider' | 'credentials' | 'credentialFiles'>,
   { files, saved }: { readonly files: Credentials; readonly saved?: Credentials },
   { cwd, env }: Environment,
 ): Promise<Credentials> {
-  const given = { ...inline };
-  for (const [key, path] of Object.entries({ ...credentialFiles, ...files })) {
+  const given = { ...config.credentials };
+  for (const [key, path] of Object.entries({ ...config.credentialFiles, ...files })) {
     const place = resolve(
       cwd,
       path.replace(/^~(?=\/)/, () => homeOf(env)),
@@ -44,16 +40,17 @@ export async function gatherCredentials(
         throw new ButlerError(`cannot read the file that ${source} names for the credential ${key}`, 'check the path');
       });
   }
-  const { keys, optionalKeys = [], secret } = credentialsOf(provider);
+  const { keys, optionalKeys = [], secret } = credentialsOf(config.provider);
+  const { type } = config.provider.spec;
   const known = [...keys, ...optionalKeys];
   const unknown = Object.keys(given).find((key) => !known.includes(key));
-  if (unknown) throw new ButlerError(`${provider.spec.type} takes no credential ${unknown}`, suggest(unknown, known));
+  if (unknown) throw new ButlerError(`${type} takes no credential ${unknown}`, suggest(unknown, known));
   const entries = Object.entries({ ...saved, ...given }).filter(([key]) => known.includes(key));
   const all = Object.fromEntries(entries.map(([key, value]) => [key, withoutLineBreak(value)]));
   const missing = keys.filter((key) => !all[key]);
   if (missing.length === 0) return all;
   throw new ButlerError(
-    `the credentials of ${provider.spec.type} lack ${missing.join(' and ')}`,
+    `the credentials of ${type} lack ${missing.join(' and ')}`,
     `pass ${missing.map((key) => `--credential ${key}=FILE`).join(' ')}, or put the Secret ${secret.name} in the config`,
   );
 }

@@ -1,10 +1,11 @@
 // From a Talos cluster that answers to one that follows its fleet. No controller of this process runs here.
+// The temporary cluster is only a window by now, so losing it stops nothing.
 import { isDeepStrictEqual } from 'node:util';
 import type { Fleet } from '../../apps/fleet.js';
 import { secretAt } from '../../apps/secrets/credentials.js';
 import { credentialsOf } from '../../constructs/providers/index.js';
 import { isReady, NODE, type KubeNode } from '../../controllers/bootstrap/nodes.js';
-import { KubeClient, KubeError } from '../../kube/index.js';
+import type { KubeClient } from '../../kube/index.js';
 import { MACHINE_REQUEST } from '../../controllers/machines/index.js';
 import { FIXED_FIELDS } from '../../crds/cluster-bootstrap.js';
 import { getAt } from '../../lib/data.js';
@@ -21,6 +22,7 @@ import { cniOf } from './planned.js';
 import type { Run } from './run.js';
 import { keyFiles, type State } from './state.js';
 import { nameOf } from '../../gitops/forges/forge.js';
+import { tryWithClient, withClient } from './temporary/temporary-cluster.js';
 
 /** Forges limit how often they are asked. */
 const MERGE_POLLS = 5;
@@ -38,29 +40,12 @@ export function managementClusterOf(state: State): ManagementCluster {
   return { endpoint, certificateAuthority: Buffer.from(authority, 'base64').toString() };
 }
 
-/** The temporary cluster is only a window by now, so losing it stops nothing. */
-async function inTemporaryCluster<T>(
-  run: Run,
-  work: (client: KubeClient) => Promise<T>,
-  timeoutSeconds?: number,
-): Promise<T | undefined> {
-  let client: KubeClient | undefined;
-  try {
-    client = await KubeClient.load({ ...run.temporary.kubeconfig, timeoutSeconds });
-    return await work(client);
-  } catch (error) {
-    if (error instanceof KubeError) return undefined;
-    throw error;
-  } finally {
-    client?.close();
-  }
-}
-
 async function step(run: Run, title: string): Promise<void> {
+  const briefly = { ...run.temporary.kubeconfig, timeoutSeconds: LOOK_SECONDS };
   let hasSaid = false;
   await run.deadline.until(async () => {
     const { metadata } = run.config.bootstrap;
-    const live = await inTemporaryCluster(run, (client) => client.get(CLUSTER_BOOTSTRAP, metadata), LOOK_SECONDS);
+    const live = await tryWithClient(briefly, (client) => client.get(CLUSTER_BOOTSTRAP, metadata));
     if (!getAt(live, ['spec', 'paused'])) return undefined;
     if (!hasSaid) run.notify('Paused: set spec.paused of the ClusterBootstrap to false to go on');
     hasSaid = true;
@@ -131,7 +116,7 @@ async function moveMachines(client: KubeClient, run: Run): Promise<void> {
   requireMergedAsBuilt(fleet, store.state);
   await step(run, 'Moving the MachineRequests and the Talos secrets to the new cluster');
   // From here on they are copies, which no controller may act on.
-  await inTemporaryCluster(run, async (temporary) => {
+  await tryWithClient(run.temporary.kubeconfig, async (temporary) => {
     for (const { metadata } of requestsAmong(objects))
       await temporary.patch(MACHINE_REQUEST, metadata, { spec: { paused: true, deletionPolicy: 'Orphan' } });
   });
@@ -163,8 +148,7 @@ async function install(client: KubeClient, run: Run, inputs: InstallInputs, wait
 
 export async function handOver(run: Run, { waitsForSync }: { readonly waitsForSync: boolean }): Promise<void> {
   const { store, deadline, env, name } = run;
-  const client = await KubeClient.load({ path: keyFiles(env, name).kubeconfig });
-  try {
+  await withClient({ path: keyFiles(env, name).kubeconfig }, async (client) => {
     await deadline.until(() => client.request({ path: '/api/v1/namespaces/kube-system' }).then(() => undefined));
     if (store.state.stage === 'HandingOver') {
       await installPodNetwork(client, run);
@@ -174,10 +158,8 @@ export async function handOver(run: Run, { waitsForSync }: { readonly waitsForSy
       await store.save({ stage: 'Installing' });
     }
     if (run.install) await install(client, run, run.install, waitsForSync);
-  } finally {
-    client.close();
-  }
-  await inTemporaryCluster(run, (temporary) =>
+  });
+  await tryWithClient(run.temporary.kubeconfig, (temporary) =>
     temporary.patchStatus(CLUSTER_BOOTSTRAP, run.config.bootstrap.metadata, { phase: 'Ready', conditions: null }),
   );
 }

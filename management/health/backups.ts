@@ -17,14 +17,8 @@ export const backupCheck: Check = {
       ];
     const age = secondsSince(backup.takenAt, now);
     const message = `${backup.file}, ${spanOf(age)} ago`;
-    if (backup.missing.length > 0)
-      return [
-        warning(
-          'last backup',
-          `${message}, lacks ${backup.missing.join(', ')}`,
-          `${BACK_UP} without --allow-incomplete`,
-        ),
-      ];
+    const lacks = backup.missing.join(', ');
+    if (lacks) return [warning('last backup', `${message}, lacks ${lacks}`, `${BACK_UP} without --allow-incomplete`)];
     return [age > OLD_SECONDS ? warning('last backup', message, BACK_UP) : ok('last backup', message)];
   },
 };

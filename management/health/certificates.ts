@@ -1,18 +1,17 @@
 import { DEFAULT_DATASTORE, runsEtcd } from '../../apps/installation/steward-etcd.js';
 import { neededSecrets } from '../../apps/secrets/needed.js';
 import { generatedSecretNames } from '../../constructs/model/names.js';
-import { SECRET, type LiveObject, type StringMap } from '../../kube/index.js';
-import { certificatesIn, servedCertificate, type CertificateReport } from '../../kube/live/certificates.js';
+import { SECRET, type LiveObject } from '../../kube/index.js';
+import { servedCertificate, type CertificateReport } from '../../kube/live/certificates.js';
 import { talosSecretName } from '../../crds/bootstrap-controller.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { Fleet } from '../../apps/fleet.js';
 import { listServed } from '../../kube/list-served.js';
-import { expiryOf } from '../live/cluster-certificates.js';
+import { certificatesOf, expiryOf } from '../live/cluster-certificates.js';
+import type { Secret } from '../live/tenant-access.js';
 import { DATA_STORE, secretsNamedIn } from '../recovery/datastore.js';
 import { failed, ok, warning, type Check, type Finding, type Patient } from './check.js';
-
-type Secret = LiveObject & { readonly data?: StringMap };
 
 /** Of all the certificates in one place, the one that ends first. */
 function findingOf(subject: string, reports: readonly CertificateReport[], remedy: string): Finding[] {
@@ -71,17 +70,15 @@ export const certificatesCheck: Check = {
     const remedies = remediesFor(fleet, await listServed(client, DATA_STORE));
     const findings = await ofApiServer(patient);
     for await (const { items } of client.pages<Secret>(SECRET, { fieldSelector: 'type!=helm.sh/release.v1' })) {
-      for (const { metadata, data = {} } of items) {
+      for (const secret of items) {
+        const { metadata } = secret;
         const issued = metadata.annotations?.['cert-manager.io/certificate-name'];
         const remedy = issued
           ? `see why cert-manager does not renew it: \`kubectl describe certificate ${issued} -n ${metadata.namespace}\``
           : remedies.get(qualifiedName(metadata));
         if (!remedy) continue;
-        const subject = `Secret ${qualifiedName(metadata)}`;
-        const reports = Object.values(data).flatMap((value) =>
-          certificatesIn(subject, Buffer.from(value, 'base64').toString(), now),
-        );
-        findings.push(...findingOf(subject, reports, remedy));
+        const name = qualifiedName(metadata);
+        findings.push(...findingOf(`Secret ${name}`, certificatesOf(secret, name, now), remedy));
       }
     }
     return findings;

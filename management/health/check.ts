@@ -1,10 +1,13 @@
 import type { Fleet } from '../../apps/fleet.js';
-import type { KubeClient } from '../../kube/index.js';
+import type { KubeClient, ObjectName } from '../../kube/index.js';
 
 /** `failed` makes the whole unhealthy. A warning does not. */
-export type Finding = { readonly subject: string; readonly message: string } & (
-  { readonly state: 'ok' } | { readonly state: 'warning' | 'failed'; readonly remedy: string }
-);
+export interface Finding {
+  readonly subject: string;
+  readonly state: 'ok' | 'warning' | 'failed';
+  readonly message: string;
+  readonly remedy?: string;
+}
 
 export interface Patient {
   readonly client: KubeClient;
@@ -51,3 +54,6 @@ export function underWay(
     ? failed(subject, `stuck for ${spanOf(seconds)}: ${message}`, remedy)
     : warning(subject, message, `wait, or ${remedy}`);
 }
+
+export const describeCommand = (kind: string, { name, namespace }: ObjectName): string =>
+  `\`kubectl describe ${kind.toLowerCase()} ${name}${namespace ? ` -n ${namespace}` : ''}\``;

@@ -5,6 +5,8 @@ import { qualifiedName } from '../../crds/kinds.js';
 import { listServed } from '../../kube/list-served.js';
 import { failed, ok, underWay, warning, type Check, type Finding, type Patient } from './check.js';
 
+const watch = (cluster: string): string => `follow it with \`butlerctl cluster watch ${cluster}\``;
+
 function clusterFinding(patient: Patient, cluster: LiveTenantCluster, mergedSpec?: object): Finding {
   const { metadata, status } = cluster;
   const subject = qualifiedName(metadata);
@@ -25,11 +27,7 @@ function clusterFinding(patient: Patient, cluster: LiveTenantCluster, mergedSpec
   }
   const ready = conditionOf(status, 'Ready');
   if (ready?.status === 'True' && !isCurrent)
-    return warning(
-      subject,
-      'a merged change has not reached it yet',
-      `follow it with \`butlerctl cluster watch ${subject}\``,
-    );
+    return warning(subject, 'a merged change has not reached it yet', watch(subject));
   // Running without being ready means that something which worked has stopped.
   if (phase === 'Failed' || phase === 'Running') return failed(subject, said, look);
   const since = (conditionOf(status, 'Reconciling') ?? ready)?.lastTransitionTime ?? metadata.creationTimestamp;
@@ -48,9 +46,7 @@ export const clustersCheck: Check = {
     const absent = [...merged.keys()].filter((name) => !present.has(name));
     return [
       ...live.map((each) => clusterFinding(patient, each, merged.get(qualifiedName(each.metadata)))),
-      ...absent.map((name) =>
-        warning(name, 'it is merged, but not in the cluster yet', `follow it with \`butlerctl cluster watch ${name}\``),
-      ),
+      ...absent.map((name) => warning(name, 'it is merged, but not in the cluster yet', watch(name))),
     ];
   },
 };

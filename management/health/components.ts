@@ -1,4 +1,4 @@
-import { butlerType, failedWith, type LiveObject } from '../../kube/index.js';
+import { butlerType, ignoring, type LiveObject } from '../../kube/index.js';
 import { conditionOf, oneLine, type WithConditions } from '../../kube/conditions.js';
 import type { ComponentStatus } from '../../crds/butler-installation.js';
 import { getAt } from '../../lib/data.js';
@@ -7,7 +7,7 @@ import { identityOf, KINDS, type Kind } from '../../crds/kinds.js';
 import { STATUS_CONTROLLER } from '../../crds/status-controller.js';
 import { DEPLOYMENT, find } from '../install/cluster.js';
 import { listServed } from '../../kube/list-served.js';
-import { failed, ok, underWay, warning, type Check, type Finding, type Patient } from './check.js';
+import { describeCommand, failed, ok, underWay, warning, type Check, type Finding, type Patient } from './check.js';
 import { workloadFinding } from './engine.js';
 import { etcdPlacement } from './etcd-placement.js';
 
@@ -18,6 +18,7 @@ type Installation = LiveObject<
 type Reported = LiveObject<unknown, WithConditions & { phase?: string; failureMessage?: string }>;
 
 const SEE_ENGINE = 'the engine applies it, so mend any problem of the engine first';
+const notApplied = (subject: string): Finding => failed(subject, 'it is merged, but not in the cluster', SEE_ENGINE);
 
 function componentFinding(patient: Patient, { status, metadata }: Installation, component: ComponentStatus): Finding {
   const { name, state, layer, optional, installedVersion, version } = component;
@@ -26,20 +27,13 @@ function componentFinding(patient: Patient, { status, metadata }: Installation, 
   if (state === 'Waiting')
     return warning(name, message, `it follows once these are ready: ${status?.blocking ?? 'the components before it'}`);
   const object = patient.fleet.installation?.components.find((each) => each.name === name)?.object;
-  const place = object?.namespace ? ` -n ${object.namespace}` : '';
   const remedy = object
-    ? `see \`kubectl describe ${object.kind.toLowerCase()} ${object.name}${place}\`; its settings are in the ButlerInstallation`
+    ? `see ${describeCommand(object.kind, object)}; its settings are in the ButlerInstallation`
     : `see the objects in rendered/platform/${layer}`;
-  if (state === 'Failed') return failed(name, message, remedy);
   // The phase tells of components that others wait for. One that was ready before is down, not on its way.
-  if (status?.phase === 'Degraded' && !optional) return failed(name, message, remedy);
-  return underWay(
-    patient,
-    conditionOf(status, 'Ready')?.lastTransitionTime ?? metadata.creationTimestamp,
-    name,
-    message,
-    remedy,
-  );
+  if (state === 'Failed' || (status?.phase === 'Degraded' && !optional)) return failed(name, message, remedy);
+  const since = conditionOf(status, 'Ready')?.lastTransitionTime ?? metadata.creationTimestamp;
+  return underWay(patient, since, name, message, remedy);
 }
 
 async function installationFindings(patient: Patient): Promise<Finding[]> {
@@ -53,8 +47,8 @@ async function installationFindings(patient: Patient): Promise<Finding[]> {
       ),
     ];
   const subject = identityOf(wanted);
-  const live = (await find(patient.client, wanted, wanted.metadata)) as Installation | undefined;
-  if (!live) return [failed(subject, 'it is merged, but not in the cluster', SEE_ENGINE)];
+  const live = await find<Installation>(patient.client, wanted, wanted.metadata);
+  if (!live) return [notApplied(subject)];
   const remedy = `see \`kubectl logs deployment/${STATUS_CONTROLLER} -n ${SYSTEM_NAMESPACE}\``;
   const { components = [], observedGeneration } = live.status ?? {};
   if (components.length === 0) return [failed(subject, `${STATUS_CONTROLLER} has not reported on it`, remedy)];
@@ -74,7 +68,7 @@ async function resourceFindings(patient: Patient, kind: Kind): Promise<Finding[]
     const [subject, ready] = [identityOf(object), conditionOf(status, 'Ready')];
     if (ready?.status === 'True') return ok(subject, status?.phase ?? 'Ready');
     const message = oneLine(status?.failureMessage ?? ready?.message ?? 'no controller has reported on it');
-    const remedy = `see \`kubectl describe ${kind.toLowerCase()} ${metadata.name} -n ${metadata.namespace}\``;
+    const remedy = `see ${describeCommand(kind, metadata)}`;
     if (status?.phase === 'Failed') return failed(subject, message, remedy);
     return underWay(patient, ready?.lastTransitionTime ?? metadata.creationTimestamp, subject, message, remedy);
   });
@@ -105,9 +99,7 @@ export const apiCheck: Check = {
   noun: 'checks',
   async run({ client, fleet }) {
     const { gitVersion } = await client.request<{ gitVersion: string }>({ path: '/version' });
-    const discovery = await client.request({ path: `/apis/${API_VERSION}` }).catch((error) => {
-      if (!failedWith(error, 'NotServed')) throw error;
-    });
+    const discovery = await client.request({ path: `/apis/${API_VERSION}` }).catch(ignoring('NotServed'));
     const served = ((getAt(discovery, ['resources']) ?? []) as { kind: string }[]).map(({ kind }) => kind);
     const absent = KINDS.filter((kind) => !served.includes(kind));
     const findings = [
@@ -119,9 +111,7 @@ export const apiCheck: Check = {
     for (const wanted of [...fleet.resources.all('ButlerConfig'), ...fleet.providers.values()]) {
       const subject = identityOf(wanted);
       const live = await find(client, wanted, wanted.metadata);
-      findings.push(
-        live ? ok(subject, 'present') : failed(subject, 'it is merged, but not in the cluster', SEE_ENGINE),
-      );
+      findings.push(live ? ok(subject, 'present') : notApplied(subject));
     }
     return findings;
   },

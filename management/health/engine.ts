@@ -9,7 +9,7 @@ import { identityOf } from '../../crds/kinds.js';
 import { DEPLOYMENT, find } from '../install/cluster.js';
 import { INSTALLERS } from '../install/installers.js';
 import { listServed } from '../../kube/list-served.js';
-import { failed, ok, underWay, warning, type Check, type Finding, type Patient } from './check.js';
+import { describeCommand, failed, ok, underWay, warning, type Check, type Finding, type Patient } from './check.js';
 
 type Workload = LiveObject<{ replicas?: number }, { readyReplicas?: number }>;
 type FluxObject = LiveObject<{ suspend?: boolean }, WithConditions>;
@@ -23,9 +23,6 @@ type Application = LiveObject<
 >;
 
 const INSTALL = 'run `butleradm install`';
-
-const describeCommand = ({ kind, metadata }: LiveObject): string =>
-  `\`kubectl describe ${kind.toLowerCase()} ${metadata.name} -n ${metadata.namespace}\``;
 
 export async function workloadFinding(
   client: KubeClient,
@@ -48,6 +45,7 @@ const WAITING = ['DependencyNotReady', 'Progressing'];
 
 function fluxFinding(patient: Patient, object: FluxObject): Finding {
   const subject = identityOf(object);
+  const describe = describeCommand(object.kind, object.metadata);
   if (object.spec?.suspend)
     return warning(subject, 'it is suspended, so nothing that is merged reaches it', 'remove its spec.suspend');
   const ready = currentCondition(object, 'Ready');
@@ -55,50 +53,41 @@ function fluxFinding(patient: Patient, object: FluxObject): Finding {
   if (ready?.status === 'True') return ok(subject, message);
   if (ready?.status !== 'False' || WAITING.includes(ready.reason ?? '')) {
     const since = conditionOf(object.status, 'Ready')?.lastTransitionTime ?? object.metadata.creationTimestamp;
-    return underWay(patient, since, subject, message, `see ${describeCommand(object)}`);
+    return underWay(patient, since, subject, message, `see ${describe}`);
   }
   return object.kind === FLEET_SOURCE.kind
     ? failed(subject, message, `check the Git server; to give the cluster new credentials, ${INSTALL}`)
-    : failed(subject, message, `mend that in the fleet; ${describeCommand(object)} has more`);
+    : failed(subject, message, `mend that in the fleet; ${describe} has more`);
 }
 
 function argoFinding(patient: Patient, object: Application): Finding {
   const subject = identityOf(object);
+  const describe = describeCommand(object.kind, object.metadata);
   const { sync, conditions = [], operationState } = object.status ?? {};
   const hasFailed = sync?.status !== 'Synced' && ['Failed', 'Error'].includes(operationState?.phase ?? '');
   const error = conditions.find(({ type }) => type.endsWith('Error')) ?? (hasFailed ? operationState : undefined);
-  if (error)
-    return failed(
-      subject,
-      oneLine(error.message ?? 'its sync has failed'),
-      `mend that; ${describeCommand(object)} has more`,
-    );
+  if (error) return failed(subject, oneLine(error.message ?? 'its sync has failed'), `mend that; ${describe} has more`);
   if (sync?.status === 'Synced') return ok(subject, 'Synced');
   // Argo CD never prunes what has an owner, so a cluster's old templates leave it out of sync for good.
   if (operationState?.phase === 'Succeeded')
     return warning(subject, 'it is out of sync', 'see what differs with `butlerctl drift`');
   const message = oneLine(operationState?.message ?? 'Argo CD has not synced it yet');
-  return underWay(
-    patient,
-    operationState?.startedAt ?? object.metadata.creationTimestamp,
-    subject,
-    message,
-    `see ${describeCommand(object)}`,
-  );
+  const since = operationState?.startedAt ?? object.metadata.creationTimestamp;
+  return underWay(patient, since, subject, message, `see ${describe}`);
 }
 
 async function sourceFinding(patient: Patient, ifAbsent: string): Promise<Finding> {
-  const source = await find(patient.client, { apiVersion: SOURCE_API, kind: FLEET_SOURCE.kind }, FLEET_SOURCE);
+  const source = await find<FluxObject>(patient.client, { ...FLEET_SOURCE, apiVersion: SOURCE_API }, FLEET_SOURCE);
   return source
-    ? fluxFinding(patient, source as FluxObject)
+    ? fluxFinding(patient, source)
     : failed(identityOf({ ...FLEET_SOURCE, metadata: FLEET_SOURCE }), 'it does not exist', ifAbsent);
 }
 
 const SYNC_FINDINGS: Readonly<Record<EngineType, (patient: Patient) => Promise<Finding[]>>> = {
   async flux(patient) {
-    const all = await listServed(patient.client, { apiVersion: KUSTOMIZE_API, kind: 'Kustomization' });
+    const all = await listServed<FluxObject>(patient.client, { apiVersion: KUSTOMIZE_API, kind: 'Kustomization' });
     const units = all.filter((each) => getAt(each, ['spec', 'sourceRef', 'name']) === FLEET_SOURCE.name);
-    return [await sourceFinding(patient, INSTALL), ...units.map((each) => fluxFinding(patient, each as FluxObject))];
+    return [await sourceFinding(patient, INSTALL), ...units.map((each) => fluxFinding(patient, each))];
   },
   async argocd(patient) {
     const { client } = patient;

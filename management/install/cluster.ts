@@ -1,6 +1,6 @@
 // The reads and writes that every step of an installation shares.
 import type { Manifest } from '../../constructs/manifest.js';
-import { failedWith, SECRET, type KubeClient } from '../../kube/index.js';
+import { failedWith, ignoring, SECRET, type KubeClient } from '../../kube/index.js';
 import type { LiveObject, ObjectName, ResourceType } from '../../kube/index.js';
 import { retry } from '../../lib/node/retry.js';
 
@@ -11,14 +11,11 @@ export const CRD: ResourceType = { apiVersion: 'apiextensions.k8s.io/v1', kind: 
 export const FIELD_MANAGER = 'butleradm';
 
 /** `undefined` for a kind that the cluster does not know, too. */
-export async function find(client: KubeClient, type: ResourceType, name: ObjectName): Promise<LiveObject | undefined> {
-  try {
-    return await client.get(type, name);
-  } catch (error) {
-    if (failedWith(error, 'NotServed')) return undefined;
-    throw error;
-  }
-}
+export const find = <T = LiveObject>(
+  client: KubeClient,
+  type: ResourceType,
+  name: ObjectName,
+): Promise<T | undefined> => client.get<T>(type, name).catch(ignoring('NotServed'));
 
 /** A CRD is served a moment after it is stored. */
 export async function apply<M extends Manifest>(client: KubeClient, object: M): Promise<void> {
@@ -31,11 +28,7 @@ export async function apply<M extends Manifest>(client: KubeClient, object: M): 
 
 /** Leaves alone one that exists. */
 export async function ensure<M extends Manifest>(client: KubeClient, object: M): Promise<void> {
-  try {
-    await client.create(object);
-  } catch (error) {
-    if (!failedWith(error, 'Conflict')) throw error;
-  }
+  await client.create(object).catch(ignoring('Conflict'));
 }
 
 export const ensureNamespace = (client: KubeClient, name: string): Promise<void> =>

@@ -17,6 +17,11 @@ export const expiryWarning = (report: CertificateReport): string[] =>
     ? []
     : [`warning: the certificate of ${report.subject} in ${report.source} ${expiryOf(report)}`];
 
+export const certificatesOf = ({ data = {} }: Secret, name: string, now: Date): CertificateReport[] =>
+  Object.values(data).flatMap((value) =>
+    certificatesIn(`Secret ${name}`, Buffer.from(value, 'base64').toString(), now),
+  );
+
 /** Soonest first. Secrets are asked for by name, as members may read one and list none. */
 export async function clusterCertificates(
   client: KubeClient,
@@ -29,13 +34,7 @@ export async function clusterCertificates(
   const secrets = await mapFewAtOnce(names, (name) => tryGet<Secret>(client, SECRET, { ...cluster, name }));
   const found = [
     ...certificatesIn('its status', tenantCluster.status?.certificateAuthority ?? '', now),
-    ...secrets.flatMap((secret) =>
-      secret && secret !== FORBIDDEN
-        ? Object.values(secret.data ?? {}).flatMap((value) =>
-            certificatesIn(`Secret ${secret.metadata.name}`, Buffer.from(value, 'base64').toString(), now),
-          )
-        : [],
-    ),
+    ...secrets.flatMap((each) => (each && each !== FORBIDDEN ? certificatesOf(each, each.metadata.name, now) : [])),
   ];
   const endpoint = tenantCluster.status?.controlPlaneEndpoint;
   try {

@@ -47,12 +47,8 @@ export async function expectationsOf(
   };
   const files = [...(await diffOf(before, paths)).clusters.keys()].map(filesOfCluster);
   const { platform, clusters } = await diffOf(before, [...paths, ...files.map(({ main }) => main)]);
-  const syncs = (
-    await diffOf(
-      now,
-      files.map(({ sync }) => sync),
-    )
-  ).clusters;
+  const syncFiles = files.map(({ sync }) => sync);
+  const { clusters: syncs } = await diffOf(now, syncFiles);
   const all = [...clusters].map(([name, read]): [string, Expectation] => [
     name,
     { ...expectationOf(read(), true), sync: syncs.get(name)?.().after[0] },

@@ -1,7 +1,6 @@
 // Follows a change through review, merge and sync, until it runs.
 import { setTimeout } from 'node:timers/promises';
-import type { KubeClient } from '../../kube/index.js';
-import { KubeError } from '../../kube/index.js';
+import { KubeError, type KubeClient } from '../../kube/index.js';
 import { mapFewAtOnce } from '../../kube/live/reads.js';
 import { progressOf, type Expectation } from '../../kube/live/readiness.js';
 import { oneLine } from '../../lib/text.js';
@@ -52,13 +51,9 @@ export class Wait {
 
   private async untilMerged(pullRequest: PullRequest): Promise<{ before: CommitTree; after: CommitTree }> {
     const follower = new ProposalFollower(this.options.connection, pullRequest);
-    let merged!: { before: CommitTree; after: CommitTree };
-    await this.until(async () => {
+    return this.until(async () => {
       const fate = await this.despiteTrouble(() => follower.look());
-      if (fate?.state === 'merged') {
-        merged = fate;
-        return true;
-      }
+      if (fate?.state === 'merged') return fate;
       if (fate?.state === 'closed')
         throw new ButlerError(
           `${nameOf(pullRequest)} was closed, and its change is not merged`,
@@ -72,7 +67,6 @@ export class Wait {
       }
       return false;
     });
-    return merged;
   }
 
   private async untilLive(before: CommitTree, after: CommitTree, paths: readonly string[]): Promise<void> {
@@ -158,8 +152,8 @@ export class Wait {
     this.options.notify(`[${clock}] ${oneLine(this.latest)}`);
   }
 
-  private async until(isDone: () => Promise<boolean>): Promise<void> {
-    await poll(isDone, { until: Boolean, onWait: () => this.rest() });
+  private async until<T>(look: () => Promise<T | false>): Promise<T> {
+    return (await poll(look, { until: Boolean, onWait: () => this.rest() })) as T;
   }
 
   private async rest(): Promise<void> {

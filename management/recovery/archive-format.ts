@@ -1,6 +1,6 @@
 // The archive is a stored format: every later version must open it. docs/guides/recovery.md describes it.
 import * as z from 'zod';
-import type { LiveMetadata, LiveObject } from '../../kube/index.js';
+import type { LiveMetadata, LiveObject, ResourceType } from '../../kube/index.js';
 
 export const FORMAT = 1;
 
@@ -45,3 +45,7 @@ export interface StoredObject extends LiveObject {
     readonly managedFields?: readonly { readonly manager?: string }[];
   };
 }
+
+/** With its plural, where `types` knows that. */
+export const typeAmong = (types: readonly ResourceType[], { apiVersion, kind }: ResourceType): ResourceType =>
+  types.find((each) => each.apiVersion === apiVersion && each.kind === kind) ?? { apiVersion, kind };

@@ -1,14 +1,13 @@
 // Makes archived objects again in another cluster. Every method may be repeated, wherever an earlier run ended.
 import { isDeepStrictEqual } from 'node:util';
-import { groupOf, pathOf, type KubeClient, type LiveObject, type ResourceType } from '../../kube/index.js';
-import { failedWith } from '../../kube/index.js';
+import { groupOf, pathOf, failedWith, type KubeClient, type LiveObject, type ResourceType } from '../../kube/index.js';
 import { mapFewAtOnce } from '../../kube/live/reads.js';
 import { compareText, getAt, groupBy, withValue } from '../../lib/data.js';
 import { GROUP } from '../../crds/kind.js';
 import { identityOf } from '../../crds/kinds.js';
 import type { Path } from '../../lib/problem.js';
 import { askingForItsAddress, holdsAddress } from './addresses.js';
-import type { OwnerReference, StoredObject } from './archive-format.js';
+import { typeAmong, type OwnerReference, type StoredObject } from './archive-format.js';
 import { isHostedControlPlane, STEWARD_GROUP } from './datastore.js';
 import type { Retrier } from './retrier.js';
 import type { Archive } from './read-archive.js';
@@ -164,12 +163,7 @@ export class ObjectWriter {
     return Math.max(0, ...owners.map((owner) => 1 + this.depthOf(owner, [...below, object])));
   }
 
-  private typeOf({ apiVersion, kind }: StoredObject): ResourceType {
-    return (
-      this.archive.manifest.kinds.find((each) => each.apiVersion === apiVersion && each.kind === kind) ?? {
-        apiVersion,
-        kind,
-      }
-    );
+  private typeOf(object: StoredObject): ResourceType {
+    return typeAmong(this.archive.manifest.kinds, object);
   }
 }

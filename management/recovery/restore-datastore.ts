@@ -82,7 +82,7 @@ export async function restoreDatastore(
   { name, tenants, snapshot }: { name: string; tenants: readonly Tenant[]; snapshot?: Spool },
 ): Promise<DatastoreOutcome> {
   const connection = await retrier.waitFor(`datastore ${name}`, async () => {
-    const store = (await find(client, DATA_STORE, { name })) as DataStore | undefined;
+    const store = await find<DataStore>(client, DATA_STORE, { name });
     if (!store) throw new Error('it does not exist yet');
     return connectToDatastore(client, store);
   });

@@ -61,15 +61,8 @@ export function reportOf(plan: RestorePlan, server: string, datastores?: readonl
 
 const controlPlanes = ({ length }: readonly string[]): string => count(length, 'control plane');
 
-export function describeRestore({
-  status,
-  fleet,
-  server,
-  takenAt,
-  objects,
-  clusters,
-  datastores,
-}: RestoreReport): string {
+export function describeRestore(report: RestoreReport): string {
+  const { status, fleet, server, takenAt, objects, clusters, datastores } = report;
   if (status === 'unchanged') return `${server} is already restored from this backup.`;
   const what = `${count(clusters.length, 'cluster')} (${objects} objects) of the fleet ${fleet} to ${server}, as of ${takenAt}`;
   const paused = clusters.filter((each) => each.paused).map(({ name }) => name);

@@ -19,6 +19,7 @@ import {
   MANIFEST_FILE,
   OBJECTS_FILE,
   snapshotFile,
+  typeAmong,
   type ArchiveManifest,
   type MissingSnapshot,
   type StoredObject,
@@ -53,8 +54,7 @@ function manifestOf(contents: Contents, files: ReadonlyMap<string, Spool>): Arch
   const { fleet, takenAt, gitUrl, types, objects, snapshots, missing } = contents;
   const kinds = [...groupBy(objects, ({ apiVersion, kind }) => `${apiVersion} ${kind}`)].map(([key, { length }]) => {
     const [apiVersion = '', kind = ''] = key.split(' ');
-    const type = types.find((each) => each.apiVersion === apiVersion && each.kind === kind) ?? { apiVersion, kind };
-    return { apiVersion, kind, plural: pluralOf(type), count: length };
+    return { apiVersion, kind, plural: pluralOf(typeAmong(types, { apiVersion, kind })), count: length };
   });
   return {
     format: FORMAT,

@@ -15,17 +15,13 @@ const BACKUP_HOURS = 24;
 
 type Run = (client: KubeClient, fleet: Fleet, release: ReleaseManifest) => Promise<Check>;
 
-async function managementVersion(
-  client: KubeClient,
-  _: Fleet,
-  { version, kubernetes }: ReleaseManifest,
-): Promise<Check> {
+const managementVersion: Run = async (client, _, { version, kubernetes }) => {
   const { gitVersion } = await client.request<{ gitVersion: string }>({ path: '/version' });
   const { min, max } = kubernetes.management;
   const runs = `the management cluster runs ${gitVersion}`;
   const help = `${version} supports Kubernetes ${min} to ${max} there: upgrade the cluster first, or choose another release`;
   return checked('management-version', isWithin(gitVersion, kubernetes.management) ? [] : [runs], runs, help);
-}
+};
 
 /** The release that runs now is the one that a rollback would return to. */
 async function platform(client: KubeClient, { installation, resources }: Fleet): Promise<Check> {
@@ -38,7 +34,7 @@ async function platform(client: KubeClient, { installation, resources }: Fleet):
   if (wanted.length === 0) return skippedCheck('platform', 'nothing in the fleet reports on it');
   const faults = await Promise.all(
     wanted.map(async ({ kind, metadata }) => {
-      const live = (await find(client, butlerType(kind), metadata)) as LiveObject<unknown, WithConditions> | undefined;
+      const live = await find<LiveObject<unknown, WithConditions>>(client, butlerType(kind), metadata);
       const ready = conditionOf(live?.status, 'Ready');
       return ready?.status === 'True'
         ? []

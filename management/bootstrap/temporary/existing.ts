@@ -3,7 +3,7 @@ import { withValue } from '../../../lib/data.js';
 import { GROUP } from '../../../crds/kind.js';
 import { ButlerError } from '../../../lib/errors.js';
 import { foundation, recordedIn } from '../objects.js';
-import type { Host, TemporaryChoice, TemporaryCluster } from './temporary-cluster.js';
+import { withClient, type Host, type TemporaryChoice, type TemporaryCluster } from './temporary-cluster.js';
 
 /** On the namespace and the CRDs that a bootstrap has put into a cluster of the user's. */
 const LENT_TO = `${GROUP}/lent-to`;
@@ -20,25 +20,18 @@ export function existingCluster({ id }: Host, path: string, context: string): Te
   const description = `the cluster of context ${context}`;
   const isOurs = ({ metadata }: LiveObject): boolean => metadata.labels?.[LENT_TO] === id;
 
-  async function withClient(work: (client: KubeClient, found: LiveObject[]) => Promise<void>): Promise<void> {
-    const client = await KubeClient.load({ path, context });
-    try {
-      const found = await Promise.all(foundation().map((object) => client.get(object, object.metadata)));
-      await work(
-        client,
-        found.filter((each) => each !== undefined),
-      );
-    } finally {
-      client.close();
-    }
-  }
+  const withFoundation = (work: (client: KubeClient, found: LiveObject[]) => Promise<void>): Promise<void> =>
+    withClient({ path, context }, async (client) => {
+      const found = await Promise.all(foundation().map(async (each) => (await client.get(each, each.metadata)) ?? []));
+      await work(client, found.flat());
+    });
 
   return {
     description,
     kubeconfig: { path, context },
     // Controllers that run there would act on the same requests, and cleaning up would take what is theirs.
     check: () =>
-      withClient((_, found) => {
+      withFoundation((_, found) => {
         const other = found.find((object) => !isOurs(object));
         if (!other) return Promise.resolve();
         throw new ButlerError(
@@ -47,14 +40,14 @@ export function existingCluster({ id }: Host, path: string, context: string): Te
         );
       }),
     start: () =>
-      withClient(async (client, found) => {
+      withFoundation(async (client, found) => {
         for (const object of foundation()) {
           if (found.some(({ metadata }) => metadata.name === object.metadata.name)) continue;
           await client.create(withValue(object, ['metadata', 'labels', LENT_TO], id));
         }
       }),
     remove: () =>
-      withClient(async (client, found) => {
+      withFoundation(async (client, found) => {
         const ours = found.filter(isOurs);
         // No controller is left to take the finalizers off, and none must: it would delete the machines first.
         for (const object of ours.some(({ kind }) => kind === 'Namespace') ? await recordedIn(client) : []) {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { KubeClient, KubeError, type ConfigSource } from '../../../kube/index.js';
+import { KubeClient, KubeError, type ClientOptions, type ConfigSource } from '../../../kube/index.js';
 import type { Deadline } from '../deadline.js';
 
 /** Which temporary cluster a bootstrap uses. It is stored with the state. */
@@ -31,20 +31,28 @@ export interface TemporaryCluster {
   remove(): Promise<void>;
 }
 
-/** Whether the API server is ready, and has made its first namespaces. */
-export async function answers(kubeconfig: ConfigSource): Promise<boolean> {
-  let client: KubeClient | undefined;
+export async function withClient<T>(options: ClientOptions, work: (client: KubeClient) => Promise<T>): Promise<T> {
+  const client = await KubeClient.load(options);
   try {
-    client = await KubeClient.load(kubeconfig);
-    await client.request({ path: '/api/v1/namespaces/default' });
-    return true;
-  } catch (error) {
-    if (error instanceof KubeError) return false;
-    throw error;
+    return await work(client);
   } finally {
-    client?.close();
+    client.close();
   }
 }
+
+/** `undefined` if the cluster cannot be reached, or refuses. */
+export const tryWithClient = <T>(
+  options: ClientOptions,
+  work: (client: KubeClient) => Promise<T>,
+): Promise<T | undefined> =>
+  withClient(options, work).catch((error: unknown) => {
+    if (error instanceof KubeError) return undefined;
+    throw error;
+  });
+
+/** Whether the API server is ready, and has made its first namespaces. */
+export const answers = async (kubeconfig: ConfigSource): Promise<boolean> =>
+  !!(await tryWithClient(kubeconfig, (client) => client.request({ path: '/api/v1/namespaces/default' })));
 
 export const kubectlFor = ({ kubeconfig: { path, context } }: TemporaryCluster): string =>
   `kubectl --kubeconfig ${path}${context ? ` --context ${context}` : ''} -n butler-system`;
