@@ -192,10 +192,7 @@ export interface HistoryEntry {
   readonly subject: string;
 }
 
-export interface Diagnostic {
-  readonly severity: 'error' | 'warning';
-  readonly message: string;
-  readonly help?: string;
+export interface Diagnostic extends Notice {
   /** The request's field that is at fault, such as `pools.0.memory`, where that is known. */
   readonly field?: string;
   readonly file?: string;

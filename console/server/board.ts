@@ -84,12 +84,8 @@ export class Board extends EventEmitter<{ change: [] }> {
     }, SETTLE_MS).unref();
   }
 
-  /** The open proposals that change a cluster, of those that the viewer sees. */
-  proposalsFor(key: string, viewer: Viewer): OpenProposal[] {
-    return this.visibleProposals(viewer).get(key) ?? [];
-  }
-
-  private visibleProposals(viewer: Viewer): Map<string, OpenProposal[]> {
+  /** The open proposals that the viewer sees, by the clusters that they change. */
+  proposalsFor(viewer: Viewer): Map<string, OpenProposal[]> {
     const byCluster = new Map<string, OpenProposal[]>();
     for (const proposal of this.store.state.proposals.filter((each) => seesProposal(viewer, each))) {
       for (const key of proposal.summary.clusters.map(qualifiedName))
@@ -101,7 +97,7 @@ export class Board extends EventEmitter<{ change: [] }> {
   /** By `namespace/name`. */
   rowsFor(viewer: Viewer): Map<string, ClusterRow> {
     if (this.isStale) this.update();
-    const proposals = this.visibleProposals(viewer);
+    const proposals = this.proposalsFor(viewer);
     const rows = new Map<string, ClusterRow>();
     for (const [key, { row }] of this.known) {
       const count = proposals.get(key)?.length;

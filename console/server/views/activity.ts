@@ -1,6 +1,5 @@
 // A cluster's machines, events and releases. There are too many in a fleet to hold, so they are read when asked for.
-import { EVENT, HELM_RELEASE, MACHINE, failedWith } from '../../../kube/index.js';
-import type { KubeClient, LiveObject } from '../../../kube/index.js';
+import { EVENT, HELM_RELEASE, ignoring, MACHINE, type KubeClient, type LiveObject } from '../../../kube/index.js';
 import { eventsOf } from '../../../kube/live/events.js';
 import { machinesOf } from '../../../kube/live/machines.js';
 import { Cache } from '../../../controllers/runtime/cache.js';
@@ -13,11 +12,6 @@ import type { Context } from '../context.js';
 import type { Viewer } from '../viewer.js';
 
 const MOST_EVENTS = 100;
-
-const noneIfNotServed = (error: unknown): never[] => {
-  if (failedWith(error, 'NotServed')) return [];
-  throw error;
-};
 
 async function releasesOf(client: KubeClient, { namespace, name }: ClusterName): Promise<ClusterActivity['addons']> {
   const labelSelector = `${CLUSTER_LABEL}=${name},${ADDON_LABEL}`;
@@ -32,10 +26,10 @@ async function releasesOf(client: KubeClient, { namespace, name }: ClusterName):
 export async function activityOf(cluster: ClusterName, viewer: Viewer, context: Context): Promise<ClusterActivity> {
   const { client } = context.live;
   if (!client) return { isConnected: false, machines: [], events: [], addons: [] };
-  const [machines, events, addons] = await Promise.all([
-    machinesOf(client, cluster).catch(noneIfNotServed),
+  const [machines = [], events, addons = []] = await Promise.all([
+    machinesOf(client, cluster).catch(ignoring('NotServed')),
     eventsOf(client, cluster, nameStemsIn(viewer.fleet, cluster.namespace)),
-    releasesOf(client, cluster).catch(noneIfNotServed),
+    releasesOf(client, cluster).catch(ignoring('NotServed')),
   ]);
   return {
     isConnected: true,

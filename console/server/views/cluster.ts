@@ -43,6 +43,7 @@ export function clusterDetail(name: ClusterName, viewer: Viewer, context: Contex
   // The holder of a grant sees what the TenantCluster itself says, as they do with kubectl.
   const isMember = viewer.sees(name.namespace);
   const inside = isMember ? entry : undefined;
+  const proposals = context.board.proposalsFor(viewer).get(key) ?? [];
   return {
     ...row,
     file: entry?.file && viewer.seesFile(entry.file) ? entry.file : undefined,
@@ -60,7 +61,7 @@ export function clusterDetail(name: ClusterName, viewer: Viewer, context: Contex
     conditions: live?.status?.conditions?.map(({ observedGeneration, ...shown }) => shown) ?? [],
     addons: addonData(inside?.releases ?? []).map(({ name, namespace, version }) => ({ name, namespace, version })),
     access: inside ? accessTo(inside, viewer.fleet) : [],
-    openProposals: context.board.proposalsFor(key, viewer).map(({ summary: { id, title } }) => ({ id, title })),
+    openProposals: proposals.map(({ summary: { id, title } }) => ({ id, title })),
     upgrades: inside ? upgradesOf(inside, viewer.fleet) : [],
     can: { propose: row.state === 'Active' && viewer.operates(name.namespace), inspect: isMember },
     kubeconfigs: kubeconfigKinds(name, viewer, context),

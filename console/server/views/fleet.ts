@@ -1,17 +1,17 @@
 import { amountStatus } from '../../../crds/usage.js';
 import { poolUsageOf } from '../../../gitops/pool-usage.js';
 import { hasErrors } from '../../../gitops/diagnostic.js';
+import { memoized } from '../../../lib/data.js';
 import type { AddressPool, FleetOverview, LiveConnection, Notice, Quota } from '../../api.js';
 import type { Context } from '../context.js';
 import type { FleetState } from '../fleet-store.js';
 import { seesProposal } from '../open-proposal.js';
 import type { Viewer } from '../viewer.js';
-import { onceFor } from './memo.js';
 import { teamsOf } from './teams.js';
 
 const NEARLY_FULL = 0.9;
 
-const allPools = onceFor(({ loaded, clusters }: FleetState) => poolUsageOf(loaded.fleet, [...clusters.values()]));
+const allPools = memoized(({ loaded, clusters }: FleetState) => poolUsageOf(loaded.fleet, [...clusters.values()]));
 
 /** What a tool says of a failure may name anything. */
 const mayReadFailures = ({ isPlatformAdmin }: Viewer, { mode }: Context): boolean =>

@@ -5,6 +5,7 @@ import { SYSTEM_NAMESPACE } from '../../../crds/kind.js';
 import { STATUS_CONTROLLER } from '../../../crds/status-controller.js';
 import { messageOf } from '../../../lib/errors.js';
 import { TOOL_VERSION } from '../../../gitops/tool.js';
+import { DEPLOYMENT } from '../../../management/install/cluster.js';
 import type { HealthCheck, PlatformHealth } from '../../api.js';
 import { visibleDiagnostics } from '../censor.js';
 import type { Caller, Context } from '../context.js';
@@ -67,12 +68,7 @@ const inFlux = (group: string, kind: string): Pick<Source, 'type' | 'namespace' 
 /** A kind that is not installed has no objects, and so no group. */
 const SOURCES: readonly Source[] = [
   { title: 'Installation', type: butlerType('ButlerInstallation'), judge: byComponent },
-  {
-    title: 'Controllers',
-    type: { apiVersion: 'apps/v1', kind: 'Deployment' },
-    namespace: SYSTEM_NAMESPACE,
-    judge: byReplicas,
-  },
+  { title: 'Controllers', type: DEPLOYMENT, namespace: SYSTEM_NAMESPACE, judge: byReplicas },
   { title: 'Sources', ...inFlux('source', 'GitRepository') },
   { title: 'Sync', ...inFlux('kustomize', 'Kustomization') },
   {

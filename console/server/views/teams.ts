@@ -1,10 +1,10 @@
 import { nounOf, usageAgainstQuota } from '../../../apps/quota.js';
+import { memoized } from '../../../lib/data.js';
 import type { Team } from '../../api.js';
 import type { FleetState } from '../fleet-store.js';
 import type { Viewer } from '../viewer.js';
-import { onceFor } from './memo.js';
 
-const allTeams = onceFor(({ fleet }: FleetState['loaded']) =>
+const allTeams = memoized(({ fleet }: FleetState['loaded']) =>
   fleet.resources.all('Team').map((team): Omit<Team, 'role'> => {
     const { name } = team.metadata;
     const { status, amounts } = usageAgainstQuota(team, fleet);

@@ -7,7 +7,7 @@ import { trailTo } from '../pages/cluster/page.js';
 import { Review } from '../plan/review.js';
 import { GitPullRequestIcon, ShieldCheckIcon } from '../ui/icons.js';
 import { PageHeader } from '../ui/layout.js';
-import { Empty, ErrorNotice, Loading } from '../ui/states.js';
+import { EmptyPanel, ErrorNotice, Loading } from '../ui/states.js';
 import { Notice } from '../ui/tone.js';
 import type { Proposing } from './use-proposing.js';
 
@@ -21,10 +21,7 @@ interface ChangeFormProps {
   readonly children: ReactNode;
 }
 
-function Preview({
-  proposing: { result, isPlanning, planError },
-  hint,
-}: Pick<ChangeFormProps, 'proposing' | 'hint'>): ReactNode {
+function Preview({ result, isPlanning, planError, hint }: Proposing & { hint: string }): ReactNode {
   if (planError) return <ErrorNotice error={planError} />;
   if (result?.status === 'nothing-to-change')
     return (
@@ -35,11 +32,9 @@ function Preview({
   if (result) return <Review {...result} />;
   if (isPlanning) return <Loading what="the plan" heights={[84, 220]} />;
   return (
-    <div className="panel">
-      <Empty icon={ShieldCheckIcon} title="The plan appears here">
-        {hint} You will see every machine that would be added, replaced or removed, and why.
-      </Empty>
-    </div>
+    <EmptyPanel icon={ShieldCheckIcon} title="The plan appears here">
+      {hint} You will see every machine that would be added, replaced or removed, and why.
+    </EmptyPanel>
   );
 }
 
@@ -66,9 +61,9 @@ export function ChangeForm({ proposing, hint, unconfirmed, children }: ChangeFor
         {children}
       </fieldset>
       <Stack className="preview" gap="sm" aria-busy={isPlanning}>
-        <Preview proposing={proposing} hint={hint} />
+        <Preview {...proposing} hint={hint} />
         <ErrorNotice error={submitError} />
-        <div className="panel submit-bar">
+        <div className="panel submit-bar spread">
           <p className="faint" role="status">
             {nextStep(proposing, unconfirmed)}
           </p>

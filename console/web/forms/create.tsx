@@ -5,7 +5,7 @@ import { useApi } from '../data/client.js';
 import { useWritableNamespaces } from '../data/session.js';
 import { LockIcon } from '../ui/icons.js';
 import { PageHeader } from '../ui/layout.js';
-import { Empty, ErrorNotice } from '../ui/states.js';
+import { EmptyPanel, ErrorNotice } from '../ui/states.js';
 import { ChangeForm } from './change-form.js';
 import { CountInput } from './count-input.js';
 import { changeOf, EMPTY_DRAFT, labelsFault, type TextField } from './create-draft.js';
@@ -126,11 +126,9 @@ export function CreatePage(): ReactNode {
       {first !== undefined ? (
         <CreateForm namespaces={namespaces} first={first} />
       ) : (
-        <div className="panel">
-          <Empty icon={LockIcon} title="You cannot propose clusters">
-            That takes the role operator or admin in a team. Ask one of your team's admins.
-          </Empty>
-        </div>
+        <EmptyPanel icon={LockIcon} title="You cannot propose clusters">
+          That takes the role operator or admin in a team. Ask one of your team's admins.
+        </EmptyPanel>
       )}
     </>
   );

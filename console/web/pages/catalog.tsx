@@ -9,7 +9,7 @@ import { useWritableNamespaces } from '../data/session.js';
 import { SearchIcon, SearchXIcon } from '../ui/icons.js';
 import { PageHeader } from '../ui/layout.js';
 import { LinkButton } from '../ui/link-button.js';
-import { Empty, Loaded } from '../ui/states.js';
+import { EmptyPanel, Loaded } from '../ui/states.js';
 import { Pill } from '../ui/tone.js';
 
 function AddonCard({ entry, cluster }: { entry: CatalogEntry; cluster: string | null }): ReactNode {
@@ -92,11 +92,9 @@ export function CatalogPage(): ReactNode {
               ))}
             </ul>
           ) : (
-            <div className="panel">
-              <Empty icon={SearchXIcon} title="No addon matches">
-                A platform admin can add any Helm chart as an AddonDefinition.
-              </Empty>
-            </div>
+            <EmptyPanel icon={SearchXIcon} title="No addon matches">
+              A platform admin can add any Helm chart as an AddonDefinition.
+            </EmptyPanel>
           )
         }
       </Loaded>

@@ -11,7 +11,7 @@ import { ServerIcon } from '../ui/icons.js';
 import { Facts, PageHeader, Panel } from '../ui/layout.js';
 import { Empty, Loaded } from '../ui/states.js';
 import { Ago } from '../ui/time.js';
-import { Notice, Pill, type Tone } from '../ui/tone.js';
+import { Notice, StatePill, type Tone } from '../ui/tone.js';
 import { WithCode } from '../ui/with-code.js';
 
 /** Worst first. */
@@ -38,9 +38,7 @@ function Checks({ title, checks }: PlatformHealth['groups'][number]): ReactNode 
             <WithCode text={message} />
           </p>
         </div>
-        <Pill tone={TONES[status]} dot>
-          {status}
-        </Pill>
+        <StatePill tone={TONES[status]} label={status} />
       </li>
     ));
   return (

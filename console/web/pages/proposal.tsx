@@ -13,7 +13,7 @@ import { Few } from '../ui/few.js';
 import { ExternalLinkIcon, GitMergeIcon, RefreshCwIcon } from '../ui/icons.js';
 import { Facts, PageHeader, type Trail } from '../ui/layout.js';
 import { LinkButton } from '../ui/link-button.js';
-import { Empty, ErrorNotice, Loaded } from '../ui/states.js';
+import { EmptyPanel, ErrorNotice, Loaded } from '../ui/states.js';
 import { Notice } from '../ui/tone.js';
 
 type Action = 'refresh' | 'close' | 'merge';
@@ -27,13 +27,10 @@ const ARRIVALS = new Map([
   ['unchanged', 'This was already proposed'],
 ]);
 
-function Actions({
-  proposal: { url, head, effects, plan, diagnostics, isBehind, can },
-  acting,
-}: {
-  proposal: ProposalDetail;
-  acting: Acting;
-}): ReactNode {
+type ProposalProps = { proposal: ProposalDetail; acting: Acting };
+
+function Actions({ proposal, acting }: ProposalProps): ReactNode {
+  const { url, head, effects, plan, diagnostics, isBehind, can } = proposal;
   const isBusy = (action: Action): boolean => acting.isPending && acting.variables === action;
   return (
     <>
@@ -86,7 +83,7 @@ function Actions({
   );
 }
 
-function Proposal({ proposal, acting }: { proposal: ProposalDetail; acting: Acting }): ReactNode {
+function Proposal({ proposal, acting }: ProposalProps): ReactNode {
   const { id, title, author, url, branch, clusters, isBehind, can } = proposal;
   const arrival = ARRIVALS.get(useSearchParams()[0].get('status') ?? '');
   const links = clusters.map((cluster) => (
@@ -125,13 +122,7 @@ function Proposal({ proposal, acting }: { proposal: ProposalDetail; acting: Acti
   );
 }
 
-function NoLongerOpen({
-  proposal: { title, clusters },
-  outcome,
-}: {
-  proposal: ProposalDetail;
-  outcome?: Action;
-}): ReactNode {
+function NoLongerOpen({ title, clusters, outcome }: ProposalDetail & { outcome?: Action }): ReactNode {
   // A new cluster goes with its proposal.
   const links = (outcome === 'close' ? [] : clusters).slice(0, 3).map((cluster) => (
     <LinkButton key={keyOf(cluster)} href={clusterPath(cluster)} variant="filled">
@@ -148,9 +139,7 @@ function NoLongerOpen({
   return (
     <>
       <PageHeader title={title} trail={TRAIL} />
-      <div className="panel" role="status">
-        <Empty icon={GitMergeIcon} title={`This proposal ${state}`} action={action} />
-      </div>
+      <EmptyPanel role="status" icon={GitMergeIcon} title={`This proposal ${state}`} action={action} />
     </>
   );
 }
@@ -167,7 +156,7 @@ export function ProposalPage({ id }: { id: string }): ReactNode {
   const outcome =
     acting.isSuccess && !acting.data.refusal && acting.variables !== 'refresh' ? acting.variables : undefined;
   const isGone = query.error instanceof RequestError && query.error.status === 404 && !acting.isPending;
-  if (query.data && (outcome || isGone)) return <NoLongerOpen proposal={query.data} outcome={outcome} />;
+  if (query.data && (outcome || isGone)) return <NoLongerOpen {...query.data} outcome={outcome} />;
   if (query.data && acting.isPending) return <Proposal proposal={query.data} acting={acting} />;
   return (
     <Loaded query={query} what="the proposal">

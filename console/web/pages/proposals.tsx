@@ -11,7 +11,7 @@ import { TablePanel, type Column } from '../ui/data-table.js';
 import { GitPullRequestIcon } from '../ui/icons.js';
 import { PageHeader } from '../ui/layout.js';
 import { Empty, Loaded } from '../ui/states.js';
-import { Pill } from '../ui/tone.js';
+import { StatePill } from '../ui/tone.js';
 import { RATINGS } from '../../../gitops/plan/plan.js';
 
 /** One without a plan comes first, since nothing says that it is safe. */
@@ -35,7 +35,7 @@ function Machines({ totals }: ProposalSummary): ReactNode {
 const COLUMNS: Column<ProposalSummary>[] = [
   {
     title: 'Rating',
-    cell: ({ rating }) => (rating ? <RatingPill rating={rating} /> : <Pill dot>No plan</Pill>),
+    cell: ({ rating }) => (rating ? <RatingPill rating={rating} /> : <StatePill label="No plan" />),
     sortBy: (proposal) => String(rank(proposal)),
   },
   {

@@ -10,7 +10,7 @@ import { BoxesIcon, PlusIcon, UsersIcon } from '../ui/icons.js';
 import { PageHeader, Panel } from '../ui/layout.js';
 import { LinkButton } from '../ui/link-button.js';
 import { QuotaMeter } from '../ui/quota.js';
-import { Empty, Loaded } from '../ui/states.js';
+import { Empty, EmptyPanel, Loaded } from '../ui/states.js';
 import { Pill } from '../ui/tone.js';
 import { capitalized } from '../ui/words.js';
 import { NotFoundPage } from './not-found.js';
@@ -64,11 +64,9 @@ export function TeamsPage(): ReactNode {
               ))}
             </ul>
           ) : (
-            <div className="panel">
-              <Empty icon={UsersIcon} title="You are in no team">
-                A platform admin makes one with <code>butleradm team create</code>, and adds its members.
-              </Empty>
-            </div>
+            <EmptyPanel icon={UsersIcon} title="You are in no team">
+              A platform admin makes one with <code>butleradm team create</code>, and adds its members.
+            </EmptyPanel>
           )
         }
       </Loaded>

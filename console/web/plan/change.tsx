@@ -52,6 +52,13 @@ function accessInWords({ to, before, after }: AccessChange): string {
   return after ? `gains ${after} access to ${to}` : `loses ${before} access to ${to}`;
 }
 
+const Sentences = ({ texts }: { texts: readonly string[] }): ReactNode =>
+  texts.map((text) => (
+    <p className="sentence" key={text}>
+      {text}
+    </p>
+  ));
+
 const nameOf = ({ namespace, name }: Change): string => (namespace ? `${namespace}/${name}` : name);
 
 function Heading({ change, others }: { change: Change; others: number }): ReactNode {
@@ -73,16 +80,12 @@ export function ChangeCard({ alike }: { alike: readonly Change[] }): ReactNode {
   const { action, rating, pools, controlPlaneRestartedBy, addons, access, peakExtra, fields, notes } = change;
   const summary = notes.length > 0 && (
     <Effect title={action === 'update' ? 'Notes' : 'Summary'}>
-      {notes.map((note) => (
-        <p className="sentence" key={note}>
-          {visible(note)}
-        </p>
-      ))}
+      <Sentences texts={notes.map(visible)} />
     </Effect>
   );
   return (
     <article className="panel change" data-tone={RATING_TONES[rating]}>
-      <header>
+      <header className="spread">
         <Heading change={change} others={alike.length - 1} />
         <RatingPill rating={rating} />
       </header>
@@ -127,11 +130,7 @@ export function ChangeCard({ alike }: { alike: readonly Change[] }): ReactNode {
           title={`Pool ${pool} is behind`}
           detail={release && `it keeps the templates of Butler ${release}`}
         >
-          {reasons.map((reason) => (
-            <p className="sentence" key={reason}>
-              {reason}
-            </p>
-          ))}
+          <Sentences texts={reasons} />
         </Effect>
       ))}
       {action === 'update' && summary}

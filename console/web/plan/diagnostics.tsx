@@ -2,7 +2,7 @@ import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Diagnostic } from '../../api.js';
 import { Notice } from '../ui/tone.js';
-import { WithCode } from '../ui/with-code.js';
+import { Sentence } from '../ui/with-code.js';
 
 export const isError = ({ severity }: Diagnostic): boolean => severity === 'error';
 
@@ -13,9 +13,7 @@ export function Diagnostics({ diagnostics }: { diagnostics: readonly Diagnostic[
     <Stack component="section" gap="xs" aria-label="Diagnostics">
       {errorsFirst.map(({ severity, message, help, file, line, source }, index) => (
         <Notice key={index} tone={severity === 'error' ? 'bad' : 'warn'} title={`${severity}: ${message}`}>
-          <p className="sentence">
-            <WithCode text={help} />
-          </p>
+          <Sentence text={help} />
           {file && (
             <pre className="listing">
               <span className="faint">{line ? `${file}:${line}` : file}</span>

@@ -1,19 +1,13 @@
 import { VisuallyHidden } from '@mantine/core';
-import type { ReactNode } from 'react';
+import type { PropsWithChildren, ReactNode } from 'react';
 import type { FieldChange } from '../../../gitops/plan/plan.js';
 import { ArrowRightIcon } from '../ui/icons.js';
 import { visible } from '../ui/words.js';
 
+type EffectProps = PropsWithChildren<{ title: string; detail?: string }>;
+
 /** One row of a change: what is affected, and how. */
-export function Effect({
-  title,
-  detail,
-  children,
-}: {
-  title: string;
-  detail?: string;
-  children: ReactNode;
-}): ReactNode {
+export function Effect({ title, detail, children }: EffectProps): ReactNode {
   return (
     <div className="effect">
       <h4>

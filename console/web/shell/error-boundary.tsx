@@ -1,7 +1,7 @@
 import { Button } from '@mantine/core';
 import { Component, type ReactNode } from 'react';
 import { CircleAlertIcon } from '../ui/icons.js';
-import { Empty } from '../ui/states.js';
+import { EmptyPanel } from '../ui/states.js';
 
 interface Props {
   /** Going elsewhere clears the error. */
@@ -23,11 +23,9 @@ export class ErrorBoundary extends Component<Props, { error?: Error }> {
     if (!this.state.error) return this.props.children;
     const reload = <Button onClick={() => location.reload()}>Reload</Button>;
     return (
-      <div className="panel" role="alert">
-        <Empty icon={CircleAlertIcon} title="This page could not be shown" action={reload}>
-          {this.state.error.message}
-        </Empty>
-      </div>
+      <EmptyPanel role="alert" icon={CircleAlertIcon} title="This page could not be shown" action={reload}>
+        {this.state.error.message}
+      </EmptyPanel>
     );
   }
 }

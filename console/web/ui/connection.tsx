@@ -1,8 +1,8 @@
 import { use, type ReactNode } from 'react';
 import { StreamContext, type Streamed } from '../data/stream.js';
 import { CloudOffIcon } from './icons.js';
-import { Notice, Pill, type Tone } from './tone.js';
-import { WithCode } from './with-code.js';
+import { Notice, StatePill, type Tone } from './tone.js';
+import { Sentence } from './with-code.js';
 
 function stateOf({ isLost, live }: Streamed): [Tone, string] {
   if (isLost) return ['warn', 'Reconnecting'];
@@ -14,9 +14,7 @@ export function ConnectionPill(): ReactNode {
   const [tone, label] = stateOf(use(StreamContext));
   return (
     <div role="status" aria-label="Connection">
-      <Pill tone={tone} dot>
-        {label}
-      </Pill>
+      <StatePill tone={tone} label={label} />
     </div>
   );
 }
@@ -38,9 +36,7 @@ export function OutOfReachNotice(): ReactNode {
     live?.state === 'OutOfReach' && (
       <Notice tone="idle" icon={CloudOffIcon} title="No management cluster is within reach">
         This is what Git holds, and you can still plan and propose changes.
-        <p className="faint small sentence">
-          <WithCode text={live.message} />
-        </p>
+        <Sentence text={live.message} faint />
       </Notice>
     )
   );

@@ -93,7 +93,7 @@ function DataTable<Row>({ title, label = title, rows, columns, keyOf, filter, em
         </Table>
       </div>
       {pages > 1 && (
-        <nav className="table-footer" aria-label={`Pages of ${label}`}>
+        <nav className="table-footer spread" aria-label={`Pages of ${label}`}>
           <span className="faint small">
             {first + 1}–{first + shown.length} of {rows.length.toLocaleString('en')}
           </span>

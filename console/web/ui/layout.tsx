@@ -1,5 +1,6 @@
 import { Group } from '@mantine/core';
-import { Fragment, useEffect, useId, type ReactNode } from 'react';
+import { useDocumentTitle } from '@mantine/hooks';
+import { Fragment, useId, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { ChevronRightIcon } from './icons.js';
 
@@ -16,9 +17,7 @@ interface PageHeaderProps {
 }
 
 export function PageHeader({ title, trail, badge, summary, children }: PageHeaderProps): ReactNode {
-  useEffect(() => {
-    document.title = `${title} · Butler`;
-  }, [title]);
+  useDocumentTitle(`${title} · Butler`);
   return (
     <header className="page-header">
       <div>
@@ -55,7 +54,7 @@ export function Panel({ title, aside, flush, children }: PanelProps): ReactNode 
   const id = useId();
   return (
     <section className="panel" aria-labelledby={id}>
-      <header>
+      <header className="spread">
         <h2 id={id}>{title}</h2>
         {aside}
       </header>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Phase } from '../../api.js';
-import { Pill, type Tone } from './tone.js';
+import { StatePill, type Tone } from './tone.js';
 
 /** In the order of the fleet's chart. */
 export const PHASES: Record<Phase, { readonly tone: Tone; readonly label: string; readonly meaning?: string }> = {
@@ -34,9 +34,5 @@ export const PHASES: Record<Phase, { readonly tone: Tone; readonly label: string
 export function PhasePill({ phase }: { phase: Phase }): ReactNode {
   // A newer controller may know more phases.
   const { tone, label } = PHASES[phase] ?? { tone: 'idle', label: phase };
-  return (
-    <Pill tone={tone} dot>
-      {label}
-    </Pill>
-  );
+  return <StatePill tone={tone} label={label} />;
 }

@@ -6,7 +6,7 @@ import { isRefusal, RequestError } from '../data/client.js';
 import { CircleAlertIcon, LockIcon, SearchXIcon, type Icon } from './icons.js';
 import { LinkButton } from './link-button.js';
 import { Notice } from './tone.js';
-import { WithCode } from './with-code.js';
+import { Sentence, WithCode } from './with-code.js';
 
 interface EmptyProps {
   readonly icon: Icon;
@@ -30,6 +30,14 @@ export function Empty({ icon: Mark, title, action, children }: EmptyProps): Reac
   );
 }
 
+export function EmptyPanel({ role, ...empty }: EmptyProps & { role?: 'alert' | 'status' }): ReactNode {
+  return (
+    <div className="panel" role={role}>
+      <Empty {...empty} />
+    </div>
+  );
+}
+
 export function Loading({ what, heights = [48, 140, 280] }: { what: string; heights?: readonly number[] }): ReactNode {
   return (
     <Stack role="status" aria-busy>
@@ -47,9 +55,7 @@ export function ErrorNotice({ error }: { error: Error | null }): ReactNode {
   return (
     error && (
       <Notice tone="bad" title={error.message}>
-        <p className="sentence">
-          <WithCode text={helpOf(error)} />
-        </p>
+        <Sentence text={helpOf(error)} />
       </Notice>
     )
   );
@@ -63,15 +69,14 @@ function Failure({ error, query }: { error: Error; query: UseQueryResult }): Rea
     </Button>
   );
   return (
-    <div className="panel" role="alert">
-      <Empty
-        icon={{ 403: LockIcon, 404: SearchXIcon }[status] ?? CircleAlertIcon}
-        title={error.message}
-        action={isRefusal(error) ? <LinkButton href="/">Go to the fleet</LinkButton> : retry}
-      >
-        <WithCode text={helpOf(error)} />
-      </Empty>
-    </div>
+    <EmptyPanel
+      role="alert"
+      icon={{ 403: LockIcon, 404: SearchXIcon }[status] ?? CircleAlertIcon}
+      title={error.message}
+      action={isRefusal(error) ? <LinkButton href="/">Go to the fleet</LinkButton> : retry}
+    >
+      <WithCode text={helpOf(error)} />
+    </EmptyPanel>
   );
 }
 

@@ -16,12 +16,24 @@ export function ToneIcon({ tone, label }: { tone: Tone; label: string }): ReactN
   return <Mark className="toned" data-tone={tone} role="img" aria-label={label} />;
 }
 
-export function Pill({ tone = 'idle', dot, children }: { tone?: Tone; dot?: boolean; children: ReactNode }): ReactNode {
+export function Pill({ tone = 'idle', children }: { tone?: Tone; children: ReactNode }): ReactNode {
   return (
     <span className="pill" data-tone={tone}>
-      {dot && <span className="dot" />}
       {children}
     </span>
+  );
+}
+
+/** `reason` says why all is not well. */
+export function StatePill({ tone, label, reason }: { tone?: Tone; label: string; reason?: string }): ReactNode {
+  return (
+    <>
+      <Pill tone={tone}>
+        <span className="dot" />
+        {label}
+      </Pill>
+      {reason && <p className="prose faint small">{reason}</p>}
+    </>
   );
 }
 

@@ -4,3 +4,9 @@ import type { ReactNode } from 'react';
 export function WithCode({ text = '' }: { text?: string }): ReactNode {
   return text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
 }
+
+export const Sentence = ({ text, faint }: { text?: string; faint?: boolean }): ReactNode => (
+  <p className={faint ? 'faint small sentence' : 'sentence'}>
+    <WithCode text={text} />
+  </p>
+);

@@ -7,30 +7,22 @@ import { TablePanel, type Column } from '../../ui/data-table.js';
 import { ActivityIcon, CloudOffIcon, ServerIcon } from '../../ui/icons.js';
 import { Empty, Loaded } from '../../ui/states.js';
 import { Ago } from '../../ui/time.js';
-import { Pill } from '../../ui/tone.js';
+import { Pill, StatePill } from '../../ui/tone.js';
 
 export const useActivity = ({ namespace, name }: ClusterDetail): UseQueryResult<ClusterActivity> =>
   useApi('GET /api/clusters/:namespace/:name/activity', { namespace, name });
 
 /** An empty list means nothing while the cluster cannot be asked. */
-const unlessOutOfReach = (isConnected: boolean, empty: ReactNode): ReactNode =>
-  isConnected ? (
-    empty
-  ) : (
-    <Empty icon={CloudOffIcon} title="Not known">
-      This is read from the management cluster, which is not connected.
-    </Empty>
-  );
+const NOT_KNOWN = (
+  <Empty icon={CloudOffIcon} title="Not known">
+    This is read from the management cluster, which is not connected.
+  </Empty>
+);
 
 function MachineStatus({ phase = 'Pending', isReady, message }: Machine): ReactNode {
-  return (
-    <>
-      <Pill tone={isReady ? 'good' : phase === 'Failed' ? 'bad' : phase === 'Running' ? 'warn' : 'busy'} dot>
-        {isReady ? 'Ready' : phase === 'Running' ? 'Not ready' : phase}
-      </Pill>
-      {!isReady && message && <p className="prose faint small">{message}</p>}
-    </>
-  );
+  if (isReady) return <StatePill tone="good" label="Ready" />;
+  if (phase === 'Running') return <StatePill tone="warn" label="Not ready" reason={message} />;
+  return <StatePill tone={phase === 'Failed' ? 'bad' : 'busy'} label={phase} reason={message} />;
 }
 
 const MACHINE_COLUMNS: Column<Machine>[] = [
@@ -65,7 +57,7 @@ export function MachinesTab({ cluster }: { cluster: ClusterDetail }): ReactNode 
           rows={machines}
           columns={MACHINE_COLUMNS}
           keyOf={({ name }) => name}
-          empty={unlessOutOfReach(isConnected, empty)}
+          empty={isConnected ? empty : NOT_KNOWN}
         />
       )}
     </Loaded>
@@ -93,7 +85,7 @@ export function EventsTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
   return (
     <Loaded query={useActivity(cluster)} what="the events">
       {({ isConnected, events }) => (
-        <TablePanel title="Events" rows={events} columns={EVENT_COLUMNS} empty={unlessOutOfReach(isConnected, empty)} />
+        <TablePanel title="Events" rows={events} columns={EVENT_COLUMNS} empty={isConnected ? empty : NOT_KNOWN} />
       )}
     </Loaded>
   );

@@ -7,22 +7,16 @@ import { TablePanel, type Column } from '../../ui/data-table.js';
 import { BlocksIcon, PlusIcon } from '../../ui/icons.js';
 import { LinkButton } from '../../ui/link-button.js';
 import { Empty } from '../../ui/states.js';
-import { Pill } from '../../ui/tone.js';
+import { StatePill } from '../../ui/tone.js';
 import { useActivity } from './activity.js';
 
 function AddonStatus({ cluster, name }: { cluster: ClusterDetail; name: string }): ReactNode {
   const { data } = useActivity(cluster);
-  if (!data?.isConnected) return <Pill dot>Unknown</Pill>;
+  if (!data?.isConnected) return <StatePill label="Unknown" />;
   const status = data.addons.find((addon) => addon.name === name);
-  if (!status) return <Pill dot>Not applied</Pill>;
-  return (
-    <>
-      <Pill tone={status.isReady ? 'good' : 'warn'} dot>
-        {status.isReady ? 'Ready' : 'Not ready'}
-      </Pill>
-      {!status.isReady && status.message && <p className="prose faint small">{status.message}</p>}
-    </>
-  );
+  if (!status) return <StatePill label="Not applied" />;
+  if (status.isReady) return <StatePill tone="good" label="Ready" />;
+  return <StatePill tone="warn" label="Not ready" reason={status.message} />;
 }
 
 export function AddonsTab({ cluster }: { cluster: ClusterDetail }): ReactNode {

@@ -5,7 +5,7 @@ import { clusterPath, keyOf } from '../../data/paths.js';
 import { Few } from '../../ui/few.js';
 import { Panel } from '../../ui/layout.js';
 import { Pill, ToneIcon } from '../../ui/tone.js';
-import { WithCode } from '../../ui/with-code.js';
+import { Sentence, WithCode } from '../../ui/with-code.js';
 
 interface AttentionProps {
   readonly clusters: readonly ClusterRow[];
@@ -27,11 +27,7 @@ export function Attention({ clusters, notices }: AttentionProps): ReactNode {
       <ToneIcon tone={severity === 'error' ? 'bad' : 'warn'} label={severity} />
       <div className={cluster ? undefined : 'sentence'}>
         {cluster && <Link href={clusterPath(cluster)}>{keyOf(cluster)}</Link>} <WithCode text={message} />
-        {help && (
-          <p className="faint small sentence">
-            <WithCode text={help} />
-          </p>
-        )}
+        {help && <Sentence text={help} faint />}
       </div>
     </li>
   ));

@@ -9,7 +9,7 @@ import { OutOfReachNotice } from '../../ui/connection.js';
 import { BoxesIcon, PlusIcon } from '../../ui/icons.js';
 import { PageHeader } from '../../ui/layout.js';
 import { LinkButton } from '../../ui/link-button.js';
-import { Empty, Loaded } from '../../ui/states.js';
+import { EmptyPanel, Loaded } from '../../ui/states.js';
 import { Attention } from './attention.js';
 import { AddressChart, PhaseChart, QuotaChart, VersionChart } from './charts.js';
 import { ClusterList } from './cluster-list.js';
@@ -49,13 +49,11 @@ function Fleet({ fleet }: { fleet: FleetOverview }): ReactNode {
       {clusters.length > 0 ? (
         <ClusterList clusters={clusters} />
       ) : (
-        <div className="panel">
-          <Empty icon={BoxesIcon} title="No clusters yet" action={create}>
-            {canCreate
-              ? 'Describe one, read its plan, and propose it. Nothing is created until that is merged.'
-              : 'The clusters of your teams appear here. An operator or admin of a team can propose one.'}
-          </Empty>
-        </div>
+        <EmptyPanel icon={BoxesIcon} title="No clusters yet" action={create}>
+          {canCreate
+            ? 'Describe one, read its plan, and propose it. Nothing is created until that is merged.'
+            : 'The clusters of your teams appear here. An operator or admin of a team can propose one.'}
+        </EmptyPanel>
       )}
     </>
   );
