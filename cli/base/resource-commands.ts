@@ -15,7 +15,7 @@ export type Given<Flags> = Flags & Pick<ButlerCommand, 'context' | 'environment'
 
 type View = FleetView & Pick<FleetView['loaded'], 'fleet'>;
 
-interface Spec<Flags> extends Omit<Usage, 'category'> {
+export interface Spec<Flags> extends Omit<Usage, 'category'> {
   /** Its own arguments and flags, as clipanion's options. */
   readonly flags?: () => Flags;
 }
@@ -62,16 +62,17 @@ export class ResourceCommands {
     private readonly category: string,
   ) {}
 
-  private command<Base extends ButlerCommand, Flags>(
+  /** Verbs after the first are aliases. */
+  command<Base extends ButlerCommand, Flags>(
     base: abstract new () => Base,
-    verbs: readonly string[],
+    verbs: string | readonly string[],
     { description, details, examples, flags }: Spec<Flags>,
     run: (given: Base & Flags) => Promise<number | void>,
     after?: (given: Base & Flags, exitCode: number) => void,
   ): CommandClass<Context> {
     const { noun, category } = this;
     return class extends (base as unknown as typeof ButlerCommand) {
-      static override paths = verbs.map((verb) => `${noun} ${verb}`.trim().split(' '));
+      static override paths = [verbs].flat().map((verb) => `${noun} ${verb}`.trim().split(' '));
       static override usage = { category, description, details, examples };
       // Clipanion finds options among a command's properties, and puts their values in their place.
       private readonly given = Object.assign(this as ButlerCommand, flags?.()) as Base & Flags;
@@ -110,15 +111,14 @@ export class ResourceCommands {
 
   get<Flags, Item>(spec: GetSpec<Flags, Item>): CommandClass<Context> {
     const { find, describe = toYamlInOrder, data } = spec;
-    return this.command(baseOf(spec), ['get'], spec, async (given) => {
+    return this.command(baseOf(spec), 'get', spec, async (given) => {
       const item = await find(await viewOf(given, spec), given);
       given.printer.result(data?.(item) ?? item ?? null, () => describe(item));
     });
   }
 
-  /** Verbs after the first are aliases. */
   change<Flags>(verbs: string | readonly string[], spec: ChangeSpec<Flags>): CommandClass<Context> {
     const propose = (given: ChangeCommand & Flags) => given.propose(() => spec.operation(given));
-    return this.command(ChangeCommand, [verbs].flat(), spec, propose, spec.after);
+    return this.command(ChangeCommand, verbs, spec, propose, spec.after);
   }
 }

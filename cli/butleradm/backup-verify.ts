@@ -5,7 +5,7 @@ import { withArchive } from '../../management/recovery/read-archive.js';
 import { ButlerCommand, formatOption } from '../base/command.js';
 import { EXIT } from '../context.js';
 import { readSecretText } from '../input/files.js';
-import { describeArchive, summaryOf } from '../print/backup.js';
+import { printArchive } from '../print/backup.js';
 import { keyOption, requireKey } from './backup-key.js';
 
 class VerifyBackup extends ButlerCommand {
@@ -26,10 +26,11 @@ class VerifyBackup extends ButlerCommand {
       this.ageKeyFiles.map((path) => readSecretText('--age-key-file', path, this.context)),
     );
     const path = resolve(this.context.cwd, this.file);
-    const summary = await withArchive(path, decrypterFor(keys), (archive) => summaryOf(path, archive));
-    this.printer.notice('Every checksum matches.');
-    this.printer.result(summary, () => describeArchive(summary, { isWide: this.format === 'wide' }));
-    return summary.complete || this.allowIncomplete ? EXIT.done : EXIT.failed;
+    return withArchive(path, decrypterFor(keys), (archive) => {
+      this.printer.notice('Every checksum matches.');
+      printArchive(this.printer, path, archive);
+      return archive.manifest.complete || this.allowIncomplete ? EXIT.done : EXIT.failed;
+    });
   }
 }
 

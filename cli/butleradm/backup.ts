@@ -6,7 +6,7 @@ import { connect } from '../../management/live/connect.js';
 import { backUp } from '../../management/recovery/backup.js';
 import { LiveCommand } from '../base/live-command.js';
 import { readSecretText } from '../input/files.js';
-import { describeArchive, summaryOf } from '../print/backup.js';
+import { printArchive } from '../print/backup.js';
 
 class Backup extends LiveCommand {
   static override paths = [['backup']];
@@ -44,9 +44,8 @@ class Backup extends LiveCommand {
     const fleet = await this.mergedFleet();
     const { client } = await connect(fleet, this.connectOptions);
     const written = await asAdministrator(() => backUp(client, fleet, { ...options, env, notify }));
-    const summary = summaryOf(written.path, written);
-    if (!summary.complete && this.printer.wantsData) notify('warning: the backup is incomplete');
-    this.printer.result(summary, () => describeArchive(summary, { isWide: this.format === 'wide' }));
+    if (!written.manifest.complete && this.printer.wantsData) notify('warning: the backup is incomplete');
+    printArchive(this.printer, written.path, written);
   }
 }
 

@@ -1,5 +1,5 @@
 // Commands that look at one live cluster.
-import { Command, Option } from 'clipanion';
+import type { CommandClass } from 'clipanion';
 import type { Fleet } from '../../apps/fleet.js';
 import { nameStemsIn } from '../../gitops/inventory.js';
 import type { KubeClient } from '../../kube/index.js';
@@ -17,11 +17,13 @@ import {
   type ClusterName,
 } from '../../management/live/locate.js';
 import { LiveCommand } from '../base/live-command.js';
-import { EXIT } from '../context.js';
+import { nameArgument, ResourceCommands, type Spec } from '../base/resource-commands.js';
+import { EXIT, type Context } from '../context.js';
 import { countOption, namespaceOption, selectorOf, timeoutOption } from '../input/options.js';
 import { ageOf, conditionTable, phaseOf, readyWorkers } from '../print/clusters.js';
+import type { Printer } from '../print/printer.js';
 
-const category = 'Live clusters';
+const liveClusters = new ResourceCommands('cluster', 'Live clusters');
 
 interface Target {
   readonly client: KubeClient;
@@ -29,156 +31,132 @@ interface Target {
   readonly cluster: ClusterName;
 }
 
-abstract class InspectCommand extends LiveCommand {
-  name = Option.String();
-  namespace = namespaceOption();
-
-  protected abstract inspect(target: Target): Promise<number | void>;
-
-  protected async run(): Promise<number | void> {
-    const fleet = await this.mergedFleet();
-    const { client } = await connect(fleet, this.connectOptions);
-    return explainingKubeErrors(async () =>
-      this.inspect({ client, fleet, cluster: await locateCluster(client, fleet, selectorOf(this)) }),
-    );
-  }
+interface Inspection<Flags> extends Spec<Flags> {
+  readonly inspect: (target: Target, given: LiveCommand & Flags) => Promise<number | void>;
 }
 
-class ClusterNodes extends InspectCommand {
-  static override paths = [['cluster', 'nodes']];
-  static override usage = Command.Usage({
-    category,
+function inspection<Flags>(verb: string, spec: Inspection<Flags>): CommandClass<Context> {
+  const flags = () => ({ ...nameArgument(), namespace: namespaceOption(), ...(spec.flags?.() as Flags) });
+  return liveClusters.command(LiveCommand, verb, { ...spec, flags }, async (given) => {
+    const fleet = await given.mergedFleet();
+    const { client } = await connect(fleet, given.connectOptions);
+    return explainingKubeErrors(async () =>
+      spec.inspect({ client, fleet, cluster: await locateCluster(client, fleet, selectorOf(given)) }, given),
+    );
+  });
+}
+
+function printState(printer: Printer, state: object, line: string): void {
+  const time = new Date().toISOString().replace(/\.\d+/, '');
+  if (printer.format === 'json') return printer.text(JSON.stringify({ time, ...state }));
+  if (printer.format === 'yaml') printer.text('---');
+  printer.result({ time, ...state }, () => `${time}   ${line}`);
+}
+
+export const commands = [
+  inspection('nodes', {
     description: "List a cluster's machines",
     examples: [['With their addresses', '$0 cluster nodes shop -o wide']],
-  });
-
-  protected async inspect({ client, cluster }: Target): Promise<void> {
-    this.printer.list(
-      await machinesOf(client, cluster),
-      {
-        NAME: ({ name }) => name,
-        POOL: ({ pool }) => pool,
-        PHASE: ({ phase }) => phase,
-        READY: ({ isReady }) => String(isReady),
-        VERSION: ({ version }) => version,
-        'PROVIDER-ID': ({ providerID }) => providerID,
-        AGE: ({ createdAt }) => ageOf(createdAt),
-      },
-      {
-        wideColumns: { NODE: ({ node }) => node, ADDRESS: ({ address }) => address, MESSAGE: ({ message }) => message },
-        whenEmpty: `Cluster ${cluster.name} has no machines.`,
-      },
-    );
-  }
-}
-
-class ClusterEvents extends InspectCommand {
-  static override paths = [['cluster', 'events']];
-  static override usage = Command.Usage({
-    category,
+    async inspect({ client, cluster }, { printer }) {
+      printer.list(
+        await machinesOf(client, cluster),
+        {
+          NAME: ({ name }) => name,
+          POOL: ({ pool }) => pool,
+          PHASE: ({ phase }) => phase,
+          READY: ({ isReady }) => String(isReady),
+          VERSION: ({ version }) => version,
+          'PROVIDER-ID': ({ providerID }) => providerID,
+          AGE: ({ createdAt }) => ageOf(createdAt),
+        },
+        {
+          wideColumns: {
+            NODE: ({ node }) => node,
+            ADDRESS: ({ address }) => address,
+            MESSAGE: ({ message }) => message,
+          },
+          whenEmpty: `Cluster ${cluster.name} has no machines.`,
+        },
+      );
+    },
+  }),
+  inspection('events', {
     description: 'List what has lately happened to a cluster, its machines and its addons',
     examples: [['The last ten', '$0 cluster events shop --limit 10']],
-  });
-  limit = countOption('--limit', 'How many of the newest, or 0 for all. Default: 50');
-
-  protected async inspect({ client, fleet, cluster }: Target): Promise<void> {
-    const events = (await eventsOf(client, cluster, nameStemsIn(fleet, cluster.namespace))).slice(-(this.limit ?? 50));
-    this.printer.list(
-      events,
-      {
-        'LAST SEEN': ({ lastSeen }) => ageOf(lastSeen),
-        TYPE: ({ type }) => type,
-        REASON: ({ reason }) => reason,
-        OBJECT: ({ object }) => object,
-        COUNT: ({ count }) => count,
-        MESSAGE: ({ message }) => message,
-      },
-      { whenEmpty: 'No events. Kubernetes usually keeps them for an hour.' },
-    );
-  }
-}
-
-class ClusterConditions extends InspectCommand {
-  static override paths = [['cluster', 'conditions']];
-  static override usage = Command.Usage({
-    category,
+    flags: () => ({ limit: countOption('--limit', 'How many of the newest, or 0 for all. Default: 50') }),
+    async inspect({ client, fleet, cluster }, { limit, printer }) {
+      const events = (await eventsOf(client, cluster, nameStemsIn(fleet, cluster.namespace))).slice(-(limit ?? 50));
+      printer.list(
+        events,
+        {
+          'LAST SEEN': ({ lastSeen }) => ageOf(lastSeen),
+          TYPE: ({ type }) => type,
+          REASON: ({ reason }) => reason,
+          OBJECT: ({ object }) => object,
+          COUNT: ({ count }) => count,
+          MESSAGE: ({ message }) => message,
+        },
+        { whenEmpty: 'No events. Kubernetes usually keeps them for an hour.' },
+      );
+    },
+  }),
+  inspection('conditions', {
     description: 'Show what holds of a cluster now, and why',
     examples: [['Why it is not ready', '$0 cluster conditions shop']],
-  });
-
-  protected async inspect({ client, cluster }: Target): Promise<void> {
-    const { metadata, status: { conditions = [], observedGeneration } = {} } = await readTenantCluster(client, cluster);
-    if (conditions.length === 0) this.printer.notice('It has no conditions. Is butler-controller running?');
-    else if (observedGeneration !== metadata.generation)
-      this.printer.notice('These describe the cluster before its latest change.');
-    this.printer.result(conditions, () => conditionTable(conditions));
-  }
-}
-
-class ClusterWatch extends InspectCommand {
-  static override paths = [['cluster', 'watch']];
-  static override usage = Command.Usage({
-    category,
+    async inspect({ client, cluster }, { printer }) {
+      const { metadata, status: { conditions = [], observedGeneration } = {} } = await readTenantCluster(
+        client,
+        cluster,
+      );
+      if (conditions.length === 0) printer.notice('It has no conditions. Is butler-controller running?');
+      else if (observedGeneration !== metadata.generation)
+        printer.notice('These describe the cluster before its latest change.');
+      printer.result(conditions, () => conditionTable(conditions));
+    },
+  }),
+  inspection('watch', {
     description: "Print a line whenever a cluster's state changes, until it is gone or you interrupt",
     examples: [['One JSON object a line, for ten minutes', '$0 cluster watch shop -o json --timeout 10m']],
-  });
-  timeout = timeoutOption('Stop after this long');
-
-  protected async inspect({ client, cluster }: Target): Promise<void> {
-    const signal = this.timeout
-      ? AbortSignal.timeout(Math.min(toSeconds(this.timeout) * 1000, 2 ** 31 - 1))
-      : undefined;
-    let [last, hasExisted] = ['', false];
-    try {
-      for await (const { cluster: found, trouble } of watchCluster(client, cluster, signal)) {
-        if (trouble) {
-          this.printer.notice(`Will try again: ${trouble.message}`);
-          continue;
+    flags: () => ({ timeout: timeoutOption('Stop after this long') }),
+    async inspect({ client, cluster }, { printer, timeout }) {
+      const signal = timeout ? AbortSignal.timeout(Math.min(toSeconds(timeout) * 1000, 2 ** 31 - 1)) : undefined;
+      let [last, hasExisted] = ['', false];
+      try {
+        for await (const { cluster: found, trouble } of watchCluster(client, cluster, signal)) {
+          if (trouble) {
+            printer.notice(`Will try again: ${trouble.message}`);
+            continue;
+          }
+          const live = found && stateOf(found);
+          const workers = readyWorkers(live);
+          const words = live
+            ? [phaseOf(live), workers && `${workers} workers`, live.message]
+            : [hasExisted ? 'Gone' : 'Not synced yet'];
+          const line = oneLine(words.filter(Boolean).join('   '));
+          if (line !== last) printState(printer, { ...cluster, ...(live ?? { state: 'Absent' }) }, line);
+          if (!live && hasExisted) return;
+          [last, hasExisted] = [line, !!live];
         }
-        const live = found && stateOf(found);
-        const workers = readyWorkers(live);
-        const words = live
-          ? [phaseOf(live), workers && `${workers} workers`, live.message]
-          : [hasExisted ? 'Gone' : 'Not synced yet'];
-        const line = oneLine(words.filter(Boolean).join('   '));
-        if (line !== last) this.print({ ...cluster, ...(live ?? { state: 'Absent' }) }, line);
-        if (!live && hasExisted) return;
-        [last, hasExisted] = [line, !!live];
+      } catch (error) {
+        if (!signal?.aborted) throw error;
       }
-    } catch (error) {
-      if (!signal?.aborted) throw error;
-    }
-  }
-
-  private print(state: object, line: string): void {
-    const time = new Date().toISOString().replace(/\.\d+/, '');
-    if (this.format === 'json') return this.printer.text(JSON.stringify({ time, ...state }));
-    if (this.format === 'yaml') this.printer.text('---');
-    this.printer.result({ time, ...state }, () => `${time}   ${line}`);
-  }
-}
-
-class ClusterCerts extends InspectCommand {
-  static override paths = [['cluster', 'certs']];
-  static override usage = Command.Usage({
-    category,
+    },
+  }),
+  inspection('certs', {
     description: "Show when a cluster's certificates end, as far as you may read them. Fails if one has",
     examples: [['For a monitor', '$0 cluster certs shop -o json']],
-  });
-
-  protected async inspect({ client, cluster }: Target): Promise<number> {
-    const certificates = await clusterCertificates(client, cluster, this.environment.notify);
-    this.printer.list(certificates, {
-      SOURCE: ({ source }) => source,
-      SUBJECT: ({ subject }) => subject,
-      ISSUER: ({ issuer }) => issuer,
-      EXPIRES: ({ expiresAt }) => expiresAt,
-      DAYS: ({ daysLeft }) => daysLeft,
-      STATUS: ({ status }) => status,
-    });
-    for (const warning of certificates.flatMap(expiryWarning)) this.printer.notice(warning);
-    return certificates.some(({ status }) => status === 'Expired') ? EXIT.failed : EXIT.done;
-  }
-}
-
-export const commands = [ClusterNodes, ClusterEvents, ClusterConditions, ClusterWatch, ClusterCerts];
+    async inspect({ client, cluster }, { environment, printer }) {
+      const certificates = await clusterCertificates(client, cluster, environment.notify);
+      printer.list(certificates, {
+        SOURCE: ({ source }) => source,
+        SUBJECT: ({ subject }) => subject,
+        ISSUER: ({ issuer }) => issuer,
+        EXPIRES: ({ expiresAt }) => expiresAt,
+        DAYS: ({ daysLeft }) => daysLeft,
+        STATUS: ({ status }) => status,
+      });
+      for (const warning of certificates.flatMap(expiryWarning)) printer.notice(warning);
+      return certificates.some(({ status }) => status === 'Expired') ? EXIT.failed : EXIT.done;
+    },
+  }),
+];

@@ -21,25 +21,30 @@ export const namespaceOption = (): string | undefined =>
 export const allNamespacesOption = (): boolean =>
   Option.Boolean('-A,--all-namespaces', false, { description: 'Ignore your default team' });
 
-export const namespaceOf = (command: {
-  namespace?: string;
-  allNamespaces?: boolean;
-  context: Context;
-}): string | undefined =>
+type Scoped = { namespace?: string; allNamespaces?: boolean; context: Context };
+
+export const namespaceOf = (command: Scoped): string | undefined =>
   command.allNamespaces ? undefined : (command.namespace ?? (command.context.env.BUTLER_NAMESPACE || undefined));
 
-export const selectorOf = (command: { name: string; namespace?: string; context: Context }): ClusterSelector => ({
+export const selectorOf = (command: Scoped & { name: string }): ClusterSelector => ({
   name: command.name,
   namespace: namespaceOf(command),
 });
 
-const isLifetime = t.makeValidator<unknown, string>({
-  test: (value, state): value is string => {
-    if (typeof value === 'string' && /^(\d{1,5}[dhm])+$/.test(value) && toSeconds(value) > 0) return true;
-    state?.errors?.push(`.: write days, hours or minutes, such as 7d or 1h30m, not ${String(value)}`);
-    return false;
-  },
-});
+const isTextThat = (holds: (text: string) => boolean, advice: string): t.StrictValidator<unknown, string> =>
+  t.makeValidator<unknown, string>({
+    test: (value, state): value is string => {
+      if (typeof value === 'string' && holds(value)) return true;
+      state?.errors?.push(`${state.p ?? '.'}: ${advice}, not ${String(value)}`);
+      return false;
+    },
+  });
+
+const isDuration = isTextThat((text) => DURATION.test(text), 'write a duration such as 90s, 15m or 1h30m');
+const isLifetime = isTextThat(
+  (text) => /^(\d{1,5}[dhm])+$/.test(text) && toSeconds(text) > 0,
+  'write days, hours or minutes, such as 7d or 1h30m',
+);
 
 export const ttlOption = (description: string): string | undefined =>
   Option.String('--ttl', { description, validator: isLifetime });
@@ -54,16 +59,7 @@ export const kubeContextOption = (): string | undefined =>
   Option.String('--context', { description: "The kubeconfig's context for the management cluster" });
 
 export const durationOption = (flag: string, description: string): string | undefined =>
-  Option.String(flag, {
-    description,
-    validator: t.makeValidator<unknown, string>({
-      test: (value, state): value is string => {
-        if (typeof value === 'string' && DURATION.test(value)) return true;
-        state?.errors?.push(`${state.p ?? '.'}: write a duration such as 90s, 15m or 1h30m, not ${String(value)}`);
-        return false;
-      },
-    }),
-  });
+  Option.String(flag, { description, validator: isDuration });
 
 export const timeoutOption = (description: string): string | undefined => durationOption('--timeout', description);
 

@@ -3,16 +3,8 @@ import { unlessEmpty } from '../../lib/data.js';
 import { toYaml } from '../../lib/yaml.js';
 import { details } from './table.js';
 
-export function describeAddon({
-  name,
-  version,
-  chart,
-  repository,
-  namespace,
-  releaseName,
-  dependsOn,
-  values,
-}: AddonData): string {
+export function describeAddon(addon: AddonData): string {
+  const { name, version, chart, repository, namespace, releaseName, dependsOn, values } = addon;
   const overview = details({
     Name: name,
     Chart: `${chart} ${version} from ${repository}`,

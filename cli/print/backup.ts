@@ -1,27 +1,23 @@
 import { count } from '../../lib/text.js';
 import type { ArchiveManifest } from '../../management/recovery/archive-format.js';
+import type { WrittenArchive } from '../../management/recovery/write-archive.js';
+import type { Printer } from './printer.js';
 import { details, table } from './table.js';
 
-export interface ArchiveSummary extends Pick<
-  ArchiveManifest,
-  'format' | 'fleet' | 'takenAt' | 'complete' | 'snapshots' | 'missing'
-> {
+interface ArchiveSummary extends Omit<ArchiveManifest, 'id' | 'butlerVersion' | 'gitUrl' | 'kinds' | 'files'> {
   readonly file: string;
   readonly sha256: string;
   readonly objects: Readonly<Record<string, number>>;
 }
 
-export function summaryOf(
-  file: string,
-  { manifest, sha256 }: { manifest: ArchiveManifest; sha256: string },
-): ArchiveSummary {
+function summaryOf(file: string, { manifest, sha256 }: WrittenArchive): ArchiveSummary {
   const { format, fleet, takenAt, complete, kinds, snapshots, missing } = manifest;
   const objects: Record<string, number> = {};
   for (const each of kinds) objects[each.kind] = (objects[each.kind] ?? 0) + each.count;
   return { file, sha256, format, fleet, takenAt, complete, objects, snapshots, missing };
 }
 
-export function describeArchive(summary: ArchiveSummary, { isWide = false } = {}): string {
+function describeArchive(summary: ArchiveSummary, isWide: boolean): string {
   const { file, sha256, fleet, takenAt, complete, objects, snapshots, missing } = summary;
   const total = Object.values(objects).reduce((sum, each) => sum + each, 0);
   const main = ['Cluster', 'Machine', 'Secret'].map((kind) => count(objects[kind] ?? 0, kind));
@@ -38,4 +34,9 @@ export function describeArchive(summary: ArchiveSummary, { isWide = false } = {}
     ...missing.map(({ snapshot, reason }) => `  It lacks ${snapshot}: ${reason}`),
     ...(isWide ? ['', table(['KIND', 'OBJECTS'], Object.entries(objects))] : []),
   ].join('\n');
+}
+
+export function printArchive(printer: Printer, file: string, archive: WrittenArchive): void {
+  const summary = summaryOf(file, archive);
+  printer.result(summary, () => describeArchive(summary, printer.format === 'wide'));
 }

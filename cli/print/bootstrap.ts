@@ -33,16 +33,8 @@ export function describePreview({ data, spec, fleet, secret }: Preview): string 
   ].join('\n\n');
 }
 
-export function describeBootstrapped({
-  status,
-  cluster,
-  endpoint,
-  followsFleet,
-  machines,
-  kubeconfig,
-  talosconfig,
-  ageKey,
-}: Bootstrapped): string {
+export function describeBootstrapped(result: Bootstrapped): string {
+  const { status, cluster, endpoint, followsFleet, machines, kubeconfig, talosconfig, ageKey } = result;
   const next = followsFleet
     ? `butleradm status --kubeconfig ${kubeconfig}   # in a clone of the fleet, to watch the platform come up`
     : `butleradm restore --kubeconfig ${kubeconfig} …   # or \`butleradm install\`: it follows no fleet yet`;

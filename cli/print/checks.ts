@@ -1,17 +1,10 @@
 import { oneLine } from '../../lib/text.js';
+import type { Finding } from '../../management/health/check.js';
 import { EXIT } from '../context.js';
 import type { Printer } from './printer.js';
 
-/** The shape of `doctor`'s findings. A warning leaves the whole healthy. */
-export interface CheckResult {
-  readonly subject: string;
-  readonly state: 'ok' | 'warning' | 'failed';
-  readonly message: string;
-  readonly remedy?: string;
-}
-
 /** Gives the exit code. `about` names what was checked, in JSON output. */
-export function printChecks(printer: Printer, about: object, checks: readonly CheckResult[]): number {
+export function printChecks(printer: Printer, about: object, checks: readonly Finding[]): number {
   const healthy = checks.every(({ state }) => state !== 'failed');
   const [stateWidth, subjectWidth] = [
     Math.max(...checks.map(({ state }) => state.length)) + 2,

@@ -10,14 +10,10 @@ function problemsOf({ area, findings }: Area, { red, yellow, cyan }: Palette, is
   const problems = (['failed', 'warning'] as const).flatMap((state) => findings.filter((each) => each.state === state));
   const shown = isWide ? problems : problems.slice(0, SHOWN_PER_AREA);
   return [
-    ...shown.flatMap((each) =>
-      each.state === 'ok'
-        ? []
-        : [
-            `${(each.state === 'failed' ? red : yellow)(each.state)}: ${area}: ${each.subject}: ${oneLine(each.message)}`,
-            `  ${cyan('fix')}: ${oneLine(each.remedy)}`,
-          ],
-    ),
+    ...shown.flatMap(({ subject, state, message, remedy = '' }) => [
+      `${(state === 'failed' ? red : yellow)(state)}: ${area}: ${subject}: ${oneLine(message)}`,
+      `  ${cyan('fix')}: ${oneLine(remedy)}`,
+    ]),
     ...(shown.length < problems.length
       ? [`… and ${problems.length - shown.length} more in ${area}, which --wide shows.`]
       : []),
