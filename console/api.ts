@@ -1,11 +1,14 @@
 // What the console's server and its pages say to each other. Types only, so that both can use it.
 // Whatever is returned holds only what the caller may see: another team's cluster is a 404, like one that is not there.
-import type { MachineShape } from '../crds/tenant-cluster.js';
+import type { Role } from '../crds/fields.js';
+import type { ClusterPhase, MachinePool, MachineShape } from '../crds/tenant-cluster.js';
+import type { Measure, QuotaStatus } from '../crds/usage.js';
 import type { Plan, Rating } from '../gitops/plan/plan.js';
+import type { ClusterEvent, MachineState } from '../kube/observed.js';
+import type { Condition } from '../kube/objects.js';
+import type { Change, CreateCluster, PoolShape } from './change.js';
 
-export type { Plan, Rating };
-export type Role = 'viewer' | 'operator' | 'admin';
-export type QuotaStatus = 'OK' | 'Warning' | 'Exceeded';
+export type { Change, ClusterEvent, Condition, CreateCluster, Plan, PoolShape, Rating, Role };
 
 /** The body of every answer that is not a 2xx. 401 means "sign in", and 429 comes with Retry-After. */
 export interface ApiError {
@@ -51,20 +54,7 @@ export interface ClusterName {
  * The status controller's phases. Then: only in a proposal; merged but not applied yet; applied but not yet seen by
  * the controller; a tombstone whose cluster is gone; and no management cluster to ask.
  */
-export type Phase =
-  | 'Pending'
-  | 'Creating'
-  | 'Provisioning'
-  | 'Installing'
-  | 'Running'
-  | 'Updating'
-  | 'Deleting'
-  | 'Failed'
-  | 'Proposed'
-  | 'NotSynced'
-  | 'NoStatus'
-  | 'Deleted'
-  | 'Unknown';
+export type Phase = ClusterPhase | 'Proposed' | 'NotSynced' | 'NoStatus' | 'Deleted' | 'Unknown';
 
 export interface ClusterRow extends ClusterName {
   /** In Git. */
@@ -91,7 +81,7 @@ export interface LiveConnection {
 }
 
 export interface QuotaAmount {
-  readonly measure: 'clusters' | 'nodesPerCluster' | 'nodes' | 'cpu' | 'memory' | 'storage' | 'addresses';
+  readonly measure: Measure;
   /** Such as "CPUs", or "nodes on provider lab". */
   readonly label: string;
   /** Memory and storage are in MiB. */
@@ -132,47 +122,10 @@ export interface FleetOverview {
   readonly openProposals: number;
 }
 
-export interface Pool extends MachineShape {
-  readonly name: string;
-  /** Either this, or `autoscaling`. */
-  readonly replicas?: number;
-  readonly autoscaling?: { readonly min: number; readonly max: number };
-  readonly cpu: number;
-  readonly memory: string;
-  readonly disk: string;
-}
+/** It has either `replicas`, or `autoscaling`. */
+export type Pool = MachineShape & Pick<MachinePool, 'name' | 'replicas' | 'autoscaling'>;
 
-export interface Machine {
-  readonly name: string;
-  /** `control-plane`, or a pool's name. */
-  readonly pool?: string;
-  readonly phase?: string;
-  readonly isReady: boolean;
-  readonly message?: string;
-  readonly version?: string;
-  readonly node?: string;
-  readonly address?: string;
-  readonly createdAt?: string;
-}
-
-export interface Condition {
-  readonly type: string;
-  readonly status: string;
-  readonly reason?: string;
-  readonly message?: string;
-  readonly lastTransitionTime?: string;
-}
-
-export interface ClusterEvent {
-  readonly lastSeen?: string;
-  /** Normal or Warning. */
-  readonly type?: string;
-  readonly reason?: string;
-  /** As `Kind/name`. */
-  readonly object: string;
-  readonly count: number;
-  readonly message?: string;
-}
+export type Machine = Omit<MachineState, 'providerID'>;
 
 export interface InstalledAddon {
   readonly name: string;
@@ -239,10 +192,7 @@ export interface HistoryEntry {
   readonly subject: string;
 }
 
-export interface Diagnostic {
-  readonly severity: 'error' | 'warning';
-  readonly message: string;
-  readonly help?: string;
+export interface Diagnostic extends Notice {
   /** The request's field that is at fault, such as `pools.0.memory`, where that is known. */
   readonly field?: string;
   readonly file?: string;
@@ -250,37 +200,6 @@ export interface Diagnostic {
   /** That line's text. */
   readonly source?: string;
 }
-
-/** What is left out is filled in as `butlerctl` does, or stays as it is. */
-export interface PoolShape extends MachineShape {
-  readonly replicas?: number;
-  readonly min?: number;
-  readonly max?: number;
-}
-
-export interface CreateCluster extends ClusterName {
-  readonly action: 'create';
-  readonly provider?: string;
-  readonly version?: string;
-  readonly controlPlane?: 'hosted' | 'standalone';
-  readonly controlPlaneReplicas?: number;
-  readonly controlPlaneAddress?: string;
-  readonly bootstrap?: 'kubeadm' | 'talos';
-  /** Default: one pool, named default. */
-  readonly pools?: readonly (PoolShape & { readonly name: string })[];
-  /** As FIRST-LAST. Default: from a NetworkPool. */
-  readonly lbPool?: string;
-  readonly lbPoolSize?: number;
-  readonly labels?: Readonly<Record<string, string>>;
-}
-
-export type Change =
-  | CreateCluster
-  | (ClusterName & PoolShape & { readonly action: 'scale'; readonly pool?: string })
-  | (ClusterName & { readonly action: 'upgrade'; readonly version: string; readonly image?: string })
-  | (ClusterName & { readonly action: 'delete' })
-  | (ClusterName & { readonly action: 'enable-addon'; readonly addon: string; readonly version?: string })
-  | (ClusterName & { readonly action: 'disable-addon'; readonly addon: string });
 
 /** A fault in the change itself is a 200 with the status `refused`. A lack of rights is a 403 or 404. */
 export interface ChangeResult {

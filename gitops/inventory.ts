@@ -2,7 +2,7 @@
 import type { Fleet, FleetCluster } from '../apps/fleet.js';
 import { resolveFleet } from '../apps/resolve-fleet.js';
 import { compareText, groupBy } from '../lib/data.js';
-import { identityOf, qualifiedName } from '../crds/kinds.js';
+import { clusterOf, identityOf, qualifiedName } from '../crds/kinds.js';
 import { hasErrors } from './diagnostic.js';
 import { ButlerError } from '../lib/errors.js';
 import type { PullRequest } from './forges/forge.js';
@@ -56,29 +56,17 @@ export interface InventoryEntry extends FleetCluster {
   readonly proposals: readonly PullRequest[];
 }
 
-function clusterOf({ resource }: ProposedResource): string {
-  const name =
-    'clusterRef' in resource.spec
-      ? resource.spec.clusterRef.name
-      : resource.kind === 'TenantCluster' && resource.metadata.name;
-  return name ? qualifiedName({ namespace: resource.metadata.namespace, name }) : '';
-}
-
-export async function inventoryOf({
-  loaded,
-  connection,
-}: Pick<FleetView, 'loaded' | 'connection'>): Promise<InventoryEntry[]> {
+export async function inventoryOf({ loaded, connection }: Omit<FleetView, 'snapshot'>): Promise<InventoryEntry[]> {
   return inventoryWith(loaded, connection ? await proposedResources(connection, loaded.fleet.defaultNamespace) : []);
 }
 
 export function inventoryWith(loaded: LoadedFleet, proposed: readonly ProposedResource[]): InventoryEntry[] {
   const { intent } = loaded.fleet;
-  const byCluster = groupBy(proposed, clusterOf);
-  const isMerged = ({ resource }: ProposedResource): boolean => loaded.objects.has(identityOf(resource));
-  const merged = new Set(loaded.fleet.clusters.map(({ cluster }) => qualifiedName(cluster.metadata)));
+  const byCluster = groupBy(proposed, ({ resource }) => clusterOf(resource));
+  const merged = new Set(loaded.fleet.clusters.map(({ source }) => clusterOf(source)));
   const arrivals = proposed
-    .filter((each) => !isMerged(each) && !merged.has(clusterOf(each)))
-    .map(({ resource }) => resource);
+    .map(({ resource }) => resource)
+    .filter((each) => !loaded.objects.has(identityOf(each)) && !merged.has(clusterOf(each)));
   const { clusters } =
     arrivals.length > 0
       ? resolveFleet({ ...intent, resources: [...intent.resources, ...arrivals] }, () => undefined)

@@ -110,5 +110,5 @@ export function resolveAddon(
     valuesFrom,
     dependsOn: [...new Set([...(definition.dependsOn ?? []), ...requests.flatMap((each) => each.dependsOn ?? [])])],
   };
-  return { ...chosen, release };
+  return { release, ...chosen };
 }

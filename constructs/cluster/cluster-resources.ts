@@ -22,12 +22,11 @@ export class ClusterResources extends Construct {
     const metadata = metadataOf(cluster);
 
     const infrastructure = infrastructureOf(cluster.provider);
-    const { annotations, spec } = infrastructure.cluster(cluster);
     const infraCluster = patches.apply({
       apiVersion: infrastructure.apiVersion,
-      kind: infrastructure.clusterKind,
-      metadata: { ...metadata, annotations },
-      spec,
+      kind: `${infrastructure.kindPrefix}Cluster`,
+      metadata: { annotations: infrastructure.clusterAnnotations?.(cluster), ...metadata },
+      spec: infrastructure.cluster(cluster),
     });
     const keptSpec = keptBy(cluster, CONTROL_PLANE_POOL)?.infrastructure;
     // Machines need it until the last is gone, so only Cluster API may delete it.
@@ -56,7 +55,7 @@ export class ClusterResources extends Construct {
     new KubeObject(this, 'Resource', patches.apply(capiCluster));
 
     for (const pool of machinePools) {
-      new WorkerPool(this, `Pool-${pool.name}`, { cluster, patches, group: { ...pool, role: 'worker' } });
+      new WorkerPool(this, `Pool-${pool.name}`, { cluster, patches, group: { role: 'worker', ...pool } });
     }
     if (machinePools.some((pool) => pool.autoscaling)) new Autoscaler(this, 'Autoscaler', { cluster, patches });
   }

@@ -25,7 +25,7 @@ export interface TemplateProps extends MachineGroupProps {
   readonly revision?: string;
 }
 
-export interface HashedTemplateProps<Spec> extends TemplateProps {
+interface HashedTemplateProps<Spec> extends TemplateProps {
   /** Which of the pool's kept templates stands in for it. */
   readonly part: 'machine' | 'bootstrap';
   readonly apiVersion: string;
@@ -63,8 +63,8 @@ export class HashedTemplate<Spec> extends KubeObject<Template<Spec> | LooseManif
 export class MachineTemplate extends HashedTemplate<ProviderMachineSpec> {
   constructor(scope: Construct, id: string, props: TemplateProps) {
     const infrastructure = infrastructureOf(props.cluster.provider);
-    const { apiVersion, machineTemplateKind: kind } = infrastructure;
+    const { apiVersion, kindPrefix } = infrastructure;
     const spec = infrastructure.machine(props.cluster, props.group);
-    super(scope, id, { ...props, part: 'machine', apiVersion, kind, spec });
+    super(scope, id, { part: 'machine', apiVersion, kind: `${kindPrefix}MachineTemplate`, spec, ...props });
   }
 }

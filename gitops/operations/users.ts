@@ -9,7 +9,7 @@ import { findResource } from './find.js';
 import { rotationsAfter } from './leaver-knowledge.js';
 import type { Operation, OperationContext, Summary } from './operation.js';
 import { addResource, describeEdits, editSpec, topicOfEdits, withEdits, type FieldEdit } from './spec-edits.js';
-import { positionsOf } from './teams.js';
+import { editMember } from './teams.js';
 import { shortHash } from './wording.js';
 import { toLabel } from '../../lib/text.js';
 
@@ -149,14 +149,8 @@ export const deleteUser =
     const { fleet, draft } = context;
     const leaver = shutOut(context, who, DELETING);
     const { email, name } = leaver;
-    for (const team of fleet.resources.all('Team')) {
-      const positions = positionsOf(team, { team: team.metadata.name, list: 'users', name: email });
-      editSpec(
-        context,
-        team,
-        positions.map((index) => [['access', 'users', index], undefined]),
-      );
-    }
+    for (const team of fleet.resources.all('Team'))
+      editMember(context, team, { team: team.metadata.name, list: 'users', name: email }, undefined);
     for (const grant of fleet.resources.all('ClusterAccess')) if (sameName(grant.spec.user, email)) draft.remove(grant);
     for (const user of fleet.resources.all('User').filter(isNamedBy(email))) {
       const password = secretAt(fleet, passwordSecretOf(user));

@@ -1,5 +1,4 @@
 // Who gains or loses access, from the management cluster's bindings and the tenants' rosters.
-import { isDeepStrictEqual } from 'node:util';
 import { OIDC_PREFIX } from '../../constructs/identity.js';
 import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import { ROSTER_LABEL } from '../../constructs/rights/credentials.js';
@@ -11,6 +10,7 @@ import { compareText, getAt } from '../../lib/data.js';
 import { ROLES, ROSTER_FILE, type Roster } from '../../crds/credentials.js';
 import type { Role } from '../../crds/fields.js';
 import type { SpecOf } from '../../crds/kinds.js';
+import { differsOnlyIn } from './fields.js';
 import { isAuthenticationMap } from './issuer.js';
 import type { AccessChange, Reason } from './plan.js';
 import { objectOf, pairUp, yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
@@ -85,15 +85,10 @@ export function accessChanges(objects: ObjectDiff): AccessChange[] {
 }
 
 export function disabledUserReasons(objects: ObjectDiff): Reason[] {
-  const disabledIn = (side: keyof Pair): string[] => objects[side].flatMap(disabledBy);
-  const users = pairUp(disabledIn('before'), disabledIn('after'), (email) => email);
+  const users = pairUp(objects.before.flatMap(disabledBy), objects.after.flatMap(disabledBy), (email) => email);
   return [...users].flatMap(([email, { before, after }]) => {
-    if (before && after) return [];
-    return disruptive(
-      after
-        ? `every API server refuses the tokens of ${email}, who is disabled`
-        : `API servers accept the tokens of ${email} again`,
-    );
+    if (!before) return disruptive(`every API server refuses the tokens of ${email}, who is disabled`);
+    return after ? [] : disruptive(`API servers accept the tokens of ${email} again`);
   });
 }
 
@@ -115,10 +110,7 @@ export const isAboutTrust = (object: LooseManifest): boolean =>
   (object.metadata.name === DISABLED_USERS_POLICY && object.kind.startsWith('ValidatingAdmissionPolicy'));
 
 /** Whether `accessChanges` says all that there is to say of this object's change. */
-export function isToldAsAccess(pair: Pair): boolean {
-  const { before, after } = pair;
-  if (isRoster(objectOf(pair)))
-    return !before || !after || isDeepStrictEqual({ ...before, data: {} }, { ...after, data: {} });
-  if (!objectOf(pair).metadata.annotations?.[ACCESS_TO]) return false;
-  return !before || !after || isDeepStrictEqual({ ...before, subjects: [] }, { ...after, subjects: [] });
-}
+export const isToldAsAccess = (pair: Pair): boolean =>
+  isRoster(objectOf(pair))
+    ? differsOnlyIn('data', pair)
+    : !!objectOf(pair).metadata.annotations?.[ACCESS_TO] && differsOnlyIn('subjects', pair);

@@ -6,11 +6,10 @@ import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.js';
 import type { HelmRelease } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../lib/data.js';
-import { fieldChanges } from './fields.js';
-import { ifOnlyWidened } from './object-rules.js';
+import { differsOnlyIn, fieldChanges } from './fields.js';
 import { worst, type AddonChange, type FieldChange, type Reason } from './plan.js';
 import { objectOf, yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
-import { destructive, disruptive, FieldRules, INDIRECT, NO_RULES, reasonsAmong, SAFE } from './rules.js';
+import { destructive, disruptive, FieldRules, ifOnlyWidened, INDIRECT, NO_RULES, reasonsAmong, SAFE } from './rules.js';
 import type { Rule, Verdict } from './rules.js';
 
 /** What happens to one release. */
@@ -66,12 +65,8 @@ const VALUE_RULES = new Map([
 const specOf = (release: LooseManifest | undefined): HelmRelease['spec'] | undefined =>
   release?.spec as HelmRelease['spec'] | undefined;
 
-interface Inputs {
-  readonly values: unknown;
-  readonly valuesFrom: unknown;
-  readonly source: unknown;
-  readonly postRenderers: unknown;
-}
+const INPUTS = ['values', 'valuesFrom', 'source', 'postRenderers'] as const;
+type Inputs = Record<(typeof INPUTS)[number], unknown>;
 
 function inputsOf(objects: ObjectDiff, side: keyof Pair, release: LooseManifest | undefined): Inputs {
   const { valuesFrom = [], chart, postRenderers } = specOf(release) ?? {};
@@ -86,7 +81,7 @@ function inputsOf(objects: ObjectDiff, side: keyof Pair, release: LooseManifest 
 }
 
 const changedInputs = (inputs: Required<Pair<Inputs>>): FieldChange[] =>
-  (['values', 'valuesFrom', 'source', 'postRenderers'] as const).flatMap((input) => {
+  INPUTS.flatMap((input) => {
     const named = fieldChanges(inputs, [input]);
     // Named items are compared by name, but to Helm their order is a change too.
     const isReordered = named.length === 0 && !isDeepStrictEqual(inputs.before[input], inputs.after[input]);
@@ -161,10 +156,9 @@ export const addonEffects = (objects: ObjectDiff, isNewCluster = false): AddonEf
 
 /** Whether `addonEffects` covers this object's change: it is a release, or the values of one. */
 export function isToldAsAddon(pair: Pair): boolean {
-  const { before, after } = pair;
   const { kind, metadata } = objectOf(pair);
   if (kind !== 'ConfigMap' || !metadata.labels?.[ADDON_LABEL]) return kind === 'HelmRelease';
-  return !before || !after || isDeepStrictEqual({ ...before, data: {} }, { ...after, data: {} });
+  return differsOnlyIn('data', pair);
 }
 
 export const together = (

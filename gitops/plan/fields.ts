@@ -1,4 +1,4 @@
-import { differences, getAt, isMapping, type Difference } from '../../lib/data.js';
+import { differences, getAt, isMapping, withValue, type Difference } from '../../lib/data.js';
 import { formatPath, type Path } from '../../lib/problem.js';
 import { showsPrivateKey } from '../../lib/text.js';
 import { addressNumber, type AddressRange } from '../../lib/units.js';
@@ -12,6 +12,10 @@ const UNQUOTED = new Set(['values', 'patches', 'data', 'stringData', 'sops', 'fi
 export const actionOf = ({ before, after }: Pair<unknown>): Action =>
   !before ? 'create' : !after ? 'delete' : 'update';
 
+/** True too of what comes or goes whole. */
+export const differsOnlyIn = (key: string, { before, after }: Pair<unknown>): boolean =>
+  !before || !after || differences(before, after).every(({ path }) => path[0] === key);
+
 export const givesUpAddresses = (before: AddressRange, after: AddressRange): boolean =>
   addressNumber(after.start) > addressNumber(before.start) || addressNumber(after.end) < addressNumber(before.end);
 
@@ -24,15 +28,10 @@ export function toFieldChange({ path, before, after }: Difference, field = forma
   return isHidden || showsPrivateKey(shown) ? { field } : { field, before, after };
 }
 
-const originals = new WeakMap<object, unknown>();
-
 /** Lists of named things become mappings, so that removing one does not read as a change to all that follow. */
 function byName(value: unknown): unknown {
   const entries = isMapping(value) ? Object.entries(value) : namedItems(value);
-  if (!entries) return value;
-  const mapping = Object.fromEntries(entries.map(([key, each]) => [key, byName(each)]));
-  originals.set(mapping, value);
-  return mapping;
+  return entries ? Object.fromEntries(entries.map(([key, each]) => [key, byName(each)])) : value;
 }
 
 function namedItems(value: unknown): [string, unknown][] | undefined {
@@ -42,14 +41,26 @@ function namedItems(value: unknown): [string, unknown][] | undefined {
   return isNamed ? value.map((item, index) => [String(names[index]), item]) : undefined;
 }
 
-const asWritten = (value: unknown): unknown => (isMapping(value) ? (originals.get(value) ?? value) : value);
+/** A path of `differencesAt`, with each named item by its position. One that is absent comes last. */
+function placeIn(value: unknown, [step, ...rest]: Path): Path {
+  if (step === undefined) return [];
+  const names = Array.isArray(value) && typeof step === 'string' && value.map((item) => getAt(item, ['name']));
+  const own = names ? [...names, step].indexOf(step) : step;
+  return [own, ...placeIn(getAt(value, [own]), rest)];
+}
 
-export const differencesAt = ({ before, after }: Pair<unknown>, path: Path): Difference[] =>
-  differences(byName(getAt(before, path)), byName(getAt(after, path)), path).map((each) => ({
-    path: each.path,
-    before: asWritten(each.before),
-    after: asWritten(each.after),
+const valueAt = (root: unknown, path: Path): unknown => getAt(root, placeIn(root, path));
+
+export const differencesAt = ({ before, after }: Pair<unknown>, at: Path): Difference[] =>
+  differences(byName(getAt(before, at)), byName(getAt(after, at)), at).map(({ path }) => ({
+    path,
+    before: valueAt(before, path),
+    after: valueAt(after, path),
   }));
+
+/** `into`, with one field as `from` has it. */
+export const withFieldOf = <T>(into: T, from: unknown, path: Path): T =>
+  withValue(into, placeIn(into, path), valueAt(from, path));
 
 export const fieldChanges = (pair: Pair<unknown>, ...paths: Path[]): FieldChange[] =>
   paths.flatMap((path) => differencesAt(pair, path)).map((difference) => toFieldChange(difference));

@@ -3,10 +3,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import { getAt } from '../../lib/data.js';
 import { COMPONENTS_ANNOTATION, LAYER_LABEL, OPERATOR_API, VERSION_LABEL } from '../../crds/installation/components.js';
-import { identityOf } from '../../crds/kinds.js';
 import { parseRange } from '../../lib/units.js';
 import { addonEffects, isToldAsAddon, together } from './addons.js';
 import { actionOf, fieldChanges, givesUpAddresses } from './fields.js';
+import { ownFieldsOf, type IdleFinder } from './no-effect.js';
 import { isNeverPruned, isSyncObject, objectVerdicts, replicas, rulesInPlatform } from './object-rules.js';
 import { NO_EFFECTS, type Change, type Rating } from './plan.js';
 import { ObjectDiff, objectOf, type Pair } from './rendered-diff.js';
@@ -36,7 +36,7 @@ function deploymentEffects(pair: Pair): Effect[] {
 }
 
 function providerEffects(pair: Pair): Effect[] {
-  const name = identityOf({ kind: objectOf(pair).kind, metadata: { name: objectOf(pair).metadata.name } });
+  const name = `${objectOf(pair).kind} ${objectOf(pair).metadata.name}`;
   const [from, to] = [pair.before, pair.after].map((each) => String(getAt(each, ['spec', 'version'])));
   if (!pair.before) return [['safe', `${name} ${to} is installed`]];
   if (!pair.after) return [['disruptive', `${name} is removed`]];
@@ -119,7 +119,7 @@ function isLayerSync(object: LooseManifest): boolean {
 }
 
 /** The installation's change, if there is one, and the platform's other objects. */
-export function installationChanges(objects: ObjectDiff): { changes: Change[]; rest: ObjectDiff } {
+export function installationChanges(objects: ObjectDiff, idleOf: IdleFinder): { changes: Change[]; rest: ObjectDiff } {
   const [resource] = objects.pairs('ButlerInstallation');
   const isDefinition = ({ kind }: LooseManifest): boolean => kind === 'CustomResourceDefinition';
   const isOwn = (object: LooseManifest): boolean =>
@@ -139,14 +139,8 @@ export function installationChanges(objects: ObjectDiff): { changes: Change[]; r
   const isRemoved = !!resource && !resource.after;
   const stays = (pair: Pair): boolean => !pair.after && (isRemoved || isNeverPruned(objectOf(pair)));
   const left = new Set(own.pairs('HelmRelease').flatMap((pair) => (stays(pair) ? [pair.before] : [])));
-  const releases = together(
-    addonEffects(
-      new ObjectDiff(
-        own.before.filter((each) => !left.has(each)),
-        own.after,
-      ),
-    ),
-  );
+  const managed = own.before.filter((each) => !left.has(each));
+  const releases = together(addonEffects(new ObjectDiff(managed, own.after)));
   const effects = definitionEffects(objects.pairs('CustomResourceDefinition'));
   const verdicts: Verdict[] = [...releases.others];
   for (const pair of own.pairs()) {
@@ -155,6 +149,7 @@ export function installationChanges(objects: ObjectDiff): { changes: Change[]; r
     const isLeftBehind = isRemoved && objectOf(pair).kind !== 'ButlerInstallation' && !pair.after;
     if (!isLeftBehind && found.every(([rating]) => rating === 'safe')) verdicts.push(...verdictsOn(pair));
   }
+  const edits = resource?.before && resource.after && ownFieldsOf(resource, idleOf);
   const change = rated(
     {
       ...NO_EFFECTS,
@@ -162,8 +157,8 @@ export function installationChanges(objects: ObjectDiff): { changes: Change[]; r
       name: 'butler',
       action: resource ? actionOf(resource) : 'update',
       addons: releases.addons,
-      fields: resource?.before && resource.after ? fieldChanges(resource, ['spec']) : [],
-      notes: [...effects.map(([, note]) => note), ...releases.notes],
+      fields: edits?.acting ?? [],
+      notes: [...effects.map(([, note]) => note), ...releases.notes, ...(edits?.notes ?? [])],
     },
     [...releases.told, ...effects.map(([rating, reason]) => ({ rating, reason }))],
     verdicts,

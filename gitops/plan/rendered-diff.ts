@@ -1,11 +1,15 @@
 import { posix } from 'node:path';
+import type { Platform } from '../../apps/fleet.js';
+import { resolvePlatform } from '../../apps/platform.js';
+import { layerFolder } from '../../apps/units/unit.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import type { HelmRelease } from '../../constructs/upstream/flux.js';
 import { getAt, groupBy } from '../../lib/data.js';
+import { DEFAULT_SETTINGS } from '../../crds/fleet-settings.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { identityOf, qualifiedName } from '../../crds/kinds.js';
+import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { parseYaml } from '../intent/parse.js';
-import { isUnder, RENDERED_FOLDER, type FileChanges, type Snapshot } from '../layout.js';
+import { isUnder, RENDERED_FOLDER, withChanges, type FileChanges, type Files, type Snapshot } from '../layout.js';
 
 /** The same thing before and after a change. One side is absent if it is created or deleted. */
 export interface Pair<T = LooseManifest> {
@@ -51,6 +55,8 @@ export interface RenderedDiff {
   readonly otherFiles: readonly string[];
   /** By the identity of each Secret that is added: the releases of the base that take values from it. */
   readonly readers: ReadonlyMap<string, readonly string[]>;
+  /** What clusters are rendered from after the change, but for teams and users, or the same with another installation. */
+  readonly platformAfter: (installation?: Resource) => Platform;
 }
 
 /** Text beyond this is parsed again for each rule, so that a change to a whole fleet fits in memory. */
@@ -65,10 +71,11 @@ function documentsIn(text: unknown): unknown[] {
 export const yamlIn = (map: LooseManifest | undefined, entry: string): unknown =>
   documentsIn(getAt(map, ['data', entry]))[0];
 
+export const objectsAmong = (documents: readonly unknown[]): LooseManifest[] =>
+  documents.filter((each): each is LooseManifest => typeof getAt(each, ['metadata', 'name']) === 'string');
+
 const objectsIn = (content: Buffer | string | null | undefined): LooseManifest[] =>
-  documentsIn(content?.toString()).filter(
-    (each): each is LooseManifest => typeof getAt(each, ['metadata', 'name']) === 'string',
-  );
+  objectsAmong(documentsIn(content?.toString()));
 
 function clusterOfFile(path: string): string {
   const [, namespace, name] =
@@ -102,9 +109,21 @@ async function readersOf(base: Snapshot, secrets: readonly LooseManifest[]): Pro
   );
 }
 
+const OF_PLATFORM =
+  /\/((provider|butler)config|identityprovider|butlerinstallation|addondefinition|platformaddon|clusterbootstrap|machinerequest)_/;
+const shapesClusters = (path: string): boolean => isUnder(path, layerFolder('config')) && OF_PLATFORM.test(path);
+
+function platformIn(files: Files, other?: Resource): Platform {
+  const all = [...files].flatMap(([path, file]) => (shapesClusters(path) ? objectsIn(file) : [])) as Resource[];
+  const resources = all.map((each) => (each.kind === other?.kind ? other : each));
+  return resolvePlatform({ settings: DEFAULT_SETTINGS, resources, secrets: [], objects: [], unreadable: [] }, () => {});
+}
+
 export async function diffRendered(base: Snapshot, changes: FileChanges): Promise<RenderedDiff> {
   const all = [...changes.keys()].filter((path) => isUnder(path, RENDERED_FOLDER));
-  const before = await base.read(all);
+  const mayTry = all.some((path) => clusterOfFile(path) || shapesClusters(path));
+  const config = mayTry ? (await base.list(layerFolder('config'))).filter(shapesClusters) : [];
+  const before = await base.read([...new Set([...all, ...config])]);
   const paths = all.filter((path) => !isUnder(path, CHARTS_FOLDER));
   const otherFiles = all.filter((path) =>
     isUnder(path, CHARTS_FOLDER) ? before.has(path) : /\/kustomization(\.ya?ml)?$/i.test(path),
@@ -113,11 +132,11 @@ export async function diffRendered(base: Snapshot, changes: FileChanges): Promis
     .filter((path) => isUnder(path, 'rendered/secrets') && !before.has(path))
     .flatMap((path) => objectsIn(changes.get(path)));
   const readers = newSecrets.length > 0 ? await readersOf(base, newSecrets) : new Map<string, string[]>();
-  const kept = new Map<string, Record<keyof Pair, LooseManifest[]>>();
+  const kept = new Map<string, ObjectDiff>();
   let room = MOST_BYTES_KEPT;
-  function parse(path: string): Record<keyof Pair, LooseManifest[]> {
+  function parse(path: string): ObjectDiff {
     const [old, now] = [before.get(path), changes.get(path)];
-    const objects = { before: objectsIn(old), after: objectsIn(now) };
+    const objects = new ObjectDiff(objectsIn(old), objectsIn(now));
     room -= (old?.length ?? 0) + (now?.length ?? 0);
     if (room > 0) kept.set(path, objects);
     return objects;
@@ -134,5 +153,10 @@ export async function diffRendered(base: Snapshot, changes: FileChanges): Promis
   const units = [...groupBy(paths, (path) => posix.dirname(path))].map(
     ([folder, files]) => [folder, () => diffOf(files)] as const,
   );
-  return { clusters: new Map(clusters), platform: diffOf(groups.get('')), units: new Map(units), otherFiles, readers };
+  let resolved: Platform | undefined;
+  const after = withChanges(before, new Map([...changes].filter(([path]) => shapesClusters(path))));
+  const platformAfter = (other?: Resource): Platform =>
+    other ? platformIn(after, other) : (resolved ??= platformIn(after));
+  const platform = diffOf(groups.get(''));
+  return { clusters: new Map(clusters), platform, units: new Map(units), otherFiles, readers, platformAfter };
 }

@@ -1,6 +1,10 @@
 // How a change gets its rating: it is safe only if a rule says so of everything in it that differs.
 import { isDeepStrictEqual } from 'node:util';
+import type { JsonSchema } from '../../crds/json-schema.js';
 import { getAt, isMapping } from '../../lib/data.js';
+import { someOf } from '../../lib/text.js';
+import { parseRange } from '../../lib/units.js';
+import { givesUpAddresses } from './fields.js';
 import { pairUp, type Pair } from './rendered-diff.js';
 import { worst, type Change, type Reason } from './plan.js';
 
@@ -9,6 +13,8 @@ export type Verdict = Reason | { readonly rating: 'safe' };
 export const SAFE: Verdict = { rating: 'safe' };
 /** For a field that acts only through other manifests, whose changes have ratings of their own. */
 export const INDIRECT: Verdict = { rating: 'safe' };
+/** For a field that is only written out at its default, or no longer is. */
+export const UNCHANGED: Verdict = { rating: 'safe' };
 export const disruptive = (reason: string): Reason => ({ rating: 'disruptive', reason });
 export const destructive = (reason: string): Reason => ({ rating: 'destructive', reason });
 
@@ -20,6 +26,24 @@ export const verdictOf = (
   change: Pair<unknown>,
   parent?: Pair<unknown>,
 ): Verdict | undefined => (typeof rule === 'function' ? rule(change, parent) : rule);
+
+/** The rule for a field that stands for `value` where it is left out. */
+export const byDefault =
+  (value: unknown, rule: Rule): Rule =>
+  (change, parent) =>
+    (change.before ?? value) === (change.after ?? value) ? UNCHANGED : verdictOf(rule, change, parent);
+
+/** Without what only spells out the default that its description ends on. A flag that names none is off. */
+function bare(value: unknown, schema: JsonSchema | undefined): unknown {
+  if (Array.isArray(value)) return value.map((item) => bare(item, schema?.items));
+  if (isMapping(value)) {
+    const entries = Object.entries(value).map(([key, each]) => [key, bare(each, schema?.properties?.[key])] as const);
+    return new Map(entries.filter(([, each]) => each !== undefined));
+  }
+  const text = schema?.description ?? '';
+  const isOff = value === false && !!text && !text.includes('Default:');
+  return isOff || /Default: (?!any|none)(\S+)\.$/.exec(text)?.[1] === String(value) ? undefined : value;
+}
 
 export const reasonsAmong = (verdicts: readonly Verdict[]): Reason[] => [
   ...new Map(verdicts.filter((each) => each.rating !== 'safe').map((each) => [each.reason, each])).values(),
@@ -39,14 +63,9 @@ export function rated(
   return { ...change, rating: worst(reasons.map(({ rating }) => rating)), reasons, notes };
 }
 
-const MOST_NAMED = 4;
-
 /** For whatever no rule covers. */
-export function unrated(things: readonly string[], where = ''): Reason[] {
-  if (things.length === 0) return [];
-  const more = things.length > MOST_NAMED ? ` and ${things.length - MOST_NAMED} more` : '';
-  return [disruptive(`no rule says that this is safe: ${things.slice(0, MOST_NAMED).join(', ')}${more}${where}`)];
-}
+export const unrated = (things: readonly string[], where = ''): Reason[] =>
+  things.length === 0 ? [] : [disruptive(`no rule says that this is safe: ${someOf(things, 4)}${where}`)];
 
 /** `a.{b,c}` is `a.b` and `a.c`. */
 function expand(pattern: string): string[] {
@@ -77,7 +96,11 @@ export class FieldRules {
   readonly byField: ReadonlyMap<string, Rule>;
   private readonly parents: ReadonlySet<string>;
 
-  constructor(rules: Readonly<Record<string, Rule>>) {
+  /** With a `schema`, a field that is only written out at its default is unchanged. */
+  constructor(
+    rules: Readonly<Record<string, Rule>>,
+    private readonly schema?: () => JsonSchema,
+  ) {
     const entries = Object.entries(rules).flatMap(([key, rule]) => expand(key).map((field) => [field, rule] as const));
     this.byField = new Map(entries);
     this.parents = new Set(
@@ -90,17 +113,17 @@ export class FieldRules {
     const { before, after } = change;
     if (isDeepStrictEqual(before, after)) return [];
     const rule = this.byField.get(field);
-    if (rule) return [{ field, verdict: verdictOf(rule, change, parent) }];
+    if (rule) {
+      const schema = field.split('.').reduce((at, key) => (at?.items ?? at)?.properties?.[key], this.schema?.());
+      const isDefault = schema && isDeepStrictEqual(bare(before, schema), bare(after, schema));
+      return [{ field, verdict: isDefault ? UNCHANGED : verdictOf(rule, change, parent) }];
+    }
     const sides = [before, after].filter((side) => side !== undefined);
     const isParent = this.parents.has(field);
     if (sides.every(isMapping) && (isParent || sides.length === 2)) {
-      return [...new Set(sides.flatMap(Object.keys))].flatMap((key) =>
-        this.judge(
-          { before: getAt(before, [key]), after: getAt(after, [key]) },
-          field ? `${field}.${key}` : key,
-          change,
-        ),
-      );
+      const at = (key: string): Pair<unknown> => ({ before: getAt(before, [key]), after: getAt(after, [key]) });
+      const keys = new Set(sides.flatMap(Object.keys));
+      return [...keys].flatMap((key) => this.judge(at(key), field ? `${field}.${key}` : key, change));
     }
     if (!isParent || !sides.every(Array.isArray)) return [{ field }];
     return pairItems((before ?? []) as unknown[], (after ?? []) as unknown[]).flatMap((item) =>
@@ -131,3 +154,15 @@ export const ifOnlyAdded =
   (otherwise?: Reason): Rule =>
   ({ before, after }) =>
     before === undefined || keeps(before, after ?? []) ? SAFE : otherwise;
+
+/** For lists of ranges, such as `192.0.2.1-192.0.2.9`. A patch can put anything there. */
+export const ifOnlyWidened =
+  (otherwise: Reason): Rule =>
+  ({ before, after }) => {
+    const isRanges = (list: unknown): list is string[] =>
+      Array.isArray(list) && list.every((each) => /^[\d.]+-[\d.]+$/.test(String(each)));
+    if (!isRanges(before) || !isRanges(after)) return undefined;
+    const isKept = (range: string): boolean =>
+      after.some((each) => !givesUpAddresses(parseRange(range), parseRange(each)));
+    return before.every(isKept) ? SAFE : otherwise;
+  };

@@ -1,13 +1,6 @@
 // The API server drops from a stored object, at its next write, whatever its CRD's schema does not describe.
+import type { JsonSchema as Schema } from '../../crds/json-schema.js';
 import { getAt } from '../../lib/data.js';
-
-interface Schema {
-  readonly type?: string;
-  readonly properties?: Readonly<Record<string, Schema>>;
-  readonly additionalProperties?: Schema | boolean;
-  readonly items?: Schema;
-  readonly 'x-kubernetes-preserve-unknown-fields'?: boolean;
-}
 
 interface Version {
   readonly name: string;
@@ -54,8 +47,3 @@ export function lostBetween(before: readonly unknown[], after: readonly unknown[
     after.filter((now) => nameOf(now) === nameOf(old)).flatMap((now) => lostFields(old, now)),
   );
 }
-
-const MOST_NAMED = 8;
-
-export const listed = (items: readonly string[]): string =>
-  items.slice(0, MOST_NAMED).join(', ') + (items.length > MOST_NAMED ? `, and ${items.length - MOST_NAMED} more` : '');

@@ -8,7 +8,6 @@ import { qualifiedName } from '../../crds/kinds.js';
 import type { ReleaseManifest } from '../../crds/release-manifest.js';
 import { checked, isWithin, skippedCheck, type Check } from '../../gitops/upgrade/checklist.js';
 import { find } from '../install/cluster.js';
-import { LIVE_CHECKS, type LiveCheck } from './check-names.js';
 import { clusterPhases } from './cluster-phases.js';
 
 const HOUR = 3_600_000;
@@ -16,17 +15,13 @@ const BACKUP_HOURS = 24;
 
 type Run = (client: KubeClient, fleet: Fleet, release: ReleaseManifest) => Promise<Check>;
 
-async function managementVersion(
-  client: KubeClient,
-  _: Fleet,
-  { version, kubernetes }: ReleaseManifest,
-): Promise<Check> {
+const managementVersion: Run = async (client, _, { version, kubernetes }) => {
   const { gitVersion } = await client.request<{ gitVersion: string }>({ path: '/version' });
   const { min, max } = kubernetes.management;
   const runs = `the management cluster runs ${gitVersion}`;
   const help = `${version} supports Kubernetes ${min} to ${max} there: upgrade the cluster first, or choose another release`;
   return checked('management-version', isWithin(gitVersion, kubernetes.management) ? [] : [runs], runs, help);
-}
+};
 
 /** The release that runs now is the one that a rollback would return to. */
 async function platform(client: KubeClient, { installation, resources }: Fleet): Promise<Check> {
@@ -39,7 +34,7 @@ async function platform(client: KubeClient, { installation, resources }: Fleet):
   if (wanted.length === 0) return skippedCheck('platform', 'nothing in the fleet reports on it');
   const faults = await Promise.all(
     wanted.map(async ({ kind, metadata }) => {
-      const live = (await find(client, butlerType(kind), metadata)) as LiveObject<unknown, WithConditions> | undefined;
+      const live = await find<LiveObject<unknown, WithConditions>>(client, butlerType(kind), metadata);
       const ready = conditionOf(live?.status, 'Ready');
       return ready?.status === 'True'
         ? []
@@ -69,12 +64,10 @@ async function backup(client: KubeClient): Promise<Check> {
   return checked('backup', isRecent ? [] : [found + lacks], found, help);
 }
 
-const CHECKS: Readonly<Record<LiveCheck, Run>> = {
-  'management-version': managementVersion,
-  platform,
-  provisioning,
-  backup,
-};
+const CHECKS: Record<string, Run> = { 'management-version': managementVersion, platform, provisioning, backup };
+
+/** Each can be skipped by its name. */
+export const LIVE_CHECKS = Object.keys(CHECKS);
 
 export async function checkReadiness(
   reach: () => Promise<KubeClient>,
@@ -84,9 +77,9 @@ export async function checkReadiness(
 ): Promise<Check[]> {
   const checks: Check[] = [];
   let client: KubeClient | undefined;
-  for (const name of LIVE_CHECKS) {
+  for (const [name, run] of Object.entries(CHECKS)) {
     if (skipped.includes(name)) checks.push(skippedCheck(name, 'by --skip-check'));
-    else checks.push(await CHECKS[name]((client ??= await reach()), fleet, release));
+    else checks.push(await run((client ??= await reach()), fleet, release));
   }
   return checks;
 }

@@ -37,14 +37,16 @@ async function loadedBy(home: Scratch, line: string) {
   };
 }
 
-it.each(['butlerctl cluster list --help', 'butlerctl clustr', 'butler-provider --help'])(
-  '`%s` loads no command and no schema',
-  async (line) => {
-    const { matching, said } = await loadedBy(scratch(), line);
-    expect(matching(/dist\/cli\/main\.js/), said).toHaveLength(1);
-    expect([COMMANDS, /dist\/crds\/|\/zod\//, CONSOLE, AWS_SDK].flatMap(matching)).toEqual([]);
-  },
-);
+it.each([
+  'butlerctl cluster list --help',
+  'butlerctl clustr',
+  'butlerctl cluster scale shop --wrkers 3',
+  'butler-provider --help',
+])('`%s` loads no command and no schema', async (line) => {
+  const { matching, said } = await loadedBy(scratch(), line);
+  expect(matching(/dist\/cli\/main\.js/), said).toHaveLength(1);
+  expect([COMMANDS, /dist\/crds\/|\/zod\//, CONSOLE, AWS_SDK].flatMap(matching)).toEqual([]);
+});
 
 it.each([
   ['butleradm addon install', 'addon'],

@@ -1,9 +1,13 @@
 import { Button, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
+import type { ClusterDetail } from '../../api.js';
 import { isRefusal } from '../data/client.js';
+import { clusterPath } from '../data/paths.js';
+import { trailTo } from '../pages/cluster/page.js';
 import { Review } from '../plan/review.js';
 import { GitPullRequestIcon, ShieldCheckIcon } from '../ui/icons.js';
-import { Empty, ErrorNotice, Loading } from '../ui/states.js';
+import { PageHeader } from '../ui/layout.js';
+import { EmptyPanel, ErrorNotice, Loading } from '../ui/states.js';
 import { Notice } from '../ui/tone.js';
 import type { Proposing } from './use-proposing.js';
 
@@ -17,10 +21,7 @@ interface ChangeFormProps {
   readonly children: ReactNode;
 }
 
-function Preview({
-  proposing: { result, isPlanning, planError },
-  hint,
-}: Pick<ChangeFormProps, 'proposing' | 'hint'>): ReactNode {
+function Preview({ result, isPlanning, planError, hint }: Proposing & { hint: string }): ReactNode {
   if (planError) return <ErrorNotice error={planError} />;
   if (result?.status === 'nothing-to-change')
     return (
@@ -31,11 +32,9 @@ function Preview({
   if (result) return <Review {...result} />;
   if (isPlanning) return <Loading what="the plan" heights={[84, 220]} />;
   return (
-    <div className="panel">
-      <Empty icon={ShieldCheckIcon} title="The plan appears here">
-        {hint} You will see every machine that would be added, replaced or removed, and why.
-      </Empty>
-    </div>
+    <EmptyPanel icon={ShieldCheckIcon} title="The plan appears here">
+      {hint} You will see every machine that would be added, replaced or removed, and why.
+    </EmptyPanel>
   );
 }
 
@@ -62,9 +61,9 @@ export function ChangeForm({ proposing, hint, unconfirmed, children }: ChangeFor
         {children}
       </fieldset>
       <Stack className="preview" gap="sm" aria-busy={isPlanning}>
-        <Preview proposing={proposing} hint={hint} />
+        <Preview {...proposing} hint={hint} />
         <ErrorNotice error={submitError} />
-        <div className="panel submit-bar">
+        <div className="panel submit-bar spread">
           <p className="faint" role="status">
             {nextStep(proposing, unconfirmed)}
           </p>
@@ -85,5 +84,19 @@ export function ChangeForm({ proposing, hint, unconfirmed, children }: ChangeFor
         </div>
       </Stack>
     </form>
+  );
+}
+
+/** A whole page that changes one cluster. */
+export function ClusterForm({
+  cluster,
+  title,
+  ...form
+}: ChangeFormProps & { cluster: ClusterDetail; title: string }): ReactNode {
+  return (
+    <>
+      <PageHeader title={title} trail={[...trailTo(cluster), [cluster.name, clusterPath(cluster)]]} />
+      <ChangeForm {...form} />
+    </>
   );
 }

@@ -1,6 +1,7 @@
 import { Group, NativeSelect, TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { useSearchParams } from 'wouter';
+import { count } from '../../../lib/text.js';
 import type { CatalogEntry } from '../../api.js';
 import { useApi } from '../data/client.js';
 import { withSearch } from '../data/paths.js';
@@ -8,9 +9,8 @@ import { useWritableNamespaces } from '../data/session.js';
 import { SearchIcon, SearchXIcon } from '../ui/icons.js';
 import { PageHeader } from '../ui/layout.js';
 import { LinkButton } from '../ui/link-button.js';
-import { Empty, Loaded } from '../ui/states.js';
+import { EmptyPanel, Loaded } from '../ui/states.js';
 import { Pill } from '../ui/tone.js';
-import { count } from '../ui/words.js';
 
 function AddonCard({ entry, cluster }: { entry: CatalogEntry; cluster: string | null }): ReactNode {
   const { name, displayName, description, category, isPlatform, version, dependsOn, installed } = entry;
@@ -92,11 +92,9 @@ export function CatalogPage(): ReactNode {
               ))}
             </ul>
           ) : (
-            <div className="panel">
-              <Empty icon={SearchXIcon} title="No addon matches">
-                A platform admin can add any Helm chart as an AddonDefinition.
-              </Empty>
-            </div>
+            <EmptyPanel icon={SearchXIcon} title="No addon matches">
+              A platform admin can add any Helm chart as an AddonDefinition.
+            </EmptyPanel>
           )
         }
       </Loaded>

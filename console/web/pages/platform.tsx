@@ -1,18 +1,18 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { count } from '../../../lib/text.js';
 import type { HealthCheck, PlatformHealth } from '../../api.js';
 import { isRefusal, request } from '../data/client.js';
 import { Diagnostics } from '../plan/diagnostics.js';
 import { OutOfReachNotice } from '../ui/connection.js';
-import { DataTable, type Column } from '../ui/data-table.js';
+import { TablePanel, type Column } from '../ui/data-table.js';
 import { Few } from '../ui/few.js';
 import { ServerIcon } from '../ui/icons.js';
 import { Facts, PageHeader, Panel } from '../ui/layout.js';
 import { Empty, Loaded } from '../ui/states.js';
 import { Ago } from '../ui/time.js';
-import { Notice, Pill, type Tone } from '../ui/tone.js';
+import { Notice, StatePill, type Tone } from '../ui/tone.js';
 import { WithCode } from '../ui/with-code.js';
-import { count } from '../ui/words.js';
 
 /** Worst first. */
 const TONES: Record<HealthCheck['status'], Tone> = { Failed: 'bad', Progressing: 'busy', Unknown: 'idle', OK: 'good' };
@@ -38,9 +38,7 @@ function Checks({ title, checks }: PlatformHealth['groups'][number]): ReactNode 
             <WithCode text={message} />
           </p>
         </div>
-        <Pill tone={TONES[status]} dot>
-          {status}
-        </Pill>
+        <StatePill tone={TONES[status]} label={status} />
       </li>
     ));
   return (
@@ -84,19 +82,17 @@ function Health({ isConnected, version, repository, groups, providers, diagnosti
         {groups.map((group) => (
           <Checks key={group.title} {...group} />
         ))}
-        <Panel title="Providers" flush>
-          <DataTable
-            label="Providers"
-            rows={providers}
-            columns={PROVIDER_COLUMNS}
-            keyOf={({ name }) => name}
-            empty={
-              <Empty icon={ServerIcon} title="No provider">
-                A ProviderConfig says where machines run.
-              </Empty>
-            }
-          />
-        </Panel>
+        <TablePanel
+          title="Providers"
+          rows={providers}
+          columns={PROVIDER_COLUMNS}
+          keyOf={({ name }) => name}
+          empty={
+            <Empty icon={ServerIcon} title="No provider">
+              A ProviderConfig says where machines run.
+            </Empty>
+          }
+        />
       </div>
       {diagnostics.length > 0 && (
         <Panel title="Diagnostics of the base branch">

@@ -3,27 +3,20 @@ import { Link } from 'wouter';
 import type { ClusterDetail, InstalledAddon } from '../../../api.js';
 import { useApi } from '../../data/client.js';
 import { clusterPath, keyOf, withSearch } from '../../data/paths.js';
-import { DataTable, type Column } from '../../ui/data-table.js';
+import { TablePanel, type Column } from '../../ui/data-table.js';
 import { BlocksIcon, PlusIcon } from '../../ui/icons.js';
-import { Panel } from '../../ui/layout.js';
 import { LinkButton } from '../../ui/link-button.js';
 import { Empty } from '../../ui/states.js';
-import { Pill } from '../../ui/tone.js';
+import { StatePill } from '../../ui/tone.js';
 import { useActivity } from './activity.js';
 
 function AddonStatus({ cluster, name }: { cluster: ClusterDetail; name: string }): ReactNode {
   const { data } = useActivity(cluster);
-  if (!data?.isConnected) return <Pill dot>Unknown</Pill>;
+  if (!data?.isConnected) return <StatePill label="Unknown" />;
   const status = data.addons.find((addon) => addon.name === name);
-  if (!status) return <Pill dot>Not applied</Pill>;
-  return (
-    <>
-      <Pill tone={status.isReady ? 'good' : 'warn'} dot>
-        {status.isReady ? 'Ready' : 'Not ready'}
-      </Pill>
-      {!status.isReady && status.message && <p className="prose faint small">{status.message}</p>}
-    </>
-  );
+  if (!status) return <StatePill label="Not applied" />;
+  if (status.isReady) return <StatePill tone="good" label="Ready" />;
+  return <StatePill tone="warn" label="Not ready" reason={status.message} />;
 }
 
 export function AddonsTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
@@ -51,14 +44,13 @@ export function AddonsTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
     </LinkButton>
   );
   return (
-    <Panel title="Addons" aside={enable} flush>
-      <DataTable
-        label="Addons"
-        rows={cluster.addons}
-        columns={columns}
-        keyOf={({ name }) => name}
-        empty={<Empty icon={BlocksIcon} title="No addons" />}
-      />
-    </Panel>
+    <TablePanel
+      title="Addons"
+      aside={enable}
+      rows={cluster.addons}
+      columns={columns}
+      keyOf={({ name }) => name}
+      empty={<Empty icon={BlocksIcon} title="No addons" />}
+    />
   );
 }
