@@ -5,7 +5,7 @@ import { integer, list, matching, object, optional, required } from './fields.js
 import { defineKind, statusWith } from './kind.js';
 import { secretsSettings } from './secrets.js';
 
-const managementCluster = object({
+export const managementCluster = object({
   endpoint: required(
     matching(/^https:\/\/[^\s@/]+(\/\S*)?$/, 'write an https:// URL, with no password in it'),
     "Its API server's URL.",

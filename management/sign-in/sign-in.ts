@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { managementCluster } from '../../crds/management-cluster.js';
+import { managementCluster } from '../../crds/butler-config.js';
 import { ButlerError } from '../../lib/errors.js';
 import { getAt } from '../../lib/data.js';
 import { clusterAt, listAt, named, noteOn, parseKubeconfig, type SignInSettings } from '../../gitops/kubeconfig.js';
