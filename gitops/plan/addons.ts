@@ -11,7 +11,7 @@ import { ifOnlyWidened } from './object-rules.js';
 import { worst, type AddonChange, type FieldChange, type Reason } from './plan.js';
 import { objectOf, yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
 import { destructive, disruptive, FieldRules, INDIRECT, NO_RULES, reasonsAmong, SAFE } from './rules.js';
-import type { Rule, Verdict } from './rules.js';
+import type { Verdict } from './rules.js';
 
 /** What happens to one release. */
 export interface AddonEffect {
