@@ -6,7 +6,8 @@ import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.j
 import { ACCESS_RELEASE, INSIDE } from '../../constructs/rights/tenant.js';
 import { getAt } from '../../lib/data.js';
 import { identityOf } from '../../crds/kinds.js';
-import { formatPath, type Path } from '../../lib/problem.js';
+import { ISSUED_AFTER } from '../../crds/certificate-renewal.js';
+import { formatPath, startsWith, type Path } from '../../lib/problem.js';
 import { formatSize, toMebibytes } from '../../lib/units.js';
 import { accessChanges, accessVerdict, expiryNotes, isToldAsAccess } from './access.js';
 import { addonEffects, isToldAsAddon, together, type AddonEffect } from './addons.js';
