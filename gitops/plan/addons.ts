@@ -6,7 +6,7 @@ import { ADDON_LABEL, type LooseManifest } from '../../constructs/manifest.js';
 import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.js';
 import type { HelmRelease } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../lib/data.js';
-import { fieldChanges } from './fields.js';
+import { differsOnlyIn, fieldChanges } from './fields.js';
 import { worst, type AddonChange, type FieldChange, type Reason } from './plan.js';
 import { objectOf, yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
 import { destructive, disruptive, FieldRules, ifOnlyWidened, INDIRECT, NO_RULES, reasonsAmong, SAFE } from './rules.js';
