@@ -11,8 +11,8 @@ import { credentialsOf } from '../../constructs/providers/index.js';
 import { clientSecretOf, CONSOLE, passwordSecretOf } from '../../crds/console.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { isAtLeast, roleIn, sameName } from '../gate/author-roles.js';
-import { rotateKeyCommand } from '../secrets/rotate-key.js';
 import type { NextStep } from './operation.js';
+import { rotateKeyCommand } from './wording.js';
 
 /** Where somebody could read Secrets. A viewer could read none. */
 interface Reach {

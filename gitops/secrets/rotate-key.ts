@@ -14,6 +14,7 @@ import { toYaml } from '../../lib/yaml.js';
 import { requireValid } from '../diagnostic.js';
 import { findResource } from '../operations/find.js';
 import type { NextStep, Operation, OperationContext } from '../operations/operation.js';
+import { rotateKeyCommand } from '../operations/wording.js';
 import { secretsOwnedBy } from './inventory.js';
 import { fileFor } from './set.js';
 import type { Reencrypt } from './sops.js';
@@ -35,12 +36,6 @@ export interface RotateKeyRequest {
   /** Takes the old key away without asking whether Flux has a new one. */
   readonly skipsLiveCheck?: boolean;
 }
-
-export const rotateKeyCommand = (team: string | undefined, recipients: readonly string[]): string =>
-  [
-    team ? `butlerctl secret rotate-key --team ${team}` : 'butleradm secret rotate-key',
-    ...recipients.map((each) => `--age ${each}`),
-  ].join(' ');
 
 /** The platform's new key must not go through Git, where the old one would open it. */
 function deliveryCommand(fleet: Fleet, { team }: KeyOwner): string {

@@ -90,6 +90,7 @@ describeControllers("a removed team's members, through the real kustomize-contro
     await isOrphaned('web');
     await becomes(false, 'web', ada);
     await becomes(true, 'data', bob);
+    expect(await server.get('namespace', 'web')).toBeDefined();
   });
 
   it('do not get it back from a new team of that name', async () => {

@@ -201,7 +201,7 @@ class GitHub {
           this.store.reports.filter(({ commit }) => commit === ref),
           request.url,
           { usual: 30, most: faults.maxPageSize },
-          ({ commit: _, ...status }) => status,
+          ({ commit, ...status }) => status,
         );
       case 'repos/update':
         this.settings.allowAutoMerge = input.allow_auto_merge ?? this.settings.allowAutoMerge;
