@@ -201,7 +201,7 @@ class GitHub {
           this.store.reports.filter(({ commit }) => commit === ref),
           request.url,
           { usual: 30, most: faults.maxPageSize },
-          ({ commit, ...status }) => status,
+          ({ context, state, description }) => ({ context, state, description }),
         );
       case 'repos/update':
         this.settings.allowAutoMerge = input.allow_auto_merge ?? this.settings.allowAutoMerge;
