@@ -33,7 +33,7 @@ function checkMetadata({ intent }: Fleet, report: Report): void {
 }
 
 /** The team of each DataStore that the fleet declares for one team alone. */
-const dataStoreOwners = ({ intent }: Fleet): Map<string, string | undefined> =>
+export const dataStoreOwners = ({ intent }: Fleet): Map<string, string | undefined> =>
   new Map(
     intent.objects
       .filter(({ kind }) => kind === 'DataStore')

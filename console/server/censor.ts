@@ -1,4 +1,5 @@
 // Validation and plans speak of the whole fleet. This leaves of them what one person may know.
+import { dataStoreOwners } from '../../apps/rights/boundaries.js';
 import { namespacesOf } from '../../apps/units/namespace.js';
 import { hasErrors, InvalidFleet, type Diagnostic as FleetDiagnostic } from '../../gitops/diagnostic.js';
 import type { ButlerError } from '../../lib/errors.js';
@@ -39,7 +40,9 @@ export function censored(text: string, viewer: Viewer): string {
     .all('ProviderConfig')
     .filter(({ spec }) => hidden.has(spec.scope?.teamRef?.name ?? ''))
     .map(({ metadata }) => metadata.name);
-  return withoutSuggestions(words, new Set([...hidden, ...theirProviders]))
+  const theirDatastores = [...dataStoreOwners(fleet)].flatMap(([name, team = '']) => (hidden.has(team) ? name : []));
+  return withoutSuggestions(words, new Set([...hidden, ...theirProviders, ...theirDatastores]))
+    .replace(/NetworkPool [\w.-]+ reserves(?: \(.*\))?/g, 'the platform reserves')
     .replace(/[\d.-]+ of (?:deleted )?cluster ([\w-]+)\/[\w.-]*\w/g, (all, namespace: string) =>
       hidden.has(namespace) ? 'addresses that are in use' : all,
     )

@@ -1,6 +1,7 @@
 // The merged fleet and its open proposals, loaded once for each commit. Requests read this, and never wait for Git.
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
+import type { Fleet } from '../../apps/fleet.js';
 import type { Logger } from '../../controllers/runtime/log.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { ButlerError, messageOf } from '../../lib/errors.js';
@@ -70,6 +71,12 @@ export class FleetStore extends EventEmitter<{ change: [] }> {
   async sync(): Promise<void> {
     await this.syncBase();
     await this.syncProposals();
+  }
+
+  /** Its baseline at an earlier commit. */
+  async fleetAt(commit: string): Promise<Fleet> {
+    const base = (await this.workspace.repository()).at(commit);
+    return (await baselineOf(base, await load(base, this.latest?.loaded))).fleet;
   }
 
   private async attempt(part: 'base' | 'proposals', work: () => Promise<void>): Promise<void> {

@@ -61,7 +61,7 @@ export function addGuards(app: FastifyInstance, context: Context): void {
     const { rule = 'static', isCostly } = request.routeOptions.config;
     if (rule === 'static') return;
     reply.header('cache-control', 'no-store');
-    request.caller = sessions.callerOf(request);
+    request.caller = await sessions.callerOf(request);
     if (rule === 'anyone') return;
     const { session } = callerOf(request);
     if (request.method !== 'GET' && !isSameSecret(request.headers['x-csrf-token'], sessions.csrfTokenOf(session)))

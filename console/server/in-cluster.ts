@@ -42,14 +42,17 @@ const SESSION_HOURS = 8;
 const SET_UP = 'a platform admin runs `butleradm console setup`, and merges that';
 
 async function readSetup(shared: SharedState): Promise<Setup | undefined> {
-  const entries = await shared.secret(CONSOLE);
-  if (!entries) return undefined;
+  const secret = await shared.secret(CONSOLE);
+  if (!secret) return undefined;
+  const { entries, version } = secret;
   const { signingKey, repositoryUrl, token } = CONSOLE_ENTRIES;
   const [pem, url] = [entries[signingKey], entries[repositoryUrl]];
   const key = pem?.includes('PRIVATE KEY') ? createPrivateKey(pem) : undefined;
   if (!url || key?.asymmetricKeyType !== 'ed25519')
     throw new ButlerError(`Secret ${CONSOLE.name} needs a ${repositoryUrl} and an Ed25519 ${signingKey}: ${SET_UP}`);
-  const cookieKey = Buffer.from(hkdfSync('sha256', key.export({ format: 'der', type: 'pkcs8' }), '', 'cookies', 32));
+  const cookieKey = Buffer.from(
+    hkdfSync('sha256', key.export({ format: 'der', type: 'pkcs8' }), version, 'cookies', 32),
+  );
   return { url, key, cookieKey, token: entries[token] };
 }
 
@@ -61,10 +64,12 @@ export async function startSharedConsole(options: InClusterOptions): Promise<Run
   const [signOuts, passwords] = [new SignOuts(shared, SESSION_HOURS), new Passwords(shared)];
   let setup: Setup | undefined;
   let isAbsent = false;
+  let hasSignIns = false;
   let account: { token?: string; login?: string } | undefined;
 
   function current(): Setup {
-    if (setup) return setup;
+    // Until the sign-outs are read, an ended session would pass.
+    if (setup && hasSignIns) return setup;
     throw isAbsent
       ? new HttpError(503, 'the console is not set up yet', SET_UP)
       : new HttpError(503, 'the console is starting', 'try again shortly, or see its log');
@@ -92,7 +97,12 @@ export async function startSharedConsole(options: InClusterOptions): Promise<Run
     holds: (session, fleet) =>
       !signOuts.hasEnded(session) &&
       (session.password ? passwords.holds(session, fleet) : maySignInWith(session, fleet)),
-    signOut: (session) => signOuts.end(session),
+    signOut: (session) =>
+      signOuts.end(session).catch((error: unknown) => {
+        log.warn('cannot record a sign-out', { error: messageOf(error) });
+        const help = "try again shortly; if you must leave this browser now, delete this site's cookies";
+        throw new HttpError(503, 'you are still signed in: the sign-out could not be recorded', help);
+      }),
     async requesterOf(session, fleet) {
       await requireTrusted(fleet);
       // Git refuses a name that is all punctuation.
@@ -109,7 +119,6 @@ export async function startSharedConsole(options: InClusterOptions): Promise<Run
   const live = new LiveClusters({ reach, namespaces: () => [], retrySeconds: Math.min(options.pollSeconds, 5), log });
   const built = await buildApp({ mode, store, live, log }, options.pages);
 
-  let hasSignIns = false;
   const config = { rule: 'static' } as const;
   built.app.get('/healthz', { config }, () => 'ok\n');
   // One that is not set up is ready to say so, and must not hold up an installation.

@@ -42,8 +42,8 @@ function tableFor(context: Context): Table {
     'POST /api/session/end': {
       rule: 'signed-in',
       async answer(request, reply) {
-        sessions.clear(reply, 'session');
         await mode.signOut(callerOf(request).session);
+        sessions.clear(reply, 'session');
         board.changed();
         return sessions.describe(undefined);
       },

@@ -2,21 +2,28 @@
 import { createHash, createHmac, randomUUID, timingSafeEqual } from 'node:crypto';
 import { sign, unsign } from '@fastify/cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { Fleet } from '../../apps/fleet.js';
 import type { Identity } from '../../gitops/gate/signature.js';
+import { getAt } from '../../lib/data.js';
 import type { Session } from '../api.js';
 import type { Caller, Mode } from './context.js';
 import type { FleetStore } from './fleet-store.js';
+import { PastFleets } from './past-fleets.js';
 import { Viewer } from './viewer.js';
 
 export interface SessionData extends Identity {
   readonly id: string;
   readonly startedAt: number;
+  /** The base's, when it began. */
+  readonly commit: string;
   readonly name?: string;
-  /** For a local user: a digest of their password's hash, so that a new password ends the session. */
+  /** For a local user: a digest of the Secret with their password's hash, so that a new password ends the session. */
   readonly password?: string;
 }
 
-type CookieName = 'session' | 'sign-in';
+export type Person = Omit<SessionData, 'id' | 'startedAt' | 'commit'>;
+
+type CookieName = 'session' | 'sign-in' | 'device';
 
 export const digestOf = (text: string): string => createHash('sha256').update(text).digest('base64url');
 
@@ -24,13 +31,18 @@ export const isSameSecret = (given: unknown, expected: string): boolean =>
   typeof given === 'string' && timingSafeEqual(Buffer.from(digestOf(given)), Buffer.from(digestOf(expected)));
 
 export class Sessions {
+  /** Absent on loopback, where the fleet ends no session. */
+  private readonly past?: PastFleets;
+
   constructor(
     private readonly mode: Mode,
     private readonly store: FleetStore,
-  ) {}
+  ) {
+    if (mode.name === 'cluster') this.past = new PastFleets(store, mode.sessionHours);
+  }
 
   private keyFor(purpose: string): string {
-    return createHmac('sha256', this.mode.cookieKey()).update(`v1 ${purpose}`).digest('base64url');
+    return createHmac('sha256', this.mode.cookieKey()).update(`v2 ${purpose}`).digest('base64url');
   }
 
   /** `__Host-` keeps other hosts of the domain from setting it. On loopback, several consoles share one host. */
@@ -58,20 +70,32 @@ export class Sessions {
     reply.clearCookie(...this.cookie(name));
   }
 
-  private admit(session: SessionData | undefined): Caller | undefined {
-    if (!session || !this.mode.holds(session, this.store.state.baseline.fleet)) return undefined;
-    const viewer = new Viewer(this.mode.authorOf(session), this.store.state.baseline.fleet);
+  private admit(session: SessionData, fleet: Fleet = this.store.state.baseline.fleet): Caller | undefined {
+    if (!this.mode.holds(session, fleet)) return undefined;
+    const viewer = new Viewer(this.mode.authorOf(session), fleet);
     return viewer.isWelcome || this.mode.name === 'local' ? { session, viewer } : undefined;
   }
 
   /** By the fleet as it is now, so that a role that is taken away ends with the merge. */
-  callerOf(request: FastifyRequest): Caller | undefined {
-    return this.admit(this.read<SessionData>(request, 'session'));
+  async callerOf(request: FastifyRequest): Promise<Caller | undefined> {
+    const session = this.read<SessionData>(request, 'session');
+    if (!session) return undefined;
+    if (!this.past) {
+      // Browsers send a loopback cookie to every port, but only the console's own pages have the token.
+      const token = request.headers['x-csrf-token'] ?? getAt(request.query, ['token']);
+      return isSameSecret(token, this.csrfTokenOf(session)) ? this.admit(session) : undefined;
+    }
+    const { base } = this.store.state;
+    // The present comes first, so that a replica that is behind on a password does not end the session for good.
+    const caller = this.admit(session);
+    if (!caller || !(await this.past.allAdmit(session, (fleet) => !!this.admit(session, fleet)))) return undefined;
+    return base === this.store.state.base ? caller : this.callerOf(request);
   }
 
   /** `undefined`, and no cookie, for somebody whom the fleet does not let in. */
-  start(reply: FastifyReply, person: Omit<SessionData, 'id' | 'startedAt'>): Caller | undefined {
-    const caller = this.admit({ ...person, id: randomUUID(), startedAt: Date.now() });
+  start(reply: FastifyReply, person: Person): Caller | undefined {
+    const { commit } = this.store.state.base;
+    const caller = this.admit({ ...person, id: randomUUID(), startedAt: Date.now(), commit });
     if (caller) this.write(reply, 'session', caller.session, this.mode.sessionHours * 3600);
     return caller;
   }

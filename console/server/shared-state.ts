@@ -3,15 +3,19 @@ import { CONFIG_MAP, SECRET, type KubeClient, type LiveObject, type StringMap } 
 import type { ObjectName } from '../../kube/index.js';
 import { FORBIDDEN, tryGet } from '../../kube/live/reads.js';
 import { CONSOLE_SIGN_OUTS } from '../../crds/console.js';
+import { ButlerError } from '../../lib/errors.js';
 import { digestOf, type SessionData } from './sessions.js';
 
 type WithData = LiveObject & { readonly data?: StringMap };
 
 export interface SharedState {
-  /** `undefined` if there is no such Secret, or the right to read it has not been applied yet. */
-  secret(name: ObjectName): Promise<StringMap | undefined>;
-  /** When each person last signed out. */
-  signOuts(): Promise<StringMap>;
+  /**
+   * `undefined` if there is no such Secret, or the right to read it has not been applied yet. Its `version` is new
+   * after every change, also one that puts earlier entries back.
+   */
+  secret(name: ObjectName): Promise<{ entries: StringMap; version: string } | undefined>;
+  /** When each person last signed out, and since when that has been recorded. */
+  signOuts(): Promise<{ times: StringMap; since?: string }>;
   /** `null` removes an entry. */
   recordSignOuts(entries: Readonly<Record<string, string | null>>): Promise<void>;
 }
@@ -20,16 +24,24 @@ export const sharedStateIn = (client: KubeClient): SharedState => ({
   async secret({ name, namespace }) {
     const found = await tryGet<WithData>(client, SECRET, { name, namespace });
     if (!found || found === FORBIDDEN) return undefined;
-    const entries = Object.entries(found.data ?? {});
-    return Object.fromEntries(entries.map(([key, value]) => [key, Buffer.from(value, 'base64').toString().trim()]));
+    const decoded = Object.entries(found.data ?? {}).map(
+      ([key, value]) => [key, Buffer.from(value, 'base64').toString().trim()] as const,
+    );
+    return { entries: Object.fromEntries(decoded), version: `${found.metadata.uid} ${found.metadata.resourceVersion}` };
   },
-  signOuts: async () => (await client.get<WithData>(CONFIG_MAP, CONSOLE_SIGN_OUTS))?.data ?? {},
+  async signOuts() {
+    const found = await client.get<WithData>(CONFIG_MAP, CONSOLE_SIGN_OUTS);
+    if (!found) throw new ButlerError(`there is no ConfigMap ${CONSOLE_SIGN_OUTS.name}`);
+    return { times: found.data ?? {}, since: found.metadata.creationTimestamp };
+  },
   recordSignOuts: async (data) => void (await client.patch(CONFIG_MAP, CONSOLE_SIGN_OUTS, { data })),
 });
 
 /** Signing out ends all of a person's sessions, so there is one entry for each person at most. */
 export class SignOuts {
   private readonly times = new Map<string, number>();
+  /** A session from before the record began may have ended unrecorded. */
+  private since = 0;
 
   constructor(
     private readonly shared: SharedState,
@@ -41,21 +53,24 @@ export class SignOuts {
   }
 
   hasEnded(session: SessionData): boolean {
-    return session.startedAt <= (this.times.get(this.keyOf(session)) ?? 0);
+    return session.startedAt <= Math.max(this.since, this.times.get(this.keyOf(session)) ?? 0);
   }
 
   async read(): Promise<void> {
-    for (const [key, time] of Object.entries(await this.shared.signOuts()))
+    const { times, since = '' } = await this.shared.signOuts();
+    this.since = Date.parse(since) || 0;
+    for (const [key, time] of Object.entries(times))
       this.times.set(key, Math.max(Date.parse(time) || 0, this.times.get(key) ?? 0));
   }
 
+  /** It has no effect unless it is recorded, since other replicas and a restart would not know of it. */
   async end(session: SessionData): Promise<void> {
     const [key, now] = [this.keyOf(session), Math.max(Date.now(), session.startedAt)];
-    this.times.set(key, now);
     await this.read();
     const spent = [...this.times].filter(([, time]) => time < now - this.sessionHours * 3600_000);
-    for (const [old] of spent) this.times.delete(old);
     const removals = Object.fromEntries(spent.map(([old]) => [old, null]));
     await this.shared.recordSignOuts({ ...removals, [key]: new Date(now).toISOString() });
+    for (const [old] of spent) this.times.delete(old);
+    this.times.set(key, now);
   }
 }

@@ -33,9 +33,9 @@ class Stream {
     private readonly cluster: ClusterName | undefined,
     private readonly context: Context,
   ) {
-    const update = (): void => this.update();
+    const update = (): void => void this.update();
     const timers = [
-      setInterval(() => this.update(true), PING_MS),
+      setInterval(() => void this.update(true), PING_MS),
       setInterval(() => this.isActive && update(), ACTIVITY_MS),
     ];
     context.board.on('change', update);
@@ -53,9 +53,10 @@ class Stream {
     else if (!response.writableEnded) response.write(`event: ${name}\ndata: ${JSON.stringify(data)}\n\n`);
   }
 
-  private update(isPing = false): void {
+  private async update(isPing = false): Promise<void> {
     try {
-      const caller = this.context.sessions.callerOf(this.request);
+      const caller = await this.context.sessions.callerOf(this.request);
+      if (this.closed.signal.aborted) return;
       if (!caller) {
         this.send('signed-out', {});
         return void this.response.end();

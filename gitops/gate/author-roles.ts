@@ -46,7 +46,9 @@ export function standingOf(author: Author, resources: Resources): Standing {
   const users = resources.all('User').map(({ spec }) => spec);
   const own = users.filter((user) => sameName(login === undefined ? user.email : user.forgeLogin, name));
   // A team may name an address that has no User. Only a User can tie a login to one.
-  const people = login === undefined ? [...own, { email: name, groups: [...groups], ssoProvider }] : own;
+  const byAddress = { email: name, groups: [...groups], ssoProvider };
+  // Somebody who has signed in is in the groups of their token, whatever their User lists.
+  const people = login !== undefined ? own : verifiedEmail === undefined ? [...own, byAddress] : [byAddress];
   const isDisabled = users.some((user) => user.disabled && people.some((each) => sameName(each.email, user.email)));
   const roles = new Map<string, TeamRole>();
   if (isDisabled) return { name, isVouchedFor, status: 'disabled', roles };

@@ -79,6 +79,8 @@ export function bootstrap(request: BootstrapRequest, environment: Environment): 
   const { name } = request.config.bootstrap.spec.cluster;
   const folder = stateFolder(environment.env, name);
   return withState(environment.env, name, async (earlier) => {
+    // A state of the first release is encrypted even if this run gets no further.
+    await earlier?.save();
     if (earlier?.state.stage === 'Destroying')
       throw new ButlerError(`${name} is half destroyed`, `finish that with \`butleradm bootstrap destroy ${name}\``);
     if (earlier) requirePossibleChanges(earlier.state, resourcesOf(request.config));
@@ -91,7 +93,7 @@ export function bootstrap(request: BootstrapRequest, environment: Environment): 
       return { status: 'bootstrapped', ...(await finish(run.store, request, environment)) };
     } finally {
       // The clone stays while a proposal in it may be waiting for `pr merge`.
-      const stage = (await StateStore.open(folder))?.state.stage;
+      const stage = (await StateStore.open(folder, environment.env))?.state.stage;
       // That command, or Git's own upkeep, may still be writing there.
       for (const scratch of stage === 'HandingOver' ? [] : ['fleet', 'helm'])
         await rm(join(folder, scratch), { recursive: true, force: true, maxRetries: 5 });

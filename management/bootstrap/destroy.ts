@@ -199,7 +199,13 @@ async function forget(store: StateStore, name: string, { env }: Environment): Pr
   await endMarkedProcess(join(store.folder, 'helm.pid'));
   const { kubeconfig, talosconfig } = keyFiles(env, name);
   const inFolder = (await readdir(store.folder)).filter((file) => !file.startsWith('lock'));
-  for (const path of [kubeconfig, talosconfig, ...inFolder.map((file) => join(store.folder, file))])
+  // The key goes last, so that no state is left without it.
+  for (const path of [
+    kubeconfig,
+    talosconfig,
+    ...inFolder.map((file) => join(store.folder, file)),
+    store.key.defaultFile,
+  ])
     await rm(path, { recursive: true, force: true, maxRetries: 5 });
 }
 

@@ -150,7 +150,7 @@ export async function prepare(
   const run: Run = {
     ...environment,
     ...{ name, config, site, fleet, encryption, deadline, verbose },
-    store: new StateStore(folder, state),
+    store: new StateStore(folder, state, env),
     temporary: temporaryCluster(state.temporaryCluster, {
       ...hostOf(state.id, folder, env),
       imageMirror: fleet.installation?.spec.imageMirror,

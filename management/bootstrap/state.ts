@@ -1,6 +1,7 @@
 // ~/.butler/bootstrap/NAME/state.json: all that a rerun or `destroy` needs, even with no cluster left to ask.
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { LiveObject } from '../../kube/index.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
@@ -11,14 +12,15 @@ import { ButlerError } from '../../lib/errors.js';
 import { userFolder } from '../../gitops/user-config.js';
 import { readIfThere, tidyBeside, writePrivateFile } from '../../lib/node/private-file.js';
 import { whileHolding } from './lock.js';
+import { StateKey } from './state-key.js';
 import { temporaryChoice } from './temporary/temporary-cluster.js';
 
-const FORMAT = 1;
+/** Format 1 had no `sealed`, and held all in plain text. */
+const FORMAT = 2;
 
 const manifest = <T>(): z.ZodType<T> => z.custom<T>((value) => typeof getAt(value, ['metadata', 'name']) === 'string');
 
 const schema = z.object({
-  format: z.literal(FORMAT),
   id: z.uuid(),
   /**
    * Whose the machines are. Building: the controllers' in this process. HandingOver: nobody's, while the objects are
@@ -39,7 +41,14 @@ const schema = z.object({
   /** The credentials as they were proposed. Encrypting them again would change the pull request. */
   encrypted: z.object({ digest: z.string(), secret: manifest<LooseManifest>() }).optional(),
 });
-export type State = Omit<z.output<typeof schema>, 'format'>;
+export type State = z.output<typeof schema>;
+
+/** Without its key, the rest of the file still says which machines were made. */
+const fileSchema = z.discriminatedUnion('format', [
+  z.looseObject({ format: z.literal(1) }),
+  z.looseObject({ format: z.literal(FORMAT), objects: z.array(z.unknown()), sealed: z.string() }),
+]);
+const sealedSchema = z.looseObject({ secrets: z.array(z.unknown()) });
 
 const statesFolder = (env: NodeJS.ProcessEnv): string => join(userFolder(env), 'bootstrap');
 export const stateFolder = (env: NodeJS.ProcessEnv, name: string): string => join(statesFolder(env), name);
@@ -61,17 +70,28 @@ export const knownClusters = (env: NodeJS.ProcessEnv): string[] =>
     existsSync(stateFile(stateFolder(env, name))),
   );
 
-function parseState(path: string, text: string): State {
-  let written: unknown;
+function parseJson(text = ''): unknown {
   try {
-    written = JSON.parse(text);
+    return JSON.parse(text);
   } catch {
     // The parser's message would quote the file.
+    return undefined;
   }
+}
+
+async function unsealed(path: string, written: unknown, key: StateKey): Promise<unknown> {
+  const { data: file } = fileSchema.safeParse(written);
+  if (file?.format !== FORMAT) return file;
+  const { data: sealed } = sealedSchema.safeParse(parseJson(await key.decrypt(file.sealed, path)));
+  return sealed && { ...file, ...sealed, objects: [...file.objects, ...sealed.secrets] };
+}
+
+async function parseState(path: string, text: string, key: StateKey): Promise<State> {
+  const written = parseJson(text);
   const format = getAt(written, ['format']);
   if (typeof format === 'number' && format > FORMAT)
     throw new ButlerError(`a newer Butler wrote ${path}, in format ${format}`, 'use that version');
-  const { data } = schema.safeParse(written);
+  const { data } = schema.safeParse(await unsealed(path, written, key));
   if (data) return data;
   throw new ButlerError(`${path} is damaged`, 'put back a copy: it is the only record of which machines were made');
 }
@@ -85,23 +105,29 @@ export function withState<T>(
   const folder = stateFolder(env, name);
   return whileHolding(folder, async () => {
     for (const path of Object.values(keyFiles(env, name))) await tidyBeside(path);
-    return work(await StateStore.open(folder));
+    return work(await StateStore.open(folder, env));
   });
 }
 
 /** Use it only while the folder's lock is held. */
 export class StateStore {
-  private written?: string;
+  readonly key: StateKey;
+  private written?: State;
   private lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly folder: string,
     private current: State,
-  ) {}
+    env: NodeJS.ProcessEnv,
+  ) {
+    this.key = new StateKey(env, basename(folder));
+  }
 
-  static async open(folder: string): Promise<StateStore | undefined> {
-    const text = await readIfThere(stateFile(folder));
-    return text === undefined ? undefined : new StateStore(folder, parseState(stateFile(folder), text));
+  static async open(folder: string, env: NodeJS.ProcessEnv): Promise<StateStore | undefined> {
+    const path = stateFile(folder);
+    const text = await readIfThere(path);
+    if (text === undefined) return undefined;
+    return new StateStore(folder, await parseState(path, text, new StateKey(env, basename(folder))), env);
   }
 
   get state(): State {
@@ -112,11 +138,20 @@ export class StateStore {
   save(change: Partial<State> = {}): Promise<void> {
     this.current = { ...this.current, ...change };
     const write = this.lastWrite.then(async () => {
-      const text = `${JSON.stringify({ format: FORMAT, ...this.current }, null, 2)}\n`;
-      if (text !== this.written) await writePrivateFile(stateFile(this.folder), text);
-      this.written = text;
+      const state = this.current;
+      if (!isDeepStrictEqual(state, this.written)) await this.write(state);
+      this.written = state;
     });
     this.lastWrite = write.catch(() => undefined);
     return write;
+  }
+
+  /** A remote's URL may hold a token, and the digest of `encrypted` would confirm a guess at the credentials. */
+  private async write({ credentials, encrypted, fleet, objects: all, ...plain }: State): Promise<void> {
+    const secrets = all.filter(({ kind }) => kind === 'Secret');
+    const objects = all.filter((each) => !secrets.includes(each));
+    const sealed = await this.key.encrypt(JSON.stringify({ credentials, encrypted, fleet, secrets }));
+    const text = JSON.stringify({ format: FORMAT, ...plain, objects, sealed }, null, 2);
+    await writePrivateFile(stateFile(this.folder), `${text}\n`);
   }
 }

@@ -62,7 +62,9 @@ async function* hashed(path: string, hash: Hash): AsyncGenerator<Buffer> {
 async function decrypted(source: AsyncIterable<Uint8Array>, decrypter: Decrypter): Promise<Readable> {
   const plain = await decrypter.decrypt(ReadableStream.from(source)).catch((error) => {
     // The library quotes a first line that it does not know.
-    throw /invalid version|non-ASCII byte in header/.test(messageOf(error)) ? new Error('it is not an age file') : error;
+    throw /invalid version|non-ASCII byte in header/.test(messageOf(error))
+      ? new Error('it is not an age file')
+      : error;
   });
   return Readable.from(plain);
 }

@@ -1,3 +1,4 @@
+import { DEFAULT_DATASTORE } from '../../apps/installation/steward-etcd.js';
 import type { Workspace } from '../../gitops/workspace.js';
 import { KubeClient, kubeconfigPath } from '../../kube/index.js';
 import { ButlerError } from '../../lib/errors.js';
@@ -27,15 +28,12 @@ export interface RestoreRequest extends RestoreOptions {
   readonly timeoutSeconds: number;
 }
 
-/** A scheduled snapshot is of Steward's own etcd. */
-const STEWARDS_DATASTORE = 'default';
-
 /** The archive's keys and certificates must be those of the clusters whose data the snapshot has. */
 function withNewerData(archive: Archive, snapshot: Spool): Archive {
-  const name = datastoreSnapshot(STEWARDS_DATASTORE);
-  const tenants = tenantsByDatastore(archive.objects).get(STEWARDS_DATASTORE);
+  const name = datastoreSnapshot(DEFAULT_DATASTORE);
+  const tenants = tenantsByDatastore(archive.objects).get(DEFAULT_DATASTORE);
   if (!tenants)
-    throw new ButlerError(`no cluster in the backup uses the datastore ${STEWARDS_DATASTORE}`, 'leave out --snapshot');
+    throw new ButlerError(`no cluster in the backup uses the datastore ${DEFAULT_DATASTORE}`, 'leave out --snapshot');
   const own = archive.snapshots.get(name);
   const [archived, newer] = [own && prefixesIn(own), prefixesIn(snapshot)];
   const strangers = tenants.filter(({ prefix, needsData }) => {

@@ -114,7 +114,8 @@ describeLab('butleradm bootstrap', () => {
     let flags: string[];
     let secrets: string;
 
-    const savedSecret = () => operator.state('hub').objects.find(({ metadata }: any) => metadata.name === 'hub-talos');
+    const savedSecret = async () =>
+      (await operator.state('hub')).objects.find(({ metadata }: any) => metadata.name === 'hub-talos');
     const apiServerId = () => markedProcess(operator.serverFile('hub', 'kube-apiserver.pid'));
     const temporary = () => KubeClient.load({ path: operator.serverFile('hub', 'kubeconfig') });
 
@@ -148,7 +149,8 @@ describeLab('butleradm bootstrap', () => {
     it('has saved the Talos secrets, for its owner alone, before a machine starts', async () => {
       writeConfig('hub', { workers });
       await killedWhen('a machine starts');
-      secrets = savedSecret().data['secrets.yaml'];
+      secrets = (await savedSecret()).data['secrets.yaml'];
+      expect(readFileSync(join(operator.stateFolder('hub'), 'state.json'), 'utf8')).not.toMatch(/secrets\.yaml|token:/);
       expect(atob(secrets)).toContain('secretboxencryptionsecret');
       expect(statSync(join(operator.stateFolder('hub'), 'state.json')).mode & 0o777).toBe(0o600);
     });
@@ -185,7 +187,7 @@ describeLab('butleradm bootstrap', () => {
 
     it('has saved which node starts etcd before it tells that node', async () => {
       await killedWhen('Bootstrap');
-      expect(atob(savedSecret().data.firstNode)).toBe(`hub-cp-0 ${nodes.bootstrapped[0]?.machineId}`);
+      expect(atob((await savedSecret()).data.firstNode)).toBe(`hub-cp-0 ${nodes.bootstrapped[0]?.machineId}`);
     });
 
     it('goes on in a new temporary cluster when the old one is lost', async () => {

@@ -1,9 +1,13 @@
 // Real: Chromium, the built console and status controller, the API server, and Gitea as forge and issuer.
 // The test plays Flux, and writes the status of Cluster API's objects and the releases.
 import { mkdirSync, readFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { ConsoleClient } from '../support/console/client.js';
 import { hashPassword } from '../../gitops/secrets/password.js';
 import {
   clusterOf,
@@ -297,6 +301,30 @@ function atTheKeyboard() {
     await goTo(page, 'Teams');
     await link(page, MARKUP).click();
     await expectText(page.getByRole('heading', { level: 1 }), MARKUP);
+  });
+
+  it('gives a server on another port nothing that it can use, and keeps the session for a new tab', async () => {
+    const { origin } = new URL(page.url());
+    let cookie = '';
+    const other = createServer(({ headers }, response) => {
+      cookie = headers.cookie ?? '';
+      response.writeHead(200, { 'content-type': 'text/html' }).end('<title>Other</title>');
+    });
+    onTestFinished(() => void other.close());
+    await once(other.listen(0, '127.0.0.1'), 'listening');
+    const tab = await page.context().newPage();
+    await tab.goto(`http://127.0.0.1:${(other.address() as AddressInfo).port}/`);
+    expect([cookie, await tab.evaluate('localStorage.length')]).toEqual([expect.stringContaining('butler-session'), 0]);
+
+    const thief = new ConsoleClient(origin);
+    thief.cookies.set('session', cookie);
+    expect(await thief.ok('/api/session')).not.toHaveProperty('csrfToken');
+    for (const path of ['/api/fleet', '/api/stream']) expect((await thief.call(path)).status).toBe(401);
+    expect((await thief.call('/api/session/token', { token: '' })).status).toBe(401);
+
+    await tab.goto(origin);
+    await rowOf(tab, 'shop').waitFor();
+    await tab.close();
   });
 
   it('finds a cluster from the keyboard, and plans its upgrade', async () => {

@@ -51,15 +51,19 @@ describeLab('destroying a cluster from its state', () => {
     const { folder: cwd, env } = scratch();
     const folder = stateFolder(env, 'mgmt');
     mkdirSync(folder, { recursive: true });
-    await new StateStore(folder, {
-      ...{ id: '0f8fad5b-d9cb-469f-a165-70867728950e', stage: 'Done', fleet: { repo: cwd }, installsEngine: true },
-      resources: [bootstrap, saved],
-      credentials: site.credentials,
-      objects: [
-        { ...withValue(requests[0], ['metadata', 'annotations', SEEN_AT], seenAt), status: { ipAddress: ADDRESS } },
-        { kind: 'Secret', metadata: { name: 'mgmt-talos' }, data },
-      ],
-    }).save();
+    await new StateStore(
+      folder,
+      {
+        ...{ id: '0f8fad5b-d9cb-469f-a165-70867728950e', stage: 'Done', fleet: { repo: cwd }, installsEngine: true },
+        resources: [bootstrap, saved],
+        credentials: site.credentials,
+        objects: [
+          { ...withValue(requests[0], ['metadata', 'annotations', SEEN_AT], seenAt), status: { ipAddress: ADDRESS } },
+          { kind: 'Secret', metadata: { name: 'mgmt-talos' }, data },
+        ],
+      },
+      env,
+    ).save();
 
     const ticking = setInterval(site.tick, 5);
     onTestFinished(() => clearInterval(ticking));
@@ -67,7 +71,7 @@ describeLab('destroying a cluster from its state', () => {
     return {
       hasState: () => existsSync(stateFile(folder)),
       provider,
-      saved: async () => (await StateStore.open(folder))?.state,
+      saved: async () => (await StateStore.open(folder, env))?.state,
       destroy: (more: Partial<DestroyRequest> = {}) =>
         destroy({ ...request, ...more, confirm: async () => {} }, { cwd, env, notify: () => {} }),
     };

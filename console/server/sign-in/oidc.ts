@@ -12,7 +12,7 @@ import { sameName } from '../../../gitops/gate/author-roles.js';
 import type { SignInError } from '../../api.js';
 import type { Context } from '../context.js';
 import { throttle } from '../guards.js';
-import type { SessionData } from '../sessions.js';
+import type { Person, SessionData } from '../sessions.js';
 import type { SharedState } from '../shared-state.js';
 
 interface Attempt {
@@ -60,7 +60,7 @@ export function maySignInWith({ email, identityProvider = '' }: SessionData, { r
 
 async function discover(provider: IdentityProvider, shared: SharedState): Promise<oidc.Configuration> {
   const [issuer, reference] = [new URL(provider.spec.oidc.issuer), clientSecretOf(provider)];
-  const secret = reference && (await shared.secret(reference))?.[reference.key];
+  const secret = reference && (await shared.secret(reference))?.entries[reference.key];
   if (reference && !secret)
     throw new ButlerError(`there is no entry ${reference.key} in Secret ${reference.namespace}/${reference.name}`);
   // Without TLS nothing vouches for the token, so that is only for an issuer on this very machine.
@@ -82,7 +82,7 @@ function groupsKnownTo({ resources }: Fleet, claimed: unknown): string[] {
   throw new SignInFailure('refused', `they are in ${groups.length} of the fleet's groups, which a cookie cannot hold`);
 }
 
-function personIn(claims: unknown, provider: IdentityProvider, fleet: Fleet): Omit<SessionData, 'id' | 'startedAt'> {
+function personIn(claims: unknown, provider: IdentityProvider, fleet: Fleet): Person {
   const { emailClaim, groupsClaim, hostedDomain } = trustedIssuer(provider);
   const claim = (name: string): unknown => getAt(claims, [name]);
   const [email, name] = [claim(emailClaim), claim('name')];

@@ -40,17 +40,22 @@ export const queries = new QueryClient({
 export const SESSION_KEY = ['GET /api/session'];
 export const checkSession = (): Promise<void> => queries.invalidateQueries({ queryKey: SESSION_KEY });
 
+const KEPT_TOKEN = 'butler-token';
+
+/** Only `butleradm console` has one. Unlike a cookie, storage is not shared with the host's other ports. */
+export const keptToken = (): string | undefined => localStorage.getItem(KEPT_TOKEN) ?? undefined;
+export const keepToken = ({ csrfToken = '' }: Session): void => localStorage.setItem(KEPT_TOKEN, csrfToken);
+
 export async function request<R extends Route>(route: R, { params, body, signal }: Input<R> = {}): Promise<Reply<R>> {
   const [method, pattern = ''] = route.split(' ');
   const path = pattern.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(params?.[name] ?? ''));
-  const csrfToken = queries.getQueryData<Session>(SESSION_KEY)?.csrfToken ?? '';
+  const session = queries.getQueryData<Session>(SESSION_KEY);
+  const csrfToken = (session?.mode === 'cluster' ? session.csrfToken : keptToken()) ?? '';
   const response = await fetch(path, {
     method,
     signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MILLISECONDS), ...(signal ? [signal] : [])]),
-    ...(method === 'POST' && {
-      headers: { 'content-type': 'application/json', 'x-csrf-token': csrfToken },
-      body: JSON.stringify(body ?? {}),
-    }),
+    headers: { 'x-csrf-token': csrfToken, ...(method === 'POST' && { 'content-type': 'application/json' }) },
+    body: method === 'POST' ? JSON.stringify(body ?? {}) : undefined,
   }).catch(() => {
     throw new RequestError(0, "the console's server did not answer", 'check your connection, and that it is running');
   });

@@ -3,8 +3,8 @@ import { useDidUpdate, useDocumentVisibility } from '@mantine/hooks';
 import type { QueryFilters } from '@tanstack/react-query';
 import { createContext, useEffect, useState } from 'react';
 import type { ClusterRow, LiveConnection, StreamEvents } from '../../api.js';
-import { checkSession, queries } from './client.js';
-import { keyOf } from './paths.js';
+import { checkSession, keptToken, queries } from './client.js';
+import { keyOf, withSearch } from './paths.js';
 
 export interface Streamed {
   readonly isLost?: boolean;
@@ -75,7 +75,9 @@ function follow(cluster: string | undefined, update: Update): () => void {
     });
   }
   function connect(): void {
-    source = new EventSource(cluster ? `/api/stream?${new URLSearchParams({ cluster })}` : '/api/stream');
+    // An EventSource cannot send a header.
+    const token = keptToken();
+    source = new EventSource(withSearch('/api/stream', { ...(cluster && { cluster }), ...(token && { token }) }));
     source.onerror = lose;
     expectMore();
     on('clusters', (event) => {

@@ -2,7 +2,7 @@ import { Button, Divider, PasswordInput, Stack, TextInput } from '@mantine/core'
 import { useMutation } from '@tanstack/react-query';
 import { useEffect, useState, type ReactNode } from 'react';
 import type { Session, SignInError } from '../../api.js';
-import { queries, request, SESSION_KEY } from '../data/client.js';
+import { keepToken, queries, request, SESSION_KEY } from '../data/client.js';
 import { withSearch } from '../data/paths.js';
 import { KeyRoundIcon } from '../ui/icons.js';
 import { ErrorNotice } from '../ui/states.js';
@@ -22,7 +22,10 @@ function enter(session: Session): void {
 function TokenSignIn(): ReactNode {
   const { mutate, error, isPending } = useMutation({
     mutationFn: (token: string) => request('POST /api/session/token', { body: { token } }),
-    onSuccess: enter,
+    onSuccess(session) {
+      keepToken(session);
+      enter(session);
+    },
   });
   useEffect(() => {
     function spendToken(): void {

@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { endMarkedProcess } from '../../../lib/node/processes.js';
+import { StateStore } from '../../../management/bootstrap/state.js';
 import { Scratch, type Result } from '../cli.js';
 import { PROJECT } from '../fleet.js';
 import { eventually } from '../lab/eventually.js';
@@ -64,7 +65,7 @@ export class Operator extends Scratch {
   bootstrap = (...args: string[]) => this.start(args).ended;
 
   stateFolder = (name: string) => join(this.folder, '.butler/bootstrap', name);
-  state = (name: string) => JSON.parse(readFileSync(join(this.stateFolder(name), 'state.json'), 'utf8'));
+  state = async (name: string): Promise<any> => (await StateStore.open(this.stateFolder(name), this.env))!.state;
   serverFile = (name: string, file: string) => join(this.stateFolder(name), 'temporary', file);
 
   /** Ends the local temporary cluster, as a reboot would. */

@@ -71,14 +71,18 @@ export async function startInProcess(files: FleetFiles, secrets: Record<string, 
   const logs: string[] = [];
   const stops: (() => Promise<void>)[] = [];
   /** It polls only as it starts. */
-  async function start(publicUrl?: string) {
+  async function start(publicUrl?: string, trustedProxies = 0) {
     const port = await freePort();
     const url = `http://127.0.0.1:${port}`;
     const running = await startSharedConsole({
-      ...{ url: new URL(publicUrl ?? url), trustedProxies: 0, branch: 'main', path: '', pollSeconds: 3600, pages },
+      ...{ url: new URL(publicUrl ?? url), trustedProxies, branch: 'main', path: '', pollSeconds: 3600, pages },
       folder: join(folder, `clone-${port}`),
       env: { PATH: process.env.PATH },
-      shared: { secret: async ({ name }) => secrets[name], signOuts: async () => ({}), recordSignOuts: async () => {} },
+      shared: {
+        secret: async ({ name }) => secrets[name] && { entries: secrets[name], version: '1' },
+        signOuts: async () => ({ times: {} }),
+        recordSignOuts: async () => {},
+      },
       reach: () => Promise.reject(new Error('no route to https://management.example')),
       log: jsonLogger({ write: (line) => logs.push(line) }),
     });

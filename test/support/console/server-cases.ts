@@ -6,11 +6,14 @@ import { parse } from 'yaml';
 import { settingsInKubeconfig } from '../../../management/sign-in/sign-in.js';
 import { issueLoopbackCertificate } from '../lab/certificates.js';
 import { Sandbox } from '../lab/sandbox.js';
+import { CONSOLE, CONSOLE_SIGN_OUTS } from '../../../crds/console.js';
+import { CONFIG_MAP, SECRET } from '../../../kube/index.js';
 import { ConsoleClient } from './client.js';
+import { emailOf } from './fleet.js';
 import { type ConsoleLab, secretOf } from './lab.js';
 import { eventually } from '../lab/eventually.js';
 
-/** They come last in their file: they sign Olga out. */
+/** They come last in their file: they sign people out, and stop the API server. */
 export function consoleServerCases(started: () => ConsoleLab) {
   let lab: ConsoleLab;
   let olga: ConsoleClient;
@@ -94,5 +97,47 @@ export function consoleServerCases(started: () => ConsoleLab) {
     expect(stream.events.at(-1)?.name).toBe('signed-out');
     expect((await second.call('/api/fleet')).status).toBe(401);
     expect(lab.logs(1000)).not.toMatch(/"level":"(warn|error)"/);
+  });
+
+  const statusAt = async (url: string, cookies: Map<string, string>) =>
+    (await Object.assign(new ConsoleClient(url), { cookies }).call('/api/fleet')).status;
+
+  it('revives no session when an old password is put back', async () => {
+    const name = { name: 'butler-password-pat', namespace: CONSOLE.namespace };
+    const signIn = (client = new ConsoleClient(lab.url)) =>
+      client
+        .ok('/api/session/password', { email: emailOf('pat'), password: 'correct horse battery' })
+        .then(() => client);
+    const pat = await signIn();
+    const { data }: any = await lab.kube.get(SECRET, name);
+    for (const hash of [btoa('another'), data.hash]) await lab.kube.patch(SECRET, name, { data: { hash } });
+    await soon(async () => expect(await statusAt(lab.url, pat.cookies)).toBe(401));
+    expect(await statusAt(lab.url, (await signIn()).cookies)).toBe(200);
+  });
+
+  it('says so when a sign-out cannot be recorded, and revives no session when the record is lost', async () => {
+    const [vic, sam] = [await lab.signIn('vic'), await lab.signIn('sam')];
+    const stolen = new Map(sam.cookies);
+    await sam.ok('/api/session/end', {});
+    await lab.kube.delete(CONFIG_MAP, CONSOLE_SIGN_OUTS);
+    const { status, data, headers } = await vic.call('/api/session/end', {});
+    expect([status, data.message, headers.getSetCookie()]).toEqual([503, expect.stringMatching(/still signed in/), []]);
+    expect(await statusAt(lab.url, vic.cookies)).toBe(200);
+
+    // Its time of creation has only whole seconds.
+    const ended = Date.now();
+    await soon(() => expect(Date.now()).toBeGreaterThan(ended + 1000));
+    await lab.kube.create({ ...CONFIG_MAP, metadata: CONSOLE_SIGN_OUTS });
+    expect(await statusAt(await lab.startReplica(), stolen)).toBe(401);
+  });
+
+  it('pretends no sign-out while the API server is down', async () => {
+    const alice = await soon(async () => {
+      const client = await lab.signIn('alice');
+      return client.ok('/api/fleet').then(() => client);
+    });
+    await lab.api.stop();
+    expect((await alice.call('/api/session/end', {})).status).toBe(503);
+    expect((await alice.ok('/api/session')).user.email).toBe(emailOf('alice'));
   });
 }

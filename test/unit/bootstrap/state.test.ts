@@ -1,8 +1,18 @@
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import { generateIdentity } from 'age-encryption';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { requirePossibleChanges, resourcesOf } from '../../../management/bootstrap/changes.js';
@@ -46,11 +56,14 @@ const FORMAT_1 = {
 };
 
 function stateIn(text = JSON.stringify(FORMAT_1)) {
-  const { folder } = scratch();
-  writeFileSync(join(folder, 'state.json'), text);
+  const home = scratch();
+  const path = '.butler/bootstrap/hub/state.json';
+  home.write({ [path]: text });
   return {
-    open: () => StateStore.open(folder),
-    read: () => JSON.parse(readFileSync(join(folder, 'state.json'), 'utf8')),
+    home,
+    open: (more = {}) => StateStore.open(stateFolder(home.env, 'hub'), { ...home.env, ...more }),
+    read: () => JSON.parse(home.read(path)),
+    write: (file: object) => home.write({ [path]: JSON.stringify(file) }),
   };
 }
 
@@ -74,9 +87,15 @@ describe('the state', () => {
     expect(parse(home.read('.butler/hub-talosconfig')).context).toBe('hub');
     expect(parse(home.read('.butler/hub-kubeconfig')).users).toHaveLength(1);
 
-    const store = (await StateStore.open(stateFolder(home.env, 'hub')))!;
-    await store.save();
-    expect(JSON.parse(home.read('.butler/bootstrap/hub/state.json'))).toEqual(JSON.parse(fixture('state.json')));
+    const store = (await StateStore.open(stateFolder(home.env, 'hub'), home.env))!;
+    const { format, objects, ...rest } = JSON.parse(fixture('state.json'));
+    expect([format, store.state]).toEqual([1, { ...rest, objects: expect.arrayContaining(objects) }]);
+    const talos = objects.find(({ kind }) => kind === 'Secret').data;
+    const text = home.read('.butler/bootstrap/hub/state.json');
+    const token = parse(rest.credentials.kubeconfig).users[0].user.token;
+    for (const secret of [token, rest.encrypted.digest, talos['secrets.yaml'], talos.talosconfig, talos.kubeconfig])
+      expect(text + atob(JSON.parse(text).sealed.replace(/-----.*|\n/g, ''))).not.toContain(secret);
+    expect(statSync(join(home.folder, '.butler/hub.state-key')).mode & 0o777).toBe(0o600);
     // What `destroy` goes by.
     expect(authorityIn(talosEntry(store.state, 'secrets'))).toContain('BEGIN CERTIFICATE');
     expect(requestsAmong(store.state.objects).map(({ spec }) => identityOf(spec).mark)).toEqual([
@@ -85,14 +104,39 @@ describe('the state', () => {
     ]);
   });
 
-  it('reads format 1, and writes it back the same', async () => {
+  it('of format 2 opens whole', async () => {
+    const fixture = (path: string) => readFileSync(join(PROJECT, 'test/fixtures', path), 'utf8');
+    const file = stateIn(fixture('bootstrap-format-2/state.json'));
+    file.home.write({ '.butler/hub.state-key': fixture('bootstrap-format-2/hub.state-key') });
+    const { format, objects, ...rest } = JSON.parse(fixture('bootstrap-format-1/state.json'));
+    expect([format, (await file.open())!.state]).toEqual([1, { ...rest, objects: expect.arrayContaining(objects) }]);
+  });
+
+  it('names its key when that is lost, and still shows its machines', async () => {
     const file = stateIn();
     await (await file.open())!.save({ stage: 'HandingOver' });
-    expect(file.read()).toEqual({ ...FORMAT_1, stage: 'HandingOver' });
+    const written = file.read();
+    expect([written.format, written.stage, written.objects]).toEqual([2, 'HandingOver', FORMAT_1.objects]);
+    file.write({ ...written, sealed: written.sealed.slice(0, -60) });
+    await expect(file.open()).rejects.toThrow('is damaged');
+    file.write(written);
+    rmSync(join(file.home.folder, '.butler/hub.state-key'));
+    await expect(file.open()).rejects.toMatchObject({ help: expect.stringMatching(/put back .*hub\.state-key/) });
+  });
+
+  it("moves to a key of the user's own, and then needs it", async () => {
+    const file = stateIn();
+    await (await file.open())!.save();
+    const own = { BUTLER_STATE_KEY_FILE: join(file.home.folder, 'own.agekey') };
+    await expect(file.open(own)).rejects.toThrow('there is no usable age private key in');
+    file.home.write({ 'own.agekey': await generateIdentity() });
+    await (await file.open(own))!.save();
+    await expect(file.open()).rejects.toThrow('is not here');
+    expect((await file.open(own))!.state.credentials).toEqual(FORMAT_1.credentials);
   });
 
   it('refuses a newer format, and a damaged file without quoting it', async () => {
-    await expect(stateIn('{"format":2}').open()).rejects.toThrow('a newer Butler wrote');
+    await expect(stateIn('{"format":3}').open()).rejects.toThrow('a newer Butler wrote');
     await expect(stateIn('{"format":1,"credentials":hunter2').open()).rejects.toThrow(/state.json is damaged$/);
     await expect(stateIn(JSON.stringify({ ...FORMAT_1, resources: [] })).open()).rejects.toThrow('is damaged');
   });

@@ -1,7 +1,7 @@
 import { subscribe } from 'node:diagnostics_channel';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { buildApp } from '../../../console/server/app.js';
-import { visibleDiagnostics } from '../../../console/server/censor.js';
+import { censored, visibleDiagnostics } from '../../../console/server/censor.js';
 import { Viewer } from '../../../console/server/viewer.js';
 import { editSpec } from '../../../gitops/operations/spec-edits.js';
 import { setUserDisabled } from '../../../gitops/operations/users.js';
@@ -34,9 +34,16 @@ beforeAll(async () => {
   const files = {
     'fleet/platform/gpu.yaml': [
       harvesterProvider(gpu, 'gpu'),
-      resource('NetworkPool', 'gpu', { cidr: '198.51.100.0/24' }),
+      resource('NetworkPool', 'gpu', {
+        cidr: '198.51.100.0/24',
+        reserved: [{ cidr: '198.51.100.64/28', description: 'search (the old one)' }],
+      }),
     ],
-    'fleet/platform/more.yaml': [person('lee', { authType: 'local' }), person('pat', { ssoProvider: 'partner' })],
+    'fleet/platform/more.yaml': [
+      person('lee', { authType: 'local' }),
+      person('pat', { ssoProvider: 'partner' }),
+      person('gia', { groups: ['payments-devs'] }),
+    ],
     'fleet/teams/payments/grant.yaml': [
       resource('ClusterAccess', 'gus', grant, { namespace: 'payments' }),
       resource(
@@ -138,6 +145,23 @@ describe('teams', () => {
     expect(visibleDiagnostics(diagnostics, viewer).at(-1)).toMatchObject({ severity: 'error', help });
   });
 
+  it('do not learn what a reservation is for', async () => {
+    const change = { action: 'create', namespace: 'payments', name: 'new', lbPool: '198.51.100.65-198.51.100.66' };
+    const { text } = await people.olga.call('/api/plans', change);
+    expect(text).toContain('which the platform reserves');
+    expect(text).not.toMatch(/search|old one|gpu/);
+  });
+
+  it("are not suggested each other's datastores", () => {
+    const { fleet } = server.context.store.state.loaded;
+    const labels = { 'butler.butlerlabs.dev/team': 'search' };
+    const objects = [
+      { apiVersion: 'steward.butlerlabs.dev/v1alpha1', kind: 'DataStore', metadata: { name: 'fast', labels } },
+    ];
+    const viewer = new Viewer({ verifiedEmail: emailOf('vic') }, { ...fleet, intent: { ...fleet.intent, objects } });
+    expect(censored('use one of: default, fast', viewer)).toBe('use one of: default');
+  });
+
   it("cannot tell another team's cluster or proposal from one that is not there", async () => {
     const answer = async (path: string) => (await people.sam.call(path)).text;
     expect(await answer(shop)).toBe(await answer('/api/clusters/nobody/nothing'));
@@ -175,6 +199,29 @@ describe('signing in', () => {
     expect((await outcomeOf(claims, 'sso', 'https://elsewhere.example'))[0]).toBe('/');
     expect(await outcomeOf({ email: emailOf('pat'), hd: 'lab.example' }, 'partner')).toEqual(['/teams', {}]);
     expect(await outcomeOf({ email: emailOf('new'), groups: ['auditors'] })).toEqual(['/teams', {}]);
+  });
+
+  it('gives no role, and no admin kubeconfig, for a group that only the User lists', async () => {
+    expect(await outcomeOf({ email: emailOf('gia'), groups: ['payments-devs'] })).toEqual([
+      '/teams',
+      { payments: 'operator' },
+    ]);
+    const gia = await server.signIn('gia', { groups: ['others'] });
+    expect((await gia.ok('/api/session')).user.roles).toEqual({});
+    expect((await gia.call('/api/clusters/payments/shop/kubeconfig', { kind: 'admin' })).status).toBe(404);
+  });
+
+  it('locks out neither another address nor a browser that has signed in before', async () => {
+    const { url } = await server.start(undefined, 1);
+    const attempt = async (from: string, password: string, client = new ConsoleClient(url)) =>
+      (await client.call('/api/session/password', { email: emailOf('lee'), password }, { 'x-forwarded-for': from }))
+        .status;
+    const known = new ConsoleClient(url);
+    expect(await attempt('2001:db8::1', PASSWORD, known)).toBe(200);
+    for (let host = 1; host <= 5; host++) expect(await attempt(`2001:db8::${host}`, 'wrong')).toBe(401);
+    expect(await attempt('2001:db8::6', PASSWORD)).toBe(429);
+    expect(await attempt('192.0.2.7', PASSWORD)).toBe(200);
+    expect(await attempt('2001:db8::1', PASSWORD, known)).toBe(200);
   });
 
   it.each([
@@ -261,7 +308,7 @@ describe('another replica', () => {
   it('sets a cookie for its one host behind TLS, and holds no session of an old password', async () => {
     const lee = new ConsoleClient((await server.start('https://console.example.com')).url);
     const { headers } = await lee.call('/api/session/password', { email: emailOf('lee'), password: PASSWORD });
-    expect(headers.get('set-cookie')).toMatch(
+    expect(headers.getSetCookie()[0]).toMatch(
       /^__Host-butler-session=\S+ Max-Age=28800; Path=\/; HttpOnly; Secure; SameSite=Lax$/,
     );
     expect((await lee.call('/api/fleet')).status).toBe(200);
