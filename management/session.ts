@@ -8,7 +8,7 @@ import { Workspace, type Environment } from '../gitops/workspace.js';
 import { ButlerError, messageOf } from '../lib/errors.js';
 import { connect, OutOfReach } from './live/connect.js';
 import { contextOfCheckout, contextOfUrl, findContext, saveContext, type CloneRequest } from './sign-in/contexts.js';
-import { loginKubeconfigFile, readLogin, removeLogin, type Login } from './sign-in/logins.js';
+import { allLogins, loginKubeconfigFile, readLogin, removeLogin, type Login } from './sign-in/logins.js';
 import { revoke } from './sign-in/oidc.js';
 import { settingsInKubeconfig, signInWith, type SignInRequest } from './sign-in/sign-in.js';
 
@@ -73,6 +73,14 @@ const sessionOf = ({ context, user, server }: Login, env: NodeJS.ProcessEnv, rep
   kubeconfig: server && loginKubeconfigFile(env, context),
 });
 
+/** Whatever the context is called, a token of the same client would be good at the known management cluster. */
+function contradicts({ client, server }: SignInSettings, context: string, known: Login): boolean {
+  const isSameClient = known.client.issuer === client.issuer && known.client.clientID === client.clientID;
+  const isSameServer =
+    known.server?.endpoint === server?.endpoint && known.server?.certificateAuthority === server?.certificateAuthority;
+  return (isSameClient || known.context === context) && !isSameServer;
+}
+
 /** What a kubeconfig says, or said at the last sign-in. A fleet that the user has is always believed instead. */
 async function settingsWithoutFleet(
   { kubeconfig, name, url, repo }: LoginRequest,
@@ -82,14 +90,13 @@ async function settingsWithoutFleet(
   const given = kubeconfig === undefined ? undefined : await settingsInKubeconfig(cwd, kubeconfig);
   const context = given?.context ?? name;
   if (!context || readUserConfig(env).contexts.some((each) => each.name === context)) return { context };
-  const earlier = await readLogin(env, context);
-  if (given && earlier && earlier.server?.endpoint !== given.settings.server?.endpoint) {
-    throw new ButlerError(
-      `${kubeconfig} would send your token to ${given.settings.server?.endpoint}, but ${context} is elsewhere`,
-      `if its management cluster has moved, run \`butlerctl logout ${context}\` first`,
-    );
-  }
-  return { context, settings: given?.settings ?? earlier?.settings };
+  if (!given) return { context, settings: (await readLogin(env, context))?.settings };
+  const other = (await allLogins(env)).find((login) => contradicts(given.settings, context, login));
+  if (!other) return given;
+  throw new ButlerError(
+    `${kubeconfig} would send your token to ${given.settings.server?.endpoint}, but your sign-in to ${other.context} has another address or CA for the management cluster`,
+    `if that has changed, run \`butlerctl logout ${other.context}\` first`,
+  );
 }
 
 /** Signs in to a fleet, and makes its context the current one. A kubeconfig gives a sign-in, but no context. */

@@ -35,7 +35,10 @@ describeLab('credentials', () => {
 
   async function startTenant(name: string, key: string, type: 'pkcs1' | 'sec1', controllerManager: boolean) {
     const args = `req -x509 -days 7 -subj /CN=kubernetes -newkey ${key} -noenc -keyout ${name}.key -out ${name}.crt`;
-    await output(labProgram('openssl'), args.split(' '), { cwd: sandbox.folder });
+    // As Cluster API makes a CA: its name is a PrintableString, which a certificate must repeat byte for byte.
+    const config = sandbox.write(`${name}.cnf`, '[req]\nstring_mask=nombstr\n');
+    const more = ['-config', config, '-set_serial', '0', '-addext', 'basicConstraints=critical,CA:TRUE,pathlen:0'];
+    await output(labProgram('openssl'), [...args.split(' '), ...more], { cwd: sandbox.folder });
     const pem = createPrivateKey(readFileSync(sandbox.path(`${name}.key`))).export({ type, format: 'pem' });
     authorities[name] = { 'tls.crt': readFileSync(sandbox.path(`${name}.crt`), 'base64'), 'tls.key': btoa(`${pem}`) };
     return startApiServer({ controllerManager, flags: [`--client-ca-file=${sandbox.path(`${name}.crt`)}`] });
@@ -274,12 +277,21 @@ describeLab('credentials', () => {
     expect([await until(300), await until(-1)]).toEqual([200, 401]);
   });
 
-  it('does not let a kubeconfig turn a sign-in to another management cluster', async () => {
-    const path = sandbox.write('turned', readFileSync(handedOver, 'utf8').replace(management.url, lake.url));
-    expect(await gus.attempt(`butlerctl login --kubeconfig ${path}`)).toMatchObject({
-      status: 1,
-      stderr: expect.stringContaining(`would send your token to ${lake.url}`),
-    });
+  it('does not let a kubeconfig turn a sign-in to another management cluster, under any name', async () => {
+    const server = { endpoint: management.url, certificateAuthority: management.ca };
+    for (const [person, context, change] of [
+      [gus, 'fleet', { endpoint: lake.url }],
+      [gus, 'fleet', { certificateAuthority: lake.ca }],
+      [root, 'other', { endpoint: lake.url }],
+    ] as const) {
+      const turned = parse(readFileSync(handedOver, 'utf8'));
+      Object.assign(turned.users[0].user.extensions[0].extension.signIn, { context, server: { ...server, ...change } });
+      const path = sandbox.write('turned', stringify(turned));
+      expect(await person.attempt(`butlerctl login --kubeconfig ${path}`)).toMatchObject({
+        status: 1,
+        stderr: expect.stringContaining('your sign-in to fleet has another address or CA'),
+      });
+    }
   });
 
   it("gives no token to a kubeconfig that release 0.1.0 wrote, and replaces that one's entry", async () => {
