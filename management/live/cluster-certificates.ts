@@ -22,7 +22,7 @@ export const certificatesOf = ({ data = {} }: Secret, name: string, now: Date): 
     certificatesIn(`Secret ${name}`, Buffer.from(value, 'base64').toString(), now),
   );
 
-/** Soonest first. Secrets are asked for by name, as members may read one and list none. */
+/** Soonest first. Only platform admins may read the Secrets. */
 export async function clusterCertificates(
   client: KubeClient,
   cluster: ClusterName,

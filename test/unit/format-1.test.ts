@@ -1,9 +1,12 @@
 import { posix } from 'node:path';
 import { load as parseYaml } from 'js-yaml';
 import { expect, it } from 'vitest';
-import { TRUSTING_NOBODY } from '../../crds/authentication.js';
+import { AUTHENTICATION_FOLDER, TRUSTING_NOBODY } from '../../crds/authentication.js';
 import { identityOf } from '../../crds/kinds.js';
-import { judge } from '../support/change.js';
+import { deleteCluster } from '../../gitops/operations/delete-cluster.js';
+import { updateTemplates } from '../../gitops/operations/kept-templates.js';
+import type { Operation } from '../../gitops/operations/operation.js';
+import { judge, operate } from '../support/change.js';
 import { fixture, intentIn, machineSpecs, upgraded, where } from '../support/first-release.js';
 import { load, objectsIn, synth } from '../support/fleet.js';
 
@@ -97,6 +100,28 @@ it("has its tenants accept no more tokens, and its members read no cluster's kub
   expect(JSON.stringify(all('StewardControlPlane'))).not.toContain('authentication');
   expect(objects.map(identityOf).filter((identity) => READS_KUBECONFIG.test(identity))).toEqual([]);
 });
+
+it.each(['KubeadmControlPlane', 'TalosControlPlane'])(
+  'tells the machines of a %s to refuse tokens until they are replaced or deleted',
+  async (kind) => {
+    const [{ metadata }] = synth(intent).all(kind);
+    const { name } = metadata;
+    async function after(operation: Operation) {
+      const { refusals, files } = await operate(intent, operation);
+      expect(refusals).toEqual([]);
+      const { all, get } = synth(
+        intentIn({ ...intent, ...Object.fromEntries([...files].map(([path, text]) => [path, String(text)])) }),
+      );
+      const release = all('HelmRelease').find((each) => each.metadata.name === `${name}-authentication`);
+      return { release, controlPlane: () => JSON.stringify(get(kind, name).spec) };
+    }
+    const updated = await after(updateTemplates({ name }));
+    expect(updated.release).toBeUndefined();
+    expect(updated.controlPlane()).not.toContain(AUTHENTICATION_FOLDER);
+    // Were it pruned along with the cluster, its uninstall would wait for ever.
+    expect((await after(deleteCluster({ name }))).release.spec.suspend).toBe(true);
+  },
+);
 
 it('keeps its templates, its objects and the Application of each under Argo CD', async () => {
   const withoutSecrets = where(stored, (path) => !path.includes('/secrets/'));

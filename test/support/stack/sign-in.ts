@@ -59,9 +59,13 @@ export class People {
     await eventually(async () => expect(await binding()).toBeDefined(), minutes(5));
 
     const kubeconfig = await kubeconfigFor(root, cluster);
+    // On a busy machine the signer can be between leaders.
+    const getsIn = (person: User) =>
+      eventually(() => kubectlOf(person, kubeconfig).kubectlOrThrow(['get', 'nodes']), minutes(3));
+    await getsIn(root);
     await expectConfined({ person: root, name: 'root', role: 'admin', kubeconfig, management });
     await signIn(guest, this.issuer, 'guest', `--kubeconfig ${kubeconfig}`);
-    await eventually(() => kubectlOf(guest, kubeconfig).kubectlOrThrow(['get', 'nodes']), minutes(3));
+    await getsIn(guest);
     await expectConfined({ person: guest, name: 'guest', role: 'operator', kubeconfig, management });
 
     await expectNoLastingCredential(guest, management, namespace, cluster);
