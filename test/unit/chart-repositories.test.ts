@@ -75,6 +75,15 @@ it.each([
   expect(errorsFor(url, list)).toHaveLength(isAllowed ? 0 : 1);
 });
 
+it("refuses a chart's name that Flux would follow out of an allowed folder", () => {
+  const url = 'oci://registry.example.com/teams';
+  const helm = { repository: url, chart: '../platform/app', releaseName: 'app' };
+  const addon = resource('TenantAddon', 'app', { clusterRef: { name: 'shop' }, helm, version: '1.0.0' });
+  expect(load(fleetWith([addon], listing(url))).diagnostics).toContainEqual(
+    expect.objectContaining({ severity: 'error', message: `the chart's name leads out of ${url}` }),
+  );
+});
+
 it("does not let Helm follow the schema of a team's chart", () => {
   const skipping = synth(fleetWith([chartFrom('oci://ghcr.io/acme')]))
     .all('HelmRelease')
