@@ -17,9 +17,12 @@ export function ingressLayer(context: Context): InstallationLayer {
   const name = ingressClassOf(context);
   // Helm would wait for ever for an address that nothing gives.
   const type = ingress.serviceType ?? (isPresent(context, 'metallb') ? 'LoadBalancer' : 'NodePort');
+  // The console counts wrong passwords by address, and a hop between Nodes would give everybody the Node's.
+  const keepsAddresses = type === 'LoadBalancer' && context.parts.metallb && context.parts.console;
+  const policy = keepsAddresses ? { externalTrafficPolicy: 'Local' } : undefined;
   if (ingress.type === 'nginx') {
     const controller = {
-      service: { type },
+      service: { type, ...policy },
       ingressClass: name,
       ingressClassResource: { name },
       // Hosted control planes end TLS themselves.
@@ -28,7 +31,8 @@ export function ingressLayer(context: Context): InstallationLayer {
     return { ...layer, releases: [chartRelease(context, 'ingress-nginx', ingress, { values: { controller } })] };
   }
   const version = ingress.version ?? context.versionOf('traefik');
-  const values = withValue({ ingressClass: { name } }, traefikServiceType(version), type);
+  const fitting = { ingressClass: { name }, ...(policy && { service: { spec: policy } }) };
+  const values = withValue(fitting, traefikServiceType(version), type);
   return { ...layer, releases: [chartRelease(context, 'traefik', ingress, { values })] };
 }
 

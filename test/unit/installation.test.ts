@@ -290,6 +290,18 @@ describe('an installation that contradicts itself or the fleet', () => {
     });
   });
 
+  it("shows the console each visitor's address, where Butler's MetalLB gives the ingress its own", () => {
+    const metallb = { addresses: [{ start: '192.0.2.200', end: '192.0.2.209' }] };
+    const valuesOf = (release: string, spec: object) =>
+      synth(installed({ domain: 'example.com', console: {}, metallb, ...spec })).valuesOf(release);
+    const local = { type: 'LoadBalancer', externalTrafficPolicy: 'Local' };
+    expect(valuesOf('traefik', {}).service.spec).toEqual(local);
+    expect(valuesOf('ingress-nginx', { ingress: { type: 'nginx' } }).controller.service).toEqual(local);
+    // Another's load balancer may send traffic to a Node without the pod, which would drop it.
+    for (const spec of [{ metallb: { external: true } }, { ingress: { serviceType: 'NodePort' } }])
+      expect(valuesOf('traefik', spec).service.spec).not.toHaveProperty('externalTrafficPolicy');
+  });
+
   it('is warned of a password in its values or connectors, which is not repeated', () => {
     const connectors = [{ id: 'a', type: 'oidc', config: { clientSecret: 'Hunter-2' } }];
     const monitoring = { values: { grafana: { adminPassword: 'Hunter-2' } } };
