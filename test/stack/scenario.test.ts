@@ -272,6 +272,39 @@ describeStack('a fleet on real Nodes', (stack) => {
     expect(await statusAt(serverIn(join(stack.user.folder, 'ladder.kubeconfig')), adminOfLadder)).toBe(200);
   });
 
+  it("has Steward renew a hosted cluster's certificates, with the same CA and the same machine", async () => {
+    const { user } = stack;
+    const look = async () => ({
+      servedUntil: Date.parse(
+        (await user.json('butlerctl cluster certs ladder')).find(({ source }: any) => /^https:/.test(source)).expiresAt,
+      ),
+      secrets: await user.management.list('secrets', NAMESPACE),
+      // An API server reloads its own certificate, but only a new pod has all the others.
+      pods: (await user.management.list('pods', NAMESPACE)).flatMap(
+        ({ metadata }) => metadata.labels?.['component.steward.butlerlabs.dev/api-server-certificate'] ?? [],
+      ),
+    });
+    const before = await eventually(look, minutes(1));
+    const counts = await countMachines(user, 'ladder', async () => {
+      await expectAsPlanned('ladder', { rating: 'disruptive' }, 'butlerctl cluster certs rotate ladder');
+      await eventually(async () => {
+        const { servedUntil, secrets, pods } = await look();
+        expect(pods.map((hash) => before.pods.includes(hash))).toEqual([false]);
+        expect(servedUntil).toBeGreaterThan(before.servedUntil);
+        const isNew = (part: string) =>
+          new Set(
+            [...before.secrets, ...secrets]
+              .filter(({ metadata }) => metadata.name === `ladder-${part}`)
+              .map(({ data }) => JSON.stringify(data)),
+          ).size > 1;
+        const renewed = ['datastore-certificate', 'konnectivity-kubeconfig', 'scheduler-kubeconfig', 'kubeconfig'];
+        expect([...renewed, 'ca', 'sa-certificate'].filter(isNew)).toEqual(renewed);
+      }, minutes(5));
+      await expectSettled(tenant('ladder'), [NEWEST]);
+    });
+    expect(counts).toMatchObject({ made: 0, deleted: 0 });
+  });
+
   it('deletes the hosted cluster', async () => {
     const { user } = stack;
     await expectAsPlanned('ladder', { removed: 1 }, 'butlerctl cluster delete ladder --yes');

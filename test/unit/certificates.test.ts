@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { OwnTemplates } from '../../constructs/cluster/own-templates.js';
 import { SourceFile } from '../../gitops/intent/source-file.js';
 import { apply } from '../../gitops/operations/apply.js';
+import { scaleCluster } from '../../gitops/operations/pools.js';
 import { renewCertificates } from '../../gitops/operations/renew-certificates.js';
 import { judge, operate } from '../support/change.js';
 import { cluster, fleetOf, harvesterProvider, load, resource, synth, toText } from '../support/fleet.js';
@@ -47,6 +48,19 @@ describe('renewing certificates', () => {
     }
   });
 
+  it('is never called idle when hosted, though from the second time on only the TenantCluster changes', async () => {
+    const { intent } = await operate(HOSTED, renew());
+    const scale = scaleCluster({ name: 'shop', replicas: 5 });
+    const scaled = await operate((await operate(intent, renew(SECOND))).intent, scale);
+    for (const change of [await operate(intent, renew(SECOND)), await judge(intent, scaled.intent)]) {
+      expect(shopIn(change)).toMatchObject({
+        rating: 'disruptive',
+        controlPlaneRestartedBy: [{ before: FIRST, after: SECOND }],
+        notes: [expect.stringContaining('revokes none')],
+      });
+    }
+  });
+
   it('gives Cluster API the time, so that it replaces only older machines', async () => {
     const { intent } = await operate(KUBEADM, renew());
     expect(synth(intent).get('KubeadmControlPlane').spec.rollout.after).toBe(FIRST);
@@ -71,7 +85,7 @@ describe('renewing certificates', () => {
     expect((await operate(intent, apply({ files }))).changed).toEqual([]);
   });
 
-  it("ends kept templates only on Talos, since on kubeadm a revert would bring them back", async () => {
+  it('ends kept templates only on Talos, since on kubeadm a revert would bring them back', async () => {
     const digest = (files) => new OwnTemplates(load(files).fleet.clusters[0].cluster).digest('control-plane', false);
     const keeps = async (files) => digest(files) === digest((await operate(files, renew())).intent);
     expect([await keeps(KUBEADM), await keeps(TALOS)]).toEqual([true, false]);
