@@ -18,7 +18,6 @@ export interface RestoreRequest extends RestoreOptions {
   readonly archive: string;
   /** The path of a scheduled snapshot of Steward's etcd. @default the archive's own */
   readonly snapshot?: string;
-  /** The contents of key files that open it. The keys that the engine needs are in the archive. */
   readonly ageKeys: readonly string[];
   /** The empty cluster's. It need not be any fleet's yet. */
   readonly kubeconfig?: string;

@@ -1,6 +1,10 @@
 // All that a restore decides and refuses before its first write.
+import type { Fleet } from '../../apps/fleet.js';
+import { keyOwners } from '../../apps/secrets/keys.js';
 import { SYNC_FOLDER } from '../../apps/units/unit.js';
-import type { LooseManifest } from '../../constructs/manifest.js';
+import { ageKeySecret } from '../../constructs/engines/engine.js';
+import { engineOf } from '../../constructs/engines/index.js';
+import type { LooseManifest, ObjectMeta } from '../../constructs/manifest.js';
 import { FLEET_SOURCE } from '../../constructs/upstream/flux.js';
 import { butlerType, CAPI_CLUSTER, groupOf, MACHINE, type KubeClient } from '../../kube/index.js';
 import { lastRestore } from '../../kube/live/recovery-records.js';
@@ -15,6 +19,7 @@ import type { Snapshot } from '../../gitops/layout.js';
 import { renderedObjects } from '../../gitops/render/read.js';
 import { renderedDefinitions } from '../../gitops/upgrade/history.js';
 import type { Workspace } from '../../gitops/workspace.js';
+import { identitiesIn, keyPairsOf } from '../age-key-file.js';
 import { find } from '../install/cluster.js';
 import type { GitCredentials } from '../install/git-access.js';
 import { checkInstall, planInstall, type InstallInputs, type InstallPlan } from '../install/install.js';
@@ -30,6 +35,8 @@ export type Step = (typeof STEPS)[number];
 
 export interface RestoreOptions {
   readonly install: InstallInputs;
+  /** The contents of key files: one that opens the archive, and any that the fleet has moved to since. */
+  readonly ageKeys?: readonly string[];
   /** Datastores that are neither loaded nor checked. */
   readonly trustedDatastores?: readonly string[];
   readonly allowStale?: boolean;
@@ -74,11 +81,28 @@ async function stepsLeft(client: KubeClient, { manifest }: Archive, install: Ins
   return STEPS.slice(next);
 }
 
+function archivedSecret({ objects }: Archive, { namespace, name }: ObjectMeta): Map<string, string> {
+  const secret = objects.find((each) => identityOf(each) === `Secret ${namespace}/${name}`);
+  const entries = Object.entries((getAt(secret, ['data']) ?? {}) as Record<string, string>);
+  return new Map(entries.map(([key, value]) => [key, Buffer.from(value, 'base64').toString()]));
+}
+
+/** After a rotation, Git's Secrets are encrypted to keys that an earlier archive does not hold. */
+async function keysNewerThan(archive: Archive, fleet: Fleet, files: readonly string[]): Promise<string[]> {
+  if (!engineOf(fleet.intent.settings).decryptsSops) return [];
+  const given = await keyPairsOf(files.flatMap(identitiesIn));
+  return keyOwners(fleet).flatMap(({ team, recipients }) => {
+    const archived = [...archivedSecret(archive, ageKeySecret(team)).values()].join('\n');
+    return given
+      .filter(({ recipient, identity }) => recipients.includes(recipient) && !archived.includes(identity))
+      .map(({ identity }) => identity);
+  });
+}
+
 /** Those that the lost cluster used. */
-function archivedGitCredentials({ objects }: Archive): GitCredentials {
-  const secret = objects.find((each) => identityOf(each) === `Secret ${FLEET_SOURCE.namespace}/${FLEET_SOURCE.name}`);
-  const entry = (key: string): string | undefined =>
-    Buffer.from((getAt(secret, ['data', key]) ?? '') as string, 'base64').toString() || undefined;
+function archivedGitCredentials(archive: Archive): GitCredentials {
+  const secret = archivedSecret(archive, FLEET_SOURCE);
+  const entry = (key: string): string | undefined => secret.get(key) || undefined;
   if (entry('identity')) return { sshKey: entry('identity'), knownHosts: entry('known_hosts') };
   return { token: entry('password'), username: entry('password') && entry('username'), ca: entry('ca.crt') };
 }
@@ -159,6 +183,7 @@ export async function planRestore(
     ...(!token && !sshKey && archivedGitCredentials(archive)),
     ...given,
     gitUrl,
+    ageKeys: await keysNewerThan(archive, loaded.fleet, options.ageKeys ?? []),
   });
   const steps = await stepsLeft(client, archive, install);
   const datastores = datastoresToLoad(archive, options.trustedDatastores ?? []);

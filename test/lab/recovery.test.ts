@@ -69,10 +69,10 @@ describeLab('backups and health', () => {
     for (const path of paths) await client.create(definitionIn(path));
   }
 
-  const intent = (clusters = [tenant('shop'), tenant('frozen')]) =>
+  const intent = (clusters = [tenant('shop'), tenant('frozen')], { recipient } = key) =>
     fleetOf(clusters, [
       harvesterProvider({ images: [{ name: 'default/talos', talosVersion: 'v1.12.6' }] }),
-      resource('ButlerConfig', 'butler', { secrets: { ageRecipients: [key.recipient] } }),
+      resource('ButlerConfig', 'butler', { secrets: { ageRecipients: [recipient] } }),
       bootstrapOf(),
       installation({ longhorn: {}, metallb: { addresses: [{ start: '192.0.2.210', end: '192.0.2.250' }] } }),
     ]);
@@ -367,6 +367,16 @@ describeLab('backups and health', () => {
       );
       const plan = await restoring(dyingAfter(0), { repository: 'later', allowStale: true, planOnly: true });
       expect(plan.departed.map(identityOf)).toEqual(['Cluster web/frozen']);
+    });
+
+    it('gives Flux the key that the fleet has moved to since the backup, and no other', async () => {
+      const [newer, stranger] = await Promise.all([newAgeKey(), newAgeKey()]);
+      commit('rotated', intent(undefined, newer));
+      const ageKeys = [key, newer, stranger].map(({ identity }) => identity);
+      const keysFor = async (repository: string) =>
+        (await restoring(dyingAfter(0), { repository, ageKeys, planOnly: true })).install.ageKeys;
+      expect(await keysFor('rotated')).toMatchObject([{ secret: { name: 'sops-age' }, recipient: newer.recipient }]);
+      expect(await keysFor('prod')).toEqual([]);
     });
 
     it("leaves out the lost cluster's own machines where the target was bootstrapped on others", async () => {
