@@ -123,12 +123,13 @@ function secretSteps(fleet: Fleet, { isPlatformAdmin, teams, clusters }: Reach):
   });
 }
 
-function clusterSteps({ clusters }: Reach): NextStep[] {
+function clusterSteps({ isPlatformAdmin, clusters }: Reach): NextStep[] {
   const named = ({ cluster: { metadata } }: FleetCluster): string => `${metadata.name} -n ${metadata.namespace}`;
   return [
     ...clusters.map((each) => ({
-      reason:
-        'They may know the Secrets inside each of these clusters, and hold a certificate. A copy works until it expires or the CA is replaced.',
+      reason: isPlatformAdmin
+        ? "They may know the Secrets inside each of these clusters, and the key of its CA. A renewal keeps that key: the manual's page on certificates says how to replace it."
+        : 'They may know the Secrets inside each of these clusters, and hold a certificate. A copy works until it expires or the CA is replaced.',
       command: `butlerctl cluster certs rotate ${named(each)}`,
     })),
     ...clusters

@@ -101,8 +101,10 @@ const changing = ({ spec }: User, edits: readonly FieldEdit[]): FieldEdit[] =>
   edits.filter(([path, value]) => getAt(spec, path) !== value);
 
 function farewell(fleet: Fleet, { email, notes }: Leaver): Pick<Summary, 'notes' | 'nextSteps'> {
+  if (lookUp(fleet, email)?.spec.state === 'Deleted')
+    return { notes: [`${email} is deleted already, so only Git's history tells which roles they had.`] };
   const nextSteps = rotationsAfter(fleet, email);
-  const none = `No role of ${email} in the fleet reads a Secret, so there is nothing to rotate.`;
+  const none = `No role of ${email} reads a Secret, so there is nothing to rotate unless they had another before.`;
   return { nextSteps, notes: nextSteps.length > 0 ? notes : [...notes, none] };
 }
 

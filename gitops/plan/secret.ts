@@ -36,7 +36,7 @@ const FIELD_RULES = new FieldRules({
     const [had = [], has = []] = [before, after].map((age) => recipientsOf({ sops: { age } }));
     return had.every((each) => has.includes(each))
       ? SAFE
-      : disruptive('the engine can no longer decrypt it, if it holds the key that is taken away');
+      : disruptive('the engine can no longer decrypt it, unless it holds a key that stays');
   },
   'sops.{mac,lastmodified,version}': SAFE,
   [`metadata.{labels,annotations.{${Object.keys(NEVER_PRUNE).join()}}}`]: SAFE,

@@ -14,6 +14,7 @@ import { deleteUser } from '../../gitops/operations/users.js';
 import { staleFiles } from '../../gitops/render/synth.js';
 import { Workspace } from '../../gitops/workspace.js';
 import { scratch } from '../support/cli.js';
+import { newSigningKey } from '../support/console/fleet.js';
 import { BusyFleet, sized } from '../support/forges/busy-fleet.js';
 import { failureOf } from '../support/forges/contract.js';
 import { Contributor, scratchFolder } from '../support/forges/contributor.js';
@@ -191,6 +192,31 @@ function suite() {
 
     await approve(pullRequest, 'paula');
     expect(await merge(oli, pullRequest.id)).toMatchObject({ status: 'merged' });
+  });
+
+  it('does not count the approval of the person who asked the console, though Gitea does', async () => {
+    const { key, publicKey } = newSigningKey();
+    const console = { forgeLogin: 'console', signingKeys: [publicKey] };
+    const { workspace, url, api, approve } = await protectedFleet({
+      'fleet/platform/config.yaml': resource('ButlerConfig', 'butler', { console }),
+      'fleet/teams/a/shop.yaml': sized('shop', 16, 2, {}, 'a'),
+    });
+    const [token, clone] = [await gitea.createUser('console'), scratchFolder()];
+    await api('PUT', 'collaborators/console', { permission: 'write' });
+    git(clone, ['clone', url.replace('//', `//console:${token}@`), '.']);
+    const env = environmentOf('console', { GITEA_TOKEN: token });
+    const { pullRequest } = await propose(
+      new Workspace(clone, { cwd: clone, env, notify() {} }),
+      deleteCluster({ name: 'shop' }),
+      { requester: { identity: { email: 'ann@example.com', groups: [] }, name: 'Ann', fleet: 'prod', key } },
+    );
+    const gate = () => new BusyFleet(workspace).gate(pullRequest.headCommit, { pr: pullRequest.id, status: true });
+
+    expect((await approve(pullRequest, 'ann')).body).toMatchObject({ official: true });
+    expect(await gate()).toContain('ann asked the console for it');
+    expect(await failureOf(merge(workspace, pullRequest.id))).toContain('ann asked the console for it');
+    await approve(pullRequest, 'oli');
+    expect(await gate()).toBe('');
   });
 
   it.for(['alice', 'oli'])('ends approvals and auto-merge when a refresh by %s changes the effects', async (login) => {

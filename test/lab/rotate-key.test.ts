@@ -1,14 +1,16 @@
-import { beforeAll, expect, it } from 'vitest';
+import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
 import { recipientsOf } from '../../apps/secrets/sops-file.js';
 import { rotateKey } from '../../gitops/secrets/rotate-key.js';
 import { sopsRotate } from '../../gitops/secrets/sops.js';
 import { operate } from '../support/change.js';
+import { startFleet } from '../support/cli.js';
 import { cluster, fleetOf, synth } from '../support/fleet.js';
-import { describeLab, labEnv, labProgram, output } from '../support/lab/index.js';
+import { describeLab, labEnv, labProgram, output, startApiServer } from '../support/lab/index.js';
 import { Sandbox } from '../support/lab/sandbox.js';
 import { fixtures } from '../support/providers/index.js';
 import { newAgeKey, valuesIn, withSecret } from '../support/secrets.js';
+import { namespaceNamed } from '../support/status-controller.js';
 
 const LOGIN = { username: 'admin', password: 'a,b "${é}"\\' };
 const DB = 'fleet/teams/web/secrets/db.yaml';
@@ -56,6 +58,38 @@ describeLab(
       // The data key is new too, so the old key's part of an earlier commit does not open this one.
       const spliced = { ...parse(copyIn(second.intent)), sops: parse(copyIn(first.intent)).sops };
       await expect(sops(['decrypt', '--ignore-mac'], JSON.stringify(spliced), platform.identity)).rejects.toThrow();
+    });
+
+    it('goes by the keys that Flux has in a real management cluster, in both commands', async () => {
+      const [user, server] = await Promise.all([startFleet(), startApiServer()]);
+      onTestFinished(() => server.stop());
+      Object.assign(user.env, { PATH: labEnv.PATH, KUBECONFIG: server.kubeconfig });
+      const put = (kind: string, name: string, namespace: string, fields: object) =>
+        server.apply({ apiVersion: 'v1', kind, metadata: { name, namespace }, ...fields });
+      await server.apply(['flux-system', 'butler-system'].map((name) => namespaceNamed(name)));
+      await put('ConfigMap', 'butler-fleet', 'butler-system', { data: { name: 'fleet' } });
+      const value = sandbox.write('value', 'hunter2');
+
+      for (const [secret, team, keys, namespace] of [
+        ['butleradm secret', '', 'sops-age', 'butler-system'],
+        ['butlerctl secret', ' --team payments', 'sops-age-payments', 'payments'],
+      ]) {
+        const [old, next] = await Promise.all([newAgeKey(), newAgeKey()]);
+        const giveFlux = (stringData: object) => put('Secret', keys, 'flux-system', { stringData });
+        // Flux ignores an entry whose name has another ending.
+        await giveFlux({ 'old.agekey': old.identity, 'new.txt': next.identity });
+        await user.land(`${secret} set db${team} --age ${old.recipient} --from-file password=${value}`);
+
+        const rotate = `${secret} rotate-key${team} --age ${next.recipient}`;
+        expect((await user.land(rotate)).nextSteps.at(-1).command).toBe(rotate);
+        expect(await user.attempt(rotate)).toMatchObject({ status: 1, stderr: expect.stringContaining('not hold') });
+        await giveFlux({ 'new.agekey': next.identity });
+        await user.land(rotate);
+
+        const rendered = user.read(`rendered/secrets/${namespace}/secret_${namespace}_db.yaml`);
+        expect(recipientsOf(parse(rendered))).toEqual([next.recipient]);
+        expect(valuesIn(await decrypt(rendered, next))).toEqual({ password: 'hunter2' });
+      }
     });
 
     it('takes along a Secret that was encrypted by hand, and merged between the steps', async () => {

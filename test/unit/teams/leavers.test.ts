@@ -136,6 +136,20 @@ describe('what a leaver may still know', () => {
     );
   });
 
+  it("includes the key of each cluster's CA for a platform admin alone", async () => {
+    const reasonFor = async (who: string) =>
+      (await operate(files, deleteUser(who), asAdmin)).nextSteps?.find(({ command }) => command === OF_WEB[4])?.reason;
+    expect(await reasonFor('ada')).toContain('the key of its CA');
+    expect(await reasonFor('operator')).not.toContain('key');
+  });
+
+  it('is not called nothing, once their deletion has taken their roles away', async () => {
+    const { intent } = await operate(files, deleteUser('operator'), asAdmin);
+    expect((await operate(intent, deleteUser('operator'), asAdmin)).notes).toEqual([
+      expect.stringContaining("only Git's history tells"),
+    ]);
+  });
+
   it('may be more by a group that the fleet does not know them to be in', async () => {
     expect(await commandsFor(deleteUser('viewer'), WITH_ADA)).toEqual(['butlerctl secret list --team web']);
   });
