@@ -1,6 +1,6 @@
 // The real CLI, talosctl, helm and sops. One API server is Harvester, one is the result, and the CLI starts its own.
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Registry } from 'prom-client';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -185,8 +185,12 @@ describeLab('butleradm bootstrap', () => {
       expect(apiServerId()).toBe(before);
     });
 
-    it('has saved which node starts etcd before it tells that node', async () => {
+    it("goes on from the first release's plain text, and saves which node starts etcd before it tells that node", async () => {
+      const file = join(operator.stateFolder('hub'), 'state.json');
+      writeFileSync(file, JSON.stringify({ format: 1, ...(await operator.state('hub')) }));
+      rmSync(inHome('hub.state-key'));
       await killedWhen('Bootstrap');
+      expect(readFileSync(file, 'utf8')).not.toMatch(/secrets\.yaml|token:/);
       expect(atob((await savedSecret()).data.firstNode)).toBe(`hub-cp-0 ${nodes.bootstrapped[0]?.machineId}`);
     });
 
@@ -252,8 +256,12 @@ describeLab('butleradm bootstrap', () => {
         expect.stringMatching(/^lock/),
         'state.json',
       ]);
-      for (const file of ['hub-kubeconfig', 'hub-talosconfig', 'hub.agekey'])
+      for (const file of ['hub-kubeconfig', 'hub-talosconfig', 'hub.agekey', 'hub.state-key'])
         expect(statSync(inHome(file)).mode & 0o777).toBe(0o600);
+      const { token } = parse(harvester.kubeconfigText).users[0].user;
+      const isRevealing = (text: string) => [token, secrets, parse(atob(secrets)).cluster.secret].some((each) => text.includes(each));
+      const kept = readdirSync(inHome(''), { recursive: true, encoding: 'utf8' }).map(inHome);
+      expect(kept.filter((path) => statSync(path).isFile() && isRevealing(readFileSync(path, 'utf8')))).toEqual([]);
     });
 
     /** No pod runs in the lab, so this says what Flux's controllers would. */
