@@ -1,7 +1,7 @@
 // The releases of Butler that this tool knows, and those that a fleet pins.
 import type { InstallationSpec } from '../crds/butler-installation.js';
 import { customResourceDefinition, type CustomResourceDefinition } from '../crds/custom-resource-definition.js';
-import { KINDS } from '../crds/kinds.js';
+import { APPLIED_KINDS } from '../crds/kinds.js';
 import type { OwnComponent, ReleaseManifest } from '../crds/release-manifest.js';
 
 /** Once published, a release never changes, and stays in the list below: fleets name it by its version alone. */
@@ -73,7 +73,7 @@ let ownDefinitions: CustomResourceDefinition[] | undefined;
 
 /** The CRDs that are rendered for a release: those that it brings, and this tool's for the other kinds. */
 export function definitionsOf({ crds = [] }: Pick<ReleaseManifest, 'crds'>): CustomResourceDefinition[] {
-  ownDefinitions ??= KINDS.map(customResourceDefinition);
+  ownDefinitions ??= APPLIED_KINDS.map(customResourceDefinition);
   const all = [...ownDefinitions, ...(crds as unknown as CustomResourceDefinition[])];
   return [...new Map(all.map((definition) => [definition.metadata.name, definition])).values()];
 }

@@ -26,6 +26,7 @@ import { checkLookUps } from './look-ups.js';
 import { checkManagementMachines } from './management/check.js';
 import { awaitsUpgrade, excusing, type Excused } from './newer-rules.js';
 import { resolvePlatform } from './platform.js';
+import { checkProfiles } from './profiles/check.js';
 import { CURRENT_RELEASE } from './releases.js';
 import { reusing } from './reuse.js';
 import { providerFor, teamOf } from './tenancy.js';
@@ -116,6 +117,7 @@ export function resolveFleet(intent: Intent, onProblem: Report, earlier?: Fleet)
   };
   checkText(intent, report);
   checkAddons(platform, report);
+  checkProfiles(platform, report);
   checkRepositories(fleet, report);
   checkInstallationUsers(fleet, report);
   checkLoadBalancers(fleet, report);

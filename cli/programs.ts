@@ -21,6 +21,7 @@ export const PROGRAMS = {
       () => import('./butlerctl/cluster-export.js'),
       () => import('./butlerctl/cluster-adopt.js'),
       () => import('./butlerctl/apply.js'),
+      () => import('./butlerctl/profile.js'),
       () => import('./butlerctl/quota.js'),
       () => import('./butlerctl/addon.js'),
       () => import('./butlerctl/pr.js'),

@@ -7,6 +7,7 @@ export {
   ButlerInstallation,
   ClusterAccess,
   ClusterBootstrap,
+  ClusterProfile,
   IdentityProvider,
   ManagementAddon,
   NetworkPool,

@@ -3,6 +3,7 @@ import { getAt } from '../lib/data.js';
 import { addonDefinition } from './addon-definition.js';
 import { managementAddon, platformAddon, tenantAddon } from './addons.js';
 import { clusterBootstrap } from './cluster-bootstrap.js';
+import { clusterProfile, clusterProfileRevision } from './cluster-profile.js';
 import { machineRequest } from './machine-request.js';
 import { butlerConfig } from './butler-config.js';
 import { butlerInstallation } from './butler-installation.js';
@@ -17,6 +18,8 @@ export const kinds = {
   TenantCluster: tenantCluster,
   TenantAddon: tenantAddon,
   ClusterAccess: clusterAccess,
+  ClusterProfile: clusterProfile,
+  ClusterProfileRevision: clusterProfileRevision,
   Team: team,
   User: user,
   IdentityProvider: identityProvider,
@@ -35,12 +38,23 @@ export type Kind = keyof typeof kinds;
 export const KINDS = Object.keys(kinds) as Kind[];
 export const isKind = (word: unknown): word is Kind => typeof word === 'string' && Object.hasOwn(kinds, word);
 
+/** The kinds that only go into rendering clusters. They have no CRD, and the platform can own them as a team can. */
+const PROFILE_KINDS = ['ClusterProfile', 'ClusterProfileRevision'] as const;
+type ProfileKind = (typeof PROFILE_KINDS)[number];
+export const isProfileKind = (word: unknown): word is ProfileKind => PROFILE_KINDS.some((kind) => kind === word);
+
+/** The kinds that a management cluster serves. */
+export type AppliedKind = Exclude<Kind, ProfileKind>;
+export const isAppliedKind = (word: unknown): word is AppliedKind => isKind(word) && !isProfileKind(word);
+export const APPLIED_KINDS = KINDS.filter(isAppliedKind);
+
 export type SpecOf<K extends Kind> = z.output<(typeof kinds)[K]['spec']>;
 
 /** The kinds that a team may declare. */
 export type TeamKind = { [K in Kind]: (typeof kinds)[K]['scope'] extends 'Team' ? K : never }[Kind];
 export const isTeamKind = (word: string): word is TeamKind => isKind(word) && kinds[word].scope === 'Team';
-export const TEAM_KINDS = KINDS.filter(isTeamKind);
+/** Those of them that are applied to a team's namespace. */
+export const TEAM_KINDS = APPLIED_KINDS.filter(isTeamKind);
 
 /** The kinds that belong to one cluster, which `spec.clusterRef` names, and that leave the fleet with it. */
 export type ClusterPartKind = { [K in Kind]: 'clusterRef' extends keyof SpecOf<K> ? K : never }[Kind];

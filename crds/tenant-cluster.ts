@@ -122,7 +122,18 @@ const addons = object({
 });
 export type ClusterAddons = z.output<typeof addons>;
 
+const revision = f.matching(/^r[0-9a-f]{9}$/, 'write a revision as `butlerctl profile list` shows it');
+
 const spec = object({
+  profile: section('The ClusterProfile that gives it every field which it does not write itself.', {
+    name: required(
+      f.matching(/^([-a-z0-9]+\/)?[-a-z0-9]+$/, "write NAME for a profile of the platform, or TEAM/NAME for a team's"),
+      "NAME for a profile of the platform, or TEAM/NAME for one of its own team's.",
+    ),
+    revision: optional(revision, 'The revision of the profile that it has. Commands write it, and a rollout moves it.'),
+    defaults: optional(revision, 'The defaults that it has pinned where the profile says nothing. Commands write it.'),
+    without: optional(list(text), "The profile's fields and pools that it does without, such as machinePools.gpu."),
+  }),
   providerConfigRef: optional(
     f.objectRef,
     "Where its machines run. Default: the team's, the platform's, or the only one.",

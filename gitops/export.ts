@@ -1,7 +1,7 @@
 import type { Fleet, FleetCluster } from '../apps/fleet.js';
 import { addonNameOf } from '../apps/addons/cluster-requests.js';
 import { withValue } from '../lib/data.js';
-import type { Resource } from '../crds/kinds.js';
+import { identityOf, type Resource } from '../crds/kinds.js';
 import { addressNumber } from '../lib/units.js';
 import type { LoadedFleet } from './intent/load.js';
 import { findCluster, type ClusterSelector } from './operations/find.js';
@@ -51,5 +51,9 @@ export function exportClusters(
   const clusters = name
     ? [findCluster(loaded, { name, namespace })]
     : loaded.fleet.clusters.filter(({ cluster }) => !namespace || cluster.metadata.namespace === namespace);
-  return clusters.map((cluster) => exportCluster(loaded.fleet, cluster, newName));
+  return clusters.map((cluster) => {
+    // What a profile gives would come back as overrides.
+    const spec = loaded.objects.get(identityOf(cluster.source))?.layers?.own ?? cluster.source.spec;
+    return exportCluster(loaded.fleet, { ...cluster, source: { ...cluster.source, spec } }, newName);
+  });
 }

@@ -1,5 +1,8 @@
 // The fleet's clusters, as Git and the open proposals have them.
 import type { Fleet, FleetCluster } from '../apps/fleet.js';
+import { Resources } from '../apps/intent.js';
+import type { Layers } from '../apps/profiles/layers.js';
+import { layersOf, withProfile } from '../apps/profiles/revisions.js';
 import { resolveFleet } from '../apps/resolve-fleet.js';
 import { compareText, groupBy } from '../lib/data.js';
 import { clusterOf, identityOf, qualifiedName } from '../crds/kinds.js';
@@ -8,6 +11,7 @@ import { ButlerError } from '../lib/errors.js';
 import type { PullRequest } from './forges/forge.js';
 import { loadFleet, readSource, type LoadedFleet } from './intent/load.js';
 import type { Snapshot } from './layout.js';
+import { standingOf, type ProfileStanding } from './profile-use.js';
 import { proposedResources, type ProposedResource } from './proposals/proposed.js';
 import type { Connection, Workspace } from './workspace.js';
 
@@ -54,6 +58,9 @@ export interface InventoryEntry extends FleetCluster {
   readonly file?: string;
   /** Open proposals that change it or its addons. */
   readonly proposals: readonly PullRequest[];
+  readonly profile?: ProfileStanding;
+  /** What its spec is made of, if it has a profile. */
+  readonly layers?: Layers;
 }
 
 export async function inventoryOf({ loaded, connection }: Omit<FleetView, 'snapshot'>): Promise<InventoryEntry[]> {
@@ -67,17 +74,24 @@ export function inventoryWith(loaded: LoadedFleet, proposed: readonly ProposedRe
   const arrivals = proposed
     .map(({ resource }) => resource)
     .filter((each) => !loaded.objects.has(identityOf(each)) && !merged.has(clusterOf(each)));
+  const known = new Resources({ ...intent, resources: [...intent.resources, ...arrivals] });
+  const whole = arrivals.map((each) => (each.kind === 'TenantCluster' ? withProfile(each, known) : each));
   const { clusters } =
     arrivals.length > 0
-      ? resolveFleet({ ...intent, resources: [...intent.resources, ...arrivals] }, () => undefined)
+      ? resolveFleet({ ...intent, resources: [...intent.resources, ...whole] }, () => undefined)
       : loaded.fleet;
+  const proposedLayers = new Map(
+    arrivals.flatMap((each) => (each.kind === 'TenantCluster' ? [[identityOf(each), layersOf(each, known)]] : [])),
+  );
   return clusters
     .map((each): InventoryEntry => {
-      const file = loaded.objects.get(identityOf(each.source))?.document.file.path;
+      const identity = identityOf(each.source);
+      const { document, layers = proposedLayers.get(identity) } = loaded.objects.get(identity) ?? {};
+      const file = document?.file.path;
       const proposals = [
         ...new Set(byCluster.get(qualifiedName(each.cluster.metadata))?.map(({ pullRequest }) => pullRequest)),
       ];
-      return { ...each, file, proposals, state: file ? (each.cluster.spec.state ?? 'Active') : 'Proposed' };
+      return { ...each, file, proposals, profile: standingOf(loaded, each), layers, state: file ? (each.cluster.spec.state ?? 'Active') : 'Proposed' };
     })
     .sort((a, b) => compareText(qualifiedName(a.cluster.metadata), qualifiedName(b.cluster.metadata)));
 }

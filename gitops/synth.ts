@@ -1,4 +1,6 @@
 import { hasErrors, InvalidFleet, requireValid, type Diagnostic } from './diagnostic.js';
+import { missingRevisions } from './gate/profiles.js';
+import { revisionsForTree } from './operations/revisions.js';
 import { staleFiles, synthesize } from './render/synth.js';
 import { exclusively } from './tree-lock.js';
 import { generateIntent, staleOutput } from './typescript/generate.js';
@@ -15,14 +17,15 @@ async function run(tree: WorkingTree, check: boolean): Promise<Synthesized> {
   if (!loaded || hasErrors(diagnostics)) throw new InvalidFleet(diagnostics, 'Nothing was written.');
   const { fleet } = loaded;
   if (check) {
-    const stale = [...staleOutput(changes), ...(await staleFiles(fleet, tree))];
+    const unstored = missingRevisions(loaded);
+    const stale = [...staleOutput(changes), ...(await staleFiles(fleet, tree)), ...unstored];
     requireValid(
       [...diagnostics, ...stale],
-      `${changes.size > 0 ? 'fleet/generated/' : 'rendered/'} is not up to date.`,
+      `${changes.size > 0 ? 'fleet/generated/' : unstored.length > 0 ? 'fleet/' : 'rendered/'} is not up to date.`,
     );
     return { written: [], removed: [], warnings: diagnostics };
   }
-  const { written, removed, diagnostics: more } = await synthesize(fleet, tree, changes);
+  const { written, removed, diagnostics: more } = await synthesize(fleet, tree, new Map([...changes, ...revisionsForTree(loaded)]));
   return { written, removed, warnings: [...diagnostics, ...more] };
 }
 

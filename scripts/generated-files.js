@@ -3,7 +3,7 @@ import { unitsOf } from '../dist/apps/units/index.js';
 import { toYamlInOrder } from '../dist/lib/yaml.js';
 import { customResourceDefinition } from '../dist/crds/custom-resource-definition.js';
 import { editorSchemas } from '../dist/crds/json-schema.js';
-import { KINDS } from '../dist/crds/kinds.js';
+import { APPLIED_KINDS } from '../dist/crds/kinds.js';
 import { GENERATED_FOLDER, isUnder, RENDERED_FOLDER } from '../dist/gitops/layout.js';
 import { render } from '../dist/gitops/render/render.js';
 import { TOOL_ROOT } from '../dist/gitops/tool.js';
@@ -28,7 +28,7 @@ async function exampleFiles() {
 
 export const generatedFiles = async () =>
   new Map([
-    ...KINDS.map(customResourceDefinition).map((crd) => [
+    ...APPLIED_KINDS.map(customResourceDefinition).map((crd) => [
       `crds/generated/${crd.metadata.name}.yaml`,
       `# Written by \`npm run generate\`.\n${toYamlInOrder(crd)}`,
     ]),

@@ -84,7 +84,7 @@ export function warnOfPlainSecrets(resources: Resources, report: Report): void {
   }
   for (const addon of resources.all('PlatformAddon')) check(addon, [], addon.spec.values);
   for (const each of resources.all('AddonDefinition')) check(each, ['defaults'], each.spec.defaults?.values);
-  for (const cluster of resources.all('TenantCluster')) {
+  for (const cluster of [...resources.all('TenantCluster'), ...resources.all('ClusterProfile')]) {
     for (const [slot, addon] of Object.entries(cluster.spec.addons ?? {}))
       check(cluster, ['addons', slot], addon?.values);
   }

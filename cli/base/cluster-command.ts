@@ -1,4 +1,5 @@
 // What the commands on clusters share.
+import type { SpecOf } from '../../crds/kinds.js';
 import type { MachinePool, MachineShape } from '../../crds/tenant-cluster.js';
 import { namespaceOption } from '../input/options.js';
 import { countFlag, optionsOf, textFlag, type FieldFlags } from '../input/spec-flags.js';
@@ -19,5 +20,20 @@ export const POOL_FIELDS = {
   instanceType: textFlag('--instance-type', 'A named size, in a cloud'),
   image: textFlag('--image', 'The image that machines boot from'),
 } satisfies FieldFlags<MachinePool> & Record<keyof MachineShape, unknown>;
+
+/** What a cluster and a profile can both say. */
+export const SHARED_FIELDS = {
+  'providerConfigRef.name': textFlag(
+    '-p,--provider',
+    "A ProviderConfig. Default: the team's, the platform's, or the only one",
+  ),
+  'controlPlane.version': textFlag('--k8s-version,--kubernetes-version,--version', 'The Kubernetes version'),
+  'controlPlane.type': textFlag('--control-plane', 'hosted or standalone'),
+  'controlPlane.replicas': countFlag('--control-plane-replicas', 'Copies of the control plane'),
+  bootstrap: textFlag('--bootstrap', 'kubeadm or talos'),
+  'networking.podCIDR': textFlag('--pod-cidr', 'Addresses of pods'),
+  'networking.serviceCIDR': textFlag('--service-cidr', 'Addresses of Services'),
+  'networking.lbPoolSize': countFlag('--lb-pool-size', 'How many addresses to take from a NetworkPool'),
+} satisfies FieldFlags<SpecOf<'ClusterProfile'>>;
 
 export const poolFlags = () => ({ namespace: namespaceOption(), ...optionsOf(POOL_FIELDS) });

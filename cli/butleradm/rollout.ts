@@ -1,6 +1,6 @@
 import { Command, Option } from 'clipanion';
 import * as fields from '../../crds/fields.js';
-import { addonGoal, kubernetesGoal, type Goal } from '../../gitops/rollout/goal.js';
+import type { GoalSpec } from '../../gitops/rollout/goals/index.js';
 import type { RolloutRequest } from '../../gitops/rollout/waves.js';
 import { UsageMistake } from '../../lib/errors.js';
 import { proposeNextWave } from '../../management/maintenance/rollout.js';
@@ -48,12 +48,12 @@ class Rollout extends ScheduledCommand {
     description: 'Clusters in each later wave, or a share such as 25%. Default: 10',
   });
 
-  private goal(): Goal {
+  private goal(): GoalSpec {
     const { kubernetesVersion, addon, version } = this;
     if (kubernetesVersion && !addon && !version)
-      return kubernetesGoal(fromFlag(fields.version, '--kubernetes-version', kubernetesVersion));
+      return { kubernetesVersion: fromFlag(fields.version, '--kubernetes-version', kubernetesVersion) };
     if (addon && version && !kubernetesVersion)
-      return addonGoal(addon, fromFlag(fields.chartVersion, '--version', version));
+      return { addon, version: fromFlag(fields.chartVersion, '--version', version) };
     throw new UsageMistake('say what to roll out: either --kubernetes-version, or --addon with --version');
   }
 
@@ -70,7 +70,7 @@ class Rollout extends ScheduledCommand {
     const { state } = progress;
     const { printer } = this;
     const proposal = state === 'moving' ? outcomeData(outcome) : undefined;
-    printer.result({ ...progressData(progress), proposal }, () => describeProgress(request.goal, progress));
+    printer.result({ ...progressData(progress), proposal }, () => describeProgress(progress));
     if (proposal && !printer.wantsData) {
       printer.text('\n');
       await printOutcome(printer, outcome);

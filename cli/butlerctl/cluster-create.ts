@@ -1,30 +1,22 @@
 import { Option } from 'clipanion';
 import { metadata } from '../../crds/kind.js';
 import { kinds, type SpecOf } from '../../crds/kinds.js';
-import type { MachinePool } from '../../crds/tenant-cluster.js';
+import { machinePool, type MachinePool } from '../../crds/tenant-cluster.js';
 import { clusterInFile, createCluster, type CreateClusterRequest } from '../../gitops/operations/create-cluster.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { UsageMistake } from '../../lib/errors.js';
 import { parseRange } from '../../lib/units.js';
-import { clusters, POOL_FIELDS, poolFlags } from '../base/cluster-command.js';
+import { clusters, POOL_FIELDS, poolFlags, SHARED_FIELDS } from '../base/cluster-command.js';
 import type { Given } from '../base/resource-commands.js';
 import { readSourceFiles } from '../input/files.js';
 import { fromFlags, pairsOf, poolOf, type Flag } from '../input/flags.js';
 import { expiryAfter, namespaceOf, ttlOption } from '../input/options.js';
-import { countFlag, inputsOf, optionsOf, textFlag, type FieldFlags } from '../input/spec-flags.js';
+import { inputsOf, optionsOf, textFlag, type FieldFlags } from '../input/spec-flags.js';
 
 const FIELDS = {
-  'providerConfigRef.name': textFlag(
-    '-p,--provider',
-    "A ProviderConfig. Default: the team's, the platform's, or the only one",
-  ),
-  'controlPlane.version': textFlag('--k8s-version,--kubernetes-version,--version', 'The Kubernetes version'),
-  'controlPlane.type': textFlag('--control-plane', 'hosted or standalone'),
-  'controlPlane.replicas': countFlag('--control-plane-replicas', 'Copies of the control plane'),
+  'profile.name': textFlag('--profile', "A profile to take the rest from: the team's own of that name, else the platform's"),
+  ...SHARED_FIELDS,
   'controlPlane.address': textFlag('--control-plane-address', "The API server's fixed address"),
-  bootstrap: textFlag('--bootstrap', 'kubeadm or talos'),
-  'networking.podCIDR': textFlag('--pod-cidr', 'Addresses of pods'),
-  'networking.serviceCIDR': textFlag('--service-cidr', 'Addresses of Services'),
   'networking.loadBalancerPool.start': textFlag('--lb-pool-start'),
   'networking.loadBalancerPool.end': textFlag('--lb-pool-end'),
   'networking.loadBalancerPool': textFlag(
@@ -32,7 +24,6 @@ const FIELDS = {
     'Load-balancer addresses, as FIRST-LAST. Default: from a NetworkPool',
     (range) => range && parseRange(range),
   ),
-  'networking.lbPoolSize': countFlag('--lb-pool-size', 'How many addresses to take from a NetworkPool'),
 } satisfies FieldFlags<SpecOf<'TenantCluster'>>;
 
 const createFlags = () => ({
@@ -60,8 +51,10 @@ async function create(flags: Given<ReturnType<typeof createFlags>>): Promise<Ope
   if (!name) throw new UsageMistake("the cluster's name is missing");
 
   const extra = (flags.pools ?? []).map(poolOf);
-  const first =
-    start.spec?.machinePools ?? (extra.some((pool) => pool.name === 'default') ? [] : [{ name: 'default' }]);
+  // A profile has pools of its own, whose names are not known here.
+  const hasProfile = !!(flags['profile.name'] ?? start.spec?.profile);
+  const isImplied = !hasProfile && !extra.some((pool) => pool.name === 'default');
+  const first = start.spec?.machinePools ?? (isImplied ? [{ name: 'default' }] : []);
   const machinePools = [...first, ...extra] as MachinePool[];
   const poolNames = extra.map((pool, index): Flag => [
     `--pool ${String(pool.name)}`,
@@ -74,7 +67,7 @@ async function create(flags: Given<ReturnType<typeof createFlags>>): Promise<Ope
     ...poolNames,
     ...inputsOf(FIELDS, flags),
     ['--ttl', 'expiresAt', flags.ttl && expiryAfter(flags.ttl)],
-    ...inputsOf(POOL_FIELDS, flags, `machinePools.${Math.max(main, 0)}.`),
+    ...(hasProfile ? [] : inputsOf(POOL_FIELDS, flags, `machinePools.${Math.max(main, 0)}.`)),
   ];
   const spec = fromFlags(kinds.TenantCluster.spec, inputs, { ...start.spec, machinePools });
   const { namespace, labels } = fromFlags(metadata, [
@@ -82,7 +75,8 @@ async function create(flags: Given<ReturnType<typeof createFlags>>): Promise<Ope
     ['--team', 'namespace', flags.namespace ?? start.namespace ?? namespaceOf(flags)],
     ['--label', 'labels', { ...start.labels, ...pairsOf('--label', flags.labels) }],
   ]);
-  return createCluster({ ...start, name, namespace, labels, spec });
+  const workers = hasProfile ? fromFlags(machinePool.omit({ name: true }), inputsOf(POOL_FIELDS, flags)) : undefined;
+  return createCluster({ ...start, name, namespace, labels, spec, workers });
 }
 
 export const commands = [
@@ -92,6 +86,7 @@ export const commands = [
       'The version, sizes, image and addon versions are written into its file, so new defaults for those leave it alone.',
     examples: [
       ['Three workers', '$0 cluster create shop --team payments --workers 3 --lb-pool 192.0.2.16-192.0.2.23'],
+      ['From a profile', '$0 cluster create shop --team payments --profile standard'],
       ['With a second pool', '$0 cluster create shop --team payments --pool batch,min=0,max=5,memory=32Gi'],
     ],
     flags: createFlags,

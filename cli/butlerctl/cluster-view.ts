@@ -1,7 +1,7 @@
 import { getCluster, listClusters } from '../../management/live/join.js';
 import { clusterFlags, clusters } from '../base/cluster-command.js';
 import { allNamespacesOption, namespaceOf, namespaceOption, selectorOf } from '../input/options.js';
-import { CLUSTER_COLUMNS, clusterData, describeCluster, WIDE_CLUSTER_COLUMNS } from '../print/clusters.js';
+import { CLUSTER_COLUMNS, clusterData, clusterDetails, describeCluster, WIDE_CLUSTER_COLUMNS } from '../print/clusters.js';
 
 export const commands = [
   clusters.list({
@@ -33,6 +33,6 @@ export const commands = [
     isLive: true,
     find: (view, flags) => getCluster(view, selectorOf(flags), flags.connectOptions, flags.environment.notify),
     describe: describeCluster,
-    data: clusterData,
+    data: clusterDetails,
   }),
 ];

@@ -2,11 +2,13 @@ import { largestSize, type Pool } from '../../constructs/model/cluster.js';
 import type { InventoryEntry } from '../../gitops/inventory.js';
 import { addonData } from '../../gitops/listings.js';
 import { describeBehind } from '../../gitops/plan/behind.js';
+import { originsOf } from '../../gitops/profile-use.js';
 import type { ClusterState } from '../../kube/live/cluster-state.js';
 import type { Condition } from '../../kube/objects.js';
 import { count } from '../../lib/text.js';
 import { formatRange } from '../../lib/units.js';
 import type { ClusterRow, KnownCluster } from '../../management/live/join.js';
+import { describeStanding, originTable, profileCell } from './profiles.js';
 import { details, table, tableOf, type Columns } from './table.js';
 
 const AGES = [
@@ -74,10 +76,17 @@ export function clusterData(entry: InventoryEntry | ClusterRow): object {
     proposals: known?.proposals.map(({ id, title, url }) => ({ id, title, url })) ?? [],
     addons: addonData(known?.releases ?? []).map(({ name, version, namespace }) => ({ name, version, namespace })),
     behind: known?.behind ?? [],
+    profile: known?.profile,
     live: 'live' in entry ? entry.live : undefined,
     spec,
   };
 }
+
+/** For one cluster, with where each of its values comes from. */
+export const clusterDetails = (entry: ClusterRow): object => ({
+  ...clusterData(entry),
+  origins: entry.state === 'NotInGit' ? undefined : originsOf(entry, entry.layers),
+});
 
 const knownOf = (row: ClusterRow): KnownCluster | undefined => (row.state === 'NotInGit' ? undefined : row);
 
@@ -90,6 +99,7 @@ export const CLUSTER_COLUMNS: Columns<ClusterRow> = {
   WORKERS: (row) => (row.state === 'NotInGit' ? undefined : range(workersOf(row.cluster.spec.machinePools))),
   READY: (row) => readyWorkers(presentOf(row)),
   PROVIDER: ({ cluster }) => cluster.spec.providerConfigRef?.name,
+  PROFILE: (row) => profileCell(knownOf(row)?.profile),
   PROPOSALS: (row) => knownOf(row)?.proposals.length || undefined,
   AGE: (row) => ageOf(presentOf(row)?.createdAt),
 };
@@ -135,6 +145,8 @@ export function describeCluster(entry: ClusterRow): string {
     State: `${state}${spec.deletionProtection ? ', protected from deletion' : ''}`,
     ...liveDetails(entry),
     Expires: spec.expiresAt,
+    Profile: describeStanding(entry.profile),
+    Without: entry.profile?.without?.join(', '),
     Provider: `${provider.metadata.name} (${provider.spec.type})`,
     Kubernetes: controlPlane.version,
     'Control plane': `${controlPlane.type}, ${count(controlPlane.replicas, 'replica')}`,
@@ -157,6 +169,7 @@ export function describeCluster(entry: ClusterRow): string {
       ['ADDON', 'VERSION', 'NAMESPACE'],
       addonData(entry.releases).map(({ name, version, namespace }) => [name, version, namespace]),
     ),
+    entry.layers && originTable(originsOf(entry, entry.layers)),
     table(
       ['OPEN PROPOSAL', 'TITLE'],
       proposals.map(({ id, title }) => [id, title]),

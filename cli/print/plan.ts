@@ -1,6 +1,6 @@
 import { hasErrors } from '../../gitops/diagnostic.js';
 import type { Review } from '../../gitops/gate/review.js';
-import { describeTotals, NO_CHANGES, sectionsOf } from '../../gitops/plan/describe.js';
+import { describeTotals, isEmpty, NO_CHANGES, sectionsOf } from '../../gitops/plan/describe.js';
 import { manifestDiff } from '../../gitops/plan/manifest-diff.js';
 import type { Plan, Rating } from '../../gitops/plan/plan.js';
 import { EXIT } from '../context.js';
@@ -10,7 +10,7 @@ import type { Palette, Printer } from './printer.js';
 const MARKS = { create: '+', update: '~', delete: '-' };
 
 export function describePlan(plan: Plan, colours: Palette): string {
-  if (plan.changes.length === 0) return NO_CHANGES;
+  if (isEmpty(plan)) return NO_CHANGES;
   const paint = (rating: Rating): string =>
     ({ destructive: colours.red, disruptive: colours.yellow, safe: colours.green })[rating](rating);
   const sections = sectionsOf(plan).map(({ action, heading, rating, lines }) =>
@@ -38,7 +38,7 @@ export async function printReview(printer: Printer, review: Review, { data, text
   if (!isRefused) printDiagnostics(printer, diagnostics);
   const diff = printer.wantsDiff ? await manifestDiff(base, rendered) : undefined;
   printer.result({ ...data, ...reviewData(review), diff }, (colours) =>
-    [diff?.trimEnd(), text && plan.changes.length === 0 ? '' : describePlan(plan, colours), text]
+    [diff?.trimEnd(), text && isEmpty(plan) ? '' : describePlan(plan, colours), text]
       .filter(Boolean)
       .join('\n\n'),
   );

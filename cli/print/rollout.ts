@@ -1,16 +1,16 @@
-import type { Goal } from '../../gitops/rollout/goal.js';
 import type { Progress } from '../../gitops/rollout/rollout.js';
 import { nameOf, type ClusterNote } from '../../gitops/rollout/waves.js';
 import { count } from '../../lib/text.js';
 import { table } from './table.js';
 
-export const progressData = ({ state, waves, ...rest }: Progress): object => ({
+export const progressData = ({ state, goal, waves, ...rest }: Progress): object => ({
   state,
+  goal: goal.label,
   waves: waves.map((wave) => ({ ...wave, clusters: wave.clusters.map(nameOf) })),
   ...rest,
 });
 
-function verdict({ label }: Goal, { state, blocked }: Progress): string {
+function verdict({ goal: { label }, state, blocked }: Progress): string {
   return {
     moving: `Rolling out ${label}. Run this again once the next wave is merged.`,
     waiting: `Waiting for the merged waves to be healthy at ${label}. Run this again later.`,
@@ -20,7 +20,7 @@ function verdict({ label }: Goal, { state, blocked }: Progress): string {
   }[state];
 }
 
-export function describeProgress(goal: Goal, progress: Progress): string {
+export function describeProgress(progress: Progress): string {
   const { waves, blocked, unaffected, unhealthy, isHealthChecked } = progress;
   const next = waves.find(({ isMerged }) => !isMerged);
   const rows = waves.map((wave) => [
@@ -39,7 +39,7 @@ export function describeProgress(goal: Goal, progress: Progress): string {
     notes('CANNOT MOVE', blocked),
     notes('NOT HEALTHY', unhealthy),
     isHealthChecked ? '' : 'The health of the merged waves was not checked: the management cluster is out of reach.',
-    verdict(goal, progress),
+    verdict(progress),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -106,6 +106,7 @@ export function resolveCluster(
     imageMirror,
     spec: {
       ...spec,
+      profile: spec.profile && { name: spec.profile.name, revision: spec.profile.revision },
       providerConfigRef: { name: provider.metadata.name },
       bootstrap,
       controlPlane,

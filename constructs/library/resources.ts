@@ -16,6 +16,9 @@ const constructFor = <K extends Kind>(kind: K): ResourceConstruct<K> =>
 /** A Kubernetes cluster for workloads. */
 export class TenantCluster extends constructFor('TenantCluster') {}
 
+/** Settings that clusters share. It is the platform's, unless it has a team's namespace. */
+export class ClusterProfile extends constructFor('ClusterProfile') {}
+
 /** An addon in one cluster. */
 export class TenantAddon extends constructFor('TenantAddon') {}
 

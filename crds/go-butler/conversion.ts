@@ -61,7 +61,7 @@ export class Conversion {
     return move ? [...move.from, ...path.slice(move.to.length)] : path;
   }
 
-  private refuse(dotted: string, help: string, verdict: string): void {
+  refuse(dotted: string, help: string, verdict: string): void {
     const path = this.writtenAt(stepsOf(dotted));
     this.problems.push({ path, message: `${formatPath(path)} ${verdict}`, help });
     this.set(dotted, undefined);

@@ -1,4 +1,5 @@
 import type { Mapping } from '../../lib/data.js';
+import { PER_CLUSTER_FIELDS } from '../cluster-profile.js';
 import type { Kind } from '../kinds.js';
 import { SIZE, toGibibytes } from '../../lib/units.js';
 import { convertClusterBootstrap } from './cluster-bootstrap.js';
@@ -21,6 +22,11 @@ function convertGatewayRef(conversion: Conversion, path: string): void {
 
 const converters: Partial<Record<Kind, (conversion: Conversion) => void>> = {
   TenantCluster: convertTenantCluster,
+  ClusterProfile(profile) {
+    convertTenantCluster(profile);
+    for (const path of PER_CLUSTER_FIELDS.map((field) => `spec.${field}`).filter((each) => profile.has(each)))
+      profile.refuse(path, 'write it in the cluster', 'belongs to one cluster, so a profile cannot hold it');
+  },
   ProviderConfig: convertProviderConfig,
   Team(team) {
     const defaults = { defaultNodeCount: 'workerCount', defaultCPUPerNode: 'workerCPU' };

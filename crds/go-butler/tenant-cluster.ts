@@ -17,10 +17,13 @@ function convertWorkers(cluster: Conversion): void {
   cluster.move(`${template}.cpu`, `${POOL}.cpu`);
   cluster.move(`${template}.memory`, `${POOL}.memory`);
   cluster.move(`${template}.diskSize`, `${POOL}.disk`);
-  cluster.assume(`${POOL}.cpu`, 4);
-  cluster.assume(`${POOL}.memory`, '16Gi');
-  cluster.assume(`${POOL}.disk`, '100Gi');
-  cluster.assume('spec.controlPlane.replicas', 1);
+  // They would override the profile.
+  if (!cluster.has('spec.profile')) {
+    cluster.assume(`${POOL}.cpu`, 4);
+    cluster.assume(`${POOL}.memory`, '16Gi');
+    cluster.assume(`${POOL}.disk`, '100Gi');
+    cluster.assume('spec.controlPlane.replicas', 1);
+  }
 
   for (const override of ['harvester.imageName', 'nutanix.imageUUID', 'gcp.image']) {
     cluster.move(`spec.infrastructureOverride.${override}`, `${POOL}.image`);

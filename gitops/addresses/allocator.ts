@@ -10,6 +10,7 @@ import {
 } from '../../apps/addresses/networks.js';
 import { contains, formatSpan, largestOf, rangeOf, sizeOf, subtract, type Span } from '../../apps/addresses/spans.js';
 import type { Platform } from '../../apps/fleet.js';
+import { withProfile } from '../../apps/profiles/revisions.js';
 import { providerFor } from '../../apps/tenancy.js';
 import type { Cluster } from '../../constructs/model/cluster.js';
 import { resolveCluster } from '../../constructs/cluster/resolve.js';
@@ -35,8 +36,9 @@ export const assignment = (path: Path, span: Span): Assignment => ({
 
 /** Leaves out those without a provider, which validation reports. */
 export const clustersAmong = (resources: readonly Resource[], platform: Platform): Cluster[] =>
-  resources.flatMap((resource) => {
-    if (resource.kind !== 'TenantCluster') return [];
+  resources.flatMap((given) => {
+    if (given.kind !== 'TenantCluster') return [];
+    const resource = withProfile(given, platform.resources);
     const team = platform.resources.get('Team', resource.metadata.namespace ?? '');
     const provider = providerFor(resource, team, platform, () => undefined);
     return provider ? [resolveCluster(resource, provider, { platform: platform.config, team: team?.spec })] : [];

@@ -1,4 +1,5 @@
 // Tells the forge what the gate found.
+import { isEmpty } from '../plan/describe.js';
 import { hasErrors, InvalidFleet } from '../diagnostic.js';
 import { ButlerError, messageOf } from '../../lib/errors.js';
 import { AWAITS_APPROVAL, type Forge, type ForgeServices, type PullRequest } from '../forges/forge.js';
@@ -55,7 +56,7 @@ export async function commentOn(
     ? faultsText(verdict)
     : planMarkdown(verdict.plan, bodyLimit - record.length - ROOM_FOR_HEADING, verdict.diagnostics);
   // Every fleet's gate runs on every pull request, and most are none of its business.
-  const onlyIfPresent = !isFault && verdict.plan.changes.length + verdict.diagnostics.length === 0;
+  const onlyIfPresent = !isFault && isEmpty(verdict.plan) && verdict.diagnostics.length === 0;
   await services?.keepComment(id, markerOf(fleet), `${heading}\n\n${text}`, { onlyIfPresent });
 }
 

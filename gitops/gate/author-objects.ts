@@ -6,9 +6,11 @@ import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { differences, getAt } from '../../lib/data.js';
 import { isTeamKind, type Resource, type TeamKind } from '../../crds/kinds.js';
+import type { TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import { formatPath, startsWith, type Path } from '../../lib/problem.js';
 import { GENERATED_FOLDER, isUnder, teamFolder, teamOfFile } from '../layout.js';
 import type { Pair } from '../plan/rendered-diff.js';
+import { followsPlatform } from './profiles.js';
 import type { ChangeUnderReview } from './rule.js';
 
 /** The least role in a team that will do. Without one, only a platform admin will. */
@@ -38,16 +40,43 @@ const LEAST_ROLE: Readonly<Record<TeamKind | 'Secret', NonNullable<Need['role']>
   TenantCluster: 'operator',
   TenantAddon: 'operator',
   ClusterAccess: 'admin',
+  ClusterProfile: 'operator',
+  ClusterProfileRevision: 'operator',
   Secret: 'operator',
 };
 
 export function* changedObjects({ before, after }: ChangeUnderReview): Generator<ChangedObject> {
   for (const [identity, { object }] of new Map([...before.objects, ...after.objects])) {
     const [old, now] = [before.objects.get(identity), after.objects.get(identity)];
-    if (old?.document === now?.document) continue;
+    if (old?.document === now?.document && old?.object === now?.object) continue;
     const files = { before: old?.document.file.path, after: now?.document.file.path };
     if (files.before === files.after && isDeepStrictEqual(old?.object, now?.object)) continue;
     yield { identity, object, files, objects: { before: old?.object, after: now?.object } };
+  }
+}
+
+type Setting = (spec: TenantClusterSpec) => unknown;
+
+/** These take the same role in a team's profile as in a cluster, or a rollout would carry them past the gate. */
+function* specActs(
+  { identity, object, objects }: ChangedObject,
+  isApproved: (read: Setting) => boolean = () => false,
+): Generator<Act> {
+  const { before, after } = objects as Pair<Resource<'TenantCluster' | 'ClusterProfile'>>;
+  if (!after) return;
+  const team = object.metadata.namespace;
+  const needsAdmin = (read: Setting): boolean =>
+    !isDeepStrictEqual(read(before?.spec ?? {}), read(after.spec)) && !isApproved(read);
+  if (needsAdmin(({ patches = [] }) => patches))
+    yield { action: `change the patches of ${identity}`, path: ['spec', 'patches'], team };
+  for (const slot of Object.keys(PLATFORM_SLOTS) as PlatformSlot[]) {
+    const isOff: Setting = ({ addons }) => addons?.[slot]?.enabled === false;
+    const action = `switch ${isOff(after.spec) ? 'off' : 'back on'} the platform addon ${PLATFORM_SLOTS[slot]} in ${identity}`;
+    if (needsAdmin(isOff)) yield { action, path: ['spec', 'addons', slot, 'enabled'], team };
+  }
+  if (before?.spec.deletionProtection && !after.spec.deletionProtection) {
+    const path = ['spec', 'deletionProtection'];
+    yield { action: `lift the deletion protection of ${identity}`, path, team, role: 'admin' };
   }
 }
 
@@ -61,10 +90,8 @@ function* teamActs({ identity, object, objects }: ChangedObject): Generator<Act,
 }
 
 /** What in a cluster is not its operators' to change. */
-function* clusterActs(
-  { identity, object, objects }: ChangedObject,
-  { after: loaded }: ChangeUnderReview,
-): Generator<Act> {
+function* clusterActs(changed: ChangedObject, change: ChangeUnderReview): Generator<Act> {
+  const { identity, object, objects } = changed;
   const { before, after } = objects as Pair<Resource<'TenantCluster'>>;
   const team = object.metadata.namespace;
   if (!after) {
@@ -72,27 +99,17 @@ function* clusterActs(
     if (before && isTombstone(before)) yield { action: `remove the tombstone of ${identity}`, path: NAME, team };
     return;
   }
-  if (!isDeepStrictEqual(before?.spec.patches ?? [], after.spec.patches ?? []))
-    yield { action: `change the patches of ${identity}`, path: ['spec', 'patches'], team };
+  yield* specActs(changed, (read) => followsPlatform({ before, after }, change, read));
   // Quotas count a pool's stated size, and a kept template can hold whatever a patch can. Anyone may give one up.
   for (const [pool, kept] of Object.entries(after.spec.templates ?? {})) {
     if (isDeepStrictEqual(getAt(before?.spec.templates, [pool]), kept)) continue;
     yield { action: `write the templates of pool ${pool} in ${identity}`, path: ['spec', 'templates', pool], team };
   }
-  for (const slot of Object.keys(PLATFORM_SLOTS) as PlatformSlot[]) {
-    const [wasOff, isOff] = [before, after].map((each) => each?.spec.addons?.[slot]?.enabled === false);
-    const action = `switch ${isOff ? 'off' : 'back on'} the platform addon ${PLATFORM_SLOTS[slot]} in ${identity}`;
-    if (wasOff !== isOff) yield { action, path: ['spec', 'addons', slot, 'enabled'], team };
-  }
   if (!before) return;
-  for (const { metadata, spec } of loaded.fleet.resources.all('PlatformAddon')) {
+  for (const { metadata, spec } of change.after.fleet.resources.all('PlatformAddon')) {
     const [had, has] = [before, after].map((each) => matchesSelector(spec.clusterSelector ?? {}, each.metadata.labels));
     const action = `relabel ${identity} so that it loses PlatformAddon ${metadata.name}`;
     if (had && !has) yield { action, path: ['metadata', 'labels'], team };
-  }
-  if (before.spec.deletionProtection && !after.spec.deletionProtection) {
-    const path = ['spec', 'deletionProtection'];
-    yield { action: `lift the deletion protection of ${identity}`, path, team, role: 'admin' };
   }
 }
 
@@ -123,5 +140,6 @@ export function* actsOn(changed: ChangedObject, change: ChangeUnderReview): Gene
     return yield { ...whole, action: `${whole.action} outside ${teamFolder(team)}/`, team };
   const isSpent = kind === 'ClusterAccess' && isSpentGrant(changed, change);
   yield { ...whole, team, role: isSpent ? 'operator' : LEAST_ROLE[kind] };
+  if (kind === 'ClusterProfile') yield* specActs(changed);
   if (kind === 'TenantCluster') yield* clusterActs(changed, change);
 }

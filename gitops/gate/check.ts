@@ -10,6 +10,7 @@ import { readableSource, soundSettings } from './applied.js';
 import { filesOfFleet } from './author-files.js';
 import { baselineOf } from './baseline.js';
 import { commitFaults } from './files.js';
+import { missingRevisions } from './profiles.js';
 import { review, type Review } from './review.js';
 import type { Author, Head } from './rule.js';
 import { authorBehind } from './signed-author.js';
@@ -67,7 +68,7 @@ export async function reviewIntent(
   if (tooNew && rendered.size > 0) throw tooNew;
   const before = await baselineOf(base, loadFleet(old, after), after);
   const judged = typeof author === 'function' ? await author(before) : author;
-  return { ...(await review({ base, before, after, rendered, author: judged, touchedFiles })), stale };
+  return { ...(await review({ base, before, after, rendered, author: judged, touchedFiles })), stale: [...stale, ...missingRevisions(after)] };
 }
 
 /** What merging the head's intent would do. */

@@ -12,7 +12,7 @@ import { RENDERED_FOLDER } from '../layout.js';
 import { givesUpAddresses } from '../plan/fields.js';
 import { clusterPairs, unknownClusters, type ChangeUnderReview, type Rule } from './rule.js';
 
-const OF_A_CLUSTER = [
+export const IMMUTABLE_FIELDS = [
   ...['providerConfigRef.name', 'bootstrap', 'networking.podCIDR', 'networking.serviceCIDR'],
   ...['type', 'address', 'dataStoreRef.name', 'exposure.mode', 'exposure.hostname'].map(
     (field) => `controlPlane.${field}`,
@@ -56,7 +56,7 @@ function* intentChanges(
   after: FleetCluster,
 ): Generator<Diagnostic> {
   const name = qualifiedName(after.cluster.metadata);
-  for (const field of OF_A_CLUSTER) {
+  for (const field of IMMUTABLE_FIELDS) {
     const change = changeOf(field, before.cluster.spec, after.cluster.spec);
     const path = ['spec', ...field.split('.')];
     const isFirstAddress =

@@ -3,6 +3,7 @@ import { CommitTree } from '../git/commit-tree.js';
 import { RENDERED_FOLDER, type Snapshot } from '../layout.js';
 import { withPoolsBehind } from '../plan/behind.js';
 import { computePlan } from '../plan/compute.js';
+import { profileChanges } from '../plan/profiles.js';
 import { quotaChanges } from '../plan/quota.js';
 import { diffRendered } from '../plan/rendered-diff.js';
 import { acceptedTextRule } from './accepted-text.js';
@@ -12,6 +13,7 @@ import { baselineOf, restoredBase } from './baseline.js';
 import { renewalRule } from './certificates.js';
 import { chartRepositoryRule } from './chart-repositories.js';
 import { editFaults } from './files.js';
+import { revisionRule } from './profiles.js';
 import { secretRule } from './secrets.js';
 import { tombstoneRule } from './tombstones.js';
 import { quotaRule, sizeRule } from './quota.js';
@@ -34,6 +36,7 @@ const rules: readonly Rule[] = [
   unknownClusterRule,
   deletionRule,
   tombstoneRule,
+  revisionRule,
   loadBalancerRule,
   idleAnnotationRule,
   poolRemovalRule,
@@ -85,6 +88,7 @@ export async function review(input: ReviewInput): Promise<Review> {
     ...computed,
     changes: withPoolsBehind(computed.changes, after.fleet),
     quotas: quotaChanges(before.fleet, after.fleet),
+    profiles: profileChanges(before.fleet, after.fleet),
   };
   const change = { ...input, before, diff, plan };
   // Warnings about files that the change leaves alone are other people's business.

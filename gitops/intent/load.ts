@@ -1,6 +1,8 @@
 import lt from 'semver/functions/lt.js';
 import type { Fleet } from '../../apps/fleet.js';
-import type { Intent } from '../../apps/intent.js';
+import { Resources, type Intent } from '../../apps/intent.js';
+import type { Layers } from '../../apps/profiles/layers.js';
+import { pinnedBy } from '../../apps/profiles/revisions.js';
 import { resolveFleet } from '../../apps/resolve-fleet.js';
 import { DEFAULT_NAMESPACE } from '../../apps/tenancy.js';
 import type { LooseManifest, Manifest } from '../../constructs/manifest.js';
@@ -14,6 +16,7 @@ import type { FileChanges, Files, Snapshot } from '../layout.js';
 import { documentsOf, type Document } from './documents.js';
 import { placementProblem, withNamespace } from './placement.js';
 import { keyDiagnostic, keyFaults, type KeyFault } from './private-keys.js';
+import { layered, traced } from './profiles.js';
 import { readSettings } from './settings.js';
 import { SourceFile } from './source-file.js';
 import { strayFaults } from './strays.js';
@@ -26,13 +29,21 @@ export interface FleetSource {
   readonly origins?: ReadonlyMap<string, Document>;
 }
 
+export interface LoadedObject {
+  /** A cluster has its effective spec, with all that its profile gives. */
+  readonly object: Manifest;
+  readonly document: Document;
+  /** What the spec of a cluster with a profile is made of. */
+  readonly layers?: Layers;
+}
+
 export interface LoadedFleet {
   readonly source: FleetSource;
   /** It may be rendered only if no diagnostic is an error. */
   readonly fleet: Fleet;
   readonly diagnostics: readonly Diagnostic[];
   /** By identity, as `identityOf` gives it. */
-  readonly objects: ReadonlyMap<string, { readonly object: Manifest; readonly document: Document }>;
+  readonly objects: ReadonlyMap<string, LoadedObject>;
   /** The identities of those that have an error. */
   readonly faulty: ReadonlySet<string>;
   /** Points a problem at the place where its subject is written. */
@@ -109,7 +120,7 @@ function defaultNamespaceIn(documents: readonly Document[]): string {
 
 export function intentOf(
   settings: FleetSettings,
-  objects: Iterable<{ readonly object: Manifest; readonly document: Document }>,
+  objects: Iterable<LoadedObject>,
   unreadable: readonly string[],
 ): Intent {
   const byType = groupBy([...objects], ({ document }) => document.content?.type);
@@ -131,7 +142,7 @@ export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFle
   diagnostics.push(...keyFaultsIn(source).map((fault) => keyDiagnostic(settings, fault)));
   const defaultNamespace = defaultNamespaceIn(documents);
 
-  const objects = new Map<string, { object: Manifest; document: Document }>();
+  const objects = new Map<string, LoadedObject>();
   const faulty = new Set<string>();
   for (const document of documents) {
     const { content, file } = document;
@@ -158,11 +169,33 @@ export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFle
     if (!found) throw new Error(`${identityOf(subject)} is not part of this fleet`);
     return source.origins?.get(identityOf(subject)) ?? found.document;
   };
-  const report = (subject: Manifest, problem: Problem): void => {
-    if (isError(problem)) faulty.add(identityOf(subject));
-    if (!documentOf(subject).isEcho(problem)) diagnostics.push(documentOf(subject).diagnose(problem));
+  const declared = new Resources(intentOf(settings, objects.values(), unreadable));
+  const placeOf = (subject: Manifest, problem: Problem): [Document, Problem] => {
+    const { object, layers } = objects.get(identityOf(subject)) ?? {};
+    const [owner, own] = layers ? traced(object as Resource<'TenantCluster'>, layers, problem, declared) : [subject, problem];
+    return [documentOf(owner), own];
   };
+  /** Without its profile, whatever else a cluster lacks is only an echo. */
+  const unresolved = new Set<Manifest>();
+  const report = (subject: Manifest, given: Problem): void => {
+    if (isError(given)) faulty.add(identityOf(subject));
+    const [document, problem] = placeOf(subject, given);
+    if (!unresolved.has(subject) && !document.isEcho(problem)) diagnostics.push(document.diagnose(problem));
+  };
+  const onProfiles = declared.all('TenantCluster').filter(({ spec }) => spec.profile);
+  for (const own of onProfiles) {
+    const { object, layers, problems } = layered(own, declared);
+    if (!layers && declared.mayBeUnreadable('ClusterProfile')) unresolved.add(own);
+    for (const problem of problems) report(own, problem);
+    const entry = objects.get(identityOf(own));
+    if (entry && layers) objects.set(identityOf(own), { ...entry, object, layers });
+    else unresolved.add(own);
+  }
   const fleet = resolveFleet(intentOf(settings, objects.values(), unreadable), report, earlier?.fleet);
+  for (const own of onProfiles) {
+    const { revision, defaults } = pinnedBy(own, declared);
+    if ([revision, defaults].some((each) => each && faulty.has(identityOf(each)))) faulty.add(identityOf(own));
+  }
 
   const teams = fleet.resources.all('Team').map(({ metadata }) => metadata.name);
   for (const { object, document } of objects.values()) {
@@ -176,7 +209,10 @@ export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFle
     });
   }
 
-  const diagnose = (subject: Manifest, problem: Problem): Diagnostic => documentOf(subject).diagnose(problem);
+  const diagnose = (subject: Manifest, given: Problem): Diagnostic => {
+    const [document, problem] = placeOf(subject, given);
+    return document.diagnose(problem);
+  };
   return { source, fleet, objects, faulty, diagnose, diagnostics: tidy([...ofSettings, ...diagnostics]) };
 }
 

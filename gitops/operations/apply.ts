@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { placeOfProfile, revisionOf, type Profile } from '../../apps/profiles/revisions.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { toYamlInOrder } from '../../lib/yaml.js';
-import { getAt, withValue, type Mapping } from '../../lib/data.js';
+import { getAt, jsonCopy, withValue, type Mapping } from '../../lib/data.js';
 import { ISSUED_AFTER } from '../../crds/certificate-renewal.js';
-import { clusterOf, identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
+import { clusterOf, identityOf, isProfileKind, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { isError } from '../../lib/problem.js';
 import { withoutLiveFields } from '../../crds/read-resource.js';
 import { assignAddresses, withAssignments } from './assign-addresses.js';
@@ -45,7 +46,8 @@ export function readGiven(
     for (const document of documents) {
       faults.push(...document.faults());
       if (!document.content) continue;
-      const object = withNamespace(document.content.object, undefined, namespace ?? fleet.defaultNamespace);
+      const owner = isProfileKind(document.content.object.kind) ? namespace : undefined;
+      const object = withNamespace(document.content.object, owner, namespace ?? fleet.defaultNamespace);
       if (given.some((other) => identityOf(other.object) === identityOf(object))) {
         const message = `${identityOf(object)} is given twice`;
         faults.push(document.diagnose({ path: ['metadata', 'name'], message, help: 'keep one' }));
@@ -114,11 +116,26 @@ async function withAddresses(context: OperationContext, given: readonly Given[])
   });
 }
 
+/** A cluster that names no revision keeps the one that it has, so that applying a file never stands in for a rollout. */
+function withRevisions({ fleet, objects }: OperationContext, given: readonly Given[]): Given[] {
+  return given.map((each) => {
+    const reference = each.object.kind === 'TenantCluster' && (each.object as Resource<'TenantCluster'>).spec.profile;
+    if (!reference || reference.revision) return each;
+    const { name, namespace } = placeOfProfile(reference.name);
+    const identity = identityOf({ kind: 'ClusterProfile', metadata: { name, namespace } });
+    const profile = (given.find(({ object }) => identityOf(object) === identity) ?? objects.get(identity))?.object as Profile | undefined;
+    const present = fleet.resources.get('TenantCluster', each.object.metadata.name, each.object.metadata.namespace)?.spec.profile;
+    const { revision, defaults = undefined } = present?.name === reference.name ? present : { revision: profile && revisionOf(profile.spec) };
+    const pinned = <T>(object: T): T => withValue(object, ['spec', 'profile'], jsonCopy({ ...reference, revision, defaults }));
+    return { ...each, object: pinned(each.object), written: pinned(each.written) };
+  });
+}
+
 export const apply =
   (request: ApplyRequest): Operation =>
   async (context) => {
     const { given, faults } = readGiven(context, request);
-    storeGiven(context, hasErrors(faults) ? given : await withAddresses(context, given), faults);
+    storeGiven(context, hasErrors(faults) ? given : await withAddresses(context, withRevisions(context, given)), faults);
     const identities = given.map(({ object }) => identityOf(object));
     const [first = '', ...rest] = identities;
     return {

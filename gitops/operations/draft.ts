@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { effectiveSpec, overridesFor, type Layers } from '../../apps/profiles/layers.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { toYamlInOrder } from '../../lib/yaml.js';
-import { getAt, withValue, type Mapping } from '../../lib/data.js';
+import { getAt, isMapping, jsonCopy, withValue, type Mapping } from '../../lib/data.js';
 import { fromGoButler } from '../../crds/go-butler/index.js';
-import { identityOf, isKind } from '../../crds/kinds.js';
+import { identityOf, isKind, type Resource } from '../../crds/kinds.js';
+import type { TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import type { Path } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { Document } from '../intent/documents.js';
@@ -30,23 +32,47 @@ function withField(written: Mapping, path: Path, value: unknown): Mapping {
   return again.problems.length === 0 && isDeepStrictEqual(again.data, canonical) ? inPlace : canonical;
 }
 
+/** `wanted`, with each value that is the same as was `read` spelt as it was `written`. */
+function inSpellingOf(written: unknown, read: unknown, wanted: unknown): unknown {
+  if (isMapping(wanted)) {
+    const respelt = (key: string): unknown => inSpellingOf(getAt(written, [key]), getAt(read, [key]), wanted[key]);
+    return Object.fromEntries(Object.keys(wanted).map((key) => [key, respelt(key)]));
+  }
+  if (Array.isArray(wanted))
+    return wanted.map((item, index) => inSpellingOf(getAt(written, [index]), getAt(read, [index]), item));
+  return read === wanted ? (written ?? wanted) : wanted;
+}
+
 /** Edits to a fleet's intent, held in memory. */
 export class IntentDraft {
   /** What each edited document should read as; `undefined` to remove it. */
   private readonly wanted = new Map<Document, unknown>();
   private readonly appended = new Map<string, string[]>();
   private readonly wholeFiles = new Map<string, string | null>();
+  /** For each edited cluster that has a profile: the spec that it should end up with, and what it starts from. */
+  private readonly layered = new Map<Document, { layers?: Layers; spec?: TenantClusterSpec }>();
 
   constructor(private readonly loaded: LoadedFleet) {}
 
-  /** `undefined` removes the field. */
+  /** `undefined` removes the field. In a cluster with a profile, `path` is one of its effective spec. */
   set(object: Manifest, path: Path, value: unknown): void {
-    this.setIn(this.editable(object), path, value);
+    this.setEffective(object, this.editable(object), path, value);
+  }
+
+  /** Rewrites a spec as a whole. A field that still means the same keeps its spelling. */
+  setSpec(resource: Resource, spec: object): void {
+    this.writeSpec(this.editable(resource), spec);
+  }
+
+  /** Gives a cluster another profile or revision, or none, with the fields that it then writes itself. */
+  restate(cluster: Resource<'TenantCluster'>, { own, profile, defaults }: Pick<Layers, 'own'> & Partial<Layers>): void {
+    this.setSpec(cluster, own);
+    this.layered.set(this.documentOf(cluster), { layers: profile && { own, profile, defaults } });
   }
 
   /** A cluster's kept templates, which are the one field that can be set in an app's output too. */
   setTemplates(cluster: Manifest, templates: Mapping | undefined): void {
-    this.setIn(this.documentOf(cluster), TEMPLATES, templates);
+    this.setEffective(cluster, this.documentOf(cluster), TEMPLATES, templates);
   }
 
   replace(object: Manifest, written: unknown): void {
@@ -95,6 +121,22 @@ export class IntentDraft {
       changes.set(path, bytes && text !== null ? encodeLike(bytes, text) : text);
     }
     return changes;
+  }
+
+  private setEffective(object: Manifest, document: Document, path: Path, value: unknown): void {
+    const { layers, spec } = this.layered.get(document) ?? { layers: this.loaded.objects.get(identityOf(object))?.layers };
+    if (!layers || path[0] !== 'spec') return this.setIn(document, path, value);
+    if (path[1] === 'profile')
+      throw new ButlerError('spec.profile cannot be set like other fields', 'use `butlerctl profile attach`, or `butleradm rollout --profile`');
+    const wanted = withValue(spec ?? effectiveSpec(layers), path.slice(1), value);
+    this.layered.set(document, { layers, spec: wanted });
+    this.writeSpec(document, overridesFor(layers, wanted));
+  }
+
+  private writeSpec(document: Document, spec: object): void {
+    const { content, written } = document;
+    const respelt = inSpellingOf(getAt(written, ['spec']), getAt(content?.object, ['spec']), jsonCopy(spec));
+    this.wanted.set(document, withValue(this.wanted.get(document) ?? written, ['spec'], respelt));
   }
 
   private setIn(document: Document, path: Path, value: unknown): void {

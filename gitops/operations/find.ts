@@ -1,5 +1,7 @@
+import { matchesSelector } from '../../apps/addons/selector.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
+import type { LabelSelector } from '../../crds/addons.js';
 import { qualifiedName, type Kind, type Resource } from '../../crds/kinds.js';
 import { suggest } from '../../lib/problem.js';
 import { requireValid } from '../diagnostic.js';
@@ -51,6 +53,16 @@ export function findLivingCluster(loaded: LoadedFleet, selector: ClusterSelector
     `cluster ${qualifiedName(found.cluster.metadata)} has been deleted`,
     'that is final: create another',
   );
+}
+
+/** The clusters with these labels that are not deleted. It is an error if there is none. */
+export function findLabelled(loaded: LoadedFleet, labels: LabelSelector, namespace?: string): FleetCluster[] {
+  requireValid(loaded.diagnostics);
+  const found = loaded.fleet.clusters
+    .filter(({ cluster }) => !isTombstone(cluster) && (!namespace || cluster.metadata.namespace === namespace))
+    .filter(({ source }) => matchesSelector(labels, source.metadata.labels));
+  if (found.length > 0) return found;
+  throw new ButlerError('no cluster matches', "check the selector against the clusters' metadata.labels");
 }
 
 /** A resource of the platform, by name. */

@@ -1,7 +1,8 @@
 import type { Fleet } from '../../apps/fleet.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { getAt } from '../../lib/data.js';
-import { isKind, kinds } from '../../crds/kinds.js';
+import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
+import { isKind, isProfileKind, kinds } from '../../crds/kinds.js';
 import { PLATFORM_FOLDER, teamFolder } from '../layout.js';
 
 export function clusterFile(
@@ -21,6 +22,12 @@ export function homeFile(fleet: Fleet, object: Manifest, isTeam?: boolean): stri
   if (!isKind(kind)) {
     const folder = (isTeam ?? fleet.resources.get('Team', namespace)) ? teamFolder(namespace) : PLATFORM_FOLDER;
     return `${folder}/${kind.toLowerCase()}s/${encodeURIComponent(name)}.yaml`;
+  }
+  if (isProfileKind(kind)) {
+    const isTeams = isTeam ?? fleet.resources.get('Team', namespace);
+    const folder = `${isTeams ? teamFolder(namespace) : PLATFORM_FOLDER}/${kinds.ClusterProfile.plural}`;
+    const prefix = isTeams || namespace === SYSTEM_NAMESPACE ? '' : `${namespace}_`;
+    return `${folder}/${kind === 'ClusterProfile' ? '' : 'revisions/'}${prefix}${name}.yaml`;
   }
   if (kinds[kind].scope !== 'Team') return `${PLATFORM_FOLDER}/${kinds[kind].plural}/${name}.yaml`;
   const cluster = getAt(object, ['spec', 'clusterRef', 'name']);

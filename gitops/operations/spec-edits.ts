@@ -13,7 +13,7 @@ import { shortHash } from './wording.js';
 export type FieldEdit = readonly [path: Path, value: unknown];
 
 /** Faults are told by field, since the file that would hold them is never written. */
-function requireReadable(kind: Kind, object: object): void {
+export function requireReadable(kind: Kind, object: object): void {
   const { problems } = readResource(kind, { ...object });
   const [first, ...others] = problems;
   if (!first) return;

@@ -11,7 +11,7 @@ import { aboutCluster, type Operation } from './operation.js';
 import { writeImpliedPool } from './pools.js';
 
 /** An image that was built for one version gives way to the new version's. One that suits any version stays. */
-function imageAfter({ cluster: { provider, spec } }: FleetCluster, current: string, version: string): string {
+export function imageAfter({ cluster: { provider, spec } }: FleetCluster, current: string, version: string): string {
   const listed = provider.spec.images?.filter(({ name }) => name === current) ?? [];
   if (listed.length === 0 || listed.some(({ kubernetesVersion = version }) => kubernetesVersion === version))
     return current;

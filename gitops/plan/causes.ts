@@ -20,7 +20,7 @@ export interface CauseSources {
 /** Whether a field of the spec shapes every machine. Those of a pool and of the control plane are told apart. */
 const SHAPES_MACHINES: Record<Exclude<keyof TenantClusterSpec, 'controlPlane' | 'machinePools'>, boolean> = {
   ...{ providerConfigRef: true, talos: true, timeServers: true, sshAuthorizedKey: true, patches: true },
-  ...{ teamRef: false, state: false, deletionProtection: false, expiresAt: false, addons: false },
+  ...{ profile: false, teamRef: false, state: false, deletionProtection: false, expiresAt: false, addons: false },
   // The first two cannot change in a way that machines see, and `keptCauses` tells of the last.
   ...{ bootstrap: false, networking: false, templates: false },
 };

@@ -110,7 +110,25 @@ function describeChange(change: Change): string[] {
 
 const safeName = (name: string): string => name.replace(/[^\w./:-]/g, '?');
 
-export const sectionsOf = (plan: Plan): Section[] => [...changeSections(plan), ...quotaSections(plan)];
+export const sectionsOf = (plan: Plan): Section[] => [...changeSections(plan), ...profileSections(plan), ...quotaSections(plan)];
+
+const profileSections = ({ profiles = [] }: Plan): Section[] =>
+  profiles.map(({ name, action, after, fields, behind }) => ({
+    action,
+    rating: 'safe',
+    heading: `${action} profile ${safeName(name)}${after ? `${action === 'update' ? ' to' : ' at'} revision ${after}` : ''}`,
+    lines: [
+      ...describeFields(fields, ''),
+      ...(behind.length > 0
+        ? [
+            `${count(behind.length, 'cluster')} will be behind: ${someOf(behind, MOST_NAMES)}`,
+            `nothing changes in them until \`butleradm rollout --all --profile ${name}\``,
+          ]
+        : []),
+    ].map(oneLine),
+  }));
+
+export const isEmpty = ({ changes, profiles = [] }: Plan): boolean => changes.length + profiles.length === 0;
 
 const quotaSections = ({ quotas = [] }: Plan): Section[] =>
   quotas.map(({ team, amounts }) => ({

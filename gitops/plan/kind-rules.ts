@@ -5,7 +5,7 @@ import { FIXED_FIELDS } from '../../crds/cluster-bootstrap.js';
 import { getAt } from '../../lib/data.js';
 import type { Role } from '../../crds/fields.js';
 import { resourceSchema, toJsonSchema, type JsonSchema } from '../../crds/json-schema.js';
-import type { Kind, SpecOf } from '../../crds/kinds.js';
+import type { AppliedKind, Kind, SpecOf } from '../../crds/kinds.js';
 import type { ProviderType } from '../../crds/provider-config.js';
 import type { Covering } from './covering.js';
 import { PROVIDER_SETTINGS } from './provider-rules.js';
@@ -73,6 +73,8 @@ const expiry =
       : SAFE;
 
 const tenantCluster = rules('TenantCluster', RENDERED, {
+  // What a profile gives is rendered in the cluster's other fields.
+  'spec.profile.{name,revision,defaults,without}': SAFE,
   'spec.{providerConfigRef,bootstrap}': FIXED,
   'spec.controlPlane.certificatesIssuedAfter': INDIRECT,
   'spec.controlPlane.{type,address}': FIXED,
@@ -230,7 +232,7 @@ const machineRequest = rules(
   },
 );
 
-export const KIND_RULES: Readonly<Record<Kind, KindRules>> = {
+export const KIND_RULES: Readonly<Record<AppliedKind, KindRules>> = {
   TenantCluster: tenantCluster,
   TenantAddon: rules('TenantAddon', RENDERED, {
     [`spec.{clusterRef.name,addon,dependsOn.name,${RELEASE}}`]: INDIRECT,

@@ -1,7 +1,7 @@
 import { count, oneLine } from '../../lib/text.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { withoutCommands } from '../forges/inert.js';
-import { describeTotals, NO_CHANGES, sectionsOf, type Section } from './describe.js';
+import { describeTotals, isEmpty, NO_CHANGES, sectionsOf, type Section } from './describe.js';
 import type { Plan } from './plan.js';
 
 const ROOM_FOR_NOTICE = 200;
@@ -60,7 +60,7 @@ function diagnosticsText(diagnostics: readonly Diagnostic[]): string {
 /** At most `limit` characters. The worst changes come first, so it is the mildest that are cut. */
 export function planMarkdown(plan: Plan, limit: number, diagnostics: readonly Diagnostic[] = []): string {
   const summary =
-    plan.changes.length > 0 ? `Machines: ${describeTotals(plan)}. This change is **${plan.rating}**.` : NO_CHANGES;
+    isEmpty(plan) ? NO_CHANGES : `Machines: ${describeTotals(plan)}. This change is **${plan.rating}**.`;
   let text = `### Plan\n\n${summary}\n\n${diagnosticsText(diagnostics)}`;
   const sections = sectionsOf(plan);
   for (const [index, section] of sections.entries()) {

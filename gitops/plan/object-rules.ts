@@ -6,7 +6,7 @@ import { RENEWER } from '../../constructs/rights/renewal.js';
 import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../../constructs/upstream/cluster-api.js';
 import { getAt } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
-import { isKind } from '../../crds/kinds.js';
+import { isAppliedKind } from '../../crds/kinds.js';
 import { actionOf } from './fields.js';
 import { KIND_RULES, type KindRules } from './kind-rules.js';
 import type { Reason } from './plan.js';
@@ -23,7 +23,7 @@ export const isNeverPruned = ({ metadata }: LooseManifest): boolean =>
 export const isSyncObject = ({ kind }: LooseManifest): boolean => kind === 'Kustomization' || kind === 'Application';
 
 export const rulesOfResource = ({ apiVersion, kind }: LooseManifest): KindRules | undefined =>
-  apiVersion === API_VERSION && isKind(kind) ? KIND_RULES[kind] : undefined;
+  apiVersion === API_VERSION && isAppliedKind(kind) ? KIND_RULES[kind] : undefined;
 
 /** The verdicts on one object that is created, updated or removed. `subject` names it where no rule applies. */
 export function objectVerdicts(pair: Pair, rules: ObjectRules = {}, subject = objectOf(pair).kind): Verdict[] {

@@ -104,6 +104,19 @@ export interface Change {
 
 export const NO_EFFECTS = { pools: [], controlPlaneRestartedBy: [], addons: [], access: [], fields: [], notes: [] };
 
+/** It does nothing to any cluster by itself. */
+export interface ProfileChange {
+  readonly name: string;
+  readonly namespace?: string;
+  readonly action: Action;
+  /** Revisions. */
+  readonly before?: string;
+  readonly after?: string;
+  readonly fields: readonly FieldChange[];
+  /** The clusters that have another revision once this is merged. */
+  readonly behind: readonly string[];
+}
+
 export interface Plan {
   readonly rating: Rating;
   readonly totals: MachineCounts;
@@ -111,6 +124,7 @@ export interface Plan {
   readonly changes: readonly Change[];
   /** For each team whose usage changes. */
   readonly quotas?: readonly QuotaChange[];
+  readonly profiles?: readonly ProfileChange[];
 }
 
 export function totalOf(pools: readonly MachineCounts[]): MachineCounts {

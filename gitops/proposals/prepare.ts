@@ -12,6 +12,7 @@ import { withChanges, type FileChanges, type Snapshot } from '../layout.js';
 import { IntentDraft } from '../operations/draft.js';
 import { dropLapsedTemplates } from '../operations/kept-templates.js';
 import type { Operation, Summary } from '../operations/operation.js';
+import { revisionsForChange } from '../operations/revisions.js';
 import { collect, renderedChanges } from '../render/compare.js';
 import { renderEdit } from '../render/incremental.js';
 import { TOOL_VERSION } from '../tool.js';
@@ -77,6 +78,7 @@ export async function prepareChange(
     if (more.size > 0) reviewed = await reviewEdit(base, before, edits, options);
   }
   await amend(dropLapsedTemplates(before, reviewed.after));
+  await amend(await revisionsForChange(before, reviewed.after, proposed));
 
   const collateral = options.replaceMachines ? collateralOf(reviewed) : undefined;
   if (collateral && !collateral.bearer) {

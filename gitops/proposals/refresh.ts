@@ -15,6 +15,7 @@ import { requireSameRendering, reviewEdit } from './prepare.js';
 import { proposedResources } from './proposed.js';
 import { commitWords, isUntouched, proposalBody, proposalCommit } from './publish.js';
 import { historyOf, recordTrailers } from './record.js';
+import { withRevisions } from './revisions.js';
 import { planBetween, rememberShown, unseenEffects, unshownEffects } from './seen.js';
 import { authorOf, signedCommitIn, verifiedRequest, type Requester } from '../gate/signature.js';
 
@@ -80,7 +81,7 @@ export async function refresh(
   if (!changes.has(SETTINGS_FILE)) await requireSameRendering(before, base);
   const { edits, notes: moved } = await reallocate(
     before,
-    new Map([...changes].filter(([path]) => isIntent(path))),
+    await withRevisions(before, repository.at(branch.commit), new Map([...changes].filter(([path]) => isIntent(path)))),
     async () => (await proposedResources(connection, before.fleet.defaultNamespace)).map(({ resource }) => resource),
   );
   if (signedFor && moved.length > 0)

@@ -10,7 +10,8 @@ import { readSettings } from '../intent/settings.js';
 import { INTENT_FOLDER, isUnder, RENDERED_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { computePlan } from '../plan/compute.js';
 import type { Plan } from '../plan/plan.js';
-import { quotaChanges, type QuotaChange } from '../plan/quota.js';
+import { profileChanges } from '../plan/profiles.js';
+import { quotaChanges } from '../plan/quota.js';
 import { diffRendered } from '../plan/rendered-diff.js';
 import type { Connection } from '../workspace.js';
 import { effectsBeyond } from './effects.js';
@@ -18,9 +19,10 @@ import { editHash } from './own-edit.js';
 import { historyOf, type History, type Proposed } from './record.js';
 
 /** Usage counts the clusters that a change leaves alone too, so it needs the intent, and that must be valid. */
-async function quotaBetween(base: Snapshot, head: Snapshot): Promise<QuotaChange[]> {
+async function fromIntent(base: Snapshot, head: Snapshot): Promise<Pick<Plan, 'quotas' | 'profiles'>> {
   const [before, after] = [loadFleet(await readSource(base)), loadFleet(await readSource(head))];
-  return hasErrors([...before.diagnostics, ...after.diagnostics]) ? [] : quotaChanges(before.fleet, after.fleet);
+  if (hasErrors([...before.diagnostics, ...after.diagnostics])) return {};
+  return { quotas: quotaChanges(before.fleet, after.fleet), profiles: profileChanges(before.fleet, after.fleet) };
 }
 
 /** What a diff between two commits does to rendered/. */
@@ -31,7 +33,8 @@ export async function planBetween(
   { withQuota = false } = {},
 ): Promise<Plan> {
   const [start, head] = [tree.at(from), tree.at(to)];
-  const paths = [...(await head.changedSince(from)).keys()].filter((path) => isUnder(path, RENDERED_FOLDER));
+  const changed = [...(await head.changedSince(from)).keys()];
+  const paths = changed.filter((path) => isUnder(path, RENDERED_FOLDER));
   const files = await head.read([SETTINGS_FILE, ...paths]);
   const diff = await diffRendered(start, new Map(paths.map((path) => [path, files.get(path) ?? null])));
   const old = (await start.read([SETTINGS_FILE])).get(SETTINGS_FILE);
@@ -40,8 +43,8 @@ export async function planBetween(
     before: isNewFleet ? undefined : (await soundSettings(start)).settings,
     after: readSettings(files.get(SETTINGS_FILE)).settings,
   };
-  const quotas = withQuota && diff.clusters.size > 0 ? await quotaBetween(start, head) : [];
-  return { ...computePlan(diff, settings), quotas };
+  const needsIntent = withQuota && (diff.clusters.size > 0 || changed.some((path) => isUnder(path, INTENT_FOLDER)));
+  return { ...computePlan(diff, settings), quotas: [], ...(needsIntent && (await fromIntent(start, head))) };
 }
 
 /** What a proposal's own commits do. */

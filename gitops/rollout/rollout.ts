@@ -3,7 +3,8 @@ import { requireValid } from '../diagnostic.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { Reach } from '../operations/live-objects.js';
 import type { Operation } from '../operations/operation.js';
-import type { Trouble } from './goal.js';
+import type { Goal, Trouble } from './goals/goal.js';
+import { readHealth } from './health.js';
 import { moveInWave, nameOf, wavesOf, type ClusterNote, type RolloutRequest, type Waves } from './waves.js';
 import { count } from '../../lib/text.js';
 
@@ -23,7 +24,7 @@ async function progressOf(loaded: LoadedFleet, request: RolloutRequest, reach: R
   // Not only the last wave: a canary may fail late.
   const moved = found.waves.flatMap(({ isMerged, clusters }) => (isMerged ? clusters : []));
   const list = moved.length > 0 ? await reach(loaded.fleet) : undefined;
-  const troubleOf = list && (await request.goal.readHealth(list));
+  const troubleOf = list && (await readHealth(list, found.goal));
   const unhealthy = moved.flatMap((each) => {
     const trouble = troubleOf?.(each);
     return trouble ? [{ cluster: nameOf(each), ...trouble }] : [];
@@ -36,7 +37,7 @@ async function progressOf(loaded: LoadedFleet, request: RolloutRequest, reach: R
 }
 
 /** The same for every wave, so that a rollout never has two open. */
-const topicOf = ({ goal, selector, namespace }: RolloutRequest): string[] => [
+const topicOf = (goal: Goal, { selector, namespace }: RolloutRequest): string[] => [
   'rollout',
   goal.id,
   goal.version.toLowerCase().replace(/[^a-z0-9]+/g, '-'),
@@ -48,13 +49,19 @@ export const nextWave =
   (request: RolloutRequest, reach: Reach, report: (progress: Progress) => void): Operation =>
   async (context) => {
     requireValid(context.diagnostics);
-    const { goal } = request;
     const progress = await progressOf(context, request, reach);
+    const { goal } = progress;
+    const topic = topicOf(goal, request);
+    if (progress.state === 'complete') {
+      const moved = progress.waves.flatMap(({ clusters }) => clusters);
+      if (moved.length > 0) goal.finish?.(context.draft, moved);
+      report(context.draft.changes().size > 0 ? { ...progress, state: 'moving' } : progress);
+      return { title: `Finish the rollout of ${goal.label}`, topic };
+    }
     report(progress);
-    const topic = topicOf(request);
     const wave = progress.state === 'moving' && progress.waves.find(({ isMerged }) => !isMerged);
     if (!wave) return { title: `Roll out ${goal.label}`, topic };
-    for (const cluster of wave.clusters) moveInWave(context.draft, context, goal, cluster, wave.number);
+    for (const cluster of wave.clusters) moveInWave(context.draft, goal, cluster, wave.number);
     const place = `wave ${wave.number} of ${progress.waves.at(-1)?.number}`;
     const [only] = wave.clusters.length === 1 ? wave.clusters : [];
     return {

@@ -1,5 +1,4 @@
 // Where a rollout stands is read from the fleet alone: each cluster that it has moved is annotated with its wave.
-import compare from 'semver/functions/compare.js';
 import { matchesSelector } from '../../apps/addons/selector.js';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
@@ -11,11 +10,12 @@ import { ButlerError } from '../../lib/errors.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { IntentDraft } from '../operations/draft.js';
 import { findCluster } from '../operations/find.js';
-import type { Goal } from './goal.js';
+import type { Goal } from './goals/goal.js';
+import { goalOf, type GoalSpec } from './goals/index.js';
 import { obstaclesOf } from './obstacles.js';
 
 export interface RolloutRequest {
-  readonly goal: Goal;
+  readonly goal: GoalSpec;
   readonly selector: LabelSelector;
   /** @default every namespace */
   readonly namespace?: string;
@@ -40,6 +40,7 @@ export interface ClusterNote {
 }
 
 export interface Waves {
+  readonly goal: Goal;
   readonly waves: readonly Wave[];
   /** They should move, and cannot. */
   readonly blocked: readonly ClusterNote[];
@@ -52,29 +53,16 @@ export const nameOf = ({ cluster }: FleetCluster): string => qualifiedName(clust
 const markKey = ({ id }: Goal): string => `rollout.${GROUP}/${id}`;
 const markPrefix = ({ version }: Goal): string => `${version} in wave `;
 
-export function moveInWave(
-  draft: IntentDraft,
-  { fleet }: LoadedFleet,
-  goal: Goal,
-  cluster: FleetCluster,
-  wave: number,
-): void {
-  goal.move(draft, fleet, cluster);
+export function moveInWave(draft: IntentDraft, goal: Goal, cluster: FleetCluster, wave: number): void {
+  goal.move(draft, cluster);
   draft.set(cluster.source, ['metadata', 'annotations', markKey(goal)], `${markPrefix(goal)}${wave}`);
 }
 
 /** A cluster that got the version otherwise, as a new one does, has not tried the upgrade and so is no canary. */
 function waveOf(cluster: FleetCluster, goal: Goal): number | undefined {
   const mark = cluster.source.metadata.annotations?.[markKey(goal)];
-  if (goal.versionIn(cluster) !== goal.version || !mark?.startsWith(markPrefix(goal))) return undefined;
+  if (!goal.isReached(cluster) || !mark?.startsWith(markPrefix(goal))) return undefined;
   return parseInt(mark.slice(markPrefix(goal).length)) || undefined;
-}
-
-function whyUnaffected(cluster: FleetCluster, goal: Goal): string | undefined {
-  const version = goal.versionIn(cluster);
-  if (!version) return `it does not have the catalog's ${goal.id}`;
-  // Loosely, since a chart may be numbered by date, as 2026.01.5.
-  return compare(version, goal.version, { loose: true }) >= 0 ? `it has ${version} already` : undefined;
 }
 
 function select({ fleet }: LoadedFleet, { selector, namespace }: RolloutRequest): FleetCluster[] {
@@ -90,19 +78,19 @@ function chunks<T>(items: readonly T[], size: number): T[][] {
 }
 
 export function wavesOf(loaded: LoadedFleet, request: RolloutRequest): Waves {
-  const { goal, namespace, waveSize = { clusters: 10 } } = request;
-  goal.check?.(loaded.fleet);
+  const { namespace, waveSize = { clusters: 10 } } = request;
+  const goal = goalOf(loaded, request.goal);
   const find = (name: string): FleetCluster => findCluster(loaded, { name, namespace });
   const excluded = new Set(request.excluded?.map(find));
 
   const unaffected: ClusterNote[] = [];
   const [moved, behind]: [FleetCluster[], FleetCluster[]] = [[], []];
   for (const each of select(loaded, request)) {
-    const reason = excluded.has(each) ? 'it is excluded' : !waveOf(each, goal) && whyUnaffected(each, goal);
+    const reason = excluded.has(each) ? 'it is excluded' : !waveOf(each, goal) && goal.whyUnaffected(each);
     if (reason) unaffected.push({ cluster: nameOf(each), reason });
     else (waveOf(each, goal) ? moved : behind).push(each);
   }
-  const obstacles = obstaclesOf(loaded, behind, (draft, each) => moveInWave(draft, loaded, goal, each, 1));
+  const obstacles = obstaclesOf(loaded, behind, (draft, each) => moveInWave(draft, goal, each, 1));
   const pending = behind.filter((each) => !obstacles.has(nameOf(each)));
   const blocked = behind.flatMap((each) => {
     const reason = obstacles.get(nameOf(each));
@@ -133,5 +121,5 @@ export function wavesOf(loaded: LoadedFleet, request: RolloutRequest): Waves {
   const coming = [canaries, ...rest]
     .filter((clusters) => clusters.length > 0)
     .map((clusters, index) => ({ number: next + index, clusters, isMerged: false }));
-  return { waves: [...merged, ...coming], blocked, unaffected };
+  return { goal, waves: [...merged, ...coming], blocked, unaffected };
 }

@@ -1,6 +1,6 @@
 // How the management cluster differs from what is merged.
 import { compareText, groupBy, type Difference } from '../../lib/data.js';
-import { identityOf, isTeamKind, KINDS, TEAM_KINDS } from '../../crds/kinds.js';
+import { identityOf, isTeamKind, APPLIED_KINDS, TEAM_KINDS } from '../../crds/kinds.js';
 import { CLUSTER_LABEL } from '../../crds/labels.js';
 import { formatPath } from '../../lib/problem.js';
 import { butlerType, HELM_RELEASE, MACHINE_DEPLOYMENT, type KubeClient, type LiveObject } from '../index.js';
@@ -71,7 +71,7 @@ export interface DriftScope extends Scope {
 }
 
 /** The bootstrap controller makes MachineRequests, so Git has none. */
-const PLATFORM_KINDS = KINDS.filter((kind) => !isTeamKind(kind) && kind !== 'MachineRequest');
+const PLATFORM_KINDS = APPLIED_KINDS.filter((kind) => !isTeamKind(kind) && kind !== 'MachineRequest');
 
 function belongsTo(cluster: string, { kind, metadata, spec }: LiveObject): boolean {
   const { clusterRef } = (spec ?? {}) as { clusterRef?: { name: string } };

@@ -3,7 +3,7 @@ import { conditionOf, oneLine, type WithConditions } from '../../kube/conditions
 import type { ComponentStatus } from '../../crds/butler-installation.js';
 import { getAt } from '../../lib/data.js';
 import { API_VERSION, SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { identityOf, KINDS, type Kind } from '../../crds/kinds.js';
+import { identityOf, APPLIED_KINDS, type Kind } from '../../crds/kinds.js';
 import { STATUS_CONTROLLER } from '../../crds/status-controller.js';
 import { DEPLOYMENT, find } from '../install/cluster.js';
 import { listServed } from '../../kube/list-served.js';
@@ -101,12 +101,12 @@ export const apiCheck: Check = {
     const { gitVersion } = await client.request<{ gitVersion: string }>({ path: '/version' });
     const discovery = await client.request({ path: `/apis/${API_VERSION}` }).catch(ignoring('NotServed'));
     const served = ((getAt(discovery, ['resources']) ?? []) as { kind: string }[]).map(({ kind }) => kind);
-    const absent = KINDS.filter((kind) => !served.includes(kind));
+    const absent = APPLIED_KINDS.filter((kind) => !served.includes(kind));
     const findings = [
       ok('API server', `Kubernetes ${gitVersion}`),
       absent.length > 0
         ? failed('CRDs', `the cluster lacks ${absent.join(', ')}`, SEE_ENGINE)
-        : ok('CRDs', `all ${KINDS.length} are served`),
+        : ok('CRDs', `all ${APPLIED_KINDS.length} are served`),
     ];
     for (const wanted of [...fleet.resources.all('ButlerConfig'), ...fleet.providers.values()]) {
       const subject = identityOf(wanted);

@@ -7,7 +7,7 @@ import { FLEET_IDENTITY } from '../../apps/units/platform.js';
 import type { KubeClient, LiveObject } from '../../kube/index.js';
 import { getAt } from '../../lib/data.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { KINDS, kinds } from '../../crds/kinds.js';
+import { APPLIED_KINDS, kinds } from '../../crds/kinds.js';
 import { minorOf } from '../../lib/units.js';
 import { ButlerError } from '../../lib/errors.js';
 import { withoutCredentials } from '../../gitops/git/git.js';
@@ -30,7 +30,7 @@ const isGoButlers = (crd: LiveObject): boolean =>
 async function requireNoGoButler(client: KubeClient): Promise<void> {
   const [controller, ...crds] = await Promise.all([
     client.get(DEPLOYMENT, { name: 'butler-controller', namespace: SYSTEM_NAMESPACE }),
-    ...KINDS.map((kind) => client.get(CRD, { name: `${kinds[kind].plural}.${GROUP}` })),
+    ...APPLIED_KINDS.map((kind) => client.get(CRD, { name: `${kinds[kind].plural}.${GROUP}` })),
   ]);
   const sign = imageOf(controller).includes('butlerdotdev/butler-controller')
     ? controller

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { beforeAll, expect, it } from 'vitest';
 import { KubeClient } from '../../kube/index.js';
-import { identityOf, KINDS } from '../../crds/kinds.js';
+import { identityOf, APPLIED_KINDS } from '../../crds/kinds.js';
 import { startFleet } from '../support/cli.js';
 import { cluster, filesIn, objectsIn, PROJECT } from '../support/fleet.js';
 import {
@@ -43,7 +43,7 @@ describeLab('a merged fleet on a real API server', () => {
 
   it('our CRDs are structural, and accept the sample manifests as written', async () => {
     const ours = (await api.list('crd')).filter(({ spec }) => spec.group === 'butler.butlerlabs.dev');
-    expect(ours.map(({ spec }) => spec.names.kind).sort()).toEqual(KINDS.toSorted());
+    expect(ours.map(({ spec }) => spec.names.kind).sort()).toEqual(APPLIED_KINDS.toSorted());
     expect(ours.flatMap(({ status }) => status.conditions).filter(({ status }) => status !== 'True')).toEqual([]);
     const accepted = await api.apply(canonicalManifests(), { dryRun: true });
     expect(accepted.map(({ spec }) => spec)).toEqual(canonicalManifests().map(({ spec }) => spec));

@@ -44,7 +44,7 @@ it.each([
   ['management/a.ts', "import { Option } from 'clipanion';", 'Only cli/'],
   ['console/server/a.ts', "import 'clipanion';", 'Only cli/'],
   ['gitops/gate/a.ts', "import '../proposals/submit.js';", 'gitops/gate → gitops/proposals → gitops/gate'],
-  ['gitops/git/a.ts', "import type { A } from '../rollout/goal.js';", /gitops\/git → gitops\/rollout → .*gitops\/git/],
+  ['gitops/git/a.ts', "import type { A } from '../rollout/waves.js';", /gitops\/git → gitops\/rollout → .*gitops\/git/],
   ['constructs/providers/a.ts', "import '../cluster/resolve.js';", 'may not import each other'],
   ['cli/print/a.ts', "await import('../base/command.js');", 'cli/print → cli/base → cli/print'],
   ['console/web/ui/a.tsx', "import '../pages/teams.js';", 'console/web/ui → console/web/pages → console/web/ui'],

@@ -15,7 +15,7 @@ function synthYaml(build: (chart: Chart) => unknown): any[] {
 }
 
 it('exports a construct for each kind that people declare, the expansion, and nothing else', () => {
-  const expected = [...KINDS.filter((kind) => kind !== 'MachineRequest'), 'ClusterApiResources'];
+  const expected = [...KINDS.filter((kind) => !['MachineRequest', 'ClusterProfileRevision'].includes(kind)), 'ClusterApiResources'];
   expect(Object.keys(library).sort()).toEqual(expected.sort());
 });
 

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { withValue } from '../../lib/data.js';
 import { DEFAULT_SETTINGS, fleetSettings } from '../../crds/fleet-settings.js';
 import { resourceSchema, toJsonSchema, type JsonSchema } from '../../crds/json-schema.js';
-import { KINDS } from '../../crds/kinds.js';
+import { APPLIED_KINDS } from '../../crds/kinds.js';
 import { computePlan } from '../../gitops/plan/compute.js';
 import { sectionsOf } from '../../gitops/plan/describe.js';
 import { KIND_RULES, SETTINGS_RULES } from '../../gitops/plan/kind-rules.js';
@@ -37,7 +37,7 @@ function withoutRating(schema: JsonSchema, { byField }: FieldRules) {
 
 describe('every field has a rating', () => {
   const tables = [
-    ...KINDS.map((kind) => [kind, toJsonSchema(resourceSchema(kind)), KIND_RULES[kind].fields] as const),
+    ...APPLIED_KINDS.map((kind) => [kind, toJsonSchema(resourceSchema(kind)), KIND_RULES[kind].fields] as const),
     ['butler.yaml', toJsonSchema(fleetSettings), SETTINGS_RULES] as const,
   ];
 

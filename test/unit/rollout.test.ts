@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
 import { matchesSelector } from '../../apps/addons/selector.js';
-import { addonGoal, kubernetesGoal } from '../../gitops/rollout/goal.js';
 import { nextWave } from '../../gitops/rollout/rollout.js';
 import { parseSelector } from '../../gitops/rollout/selector.js';
 import { operate } from '../support/change.js';
@@ -29,7 +28,7 @@ const five = fleet([...'edcba'].map((name) => prod(name)));
 async function run(files: FleetFiles, request = {}, live?: object) {
   let progress;
   const whole = {
-    goal: kubernetesGoal(NEW),
+    goal: { kubernetesVersion: NEW },
     selector: { matchLabels: { env: 'prod' } },
     waveSize: { clusters: 2 },
     ...request,
@@ -148,7 +147,7 @@ describe('the next wave', () => {
 });
 
 describe('an addon', () => {
-  const request = { goal: addonGoal('probe', '1.1.0') };
+  const request = { goal: { addon: 'probe', version: '1.1.0' } };
   const of = (name, spec) => resource('TenantAddon', `${name}-probe`, { clusterRef: { name }, ...spec });
   const files = fleet([
     ...[prod('a'), of('a', { addon: 'probe', version: '1.0.0' }), prod('b'), of('b', { addon: 'probe' })],
@@ -168,20 +167,25 @@ describe('an addon', () => {
     expect(waves).toEqual(['a', 'b']);
     expect(unaffected.map(({ cluster }) => cluster)).toEqual(['web/ahead', 'web/bare', 'web/own']);
     expect(plan.changes).toMatchObject([{ pools: [], addons: [{ name: 'probe', before: '1.0.0', after: '1.1.0' }] }]);
-    await expect(run(files, { goal: addonGoal('prob', '1.1.0') })).rejects.toThrow('no addon named prob');
+    await expect(run(files, { goal: { addon: 'prob', version: '1.1.0' } })).rejects.toThrow('no addon named prob');
   });
 
   it('goes on from its canary when the version is given with a v that the chart does not have', async () => {
-    const withV = { goal: addonGoal('probe', 'v1.1.0') };
+    const withV = { goal: { addon: 'probe', version: 'v1.1.0' } };
     const { intent } = await run(files, withV);
-    const liveWith = (canary) => ({ TenantCluster: { 'web/a': running({}) }, HelmRelease: { 'web/a-probe': canary } });
+    const liveWith = (canary) => ({
+      TenantCluster: { 'web/a': running({ kubernetesVersion: OLD }, OLD) },
+      HelmRelease: { 'web/a-probe': canary },
+    });
     expect((await run(intent, withV, liveWith(release('1.0.0', ['Ready', 'True'])))).state).toBe('waiting');
     expect((await run(intent, withV, liveWith(release('1.1.0', ['Ready', 'True'])))).state).toBe('moving');
   });
 
   it('takes a version that is numbered by date, and refuses one that is malformed', async () => {
-    expect((await run(files, { goal: addonGoal('probe', '2026.01.5') })).waves).toEqual(['a', 'ahead,b']);
-    await expect(run(files, { goal: addonGoal('probe', '1.0.0-a..b') })).rejects.toThrow('not a chart version');
+    expect((await run(files, { goal: { addon: 'probe', version: '2026.01.5' } })).waves).toEqual(['a', 'ahead,b']);
+    await expect(run(files, { goal: { addon: 'probe', version: '1.0.0-a..b' } })).rejects.toThrow(
+      'not a chart version',
+    );
   });
 
   it.each([
@@ -191,7 +195,10 @@ describe('an addon', () => {
     ['halted', release('1.1.0', ['Ready', 'False'], ['Released', 'False']), 'Running'],
     ['halted', release('1.1.0', ['Ready', 'True']), 'Failed'],
   ])("depends on the canary's release and cluster: %s (%#)", async (state, canary, phase) => {
-    const live = { TenantCluster: { 'web/a': running({ phase }) }, HelmRelease: { 'web/a-probe': canary } };
+    const live = {
+      TenantCluster: { 'web/a': running({ phase, kubernetesVersion: OLD }, OLD) },
+      HelmRelease: { 'web/a-probe': canary },
+    };
     expect((await run((await run(files, request)).intent, request, live)).state).toBe(state);
   });
 });

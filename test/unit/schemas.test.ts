@@ -4,7 +4,7 @@ import { Ajv } from 'ajv';
 import { loadAll } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
 import { editorSchemas } from '../../crds/json-schema.js';
-import { KINDS } from '../../crds/kinds.js';
+import { APPLIED_KINDS } from '../../crds/kinds.js';
 import { readResource } from '../../crds/read-resource.js';
 import { canonicalManifests, goButlerFile, sampleFleet } from '../support/manifests.js';
 import {
@@ -24,13 +24,13 @@ const goCluster = (spec) =>
 
 describe('the schemas', () => {
   it('cover the fifteen kinds of the contract, each with a committed CRD', () => {
-    const crds = KINDS.map(
+    const crds = APPLIED_KINDS.map(
       (kind) => `${kind.toLowerCase()}${kind.endsWith('s') ? 'es' : 's'}.butler.butlerlabs.dev.yaml`,
     );
     const kinds = crds.map(
       (file) => (loadAll(readFileSync(join(PROJECT, 'crds/generated', file), 'utf8'))[0] as any).spec.names.kind,
     );
-    expect(kinds).toEqual(KINDS);
+    expect(kinds).toEqual(APPLIED_KINDS);
     expect(kinds).toHaveLength(15);
   });
 
