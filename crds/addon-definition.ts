@@ -5,6 +5,12 @@ import { defineKind } from './kind.js';
 
 export const releaseName = f.dnsLabel.max(53, 'use at most 53 characters, as Helm does');
 
+const upgradeRules = object({
+  downgrades: optional(f.flag, 'Whether it may go back to any earlier version. Default: true.'),
+  skipMinors: optional(f.flag, 'Whether it may skip a minor version, up or down. Default: true.'),
+});
+export type UpgradeRules = z.output<typeof upgradeRules>;
+
 const spec = object({
   displayName: optional(text, 'Its name for people.'),
   description: optional(text, 'What it is for.'),
@@ -25,6 +31,10 @@ const spec = object({
       version: required(f.chartVersion, 'A chart version. It stands for every patch release of its minor version.'),
       range: required(text, 'The Kubernetes versions that it installs on, such as ">=1.33".'),
     }),
+    upgrades: optional(
+      upgradeRules,
+      'The changes of version that the gate lets through. Default: as for another entry with this chart, else any.',
+    ),
   }),
   defaults: section('How it is installed.', {
     namespace: optional(f.dnsLabel, "The namespace to install into. Default: the addon's name."),

@@ -12,7 +12,7 @@ const release = {
   values: optional(f.freeform, "Helm values, merged over the catalog's: lists replace, and null removes a default."),
 };
 
-const valuesSource = object({
+export const valuesSource = object({
   kind: optional(oneOf('Secret'), 'Always Secret.'),
   name: required(f.dnsName, "A Secret in the addon's namespace."),
   valuesKey: optional(
@@ -86,6 +86,10 @@ export const platformAddon = defineKind({
     addon,
     clusterSelector: optional(labelSelector, 'The TenantClusters that get it. Default: all.'),
     ...release,
+    valuesFrom: optional(
+      list(valuesSource.extend({ name: required(f.dnsName, 'A Secret of the platform, in butler-system.') })),
+      'Secret values, merged over `values`. Teams can then set no values of this addon.',
+    ),
   }),
 });
 

@@ -1,7 +1,7 @@
 import { consoleSettings } from './console.js';
 import { controlPlaneResources, controlPlaneType, exposure } from './control-plane.js';
 import * as f from './fields.js';
-import { integer, list, matching, object, optional, required, section } from './fields.js';
+import { integer, list, matching, object, optional, required, section, sections } from './fields.js';
 import { defineKind } from './kind.js';
 import { secretsSettings } from './secrets.js';
 
@@ -52,6 +52,11 @@ export const butlerConfig = defineKind({
       list(f.chartRepository),
       "Where teams' own charts may come from, with all below each. Default: the large public registries, and what a platform admin proposes.",
     ),
+    addonUpgradeExceptions: sections("Changes of version that the gate lets through against a chart's rules.", {
+      addon: required(f.dnsLabel, "The addon's name."),
+      from: required(f.chartVersion, 'The version that it has in Git.'),
+      to: required(f.chartVersion, 'The version that it may go to.'),
+    }),
     secrets: optional(secretsSettings, "Who can decrypt the platform's Secrets."),
     managementCluster: optional(managementCluster, 'How people reach the management cluster.'),
     console: optional(consoleSettings, 'What the gate must know of the console. `butleradm console setup` writes it.'),

@@ -93,6 +93,8 @@ export const chartVersion = matching(
   'quote it and give one exact chart version, as in "1.17.0"',
 );
 
+export const chartVersions = z.record(dnsLabel, chartVersion);
+
 export const size = respelt(
   (written) => (SIZE.test(written) ? formatSize(toMebibytes(written)) : written),
   matching(SIZE, 'give a binary unit (Mi, Gi or Ti), as in 8Gi'),

@@ -158,6 +158,10 @@ const spec = object({
     nodeAddresses: optional(f.addressRange, 'Addresses for machines, where the provider has no DHCP.'),
   }),
   addons: optional(addons, 'The platform addons, which every cluster gets.'),
+  minAddonVersions: optional(
+    f.chartVersions,
+    'By addon: the version that a rollout has raised it to. It installs nothing, and gives way to a later version.',
+  ),
   timeServers: optional(list(f.host), "NTP servers of its machines. Default: the provider's, then the platform's."),
   sshAuthorizedKey: optional(
     text,

@@ -1,16 +1,18 @@
 // What the fleet holds, as the data that lists and tables are made from.
-import { matchesSelector } from '../apps/addons/selector.js';
+import { formatSelector } from '../apps/addons/selector.js';
 import type { Fleet } from '../apps/fleet.js';
 import { usageAgainstQuota, type QuotaUsage } from '../apps/quota.js';
 import type { Release } from '../constructs/addons/release.js';
 import { isTombstone } from '../constructs/model/cluster.js';
 import type { Principal } from '../constructs/rights/rbac.js';
 import type { Resource, SpecOf } from '../crds/kinds.js';
+import { unlessEmpty } from '../lib/data.js';
 import { ButlerError } from '../lib/errors.js';
 import { suggest } from '../lib/problem.js';
 import { roleIn, type TeamRole } from './gate/author-roles.js';
 import type { LoadedFleet } from './intent/load.js';
 import { accessTo, isSame, type AccessEntry } from './operations/access.js';
+import { reachOf, type AddonReach } from './operations/addon-reach.js';
 import { isInstalledByPlatform } from './operations/addons.js';
 import { findCluster, findLivingCluster, type ClusterSelector } from './operations/find.js';
 
@@ -80,30 +82,37 @@ export const listProviders = ({ resources, clusters }: Fleet): ProviderSummary[]
     clusters: clusters.filter(({ cluster }) => cluster.provider === provider).length,
   }));
 
-export interface PlatformAddonSummary {
+export interface PlatformAddonSummary extends Partial<AddonReach> {
   readonly name: string;
   readonly kind: 'ManagementAddon' | 'PlatformAddon';
   readonly addon: string;
+  /** The one that it asks for. A PlatformAddon's `versions` are those that its clusters have. */
   readonly version?: string;
-  /** How many a PlatformAddon selects. */
+  readonly selector?: string;
+  /** How many get it from a PlatformAddon. */
   readonly clusters?: number;
 }
 
-export const listPlatformAddons = ({ resources, catalog, clusters }: Fleet): PlatformAddonSummary[] =>
-  [...resources.all('ManagementAddon'), ...resources.all('PlatformAddon')].map((resource) => ({
-    name: resource.metadata.name,
-    kind: resource.kind,
-    addon: resource.spec.addon,
-    version: resource.spec.version ?? catalog[resource.spec.addon]?.chart.defaultVersion,
-    clusters:
-      resource.kind === 'PlatformAddon'
-        ? clusters.filter(({ source }) => matchesSelector(resource.spec.clusterSelector ?? {}, source.metadata.labels))
-            .length
-        : undefined,
-  }));
+export const listPlatformAddons = (fleet: Fleet): PlatformAddonSummary[] =>
+  [...fleet.resources.all('ManagementAddon'), ...fleet.resources.all('PlatformAddon')].map((resource) => {
+    const { addon, version } = resource.spec;
+    const common = { name: resource.metadata.name, kind: resource.kind, addon };
+    const fallback = fleet.catalog[addon]?.chart.defaultVersion;
+    if (resource.kind === 'ManagementAddon') return { ...common, version: version ?? fallback };
+    const reach = reachOf(fleet, resource);
+    // Without a version of its own, it may follow another PlatformAddon.
+    const [first, second] = reach.versions;
+    return {
+      ...common,
+      version: version ?? (second ? undefined : (first?.version ?? fallback)),
+      selector: formatSelector(resource.spec.clusterSelector) || undefined,
+      clusters: reach.versions.flatMap(({ clusters }) => clusters).length,
+      ...reach,
+    };
+  });
 
 /** An installed chart, as JSON output has it. */
-export interface AddonData extends Pick<Release, 'name' | 'namespace' | 'releaseName' | 'dependsOn' | 'values'> {
+export interface AddonData extends Pick<Release, 'name' | 'namespace' | 'releaseName' | 'dependsOn' | 'values' | 'valuesFrom'> {
   readonly version: string;
   readonly chart: string;
   readonly repository: string;
@@ -111,10 +120,11 @@ export interface AddonData extends Pick<Release, 'name' | 'namespace' | 'release
 
 /** Releases of plain objects are Butler's own means, not addons. */
 export const addonData = (releases: readonly Release[]): AddonData[] =>
-  releases.flatMap(({ name, chart, namespace, releaseName, dependsOn, values }) => {
+  releases.flatMap(({ name, chart, namespace, releaseName, dependsOn, values, valuesFrom }) => {
     if (chart === 'objects') return [];
     const { version, repository } = chart;
-    return { name, version, chart: chart.name, repository, namespace, releaseName, dependsOn, values };
+    const sources = unlessEmpty(valuesFrom) && { valuesFrom };
+    return { name, version, chart: chart.name, repository, namespace, releaseName, dependsOn, values, ...sources };
   });
 
 export function pickAddon<T extends AddonData>(addons: readonly T[], name: string, place: string): T {

@@ -1,12 +1,13 @@
 // Who asks for which addon in a cluster, weakest first: the platform, the cluster's own spec, then its TenantAddons.
 import { addonNameOf } from '../../crds/addon-names.js';
-import { compareText } from '../../lib/data.js';
+import { getAt, unlessEmpty } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { FleetCluster, Platform } from '../fleet.js';
 import type { Report } from '../intent.js';
+import { COPY_PREFIX } from '../secrets/platform-values.js';
 import { enabledSlots, PLATFORM_SLOTS, slotOf } from './platform-addons.js';
 import type { AddonRequest } from './requests.js';
-import { matchesSelector } from './selector.js';
+import { platformAddonsFor } from './selector.js';
 
 export type ClusterWithAddons = Pick<FleetCluster, 'source' | 'cluster' | 'addons' | 'grants'>;
 type TenantAddon = Resource<'TenantAddon'>;
@@ -52,6 +53,33 @@ function tenantRequest(addon: TenantAddon, siblings: readonly TenantAddon[], rep
   return [{ ...request, own }];
 }
 
+function platformRequest(by: Resource<'PlatformAddon'>): AddonRequest {
+  const { addon: name, version, values } = by.spec;
+  const valuesFrom = by.spec.valuesFrom?.map((source) => ({ ...source, name: COPY_PREFIX + source.name }));
+  return { name, by, at: ['spec'], version, values, valuesFrom };
+}
+
+/** Values can make a chart print a secret in an error, or send it elsewhere, so the two never come from different owners. */
+function checkSealed(ofPlatform: readonly AddonRequest[], ofTeam: readonly AddonRequest[], report: Report): void {
+  for (const { name, by, at, values, valuesFrom, own } of ofTeam) {
+    const sealing = ofPlatform.find((each) => each.name === name && each.valuesFrom?.length)?.by;
+    const field = unlessEmpty(values) ? 'values' : unlessEmpty(valuesFrom) && 'valuesFrom';
+    if (!sealing || !field || own) continue;
+    report(by, {
+      path: [...at, field],
+      message: `PlatformAddon ${sealing.metadata.name} gives ${name} secret values, so only PlatformAddons may give it others`,
+      help: 'remove these, or have a platform admin move them to a PlatformAddon that selects this cluster',
+    });
+  }
+}
+
+function withMinimum(request: AddonRequest, source: FleetCluster['source']): AddonRequest {
+  const { name, own } = request;
+  const at = ['spec', 'minAddonVersions', name];
+  const version = getAt(source, at);
+  return typeof version === 'string' && !own ? { ...request, atLeast: { name, by: source, at, version } } : request;
+}
+
 export function clusterRequests(
   { source, cluster, addons }: ClusterWithAddons,
   platform: Platform,
@@ -66,11 +94,7 @@ export function clusterRequests(
       .all('AddonDefinition')
       .filter(({ metadata, spec }) => spec.platform && !slotOf(metadata.name))
       .map((definition) => ({ name: definition.metadata.name, by: definition, at: ['spec', 'defaults'] })),
-    ...platform.resources
-      .all('PlatformAddon')
-      .filter(({ spec }) => matchesSelector(spec.clusterSelector ?? {}, source.metadata.labels))
-      .sort((a, b) => compareText(a.metadata.name, b.metadata.name))
-      .map((addon) => ({ ...addon.spec, name: addon.spec.addon, by: addon, at: ['spec'] })),
+    ...platformAddonsFor(platform, source.metadata.labels).map(platformRequest),
   ].filter(({ name }) => !isSwitchedOff(name));
 
   const fromSpec = (name: string, field: keyof typeof written): AddonRequest => {
@@ -95,5 +119,6 @@ export function clusterRequests(
       report(by, { path: ['spec', 'addon'], message, help: 'remove this TenantAddon' });
     }
   }
-  return [...earlier, ...byTeam];
+  checkSealed(byPlatform, [...bySpec, ...byTeam], report);
+  return [...earlier, ...byTeam].map((request) => withMinimum(request, source));
 }

@@ -82,7 +82,7 @@ export function warnOfPlainSecrets(resources: Resources, report: Report): void {
       }
     }
   }
-  for (const addon of resources.all('PlatformAddon')) check(addon, [], addon.spec.values);
+  for (const addon of resources.all('PlatformAddon')) check(addon, [], addon.spec.values, true);
   for (const each of resources.all('AddonDefinition')) check(each, ['defaults'], each.spec.defaults?.values);
   for (const cluster of [...resources.all('TenantCluster'), ...resources.all('ClusterProfile')]) {
     for (const [slot, addon] of Object.entries(cluster.spec.addons ?? {}))

@@ -1,3 +1,4 @@
+import parse from 'semver/functions/parse.js';
 import type { Release, RemoteChart } from '../../constructs/addons/release.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import type { AddonDefinitionSpec } from '../../crds/addon-definition.js';
@@ -16,6 +17,8 @@ export interface AddonRequest {
   readonly by: Manifest;
   readonly at: Path;
   readonly version?: string;
+  /** Its version holds where the others come to an earlier one. */
+  readonly atLeast?: AddonRequest;
   readonly values?: Mapping;
   readonly valuesFrom?: readonly ValuesSource[];
   readonly dependsOn?: readonly string[];
@@ -40,6 +43,12 @@ function speltAsPublished(version: string, { chart }: AddonDefinitionSpec): stri
   return listed ?? speltLike(version, defaultVersion);
 }
 
+/** Loosely, since a chart may be numbered by date, as 2026.01.5. False unless both are versions. */
+export function isEarlier(version: string | undefined, than: string | undefined): boolean {
+  const [first, second] = [version, than].map((each) => parse(each, { loose: true }));
+  return !!first && !!second && first.compare(second) < 0;
+}
+
 /** The chart that the requests for one addon come to. */
 export function chartOf(
   requests: readonly AddonRequest[],
@@ -48,7 +57,7 @@ export function chartOf(
 ): Omit<ResolvedAddon, 'release'> | undefined {
   const request = requests.at(-1);
   if (!request) return undefined;
-  const { name, by, at, own } = request;
+  const { name, by, at, own, atLeast } = request;
   const definition = own ?? definitionOf(catalog, name);
   if (!definition) {
     if (resources.mayBeUnreadable('AddonDefinition', name)) return undefined;
@@ -58,7 +67,8 @@ export function chartOf(
   }
 
   const { defaultVersion, availableVersions } = definition.chart;
-  const versionRequest = requests.findLast((each) => each.version) ?? request;
+  const asked = requests.findLast((each) => each.version) ?? request;
+  const versionRequest = atLeast && isEarlier(asked.version ?? defaultVersion, atLeast.version) ? atLeast : asked;
   const version = speltAsPublished(versionRequest.version ?? defaultVersion, definition);
   const offered = availableVersions && [...new Set([defaultVersion, ...availableVersions])];
   if (offered && !offered.includes(version)) {

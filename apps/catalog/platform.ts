@@ -7,7 +7,13 @@ export const platformAddons: Catalog = {
     description: 'Pod networking and network policy, built on eBPF.',
     category: 'cni',
     platform: true,
-    chart: { repository: 'https://helm.cilium.io', name: 'cilium', defaultVersion: '1.19.6' },
+    chart: {
+      repository: 'https://helm.cilium.io',
+      name: 'cilium',
+      defaultVersion: '1.19.6',
+      // Its upgrade guide supports upgrades and rollbacks only between consecutive minor releases.
+      upgrades: { downgrades: true, skipMinors: false },
+    },
     defaults: {
       namespace: 'kube-system',
       timeout: '15m',
@@ -39,7 +45,13 @@ export const platformAddons: Catalog = {
     description: 'Issues and renews TLS certificates.',
     category: 'certmanager',
     platform: true,
-    chart: { repository: 'https://charts.jetstack.io', name: 'cert-manager', defaultVersion: 'v1.19.6' },
+    chart: {
+      repository: 'https://charts.jetstack.io',
+      name: 'cert-manager',
+      defaultVersion: 'v1.19.6',
+      // Its upgrade guide asks for one minor version at a time, and its promise of API compatibility covers downgrades.
+      upgrades: { downgrades: true, skipMinors: false },
+    },
     defaults: { namespace: 'cert-manager', timeout: '10m', values: { crds: { enabled: true } } },
   },
   longhorn: {
@@ -47,7 +59,13 @@ export const platformAddons: Catalog = {
     description: "Replicated block storage on the workers' disks, as the default StorageClass.",
     category: 'storage',
     platform: true,
-    chart: { repository: 'https://charts.longhorn.io', name: 'longhorn', defaultVersion: '1.11.3' },
+    chart: {
+      repository: 'https://charts.longhorn.io',
+      name: 'longhorn',
+      defaultVersion: '1.11.3',
+      // Its upgrade guide rules out even an earlier patch release.
+      upgrades: { downgrades: false, skipMinors: false },
+    },
     defaults: {
       namespace: 'longhorn-system',
       timeout: '15m',

@@ -5,11 +5,12 @@ import { qualifiedName } from '../../crds/kinds.js';
 import type { Problem } from '../../lib/problem.js';
 import type { Fleet } from '../fleet.js';
 import type { Report } from '../intent.js';
-import { providersUsing, staleCredentialProblems } from './credentials.js';
+import { providersUsing, secretAt, staleCredentialProblems } from './credentials.js';
 import { claimRecipients, keyOwners, ownerOf, recipientProblems, RECIPIENTS } from './keys.js';
-import { teamReferences } from './references.js';
+import { COPY_PREFIX } from './platform-values.js';
+import { platformReferences, teamReferences } from './references.js';
 import { generatedSecrets } from './reserved.js';
-import { plainTextProblems, shapeProblems } from './sops-file.js';
+import { entriesOf, plainTextProblems, shapeProblems } from './sops-file.js';
 import { steeringProblems } from './steering.js';
 import { typeProblems } from './types.js';
 
@@ -51,6 +52,34 @@ export function* claimProblems(
   }
 }
 
+const LONGEST_ORIGINAL = 253 - COPY_PREFIX.length;
+
+function checkPlatformValues(fleet: Fleet, generated: ReturnType<typeof generatedSecrets>, report: Report): void {
+  for (const { from, path, secret: place, key } of platformReferences(fleet.resources)) {
+    const subject = `the Secret ${qualifiedName(place)}`;
+    const taken = providerCredentials(fleet, place) ?? generated(place);
+    const secret = secretAt(fleet, place);
+    const entries = secret && [...plainTextProblems(secret)].length === 0 ? entriesOf(secret) : undefined;
+    if (taken) {
+      const message = `${subject} is ${taken}, and the admins of every cluster that gets the addon could read it`;
+      report(from, { path, message, help: 'give the addon a Secret of its own' });
+    } else if (place.name.length > LONGEST_ORIGINAL) {
+      const help = `use at most ${LONGEST_ORIGINAL} characters`;
+      report(from, { path, message: `${subject} has too long a name to be copied`, help });
+    } else if (entries && !entries.includes(key)) {
+      const help = `add it, or name one of these in valuesKey: ${entries.join(', ')}`;
+      report(from, { path, message: `${subject} has no entry ${key}`, help });
+    } else if (!secret && !engineProblem(fleet)) {
+      report(from, {
+        severity: 'warning',
+        path,
+        message: `the fleet does not hold ${subject}, so Butler cannot copy it, and the addon waits for it`,
+        help: `run \`butleradm secret set ${place.name}\`, or create ${COPY_PREFIX}${place.name} in each cluster's namespace`,
+      });
+    }
+  }
+}
+
 export function checkSecrets(fleet: Fleet, report: Report): void {
   const generated = generatedSecrets(fleet);
   const holders = claimRecipients(fleet, report);
@@ -80,6 +109,7 @@ export function checkSecrets(fleet: Fleet, report: Report): void {
     report(resource, { severity: 'warning', path: RECIPIENTS, message, help: 'remove spec.secrets' });
   }
 
+  checkPlatformValues(fleet, generated, report);
   for (const { from, path, secret } of teamReferences(fleet.resources)) {
     const taken = providerCredentials(fleet, secret) ?? generated(secret);
     if (!taken) continue;

@@ -9,7 +9,8 @@ import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import type { Fleet } from '../fleet.js';
 import { secretAt } from './credentials.js';
 import { ownerOf } from './keys.js';
-import { teamReferences } from './references.js';
+import { copiesByNamespace, originalOf } from './platform-values.js';
+import { platformReferences, teamReferences } from './references.js';
 
 export interface NeededSecret extends ObjectMeta {
   readonly neededBy: string;
@@ -67,6 +68,18 @@ function* ofResources(fleet: Fleet): Generator<NeededSecret> {
     for (const secret of referencesIn(from.spec, SYSTEM_NAMESPACE)) yield need(from, secret);
 }
 
+function* ofPlatformAddons(fleet: Fleet): Generator<NeededSecret> {
+  const references = platformReferences(fleet.resources);
+  for (const [namespace, names] of copiesByNamespace(fleet)) {
+    for (const name of names) {
+      const original = originalOf({ name });
+      const readers = references.filter(({ secret }) => secret.name === original.name);
+      const neededBy = [...new Set(readers.map(({ from }) => identityOf(from)))].join(', ');
+      yield { name, namespace, neededBy, source: sourceOf(fleet, original) };
+    }
+  }
+}
+
 function* ofFiles(fleet: Fleet): Generator<NeededSecret> {
   for (const { metadata } of fleet.intent.secrets) {
     const { team, title } = ownerOf(fleet, metadata.namespace);
@@ -79,7 +92,7 @@ function* ofFiles(fleet: Fleet): Generator<NeededSecret> {
 /** Each once, with the first thing that needs it. */
 export function neededSecrets(fleet: Fleet): NeededSecret[] {
   const found = new Map<string, NeededSecret>();
-  for (const each of [...ofProviders(fleet), ...ofResources(fleet), ...ofFiles(fleet)])
+  for (const each of [...ofProviders(fleet), ...ofResources(fleet), ...ofPlatformAddons(fleet), ...ofFiles(fleet)])
     if (!found.has(qualifiedName(each))) found.set(qualifiedName(each), each);
   return [...found.values()];
 }

@@ -1,4 +1,5 @@
 import type { ObjectMeta } from '../../constructs/manifest.js';
+import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { Path } from '../../lib/problem.js';
 import type { Resources } from '../intent.js';
@@ -8,6 +9,17 @@ export interface SecretReference {
   readonly path: Path;
   readonly secret: ObjectMeta;
 }
+
+/** Every Secret that a PlatformAddon names, with the entry that it reads. */
+export const platformReferences = (resources: Resources): (SecretReference & { readonly key: string })[] =>
+  resources.all('PlatformAddon').flatMap((from) =>
+    (from.spec.valuesFrom ?? []).map(({ name, valuesKey = 'values.yaml' }, index) => ({
+      from,
+      path: ['spec', 'valuesFrom', index, 'name'],
+      secret: { name, namespace: SYSTEM_NAMESPACE },
+      key: valuesKey,
+    })),
+  );
 
 /** Every Secret that a team's intent names. Each ends up where the team can read it: in a tenant, or at a URL. */
 export function* teamReferences(resources: Resources): Generator<SecretReference> {

@@ -6,6 +6,7 @@ import { credentialsOf } from '../../constructs/providers/index.js';
 import { groupBy } from '../../lib/data.js';
 import type { Fleet } from '../fleet.js';
 import { secretAt } from './credentials.js';
+import { isPlatformCopy } from './platform-values.js';
 
 /** What Kubernetes adds to make a name unique. */
 const RANDOM = '[bcdfghjklmnpqrstvwxz2456789]{5}';
@@ -23,6 +24,7 @@ export function generatedSecrets(fleet: Fleet): (place: ObjectMeta) => string | 
   return (place) => {
     const { name, namespace = '' } = place;
     if (isSamePlace(place, ageKeySecret())) return "the platform's age key";
+    if (isPlatformCopy(name)) return "named like the copies of a PlatformAddon's Secrets";
     const neighbours = byNamespace.get(namespace);
     for (const { cluster } of neighbours ?? []) {
       if (!name.startsWith(`${cluster.metadata.name}-`)) continue;

@@ -14,7 +14,8 @@ import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import type { Fleet } from '../fleet.js';
 import { providersUsing, secretAt } from '../secrets/credentials.js';
 import { keyOwners, ownerOf } from '../secrets/keys.js';
-import { withoutSteering } from '../secrets/steering.js';
+import { copiesByNamespace, originalOf } from '../secrets/platform-values.js';
+import { WATCHED, withoutSteering } from '../secrets/steering.js';
 import { addEachInAFile } from './layer.js';
 import { namespacesOf } from './namespace.js';
 import { syncedUnit, type Unit } from './unit.js';
@@ -62,6 +63,14 @@ function declaredUnits(fleet: Fleet): Unit[] {
   });
 }
 
+/** Of the Secrets that PlatformAddons give to the namespace's clusters. They go when no cluster there reads them. */
+const valuesFor = (fleet: Fleet, namespace: string): LooseManifest[] =>
+  (copiesByNamespace(fleet).get(namespace) ?? []).flatMap((name) => {
+    const original = secretAt(fleet, originalOf({ name }));
+    if (!original) return [];
+    return { ...original, metadata: { name, namespace, labels: WATCHED } };
+  });
+
 /**
  * A cluster's own unit cannot hold its copy, as the platform's key would then have to be in the team's namespace.
  * Every namespace gets the sync object at once, so that adding a cluster adds only that cluster's files.
@@ -73,7 +82,6 @@ function copyUnits(fleet: Fleet): Unit[] {
     const secret = credentials.copiesFor && secretAt(fleet, credentials.secret);
     if (secret) originals.set(name, secret);
   }
-  if (originals.size === 0) return [];
 
   const ofClusters = fleet.clusters.flatMap(({ cluster }): Unit[] => {
     const original = originals.get(cluster.provider.metadata.name);
@@ -86,9 +94,11 @@ function copyUnits(fleet: Fleet): Unit[] {
     const folder = `${folderOf('copies', namespace)}/${name}`;
     return [{ folder, input, build: (app) => addEachInAFile((file) => app.file(`${folder}/${file}.yaml`), input) }];
   });
-  const ofNamespaces = [...namespacesOf(fleet)].map((namespace) =>
-    lastingUnit(fleet, { role: 'copies', namespace, owner: 'platform' }, []),
-  );
+  const ofNamespaces = [...namespacesOf(fleet)].flatMap((namespace) => {
+    const [values, isTransient] = [valuesFor(fleet, namespace), originals.size === 0];
+    if (isTransient && values.length === 0) return [];
+    return lastingUnit(fleet, { role: 'copies', namespace, owner: 'platform', isTransient }, values);
+  });
   return [...ofNamespaces, ...ofClusters];
 }
 

@@ -1,8 +1,10 @@
 import { Option } from 'clipanion';
 import { listClusterAddons, pickAddon } from '../../gitops/listings.js';
-import { disableAddon, enableAddon } from '../../gitops/operations/addons.js';
+import { disableAddon, enableAddon, enableAddonWhere } from '../../gitops/operations/addons.js';
+import { UsageMistake } from '../../lib/errors.js';
 import { addons, listCatalog, settingsFlags, settingsFrom } from '../base/addon-command.js';
-import { namespaceOption, selectorOf } from '../input/options.js';
+import { labelSelectorOf } from '../input/flags.js';
+import { namespaceOf, namespaceOption, selectorOf } from '../input/options.js';
 import { describeAddon } from '../print/addons.js';
 
 const clusterFlags = () => ({ name: Option.String({ name: 'cluster' }), namespace: namespaceOption() });
@@ -36,9 +38,23 @@ export const commands = [
     examples: [
       ['Install', '$0 addon enable shop prometheus --set server.retention=30d'],
       ['Upgrade a platform addon', '$0 addon enable shop cilium --version 1.19.6'],
+      ['In several clusters at once', '$0 addon enable -l env=dev grafana'],
     ],
-    flags: () => ({ ...settingsFlags(), ...addonFlags() }),
-    operation: async (flags) => enableAddon(selectorOf(flags), flags.addon, await settingsFrom(flags)),
+    flags: () => ({
+      ...settingsFlags(),
+      ...addonFlags(),
+      name: Option.String({ name: 'cluster', required: false }),
+      selector: Option.Array('-l,--selector', {
+        description: 'Instead of a name, the clusters with these labels: env=dev, "region in (eu,us)", !frozen',
+      }),
+    }),
+    async operation(flags) {
+      const { name, addon } = flags;
+      const [labels, namespace] = [labelSelectorOf(flags.selector), namespaceOf(flags)];
+      if (labels && !name) return enableAddonWhere(labels, namespace, addon, await settingsFrom(flags));
+      if (name && !labels) return enableAddon({ name, namespace }, addon, await settingsFrom(flags));
+      throw new UsageMistake('give the addon after either the name of a cluster or --selector');
+    },
   }),
   addons.change(['disable', 'uninstall'], {
     description: 'Propose uninstalling an addon from a cluster',

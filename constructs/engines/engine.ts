@@ -37,11 +37,13 @@ export type SyncUnit = {
 
 /** SOPS files for one namespace. They are a unit apart, so that a missing key or namespace blocks nothing else. */
 export interface SecretsSync {
-  /** `copies` are those of providers' credentials, for the namespace's clusters. */
+  /** `copies` are those of providers' credentials and of PlatformAddons' Secrets, for the namespace's clusters. */
   readonly role: 'secrets' | 'copies';
   readonly namespace: string;
   /** Whose key decrypts them. A team's are applied with no right beyond the Secrets of its namespace. */
   readonly owner: 'platform' | 'team';
+  /** It leaves Git with its last Secret, and must take that along. */
+  readonly isTransient?: boolean;
 }
 
 /** The Secret with an age key, the platform's or a team's. It is in a namespace that no team's intent can name. */
@@ -55,7 +57,7 @@ export interface Engine {
   /** It deletes an object that has left Git even when the object has an owner, as pools and templates do. */
   readonly prunesOwnedObjects: boolean;
   readonly decryptsSops: boolean;
-  /** The objects that make the engine apply a unit. Removing them deletes nothing, unless it is a tombstone. */
+  /** The objects that make the engine apply a unit. Removing them deletes nothing, unless it is a tombstone or transient. */
   syncObjects(unit: SyncUnit, settings: FleetSettings): Manifest[];
   /** Annotations for each object of a layer in the chain, where its sync object cannot hold the order. */
   orderIn?(link: ChainLink): StringMap;

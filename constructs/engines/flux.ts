@@ -12,11 +12,11 @@ const layerName = (layer: string): string => `platform-${layer}`;
 type Role = { readonly name: string; readonly namespace?: string } & Partial<Kustomization['spec']>;
 
 /** Flux reads a key, and finds an account, only in the Kustomization's own namespace. */
-function secretsRole({ role, namespace, owner }: SecretsSync): Role {
+function secretsRole({ role, namespace, owner, isTransient }: SecretsSync): Role {
   const name = `${role}-${namespace}`;
   const team = owner === 'team' ? namespace : undefined;
   const decryption = { provider: 'sops', secretRef: { name: ageKeySecret(team).name } } as const;
-  return { name, decryption, serviceAccountName: team && name };
+  return { name, decryption, serviceAccountName: team && name, ...(isTransient && { deletionPolicy: 'Delete' }) };
 }
 
 /** Flux takes a new object without a status for healthy, and knows no provider's version. */

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PLATFORM_SLOTS, type PlatformSlot } from '../../apps/addons/platform-addons.js';
 import { matchesSelector } from '../../apps/addons/selector.js';
+import { copiesByNamespace, COPY_PREFIX } from '../../apps/secrets/platform-values.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { differences, getAt } from '../../lib/data.js';
@@ -89,6 +90,21 @@ function* teamActs({ identity, object, objects }: ChangedObject): Generator<Act,
     yield { action: `change ${formatPath(path)} of ${identity}`, path, team };
 }
 
+/** A cluster's admins can read its addons' values, so a label would be all that it takes to get another environment's. */
+function* secretActs({ identity, object, objects }: ChangedObject, { before, after }: ChangeUnderReview): Generator<Act> {
+  const { namespace: team = '', labels } = object.metadata;
+  const known = copiesByNamespace(before.fleet).get(team) ?? [];
+  for (const { metadata, spec } of after.fleet.resources.all('PlatformAddon')) {
+    const { clusterSelector = {}, valuesFrom = [] } = spec;
+    const had = objects.before && matchesSelector(clusterSelector, objects.before.metadata.labels);
+    // What a cluster gets without any label is meant for every team.
+    if (had || !matchesSelector(clusterSelector, labels) || matchesSelector(clusterSelector)) continue;
+    if (valuesFrom.every(({ name }) => known.includes(COPY_PREFIX + name))) continue;
+    const action = `label ${identity} so that its team first gets the secret values of PlatformAddon ${metadata.name}`;
+    yield { action, path: ['metadata', 'labels'], team };
+  }
+}
+
 /** What in a cluster is not its operators' to change. */
 function* clusterActs(changed: ChangedObject, change: ChangeUnderReview): Generator<Act> {
   const { identity, object, objects } = changed;
@@ -141,5 +157,7 @@ export function* actsOn(changed: ChangedObject, change: ChangeUnderReview): Gene
   const isSpent = kind === 'ClusterAccess' && isSpentGrant(changed, change);
   yield { ...whole, team, role: isSpent ? 'operator' : LEAST_ROLE[kind] };
   if (kind === 'ClusterProfile') yield* specActs(changed);
-  if (kind === 'TenantCluster') yield* clusterActs(changed, change);
+  if (kind !== 'TenantCluster') return;
+  yield* clusterActs(changed, change);
+  if (objects.after) yield* secretActs(changed, change);
 }

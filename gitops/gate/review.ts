@@ -7,6 +7,7 @@ import { profileChanges } from '../plan/profiles.js';
 import { quotaChanges } from '../plan/quota.js';
 import { diffRendered } from '../plan/rendered-diff.js';
 import { acceptedTextRule } from './accepted-text.js';
+import { addonVersionRule } from './addon-versions.js';
 import { addressRule } from './addresses.js';
 import { authorRule } from './author.js';
 import { baselineOf, restoredBase } from './baseline.js';
@@ -44,6 +45,7 @@ const rules: readonly Rule[] = [
   immutableRule,
   managementRule,
   versionRule,
+  addonVersionRule,
   renewalRule,
   releaseRule,
   definitionRule,

@@ -1,6 +1,7 @@
 // Validation sees a reference that leads nowhere. It cannot see a cluster that falls back on something else,
 // nor tell a Secret that has just been removed from one that is supplied by other means.
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
+import { originalOf } from '../../apps/secrets/platform-values.js';
 import { isTombstone, type Cluster } from '../../constructs/model/cluster.js';
 import { heldRanges } from '../../constructs/cluster/network-rules.js';
 import type { Manifest } from '../../constructs/manifest.js';
@@ -25,7 +26,7 @@ function addonSecretsOf({ cluster, releases }: FleetCluster): string[] {
       ...valuesFrom.map(({ name }) => name),
       chart === 'objects' ? undefined : chart.ownSource?.secretName,
     ])
-    .flatMap((name) => (name ? [identity('Secret', { name, namespace: cluster.metadata.namespace })] : []));
+    .flatMap((name) => (name ? [identity('Secret', originalOf({ name, namespace: cluster.metadata.namespace }))] : []));
 }
 
 function poolsOf(cluster: Cluster, { resources }: Fleet): Manifest[] {

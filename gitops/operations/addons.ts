@@ -1,17 +1,21 @@
 import { definitionOf } from '../../apps/addons/catalog.js';
 import { addonNameOf } from '../../apps/addons/cluster-requests.js';
 import { enabledSlots, slotOf } from '../../apps/addons/platform-addons.js';
-import { matchesSelector } from '../../apps/addons/selector.js';
+import { formatSelector } from '../../apps/addons/selector.js';
+import { leaderFor } from '../../apps/addons/versions.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import type { AddonDefinitionSpec } from '../../crds/addon-definition.js';
+import type { LabelSelector, ValuesSource } from '../../crds/addons.js';
 import { getAt, mergeValues, unlessEmpty, type Mapping } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { suggest, type Path } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';
+import { count } from '../../lib/text.js';
+import { setMinimum } from './addon-pins.js';
 import type { IntentDraft } from './draft.js';
-import { findLivingCluster, type ClusterSelector } from './find.js';
+import { findLabelled, findLivingCluster, type ClusterSelector } from './find.js';
 import { aboutCluster, type Operation } from './operation.js';
 import { suitableVersion } from './suitable-version.js';
 import { shortHash } from './wording.js';
@@ -20,6 +24,8 @@ export interface AddonSettings {
   readonly version?: string;
   /** Merged over the values that are there. */
   readonly values?: Mapping;
+  /** Added to those that are there, each in place of one for the same value. */
+  readonly valuesFrom?: readonly ValuesSource[];
 }
 
 export function findDefinition({ catalog }: Fleet, addon: string): AddonDefinitionSpec {
@@ -39,16 +45,25 @@ export function withDependencies(fleet: Fleet, addon: string, present: ReadonlyS
   return visit(addon);
 }
 
-/** Sets `version` and `values` under `path` of an object that exists. */
-export function configure(draft: IntentDraft, object: Manifest, path: Path, { version, values }: AddonSettings): void {
+const purposeOf = ({ name, valuesKey = 'values.yaml', targetPath }: ValuesSource): string =>
+  targetPath ?? `${name}/${valuesKey}`;
+
+/** Writes the settings under `path` of an object that exists. */
+export function configure(draft: IntentDraft, object: Manifest, path: Path, settings: AddonSettings): void {
+  const { version, values, valuesFrom = [] } = settings;
   if (version) draft.set(object, [...path, 'version'], version);
+  if (valuesFrom.length > 0) {
+    const sources = [...((getAt(object, [...path, 'valuesFrom']) ?? []) as ValuesSource[]), ...valuesFrom];
+    draft.set(object, [...path, 'valuesFrom'], [...new Map(sources.map((each) => [purposeOf(each), each])).values()]);
+  }
   if (!unlessEmpty(values)) return;
   const field = [...path, 'values'];
   draft.set(object, field, mergeValues(getAt(object, field) as Mapping | undefined, values));
 }
 
 /** Different values are different changes, which must not take each other's place. */
-export const settingsTopic = ({ values }: AddonSettings): string[] => (unlessEmpty(values) ? [shortHash(values)] : []);
+export const settingsTopic = ({ values, valuesFrom }: AddonSettings): string[] =>
+  [values, valuesFrom].flatMap((each) => (unlessEmpty(each) ? shortHash(each) : []));
 
 export const tenantAddon = (
   { name, namespace }: Manifest['metadata'],
@@ -70,12 +85,13 @@ export function enableIn(
   settings: AddonSettings,
 ): void {
   const { source, cluster, addons, releases } = target;
+  const present = new Set(releases.map(({ name }) => name));
+  if (settings.version || !present.has(addon)) setMinimum(draft, target, addon, undefined);
   const existing = addons.find((each) => addonNameOf(each) === addon);
   if (existing) return configure(draft, existing, ['spec'], settings);
   const slot = slotOf(addon);
   if (slot && enabledSlots(cluster).includes(slot)) return configure(draft, source, ['spec', 'addons', slot], settings);
 
-  const present = new Set(releases.map(({ name }) => name));
   if (present.has(addon) && !settings.version && !unlessEmpty(settings.values)) return;
   for (const each of withDependencies(fleet, addon, present)) {
     const { version, values } = each === addon ? settings : ({} as AddonSettings);
@@ -98,11 +114,27 @@ export const enableAddon =
     return aboutCluster(metadata, title, ['enable', addon, ...settingsTopic(settings)]);
   };
 
+/** In the clusters that have these labels now. One that gets them later is a PlatformAddon's business. */
+export const enableAddonWhere =
+  (labels: LabelSelector, namespace: string | undefined, addon: string, settings: AddonSettings): Operation =>
+  (context) => {
+    const targets = findLabelled(context, labels, namespace);
+    for (const target of targets) enableIn(context.draft, context.fleet, target, addon, settings);
+    const verb = targets.every(({ releases }) => releases.some(({ name }) => name === addon)) ? 'Configure' : 'Enable';
+    const what = `${addon}${settings.version ? ` ${settings.version}` : ''}`;
+    return {
+      title: `${verb} ${what} in ${count(targets.length, 'cluster')} with ${formatSelector(labels)}`,
+      topic: ['enable', addon, shortHash([formatSelector(labels), namespace]), ...settingsTopic(settings)],
+      clusters: targets.map(({ cluster }) => qualifiedName(cluster.metadata)),
+    };
+  };
+
 export const disableAddon =
   (selector: ClusterSelector, addon: string): Operation =>
   (context) => {
     const { fleet, draft } = context;
-    const { cluster, addons, releases, source } = findLivingCluster(context, selector);
+    const target = findLivingCluster(context, selector);
+    const { cluster, addons, releases, source } = target;
     const { metadata } = cluster;
     const own = addons.find((each) => addonNameOf(each) === addon);
     const isPlatforms = isInstalledByPlatform(fleet, source, addon);
@@ -114,12 +146,9 @@ export const disableAddon =
     }
     if (own) draft.remove(own);
     else findDefinition(fleet, addon);
+    setMinimum(draft, target, addon, undefined);
     return aboutCluster(metadata, `Disable ${addon} in ${qualifiedName(metadata)}`, ['disable', addon]);
   };
 
-export function isInstalledByPlatform({ resources }: Fleet, cluster: Manifest, addon: string): boolean {
-  const selects = resources
-    .all('PlatformAddon')
-    .some(({ spec }) => spec.addon === addon && matchesSelector(spec.clusterSelector ?? {}, cluster.metadata.labels));
-  return selects || !!slotOf(addon) || !!resources.get('AddonDefinition', addon)?.spec.platform;
-}
+export const isInstalledByPlatform = (fleet: Fleet, { metadata }: Manifest, addon: string): boolean =>
+  !!(leaderFor(fleet, metadata.labels, addon) ?? slotOf(addon) ?? fleet.resources.get('AddonDefinition', addon)?.spec.platform);

@@ -1,5 +1,6 @@
 import { GITOPS_ADDON } from '../../apps/addons/cluster-requests.js';
 import { enabledSlots, PLATFORM_SLOTS } from '../../apps/addons/platform-addons.js';
+import { leaderFor } from '../../apps/addons/versions.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import { filled, has, leavesOf, machinePaths, POOLS, toSpec, toTree, type Leaf } from '../../apps/profiles/fields.js';
 import { effectiveSpec } from '../../apps/profiles/layers.js';
@@ -69,13 +70,14 @@ function pinnedTalos(cluster: Cluster): TenantClusterSpec['talos'] {
 }
 
 /** Everything that a later change of defaults could otherwise move. */
-export function pinnedSpec({ catalog }: Fleet, cluster: Cluster, chosen: TenantClusterSpec): TenantClusterSpec {
+export function pinnedSpec(fleet: Fleet, cluster: Cluster, chosen: TenantClusterSpec): TenantClusterSpec {
   const { providerConfigRef, bootstrap, machinePools, networking } = cluster.spec;
   const { type, version, replicas, exposure, ...controlPlane } = cluster.spec.controlPlane;
-  const versions = enabledSlots(cluster).map((slot) => {
-    const version = suitableVersion(catalog, PLATFORM_SLOTS[slot], cluster.spec.controlPlane.version);
-    return [slot, { version, ...chosen.addons?.[slot] }] as const;
-  });
+  const versionOf = (addon: string): string | undefined =>
+    leaderFor(fleet, cluster.metadata.labels, addon)?.spec.version ?? suitableVersion(fleet.catalog, addon, version);
+  const versions = enabledSlots(cluster).map(
+    (slot) => [slot, { version: versionOf(PLATFORM_SLOTS[slot]), ...chosen.addons?.[slot] }] as const,
+  );
   const gitops = chosen.addons?.gitops;
   const pinned = {
     providerConfigRef,
@@ -94,7 +96,7 @@ export function pinnedSpec({ catalog }: Fleet, cluster: Cluster, chosen: TenantC
     addons: {
       ...chosen.addons,
       ...Object.fromEntries(versions),
-      gitops: gitops && { version: suitableVersion(catalog, GITOPS_ADDON, version), ...gitops },
+      gitops: gitops && { version: versionOf(GITOPS_ADDON), ...gitops },
     },
   };
   // The first spread only fixes the order of the keys.
@@ -192,7 +194,8 @@ export const createCluster =
 
     const { file, kubernetes } = await addCluster(context, { ...metadata, ...chosen });
     for (const addon of fleet.resources.get('Team', namespace)?.spec.clusterDefaults?.defaultAddons ?? []) {
-      const version = suitableVersion(fleet.catalog, addon, kubernetes);
+      // A pin would hold it back from the platform's upgrades.
+      const version = leaderFor(fleet, labels, addon) ? undefined : suitableVersion(fleet.catalog, addon, kubernetes);
       draft.add(file, tenantAddon(metadata, addon, { version }));
     }
     return aboutCluster(metadata, `Create cluster ${qualifiedName(metadata)}`, ['create']);

@@ -3,6 +3,7 @@ import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import { providersUsing, secretAt } from '../../apps/secrets/credentials.js';
 import { keyOwners, ownerOf } from '../../apps/secrets/keys.js';
 import { neededSecrets } from '../../apps/secrets/needed.js';
+import { originalOf } from '../../apps/secrets/platform-values.js';
 import { ageKeySecret } from '../../constructs/engines/engine.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { isSamePlace, type ObjectMeta } from '../../constructs/manifest.js';
@@ -110,6 +111,8 @@ function secretSteps(fleet: Fleet, { isPlatformAdmin, teams, clusters }: Reach):
     ...resources.all('IdentityProvider').flatMap((provider) => clientSecretOf(provider) ?? []),
   ]
     .filter(isKnown)
+    // Setting a Secret sets its copies.
+    .map((place) => (secretAt(fleet, originalOf(place)) ? originalOf(place) : place))
     .filter(
       (place) => providersUsing(fleet, place).length === 0 && !toldElsewhere.some((each) => isSamePlace(each, place)),
     );

@@ -90,6 +90,7 @@ const tenantCluster = rules('TenantCluster', RENDERED, {
   'spec.machinePools.{taints.{key,value,effect},rollout.{strategy,maxSurge,maxUnavailable,drainTimeout}}': INDIRECT,
   'spec.networking.{lbPoolSize,{loadBalancerPool,nodeAddresses}.{start,end}}': INDIRECT,
   'spec.addons.{cni,loadBalancer,certManager,storage,ingress}.{provider,enabled,version,values}': INDIRECT,
+  'spec.minAddonVersions': INDIRECT,
   'spec.addons.gitops.{provider,version,values,repository.{url,branch,path,secretRef.name}}': INDIRECT,
 });
 
@@ -151,6 +152,7 @@ const butlerConfig = rules(
     'spec.defaultTeamLimits.max{Clusters,WorkersPerCluster,Total{CPU,Memory,Storage,Addresses}}': FOR_LATER_CHANGES,
     'spec.secrets.ageRecipients': recipients,
     'spec.chartRepositories': disruptive('it decides which servers teams can make the management cluster call'),
+    'spec.addonUpgradeExceptions': disruptive("it decides which versions addons may move between, against their makers' rules"),
     'spec.managementCluster': disruptive("it decides where people's tokens are sent when they sign in"),
     'spec.console': disruptive('it decides which proposals the gate takes from the console, and what that may read'),
   },
@@ -173,7 +175,7 @@ const networkPool = rules('NetworkPool', [SAFE, disruptive('new clusters can get
 
 const addonDefinition = rules('AddonDefinition', RENDERED, {
   'spec.{displayName,description,category}': SAFE,
-  'spec.chart.{availableVersions,kubernetesRanges.{version,range}}': FOR_LATER_CHANGES,
+  'spec.chart.{availableVersions,kubernetesRanges.{version,range},upgrades.{downgrades,skipMinors}}': FOR_LATER_CHANGES,
   'spec.{platform,defaults.requiredValues}': FOR_LATER_CHANGES,
   'spec.{chart.{repository,name,defaultVersion},dependsOn}': INDIRECT,
   'spec.defaults.{namespace,releaseName,createNamespace,privileged,timeout,values}': INDIRECT,
@@ -251,7 +253,7 @@ export const KIND_RULES: Readonly<Record<AppliedKind, KindRules>> = {
   AddonDefinition: addonDefinition,
   ManagementAddon: rules('ManagementAddon', RENDERED, { [`spec.{addon,paused,${RELEASE}}`]: INDIRECT }),
   PlatformAddon: rules('PlatformAddon', RENDERED, {
-    'spec.{addon,version,values,clusterSelector.{matchLabels,matchExpressions.{key,operator,values}}}': INDIRECT,
+    [`spec.{addon,${RELEASE},clusterSelector.{matchLabels,matchExpressions.{key,operator,values}}}`]: INDIRECT,
   }),
   ButlerInstallation: butlerInstallation,
   ClusterBootstrap: clusterBootstrap,

@@ -129,7 +129,7 @@ export async function diffRendered(base: Snapshot, changes: FileChanges): Promis
     isUnder(path, CHARTS_FOLDER) ? before.has(path) : /\/kustomization(\.ya?ml)?$/i.test(path),
   );
   const newSecrets = paths
-    .filter((path) => isUnder(path, 'rendered/secrets') && !before.has(path))
+    .filter((path) => /^rendered\/(secrets|copies)\/[^/]+\/[^/]+$/.test(path) && !before.has(path))
     .flatMap((path) => objectsIn(changes.get(path)));
   const readers = newSecrets.length > 0 ? await readersOf(base, newSecrets) : new Map<string, string[]>();
   const kept = new Map<string, ObjectDiff>();

@@ -42,10 +42,10 @@ const FIELD_RULES = new FieldRules({
   [`metadata.{labels,annotations.{${Object.keys(NEVER_PRUNE).join()}}}`]: SAFE,
 });
 
-/** `readers` are the addons that name it already. A copy is a cluster's, of its provider's credentials. */
+/** `readers` are the addons that name it already. A copy is of a provider's credentials, or of a PlatformAddon's Secret. */
 export function secretVerdicts(pair: Pair, readers: readonly string[], isCopy: boolean): Verdict[] {
   const { before } = pair;
-  // Only a tombstone's copy can be pruned.
+  // A copy is pruned only once nothing needs it.
   const isSwept = isCopy && !!before && !isNeverPruned(before);
   return objectVerdicts(pair, {
     create: readers.length > 0 ? disruptive(`the addons that read it are upgraded: ${readers.join(', ')}`) : SAFE,

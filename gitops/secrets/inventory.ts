@@ -1,7 +1,7 @@
 import type { Fleet } from '../../apps/fleet.js';
 import { providersUsing } from '../../apps/secrets/credentials.js';
 import { ownerOf } from '../../apps/secrets/keys.js';
-import { teamReferences } from '../../apps/secrets/references.js';
+import { platformReferences, teamReferences } from '../../apps/secrets/references.js';
 import { entriesOf, plainTextProblems } from '../../apps/secrets/sops-file.js';
 import { typeOf } from '../../apps/secrets/types.js';
 import { isSamePlace, type LooseManifest, type Manifest, type ObjectMeta } from '../../constructs/manifest.js';
@@ -27,7 +27,7 @@ export function usersOf(fleet: Fleet, place: ObjectMeta): string[] {
       .filter(({ spec }) =>
         spec.valuesFrom?.some(({ name }) => isSamePlace({ name, namespace: SYSTEM_NAMESPACE }, place)),
       ),
-    ...[...teamReferences(fleet.resources)].filter(({ secret }) => isSamePlace(secret, place)).map(({ from }) => from),
+    ...[...platformReferences(fleet.resources), ...teamReferences(fleet.resources)].filter(({ secret }) => isSamePlace(secret, place)).map(({ from }) => from),
   ];
   return [...new Set(users.map(({ kind, metadata }) => `${kind} ${metadata.name}`))];
 }

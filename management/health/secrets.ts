@@ -1,4 +1,5 @@
 import { neededSecrets, type NeededSecret } from '../../apps/secrets/needed.js';
+import { isPlatformCopy, originalOf } from '../../apps/secrets/platform-values.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { SECRET } from '../../kube/index.js';
 import { mapFewAtOnce } from '../../kube/live/reads.js';
@@ -9,6 +10,7 @@ import { failed, ok, type Check, type Patient } from './check.js';
 function howToSet({ fleet }: Patient, { name, namespace = '', provider }: NeededSecret): string {
   if (!engineOf(fleet.intent.settings).decryptsSops)
     return `create it: \`kubectl create secret generic ${name} -n ${namespace}\``;
+  if (isPlatformCopy(name)) return `run \`butleradm secret set ${originalOf({ name }).name}\``;
   if (provider) return `run \`butleradm secret set --provider ${provider}\``;
   return fleet.resources.get('Team', namespace)
     ? `run \`butlerctl secret set ${name} --team ${namespace}\``

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { scratch } from '../support/cli.js';
-import { harvesterProvider, resource, smallFleet } from '../support/fleet.js';
+import { inEnv } from '../support/addons.js';
+import { fleetOf, harvesterProvider, resource, smallFleet } from '../support/fleet.js';
 
 /** Outside Git, where `--local` is all there is. */
 function workingTree(files = {}) {
@@ -35,8 +36,8 @@ it('installs addons in the management cluster, and in the clusters that a select
   await admin.ok('butleradm addon install sealed-secrets --selector env=prod --local');
   expect(await admin.json('butleradm addon list')).toMatchObject([
     { name: 'grafana', kind: 'ManagementAddon' },
-    { name: 'metrics-server', kind: 'PlatformAddon', clusters: 1 },
-    { name: 'sealed-secrets', kind: 'PlatformAddon', clusters: 0 },
+    { name: 'metrics-server-not-dev', kind: 'PlatformAddon', clusters: 1 },
+    { name: 'sealed-secrets-prod', kind: 'PlatformAddon', clusters: 0 },
   ]);
   expect((await admin.json('butleradm addon get grafana')).values).toMatchObject({ replicas: 2 });
   expect((await admin.json('butleradm addon get sealed-secrets --fleet')).spec.clusterSelector).toEqual({
@@ -46,6 +47,31 @@ it('installs addons in the management cluster, and in the clusters that a select
   expect(await refusal('butleradm addon uninstall metrics-server --local')).toContain('pass --fleet');
   const { changes } = await admin.json('butleradm addon uninstall metrics-server --fleet --local');
   expect(changes.flatMap(({ addons = [] }) => addons)).toMatchObject([{ name: 'metrics-server', action: 'remove' }]);
+});
+
+it('keeps an addon by environment, promotes its version, and tells which clusters a pin holds back', async () => {
+  const admin = scratch();
+  admin.write(fleetOf([inEnv('dev'), inEnv('prod', { addons: { cni: { version: '1.19.6' } } })]));
+  await admin.ok('butleradm addon install grafana -l env=dev --version 12.1.0 --set replicas=1 --local');
+  await admin.ok('butleradm addon install grafana -l env=prod --version 12.0.0 --values-from a.b=login:password --local');
+  await admin.ok('butleradm addon promote grafana --from dev --to prod --local');
+  expect((await admin.json('butleradm addon get grafana -l env=prod')).spec).toEqual({
+    addon: 'grafana',
+    clusterSelector: { matchLabels: { env: 'prod' } },
+    version: '12.1.0',
+    valuesFrom: [{ name: 'login', valuesKey: 'password', targetPath: 'a.b' }],
+  });
+
+  const rollout = 'butleradm rollout --all --addon cilium --version 1.19.7';
+  expect((await admin.ok('butleradm addon install cilium --fleet --version 1.19.7 --local')).stdout).toContain(rollout);
+  const { stdout } = await admin.ok('butleradm addon list');
+  expect(stdout).toContain('1.19.6 (1), 1.19.7 (1)');
+  expect(stdout).toContain(rollout);
+
+  const { changes } = await admin.json('butlerctl addon enable -l env metrics-server --local');
+  expect(changes.map(({ name }) => name)).toEqual(['dev', 'prod']);
+  for (const line of ['butlerctl addon enable metrics-server', 'butlerctl addon enable dev metrics-server -l env'])
+    expect((await admin.attempt(line)).status).toBe(2);
 });
 
 it('removes a NetworkPool, but none that a cluster has addresses from', async () => {

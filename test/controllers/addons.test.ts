@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { installAddon } from '../../gitops/operations/platform-addons.js';
 import { cluster, fleetOf, harvesterProvider, resource, synth } from '../support/fleet.js';
 import { EVERYTHING, installed as withInstallation } from '../support/installation.js';
 import {
@@ -18,6 +19,7 @@ import {
 } from '../support/lab/index.js';
 import { controllerFile } from '../support/lab/locations.js';
 import { Sandbox } from '../support/lab/sandbox.js';
+import { edited, newAgeKey, withSecret } from '../support/secrets.js';
 
 /** All that `helm --set` would take for syntax. */
 const AWKWARD = '"a,b=c\\d[0]{e}\nf"';
@@ -189,6 +191,47 @@ describeControllers('addons, through the real Flux controllers', [...fluxBinarie
       type: 'kubernetes.io/dockerconfigjson',
       data: { '.dockerconfigjson': btoa(login) },
     });
+  });
+
+  it("gives a release a PlatformAddon's Secret, which the team reads only in its tenant, and takes the copy away", async () => {
+    const url = `http://127.0.0.1:${(charts.address() as AddressInfo).port}`;
+    const [key, off] = [await newAgeKey(), { enabled: false }];
+    let intent: any = {
+      'butler.yaml': { path: 'prod' },
+      'fleet/teams/web/shop.yaml': cluster('shop', { addons: { cni: off } }, { labels: { env: 'prod' } }),
+      'fleet/platform/platform.yaml': [
+        harvesterProvider(),
+        resource('Team', 'web', { access: { users: [{ name: 'ada@example.com', role: 'admin' }] } }),
+        resource('IdentityProvider', 'sso', { type: 'oidc', oidc: { issuer: 'https://sso.example.com', clientID: 'butler' } }),
+        resource('AddonDefinition', 'agent', { chart: { repository: url, name: 'probe', defaultVersion: '1.0.0' } }),
+      ],
+    };
+    const valuesFrom = [{ name: 'agent', valuesKey: 'token', targetPath: 'token' }];
+    const clusterSelector = { matchLabels: { env: 'prod' } };
+    intent = await withSecret(intent, { name: 'agent' }, { token: AWKWARD, other: 'unread' }, { recipients: [key.recipient] });
+    intent = await edited(intent, installAddon({ kind: 'PlatformAddon', addon: 'agent', clusterSelector, valuesFrom }));
+    const { files, get, all } = synth(intent);
+    const copies = Object.entries<string>(files).filter(([path]) => path.startsWith('rendered/copies/'));
+    await push(sandbox, Object.fromEntries(copies), repository.pushUrl);
+    await flux.reconcile();
+    const members = all('RoleBinding').find(({ roleRef }) => roleRef.name === 'butler-members-web');
+    await management.apply([
+      secret('sops-age', 'flux-system', { 'age.agekey': key.identity }),
+      ...[get('ClusterRole', 'butler-members-web'), members],
+      ...[get('Kustomization', 'copies-web'), get('HelmRelease', 'shop-agent')],
+    ]);
+    await installed('agent');
+    expect(JSON.parse((await tenant.get('configmap', 'seen', 'agent')).data.values).token).toBe(AWKWARD);
+
+    const asAda = (...args) => management.kubectl(['get', ...args, '--namespace=web', `--as=${members.subjects[0].name}`]);
+    expect((await asAda('helmrelease', 'shop-agent')).stdout).toContain('shop-agent');
+    expect((await asAda('secret', 'butler-platform.agent')).stderr).toContain('Forbidden');
+    const env = { ...sandbox.env, KUBECONFIG: tenant.kubeconfig };
+    const stored = await output(labProgram('helm'), ['get', 'values', 'agent', '--namespace=agent', '--output=json'], { env });
+    expect(JSON.parse(stored)).toEqual({ token: AWKWARD });
+
+    await management.kubectlOrThrow(['delete', 'kustomization', 'copies-web', '--namespace=flux-system']);
+    await eventually(async () => expect(await management.get('secret', 'butler-platform.agent', 'web')).toBeUndefined());
   });
 
   it("hands the tenant's Flux its repository, with the credentials byte for byte", async () => {
