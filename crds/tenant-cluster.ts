@@ -156,6 +156,10 @@ const spec = object({
     loadBalancerPool: optional(f.addressRange, 'Addresses for LoadBalancer Services, on premises.'),
     lbPoolSize: optional(integer(1, 4096), 'How many addresses a command takes from a NetworkPool for that range.'),
     nodeAddresses: optional(f.addressRange, 'Addresses for machines, where the provider has no DHCP.'),
+    extraNodeAddresses: optional(
+      list(f.addressRange),
+      'More ranges for machines. Commands add one when the cluster grows and nodeAddresses cannot.',
+    ),
   }),
   addons: optional(addons, 'The platform addons, which every cluster gets.'),
   minAddonVersions: optional(

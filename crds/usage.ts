@@ -26,9 +26,8 @@ type Machines = Pick<MachinePool, 'replicas' | 'autoscaling' | 'cpu' | 'memory' 
 const mostMachines = ({ autoscaling, replicas }: Machines): number => autoscaling?.max ?? replicas ?? 0;
 
 function addressesOf({ controlPlane, networking }: TenantClusterSpec): number {
-  const spans = [networking?.loadBalancerPool, networking?.nodeAddresses].flatMap((range) =>
-    range ? spanOf(range) : [],
-  );
+  const { loadBalancerPool, nodeAddresses, extraNodeAddresses = [] } = networking ?? {};
+  const spans = [loadBalancerPool, nodeAddresses, ...extraNodeAddresses].flatMap((range) => (range ? spanOf(range) : []));
   return spans.reduce((sum, { first, last }) => sum + last - first + 1, controlPlane?.address ? 1 : 0);
 }
 

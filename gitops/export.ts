@@ -13,6 +13,7 @@ const NOT_COPIED = [
   ['templates'],
   ['networking', 'loadBalancerPool'],
   ['networking', 'nodeAddresses'],
+  ['networking', 'extraNodeAddresses'],
   ['controlPlane', 'address'],
   ['controlPlane', 'certificatesIssuedAfter'],
 ];

@@ -1,5 +1,6 @@
 // The addresses that a cluster should be given.
 import { machineGroups, peakSize, type Cluster } from '../../constructs/model/cluster.js';
+import { NODE_ADDRESSES } from '../../constructs/model/node-addresses.js';
 import { needsAddress } from '../../constructs/control-planes/standalone.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import type { Path } from '../../lib/problem.js';
@@ -40,7 +41,7 @@ export function* needsOf(cluster: Cluster): Generator<Need> {
       machineGroups(cluster).reduce((sum, { group }) => sum + peakSize(group), 0),
     );
     yield {
-      path: ['spec', 'networking', 'nodeAddresses'],
+      path: NODE_ADDRESSES,
       fewest,
       sizeIn: (pool) => Math.max(fewest, pool.spec.tenantAllocation?.defaults?.nodesPerTenant ?? DEFAULT_NODES),
     };

@@ -1,6 +1,7 @@
 // Which addresses are whose. A fleet is one address space, except for pools that name a network of their own.
 import type { Cluster, ProviderConfig } from '../../constructs/model/cluster.js';
-import { heldRanges, type HeldRange } from '../../constructs/cluster/network-rules.js';
+import type { HeldRange } from '../../constructs/model/node-addresses.js';
+import { heldRanges } from '../../constructs/cluster/network-rules.js';
 import { address } from '../../crds/fields.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { Path } from '../../lib/problem.js';

@@ -1,21 +1,18 @@
 import { formatPath, type Path, type Problem } from '../../lib/problem.js';
-import { formatRange, meets, rangeOfCidr, spanOf, type AddressRange } from '../../lib/units.js';
+import { formatRange, meets, rangeOfCidr, spanOf } from '../../lib/units.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { Cluster } from '../model/cluster.js';
-
-export interface HeldRange extends AddressRange {
-  readonly path: Path;
-}
+import { nodeRangesOf, type HeldRange } from '../model/node-addresses.js';
 
 const networking = (field: string): Path => ['spec', 'networking', field];
 
 /** The addresses that a cluster holds on its provider's network. */
 export function heldRanges({ spec }: Pick<Cluster, 'spec'>): HeldRange[] {
-  const { loadBalancerPool, nodeAddresses } = spec.networking;
+  const { loadBalancerPool } = spec.networking;
   const { address } = spec.controlPlane;
   return [
     ...(loadBalancerPool ? [{ ...loadBalancerPool, path: networking('loadBalancerPool') }] : []),
-    ...(nodeAddresses ? [{ ...nodeAddresses, path: networking('nodeAddresses') }] : []),
+    ...nodeRangesOf({ spec }),
     ...(address ? [{ start: address, end: address, path: ['spec', 'controlPlane', 'address'] }] : []),
   ];
 }
@@ -65,7 +62,7 @@ function* providerFitProblems({ provider, spec }: Cluster): Generator<Problem> {
   const { loadBalancerPool, lbPoolSize, nodeAddresses } = spec.networking;
   const { type } = provider.spec;
   const allocate =
-    'give it a start and an end (`butleradm network get` shows what is free); for YAML intent, `butlerctl apply -f` takes them from a NetworkPool';
+    'give it a start and an end (`butleradm network get` shows what is free); `butlerctl apply -f` takes them from a NetworkPool';
   if (hasLoadBalancers) {
     const field = loadBalancerPool ? 'loadBalancerPool' : lbPoolSize ? 'lbPoolSize' : undefined;
     if (field) yield { path: networking(field), message: `${type} makes its own load balancers`, help: 'remove it' };
@@ -83,8 +80,9 @@ function* providerFitProblems({ provider, spec }: Cluster): Generator<Problem> {
       message: `machines on ${type} need networking.nodeAddresses`,
       help: allocate,
     };
-  } else if (!needsNodeAddresses && nodeAddresses) {
-    yield { path: networking('nodeAddresses'), message: `${type} gives machines their addresses`, help: 'remove it' };
+  } else if (!needsNodeAddresses) {
+    for (const { path } of nodeRangesOf({ spec }))
+      yield { path, message: `${type} gives machines their addresses`, help: 'remove it' };
   }
 }
 

@@ -2,6 +2,7 @@ import { TEMPLATE_FORMS, templateSource } from '../../crds/providers/proxmox.js'
 import type { Path, Problem } from '../../lib/problem.js';
 import { addressNumber, formatRange, overlaps, rangeOfCidr, toMebibytes, type AddressRange } from '../../lib/units.js';
 import { machineGroups, peakSize, type Cluster, type ProviderConfig } from '../model/cluster.js';
+import { NODE_ADDRESSES, nodeRangesOf } from '../model/node-addresses.js';
 import { virtualEndpoint } from './hypervisor.js';
 import type { Settings } from './provider.js';
 
@@ -47,15 +48,15 @@ export function* settingsProblems(settings: Settings<'proxmox'>, { spec }: Provi
 }
 
 function* capacityProblems(cluster: Cluster): Generator<Problem> {
-  const range = cluster.spec.networking.nodeAddresses;
-  if (!range) return;
-  const held = addressNumber(range.end) - addressNumber(range.start) + 1;
+  const ranges = nodeRangesOf(cluster);
+  const sizes = ranges.map(({ start, end }) => addressNumber(end) - addressNumber(start) + 1);
+  const held = sizes.reduce((sum, size) => sum + size, 0);
   const needed = machineGroups(cluster).reduce((sum, { group }) => sum + peakSize(group), 0);
-  if (held < 1 || held >= needed) return;
+  if (!cluster.spec.networking.nodeAddresses || sizes.some((size) => size < 1) || held >= needed) return;
   yield {
-    path: ['spec', 'networking', 'nodeAddresses'],
-    message: `${formatRange(range)} has ${held} addresses, but the cluster can have ${needed} machines during a rollout`,
-    help: `widen the range by ${needed - held}, or lower a pool's size or rollout.maxSurge`,
+    path: NODE_ADDRESSES,
+    message: `${ranges.map(formatRange).join(' with ')} has ${held} addresses, but the cluster can have ${needed} machines during a rollout`,
+    help: `widen the range by ${needed - held} or add one to networking.extraNodeAddresses, as \`butlerctl apply -f\` does when a cluster grows; or lower a pool's size or rollout.maxSurge`,
   };
 }
 
@@ -72,10 +73,11 @@ function* addressProblems(cluster: Cluster): Generator<Problem> {
   }
   if (!subnet || !gateway) return;
 
-  const { nodeAddresses, loadBalancerPool } = cluster.spec.networking;
+  const { loadBalancerPool } = cluster.spec.networking;
   const endpoint = virtualEndpoint(cluster);
-  const ranges: [AddressRange | undefined, Path, Problem['severity']][] = [
-    [nodeAddresses, ['spec', 'networking', 'nodeAddresses'], 'error'],
+  type Checked = [AddressRange | undefined, Path, Problem['severity']];
+  const ranges: Checked[] = [
+    ...nodeRangesOf(cluster).map((range): Checked => [range, range.path, 'error']),
     [endpoint && only(endpoint.host), ['spec', 'controlPlane', 'address'], 'error'],
     // A router may send another range to the machines' network.
     [loadBalancerPool, ['spec', 'networking', 'loadBalancerPool'], 'warning'],

@@ -1,6 +1,7 @@
 // Proxmox VE, through Cluster API's Proxmox provider (CAPMOX).
 import { templateSource, type TemplateSource } from '../../crds/providers/proxmox.js';
 import { formatRange, toGibibytes, toMebibytes } from '../../lib/units.js';
+import { nodeRangesOf } from '../model/node-addresses.js';
 import { ownCredentials, trustProblems, virtualEndpoint, type Endpoint } from './hypervisor.js';
 import type { Provider } from './provider.js';
 import { clusterProblems, settingsProblems } from './proxmox-rules.js';
@@ -12,7 +13,7 @@ export interface ProxmoxClusterSpec {
   readonly allowedNodes: readonly string[];
   readonly schedulerHints?: { memoryAdjustment: number };
   readonly dnsServers?: readonly string[];
-  readonly ipv4Config?: { addresses: [string]; prefix: number; gateway?: string };
+  readonly ipv4Config?: { addresses: string[]; prefix: number; gateway?: string };
 }
 
 export type ProxmoxMachineSpec = Partial<TemplateSource> & {
@@ -64,7 +65,7 @@ export const proxmox: Provider<'proxmox', ProxmoxClusterSpec, ProxmoxMachineSpec
         schedulerHints: memoryPercent ? { memoryAdjustment: memoryPercent } : undefined,
         dnsServers,
         ipv4Config: nodeAddresses && {
-          addresses: [formatRange(nodeAddresses)],
+          addresses: nodeRangesOf(cluster).map(formatRange),
           prefix: Number(subnet?.split('/')[1] ?? 0),
           gateway,
         },

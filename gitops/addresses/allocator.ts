@@ -8,31 +8,43 @@ import {
   type Holding,
   type NetworkPool,
 } from '../../apps/addresses/networks.js';
-import { contains, formatSpan, largestOf, rangeOf, sizeOf, subtract, type Span } from '../../apps/addresses/spans.js';
+import { contains, formatSpan, largestOf, rangeOf, sizeOf, spanOf, subtract, totalOf, type Span } from '../../apps/addresses/spans.js';
 import type { Platform } from '../../apps/fleet.js';
 import { withProfile } from '../../apps/profiles/revisions.js';
 import { providerFor } from '../../apps/tenancy.js';
 import type { Cluster } from '../../constructs/model/cluster.js';
+import { EXTRA_NODE_ADDRESSES, isForNodes, NODE_ADDRESSES, nodeRangesOf } from '../../constructs/model/node-addresses.js';
 import { resolveCluster } from '../../constructs/cluster/resolve.js';
 import { keepsEndpoint } from '../../constructs/control-planes/standalone.js';
-import { getAt } from '../../lib/data.js';
+import { getAt, withValue } from '../../lib/data.js';
 import { qualifiedName, type Resource } from '../../crds/kinds.js';
 import { formatPath, startsWith, type Path } from '../../lib/problem.js';
 import type { AddressRange } from '../../lib/units.js';
 import { ButlerError } from '../../lib/errors.js';
 
-export const NODE_ADDRESSES: Path = ['spec', 'networking', 'nodeAddresses'];
 const LEAST_ROOM_TO_GROW = 8;
 
 export interface Assignment {
   readonly path: Path;
-  readonly value: AddressRange | string;
+  readonly value: AddressRange | AddressRange[] | string;
 }
 
 export const assignment = (path: Path, span: Span): Assignment => ({
   path,
   value: path.at(-1) === 'address' ? rangeOf(span).start : rangeOf(span),
 });
+
+export const withAssignments = <T>(object: T, assignments: readonly Assignment[] = []): T =>
+  assignments.reduce((edited, { path, value }) => withValue(edited, path, value), object);
+
+const nodeSpansOf = (cluster: Cluster): Span[] => nodeRangesOf(cluster).map(spanOf);
+
+/** How many more addresses its machines need than it has. 0 if it has no sound range yet. */
+export function nodeAddressesLacking(cluster: Cluster): number {
+  const spans = nodeSpansOf(cluster);
+  if (!cluster.spec.networking.nodeAddresses || spans.some((span) => sizeOf(span) < 1)) return 0;
+  return Math.max(0, ([...needsOf(cluster)].find(isForNodes)?.fewest ?? 0) - totalOf(spans));
+}
 
 /** Leaves out those without a provider, which validation reports. */
 export const clustersAmong = (resources: readonly Resource[], platform: Platform): Cluster[] =>
@@ -67,6 +79,19 @@ function exhausted({ metadata, provider }: Cluster, { path, sizeIn }: Need, vaca
   );
 }
 
+function cannotGrow({ metadata, provider }: Cluster, lack: number, vacancies: Vacancy[]): ButlerError {
+  const subnet = provider.spec.network?.subnet;
+  const states = vacancies.map(({ pool, free }) => `NetworkPool ${pool.metadata.name} has ${totalOf(free)} free`);
+  const state =
+    states.length > 0
+      ? `${states.join(' and ')}${subnet ? ` within ${subnet}` : ''}`
+      : `ProviderConfig ${provider.metadata.name} has no NetworkPool`;
+  return new ButlerError(
+    `the machines of cluster ${qualifiedName(metadata)} need ${lack} more ${lack === 1 ? 'address' : 'addresses'}, but ${state}`,
+    'use fewer and larger machines, write a range in networking.extraNodeAddresses yourself, or ask a platform admin to add addresses',
+  );
+}
+
 export interface Holders {
   /** As the fleet has them now. */
   readonly merged: readonly Cluster[];
@@ -91,15 +116,67 @@ export class Allocator {
     this.book = new AddressBook(platform.resources, [...merged, ...others, ...changed]);
     this.merged = byName(merged);
     this.proposed = byName(proposed);
-    this.nodeRanges = this.book.holdings.filter(({ path }) => startsWith(path, NODE_ADDRESSES));
+    this.nodeRanges = this.book.holdings.filter(isForNodes);
   }
 
-  /** Values for the address fields that one of the changed clusters leaves out. */
+  /** Values for the address fields that one of the changed clusters leaves out, and for the machines that it gains. */
   assign(cluster: Cluster): Assignment[] {
-    return [...needsOf(cluster)].flatMap((need) => {
+    const chosen = [...needsOf(cluster)].flatMap((need) => {
       const span = getAt(cluster, need.path) ? undefined : this.choose(cluster, need);
       return span ? [this.take(cluster, need.path, span)] : [];
     });
+    const assigned = [...chosen, ...this.keptExtraRanges(withAssignments(cluster, chosen))];
+    // A range that is stated stays as it is, so that the same statement means the same next time.
+    const mayWiden = !cluster.spec.networking.nodeAddresses;
+    return [...assigned, ...this.grow(withAssignments(cluster, assigned), { mayWiden })];
+  }
+
+  /**
+   * More addresses for a running cluster whose machines outgrow its ranges: beside one of those, or else anywhere.
+   * One that gives up addresses at the same time gets none, and validation tells it that it has too few.
+   */
+  grow(cluster: Cluster, { mayWiden }: { readonly mayWiden: boolean }): Assignment[] {
+    const running = this.merged.get(qualifiedName(cluster.metadata));
+    const lack = nodeAddressesLacking(cluster);
+    const ranges = nodeSpansOf(cluster);
+    if (!running || lack === 0 || subtract(nodeSpansOf(running), ranges).length > 0) return [];
+    const extra = ranges.slice(1);
+    const withExtra = (spans: readonly Span[]): Assignment[] => [
+      { path: EXTRA_NODE_ADDRESSES, value: spans.map(rangeOf) },
+    ];
+    for (const [index, range] of ranges.entries()) {
+      const wider = this.roomAround(cluster, range, sizeOf(range) + lack);
+      if (sizeOf(wider) < sizeOf(range) + lack) continue;
+      const ofFirst = this.take(cluster, NODE_ADDRESSES, wider);
+      if (index > 0) return withExtra(extra.with(index - 1, wider));
+      return mayWiden ? [ofFirst] : withExtra([...extra, ...subtract([wider], [range])]);
+    }
+    return withExtra([...extra, ...this.takeAnywhere(cluster, lack)]);
+  }
+
+  /** A statement that knows nothing of the ranges which Butler has added does not give them up. */
+  private keptExtraRanges(cluster: Cluster): Assignment[] {
+    const running = this.merged.get(qualifiedName(cluster.metadata));
+    const { extraNodeAddresses: stated } = cluster.spec.networking;
+    if (!running || (stated && nodeAddressesLacking(cluster) === 0)) return [];
+    const kept = nodeSpansOf(running)
+      .slice(1)
+      .flatMap((span) => subtract([span], nodeSpansOf(cluster)));
+    return kept.length > 0 ? [{ path: EXTRA_NODE_ADDRESSES, value: [...(stated ?? []), ...kept.map(rangeOf)] }] : [];
+  }
+
+  /** In as few ranges as can be. */
+  private takeAnywhere(cluster: Cluster, size: number): Span[] {
+    const taken: Span[] = [];
+    for (let left = size; left > 0; left = size - totalOf(taken)) {
+      const vacancies = this.book.vacanciesFor(cluster);
+      const free = vacancies.flatMap((vacancy) => vacancy.free);
+      const span = totalOf(free) >= left && (this.fit(vacancies, () => left) ?? largestOf(free));
+      if (!span) throw cannotGrow(cluster, size, vacancies);
+      this.take(cluster, EXTRA_NODE_ADDRESSES, span);
+      taken.push(span);
+    }
+    return taken;
   }
 
   /** Other addresses, as many as before. `undefined` if no pool has room. */
@@ -112,7 +189,7 @@ export class Allocator {
   private take({ provider }: Cluster, path: Path, span: Span): Assignment {
     const network = networkOfProvider(provider, this.platform.resources);
     this.book.take(span, network);
-    if (startsWith(path, NODE_ADDRESSES)) this.nodeRanges.push({ ...span, network });
+    if (isForNodes({ path })) this.nodeRanges.push({ ...span, network });
     return assignment(path, span);
   }
 
@@ -138,7 +215,7 @@ export class Allocator {
     const name = qualifiedName(cluster.metadata);
     const running = this.merged.get(name);
     const held = this.heldBy(running, need.path);
-    if (held) return this.widened(cluster, need, held);
+    if (held) return isForNodes(need) ? held : this.widened(cluster, need, held);
     if (running && (need.fewest === 0 || (need.path.at(-1) === 'address' && keepsEndpoint(running)))) return undefined;
 
     const vacancies = this.book.vacanciesFor(cluster);
@@ -152,21 +229,24 @@ export class Allocator {
     return span;
   }
 
-  /** Addresses that are in use never move. A range can only grow into free neighbours. */
-  widened(cluster: Cluster, { path, fewest }: Need, held: Span): Span {
-    if (sizeOf(held) >= fewest) return held;
+  /** `held` with its free neighbours, up to `size` addresses in all. */
+  private roomAround(cluster: Cluster, held: Span, size: number): Span {
     const free = this.book.vacanciesFor(cluster).flatMap((vacancy) => vacancy.free);
     const lowest = free.find(({ last }) => last === held.first - 1)?.first ?? held.first;
     const highest = free.find(({ first }) => first === held.last + 1)?.last ?? held.last;
-    const last = Math.min(highest, held.first + fewest - 1);
-    if (last - fewest + 1 >= lowest) return { first: last - fewest + 1, last };
-    const elsewhere = free.find((gap) => sizeOf(gap) >= fewest);
-    const example = elsewhere && ` (${formatSpan({ ...elsewhere, last: elsewhere.first + fewest - 1 })} is free)`;
+    const last = Math.min(highest, held.first + size - 1);
+    return { first: Math.max(lowest, last - size + 1), last };
+  }
+
+  /** Addresses that are in use never move. A range can only grow into free neighbours. */
+  private widened(cluster: Cluster, { path, fewest }: Need, held: Span): Span {
+    if (sizeOf(held) >= fewest) return held;
+    const wider = this.roomAround(cluster, held, fewest);
+    if (sizeOf(wider) === fewest) return wider;
+    const elsewhere = firstFit(this.book.vacanciesFor(cluster), () => fewest);
     throw new ButlerError(
-      `${formatSpan(held)} of cluster ${qualifiedName(cluster.metadata)} cannot grow to ${fewest} addresses: what is free beside it in a NetworkPool makes only ${highest - lowest + 1}`,
-      startsWith(path, NODE_ADDRESSES)
-        ? 'machines keep their addresses, so the range cannot move: use fewer and larger machines, widen networking.nodeAddresses by hand into a part of the pool outside tenantAllocation, or create a larger cluster'
-        : `to give up the addresses that it uses now, write another range in ${formatPath(path.slice(1))}${example ?? ''}`,
+      `${formatSpan(held)} of cluster ${qualifiedName(cluster.metadata)} cannot grow to ${fewest} addresses: what is free beside it in a NetworkPool makes only ${sizeOf(wider)}`,
+      `to give up the addresses that it uses now, write another range in ${formatPath(path.slice(1))}${elsewhere ? ` (${formatSpan(elsewhere)} is free)` : ''}`,
     );
   }
 }

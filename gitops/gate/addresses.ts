@@ -19,6 +19,7 @@ import type { Span } from '../../apps/addresses/spans.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import { mayUse } from '../../apps/tenancy.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
+import { isForNodes } from '../../constructs/model/node-addresses.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { identityOf, qualifiedName } from '../../crds/kinds.js';
 import { startsWith, type Problem } from '../../lib/problem.js';
@@ -86,17 +87,24 @@ function ofTombstone(holding: Holding, taken: readonly Span[], fleet: Fleet): Fa
   );
 }
 
+/** All the ranges for a cluster's machines count as one. */
+const isSameUse = (one: Pick<Holding, 'path'>, other: Pick<Holding, 'path'>): boolean =>
+  isForNodes(one) ? isForNodes(other) : startsWith(one.path, other.path);
+
+const sizeOfUse = (holdings: readonly Holding[], use: Holding): number =>
+  totalOf(holdings.filter((each) => isSameUse(each, use)));
+
 /** The default limit admits whatever a command would allocate, and lets a cluster's machines double. */
-function overDefaultLimit(holding: Holding, { team, cluster }: FleetCluster, fleet: Fleet): Fault {
+function overDefaultLimit(holding: Holding, size: number, { team, cluster }: FleetCluster, fleet: Fleet): Fault {
   if (!team || limitsOf(team.spec, fleet.config).addresses !== undefined) return undefined;
   const unasked = { ...cluster.spec, networking: { ...cluster.spec.networking, lbPoolSize: undefined } };
-  const need = [...needsOf({ ...cluster, spec: unasked })].find(({ path }) => startsWith(path, holding.path));
+  const need = [...needsOf({ ...cluster, spec: unasked })].find((each) => isSameUse(each, holding));
   const usual = poolsOf(cluster.provider, fleet.resources).map((pool) => need?.sizeIn(pool) ?? 0);
   const limit = Math.max(MOST_ADDRESSES, 2 * (need?.fewest ?? 0), ...usual);
-  if (sizeOf(holding) <= limit) return undefined;
+  if (size <= limit) return undefined;
   const { name } = team.metadata;
   return {
-    message: `${describe(holding)} has ${sizeOf(holding)} addresses, where ${limit} is the limit of team ${name} for this range`,
+    message: `${describe(holding)} has ${size} addresses${size > sizeOf(holding) ? ' with its other ranges for machines' : ''}, where ${limit} is the limit of team ${name} for this range`,
     help: askForTotal(name),
   };
 }
@@ -156,7 +164,8 @@ export const addressRule: Rule = function* (change) {
   for (const { before, after } of clusterPairs(change).values()) {
     if (!after || (after === before && !editsPools)) continue;
     const held = before ? holdingsOf(before.cluster, was.resources) : [];
-    for (const holding of holdingsOf(after.cluster, fleet.resources)) {
+    const holdings = holdingsOf(after.cluster, fleet.resources);
+    for (const holding of holdings) {
       const taken = subtract([holding], held);
       // What it held on another network gives it no claim on this one.
       const here = subtract(
@@ -168,14 +177,13 @@ export const addressRule: Rule = function* (change) {
         if (editsPools) yield* narrowedPools(change, holding);
         continue;
       }
-      const old = held.find(({ path }) => startsWith(path, holding.path));
-      const grows = !old || sizeOf(holding) > sizeOf(old);
+      const size = sizeOfUse(holdings, holding);
       const share = `${after.cluster.metadata.namespace}/${after.cluster.provider.metadata.name}`;
       const problem =
         outsidePools(holding, taken, fleet) ??
         inUse(holding, taken, fleet) ??
         clash ??
-        (grows ? overDefaultLimit(holding, after, fleet) : undefined) ??
+        (size > sizeOfUse(held, holding) ? overDefaultLimit(holding, size, after, fleet) : undefined) ??
         (counted.has(share) ? undefined : overShare(after, change));
       counted.add(share);
       if (problem) yield change.after.diagnose(after.source, { path: holding.path, ...problem });

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { clip, spanOf, totalOf } from '../../apps/addresses/spans.js';
+import { spanOf, subtract, totalOf } from '../../apps/addresses/spans.js';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { isTombstone, largestSize, machineGroups } from '../../constructs/model/cluster.js';
+import { NODE_ADDRESSES, nodeRangesOf } from '../../constructs/model/node-addresses.js';
 import { keepsEndpoint, STATE_ENDPOINT } from '../../constructs/control-planes/standalone.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import { getAt } from '../../lib/data.js';
@@ -9,7 +10,6 @@ import { qualifiedName } from '../../crds/kinds.js';
 import { formatRange } from '../../lib/units.js';
 import { fileDiagnostic, hasErrors, type Diagnostic } from '../diagnostic.js';
 import { RENDERED_FOLDER } from '../layout.js';
-import { givesUpAddresses } from '../plan/fields.js';
 import { clusterPairs, unknownClusters, type ChangeUnderReview, type Rule } from './rule.js';
 
 export const IMMUTABLE_FIELDS = [
@@ -82,16 +82,18 @@ function* movedNodeAddresses(
   before: FleetCluster,
   after: FleetCluster,
 ): Generator<Diagnostic> {
-  const [was, now] = [before, after].map(({ cluster }) => cluster.spec.networking.nodeAddresses);
-  if (!was || !now || !givesUpAddresses(was, now)) return;
+  const [was, now] = [nodeRangesOf(before.cluster), nodeRangesOf(after.cluster)];
+  const lost = totalOf(subtract(was.map(spanOf), now.map(spanOf)));
+  if (now.length === 0 || lost === 0) return;
   const groups = machineGroups(before.cluster).map(({ group }) => group);
   if (groups.every((group) => largestSize(group) === 0)) return;
   const fewestMachines = groups.reduce((sum, group) => sum + (group.autoscaling?.min ?? largestSize(group)), 0);
-  if (totalOf(clip([spanOf(was)], spanOf(now))) >= Math.max(1, fewestMachines)) return;
+  if (totalOf(was.map(spanOf)) - lost >= Math.max(1, fewestMachines)) return;
+  const [from, to] = [was, now].map((ranges) => ranges.map(formatRange).join(' with '));
   yield loaded.diagnose(after.source, {
-    path: ['spec', 'networking', 'nodeAddresses'],
-    message: `the machines of cluster ${qualifiedName(after.cluster.metadata)} keep their addresses in ${formatRange(was)}, so that range cannot move to ${formatRange(now)}`,
-    help: 'widen it where it is, and remove machines before narrowing it; or create another cluster and move the workloads',
+    path: NODE_ADDRESSES,
+    message: `the machines of cluster ${qualifiedName(after.cluster.metadata)} keep their addresses in ${from}, so that range cannot move to ${to}`,
+    help: 'keep it, and put the new range in networking.extraNodeAddresses; remove machines before narrowing one',
   });
 }
 

@@ -1,13 +1,13 @@
-import { needsOf } from '../../apps/addresses/needs.js';
-import { sizeOf, spanOf } from '../../apps/addresses/spans.js';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { resolvePlatform } from '../../apps/platform.js';
-import { isTombstone, type Pool } from '../../constructs/model/cluster.js';
-import { withValue } from '../../lib/data.js';
+import { isTombstone } from '../../constructs/model/cluster.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
-import { startsWith } from '../../lib/problem.js';
+import { ButlerError } from '../../lib/errors.js';
+import { Allocator, clustersAmong, nodeAddressesLacking, type Assignment } from '../addresses/allocator.js';
+import { isGenerated, loadEdited, type LoadedFleet } from '../intent/load.js';
+import type { FileChanges } from '../layout.js';
+import { IntentDraft } from './draft.js';
 import type { OperationContext } from './operation.js';
-import { Allocator, assignment, clustersAmong, NODE_ADDRESSES, type Assignment } from '../addresses/allocator.js';
 
 /** The addresses that the clusters among `arriving` lack, by qualified name. Pools and providers may arrive with them. */
 export async function assignAddresses(
@@ -32,24 +32,46 @@ export async function assignAddresses(
   );
 }
 
-/** Widens the cluster's range for machines, if it has one that is too small for these pools. */
-export async function makeRoomFor(
-  { fleet, draft, proposed }: OperationContext,
-  { source, cluster }: FleetCluster,
-  machinePools: Pool[],
-): Promise<void> {
-  const held = cluster.spec.networking.nodeAddresses;
-  const grown = { ...cluster, spec: { ...cluster.spec, machinePools } };
-  const need = [...needsOf(grown)].find(({ path }) => startsWith(path, NODE_ADDRESSES));
-  if (!held || !need || need.fewest <= sizeOf(spanOf(held))) return;
-  const allocator = new Allocator(fleet, {
-    merged: fleet.clusters.map((each) => each.cluster),
-    proposed: clustersAmong(await proposed(), fleet),
-    changed: [grown],
+const outgrown = ({ fleet }: LoadedFleet): FleetCluster[] =>
+  fleet.clusters.filter(({ cluster }) => !isTombstone(cluster) && nodeAddressesLacking(cluster) > 0);
+
+/** The edits to `after` that give addresses to every cluster whose machines have outgrown its ranges since `before`. */
+export function roomToGrow(
+  before: LoadedFleet,
+  after: LoadedFleet,
+  proposed: readonly Resource[],
+  onExhausted?: (cluster: FleetCluster, error: ButlerError) => void,
+): FileChanges {
+  const grown = outgrown(after);
+  if (grown.length === 0) return new Map();
+  const merged = before.fleet.clusters.map(({ cluster }) => cluster);
+  const unchanged = new Set(merged);
+  const allocator = new Allocator(after.fleet, {
+    merged,
+    proposed: clustersAmong(proposed, after.fleet),
+    changed: after.fleet.clusters.map(({ cluster }) => cluster).filter((cluster) => !unchanged.has(cluster)),
   });
-  const { path, value } = assignment(need.path, allocator.widened(grown, need, spanOf(held)));
-  draft.set(source, path, value);
+  const draft = new IntentDraft(after);
+  for (const each of grown) {
+    try {
+      // An app may state the first range, and would then disagree with a wider one.
+      const assigned = allocator.grow(each.cluster, { mayWiden: !isGenerated(after, each.source) });
+      for (const { path, value } of assigned) draft.set(each.source, path, value);
+    } catch (error) {
+      if (!onExhausted || !(error instanceof ButlerError)) throw error;
+      onExhausted(each, error);
+    }
+  }
+  return draft.changes();
 }
 
-export const withAssignments = <T>(object: T, assignments: readonly Assignment[] = []): T =>
-  assignments.reduce((edited, { path, value }) => withValue(edited, path, value), object);
+/** Every change passes through this, so no operation has to think of addresses when it adds machines. */
+export async function withRoomToGrow(
+  before: LoadedFleet,
+  edits: FileChanges,
+  proposed: OperationContext['proposed'],
+): Promise<FileChanges> {
+  if (!before.fleet.clusters.some(({ cluster }) => cluster.spec.networking.nodeAddresses)) return edits;
+  const after = loadEdited(before, edits);
+  return outgrown(after).length > 0 ? new Map([...edits, ...roomToGrow(before, after, await proposed())]) : edits;
+}

@@ -8,7 +8,6 @@ import { jsonCopy } from '../../lib/data.js';
 import { count } from '../../lib/text.js';
 import { suggest, type Path } from '../../lib/problem.js';
 import { machineShapeOf, type MachinePool, type MachineShape } from '../../crds/tenant-cluster.js';
-import { makeRoomFor } from './assign-addresses.js';
 import { ButlerError } from '../../lib/errors.js';
 import { pinnedPool } from './create-cluster.js';
 import type { IntentDraft } from './draft.js';
@@ -86,7 +85,7 @@ function describeFields({ replicas, autoscaling, ...machine }: Partial<MachinePo
 
 export const scaleCluster =
   (request: ScaleRequest): Operation =>
-  async (context) => {
+  (context) => {
     const { fleet, draft } = context;
     const target = findLivingCluster(context, request);
     const { pool, path } = findPool(target, request.pool);
@@ -98,8 +97,6 @@ export const scaleCluster =
     for (const [field, value] of changed) draft.set(target.source, [...path, field], value);
 
     const { metadata, spec } = target.cluster;
-    const pools = spec.machinePools.map((each) => (each === pool ? { ...pool, ...size } : each));
-    await makeRoomFor(context, target, pools);
     const subject = `${qualifiedName(metadata)}${spec.machinePools.length > 1 ? ` pool ${pool.name}` : ''}`;
     const resizes = Object.keys(size).length === 0;
     const title = `${resizes ? 'Resize' : 'Scale'} ${subject} to ${describeFields({ ...size, ...shape })}`;
@@ -108,7 +105,7 @@ export const scaleCluster =
 
 export const addPool =
   (selector: ClusterSelector, wanted: MachinePool): Operation =>
-  async (context) => {
+  (context) => {
     const target = findLivingCluster(context, selector);
     const { metadata, spec } = target.cluster;
     if (spec.machinePools.some(({ name }) => name === wanted.name)) {
@@ -120,7 +117,6 @@ export const addPool =
     const pool = resolvePool(context.fleet, target, wanted);
     writeImpliedPool(context.draft, target);
     context.draft.set(target.source, [...POOLS, spec.machinePools.length], pool && jsonCopy(pinnedPool(pool)));
-    if (pool) await makeRoomFor(context, target, [...spec.machinePools, pool]);
     return aboutCluster(metadata, `Add pool ${wanted.name} to ${qualifiedName(metadata)}`, ['add-pool', wanted.name]);
   };
 

@@ -88,7 +88,7 @@ const tenantCluster = rules('TenantCluster', RENDERED, {
   [`spec.controlPlane.{version,replicas,certSANs,exposure.${EXPOSURE},resources.${COMPONENTS},${MACHINE}}`]: INDIRECT,
   [`spec.machinePools.{name,replicas,autoscaling.{min,max},labels,failureDomain,${MACHINE}}`]: INDIRECT,
   'spec.machinePools.{taints.{key,value,effect},rollout.{strategy,maxSurge,maxUnavailable,drainTimeout}}': INDIRECT,
-  'spec.networking.{lbPoolSize,{loadBalancerPool,nodeAddresses}.{start,end}}': INDIRECT,
+  'spec.networking.{lbPoolSize,{loadBalancerPool,nodeAddresses,extraNodeAddresses}.{start,end}}': INDIRECT,
   'spec.addons.{cni,loadBalancer,certManager,storage,ingress}.{provider,enabled,version,values}': INDIRECT,
   'spec.minAddonVersions': INDIRECT,
   'spec.addons.gitops.{provider,version,values,repository.{url,branch,path,secretRef.name}}': INDIRECT,

@@ -160,7 +160,7 @@ export const ifOnlyWidened =
   (otherwise: Reason): Rule =>
   ({ before, after }) => {
     const isRanges = (list: unknown): list is string[] =>
-      Array.isArray(list) && list.every((each) => /^[\d.]+-[\d.]+$/.test(String(each)));
+      Array.isArray(list) && list.every((each) => /^[\d.]+(-[\d.]+)?$/.test(String(each)));
     if (!isRanges(before) || !isRanges(after)) return undefined;
     const isKept = (range: string): boolean =>
       after.some((each) => !givesUpAddresses(parseRange(range), parseRange(each)));

@@ -9,6 +9,7 @@ import { review, type Review } from '../gate/review.js';
 import type { Author } from '../gate/rule.js';
 import { loadFleet, readSource, type LoadedFleet } from '../intent/load.js';
 import { withChanges, type FileChanges, type Snapshot } from '../layout.js';
+import { withRoomToGrow } from '../operations/assign-addresses.js';
 import { IntentDraft } from '../operations/draft.js';
 import { dropLapsedTemplates } from '../operations/kept-templates.js';
 import type { Operation, Summary } from '../operations/operation.js';
@@ -71,7 +72,7 @@ export async function prepareChange(
   const draft = new IntentDraft(before);
   const proposed = async (): Promise<Resource[]> => (await options.proposed?.(before.fleet)) ?? [];
   const summary = await operation({ ...before, draft, proposed });
-  let edits = draft.changes();
+  let edits = await withRoomToGrow(before, draft.changes(), proposed);
   let reviewed = await reviewEdit(base, before, edits, options);
   async function amend(more: FileChanges): Promise<void> {
     edits = new Map([...edits, ...more]);

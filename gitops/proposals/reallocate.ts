@@ -1,39 +1,51 @@
-import { holdingsOf, poolsOf, reservationsOf } from '../../apps/addresses/networks.js';
-import { contains, formatSpan, meets, spanOfCidr } from '../../apps/addresses/spans.js';
+import { holdingsOf, poolsOf, reservationsOf, type Holding } from '../../apps/addresses/networks.js';
+import { contains, formatSpan, meets, spanOf, spanOfCidr } from '../../apps/addresses/spans.js';
+import { EXTRA_NODE_ADDRESSES, nodeRangesOf } from '../../constructs/model/node-addresses.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
-import type { Diagnostic } from '../diagnostic.js';
-import { loadFleet, type LoadedFleet } from '../intent/load.js';
-import { GENERATED_FOLDER, isUnder, withChanges, type FileChanges } from '../layout.js';
+import { startsWith, type Problem } from '../../lib/problem.js';
+import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
+import { isGenerated, loadEdited, type LoadedFleet } from '../intent/load.js';
+import type { FileChanges } from '../layout.js';
+import { withRoomToGrow } from '../operations/assign-addresses.js';
 import { IntentDraft } from '../operations/draft.js';
 import { Allocator, assignment, clustersAmong } from '../addresses/allocator.js';
 
-/**
- * Moves the ranges that a proposal's new clusters have from a pool, where the base has taken them since.
- * Nothing runs on them yet. Each move gives a warning. Every other overlap is left for validation to refuse.
- */
-export async function reallocate(
-  base: LoadedFleet,
-  edits: FileChanges,
-  proposed: () => Promise<Resource[]>,
-): Promise<{ edits: FileChanges; notes: Diagnostic[] }> {
-  if (base.fleet.resources.all('NetworkPool').length === 0) return { edits, notes: [] };
-  const after = loadFleet({ ...base.source, files: withChanges(base.source.files, edits) }, base);
-  const { resources, clusters } = after.fleet;
-  const arrivals = clusters.filter(({ source }) => {
-    const identity = identityOf(source);
-    return (
-      !base.objects.has(identity) && !isUnder(after.objects.get(identity)?.document.file.path ?? '', GENERATED_FOLDER)
-    );
+type Proposals = () => Promise<Resource[]>;
+
+interface Reallocated {
+  readonly edits: FileChanges;
+  /** A warning for each cluster whose addresses are not the ones that were proposed. */
+  readonly notes: Diagnostic[];
+}
+
+const noteOn = (after: LoadedFleet, source: Resource, problem: Problem): Diagnostic => ({
+  ...after.diagnose(source, { ...problem, severity: 'warning' }),
+  source: undefined,
+});
+
+/** Nothing runs yet on the ranges of a new cluster, nor on a range that the proposal adds for a cluster's machines. */
+function unusedHoldings(base: LoadedFleet, after: LoadedFleet): { source: Resource; held: Holding }[] {
+  const running = new Map(base.fleet.clusters.map(({ source, cluster }) => [identityOf(source), cluster]));
+  return after.fleet.clusters.flatMap(({ source, cluster }) => {
+    const was = running.get(identityOf(source));
+    if (was === cluster || (!was && base.objects.has(identityOf(source)))) return [];
+    const inUse = was && nodeRangesOf(was).map(spanOf);
+    return holdingsOf(cluster, after.fleet.resources)
+      .filter((held) => !held.isOnManagementCluster && !isGenerated(after, source))
+      .filter((held) => !inUse || (startsWith(held.path, EXTRA_NODE_ADDRESSES) && !inUse.some((each) => meets(each, held))))
+      .map((held) => ({ source, held }));
   });
-  if (arrivals.length === 0) return { edits, notes: [] };
+}
+
+async function moveTaken(base: LoadedFleet, edits: FileChanges, proposed: Proposals): Promise<Reallocated> {
+  const after = loadEdited(base, edits);
+  const { resources, clusters } = after.fleet;
   const merged = base.fleet.clusters.map(({ cluster }) => cluster);
   const taken = [...merged.flatMap((each) => holdingsOf(each, resources)), ...reservationsOf(base.fleet.resources)];
-  const lost = arrivals.flatMap(({ source, cluster }) =>
-    holdingsOf(cluster, resources)
-      .filter((held) => !held.isOnManagementCluster)
-      .filter((held) => poolsOf(cluster.provider, resources).some(({ spec }) => contains(spanOfCidr(spec.cidr), held)))
-      .filter((held) => taken.some((other) => other.network === held.network && meets(other, held)))
-      .map((held) => ({ source, held })),
+  const lost = unusedHoldings(base, after).filter(
+    ({ held }) =>
+      poolsOf(held.cluster.provider, resources).some(({ spec }) => contains(spanOfCidr(spec.cidr), held)) &&
+      taken.some((other) => other.network === held.network && meets(other, held)),
   );
   if (lost.length === 0) return { edits, notes: [] };
 
@@ -48,8 +60,21 @@ export async function reallocate(
     if (!span) return [];
     draft.set(source, held.path, assignment(held.path, span).value);
     const message = `${formatSpan(held)} was taken meanwhile, so cluster ${qualifiedName(source.metadata)} gets ${formatSpan(span)}`;
-    const help = 'update whatever you had pointed at the old addresses';
-    return [{ ...after.diagnose(source, { severity: 'warning', path: held.path, message, help }), source: undefined }];
+    return [noteOn(after, source, { path: held.path, message, help: 'update whatever you had pointed at the old addresses' })];
   });
   return { edits: new Map([...edits, ...draft.changes()]), notes };
+}
+
+/**
+ * Moves the unused ranges that a proposal has from a pool, where the base has taken them since. Every other overlap is
+ * left for validation to refuse. A cluster that has grown on the base too may need more addresses than was proposed.
+ */
+export async function reallocate(base: LoadedFleet, given: FileChanges, proposed: Proposals): Promise<Reallocated> {
+  if (base.fleet.resources.all('NetworkPool').length === 0) return { edits: given, notes: [] };
+  const moved = await moveTaken(base, given, proposed);
+  const edits = await withRoomToGrow(base, moved.edits, proposed);
+  const grown = [...edits.keys()].filter((path) => edits.get(path) !== moved.edits.get(path));
+  const message = 'a cluster has grown meanwhile, so it gets more addresses for its machines than was proposed';
+  const help = 'the plan shows them';
+  return { edits, notes: [...moved.notes, ...grown.map((path) => fileDiagnostic(path, message, help, 'warning'))] };
 }

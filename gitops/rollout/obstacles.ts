@@ -6,6 +6,7 @@ import { isError, type Problem } from '../../lib/problem.js';
 import { hasErrors } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import { loadEdited, type LoadedFleet } from '../intent/load.js';
+import { roomToGrow } from '../operations/assign-addresses.js';
 import { IntentDraft } from '../operations/draft.js';
 
 const inWords = ({ message, help }: { message: string; help?: string }): string =>
@@ -34,7 +35,11 @@ export function obstaclesOf(
       obstacles.set(name, inWords(error).replace(`cluster ${name}: `, ''));
     }
   }
-  const moved = loadEdited(loaded, together.changes());
+  const edited = loadEdited(loaded, together.changes());
+  const room = roomToGrow(loaded, edited, [], ({ cluster }, error) =>
+    obstacles.set(qualifiedName(cluster.metadata), inWords(error)),
+  );
+  const moved = room.size > 0 ? loadEdited(edited, room) : edited;
   if (!hasErrors(moved.diagnostics)) return obstacles;
   // A diagnostic names a file, which may hold many clusters, so ask again for each fault's subject.
   const note = (name: string | undefined, problem: Problem): void => {

@@ -9,7 +9,6 @@ import { withChanges } from '../../gitops/layout.js';
 import { apply } from '../../gitops/operations/apply.js';
 import { createCluster } from '../../gitops/operations/create-cluster.js';
 import { IntentDraft } from '../../gitops/operations/draft.js';
-import { addPool, scaleCluster } from '../../gitops/operations/pools.js';
 import { judge } from '../support/change.js';
 import { cluster, errorsOf, fleetOf, harvesterProvider, load, resource, toText } from '../support/fleet.js';
 import { fixtures } from '../support/providers/index.js';
@@ -175,11 +174,8 @@ describe('apply', () => {
 });
 
 describe("a Proxmox cluster's range for machines", () => {
-  const SHOP = { name: 'shop' };
   const nodesAt = (range, name = 'shop', replicas = 3) =>
     cluster(name, { networking: { nodeAddresses: parseRange(range) }, machinePools: [{ name: 'default', replicas }] });
-  const nodesOf = (loaded) => formatRange(specOf(loaded).networking.nodeAddresses);
-  const first = nodesAt('203.0.113.3-203.0.113.7');
 
   it('is followed by room to grow, for as long as the pool has other addresses', async () => {
     const old = nodesAt('203.0.113.3-203.0.113.7', 'old');
@@ -194,22 +190,6 @@ describe("a Proxmox cluster's range for machines", () => {
       }),
     ]);
     expect(rangeOf(await create(full))).toBe('203.0.113.8-203.0.113.15');
-  });
-
-  it('widens with its pools, and only when it must', async () => {
-    const scaled = (request) => run(proxmox([first]), scaleCluster({ ...SHOP, ...request }));
-    expect(nodesOf(await scaled({ replicas: 4 }))).toBe('203.0.113.3-203.0.113.7');
-    expect(nodesOf(await scaled({ min: 1, max: 9 }))).toBe('203.0.113.3-203.0.113.12');
-    const added = await run(proxmox([first]), addPool(SHOP, { name: 'batch', replicas: 2 }));
-    expect(nodesOf(added)).toBe('203.0.113.3-203.0.113.9');
-  });
-
-  it('does not widen into what an open proposal holds', async () => {
-    const proposed = [nodesAt('203.0.113.10-203.0.113.14', 'next')];
-    await expect(run(proxmox([first]), scaleCluster({ ...SHOP, replicas: 7 }), proposed)).rejects.toMatchObject({
-      message: expect.stringMatching(/cannot grow to 8 addresses.* 7$/),
-      help: expect.stringContaining('fewer and larger machines'),
-    });
   });
 
   it.each([
