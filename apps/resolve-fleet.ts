@@ -31,6 +31,8 @@ import { CURRENT_RELEASE } from './releases.js';
 import { reusing } from './reuse.js';
 import { providerFor, teamOf } from './tenancy.js';
 import { checkText } from './text.js';
+import { checkRollouts } from './rollouts/check.js';
+import { checkWithdrawnImages } from './machine-images.js';
 
 /** Its digest says nothing to this release, which must not render the pool before `upgrade` has renewed that. */
 const keptByAnotherRelease = (pool: string): Problem => ({
@@ -118,6 +120,8 @@ export function resolveFleet(intent: Intent, onProblem: Report, earlier?: Fleet)
   checkText(intent, report);
   checkAddons(platform, report);
   checkProfiles(platform, report);
+  checkRollouts(platform, report);
+  checkWithdrawnImages(fleet, report);
   checkRepositories(fleet, report);
   checkInstallationUsers(fleet, report);
   checkLoadBalancers(fleet, report);

@@ -66,6 +66,7 @@ export const PROGRAMS = {
       () => import('./butleradm/network.js'),
       () => import('./butleradm/sweep.js'),
       () => import('./butleradm/rollout.js'),
+      () => import('./butleradm/rollout-control.js'),
       () => import('./butleradm/health.js'),
       () => import('./butleradm/backup.js'),
       () => import('./butleradm/backup-verify.js'),

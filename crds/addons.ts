@@ -66,7 +66,7 @@ export const tenantAddon = defineKind({
   status,
 });
 
-const labelSelector = object({
+export const labelSelector = object({
   matchLabels: optional(f.labels, 'Labels that a cluster must have.'),
   matchExpressions: sections('Tests that its labels must pass.', {
     key: required(f.labelKey, 'The label.'),

@@ -5,20 +5,18 @@ import { tenantCluster } from './tenant-cluster.js';
 const cluster = tenantCluster.spec;
 const { controlPlane, networking } = cluster.shape;
 
-const spec = cluster
-  .omit({ profile: true, teamRef: true, state: true, expiresAt: true, templates: true })
-  .extend({
-    controlPlane: controlPlane
-      .unwrap()
-      .omit({ address: true, certificatesIssuedAfter: true })
-      .optional()
-      .describe('The control plane.'),
-    networking: networking
-      .unwrap()
-      .pick({ podCIDR: true, serviceCIDR: true, lbPoolSize: true })
-      .optional()
-      .describe('Its networks.'),
-  });
+const spec = cluster.omit({ profile: true, teamRef: true, state: true, expiresAt: true, templates: true }).extend({
+  controlPlane: controlPlane
+    .unwrap()
+    .omit({ address: true, certificatesIssuedAfter: true })
+    .optional()
+    .describe('The control plane.'),
+  networking: networking
+    .unwrap()
+    .pick({ podCIDR: true, serviceCIDR: true, lbPoolSize: true })
+    .optional()
+    .describe('Its networks.'),
+});
 export type ClusterProfileSpec = z.output<typeof spec>;
 
 const lacking = (part: z.ZodObject, whole: z.ZodObject, prefix = ''): string[] =>
@@ -35,7 +33,7 @@ const common = { shortNames: [], scope: 'Team', columns: {}, spec } as const;
 
 export const clusterProfile = defineKind({
   ...common,
-  description: "Settings that clusters share. An edit reaches a cluster only when a rollout moves it there.",
+  description: 'Settings that clusters share. An edit reaches a cluster only when a rollout moves it there.',
   plural: 'clusterprofiles',
 });
 

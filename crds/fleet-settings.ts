@@ -17,6 +17,11 @@ export const toolSource = f.matching(
   'write a Git or tarball URL, or a package in a scope of your own, such as git+https://HOST/butler.git#v{version}',
 );
 
+export const cronSchedule = f.matching(
+  /^[\w*/,-]+( [\w*/,-]+){4}$/,
+  'quote five fields as cron takes them, as in "*/15 * * * *"',
+);
+
 export const fleetSettings = object({
   name: required(f.dnsLabel, "The fleet's name, which scopes its branches."),
   format: required(f.integer(1), 'The version of the repository layout.'),
@@ -35,6 +40,10 @@ export const fleetSettings = object({
   path: optional(
     f.matching(/^(?!(.*\/)?\.\.?(\/|$))[^/\\]+(\/[^/\\]+)*$/, 'write a folder such as fleets/prod'),
     "The fleet's folder in the repository. Default: its root.",
+  ),
+  rolloutSchedule: optional(
+    cronSchedule,
+    'When the job that `butleradm repo sync` writes moves rollouts on. Default: no job.',
   ),
   acceptedText: optional(
     f.list(text),

@@ -13,6 +13,7 @@ import { networkPool } from './network-pool.js';
 import { providerConfig } from './provider-config.js';
 import { team } from './team.js';
 import { tenantCluster } from './tenant-cluster.js';
+import { rollout } from './rollout.js';
 
 export const kinds = {
   TenantCluster: tenantCluster,
@@ -20,6 +21,7 @@ export const kinds = {
   ClusterAccess: clusterAccess,
   ClusterProfile: clusterProfile,
   ClusterProfileRevision: clusterProfileRevision,
+  Rollout: rollout,
   Team: team,
   User: user,
   IdentityProvider: identityProvider,
@@ -38,14 +40,14 @@ export type Kind = keyof typeof kinds;
 export const KINDS = Object.keys(kinds) as Kind[];
 export const isKind = (word: unknown): word is Kind => typeof word === 'string' && Object.hasOwn(kinds, word);
 
-/** The kinds that only go into rendering clusters. They have no CRD, and the platform can own them as a team can. */
-const PROFILE_KINDS = ['ClusterProfile', 'ClusterProfileRevision'] as const;
-type ProfileKind = (typeof PROFILE_KINDS)[number];
-export const isProfileKind = (word: unknown): word is ProfileKind => PROFILE_KINDS.some((kind) => kind === word);
+/** The kinds that only Butler's commands read. They have no CRD, and the platform can own them as a team can. */
+const UNAPPLIED_KINDS = ['ClusterProfile', 'ClusterProfileRevision', 'Rollout'] as const;
+type UnappliedKind = (typeof UNAPPLIED_KINDS)[number];
+export const isUnappliedKind = (word: unknown): word is UnappliedKind => UNAPPLIED_KINDS.some((kind) => kind === word);
 
 /** The kinds that a management cluster serves. */
-export type AppliedKind = Exclude<Kind, ProfileKind>;
-export const isAppliedKind = (word: unknown): word is AppliedKind => isKind(word) && !isProfileKind(word);
+export type AppliedKind = Exclude<Kind, UnappliedKind>;
+export const isAppliedKind = (word: unknown): word is AppliedKind => isKind(word) && !isUnappliedKind(word);
 export const APPLIED_KINDS = KINDS.filter(isAppliedKind);
 
 export type SpecOf<K extends Kind> = z.output<(typeof kinds)[K]['spec']>;

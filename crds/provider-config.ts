@@ -32,6 +32,10 @@ const image = object({
   kubernetesVersion: optional(f.version, 'The version of kubeadm and kubelet that it holds. Default: it suits any.'),
   talosVersion: optional(f.version, 'Marks a Talos image, and gives its version.'),
   storageClassName: optional(text, "Harvester only: the image's StorageClass. Default: butler-provider looks it up."),
+  withdrawn: optional(
+    f.flag,
+    'No cluster gets it any more. Those that have it are reported, and an upgrade replaces it.',
+  ),
 });
 export type Image = z.output<typeof image>;
 

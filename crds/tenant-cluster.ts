@@ -122,6 +122,19 @@ const addons = object({
 });
 export type ClusterAddons = z.output<typeof addons>;
 
+export const WEEKDAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'] as const;
+
+const maintenanceWindow = object({
+  days: optional(
+    list(oneOf(...WEEKDAYS)).min(1, 'list a day, or remove it'),
+    'The days on which it opens. Default: all.',
+  ),
+  start: required(f.matching(/^([01]\d|2[0-3]):[0-5]\d$/, 'quote a time of day, as in "02:00"'), 'When it opens.'),
+  duration: required(f.duration, 'How long it stays open.'),
+  timeZone: optional(text, 'Such as Europe/Berlin. Default: UTC.'),
+});
+export type MaintenanceWindow = z.output<typeof maintenanceWindow>;
+
 const revision = f.matching(/^r[0-9a-f]{9}$/, 'write a revision as `butlerctl profile list` shows it');
 
 const spec = object({
@@ -142,6 +155,10 @@ const spec = object({
   state: optional(oneOf('Active', 'Deleted'), 'Deleted destroys the cluster, and is final. Default: Active.'),
   deletionProtection: optional(f.flag, 'Refuses deletion until an earlier pull request has lifted it.'),
   expiresAt: optional(f.timestamp, 'After this time, `butleradm sweep` proposes deleting it.'),
+  maintenanceWindow: optional(
+    maintenanceWindow,
+    'When a disruptive wave of a rollout may merge. Default: at any time.',
+  ),
   bootstrap: optional(immutable(oneOf('kubeadm', 'talos')), 'What turns machines into Nodes. Default: kubeadm.'),
   talos: section('For Talos machines.', {
     version: optional(f.version, "Selects Talos's configuration format; the image decides what runs."),

@@ -27,7 +27,9 @@ const mostMachines = ({ autoscaling, replicas }: Machines): number => autoscalin
 
 function addressesOf({ controlPlane, networking }: TenantClusterSpec): number {
   const { loadBalancerPool, nodeAddresses, extraNodeAddresses = [] } = networking ?? {};
-  const spans = [loadBalancerPool, nodeAddresses, ...extraNodeAddresses].flatMap((range) => (range ? spanOf(range) : []));
+  const spans = [loadBalancerPool, nodeAddresses, ...extraNodeAddresses].flatMap((range) =>
+    range ? spanOf(range) : [],
+  );
   return spans.reduce((sum, { first, last }) => sum + last - first + 1, controlPlane?.address ? 1 : 0);
 }
 

@@ -1,6 +1,7 @@
 import type { Fleet, FleetCluster } from '../apps/fleet.js';
 import { addonNameOf } from '../apps/addons/cluster-requests.js';
-import { withValue } from '../lib/data.js';
+import { unlessEmpty, withValue } from '../lib/data.js';
+import { GROUP } from '../crds/kind.js';
 import { identityOf, type Resource } from '../crds/kinds.js';
 import { addressNumber } from '../lib/units.js';
 import type { LoadedFleet } from './intent/load.js';
@@ -24,11 +25,15 @@ export function exportCluster({ resources }: Fleet, { source, addons }: FleetClu
   const spec = NOT_COPIED.reduce((rest, path) => withValue(rest, path, undefined), source.spec);
   const held = resources.all('NetworkPool').length > 0 ? source.spec.networking?.loadBalancerPool : undefined;
   const lbPoolSize = held && addressNumber(held.end) - addressNumber(held.start) + 1;
+  // Butler's own tell of this cluster's past.
+  const annotations = Object.entries(source.metadata.annotations ?? {}).filter(
+    ([key]) => !key.split('/')[0]?.endsWith(GROUP),
+  );
   const addonNames = new Map(addons.map((addon) => [addon.metadata.name, addonNameOf(addon)]));
   return [
     {
       ...source,
-      metadata: { ...source.metadata, name: newName },
+      metadata: { ...source.metadata, name: newName, annotations: unlessEmpty(Object.fromEntries(annotations)) },
       spec: withValue(spec, ['networking', 'lbPoolSize'], lbPoolSize),
     },
     ...addons.map((addon) => ({

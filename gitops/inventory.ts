@@ -91,7 +91,14 @@ export function inventoryWith(loaded: LoadedFleet, proposed: readonly ProposedRe
       const proposals = [
         ...new Set(byCluster.get(qualifiedName(each.cluster.metadata))?.map(({ pullRequest }) => pullRequest)),
       ];
-      return { ...each, file, proposals, profile: standingOf(loaded, each), layers, state: file ? (each.cluster.spec.state ?? 'Active') : 'Proposed' };
+      return {
+        ...each,
+        file,
+        proposals,
+        profile: standingOf(loaded, each),
+        layers,
+        state: file ? (each.cluster.spec.state ?? 'Active') : 'Proposed',
+      };
     })
     .sort((a, b) => compareText(qualifiedName(a.cluster.metadata), qualifiedName(b.cluster.metadata)));
 }

@@ -112,7 +112,10 @@ export const listPlatformAddons = (fleet: Fleet): PlatformAddonSummary[] =>
   });
 
 /** An installed chart, as JSON output has it. */
-export interface AddonData extends Pick<Release, 'name' | 'namespace' | 'releaseName' | 'dependsOn' | 'values' | 'valuesFrom'> {
+export interface AddonData extends Pick<
+  Release,
+  'name' | 'namespace' | 'releaseName' | 'dependsOn' | 'values' | 'valuesFrom'
+> {
   readonly version: string;
   readonly chart: string;
   readonly repository: string;

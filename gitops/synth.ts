@@ -13,7 +13,7 @@ export interface Synthesized {
 }
 
 async function run(tree: WorkingTree, check: boolean): Promise<Synthesized> {
-  const { loaded, changes, diagnostics } = await generateIntent(tree);
+  const { loaded, changes, diagnostics } = await generateIntent(tree, { check });
   if (!loaded || hasErrors(diagnostics)) throw new InvalidFleet(diagnostics, 'Nothing was written.');
   const { fleet } = loaded;
   if (check) {
@@ -25,7 +25,11 @@ async function run(tree: WorkingTree, check: boolean): Promise<Synthesized> {
     );
     return { written: [], removed: [], warnings: diagnostics };
   }
-  const { written, removed, diagnostics: more } = await synthesize(fleet, tree, new Map([...changes, ...revisionsForTree(loaded)]));
+  const {
+    written,
+    removed,
+    diagnostics: more,
+  } = await synthesize(fleet, tree, new Map([...changes, ...revisionsForTree(loaded)]));
   return { written, removed, warnings: [...diagnostics, ...more] };
 }
 

@@ -74,3 +74,7 @@ export const toLabel = (text: string): string =>
 
 /** One word for a POSIX shell. */
 export const shellQuoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+/** `2027-01-31 02:00 UTC`, from milliseconds of the epoch. */
+export const formatTime = (time: number): string =>
+  `${new Intl.DateTimeFormat('sv-SE', { timeZone: 'UTC', dateStyle: 'short', timeStyle: 'short' }).format(time)} UTC`;

@@ -3,7 +3,7 @@ import { PER_CLUSTER_FIELDS } from '../dist/crds/cluster-profile.js';
 import { fleetSettings } from '../dist/crds/fleet-settings.js';
 import { toJsonSchema } from '../dist/crds/json-schema.js';
 import { API_VERSION, metadata, statusWith, SYSTEM_NAMESPACE } from '../dist/crds/kind.js';
-import { isProfileKind, KINDS, kinds } from '../dist/crds/kinds.js';
+import { isUnappliedKind, KINDS, kinds } from '../dist/crds/kinds.js';
 
 const NAMESPACES = { Team: "its team's", Platform: `\`${SYSTEM_NAMESPACE}\``, Global: 'none' };
 const LARGEST_INTEGER = 2 ** 31 - 1;
@@ -46,12 +46,14 @@ export function kindsReference() {
   const commonStatus = rowsOf(statusWith(), 'status.');
   const sections = KINDS.flatMap((kind) => {
     const { description, scope, shortNames, spec, status } = kinds[kind];
-    if (isProfileKind(kind)) {
+    if (isUnappliedKind(kind)) {
       const others = PER_CLUSTER_FIELDS.map(code).join(', ');
       return [
         `## ${kind}`,
         `${escape(description)} Namespace: its team's, or ${NAMESPACES.Platform} for the platform's. It stays in Git, and has no CRD.`,
-        `Its \`spec\` has the fields of a [TenantCluster](#tenantcluster)'s, except ${others}. See [profiles](../guides/profiles.md).`,
+        kind === 'Rollout'
+          ? table(rowsOf(spec, 'spec.'))
+          : `Its \`spec\` has the fields of a [TenantCluster](#tenantcluster)'s, except ${others}. See [profiles](../guides/profiles.md).`,
       ];
     }
     const ownStatus = rowsOf(status, 'status.').filter((row) => !commonStatus.includes(row));

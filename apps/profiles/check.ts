@@ -42,14 +42,18 @@ function trialProblems({ metadata, spec }: Profile, { resources, providers, conf
       const wanted = { metadata: { name: 'c', namespace: metadata.namespace }, spec };
       return clusterProblems(resolveCluster(wanted, provider, { platform: config, team: team?.spec }), spec);
     });
-  return first
-    .filter((problem) => isError(problem) && getAt({ spec }, problem.path) !== undefined)
-    .filter(({ message }) => others.every((problems) => problems.some((other) => other.message === message)))
-    .map((problem) => ({
-      ...problem,
-      severity: 'warning',
-      message: `a cluster that overrides nothing could not take this profile: ${problem.message}`,
-    }));
+  return (
+    first
+      .filter((problem) => isError(problem) && getAt({ spec }, problem.path) !== undefined)
+      // `cluster create` turns that into a range.
+      .filter(({ path }) => path.at(-1) !== 'lbPoolSize')
+      .filter(({ message }) => others.every((problems) => problems.some((other) => other.message === message)))
+      .map((problem) => ({
+        ...problem,
+        severity: 'warning',
+        message: `a cluster that overrides nothing could not take this profile: ${problem.message}`,
+      }))
+  );
 }
 
 export function checkProfiles(platform: Platform, report: Report): void {

@@ -75,22 +75,28 @@ function* surplus(tree: Mapping, wanted: Mapping, at: Path = []): Generator<Path
  */
 export function overridesFor(layers: Layers, wanted: TenantClusterSpec): TenantClusterSpec {
   const base = baseOf(layers);
-  const [goal, kept] = [wanted, layers.own].map((each) => toTree({ ...each, profile: undefined })) as [Mapping, Mapping];
+  const [goal, kept] = [wanted, layers.own].map((each) => toTree({ ...each, profile: undefined })) as [
+    Mapping,
+    Mapping,
+  ];
   const without = (layers.own.profile?.without ?? []).filter((name) => {
     const path = fieldPath(name);
     const isSame = isDeepStrictEqual(getAt(goal, path), getAt(kept, path));
     return has(base, path) && isSame;
   });
-  const isKept = (path: Path, value: unknown): boolean => !isMapping(value) && isDeepStrictEqual(getAt(kept, path), value);
+  const isKept = (path: Path, value: unknown): boolean =>
+    !isMapping(value) && isDeepStrictEqual(getAt(kept, path), value);
 
   // A field that it writes can set aside one of the profile's, which it must then write too.
-  for (let own: Mapping = {}; ; ) {
+  for (let own: Mapping = {}; ;) {
     const under = beneath(base, own, without);
     const isGiven = (path: Path, value: unknown): boolean =>
       isMapping(value) ? isMapping(getAt(under, path)) : isDeepStrictEqual(getAt(under, path), value);
     const leaves = leavesOf(goal).filter(([path, value]) => !isGiven(path, value) || isKept(path, value));
     const next = completed(filled(own, leaves), goal);
-    const extra = [...surplus(beneath(base, next, without), goal)].map(fieldName).filter((name) => !without.includes(name));
+    const extra = [...surplus(beneath(base, next, without), goal)]
+      .map(fieldName)
+      .filter((name) => !without.includes(name));
     if (extra.length === 0 && isDeepStrictEqual(next, own)) {
       const profile = layers.own.profile && withValue(layers.own.profile, ['without'], unlessEmpty(without));
       return toSpec({ ...own, profile });

@@ -15,7 +15,7 @@ export abstract class ChangeCommand extends LiveCommand {
   local = Option.Boolean('--local', false, { description: 'Edit the working tree instead of opening a pull request' });
   autoMerge = Option.Boolean('--auto-merge', false, { description: 'Let the forge merge it once its checks pass' });
   replaceMachines = Option.Boolean('--replace-machines', false, {
-    description: 'As a platform admin, accept new machines for clusters whose own intent stays the same',
+    description: 'As a platform admin, accept new machines in many clusters, or in any whose own intent stays the same',
   });
   override diff = diffOption();
   wait = Option.Boolean('--wait', false, { description: 'Follow it through review, merge and sync, until it runs' });

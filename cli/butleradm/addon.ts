@@ -79,7 +79,10 @@ export const commands = [
     examples: [
       ['In the management cluster', '$0 addon install grafana'],
       ['In every production cluster', '$0 addon install metrics-server --selector env=prod'],
-      ['With a password from a Secret', '$0 addon install grafana -l env=dev --values-from adminPassword=grafana-dev:password'],
+      [
+        'With a password from a Secret',
+        '$0 addon install grafana -l env=dev --values-from adminPassword=grafana-dev:password',
+      ],
     ],
     flags: () => ({
       ...settingsFlags(),
@@ -88,7 +91,8 @@ export const commands = [
         description: 'The PlatformAddon to add or change. Default: the one with this selector',
       }),
       valuesFrom: Option.Array('--values-from', {
-        description: 'A Secret of the platform with a values file, as SECRET[:ENTRY], or with one value, as PATH=SECRET:ENTRY',
+        description:
+          'A Secret of the platform with a values file, as SECRET[:ENTRY], or with one value, as PATH=SECRET:ENTRY',
       }),
       paused: Option.Boolean('--paused', {
         description: "Suspend the management cluster's release; --no-paused resumes it",
@@ -121,8 +125,10 @@ export const commands = [
   }),
   addons.change(['uninstall', 'disable'], {
     description: 'Propose uninstalling an addon from the management cluster, or from the fleet',
-    examples: [['From every tenant cluster', '$0 addon uninstall metrics-server --fleet'],
-      ['From one environment', '$0 addon uninstall grafana -l env=dev']],
+    examples: [
+      ['From every tenant cluster', '$0 addon uninstall metrics-server --fleet'],
+      ['From one environment', '$0 addon uninstall grafana -l env=dev'],
+    ],
     flags: addonFlags,
     operation: ({ addon, isForFleet, selector }) =>
       uninstallAddon(kindOf(isForFleet || !!selector), addon, labelSelectorOf(selector)),

@@ -1,7 +1,9 @@
-import { Command } from 'clipanion';
+import { Command, Option } from 'clipanion';
+import { cronSchedule } from '../../crds/fleet-settings.js';
 import { protectBase, syncRepository } from '../../gitops/ci/protect.js';
 import type { Protection } from '../../gitops/forges/forge.js';
 import { FleetCommand } from '../base/fleet-command.js';
+import { fromFlag } from '../input/flags.js';
 import { describePublished, pullRequestData } from '../print/outcome.js';
 
 const category = 'The fleet';
@@ -11,11 +13,19 @@ class RepoSync extends FleetCommand {
   static override usage = Command.Usage({
     category,
     description: "Propose the gate's CI files, and a CODEOWNERS that follows the teams",
-    examples: [['After people have joined or left', '$0 repo sync']],
+    examples: [
+      ['After people have joined or left', '$0 repo sync'],
+      ['With a job that moves rollouts on', '$0 repo sync --rollout-schedule "*/15 * * * *"'],
+    ],
+  });
+  rolloutSchedule = Option.String('--rollout-schedule', {
+    description: 'When a job runs `rollout continue`, as cron takes it, or off. Default: as butler.yaml says',
   });
 
   protected async run(): Promise<void> {
-    const proposal = await syncRepository(await this.workspace().connect());
+    const { rolloutSchedule: given } = this;
+    const schedule = given === 'off' ? null : given && fromFlag(cronSchedule, '--rollout-schedule', given);
+    const proposal = await syncRepository(await this.workspace().connect(), schedule);
     this.printer.result(
       {
         status: proposal?.status ?? 'nothing-to-change',

@@ -4,7 +4,7 @@ import { disableAddon, enableAddon, enableAddonWhere } from '../../gitops/operat
 import { UsageMistake } from '../../lib/errors.js';
 import { addons, listCatalog, settingsFlags, settingsFrom } from '../base/addon-command.js';
 import { labelSelectorOf } from '../input/flags.js';
-import { namespaceOf, namespaceOption, selectorOf } from '../input/options.js';
+import { namespaceOf, namespaceOption, selectorOf, selectorOption } from '../input/options.js';
 import { describeAddon } from '../print/addons.js';
 
 const clusterFlags = () => ({ name: Option.String({ name: 'cluster' }), namespace: namespaceOption() });
@@ -44,9 +44,7 @@ export const commands = [
       ...settingsFlags(),
       ...addonFlags(),
       name: Option.String({ name: 'cluster', required: false }),
-      selector: Option.Array('-l,--selector', {
-        description: 'Instead of a name, the clusters with these labels: env=dev, "region in (eu,us)", !frozen',
-      }),
+      selector: selectorOption(),
     }),
     async operation(flags) {
       const { name, addon } = flags;

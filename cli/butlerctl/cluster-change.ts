@@ -2,12 +2,12 @@ import { Option } from 'clipanion';
 import { version } from '../../crds/fields.js';
 import type { MachinePool } from '../../crds/tenant-cluster.js';
 import { updateTemplates } from '../../gitops/operations/kept-templates.js';
-import { addPool, removePool, scaleCluster } from '../../gitops/operations/pools.js';
+import { addPool, removePool, scaleCluster, scaleClustersWhere } from '../../gitops/operations/pools.js';
 import { upgradeCluster } from '../../gitops/operations/upgrade.js';
 import { UsageMistake } from '../../lib/errors.js';
 import { clusters, clusterFlags, POOL_FIELDS, poolFlags } from '../base/cluster-command.js';
-import { fromFlag, pairsOf, poolFromFlags, taintsOf } from '../input/flags.js';
-import { selectorOf } from '../input/options.js';
+import { fromFlag, labelSelectorOf, pairsOf, poolFromFlags, taintsOf } from '../input/flags.js';
+import { namespaceOf, selectorOf, selectorOption } from '../input/options.js';
 import { inputsOf, listFlag, optionsOf, textFlag, type FieldFlags } from '../input/spec-flags.js';
 
 const NEW_POOL_FIELDS = {
@@ -26,10 +26,12 @@ export const commands = [
       ['Grow to five workers', '$0 cluster scale shop --workers 5'],
       ['Bigger machines, which replaces them', '$0 cluster scale shop --memory 16Gi'],
       ['Autoscale one pool', '$0 cluster scale shop --pool batch --min 0 --max 10'],
+      ['Several clusters at once', '$0 cluster scale -l env=dev --workers 1'],
     ],
     flags: () => ({
       ...poolFlags(),
-      name: Option.String(),
+      name: Option.String({ required: false }),
+      selector: selectorOption(),
       pool: Option.String('--pool', { description: 'Default: the only pool, or the one named default' }),
     }),
     operation(flags) {
@@ -43,7 +45,11 @@ export const commands = [
       // One bound alone may be given, for a pool that has the other.
       const unbounded = inputs.filter(([, path]) => !path.startsWith('autoscaling.'));
       const shape = poolFromFlags([['--pool', 'name', pool ?? 'default'], ...unbounded]);
-      return scaleCluster({ ...shape, ...selectorOf(flags), pool, min, max });
+      const request = { ...shape, namespace: namespaceOf(flags), pool, min, max };
+      const labels = labelSelectorOf(flags.selector);
+      if (labels && !flags.name) return scaleClustersWhere(labels, request);
+      if (flags.name && !labels) return scaleCluster({ ...request, name: flags.name });
+      throw new UsageMistake('give either the name of a cluster or --selector');
     },
   }),
   clusters.change('pool add', {

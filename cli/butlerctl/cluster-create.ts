@@ -14,7 +14,10 @@ import { expiryAfter, namespaceOf, ttlOption } from '../input/options.js';
 import { inputsOf, optionsOf, textFlag, type FieldFlags } from '../input/spec-flags.js';
 
 const FIELDS = {
-  'profile.name': textFlag('--profile', "A profile to take the rest from: the team's own of that name, else the platform's"),
+  'profile.name': textFlag(
+    '--profile',
+    "A profile to take the rest from: the team's own of that name, else the platform's",
+  ),
   ...SHARED_FIELDS,
   'controlPlane.address': textFlag('--control-plane-address', "The API server's fixed address"),
   'networking.loadBalancerPool.start': textFlag('--lb-pool-start'),

@@ -1,9 +1,8 @@
 import { Option } from 'clipanion';
-import { fieldPath, leavesOf, POOLS, schemaOfField, toTree } from '../../apps/profiles/fields.js';
+import { leavesOf, POOLS, toTree } from '../../apps/profiles/fields.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { kinds } from '../../crds/kinds.js';
 import { machinePool } from '../../crds/tenant-cluster.js';
-import { parseIntent } from '../../gitops/intent/parse.js';
 import { attachProfile, detachProfile, type Selection } from '../../gitops/operations/attach-profile.js';
 import { findLivingCluster, findLabelled } from '../../gitops/operations/find.js';
 import type { Operation } from '../../gitops/operations/operation.js';
@@ -14,9 +13,10 @@ import { profileUse, type ProfileUse } from '../../gitops/profile-use.js';
 import { UsageMistake } from '../../lib/errors.js';
 import { POOL_FIELDS, SHARED_FIELDS } from '../base/cluster-command.js';
 import { nameArgument, ResourceCommands, type Given } from '../base/resource-commands.js';
+import { fieldsSetBy, pathOf } from '../input/cluster-fields.js';
 import { readSourceFiles } from '../input/files.js';
-import { fromFlags, labelSelectorOf, pairsOf, poolOf, type Flag } from '../input/flags.js';
-import { allNamespacesOption, namespaceOf, namespaceOption } from '../input/options.js';
+import { fromFlags, labelSelectorOf, poolOf, type Flag } from '../input/flags.js';
+import { allNamespacesOption, namespaceOf, namespaceOption, selectorOption } from '../input/options.js';
 import { inputsOf, optionsOf } from '../input/spec-flags.js';
 import { describeProfile, PROFILE_COLUMNS } from '../print/profiles.js';
 
@@ -44,28 +44,19 @@ const editFlags = () => ({
 });
 type EditFlags = Given<ReturnType<typeof editFlags>>;
 
-const pathOf = (field: string): string[] => fieldPath(field.replace(/^spec\./, ''));
-
-function editOf([field, text]: [string, string]): ProfileEdit {
-  const path = pathOf(field);
-  if (text.trim() === '') throw new UsageMistake(`${field} has no value: to remove it, pass --unset ${field}`);
-  const isLabel = path[0] === POOLS && path[2] === 'labels' && path.length > 3;
-  if (isLabel || schemaOfField(path)?.type === 'string') return [path, text];
-  const parsed = parseIntent(text, true);
-  if ('fault' in parsed) throw new UsageMistake(`the value of ${field} is ${parsed.fault.message}`);
-  if (path.length > 1 || path[0] !== POOLS) return [path, parsed.documents[0]];
-  throw new UsageMistake('--set takes one pool at a time, as machinePools.NAME.FIELD=VALUE');
-}
-
 function editsOf(flags: EditFlags): ProfileEdit[] {
   const machinePools = flags.pools?.map(poolOf);
-  const names = (machinePools ?? []).map(({ name }, index): Flag => [`--pool ${String(name)}`, `${POOLS}.${index}`, undefined]);
+  const names = (machinePools ?? []).map(({ name }, index): Flag => [
+    `--pool ${String(name)}`,
+    `${POOLS}.${index}`,
+    undefined,
+  ]);
   const spec = fromFlags(kinds.ClusterProfile.spec, [...names, ...inputsOf(SHARED_FIELDS, flags)], { machinePools });
   const main = fromFlags(machinePool.omit({ name: true }), inputsOf(POOL_FIELDS, flags));
   return [
     ...leavesOf(main).map(([path, value]): ProfileEdit => [[POOLS, undefined, ...path], value]),
     ...leavesOf(toTree(spec)),
-    ...Object.entries(pairsOf('--set', flags.sets) ?? {}).map(editOf),
+    ...fieldsSetBy(flags.sets),
     ...(flags.unsets ?? []).map((field): ProfileEdit => [pathOf(field), undefined]),
   ];
 }
@@ -81,7 +72,7 @@ async function save(verb: 'create' | 'update', flags: EditFlags): Promise<Operat
 
 const clusterFlags = () => ({
   clusters: Option.Rest({ name: 'cluster' }),
-  selector: Option.Array('-l,--selector', { description: 'The clusters, by label: env=prod, "region in (eu,us)"' }),
+  selector: selectorOption(),
   all: Option.Boolean('--all', false, { description: 'Every cluster of the team, or of the fleet' }),
   namespace: namespaceOption(),
 });
@@ -147,7 +138,7 @@ export const commands = [
   }),
   profiles.change('attach', {
     description: 'Move running clusters onto a profile, with no change to their machines or addons',
-    details: "Where a cluster differs from the profile, it keeps its own value.",
+    details: 'Where a cluster differs from the profile, it keeps its own value.',
     examples: [
       ['Two clusters', '$0 profile attach standard shop blog'],
       ['Onto a new profile, made of what they share', '$0 profile attach prod --create -l env=prod'],

@@ -18,6 +18,9 @@ export const namespaceOption = (): string | undefined =>
     description: "The cluster's team or namespace. Default: your default team, else any",
   });
 
+export const selectorOption = (): string[] | undefined =>
+  Option.Array('-l,--selector', { description: 'The clusters, by label: env=prod, "region in (eu,us)", !frozen' });
+
 export const allNamespacesOption = (): boolean =>
   Option.Boolean('-A,--all-namespaces', false, { description: 'Ignore your default team' });
 

@@ -10,6 +10,8 @@ import { formatRange } from '../../lib/units.js';
 import type { ClusterRow, KnownCluster } from '../../management/live/join.js';
 import { describeStanding, originTable, profileCell } from './profiles.js';
 import { details, table, tableOf, type Columns } from './table.js';
+import { isWithdrawn, withdrawnImagesOf } from '../../apps/machine-images.js';
+import { formatWindow } from '../../apps/rollouts/windows.js';
 
 const AGES = [
   ['d', 86_400],
@@ -76,6 +78,7 @@ export function clusterData(entry: InventoryEntry | ClusterRow): object {
     proposals: known?.proposals.map(({ id, title, url }) => ({ id, title, url })) ?? [],
     addons: addonData(known?.releases ?? []).map(({ name, version, namespace }) => ({ name, version, namespace })),
     behind: known?.behind ?? [],
+    withdrawnImages: known ? withdrawnImagesOf(known.cluster) : [],
     profile: known?.profile,
     live: 'live' in entry ? entry.live : undefined,
     spec,
@@ -145,6 +148,7 @@ export function describeCluster(entry: ClusterRow): string {
     State: `${state}${spec.deletionProtection ? ', protected from deletion' : ''}`,
     ...liveDetails(entry),
     Expires: spec.expiresAt,
+    Maintenance: spec.maintenanceWindow && formatWindow(spec.maintenanceWindow),
     Profile: describeStanding(entry.profile),
     Without: entry.profile?.without?.join(', '),
     Provider: `${provider.metadata.name} (${provider.spec.type})`,
@@ -159,7 +163,7 @@ export function describeCluster(entry: ClusterRow): string {
     pool.cpu,
     pool.memory,
     pool.disk,
-    pool.image,
+    isWithdrawn(cluster, pool.image) ? `${pool.image} (withdrawn)` : pool.image,
   ]);
   return [
     overview,

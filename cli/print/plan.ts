@@ -38,9 +38,7 @@ export async function printReview(printer: Printer, review: Review, { data, text
   if (!isRefused) printDiagnostics(printer, diagnostics);
   const diff = printer.wantsDiff ? await manifestDiff(base, rendered) : undefined;
   printer.result({ ...data, ...reviewData(review), diff }, (colours) =>
-    [diff?.trimEnd(), text && isEmpty(plan) ? '' : describePlan(plan, colours), text]
-      .filter(Boolean)
-      .join('\n\n'),
+    [diff?.trimEnd(), text && isEmpty(plan) ? '' : describePlan(plan, colours), text].filter(Boolean).join('\n\n'),
   );
   if (!isRefused) return EXIT.done;
   printer.notice('');

@@ -22,7 +22,9 @@ export function describeProfile(use: ProfileUse): string {
   const lines = [
     `Revision ${revision}, in ${file}.`,
     clusters.length > 0 ? `Used by ${someOf(clusters.map((each) => each.name))}.` : 'No cluster uses it.',
-    ...(behind.length > 0 ? [`Behind: ${someOf(behind)}. To move them: butleradm rollout --all --profile ${name}`] : []),
+    ...(behind.length > 0
+      ? [`Behind: ${someOf(behind)}. To move them: butleradm rollout --all --profile ${name}`]
+      : []),
   ];
   return lines.map((line) => `# ${oneLine(line)}\n`).join('') + toYamlInOrder(resource);
 }

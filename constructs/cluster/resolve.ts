@@ -20,15 +20,17 @@ export interface ClusterDefaults {
 type Bootstrap = Cluster['spec']['bootstrap'];
 type Shape = Pick<Pool, keyof MachineShape>;
 
-/** An image made for this version, else one that suits any. */
-export function defaultImage(provider: ProviderConfig, version: string, bootstrap: Bootstrap): Image | undefined {
+/** Those made for this version, then those that suit any. The first is the default. */
+export function imagesFor(provider: ProviderConfig, version: string, bootstrap: Bootstrap): Image[] {
   const { stockImage } = infrastructureOf(provider);
-  const images = (provider.spec.images ?? []).filter((image) => !!image.talosVersion === (bootstrap === 'talos'));
-  return (
-    images.find((image) => image.kubernetesVersion === version) ??
-    images.find((image) => !image.kubernetesVersion) ??
-    (stockImage ? { name: stockImage } : undefined)
+  const images = (provider.spec.images ?? []).filter(
+    (image) => !image.withdrawn && !!image.talosVersion === (bootstrap === 'talos'),
   );
+  return [
+    ...images.filter((image) => image.kubernetesVersion === version),
+    ...images.filter((image) => !image.kubernetesVersion),
+    ...(stockImage ? [{ name: stockImage }] : []),
+  ];
 }
 
 /** The size of an instance type, as Butler or else the platform knows it. */
@@ -67,7 +69,7 @@ export function resolveCluster(
     platform.clusterDefaults?.kubernetesVersion ??
     DEFAULT_KUBERNETES_VERSION;
   const bootstrap = spec.bootstrap ?? 'kubeadm';
-  const image = defaultImage(provider, version, bootstrap)?.name ?? '';
+  const image = imagesFor(provider, version, bootstrap)[0]?.name ?? '';
 
   const worker: Shape = {
     cpu: teamDefaults.workerCPU ?? 4,

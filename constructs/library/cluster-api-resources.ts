@@ -23,7 +23,13 @@ export interface ClusterApiResourcesProps extends ResourceProps<'TenantCluster'>
 const FLEET_ONLY = {
   TenantCluster: [
     ...['metadata.labels', 'metadata.annotations', 'spec.state', 'spec.deletionProtection', 'spec.expiresAt'],
-    ...['spec.profile', 'spec.teamRef', 'spec.templates', 'spec.networking.loadBalancerPool', 'spec.networking.lbPoolSize'],
+    ...[
+      'spec.profile',
+      'spec.teamRef',
+      'spec.templates',
+      'spec.networking.loadBalancerPool',
+      'spec.networking.lbPoolSize',
+    ],
     // Not cni.enabled, which decides whether Talos runs kube-proxy.
     ...['cni.version', 'cni.values', 'loadBalancer', 'certManager', 'storage', 'ingress', 'gitops'].map(
       (field) => `spec.addons.${field}`,

@@ -171,7 +171,12 @@ export const harvester: Provider<'harvester', KubevirtClusterSpec, KubevirtMachi
       for (const { group, path } of machineGroups(cluster)) {
         if (!group.image || named.some(({ name }) => name && qualified(name) === qualified(group.image))) continue;
         const help = `list it, with its storageClassName, in spec.images of ProviderConfig ${config.metadata.name}`;
-        yield { path: [...path, 'image'], message: `the StorageClass of image ${group.image} is not known`, help };
+        yield {
+          path: [...path, 'image'],
+          message: `the StorageClass of image ${group.image} is not known`,
+          help,
+          since: '0.2.0',
+        };
       }
     },
 

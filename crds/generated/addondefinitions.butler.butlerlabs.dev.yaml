@@ -118,6 +118,16 @@ spec:
                         required:
                           - version
                           - range
+                    upgrades:
+                      description: "The changes of version that the gate lets through. Default: as for another entry with this chart, else any."
+                      type: object
+                      properties:
+                        downgrades:
+                          description: "Whether it may go back to any earlier version. Default: true."
+                          type: boolean
+                        skipMinors:
+                          description: "Whether it may skip a minor version, up or down. Default: true."
+                          type: boolean
                   required:
                     - repository
                     - name

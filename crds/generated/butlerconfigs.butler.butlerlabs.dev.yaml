@@ -268,6 +268,28 @@ spec:
                   items:
                     type: string
                     pattern: "^(https?|oci):\\/\\/[^\\s@/]+(\\/\\S*)?$"
+                addonUpgradeExceptions:
+                  description: "Changes of version that the gate lets through against a chart's rules."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      addon:
+                        type: string
+                        pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                        description: "The addon's name."
+                      from:
+                        type: string
+                        pattern: "^v?\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?(\\+[0-9A-Za-z.-]+)?$"
+                        description: The version that it has in Git.
+                      to:
+                        type: string
+                        pattern: "^v?\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?(\\+[0-9A-Za-z.-]+)?$"
+                        description: The version that it may go to.
+                    required:
+                      - addon
+                      - from
+                      - to
                 secrets:
                   description: "Who can decrypt the platform's Secrets."
                   type: object

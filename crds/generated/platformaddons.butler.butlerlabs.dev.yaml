@@ -96,6 +96,32 @@ spec:
                   description: "Helm values, merged over the catalog's: lists replace, and null removes a default."
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
+                valuesFrom:
+                  description: "Secret values, merged over `values`. Teams can then set no values of this addon."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        description: Always Secret.
+                        type: string
+                        enum:
+                          - Secret
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        description: A Secret of the platform, in butler-system.
+                      valuesKey:
+                        description: "Its entry. Default: values.yaml."
+                        type: string
+                        pattern: "^[-._a-zA-Z0-9]+$"
+                      targetPath:
+                        description: "The one value to set, such as auth.password. Default: the entry is a values file."
+                        type: string
+                        minLength: 1
+                    required:
+                      - name
               required:
                 - addon
               description: What is wanted.

@@ -541,6 +541,9 @@ spec:
                         description: "Harvester only: the image's StorageClass. Default: butler-provider looks it up."
                         type: string
                         minLength: 1
+                      withdrawn:
+                        description: No cluster gets it any more. Those that have it are reported, and an upgrade replaces it.
+                        type: boolean
                     required:
                       - name
                 instanceTypes:

@@ -62,6 +62,30 @@ spec:
             spec:
               type: object
               properties:
+                profile:
+                  description: The ClusterProfile that gives it every field which it does not write itself.
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      pattern: "^([-a-z0-9]+\\/)?[-a-z0-9]+$"
+                      description: "NAME for a profile of the platform, or TEAM/NAME for one of its own team's."
+                    revision:
+                      description: The revision of the profile that it has. Commands write it, and a rollout moves it.
+                      type: string
+                      pattern: "^r[0-9a-f]{9}$"
+                    defaults:
+                      description: The defaults that it has pinned where the profile says nothing. Commands write it.
+                      type: string
+                      pattern: "^r[0-9a-f]{9}$"
+                    without:
+                      description: "The profile's fields and pools that it does without, such as machinePools.gpu."
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                  required:
+                    - name
                 providerConfigRef:
                   description: "Where its machines run. Default: the team's, the platform's, or the only one."
                   type: object
@@ -102,6 +126,39 @@ spec:
                   type: string
                   format: date-time
                   pattern: "^(?:(?:\\d\\d[2468][048]|\\d\\d[13579][26]|\\d\\d0[48]|[02468][048]00|[13579][26]00)-02-29|\\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\\d|30)|(?:02)-(?:0[1-9]|1\\d|2[0-8])))T(?:(?:[01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d(?:\\.\\d+)?(?:Z|([+-](?:[01]\\d|2[0-3]):[0-5]\\d)))$"
+                maintenanceWindow:
+                  description: "When a disruptive wave of a rollout may merge. Default: at any time."
+                  type: object
+                  properties:
+                    days:
+                      description: "The days on which it opens. Default: all."
+                      minItems: 1
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Mon
+                          - Tue
+                          - Wed
+                          - Thu
+                          - Fri
+                          - Sat
+                          - Sun
+                    start:
+                      type: string
+                      pattern: "^([01]\\d|2[0-3]):[0-5]\\d$"
+                      description: When it opens.
+                    duration:
+                      type: string
+                      pattern: "^(\\d+[hms])+$"
+                      description: How long it stays open.
+                    timeZone:
+                      description: "Such as Europe/Berlin. Default: UTC."
+                      type: string
+                      minLength: 1
+                  required:
+                    - start
+                    - duration
                 bootstrap:
                   description: "What turns machines into Nodes. Default: kubeadm."
                   x-kubernetes-validations:
@@ -495,6 +552,23 @@ spec:
                       required:
                         - start
                         - end
+                    extraNodeAddresses:
+                      description: More ranges for machines. Commands add one when the cluster grows and nodeAddresses cannot.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          start:
+                            type: string
+                            pattern: "^(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}$"
+                            description: The first address.
+                          end:
+                            type: string
+                            pattern: "^(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}$"
+                            description: The last address.
+                        required:
+                          - start
+                          - end
                 addons:
                   description: The platform addons, which every cluster gets.
                   type: object
@@ -647,6 +721,12 @@ spec:
                           description: "The team's applications."
                       required:
                         - repository
+                minAddonVersions:
+                  description: "By addon: the version that a rollout has raised it to. It installs nothing, and gives way to a later version."
+                  type: object
+                  additionalProperties:
+                    type: string
+                    pattern: "^v?\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?(\\+[0-9A-Za-z.-]+)?$"
                 timeServers:
                   description: "NTP servers of its machines. Default: the provider's, then the platform's."
                   type: array

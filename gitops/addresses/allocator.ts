@@ -8,12 +8,27 @@ import {
   type Holding,
   type NetworkPool,
 } from '../../apps/addresses/networks.js';
-import { contains, formatSpan, largestOf, rangeOf, sizeOf, spanOf, subtract, totalOf, type Span } from '../../apps/addresses/spans.js';
+import {
+  contains,
+  formatSpan,
+  largestOf,
+  rangeOf,
+  sizeOf,
+  spanOf,
+  subtract,
+  totalOf,
+  type Span,
+} from '../../apps/addresses/spans.js';
 import type { Platform } from '../../apps/fleet.js';
 import { withProfile } from '../../apps/profiles/revisions.js';
 import { providerFor } from '../../apps/tenancy.js';
 import type { Cluster } from '../../constructs/model/cluster.js';
-import { EXTRA_NODE_ADDRESSES, isForNodes, NODE_ADDRESSES, nodeRangesOf } from '../../constructs/model/node-addresses.js';
+import {
+  EXTRA_NODE_ADDRESSES,
+  isForNodes,
+  NODE_ADDRESSES,
+  nodeRangesOf,
+} from '../../constructs/model/node-addresses.js';
 import { resolveCluster } from '../../constructs/cluster/resolve.js';
 import { keepsEndpoint } from '../../constructs/control-planes/standalone.js';
 import { getAt, withValue } from '../../lib/data.js';

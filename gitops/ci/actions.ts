@@ -1,9 +1,9 @@
 // GitHub Actions, and Gitea's, which read the same files.
 import { toYamlInOrder } from '../../lib/yaml.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
-import { gateStatus, SYNCED_MARK, type ForgeCi, type Pipeline } from './ci.js';
+import { gateStatus, ROLLOUT_ENVIRONMENT, SYNCED_MARK, type ForgeCi, type Pipeline } from './ci.js';
 import { globPattern } from './code-owners.js';
-import { gateSteps, NODE_VERSION, synthSteps } from './steps.js';
+import { gateSteps, NODE_VERSION, rolloutSteps, synthSteps } from './steps.js';
 
 const GITHUB_FOLDER = '.github/workflows';
 const GITEA_FOLDER = '.gitea/workflows';
@@ -73,14 +73,39 @@ function synthWorkflow({ name, baseBranch, path = '.' }: FleetSettings): string 
   return `${SYNCED_MARK}\n# This job runs the pull request's TypeScript, so it must be given no token or secret.\n${toYamlInOrder(workflow)}`;
 }
 
-/** A fleet's name has no dot, so no two fleets share a file. */
-const workflows = (settings: FleetSettings, folder: string, tokenVariable: string): Pipeline => ({
-  folder,
-  files: new Map([
-    [`${folder}/butler-${settings.name}.yml`, gateWorkflow(settings, tokenVariable)],
-    [`${folder}/butler-${settings.name}.synth.yml`, synthWorkflow(settings)],
-  ]),
-});
+/** With the job's own token, a pull request would start no gate, and its author would have no role. */
+function rolloutWorkflow(
+  { name, baseBranch, path = '.', rolloutSchedule: cron }: FleetSettings,
+  tokenVariable: string,
+): string {
+  const token = expression('secrets.BUTLER_ROLLOUT_TOKEN');
+  const step = {
+    name: 'Propose the next waves',
+    env: { FLEET: literal(path), BUTLER_KUBECONFIG: expression('secrets.BUTLER_KUBECONFIG'), [tokenVariable]: token },
+    run: script(rolloutSteps()),
+  };
+  const conditions = { environment: ROLLOUT_ENVIRONMENT, concurrency: { group: `butler-${name}-rollout` } };
+  const workflow = {
+    name: `Butler ${name} rollouts`,
+    on: { schedule: [{ cron }], workflow_dispatch: {} },
+    permissions: { contents: 'read' },
+    jobs: {
+      rollout: job(`${gateStatus(name)}/rollout`, { ref: baseBranch, 'fetch-depth': 0, token }, step, conditions),
+    },
+  };
+  return `${SYNCED_MARK}\n# This job holds a platform admin's token, so it must only ever run the base branch's code.\n${toYamlInOrder(workflow)}`;
+}
+
+function workflows(settings: FleetSettings, folder: string, tokenVariable: string): Pipeline {
+  // A fleet's name has no dot, so no two fleets share a file.
+  const file = (ending: string): string => `${folder}/butler-${settings.name}.${ending}`;
+  const files = new Map([
+    [file('yml'), gateWorkflow(settings, tokenVariable)],
+    [file('synth.yml'), synthWorkflow(settings)],
+  ]);
+  if (!settings.rolloutSchedule) return { folder, files, obsolete: [file('rollout.yml')] };
+  return { folder, files: files.set(file('rollout.yml'), rolloutWorkflow(settings, tokenVariable)) };
+}
 
 export const githubCi: ForgeCi = {
   owners: {

@@ -15,6 +15,8 @@ export interface OwnersSyntax {
 export interface Pipeline {
   /** By path from the repository's root. */
   readonly files: ReadonlyMap<string, string>;
+  /** Files that it had for other settings. */
+  readonly obsolete?: readonly string[];
   /** The folder whose every file the forge runs. */
   readonly folder?: string;
 }
@@ -28,5 +30,8 @@ export interface ForgeCi {
 }
 
 export const gateStatus = (fleet: string): string => `butler/${fleet}`;
+
+/** Where a forge can keep secrets from other jobs and branches. */
+export const ROLLOUT_ENVIRONMENT = 'butler-rollout';
 
 export const SYNCED_MARK = '# Written by `butleradm repo sync`, which replaces edits.';

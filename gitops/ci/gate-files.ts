@@ -16,8 +16,8 @@ const CI: Record<ForgeType, ForgeCi | undefined> = {
 };
 
 export interface GateFiles {
-  /** The files that are missing or differ, by their path from the fleet. */
-  readonly changes: ReadonlyMap<string, string>;
+  /** The files that are missing, differ or must go, by their path from the fleet. */
+  readonly changes: ReadonlyMap<string, string | null>;
   /** Whether the gate can run without those changes. */
   readonly isInstalled: boolean;
   readonly checks: readonly string[];
@@ -35,7 +35,8 @@ export async function gateFiles(fleet: Fleet, repository: Snapshot): Promise<Gat
   const { path: prefix = '', name } = settings;
   const pipeline = await ci.pipeline(settings, repository);
   const toRun = new Map([...pipeline.files, [posix.join(prefix, INSTALLER_FILE), INSTALLER]]);
-  const existing = await repository.read([...toRun.keys(), ...ci.owners.searched]);
+  const { obsolete = [] } = pipeline;
+  const existing = await repository.read([...toRun.keys(), ...obsolete, ...ci.owners.searched]);
 
   const ownersFile = ci.owners.searched.find((path) => existing.has(path)) ?? ci.owners.home;
   const owned = existing.get(ownersFile)?.toString() ?? '';
@@ -45,7 +46,9 @@ export async function gateFiles(fleet: Fleet, repository: Snapshot): Promise<Gat
   const codeOwners = withCodeOwners(owned, fleet, ci.owners, takesFolder ? [folder] : [...pipeline.files.keys()]);
 
   const wanted = [...toRun, [ownersFile, codeOwners] as const];
-  const differing = wanted.filter(([path, text]) => existing.get(path)?.toString() !== text);
+  const differing = [...wanted, ...obsolete.map((path) => [path, null] as const)].filter(
+    ([path, text]) => (existing.get(path)?.toString() ?? null) !== text,
+  );
   return {
     changes: new Map(differing.map(([path, text]) => [posix.relative(`/${prefix}`, `/${path}`), text])),
     isInstalled: [...toRun.keys()].every((path) => existing.has(path)),

@@ -4,14 +4,14 @@ import { toYamlInOrder } from '../../lib/yaml.js';
 import { getAt } from '../../lib/data.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { ButlerError } from '../../lib/errors.js';
-import { gateStatus, SYNCED_MARK, type ForgeCi } from './ci.js';
+import { gateStatus, ROLLOUT_ENVIRONMENT, SYNCED_MARK, type ForgeCi } from './ci.js';
 import { globPattern } from './code-owners.js';
-import { gateSteps, NODE_VERSION, synthSteps } from './steps.js';
+import { gateSteps, NODE_VERSION, rolloutSteps, synthSteps } from './steps.js';
 
 const ROOT_FILE = '.gitlab-ci.yml';
 const USUAL_STAGE = 'test';
 
-function jobs({ name, baseBranch, path = '.' }: FleetSettings, stage: string): string {
+function jobs({ name, baseBranch, path = '.', rolloutSchedule }: FleetSettings, stage: string): string {
   // GitLab expands variables in a variable.
   const folder = path.split('$').join('$$');
   const common = {
@@ -40,8 +40,22 @@ function jobs({ name, baseBranch, path = '.' }: FleetSettings, stage: string): s
     ],
   };
   const synth = { ...common, variables: { FLEET: folder }, script: synthSteps() };
+  const rollout = rolloutSchedule && {
+    ...common,
+    rules: [{ if: `$CI_PIPELINE_SOURCE == "schedule" && $CI_COMMIT_BRANCH == "${baseBranch}"` }],
+    environment: { name: ROLLOUT_ENVIRONMENT, action: 'verify' },
+    resource_group: `butler-${name}-rollout`,
+    variables: { FLEET: folder, GIT_DEPTH: '0' },
+    script: [
+      // The job's own token cannot push.
+      'export GITLAB_TOKEN="$BUTLER_ROLLOUT_TOKEN"',
+      'git remote set-url origin "$CI_PROJECT_URL.git"',
+      `git config credential.helper '!echo username=oauth2; echo "password=$GITLAB_TOKEN"; true'`,
+      ...rolloutSteps(),
+    ],
+  };
   const warning = "# Limit GITLAB_TOKEN to the environment butler-gate: the other job runs the merge request's code.";
-  return `${SYNCED_MARK}\n${warning}\n${toYamlInOrder({ [gateStatus(name)]: gate, [`${gateStatus(name)}/synth`]: synth })}`;
+  return `${SYNCED_MARK}\n${warning}\n${toYamlInOrder({ [gateStatus(name)]: gate, [`${gateStatus(name)}/synth`]: synth, [`${gateStatus(name)}/rollout`]: rollout })}`;
 }
 
 /** A pipeline's file may start with a header document. The last one holds the jobs. */

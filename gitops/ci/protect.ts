@@ -1,11 +1,16 @@
 // What `butleradm repo` does. Both commands read the base, whatever the checkout holds.
 import type { Fleet } from '../../apps/fleet.js';
 import { requireValid } from '../diagnostic.js';
+import { withValue } from '../../lib/data.js';
+import { encodeLike } from '../../lib/encoding.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { Protection } from '../forges/forge.js';
 import { CommitTree } from '../git/commit-tree.js';
 import { loadFleet, readSource } from '../intent/load.js';
-import { SETTINGS_FILE } from '../layout.js';
+import { rewrite } from '../intent/rewrite.js';
+import { SourceFile } from '../intent/source-file.js';
+import { SETTINGS_FILE, type FileChanges } from '../layout.js';
+import { Overlay } from '../overlay.js';
 import { fenced } from '../plan/markdown.js';
 import { publish, type Published } from '../proposals/publish.js';
 import { HOW_TO_SET_SOURCE } from '../tool.js';
@@ -22,8 +27,11 @@ const noServer = (): ButlerError =>
     `\`butlerctl pr merge\` runs the gate; to enforce it, set \`forge\` in ${SETTINGS_FILE} and run \`butleradm repo sync\``,
   );
 
-async function survey({ base, repository }: Connection): Promise<{ fleet: Fleet; gate: GateFiles }> {
-  const source = await readSource(base);
+async function survey(
+  { base, repository }: Connection,
+  edits: FileChanges = new Map(),
+): Promise<{ fleet: Fleet; gate: GateFiles }> {
+  const source = await readSource(new Overlay(base, edits));
   if (!source.files.has(SETTINGS_FILE))
     throw new ButlerError(`${repository.baseBranch} has no ${SETTINGS_FILE} yet`, 'merge or push it first');
   const { fleet, diagnostics } = loadFleet(source);
@@ -33,15 +41,29 @@ async function survey({ base, repository }: Connection): Promise<{ fleet: Fleet;
   return { fleet, gate };
 }
 
-async function propose(connection: Connection, { changes }: GateFiles): Promise<Published | undefined> {
+async function propose(connection: Connection, changes: FileChanges): Promise<Published | undefined> {
   if (changes.size === 0) return undefined;
   const body = `Brings these in line with the fleet's settings and people. No cluster changes.\n\n${fenced([...changes.keys()])}`;
   return publish(connection, { title: 'Update the gate and its code owners', topic: ['repo'], body, files: changes });
 }
 
+/** `null` takes it out. */
+async function withSchedule({ base }: Connection, schedule: string | null): Promise<FileChanges> {
+  const bytes = (await base.read([SETTINGS_FILE])).get(SETTINGS_FILE) ?? Buffer.alloc(0);
+  const { text, documents } = new SourceFile(SETTINGS_FILE, bytes);
+  const edited = rewrite(text, withValue(documents[0], ['rolloutSchedule'], schedule ?? undefined));
+  if (edited === undefined) throw new ButlerError(`cannot edit ${SETTINGS_FILE}`, 'set rolloutSchedule there by hand');
+  return new Map(edited === text ? [] : [[SETTINGS_FILE, encodeLike(bytes, edited)]]);
+}
+
 /** Proposes the CI files and CODEOWNERS that the base should have. `undefined` if it has them. */
-export async function syncRepository(connection: Connection): Promise<Published | undefined> {
-  return propose(connection, (await survey(connection)).gate);
+export async function syncRepository(
+  connection: Connection,
+  rolloutSchedule?: string | null,
+): Promise<Published | undefined> {
+  const edits = rolloutSchedule === undefined ? undefined : await withSchedule(connection, rolloutSchedule);
+  const { gate } = await survey(connection, edits);
+  return propose(connection, new Map([...(edits ?? []), ...gate.changes]));
 }
 
 export interface Protected {
@@ -73,5 +95,5 @@ export async function protectBase(connection: Connection): Promise<Protected> {
   const protection: Protection = { checks: gate.checks, owners: gate.owners, review };
   const notes = await services.protect(protection);
   if (review !== 'none' && platformOwners(fleet.resources).length === 1) notes.push(ONE_ADMIN);
-  return { protection, notes, proposal: await propose(connection, gate) };
+  return { protection, notes, proposal: await propose(connection, gate.changes) };
 }

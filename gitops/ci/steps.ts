@@ -56,3 +56,12 @@ export const synthSteps = (): string[] => [
   'if [ -f package-lock.json ]; then npm ci --ignore-scripts; fi',
   `${BUTLERCTL} synth --check`,
 ];
+
+/** Runs in a checkout of the base that can push. Its secrets are in the environment. */
+export const rolloutSteps = (): string[] => [
+  'git config user.name "Butler"',
+  'git config user.email "rollout@butler.invalid"',
+  ...install(),
+  `printf '%s\\n' "$BUTLER_KUBECONFIG" >"$tool/kubeconfig"`,
+  '"$tool/node_modules/.bin/butleradm" rollout continue --repo "./$FLEET" --kubeconfig "$tool/kubeconfig" --auto-merge',
+];

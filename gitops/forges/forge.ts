@@ -93,6 +93,8 @@ export interface ForgeServices {
   approvalRules(id: string): Promise<ApprovalRules>;
   /** Lets a gate go on that stopped only for want of an approval, which the caller has now seen. */
   resumeGate(pullRequest: PullRequest): Promise<void>;
+  /** Runs a failed gate again, on a forge where an edit of the pull request's text does not. */
+  retryGate(pullRequest: PullRequest): Promise<void>;
   /** False if the caller may not. A forge that cannot single these out dismisses all. */
   dismiss(id: string, approvals: readonly Approval[], reason: string): Promise<boolean>;
   reportStatus(commit: string, status: CommitStatus): Promise<void>;

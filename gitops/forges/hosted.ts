@@ -124,6 +124,10 @@ export class HostedForge implements Forge, ForgeServices {
     await unless([401, 403, 404], resume());
   }
 
+  async retryGate({ id }: PullRequest): Promise<void> {
+    if (this.gate.retryJobs) await unless([401, 403, 404], this.gate.retryJobs(id));
+  }
+
   async uncheckedPusher(id: string, counts: (login: string) => boolean = () => true): Promise<string | undefined> {
     return this.gate.uncheckedPusher?.(await this.api.get(id), counts);
   }

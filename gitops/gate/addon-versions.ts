@@ -61,6 +61,10 @@ export const addonVersionRule: Rule = function* (change) {
   for (const same of groupBy(refused, ({ problem, source }) => identityOf(source[0]) + problem.message).values()) {
     const places = someOf(same.map(({ where }) => where).sort(), 5);
     for (const { problem, source } of same.slice(0, 1))
-      yield change.after.diagnose(source[0], { ...problem, path: source[1], message: `${problem.message} in ${places}` });
+      yield change.after.diagnose(source[0], {
+        ...problem,
+        path: source[1],
+        message: `${problem.message} in ${places}`,
+      });
   }
 };

@@ -1,18 +1,19 @@
 // The role that each change to an object takes.
 import { isDeepStrictEqual } from 'node:util';
-import { PLATFORM_SLOTS, type PlatformSlot } from '../../apps/addons/platform-addons.js';
 import { matchesSelector } from '../../apps/addons/selector.js';
 import { copiesByNamespace, COPY_PREFIX } from '../../apps/secrets/platform-values.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { differences, getAt } from '../../lib/data.js';
 import { isTeamKind, type Resource, type TeamKind } from '../../crds/kinds.js';
-import type { TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import { formatPath, startsWith, type Path } from '../../lib/problem.js';
 import { GENERATED_FOLDER, isUnder, teamFolder, teamOfFile } from '../layout.js';
 import type { Pair } from '../plan/rendered-diff.js';
+import { guardedChanges, type Setting } from './guarded-settings.js';
 import { followsPlatform } from './profiles.js';
 import type { ChangeUnderReview } from './rule.js';
+import { fieldName } from '../../apps/profiles/fields.js';
+import { leavesToSet } from '../../apps/rollouts/fields.js';
 
 /** The least role in a team that will do. Without one, only a platform admin will. */
 export interface Need {
@@ -43,6 +44,7 @@ const LEAST_ROLE: Readonly<Record<TeamKind | 'Secret', NonNullable<Need['role']>
   ClusterAccess: 'admin',
   ClusterProfile: 'operator',
   ClusterProfileRevision: 'operator',
+  Rollout: 'operator',
   Secret: 'operator',
 };
 
@@ -56,8 +58,6 @@ export function* changedObjects({ before, after }: ChangeUnderReview): Generator
   }
 }
 
-type Setting = (spec: TenantClusterSpec) => unknown;
-
 /** These take the same role in a team's profile as in a cluster, or a rollout would carry them past the gate. */
 function* specActs(
   { identity, object, objects }: ChangedObject,
@@ -66,18 +66,22 @@ function* specActs(
   const { before, after } = objects as Pair<Resource<'TenantCluster' | 'ClusterProfile'>>;
   if (!after) return;
   const team = object.metadata.namespace;
-  const needsAdmin = (read: Setting): boolean =>
-    !isDeepStrictEqual(read(before?.spec ?? {}), read(after.spec)) && !isApproved(read);
-  if (needsAdmin(({ patches = [] }) => patches))
-    yield { action: `change the patches of ${identity}`, path: ['spec', 'patches'], team };
-  for (const slot of Object.keys(PLATFORM_SLOTS) as PlatformSlot[]) {
-    const isOff: Setting = ({ addons }) => addons?.[slot]?.enabled === false;
-    const action = `switch ${isOff(after.spec) ? 'off' : 'back on'} the platform addon ${PLATFORM_SLOTS[slot]} in ${identity}`;
-    if (needsAdmin(isOff)) yield { action, path: ['spec', 'addons', slot, 'enabled'], team };
-  }
-  if (before?.spec.deletionProtection && !after.spec.deletionProtection) {
-    const path = ['spec', 'deletionProtection'];
-    yield { action: `lift the deletion protection of ${identity}`, path, team, role: 'admin' };
+  for (const { action, path, read, role } of guardedChanges(before?.spec ?? {}, after.spec))
+    if (role || !isApproved(read)) yield { action: `${action} ${identity}`, path, team, role };
+}
+
+/** A scheduled job makes the waves with a platform admin's rights, so they are judged when the rollout is written. */
+function* rolloutActs({ identity, object, objects }: ChangedObject): Generator<Act> {
+  const { before, after } = objects as Pair<Resource<'Rollout'>>;
+  if (!after?.spec.goal.set || isDeepStrictEqual(before?.spec.goal, after.spec.goal)) return;
+  for (const [path] of leavesToSet(after.spec.goal.set)) {
+    const act = {
+      action: `set ${fieldName(path)} in ${identity}`,
+      path: ['spec', 'goal'],
+      team: object.metadata.namespace,
+    };
+    if (path[0] === 'patches' || (path[0] === 'addons' && path[2] === 'enabled')) yield act;
+    if (path[0] === 'deletionProtection') yield { ...act, role: 'admin' };
   }
 }
 
@@ -91,7 +95,10 @@ function* teamActs({ identity, object, objects }: ChangedObject): Generator<Act,
 }
 
 /** A cluster's admins can read its addons' values, so a label would be all that it takes to get another environment's. */
-function* secretActs({ identity, object, objects }: ChangedObject, { before, after }: ChangeUnderReview): Generator<Act> {
+function* secretActs(
+  { identity, object, objects }: ChangedObject,
+  { before, after }: ChangeUnderReview,
+): Generator<Act> {
   const { namespace: team = '', labels } = object.metadata;
   const known = copiesByNamespace(before.fleet).get(team) ?? [];
   for (const { metadata, spec } of after.fleet.resources.all('PlatformAddon')) {
@@ -156,6 +163,7 @@ export function* actsOn(changed: ChangedObject, change: ChangeUnderReview): Gene
     return yield { ...whole, action: `${whole.action} outside ${teamFolder(team)}/`, team };
   const isSpent = kind === 'ClusterAccess' && isSpentGrant(changed, change);
   yield { ...whole, team, role: isSpent ? 'operator' : LEAST_ROLE[kind] };
+  if (kind === 'Rollout') yield* rolloutActs(changed);
   if (kind === 'ClusterProfile') yield* specActs(changed);
   if (kind !== 'TenantCluster') return;
   yield* clusterActs(changed, change);

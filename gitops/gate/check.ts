@@ -14,6 +14,7 @@ import { missingRevisions } from './profiles.js';
 import { review, type Review } from './review.js';
 import type { Author, Head } from './rule.js';
 import { authorBehind } from './signed-author.js';
+import { closedWindows } from './waves.js';
 
 function conflict(path: string, reason?: string): Diagnostic {
   const message = `this file conflicts with what has been merged since${reason ? `: ${reason}` : ''}`;
@@ -68,7 +69,10 @@ export async function reviewIntent(
   if (tooNew && rendered.size > 0) throw tooNew;
   const before = await baselineOf(base, loadFleet(old, after), after);
   const judged = typeof author === 'function' ? await author(before) : author;
-  return { ...(await review({ base, before, after, rendered, author: judged, touchedFiles })), stale: [...stale, ...missingRevisions(after)] };
+  return {
+    ...(await review({ base, before, after, rendered, author: judged, touchedFiles })),
+    stale: [...stale, ...missingRevisions(after)],
+  };
 }
 
 /** What merging the head's intent would do. */
@@ -104,6 +108,11 @@ export async function checkMerge(head: Head, base: CommitTree, author?: Author):
   const stale = inRendered.length > 0 ? inRendered : reviewed.stale;
   return {
     ...reviewed,
-    diagnostics: tidy([...reviewed.diagnostics, ...stale, ...folderFaults(reviewed.after, base.prefix)]),
+    diagnostics: tidy([
+      ...reviewed.diagnostics,
+      ...stale,
+      ...folderFaults(reviewed.after, base.prefix),
+      ...closedWindows(reviewed),
+    ]),
   };
 }

@@ -1,10 +1,10 @@
-// Machines can go because a default or a provider changed, in a cluster whose owners asked for nothing.
+// Machines that go only on a platform admin's word: in a cluster whose owners asked for nothing, or in many at once.
 import { isDeepStrictEqual } from 'node:util';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { contentHash } from '../../constructs/hash.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { getAt } from '../../lib/data.js';
-import { GROUP } from '../../crds/kind.js';
+import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { identityOf, kinds, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { fileDiagnostic } from '../diagnostic.js';
 import { SETTINGS_FILE } from '../layout.js';
@@ -14,7 +14,17 @@ import { count } from '../../lib/text.js';
 
 export const ACKNOWLEDGEMENT = `${GROUP}/replaces-machines`;
 
+/** How many clusters one change may replace machines in without that word. */
+export const FEW_CLUSTERS = 3;
+
 const machinesLost = ({ pools }: Change): number => totalOf(pools).machinesReplaced + totalOf(pools).machinesRemoved;
+
+/** Also by way of another pool, in this change or an earlier one. */
+function replacesMachines({ action, pools }: Change): boolean {
+  const { machinesAdded, machinesRemoved, machinesReplaced } = totalOf(pools);
+  const losesPool = action === 'update' && pools.some((pool) => pool.action === 'delete' && pool.machinesRemoved > 0);
+  return machinesReplaced > 0 || (machinesAdded > 0 && machinesRemoved > 0) || losesPool;
+}
 
 /** Giving up kept templates asks for new machines. Writing them, as an upgrade does, asks for none. */
 function asksForChange(before: FleetCluster, after: FleetCluster): boolean {
@@ -24,18 +34,25 @@ function asksForChange(before: FleetCluster, after: FleetCluster): boolean {
 
 export interface Collateral {
   readonly changes: readonly Change[];
+  /** True if no cluster's own intent asks for it. Otherwise it is their number that calls for the word. */
+  readonly isUnasked: boolean;
   /** Stands for exactly these replacements, so it cannot be carried over to others. */
   readonly token: string;
   /** The platform's resource that should bear it: one that the change edits anyway, if there is one. */
   readonly bearer?: Resource;
 }
 
+const isPlatforms = ({ kind, metadata }: Resource): boolean =>
+  kinds[kind].scope !== 'Team' || (kind === 'Rollout' && metadata.namespace === SYSTEM_NAMESPACE);
+
 export function collateralOf(review: ChangeUnderReview): Collateral | undefined {
   const pairs = clusterPairs(review);
-  const changes = review.plan.changes.filter((change) => {
+  const unasked = review.plan.changes.filter((change) => {
     const { before, after } = pairs.get(qualifiedName(change)) ?? {};
     return before && after && machinesLost(change) > 0 && !asksForChange(before, after);
   });
+  const replacing = review.plan.changes.filter(replacesMachines);
+  const changes = [...new Set([...unasked, ...(replacing.length > FEW_CLUSTERS ? replacing : [])])];
   if (changes.length === 0) return undefined;
   const total = changes.reduce((sum, change) => sum + machinesLost(change), 0);
   // Of the manifests, since the plan leaves out long values and patches.
@@ -43,9 +60,10 @@ export function collateralOf(review: ChangeUnderReview): Collateral | undefined 
   const { fleet } = review.after;
   const isEdited = (each: Resource): boolean =>
     !isDeepStrictEqual(review.before.objects.get(identityOf(each))?.object, each);
-  const bearer = fleet.intent.resources.find((each) => kinds[each.kind].scope !== 'Team' && isEdited(each));
+  const bearer = fleet.intent.resources.find((each) => isPlatforms(each) && isEdited(each));
   return {
     changes,
+    isUnasked: unasked.length === changes.length,
     token: `${total}-machines-${hash}`,
     bearer: bearer ?? fleet.resources.get('ButlerConfig', 'butler'),
   };
@@ -55,16 +73,17 @@ export function collateralOf(review: ChangeUnderReview): Collateral | undefined 
 export const collateralRule: Rule = function* (review) {
   const collateral = collateralOf(review);
   if (!collateral) return;
-  const { changes, token, bearer } = collateral;
+  const { changes, isUnasked, token, bearer } = collateral;
   const bears = (object: Manifest | undefined): boolean => object?.metadata.annotations?.[ACKNOWLEDGEMENT] === token;
   const isAcknowledged = review.after.fleet.intent.resources.some(
-    (each) =>
-      kinds[each.kind].scope !== 'Team' && bears(each) && !bears(review.before.objects.get(identityOf(each))?.object),
+    (each) => isPlatforms(each) && bears(each) && !bears(review.before.objects.get(identityOf(each))?.object),
   );
   if (isAcknowledged) return;
   const names = changes.slice(0, 5).map(qualifiedName).join(', ') + (changes.length > 5 ? ', …' : '');
-  const message = `this replaces or removes machines in ${count(changes.length, 'cluster')} whose own intent does not change (${names})`;
-  const help = `a platform admin can accept that with --replace-machines, or with the annotation \`${ACKNOWLEDGEMENT}: ${token}\` on ${bearer ? 'this resource' : 'a ButlerConfig'}`;
+  const why = isUnasked ? 'whose own intent does not change' : `at once, which is more than ${FEW_CLUSTERS}`;
+  const message = `this replaces or removes machines in ${count(changes.length, 'cluster')} ${why} (${names})`;
+  const otherwise = isUnasked ? '' : 'make it in smaller waves with `butleradm rollout`; or ';
+  const help = `${otherwise}a platform admin can accept that with --replace-machines, or with the annotation \`${ACKNOWLEDGEMENT}: ${token}\` on ${bearer ? 'this resource' : 'a ButlerConfig'}`;
   yield bearer
     ? review.after.diagnose(bearer, { path: ['metadata', 'name'], message, help })
     : fileDiagnostic(SETTINGS_FILE, message, help);

@@ -32,6 +32,7 @@ import { installationRule } from './installation.js';
 import { moveRule } from './moves.js';
 import { unknownClusters, type ChangeUnderReview, type Rule } from './rule.js';
 import { versionRule } from './versions.js';
+import { pausedRule } from './waves.js';
 
 const rules: readonly Rule[] = [
   unknownClusterRule,
@@ -51,6 +52,7 @@ const rules: readonly Rule[] = [
   definitionRule,
   installationRule,
   collateralRule,
+  pausedRule,
   excuseRule,
   acceptedTextRule,
   keptTemplateRule,

@@ -172,7 +172,9 @@ export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFle
   const declared = new Resources(intentOf(settings, objects.values(), unreadable));
   const placeOf = (subject: Manifest, problem: Problem): [Document, Problem] => {
     const { object, layers } = objects.get(identityOf(subject)) ?? {};
-    const [owner, own] = layers ? traced(object as Resource<'TenantCluster'>, layers, problem, declared) : [subject, problem];
+    const [owner, own] = layers
+      ? traced(object as Resource<'TenantCluster'>, layers, problem, declared)
+      : [subject, problem];
     return [documentOf(owner), own];
   };
   /** Without its profile, whatever else a cluster lacks is only an echo. */

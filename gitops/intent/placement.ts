@@ -2,7 +2,7 @@
 import type { Manifest } from '../../constructs/manifest.js';
 import { withValue } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { isKind, isProfileKind, kinds } from '../../crds/kinds.js';
+import { isKind, isUnappliedKind, kinds } from '../../crds/kinds.js';
 import type { Problem } from '../../lib/problem.js';
 import { PLATFORM_FOLDER, teamFolder, teamOfFile } from '../layout.js';
 
@@ -17,7 +17,7 @@ export function withNamespace<M extends Manifest>(object: M, team: string | unde
   if (scope === 'Global') return withValue(object, NAMESPACE, undefined);
   if (object.metadata.namespace) return object;
   const { teamRef } = (object as { spec?: { teamRef?: { name: string } } }).spec ?? {};
-  const mayBePlatforms = scope === 'Any' || isProfileKind(object.kind);
+  const mayBePlatforms = scope === 'Any' || isUnappliedKind(object.kind);
   const implied = mayBePlatforms ? team : scope === 'Team' ? (team ?? teamRef?.name ?? defaultNamespace) : undefined;
   return withValue(object, NAMESPACE, implied ?? SYSTEM_NAMESPACE);
 }

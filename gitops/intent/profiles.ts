@@ -50,7 +50,9 @@ function omissionProblems(layers: Layers): Problem[] {
   return without.flatMap((field, index): Problem[] => {
     const [steps, path] = [fieldPath(field), ['spec', 'profile', 'without', index]];
     if (isRequired(steps))
-      return [{ path, message: `${field} cannot be left out alone`, help: `leave out ${fieldName(steps.slice(0, -1))}` }];
+      return [
+        { path, message: `${field} cannot be left out alone`, help: `leave out ${fieldName(steps.slice(0, -1))}` },
+      ];
     const missing = steps.findIndex((_, depth) => !has(base, steps.slice(0, depth + 1)));
     const isInList = steps.some((_, depth) => Array.isArray(getAt(base, steps.slice(0, depth))));
     if (isInList || steps.length === 0)
@@ -101,7 +103,8 @@ export function traced(
   const source = origin === 'profile' ? `profile ${profileName(profile.metadata)}` : 'its pinned defaults';
   const help = `${problem.help} (the cluster has ${fieldName(path)} from ${source}, and can override it)`;
   // A change is shown only the warnings about the files that it edits.
-  if (origin !== 'profile' || !isError(problem)) return [cluster, { ...problem, path: ['spec', 'profile', 'name'], help }];
+  if (origin !== 'profile' || !isError(problem))
+    return [cluster, { ...problem, path: ['spec', 'profile', 'name'], help }];
   const name = qualifiedName(cluster.metadata);
   const message = problem.message.includes(name) ? problem.message : `cluster ${name}: ${problem.message}`;
   const written = revisionOf(profile.spec) === cluster.spec.profile?.revision ? profile : revision;

@@ -151,4 +151,8 @@ export const disableAddon =
   };
 
 export const isInstalledByPlatform = (fleet: Fleet, { metadata }: Manifest, addon: string): boolean =>
-  !!(leaderFor(fleet, metadata.labels, addon) ?? slotOf(addon) ?? fleet.resources.get('AddonDefinition', addon)?.spec.platform);
+  !!(
+    leaderFor(fleet, metadata.labels, addon) ??
+    slotOf(addon) ??
+    fleet.resources.get('AddonDefinition', addon)?.spec.platform
+  );

@@ -19,7 +19,12 @@ export interface AdoptRequest {
 function asIntent({ apiVersion, kind, metadata, spec }: LooseManifest): Mapping {
   const { name, namespace, labels, annotations } = withValue(metadata, ['annotations', PARTS_ANNOTATION], undefined);
   // A live spec is whole already, and a profile could only add to it.
-  return withoutLiveFields({ apiVersion, kind, metadata: { name, namespace, labels, annotations }, spec: withValue(spec, ['profile'], undefined) });
+  return withoutLiveFields({
+    apiVersion,
+    kind,
+    metadata: { name, namespace, labels, annotations },
+    spec: withValue(spec, ['profile'], undefined),
+  });
 }
 
 /** Proposes a cluster that was applied by hand, with its defaults written out as `cluster create` does. */

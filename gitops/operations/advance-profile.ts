@@ -2,7 +2,16 @@
 import lt from 'semver/functions/lt.js';
 import { sizeOf, spanOf } from '../../apps/addresses/spans.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
-import { filled, has, leavesOf, machinePaths, POOLS, toSpec, toTree, withoutField } from '../../apps/profiles/fields.js';
+import {
+  filled,
+  has,
+  leavesOf,
+  machinePaths,
+  POOLS,
+  toSpec,
+  toTree,
+  withoutField,
+} from '../../apps/profiles/fields.js';
 import type { Leaf } from '../../apps/profiles/fields.js';
 import { baseOf, effectiveSpec, type Layers } from '../../apps/profiles/layers.js';
 import type { Profile } from '../../apps/profiles/revisions.js';
@@ -17,6 +26,7 @@ import { isForOtherVersion, isLeftOpen, pinnedSpec, presentValues } from './crea
 import type { IntentDraft } from './draft.js';
 import { pinTo } from './profile-pins.js';
 import { imageAfter } from './upgrade.js';
+import { isSameFamily, suitableImages } from '../../apps/machine-images.js';
 
 const VERSION = ['controlPlane', 'version'];
 const LB_POOL_SIZE = ['networking', 'lbPoolSize'];
@@ -38,7 +48,7 @@ interface Move {
   readonly resolve: (tree: Mapping) => Cluster;
 }
 
-function ownFields(layers: Layers, { present, given }: Move): Mapping {
+function ownFields(layers: Layers, { target, present, given }: Move): Mapping {
   const base = baseOf(layers);
   let own = toTree(layers.own);
   for (const path of machinePaths(base).filter(([field]) => field === POOLS)) {
@@ -51,7 +61,17 @@ function ownFields(layers: Layers, { present, given }: Move): Mapping {
   const versions = [VERSION, ...Object.keys(own.addons ?? {}).map((slot) => ['addons', slot, 'version'])];
   const isOvertaken = (path: Path): boolean =>
     !isEarlier(getAt(own, path), getAt(base, path)) && isEarlier(getAt(own, path), getAt(given, path));
-  return versions.filter(isOvertaken).reduce(withoutField, own);
+  // So does an image that a rollout has given it, once the profile has a later build of that.
+  const images = machinePaths(own).map((at) => [...at, 'image']);
+  const isRebuilt = (path: Path): boolean => {
+    const [has, offered] = [getAt(own, path), getAt(given, path)];
+    const isNew = typeof offered === 'string' && offered !== getAt(toTree(layers.profile), path);
+    const order = suitableImages(target.cluster);
+    // The provider lists later builds first.
+    const isOlder = isNew && order.includes(String(has)) && order.indexOf(String(has)) < order.indexOf(offered);
+    return isNew && !isOlder && typeof has === 'string' && isSameFamily(has, offered);
+  };
+  return [...versions.filter(isOvertaken), ...images.filter(isRebuilt)].reduce(withoutField, own);
 }
 
 /** A running cluster cannot go back a version, nor change its networks. Such values are for new clusters. */
@@ -63,14 +83,18 @@ function withFixedValues(stated: Mapping, own: Mapping, { target: { cluster }, p
     const path = field.split('.');
     const change = (has(tree, path) || has(present, path)) && changeOf(field, cluster.spec, tree);
     if (change && has(tree, path) && !has(own, path) && FOUNDATIONS.includes(field))
-      throw new ButlerError(`spec.${field} ${change}`, 'put it back in the profile, or take the cluster off it with `butlerctl profile detach`');
+      throw new ButlerError(
+        `spec.${field} ${change}`,
+        'put it back in the profile, or take the cluster off it with `butlerctl profile detach`',
+      );
     if (change) keep(path, getAt(cluster.spec, path));
   }
   const { controlPlane, networking } = cluster.spec;
   if (!has(tree, VERSION) || isEarlier(getAt(tree, VERSION), controlPlane.version)) keep(VERSION, controlPlane.version);
   const problem = upgradeProblem(controlPlane.version, String(getAt(tree, VERSION)));
   if (problem) throw new ButlerError(problem.message, problem.help);
-  if (networking.loadBalancerPool && has(tree, LB_POOL_SIZE)) keep(LB_POOL_SIZE, sizeOf(spanOf(networking.loadBalancerPool)));
+  if (networking.loadBalancerPool && has(tree, LB_POOL_SIZE))
+    keep(LB_POOL_SIZE, sizeOf(spanOf(networking.loadBalancerPool)));
   return tree;
 }
 
@@ -83,9 +107,10 @@ function withImages(stated: Mapping, own: Mapping, { target, present, given, res
     const path = [...at, 'image'];
     const [now, offered] = [getAt(present, path), getAt(given, path)];
     const isOwn = has(own, path) && !isForOtherVersion(after, now);
-    if (offered && has(tree, path) && !isOwn && !(isOffProfile && isForOtherVersion(after, offered))) return withValue(tree, path, offered);
+    if (offered && has(tree, path) && !isOwn && !(isOffProfile && isForOtherVersion(after, offered)))
+      return withValue(tree, path, offered);
     const isUpgraded = typeof now === 'string' && version !== target.cluster.spec.controlPlane.version;
-    return withValue(tree, path, isUpgraded ? imageAfter(target, now, version) : now);
+    return withValue(tree, path, isUpgraded ? imageAfter(target.cluster, now, version) : now);
   }, stated);
 }
 
@@ -95,24 +120,40 @@ function withDefaults(fleet: Fleet, stated: Mapping, { present, resolve, target 
   const written = toTree(target.source.spec);
   // An instance type and a size follow from each other, so a new value of one chooses the other afresh.
   const isResized = (at: Path, fields: string[]): boolean =>
-    fields.some((field) => has(stated, [...at, field]) && getAt(stated, [...at, field]) !== getAt(written, [...at, field]));
+    fields.some(
+      (field) => has(stated, [...at, field]) && getAt(stated, [...at, field]) !== getAt(written, [...at, field]),
+    );
   const isStale = (path: Path): boolean =>
     path.at(-1) === 'instanceType'
       ? isResized(path.slice(0, -1), ['cpu', 'memory'])
-      : (path.at(-1) === 'cpu' || path.at(-1) === 'memory') && has(stated, [...path.slice(0, -1), 'instanceType']) && isResized(path.slice(0, -1), ['instanceType']);
-  const carried = pinned(stated).flatMap(([path]): Leaf[] => (has(present, path) && !isStale(path) ? [[path, getAt(present, path)]] : []));
+      : (path.at(-1) === 'cpu' || path.at(-1) === 'memory') &&
+        has(stated, [...path.slice(0, -1), 'instanceType']) &&
+        isResized(path.slice(0, -1), ['instanceType']);
+  const carried = pinned(stated).flatMap(([path]): Leaf[] =>
+    has(present, path) && !isStale(path) ? [[path, getAt(present, path)]] : [],
+  );
   const kept = filled(stated, carried);
-  return filled(kept, pinned(kept).filter((leaf) => !isLeftOpen(leaf)));
+  return filled(
+    kept,
+    pinned(kept).filter((leaf) => !isLeftOpen(leaf)),
+  );
 }
 
 /** Throws a ButlerError if the cluster cannot take the revision. */
-export function advanceProfile(draft: IntentDraft, fleet: Fleet, target: FleetCluster, layers: Layers, profile: Profile): void {
+export function advanceProfile(
+  draft: IntentDraft,
+  fleet: Fleet,
+  target: FleetCluster,
+  layers: Layers,
+  profile: Profile,
+): void {
   const { source, cluster, team } = target;
   const move: Move = {
     target,
     present: presentValues(fleet, target),
     given: toTree(profile.spec),
-    resolve: (tree) => resolveCluster({ ...source, spec: toSpec(tree) }, cluster.provider, { platform: fleet.config, team: team?.spec }),
+    resolve: (tree) =>
+      resolveCluster({ ...source, spec: toSpec(tree) }, cluster.provider, { platform: fleet.config, team: team?.spec }),
   };
   const own = ownFields(layers, move);
   const implied = { machinePools: [{ name: 'default' }], ...profile.spec };
@@ -121,5 +162,8 @@ export function advanceProfile(draft: IntentDraft, fleet: Fleet, target: FleetCl
   // A pool that was scaled keeps its size, even if the profile happens to pass through the same.
   const kept = { ...toSpec(filled({}, leavesOf(own).filter(isSize))), profile: layers.own.profile };
   const isDefault = ([path]: Leaf): boolean => !has(own, path);
-  draft.restate(source, pinTo(draft, fleet, { namespace: cluster.metadata.namespace, profile, wanted, isDefault, kept }));
+  draft.restate(
+    source,
+    pinTo(draft, fleet, { namespace: cluster.metadata.namespace, profile, wanted, isDefault, kept }),
+  );
 }

@@ -4,7 +4,7 @@ import type { Manifest } from '../../constructs/manifest.js';
 import { toYamlInOrder } from '../../lib/yaml.js';
 import { getAt, jsonCopy, withValue, type Mapping } from '../../lib/data.js';
 import { ISSUED_AFTER } from '../../crds/certificate-renewal.js';
-import { clusterOf, identityOf, isProfileKind, qualifiedName, type Resource } from '../../crds/kinds.js';
+import { clusterOf, identityOf, isUnappliedKind, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { isError } from '../../lib/problem.js';
 import { withoutLiveFields } from '../../crds/read-resource.js';
 import { withAssignments } from '../addresses/allocator.js';
@@ -15,7 +15,7 @@ import { loadEdited } from '../intent/load.js';
 import { withNamespace } from '../intent/placement.js';
 import { rewrite, splitDocuments } from '../intent/rewrite.js';
 import type { SourceFile } from '../intent/source-file.js';
-import { TEMPLATES } from '../typescript/carried-templates.js';
+import { TEMPLATES } from '../intent/app-output.js';
 import { homeFile } from './home-file.js';
 import type { Operation, OperationContext } from './operation.js';
 import { shortHash } from './wording.js';
@@ -47,7 +47,7 @@ export function readGiven(
     for (const document of documents) {
       faults.push(...document.faults());
       if (!document.content) continue;
-      const owner = isProfileKind(document.content.object.kind) ? namespace : undefined;
+      const owner = isUnappliedKind(document.content.object.kind) ? namespace : undefined;
       const object = withNamespace(document.content.object, owner, namespace ?? fleet.defaultNamespace);
       if (given.some((other) => identityOf(other.object) === identityOf(object))) {
         const message = `${identityOf(object)} is given twice`;
@@ -124,10 +124,14 @@ function withRevisions({ fleet, objects }: OperationContext, given: readonly Giv
     if (!reference || reference.revision) return each;
     const { name, namespace } = placeOfProfile(reference.name);
     const identity = identityOf({ kind: 'ClusterProfile', metadata: { name, namespace } });
-    const profile = (given.find(({ object }) => identityOf(object) === identity) ?? objects.get(identity))?.object as Profile | undefined;
-    const present = fleet.resources.get('TenantCluster', each.object.metadata.name, each.object.metadata.namespace)?.spec.profile;
-    const { revision, defaults = undefined } = present?.name === reference.name ? present : { revision: profile && revisionOf(profile.spec) };
-    const pinned = <T>(object: T): T => withValue(object, ['spec', 'profile'], jsonCopy({ ...reference, revision, defaults }));
+    const profile = (given.find(({ object }) => identityOf(object) === identity) ?? objects.get(identity))?.object as
+      Profile | undefined;
+    const present = fleet.resources.get('TenantCluster', each.object.metadata.name, each.object.metadata.namespace)
+      ?.spec.profile;
+    const { revision, defaults = undefined } =
+      present?.name === reference.name ? present : { revision: profile && revisionOf(profile.spec) };
+    const pinned = <T>(object: T): T =>
+      withValue(object, ['spec', 'profile'], jsonCopy({ ...reference, revision, defaults }));
     return { ...each, object: pinned(each.object), written: pinned(each.written) };
   });
 }
@@ -136,7 +140,11 @@ export const apply =
   (request: ApplyRequest): Operation =>
   async (context) => {
     const { given, faults } = readGiven(context, request);
-    storeGiven(context, hasErrors(faults) ? given : await withAddresses(context, withRevisions(context, given)), faults);
+    storeGiven(
+      context,
+      hasErrors(faults) ? given : await withAddresses(context, withRevisions(context, given)),
+      faults,
+    );
     const identities = given.map(({ object }) => identityOf(object));
     const [first = '', ...rest] = identities;
     return {

@@ -51,7 +51,7 @@ export function roomToGrow(
     proposed: clustersAmong(proposed, after.fleet),
     changed: after.fleet.clusters.map(({ cluster }) => cluster).filter((cluster) => !unchanged.has(cluster)),
   });
-  const draft = new IntentDraft(after);
+  const draft = new IntentDraft(after).reachIntoApps();
   for (const each of grown) {
     try {
       // An app may state the first range, and would then disagree with a wider one.

@@ -49,7 +49,10 @@ function attach({ fleet, draft }: OperationContext, target: FleetCluster, profil
     presentValues(fleet, target),
     given.filter((leaf) => holds(running, leaf)),
   );
-  const plain = resolveCluster({ ...source, spec: profile.spec }, cluster.provider, { platform: fleet.config, team: team?.spec });
+  const plain = resolveCluster({ ...source, spec: profile.spec }, cluster.provider, {
+    platform: fleet.config,
+    team: team?.spec,
+  });
   const [usual, written] = [toTree(pinnedSpec(fleet, plain, profile.spec)), toTree(source.spec)];
   const isDefault = (leaf: Leaf): boolean => !has(written, leaf[0]) || holds(usual, leaf);
   draft.restate(source, pinTo(draft, fleet, { namespace: cluster.metadata.namespace, profile, wanted, isDefault }));
@@ -61,7 +64,12 @@ function sharedSpec(fleet: Fleet, clusters: readonly FleetCluster[], isTeams: bo
   // In a team's profile, these would take a platform admin with every cluster that is made from it.
   const isGuarded = ([path, value]: Leaf): boolean =>
     path[0] === 'patches' || (path.length === 3 && path[2] === 'enabled' && value === false);
-  const shared = [...groupBy(trees.flatMap((tree) => leavesOf(tree)), ([path, value]) => JSON.stringify([path, value])).values()]
+  const shared = [
+    ...groupBy(
+      trees.flatMap((tree) => leavesOf(tree)),
+      ([path, value]) => JSON.stringify([path, value]),
+    ).values(),
+  ]
     .flatMap((alike) => (alike.length > trees.length / 2 ? alike.slice(0, 1) : []))
     .filter(([path]) => trees.every((tree) => has(tree, path)))
     .filter(([path]) => !PER_CLUSTER_FIELDS.some((field) => startsWith(path, field.split('.'))))
@@ -75,7 +83,9 @@ function renderingOf(fleet: Fleet, cluster: FleetCluster): Map<string, Manifest>
   const app = new UnitApp();
   clusterUnit(fleet, cluster).build(app);
   const objects = [...app.files.values()].flatMap((chart) => (typeof chart === 'string' ? [] : manifestsIn(chart)));
-  return new Map(objects.filter(({ kind }) => kind !== 'TenantCluster').map((each) => [identityOf(each), jsonCopy(each)]));
+  return new Map(
+    objects.filter(({ kind }) => kind !== 'TenantCluster').map((each) => [identityOf(each), jsonCopy(each)]),
+  );
 }
 
 /** Renders each cluster as it is and as the draft has it, and refuses any difference. */
@@ -87,9 +97,14 @@ function proveUnchanged(context: OperationContext, clusters: readonly FleetClust
   for (const cluster of clusters) {
     const was = renderingOf(context.fleet, cluster);
     const now = renderingOf(after.fleet, moved.get(nameOf(cluster)) as FleetCluster);
-    const differing = [...new Set([...was.keys(), ...now.keys()])].filter((key) => !isDeepStrictEqual(was.get(key), now.get(key)));
+    const differing = [...new Set([...was.keys(), ...now.keys()])].filter(
+      (key) => !isDeepStrictEqual(was.get(key), now.get(key)),
+    );
     if (differing.length > 0)
-      throw new ButlerError(`that would change ${someOf(differing, 3)} of cluster ${nameOf(cluster)}`, 'leave that cluster out');
+      throw new ButlerError(
+        `that would change ${someOf(differing, 3)} of cluster ${nameOf(cluster)}`,
+        'leave that cluster out',
+      );
     compared += was.size;
   }
   return `Machines and addons stay as they are: all ${compared} objects that make them up are rendered as before.`;
@@ -116,9 +131,14 @@ export const attachProfile =
       ? addProfile(context, place, sharedSpec(fleet, selected, place.namespace !== SYSTEM_NAMESPACE))
       : findProfile(fleet, selector.name, selector.team ?? (others.length > 0 ? undefined : only));
     const name = profileName(profile.metadata);
-    const foreign = selected.filter(({ cluster }) => ![SYSTEM_NAMESPACE, cluster.metadata.namespace].includes(profile.metadata.namespace ?? ''));
+    const foreign = selected.filter(
+      ({ cluster }) => ![SYSTEM_NAMESPACE, cluster.metadata.namespace].includes(profile.metadata.namespace ?? ''),
+    );
     if (foreign.length > 0)
-      throw new ButlerError(`profile ${name} is not for ${someOf(foreign.map(nameOf))}`, "only a profile of the platform serves other teams' clusters");
+      throw new ButlerError(
+        `profile ${name} is not for ${someOf(foreign.map(nameOf))}`,
+        "only a profile of the platform serves other teams' clusters",
+      );
 
     // One that is on it already may be behind, and that is for a rollout to mend.
     const moved = selected.filter(({ source }) => source.spec.profile?.name !== name);
@@ -134,7 +154,8 @@ export const detachProfile =
     requireValid(context.diagnostics);
     const selected = select(context);
     const moved = selected.filter(({ source }) => source.spec.profile);
-    for (const { source } of moved) context.draft.restate(source, { own: withValue(source.spec, ['profile'], undefined) });
+    for (const { source } of moved)
+      context.draft.restate(source, { own: withValue(source.spec, ['profile'], undefined) });
     const title = `Write out the profile of ${subjectOf(moved.length > 0 ? moved : selected)}`;
     return proven(context, moved, title, ['detach', shortHash(selected.map(nameOf).sort())]);
   };

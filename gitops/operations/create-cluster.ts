@@ -129,18 +129,23 @@ async function addOnProfile(
   profile: Profile,
 ): Promise<{ text: string; kubernetes?: string }> {
   const { fleet, draft } = context;
-  const as = (tree: Mapping): Resource<'TenantCluster'> => ({ apiVersion: API_VERSION, kind: 'TenantCluster', metadata, spec: toSpec(tree) });
+  const as = (tree: Mapping): Resource<'TenantCluster'> => ({
+    apiVersion: API_VERSION,
+    kind: 'TenantCluster',
+    metadata,
+    spec: toSpec(tree),
+  });
   const main = unlessEmpty(workers) ? leavesOf({ [POOLS]: { [mainPool(profile.spec)]: jsonCopy(workers) } }) : [];
   const chosen = main.reduce((tree, [path, value]) => withValue(tree, path, value), toTree(spec));
   const implied = { machinePools: [{ name: 'default' }], ...profile.spec };
   let stated = toTree({ ...effectiveSpec({ own: toSpec(chosen), profile: implied }), profile: undefined });
   const [first] = clustersAmong([as(stated)], fleet);
   // The profile's images give way where the user has chosen another provider or version.
-  const isElsewhere = (profile.spec.providerConfigRef ?? first?.provider.metadata)?.name !== first?.provider.metadata.name;
+  const isElsewhere =
+    (profile.spec.providerConfigRef ?? first?.provider.metadata)?.name !== first?.provider.metadata.name;
   for (const path of machinePaths(stated).map((at) => [...at, 'image'])) {
     const isUnsuited = first && spec.controlPlane?.version && isForOtherVersion(first, getAt(stated, path));
-    if (!has(chosen, path) && (isElsewhere || isUnsuited))
-      stated = withValue(stated, path, undefined);
+    if (!has(chosen, path) && (isElsewhere || isUnsuited)) stated = withValue(stated, path, undefined);
   }
   const [resolved] = clustersAmong([as(stated)], fleet);
   const pinned = resolved ? filled(stated, leavesOf(toTree(pinnedSpec(fleet, resolved, toSpec(stated))))) : stated;
@@ -152,7 +157,10 @@ async function addOnProfile(
     isDefault: ([path]) => has(pinned, path) && !has(chosen, path),
     kept: { profile: spec.profile },
   });
-  return { text: withShortRanges(toYamlInOrder({ ...as({}), spec: own })), kubernetes: resolved?.spec.controlPlane.version };
+  return {
+    text: withShortRanges(toYamlInOrder({ ...as({}), spec: own })),
+    kubernetes: resolved?.spec.controlPlane.version,
+  };
 }
 
 /** Adds the cluster with its defaults and addresses written out. Gives its file and its Kubernetes version. */

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { effectiveSpec, overridesFor, type Layers } from '../../apps/profiles/layers.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { toYamlInOrder } from '../../lib/yaml.js';
-import { getAt, isMapping, jsonCopy, withValue, type Mapping } from '../../lib/data.js';
+import { getAt, groupBy, isMapping, jsonCopy, withValue, type Mapping } from '../../lib/data.js';
 import { fromGoButler } from '../../crds/go-butler/index.js';
 import { identityOf, isKind, type Resource } from '../../crds/kinds.js';
 import type { TenantClusterSpec } from '../../crds/tenant-cluster.js';
@@ -15,7 +15,7 @@ import type { LoadedFleet } from '../intent/load.js';
 import { rewrite, splitDocuments } from '../intent/rewrite.js';
 import { SourceFile } from '../intent/source-file.js';
 import { GENERATED_FOLDER, isUnder, SCHEMA_FOLDER, type FileChanges } from '../layout.js';
-import { isOutput, regenerated, TEMPLATES } from '../typescript/carried-templates.js';
+import { generatedDocument, isOutput, regenerated, TEMPLATES, withEditNoted } from '../intent/app-output.js';
 
 /** The first line of a new file, which gives editors completion and checks. */
 export const schemaComment = (file: string, schema = 'intent'): string =>
@@ -43,6 +43,16 @@ function inSpellingOf(written: unknown, read: unknown, wanted: unknown): unknown
   return read === wanted ? (written ?? wanted) : wanted;
 }
 
+/** The documents of one file that these edits change, by their position. */
+function rootsOf(edited: readonly (readonly [Document, unknown])[]): Map<number, unknown> {
+  const roots = new Map<number, unknown>();
+  // Last first, so that taking an item out of a List does not move those still to be edited.
+  const lastFirst = edited.toSorted(([a], [b]) => Number(b.prefix[1] ?? 0) - Number(a.prefix[1] ?? 0));
+  for (const [{ file, index, prefix }, wanted] of lastFirst)
+    roots.set(index, withValue(roots.get(index) ?? file.documents[index], prefix, wanted));
+  return roots;
+}
+
 /** Edits to a fleet's intent, held in memory. */
 export class IntentDraft {
   /** What each edited document should read as; `undefined` to remove it. */
@@ -52,16 +62,24 @@ export class IntentDraft {
   /** For each edited cluster that has a profile: the spec that it should end up with, and what it starts from. */
   private readonly layered = new Map<Document, { layers?: Layers; spec?: TenantClusterSpec }>();
 
+  private reachesApps = false;
+
   constructor(private readonly loaded: LoadedFleet) {}
+
+  /** Lets it set fields in the specs of the clusters and addons that apps declare, which only a rollout and addresses need. */
+  reachIntoApps(): this {
+    this.reachesApps = true;
+    return this;
+  }
 
   /** `undefined` removes the field. In a cluster with a profile, `path` is one of its effective spec. */
   set(object: Manifest, path: Path, value: unknown): void {
-    this.setEffective(object, this.editable(object), path, value);
+    this.setEffective(object, path[0] === 'spec' ? this.settable(object) : this.editable(object), path, value);
   }
 
   /** Rewrites a spec as a whole. A field that still means the same keeps its spelling. */
   setSpec(resource: Resource, spec: object): void {
-    this.writeSpec(this.editable(resource), spec);
+    this.writeSpec(this.settable(resource), spec);
   }
 
   /** Gives a cluster another profile or revision, or none, with the fields that it then writes itself. */
@@ -70,7 +88,7 @@ export class IntentDraft {
     this.layered.set(this.documentOf(cluster), { layers: profile && { own, profile, defaults } });
   }
 
-  /** A cluster's kept templates, which are the one field that can be set in an app's output too. */
+  /** A cluster's kept templates, which any command can set in an app's output too. */
   setTemplates(cluster: Manifest, templates: Mapping | undefined): void {
     this.setEffective(cluster, this.documentOf(cluster), TEMPLATES, templates);
   }
@@ -123,11 +141,29 @@ export class IntentDraft {
     return changes;
   }
 
+  /** The same meaning in a fraction of the time, without the files' comments and layout. It is only for trying edits out. */
+  roughChanges(): FileChanges {
+    const changes = new Map(this.wholeFiles);
+    for (const [file, edited] of groupBy(this.wanted, ([document]) => document.file)) {
+      const roots = rootsOf(edited);
+      const documents = file.documents.map((written, index) => (roots.has(index) ? roots.get(index) : written));
+      const isYaml = !file.path.endsWith('.json');
+      const texts = documents.filter(Boolean).map((each) => generatedDocument(each));
+      changes.set(file.path, isYaml ? texts.join('') : JSON.stringify(documents[0]));
+    }
+    return changes;
+  }
+
   private setEffective(object: Manifest, document: Document, path: Path, value: unknown): void {
-    const { layers, spec } = this.layered.get(document) ?? { layers: this.loaded.objects.get(identityOf(object))?.layers };
+    const { layers, spec } = this.layered.get(document) ?? {
+      layers: this.loaded.objects.get(identityOf(object))?.layers,
+    };
     if (!layers || path[0] !== 'spec') return this.setIn(document, path, value);
     if (path[1] === 'profile')
-      throw new ButlerError('spec.profile cannot be set like other fields', 'use `butlerctl profile attach`, or `butleradm rollout --profile`');
+      throw new ButlerError(
+        'spec.profile cannot be set like other fields',
+        'use `butlerctl profile attach`, or `butleradm rollout --profile`',
+      );
     const wanted = withValue(spec ?? effectiveSpec(layers), path.slice(1), value);
     this.layered.set(document, { layers, spec: wanted });
     this.writeSpec(document, overridesFor(layers, wanted));
@@ -149,6 +185,17 @@ export class IntentDraft {
     return document;
   }
 
+  private settable(object: Manifest): Document {
+    const document = this.documentOf(object);
+    const { kind } = object;
+    const isCarried =
+      this.reachesApps &&
+      (kind === 'TenantCluster' || kind === 'TenantAddon') &&
+      isOutput(document.file.text) &&
+      isDeepStrictEqual(fromGoButler(kind, document.written as Mapping).data, document.written);
+    return isCarried ? document : this.editable(object);
+  }
+
   private editable(object: Manifest): Document {
     const document = this.documentOf(object);
     if (!isUnder(document.file.path, GENERATED_FOLDER)) return document;
@@ -157,14 +204,12 @@ export class IntentDraft {
   }
 
   private textOf(path: string, original: string): string | null {
-    // Last first, so that taking an item out of a List does not move those still to be edited.
     const edited = [...this.wanted].filter(([{ file }]) => file.path === path);
-    edited.sort(([a], [b]) => Number(b.prefix[1] ?? 0) - Number(a.prefix[1] ?? 0));
-    const roots = new Map<number, unknown>();
-    for (const [{ file, index, prefix }, wanted] of edited) {
-      roots.set(index, withValue(roots.get(index) ?? file.documents[index], prefix, wanted));
-    }
-    if (roots.size > 0 && isUnder(path, GENERATED_FOLDER) && isOutput(original)) return regenerated(original, roots);
+    const isAppOutput = isUnder(path, GENERATED_FOLDER) && isOutput(original);
+    const roots = rootsOf(
+      isAppOutput ? edited.map(([document, wanted]) => [document, withEditNoted(document.written, wanted)]) : edited,
+    );
+    if (roots.size > 0 && isAppOutput) return regenerated(original, roots);
     const pieces = edited.length === 0 ? [original] : splitDocuments(original);
     let text = pieces
       .map((piece, index) => (roots.has(index) ? this.rewritten(path, piece, roots.get(index)) : piece))

@@ -2,7 +2,7 @@ import type { Fleet } from '../../apps/fleet.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { getAt } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { isKind, isProfileKind, kinds } from '../../crds/kinds.js';
+import { isKind, isUnappliedKind, kinds } from '../../crds/kinds.js';
 import { PLATFORM_FOLDER, teamFolder } from '../layout.js';
 
 export function clusterFile(
@@ -23,11 +23,11 @@ export function homeFile(fleet: Fleet, object: Manifest, isTeam?: boolean): stri
     const folder = (isTeam ?? fleet.resources.get('Team', namespace)) ? teamFolder(namespace) : PLATFORM_FOLDER;
     return `${folder}/${kind.toLowerCase()}s/${encodeURIComponent(name)}.yaml`;
   }
-  if (isProfileKind(kind)) {
+  if (isUnappliedKind(kind)) {
     const isTeams = isTeam ?? fleet.resources.get('Team', namespace);
-    const folder = `${isTeams ? teamFolder(namespace) : PLATFORM_FOLDER}/${kinds.ClusterProfile.plural}`;
+    const folder = `${isTeams ? teamFolder(namespace) : PLATFORM_FOLDER}/${kinds[kind === 'Rollout' ? kind : 'ClusterProfile'].plural}`;
     const prefix = isTeams || namespace === SYSTEM_NAMESPACE ? '' : `${namespace}_`;
-    return `${folder}/${kind === 'ClusterProfile' ? '' : 'revisions/'}${prefix}${name}.yaml`;
+    return `${folder}/${kind === 'ClusterProfileRevision' ? 'revisions/' : ''}${prefix}${name}.yaml`;
   }
   if (kinds[kind].scope !== 'Team') return `${PLATFORM_FOLDER}/${kinds[kind].plural}/${name}.yaml`;
   const cluster = getAt(object, ['spec', 'clusterRef', 'name']);

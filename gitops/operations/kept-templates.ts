@@ -10,7 +10,7 @@ import { IntentDraft } from './draft.js';
 import { findLivingCluster, type ClusterSelector } from './find.js';
 import { aboutCluster, type Operation } from './operation.js';
 
-function drop(draft: IntentDraft, source: Resource<'TenantCluster'>, pools: readonly string[]): void {
+export function dropTemplates(draft: IntentDraft, source: Resource<'TenantCluster'>, pools: readonly string[]): void {
   const rest = Object.entries(source.spec.templates ?? {}).filter(([pool]) => !pools.includes(pool));
   draft.setTemplates(source, unlessEmpty(Object.fromEntries(rest)));
 }
@@ -26,7 +26,7 @@ export const updateTemplates =
     if (pool !== undefined && !known.has(pool))
       throw new ButlerError(`cluster ${name} has no pool ${pool}`, suggest(pool, known));
     const chosen = keeping.filter((each) => each === (pool ?? each));
-    if (chosen.length > 0) drop(context.draft, source, chosen);
+    if (chosen.length > 0) dropTemplates(context.draft, source, chosen);
     const title = `Move ${name}${pool ? ` pool ${pool}` : ''} to Butler's own templates`;
     return aboutCluster(cluster.metadata, title, ['update-templates', ...(pool ? [pool] : [])]);
   };
@@ -46,7 +46,7 @@ export function dropLapsedTemplates(before: LoadedFleet, after: LoadedFleet): Fi
       )
       .map(([pool]) => pool);
     const pools = [...lapsed, ...revived];
-    if (pools.length > 0 && !isDeepStrictEqual(was?.source, source)) drop(draft, source, pools);
+    if (pools.length > 0 && !isDeepStrictEqual(was?.source, source)) dropTemplates(draft, source, pools);
   }
   return draft.changes();
 }

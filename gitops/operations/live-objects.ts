@@ -8,10 +8,14 @@ export interface LiveCondition {
   readonly status: string;
   readonly message?: string;
   readonly observedGeneration?: number;
+  readonly lastTransitionTime?: string;
 }
 
 export interface LiveResource {
-  readonly metadata: Manifest['metadata'] & { readonly generation?: number };
+  readonly metadata: Manifest['metadata'] & {
+    readonly generation?: number;
+    readonly managedFields?: readonly { readonly time?: string; readonly subresource?: string }[];
+  };
   readonly spec?: unknown;
   readonly status?: {
     readonly observedGeneration?: number;
@@ -34,3 +38,11 @@ export type Reach = (fleet: Fleet) => Promise<LiveList | undefined>;
 /** A condition that was worked out from an earlier spec says nothing about this one. */
 export const currentCondition = ({ metadata, status }: LiveResource, type: string): LiveCondition | undefined =>
   status?.conditions?.find((each) => each.type === type && each.observedGeneration === metadata.generation);
+
+/** When it was last applied or, unless `isRestless`, became ready or stopped being so. In milliseconds of the epoch. */
+export function lastChangeOf(live: LiveResource, { isRestless = false } = {}): number | undefined {
+  const applied = (live.metadata.managedFields ?? []).filter(({ subresource }) => !subresource).map(({ time }) => time);
+  const ready = isRestless ? undefined : currentCondition(live, 'Ready')?.lastTransitionTime;
+  const times = [...applied, ready].flatMap((time) => (time ? Date.parse(time) : []));
+  return times.length > 0 ? Math.max(...times) : undefined;
+}

@@ -33,6 +33,8 @@ export interface Summary {
   readonly notes?: readonly string[];
   /** For whoever ran the command, and not for the pull request. */
   readonly nextSteps?: readonly NextStep[];
+  /** It carries a platform admin's word, as --replace-machines does. */
+  readonly replaceMachines?: boolean;
   /** Changes to files that are neither intent nor rendered. */
   readonly otherFiles?: FileChanges;
 }

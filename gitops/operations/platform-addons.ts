@@ -65,7 +65,10 @@ export function findPlatformAddon(
   if (found) return found;
   const others = platformAddonsOf(fleet, name);
   if (selector && others.length > 0)
-    throw new ButlerError(`no PlatformAddon of ${name} selects ${formatSelector(selector)}`, `name one: ${listed(others)}`);
+    throw new ButlerError(
+      `no PlatformAddon of ${name} selects ${formatSelector(selector)}`,
+      `name one: ${listed(others)}`,
+    );
   const other = kind === 'PlatformAddon' ? 'ManagementAddon' : 'PlatformAddon';
   if (!fleet.resources.all<AddonScope>(other).some(({ metadata, spec }) => [metadata.name, spec.addon].includes(name)))
     return undefined;
@@ -117,7 +120,12 @@ function addPlatformAddon(context: OperationContext, name: string, request: Plat
     hasSelector(other, undefined) ||
     hasSelector(other, clusterSelector) ||
     (selected.length > 0 && selected.every((labels) => leaderFor(fleet, labels, other.spec.addon)));
-  const present = new Set(fleet.resources.all('PlatformAddon').filter(isEverywhere).map(({ spec }) => spec.addon));
+  const present = new Set(
+    fleet.resources
+      .all('PlatformAddon')
+      .filter(isEverywhere)
+      .map(({ spec }) => spec.addon),
+  );
   for (const each of withDependencies(fleet, addon, present)) {
     const own: AddonSettings = each === addon ? request : {};
     // The catalog's version must not take the place of one that the platform has chosen for these clusters.
@@ -266,7 +274,11 @@ export const promoteAddon =
       );
     }
     setVersion(context, target, version);
-    return { title: `Promote ${addon} ${version} from ${from} to ${to}`, topic: ['promote', to], ...shortfall(context, to) };
+    return {
+      title: `Promote ${addon} ${version} from ${from} to ${to}`,
+      topic: ['promote', to],
+      ...shortfall(context, to),
+    };
   };
 
 export const deleteDefinition =

@@ -1,8 +1,10 @@
+import { formatSelector } from '../../apps/addons/selector.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import { largestSize, type Pool } from '../../constructs/model/cluster.js';
 import { instanceTypeNamed, resolveCluster } from '../../constructs/cluster/resolve.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
+import type { LabelSelector } from '../../crds/addons.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { jsonCopy } from '../../lib/data.js';
 import { count } from '../../lib/text.js';
@@ -11,8 +13,9 @@ import { machineShapeOf, type MachinePool, type MachineShape } from '../../crds/
 import { ButlerError } from '../../lib/errors.js';
 import { pinnedPool } from './create-cluster.js';
 import type { IntentDraft } from './draft.js';
-import { findLivingCluster, type ClusterSelector } from './find.js';
-import { aboutCluster, type Operation } from './operation.js';
+import { findLabelled, findLivingCluster, type ClusterSelector } from './find.js';
+import { aboutCluster, type Operation, type OperationContext, type Summary } from './operation.js';
+import { shortHash } from './wording.js';
 
 const POOLS = ['spec', 'machinePools'];
 
@@ -47,7 +50,7 @@ export interface ScaleRequest extends ClusterSelector, MachineShape, Pick<Machin
   readonly max?: number;
 }
 
-function countFields(pool: Pool, { replicas, min, max }: ScaleRequest): Partial<MachinePool> {
+function countFields(pool: Pool, { replicas, min, max }: Scaling): Partial<MachinePool> {
   if (replicas !== undefined) return { replicas, autoscaling: undefined };
   if (min === undefined && max === undefined) return {};
   const bounds = { min: min ?? pool.autoscaling?.min, max: max ?? pool.autoscaling?.max };
@@ -56,7 +59,7 @@ function countFields(pool: Pool, { replicas, min, max }: ScaleRequest): Partial<
   throw new ButlerError(`pool ${pool.name} does not autoscale yet`, 'pass both --min and --max');
 }
 
-function shapeFields(fleet: Fleet, target: FleetCluster, pool: Pool, request: ScaleRequest): Partial<MachinePool> {
+function shapeFields(fleet: Fleet, target: FleetCluster, pool: Pool, request: Scaling): Partial<MachinePool> {
   const { cpu, memory, instanceType } = request;
   const given = Object.fromEntries(Object.entries(machineShapeOf(request)).filter(([, value]) => value));
   if (!infrastructureOf(target.cluster.provider).instanceTypes || !(cpu || memory || instanceType)) return given;
@@ -83,24 +86,44 @@ function describeFields({ replicas, autoscaling, ...machine }: Partial<MachinePo
   return [workers, ...Object.values(ofMachine)].filter(Boolean).join(', ');
 }
 
+type Scaling = Omit<ScaleRequest, 'name'>;
+
+function scale({ fleet, draft }: OperationContext, target: FleetCluster, request: Scaling): Summary {
+  const { pool, path } = findPool(target, request.pool);
+  const [size, shape] = [countFields(pool, request), shapeFields(fleet, target, pool, request)];
+  const changed = Object.entries({ ...size, ...shape }).filter(([field, value]) => value !== pool[field as keyof Pool]);
+  if (changed.length > 0) writeImpliedPool(draft, target);
+  for (const [field, value] of changed) draft.set(target.source, [...path, field], value);
+
+  const { metadata, spec } = target.cluster;
+  const subject = `${qualifiedName(metadata)}${spec.machinePools.length > 1 ? ` pool ${pool.name}` : ''}`;
+  const resizes = Object.keys(size).length === 0;
+  const title = `${resizes ? 'Resize' : 'Scale'} ${subject} to ${describeFields({ ...size, ...shape })}`;
+  return aboutCluster(metadata, title, [resizes ? 'resize' : 'scale', pool.name, ...Object.keys(shape)]);
+}
+
 export const scaleCluster =
   (request: ScaleRequest): Operation =>
-  (context) => {
-    const { fleet, draft } = context;
-    const target = findLivingCluster(context, request);
-    const { pool, path } = findPool(target, request.pool);
-    const [size, shape] = [countFields(pool, request), shapeFields(fleet, target, pool, request)];
-    const changed = Object.entries({ ...size, ...shape }).filter(
-      ([field, value]) => value !== pool[field as keyof Pool],
-    );
-    if (changed.length > 0) writeImpliedPool(draft, target);
-    for (const [field, value] of changed) draft.set(target.source, [...path, field], value);
+  (context) =>
+    scale(context, findLivingCluster(context, request), request);
 
-    const { metadata, spec } = target.cluster;
-    const subject = `${qualifiedName(metadata)}${spec.machinePools.length > 1 ? ` pool ${pool.name}` : ''}`;
-    const resizes = Object.keys(size).length === 0;
-    const title = `${resizes ? 'Resize' : 'Scale'} ${subject} to ${describeFields({ ...size, ...shape })}`;
-    return aboutCluster(metadata, title, [resizes ? 'resize' : 'scale', pool.name, ...Object.keys(shape)]);
+export const scaleClustersWhere =
+  (labels: LabelSelector, request: Scaling): Operation =>
+  (context) => {
+    const targets = findLabelled(context, labels, request.namespace);
+    const clusters = targets.flatMap((each) => scale(context, each, request).clusters ?? []);
+    const { replicas, min, max, pool, namespace } = request;
+    const shape = jsonCopy(machineShapeOf(request));
+    const bounds = [
+      min !== undefined && `at least ${count(min, 'worker')}`,
+      max !== undefined && `at most ${count(max, 'worker')}`,
+    ];
+    const to = [...bounds, describeFields({ replicas, ...shape })].filter(Boolean).join(', ');
+    return {
+      title: `Scale ${pool ? `pool ${pool} of ` : ''}${count(targets.length, 'cluster')} with ${formatSelector(labels)} to ${to}`,
+      topic: ['scale', shortHash([formatSelector(labels), namespace, pool]), ...Object.keys(shape)],
+      clusters,
+    };
   };
 
 export const addPool =

@@ -66,5 +66,8 @@ export function pinTo(draft: IntentDraft, fleet: Fleet, pinning: Pinning): Layer
 export function mainPool({ machinePools = [] }: TenantClusterSpec): string {
   const names = machinePools.map(({ name }) => name);
   if (names.length < 2 || names.includes('default')) return names.length === 1 ? names.join() : 'default';
-  throw new ButlerError(`the profile has the pools ${names.join(', ')}`, `say which, as in --pool ${names[0]},workers=3`);
+  throw new ButlerError(
+    `the profile has the pools ${names.join(', ')}`,
+    `say which, as in --pool ${names[0]},workers=3`,
+  );
 }

@@ -32,7 +32,11 @@ export function placeFor({ fleet }: OperationContext, { name: reference, team }:
   throw new ButlerError(`profile ${profileName(place)} already exists`, 'change it with `butlerctl profile update`');
 }
 
-export function addProfile(context: OperationContext, metadata: Profile['metadata'], spec: ClusterProfileSpec): Profile {
+export function addProfile(
+  context: OperationContext,
+  metadata: Profile['metadata'],
+  spec: ClusterProfileSpec,
+): Profile {
   const profile: Profile = { apiVersion: API_VERSION, kind: 'ClusterProfile', metadata, spec };
   requireReadable(profile.kind, profile);
   context.draft.add(homeFile(context.fleet, profile), profile);
@@ -56,7 +60,11 @@ function edited(spec: ClusterProfileSpec, edits: readonly ProfileEdit[]): [Clust
   const named = edits.map(([path, value]): FieldEdit => [path.map((step) => step ?? main()), value]);
   const removed = named.filter(([, value]) => value === undefined).map(([path]) => path);
   const absent = removed.find((path) => !has(toTree(spec), path));
-  if (absent) throw new ButlerError(`the profile has no ${fieldName(absent)} to remove`, '`butlerctl profile get` shows what it has');
+  if (absent)
+    throw new ButlerError(
+      `the profile has no ${fieldName(absent)} to remove`,
+      '`butlerctl profile get` shows what it has',
+    );
   const set = named.filter(([, value]) => value !== undefined);
   const own = toSpec(set.reduce((tree, [path, value]) => withValue(tree, path, value), {}));
   // As a cluster's fields go over a profile's, so that replicas take the place of autoscaling.
@@ -97,7 +105,10 @@ export const saveProfile =
     const own = qualifiedName(object.metadata);
     const wanted = name && { name: placeOfProfile(name).name, namespace: namespace ?? object.metadata.namespace };
     if (wanted && qualifiedName(wanted) !== own)
-      throw new ButlerError(`the file is for ${profileName(object.metadata)}, not ${profileName(wanted)}`, 'make the names agree');
+      throw new ButlerError(
+        `the file is for ${profileName(object.metadata)}, not ${profileName(wanted)}`,
+        'make the names agree',
+      );
     if (verb === 'update') findProfile(context.fleet, own);
     else placeFor(context, { name: own });
     storeGiven(context, given, faults);

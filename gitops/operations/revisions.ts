@@ -1,6 +1,12 @@
 // Revisions are written and dropped only by a change that their owner makes anyway, so no team touches another's folder.
 import type { Fleet } from '../../apps/fleet.js';
-import { asRevision, DEFAULTS, placeOfProfile, profileOfRevision, revisionName } from '../../apps/profiles/revisions.js';
+import {
+  asRevision,
+  DEFAULTS,
+  placeOfProfile,
+  profileOfRevision,
+  revisionName,
+} from '../../apps/profiles/revisions.js';
 import { revisionOf, unstoredProfiles, type Revision } from '../../apps/profiles/revisions.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { toYamlInOrder } from '../../lib/yaml.js';

@@ -1,6 +1,6 @@
 import type { FleetCluster } from '../../apps/fleet.js';
-import { machineGroups } from '../../constructs/model/cluster.js';
-import { defaultImage } from '../../constructs/cluster/resolve.js';
+import { isSameFamily, isWithdrawn, latestImage } from '../../apps/machine-images.js';
+import { machineGroups, type Cluster } from '../../constructs/model/cluster.js';
 import { getAt } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { ButlerError } from '../../lib/errors.js';
@@ -10,15 +10,19 @@ import { findLivingCluster, type ClusterSelector } from './find.js';
 import { aboutCluster, type Operation } from './operation.js';
 import { writeImpliedPool } from './pools.js';
 
-/** An image that was built for one version gives way to the new version's. One that suits any version stays. */
-export function imageAfter({ cluster: { provider, spec } }: FleetCluster, current: string, version: string): string {
-  const listed = provider.spec.images?.filter(({ name }) => name === current) ?? [];
-  if (listed.length === 0 || listed.some(({ kubernetesVersion = version }) => kubernetesVersion === version))
-    return current;
-  const next = defaultImage(provider, version, spec.bootstrap);
-  if (next?.kubernetesVersion === version) return next.name;
+/** An image that is withdrawn, or was built for another version, gives way to the new version's. */
+export function imageAfter(cluster: Cluster, current: string, version: string): string {
+  const { metadata, spec } = cluster.provider;
+  const listed = spec.images?.filter(({ name }) => name === current) ?? [];
+  const isFit = listed.length === 0 || listed.some(({ kubernetesVersion = version }) => kubernetesVersion === version);
+  if (isFit && !isWithdrawn(cluster, current)) return current;
+  // Nothing says that an image for any version can stand in for one that holds Kubernetes itself.
+  const isMadeFor = (image: string): boolean =>
+    !!spec.images?.some(({ name, kubernetesVersion }) => name === image && kubernetesVersion === version);
+  const next = latestImage(cluster, current, version);
+  if (next && (isMadeFor(next) || (isFit && (listed.length > 0 || isSameFamily(next, current))))) return next;
   throw new ButlerError(
-    `ProviderConfig ${provider.metadata.name} has no image for Kubernetes ${version}, and ${current} holds ${listed[0]?.kubernetesVersion}`,
+    `ProviderConfig ${metadata.name} has no image for Kubernetes ${version}, and ${current} ${isFit ? 'is withdrawn' : `holds ${listed[0]?.kubernetesVersion}`}`,
     'a platform admin adds one to its spec.images; or name one with --image',
   );
 }
@@ -32,7 +36,7 @@ export function upgradeFields(draft: IntentDraft, target: FleetCluster, version:
     .map(({ group, path }) => ({
       path: [...path, 'image'],
       current: group.image,
-      next: image ?? imageAfter(target, group.image, version),
+      next: image ?? imageAfter(cluster, group.image, version),
     }))
     // A pool that names no image takes the new version's by itself.
     .filter(({ path, current, next }) => next !== current && (image || getAt(source, path)));

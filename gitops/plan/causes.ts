@@ -21,6 +21,7 @@ export interface CauseSources {
 const SHAPES_MACHINES: Record<Exclude<keyof TenantClusterSpec, 'controlPlane' | 'machinePools'>, boolean> = {
   ...{ providerConfigRef: true, talos: true, timeServers: true, sshAuthorizedKey: true, patches: true },
   ...{ profile: false, teamRef: false, state: false, deletionProtection: false, expiresAt: false, addons: false },
+  ...{ minAddonVersions: false, maintenanceWindow: false },
   // The first two cannot change in a way that machines see, and `keptCauses` tells of the last.
   ...{ bootstrap: false, networking: false, templates: false },
 };

@@ -7,7 +7,7 @@ import { ACCESS_RELEASE, INSIDE } from '../../constructs/rights/tenant.js';
 import { getAt } from '../../lib/data.js';
 import { identityOf } from '../../crds/kinds.js';
 import { ISSUED_AFTER } from '../../crds/certificate-renewal.js';
-import { formatPath, startsWith, type Path } from '../../lib/problem.js';
+import { formatPath, startsWith } from '../../lib/problem.js';
 import { formatSize, toMebibytes } from '../../lib/units.js';
 import { accessChanges, accessVerdict, expiryNotes, isToldAsAccess } from './access.js';
 import { addonEffects, isToldAsAddon, together, type AddonEffect } from './addons.js';

@@ -110,7 +110,11 @@ function describeChange(change: Change): string[] {
 
 const safeName = (name: string): string => name.replace(/[^\w./:-]/g, '?');
 
-export const sectionsOf = (plan: Plan): Section[] => [...changeSections(plan), ...profileSections(plan), ...quotaSections(plan)];
+export const sectionsOf = (plan: Plan): Section[] => [
+  ...changeSections(plan),
+  ...profileSections(plan),
+  ...quotaSections(plan),
+];
 
 const profileSections = ({ profiles = [] }: Plan): Section[] =>
   profiles.map(({ name, action, after, fields, behind }) => ({

@@ -7,7 +7,7 @@ import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { identityOf } from '../../crds/kinds.js';
 import { toFieldChange } from './fields.js';
 import type { FieldChange } from './plan.js';
-import { objectOf, yamlIn, type ObjectDiff, type Pair } from './rendered-diff.js';
+import { objectOf, yamlIn, type ObjectDiff } from './rendered-diff.js';
 
 /** Each field of `spec.oidc`, and its place in the authentication file. */
 const FIELDS = {

@@ -59,8 +59,7 @@ function diagnosticsText(diagnostics: readonly Diagnostic[]): string {
 
 /** At most `limit` characters. The worst changes come first, so it is the mildest that are cut. */
 export function planMarkdown(plan: Plan, limit: number, diagnostics: readonly Diagnostic[] = []): string {
-  const summary =
-    isEmpty(plan) ? NO_CHANGES : `Machines: ${describeTotals(plan)}. This change is **${plan.rating}**.`;
+  const summary = isEmpty(plan) ? NO_CHANGES : `Machines: ${describeTotals(plan)}. This change is **${plan.rating}**.`;
   let text = `### Plan\n\n${summary}\n\n${diagnosticsText(diagnostics)}`;
   const sections = sectionsOf(plan);
   for (const [index, section] of sections.entries()) {

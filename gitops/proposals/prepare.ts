@@ -22,7 +22,7 @@ import { needsUpgrade, requireNoRuleAwaitingUpgrade } from '../releases/needs-up
 export interface PrepareOptions {
   readonly author?: Author;
   readonly proposed?: (fleet: Fleet) => Promise<Resource[]>;
-  /** Accepts that machines are replaced in clusters whose own intent does not change. */
+  /** Accepts that machines are replaced in many clusters, or in any whose own intent does not change. */
   readonly replaceMachines?: boolean;
   /** Synthesizes every unit, for a base whose rendered/ may be behind. */
   readonly renderAll?: boolean;
@@ -81,7 +81,7 @@ export async function prepareChange(
   await amend(dropLapsedTemplates(before, reviewed.after));
   await amend(await revisionsForChange(before, reviewed.after, proposed));
 
-  const collateral = options.replaceMachines ? collateralOf(reviewed) : undefined;
+  const collateral = options.replaceMachines || summary.replaceMachines ? collateralOf(reviewed) : undefined;
   if (collateral && !collateral.bearer) {
     throw new ButlerError(
       'the fleet has no ButlerConfig to record --replace-machines on',

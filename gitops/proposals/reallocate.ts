@@ -4,6 +4,7 @@ import { EXTRA_NODE_ADDRESSES, nodeRangesOf } from '../../constructs/model/node-
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { startsWith, type Problem } from '../../lib/problem.js';
 import { fileDiagnostic, type Diagnostic } from '../diagnostic.js';
+import { isOutput } from '../intent/app-output.js';
 import { isGenerated, loadEdited, type LoadedFleet } from '../intent/load.js';
 import type { FileChanges } from '../layout.js';
 import { withRoomToGrow } from '../operations/assign-addresses.js';
@@ -26,13 +27,17 @@ const noteOn = (after: LoadedFleet, source: Resource, problem: Problem): Diagnos
 /** Nothing runs yet on the ranges of a new cluster, nor on a range that the proposal adds for a cluster's machines. */
 function unusedHoldings(base: LoadedFleet, after: LoadedFleet): { source: Resource; held: Holding }[] {
   const running = new Map(base.fleet.clusters.map(({ source, cluster }) => [identityOf(source), cluster]));
+  const isMovable = (source: Resource): boolean =>
+    !isGenerated(after, source) || isOutput(after.objects.get(identityOf(source))?.document.file.text);
   return after.fleet.clusters.flatMap(({ source, cluster }) => {
     const was = running.get(identityOf(source));
     if (was === cluster || (!was && base.objects.has(identityOf(source)))) return [];
     const inUse = was && nodeRangesOf(was).map(spanOf);
     return holdingsOf(cluster, after.fleet.resources)
-      .filter((held) => !held.isOnManagementCluster && !isGenerated(after, source))
-      .filter((held) => !inUse || (startsWith(held.path, EXTRA_NODE_ADDRESSES) && !inUse.some((each) => meets(each, held))))
+      .filter((held) => !held.isOnManagementCluster && isMovable(source))
+      .filter(
+        (held) => !inUse || (startsWith(held.path, EXTRA_NODE_ADDRESSES) && !inUse.some((each) => meets(each, held))),
+      )
       .map((held) => ({ source, held }));
   });
 }
@@ -54,13 +59,15 @@ async function moveTaken(base: LoadedFleet, edits: FileChanges, proposed: Propos
     proposed: clustersAmong(await proposed(), after.fleet),
     changed: [],
   });
-  const draft = new IntentDraft(after);
+  const draft = new IntentDraft(after).reachIntoApps();
   const notes = lost.flatMap(({ source, held }): Diagnostic[] => {
     const span = allocator.replace(held);
     if (!span) return [];
     draft.set(source, held.path, assignment(held.path, span).value);
     const message = `${formatSpan(held)} was taken meanwhile, so cluster ${qualifiedName(source.metadata)} gets ${formatSpan(span)}`;
-    return [noteOn(after, source, { path: held.path, message, help: 'update whatever you had pointed at the old addresses' })];
+    return [
+      noteOn(after, source, { path: held.path, message, help: 'update whatever you had pointed at the old addresses' }),
+    ];
   });
   return { edits: new Map([...edits, ...draft.changes()]), notes };
 }

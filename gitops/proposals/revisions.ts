@@ -21,7 +21,10 @@ export async function withRevisions(base: LoadedFleet, proposal: Snapshot, given
   const draft = new IntentDraft(merged);
   if (lacking.size > 0) {
     const own = loadFleet(await readSource(proposal)).fleet.resources.all('ClusterProfileRevision');
-    const known = [...base.fleet.resources.all('ClusterProfileRevision'), ...own.filter((each) => profileOfRevision(each) === DEFAULTS)];
+    const known = [
+      ...base.fleet.resources.all('ClusterProfileRevision'),
+      ...own.filter((each) => profileOfRevision(each) === DEFAULTS),
+    ];
     for (const each of known) if (lacking.has(qualifiedName(each.metadata))) storeRevision(draft, merged.fleet, each);
   }
   const edits = new Map([...given, ...draft.changes()]);

@@ -1,4 +1,4 @@
-import { fileDiagnostic, hasErrors } from '../diagnostic.js';
+import { fileDiagnostic, hasErrors, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import { INTENT_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { folderFaults } from '../gate/check.js';
@@ -16,6 +16,7 @@ import { lostEdits, type Loss } from './lost.js';
 import { requireAutoMerge } from './merge.js';
 import { proposalBody, proposalsOn, publish, slotsFor, type Published } from './publish.js';
 import { authorOf, type Requester } from '../gate/signature.js';
+import { closedWindows } from '../gate/waves.js';
 
 export interface SubmitOptions {
   /** Stops after the plan. */
@@ -95,7 +96,9 @@ export async function submit(workspace: Workspace, operation: Operation, options
     proposed: async (fleet) =>
       (await proposedResources(connection, fleet.defaultNamespace)).map(({ resource }) => resource),
   });
-  const diagnostics = [...prepared.diagnostics, ...folderFaults(prepared.after, repository.prefix)];
+  // It can be reviewed meanwhile. Its text changes as the window opens and closes, which runs the forge's gate again.
+  const closed = closedWindows(prepared).map((each): Diagnostic => ({ ...each, severity: 'warning' }));
+  const diagnostics = [...prepared.diagnostics, ...folderFaults(prepared.after, repository.prefix), ...closed];
   const loss =
     prepared.files.size > 0 && !hasErrors(diagnostics) ? await lossBy(connection, prepared, requester) : undefined;
   if (loss && options.dryRun) {
@@ -110,10 +113,11 @@ export async function submit(workspace: Workspace, operation: Operation, options
   if (outcome) return outcome;
   const body = proposalBody(forge, change, requester?.identity);
   const published = await publish(connection, { ...change, body, requester });
+  if (closed.length > 0) await forge.services?.cancelAutoMerge(published.pullRequest.id);
   return {
     change,
     ...published,
     ...(loss && published.status === 'updated' && { lost: loss.edits }),
-    ...(options.autoMerge && (await autoMerge(connection, published.pullRequest))),
+    ...(options.autoMerge && closed.length === 0 && (await autoMerge(connection, published.pullRequest))),
   };
 }

@@ -1,13 +1,15 @@
 import { clusterReleases } from '../../apps/addons/cluster-releases.js';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { resolveFleet } from '../../apps/resolve-fleet.js';
-import { clusterOf, qualifiedName } from '../../crds/kinds.js';
+import { clusterOf, identityOf, qualifiedName } from '../../crds/kinds.js';
 import { isError, type Problem } from '../../lib/problem.js';
 import { hasErrors } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import { loadEdited, type LoadedFleet } from '../intent/load.js';
 import { roomToGrow } from '../operations/assign-addresses.js';
 import { IntentDraft } from '../operations/draft.js';
+
+const ANCHOR = /(^|[\s[{,])&\S/;
 
 const inWords = ({ message, help }: { message: string; help?: string }): string =>
   help ? `${message}: ${help}` : message;
@@ -22,12 +24,15 @@ export function obstaclesOf(
   move: (draft: IntentDraft, cluster: FleetCluster) => void,
 ): Map<string, string> {
   const obstacles = new Map<string, string>();
-  const together = new IntentDraft(loaded);
+  const together = new IntentDraft(loaded).reachIntoApps();
   for (const each of clusters) {
     try {
-      const alone = new IntentDraft(loaded);
-      move(alone, each);
-      alone.changes();
+      // Only a file with anchors can resist an edit, and finding that out is slow.
+      if (ANCHOR.test(loaded.objects.get(identityOf(each.source))?.document.file.text ?? '')) {
+        const alone = new IntentDraft(loaded).reachIntoApps();
+        move(alone, each);
+        alone.changes();
+      }
       move(together, each);
     } catch (error) {
       if (!(error instanceof ButlerError)) throw error;
@@ -35,7 +40,7 @@ export function obstaclesOf(
       obstacles.set(name, inWords(error).replace(`cluster ${name}: `, ''));
     }
   }
-  const edited = loadEdited(loaded, together.changes());
+  const edited = loadEdited(loaded, together.roughChanges());
   const room = roomToGrow(loaded, edited, [], ({ cluster }, error) =>
     obstacles.set(qualifiedName(cluster.metadata), inWords(error)),
   );

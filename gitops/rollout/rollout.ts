@@ -1,71 +1,67 @@
-import { contentHash } from '../../constructs/hash.js';
+// The pull requests of a rollout.
+import { isDeepStrictEqual } from 'node:util';
+import { count } from '../../lib/text.js';
 import { requireValid } from '../diagnostic.js';
 import type { LoadedFleet } from '../intent/load.js';
-import type { Reach } from '../operations/live-objects.js';
-import type { Operation } from '../operations/operation.js';
-import type { Goal, Trouble } from './goals/goal.js';
-import { readHealth } from './health.js';
-import { moveInWave, nameOf, wavesOf, type ClusterNote, type RolloutRequest, type Waves } from './waves.js';
-import { count } from '../../lib/text.js';
+import type { Operation, OperationContext, Summary } from '../operations/operation.js';
+import { progressOf, type Progress, type Surroundings } from './progress.js';
+import { recordIn, requireNoRival, save, type Rollout } from './record.js';
+import { nameOf } from './waves.js';
 
-export interface Progress extends Waves {
-  /**
-   * `moving`: the next wave is proposed. `waiting`, `halted`: a merged cluster is not healthy yet, or has failed.
-   * `incomplete`: only blocked clusters are left.
-   */
-  readonly state: 'moving' | 'waiting' | 'halted' | 'incomplete' | 'complete';
-  readonly unhealthy: readonly (ClusterNote & Trouble)[];
-  /** False where there are merged waves, and no management cluster to ask about them. */
-  readonly isHealthChecked: boolean;
-}
-
-async function progressOf(loaded: LoadedFleet, request: RolloutRequest, reach: Reach): Promise<Progress> {
-  const found = wavesOf(loaded, request);
-  // Not only the last wave: a canary may fail late.
-  const moved = found.waves.flatMap(({ isMerged, clusters }) => (isMerged ? clusters : []));
-  const list = moved.length > 0 ? await reach(loaded.fleet) : undefined;
-  const troubleOf = list && (await readHealth(list, found.goal));
-  const unhealthy = moved.flatMap((each) => {
-    const trouble = troubleOf?.(each);
-    return trouble ? [{ cluster: nameOf(each), ...trouble }] : [];
-  });
-  const progress = { ...found, unhealthy, isHealthChecked: moved.length === 0 || !!list };
-  if (unhealthy.length > 0)
-    return { ...progress, state: unhealthy.some(({ hasFailed }) => hasFailed) ? 'halted' : 'waiting' };
-  if (found.waves.some(({ isMerged }) => !isMerged)) return { ...progress, state: 'moving' };
-  return { ...progress, state: found.blocked.length > 0 ? 'incomplete' : 'complete' };
-}
+type Place = Rollout['metadata'];
 
 /** The same for every wave, so that a rollout never has two open. */
-const topicOf = (goal: Goal, { selector, namespace }: RolloutRequest): string[] => [
-  'rollout',
-  goal.id,
-  goal.version.toLowerCase().replace(/[^a-z0-9]+/g, '-'),
-  contentHash({ selector, namespace }).slice(0, 6),
-];
+export const waveTopic = ({ name }: Place): string[] => ['rollout', name];
 
-/** Edits the first wave that is not merged, if those before it are healthy. */
+/** Of a proposal to pause or abort it, which holds the rollout even before it is merged. */
+export const holdTopic = ({ name }: Place): string[] => ['hold', name];
+
+function finish({ fleet, draft }: OperationContext, { rollout, goal, waves }: Progress): string {
+  const moved = waves.flatMap(({ clusters }) => clusters);
+  if (moved.length > 0) goal.finish?.(draft, moved);
+  const known = recordIn(fleet, rollout.metadata);
+  if (known) draft.remove(known);
+  return `Finish the rollout of ${goal.label}`;
+}
+
+function move(context: OperationContext, { rollout, goal, waves, state }: Progress): string {
+  const wave = state === 'moving' && waves.find(({ isMerged }) => !isMerged);
+  if (!wave) return `Roll out ${goal.label}`;
+  for (const cluster of wave.clusters) goal.move(context.draft, cluster);
+  const merged = waves.slice(0, wave.number).map(({ clusters }) => clusters.map(nameOf));
+  const { waves: before, attempt: tried = 1 } = rollout.spec;
+  // The gate knows a wave by its Rollout having changed, also where it starts again with the same canary.
+  const attempt = isDeepStrictEqual(before, merged) ? tried + 1 : rollout.spec.attempt;
+  save(context, { ...rollout, spec: { ...rollout.spec, attempt, waves: merged } });
+  const [only] = wave.clusters.length === 1 ? wave.clusters : [];
+  const which = only ? nameOf(only) : count(wave.clusters.length, 'cluster');
+  return `Roll out ${goal.label}, wave ${wave.number} of ${waves.length}: ${which}`;
+}
+
+/** Edits the first wave that is not merged, if those before it allow, or else ends the rollout if it is complete. */
 export const nextWave =
-  (request: RolloutRequest, reach: Reach, report: (progress: Progress) => void): Operation =>
+  (find: (loaded: LoadedFleet) => Rollout, around: Surroundings, report: (progress: Progress) => void): Operation =>
   async (context) => {
     requireValid(context.diagnostics);
-    const progress = await progressOf(context, request, reach);
-    const { goal } = progress;
-    const topic = topicOf(goal, request);
-    if (progress.state === 'complete') {
-      const moved = progress.waves.flatMap(({ clusters }) => clusters);
-      if (moved.length > 0) goal.finish?.(context.draft, moved);
-      report(context.draft.changes().size > 0 ? { ...progress, state: 'moving' } : progress);
-      return { title: `Finish the rollout of ${goal.label}`, topic };
-    }
-    report(progress);
-    const wave = progress.state === 'moving' && progress.waves.find(({ isMerged }) => !isMerged);
-    if (!wave) return { title: `Roll out ${goal.label}`, topic };
-    for (const cluster of wave.clusters) moveInWave(context.draft, goal, cluster, wave.number);
-    const place = `wave ${wave.number} of ${progress.waves.at(-1)?.number}`;
-    const [only] = wave.clusters.length === 1 ? wave.clusters : [];
-    return {
-      title: `Roll out ${goal.label}, ${place}: ${only ? nameOf(only) : count(wave.clusters.length, 'cluster')}`,
-      topic,
-    };
+    const rollout = find(context);
+    const progress = await progressOf(context, rollout, around);
+    if (progress.state === 'moving') requireNoRival(rollout, context.fleet);
+    context.draft.reachIntoApps();
+    const isComplete = progress.state === 'complete';
+    const title = (isComplete ? finish : move)(context, progress);
+    report(isComplete && context.draft.changes().size > 0 ? { ...progress, state: 'moving' } : progress);
+    return { title, topic: waveTopic(rollout.metadata), replaceMachines: rollout.spec.replaceMachines };
+  };
+
+export type Verb = 'pause' | 'resume' | 'abort';
+
+/** A rollout whose first wave is not merged has nothing in Git to change. */
+export const steer =
+  (verb: Verb, place: Place): Operation =>
+  ({ fleet, draft }): Summary => {
+    const known = recordIn(fleet, place);
+    if (known && verb === 'abort') draft.remove(known);
+    else if (known) draft.set(known, ['spec', 'paused'], verb === 'pause' || undefined);
+    const title = `${{ pause: 'Pause', resume: 'Resume', abort: 'Abort' }[verb]} rollout ${place.name}`;
+    return { title, topic: verb === 'resume' ? ['resume', place.name] : holdTopic(place) };
   };

@@ -1,36 +1,28 @@
-// Where a rollout stands is read from the fleet alone: each cluster that it has moved is annotated with its wave.
-import { matchesSelector } from '../../apps/addons/selector.js';
+// The waves that a rollout has merged, and those that it would make of the fleet as it is now.
 import type { FleetCluster } from '../../apps/fleet.js';
-import { isTombstone } from '../../constructs/model/cluster.js';
-import type { LabelSelector } from '../../crds/addons.js';
-import { compareText, groupBy } from '../../lib/data.js';
-import { GROUP } from '../../crds/kind.js';
+import { formatWindow } from '../../apps/rollouts/windows.js';
 import { qualifiedName } from '../../crds/kinds.js';
+import type { RolloutSpec } from '../../crds/rollout.js';
+import { compareText, groupBy } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
+import { FEW_CLUSTERS } from '../gate/collateral.js';
 import type { LoadedFleet } from '../intent/load.js';
-import type { IntentDraft } from '../operations/draft.js';
-import { findCluster } from '../operations/find.js';
 import type { Goal } from './goals/goal.js';
-import { goalOf, type GoalSpec } from './goals/index.js';
+import { goalOf } from './goals/index.js';
 import { obstaclesOf } from './obstacles.js';
+import { selectedBy, teamOf, type Rollout } from './record.js';
+import { stagesOf } from './stages.js';
 
-export interface RolloutRequest {
-  readonly goal: GoalSpec;
-  readonly selector: LabelSelector;
-  /** @default every namespace */
-  readonly namespace?: string;
-  /** The clusters of the first wave. @default the first by name */
-  readonly canaries?: readonly string[];
-  /** Clusters that are neither moved nor waited for. */
-  readonly excluded?: readonly string[];
-  /** Of each wave after the first. @default 10 clusters */
-  readonly waveSize?: { readonly clusters: number } | { readonly percent: number };
-}
+const USUAL_WAVE_SIZE = 10;
 
 export interface Wave {
-  /** The canary is 1. */
+  /** From 1. */
   readonly number: number;
+  readonly stage: string;
+  readonly isCanary: boolean;
   readonly isMerged: boolean;
+  /** The maintenance window that its clusters share, in words. */
+  readonly window?: string;
   readonly clusters: readonly FleetCluster[];
 }
 
@@ -48,78 +40,79 @@ export interface Waves {
   readonly unaffected: readonly ClusterNote[];
 }
 
+type Clusters = readonly FleetCluster[];
+
 export const nameOf = ({ cluster }: FleetCluster): string => qualifiedName(cluster.metadata);
 
-const markKey = ({ id }: Goal): string => `rollout.${GROUP}/${id}`;
-const markPrefix = ({ version }: Goal): string => `${version} in wave `;
-
-export function moveInWave(draft: IntentDraft, goal: Goal, cluster: FleetCluster, wave: number): void {
-  goal.move(draft, cluster);
-  draft.set(cluster.source, ['metadata', 'annotations', markKey(goal)], `${markPrefix(goal)}${wave}`);
-}
-
-/** A cluster that got the version otherwise, as a new one does, has not tried the upgrade and so is no canary. */
-function waveOf(cluster: FleetCluster, goal: Goal): number | undefined {
-  const mark = cluster.source.metadata.annotations?.[markKey(goal)];
-  if (!goal.isReached(cluster) || !mark?.startsWith(markPrefix(goal))) return undefined;
-  return parseInt(mark.slice(markPrefix(goal).length)) || undefined;
-}
-
-function select({ fleet }: LoadedFleet, { selector, namespace }: RolloutRequest): FleetCluster[] {
-  const selected = fleet.clusters
-    .filter(({ cluster }) => !isTombstone(cluster) && (!namespace || cluster.metadata.namespace === namespace))
-    .filter(({ source }) => matchesSelector(selector, source.metadata.labels));
-  if (selected.length > 0) return selected.sort((a, b) => compareText(nameOf(a), nameOf(b)));
-  throw new ButlerError('no cluster matches', "check the selector against the clusters' metadata.labels");
-}
-
-function chunks<T>(items: readonly T[], size: number): T[][] {
+function chunks(items: Clusters, size: number): Clusters[] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }
 
-export function wavesOf(loaded: LoadedFleet, request: RolloutRequest): Waves {
-  const { namespace, waveSize = { clusters: 10 } } = request;
-  const goal = goalOf(loaded, request.goal);
-  const find = (name: string): FleetCluster => findCluster(loaded, { name, namespace });
-  const excluded = new Set(request.excluded?.map(find));
+function sizeOf({ waveSize, replaceMachines }: RolloutSpec, goal: Goal, total: number): number {
+  if (waveSize === undefined) return replaceMachines || goal.keepsMachines ? USUAL_WAVE_SIZE : FEW_CLUSTERS;
+  return Math.max(1, typeof waveSize === 'number' ? waveSize : Math.ceil((total * parseInt(waveSize)) / 100));
+}
+
+function windowOf(each: FleetCluster | undefined, { ignoreWindows }: RolloutSpec): string | undefined {
+  const window = ignoreWindows ? undefined : each?.cluster.spec.maintenanceWindow;
+  return window && formatWindow(window);
+}
+
+function arrange(spec: RolloutSpec, merged: readonly Clusters[], pending: Clusters, size: number): Wave[] {
+  const moved = new Set(merged.flat());
+  const stages = stagesOf([...moved, ...pending], spec.order);
+  const isNamed = (each: FleetCluster): boolean => !!spec.canaries?.includes(nameOf(each));
+  // Clusters with different windows might never be able to merge together.
+  const split = (clusters: Clusters, most: number): Clusters[] =>
+    [...groupBy(clusters, (each) => windowOf(each, spec)).values()].flatMap((same) => chunks(same, most));
+  const leading = spec.order ? [] : pending.filter(isNamed);
+  const coming = stages.flatMap(({ clusters }) => {
+    const left = clusters.filter((each) => !moved.has(each) && !leading.includes(each));
+    const canaries = left.some(isNamed) ? left.filter(isNamed) : left.slice(0, left.length < clusters.length ? 0 : 1);
+    const rest = left.filter((each) => !canaries.includes(each));
+    return [...split(canaries, canaries.length), ...split(rest, size)];
+  });
+
+  const stageOf = new Map(stages.flatMap(({ name, clusters }) => clusters.map((each) => [each, name])));
+  const begun = new Set<string>();
+  return [...merged, ...split(leading, leading.length), ...coming].map((clusters, index) => {
+    const names = [...new Set(clusters.map((each) => stageOf.get(each) ?? ''))];
+    const isCanary = clusters.some(isNamed) || names.some((name) => !begun.has(name));
+    for (const name of names) begun.add(name);
+    const window = windowOf(clusters[0], spec);
+    return { number: index + 1, stage: names.join(', '), isCanary, isMerged: index < merged.length, window, clusters };
+  });
+}
+
+export function wavesOf(loaded: LoadedFleet, rollout: Rollout): Waves {
+  const { spec } = rollout;
+  const goal = goalOf(loaded, spec.goal, teamOf(rollout));
+  const waveOf = new Map(spec.waves?.flatMap((names, index) => names.map((name) => [name, index])));
 
   const unaffected: ClusterNote[] = [];
   const [moved, behind]: [FleetCluster[], FleetCluster[]] = [[], []];
-  for (const each of select(loaded, request)) {
-    const reason = excluded.has(each) ? 'it is excluded' : !waveOf(each, goal) && goal.whyUnaffected(each);
+  for (const each of selectedBy(rollout, loaded.fleet).sort((a, b) => compareText(nameOf(a), nameOf(b)))) {
+    // One that got there otherwise, as a new one or a copy does, has not tried the change and so is no canary.
+    const isMoved = waveOf.has(nameOf(each)) && goal.isReached(each);
+    const reason = spec.excluded?.includes(nameOf(each)) ? 'it is excluded' : !isMoved && goal.whyUnaffected(each);
     if (reason) unaffected.push({ cluster: nameOf(each), reason });
-    else (waveOf(each, goal) ? moved : behind).push(each);
+    else (isMoved ? moved : behind).push(each);
   }
-  const obstacles = obstaclesOf(loaded, behind, (draft, each) => moveInWave(draft, goal, each, 1));
+  const obstacles = obstaclesOf(loaded, behind, (draft, each) => goal.move(draft, each));
   const pending = behind.filter((each) => !obstacles.has(nameOf(each)));
   const blocked = behind.flatMap((each) => {
     const reason = obstacles.get(nameOf(each));
     return reason ? [{ cluster: nameOf(each), reason }] : [];
   });
 
-  const named = request.canaries?.map(find);
-  for (const canary of named ?? []) {
-    if (moved.includes(canary) || pending.includes(canary)) continue;
-    const note = [...blocked, ...unaffected].find(({ cluster }) => cluster === nameOf(canary));
-    throw new ButlerError(
-      `${nameOf(canary)} cannot be the canary: ${note?.reason ?? 'it is not selected'}`,
-      'name another',
-    );
+  const movable = new Set([...moved, ...pending].map(nameOf));
+  // Once it is under way, a canary may be excluded or deleted like any other cluster.
+  const unfit = moved.length + pending.length > 0 && !spec.waves && spec.canaries?.find((name) => !movable.has(name));
+  if (unfit) {
+    const note = [...blocked, ...unaffected].find(({ cluster }) => cluster === unfit);
+    throw new ButlerError(`${unfit} cannot be the canary: ${note?.reason ?? 'it is not selected'}`, 'name another');
   }
-  const canaries = named ? pending.filter((each) => named.includes(each)) : pending.slice(0, moved.length > 0 ? 0 : 1);
-  const size =
-    'clusters' in waveSize ? waveSize.clusters : Math.ceil(((moved.length + pending.length) * waveSize.percent) / 100);
-  const rest = chunks(
-    pending.filter((each) => !canaries.includes(each)),
-    Math.max(size, 1),
-  );
-
-  const merged = [...groupBy(moved, (each) => waveOf(each, goal) ?? 1)]
-    .map(([number, clusters]) => ({ number, clusters, isMerged: true }))
-    .sort((a, b) => a.number - b.number);
-  const next = (merged.at(-1)?.number ?? 0) + 1;
-  const coming = [canaries, ...rest]
-    .filter((clusters) => clusters.length > 0)
-    .map((clusters, index) => ({ number: next + index, clusters, isMerged: false }));
-  return { goal, waves: [...merged, ...coming], blocked, unaffected };
+  const byWave = groupBy(moved, (each) => waveOf.get(nameOf(each)) ?? 0);
+  const merged = [...byWave].sort(([a], [b]) => a - b).map(([, clusters]) => clusters);
+  return { goal, waves: arrange(spec, merged, pending, sizeOf(spec, goal, movable.size)), blocked, unaffected };
 }

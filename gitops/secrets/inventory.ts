@@ -27,7 +27,9 @@ export function usersOf(fleet: Fleet, place: ObjectMeta): string[] {
       .filter(({ spec }) =>
         spec.valuesFrom?.some(({ name }) => isSamePlace({ name, namespace: SYSTEM_NAMESPACE }, place)),
       ),
-    ...[...platformReferences(fleet.resources), ...teamReferences(fleet.resources)].filter(({ secret }) => isSamePlace(secret, place)).map(({ from }) => from),
+    ...[...platformReferences(fleet.resources), ...teamReferences(fleet.resources)]
+      .filter(({ secret }) => isSamePlace(secret, place))
+      .map(({ from }) => from),
   ];
   return [...new Set(users.map(({ kind, metadata }) => `${kind} ${metadata.name}`))];
 }

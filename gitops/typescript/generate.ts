@@ -3,10 +3,11 @@ import { compareText, getAt } from '../../lib/data.js';
 import { identityOf } from '../../crds/kinds.js';
 import { showsPrivateKey } from '../../lib/text.js';
 import { fileDiagnostic, hasErrors, tidy, type Diagnostic } from '../diagnostic.js';
+import { generatedDocument, isOutput, OUTPUT_MARK, TEMPLATES } from '../intent/app-output.js';
 import { loadFleet, readSource, type FleetSource, type LoadedFleet } from '../intent/load.js';
 import { GENERATED_FOLDER, isUnder, PLATFORM_FOLDER, withChanges, type FileChanges, type Files } from '../layout.js';
 import type { WorkingTree } from '../working-tree.js';
-import { carrying, generatedDocument, isOutput, OUTPUT_MARK, TEMPLATES, type Carry } from './carried-templates.js';
+import { carried, isCarried, keepingTemplates, type Carry } from './carry.js';
 import type { Declared, Failure, ModuleReport } from './report.js';
 import { runModules } from './run.js';
 
@@ -89,9 +90,16 @@ const namespaceWarnings = (files: Files, { app, objects }: Output): Diagnostic[]
 export interface Generated {
   /** The fleet as it is with `changes`. Absent if an app failed. */
   readonly loaded?: LoadedFleet;
-  /** What must change in fleet/generated/. */
+  /** What must change in fleet/generated/, and the pinned defaults that it needs. */
   readonly changes: FileChanges;
   readonly diagnostics: readonly Diagnostic[];
+}
+
+interface Run {
+  readonly outputs: ReadonlyMap<string, Output>;
+  readonly changes: FileChanges;
+  readonly loaded: LoadedFleet;
+  readonly warnings?: readonly Diagnostic[];
 }
 
 async function withOutput(
@@ -99,13 +107,14 @@ async function withOutput(
   source: FleetSource,
   reports: readonly ModuleReport[],
   carry: Carry = (object) => object,
-): Promise<{ outputs: Map<string, Output>; changes: FileChanges; loaded: LoadedFleet }> {
+  besides: FileChanges = new Map(),
+): Promise<Run> {
   const outputs = new Map<string, Output>();
   for (const { file, declared = [] } of reports) {
     const objects = declared.map((each) => ({ ...each, object: carry(each.object) }));
     if (objects.length > 0) outputs.set(outputOf(file), outputFrom(file, objects));
   }
-  const changes = new Map<string, string | null>();
+  const changes = new Map(besides);
   for (const [path, content] of source.files) {
     if (isUnder(path, GENERATED_FOLDER) && isOutput(content) && !outputs.has(path)) changes.set(path, null);
   }
@@ -113,8 +122,36 @@ async function withOutput(
   return { outputs, changes, loaded: loadFleet({ ...source, files: withChanges(source.files, changes) }) };
 }
 
-/** Runs the fleet's apps, if it has any, and validates it with their output. It writes nothing. */
-export async function generateIntent(tree: WorkingTree): Promise<Generated> {
+async function withCarried(
+  tree: WorkingTree,
+  source: FleetSource,
+  reports: readonly ModuleReport[],
+  pinsRunning: boolean,
+): Promise<Run> {
+  const bare = await withOutput(tree, source, reports);
+  const objects = reports.flatMap(({ declared = [] }) => declared.map(({ object }) => object));
+  if (!objects.some(isCarried)) return bare;
+  const earlier = loadFleet(source, bare.loaded);
+  const { carry, files, warnings } = await carried(objects, earlier, bare.loaded, pinsRunning);
+  const keeping = (keep: Carry): Promise<Run> =>
+    withOutput(tree, source, reports, (object) => keep(carry(object)), files);
+  let run = await keeping(keepingTemplates(earlier, true));
+  // Only with the apps' new output can it be told which templates still hold.
+  if (!hasErrors(run.loaded.diagnostics) && run.loaded.fleet.clusters.some(({ lapsed }) => lapsed.length > 0))
+    run = await keeping(keepingTemplates(run.loaded, false));
+  const { objects: known, diagnose } = run.loaded;
+  const placed = [...warnings].flatMap(([identity, problem]) => {
+    const subject = known.get(identity)?.object;
+    return subject ? [diagnose(subject, problem)] : [];
+  });
+  return { ...run, warnings: placed };
+}
+
+/**
+ * Runs the fleet's apps, if it has any, and validates it with their output. It writes nothing. A `check` accepts an
+ * output that pins fewer defaults than it could, as those of release 0.1.0 do.
+ */
+export async function generateIntent(tree: WorkingTree, { check = false } = {}): Promise<Generated> {
   const source = await readSource(tree);
   const { files } = source;
   const modules = [...files.keys()].filter(isModule).sort(compareText);
@@ -122,21 +159,9 @@ export async function generateIntent(tree: WorkingTree): Promise<Generated> {
   const problems = tidy(reports.flatMap((report) => reportProblems(files, report)));
   if (problems.length > 0) return { changes: new Map(), diagnostics: problems };
 
-  const keepsTemplates = [...files].some(
-    ([path, bytes]) => isUnder(path, GENERATED_FOLDER) && bytes.includes('insteadOf:'),
-  );
-  const earlier = keepsTemplates ? loadFleet(source) : undefined;
-  let result = await withOutput(tree, source, reports, earlier && carrying(earlier, true));
-  // Only with the apps' new output can it be told which templates still hold.
-  if (
-    earlier &&
-    !hasErrors(result.loaded.diagnostics) &&
-    result.loaded.fleet.clusters.some(({ lapsed }) => lapsed.length > 0)
-  )
-    result = await withOutput(tree, source, reports, carrying(result.loaded, false));
-  const { outputs, changes, loaded } = result;
+  const { outputs, changes, loaded, warnings = [] } = await withCarried(tree, source, reports, !check);
   const diagnostics = tidy([
-    ...loaded.diagnostics.map((each) => pointedAtApp(files, each, outputs.get(each.file))),
+    ...[...loaded.diagnostics, ...warnings].map((each) => pointedAtApp(files, each, outputs.get(each.file))),
     ...[...outputs.values()].flatMap((output) => namespaceWarnings(files, output)),
   ]);
   return { loaded, changes, diagnostics };

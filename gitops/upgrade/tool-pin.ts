@@ -67,7 +67,7 @@ export function pinThisTool(
 }
 
 /** The editors' schemas and the CI files that differ. `repository` is a snapshot of the repository's root. */
-export async function staleSupportFiles(fleet: Fleet, repository: Snapshot): Promise<Map<string, string>> {
+export async function staleSupportFiles(fleet: Fleet, repository: Snapshot): Promise<Map<string, string | null>> {
   const { settings } = fleet.intent;
   const stale = new Map((await gateFiles(fleet, repository))?.changes);
   for (const [path, text] of supportFiles(settings)) {

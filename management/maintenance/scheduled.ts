@@ -16,6 +16,7 @@ export const isRefused = (outcome: Outcome): boolean =>
 export interface ScheduledOptions {
   readonly dryRun: boolean;
   readonly autoMerge: boolean;
+  readonly replaceMachines?: boolean;
   readonly connectOptions: ConnectOptions;
 }
 
@@ -27,14 +28,18 @@ export class ScheduledRun {
   ) {}
 
   /** A management cluster that was named must answer. Otherwise the command says why not, and does without. */
-  async reach(fleet: Fleet, { isNeeded = false } = {}): Promise<LiveList | undefined> {
-    const { connectOptions } = this.options;
-    const isOptional = !isNeeded && connectOptions.kubeconfig === undefined && connectOptions.context === undefined;
-    const reached = await connect(fleet, { ...connectOptions, isOptional }).catch((error: unknown) => {
+  async reach(fleet: Fleet): Promise<LiveList | undefined> {
+    const { kubeconfig, context } = this.options.connectOptions;
+    const isOptional = kubeconfig === undefined && context === undefined;
+    return this.connect(fleet, isOptional).catch((error: unknown) => {
       if (!isOptional || !(error instanceof OutOfReach)) throw error;
       this.workspace.environment.notify(`Going on, though ${error.message}.`);
+      return undefined;
     });
-    if (!reached) return undefined;
+  }
+
+  async connect(fleet: Fleet, isOptional = false): Promise<LiveList> {
+    const reached = await connect(fleet, { ...this.options.connectOptions, isOptional });
     return async (kind, labelSelector) => {
       const { items } = await reached.client.list<LiveResource>(kind, { labelSelector }).catch((error: unknown) => {
         if (!(error instanceof KubeError)) throw error;
@@ -48,7 +53,8 @@ export class ScheduledRun {
   }
 
   propose(operation: Operation): Promise<Outcome> {
-    return submit(this.workspace, operation, { dryRun: this.options.dryRun, autoMerge: this.options.autoMerge });
+    const { dryRun, autoMerge, replaceMachines } = this.options;
+    return submit(this.workspace, operation, { dryRun, autoMerge, replaceMachines });
   }
 
   /** Closes what earlier runs proposed on this outcome's topic, which is no longer due. */

@@ -97,8 +97,11 @@ async function components(client: KubeClient, { installation }: Fleet): Promise<
   if (!installation) return [];
   if (!installation.parts.controller)
     return [skippedCheck('components', 'butler-controller, which reports on them, is off')];
-  const live = (await find(client, butlerType('ButlerInstallation'), installation.source.metadata)) as
-    LiveObject<unknown, WithConditions & { components?: ComponentStatus[] }> | undefined;
+  const live = await find<LiveObject<unknown, WithConditions & { components?: ComponentStatus[] }>>(
+    client,
+    butlerType('ButlerInstallation'),
+    installation.source.metadata,
+  );
   const reported = currentCondition(live, 'Ready') ? (live?.status?.components ?? []) : [];
   const faults = installation.components.flatMap(({ name, version }) => {
     const found = reported.find((each) => each.name === name);

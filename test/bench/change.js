@@ -1,8 +1,8 @@
-// A change to one cluster: proposing it, and judging it.
+// Proposing and judging a change to one cluster, and proposing a wave.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { clustersOf, writeFleet } from './fleet.js';
-import { BUTLERCTL, coldSynth, compare, inScratchFolder, judge, measure, show } from './measure.js';
+import { BUTLERADM, BUTLERCTL, coldSynth, compare, inScratchFolder, judge, measure, show } from './measure.js';
 
 const git = (cwd, ...args) =>
   execFileSync('git', ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0', ...args], {
@@ -48,4 +48,27 @@ inScratchFolder((folder) => {
   show('check of the working tree', onDisk);
   show('check --head, as in CI', inCi);
   judge('the slower check against synth', Math.max(onDisk.seconds, inCi.seconds) / synth.seconds, 1.5);
+
+  git(large.clone, 'checkout', '--quiet', 'main');
+  const rollout = ['rollout', '--all', '--image', 'default/rocky-9-b2', '--replace-machines', '--allow-unknown-health'];
+  const butleradm = (...args) => measure(process.execPath, [BUTLERADM, ...args, '--repo', large.clone]);
+  function mergeWave() {
+    const wave = git(
+      large.clone,
+      'for-each-ref',
+      '--format=%(refname:lstrip=3)',
+      'refs/remotes/origin/butler/*/rollout_*',
+    );
+    git(large.clone, 'push', '--quiet', 'origin', `origin/${wave}:refs/heads/main`, `:${wave}`);
+  }
+  // The canary. Every wave that is measured has ten clusters.
+  butleradm(...rollout);
+  const { wave, cold } = compare(5, {
+    wave: () => (mergeWave(), butleradm(...rollout)),
+    cold: () => coldSynth(large.source),
+  });
+  console.log('\na wave of a new image in the fleet of 1,000, to its pushed proposal, median of 5');
+  show('cold synth', cold);
+  show('rollout', wave);
+  judge('the wave against synth', wave.seconds / cold.seconds, 2);
 });

@@ -66,6 +66,9 @@ spec:
     networkName: default/workloads
     imageName: default/rocky-9
     storageClassName: longhorn-rocky-9
+  images:
+    - { name: default/rocky-9, storageClassName: longhorn-rocky-9 }
+    - { name: default/rocky-9-b2, storageClassName: longhorn-rocky-9-b2 }
 `;
 
 export function writeFiles(root, files) {

@@ -27,6 +27,7 @@ export function measure(program, args, outputFile = devNull) {
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
 
 export const BUTLERCTL = fileURLToPath(new URL('../../dist/bin/butlerctl.js', import.meta.url));
+export const BUTLERADM = fileURLToPath(new URL('../../dist/bin/butleradm.js', import.meta.url));
 
 /** Runs each in turn, several times, so that a busy moment slows them all. Gives median seconds and peak memory. */
 export function compare(rounds, contenders) {

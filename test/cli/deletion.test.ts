@@ -72,7 +72,7 @@ describe('rollout', () => {
     const fleet = await startFleet(fleetOf([small('a'), small('b'), small('c')]));
     const rollout = 'butleradm rollout -l env=prod --kubernetes-version 1.34.4';
     expect((await fleet.ok(`${rollout} --dry-run`)).stdout).toMatch(
-      /1 \(canary\) +next +web\/a\n2 +later +web\/b, web\/c\n/,
+      /1 \(canary\) +production +next .* web\/a\n2 +production +later .* web\/b, web\/c\n/,
     );
     expect(fleet.branches()).toEqual(['main']);
 
@@ -81,9 +81,11 @@ describe('rollout', () => {
     await fleet.ok('butlerctl pr merge');
     expect(await fleet.attempt(`${rollout} --kubeconfig missing`)).toMatchObject({
       status: 1,
-      stderr: expect.stringContaining('out of reach'),
+      stdout: expect.stringContaining('out of reach'),
     });
-    expect((await fleet.ok(rollout)).stdout).toMatch(/was not checked[^]*wave 2 of 2/);
+    expect((await fleet.ok(`${rollout} --allow-unknown-health`)).stdout).toMatch(/was not checked[^]*wave 2 of 2/);
+    await fleet.ok('butlerctl pr merge');
+    await fleet.ok(`${rollout} --allow-unknown-health`);
     await fleet.ok('butlerctl pr merge');
     expect(await fleet.json(rollout)).toMatchObject({ state: 'complete' });
     expect(fleet.branches()).toEqual(['main']);

@@ -53,7 +53,9 @@ it('keeps an addon by environment, promotes its version, and tells which cluster
   const admin = scratch();
   admin.write(fleetOf([inEnv('dev'), inEnv('prod', { addons: { cni: { version: '1.19.6' } } })]));
   await admin.ok('butleradm addon install grafana -l env=dev --version 12.1.0 --set replicas=1 --local');
-  await admin.ok('butleradm addon install grafana -l env=prod --version 12.0.0 --values-from a.b=login:password --local');
+  await admin.ok(
+    'butleradm addon install grafana -l env=prod --version 12.0.0 --values-from a.b=login:password --local',
+  );
   await admin.ok('butleradm addon promote grafana --from dev --to prod --local');
   expect((await admin.json('butleradm addon get grafana -l env=prod')).spec).toEqual({
     addon: 'grafana',

@@ -1,12 +1,14 @@
 // Plays a runner: checks out what a job asks for, gives it its variables, and runs its script with the real sh and npm.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load as parseYaml } from 'js-yaml';
 import { beforeAll, expect, it } from 'vitest';
 import { writeTree } from '../../gitops/git/commit.js';
 import { TOOL_VERSION } from '../../gitops/tool.js';
 import { WorkingTree } from '../../gitops/working-tree.js';
-import { PROJECT, resource } from '../support/fleet.js';
+import { syncRepository } from '../../gitops/ci/protect.js';
+import { mergePullRequest } from '../../gitops/proposals/merge.js';
+import { PROJECT, resource, toText } from '../support/fleet.js';
 import { BusyFleet } from '../support/forges/busy-fleet.js';
 import { scratchFolder } from '../support/forges/contributor.js';
 import { git } from '../support/forges/git.js';
@@ -29,7 +31,9 @@ function releases(says = 'next') {
   };
   for (const [version, program] of Object.entries(programs)) {
     mkdirSync(join(folder, version));
-    const manifest = { name: 'butler-gitops', version, bin: { butlerctl: 'main.js' } };
+    const manifest = { name: 'butler-gitops', version, bin: { butlerctl: 'main.js', butleradm: 'adm.js' } };
+    const adm = `#!/usr/bin/env node\n${program.replace('butlerctl', 'butleradm')}\n`;
+    writeFileSync(join(folder, version, 'adm.js'), adm, { mode: 0o755 });
     writeFileSync(join(folder, version, 'package.json'), JSON.stringify(manifest));
     writeFileSync(join(folder, version, 'main.js'), `#!/usr/bin/env node\n${program}\n`, { mode: 0o755 });
   }
@@ -189,3 +193,48 @@ it("asks GitLab for the merge request's author, and finds stale files without a 
     stderr: expect.stringContaining('namespace.yaml'),
   });
 });
+
+it.for(['github', 'gitlab'] as const)(
+  'has a scheduled job on %s that carries rollouts on, until it is switched off',
+  async (forge) => {
+    const { workspace, server, bare, onMain, runScript } = await setUp(forge);
+    async function sync(schedule: string | null) {
+      const { pullRequest } = (await syncRepository(await workspace.connect(), schedule))!;
+      expect(await mergePullRequest(await workspace.connect(), pullRequest)).toMatchObject({ status: 'merged' });
+    }
+    const written = () =>
+      git(bare, ['grep', '--files-with-matches', 'rollout continue\\|^name: prod', 'main']).split('\n');
+    await sync('*/15 * * * *');
+    git(workspace.root, ['pull', '--ff-only']);
+    const ended = 'fleet/platform/rollouts/templates.yaml';
+    await new WorkingTree(workspace.root).write(
+      new Map([[ended, toText(resource('Rollout', 'templates', { goal: { templates: true } }))]]),
+    );
+    git(workspace.root, ['add', '--all']);
+    git(workspace.root, ['commit', '--message=A rollout with nothing left to move']);
+    git(workspace.root, ['push']);
+
+    const project = join(scratchFolder(), 'fleet');
+    symlinkSync(bare, `${project}.git`);
+    const { status, stdout, stderr } =
+      forge === 'github'
+        ? await runScript(onMain('.github/workflows/butler-prod.rollout.yml').jobs.rollout.steps.at(-1).run, 'main', {
+            FLEET: '.',
+            GITHUB_TOKEN: server.token,
+          })
+        : await runScript(onMain('.gitlab/butler-prod.yml')['butler/prod/rollout'].script.join('\n'), 'main', {
+            FLEET: '.',
+            BUTLER_ROLLOUT_TOKEN: server.token,
+            CI_PROJECT_URL: project,
+          });
+    expect({ status, stdout }, stderr).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('Finish the rollout'),
+    });
+    expect(git(bare, ['ls-tree', '-r', '--name-only', 'main'])).not.toContain(ended);
+
+    expect(written()).toHaveLength(2);
+    await sync(null);
+    expect(written()).toEqual(['main:butler.yaml']);
+  },
+);

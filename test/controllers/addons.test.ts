@@ -202,13 +202,21 @@ describeControllers('addons, through the real Flux controllers', [...fluxBinarie
       'fleet/platform/platform.yaml': [
         harvesterProvider(),
         resource('Team', 'web', { access: { users: [{ name: 'ada@example.com', role: 'admin' }] } }),
-        resource('IdentityProvider', 'sso', { type: 'oidc', oidc: { issuer: 'https://sso.example.com', clientID: 'butler' } }),
+        resource('IdentityProvider', 'sso', {
+          type: 'oidc',
+          oidc: { issuer: 'https://sso.example.com', clientID: 'butler' },
+        }),
         resource('AddonDefinition', 'agent', { chart: { repository: url, name: 'probe', defaultVersion: '1.0.0' } }),
       ],
     };
     const valuesFrom = [{ name: 'agent', valuesKey: 'token', targetPath: 'token' }];
     const clusterSelector = { matchLabels: { env: 'prod' } };
-    intent = await withSecret(intent, { name: 'agent' }, { token: AWKWARD, other: 'unread' }, { recipients: [key.recipient] });
+    intent = await withSecret(
+      intent,
+      { name: 'agent' },
+      { token: AWKWARD, other: 'unread' },
+      { recipients: [key.recipient] },
+    );
     intent = await edited(intent, installAddon({ kind: 'PlatformAddon', addon: 'agent', clusterSelector, valuesFrom }));
     const { files, get, all } = synth(intent);
     const copies = Object.entries<string>(files).filter(([path]) => path.startsWith('rendered/copies/'));
@@ -223,15 +231,20 @@ describeControllers('addons, through the real Flux controllers', [...fluxBinarie
     await installed('agent');
     expect(JSON.parse((await tenant.get('configmap', 'seen', 'agent')).data.values).token).toBe(AWKWARD);
 
-    const asAda = (...args) => management.kubectl(['get', ...args, '--namespace=web', `--as=${members.subjects[0].name}`]);
+    const asAda = (...args) =>
+      management.kubectl(['get', ...args, '--namespace=web', `--as=${members.subjects[0].name}`]);
     expect((await asAda('helmrelease', 'shop-agent')).stdout).toContain('shop-agent');
     expect((await asAda('secret', 'butler-platform.agent')).stderr).toContain('Forbidden');
     const env = { ...sandbox.env, KUBECONFIG: tenant.kubeconfig };
-    const stored = await output(labProgram('helm'), ['get', 'values', 'agent', '--namespace=agent', '--output=json'], { env });
+    const stored = await output(labProgram('helm'), ['get', 'values', 'agent', '--namespace=agent', '--output=json'], {
+      env,
+    });
     expect(JSON.parse(stored)).toEqual({ token: AWKWARD });
 
     await management.kubectlOrThrow(['delete', 'kustomization', 'copies-web', '--namespace=flux-system']);
-    await eventually(async () => expect(await management.get('secret', 'butler-platform.agent', 'web')).toBeUndefined());
+    await eventually(async () =>
+      expect(await management.get('secret', 'butler-platform.agent', 'web')).toBeUndefined(),
+    );
   });
 
   it("hands the tenant's Flux its repository, with the credentials byte for byte", async () => {

@@ -10,10 +10,13 @@ function suite() {
   it.for(['github', 'gitea'])(
     'of %s satisfy actionlint, which would notice text pasted into a script',
     async (forge) => {
-      const files = await withGate({}, { forge, path: 'fleets/prod', baseBranch: 'release/1' });
+      const files = await withGate(
+        {},
+        { forge, path: 'fleets/prod', baseBranch: 'release/1', rolloutSchedule: '*/15 * * * *' },
+      );
       const workflows = Object.entries(files).filter(([path]) => path.includes('/workflows/'));
 
-      expect(workflows).toHaveLength(2);
+      expect(workflows).toHaveLength(3);
       for (const [path, text] of workflows) expect(await lint(text), path).toMatchObject({ status: 0, stdout: '' });
       const careless = workflows[0][1].replace('$AUTHOR', () => '${{ github.event.pull_request.title }}');
       expect((await lint(careless)).stdout).toContain('potentially untrusted');

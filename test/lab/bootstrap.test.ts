@@ -259,7 +259,8 @@ describeLab('butleradm bootstrap', () => {
       for (const file of ['hub-kubeconfig', 'hub-talosconfig', 'hub.agekey', 'hub.state-key'])
         expect(statSync(inHome(file)).mode & 0o777).toBe(0o600);
       const { token } = parse(harvester.kubeconfigText).users[0].user;
-      const isRevealing = (text: string) => [token, secrets, parse(atob(secrets)).cluster.secret].some((each) => text.includes(each));
+      const isRevealing = (text: string) =>
+        [token, secrets, parse(atob(secrets)).cluster.secret].some((each) => text.includes(each));
       const kept = readdirSync(inHome(''), { recursive: true, encoding: 'utf8' }).map(inHome);
       expect(kept.filter((path) => statSync(path).isFile() && isRevealing(readFileSync(path, 'utf8')))).toEqual([]);
     });

@@ -35,10 +35,18 @@ describeLab('scheduled commands', () => {
     return { cli, sync };
   }
 
-  async function report(name: string, status: object) {
+  async function report(name: string, status: any) {
     const place = { name, namespace: 'web' };
     const observedGeneration = (await client.get(TENANT_CLUSTER, place))!.metadata.generation;
-    await client.patchStatus(TENANT_CLUSTER, place, { ...status, observedGeneration });
+    const lastTransitionTime = new Date().toISOString();
+    const ready = {
+      type: 'Ready',
+      status: status.phase === 'Running' ? 'True' : 'False',
+      reason: status.phase,
+      message: '',
+    };
+    const conditions = [{ ...ready, lastTransitionTime, observedGeneration }];
+    await client.patchStatus(TENANT_CLUSTER, place, { ...status, conditions, observedGeneration });
   }
 
   const numbered = (name: string, index: number, spec = {}) =>
@@ -50,9 +58,10 @@ describeLab('scheduled commands', () => {
 
   it('rolls a wave out only when the one before runs the new version, and halts when it fails', async () => {
     const { cli, sync } = await fleetWith(['a', 'b', 'c'].map((name, index) => numbered(name, index + 1)));
-    async function rollOut() {
+    async function rollOut(...more: string[]) {
       const { status, stdout } = await cli.attempt(
         'butleradm rollout --all --k8s-version v1.34.3 --auto-merge -o json',
+        ...more,
       );
       return { status, ...JSON.parse(stdout) };
     }
@@ -64,11 +73,14 @@ describeLab('scheduled commands', () => {
     await sync();
     await report('a', { phase: 'Failed' });
     expect(await rollOut()).toMatchObject({ status: 1, state: 'halted' });
+    cli.write({ '../rejected.yaml': server.kubeconfigText.replace(/token: .*/, 'token: rejected') });
+    expect(await rollOut('--kubeconfig', '../rejected.yaml')).toMatchObject({ status: 1, state: 'unknown' });
     await sync();
     expect(await versions()).toEqual(['v1.34.3', 'v1.33.0', 'v1.33.0']);
 
     await report('a', { phase: 'Running', kubernetesVersion: 'v1.34.3' });
-    expect(await rollOut()).toMatchObject({ status: 0, state: 'moving' });
+    expect(await rollOut('--soak', '1h')).toMatchObject({ status: 0, state: 'soaking' });
+    expect(await cli.json('butleradm rollout continue --auto-merge')).toMatchObject([{ state: 'moving' }]);
     await sync();
     expect(await versions()).toEqual(['v1.34.3', 'v1.34.3', 'v1.34.3']);
   });

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { type Credential, endOf, serverIn, statusAt } from '../support/credentials.js';
+import { resource } from '../support/fleet.js';
 import { eventually } from '../support/lab/index.js';
 import {
   bare,
@@ -25,7 +26,7 @@ import {
 } from '../support/stack/observe.js';
 import { checkRegistry, checksumOfManifests } from '../support/stack/registry.js';
 import { People } from '../support/stack/sign-in.js';
-import { describeStack, PREPARED_IMAGES } from '../support/stack/stack.js';
+import { BROKEN_BUILD, describeStack, MENDED_BUILD, PREPARED_IMAGES } from '../support/stack/stack.js';
 import { minutes } from '../support/stack/user.js';
 import { expectPodsToTalk, server } from '../support/stack/workload.js';
 
@@ -305,9 +306,75 @@ describeStack('a fleet on real Nodes', (stack) => {
     expect(counts).toMatchObject({ made: 0, deleted: 0 });
   });
 
-  it('deletes the hosted cluster', async () => {
+  const THREE = ['trial', 'staging', 'ladder'];
+  const everyMachine = async () => Promise.all(THREE.map(async (name) => uidsOf(await machinesOf(stack.user, name))));
+  /** Lists the first build, and withdraws the others. */
+  async function publish(build: object, ...earlier: object[]) {
+    const withdrawn = [...earlier, PREPARED_IMAGES.at(-1)].map((image) => ({ ...image, withdrawn: true }));
+    const images = [build, ...withdrawn].map((image) => ({ ...image, storageClassName: undefined }));
+    const provider = { ...README_PROVIDER, spec: { ...README_PROVIDER.spec, images } };
+    return stack.user.change('butlerctl apply -f', stack.user.file('provider.yaml', provider));
+  }
+  const ROLLOUT = 'butleradm rollout --all --image latest --order env=trial,staging';
+
+  it('makes two more clusters from a profile', async () => {
     const { user } = stack;
-    await expectAsPlanned('ladder', { removed: 1 }, 'butlerctl cluster delete ladder --yes');
+    const spec = {
+      ...bare('small').spec,
+      controlPlane: { replicas: 1 },
+      machinePools: [{ name: 'default', replicas: 1 }],
+    };
+    await user.land('butlerctl profile create -f', user.file('small.yaml', resource('ClusterProfile', 'small', spec)));
+    for (const name of THREE.slice(0, 2))
+      await expectAsPlanned(name, { added: 1 }, `butlerctl cluster create ${name} --profile small --label env=${name}`);
+  });
+
+  it('halts the rollout of an image that never joins, at its canary', async () => {
+    const { user } = stack;
+    const before = await everyMachine();
+    const { totals, diagnostics } = await publish(BROKEN_BUILD);
+    expect([totals.machinesReplaced, JSON.stringify(diagnostics)]).toEqual([
+      0,
+      expect.stringContaining('is in use in 3 clusters'),
+    ]);
+
+    const { status, result, plans } = await user.drive(`${ROLLOUT} --progress-deadline 90s`);
+    expect(plans).toMatchObject([{ machinesReplaced: 1 }]);
+    expect({ status, ...result }).toMatchObject({
+      status: 1,
+      state: 'halted',
+      unhealthy: [{ cluster: `${NAMESPACE}/trial` }],
+    });
+    const [canary, ...others] = await everyMachine();
+    // The old worker goes on running beside the one that cannot join.
+    expect([canary.length, canary, others]).toEqual([2, expect.arrayContaining(before[0]), before.slice(1)]);
+  });
+
+  it('rolls the mended image through all three, one after another, as planned', async () => {
+    const { user, harvester } = stack;
+    const before = (await everyMachine()).flat();
+    await publish(MENDED_BUILD, BROKEN_BUILD);
+    const { status, result, plans } = await user.drive(`${ROLLOUT} --progress-deadline 15m`, async () => {
+      // Whenever a wave is proposed, those before it have ended.
+      const machines = (await Promise.all(THREE.map((name) => machinesOf(user, name)))).flat();
+      return machines.filter(({ metadata, status }) => !before.includes(metadata.uid) && status.nodeRef).length;
+    });
+    expect({ status, ...result }).toMatchObject({ status: 0, state: 'complete' });
+    expect(plans.map(({ machinesReplaced, seen }) => [machinesReplaced, seen])).toEqual([
+      [1, 0],
+      [1, 1],
+      [1, 2],
+      [0, 3],
+    ]);
+    expect((await everyMachine()).flat().filter((uid) => before.includes(uid))).toEqual([]);
+    const disks = harvester.guests().map(({ vm }) => vm.spec.dataVolumeTemplates[0].spec.pvc.storageClassName);
+    expect(disks).toEqual(Array(3).fill(MENDED_BUILD.storageClassName));
+    await expectSettled(tenant('ladder'), [NEWEST]);
+  });
+
+  it('deletes the hosted clusters', async () => {
+    const { user } = stack;
+    for (const name of THREE) await expectAsPlanned(name, { removed: 1 }, `butlerctl cluster delete ${name} --yes`);
     user.clusters.delete('ladder');
   });
 

@@ -18,7 +18,10 @@ const namesIn = (files) => listOf(files).map(({ name }) => name);
 const valuesIn = (files) => ['dev-probe', 'prod-probe'].map(synth(files).valuesOf);
 
 describe('installing an addon for one environment and then another', () => {
-  const [forDev, forProd] = [install(env('dev'), { values: { dev: 1 } }), install(env('prod'), { values: { prod: 1 } })];
+  const [forDev, forProd] = [
+    install(env('dev'), { values: { dev: 1 } }),
+    install(env('prod'), { values: { prod: 1 } }),
+  ];
 
   it('gives it to both, each with its own values', async () => {
     const files = await after(bare, forDev, forProd);
@@ -126,7 +129,11 @@ describe("a PlatformAddon's version", () => {
   const rollout = 'butleradm rollout --all --addon cilium --version 1.19.7';
 
   it('is not claimed for clusters that have a pin, and comes with the rollout that moves them', async () => {
-    const others = [inEnv('prod'), inEnv('gone', { state: 'Deleted' }), inEnv('off', { addons: { cni: { enabled: false } } })];
+    const others = [
+      inEnv('prod'),
+      inEnv('gone', { state: 'Deleted' }),
+      inEnv('off', { addons: { cni: { enabled: false } } }),
+    ];
     const { intent, notes, nextSteps } = await operate(fleetWith(pinned, ...others), cilium);
     expect(notes).toEqual([expect.stringContaining('cilium stays at 1.19.6 in 1 cluster (web/dev)')]);
     expect(nextSteps).toMatchObject([{ command: rollout }]);
@@ -164,7 +171,10 @@ describe('enabling an addon by label', () => {
   );
 
   it('installs or configures it in each living cluster that matches', async () => {
-    const { intent, clusters } = await operate(files, enableAddonWhere(env('dev'), 'web', 'probe', { values: { a: 1 } }));
+    const { intent, clusters } = await operate(
+      files,
+      enableAddonWhere(env('dev'), 'web', 'probe', { values: { a: 1 } }),
+    );
     expect(clusters).toEqual(['web/dev', 'web/dev2']);
     expect(versionsOf(intent)).toEqual({ dev: '1.0.0', dev2: '0.9.0' });
     expect(['dev-probe', 'dev2-probe'].map(synth(intent).valuesOf)).toEqual([{ a: 1 }, { a: 1, own: 1 }]);

@@ -1,9 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { disableAddon, enableAddon } from '../../gitops/operations/addons.js';
 import { installAddon, uninstallAddon } from '../../gitops/operations/platform-addons.js';
-import { after, env, fleetWith, inEnv, platformAddon, rollOut, tenantAddon, versionsOf } from '../support/addons.js';
+import { after, env, fleetWith, inEnv, platformAddon, tenantAddon, versionsOf } from '../support/addons.js';
 import { load, resource } from '../support/fleet.js';
+import * as rollouts from '../support/rollout.js';
 
+const rollOut = (files, { addon: name, version }, clusterSelector?) =>
+  rollouts.rollOut(files, { goal: { addon: { name, version } }, clusterSelector });
 const upgrade = (version, addon = 'probe') => installAddon({ kind: 'PlatformAddon', addon, version });
 const uninstall = uninstallAddon('PlatformAddon', 'probe');
 const TO = { addon: 'probe', version: '1.1.0' };
@@ -14,7 +17,9 @@ const both = (version) => ({ dev: version, prod: version });
 /** What decides versions in the teams' files. */
 const pinsIn = (files) =>
   load(files).fleet.clusters.flatMap(({ source, addons }) => [
-    ...Object.values(source.spec.minAddonVersions ?? {}).map((version) => `${source.metadata.name} at least ${version}`),
+    ...Object.values(source.spec.minAddonVersions ?? {}).map(
+      (version) => `${source.metadata.name} at least ${version}`,
+    ),
     ...addons.map(({ metadata, spec }) => `${metadata.name} ${spec.version}`),
   ]);
 const wantedIn = (files) =>
@@ -25,7 +30,7 @@ const wantedIn = (files) =>
 describe("a finished rollout of a PlatformAddon's addon", () => {
   it('leaves the version with the PlatformAddon, whose upgrade and uninstall then reach every cluster', async () => {
     const { files, steps } = await rollOut(fleetWith(...clusters, everywhere), TO);
-    expect(steps).toEqual([['dev'], ['prod'], []]);
+    expect(steps).toEqual(['dev', 'prod', 'dev,prod']);
     expect([pinsIn(files), wantedIn(files)]).toEqual([[], ['1.1.0']]);
     expect(versionsOf(await after(files, upgrade('1.2.0')))).toEqual(both('1.2.0'));
     expect(versionsOf(await after(files, uninstall))).toEqual({});

@@ -23,7 +23,11 @@ const forEnv = (name, more = {}) =>
   platformAddon(`probe-${name}`, { clusterSelector: env(name), valuesFrom: [{ name }], ...more });
 const BOTH = [secret('dev'), secret('prod'), forEnv('dev'), forEnv('prod')];
 
-const fleet = (team: object[] = [inEnv('prod')], platform: object[] = BOTH, provider: object = harvesterProvider()) => ({
+const fleet = (
+  team: object[] = [inEnv('prod')],
+  platform: object[] = BOTH,
+  provider: object = harvesterProvider(),
+) => ({
   'fleet/platform/platform.yaml': [
     resource('ButlerConfig', 'butler', { secrets: { ageRecipients: [PLATFORM] } }),
     resource('Team', 'web', {
@@ -83,7 +87,10 @@ describe("a PlatformAddon's Secret", () => {
   });
 
   it('upgrades the releases that have been waiting for it', async () => {
-    const { plan } = await judge(fleet(undefined, [forEnv('prod')]), fleet(undefined, [forEnv('prod'), secret('prod')]));
+    const { plan } = await judge(
+      fleet(undefined, [forEnv('prod')]),
+      fleet(undefined, [forEnv('prod'), secret('prod')]),
+    );
     expect(JSON.stringify(plan)).toContain('the addons that read it are upgraded: prod-probe');
   });
 
@@ -105,9 +112,11 @@ describe("a PlatformAddon's Secret", () => {
   });
 
   it("is among what a leaver may know, if it reached their team's clusters", () => {
-    expect(rotationsAfter(load(fleet()).fleet, 'ada@example.com').map(({ command }) => command).filter((each) => each.includes('secret set'))).toEqual([
-      'butleradm secret set prod -n butler-system --from-file KEY=FILE',
-    ]);
+    expect(
+      rotationsAfter(load(fleet()).fleet, 'ada@example.com')
+        .map(({ command }) => command)
+        .filter((each) => each.includes('secret set')),
+    ).toEqual(['butleradm secret set prod -n butler-system --from-file KEY=FILE']);
   });
 });
 
@@ -115,7 +124,10 @@ describe('a team cannot get at it', () => {
   const helm = { repository: 'oci://ghcr.io/web', chart: 'own' };
   const own = (spec) => [inEnv('prod'), tenantAddon('prod', { version: '1.0.0', ...spec })];
   const gitops = { repository: { url: 'https://git.example.com/web.git', secretRef: { name: COPY } } };
-  const [NAMED, SEALED] = ["named like the copies of a PlatformAddon's Secrets", 'only PlatformAddons may give it others'];
+  const [NAMED, SEALED] = [
+    "named like the copies of a PlatformAddon's Secrets",
+    'only PlatformAddons may give it others',
+  ];
 
   it.each([
     ['by naming the copy for a chart of its own', own({ helm, valuesFrom: [{ name: COPY }] }), NAMED],
@@ -123,7 +135,11 @@ describe('a team cannot get at it', () => {
     ["as a chart repository's login", own({ helm: { ...helm, secretRef: { name: COPY } } }), NAMED],
     ["as a Git repository's login", [inEnv('prod', { addons: { gitops } })], NAMED],
     ['by setting a Secret in its place', [inEnv('prod'), secret(COPY, WEB)], NAMED],
-    ["by putting a chart in the addon's place", own({ helm: { ...helm, releaseName: 'probe' } }), 'cannot take its place'],
+    [
+      "by putting a chart in the addon's place",
+      own({ helm: { ...helm, releaseName: 'probe' } }),
+      'cannot take its place',
+    ],
     ["through the addon's values", own({ values: { url: 'https://web.example.com' } }), SEALED],
     ['through secret values of its own', own({ valuesFrom: [{ name: 'mine' }] }), SEALED],
   ])('%s', (_, documents, message) => {

@@ -33,13 +33,20 @@ it.each([
 
 describe('a skipped minor version of Longhorn is refused, at the place that sets it,', () => {
   const dev = inEnv('dev');
-  const longhorn = (version, more = {}, name = 'longhorn') => platformAddon(name, { addon: 'longhorn', version, ...more });
+  const longhorn = (version, more = {}, name = 'longhorn') =>
+    platformAddon(name, { addon: 'longhorn', version, ...more });
   const central = (version, paused?) => resource('ManagementAddon', 'longhorn', { addon: 'longhorn', version, paused });
   const ownChart = (version) => [
     inEnv('dev', { addons: { storage: { enabled: false } } }),
-    tenantAddon('dev', { helm: { repository: 'https://charts.longhorn.io', chart: 'longhorn', releaseName: 'disks' }, version }),
+    tenantAddon('dev', {
+      helm: { repository: 'https://charts.longhorn.io', chart: 'longhorn', releaseName: 'disks' },
+      version,
+    }),
   ];
-  const byEnv = [longhorn('1.9.2', { clusterSelector: env('dev') }), longhorn('1.11.3', { clusterSelector: env('prod') }, 'new')];
+  const byEnv = [
+    longhorn('1.9.2', { clusterSelector: env('dev') }),
+    longhorn('1.11.3', { clusterSelector: env('prod') }, 'new'),
+  ];
   const [TEAMS, PLATFORMS] = ['fleet/teams/web/clusters.yaml', 'fleet/platform/platform.yaml'];
   const paths: Record<string, [(version: string, isAfter: boolean) => object[], string]> = {
     'a TenantAddon': [(version) => [dev, tenantAddon('dev', { addon: 'longhorn', version })], TEAMS],
@@ -47,7 +54,10 @@ describe('a skipped minor version of Longhorn is refused, at the place that sets
     'removing a PlatformAddon': [(version, isAfter) => (isAfter ? [dev] : [dev, longhorn(version)]), TEAMS],
     'a label': [(_, isAfter) => [inEnv('dev', {}, isAfter ? 'prod' : 'dev'), ...byEnv], PLATFORMS],
     'a minimum': [(version) => [inEnv('dev', { minAddonVersions: { longhorn: version } }), longhorn('1.9.2')], TEAMS],
-    'an entry that replaces the built-in one': [(defaultVersion) => [dev, definition('longhorn', { defaultVersion })], TEAMS],
+    'an entry that replaces the built-in one': [
+      (defaultVersion) => [dev, definition('longhorn', { defaultVersion })],
+      TEAMS,
+    ],
     "a team's own copy of the chart": [ownChart, TEAMS],
     'a ManagementAddon': [(version) => [central(version)], PLATFORMS],
   };

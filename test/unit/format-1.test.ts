@@ -27,6 +27,26 @@ it('upgrades it with no change to any of its machines, and the gate agrees', () 
   expect(plan.totals).toEqual({ machinesAdded: 0, machinesRemoved: 0, machinesReplaced: 0 });
 });
 
+it('upgrades with pools whose image the provider had withdrawn', async () => {
+  const path = 'fleet/platform/providers.yaml';
+  const providers = stored[path].replace(
+    'imageName: default/rocky-9',
+    'imageName: default/next, storageClassName: next',
+  );
+  const naming = (text: string) =>
+    text
+      .replace('replicas: 3 }', 'replicas: 3, image: default/rocky-9 }')
+      .replace('      cpu: 8\n', '$&      image: default/rocky-9\n')
+      .replace(
+        '  workers: { replicas: 2 }\n',
+        '$&  infrastructureOverride: { harvester: { imageName: default/rocky-9 } }\n',
+      );
+  const clusters = Object.entries(where(stored, (each) => /^fleet\/(teams|clusters)\//.test(each)));
+  const pinned = Object.fromEntries(clusters.map(([file, text]) => [file, naming(text)]));
+  const { refusals, plan } = await upgraded({ ...stored, ...pinned, [path]: providers });
+  expect([refusals, plan.totals.machinesReplaced]).toEqual([[], 0]);
+});
+
 it("leaves Steward's etcd the quota that its database may have grown to", () => {
   expect(synth(intent).valuesOf('steward')['steward-etcd'].quotaBackendBytes).toBe(String(8 * 1024 ** 3));
 });

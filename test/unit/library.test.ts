@@ -15,7 +15,10 @@ function synthYaml(build: (chart: Chart) => unknown): any[] {
 }
 
 it('exports a construct for each kind that people declare, the expansion, and nothing else', () => {
-  const expected = [...KINDS.filter((kind) => !['MachineRequest', 'ClusterProfileRevision'].includes(kind)), 'ClusterApiResources'];
+  const expected = [
+    ...KINDS.filter((kind) => !['MachineRequest', 'ClusterProfileRevision', 'Rollout'].includes(kind)),
+    'ClusterApiResources',
+  ];
   expect(Object.keys(library).sort()).toEqual(expected.sort());
 });
 

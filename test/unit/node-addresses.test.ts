@@ -20,17 +20,24 @@ const range = (short: string) => parseRange(short.replace(/\d+/g, '203.0.113.$&'
 
 const holding = (name: string, [first, ...extra]: string[], replicas = 3) =>
   cluster(name, {
-    networking: { nodeAddresses: first && range(first), ...(extra.length > 0 && { extraNodeAddresses: extra.map(range) }) },
+    networking: {
+      nodeAddresses: first && range(first),
+      ...(extra.length > 0 && { extraNodeAddresses: extra.map(range) }),
+    },
     machinePools: [{ name: 'default', replicas }],
   });
 
 const fleet = (shop: object, others: object[] = [], tenantAllocation = {}) => ({
-  ...fleetOf(others, [fixtures.proxmox.provider, resource('NetworkPool', 'lab', { cidr: '203.0.113.0/24', tenantAllocation })]),
+  ...fleetOf(others, [
+    fixtures.proxmox.provider,
+    resource('NetworkPool', 'lab', { cidr: '203.0.113.0/24', tenantAllocation }),
+  ]),
   [FILE]: shop,
 });
 
 /** Room for 12 workers, and then a neighbour. */
-const hemmedIn = (shop = holding('shop', ['3-7']), allocation?) => fleet(shop, [holding('next', ['16-20'])], allocation);
+const hemmedIn = (shop = holding('shop', ['3-7']), allocation?) =>
+  fleet(shop, [holding('next', ['16-20'])], allocation);
 
 /** What the provider is given. */
 const rangesIn = (files): string[] =>
@@ -43,7 +50,8 @@ const editing = (from: string | RegExp, to: string) => editClusterFile(SHOP, asy
 
 describe('a Proxmox cluster that grows', () => {
   it('widens its range while the neighbouring addresses are free, and only when it must', async () => {
-    const scaled = async (replicas) => rangesIn((await operate(hemmedIn(), scaleCluster({ ...SHOP, replicas }))).intent);
+    const scaled = async (replicas) =>
+      rangesIn((await operate(hemmedIn(), scaleCluster({ ...SHOP, replicas }))).intent);
     expect([await scaled(4), await scaled(12)]).toEqual([['3-7'], ['3-15']]);
   });
 
@@ -55,12 +63,15 @@ describe('a Proxmox cluster that grows', () => {
     ['a larger surge', editing('replicas: 3', 'replicas: 3\n      rollout: { maxSurge: 11 }')],
     ['apply', applying(holding('shop', ['3-7'], 13))],
     ['apply without addresses', applying(holding('shop', [], 13))],
-  ])('gets another range by %s, and keeps its machines', async (_, operation) => {
+  ])('gets another range by %s, and keeps its machines', async (how, operation) => {
     const { intent, refusals, plan } = await operate(hemmedIn(), operation);
     expect(refusals).toEqual([]);
     // The eight after the neighbour's range are left for the neighbour.
     expect(rangesIn(intent)).toEqual(['3-7', '29-37']);
-    expect(plan).toMatchObject({ rating: 'safe', totals: { machinesReplaced: 0, machinesRemoved: 0 } });
+    expect(plan).toMatchObject({
+      rating: how === 'autoscaling' ? 'disruptive' : 'safe',
+      totals: { machinesReplaced: 0, machinesRemoved: 0 },
+    });
   });
 
   it('widens that range the next time, even from a single address', async () => {
@@ -72,11 +83,14 @@ describe('a Proxmox cluster that grows', () => {
     ]);
   });
 
-  it.each([[['3-7']], [[]], [['3-7', '40-41']]])('changes no more when a file with %j is applied again', async (stated) => {
-    const operation = applying(holding('shop', stated, 9));
-    const { intent } = await operate(hemmedIn(), operation);
-    expect((await operate(intent, operation)).changed).toEqual([]);
-  });
+  it.each([[['3-7']], [[]], [['3-7', '40-41']]])(
+    'changes no more when a file with %j is applied again',
+    async (stated) => {
+      const operation = applying(holding('shop', stated, 9));
+      const { intent } = await operate(hemmedIn(), operation);
+      expect((await operate(intent, operation)).changed).toEqual([]);
+    },
+  );
 
   it('takes several ranges where no gap is large enough, and says how many are free when all are too few', async () => {
     const files = hemmedIn(undefined, { ranges: ['3-7', '100-104', '200-205'].map(range) });
@@ -89,25 +103,29 @@ describe('a Proxmox cluster that grows', () => {
 
   it('takes nothing that an open proposal holds', async () => {
     const proposed = async () => [holding('next', ['10-14'])] as any;
-    const { intent } = await operate(fleet(holding('shop', ['3-7'])), scaleCluster({ ...SHOP, replicas: 7 }), { proposed });
+    const { intent } = await operate(fleet(holding('shop', ['3-7'])), scaleCluster({ ...SHOP, replicas: 7 }), {
+      proposed,
+    });
     expect(rangesIn(intent)).toEqual(['3-7', '23-25']);
   });
 
   it('is refused, and not given addresses back, by an edit that gives up too many', async () => {
     const files = hemmedIn(holding('shop', ['3-7', '29-37'], 13));
     await expect(operate(files, editing('113.37', '113.30'))).rejects.toMatchObject({
-      diagnostics: expect.arrayContaining([expect.objectContaining({ message: expect.stringContaining('has 7 addresses') })]),
+      diagnostics: expect.arrayContaining([
+        expect.objectContaining({ message: expect.stringContaining('has 7 addresses') }),
+      ]),
     });
   });
 
   it.each([
-    ['has taken the new range', [holding('next', ['16-20']), holding('late', ['29-33'])], 13, '42-50'],
-    ['has grown the cluster too', [holding('next', ['16-20'])], 15, '29-39'],
+    ['has taken the new range', [holding('next', ['16-20']), holding('late', ['29-33'])], 13, ['3-7', '47-55']],
+    ['has grown the cluster too', [holding('next', ['16-20'])], 15, ['3-9', '29-37']],
   ])('is refreshed with other addresses if the base %s', async (_, others, replicas, expected) => {
     const base = load(fleet(holding('shop', ['3-7']), others));
     const proposal = new Map([[FILE, toText(holding('shop', ['3-7', '29-37'], replicas))]]);
     const { edits, notes } = await reallocate(base, proposal, async () => []);
-    expect(rangesIn(Object.fromEntries(loadEdited(base, edits).source.files))).toEqual(['3-7', expected]);
+    expect(rangesIn(Object.fromEntries(loadEdited(base, edits).source.files))).toEqual(expected);
     expect(notes).toMatchObject([{ severity: 'warning', message: expect.stringContaining('meanwhile') }]);
   });
 });

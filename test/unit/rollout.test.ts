@@ -1,9 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { matchesSelector } from '../../apps/addons/selector.js';
-import { nextWave } from '../../gitops/rollout/rollout.js';
+import { exportClusters } from '../../gitops/export.js';
+import { steer } from '../../gitops/rollout/rollout.js';
 import { parseSelector } from '../../gitops/rollout/selector.js';
-import { operate } from '../support/change.js';
+import { judge, operate } from '../support/change.js';
 import { cluster, fleetOf, harvesterProvider, load, resource, type FleetFiles } from '../support/fleet.js';
+import { hoursAgo, liveCluster, NOW, turn } from '../support/rollout.js';
 
 const [OLD, NEW] = ['v1.33.5', 'v1.34.3'];
 const images = [
@@ -24,38 +26,20 @@ const fleet = (documents: object[], ...platform: object[]) =>
   fleetOf(documents, [harvesterProvider({ images }), probe, ...platform]);
 const five = fleet([...'edcba'].map((name) => prod(name)));
 
-/** One run. `live` is the management cluster's objects by kind. */
-async function run(files: FleetFiles, request = {}, live?: object) {
-  let progress;
-  const whole = {
-    goal: { kubernetesVersion: NEW },
-    selector: { matchLabels: { env: 'prod' } },
-    waveSize: { clusters: 2 },
-    ...request,
-  };
-  const reach = async () => live && (async ({ kind }) => new Map<string, any>(Object.entries(live[kind])));
-  const result = await operate(
-    files,
-    nextWave(whole, reach, (each) => (progress = each)),
-  );
+async function run(files: FleetFiles, request = {}, live?: object, around = {}) {
+  const usual = { goal: { kubernetesVersion: NEW }, clusterSelector: { matchLabels: { env: 'prod' } }, waveSize: 2 };
+  const result = await turn(files, { ...usual, ...request }, { live, ...around });
   expect(result.refusals).toEqual([]);
-  const waves = progress.waves.map(({ clusters }) => clusters.map(({ cluster }) => cluster.metadata.name).join());
-  return { ...result, ...progress, waves, moved: result.plan.changes.map(({ name }) => name).join() };
+  return result;
 }
-
-const running = (status = {}, version = NEW) => ({
-  metadata: { generation: 2 },
-  spec: { controlPlane: { version } },
-  status: { phase: 'Running', observedGeneration: 2, kubernetesVersion: NEW, ...status },
-});
 
 describe('a rollout', () => {
   it('goes canary first, a wave a run, and resumes from Git alone', async () => {
     let files = five;
     const runs: string[][] = [];
-    for (let turn = 0; turn < 4; turn++) {
+    for (let left = 5; left > 0; left--) {
       const result = await run(files);
-      expect(result.waves).toEqual(['a', 'b,c', 'd,e']);
+      expect(result.waves).toEqual(left > 1 ? ['a', 'b,c', 'd,e'] : []);
       runs.push([result.state, result.moved, result.title]);
       files = result.intent;
     }
@@ -63,8 +47,10 @@ describe('a rollout', () => {
       ['moving', 'a', 'Roll out Kubernetes v1.34.3, wave 1 of 3: web/a'],
       ['moving', 'b,c', 'Roll out Kubernetes v1.34.3, wave 2 of 3: 2 clusters'],
       ['moving', 'd,e', 'Roll out Kubernetes v1.34.3, wave 3 of 3: 2 clusters'],
+      ['moving', '', 'Finish the rollout of Kubernetes v1.34.3'],
       ['complete', '', expect.any(String)],
     ]);
+    expect(Object.keys(files)).toEqual(Object.keys(five));
     const specs = load(files).fleet.clusters.map(({ cluster }) => cluster.spec);
     expect(specs).toMatchObject(Array(5).fill({ controlPlane: { version: NEW }, machinePools: [{ image: 'k34' }] }));
   });
@@ -78,13 +64,32 @@ describe('a rollout', () => {
     });
   });
 
+  it('takes no copy of a moved cluster for a canary', async () => {
+    const { intent } = await run(fleet([prod('dev', OLD, {}, 'dev'), prod('b'), prod('c')]), {
+      clusterSelector: undefined,
+    });
+    const [[copy]] = exportClusters(load(intent), { name: 'dev' }, 'a');
+    const files = {
+      ...intent,
+      'fleet/teams/web/a.yaml': { ...copy, metadata: { ...copy.metadata, labels: { env: 'prod' } } },
+    };
+    await expect(run(files)).rejects.toThrow('is taking the same change to some of these clusters');
+    expect(await run(files, { clusterSelector: undefined })).toMatchObject({ waves: ['dev', 'b', 'c'], moved: 'b' });
+  });
+
+  it('keeps the options of an earlier run, unless they are given again', async () => {
+    const { intent } = await run(five, { excluded: ['e'], waveSize: 1 });
+    expect((await run(intent, { waveSize: undefined })).waves).toEqual(['a', 'b', 'c', 'd']);
+    expect((await run(intent, { waveSize: 3, excluded: ['b'] })).waves).toEqual(['a', 'c,d']);
+  });
+
   it('takes the canaries, exclusions and wave size that it is given', async () => {
-    const request = { canaries: ['web/d', 'e'], excluded: ['a'], waveSize: { percent: 25 } };
+    const request = { canaries: ['web/d', 'e'], excluded: ['a'], waveSize: '25%' };
     expect(await run(five, request)).toMatchObject({ waves: ['d,e', 'b', 'c'], moved: 'd,e' });
     await expect(run(five, { canaries: ['a'], excluded: ['a'] })).rejects.toThrow(
       'cannot be the canary: it is excluded',
     );
-    await expect(run(five, { selector: { matchLabels: { env: 'prd' } } })).rejects.toThrow('no cluster matches');
+    await expect(run(five, { clusterSelector: { matchLabels: { env: 'prd' } } })).rejects.toThrow('no cluster matches');
   });
 
   it('names each cluster that cannot move, moves the others, and does not call that complete', async () => {
@@ -120,34 +125,77 @@ describe('a rollout', () => {
 });
 
 describe('the next wave', () => {
+  const afterCanary = async () => (await run(five)).intent;
+  const withCanary = (canary?: object) => ({ TenantCluster: canary ? { 'web/a': canary } : {} });
+  const notReady = (hours: number) => ({ status: 'False', lastTransitionTime: hoursAgo(hours) });
+
   it.each([
-    ['moving', 'b,c', running()],
-    ['waiting', '', undefined],
-    ['waiting', '', running({}, OLD)],
-    ['waiting', '', running({ observedGeneration: 1 })],
-    ['waiting', '', running({ kubernetesVersion: OLD })],
-    ['waiting', '', running({ phase: 'Updating' })],
-    ['halted', '', running({ phase: 'Failed' })],
-  ])('depends on the canary: %s, moving "%s" (%#)', async (state, moved, canary) => {
-    const { intent: files } = await run(five);
-    const live = { TenantCluster: canary ? { 'web/a': canary } : {} };
-    expect(await run(files, {}, live)).toMatchObject({ state, moved, isHealthChecked: true });
+    ['moving', 'b,c', {}, {}],
+    ['waiting', '', { observedGeneration: 1 }, {}],
+    ['waiting', '', { kubernetesVersion: OLD }, {}],
+    ['waiting', '', {}, notReady(0)],
+    ['waiting', '', { phase: 'Updating' }, notReady(1.9)],
+    ['halted', '', { phase: 'Updating' }, notReady(2.1)],
+    ['halted', '', { phase: 'Failed' }, notReady(0)],
+  ])('depends on the canary: %s, moving "%s" (%#)', async (state, moved, status, ready) => {
+    const files = await afterCanary();
+    expect(await run(files, {}, withCanary(liveCluster(files, 'a', status, ready)))).toMatchObject({ state, moved });
+  });
+
+  it('waits for a canary that is missing, or healthy only with its earlier spec', async () => {
+    for (const canary of [undefined, liveCluster(five, 'a')])
+      expect((await run(await afterCanary(), {}, withCanary(canary))).state).toBe('waiting');
   });
 
   it('is held by a canary that fails late, until that is excluded', async () => {
-    const { intent: files } = await run((await run(five)).intent);
-    const live = { TenantCluster: { 'web/a': running({ phase: 'Failed' }), 'web/b': running(), 'web/c': running() } };
+    const { intent: files } = await run(await afterCanary());
+    const [a, b, c] = [liveCluster(files, 'a', { phase: 'Failed' }), liveCluster(files, 'b'), liveCluster(files, 'c')];
+    const live = { TenantCluster: { 'web/a': a, 'web/b': b, 'web/c': c } };
     expect(await run(files, {}, live)).toMatchObject({ state: 'halted', unhealthy: [{ cluster: 'web/a' }] });
     expect((await run(files, { excluded: ['a'] }, live)).moved).toBe('d,e');
   });
 
-  it('goes ahead without a management cluster, and admits it', async () => {
-    expect(await run((await run(five)).intent)).toMatchObject({ moved: 'b,c', isHealthChecked: false });
+  it('does not open while health is unknown, unless it is told to', async () => {
+    const blind = async (allowUnknownHealth: boolean) =>
+      run(await afterCanary(), {}, undefined, { allowUnknownHealth });
+    expect(await blind(false)).toMatchObject({ state: 'unknown', changed: [] });
+    expect(await blind(true)).toMatchObject({ moved: 'b,c', healthUnknown: expect.stringContaining('credentials') });
+  });
+
+  it.each([
+    ['moving', 30, 30, 25],
+    ['soaking', 30, 30, 23],
+    ['soaking', 30, 23, 30],
+    ['soaking', 23, 30, 30],
+  ])(
+    'is %s with a soak of a day: merged %ih ago, applied %ih ago, ready for %ih',
+    async (state, merged, applied, ready) => {
+      const files = await afterCanary();
+      const canary = liveCluster(files, 'a', {}, { lastTransitionTime: hoursAgo(ready) });
+      Object.assign(canary.metadata, {
+        managedFields: [{ time: hoursAgo(applied) }, { time: hoursAgo(0), subresource: 'status' }],
+      });
+      const result = await run(files, { soak: '24h' }, withCanary(canary), {
+        mergedAt: async () => Date.parse(hoursAgo(merged)),
+      });
+      expect([result.state, result.soaksUntil]).toEqual([state, state === 'soaking' ? NOW + 3_600_000 : undefined]);
+    },
+  );
+
+  it('neither opens nor merges while the rollout is paused', async () => {
+    const first = await run(five);
+    const place = first.rollout.metadata;
+    const paused = (await operate(first.intent, steer('pause', place))).intent;
+    expect(await run(paused)).toMatchObject({ state: 'paused', changed: [] });
+    expect(await run(first.intent, {}, undefined, { isHeld: async () => true })).toMatchObject({ state: 'paused' });
+    const stale = (await operate((await run(first.intent)).intent, steer('pause', place))).intent;
+    expect((await judge(paused, stale)).refusals).toEqual([expect.stringContaining('is paused')]);
+    expect((await run((await operate(paused, steer('resume', place))).intent)).moved).toBe('b,c');
   });
 });
 
 describe('an addon', () => {
-  const request = { goal: { addon: 'probe', version: '1.1.0' } };
+  const request = { goal: { addon: { name: 'probe', version: '1.1.0' } } };
   const of = (name, spec) => resource('TenantAddon', `${name}-probe`, { clusterRef: { name }, ...spec });
   const files = fleet([
     ...[prod('a'), of('a', { addon: 'probe', version: '1.0.0' }), prod('b'), of('b', { addon: 'probe' })],
@@ -167,14 +215,16 @@ describe('an addon', () => {
     expect(waves).toEqual(['a', 'b']);
     expect(unaffected.map(({ cluster }) => cluster)).toEqual(['web/ahead', 'web/bare', 'web/own']);
     expect(plan.changes).toMatchObject([{ pools: [], addons: [{ name: 'probe', before: '1.0.0', after: '1.1.0' }] }]);
-    await expect(run(files, { goal: { addon: 'prob', version: '1.1.0' } })).rejects.toThrow('no addon named prob');
+    await expect(run(files, { goal: { addon: { name: 'prob', version: '1.1.0' } } })).rejects.toThrow(
+      'no addon named prob',
+    );
   });
 
   it('goes on from its canary when the version is given with a v that the chart does not have', async () => {
-    const withV = { goal: { addon: 'probe', version: 'v1.1.0' } };
+    const withV = { goal: { addon: { name: 'probe', version: 'v1.1.0' } } };
     const { intent } = await run(files, withV);
     const liveWith = (canary) => ({
-      TenantCluster: { 'web/a': running({ kubernetesVersion: OLD }, OLD) },
+      TenantCluster: { 'web/a': liveCluster(intent, 'a') },
       HelmRelease: { 'web/a-probe': canary },
     });
     expect((await run(intent, withV, liveWith(release('1.0.0', ['Ready', 'True'])))).state).toBe('waiting');
@@ -182,8 +232,11 @@ describe('an addon', () => {
   });
 
   it('takes a version that is numbered by date, and refuses one that is malformed', async () => {
-    expect((await run(files, { goal: { addon: 'probe', version: '2026.01.5' } })).waves).toEqual(['a', 'ahead,b']);
-    await expect(run(files, { goal: { addon: 'probe', version: '1.0.0-a..b' } })).rejects.toThrow(
+    expect((await run(files, { goal: { addon: { name: 'probe', version: '2026.01.5' } } })).waves).toEqual([
+      'a',
+      'ahead,b',
+    ]);
+    await expect(run(files, { goal: { addon: { name: 'probe', version: '1.0.0-a..b' } } })).rejects.toThrow(
       'not a chart version',
     );
   });
@@ -195,11 +248,12 @@ describe('an addon', () => {
     ['halted', release('1.1.0', ['Ready', 'False'], ['Released', 'False']), 'Running'],
     ['halted', release('1.1.0', ['Ready', 'True']), 'Failed'],
   ])("depends on the canary's release and cluster: %s (%#)", async (state, canary, phase) => {
+    const { intent } = await run(files, request);
     const live = {
-      TenantCluster: { 'web/a': running({ phase, kubernetesVersion: OLD }, OLD) },
+      TenantCluster: { 'web/a': liveCluster(intent, 'a', { phase }) },
       HelmRelease: { 'web/a-probe': canary },
     };
-    expect((await run((await run(files, request)).intent, request, live)).state).toBe(state);
+    expect((await run(intent, request, live)).state).toBe(state);
   });
 });
 

@@ -169,6 +169,6 @@ describe('a Talos cluster', () => {
 
   it('only warns of an image that it knows nothing about', () => {
     const { diagnostics } = load(fleet({ ...on('default/image-5rs6d'), talos: { version: 'v1.12.0' } }));
-    expect(diagnostics.map(({ severity }) => severity)).toEqual(['warning', 'warning']);
+    expect(diagnostics.map(({ severity }) => severity)).toEqual(['warning', 'warning', 'warning']);
   });
 });

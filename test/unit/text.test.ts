@@ -68,7 +68,12 @@ describe('every field of every kind', () => {
   );
 
   it.each(['{{x}}', '{%x%}', '{#x', '$(X)'])('refuses %s, unless it is prose or the name of a group', (text) => {
-    const inScripts = text === '$(X)' ? ['ButlerConfig', 'ClusterProfile', 'ClusterProfileRevision', 'TenantCluster'].map((kind) => `${kind} sshAuthorizedKey`) : [];
+    const inScripts =
+      text === '$(X)'
+        ? ['ButlerConfig', 'ClusterProfile', 'ClusterProfileRevision', 'TenantCluster'].map(
+            (kind) => `${kind} sshAuthorizedKey`,
+          )
+        : [];
     expect(taking(text)).toEqual([...PROSE, ...GROUPS, ...inScripts].sort());
   });
 

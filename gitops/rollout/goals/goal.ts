@@ -8,16 +8,16 @@ export interface Trouble {
   readonly reason: string;
   /** Waiting is unlikely to help. */
   readonly hasFailed?: boolean;
+  /** Since when, in milliseconds of the epoch. Absent while the change has not arrived. */
+  readonly since?: number;
 }
 
 /** What a rollout moves, and where to. It is made for one state of the fleet, and is asked only about that. */
 export interface Goal {
-  /** What is moved, such as `kubernetes`. Fit for a resource's name. */
-  readonly id: string;
-  /** Where it is moved to, such as `v1.34.3`. Another version is another rollout. */
-  readonly version: string;
   /** Follows "Roll out". */
   readonly label: string;
+  /** Whether its waves leave machines alone. */
+  readonly keepsMachines?: boolean;
   /** Whether the cluster's intent is as a wave leaves it. */
   isReached(cluster: FleetCluster): boolean;
   /** Why a cluster that no wave has moved need not move. `undefined` if it should. */

@@ -1,6 +1,6 @@
 // Someone who runs the built `butleradm bootstrap`, in a home of their own.
 import { spawn } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { endMarkedProcess } from '../../../lib/node/processes.js';
 import { StateStore } from '../../../management/bootstrap/state.js';

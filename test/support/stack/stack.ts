@@ -21,6 +21,13 @@ export const PREPARED_IMAGES = KUBERNETES_VERSIONS.map((version: string, index: 
   kubernetesVersion: `v${version}`,
 }));
 
+/** Later builds of the newest. The provider says that both hold Kubernetes, but the first lacks it. */
+export const [BROKEN_BUILD, MENDED_BUILD] = ['broken', 'mended'].map((build) => ({
+  ...PREPARED_IMAGES.at(-1)!,
+  name: `default/kube-${build}`,
+  storageClassName: `lh-${build}`,
+}));
+
 export type Stack = Awaited<ReturnType<typeof startStack>>;
 
 async function startStack() {
@@ -28,7 +35,12 @@ async function startStack() {
   const internet = await startInternet(network);
   const [gitea, harvester] = await Promise.all([
     startGitea({ address: GATEWAY }),
-    startHarvester(network, [STOCK_IMAGE, ...PREPARED_IMAGES]),
+    startHarvester(network, [
+      STOCK_IMAGE,
+      ...PREPARED_IMAGES,
+      { ...BROKEN_BUILD, kubernetesVersion: undefined },
+      MENDED_BUILD,
+    ]),
   ]);
   const token = await gitea.createUser('alice');
   const repository = await gitea.createRepository('alice', 'fleet', { isPrivate: true });

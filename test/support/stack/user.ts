@@ -67,6 +67,22 @@ export class User extends Scratch {
     return { ...JSON.parse(stdout), progress: stderr };
   }
 
+  /** Runs a rollout with --wait, and merges its pull requests. Gives each one's counts, and what `look` saw before its merge. */
+  async drive(line: string, look = async (): Promise<unknown> => undefined) {
+    const driving = this.attempt(line, '--wait', '--timeout=30m', '--output=json');
+    const plans: any[] = [];
+    while (!(await Promise.race([driving, sleep(5000)]))) {
+      const [open] = await this.json('butlerctl pr list');
+      if (!open) continue;
+      const seen = await look();
+      plans.push({ ...(await this.json(`butlerctl pr merge ${open.id}`)).totals, seen });
+      await this.sync();
+    }
+    const { status, stdout, stderr } = await driving;
+    console.info(`${line}\n${stderr}`);
+    return { status, result: JSON.parse(stdout), plans };
+  }
+
   async tenant(name: string) {
     const kubeconfig = join(this.folder, `${name}.kubeconfig`);
     await this.ok(`butlerctl cluster kubeconfig ${name} --admin --ttl 8h -o`, kubeconfig);

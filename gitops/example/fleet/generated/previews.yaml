@@ -9,6 +9,8 @@ metadata:
     environment: preview
 spec:
   controlPlane:
+    exposure:
+      mode: LoadBalancer
     replicas: 1
     type: hosted
     version: v1.34.3
@@ -23,6 +25,8 @@ spec:
     loadBalancerPool:
       end: "198.51.100.227"
       start: "198.51.100.224"
+    podCIDR: "10.244.0.0/16"
+    serviceCIDR: "10.96.0.0/12"
   providerConfigRef:
     name: on-premises
 ---
@@ -35,6 +39,8 @@ metadata:
     environment: preview
 spec:
   controlPlane:
+    exposure:
+      mode: LoadBalancer
     replicas: 1
     type: hosted
     version: v1.34.3
@@ -49,6 +55,8 @@ spec:
     loadBalancerPool:
       end: "198.51.100.231"
       start: "198.51.100.228"
+    podCIDR: "10.244.0.0/16"
+    serviceCIDR: "10.96.0.0/12"
   providerConfigRef:
     name: on-premises
 ---

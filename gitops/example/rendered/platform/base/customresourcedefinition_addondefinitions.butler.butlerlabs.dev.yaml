@@ -105,6 +105,16 @@ spec:
                       description: The Helm repository or OCI registry path.
                       pattern: "^(https?|oci):\\/\\/[^\\s@/]+(\\/\\S*)?$"
                       type: string
+                    upgrades:
+                      description: "The changes of version that the gate lets through. Default: as for another entry with this chart, else any."
+                      properties:
+                        downgrades:
+                          description: "Whether it may go back to any earlier version. Default: true."
+                          type: boolean
+                        skipMinors:
+                          description: "Whether it may skip a minor version, up or down. Default: true."
+                          type: boolean
+                      type: object
                   required:
                     - repository
                     - name

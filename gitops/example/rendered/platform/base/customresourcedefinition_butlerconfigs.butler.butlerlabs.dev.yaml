@@ -45,6 +45,28 @@ spec:
             spec:
               description: What is wanted.
               properties:
+                addonUpgradeExceptions:
+                  description: "Changes of version that the gate lets through against a chart's rules."
+                  items:
+                    properties:
+                      addon:
+                        description: "The addon's name."
+                        pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                        type: string
+                      from:
+                        description: The version that it has in Git.
+                        pattern: "^v?\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?(\\+[0-9A-Za-z.-]+)?$"
+                        type: string
+                      to:
+                        description: The version that it may go to.
+                        pattern: "^v?\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?(\\+[0-9A-Za-z.-]+)?$"
+                        type: string
+                    required:
+                      - addon
+                      - from
+                      - to
+                    type: object
+                  type: array
                 chartRepositories:
                   description: "Where teams' own charts may come from, with all below each. Default: the large public registries, and what a platform admin proposes."
                   items:

@@ -90,6 +90,32 @@ spec:
                   description: "Helm values, merged over the catalog's: lists replace, and null removes a default."
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
+                valuesFrom:
+                  description: "Secret values, merged over `values`. Teams can then set no values of this addon."
+                  items:
+                    properties:
+                      kind:
+                        description: Always Secret.
+                        enum:
+                          - Secret
+                        type: string
+                      name:
+                        description: A Secret of the platform, in butler-system.
+                        maxLength: 253
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        type: string
+                      targetPath:
+                        description: "The one value to set, such as auth.password. Default: the entry is a values file."
+                        minLength: 1
+                        type: string
+                      valuesKey:
+                        description: "Its entry. Default: values.yaml."
+                        pattern: "^[-._a-zA-Z0-9]+$"
+                        type: string
+                    required:
+                      - name
+                    type: object
+                  type: array
                 version:
                   description: "The chart's version. Default: the catalog's."
                   pattern: "^v?\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?(\\+[0-9A-Za-z.-]+)?$"

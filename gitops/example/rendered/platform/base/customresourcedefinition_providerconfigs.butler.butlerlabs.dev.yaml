@@ -343,6 +343,9 @@ spec:
                         description: Marks a Talos image, and gives its version.
                         pattern: "^v?(0|[1-9]\\d*)\\.(0|[1-9]\\d*)\\.(0|[1-9]\\d*)$"
                         type: string
+                      withdrawn:
+                        description: No cluster gets it any more. Those that have it are reported, and an upgrade replaces it.
+                        type: boolean
                     required:
                       - name
                     type: object

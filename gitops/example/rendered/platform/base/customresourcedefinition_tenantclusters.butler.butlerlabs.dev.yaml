@@ -544,9 +544,65 @@ spec:
                       - name
                     type: object
                   type: array
+                maintenanceWindow:
+                  description: "When a disruptive wave of a rollout may merge. Default: at any time."
+                  properties:
+                    days:
+                      description: "The days on which it opens. Default: all."
+                      items:
+                        enum:
+                          - Mon
+                          - Tue
+                          - Wed
+                          - Thu
+                          - Fri
+                          - Sat
+                          - Sun
+                        type: string
+                      minItems: 1
+                      type: array
+                    duration:
+                      description: How long it stays open.
+                      pattern: "^(\\d+[hms])+$"
+                      type: string
+                    start:
+                      description: When it opens.
+                      pattern: "^([01]\\d|2[0-3]):[0-5]\\d$"
+                      type: string
+                    timeZone:
+                      description: "Such as Europe/Berlin. Default: UTC."
+                      minLength: 1
+                      type: string
+                  required:
+                    - start
+                    - duration
+                  type: object
+                minAddonVersions:
+                  additionalProperties:
+                    pattern: "^v?\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?(\\+[0-9A-Za-z.-]+)?$"
+                    type: string
+                  description: "By addon: the version that a rollout has raised it to. It installs nothing, and gives way to a later version."
+                  type: object
                 networking:
                   description: Its networks.
                   properties:
+                    extraNodeAddresses:
+                      description: More ranges for machines. Commands add one when the cluster grows and nodeAddresses cannot.
+                      items:
+                        properties:
+                          end:
+                            description: The last address.
+                            pattern: "^(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}$"
+                            type: string
+                          start:
+                            description: The first address.
+                            pattern: "^(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}$"
+                            type: string
+                        required:
+                          - start
+                          - end
+                        type: object
+                      type: array
                     lbPoolSize:
                       description: How many addresses a command takes from a NetworkPool for that range.
                       maximum: 4096
@@ -646,6 +702,30 @@ spec:
                       - target
                     type: object
                   type: array
+                profile:
+                  description: The ClusterProfile that gives it every field which it does not write itself.
+                  properties:
+                    name:
+                      description: "NAME for a profile of the platform, or TEAM/NAME for one of its own team's."
+                      pattern: "^([-a-z0-9]+\\/)?[-a-z0-9]+$"
+                      type: string
+                    defaults:
+                      description: The defaults that it has pinned where the profile says nothing. Commands write it.
+                      pattern: "^r[0-9a-f]{9}$"
+                      type: string
+                    revision:
+                      description: The revision of the profile that it has. Commands write it, and a rollout moves it.
+                      pattern: "^r[0-9a-f]{9}$"
+                      type: string
+                    without:
+                      description: "The profile's fields and pools that it does without, such as machinePools.gpu."
+                      items:
+                        minLength: 1
+                        type: string
+                      type: array
+                  required:
+                    - name
+                  type: object
                 providerConfigRef:
                   description: "Where its machines run. Default: the team's, the platform's, or the only one."
                   properties:

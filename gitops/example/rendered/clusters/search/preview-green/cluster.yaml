@@ -12,6 +12,8 @@ metadata:
 spec:
   bootstrap: kubeadm
   controlPlane:
+    exposure:
+      mode: LoadBalancer
     replicas: 1
     type: hosted
     version: v1.34.3

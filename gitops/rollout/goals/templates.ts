@@ -1,0 +1,9 @@
+import { dropTemplates } from '../../operations/kept-templates.js';
+import type { Goal } from './goal.js';
+
+export const templatesGoal: Goal = {
+  label: "Butler's own templates",
+  isReached: ({ behind }) => behind.length === 0,
+  whyUnaffected: ({ behind }) => (behind.length === 0 ? 'it has them already' : undefined),
+  move: (draft, { source }) => dropTemplates(draft, source, Object.keys(source.spec.templates ?? {})),
+};
