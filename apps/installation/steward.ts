@@ -12,6 +12,7 @@ import { refuseRepeats } from './check.js';
 import type { Context } from './model.js';
 import { isPresent } from './parts.js';
 import { DEFAULT_DATASTORE, etcdBudget, etcdPatches, etcdValues, runsEtcd } from './steward-etcd.js';
+import { weeklyRestart } from './steward-restart.js';
 import { namespaceObject } from '../../constructs/upstream/kubernetes.js';
 
 type DataStore = NonNullable<NonNullable<InstallationSpec['steward']>['dataStores']>[number];
@@ -106,7 +107,12 @@ export function stewardLayers(context: Context): InstallationLayer[] {
   const plain = steward && chartRelease(context, 'steward', steward, { values });
   const release = runsEtcd(plain) ? { ...plain, patternPatches: etcdPatches(plain) } : plain;
   const budget = runsEtcd(release) ? [etcdBudget(release)] : [];
-  const objects = plain && [namespaceObject(plain.namespace), ...traefikRights(plain), ...budget];
+  const objects = plain && [
+    namespaceObject(plain.namespace),
+    ...traefikRights(plain),
+    ...weeklyRestart(context, plain),
+    ...budget,
+  ];
   checkDataStores(context, stores, runsEtcd(release));
   if (steward && !deploy && stores.length === 0) {
     context.refuse(['steward', 'etcd'], 'Steward has no datastore', 'switch its etcd on, or list one in dataStores');

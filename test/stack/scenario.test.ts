@@ -286,6 +286,15 @@ describeStack('a fleet on real Nodes', (stack) => {
       ),
     });
     const before = await eventually(look, minutes(1));
+    // The new certificates would otherwise end when the old ones do.
+    const inSteward = (line: string) =>
+      user.management.kubectlOrThrow(['--namespace=steward-system', ...line.split(' ')]);
+    await inSteward('create job restart --from=cronjob/butler-steward-restart');
+    await inSteward('wait job/restart --for=condition=Complete --timeout=3m');
+    await inSteward('rollout status deployment/steward --timeout=3m');
+    const stewards = async () =>
+      (await inSteward('get pods --selector=app.kubernetes.io/name=steward --output=name')).trim().split('\n');
+    await eventually(async () => expect(await stewards()).toHaveLength(1), minutes(2));
     const counts = await countMachines(user, 'ladder', async () => {
       await expectAsPlanned('ladder', { rating: 'disruptive' }, 'butlerctl cluster certs rotate ladder');
       await eventually(async () => {

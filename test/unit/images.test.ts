@@ -117,6 +117,7 @@ describe('the list of what a fleet downloads', () => {
     expect(of('cluster web/shop')).toEqual([]);
     expect(of('layer steward')).toEqual([
       'oci://ghcr.io/butlerdotdev/charts/steward:0.4.0',
+      'docker.io/alpine/kubectl:1.34.1',
       'docker.io/rancher/kine:v0.11.10-amd64',
       'ghcr.io/butlerdotdev/steward:0.4.0',
     ]);

@@ -105,3 +105,14 @@ it("runs MinIO's chart with an image that is still published", () => {
 it("gives Cluster API's operator room for a dozen providers", () => {
   expect(fleetWith().valuesOf('cluster-api-operator').resources.manager.limits).toEqual({ cpu: '1', memory: '1Gi' });
 });
+
+it('restarts Steward regularly, since its certificates count from its start', () => {
+  const { metadata, spec } = synth(installed({ imageMirror: 'mirror.example.com' })).get(
+    'CronJob',
+    'butler-steward-restart',
+  );
+  expect([metadata.namespace, spec.schedule]).toEqual(['steward-system', '17 4 * * 2']);
+  expect(spec.jobTemplate.spec.template.spec.containers).toMatchObject([
+    { image: expect.stringMatching(/^mirror.example.com\/alpine\/kubectl:/) },
+  ]);
+});
