@@ -1,8 +1,8 @@
 // Plays a runner: checks out what a job asks for, gives it its variables, and runs its script with the real sh and npm.
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load as parseYaml } from 'js-yaml';
-import { beforeAll, expect, it } from 'vitest';
+import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { writeTree } from '../../gitops/git/commit.js';
 import { TOOL_VERSION } from '../../gitops/tool.js';
 import { WorkingTree } from '../../gitops/working-tree.js';
@@ -214,8 +214,9 @@ it.for(['github', 'gitlab'] as const)(
     git(workspace.root, ['commit', '--message=A rollout with nothing left to move']);
     git(workspace.root, ['push']);
 
-    const project = join(scratchFolder(), 'fleet');
-    symlinkSync(bare, `${project}.git`);
+    // The job adds .git to the project's URL.
+    symlinkSync(bare, `${bare}.git`);
+    onTestFinished(() => rmSync(`${bare}.git`));
     const { status, stdout, stderr } =
       forge === 'github'
         ? await runScript(onMain('.github/workflows/butler-prod.rollout.yml').jobs.rollout.steps.at(-1).run, 'main', {
@@ -225,7 +226,7 @@ it.for(['github', 'gitlab'] as const)(
         : await runScript(onMain('.gitlab/butler-prod.yml')['butler/prod/rollout'].script.join('\n'), 'main', {
             FLEET: '.',
             BUTLER_ROLLOUT_TOKEN: server.token,
-            CI_PROJECT_URL: project,
+            CI_PROJECT_URL: bare,
           });
     expect({ status, stdout }, stderr).toMatchObject({
       status: 0,
