@@ -222,11 +222,15 @@ describeControllers('addons, through the real Flux controllers', [...fluxBinarie
     const copies = Object.entries<string>(files).filter(([path]) => path.startsWith('rendered/copies/'));
     await push(sandbox, Object.fromEntries(copies), repository.pushUrl);
     await flux.reconcile();
+    const unit = get('Kustomization', 'copies-web');
     const members = all('RoleBinding').find(({ roleRef }) => roleRef.name === 'butler-members-web');
     await management.apply([
       secret('sops-age', 'flux-system', { 'age.agekey': key.identity }),
       ...[get('ClusterRole', 'butler-members-web'), members],
-      ...[get('Kustomization', 'copies-web'), get('HelmRelease', 'shop-agent')],
+      // The units that it waits for are not applied here.
+      { ...unit, spec: { ...unit.spec, dependsOn: undefined } },
+      ...all('HelmRepository').filter(({ spec }) => spec.url === url),
+      get('HelmRelease', 'shop-agent'),
     ]);
     await installed('agent');
     expect(JSON.parse((await tenant.get('configmap', 'seen', 'agent')).data.values).token).toBe(AWKWARD);

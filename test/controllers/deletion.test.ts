@@ -204,7 +204,7 @@ describeControllers('deletion, through the real Flux and Cluster API controllers
       state: 'waiting',
       unhealthy: [{ cluster: 'web/shop', reason: expect.stringMatching(reason) }],
     });
-    expect(await fleet.json(rollout)).toMatchObject(waitingFor('has not applied the new version'));
+    expect(await fleet.json(rollout)).toMatchObject(waitingFor('has not applied the change'));
 
     await sync(merged());
     await flux.ready('helmrelease', 'shop-probe', 'web');
