@@ -1,6 +1,7 @@
 // Runs the tutorial's commands as they are written, but for npm's and Docker's. The management cluster is a real API
 // server with no pods, so the test does the work of Flux and the controllers. The stack tier has the real ones.
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { butlerType, KubeClient, SECRET } from '../../kube/index.js';
 import { scratch } from '../support/cli.js';
@@ -54,7 +55,7 @@ function suite() {
     };
     async function run(script: string[], status = 0) {
       const result = await runScript(user, [`cd '${user.cwd}'`, ...script].join('\n'), { PATH: labEnv.PATH });
-      expect(result).toMatchObject({ status });
+      expect(result, result.stderr).toMatchObject({ status });
       return result.stdout;
     }
     const [creation, resize, ...others] = blocksOf(PAGE, 'text');
@@ -89,7 +90,17 @@ function suite() {
 
     // The same API server stands for the tenant's.
     const metadata = { ...SHOP, name: 'shop-kubeconfig' };
+    const authority = (file: string) => readFileSync(join(dirname(server.kubeconfig), file), 'utf8');
+    const stringData = { 'tls.crt': authority('ca.crt'), 'tls.key': authority('ca.key') };
+    await server.kubectlOrThrow([
+      'create',
+      'clusterrolebinding',
+      'admins',
+      '--clusterrole=cluster-admin',
+      '--group=butler:admin',
+    ]);
     await server.apply([
+      { ...SECRET, metadata: { ...SHOP, name: 'shop-ca' }, stringData },
       { ...SECRET, metadata, stringData: { value: server.kubeconfigText } },
       { apiVersion: 'v1', kind: 'Node', metadata: { name: 'shop-default-1' } },
     ]);

@@ -23,6 +23,8 @@ function* referencesIn(value, key: string, owner) {
     for (const item of value) yield* referencesIn(item, key, owner);
     return;
   }
+  // A binding for nobody needs no role.
+  if (key === 'roleRef' && !owner.subjects?.length) return;
   // People and groups are names at an identity provider, not objects.
   if (key === 'subjects' && value.kind !== 'ServiceAccount') return;
   const implied = key === 'dependsOn' ? owner.kind : key === 'project' && owner.kind === 'Application' && 'AppProject';
