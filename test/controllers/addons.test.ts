@@ -221,6 +221,9 @@ describeControllers('addons, through the real Flux controllers', [...fluxBinarie
     const { files, get, all } = synth(intent);
     const copies = Object.entries<string>(files).filter(([path]) => path.startsWith('rendered/copies/'));
     await push(sandbox, Object.fromEntries(copies), repository.pushUrl);
+    // Under Argo CD the source fetches nothing but the chart.
+    const whole = ['--type=merge', '--patch={"spec":{"sparseCheckout":null}}'];
+    await management.kubectlOrThrow(['patch', 'gitrepository', 'flux-system', '--namespace=flux-system', ...whole]);
     await flux.reconcile();
     const unit = get('Kustomization', 'copies-web');
     const members = all('RoleBinding').find(({ roleRef }) => roleRef.name === 'butler-members-web');

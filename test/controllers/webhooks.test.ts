@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { unitsOf } from '../../apps/units/index.js';
+import { AUTHENTICATION_FOLDER } from '../../crds/authentication.js';
 import { render } from '../../gitops/render/render.js';
 import { cluster, fleetOf, load, objectsIn, synth } from '../support/fleet.js';
 import { clusterApiBinaries, startClusterApiWebhooks } from '../support/lab/cluster-api.js';
 import { describeControllers, startApiServer, type ApiServer } from '../support/lab/index.js';
 import { combinations, fleetOn } from '../support/providers/index.js';
 import { recipes } from '../support/recipes.js';
-import { identityProvider } from '../support/rights.js';
 import { accepted, patchedFleet, refusedByWebhooks } from '../support/refused-patches.js';
 
 const KINDS = ['Cluster', 'MachineDeployment', 'MachineHealthCheck', 'KubeadmConfigTemplate', 'KubeadmControlPlane'];
@@ -69,14 +69,17 @@ describeControllers("Cluster API's admission webhooks", clusterApiBinaries, () =
     }
   });
 
-  it('accept a running control plane starting and ceasing to trust the IdentityProvider', async () => {
-    const files = fleetOn('nutanix', 'kubeadm');
-    const trusting = { ...files, 'fleet/platform/sso.yaml': identityProvider() };
-    for (const step of [files, trusting, files]) {
-      const controlPlane = synth(step).get('KubeadmControlPlane');
+  it('accept a running control plane starting and ceasing to read an authentication file', async () => {
+    const file = {
+      op: 'add',
+      path: '/spec/kubeadmConfigSpec/preKubeadmCommands/-',
+      value: `ls ${AUTHENTICATION_FOLDER}`,
+    };
+    for (const patches of [undefined, [{ target: { kind: 'KubeadmControlPlane' }, operations: [file] }], undefined]) {
+      const controlPlane = synth(patchedFleet('kubeadm', patches)).get('KubeadmControlPlane');
       const [applied] = await server.apply({ ...controlPlane, metadata: { name: 'sso', namespace: 'web' } });
       const { apiServer } = applied.spec.kubeadmConfigSpec.clusterConfiguration;
-      expect(apiServer?.extraArgs?.[0].name).toBe(step === trusting ? 'authentication-config' : undefined);
+      expect(apiServer?.extraArgs?.[0].name).toBe(patches && 'authentication-config');
     }
   });
 
