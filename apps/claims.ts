@@ -3,6 +3,7 @@ import { machineGroups } from '../constructs/model/cluster.js';
 import { generatedSecretNames, LONGEST_LABEL, partName } from '../constructs/model/names.js';
 import type { Claim } from '../constructs/control-planes/control-plane.js';
 import { controlPlaneOf } from '../constructs/control-planes/index.js';
+import { importedNames } from '../constructs/imported/parts.js';
 import { infrastructureOf } from '../constructs/providers/index.js';
 import { groupBy } from '../lib/data.js';
 import { qualifiedName } from '../crds/kinds.js';
@@ -24,10 +25,21 @@ function* partClaims({ cluster, releases }: FleetCluster): Generator<Claim> {
   for (const name of generatedSecretNames(cluster)) yield [`Secret ${namespace}/${name}`, NAME];
 }
 
-const outsideClaims = ({ cluster }: FleetCluster): Claim[] => [
-  ...(infrastructureOf(cluster.provider).claims?.(cluster) ?? []).map((what): Claim => [what, NAME]),
-  ...(controlPlaneOf(cluster).claims?.(cluster) ?? []),
-];
+function outsideClaims({ cluster }: FleetCluster): Claim[] {
+  const { namespace } = cluster.metadata;
+  // Two units would each apply it as theirs, and either could prune it.
+  const help = 'give one of them a copy under another name';
+  if (cluster.spec.imported)
+    return importedNames(cluster).map(({ kind, name }) => [
+      `${kind === 'MachineDeployment' ? 'the pool name' : kind} ${namespace}/${name}`,
+      NAME,
+      help,
+    ]);
+  return [
+    ...(infrastructureOf(cluster.provider).claims?.(cluster) ?? []).map((what): Claim => [what, NAME]),
+    ...(controlPlaneOf(cluster).claims?.(cluster) ?? []),
+  ];
+}
 
 /** The clusters whose parts can clash at all: one's namespace and name start those of another. */
 function withSharedStems(clusters: readonly FleetCluster[]): Set<FleetCluster> {
@@ -45,11 +57,17 @@ function withSharedStems(clusters: readonly FleetCluster[]): Set<FleetCluster> {
 
 export function checkClaims({ clusters }: Fleet, report: Report): void {
   const sharing = withSharedStems(clusters);
+  const withImports = new Set(
+    clusters.flatMap(({ cluster }) => (cluster.spec.imported ? cluster.metadata.namespace : [])),
+  );
   const holders = new Map<string, FleetCluster>();
   for (const each of clusters) {
     const { source, cluster, releases } = each;
     const rivals = new Set([each]);
-    const claims = [...(sharing.has(each) ? partClaims(each) : []), ...outsideClaims(each)];
+    const claims = [
+      ...(sharing.has(each) || withImports.has(cluster.metadata.namespace) ? partClaims(each) : []),
+      ...outsideClaims(each),
+    ];
     for (const [what, path, help = 'rename the newer one'] of claims) {
       const holder = holders.get(what);
       if (!holder) holders.set(what, each);

@@ -2,6 +2,7 @@ import type { Cluster } from '../constructs/model/cluster.js';
 import type { LooseManifest, Manifest } from '../constructs/manifest.js';
 import type { FleetSettings } from '../crds/fleet-settings.js';
 import { kinds, type Kind, type Resource } from '../crds/kinds.js';
+import { getAt } from '../lib/data.js';
 import { suggest, type Path, type Problem } from '../lib/problem.js';
 
 /** Everything that a fleet declares. Every object that has a namespace names it. */
@@ -19,12 +20,17 @@ export interface Intent {
 /** Notes a fault of one of the intent's objects, and the cluster in which it shows, if it is about one. */
 export type Report = (subject: Manifest, problem: Problem, cluster?: Cluster) => void;
 
+/** It is only a record, which tells the gate that the cluster was not lost. */
+export const isReleased = (object: Manifest | undefined): boolean =>
+  object?.kind === 'TenantCluster' && getAt(object, ['spec', 'state']) === 'Released';
+
 /** The intent's resources by kind and name. */
 export class Resources {
   private readonly byKind = new Map<Kind, Map<string, Resource>>();
 
   constructor(private readonly intent: Intent) {
     for (const resource of intent.resources) {
+      if (isReleased(resource)) continue;
       const { kind, metadata } = resource;
       const named = this.byKind.get(kind) ?? new Map<string, Resource>();
       this.byKind.set(kind, named.set(Resources.key(kind, metadata.name, metadata.namespace), resource));

@@ -42,12 +42,13 @@ export function* usesOf({ source, cluster, addons }: FleetCluster): Generator<Us
     path: ['spec', 'controlPlane', 'version'],
     objection: (lists) => unlisted(lists.allowedKubernetesVersions, (entry) => coversVersion(entry, version)),
   };
-  yield {
-    what: `provider ${metadata.name}`,
-    subject: source,
-    path: ['spec', 'providerConfigRef', 'name'],
-    objection: (lists) => unlisted(lists.allowedProviders, (entry) => entry === metadata.name || entry === spec.type),
-  };
+  if (cluster.spec.providerConfigRef)
+    yield {
+      what: `provider ${metadata.name}`,
+      subject: source,
+      path: ['spec', 'providerConfigRef', 'name'],
+      objection: (lists) => unlisted(lists.allowedProviders, (entry) => entry === metadata.name || entry === spec.type),
+    };
   if (cluster.spec.addons?.gitops) {
     const path = ['spec', 'addons', 'gitops'];
     yield { what: `addon ${GITOPS_ADDON}`, subject: source, path, objection: addonObjection(GITOPS_ADDON) };

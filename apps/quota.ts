@@ -1,11 +1,13 @@
 // Each team's usage against its limits. With no base to compare with, being over them is only a warning.
 import { declareSize } from '../constructs/cluster/pool-rules.js';
 import { instanceTypeNamed } from '../constructs/cluster/resolve.js';
-import { isTombstone, machineGroups, type Cluster, type MachineGroup } from '../constructs/model/cluster.js';
+import { allPools, isTombstone, machineGroups } from '../constructs/model/cluster.js';
 import { infrastructureOf } from '../constructs/providers/index.js';
-import { groupBy } from '../lib/data.js';
+import { ownerNameOf } from '../crds/imported.js';
+import type { MachinePool } from '../crds/tenant-cluster.js';
+import { getAt, groupBy } from '../lib/data.js';
 import type { Resource } from '../crds/kinds.js';
-import { suggest, type Problem } from '../lib/problem.js';
+import { formatPath, suggest, type Problem } from '../lib/problem.js';
 import { PROVIDER_TYPES } from '../crds/provider-config.js';
 import { amountStatus, formatAmount, limitsOf, MEASURES, usageOf, worstStatus } from '../crds/usage.js';
 import type { Measure, QuotaStatus } from '../crds/usage.js';
@@ -56,7 +58,7 @@ export function allowancesOf(team: Team, { config, providers }: Platform): Allow
 
 export function amountOf({ measure, provider }: Allowance, clusters: readonly FleetCluster[]): number {
   const specs = clusters.map(({ cluster }) => cluster.spec);
-  return usageOf(specs.filter((spec) => !provider || spec.providerConfigRef.name === provider))[measure];
+  return usageOf(specs.filter((spec) => !provider || spec.providerConfigRef?.name === provider))[measure];
 }
 
 export interface QuotaUsage {
@@ -74,16 +76,33 @@ export function usageAgainstQuota(team: Team, fleet: Fleet): QuotaUsage {
   return { status: worstStatus(amounts.map(({ status }) => status)), amounts };
 }
 
-export const clustersByNamespace = (clusters: readonly FleetCluster[]): Map<string, FleetCluster[]> =>
-  groupBy(clusters, ({ cluster }) => cluster.metadata.namespace);
+export const clustersByTeam = (clusters: readonly FleetCluster[]): Map<string, FleetCluster[]> =>
+  groupBy(clusters, ({ cluster }) => ownerNameOf(cluster));
 
 /** `nodes: 25, where 20 is the limit` */
 export const describeExcess = (allowance: Allowance, used: number): string =>
   `${nounOf(allowance)}: ${formatAmount(allowance.measure, used)}, where ${formatAmount(allowance.measure, allowance.limit ?? 0)} is the limit`;
 
+const SIZE_FIELDS = { cpu: 'cpu', memory: 'memory', storage: 'disk' } as const;
+
+type StatedSize = { group: MachinePool; problem: Problem };
+
+/** Imported machines whose size nobody has stated, where the team has a limit on it. */
+function unstatedSizes({ cluster, team }: FleetCluster, { config }: Platform): StatedSize[] {
+  if (!cluster.spec.imported || !team) return [];
+  const limits = limitsOf(team.spec, config);
+  const counted = Object.entries(SIZE_FIELDS).filter(([measure]) => getAt(limits, [measure]) !== undefined);
+  return allPools(cluster).flatMap(({ pool, path }) => {
+    const lacking = counted.flatMap(([, field]) => (pool[field] === undefined ? field : [])).join(', ');
+    const message = `the quota cannot count the ${lacking} of pool ${pool.name}`;
+    const help = `a platform admin states that in ${formatPath(path)}; until then, the pool can only stay as it is or shrink`;
+    return lacking ? { group: pool, problem: { path, message, help } } : [];
+  });
+}
+
 /** The machines whose size only the cluster's own intent gives, so that a quota would count whatever it says. */
-export function statedSizes(cluster: Cluster): { group: MachineGroup; problem: Problem }[] {
-  if (isTombstone(cluster) || !infrastructureOf(cluster.provider).instanceTypes) return [];
+function statedSizes({ cluster }: FleetCluster): StatedSize[] {
+  if (!infrastructureOf(cluster.provider).instanceTypes) return [];
   return machineGroups(cluster)
     .filter(({ group }) => group.instanceType && !instanceTypeNamed(cluster.provider, group.instanceType))
     .map(({ group, path }) => ({
@@ -95,6 +114,9 @@ export function statedSizes(cluster: Cluster): { group: MachineGroup; problem: P
       },
     }));
 }
+
+export const doubtfulSizes = (each: FleetCluster, platform: Platform): StatedSize[] =>
+  isTombstone(each.cluster) ? [] : [...statedSizes(each), ...unstatedSizes(each, platform)];
 
 /** A misspelt entry would quietly allow less than was meant. */
 function checkLists(team: Team, { resources, catalog }: Fleet, report: Report): void {
@@ -113,7 +135,7 @@ function checkLists(team: Team, { resources, catalog }: Fleet, report: Report): 
 }
 
 export function checkQuotas(fleet: Fleet, report: Report): void {
-  const byTeam = clustersByNamespace(fleet.clusters);
+  const byTeam = clustersByTeam(fleet.clusters);
   for (const team of fleet.resources.all('Team')) {
     const { name } = team.metadata;
     const clusters = byTeam.get(name) ?? [];
@@ -131,7 +153,7 @@ export function checkQuotas(fleet: Fleet, report: Report): void {
     }
     for (const { subject, problem } of clusters.flatMap((each) => [...forbiddenUses(each)]))
       report(subject, { ...problem, severity: 'warning' });
-    for (const { source, cluster } of clusters)
-      for (const { problem } of statedSizes(cluster)) report(source, { ...problem, severity: 'warning' });
+    for (const each of clusters)
+      for (const { problem } of doubtfulSizes(each, fleet)) report(each.source, { ...problem, severity: 'warning' });
   }
 }

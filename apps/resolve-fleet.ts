@@ -16,6 +16,7 @@ import { checkAddresses } from './addresses.js';
 import { checkQuotas } from './quota.js';
 import { checkRights } from './rights/check.js';
 import { checkSecrets } from './secrets/check.js';
+import { checkInlineCredentials } from './secrets/imported.js';
 import { checkClaims } from './claims.js';
 import type { Fleet, FleetCluster, Platform } from './fleet.js';
 import { checkLoadBalancers } from './installation/load-balancers.js';
@@ -126,7 +127,15 @@ export function resolveFleet(intent: Intent, onProblem: Report, earlier?: Fleet)
   checkInstallationUsers(fleet, report);
   checkLoadBalancers(fleet, report);
   checkManagementMachines(fleet, report);
-  for (const check of [checkClaims, checkLookUps, checkAddresses, checkSecrets, checkRights, checkQuotas])
+  for (const check of [
+    checkClaims,
+    checkLookUps,
+    checkAddresses,
+    checkSecrets,
+    checkInlineCredentials,
+    checkRights,
+    checkQuotas,
+  ])
     check(fleet, report);
   return fleet;
 }

@@ -1,6 +1,8 @@
 // Which team a cluster belongs to, and which provider it may use.
 import type { ProviderConfig } from '../constructs/model/cluster.js';
 import { LONGEST_LABEL } from '../constructs/model/names.js';
+import { NO_PROVIDER } from '../constructs/providers/none.js';
+import { ownerNameOf } from '../crds/imported.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../crds/kind.js';
 import type { Resource } from '../crds/kinds.js';
 import type { Platform } from './fleet.js';
@@ -69,29 +71,41 @@ export function checkTenancy({ resources, defaultNamespace }: Platform, report: 
 
 export function teamOf(cluster: TenantCluster, { resources, tenancy }: Platform, report: Report): Team | undefined {
   const { namespace = '' } = cluster.metadata;
-  const team = resources.get('Team', namespace);
+  const ofNamespace = resources.get('Team', namespace);
+  const team = ofNamespace ?? resources.get('Team', ownerNameOf(cluster));
   const refuse = (message: string, help: string): void =>
     report(cluster, { path: ['metadata', 'namespace'], message, help });
 
   const named = cluster.spec.teamRef?.name;
   const teamRef = ['spec', 'teamRef', 'name'];
-  if (named && resources.follow('Team', named, cluster, teamRef, report) && named !== namespace) {
-    const message = `a cluster of team ${named} lives in namespace ${named}, not ${namespace}`;
-    report(cluster, { path: teamRef, message, help: `move it to fleet/teams/${named}/, with that namespace` });
+  if (named && resources.follow('Team', named, cluster, teamRef, report) && named !== team?.metadata.name) {
+    const [message, help] = cluster.spec.imported
+      ? [
+          `namespace ${namespace} is team ${namespace}'s, so team ${named} cannot own a cluster in it`,
+          `give it to team ${namespace}`,
+        ]
+      : [
+          `a cluster of team ${named} lives in namespace ${named}, not ${namespace}`,
+          `move it to fleet/teams/${named}/, with that namespace`,
+        ];
+    report(cluster, { path: teamRef, message, help });
   }
   if (team && tenancy === 'Disabled') {
     refuse(
-      `teams are disabled, but ${namespace} is a team`,
+      `teams are disabled, but ${team.metadata.name} is a team`,
       'move the cluster to fleet/clusters/, or change multiTenancy.mode',
     );
   }
-  if (team || resources.mayBeUnreadable('Team', namespace)) return team;
+  if (ofNamespace || resources.mayBeUnreadable('Team', namespace)) return team;
   const reason = namespace === SYSTEM_NAMESPACE ? undefined : whyNotANamespace(namespace);
   if (reason) refuse(`${namespace} cannot hold clusters: ${reason}`, "use a team's namespace, or remove the line");
-  else if (tenancy === 'Enforced') {
-    refuse(`every cluster needs a team, and ${namespace} is none`, 'move the cluster to fleet/teams/<team>/');
+  else if (tenancy === 'Enforced' && !team) {
+    const help = cluster.spec.imported
+      ? 'name one in spec.teamRef, as --team does'
+      : 'move the cluster to fleet/teams/<team>/';
+    refuse(`every cluster needs a team, and ${namespace} is none`, help);
   }
-  return undefined;
+  return team;
 }
 
 export const mayUse = (provider: ProviderConfig, team: Team | undefined): boolean =>
@@ -105,6 +119,7 @@ export function providerFor(
   report: Report,
 ): ProviderConfig | undefined {
   const reference = cluster.spec.providerConfigRef;
+  if (cluster.spec.imported && !reference) return NO_PROVIDER;
   const inherited = (team?.spec.providerConfigRef ?? config.defaultProviderConfigRef)?.name;
   let provider: ProviderConfig | undefined;
   if (reference) provider = followProvider(cluster, 'providerConfigRef', reference, resources, report);

@@ -51,7 +51,7 @@ const GUARDS: readonly Guard[] = [
     // The guards above cannot tell that one TenantCluster among several is missing, so none may go missing.
     name: 'tenantclusters',
     target: { apiGroups: [GROUP], apiVersions: [VERSION], resources: ['tenantclusters'] },
-    allows: isTombstone('oldObject'),
+    allows: `oldObject.spec.?state.orValue('') in ['Deleted', 'Released']`,
     refusal: notDeleted('oldObject'),
   },
   {

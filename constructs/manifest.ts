@@ -25,7 +25,7 @@ export interface WithSpec<Kind extends string, Spec> extends OfKind<Kind> {
   readonly spec: Spec;
 }
 
-export { ADDON_LABEL, CLUSTER_LABEL, POOL_LABEL } from '../crds/labels.js';
+export { ADDON_LABEL, CLUSTER_LABEL, IMPORTED_LABEL, POOL_LABEL } from '../crds/labels.js';
 
 /** For every engine at once, so that the protection is already live when a fleet changes engine. */
 export const NEVER_PRUNE: StringMap = {

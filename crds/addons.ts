@@ -56,6 +56,7 @@ export const tenantAddon = defineKind({
       chart: required(text, "The chart's name there."),
       releaseName: optional(releaseName, "The Helm release's name. Default: the chart's."),
       namespace: optional(f.dnsLabel, "The namespace to install into. Default: the release's name."),
+      storageNamespace: optional(f.dnsLabel, "Where Helm keeps the release's records. Default: its namespace."),
       createNamespace: optional(f.flag, 'Creates the namespace if it is missing. Default: true.'),
       secretRef: optional(f.nameRef, "A Secret in the addon's namespace with the repository's credentials."),
     }),

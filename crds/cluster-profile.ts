@@ -5,18 +5,20 @@ import { tenantCluster } from './tenant-cluster.js';
 const cluster = tenantCluster.spec;
 const { controlPlane, networking } = cluster.shape;
 
-const spec = cluster.omit({ profile: true, teamRef: true, state: true, expiresAt: true, templates: true }).extend({
-  controlPlane: controlPlane
-    .unwrap()
-    .omit({ address: true, certificatesIssuedAfter: true })
-    .optional()
-    .describe('The control plane.'),
-  networking: networking
-    .unwrap()
-    .pick({ podCIDR: true, serviceCIDR: true, lbPoolSize: true })
-    .optional()
-    .describe('Its networks.'),
-});
+const spec = cluster
+  .omit({ profile: true, teamRef: true, state: true, expiresAt: true, templates: true, imported: true })
+  .extend({
+    controlPlane: controlPlane
+      .unwrap()
+      .omit({ address: true, certificatesIssuedAfter: true })
+      .optional()
+      .describe('The control plane.'),
+    networking: networking
+      .unwrap()
+      .pick({ podCIDR: true, serviceCIDR: true, lbPoolSize: true })
+      .optional()
+      .describe('Its networks.'),
+  });
 export type ClusterProfileSpec = z.output<typeof spec>;
 
 const lacking = (part: z.ZodObject, whole: z.ZodObject, prefix = ''): string[] =>

@@ -1,24 +1,24 @@
 import * as z from 'zod';
 import type { Mapping } from '../lib/data.js';
 import { dnsLabel, dnsName, freeform, matching, object, optional, required } from './fields.js';
+import { clusterApiVersion, ownMetadata } from './imported.js';
 
 export interface VerbatimTemplate {
   readonly apiVersion: string;
   readonly kind: string;
   readonly name: string;
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly annotations?: Readonly<Record<string, string>>;
   readonly spec: Mapping;
 }
 
-// The patterns keep a sync account from being made to apply anything but a template.
 const template = (group: string, kind: string): z.ZodType<VerbatimTemplate> =>
   object({
-    apiVersion: required(
-      matching(new RegExp(`^${group}\\.cluster\\.x-k8s\\.io/v\\w+$`), `write ${group}.cluster.x-k8s.io/VERSION`),
-      'Its API version.',
-    ),
+    apiVersion: required(clusterApiVersion(group), 'Its API version.'),
     kind: required(matching(/^[A-Z]\w*Template$/, `name a kind of template, such as ${kind}`), 'Its kind.'),
     name: required(dnsName, 'Its name, which the machines know it by.'),
-    spec: required(freeform, 'Its spec, as it is applied. No patch is applied to it.'),
+    ...ownMetadata,
+    spec: required(freeform, 'Its spec, as it is applied. Only an imported one takes patches.'),
   });
 
 const ofPool = object({
@@ -26,9 +26,9 @@ const ofPool = object({
     matching(/^\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?$/, 'quote it and give one exact version with no v, as in "0.1.0"'),
     'The release of Butler that rendered them. Default: none did.',
   ),
-  insteadOf: required(
+  insteadOf: optional(
     matching(/^[0-9a-f]{32}$/, 'put back the value that Butler wrote, or remove the entry'),
-    "A digest of Butler's own templates for the pool. The entry holds only while the intent gives the same digest.",
+    "A digest of Butler's own templates for the pool. The entry holds only while the intent gives the same digest. Imported templates have none, and hold until they are removed.",
   ),
   machine: optional(
     template('infrastructure', 'KubevirtMachineTemplate'),

@@ -35,8 +35,11 @@ export const partKey = ({ kind, metadata }: Part): string => `${kind}/${metadata
 
 export function partDigest(part: Part): string {
   const sources = (getAt(part, VALUES) ?? []) as readonly { name: string }[];
+  // The controller reads v1beta2, and an imported control plane may be written in v1beta1.
+  const asWritten = (path: readonly string[]): unknown =>
+    getAt(part, path) ?? (path[1] === 'machineTemplate' ? getAt(part, path.toSpliced(2, 1)) : undefined);
   const told = [
-    ...TELLING_FIELDS.map((path) => getAt(part, path)),
+    ...TELLING_FIELDS.map(asWritten),
     // The API server gives a chart without a version this one.
     getAt(part, CHART_VERSION) ?? '*',
     ...sources.map(({ name }) => name),

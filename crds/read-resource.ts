@@ -13,7 +13,7 @@ export interface ReadResource extends Checked<Resource> {
 
 const SERVER_METADATA = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
 // These steer the sync engine, so they are Butler's to set and never intent.
-const ENGINE_KEY = /^(kubectl\.kubernetes\.io|[a-z]+\.toolkit\.fluxcd\.io|argocd\.argoproj\.io)\//;
+export const ENGINE_KEY = /^(kubectl\.kubernetes\.io|[a-z]+\.toolkit\.fluxcd\.io|argocd\.argoproj\.io)\//;
 
 export const withoutServerMetadata = (document: Mapping): Mapping =>
   SERVER_METADATA.reduce((rest, field) => withValue(rest, ['metadata', field], undefined), document);

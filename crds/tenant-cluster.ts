@@ -14,6 +14,7 @@ import {
   sections,
   text,
 } from './fields.js';
+import { imported } from './imported.js';
 import { keptTemplates } from './kept-templates.js';
 import { defineKind, statusWith, type StateOf } from './kind.js';
 import { patch } from './patch.js';
@@ -151,8 +152,11 @@ const spec = object({
     f.objectRef,
     "Where its machines run. Default: the team's, the platform's, or the only one.",
   ),
-  teamRef: optional(f.nameRef, 'The team that owns it, which is also its namespace.'),
-  state: optional(oneOf('Active', 'Deleted'), 'Deleted destroys the cluster, and is final. Default: Active.'),
+  teamRef: optional(f.nameRef, 'The team that owns it, which is also its namespace unless it is imported.'),
+  state: optional(
+    oneOf('Active', 'Deleted', 'Released'),
+    'Deleted destroys the cluster, and is final. Released leaves it running without Butler. Default: Active.',
+  ),
   deletionProtection: optional(f.flag, 'Refuses deletion until an earlier pull request has lifted it.'),
   expiresAt: optional(f.timestamp, 'After this time, `butleradm sweep` proposes deleting it.'),
   maintenanceWindow: optional(
@@ -191,7 +195,11 @@ const spec = object({
   patches: optional(list(patch), "For platform admins only: edits to its Cluster API objects, after the provider's."),
   templates: optional(
     keptTemplates,
-    "By pool, or control-plane: templates that are rendered as they are, in place of Butler's own. `butleradm upgrade` writes them.",
+    "By pool, or control-plane: templates that are rendered as they are, in place of Butler's own. `butleradm upgrade` and `butlerctl cluster import` write them.",
+  ),
+  imported: optional(
+    imported,
+    'For platform admins only: the objects of a cluster that Butler did not make. `butlerctl cluster import` writes them.',
   ),
 });
 export type TenantClusterSpec = z.output<typeof spec>;

@@ -22,7 +22,8 @@ const CONTROL = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/u;
 const EXPANDED = /\{[{%#]|\$\(/;
 
 /** Only ever shown or compared, so it may hold anything. Certificates have a pattern of their own. */
-const PROSE = /^metadata\.annotations\.|\.(description|displayName|caBundle|certificateAuthority)$/;
+const PROSE =
+  /^(metadata|spec\.(imported|templates)\..+)\.annotations\.|\.(description|displayName|caBundle|certificateAuthority)$/;
 /** Named by an identity provider, and written only where nothing is expanded. */
 const GROUP_NAME = /^spec\.(group|groups\[\d+\]|access\.groups\[\d+\]\.name)$/;
 

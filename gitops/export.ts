@@ -2,7 +2,8 @@ import type { Fleet, FleetCluster } from '../apps/fleet.js';
 import { addonNameOf } from '../apps/addons/cluster-requests.js';
 import { unlessEmpty, withValue } from '../lib/data.js';
 import { GROUP } from '../crds/kind.js';
-import { identityOf, type Resource } from '../crds/kinds.js';
+import { ButlerError } from '../lib/errors.js';
+import { identityOf, qualifiedName, type Resource } from '../crds/kinds.js';
 import { addressNumber } from '../lib/units.js';
 import type { LoadedFleet } from './intent/load.js';
 import { findCluster, type ClusterSelector } from './operations/find.js';
@@ -22,6 +23,11 @@ const NOT_COPIED = [
 /** A cluster and its addons in the canonical shape, fit for `apply -f`; with `newName`, as a new cluster. */
 export function exportCluster({ resources }: Fleet, { source, addons }: FleetCluster, newName?: string): Resource[] {
   if (!newName) return [source, ...addons];
+  if (source.spec.imported)
+    throw new ButlerError(
+      `cluster ${qualifiedName(source.metadata)} was imported, so Butler cannot make another like it`,
+      'use `butlerctl cluster create`',
+    );
   const spec = NOT_COPIED.reduce((rest, path) => withValue(rest, path, undefined), source.spec);
   const held = resources.all('NetworkPool').length > 0 ? source.spec.networking?.loadBalancerPool : undefined;
   const lbPoolSize = held && addressNumber(held.end) - addressNumber(held.start) + 1;

@@ -97,7 +97,7 @@ export function inventoryWith(loaded: LoadedFleet, proposed: readonly ProposedRe
         proposals,
         profile: standingOf(loaded, each),
         layers,
-        state: file ? (each.cluster.spec.state ?? 'Active') : 'Proposed',
+        state: !file ? 'Proposed' : each.cluster.spec.state === 'Deleted' ? 'Deleted' : 'Active',
       };
     })
     .sort((a, b) => compareText(qualifiedName(a.cluster.metadata), qualifiedName(b.cluster.metadata)));

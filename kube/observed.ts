@@ -4,6 +4,7 @@ import type { SpecOf } from '../crds/kinds.js';
 import type { TenantClusterState } from '../crds/tenant-cluster.js';
 import type { LiveObject } from './objects.js';
 import type { WithConditions } from './conditions.js';
+import { POOL_LABEL } from '../crds/labels.js';
 
 export type TenantClusterStatus = TenantClusterState & WithConditions;
 
@@ -114,3 +115,9 @@ export interface ClusterEvent {
   readonly count: number;
   readonly message?: string;
 }
+
+/** Cluster API puts it on the MachineDeployments that it makes from a ClusterClass. */
+export const TOPOLOGY_POOL_LABEL = 'topology.cluster.x-k8s.io/deployment-name';
+
+export const poolOf = ({ metadata: { labels } }: LiveObject): string | undefined =>
+  labels?.[POOL_LABEL] ?? labels?.[TOPOLOGY_POOL_LABEL];

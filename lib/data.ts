@@ -97,3 +97,10 @@ export function memoized<Key extends object, Rest extends unknown[], Result>(
     return last.result;
   };
 }
+
+/** Every string in a value, with its place. */
+export function* textsIn(value: unknown, path: Path = []): Generator<[Path, string]> {
+  if (typeof value === 'string') yield [path, value];
+  else if (Array.isArray(value)) for (const [index, item] of value.entries()) yield* textsIn(item, [...path, index]);
+  else if (isMapping(value)) for (const [key, entry] of Object.entries(value)) yield* textsIn(entry, [...path, key]);
+}

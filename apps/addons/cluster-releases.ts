@@ -22,9 +22,10 @@ function companions(cluster: Cluster, addons: readonly ResolvedAddon[]): Release
   const named = (name: string): Release | undefined => addons.find(({ release }) => release.name === name)?.release;
   const { networking, addons: { gitops } = {} } = cluster.spec;
   const [metallb, flux] = [named(PLATFORM_SLOTS.loadBalancer), named(GITOPS_ADDON)];
+  // An imported cluster has its own cloud controller.
+  const ofNodes = cluster.spec.imported ? [] : [infrastructureOf(cluster.provider), bootstrapOf(cluster)];
   return [
-    ...(infrastructureOf(cluster.provider).releases?.(cluster) ?? []),
-    ...(bootstrapOf(cluster).releases?.(cluster) ?? []),
+    ...ofNodes.flatMap((part) => part.releases?.(cluster) ?? []),
     ...(bootstrapOf(cluster).enforcesPodSecurity ? privilegedNamespaces(addons) : []),
     ...(metallb && networking.loadBalancerPool
       ? [addressPoolRelease(networking.loadBalancerPool, metallb.namespace)]

@@ -7,7 +7,7 @@ import type { Report } from '../intent.js';
 import { COPY_PREFIX } from '../secrets/platform-values.js';
 import { enabledSlots, PLATFORM_SLOTS, slotOf } from './platform-addons.js';
 import type { AddonRequest } from './requests.js';
-import { platformAddonsFor } from './selector.js';
+import { platformAddonsIn, takesPlatformAddons } from './selector.js';
 
 export type ClusterWithAddons = Pick<FleetCluster, 'source' | 'cluster' | 'addons' | 'grants'>;
 type TenantAddon = Resource<'TenantAddon'>;
@@ -48,6 +48,7 @@ function tenantRequest(addon: TenantAddon, siblings: readonly TenantAddon[], rep
   const own = {
     chart: { repository: helm.repository, name: helm.chart, defaultVersion: version },
     defaults: { namespace: helm.namespace, createNamespace: helm.createNamespace },
+    storageNamespace: helm.storageNamespace,
     ownSource: { secretName: helm.secretRef?.name },
   };
   return [{ ...request, own }];
@@ -92,9 +93,9 @@ export function clusterRequests(
   const byPlatform: AddonRequest[] = [
     ...platform.resources
       .all('AddonDefinition')
-      .filter(({ metadata, spec }) => spec.platform && !slotOf(metadata.name))
+      .filter(({ metadata, spec }) => spec.platform && !slotOf(metadata.name) && takesPlatformAddons(source))
       .map((definition) => ({ name: definition.metadata.name, by: definition, at: ['spec', 'defaults'] })),
-    ...platformAddonsFor(platform, source.metadata.labels).map(platformRequest),
+    ...platformAddonsIn(platform, source).map(platformRequest),
   ].filter(({ name }) => !isSwitchedOff(name));
 
   const fromSpec = (name: string, field: keyof typeof written): AddonRequest => {

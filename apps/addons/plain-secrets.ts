@@ -35,7 +35,7 @@ function looksSecret(value: string, path: Path, siblings: Mapping): boolean {
   return !Object.keys(siblings).some((other) => /^(name|secretName|existing.*)$/.test(other));
 }
 
-function* secretsIn(value: unknown, path: Path, siblings: Mapping = {}): Generator<Path> {
+export function* secretsIn(value: unknown, path: Path, siblings: Mapping = {}): Generator<Path> {
   if (Array.isArray(value)) {
     for (const [index, item] of value.entries()) yield* secretsIn(item, [...path, index]);
   } else if (isMapping(value)) {

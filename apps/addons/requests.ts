@@ -23,7 +23,7 @@ export interface AddonRequest {
   readonly valuesFrom?: readonly ValuesSource[];
   readonly dependsOn?: readonly string[];
   /** For a chart that is not in the catalog. */
-  readonly own?: AddonDefinitionSpec & Pick<RemoteChart, 'ownSource'>;
+  readonly own?: AddonDefinitionSpec & Pick<RemoteChart, 'ownSource'> & Pick<Release, 'storageNamespace'>;
 }
 
 export interface ResolvedAddon {
@@ -113,6 +113,7 @@ export function resolveAddon(
     chart: { repository: chart.repository, name: chart.name, version, ownSource: own?.ownSource },
     releaseName: defaults.releaseName ?? name,
     namespace: defaults.namespace ?? name,
+    storageNamespace: own?.storageNamespace,
     createNamespace: defaults.createNamespace,
     timeout: defaults.timeout,
     isTeamChart: !!own,

@@ -26,6 +26,16 @@ export const platformAddonsFor = ({ resources }: Platform, labels?: StringMap): 
     .filter(({ spec }) => matchesSelector(spec.clusterSelector ?? {}, labels))
     .sort((a, b) => compareText(a.metadata.name, b.metadata.name));
 
+/** An imported cluster gets nothing that nobody has asked for. */
+export const takesPlatformAddons = ({ spec: { imported } }: Resource<'TenantCluster'>): boolean =>
+  !imported || !!imported.platformAddons;
+
+export const platformAddonsIn = (
+  platform: Platform,
+  cluster: Resource<'TenantCluster'>,
+): Resource<'PlatformAddon'>[] =>
+  takesPlatformAddons(cluster) ? platformAddonsFor(platform, cluster.metadata.labels) : [];
+
 type Term = Required<NonNullable<LabelSelector['matchExpressions']>[number]>;
 
 /** In one form and order, however the selector is written. */

@@ -6,7 +6,7 @@ import { withoutV } from '../../lib/units.js';
 import type { Fleet, FleetCluster, Platform } from '../fleet.js';
 import { clusterRequests } from './cluster-requests.js';
 import { chartOf, type AddonRequest } from './requests.js';
-import { platformAddonsFor } from './selector.js';
+import { platformAddonsFor, platformAddonsIn } from './selector.js';
 
 type PlatformAddon = Resource<'PlatformAddon'>;
 
@@ -35,14 +35,14 @@ export const clustersOf = (fleet: Fleet, platformAddon: PlatformAddon): FleetClu
     (each) =>
       !isTombstone(each.cluster) &&
       catalogChartIn(each, platformAddon.spec.addon) &&
-      platformAddonsFor(fleet, each.source.metadata.labels).includes(platformAddon),
+      platformAddonsIn(fleet, each.source).includes(platformAddon),
   );
 
 /** Those of its clusters where no later PlatformAddon names a version. */
 export const clustersLedBy = (fleet: Fleet, platformAddon: PlatformAddon): FleetCluster[] =>
   clustersOf(fleet, platformAddon).filter(
     ({ source }) =>
-      platformAddonsFor(fleet, source.metadata.labels).findLast(
+      platformAddonsIn(fleet, source).findLast(
         (each) => each === platformAddon || (each.spec.addon === platformAddon.spec.addon && each.spec.version),
       ) === platformAddon,
   );

@@ -31,6 +31,7 @@ export function* needsOf(cluster: Cluster): Generator<Need> {
       sizeIn: (pool) => size ?? pool.spec.tenantAllocation?.defaults?.lbPoolPerTenant ?? DEFAULT_LOAD_BALANCERS,
     };
   }
+  if (spec.imported) return;
   if (needsAddress(cluster)) {
     yield { path: ['spec', 'controlPlane', 'address'], fewest: 1, sizeIn: () => 1 };
   }

@@ -1,7 +1,7 @@
 // Who in a fleet downloads what.
 import type { Release } from '../../constructs/addons/release.js';
 import { ClusterResources } from '../../constructs/cluster/cluster-resources.js';
-import { isTombstone } from '../../constructs/model/cluster.js';
+import { isTombstone, machineGroups } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { managementCopier } from '../../constructs/rights/authentication.js';
 import { KIND_NODE_IMAGE, providersFor, withBootstrapDefaults } from '../../crds/bootstrap-defaults.js';
@@ -100,13 +100,15 @@ function ofCluster(clusters: Twins<FleetCluster>, site: ReleaseSite, stewardVers
     subject: `the CoreDNS and tcp-proxy that Steward asks for, ${stewardVersion ? `at ${stewardVersion}` : 'as Butler does not install it'}`,
     help: 'read them from the pods of a running hosted cluster',
   };
+  const ofImport = { subject: 'the images that imported machines pull', help: "read them from the cluster's pods" };
   const ofPatches = {
     subject: "the images that a patch of kubeadm's configuration names",
     help: 'read them from the patch',
   };
   return [
     ...pairImages(...images, site.imageMirror),
-    ...tenantMachineNeeds(cluster),
+    ...(cluster.spec.imported ? [ofImport] : []),
+    ...(cluster.spec.imported && machineGroups(cluster).length === 0 ? [] : tenantMachineNeeds(cluster)),
     ...ofReleases(
       both(clusters, ({ releases }) => releases),
       { ...site, kubernetesVersion: version },

@@ -3,6 +3,7 @@ import type { Cluster } from '../../constructs/model/cluster.js';
 import { authenticationRelease, readsAuthenticationFile } from '../../constructs/rights/authentication.js';
 import { ACCESS } from '../../constructs/rights/tenant.js';
 import type { Holder, Principal, Roster } from '../../crds/credentials.js';
+import { ownerNameOf } from '../../crds/imported.js';
 import { compareText, unlessEmpty } from '../../lib/data.js';
 import type { FleetCluster, Platform } from '../fleet.js';
 import { granteeOf } from './people.js';
@@ -16,14 +17,16 @@ export function accessTo(
   { cluster, grants }: ClusterWithGrants,
   { people, issuer }: Platform,
 ): { roster: Roster; guests: Holder[] } {
-  const members = people.membersOf(cluster.metadata.namespace);
+  const members = people.membersOf(ownerNameOf(cluster));
+  // They differ where a team has imported a cluster into a namespace that it shares.
+  const readers = people.membersOf(cluster.metadata.namespace);
   const lasting = people.enabled(grants.filter(({ spec }) => !spec.expiresAt).map(granteeOf));
   const expiring = grants
     .filter(({ spec }) => spec.expiresAt)
     .sort((a, b) => compareText(a.metadata.name, b.metadata.name))
     .flatMap((grant) => people.enabled([{ ...granteeOf(grant), expiresAt: grant.spec.expiresAt }]));
   const isGuest = ({ kind, name }: Holder): boolean =>
-    !members.some((each) => each.kind === kind && each.name === name);
+    !readers.some((each) => each.kind === kind && each.name === name);
   const lists = {
     // Without an issuer, nobody can sign in to use a role.
     roles: issuer ? [...people.enabled([...members, ...people.platformAdmins, ...lasting]), ...expiring] : [],
@@ -32,7 +35,7 @@ export function accessTo(
     visitors: expiring.filter(isGuest),
   };
   const roster = Object.fromEntries(Object.entries(lists).filter(([, list]) => unlessEmpty(list)));
-  return { roster, guests: lasting.filter(isGuest) };
+  return { roster, guests: people.enabled([...members, ...lasting]).filter(isGuest) };
 }
 
 export function accessReleases(cluster: Cluster, { issuer }: Platform): Release[] {
@@ -40,7 +43,7 @@ export function accessReleases(cluster: Cluster, { issuer }: Platform): Release[
   const isStandalone = spec.controlPlane.type === 'standalone';
   return [
     // Unlike kubeadm, Talos binds no group that an admin certificate could carry.
-    ...(issuer || spec.bootstrap === 'talos' ? [ACCESS] : []),
-    ...(isStandalone && readsAuthenticationFile(cluster) ? [authenticationRelease(imageMirror)] : []),
+    ...(issuer || (spec.bootstrap === 'talos' && !spec.imported) ? [ACCESS] : []),
+    ...(isStandalone && !spec.imported && readsAuthenticationFile(cluster) ? [authenticationRelease(imageMirror)] : []),
   ];
 }

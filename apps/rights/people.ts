@@ -1,7 +1,8 @@
 // Who holds which role, as API servers will know them.
 import { primaryProvider } from '../../constructs/identity.js';
 import { outranks, type Holder } from '../../constructs/rights/rbac.js';
-import { compareText } from '../../lib/data.js';
+import { ownerNameOf } from '../../crds/imported.js';
+import { compareText, groupBy } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
 import type { Platform } from '../fleet.js';
 import type { Resources } from '../intent.js';
@@ -25,6 +26,8 @@ export class People {
   readonly disabled: readonly string[];
   readonly platformAdmins: readonly Holder[];
   private readonly byTeam = new Map<string, Holder[]>();
+  /** The team of each namespace of another name in which it has every cluster. */
+  private readonly owners = new Map<string, string>();
   private readonly withoutTeam: readonly Holder[];
 
   constructor(resources: Resources, tenancy: Platform['tenancy']) {
@@ -47,6 +50,12 @@ export class People {
       this.byTeam.set(metadata.name, this.enabled(members));
     }
 
+    const clusters = resources.all('TenantCluster');
+    for (const [namespace = '', same] of groupBy(clusters, ({ metadata }) => metadata.namespace)) {
+      const [team = '', ...others] = new Set(same.map(ownerNameOf));
+      if (others.length === 0 && this.byTeam.has(team) && !this.byTeam.has(namespace)) this.owners.set(namespace, team);
+    }
+
     const everyone = (): Holder[] => [
       ...[...this.byTeam.values()].flat().map((member): Holder => ({ ...member, role: 'viewer' })),
       ...users.map(({ email }): Holder => ({ kind: 'user', name: email, role: 'viewer' })),
@@ -60,8 +69,13 @@ export class People {
     );
   }
 
+  /** The name of the team whose namespace this is, or else its own. */
+  ownerOf(namespace: string): string {
+    return this.owners.get(namespace) ?? namespace;
+  }
+
   /** A team's members. A namespace of no team has none, unless tenancy is disabled: then everyone views it. */
   membersOf(namespace: string): readonly Holder[] {
-    return this.byTeam.get(namespace) ?? this.withoutTeam;
+    return this.byTeam.get(this.ownerOf(namespace)) ?? this.withoutTeam;
   }
 }

@@ -21,20 +21,22 @@ export const platformReferences = (resources: Resources): (SecretReference & { r
     })),
   );
 
-/** Every Secret that a team's intent names. Each ends up where the team can read it: in a tenant, or at a URL. */
-export function* teamReferences(resources: Resources): Generator<SecretReference> {
-  const reference = (from: Resource, path: Path, { name }: { name: string }): SecretReference => ({
+export function* referencesOf(from: Resource): Generator<SecretReference> {
+  const reference = (path: Path, { name }: { name: string }): SecretReference => ({
     from,
     path: ['spec', ...path, 'name'],
     secret: { name, namespace: from.metadata.namespace },
   });
-  for (const addon of resources.all('TenantAddon')) {
-    const { valuesFrom = [], helm } = addon.spec;
-    for (const [index, source] of valuesFrom.entries()) yield reference(addon, ['valuesFrom', index], source);
-    if (helm?.secretRef) yield reference(addon, ['helm', 'secretRef'], helm.secretRef);
+  if (from.kind === 'TenantAddon') {
+    const { valuesFrom = [], helm } = from.spec;
+    for (const [index, source] of valuesFrom.entries()) yield reference(['valuesFrom', index], source);
+    if (helm?.secretRef) yield reference(['helm', 'secretRef'], helm.secretRef);
   }
-  for (const cluster of resources.all('TenantCluster')) {
-    const secretRef = cluster.spec.addons?.gitops?.repository.secretRef;
-    if (secretRef) yield reference(cluster, ['addons', 'gitops', 'repository', 'secretRef'], secretRef);
-  }
+  const secretRef = from.kind === 'TenantCluster' && from.spec.addons?.gitops?.repository.secretRef;
+  if (secretRef) yield reference(['addons', 'gitops', 'repository', 'secretRef'], secretRef);
+}
+
+/** Every Secret that a team's intent names. Each ends up where the team can read it: in a tenant, or at a URL. */
+export function* teamReferences(resources: Resources): Generator<SecretReference> {
+  for (const from of [...resources.all('TenantAddon'), ...resources.all('TenantCluster')]) yield* referencesOf(from);
 }

@@ -1,5 +1,5 @@
 import { machineGroups, type Cluster } from '../../constructs/model/cluster.js';
-import { generatedSecretNames, partName } from '../../constructs/model/names.js';
+import { generatedSecretNames, looksGenerated, partName } from '../../constructs/model/names.js';
 import { ageKeySecret } from '../../constructs/engines/engine.js';
 import { isSamePlace, type ObjectMeta } from '../../constructs/manifest.js';
 import { credentialsOf } from '../../constructs/providers/index.js';
@@ -7,6 +7,8 @@ import { groupBy } from '../../lib/data.js';
 import type { Fleet } from '../fleet.js';
 import { secretAt } from './credentials.js';
 import { isPlatformCopy } from './platform-values.js';
+import { importedNames } from '../../constructs/imported/parts.js';
+import { secretsNamedBy } from './imported.js';
 
 /** What Kubernetes adds to make a name unique. */
 const RANDOM = '[bcdfghjklmnpqrstvwxz2456789]{5}';
@@ -18,6 +20,13 @@ function isBootData(cluster: Cluster, name: string): boolean {
   return name.endsWith('-bootstrap-data') || new RegExp(`^(${owners.join('|')})(-${RANDOM}){1,2}$`).test(name);
 }
 
+/** Its credentials and boot data may have any name, and in a team's own namespace no other rule keeps them from it. */
+function isOfImport(cluster: Cluster, name: string): boolean {
+  const stems = [cluster.metadata, ...importedNames(cluster)].map((each) => `${each.name}-`);
+  const isMade = looksGenerated(name) || new RegExp(`-${RANDOM}(-userdata)?$|-ssh-keys$|-azure-json$`).test(name);
+  return secretsNamedBy(cluster).includes(name) || (isMade && stems.some((stem) => name.startsWith(stem)));
+}
+
 /** Tells what a Secret already is, if something other than its own file gives it its contents. */
 export function generatedSecrets(fleet: Fleet): (place: ObjectMeta) => string | undefined {
   const byNamespace = groupBy(fleet.clusters, ({ cluster }) => cluster.metadata.namespace);
@@ -27,6 +36,8 @@ export function generatedSecrets(fleet: Fleet): (place: ObjectMeta) => string | 
     if (isPlatformCopy(name)) return "named like the copies of a PlatformAddon's Secrets";
     const neighbours = byNamespace.get(namespace);
     for (const { cluster } of neighbours ?? []) {
+      if (cluster.spec.imported && fleet.resources.get('Team', namespace) && isOfImport(cluster, name))
+        return `in use by the imported cluster ${cluster.metadata.name}`;
       if (!name.startsWith(`${cluster.metadata.name}-`)) continue;
       if (
         credentialsOf(cluster.provider)

@@ -5,6 +5,7 @@ import { authenticationMap, HOSTED_AUTHENTICATION } from '../../constructs/right
 import { membersBinding } from '../../constructs/rights/management.js';
 import { HOLDS_CLUSTERS_LABEL } from '../../constructs/rights/policies.js';
 import { accountBinding, RBAC, SYNC_ACCOUNT } from '../../constructs/rights/rbac.js';
+import { CLUSTER_API_GROUPS } from '../../constructs/takeover-policy.js';
 import type { RbacRole } from '../../constructs/upstream/kubernetes.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { kinds, TEAM_KINDS } from '../../crds/kinds.js';
@@ -20,10 +21,7 @@ export const SYNC_ROLE: RbacRole = {
   rules: [
     ...[
       { apiGroups: [GROUP], resources: TEAM_KINDS.map((kind) => kinds[kind].plural) },
-      {
-        apiGroups: ['', 'bootstrap.', 'controlplane.', 'infrastructure.'].map((part) => `${part}cluster.x-k8s.io`),
-        resources: ['*'],
-      },
+      { apiGroups: CLUSTER_API_GROUPS, resources: ['*'] },
       { apiGroups: ['helm.toolkit.fluxcd.io'], resources: ['helmreleases'] },
       { apiGroups: ['source.toolkit.fluxcd.io'], resources: ['helmrepositories'] },
       { apiGroups: [''], resources: ['configmaps', 'secrets', 'serviceaccounts'] },
@@ -50,6 +48,12 @@ const holdsOnlyTombstones = ({ resources, clusters, defaultNamespace }: Fleet, n
   !resources.get('Team', name) &&
   clusters.every(({ cluster }) => cluster.metadata.namespace !== name || isTombstone(cluster));
 
+/** It was there before Butler, and may hold anything else, so its own object is left alone. */
+const holdsOnlyImports = ({ resources, clusters, defaultNamespace }: Fleet, name: string): boolean =>
+  name !== defaultNamespace &&
+  !resources.get('Team', name) &&
+  clusters.every(({ cluster }) => cluster.metadata.namespace !== name || cluster.spec.imported);
+
 /** The folder also holds the sync objects of the namespace's clusters, which are those clusters' files. */
 export function namespaceUnit(fleet: Fleet, name: string): Unit {
   const {
@@ -65,11 +69,12 @@ export function namespaceUnit(fleet: Fleet, name: string): Unit {
   } as const;
   const input = {
     isTeam: !!resources.get('Team', name),
+    isForeign: holdsOnlyImports(fleet, name),
     members: people.membersOf(name),
   };
-  return syncedUnit(sync, settings, input, (file, { isTeam, members }) => {
+  return syncedUnit(sync, settings, input, (file, { isTeam, isForeign, members }) => {
     const chart = file('namespace');
-    if (name !== SYSTEM_NAMESPACE) {
+    if (name !== SYSTEM_NAMESPACE && !isForeign) {
       const labels = { [HOLDS_CLUSTERS_LABEL]: 'true', ...(isTeam && { [TEAM_LABEL]: name }) };
       const metadata = { name, labels, annotations: NEVER_PRUNE };
       new KubeObject(chart, 'Namespace', { apiVersion: 'v1', kind: 'Namespace', metadata });
@@ -81,6 +86,7 @@ export function namespaceUnit(fleet: Fleet, name: string): Unit {
     new KubeObject(chart, 'SyncRights', accountBinding(metadata, SYNC_ROLE, account));
     // Even for nobody: a removed team leaves this behind, and a new team of that name must overwrite it.
     new KubeObject(chart, 'Members', membersBinding(name, members));
+    if (isForeign) return;
     // It trusts nobody. A pod that still mounts it, as its own unit is behind, must start and refuse tokens.
     const authentication = authenticationMap({ name: HOSTED_AUTHENTICATION, namespace: name }, undefined, []);
     new KubeObject(file('authentication'), 'Authentication', authentication);

@@ -5,6 +5,7 @@ import { ENGINE_SETTINGS_LAYER, FOUNDATION_LAYER, type Layer } from '../../const
 import { engineOf } from '../../constructs/engines/index.js';
 import { annotated, apiGroupOf, labelled, NEVER_PRUNE, type Manifest } from '../../constructs/manifest.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
+import { TAKEOVER_POLICIES } from '../../constructs/takeover-policy.js';
 import { configMap, namespaceObject } from '../../constructs/upstream/kubernetes.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { kinds } from '../../crds/kinds.js';
@@ -23,7 +24,7 @@ export const FLEET_IDENTITY = { name: 'butler-fleet', namespace: SYSTEM_NAMESPAC
 
 const kept = (object: Manifest): Manifest => annotated(object, NEVER_PRUNE);
 
-/** Butler's CRDs, its namespace, the guards against deletion, and the rights that cluster units are applied with. */
+/** Butler's CRDs, its namespace, the guards against deletion and takeover, and the rights that cluster units are applied with. */
 function baseLayer({ intent: { settings }, installation }: Fleet): Unit {
   const layer = { name: 'base', after: [], link: chainOf(installation).get('base') };
   const spec = installation?.spec;
@@ -34,7 +35,7 @@ function baseLayer({ intent: { settings }, installation }: Fleet): Unit {
       pin.version ? labelled(each, { [VERSION_LABEL]: pin.version, [LAYER_LABEL]: 'base' }) : each,
     );
     addEachInAFile(file, [
-      ...[namespaceObject(SYSTEM_NAMESPACE), ...definitions, ...DELETION_POLICIES].map(kept),
+      ...[namespaceObject(SYSTEM_NAMESPACE), ...definitions, ...DELETION_POLICIES, ...TAKEOVER_POLICIES].map(kept),
       SYNC_ROLE,
     ]);
   });

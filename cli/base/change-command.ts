@@ -1,8 +1,11 @@
 import { Option } from 'clipanion';
+import type { Diagnostic } from '../../gitops/diagnostic.js';
+import type { Review } from '../../gitops/gate/review.js';
 import type { Operation } from '../../gitops/operations/operation.js';
 import { submit, type Outcome } from '../../gitops/proposals/submit.js';
 import { UsageMistake } from '../../lib/errors.js';
 import { followChange } from '../../management/live/follow.js';
+import { foreignNames } from '../../management/live/foreign-names.js';
 import { EXIT } from '../context.js';
 import { timeoutOption } from '../input/options.js';
 import { printOutcome } from '../print/outcome.js';
@@ -26,12 +29,24 @@ export abstract class ChangeCommand extends LiveCommand {
     if (local && (this.wait || autoMerge))
       throw new UsageMistake(`${autoMerge ? '--auto-merge' : '--wait'} needs a pull request, and --local opens none`);
     const operation = await operationOf();
-    const outcome = await submit(this.workspace(), operation, { dryRun, local, autoMerge, replaceMachines });
-    const status = await printOutcome(this.printer, outcome);
+    const liveFaults = (change: Review): Promise<Diagnostic[]> => foreignNames(change, this.connectOptions);
+    const outcome = await submit(this.workspace(), operation, {
+      dryRun,
+      local,
+      autoMerge,
+      replaceMachines,
+      liveFaults,
+    });
+    const status = await printOutcome(this.printer, outcome, this.moreData());
     if (status !== EXIT.done || dryRun) return status;
     if (this.wait) await this.follow(outcome);
     else if (this.timeout) this.printer.notice('--timeout has no effect without --wait.');
     return status;
+  }
+
+  /** More fields for JSON output. */
+  protected moreData(): object {
+    return {};
   }
 
   protected async follow(outcome: Outcome): Promise<void> {

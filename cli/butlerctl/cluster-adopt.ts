@@ -7,7 +7,6 @@ export const commands = [
     description: 'Propose a TenantCluster that was applied by hand, with its addons and grants',
     examples: [['See the plan first', '$0 cluster adopt shop -n web --dry-run']],
     flags: clusterFlags,
-    operation: async (flags) =>
-      adoptLiveCluster(await flags.mergedFleet(), selectorOf(flags), flags.connectOptions, flags.environment.notify),
+    operation: async (flags) => adoptLiveCluster(await flags.mergedFleet(), selectorOf(flags), flags.connectOptions),
   }),
 ];

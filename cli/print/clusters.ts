@@ -1,4 +1,4 @@
-import { largestSize, type Pool } from '../../constructs/model/cluster.js';
+import { isBuilt, largestSize, smallestSize } from '../../constructs/model/cluster.js';
 import type { InventoryEntry } from '../../gitops/inventory.js';
 import { addonData } from '../../gitops/listings.js';
 import { describeBehind } from '../../gitops/plan/behind.js';
@@ -12,6 +12,7 @@ import { describeStanding, originTable, profileCell } from './profiles.js';
 import { details, table, tableOf, type Columns } from './table.js';
 import { isWithdrawn, withdrawnImagesOf } from '../../apps/machine-images.js';
 import { formatWindow } from '../../apps/rollouts/windows.js';
+import type { MachinePool } from '../../crds/tenant-cluster.js';
 
 const AGES = [
   ['d', 86_400],
@@ -54,10 +55,9 @@ export const conditionTable = (conditions: readonly Condition[]): string =>
   });
 
 const range = ({ min, max }: { min: number; max: number }): string => (min === max ? String(min) : `${min}-${max}`);
-const smallestSize = (pool: Pool): number => pool.autoscaling?.min ?? largestSize(pool);
 
-function workersOf(pools: readonly Pool[]): { min: number; max: number } {
-  const sum = (size: (pool: Pool) => number): number => pools.reduce((total, pool) => total + size(pool), 0);
+function workersOf(pools: readonly MachinePool[]): { min: number; max: number } {
+  const sum = (size: (pool: MachinePool) => number): number => pools.reduce((total, pool) => total + size(pool), 0);
   return { min: sum(smallestSize), max: sum(largestSize) };
 }
 
@@ -151,7 +151,8 @@ export function describeCluster(entry: ClusterRow): string {
     Maintenance: spec.maintenanceWindow && formatWindow(spec.maintenanceWindow),
     Profile: describeStanding(entry.profile),
     Without: entry.profile?.without?.join(', '),
-    Provider: `${provider.metadata.name} (${provider.spec.type})`,
+    Provider: spec.providerConfigRef && `${provider.metadata.name} (${provider.spec.type})`,
+    Imported: spec.imported && (spec.imported.infrastructure?.kind ?? 'from a ClusterClass'),
     Kubernetes: controlPlane.version,
     'Control plane': `${controlPlane.type}, ${count(controlPlane.replicas, 'replica')}`,
     'Load balancers': networking.loadBalancerPool && formatRange(networking.loadBalancerPool),
@@ -163,7 +164,11 @@ export function describeCluster(entry: ClusterRow): string {
     pool.cpu,
     pool.memory,
     pool.disk,
-    isWithdrawn(cluster, pool.image) ? `${pool.image} (withdrawn)` : pool.image,
+    !isBuilt(cluster, pool)
+      ? '(imported)'
+      : isWithdrawn(cluster, pool.image)
+        ? `${pool.image} (withdrawn)`
+        : pool.image,
   ]);
   return [
     overview,

@@ -66,11 +66,11 @@ function fateOf(outcome: Outcome): object {
 /** As JSON output has a change. */
 export const outcomeData = (outcome: Outcome): object => ({ ...fateOf(outcome), ...reviewData(outcome.change) });
 
-export async function printOutcome(printer: Printer, outcome: Outcome): Promise<number> {
+export async function printOutcome(printer: Printer, outcome: Outcome, more: object = {}): Promise<number> {
   const { change } = outcome;
   const autoMerge = 'autoMerge' in outcome ? outcome.autoMerge : undefined;
   if (change.notes?.length && !printer.wantsData) printer.text(`${change.notes.map(oneLine).join('\n')}\n\n`);
-  const code = await printReview(printer, change, { data: fateOf(outcome), text: describe(outcome) });
+  const code = await printReview(printer, change, { data: { ...fateOf(outcome), ...more }, text: describe(outcome) });
   if (change.nextSteps?.length && outcome.status !== 'refused' && !printer.wantsData)
     printer.text(describeNextSteps(change.nextSteps));
   if (autoMerge?.status === 'refused') throw new ButlerError(autoMerge.reason, autoMerge.help);

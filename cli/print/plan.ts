@@ -7,7 +7,7 @@ import { EXIT } from '../context.js';
 import { diagnosticsData, printDiagnostics, tally } from './diagnostics.js';
 import type { Palette, Printer } from './printer.js';
 
-const MARKS = { create: '+', update: '~', delete: '-' };
+const MARKS = { create: '+', update: '~', delete: '-', import: '<', release: '>' };
 
 export function describePlan(plan: Plan, colours: Palette): string {
   if (isEmpty(plan)) return NO_CHANGES;

@@ -4,6 +4,7 @@ import { mayUse } from '../../apps/tenancy.js';
 import { namespacesOf } from '../../apps/units/namespace.js';
 import type { ProviderConfig } from '../../constructs/model/cluster.js';
 import { primaryProvider } from '../../constructs/identity.js';
+import { ownerNameOf } from '../../crds/imported.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { isAtLeast, sameName, standingOf, type Standing } from '../../gitops/gate/author-roles.js';
 import type { Author } from '../../gitops/gate/rule.js';
@@ -53,6 +54,10 @@ export class Viewer {
       login === undefined
         ? (verifiedEmail ?? email)
         : resources.all('User').find(({ spec }) => sameName(spec.forgeLogin, login))?.spec.email;
+    // In a namespace that their team shares with others, they see its imported clusters as a guest does.
+    for (const each of resources.all('TenantCluster'))
+      if (each.spec.imported && this.standing.roles.has(ownerNameOf(each)))
+        this.granted.add(qualifiedName(each.metadata));
     for (const { metadata, spec } of resources.all('ClusterAccess')) {
       if (spec.expiresAt && Date.parse(spec.expiresAt) <= Date.now()) continue;
       if (spec.group ? groups.includes(spec.group) : address && sameName(spec.user, address))
@@ -66,11 +71,11 @@ export class Viewer {
   }
 
   sees(namespace: string | undefined): boolean {
-    return this.isPlatformAdmin || this.roles.has(namespace ?? '');
+    return this.isPlatformAdmin || this.roles.has(this.fleet.people.ownerOf(namespace ?? ''));
   }
 
   operates(namespace: string | undefined): boolean {
-    return this.isPlatformAdmin || isAtLeast(this.roles.get(namespace ?? ''), 'operator');
+    return this.isPlatformAdmin || isAtLeast(this.roles.get(this.fleet.people.ownerOf(namespace ?? '')), 'operator');
   }
 
   seesCluster(cluster: ClusterName): boolean {

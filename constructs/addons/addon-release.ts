@@ -72,7 +72,7 @@ export function releaseObjects(release: Release, { path = '' }: FleetSettings, c
       releaseName: release.releaseName,
       // Both would default to the release's own namespace, which a tenant does not have.
       targetNamespace: release.namespace,
-      storageNamespace: release.namespace,
+      storageNamespace: release.storageNamespace ?? release.namespace,
       kubeConfig: cluster && { secretRef: { name: kubeconfigSecretName(cluster), key: 'value' } },
       interval: '30m',
       timeout: release.timeout ?? '10m',

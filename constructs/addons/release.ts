@@ -18,6 +18,8 @@ export interface Release {
   readonly chart: RemoteChart | 'objects';
   readonly releaseName: string;
   readonly namespace: string;
+  /** @default `namespace` */
+  readonly storageNamespace?: string;
   readonly values: Mapping;
   readonly valuesFrom?: readonly ValuesSource[];
   /** Strategic merge patches of the chart's objects, for what its values cannot say. */

@@ -1,11 +1,13 @@
 import { Construct } from 'constructs';
 import { controlPlaneOf } from '../control-planes/index.js';
+import { ImportedResources } from '../imported/imported-resources.js';
+import { importedPool } from '../imported/parts.js';
 import { KubeObject } from '../kube-object.js';
 import { annotated, NEVER_PRUNE } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
 import { CLUSTER_API, refTo, type CapiCluster } from '../upstream/cluster-api.js';
 import { Autoscaler } from './autoscaler.js';
-import { CONTROL_PLANE_POOL, type Cluster } from '../model/cluster.js';
+import { CONTROL_PLANE_POOL, machineGroups, type Cluster } from '../model/cluster.js';
 import { metadataOf } from '../model/names.js';
 import { Patches } from '../patches/patches.js';
 import { keptBy } from '../machines/templates.js';
@@ -18,7 +20,20 @@ export class ClusterResources extends Construct {
   constructor(scope: Construct, id: string, cluster: Cluster) {
     super(scope, id);
     const patches = (this.patches = new Patches(cluster));
-    const { networking, machinePools } = cluster.spec;
+    const { imported, machinePools } = cluster.spec;
+    if (imported) new ImportedResources(this, 'Imported', { cluster, patches, imported });
+    else this.addFoundation(cluster);
+    for (const { group } of machineGroups(cluster)) {
+      if (group.role === 'worker' && !(imported && importedPool(imported, group.name)))
+        new WorkerPool(this, `Pool-${group.name}`, { cluster, patches, group });
+    }
+    if (machinePools.some((pool) => pool.autoscaling) && !imported?.ownAutoscaler)
+      new Autoscaler(this, 'Autoscaler', { cluster, patches });
+  }
+
+  private addFoundation(cluster: Cluster): void {
+    const { patches } = this;
+    const { networking } = cluster.spec;
     const metadata = metadataOf(cluster);
 
     const infrastructure = infrastructureOf(cluster.provider);
@@ -53,10 +68,5 @@ export class ClusterResources extends Construct {
       },
     };
     new KubeObject(this, 'Resource', patches.apply(capiCluster));
-
-    for (const pool of machinePools) {
-      new WorkerPool(this, `Pool-${pool.name}`, { cluster, patches, group: { role: 'worker', ...pool } });
-    }
-    if (machinePools.some((pool) => pool.autoscaling)) new Autoscaler(this, 'Autoscaler', { cluster, patches });
   }
 }

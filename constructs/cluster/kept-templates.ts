@@ -7,7 +7,7 @@ import type { Violation } from '../patches/admission-rule.js';
 import { violationsOf } from '../patches/admission.js';
 import type { PoolObjects } from '../machines/machine-owners.js';
 import type { Cluster } from '../model/cluster.js';
-import type { OwnTemplates } from './own-templates.js';
+import { importedTemplates, type OwnTemplates } from './own-templates.js';
 import { fixesMissing } from './template-fixes.js';
 import { inPlaceOf } from '../machines/templates.js';
 
@@ -88,7 +88,8 @@ export function settleTemplates(cluster: Cluster, own: OwnTemplates): Settled {
     return objects && kept.insteadOf === own.digest(pool, !!kept.infrastructure) ? [{ pool, kept, objects }] : [];
   });
   const held = holding.map(({ pool, kept }): [string, KeptTemplates] => [pool, kept]);
-  const templates = unlessEmpty(Object.fromEntries(held));
+  const imported = Object.entries(importedTemplates(cluster.spec) ?? {}).filter(([pool]) => own.of(pool));
+  const templates = unlessEmpty(Object.fromEntries([...imported, ...held]));
   return {
     cluster: { ...cluster, spec: withValue(cluster.spec, ['templates'], templates) },
     behind: holding.map(({ pool, kept, objects }) => ({

@@ -74,6 +74,7 @@ function* providerFitProblems({ provider, spec }: Cluster): Generator<Problem> {
       help: allocate,
     };
   }
+  if (spec.imported) return;
   if (needsNodeAddresses && !nodeAddresses) {
     yield {
       path: networking('nodeAddresses'),
@@ -86,7 +87,9 @@ function* providerFitProblems({ provider, spec }: Cluster): Generator<Problem> {
   }
 }
 
-export const networkProblems = (cluster: Cluster): Problem[] => [
-  ...rangeProblems(cluster.spec.networking, ['spec', 'networking'], heldRanges(cluster)),
-  ...providerFitProblems(cluster),
-];
+export function networkProblems(cluster: Cluster): Problem[] {
+  const ofRanges = [...rangeProblems(cluster.spec.networking, ['spec', 'networking'], heldRanges(cluster))];
+  // An imported cluster runs with the inner networks that it has.
+  const counts = ({ path }: Problem): boolean => !cluster.spec.imported || !String(path.at(-1)).endsWith('CIDR');
+  return [...ofRanges.filter(counts), ...providerFitProblems(cluster)];
+}

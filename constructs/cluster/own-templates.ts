@@ -2,6 +2,7 @@
 import { App, Chart } from 'cdk8s';
 import { getAt } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
+import type { TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import { isError } from '../../lib/problem.js';
 import { contentHash } from '../hash.js';
 import { manifestsIn } from '../kube-object.js';
@@ -14,12 +15,16 @@ import type { PatchProblem } from '../patches/patches.js';
 /** Too long for anyone to find another size of machine with the same digest, and so get past a quota. */
 const DIGEST_LENGTH = 32;
 
+/** They stand in for none of Butler's own. */
+export const importedTemplates = ({ imported, templates = {} }: TenantClusterSpec): TenantClusterSpec['templates'] =>
+  imported && Object.fromEntries(Object.entries(templates).filter(([, { insteadOf }]) => !insteadOf));
+
 export class OwnTemplates {
   readonly patchProblems: readonly PatchProblem[];
   private readonly objects: readonly Manifest[];
 
   constructor(private readonly cluster: Cluster) {
-    const bare = { ...cluster, spec: { ...cluster.spec, templates: undefined } };
+    const bare = { ...cluster, spec: { ...cluster.spec, templates: importedTemplates(cluster.spec) } };
     const resources = new ClusterResources(new Chart(new App(), 'scratch'), 'Cluster', bare);
     this.objects = manifestsIn(resources);
     this.patchProblems = resources.patches.problems();

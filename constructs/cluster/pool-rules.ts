@@ -16,13 +16,15 @@ const SMALLEST = { memory: '2Gi', disk: '20Gi' };
 // Paths here are relative to the pool.
 const at = (path: Path, message: string, help: string): Problem => ({ path, message, help });
 
-function* nameProblems(cluster: Cluster, group: MachineGroup, earlier: MachineGroup[]): Generator<Problem> {
-  const { name, role } = group;
-  if (role === 'worker' && name === CONTROL_PLANE_POOL) {
+function* nameProblems({ name }: MachinePool, earlier: MachinePool[]): Generator<Problem> {
+  if (name === CONTROL_PLANE_POOL) {
     yield at(['name'], `the pool name ${name} is reserved`, 'choose another');
   } else if (earlier.some((other) => other.name === name)) {
     yield at(['name'], `there are two pools named ${name}`, 'rename one');
   }
+}
+
+function* lengthProblems(cluster: Cluster, { name, role }: MachineGroup): Generator<Problem> {
   const excess = partName(cluster, name).length - LONGEST_POOL_NAME;
   if (excess > 0 && cluster.metadata.name.length <= LONGEST_CLUSTER_NAME) {
     yield at(
@@ -71,7 +73,7 @@ function* imageProblems({ provider, spec }: Cluster, group: MachineGroup): Gener
   }
 }
 
-function* scalingProblems({ name, replicas, autoscaling, rollout }: MachineGroup): Generator<Problem> {
+function* scalingProblems({ name, replicas, autoscaling, rollout }: MachinePool): Generator<Problem> {
   if (autoscaling && replicas !== undefined) {
     const help = 'remove one: Git would undo whatever the autoscaler does';
     yield at(['replicas'], `pool ${name} has both replicas and autoscaling`, help);
@@ -104,7 +106,7 @@ function* placementProblems({ provider }: Cluster, group: MachineGroup): Generat
   }
 }
 
-function* drainProblems(cluster: Cluster, group: MachineGroup): Generator<Problem> {
+function* drainProblems(cluster: Cluster, group: MachinePool): Generator<Problem> {
   const timeout = group.rollout?.drainTimeout;
   if (!timeout || toSeconds(timeout) === 0 || !keepsVolumesOnNodes(cluster) || !takesAnyPod(group)) return;
   const message = `after ${timeout} a machine is deleted even if it holds the last replica of a Longhorn volume`;
@@ -128,23 +130,34 @@ function* taintProblems(cluster: Cluster): Generator<Problem> {
 }
 
 export function poolProblems(cluster: Cluster, spec: TenantClusterSpec): Problem[] {
-  const groups = machineGroups(cluster);
   const noWorkers: Problem = {
     severity: 'warning',
     path: ['spec', 'machinePools'],
     message: 'the cluster has no workers, so its addons have nowhere to run',
     help: 'add a pool',
   };
-  const problems = groups.flatMap(({ group, path }, index) => {
-    const earlier = groups.slice(0, index).map((each) => each.group);
-    return [
-      ...nameProblems(cluster, group, earlier),
-      ...sizeProblems(cluster, group, getAt({ spec }, path) ?? {}),
-      ...imageProblems(cluster, group),
-      ...scalingProblems(group),
-      ...drainProblems(cluster, group),
-      ...placementProblems(cluster, group),
-    ].map((problem) => ({ ...problem, path: [...path, ...problem.path] }));
-  });
-  return cluster.spec.machinePools.length === 0 ? [...problems, noWorkers] : [...problems, ...taintProblems(cluster)];
+  const { machinePools } = cluster.spec;
+  const under = (path: Path, found: Problem[]): Problem[] =>
+    found.map((each) => ({ ...each, path: [...path, ...each.path] }));
+  const problems = [
+    ...machinePools.flatMap((pool, index) =>
+      under(
+        ['spec', 'machinePools', index],
+        [
+          ...nameProblems(pool, machinePools.slice(0, index)),
+          ...scalingProblems(pool),
+          ...drainProblems(cluster, pool),
+        ],
+      ),
+    ),
+    ...machineGroups(cluster).flatMap(({ group, path }) =>
+      under(path, [
+        ...lengthProblems(cluster, group),
+        ...sizeProblems(cluster, group, getAt({ spec }, path) ?? {}),
+        ...imageProblems(cluster, group),
+        ...placementProblems(cluster, group),
+      ]),
+    ),
+  ];
+  return machinePools.length === 0 ? [...problems, noWorkers] : [...problems, ...taintProblems(cluster)];
 }

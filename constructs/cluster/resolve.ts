@@ -6,7 +6,15 @@ import type { InstanceType } from '../../crds/providers/provider.js';
 import type { MachinePool, MachineShape } from '../../crds/tenant-cluster.js';
 import { toMebibytes } from '../../lib/units.js';
 import { infrastructureOf } from '../providers/index.js';
-import type { Cluster, ControlPlaneSpec, Pool, ProviderConfig } from '../model/cluster.js';
+import { NO_PROVIDER } from '../providers/none.js';
+import {
+  hasImportedMachines,
+  type Cluster,
+  type ControlPlaneSpec,
+  type Pool,
+  type ProviderConfig,
+} from '../model/cluster.js';
+import { PLATFORM_SLOTS } from '../../crds/addon-names.js';
 
 export const DEFAULT_KUBERNETES_VERSION = 'v1.34.3';
 
@@ -16,6 +24,9 @@ export interface ClusterDefaults {
   readonly team?: SpecOf<'Team'>;
   readonly imageMirror?: string;
 }
+
+/** An imported cluster has its own, and gets only those that it names. */
+const NO_ADDONS = Object.fromEntries(Object.keys(PLATFORM_SLOTS).map((slot) => [slot, { enabled: false }]));
 
 type Bootstrap = Cluster['spec']['bootstrap'];
 type Shape = Pick<Pool, keyof MachineShape>;
@@ -77,15 +88,16 @@ export function resolveCluster(
     disk: `${teamDefaults.workerDiskGi ?? 50}Gi`,
     image,
   };
-  const resolvePool = (pool: MachinePool): Pool => ({
+  const resolvePool = (pool: MachinePool): MachinePool => ({
     ...pool,
-    ...resolveShape(pool, worker, provider),
+    ...(!hasImportedMachines(spec, pool.name) && resolveShape(pool, worker, provider)),
     replicas: pool.replicas ?? (pool.autoscaling ? undefined : (teamDefaults.workerCount ?? 1)),
   });
 
   const type = spec.controlPlane?.type ?? platform.clusterDefaults?.controlPlane?.type ?? 'hosted';
-  const controlPlane: ControlPlaneSpec =
-    type === 'hosted'
+  const controlPlane: ControlPlaneSpec = spec.imported
+    ? { replicas: 1, ...spec.controlPlane, type, version }
+    : type === 'hosted'
       ? {
           replicas: 2,
           resources: platform.defaultControlPlaneResources,
@@ -109,11 +121,12 @@ export function resolveCluster(
     spec: {
       ...spec,
       profile: spec.profile && { name: spec.profile.name, revision: spec.profile.revision },
-      providerConfigRef: { name: provider.metadata.name },
+      providerConfigRef: provider === NO_PROVIDER ? undefined : { name: provider.metadata.name },
       bootstrap,
       controlPlane,
-      machinePools: (spec.machinePools ?? [{ name: 'default' }]).map(resolvePool),
+      machinePools: (spec.machinePools ?? (spec.imported ? [] : [{ name: 'default' }])).map(resolvePool),
       networking: { podCIDR: '10.244.0.0/16', serviceCIDR: '10.96.0.0/12', ...spec.networking },
+      ...(spec.imported && { addons: { ...NO_ADDONS, ...spec.addons } }),
       timeServers: spec.timeServers ?? provider.spec.network?.timeServers ?? platform.defaultTimeServers,
       sshAuthorizedKey: spec.sshAuthorizedKey ?? (bootstrap === 'kubeadm' ? platform.sshAuthorizedKey : undefined),
     },

@@ -1,6 +1,5 @@
 import { Construct } from 'constructs';
 import { toSeconds } from '../../lib/units.js';
-import { bootstrapOf } from '../bootstrap/index.js';
 import { KubeObject } from '../kube-object.js';
 import { POOL_LABEL } from '../manifest.js';
 import { CLUSTER_API, CLUSTER_NAME_LABEL, DEPLOYMENT_NAME_LABEL, refTo } from '../upstream/cluster-api.js';
@@ -9,7 +8,7 @@ import { autoscalingAnnotations } from './autoscaler.js';
 import { HealthCheck, workerSelector } from '../machines/health-check.js';
 import { metadataOf } from '../model/names.js';
 import { machineLabels } from '../model/node-labels.js';
-import { HashedTemplate, MachineTemplate, type MachineGroupProps } from '../machines/templates.js';
+import { workerTemplates, type MachineGroupProps } from '../machines/templates.js';
 import { defaultDrainSeconds } from '../model/volumes.js';
 
 export const DEFAULT_ROLLOUT = { maxSurge: 1, maxUnavailable: 0 };
@@ -18,15 +17,7 @@ export class WorkerPool extends Construct {
   constructor(scope: Construct, id: string, props: MachineGroupProps) {
     super(scope, id);
     const { cluster, patches, group } = props;
-    const bootstrap = bootstrapOf(cluster);
-    const machineTemplate = new MachineTemplate(this, 'MachineTemplate', props);
-    const bootstrapTemplate = new HashedTemplate(this, 'BootstrapTemplate', {
-      part: 'bootstrap',
-      apiVersion: bootstrap.apiVersion,
-      kind: bootstrap.templateKind,
-      spec: bootstrap.worker(cluster, group, machineTemplate.name),
-      ...props,
-    });
+    const { machine, bootstrap } = workerTemplates(this, props);
 
     const clusterName = cluster.metadata.name;
     const metadata = metadataOf(cluster, group.name, { [POOL_LABEL]: group.name });
@@ -49,8 +40,8 @@ export class WorkerPool extends Construct {
             clusterName,
             version: cluster.spec.controlPlane.version,
             failureDomain: group.failureDomain,
-            bootstrap: { configRef: refTo(bootstrapTemplate.manifest) },
-            infrastructureRef: refTo(machineTemplate.manifest),
+            bootstrap: { configRef: refTo(bootstrap) },
+            infrastructureRef: refTo(machine),
             deletion: nodeDrainTimeoutSeconds === undefined ? undefined : { nodeDrainTimeoutSeconds },
           },
         },

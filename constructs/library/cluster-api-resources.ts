@@ -27,6 +27,7 @@ const FLEET_ONLY = {
       'spec.profile',
       'spec.teamRef',
       'spec.templates',
+      'spec.imported',
       'spec.networking.loadBalancerPool',
       'spec.networking.lbPoolSize',
     ],

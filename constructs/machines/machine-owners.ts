@@ -56,6 +56,34 @@ export const MACHINE_OWNERS: Readonly<Record<string, MachineOwner>> = {
   }),
 };
 
+/** Imported objects may be written in v1beta1, which has some fields in other places. */
+const IN_V1BETA1: Readonly<Record<string, MachineOwner>> = {
+  MachineDeployment: owner({
+    machineRef: 'template.spec.infrastructureRef',
+    bootstrapRef: 'template.spec.bootstrap.configRef',
+    surge: 'strategy.rollingUpdate.maxSurge',
+    alsoReplacing: [
+      'template.spec.version',
+      'template.spec.bootstrap.dataSecretName',
+      'template.spec.failureDomain',
+      'rolloutAfter',
+    ],
+  }),
+  KubeadmControlPlane: owner({
+    machineRef: 'machineTemplate.infrastructureRef',
+    config: 'kubeadmConfigSpec',
+    surge: 'rolloutStrategy.rollingUpdate.maxSurge',
+    alsoReplacing: ['version', 'rolloutAfter'],
+  }),
+};
+
+export const isV1beta1 = ({ apiVersion }: Pick<Manifest, 'apiVersion'>): boolean => apiVersion.endsWith('/v1beta1');
+
+/** `undefined` for a kind that owns no machines. */
+export const ownerFieldsOf = (object: Pick<Manifest, 'apiVersion' | 'kind'>): MachineOwner | undefined =>
+  (getAt(isV1beta1(object) && IN_V1BETA1, [object.kind]) ?? getAt(MACHINE_OWNERS, [object.kind])) as
+    MachineOwner | undefined;
+
 export const poolOf = ({ kind, metadata }: Manifest): string =>
   kind === 'MachineDeployment' ? (metadata.labels?.[POOL_LABEL] ?? metadata.name) : CONTROL_PLANE_POOL;
 
@@ -73,7 +101,7 @@ export interface PoolObjects {
 /** `objects` are one cluster's, whichever release rendered them. */
 export function objectsOfPool(objects: readonly Manifest[], pool: string): PoolObjects | undefined {
   const owner = objects.find((each) => Object.hasOwn(MACHINE_OWNERS, each.kind) && poolOf(each) === pool);
-  const fields = owner && MACHINE_OWNERS[owner.kind];
+  const fields = owner && ownerFieldsOf(owner);
   if (!owner || !fields) return undefined;
   const follow = (from: unknown, path: Path): Manifest | undefined =>
     objects.find(

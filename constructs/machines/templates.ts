@@ -1,6 +1,7 @@
 import type { Construct } from 'constructs';
 import { getAt, withValue } from '../../lib/data.js';
 import type { KeptTemplates, VerbatimTemplate } from '../../crds/kept-templates.js';
+import { bootstrapOf } from '../bootstrap/index.js';
 import { contentHash } from '../hash.js';
 import { KubeObject } from '../kube-object.js';
 import { POOL_LABEL, type Manifest, type LooseManifest } from '../manifest.js';
@@ -37,8 +38,13 @@ export const keptBy = ({ spec }: Cluster, pool: string): KeptTemplates | undefin
   getAt(spec.templates, [pool]) as KeptTemplates | undefined;
 
 /** The metadata stays Butler's: it replaces no machine, so a patch of it still has its effect. */
-export const inPlaceOf = ({ metadata }: Manifest, { name, ...kept }: VerbatimTemplate): LooseManifest => ({
-  ...kept,
+export const inPlaceOf = (
+  { metadata }: Manifest,
+  { apiVersion, kind, name, spec }: VerbatimTemplate,
+): LooseManifest => ({
+  apiVersion,
+  kind,
+  spec,
   metadata: { ...metadata, name },
 });
 
@@ -67,4 +73,20 @@ export class MachineTemplate extends HashedTemplate<ProviderMachineSpec> {
     const spec = infrastructure.machine(props.cluster, props.group);
     super(scope, id, { part: 'machine', apiVersion, kind: `${kindPrefix}MachineTemplate`, spec, ...props });
   }
+}
+
+/** Adds a worker pool's two templates to `scope`. */
+export function workerTemplates(scope: Construct, props: MachineGroupProps): Record<'machine' | 'bootstrap', Manifest> {
+  const { cluster, group } = props;
+  const { apiVersion, templateKind: kind } = bootstrapOf(cluster);
+  const machine = new MachineTemplate(scope, 'MachineTemplate', props);
+  const spec = bootstrapOf(cluster).worker(cluster, group, machine.name);
+  const bootstrap = new HashedTemplate(scope, 'BootstrapTemplate', {
+    part: 'bootstrap',
+    apiVersion,
+    kind,
+    spec,
+    ...props,
+  });
+  return { machine: machine.manifest, bootstrap: bootstrap.manifest };
 }

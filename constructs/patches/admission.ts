@@ -156,8 +156,13 @@ const RULES: Partial<Record<string, Rule[]>> = {
       'spec.controlPlaneEndpoint': ADDRESS,
       'spec.controlPlaneRef': LEAVE,
       'spec.infrastructureRef': LEAVE,
-      'spec.topology': LEAVE,
     }),
+    (subject) =>
+      unchanged(
+        subject.original.has('spec.topology')
+          ? { 'spec.topology.version': VERSION, 'spec.topology.workers': 'edit machinePools and imported.pools' }
+          : { 'spec.topology': LEAVE },
+      )(subject),
   ],
   MachineDeployment: [
     unchanged({

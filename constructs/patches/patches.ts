@@ -2,7 +2,8 @@ import { getAt, isMapping, withValue, jsonCopy } from '../../lib/data.js';
 import type { Patch } from '../../crds/patch.js';
 import { applyOperation } from '../../lib/json-patch.js';
 import { suggest, type Problem } from '../../lib/problem.js';
-import type { Manifest } from '../manifest.js';
+import { IMPORTED_LABEL, type Manifest } from '../manifest.js';
+import type { Violation } from './admission-rule.js';
 import { violationsOf } from './admission.js';
 import type { Cluster } from '../model/cluster.js';
 import { emptyPatchProblems } from './patch-rules.js';
@@ -58,12 +59,17 @@ export class Patches {
   apply<M extends Manifest>(manifest: M, pool?: string): M {
     this.kindsSeen.add(manifest.kind);
     const subject = `the ${manifest.kind} of cluster ${this.cluster.metadata.name}`;
+    // An imported object runs as it is, whatever Butler's rules say of it. No provider's patch was written for it.
+    const isImported = !!manifest.metadata.labels?.[IMPORTED_LABEL];
+    const isNew = ({ message }: Violation): boolean =>
+      !isImported || !violationsOf(manifest, manifest, this.cluster).some((old) => old.message === message);
     let patched = manifest;
     // A later patch may mend what an earlier one broke. What is left is the fault of the patch that brought it.
     let standing = new Map<string, PatchProblem>();
     for (const entry of this.entries) {
       const { patch, owner, index } = entry;
       if (patch.target.kind !== manifest.kind || (patch.target.pool ?? pool) !== pool) continue;
+      if (isImported && owner === 'provider') continue;
       this.used.add(entry);
       const place = { owner, path: ['spec', 'patches', index] };
       try {
@@ -77,10 +83,12 @@ export class Patches {
         });
       }
       standing = new Map(
-        violationsOf(patched, manifest, this.cluster).map(({ message, ...rest }) => [
-          message,
-          standing.get(message) ?? { ...place, ...rest, message: `in ${subject}, ${message}` },
-        ]),
+        violationsOf(patched, manifest, this.cluster)
+          .filter(isNew)
+          .map(({ message, ...rest }) => [
+            message,
+            standing.get(message) ?? { ...place, ...rest, message: `in ${subject}, ${message}` },
+          ]),
       );
     }
     this.failures.push(...standing.values());

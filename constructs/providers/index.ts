@@ -6,6 +6,7 @@ import { aws } from './aws.js';
 import { azure } from './azure.js';
 import { gcp } from './gcp.js';
 import { harvester } from './harvester.js';
+import { NO_PROVIDER, NO_RENDERING } from './none.js';
 import { nutanix } from './nutanix.js';
 import { proxmox } from './proxmox.js';
 import type { Credentials, Provider, Rendering } from './provider.js';
@@ -50,7 +51,14 @@ function open(config: ProviderConfig): Infrastructure {
   };
 }
 
-const opened = new WeakMap<ProviderConfig, Infrastructure>();
+const NOTHING: Infrastructure = {
+  ...NO_RENDERING,
+  credentials: { secret: { name: '', namespace: '' }, keys: [] },
+  needsVirtualIp: false,
+  installDisk: '',
+};
+
+const opened = new WeakMap<ProviderConfig, Infrastructure>([[NO_PROVIDER, NOTHING]]);
 
 export function infrastructureOf(config: ProviderConfig): Infrastructure {
   const infrastructure = opened.get(config) ?? open(config);

@@ -1,9 +1,10 @@
 // Whether the live objects ask for what this generation of the TenantCluster does. Until then, their readiness is old news.
 import { PLATFORM_SLOTS, type PlatformSlot } from '../../crds/addon-names.js';
-import { ADDON_LABEL, POOL_LABEL } from '../../crds/labels.js';
+import { ADDON_LABEL } from '../../crds/labels.js';
 import { parseParts, partDigest, partKey, PARTS_ANNOTATION } from '../../crds/parts.js';
+import { getAt } from '../../lib/data.js';
 import type { LiveObject } from '../../kube/objects.js';
-import type { LiveRelease, ObservedCluster } from '../../kube/observed.js';
+import { poolOf, type LiveRelease, type ObservedCluster } from '../../kube/observed.js';
 import { changing, ready, type Verdict } from './verdict.js';
 
 export const NOT_CREATED = 'NotCreated';
@@ -17,19 +18,25 @@ function* mismatch<T>(object: LiveObject, field: string, live: T, wanted: T | un
 }
 
 function* machineGaps({ tenantCluster, controlPlane, machineDeployments }: ObservedCluster): Generator<Verdict> {
-  const { controlPlane: { version, replicas } = {}, machinePools } = tenantCluster.spec;
+  const { controlPlane: { version, replicas } = {}, machinePools, imported } = tenantCluster.spec;
+  // An imported object may be held at a version of its own.
+  const versionOf = (...path: string[]): unknown => getAt(imported, [...path, 'version']) ?? version;
   if (!controlPlane) yield missing('The control plane');
   else {
-    yield* mismatch(controlPlane, 'version', controlPlane.spec?.version, version);
+    yield* mismatch(controlPlane, 'version', controlPlane.spec?.version, versionOf('controlPlane', 'spec'));
     yield* mismatch(controlPlane, 'replicas', controlPlane.spec?.replicas, replicas);
   }
   if (!machinePools) return;
-  const poolOf = ({ metadata }: LiveObject): string | undefined => metadata.labels?.[POOL_LABEL];
   for (const pool of machinePools) {
     const deployment = machineDeployments.find((each) => poolOf(each) === pool.name);
     if (!deployment) yield missing(`The MachineDeployment of pool ${pool.name}`);
     else {
-      yield* mismatch(deployment, 'version', deployment.spec?.template?.spec?.version, version);
+      yield* mismatch(
+        deployment,
+        'version',
+        deployment.spec?.template?.spec?.version,
+        versionOf('pools', pool.name, 'spec', 'template', 'spec'),
+      );
       if (!pool.autoscaling) yield* mismatch(deployment, 'replicas', deployment.spec?.replicas, pool.replicas);
     }
   }

@@ -1,6 +1,7 @@
 // What the controller watches. It keeps only the fields that it reads, which is most of its memory saved.
 import { getAt, withValue } from '../../lib/data.js';
 import type { Kind, SpecOf } from '../../crds/kinds.js';
+import { ownerNameOf } from '../../crds/imported.js';
 import { ADDON_LABEL, CLUSTER_LABEL, POOL_LABEL } from '../../crds/labels.js';
 import { PART_FIELDS, PARTS_ANNOTATION } from '../../crds/parts.js';
 import type { Path } from '../../lib/problem.js';
@@ -8,7 +9,7 @@ import type { LiveObject, ResourceType } from '../../kube/objects.js';
 import * as types from '../../kube/resource-types.js';
 import { Cache, keyOf } from '../runtime/cache.js';
 import type { WithConditions } from '../../kube/conditions.js';
-import { DEPLOYMENT_LABEL } from '../../kube/observed.js';
+import { DEPLOYMENT_LABEL, TOPOLOGY_POOL_LABEL } from '../../kube/observed.js';
 import type * as live from '../../kube/observed.js';
 import { ARGOCD_ANNOTATION, FLUX_LABEL } from './tracking.js';
 
@@ -20,7 +21,11 @@ const COMMON: Path[] = [
   ['apiVersion'],
   ['kind'],
   ...under('metadata', 'name', 'namespace', 'generation', 'deletionTimestamp'),
-  ...[CLUSTER_LABEL, POOL_LABEL, ADDON_LABEL, DEPLOYMENT_LABEL].map((label) => ['metadata', 'labels', label]),
+  ...[CLUSTER_LABEL, POOL_LABEL, ADDON_LABEL, DEPLOYMENT_LABEL, TOPOLOGY_POOL_LABEL].map((label) => [
+    'metadata',
+    'labels',
+    label,
+  ]),
 ];
 
 /** Of a kind whose status we write. */
@@ -62,7 +67,7 @@ function ours<T extends LiveObject>(kind: Kind, groupOf?: (object: T) => string)
 
 /** A cluster's objects are grouped under its key. The management cluster's releases are under a key with no name. */
 export class StatusCaches {
-  readonly tenantClusters = ours<live.LiveTenantCluster>('TenantCluster', ({ metadata }) => metadata.namespace ?? '');
+  readonly tenantClusters = ours<live.LiveTenantCluster>('TenantCluster', ownerNameOf);
   readonly tenantAddons = ours<live.LiveTenantAddon>('TenantAddon', (each) =>
     inNamespaceOf(each, each.spec.clusterRef.name),
   );

@@ -1,3 +1,4 @@
+import { ownerNameOf } from '../../crds/imported.js';
 import { formatSize } from '../../lib/units.js';
 import { formatAmount, limitsOf, MEASURES, quotaStatusOf, usageOf, type Limits, type Usage } from '../../crds/usage.js';
 import { stampConditions, type Finding } from '../../kube/conditions.js';
@@ -29,7 +30,8 @@ export function teamController({ teams, configs, tenantClusters }: StatusCaches,
       configs.onChange(() => teams.keys().forEach((key) => enqueue(key)));
       tenantClusters.onChange((before, after) => {
         const [was, is] = [before?.metadata, after?.metadata];
-        if (was?.uid !== is?.uid || was?.generation !== is?.generation) enqueue((is ?? was)?.namespace ?? '');
+        if (was?.uid !== is?.uid || was?.generation !== is?.generation)
+          for (const each of [before, after]) if (each) enqueue(ownerNameOf(each));
       });
     },
     async reconcile(name, signal) {

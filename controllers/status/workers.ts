@@ -1,7 +1,12 @@
-import { POOL_LABEL } from '../../crds/labels.js';
 import { partDigest } from '../../crds/parts.js';
 import { currentCondition, type LiveObject } from '../../kube/index.js';
-import { DEPLOYMENT_LABEL, isObserved, type LiveMachineDeployment, type ObservedCluster } from '../../kube/observed.js';
+import {
+  DEPLOYMENT_LABEL,
+  isObserved,
+  poolOf,
+  type LiveMachineDeployment,
+  type ObservedCluster,
+} from '../../kube/observed.js';
 import { because, changing, ifTrue, ready, unhealthy, unlessTrue, worstOf, type Verdict } from './verdict.js';
 
 const sum = (counts: readonly (number | undefined)[]): number =>
@@ -12,7 +17,7 @@ export function workerCounts({ tenantCluster, machineDeployments }: ObservedClus
   desired: number;
 } {
   const liveSize = (pool: string): number | undefined =>
-    machineDeployments.find(({ metadata }) => metadata.labels?.[POOL_LABEL] === pool)?.spec?.replicas;
+    machineDeployments.find((each) => poolOf(each) === pool)?.spec?.replicas;
   const sizes =
     tenantCluster.spec.machinePools?.map(({ name, replicas, autoscaling }) =>
       autoscaling ? (liveSize(name) ?? autoscaling.min) : (replicas ?? liveSize(name)),
@@ -31,7 +36,7 @@ export function awaitsFirstNode(observed: ObservedCluster): boolean {
 
 function poolVerdict(deployment: LiveMachineDeployment, { machineSets = [], machines = [] }: ObservedCluster): Verdict {
   const { metadata, spec, status = {} } = deployment;
-  const pool = `Pool ${metadata.labels?.[POOL_LABEL] ?? metadata.name}`;
+  const pool = `Pool ${poolOf(deployment) ?? metadata.name}`;
   if (metadata.deletionTimestamp) {
     return changing('RemovingPool', because(`${pool} is being removed`, currentCondition(deployment, 'Deleting')));
   }

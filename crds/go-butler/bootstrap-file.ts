@@ -5,7 +5,7 @@ import { API_VERSION } from '../kind.js';
 import type { Kind } from '../kinds.js';
 import { formatPath, startsWith, suggest, type Path, type Problem } from '../../lib/problem.js';
 import { PROVIDER_TYPES } from '../provider-config.js';
-import { BOOTSTRAP_KEYS } from './bootstrap-keys.js';
+import { BOOTSTRAP_KEYS, inAnother } from './bootstrap-keys.js';
 import { stepsOf } from './conversion.js';
 
 export interface BootstrapFile {
@@ -14,6 +14,8 @@ export interface BootstrapFile {
     readonly kind: Kind;
     readonly data: Mapping;
     readonly writtenAt: (path: Path) => Path;
+    /** Puts the file's own keys in place of the resource's fields, in a message or its advice. */
+    readonly reword: (text: string) => string;
   }[];
   /** By entry of the provider's Secret: its value, or the file that holds it. */
   readonly credentials: Readonly<Record<string, string>>;
@@ -87,7 +89,10 @@ class Translation {
   private readBlock(block: Mapping, written: Path, prefix: string): void {
     const known = keysUnder(prefix);
     const seen = new Set<string>();
+    const isOff = Object.entries(block).some(([name, value]) => name.toLowerCase() === 'enabled' && value === false);
     for (const [name, value] of Object.entries(block)) {
+      // The settings of a part that is off did nothing. Our programs need their image whatever Go Butler's controller did.
+      if (isOff && !/^(enabled|image)$/i.test(name)) continue;
       const path = [...written, name];
       const key = known.find((each) => each.toLowerCase() === name.toLowerCase());
       if (!key) {
@@ -140,6 +145,18 @@ function textsIn(file: Translation, group: string): Record<string, string> {
   return Object.fromEntries(entries);
 }
 
+function inOwnWords(text: string, kind: string, type: string): string {
+  const keys = Object.entries(BOOTSTRAP_KEYS).filter(
+    ([key]) => !key.startsWith('providerConfig.') || key.startsWith(`providerConfig.${type}.`),
+  );
+  return text.replace(/\bspec\.([\w.]*\w)/g, (whole, field: string) => {
+    const target = `${kind}.${field}`;
+    const [key, rule] = keys.find(([, each]) => 'to' in each && `${each.to}.`.startsWith(`${target}.`)) ?? [];
+    if (key && rule && 'to' in rule) return key.slice(0, key.length - (rule.to.length - target.length));
+    return kind.startsWith('Butler') ? `${whole} (${inAnother(kind)})` : whole;
+  });
+}
+
 export function fromBootstrapFile(written: Mapping): BootstrapFile {
   const file = new Translation();
   const valueOf = (block: unknown, key: string): [string, unknown] =>
@@ -181,6 +198,7 @@ export function fromBootstrapFile(written: Mapping): BootstrapFile {
     .map(([kind, name]) => ({
       kind: kind as Kind,
       data: { apiVersion: API_VERSION, kind, metadata: { name }, spec: file.get(kind) },
+      reword: (text: string): string => inOwnWords(text, kind, type),
       writtenAt: ([part, ...path]: Path): Path =>
         file.writtenAt(part === 'spec' ? [kind, ...path] : ['ClusterBootstrap', 'cluster', 'name']),
     }));

@@ -6,6 +6,10 @@ export type KeyRule =
   /** It cannot be honoured, unless it holds a value that says what Butler does anyway. */
   | { readonly help: string; readonly harmless: readonly unknown[] };
 
+/** Where a field goes that Go Butler's file has no key for. */
+export const inAnother = (kind: string): string =>
+  `in a ${kind} named butler${kind === 'ButlerInstallation' ? ', with its spec.version' : ''}, after a line of ---`;
+
 const to = (target: string, convert?: (value: unknown) => unknown): KeyRule => ({ to: target, convert });
 const refused = (help: string, ...harmless: unknown[]): KeyRule => ({ help, harmless });
 
@@ -30,15 +34,17 @@ const settings = (type: string, keys: string[], others: Record<string, KeyRule>)
 
 /** Go Butler's image is Talos, where ours of the same name is a stock Linux. */
 const TALOS_IMAGE = 'ProviderConfig.images.0.name';
-const hostAliases = refused('put the name in DNS, where this machine and the new cluster both find it');
+const hostAliases = refused('remove it, and put the name in DNS, where this machine and the new cluster both find it');
 const size = to('aside.instanceType');
-const inInstallation = (field: string): string => `set spec.${field} in a ButlerInstallation, after a line of ---`;
+const inInstallation = (field: string): string => `set spec.${field} ${inAnother('ButlerInstallation')}`;
+/** It stands for the default there, and runs none of our programs. */
+const isGoButlersImage = (image: unknown): boolean => String(image).includes('butlerdotdev/butler-controller');
 const signIn = refused('remove it: people sign in through an IdentityProvider');
 
 export const BOOTSTRAP_KEYS: Readonly<Record<string, KeyRule>> = {
   provider: to('ClusterBootstrap.provider'),
   ...under('cluster', {
-    ...alike('ClusterBootstrap.cluster', 'name', 'topology'),
+    ...alike('ClusterBootstrap.cluster', 'name', 'topology', 'kubernetesVersion'),
     ...machines('controlPlane'),
     ...machines('workers'),
   }),
@@ -50,7 +56,7 @@ export const BOOTSTRAP_KEYS: Readonly<Record<string, KeyRule>> = {
   ...under('talos', alike('ClusterBootstrap.talos', 'version', 'schematic')),
   ...under('addons', {
     'cni.type': refused('use cilium', 'cilium'),
-    'storage.type': refused(`use longhorn, or ${inInstallation('longhorn.enabled')}`, 'longhorn'),
+    'storage.type': refused(`use longhorn, or remove it and ${inInstallation('longhorn.enabled')}`, 'longhorn'),
     'loadBalancer.type': refused('use metallb', 'metallb'),
     'loadBalancer.addressPool': to('aside.addressPool', toRange),
     'gitOps.type': to('aside.engine'),
@@ -59,8 +65,8 @@ export const BOOTSTRAP_KEYS: Readonly<Record<string, KeyRule>> = {
     'capi.infrastructureProviders': refused('remove it: each type of ProviderConfig gets its provider'),
     // It expands clusters at run time, which synthesis does for us.
     'butlerController.enabled': refused('write true or false', true, false),
-    'butlerController.version': refused(`remove it, or ${inInstallation('version')}`, 'latest'),
-    'butlerController.image': refused(`that is Go Butler's: remove it, and ${inInstallation('image')}`),
+    'butlerController.version': refused("remove it: Butler's programs are those of this tool's release", 'latest'),
+    'butlerController.image': to('ButlerInstallation.image', (image) => (isGoButlersImage(image) ? undefined : image)),
     'console.enabled': to('ButlerInstallation.console.enabled'),
     'console.version': refused("remove it: the console is part of Butler's release", 'latest'),
     'console.ingress.enabled': refused('remove it: the console is served through the ingress', true),

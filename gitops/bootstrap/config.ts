@@ -36,11 +36,12 @@ type GoButlerPart = Pick<BootstrapConfig, 'credentials' | 'credentialFiles' | 'e
 
 function readGoButlerFile(whole: Document, written: Mapping): GoButlerPart {
   const { resources, problems, ...rest } = fromBootstrapFile(written);
-  const documents = resources.map(({ kind, data, writtenAt }) => {
+  const documents = resources.map(({ kind, data, writtenAt, reword }) => {
     const version = kind === 'ButlerInstallation' ? CURRENT_RELEASE.version : undefined;
     const read = readResource(kind, withValue(data, ['spec', 'version'], version));
     const document = new Document(whole.file, whole.index, [], written);
     document.content = read.value && { type: 'resource', object: read.value };
+    document.reword = reword;
     document.writtenAt = (path) => writtenAt(read.writtenAt(path));
     for (const { path, message, help } of read.problems) {
       const place = writtenAt(path);

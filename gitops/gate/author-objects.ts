@@ -5,10 +5,12 @@ import { copiesByNamespace, COPY_PREFIX } from '../../apps/secrets/platform-valu
 import { isTombstone } from '../../constructs/model/cluster.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { differences, getAt } from '../../lib/data.js';
-import { isTeamKind, type Resource, type TeamKind } from '../../crds/kinds.js';
+import { ownerNameOf } from '../../crds/imported.js';
+import { clusterOf, isTeamKind, type Resource, type TeamKind } from '../../crds/kinds.js';
 import { formatPath, startsWith, type Path } from '../../lib/problem.js';
 import { GENERATED_FOLDER, isUnder, teamFolder, teamOfFile } from '../layout.js';
 import type { Pair } from '../plan/rendered-diff.js';
+import { importDeeds, referenceDeeds } from './author-imported.js';
 import { guardedChanges, type Setting } from './guarded-settings.js';
 import { followsPlatform } from './profiles.js';
 import type { ChangeUnderReview } from './rule.js';
@@ -60,12 +62,12 @@ export function* changedObjects({ before, after }: ChangeUnderReview): Generator
 
 /** These take the same role in a team's profile as in a cluster, or a rollout would carry them past the gate. */
 function* specActs(
-  { identity, object, objects }: ChangedObject,
+  { identity, objects }: ChangedObject,
   isApproved: (read: Setting) => boolean = () => false,
 ): Generator<Act> {
   const { before, after } = objects as Pair<Resource<'TenantCluster' | 'ClusterProfile'>>;
   if (!after) return;
-  const team = object.metadata.namespace;
+  const team = ownerNameOf((before ?? after) as Resource<'TenantCluster'>);
   for (const { action, path, read, role } of guardedChanges(before?.spec ?? {}, after.spec))
     if (role || !isApproved(read)) yield { action: `${action} ${identity}`, path, team, role };
 }
@@ -143,6 +145,16 @@ function isSpentGrant({ object, objects }: ChangedObject, { after }: ChangeUnder
   return !objects.after && !!cluster && isTombstone(cluster);
 }
 
+/** The teams that it is of, before and after. The base says whose a cluster is, and its parts go with it. */
+function ownersOf({ objects }: ChangedObject, { before }: ChangeUnderReview): Set<string> {
+  const owners = [objects.before ?? [], objects.after ?? []].flat().map((object) => {
+    const [namespace = '', name = ''] = clusterOf(object)?.split('/') ?? [object.metadata.namespace];
+    const cluster = before.fleet.resources.get('TenantCluster', name, namespace);
+    return cluster ? ownerNameOf(cluster) : namespace;
+  });
+  return new Set(owners);
+}
+
 /** The most general act comes first. */
 export function* actsOn(changed: ChangedObject, change: ChangeUnderReview): Generator<Act, void, void> {
   const { identity, object, objects, files } = changed;
@@ -155,14 +167,19 @@ export function* actsOn(changed: ChangedObject, change: ChangeUnderReview): Gene
   if (kind === 'Team') return yield* verb === 'change' ? teamActs(changed) : [whole];
   if (!isTeamKind(kind) && kind !== 'Secret') return yield whole;
 
-  const { namespace: team = '' } = object.metadata;
-  if (!change.before.fleet.resources.get('Team', team))
+  const [team = '', ...others] = ownersOf(changed, change);
+  if (others.length > 0 || !change.before.fleet.resources.get('Team', team))
     return yield { ...whole, action: `${whole.action}, which belongs to no team` };
   // The folder decides which key decrypts a Secret, and whom the forge asks for a review.
   if (places.some((file) => teamOfFile(file) !== team))
     return yield { ...whole, action: `${whole.action} outside ${teamFolder(team)}/`, team };
   const isSpent = kind === 'ClusterAccess' && isSpentGrant(changed, change);
   yield { ...whole, team, role: isSpent ? 'operator' : LEAST_ROLE[kind] };
+  const deeds = [
+    ...(kind === 'TenantCluster' ? importDeeds(objects as Pair<Resource<'TenantCluster'>>) : []),
+    ...(team === object.metadata.namespace ? [] : referenceDeeds(objects as Pair<Resource>)),
+  ];
+  for (const [action, path] of deeds) yield { action: `${action} ${identity}`, path, team };
   if (kind === 'Rollout') yield* rolloutActs(changed);
   if (kind === 'ClusterProfile') yield* specActs(changed);
   if (kind !== 'TenantCluster') return;

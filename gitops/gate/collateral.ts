@@ -29,7 +29,10 @@ function replacesMachines({ action, pools }: Change): boolean {
 /** Giving up kept templates asks for new machines. Writing them, as an upgrade does, asks for none. */
 function asksForChange(before: FleetCluster, after: FleetCluster): boolean {
   const [was, now] = [before, after].map(({ source }) => ({ ...source.spec, templates: undefined }));
-  return !isDeepStrictEqual(was, now) || before.behind.some(({ pool }) => !getAt(after.source.spec.templates, [pool]));
+  return (
+    !isDeepStrictEqual(was, now) ||
+    Object.keys(before.cluster.spec.templates ?? {}).some((pool) => !getAt(after.source.spec.templates, [pool]))
+  );
 }
 
 export interface Collateral {

@@ -1,3 +1,5 @@
+import { isReleased } from '../../apps/intent.js';
+import { hasTopology } from '../../crds/imported.js';
 import { isTombstone, largestSize } from '../../constructs/model/cluster.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { GROUP } from '../../crds/kind.js';
@@ -46,7 +48,7 @@ export const deletionRule: Rule = function* (change) {
     const { name, namespace } = old.metadata;
     const subject = `cluster ${qualifiedName(old.metadata)}`;
     const now = after.fleet.resources.get('TenantCluster', name, namespace);
-    if (!now && !isTombstone(old)) {
+    if (!now && !isTombstone(old) && !isReleased(after.objects.get(identityOf(old))?.object)) {
       const successor =
         arrivals.find(({ metadata }) => metadata.name === name) ?? (arrivals.length === 1 ? arrivals[0] : undefined);
       const renaming = successor
@@ -72,7 +74,7 @@ export const deletionRule: Rule = function* (change) {
 export const poolRemovalRule: Rule = function* (change) {
   if (engineOf(change.after.fleet.intent.settings).prunesOwnedObjects) return;
   for (const { before, after } of clusterPairs(change).values()) {
-    if (!before || !after || isTombstone(after.cluster)) continue;
+    if (!before || !after || isTombstone(after.cluster) || hasTopology(after.cluster.spec)) continue;
     for (const pool of before.cluster.spec.machinePools) {
       if (largestSize(pool) === 0 || after.cluster.spec.machinePools.some(({ name }) => name === pool.name)) continue;
       yield change.after.diagnose(after.source, {

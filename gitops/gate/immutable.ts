@@ -56,7 +56,17 @@ function* intentChanges(
   after: FleetCluster,
 ): Generator<Diagnostic> {
   const name = qualifiedName(after.cluster.metadata);
-  for (const field of IMMUTABLE_FIELDS) {
+  const [was, now] = [before.cluster.spec.imported, after.cluster.spec.imported];
+  const isRenamed = ({ name }: { name: string }): boolean =>
+    before.cluster.spec.machinePools.some((pool) => pool.name === name) &&
+    getAt(was, ['pools', name, 'name']) !== getAt(now, ['pools', name, 'name']);
+  if (!was !== !now || after.cluster.spec.machinePools.some(isRenamed)) {
+    const message = `the objects of cluster ${name} cannot change their names, so spec.imported must keep those that it has`;
+    yield loaded.diagnose(after.source, { path: ['spec', 'imported'], message, help: 'put it back as it was' });
+  }
+  // Until Butler builds machines for an imported cluster, its provider is only a plan.
+  const isUnused = !!was && machineGroups(before.cluster).length === 0;
+  for (const field of IMMUTABLE_FIELDS.filter((each) => !isUnused || each !== 'providerConfigRef.name')) {
     const change = changeOf(field, before.cluster.spec, after.cluster.spec);
     const path = ['spec', ...field.split('.')];
     const isFirstAddress =

@@ -21,11 +21,11 @@ export const excuseRule: Rule = function* ({ before, after }) {
 
 /** Providers refuse an edit of a template, and Cluster API would give it to no running machine. */
 export const keptTemplateRule: Rule = function* ({ after: loaded, diff }) {
-  for (const { source } of loaded.fleet.clusters.filter(({ behind }) => behind.length > 0)) {
+  for (const { source } of loaded.fleet.clusters.filter(({ cluster }) => cluster.spec.templates)) {
     for (const { before, after } of diff.clusters.get(qualifiedName(source.metadata))?.().pairs() ?? []) {
       if (!before || !after?.kind.endsWith('Template') || isDeepStrictEqual(before.spec, after.spec)) continue;
       yield loaded.diagnose(source, {
-        path: ['spec', 'templates', after.metadata.labels?.[POOL_LABEL] ?? ''],
+        path: ['spec', 'templates', ...[after.metadata.labels?.[POOL_LABEL] ?? []].flat()],
         message: `${identityOf(after)} cannot change while it keeps its name`,
         help: "give it a new name too, which replaces the pool's machines; or put it back",
       });

@@ -1,8 +1,8 @@
 // A change is refused only for what it makes worse, so a team that is over its quota can shrink and blocks nobody.
 import type { FleetCluster } from '../../apps/fleet.js';
 import { forbiddenUses, usesOf } from '../../apps/quota-allowed.js';
-import { allowancesOf, amountOf, describeExcess, statedSizes, type Allowance } from '../../apps/quota.js';
-import { largestSize, type MachineGroup, type ProviderConfig } from '../../constructs/model/cluster.js';
+import { allowancesOf, amountOf, describeExcess, doubtfulSizes, type Allowance } from '../../apps/quota.js';
+import { largestSize, type ProviderConfig } from '../../constructs/model/cluster.js';
 import { instanceTypeNamed } from '../../constructs/cluster/resolve.js';
 import { groupBy } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
@@ -11,6 +11,8 @@ import type { Measure } from '../../crds/usage.js';
 import type { Diagnostic } from '../diagnostic.js';
 import type { Pair } from '../plan/rendered-diff.js';
 import { clusterPairs, type ChangeUnderReview, type Rule } from './rule.js';
+import { ownerNameOf } from '../../crds/imported.js';
+import type { MachinePool } from '../../crds/tenant-cluster.js';
 
 /** Machines do not grow because the platform has come to say how large they are. */
 function remeasured(old: FleetCluster, provider: ProviderConfig): FleetCluster {
@@ -23,8 +25,9 @@ function remeasured(old: FleetCluster, provider: ProviderConfig): FleetCluster {
   return { ...old, cluster: { ...old.cluster, spec: { ...spec, ...groups } } };
 }
 
+/** An import takes nothing new: its machines run already. */
 const pairsOf = (change: ChangeUnderReview): Pair<FleetCluster>[] =>
-  [...clusterPairs(change).values()].map(({ before, after }) => ({
+  [...clusterPairs(change).values()].map(({ after, before = after?.cluster.spec.imported && after }) => ({
     before: before && after && before !== after ? remeasured(before, after.cluster.provider) : before,
     after,
   }));
@@ -45,20 +48,20 @@ function* growthBeyond(
   if (used <= (allowance.limit ?? Infinity) || growthOf(pairs) <= 0) return;
   const culprit = pairs.find((pair) => growthOf([pair]) > 0)?.after;
   if (!culprit) return;
-  const { metadata } = culprit.cluster;
+  const [{ metadata }, team] = [culprit.cluster, ownerNameOf(culprit.cluster)];
   const raise = allowance.provider
     ? `raise spec.limits of ProviderConfig ${allowance.provider}`
-    : `raise it with \`butleradm team update ${metadata.namespace}\``;
+    : `raise it with \`butleradm team update ${team}\``;
   yield change.after.diagnose(culprit.source, {
     path: FIELDS[allowance.measure] ?? ['spec', 'machinePools'],
-    message: `cluster ${qualifiedName(metadata)} would take team ${metadata.namespace} over its quota of ${describeExcess(allowance, used)}`,
+    message: `cluster ${qualifiedName(metadata)} would take team ${team} over its quota of ${describeExcess(allowance, used)}`,
     help: `take less, or ask a platform admin to ${raise}; \`butlerctl quota\` shows what is used`,
   });
 }
 
 export const quotaRule: Rule = function* (change) {
   const { fleet } = change.after;
-  const byTeam = groupBy(pairsOf(change), ({ before, after }) => (after ?? before)?.cluster.metadata.namespace);
+  const byTeam = groupBy(pairsOf(change), ({ before, after = before }) => after && ownerNameOf(after.cluster));
   for (const team of fleet.resources.all('Team')) {
     const pairs = byTeam.get(team.metadata.name) ?? [];
     for (const allowance of allowancesOf(team, fleet).filter(({ limit }) => limit !== undefined)) {
@@ -75,16 +78,16 @@ export const quotaRule: Rule = function* (change) {
   }
 };
 
-const isWithin = (now: MachineGroup, old: MachineGroup): boolean =>
+const isWithin = (now: MachinePool, old: MachinePool): boolean =>
   (['name', 'instanceType', 'cpu', 'memory'] as const).every((field) => now[field] === old[field]) &&
   largestSize(now) <= largestSize(old);
 
 /** A pool that runs on its team's word for its size may stay or shrink, and no other may come to. */
 export const sizeRule: Rule = function* (change) {
-  for (const { before, after } of clusterPairs(change).values()) {
+  for (const { after, before = after?.cluster.spec.imported && after } of clusterPairs(change).values()) {
     if (!after?.team || after === before) continue;
-    const standing = before ? statedSizes(before.cluster) : [];
-    for (const { group, problem } of statedSizes(after.cluster))
+    const standing = before ? doubtfulSizes(before, change.after.fleet) : [];
+    for (const { group, problem } of doubtfulSizes(after, change.after.fleet))
       if (!standing.some((old) => isWithin(group, old.group))) yield change.after.diagnose(after.source, problem);
   }
 };

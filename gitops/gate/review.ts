@@ -1,3 +1,5 @@
+import { isReleased } from '../../apps/intent.js';
+import { qualifiedName } from '../../crds/kinds.js';
 import { tidy, type Diagnostic } from '../diagnostic.js';
 import { CommitTree } from '../git/commit-tree.js';
 import { RENDERED_FOLDER, type Snapshot } from '../layout.js';
@@ -24,6 +26,7 @@ import { collateralRule } from './collateral.js';
 import { deletionRule, poolRemovalRule } from './deletion.js';
 import { idleAnnotationRule } from './idle-annotations.js';
 import { immutableRule, unknownClusterRule } from './immutable.js';
+import { importedVersionRule } from './imported.js';
 import { excuseRule, keptTemplateRule } from './kept-templates.js';
 import { leaverRule } from './leavers.js';
 import { loadBalancerRule } from './load-balancers.js';
@@ -46,6 +49,7 @@ const rules: readonly Rule[] = [
   immutableRule,
   managementRule,
   versionRule,
+  importedVersionRule,
   addonVersionRule,
   renewalRule,
   releaseRule,
@@ -87,7 +91,8 @@ export async function review(input: ReviewInput): Promise<Review> {
     before: isNewFleet ? undefined : before.fleet.intent.settings,
     after: after.fleet.intent.settings,
   };
-  const computed = computePlan(diff, settings);
+  const released = after.fleet.intent.resources.filter(isReleased).map(({ metadata }) => qualifiedName(metadata));
+  const computed = computePlan(diff, settings, released);
   const plan = {
     ...computed,
     changes: withPoolsBehind(computed.changes, after.fleet),

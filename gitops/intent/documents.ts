@@ -16,6 +16,8 @@ export class Document {
     | { readonly type: 'secret' | 'other'; readonly object: LooseManifest };
   /** Where a field of the canonical shape is written. */
   writtenAt: (path: Path) => Path = (path) => path;
+  /** For a file of another shape, which has other names for the fields that a problem speaks of. */
+  reword?: (text: string) => string;
   /** Its own faults, which point at it as written. */
   readonly problems: Problem[] = [];
 
@@ -37,7 +39,8 @@ export class Document {
   }
 
   diagnose(problem: Problem): Diagnostic {
-    return this.diagnoseAsWritten({ ...problem, path: this.writtenAt(problem.path) });
+    const [message = '', help = ''] = [problem.message, problem.help].map((text) => this.reword?.(text) ?? text);
+    return this.diagnoseAsWritten({ ...problem, message, help, path: this.writtenAt(problem.path) });
   }
 
   /** Whether a problem is only an echo of a field that failed its schema and was dropped. */

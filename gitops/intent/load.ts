@@ -14,7 +14,7 @@ import { fileDiagnostic, tidy, type Diagnostic } from '../diagnostic.js';
 import { GENERATED_FOLDER, INTENT_FOLDER, isUnder, SETTINGS_FILE, teamOfFile, withChanges } from '../layout.js';
 import type { FileChanges, Files, Snapshot } from '../layout.js';
 import { documentsOf, type Document } from './documents.js';
-import { placementProblem, withNamespace } from './placement.js';
+import { importedPlaceOf, placementProblem, withNamespace } from './placement.js';
 import { keyDiagnostic, keyFaults, type KeyFault } from './private-keys.js';
 import { layered, traced } from './profiles.js';
 import { readSettings } from './settings.js';
@@ -142,6 +142,9 @@ export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFle
   diagnostics.push(...keyFaultsIn(source).map((fault) => keyDiagnostic(settings, fault)));
   const defaultNamespace = defaultNamespaceIn(documents);
 
+  const imports = new Set(
+    documents.map(({ content }) => content?.type === 'resource' && importedPlaceOf(content.object)),
+  );
   const objects = new Map<string, LoadedObject>();
   const faulty = new Set<string>();
   for (const document of documents) {
@@ -158,7 +161,7 @@ export function loadFleet(source: FleetSource, earlier?: LoadedFleet): LoadedFle
           message: `${identity} is declared twice: also at ${first.file}:${first.line}`,
           help: 'keep one, or rename one',
         }
-      : placementProblem(object, file.path);
+      : placementProblem(object, file.path, imports);
     if (problem && !shown.isEcho(problem)) diagnostics.push(shown.diagnose(problem));
     if (problem || shown.problems.some(isError) || file.syntaxError) faulty.add(identity);
     if (!first) objects.set(identity, { object, document });

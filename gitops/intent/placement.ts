@@ -2,7 +2,7 @@
 import type { Manifest } from '../../constructs/manifest.js';
 import { withValue } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
-import { isKind, isUnappliedKind, kinds } from '../../crds/kinds.js';
+import { clusterOf, isKind, isUnappliedKind, kinds, qualifiedName, type Resource } from '../../crds/kinds.js';
 import type { Problem } from '../../lib/problem.js';
 import { PLATFORM_FOLDER, teamFolder, teamOfFile } from '../layout.js';
 
@@ -22,7 +22,13 @@ export function withNamespace<M extends Manifest>(object: M, team: string | unde
   return withValue(object, NAMESPACE, implied ?? SYSTEM_NAMESPACE);
 }
 
-export function placementProblem(object: Manifest, file: string): Problem | undefined {
+/** `TEAM NAMESPACE/NAME` for a cluster that a team has imported, and which may therefore be in another namespace. */
+export function importedPlaceOf({ kind, metadata, spec }: Resource): string | undefined {
+  const team = kind === 'TenantCluster' && spec.imported && spec.teamRef?.name;
+  return team ? `${team} ${qualifiedName(metadata)}` : undefined;
+}
+
+export function placementProblem(object: Manifest, file: string, imports: ReadonlySet<unknown>): Problem | undefined {
   const team = teamOfFile(file);
   const scope = scopeOf(object);
   const { namespace } = object.metadata;
@@ -33,7 +39,7 @@ export function placementProblem(object: Manifest, file: string): Problem | unde
       help: `move it to ${PLATFORM_FOLDER}/`,
     };
   }
-  if (team && namespace !== team) {
+  if (team && namespace !== team && !imports.has(`${team} ${clusterOf(object)}`)) {
     const help = `write ${team}, or move the file to ${teamFolder(namespace ?? '')}/`;
     return {
       path: NAMESPACE,

@@ -10,6 +10,7 @@ import { findCluster, findLivingCluster, type ClusterSelector } from './find.js'
 import { homeFile } from './home-file.js';
 import type { Operation } from './operation.js';
 import { shortHash } from './wording.js';
+import { ownerNameOf } from '../../crds/imported.js';
 
 type Grant = Resource<'ClusterAccess'>;
 
@@ -35,7 +36,7 @@ export function accessTo({ people }: Fleet, { cluster, grants }: FleetCluster): 
       const { expiresAt } = grant.spec;
       return { ...place, ...grantee, source: 'grant', grant: grant.metadata.name, expiresAt, isDisabled };
     }),
-    ...people.membersOf(namespace).map((member): AccessEntry => ({ ...place, ...member, source: 'team' })),
+    ...people.membersOf(ownerNameOf(cluster)).map((member): AccessEntry => ({ ...place, ...member, source: 'team' })),
     ...people.platformAdmins.map((admin): AccessEntry => ({ ...place, ...admin, source: 'platform admin' })),
   ];
 }

@@ -9,7 +9,7 @@ import type { AddonDefinitionSpec } from '../../crds/addon-definition.js';
 import type { LabelSelector, ValuesSource } from '../../crds/addons.js';
 import { getAt, mergeValues, unlessEmpty, type Mapping } from '../../lib/data.js';
 import { API_VERSION } from '../../crds/kind.js';
-import { qualifiedName } from '../../crds/kinds.js';
+import { qualifiedName, type Resource } from '../../crds/kinds.js';
 import { suggest, type Path } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';
 import { count } from '../../lib/text.js';
@@ -19,6 +19,7 @@ import { findLabelled, findLivingCluster, type ClusterSelector } from './find.js
 import { aboutCluster, type Operation } from './operation.js';
 import { suitableVersion } from './suitable-version.js';
 import { shortHash } from './wording.js';
+import { takesPlatformAddons } from '../../apps/addons/selector.js';
 
 export interface AddonSettings {
   readonly version?: string;
@@ -150,9 +151,9 @@ export const disableAddon =
     return aboutCluster(metadata, `Disable ${addon} in ${qualifiedName(metadata)}`, ['disable', addon]);
   };
 
-export const isInstalledByPlatform = (fleet: Fleet, { metadata }: Manifest, addon: string): boolean =>
-  !!(
-    leaderFor(fleet, metadata.labels, addon) ??
-    slotOf(addon) ??
-    fleet.resources.get('AddonDefinition', addon)?.spec.platform
-  );
+export const isInstalledByPlatform = (fleet: Fleet, cluster: Resource<'TenantCluster'>, addon: string): boolean =>
+  !!slotOf(addon) ||
+  (takesPlatformAddons(cluster) &&
+    !!(
+      leaderFor(fleet, cluster.metadata.labels, addon) ?? fleet.resources.get('AddonDefinition', addon)?.spec.platform
+    ));

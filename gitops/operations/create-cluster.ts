@@ -6,11 +6,12 @@ import { filled, has, leavesOf, machinePaths, POOLS, toSpec, toTree, type Leaf }
 import { effectiveSpec } from '../../apps/profiles/layers.js';
 import type { Profile } from '../../apps/profiles/revisions.js';
 import { talosVersionOf } from '../../constructs/bootstrap/talos-config.js';
-import { machineGroups, type Cluster, type Pool } from '../../constructs/model/cluster.js';
+import { machineGroups, type Cluster } from '../../constructs/model/cluster.js';
 import { getAt, jsonCopy, unlessEmpty, withValue, type Mapping } from '../../lib/data.js';
 import { toYamlInOrder } from '../../lib/yaml.js';
 import { API_VERSION } from '../../crds/kind.js';
-import { qualifiedName, type Resource } from '../../crds/kinds.js';
+import { isReleased } from '../../apps/intent.js';
+import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { suggest } from '../../lib/problem.js';
 import { machineShapeOf, type MachinePool, type TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import { minorOf } from '../../lib/units.js';
@@ -51,7 +52,7 @@ function namespaceFor({ resources, tenancy, defaultNamespace, clusters }: Fleet,
 }
 
 /** A pool as it is written into intent: what decides its machines, in the order that people read it. */
-export function pinnedPool(pool: Pool): MachinePool {
+export function pinnedPool(pool: MachinePool): MachinePool {
   const { name, replicas, autoscaling, instanceType, image } = pool;
   const first = { name, replicas, autoscaling, instanceType };
   return { ...first, ...machineShapeOf(pool), ...pool, image: image || undefined };
@@ -71,6 +72,8 @@ function pinnedTalos(cluster: Cluster): TenantClusterSpec['talos'] {
 
 /** Everything that a later change of defaults could otherwise move. */
 export function pinnedSpec(fleet: Fleet, cluster: Cluster, chosen: TenantClusterSpec): TenantClusterSpec {
+  // An imported cluster takes no defaults.
+  if (chosen.imported) return chosen;
   const { providerConfigRef, bootstrap, machinePools, networking } = cluster.spec;
   const { type, version, replicas, exposure, ...controlPlane } = cluster.spec.controlPlane;
   const versionOf = (addon: string): string | undefined =>
@@ -199,6 +202,12 @@ export const createCluster =
           : 'change it with `butlerctl cluster scale`, `upgrade` or `edit`, or choose another name';
       throw new ButlerError(`cluster ${qualifiedName(metadata)} already exists`, help);
     }
+    const record = context.objects.get(identityOf({ kind: 'TenantCluster', metadata }));
+    if (record && isReleased(record.object))
+      throw new ButlerError(
+        `cluster ${qualifiedName(metadata)} was released, and may still be running`,
+        `take it back with \`butlerctl cluster import\`; or, once it is gone, remove ${record.document.file.path}`,
+      );
 
     const { file, kubernetes } = await addCluster(context, { ...metadata, ...chosen });
     for (const addon of fleet.resources.get('Team', namespace)?.spec.clusterDefaults?.defaultAddons ?? []) {

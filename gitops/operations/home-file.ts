@@ -1,9 +1,14 @@
 import type { Fleet } from '../../apps/fleet.js';
 import type { Manifest } from '../../constructs/manifest.js';
 import { getAt } from '../../lib/data.js';
+import { ownerNameOf } from '../../crds/imported.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { isKind, isUnappliedKind, kinds } from '../../crds/kinds.js';
 import { PLATFORM_FOLDER, teamFolder } from '../layout.js';
+
+/** For a team's cluster in a namespace of another name. */
+export const importedFile = (team: string, { namespace, name }: Manifest['metadata']): string =>
+  `${teamFolder(team)}/${namespace}_${name}.yaml`;
 
 export function clusterFile(
   fleet: Fleet,
@@ -11,6 +16,10 @@ export function clusterFile(
   name: string,
   isTeam = !!fleet.resources.get('Team', namespace),
 ): string {
+  const owner = ownerNameOf(
+    fleet.resources.get('TenantCluster', name, namespace) ?? { metadata: { namespace }, spec: {} },
+  );
+  if (owner !== namespace) return importedFile(owner, { namespace, name });
   if (isTeam) return `${teamFolder(namespace)}/${name}.yaml`;
   return `fleet/clusters/${namespace === fleet.defaultNamespace ? '' : `${namespace}_`}${name}.yaml`;
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { machineGroups } from '../../constructs/model/cluster.js';
-import { unlessEmpty } from '../../lib/data.js';
+import { CONTROL_PLANE_POOL, isBuilt, machineGroups } from '../../constructs/model/cluster.js';
+import { jsonCopy, unlessEmpty } from '../../lib/data.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { suggest } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';
@@ -9,6 +9,8 @@ import type { FileChanges } from '../layout.js';
 import { IntentDraft } from './draft.js';
 import { findLivingCluster, type ClusterSelector } from './find.js';
 import { aboutCluster, type Operation } from './operation.js';
+import { pinnedPool } from './create-cluster.js';
+import { resolvePool } from './pools.js';
 
 export function dropTemplates(draft: IntentDraft, source: Resource<'TenantCluster'>, pools: readonly string[]): void {
   const rest = Object.entries(source.spec.templates ?? {}).filter(([pool]) => !pools.includes(pool));
@@ -19,13 +21,29 @@ export function dropTemplates(draft: IntentDraft, source: Resource<'TenantCluste
 export const updateTemplates =
   (selector: ClusterSelector, pool?: string): Operation =>
   (context) => {
-    const { source, cluster } = findLivingCluster(context, selector);
+    const target = findLivingCluster(context, selector);
+    const { source, cluster } = target;
     const name = qualifiedName(cluster.metadata);
     const keeping = Object.keys(source.spec.templates ?? {});
     const known = new Set([...machineGroups(cluster).map(({ group }) => group.name), ...keeping]);
     if (pool !== undefined && !known.has(pool))
       throw new ButlerError(`cluster ${name} has no pool ${pool}`, suggest(pool, known));
-    const chosen = keeping.filter((each) => each === (pool ?? each));
+    const { imported, providerConfigRef, machinePools } = cluster.spec;
+    if (imported && pool === CONTROL_PLANE_POOL)
+      throw new ButlerError(
+        `the control plane of ${name} was imported, and keeps its templates`,
+        'change them with a patch',
+      );
+    if (imported && !providerConfigRef)
+      throw new ButlerError(
+        `cluster ${name} was imported without a provider, so Butler has no templates for it`,
+        'if a ProviderConfig is for the place where its machines run, a platform admin names that in spec.providerConfigRef',
+      );
+    const chosen = keeping.filter((each) => each === (pool ?? each) && !(imported && each === CONTROL_PLANE_POOL));
+    for (const [index, each] of machinePools.entries()) {
+      const built = chosen.includes(each.name) && !isBuilt(cluster, each) && resolvePool(context.fleet, target, each);
+      if (built) context.draft.set(source, ['spec', 'machinePools', index], jsonCopy(pinnedPool(built)));
+    }
     if (chosen.length > 0) dropTemplates(context.draft, source, chosen);
     const title = `Move ${name}${pool ? ` pool ${pool}` : ''} to Butler's own templates`;
     return aboutCluster(cluster.metadata, title, ['update-templates', ...(pool ? [pool] : [])]);

@@ -14,6 +14,7 @@ import { qualifiedName } from '../../crds/kinds.js';
 import { isAtLeast, roleIn, sameName } from '../gate/author-roles.js';
 import type { NextStep } from './operation.js';
 import { rotateKeyCommand } from './wording.js';
+import { ownerNameOf } from '../../crds/imported.js';
 
 /** Where somebody could read Secrets. A viewer could read none. */
 interface Reach {
@@ -51,7 +52,7 @@ function reachOf({ resources, clusters }: Fleet, email: string): Reach {
     teams,
     clusters: clusters
       .filter(({ cluster }) => !isTombstone(cluster))
-      .filter((each) => isPlatformAdmin || teams.includes(each.cluster.metadata.namespace) || isGranted(each)),
+      .filter((each) => isPlatformAdmin || teams.includes(ownerNameOf(each.cluster)) || isGranted(each)),
     doubtful: isPlatformAdmin ? [] : [...new Set(doubtful.map(({ team }) => team))],
   };
 }

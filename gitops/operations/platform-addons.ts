@@ -1,6 +1,6 @@
 // Addons that a platform admin installs: in the management cluster, or in many tenant clusters at once.
 import { isEarlier } from '../../apps/addons/requests.js';
-import { formatSelector, matchesSelector, platformAddonsFor } from '../../apps/addons/selector.js';
+import { formatSelector, matchesSelector, platformAddonsIn } from '../../apps/addons/selector.js';
 import { clustersLedBy, clustersOf, leaderFor, versionIn } from '../../apps/addons/versions.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
@@ -154,9 +154,7 @@ function withdraw(
   if (slotOf(addon) || fleet.resources.get('AddonDefinition', addon)?.spec.platform) return [...clusters];
   const keeps = (each: FleetCluster): boolean =>
     each.addons.some((own) => addonNameOf(own) === addon && own !== leftoverPin(fleet, each, addon)) ||
-    platformAddonsFor(fleet, each.source.metadata.labels).some(
-      (other) => other !== platformAddon && other.spec.addon === addon,
-    );
+    platformAddonsIn(fleet, each.source).some((other) => other !== platformAddon && other.spec.addon === addon);
   for (const each of clusters) if (!keeps(each)) unpin(draft, fleet, each, addon);
   return clusters.filter(keeps);
 }

@@ -1,12 +1,14 @@
 import { formatSelector } from '../../apps/addons/selector.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
-import { largestSize, type Pool } from '../../constructs/model/cluster.js';
+import { withOnlyPools } from '../../constructs/imported/parts.js';
+import { hasImportedMachines, largestSize } from '../../constructs/model/cluster.js';
 import { instanceTypeNamed, resolveCluster } from '../../constructs/cluster/resolve.js';
 import { engineOf } from '../../constructs/engines/index.js';
 import { infrastructureOf } from '../../constructs/providers/index.js';
 import type { LabelSelector } from '../../crds/addons.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { jsonCopy } from '../../lib/data.js';
+import { hasTopology } from '../../crds/imported.js';
+import { jsonCopy, unlessEmpty } from '../../lib/data.js';
 import { count } from '../../lib/text.js';
 import { suggest, type Path } from '../../lib/problem.js';
 import { machineShapeOf, type MachinePool, type MachineShape } from '../../crds/tenant-cluster.js';
@@ -19,7 +21,7 @@ import { shortHash } from './wording.js';
 
 const POOLS = ['spec', 'machinePools'];
 
-function findPool({ cluster }: FleetCluster, name: string | undefined): { pool: Pool; path: Path } {
+function findPool({ cluster }: FleetCluster, name: string | undefined): { pool: MachinePool; path: Path } {
   const { machinePools } = cluster.spec;
   const names = machinePools.map((pool) => pool.name);
   const index = names.indexOf(name ?? (names.length === 1 ? (names[0] ?? '') : 'default'));
@@ -38,8 +40,13 @@ export function writeImpliedPool(draft: IntentDraft, { source, cluster }: FleetC
   if (!source.spec.machinePools) draft.set(source, POOLS, implied);
 }
 
-function resolvePool(fleet: Fleet, { source, cluster, team }: FleetCluster, pool: MachinePool): Pool | undefined {
-  const wanted = { ...source, spec: { ...source.spec, machinePools: [pool] } };
+/** As Butler would build it. */
+export function resolvePool(
+  fleet: Fleet,
+  { source, cluster, team }: FleetCluster,
+  pool: MachinePool,
+): MachinePool | undefined {
+  const wanted = { ...source, spec: { ...source.spec, machinePools: [pool], templates: undefined } };
   return resolveCluster(wanted, cluster.provider, { platform: fleet.config, team: team?.spec }).spec.machinePools[0];
 }
 
@@ -50,7 +57,7 @@ export interface ScaleRequest extends ClusterSelector, MachineShape, Pick<Machin
   readonly max?: number;
 }
 
-function countFields(pool: Pool, { replicas, min, max }: Scaling): Partial<MachinePool> {
+function countFields(pool: MachinePool, { replicas, min, max }: Scaling): Partial<MachinePool> {
   if (replicas !== undefined) return { replicas, autoscaling: undefined };
   if (min === undefined && max === undefined) return {};
   const bounds = { min: min ?? pool.autoscaling?.min, max: max ?? pool.autoscaling?.max };
@@ -59,7 +66,7 @@ function countFields(pool: Pool, { replicas, min, max }: Scaling): Partial<Machi
   throw new ButlerError(`pool ${pool.name} does not autoscale yet`, 'pass both --min and --max');
 }
 
-function shapeFields(fleet: Fleet, target: FleetCluster, pool: Pool, request: Scaling): Partial<MachinePool> {
+function shapeFields(fleet: Fleet, target: FleetCluster, pool: MachinePool, request: Scaling): Partial<MachinePool> {
   const { cpu, memory, instanceType } = request;
   const given = Object.fromEntries(Object.entries(machineShapeOf(request)).filter(([, value]) => value));
   if (!infrastructureOf(target.cluster.provider).instanceTypes || !(cpu || memory || instanceType)) return given;
@@ -86,12 +93,28 @@ function describeFields({ replicas, autoscaling, ...machine }: Partial<MachinePo
   return [workers, ...Object.values(ofMachine)].filter(Boolean).join(', ');
 }
 
+export function importedShape({ cluster: { metadata, spec } }: FleetCluster, subject: string): ButlerError {
+  const name = qualifiedName(metadata);
+  const patch = hasTopology(spec) ? "its topology's variables" : 'its template';
+  const own = spec.providerConfigRef
+    ? `; or move it to Butler's own with \`butlerctl cluster update-templates ${name}\``
+    : '';
+  return new ButlerError(
+    `the machines of ${subject} in ${name} were imported, so Butler does not know where their size and image are set`,
+    `a platform admin patches ${patch} with \`butlerctl cluster edit ${name}\`${own}`,
+  );
+}
+
 type Scaling = Omit<ScaleRequest, 'name'>;
 
 function scale({ fleet, draft }: OperationContext, target: FleetCluster, request: Scaling): Summary {
   const { pool, path } = findPool(target, request.pool);
+  if (hasImportedMachines(target.cluster.spec, pool.name) && unlessEmpty(machineShapeOf(request)))
+    throw importedShape(target, `pool ${pool.name}`);
   const [size, shape] = [countFields(pool, request), shapeFields(fleet, target, pool, request)];
-  const changed = Object.entries({ ...size, ...shape }).filter(([field, value]) => value !== pool[field as keyof Pool]);
+  const changed = Object.entries({ ...size, ...shape }).filter(
+    ([field, value]) => value !== pool[field as keyof MachinePool],
+  );
   if (changed.length > 0) writeImpliedPool(draft, target);
   for (const [field, value] of changed) draft.set(target.source, [...path, field], value);
 
@@ -149,10 +172,12 @@ export const removePool =
     const { fleet, draft } = context;
     const target = findLivingCluster(context, selector);
     const { pool, path } = findPool(target, name);
-    const { metadata } = target.cluster;
+    const { metadata, spec } = target.cluster;
     writeImpliedPool(draft, target);
-    if (engineOf(fleet.intent.settings).prunesOwnedObjects || largestSize(pool) === 0) {
+    if (engineOf(fleet.intent.settings).prunesOwnedObjects || largestSize(pool) === 0 || hasTopology(spec)) {
       draft.set(target.source, path, undefined);
+      const left = spec.machinePools.flatMap((each) => (each === pool ? [] : each.name));
+      if (spec.imported) draft.set(target.source, ['spec', 'imported'], withOnlyPools(spec.imported, left));
       return aboutCluster(metadata, `Remove pool ${name} from ${qualifiedName(metadata)}`, ['remove-pool', name]);
     }
     // This engine would leave the pool's machines running, so they go first.

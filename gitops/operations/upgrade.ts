@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { FleetCluster } from '../../apps/fleet.js';
 import { isSameFamily, isWithdrawn, latestImage } from '../../apps/machine-images.js';
+import { caughtUp } from '../../constructs/imported/parts.js';
 import { machineGroups, type Cluster } from '../../constructs/model/cluster.js';
 import { getAt } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
@@ -8,7 +10,7 @@ import { upgradeProblem } from '../gate/versions.js';
 import type { IntentDraft } from './draft.js';
 import { findLivingCluster, type ClusterSelector } from './find.js';
 import { aboutCluster, type Operation } from './operation.js';
-import { writeImpliedPool } from './pools.js';
+import { importedShape, writeImpliedPool } from './pools.js';
 
 /** An image that is withdrawn, or was built for another version, gives way to the new version's. */
 export function imageAfter(cluster: Cluster, current: string, version: string): string {
@@ -32,6 +34,8 @@ export function upgradeFields(draft: IntentDraft, target: FleetCluster, version:
   const { source, cluster } = target;
   const problem = upgradeProblem(cluster.spec.controlPlane.version, version);
   if (problem) throw new ButlerError(`cluster ${qualifiedName(cluster.metadata)}: ${problem.message}`, problem.help);
+  const { imported } = cluster.spec;
+  if (image && imported && machineGroups(cluster).length === 0) throw importedShape(target, 'the pools');
   const images = machineGroups(cluster)
     .map(({ group, path }) => ({
       path: [...path, 'image'],
@@ -42,6 +46,8 @@ export function upgradeFields(draft: IntentDraft, target: FleetCluster, version:
     .filter(({ path, current, next }) => next !== current && (image || getAt(source, path)));
 
   if (version !== cluster.spec.controlPlane.version) draft.set(source, ['spec', 'controlPlane', 'version'], version);
+  if (imported && !isDeepStrictEqual(imported, caughtUp(imported)))
+    draft.set(source, ['spec', 'imported'], caughtUp(imported));
   if (images.length > 0) writeImpliedPool(draft, target);
   for (const { path, next } of images) draft.set(source, path, next);
 }

@@ -19,7 +19,7 @@ export interface CauseSources {
 
 /** Whether a field of the spec shapes every machine. Those of a pool and of the control plane are told apart. */
 const SHAPES_MACHINES: Record<Exclude<keyof TenantClusterSpec, 'controlPlane' | 'machinePools'>, boolean> = {
-  ...{ providerConfigRef: true, talos: true, timeServers: true, sshAuthorizedKey: true, patches: true },
+  ...{ providerConfigRef: true, talos: true, timeServers: true, sshAuthorizedKey: true, patches: true, imported: true },
   ...{ profile: false, teamRef: false, state: false, deletionProtection: false, expiresAt: false, addons: false },
   ...{ minAddonVersions: false, maintenanceWindow: false },
   // The first two cannot change in a way that machines see, and `keptCauses` tells of the last.
@@ -41,7 +41,8 @@ function poolIn(cluster: unknown, name: string): Pool | undefined {
 
 export function machineFieldsOf(cluster: unknown, name: string): PoolChange['machine'] {
   const pool = poolIn(cluster, name);
-  if (!pool) return undefined;
+  // Nobody may have stated the size of imported machines.
+  if (!pool?.cpu || !pool.memory || !pool.disk) return undefined;
   const { image: _image, ...size } = machineShapeOf(pool);
   return size;
 }

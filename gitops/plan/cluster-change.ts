@@ -4,8 +4,9 @@ import { MACHINE_OWNERS } from '../../constructs/machines/machine-owners.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { AUTHENTICATION_RELEASE } from '../../constructs/rights/authentication.js';
 import { ACCESS_RELEASE, INSIDE } from '../../constructs/rights/tenant.js';
-import { getAt } from '../../lib/data.js';
-import { identityOf } from '../../crds/kinds.js';
+import { compareText, getAt } from '../../lib/data.js';
+import { hasTopology } from '../../crds/imported.js';
+import { identityOf, type Resource } from '../../crds/kinds.js';
 import { ISSUED_AFTER } from '../../crds/certificate-renewal.js';
 import { formatPath, startsWith } from '../../lib/problem.js';
 import { formatSize, toMebibytes } from '../../lib/units.js';
@@ -26,7 +27,10 @@ import { idleAmong } from './trial.js';
 const isDeleted = (cluster: unknown): boolean => getAt(cluster, ['spec', 'state']) === 'Deleted';
 
 /** Even `replicas` is in its pods: Steward gives it to Konnectivity's server as an argument. */
-function restartCauses(objects: ObjectDiff): FieldChange[] {
+function restartCauses(objects: ObjectDiff, cluster: Pair): FieldChange[] {
+  const { spec = {} } = (cluster.after ?? {}) as Partial<Resource<'TenantCluster'>>;
+  if (hasTopology(spec) && spec.controlPlane?.type === 'hosted')
+    return fieldChanges(cluster, ['spec', 'controlPlane', 'version'], ['spec', 'controlPlane', 'replicas']);
   const [pair] = objects.pairs('StewardControlPlane').filter((each) => actionOf(each) === 'update');
   if (!pair) return [];
   return differencesAt(pair, ['spec'])
@@ -47,7 +51,9 @@ const untoldFields = (own: readonly FieldChange[], told: readonly FieldChange[])
     .filter(
       ({ field }) =>
         field.startsWith('spec.addons.gitops.repository.') ||
-        !/^spec\.(addons\b|templates\b.*|machinePools(\[[^\]]+\](\.(replicas|autoscaling)\b.*)?)?$)/.test(field),
+        !/^spec\.(addons\b|(templates|imported\.(pools|cluster|infrastructure|controlPlane|healthChecks))\b.*|machinePools(\[[^\]]+\](\.(replicas|autoscaling)\b.*)?)?$)/.test(
+          field,
+        ),
     )
     .filter(({ field }) => !told.some((other) => field === other.field || other.field.startsWith(`${field}.`)));
 
@@ -61,6 +67,9 @@ const namedFields = (pair: Pair, isShown: (change: FieldChange) => boolean = () 
     .filter(isShown)
     .map((change) => ({ ...change, field: `${nameOf(pair)}: ${change.field}` }));
 
+/** Told with the pools. */
+const OF_TOPOLOGY = /^spec\.topology\.(version|(controlPlane|workers\.machineDeployments\.[^.]+)\.replicas)$/;
+
 /** What changed in its other objects, so that nothing rendered differently goes unmentioned. */
 function otherFields(changed: readonly Pair[], isAccessTold: boolean): Omit<OwnFields, 'idle'> {
   const all = changed.map((pair) => {
@@ -69,14 +78,14 @@ function otherFields(changed: readonly Pair[], isAccessTold: boolean): Omit<OwnF
     if (isGrant && isUpdate) return ownFieldsOf(pair, undefined, `${nameOf(pair)}: `);
     if (IS_TOLD.test(kind) || isToldAsAccess(pair) || (isGrant && isAccessTold)) return { acting: [], notes: [] };
     const whole = { field: nameOf(pair), before: pair.before && PRESENT, after: pair.after && PRESENT };
-    return { acting: isUpdate ? namedFields(pair) : [whole], notes: [] };
+    return { acting: isUpdate ? namedFields(pair, ({ field }) => !OF_TOPOLOGY.test(field)) : [whole], notes: [] };
   });
   return { acting: all.flatMap(({ acting }) => acting), notes: all.flatMap(({ notes }) => notes) };
 }
 
 /** Told with the pools, as what scales or replaces them. */
 const OF_MACHINES =
-  /^spec\.(replicas|version|template\.spec\.(version|infrastructureRef|bootstrap|failureDomain)|machineTemplate\.spec\.infrastructureRef|infrastructureTemplate|kubeadmConfigSpec|controlPlaneConfig)\b/;
+  /^spec\.(replicas|version|template\.spec\.(version|infrastructureRef|bootstrap|failureDomain)|machineTemplate(\.spec)?\.infrastructureRef|infrastructureTemplate|kubeadmConfigSpec|controlPlaneConfig)\b/;
 
 /** What a patch, or another version of Butler, changes in place. No field of the cluster's own would tell of it. */
 const inPlaceFields = (objects: ObjectDiff): FieldChange[] =>
@@ -154,6 +163,30 @@ function creation(common: Common, objects: ObjectDiff, { spec }: LooseManifest):
   return rated({ ...common, action: 'create', addons, access, notes }, [], isNew ? [] : [doubt]);
 }
 
+/** The management cluster refuses it unless each object is there, with this very spec. */
+function arrival(common: Common, objects: ObjectDiff, { spec }: LooseManifest): Change {
+  const [version, type] = ['version', 'type'].map((field) => String(getAt(spec, ['controlPlane', field])));
+  const sizes = common.pools
+    .toSorted((a, b) => compareText(a.name, b.name))
+    .map(({ name, after }) => `${name} (${[...new Set([after?.min, after?.max])].join(' to ')})`);
+  const notes = [
+    `Kubernetes ${version}, with a ${type} control plane`,
+    ...(sizes.length > 0 ? [`its machines stay as they are: ${sizes.join(', ')}`] : []),
+  ];
+  const access = accessChanges(objects);
+  const { addons } = together(shownAddons(objects, access.length > 0, true)[0]);
+  const ofAddons = disruptive('Helm installs its addons in the running cluster, or upgrades those that are there');
+  return rated(
+    { ...common, action: 'import', pools: [], addons, access, notes },
+    [],
+    addons.length > 0 ? [ofAddons] : [],
+  );
+}
+
+const RELEASED = disruptive(
+  'it goes on running with its addons, but Butler no longer changes it, guards it or lets anyone in',
+);
+
 /** Whatever it holds is suspended, or only a record. */
 const isInert = ({ after }: Pair): boolean =>
   !after ||
@@ -196,6 +229,15 @@ function editsOf({ objects, changed, sources }: Subject, diff: RenderedDiff): Ow
   };
 }
 
+function imageNotes(cluster: Pair): string[] {
+  const [upgrade] = getAt(cluster.after, ['spec', 'imported'])
+    ? fieldChanges(cluster, ['spec', 'controlPlane', 'version'])
+    : [];
+  return upgrade
+    ? [`Butler does not choose the image of imported machines: it must hold or install ${String(upgrade.after)}`]
+    : [];
+}
+
 function update(subject: Subject, diff: RenderedDiff, engine: Engine): Change {
   const { common, objects, changed, sources } = subject;
   const { acting, idle, notes: idleNotes, isPatched } = editsOf(subject, diff);
@@ -203,7 +245,7 @@ function update(subject: Subject, diff: RenderedDiff, engine: Engine): Change {
   const access = accessChanges(objects);
   const [shown, reloads] = shownAddons(objects, access.length > 0, false);
   const { addons, told, others, notes } = together(shown);
-  const controlPlaneRestartedBy = [...restartCauses(objects), ...renewalRestarts(sources.cluster)];
+  const controlPlaneRestartedBy = [...restartCauses(objects, sources.cluster), ...renewalRestarts(sources.cluster)];
   const causes = [
     ...pools.flatMap(({ scaledBy, replacedBy }) => [...scaledBy, ...replacedBy]),
     ...controlPlaneRestartedBy,
@@ -212,7 +254,8 @@ function update(subject: Subject, diff: RenderedDiff, engine: Engine): Change {
   const rest = otherFields(changed, isAccessTold);
   const fields = [...untoldFields(acting, causes), ...rest.acting];
   const isUnexplained =
-    pools.length === 0 && (fields.length === 0 || acting.some(({ field }) => field.startsWith('spec.templates')));
+    pools.length === 0 &&
+    (fields.length === 0 || acting.some(({ field }) => /^spec\.(templates|imported)\b/.test(field)));
 
   const toldVerdicts = [
     ...pools.flatMap(poolVerdicts),
@@ -229,6 +272,7 @@ function update(subject: Subject, diff: RenderedDiff, engine: Engine): Change {
     fields: isPatched || isUnexplained ? [...fields, ...inPlaceFields(objects)] : fields,
     notes: [
       ...(reloads && pools.length === 0 ? ['its API servers reload whose tokens they accept'] : []),
+      ...imageNotes(sources.cluster),
       ...renewalNotes(sources.cluster, pools),
       ...idleNotes,
       ...rest.notes,
@@ -240,7 +284,13 @@ function update(subject: Subject, diff: RenderedDiff, engine: Engine): Change {
   return rated(change, toldVerdicts, verdicts);
 }
 
-export function clusterChange(qualified: string, objects: ObjectDiff, diff: RenderedDiff, engine: Engine): Change {
+export function clusterChange(
+  qualified: string,
+  objects: ObjectDiff,
+  diff: RenderedDiff,
+  engine: Engine,
+  isReleased: boolean,
+): Change {
   const [namespace, name = ''] = qualified.split('/');
   const [cluster = {}] = objects.pairs('TenantCluster');
   const providerName = getAt(cluster.after, ['spec', 'providerConfigRef', 'name']);
@@ -252,8 +302,11 @@ export function clusterChange(qualified: string, objects: ObjectDiff, diff: Rend
   const changed = objects.pairs().filter(({ before, after }) => !isDeepStrictEqual(before, after));
   if (isDeleted(cluster.before) && isDeleted(cluster.after) && changed.every(isInert))
     return rated({ ...common, action: 'update', notes: ['it is deleted, so this has no effect on it'] }, []);
+  if (isReleased && !isDeleted(cluster.before))
+    return rated({ ...common, action: 'release', access: accessChanges(objects) }, [], [RELEASED]);
   if ((cluster.before && !cluster.after) || (isDeleted(cluster.after) && !isDeleted(cluster.before)))
     return deletion(withPools(), cluster);
-  if (cluster.after && !cluster.before) return creation(withPools(), objects, cluster.after);
+  if (cluster.after && !cluster.before)
+    return (getAt(cluster.after, ['spec', 'imported']) ? arrival : creation)(withPools(), objects, cluster.after);
   return update({ common, objects, changed, sources }, diff, engine);
 }

@@ -36,8 +36,11 @@ const byImportance = (a: Change, b: Change): number =>
   isCluster(b) - isCluster(a) ||
   compareText(nameOf(a), nameOf(b));
 
-/** From rendered manifests and butler.yaml alone, so that it cannot disagree with what the engine applies. */
-export function computePlan(diff: RenderedDiff, settings: SettingsChange): Plan {
+/**
+ * From rendered manifests and butler.yaml alone, so that it cannot disagree with what the engine applies. Only
+ * the intent tells which of the clusters that leave were `released`, and which were lost.
+ */
+export function computePlan(diff: RenderedDiff, settings: SettingsChange, released: readonly string[] = []): Plan {
   const { clusters, platform, otherFiles } = diff;
   const engine = engineOf(settings.after);
   const installation = installationChanges(platform, (paths) => idleInInstallation(paths, diff, settings.after));
@@ -45,7 +48,7 @@ export function computePlan(diff: RenderedDiff, settings: SettingsChange): Plan 
     ...settingsChanges(settings),
     ...otherFiles.map((name) => rated({ ...FILE, name }, [], unrated(['a change of a file that the engine reads']))),
     ...installation.changes,
-    ...[...clusters].map(([name, objects]) => clusterChange(name, objects(), diff, engine)),
+    ...[...clusters].map(([name, objects]) => clusterChange(name, objects(), diff, engine, released.includes(name))),
     ...platformChanges(installation.rest, diff, !settings.before),
   ];
   return {

@@ -4,13 +4,13 @@ import { qualifiedName } from '../../crds/kinds.js';
 import { count, oneLine, someOf } from '../../lib/text.js';
 import { KUBECONFIG } from './access.js';
 import { describeBehind } from './behind.js';
-import type { AccessChange, Action, AddonChange, Change, FieldChange, MachineCounts } from './plan.js';
+import type { AccessChange, AddonChange, Change, FieldChange, MachineCounts } from './plan.js';
 import { PRESENT, type Plan, type PoolChange, type Rating } from './plan.js';
 import { describeAmount } from './quota.js';
 
 /** Changes that read the same. */
 export interface Section {
-  readonly action: Action;
+  readonly action: Change['action'];
   readonly rating: Rating;
   /** Made of validated names only. */
   readonly heading: string;

@@ -83,7 +83,7 @@ const tenantCluster = rules('TenantCluster', RENDERED, {
   'spec.state': ({ before }) => (before === 'Deleted' ? disruptive('a deleted cluster cannot come back') : INDIRECT),
   'spec.deletionProtection': byDefault(false, FOR_LATER_CHANGES),
   'spec.expiresAt': expiry('`butleradm sweep` can propose deleting the cluster from'),
-  [`spec.{teamRef.name,timeServers,sshAuthorizedKey,templates,${PATCHES}}`]: INDIRECT,
+  [`spec.{teamRef.name,timeServers,sshAuthorizedKey,templates,imported,${PATCHES}}`]: INDIRECT,
   'spec.talos.{version,installDisk,installerImage}': INDIRECT,
   [`spec.controlPlane.{version,replicas,certSANs,exposure.${EXPOSURE},resources.${COMPONENTS},${MACHINE}}`]: INDIRECT,
   [`spec.machinePools.{name,replicas,autoscaling.{min,max},labels,failureDomain,${MACHINE}}`]: INDIRECT,
@@ -241,7 +241,7 @@ export const KIND_RULES: Readonly<Record<AppliedKind, KindRules>> = {
   TenantCluster: tenantCluster,
   TenantAddon: rules('TenantAddon', RENDERED, {
     [`spec.{clusterRef.name,addon,dependsOn.name,${RELEASE}}`]: INDIRECT,
-    'spec.helm.{repository,chart,releaseName,namespace,createNamespace,secretRef.name}': INDIRECT,
+    'spec.helm.{repository,chart,releaseName,namespace,storageNamespace,createNamespace,secretRef.name}': INDIRECT,
   }),
   ClusterAccess: rules('ClusterAccess', RENDERED, {
     'spec.{clusterRef.name,user,group,role}': INDIRECT,

@@ -1,6 +1,6 @@
 // The rating of the other objects that Butler renders. What is not here has no rule, and so is not safe.
 import { machineLabels } from '../../constructs/model/node-labels.js';
-import { MACHINE_OWNERS } from '../../constructs/machines/machine-owners.js';
+import { ownerFieldsOf } from '../../constructs/machines/machine-owners.js';
 import { NEVER_PRUNE, type LooseManifest, type StringMap } from '../../constructs/manifest.js';
 import { RENEWER } from '../../constructs/rights/renewal.js';
 import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../../constructs/upstream/cluster-api.js';
@@ -12,8 +12,9 @@ import { KIND_RULES, type KindRules } from './kind-rules.js';
 import type { Reason } from './plan.js';
 import { PROVIDER_OBJECTS } from './provider-rules.js';
 import { objectOf, type Pair } from './rendered-diff.js';
-import { destructive, disruptive, FieldRules, ifOnlyAdded, INDIRECT, NO_RULES, SAFE } from './rules.js';
+import { byDefault, destructive, disruptive, FieldRules, ifOnlyAdded, INDIRECT, NO_RULES, SAFE } from './rules.js';
 import { unrated, verdictOf, type Rule, type Verdict } from './rules.js';
+import { TOPOLOGY_RULES } from './topology.js';
 
 export type ObjectRules = Partial<KindRules>;
 
@@ -53,7 +54,10 @@ const nodeLabels: Rule = ({ before = {}, after = {} }) => {
 /** The plan counts the machines that these add, remove and replace. */
 const counted = (kind: string): Record<string, Rule> =>
   Object.fromEntries(
-    [['spec', 'replicas'], ...(MACHINE_OWNERS[kind]?.replacing ?? [])].map((path) => [path.join('.'), INDIRECT]),
+    [
+      ['spec', 'replicas'],
+      ...['/v1beta1', '/v1beta2'].flatMap((apiVersion) => ownerFieldsOf({ apiVersion, kind })?.replacing ?? []),
+    ].map((path) => [path.join('.'), INDIRECT]),
   );
 
 const FAILS_HEALTHY_NODES = destructive(
@@ -73,6 +77,9 @@ const MACHINE_DEPLOYMENT = new FieldRules({
   // They govern the next replacement, which has a plan of its own.
   'spec.rollout.strategy.rollingUpdate.{maxSurge,maxUnavailable}': SAFE,
   'spec.template.spec.deletion.nodeDrainTimeoutSeconds': SAFE,
+  // The same in v1beta1.
+  'spec.{strategy.rollingUpdate.{maxSurge,maxUnavailable},template.spec.nodeDrainTimeout}': SAFE,
+  'spec.rollout.strategy.type': byDefault('RollingUpdate', () => undefined),
 });
 
 /** True of a healthy Node or Machine. The other conditions, such as DiskPressure and Deleting, are false there. */
@@ -106,6 +113,7 @@ const HEALTH_CHECKS = { following: healthCheckRules(true), alone: healthCheckRul
 const COMES_AND_GOES = { create: INDIRECT, delete: INDIRECT };
 
 const OF_CLUSTERS: Readonly<Record<string, ObjectRules>> = {
+  Cluster: { fields: new FieldRules(TOPOLOGY_RULES) },
   MachineDeployment: { ...COMES_AND_GOES, fields: MACHINE_DEPLOYMENT },
   KubeadmControlPlane: {
     fields: new FieldRules({

@@ -83,7 +83,8 @@ export interface Change {
   readonly kind: string;
   readonly namespace?: string;
   readonly name: string;
-  readonly action: Action;
+  /** Only a cluster is imported or released. */
+  readonly action: Action | 'import' | 'release';
   /** The worst of its reasons. */
   readonly rating: Rating;
   /** Empty if it is safe. The other fields show each of them too. */

@@ -1,6 +1,6 @@
 // Cluster API's rules for when machines come, go and are replaced.
 import { isDeepStrictEqual } from 'node:util';
-import { MACHINE_OWNERS, poolOf, type MachineOwner } from '../../constructs/machines/machine-owners.js';
+import { MACHINE_OWNERS, ownerFieldsOf, poolOf, type MachineOwner } from '../../constructs/machines/machine-owners.js';
 import { CONTROL_PLANE_POOL } from '../../constructs/model/cluster.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { AUTOSCALER_MAX, AUTOSCALER_MIN } from '../../constructs/upstream/cluster-api.js';
@@ -11,6 +11,7 @@ import { actionOf, differencesAt, isLater } from './fields.js';
 import type { FieldChange, PoolChange, PoolSize, Reason } from './plan.js';
 import { objectOf, type ObjectDiff, type Pair } from './rendered-diff.js';
 import { destructive, disruptive } from './rules.js';
+import { TOPOLOGY_OWNER, topologyOwners } from './topology.js';
 
 function sizeOf(owner: LooseManifest | undefined): PoolSize | undefined {
   if (!owner) return undefined;
@@ -26,7 +27,7 @@ function replacingDifferences(objects: ObjectDiff, owner: Pair, replacing: reado
     const [before, after] = [getAt(owner.before, path), getAt(owner.after, path)];
     if (isDeepStrictEqual(before, after)) return [];
     // Machines that are older than `rollout.after` are replaced, so an earlier time, or none, adds no machine to those.
-    if (path.at(-1) === 'after' && !isLater(after, before)) return [];
+    if (/^(after|rolloutAfter)$/.test(String(path.at(-1))) && !isLater(after, before)) return [];
     const templates = { before: objects.follow('before', before), after: objects.follow('after', after) };
     const inside = templates.before && templates.after ? differencesAt(templates, ['spec', 'template', 'spec']) : [];
     const [kind = '', found] =
@@ -90,7 +91,19 @@ export const autoscalerVerdicts = ({ name, before, after }: PoolChange): Reason[
     ? [disruptive(`the autoscaler may drain and remove machines of pool ${name}, down to ${after.min}`)]
     : [];
 
-export const poolChanges = (objects: ObjectDiff, sources: CauseSources): PoolChange[] =>
-  Object.entries(MACHINE_OWNERS).flatMap(([kind, fields]) =>
-    objects.pairs(kind).flatMap((owner) => poolChange(objects, owner, fields, sources)),
-  );
+/** A ClusterClass may give a variable to only some of its templates, or to none. */
+const mayBeSpared = ({ machinesReplaced, replacedBy }: PoolChange): boolean =>
+  machinesReplaced > 0 && !replacedBy.some(({ field }) => field === 'spec.controlPlane.version');
+
+export const poolChanges = (objects: ObjectDiff, sources: CauseSources): PoolChange[] => [
+  ...Object.entries(MACHINE_OWNERS).flatMap(([kind, usual]) =>
+    objects
+      .pairs(kind)
+      .flatMap((owner) => poolChange(objects, owner, ownerFieldsOf(objectOf(owner)) ?? usual, sources)),
+  ),
+  ...objects
+    .pairs('Cluster')
+    .flatMap((cluster) => topologyOwners(cluster, sources.cluster))
+    .flatMap((owner) => poolChange(objects, owner, TOPOLOGY_OWNER, sources))
+    .map((pool) => ({ ...pool, isUpperBound: pool.isUpperBound || mayBeSpared(pool) })),
+];

@@ -1,6 +1,6 @@
 // Quota before and after, for the plan. It stands beside the changes, so that like changes still read alike.
 import type { Fleet } from '../../apps/fleet.js';
-import { allowancesOf, amountOf, clustersByNamespace, nounOf, type Allowance } from '../../apps/quota.js';
+import { allowancesOf, amountOf, clustersByTeam, nounOf, type Allowance } from '../../apps/quota.js';
 import { compareText } from '../../lib/data.js';
 import type { Resource } from '../../crds/kinds.js';
 import { formatAmount } from '../../crds/usage.js';
@@ -17,7 +17,7 @@ export interface QuotaChange {
 }
 
 export function quotaChanges(before: Fleet, after: Fleet): QuotaChange[] {
-  const [old, now] = [clustersByNamespace(before.clusters), clustersByNamespace(after.clusters)];
+  const [old, now] = [clustersByTeam(before.clusters), clustersByTeam(after.clusters)];
   const isTouched = ({ metadata: { name } }: Resource<'Team'>): boolean => {
     const [was = [], is = []] = [old.get(name), now.get(name)];
     return was.length !== is.length || was.some((cluster, index) => cluster !== is[index]);

@@ -16,6 +16,7 @@ import type { Resource } from '../../crds/kinds.js';
 import type { Path } from '../../lib/problem.js';
 import { withFieldOf } from './fields.js';
 import type { ObjectDiff, Pair, RenderedDiff } from './rendered-diff.js';
+import { NO_PROVIDER } from '../../constructs/providers/none.js';
 
 const hashOf = (value: unknown): string => contentHash(value, 64);
 
@@ -25,7 +26,7 @@ const objectsOf = (cluster: Cluster): Manifest[] =>
 /** A rendered TenantCluster has its defaults filled in already. */
 function onPlatform(rendered: unknown, { providers, resources }: Platform): Cluster | undefined {
   const { metadata, spec } = rendered as Cluster;
-  const provider = providers.get(spec.providerConfigRef.name);
+  const provider = spec.providerConfigRef ? providers.get(spec.providerConfigRef.name) : NO_PROVIDER;
   const imageMirror = resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec.imageMirror;
   return provider && { metadata, spec, provider, imageMirror };
 }

@@ -27,6 +27,8 @@ export interface SubmitOptions {
   readonly autoMerge?: boolean;
   /** Who is judged and signed for, instead of the user of the forge and of Git. */
   readonly requester?: Requester;
+  /** Finds what only a live cluster can tell. */
+  readonly liveFaults?: (change: PreparedChange) => Promise<Diagnostic[]>;
   /** Saves loading the base again, if it is still at that commit. */
   readonly known?: { readonly base: { readonly commit: string }; readonly loaded: LoadedFleet };
 }
@@ -43,7 +45,11 @@ function stopEarly(change: PreparedChange, { dryRun }: SubmitOptions): Outcome |
 }
 
 async function editLocally({ tree }: Workspace, operation: Operation, options: SubmitOptions): Promise<Outcome> {
-  const change = await prepareChange(tree, operation, { replaceMachines: options.replaceMachines, renderAll: true });
+  const prepared = await prepareChange(tree, operation, { replaceMachines: options.replaceMachines, renderAll: true });
+  const change = {
+    ...prepared,
+    diagnostics: [...prepared.diagnostics, ...((await options.liveFaults?.(prepared)) ?? [])],
+  };
   const outcome = stopEarly(change, options);
   if (!outcome) await tree.write(change.files);
   return outcome ?? { change, status: 'written' };
@@ -98,7 +104,12 @@ export async function submit(workspace: Workspace, operation: Operation, options
   });
   // It can be reviewed meanwhile. Its text changes as the window opens and closes, which runs the forge's gate again.
   const closed = closedWindows(prepared).map((each): Diagnostic => ({ ...each, severity: 'warning' }));
-  const diagnostics = [...prepared.diagnostics, ...folderFaults(prepared.after, repository.prefix), ...closed];
+  const diagnostics = [
+    ...prepared.diagnostics,
+    ...folderFaults(prepared.after, repository.prefix),
+    ...closed,
+    ...((await options.liveFaults?.(prepared)) ?? []),
+  ];
   const loss =
     prepared.files.size > 0 && !hasErrors(diagnostics) ? await lossBy(connection, prepared, requester) : undefined;
   if (loss && options.dryRun) {

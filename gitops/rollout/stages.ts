@@ -1,6 +1,6 @@
 // The order in which clusters are moved.
 import type { FleetCluster } from '../../apps/fleet.js';
-import { largestSize, machineGroups } from '../../constructs/model/cluster.js';
+import { largestSize, allPools } from '../../constructs/model/cluster.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { RolloutSpec } from '../../crds/rollout.js';
 import { compareText, groupBy } from '../../lib/data.js';
@@ -30,7 +30,7 @@ function usualStageOf({ source: { metadata, spec } }: FleetCluster): UsualStage 
 }
 
 const machinesIn = ({ cluster }: FleetCluster): number =>
-  machineGroups(cluster).reduce((sum, { group }) => sum + largestSize(group), 0);
+  allPools(cluster).reduce((sum, { pool }) => sum + largestSize(pool), 0);
 
 export interface Stage {
   readonly name: string;

@@ -10,7 +10,7 @@ import {
   type PoolObjects,
 } from '../../constructs/machines/machine-owners.js';
 import { isTombstone, largestSize, machineGroups, type Cluster } from '../../constructs/model/cluster.js';
-import { OwnTemplates } from '../../constructs/cluster/own-templates.js';
+import { importedTemplates, OwnTemplates } from '../../constructs/cluster/own-templates.js';
 import { clusterProblems } from '../../constructs/cluster/rules.js';
 import { contentHash } from '../../constructs/hash.js';
 import type { Manifest } from '../../constructs/manifest.js';
@@ -112,7 +112,7 @@ function templatesToKeep(
     const insteadOf = own.digest(group.name, !!infrastructure);
     return [[group.name, { release: earlier ? earlier.release : from, insteadOf, ...parts, infrastructure }]];
   });
-  return unlessEmpty(jsonCopy(Object.fromEntries(entries)));
+  return unlessEmpty(jsonCopy({ ...importedTemplates(source.spec), ...Object.fromEntries(entries) }));
 }
 
 /** `from` is the release that rendered `present`. Gives the number of pools that keep their templates. */
@@ -126,7 +126,7 @@ export async function keepTemplates(
   for (const each of fleet.clusters.filter(({ cluster }) => !isTombstone(cluster))) {
     const templates = templatesToKeep(each, await present.ofCluster(each), from);
     if (differ(templates, each.source.spec.templates)) draft.setTemplates(each.source, templates);
-    pools += Object.keys(templates ?? {}).length;
+    pools += Object.values(templates ?? {}).filter(({ insteadOf }) => insteadOf).length;
   }
   return pools;
 }

@@ -38,7 +38,7 @@ async function requireNoGoButler(client: KubeClient): Promise<void> {
   if (!sign) return;
   throw new ButlerError(
     `${client.server} runs Go Butler: its ${sign.kind} ${sign.metadata.name} would be overwritten`,
-    `${OTHER_CLUSTER}; the two have CRDs of the same names, and cannot share one`,
+    `first stop it and remove its CRDs, as docs/guides/from-go-butler.md says, which deletes no tenant; or ${OTHER_CLUSTER}`,
   );
 }
 

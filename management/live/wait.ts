@@ -49,7 +49,7 @@ export class Wait {
     );
   }
 
-  private async untilMerged(pullRequest: PullRequest): Promise<{ before: CommitTree; after: CommitTree }> {
+  async untilMerged(pullRequest: PullRequest): Promise<{ before: CommitTree; after: CommitTree }> {
     const follower = new ProposalFollower(this.options.connection, pullRequest);
     return this.until(async () => {
       const fate = await this.despiteTrouble(() => follower.look());

@@ -13,9 +13,10 @@ import { notFound } from '../failure.js';
 import type { Viewer } from '../viewer.js';
 import { poolOf, versionsOn } from './create-options.js';
 import { kubeconfigKinds } from './kubeconfig.js';
+import { ownerNameOf } from '../../../crds/imported.js';
 
 const accessTo = ({ cluster, grants }: InventoryEntry, { people }: Fleet): Access[] => [
-  ...people.membersOf(cluster.metadata.namespace).map((member): Access => ({ ...member, through: 'team' })),
+  ...people.membersOf(ownerNameOf(cluster)).map((member): Access => ({ ...member, through: 'team' })),
   ...grants.flatMap((grant) =>
     people
       .enabled([granteeOf(grant)])

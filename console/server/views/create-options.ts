@@ -1,15 +1,16 @@
 import compare from 'semver/functions/compare.js';
 import type { Fleet } from '../../../apps/fleet.js';
 import { forbiddenUses } from '../../../apps/quota-allowed.js';
-import type { Cluster, Pool as ResolvedPool, ProviderConfig } from '../../../constructs/model/cluster.js';
+import type { Cluster, ProviderConfig } from '../../../constructs/model/cluster.js';
 import { API_VERSION } from '../../../crds/kind.js';
 import type { Resource } from '../../../crds/kinds.js';
 import { machineShapeOf, type TenantClusterSpec } from '../../../crds/tenant-cluster.js';
 import { clustersAmong } from '../../../gitops/addresses/allocator.js';
 import type { CreateOptions, Pool } from '../../api.js';
 import type { Viewer } from '../viewer.js';
+import type { MachinePool } from '../../../crds/tenant-cluster.js';
 
-export function poolOf(pool: ResolvedPool): Pool {
+export function poolOf(pool: MachinePool): Pool {
   const { name, replicas, autoscaling, image } = pool;
   return { name, replicas, autoscaling, ...machineShapeOf(pool), image: image || undefined };
 }

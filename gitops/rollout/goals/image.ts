@@ -36,7 +36,10 @@ export function imageGoal({ providers, clusters }: Fleet, image: string): Goal {
     );
   // One that some cluster has beside another, as for GPUs, is not meant for every pool.
   const isSpecial = clusters.some(
-    ({ cluster }) => new Set(cluster.spec.machinePools.map((pool) => isSameFamily(pool.image, image))).size > 1,
+    ({ cluster }) =>
+      new Set(
+        cluster.spec.machinePools.flatMap((pool) => (pool.image === undefined ? [] : isSameFamily(pool.image, image))),
+      ).size > 1,
   );
   function isReached(cluster: FleetCluster): boolean {
     const targets = targetsIn(cluster, image, isSpecial);
@@ -46,6 +49,8 @@ export function imageGoal({ providers, clusters }: Fleet, image: string): Goal {
     label: image === LATEST ? 'the latest image' : `image ${image}`,
     isReached,
     whyUnaffected(each) {
+      if (each.cluster.spec.imported && machineGroups(each.cluster).length === 0)
+        return 'its machines were imported, and only a patch changes their image';
       if (isReached(each)) return 'it has the image already';
       if (image === LATEST || targetsIn(each, image, isSpecial).length > 0) return undefined;
       const { provider, spec } = each.cluster;

@@ -5,5 +5,6 @@ export const templatesGoal: Goal = {
   label: "Butler's own templates",
   isReached: ({ behind }) => behind.length === 0,
   whyUnaffected: ({ behind }) => (behind.length === 0 ? 'it has them already' : undefined),
-  move: (draft, { source }) => dropTemplates(draft, source, Object.keys(source.spec.templates ?? {})),
+  move: (draft, { source, behind, lapsed }) =>
+    dropTemplates(draft, source, [...behind.map(({ pool }) => pool), ...lapsed]),
 };

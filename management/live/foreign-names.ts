@@ -1,0 +1,34 @@
+// The gate cannot know which names are live, so a command that can reach the management cluster asks it.
+import { CLUSTER_LABEL } from '../../constructs/manifest.js';
+import { qualifiedName } from '../../crds/kinds.js';
+import type { Diagnostic } from '../../gitops/diagnostic.js';
+import type { Review } from '../../gitops/gate/review.js';
+import { CAPI_CLUSTER, KubeError } from '../../kube/index.js';
+import { FORBIDDEN, mapFewAtOnce, tryGet } from '../../kube/live/reads.js';
+import { connect, OutOfReach, type ConnectOptions } from './connect.js';
+
+/** An error for each new cluster whose name is that of a Cluster which Butler neither made nor imported. */
+export async function foreignNames({ before, after, plan }: Review, options: ConnectOptions): Promise<Diagnostic[]> {
+  const created = plan.changes
+    .filter(({ kind, action }) => kind === 'TenantCluster' && action === 'create')
+    .flatMap(({ name, namespace }) => after.fleet.resources.get('TenantCluster', name, namespace) ?? []);
+  if (created.length === 0) return [];
+  try {
+    const { client } = await connect(before.fleet, { ...options, isOptional: true });
+    const found = await mapFewAtOnce(created, async (cluster) => {
+      const live = await tryGet(client, CAPI_CLUSTER, cluster.metadata);
+      if (!live || live === FORBIDDEN || live.metadata.labels?.[CLUSTER_LABEL]) return [];
+      const name = qualifiedName(cluster.metadata);
+      return after.diagnose(cluster, {
+        path: ['metadata', 'name'],
+        message: `a Cluster ${name} runs already, and is not Butler's`,
+        help: `choose another name, or bring that one in with \`butlerctl cluster import ${name}\``,
+      });
+    });
+    return found.flat();
+  } catch (error) {
+    // The admission policy is still there.
+    if (error instanceof OutOfReach || error instanceof KubeError) return [];
+    throw error;
+  }
+}
