@@ -16,7 +16,7 @@ import { checkAddresses } from './addresses.js';
 import { checkQuotas } from './quota.js';
 import { checkRights } from './rights/check.js';
 import { checkSecrets } from './secrets/check.js';
-import { checkInlineCredentials } from './secrets/imported.js';
+import { checkInlineCredentials } from './inline-credentials.js';
 import { checkClaims } from './claims.js';
 import type { Fleet, FleetCluster, Platform } from './fleet.js';
 import { checkLoadBalancers } from './installation/load-balancers.js';

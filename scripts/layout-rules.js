@@ -24,7 +24,7 @@ export const MAY_IMPORT = {
 };
 
 export const PURITY = 'This code is pure: no clock, randomness, environment, disk or network.';
-const PURE_BUILTINS = /^(node:)?(buffer|crypto|module|path|url|util)(\/|$)/;
+const PURE_BUILTINS = /^(node:)?(buffer|crypto|module|path|url|util|zlib)(\/|$)/;
 const IMPURE_PACKAGES = /^(execa|p-retry|proper-lockfile|undici|ws|@kubernetes\/(?!.*\/models\/)[^/]+)(\/|$)/;
 const PLUMBING = /^((node:)?child_process|execa|p-retry|undici)$/;
 

@@ -8,7 +8,13 @@ import type { Fleet } from '../fleet.js';
 import { secretAt } from './credentials.js';
 import { isPlatformCopy } from './platform-values.js';
 import { importedNames } from '../../constructs/imported/parts.js';
-import { secretsNamedBy } from './imported.js';
+import { textsIn } from '../../lib/data.js';
+
+/** The names of the Secrets that an imported cluster's objects may refer to. */
+const secretsNamedBy = ({ spec }: Cluster): string[] =>
+  [...textsIn([spec.imported, spec.templates])].flatMap(([path, text]) =>
+    /secret|identity|credential|variables/i.test(path.join()) ? text : [],
+  );
 
 /** What Kubernetes adds to make a name unique. */
 const RANDOM = '[bcdfghjklmnpqrstvwxz2456789]{5}';

@@ -92,6 +92,10 @@ spec:
                       description: "The namespace to install into. Default: the release's name."
                       type: string
                       pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                    storageNamespace:
+                      description: "Where Helm keeps the release's records. Default: its namespace."
+                      type: string
+                      pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
                     createNamespace:
                       description: "Creates the namespace if it is missing. Default: true."
                       type: boolean

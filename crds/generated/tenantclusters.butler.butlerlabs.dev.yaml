@@ -102,7 +102,7 @@ spec:
                   required:
                     - name
                 teamRef:
-                  description: The team that owns it, which is also its namespace.
+                  description: The team that owns it, which is also its namespace unless it is imported.
                   type: object
                   properties:
                     name:
@@ -113,11 +113,12 @@ spec:
                   required:
                     - name
                 state:
-                  description: "Deleted destroys the cluster, and is final. Default: Active."
+                  description: "Deleted destroys the cluster, and is final. Released leaves it running without Butler. Default: Active."
                   type: string
                   enum:
                     - Active
                     - Deleted
+                    - Released
                 deletionProtection:
                   description: Refuses deletion until an earlier pull request has lifted it.
                   type: boolean
@@ -787,7 +788,7 @@ spec:
                     required:
                       - target
                 templates:
-                  description: "By pool, or control-plane: templates that are rendered as they are, in place of Butler's own. `butleradm upgrade` writes them."
+                  description: "By pool, or control-plane: templates that are rendered as they are, in place of Butler's own. `butleradm upgrade` and `butlerctl cluster import` write them."
                   type: object
                   additionalProperties:
                     type: object
@@ -797,9 +798,9 @@ spec:
                         type: string
                         pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?$"
                       insteadOf:
+                        description: "A digest of Butler's own templates for the pool. The entry holds only while the intent gives the same digest. Imported templates have none, and hold until they are removed."
                         type: string
                         pattern: "^[0-9a-f]{32}$"
-                        description: "A digest of Butler's own templates for the pool. The entry holds only while the intent gives the same digest."
                       machine:
                         description: "The machine template. Default: Butler's own."
                         type: object
@@ -817,10 +818,21 @@ spec:
                             maxLength: 253
                             pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
                             description: Its name, which the machines know it by.
+                          labels:
+                            description: Its labels.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                          annotations:
+                            description: Its annotations.
+                            type: object
+                            additionalProperties:
+                              type: string
                           spec:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
-                            description: Its spec, as it is applied. No patch is applied to it.
+                            description: Its spec, as it is applied. Only an imported one takes patches.
                         required:
                           - apiVersion
                           - kind
@@ -843,10 +855,21 @@ spec:
                             maxLength: 253
                             pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
                             description: Its name, which the machines know it by.
+                          labels:
+                            description: Its labels.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                          annotations:
+                            description: Its annotations.
+                            type: object
+                            additionalProperties:
+                              type: string
                           spec:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
-                            description: Its spec, as it is applied. No patch is applied to it.
+                            description: Its spec, as it is applied. Only an imported one takes patches.
                         required:
                           - apiVersion
                           - kind
@@ -860,8 +883,180 @@ spec:
                         description: "The control plane only: the spec of the provider's cluster object, which decides the endpoint. Default: Butler's own."
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
-                    required:
-                      - insteadOf
+                imported:
+                  description: "For platform admins only: the objects of a cluster that Butler did not make. `butlerctl cluster import` writes them."
+                  type: object
+                  properties:
+                    cluster:
+                      description: The Cluster.
+                      type: object
+                      properties:
+                        apiVersion:
+                          description: "Its API version. Default: cluster.x-k8s.io/v1beta2."
+                          type: string
+                          enum:
+                            - cluster.x-k8s.io/v1beta1
+                            - cluster.x-k8s.io/v1beta2
+                        labels:
+                          description: Its labels.
+                          type: object
+                          additionalProperties:
+                            type: string
+                            pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                        annotations:
+                          description: Its annotations.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        spec:
+                          description: "Its spec, less what the cluster's own fields say. What stands here wins over those."
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    infrastructure:
+                      description: "The provider's cluster object, unless a ClusterClass makes it."
+                      type: object
+                      properties:
+                        apiVersion:
+                          type: string
+                          pattern: "^infrastructure\\.cluster\\.x-k8s\\.io\\/v\\w+$"
+                          description: Its API version.
+                        kind:
+                          type: string
+                          pattern: "^[A-Z]\\w*Cluster$"
+                          description: Its kind.
+                        name:
+                          description: "Its name. Default: the cluster's."
+                          type: string
+                          maxLength: 253
+                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        labels:
+                          description: Its labels.
+                          type: object
+                          additionalProperties:
+                            type: string
+                            pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                        annotations:
+                          description: Its annotations.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        spec:
+                          description: "Its spec, less what the cluster's own fields say. What stands here wins over those."
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                        - apiVersion
+                        - kind
+                    controlPlane:
+                      description: The control plane, unless a ClusterClass makes it.
+                      type: object
+                      properties:
+                        apiVersion:
+                          type: string
+                          pattern: "^controlplane\\.cluster\\.x-k8s\\.io\\/v\\w+$"
+                          description: Its API version.
+                        kind:
+                          description: Its kind.
+                          type: string
+                          enum:
+                            - KubeadmControlPlane
+                            - StewardControlPlane
+                            - TalosControlPlane
+                        name:
+                          description: "Its name. Default: the cluster's."
+                          type: string
+                          maxLength: 253
+                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                        labels:
+                          description: Its labels.
+                          type: object
+                          additionalProperties:
+                            type: string
+                            pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                        annotations:
+                          description: Its annotations.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        spec:
+                          description: "Its spec, less what the cluster's own fields say. What stands here wins over those."
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                        - apiVersion
+                        - kind
+                    pools:
+                      description: "By pool: its MachineDeployment, or its entry in the Cluster's topology."
+                      type: object
+                      additionalProperties:
+                        type: object
+                        properties:
+                          apiVersion:
+                            description: "Its API version. Default: cluster.x-k8s.io/v1beta2."
+                            type: string
+                            enum:
+                              - cluster.x-k8s.io/v1beta1
+                              - cluster.x-k8s.io/v1beta2
+                          name:
+                            description: "Its name. Default: CLUSTER-POOL."
+                            type: string
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                          labels:
+                            description: Its labels.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                          annotations:
+                            description: Its annotations.
+                            type: object
+                            additionalProperties:
+                              type: string
+                          spec:
+                            description: "Its spec, less what the cluster's own fields say. What stands here wins over those."
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                    healthChecks:
+                      description: Its MachineHealthChecks.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          apiVersion:
+                            description: "Its API version. Default: cluster.x-k8s.io/v1beta2."
+                            type: string
+                            enum:
+                              - cluster.x-k8s.io/v1beta1
+                              - cluster.x-k8s.io/v1beta2
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            description: Its name.
+                          labels:
+                            description: Its labels.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                          annotations:
+                            description: Its annotations.
+                            type: object
+                            additionalProperties:
+                              type: string
+                          spec:
+                            description: "Its spec, less what the cluster's own fields say. What stands here wins over those."
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - name
+                    ownAutoscaler:
+                      description: It came with a cluster autoscaler, so Butler runs none for it.
+                      type: boolean
+                    platformAddons:
+                      description: "It gets the PlatformAddons that select it, as other clusters do. Default: false."
+                      type: boolean
               x-kubernetes-validations:
                 - rule: "!has(oldSelf.state) || oldSelf.state != 'Deleted' || (has(self.state) && self.state == 'Deleted')"
                   message: state Deleted is final

@@ -1,6 +1,7 @@
 // A fleet's part of CODEOWNERS: a marked block, so that other fleets and other people's rules share the file.
 import { posix } from 'node:path';
 import type { Fleet } from '../../apps/fleet.js';
+import { ownerNameOf } from '../../crds/imported.js';
 import { compareText } from '../../lib/data.js';
 import { INTENT_FOLDER, RENDERED_FOLDER, SETTINGS_FILE, teamFolder } from '../layout.js';
 import type { OwnersSyntax } from './ci.js';
@@ -8,9 +9,20 @@ import { platformOwners, teamOwners } from './owners.js';
 
 const OF_THE_PLATFORM = [SETTINGS_FILE, '.butler/', '.gitattributes', `${INTENT_FOLDER}/`, `${RENDERED_FOLDER}/`];
 
-const ofTeam = (team: string): string[] => [
+/** Imported clusters may be in a namespace of another name, which other teams may share. */
+const elsewhere = ({ namespace, name }: { namespace?: string; name: string }): string[] => [
+  `${RENDERED_FOLDER}/clusters/${namespace}/${name}/`,
+  `${RENDERED_FOLDER}/namespaces/${namespace}/cluster-${name}.yaml`,
+];
+
+const ofTeam = (team: string, resources: Fleet['resources']): string[] => [
   `${teamFolder(team)}/`,
   ...['clusters', 'namespaces', 'secrets', 'copies'].map((kind) => `${RENDERED_FOLDER}/${kind}/${team}/`),
+  ...resources
+    .all('TenantCluster')
+    .filter((each) => each.metadata.namespace !== team && ownerNameOf(each) === team)
+    .flatMap(({ metadata }) => elsewhere(metadata))
+    .sort(compareText),
 ];
 
 /** Flux prunes whatever one of these lists, in the fleet's folder or any above it. */
@@ -42,7 +54,7 @@ function rulesOf({ resources, intent }: Fleet, syntax: OwnersSyntax, gatePaths: 
   // Where the last match wins, the teams must come last.
   return [
     ...rules([...syntax.searched, ...gatePaths, ...ignoreFiles(inFleet('.')), ...OF_THE_PLATFORM.map(inFleet)], []),
-    ...teams.flatMap((team) => rules(ofTeam(team.metadata.name).map(inFleet), teamOwners(resources, team))),
+    ...teams.flatMap((team) => rules(ofTeam(team.metadata.name, resources).map(inFleet), teamOwners(resources, team))),
   ];
 }
 

@@ -16,7 +16,7 @@ type Deed = readonly [action: string, path: Path];
 const sizeOf = ({ controlPlane, machinePools }: TenantClusterSpec, name: string): unknown =>
   machineShapeOf((name === CONTROL_PLANE_POOL ? controlPlane : machinePools?.find((pool) => pool.name === name)) ?? {});
 
-export function* importDeeds({ before, after }: Pair<Resource<'TenantCluster'>>): Generator<Deed> {
+export function* importDeeds({ before, after }: Pair<Resource<'TenantCluster'>>): Generator<Deed, void, void> {
   if (isReleased(before) || isReleased(after)) return yield ['release, or end the release of,', ['spec', 'state']];
   if (!after?.spec.imported) return;
   if (!before?.spec.imported) return yield ['import', ['spec', 'imported']];

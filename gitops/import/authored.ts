@@ -52,7 +52,7 @@ export function plain(object: LooseManifest): LooseManifest {
   const { apiVersion, kind, metadata, spec = {} } = withoutNulls(object) as LooseManifest;
   const authors = authorsOf(object);
   const written = getAt(mergeLayers(authors.map(({ fieldsV1 }) => fieldsV1)), ['f:metadata', 'f:annotations']);
-  const peoples = (entries: StringMap = {}, isWritten = (_key: string): boolean => true): StringMap | undefined =>
+  const peoples = (entries: StringMap = {}, isWritten: (key: string) => boolean = () => true): StringMap | undefined =>
     unlessEmpty(
       Object.fromEntries(
         Object.entries(entries).filter(

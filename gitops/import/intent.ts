@@ -199,7 +199,8 @@ class Reader {
     const { namespace, labels } = plain(cluster).metadata;
     const metadata = { name: this.name, namespace, labels };
     const network = (part: string): string | undefined =>
-      ([getAt(cluster, inSpec(`clusterNetwork.${part}.cidrBlocks`))].flat() as unknown[])
+      [getAt(cluster, inSpec(`clusterNetwork.${part}.cidrBlocks`))]
+        .flat()
         .map((each) => f.cidr.safeParse(each).data)
         .find(Boolean);
     const pools = this.pools();

@@ -1,21 +1,16 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { KubeClient } from '../../kube/index.js';
 import { runStatusController } from '../../controllers/status/index.js';
 import { Scratch } from '../support/cli.js';
-import { cluster, filesIn, harvesterProvider, objectsIn, resource, synth } from '../support/fleet.js';
+import { cluster, filesIn, harvesterProvider, resource, synth } from '../support/fleet.js';
+import { followFleet } from '../support/followed-fleet.js';
 import {
   clusterApiBinaries,
   describeControllers,
   eventually,
   fluxBinaries,
-  labProgram,
-  output,
   startApiServer,
   startClusterApiWebhooks,
-  startFlux,
-  startGitea,
 } from '../support/lab/index.js';
 
 type Files = Record<string, string>;
@@ -35,67 +30,14 @@ const small = (name, namespace) => [
 const without = (files: Files, pattern: RegExp) =>
   Object.fromEntries(Object.entries(files).filter(([path]) => !pattern.test(path)));
 
-/** The catalog's real chart repositories never reach Flux. */
-const staysOnLoopback = ([path, text]: [string, string]) =>
-  objectsIn({ [path]: text }).every(({ spec }) => !spec?.url || spec.url.startsWith('http://127.0.0.1:'));
-
 const binaries = [...fluxBinaries, 'helm-controller', ...clusterApiBinaries];
 
 describeControllers('deletion, through the real Flux and Cluster API controllers', binaries, () => {
-  let management, tenant, gitea, flux, capi, repository, client: KubeClient, reporting;
-  /** The fleet that commands work on, and the copy of its rendered/ that Flux follows. */
-  const [fleet, mirror] = [new Scratch(), new Scratch()];
+  let management, tenant, followed, flux, sync, capi, client: KubeClient, reporting;
+  const fleet = new Scratch();
   const stop = new AbortController();
   const merged = () => filesIn(fleet.cwd);
   const intent = () => without(merged(), /^(?!fleet\/|butler\.yaml)/);
-
-  async function packageProbeChart() {
-    mirror.write({
-      'probe/Chart.yaml': 'apiVersion: v2\nname: probe\nversion: 1.0.0\n',
-      'probe/templates/probe.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: probe }\n',
-    });
-    const helm = (...args: string[]) => output(labProgram('helm'), args, { cwd: mirror.cwd, env: mirror.env });
-    for (const version of ['1.0.0', '1.1.0'])
-      await helm('package', 'probe', `--version=${version}`, '--destination=charts');
-    await helm('repo', 'index', 'charts');
-  }
-
-  function push(files: Files) {
-    rmSync(join(mirror.cwd, 'rendered'), { recursive: true, force: true });
-    const rendered = Object.entries(files).filter(([path]) => path.startsWith('rendered/'));
-    mirror.write(Object.fromEntries(rendered.filter(staysOnLoopback)));
-    mirror.git('add', '--all');
-    mirror.git('commit', '--allow-empty', '--message=Render');
-    mirror.git('push', repository.pushUrl, 'main');
-  }
-
-  /** Waits until every unit has applied the commit, but for those that must fail with the given words. */
-  async function settle(commit: string, failing: Record<string, string> = {}) {
-    const isSettled = ({ metadata, status }) => {
-      const ready = status?.conditions?.find(({ type }) => type === 'Ready');
-      const words = failing[`${metadata.namespace}/${metadata.name}`];
-      if (metadata.deletionTimestamp || ready?.observedGeneration !== metadata.generation) return false;
-      return words
-        ? ready.message.includes(words)
-        : ready.status === 'True' && status.lastAppliedRevision.endsWith(commit);
-    };
-    const check = async () => {
-      const unsettled = (await management.list('kustomizations')).filter((each) => !isSettled(each));
-      // Else a unit that came too early would wait half a minute for its next attempt.
-      const annotations = { 'reconcile.fluxcd.io/requestedAt': new Date().toISOString() };
-      for (const each of unsettled.filter(({ status }) => status?.conditions?.some(({ status }) => status === 'False')))
-        await client.patch(each, each.metadata, { metadata: { annotations } });
-      expect(
-        unsettled.map(({ metadata, status }) => `${metadata.name}: ${status?.conditions?.at(-1).message}`).join('\n'),
-      ).toBe('');
-    };
-    await eventually(check, { interval: 1000, timeout: 180_000, logs: flux.logs });
-  }
-
-  async function sync(files: Files, failing?: Record<string, string>) {
-    push(files);
-    await settle(await flux.reconcile(), failing);
-  }
 
   /** What there is of these kinds, and is not being deleted. */
   const alive = async (kinds: string[], namespace = 'web') =>
@@ -104,21 +46,14 @@ describeControllers('deletion, through the real Flux and Cluster API controllers
       .map(({ kind, metadata }) => `${kind} ${metadata.name} ${metadata.uid}`);
 
   beforeAll(async () => {
-    [management, tenant, gitea] = await Promise.all([
+    [management, tenant] = await Promise.all([
       startApiServer({ crds: ['cluster-api', 'capi-steward', 'capi-kubevirt'], controllerManager: true }),
       startApiServer(),
-      startGitea(),
-      packageProbeChart(),
     ]);
-    await gitea.createUser('platform');
-    repository = await gitea.createRepository('platform', 'fleet');
-    const chart = {
-      repository: `${gitea.url}/platform/fleet/raw/branch/main/charts`,
-      name: 'probe',
-      defaultVersion: '1.0.0',
-    };
-    [flux, capi, client] = await Promise.all([
-      startFlux(management, { helm: true }),
+    followed = await followFleet(management);
+    ({ flux, sync } = followed);
+    const chart = { repository: followed.chartsUrl, name: 'probe', defaultVersion: '1.0.0' };
+    [capi, client] = await Promise.all([
       startClusterApiWebhooks(management, { reconcile: true }),
       KubeClient.load({ path: management.kubeconfig }),
       fleet.startFleet({
@@ -135,9 +70,7 @@ describeControllers('deletion, through the real Flux and Cluster API controllers
       { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'web' } },
       { apiVersion: 'v1', kind: 'Secret', metadata: kubeconfig, stringData: { value: tenant.kubeconfigText } },
     ]);
-    mirror.git('init', '--initial-branch=main');
-    push(merged());
-    await settle(await flux.syncFrom({ url: repository.url, path: './rendered/sync' }));
+    await followed.start(merged());
     await flux.ready('helmrelease', 'shop-probe', 'web');
     const log = { debug() {}, info() {}, warn() {}, error() {} };
     reporting = runStatusController({ client, log, listen: { host: '127.0.0.1', port: 0 } }, stop.signal);
@@ -147,8 +80,8 @@ describeControllers('deletion, through the real Flux and Cluster API controllers
     stop.abort();
     await reporting;
     client?.close();
-    await Promise.all([flux, capi, management, tenant, gitea].map((each) => each?.stop()));
-    for (const each of [fleet, mirror]) each.remove();
+    await Promise.all([followed, capi, management, tenant].map((each) => each?.stop()));
+    fleet.remove();
   });
 
   describe('a cluster outlives', () => {

@@ -1,6 +1,7 @@
 // From a merged pull request to running clusters and back, with nothing but Butler's commands and kubectl.
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { parse } from 'yaml';
 import { type Credential, endOf, serverIn, statusAt } from '../support/credentials.js';
 import { resource } from '../support/fleet.js';
 import { eventually } from '../support/lab/index.js';
@@ -27,6 +28,7 @@ import {
 import { checkRegistry, checksumOfManifests } from '../support/stack/registry.js';
 import { People } from '../support/stack/sign-in.js';
 import { BROKEN_BUILD, describeStack, MENDED_BUILD, PREPARED_IMAGES } from '../support/stack/stack.js';
+import { makeUpstreamCluster, nodeImage, readTemplate } from '../support/stack/upstream-cluster.js';
 import { minutes } from '../support/stack/user.js';
 import { expectPodsToTalk, server } from '../support/stack/workload.js';
 
@@ -87,6 +89,7 @@ describeStack('a fleet on real Nodes', (stack) => {
   it('finds all that it needs in the registry', async () => {
     const { missing, list } = await checkRegistry();
     expect(missing, `fill the registry from ${list}, as docs/guides/air-gapped.md says`).toEqual([]);
+    expect(readTemplate()).toContain('infraClusterSecretRef');
   });
 
   it('installs a platform that becomes Ready, and passes doctor and upgrade verify', async () => {
@@ -422,5 +425,63 @@ describeStack('a fleet on real Nodes', (stack) => {
     const { pulledBy, listed } = stack.internet;
     expect(pulledBy().length).toBeGreaterThan(50);
     expect(pulledBy().filter((name) => !listed.has(name))).toEqual([]);
+  });
+
+  const OLDER = VERSIONS.at(-2)!;
+  const expectLegacyToWork = async () =>
+    expectPodsToTalk(tenant('legacy'), await listArtifacts(stack), 'legacy.capi.local');
+
+  it("runs a cluster from upstream's template, with no Butler", async () => {
+    const legacy = await makeUpstreamCluster(stack, 'legacy', 'capi', OLDER);
+    await legacy.apply(server(await listArtifacts(stack)));
+    await expectSettled(legacy, [OLDER, OLDER]);
+    await expectLegacyToWork();
+  });
+
+  it('imports it, with the same Machines and no pod restarted', async () => {
+    const { user } = stack;
+    await user.land('butlerctl apply -f', user.file('team.yaml', resource('Team', 'heirs', {})));
+    const before = uidsOf(await machinesOf(user, 'legacy'));
+    await expectAsPlanned('legacy', { rating: 'safe' }, 'butlerctl cluster import legacy --team heirs');
+    expect(uidsOf(await machinesOf(user, 'legacy'))).toEqual(before);
+    expect(await user.json('butlerctl cluster get legacy')).toMatchObject({ live: { phase: 'Running' } });
+    await expectSettled(await user.tenant('legacy'), [OLDER, OLDER]);
+  });
+
+  it('scales the imported cluster', async () => {
+    await expectAsPlanned('legacy', { added: 1, rating: 'safe' }, 'butlerctl cluster scale legacy --workers 2');
+    await expectSettled(tenant('legacy'), [OLDER, OLDER, OLDER]);
+    await expectAsPlanned('legacy', { removed: 1 }, 'butlerctl cluster scale legacy --workers 1');
+  });
+
+  it('upgrades the imported cluster, with a patch for its image', async () => {
+    const { user } = stack;
+    const { stderr } = await user.attempt(`butlerctl cluster upgrade legacy --version ${NEWEST}`);
+    const [, path] = /path: (\S+), value: NEW/.exec(stderr)!;
+    user.git('pull', '--quiet', '--ff-only');
+    const intent = parse(user.read('fleet/teams/heirs/capi_legacy.yaml'));
+    intent.spec.controlPlane.version = NEWEST;
+    const operations = [{ op: 'replace', path, value: nodeImage(NEWEST) }];
+    intent.spec.patches = [{ target: { kind: 'KubevirtMachineTemplate' }, operations }];
+    await expectAsPlanned('legacy', { replaced: 2 }, 'butlerctl apply -f', user.file('upgraded.yaml', intent));
+    await expectSettled(tenant('legacy'), [NEWEST, NEWEST]);
+    await expectLegacyToWork();
+  });
+
+  it('releases it, and it runs on with no mark of Butler', async () => {
+    const { user } = stack;
+    await expectAsPlanned('legacy', {}, 'butlerctl cluster release legacy');
+    await eventually(async () => {
+      const left = await user.management.list(
+        'cluster-api,kubevirtclusters,butler,fluxcd,secrets,rolebindings',
+        'capi',
+      );
+      const marked = left.filter(({ apiVersion, metadata }) =>
+        /butlerlabs|fluxcd/.test(JSON.stringify([apiVersion, metadata])),
+      );
+      expect(marked.map(({ kind, metadata }) => `${kind} ${metadata.name}`)).toEqual([]);
+    }, minutes(2));
+    await expectSettled(tenant('legacy'), [NEWEST, NEWEST]);
+    await expectLegacyToWork();
   });
 });

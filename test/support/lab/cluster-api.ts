@@ -18,28 +18,35 @@ export const clusterApiBinaries = [
 
 const commonFlags = [
   '--diagnostics-address=0',
-  // The upstream CRD folder has no MachinePool, and its CRDs have no conversion to migrate with.
-  '--feature-gates=MachinePool=false',
+  // The upstream CRDs have no conversion to migrate with.
   '--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields',
 ];
 
 /**
  * Puts Cluster API's real defaulting and validating webhooks in front of an API server.
  * The managers leave stored objects alone unless `reconcile` is set. After `stop()`, their kinds cannot be written.
+ * With `convert`, they also convert between the served versions. `topology` needs the CRDs of a ClusterClass.
  */
-export function startClusterApiWebhooks(apiServer: ApiServer, { reconcile = false } = {}) {
+export function startClusterApiWebhooks(
+  apiServer: ApiServer,
+  { reconcile = false, convert = false, topology = false } = {},
+) {
   return startInSandbox('cluster-api', async (sandbox) => {
     if (!(await apiServer.get('crd', 'clusters.cluster.x-k8s.io'))) {
       await installCrds(apiServer, [join(upstreamCrds, 'cluster-api')]);
     }
     const ca = await issueLoopbackCertificate(sandbox);
     const filter = reconcile ? [] : ['--watch-filter=matches-nothing'];
+    // The upstream CRD folder has no MachinePool.
+    const gates = `--feature-gates=MachinePool=false,ClusterTopology=${topology}`;
     const configurations = await Promise.all(
       clusterApiBinaries.map(async (name) => {
         const port = await freePort();
         const serving = [`--webhook-port=${port}`, `--webhook-cert-dir=${sandbox.folder}`];
-        await startController(sandbox, apiServer, name, [...commonFlags, ...serving, ...filter]);
-        return webhookConfigurations(name, port, ca);
+        await startController(sandbox, apiServer, name, [...commonFlags, gates, ...serving, ...filter]);
+        const own = webhookConfigurations(name, port, ca);
+        if (convert) await convertThrough(apiServer, own, port, ca);
+        return own;
       }),
     );
     await apiServer.apply(configurations.flat());
@@ -62,6 +69,17 @@ function webhookConfigurations(manager: string, port: number, ca: string) {
         clientConfig: { url: `https://127.0.0.1:${port}${webhook.clientConfig.service.path}`, caBundle: btoa(ca) },
       })),
     }));
+}
+
+/** A manager converts the kinds that it admits. */
+async function convertThrough({ kubectl }: ApiServer, configurations: any[], port: number, ca: string) {
+  const rules = configurations.flatMap(({ webhooks }) => webhooks.flatMap(({ rules }: any) => rules));
+  const clientConfig = { url: `https://127.0.0.1:${port}/convert`, caBundle: btoa(ca) };
+  const conversion = { strategy: 'Webhook', webhook: { conversionReviewVersions: ['v1'], clientConfig } };
+  const names = new Set<string>(rules.map(({ resources, apiGroups }) => `${resources[0]}.${apiGroups[0]}`));
+  // Not every one of them is installed.
+  for (const name of names)
+    await kubectl(['patch', 'crd', name, '--type=merge', '-p', JSON.stringify({ spec: { conversion } })]);
 }
 
 // The API server loads configurations in the order they were stored, so the last one stands for all.

@@ -34,3 +34,16 @@ export async function crdsEstablished({ kubectlOrThrow }: Kubectl) {
     { timeout: 180_000 },
   );
 }
+
+/** For a kind whose real CRD is not at hand. */
+export function schemalessCrd(apiVersion: string, kind: string, plural = `${kind.toLowerCase()}s`) {
+  const [group, name] = apiVersion.split('/');
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  const versions = [{ name, served: true, storage: true, schema, subresources: { status: {} } }];
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${group}`, labels: { 'cluster.x-k8s.io/v1beta2': name } },
+    spec: { group, names: { kind, plural }, scope: 'Namespaced', versions },
+  };
+}

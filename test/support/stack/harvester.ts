@@ -11,6 +11,7 @@ import { type ApiServer, startApiServer } from '../lab/index.js';
 import { documentedUser, furnish, INSTANCE, VIRTUAL_MACHINE } from '../machines/kubevirt.js';
 import { GATEWAY, type Network } from './network.js';
 import { run } from './run.js';
+import { SERVICE_RANGE, serviceRelays } from './services.js';
 import { bootHost, type TestHost } from './test-host.js';
 
 const namespace = 'default';
@@ -35,7 +36,8 @@ async function admitButler(api: ApiServer) {
 }
 
 export async function startHarvester(network: Network, images: VmImage[]) {
-  const api = await startApiServer({ crds: ['kubevirt'], controllerManager: true, certificateDays: 365 });
+  const flags = [`--service-cluster-ip-range=${SERVICE_RANGE}`];
+  const api = await startApiServer({ crds: ['kubevirt'], controllerManager: true, certificateDays: 365, flags });
   const client = await KubeClient.load({ text: api.kubeconfigText });
   await furnish(
     client,
@@ -47,17 +49,34 @@ export async function startHarvester(network: Network, images: VmImage[]) {
   const log = (line: string) =>
     appendFileSync(join(run.logs, 'harvester.log'), `${new Date().toISOString()} ${line}\n`);
 
-  async function boot(vm: any) {
-    const { name, uid } = vm.metadata;
-    const { metadata, spec } = vm.spec.template;
+  const relayServices = serviceRelays(client, namespace, () => [...guests.values()]);
+
+  function imageOf(vm: any): VmImage & { isConfigured?: boolean } {
+    const { name } = vm.metadata;
+    const { spec } = vm.spec.template;
+    const container = spec.volumes.find((volume: any) => volume.containerDisk)?.containerDisk.image;
+    if (container)
+      return { name: container, storageClassName: '', kubernetesVersion: container.split(':')[1], isConfigured: true };
     const { storageClassName } = vm.spec.dataVolumeTemplates[0].spec.pvc;
     const image = images.find((each) => each.storageClassName === storageClassName);
     if (!image) throw new Error(`${name} waits for a disk: there is no StorageClass ${storageClassName}`);
     if (spec.networks[0].multus?.networkName !== `${namespace}/${NETWORK}`) throw new Error(`${name} is on no network`);
+    return image;
+  }
+
+  async function boot(vm: any) {
+    const { name, uid } = vm.metadata;
+    const { metadata, spec } = vm.spec.template;
+    const { isConfigured, ...image } = imageOf(vm);
     const drive = spec.volumes.find((volume: any) => volume.cloudInitConfigDrive).cloudInitConfigDrive;
     const secret: any = await client.get(SECRET, { namespace, name: drive.secretRef.name });
     const userData = Buffer.from(secret.data.userdata, 'base64').toString();
-    const host = await bootHost(network, { name, userData, preparedFor: image.kubernetesVersion?.slice(1) });
+    const host = await bootHost(network, {
+      name,
+      userData,
+      isConfigured,
+      preparedFor: image.kubernetesVersion?.slice(1),
+    });
     guests.set(uid, { vm, host });
     log(`${name} boots ${image.name} at ${host.address}`);
     const status = {
@@ -69,6 +88,7 @@ export async function startHarvester(network: Network, images: VmImage[]) {
   }
 
   async function reconcile() {
+    await relayServices();
     const vms: any[] = (await client.list(VIRTUAL_MACHINE, { namespace })).items;
     for (const [uid, { host }] of guests) {
       if (vms.some(({ metadata }) => metadata.uid === uid)) continue;

@@ -8,19 +8,14 @@ import { labEnv } from '../lab/install.js';
 import { kubectlFor } from '../lab/kubectl.js';
 import type { Network } from './network.js';
 import { run } from './run.js';
-import { bootHost, type TestHost } from './test-host.js';
+import { bootHost, configureNode, type TestHost } from './test-host.js';
 
 export type ManagementCluster = Awaited<ReturnType<typeof startManagementCluster>>;
 
 const VERSION = '1.34.3';
 const TOKEN = 'butler.0123456789abcdef';
 
-const PREPARE = `cloud-init status --wait >/dev/null
-sysctl -q net.ipv4.ip_forward=1 net.bridge.bridge-nf-call-iptables=1
-pause=$(kubeadm config images list --kubernetes-version ${VERSION} | grep pause)
-containerd config default | sed "s/SystemdCgroup = false/SystemdCgroup = true/; s#sandbox_image = .*#sandbox_image = '$pause'#" >/etc/containerd/config.toml
-systemctl enable kubelet
-systemctl enable --now containerd`;
+const PREPARE = `cloud-init status --wait >/dev/null\n${configureNode(VERSION)}`;
 
 /** In a folder that the API server's pod mounts anyway. */
 const AUTHENTICATION = '/etc/kubernetes/pki/authentication.yaml';

@@ -28,6 +28,7 @@ export async function checkRegistry() {
       { ...SHOP, spec: { ...SHOP.spec, networking: { loadBalancerPool: { start: '192.0.2.16', end: '192.0.2.23' } } } },
       resource('TenantAddon', 'shop-metrics-server', { clusterRef: { name: 'shop' }, addon: 'metrics-server' }),
       bare('edge', { controlPlane: { type: 'standalone', address: VIRTUAL_IP } }),
+      bare('older', { controlPlane: { type: 'standalone', version: VERSIONS.at(-2), address: '192.0.2.41' } }),
       ...VERSIONS.map((version, index) => bare(`ladder-${index}`, { controlPlane: { version } })),
     ],
   });

@@ -16,6 +16,8 @@ export interface HostOptions {
   name: string;
   /** For an image that holds containerd and this version of Kubernetes. Without it, the image is a stock Debian. */
   preparedFor?: string;
+  /** The image is set up for kubeadm too, as those of Kubernetes's image-builder are. */
+  isConfigured?: boolean;
   userData?: string;
 }
 
@@ -33,7 +35,15 @@ const MASKED = `systemd-sysctl systemd-modules-load systemd-udevd systemd-udev-t
 
 const DOES_NOTHING = '#!/bin/sh\n';
 
-function filesOf({ name, userData = '#cloud-config\n' }: HostOptions, number: number, network: Network) {
+export const configureNode = (version: string) => `sysctl -q net.ipv4.ip_forward=1 net.bridge.bridge-nf-call-iptables=1
+pause=$(kubeadm config images list --kubernetes-version ${version} | grep pause)
+mkdir -p /etc/containerd
+containerd config default | sed "s/SystemdCgroup = false/SystemdCgroup = true/; s#sandbox_image = .*#sandbox_image = '$pause'#" >/etc/containerd/config.toml
+systemctl enable kubelet
+systemctl enable --now containerd`;
+
+function filesOf(options: HostOptions, number: number, network: Network): Record<string, string> {
+  const { name, preparedFor, isConfigured, userData = '#cloud-config\n' } = options;
   const drive = 'var/lib/cloud/seed/config_drive/openstack/latest';
   const bridge = { type: 'bridge', bridge: 'pods', isDefaultGateway: true, hairpinMode: true };
   const ipam = { type: 'host-local', subnet: podRangeOf(number) };
@@ -54,6 +64,10 @@ function filesOf({ name, userData = '#cloud-config\n' }: HostOptions, number: nu
       resize_rootfs: false,
       apt: { preserve_sources_list: true },
       locale: false,
+    }),
+
+    ...(isConfigured && {
+      'var/lib/cloud/scripts/per-instance/configure-node': `#!/bin/sh -e\n${configureNode(preparedFor!)}\n`,
     }),
 
     'usr/local/sbin/swapoff': DOES_NOTHING,
@@ -80,7 +94,7 @@ function filesOf({ name, userData = '#cloud-config\n' }: HostOptions, number: nu
 function furnish(root: string, files: Record<string, string>) {
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), content, { mode: path.includes('bin/') ? 0o755 : 0o644 });
+    writeFileSync(join(root, path), content, { mode: content.startsWith('#!') ? 0o755 : 0o644 });
   }
   for (const unit of MASKED) symlinkSync('/dev/null', join(root, 'etc/systemd/system', unit));
   cpSync(scripts, join(root, 'usr/local/lib'), { recursive: true });

@@ -28,7 +28,7 @@ const intentOf = async (text: string) => ((await preview(configOf(text), undefin
 describe("Go Butler's bootstrap.yaml", () => {
   const withFields = (provider: string, fields: object) =>
     Object.entries(fields).reduce((text, [path, value]) => edited(path, value, text), goFile(provider));
-  const UNSUPPORTED = { 'addons.capi.version': 'v1.10.0', 'addons.butlerController.image': 'example.com/controller' };
+  const UNSUPPORTED = { 'addons.capi.version': 'v1.10.0', 'addons.butlerController.version': 'v0.7.1' };
 
   it('has all its faults shown at once, a VIP inside the pool among them', async () => {
     const text = withFields('harvester', { ...UNSUPPORTED, 'network.vip': '192.0.2.21' });
@@ -37,9 +37,27 @@ describe("Go Butler's bootstrap.yaml", () => {
       expect.arrayContaining([
         expect.stringMatching(new RegExp(`^(${lineOf('vip:')}|${lineOf('addressPool:')}): .*192\\.0\\.2\\.21`)),
         `${lineOf('v1.10.0')}: addons.capi.version is a field of Go Butler that Butler cannot honour`,
-        `${lineOf('/controller')}: addons.butlerController.image is a field of Go Butler that Butler cannot honour`,
+        `${lineOf('v0.7.1')}: addons.butlerController.version is a field of Go Butler that Butler cannot honour`,
       ]),
     );
+  });
+
+  it('advises with keys that the file can have, and following the advice mends it', async () => {
+    const faulty = withFields('harvester', { 'talos.version': 'v1.9.0' });
+    const [{ help }] = await faultsOf(faulty);
+    expect(help).toMatch(/(?<!spec\.)cluster\.kubernetesVersion/);
+    const mended = withFields('harvester', { 'talos.version': 'v1.11.0', 'cluster.kubernetesVersion': 'v1.33.4' });
+    expect(await messagesOf(mended)).toEqual([]);
+  });
+
+  it('passes over the settings of a part that is switched off', async () => {
+    const fields = {
+      'addons.console.enabled': false,
+      'addons.console.version': 'v0.3.0',
+      'addons.console.ingress.host': '!',
+    };
+    expect(await messagesOf(withFields('harvester', fields))).toEqual([]);
+    expect(await messagesOf(withFields('harvester', { ...fields, 'addons.console.enabled': true }))).not.toEqual([]);
   });
 
   it('gives its machines, once the keys that the errors name are gone', async () => {

@@ -116,6 +116,10 @@ spec:
                       required:
                         - name
                       type: object
+                    storageNamespace:
+                      description: "Where Helm keeps the release's records. Default: its namespace."
+                      pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                      type: string
                   required:
                     - repository
                     - chart

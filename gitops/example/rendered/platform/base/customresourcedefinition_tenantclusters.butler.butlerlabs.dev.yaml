@@ -436,6 +436,180 @@ spec:
                   format: date-time
                   pattern: "^(?:(?:\\d\\d[2468][048]|\\d\\d[13579][26]|\\d\\d0[48]|[02468][048]00|[13579][26]00)-02-29|\\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\\d|30)|(?:02)-(?:0[1-9]|1\\d|2[0-8])))T(?:(?:[01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d(?:\\.\\d+)?(?:Z|([+-](?:[01]\\d|2[0-3]):[0-5]\\d)))$"
                   type: string
+                imported:
+                  description: "For platform admins only: the objects of a cluster that Butler did not make. `butlerctl cluster import` writes them."
+                  properties:
+                    cluster:
+                      description: The Cluster.
+                      properties:
+                        apiVersion:
+                          description: "Its API version. Default: cluster.x-k8s.io/v1beta2."
+                          enum:
+                            - cluster.x-k8s.io/v1beta1
+                            - cluster.x-k8s.io/v1beta2
+                          type: string
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: Its annotations.
+                          type: object
+                        labels:
+                          additionalProperties:
+                            pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                            type: string
+                          description: Its labels.
+                          type: object
+                        spec:
+                          description: "Its spec, less what the cluster's own fields say. What stands here wins over those."
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                    controlPlane:
+                      description: The control plane, unless a ClusterClass makes it.
+                      properties:
+                        apiVersion:
+                          description: Its API version.
+                          pattern: "^controlplane\\.cluster\\.x-k8s\\.io\\/v\\w+$"
+                          type: string
+                        kind:
+                          description: Its kind.
+                          enum:
+                            - KubeadmControlPlane
+                            - StewardControlPlane
+                            - TalosControlPlane
+                          type: string
+                        name:
+                          description: "Its name. Default: the cluster's."
+                          maxLength: 253
+                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                          type: string
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: Its annotations.
+                          type: object
+                        labels:
+                          additionalProperties:
+                            pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                            type: string
+                          description: Its labels.
+                          type: object
+                        spec:
+                          description: "Its spec, less what the cluster's own fields say. What stands here wins over those."
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                        - apiVersion
+                        - kind
+                      type: object
+                    healthChecks:
+                      description: Its MachineHealthChecks.
+                      items:
+                        properties:
+                          apiVersion:
+                            description: "Its API version. Default: cluster.x-k8s.io/v1beta2."
+                            enum:
+                              - cluster.x-k8s.io/v1beta1
+                              - cluster.x-k8s.io/v1beta2
+                            type: string
+                          name:
+                            description: Its name.
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Its annotations.
+                            type: object
+                          labels:
+                            additionalProperties:
+                              pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                              type: string
+                            description: Its labels.
+                            type: object
+                          spec:
+                            description: "Its spec, less what the cluster's own fields say. What stands here wins over those."
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - name
+                        type: object
+                      type: array
+                    infrastructure:
+                      description: "The provider's cluster object, unless a ClusterClass makes it."
+                      properties:
+                        apiVersion:
+                          description: Its API version.
+                          pattern: "^infrastructure\\.cluster\\.x-k8s\\.io\\/v\\w+$"
+                          type: string
+                        kind:
+                          description: Its kind.
+                          pattern: "^[A-Z]\\w*Cluster$"
+                          type: string
+                        name:
+                          description: "Its name. Default: the cluster's."
+                          maxLength: 253
+                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                          type: string
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: Its annotations.
+                          type: object
+                        labels:
+                          additionalProperties:
+                            pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                            type: string
+                          description: Its labels.
+                          type: object
+                        spec:
+                          description: "Its spec, less what the cluster's own fields say. What stands here wins over those."
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                        - apiVersion
+                        - kind
+                      type: object
+                    ownAutoscaler:
+                      description: It came with a cluster autoscaler, so Butler runs none for it.
+                      type: boolean
+                    platformAddons:
+                      description: "It gets the PlatformAddons that select it, as other clusters do. Default: false."
+                      type: boolean
+                    pools:
+                      additionalProperties:
+                        properties:
+                          apiVersion:
+                            description: "Its API version. Default: cluster.x-k8s.io/v1beta2."
+                            enum:
+                              - cluster.x-k8s.io/v1beta1
+                              - cluster.x-k8s.io/v1beta2
+                            type: string
+                          name:
+                            description: "Its name. Default: CLUSTER-POOL."
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                            type: string
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Its annotations.
+                            type: object
+                          labels:
+                            additionalProperties:
+                              pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                              type: string
+                            description: Its labels.
+                            type: object
+                          spec:
+                            description: "Its spec, less what the cluster's own fields say. What stands here wins over those."
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        type: object
+                      description: "By pool: its MachineDeployment, or its entry in the Cluster's topology."
+                      type: object
+                  type: object
                 machinePools:
                   description: "The workers. Default: one pool, named default."
                   items:
@@ -746,10 +920,11 @@ spec:
                   minLength: 1
                   type: string
                 state:
-                  description: "Deleted destroys the cluster, and is final. Default: Active."
+                  description: "Deleted destroys the cluster, and is final. Released leaves it running without Butler. Default: Active."
                   enum:
                     - Active
                     - Deleted
+                    - Released
                   type: string
                 talos:
                   description: For Talos machines.
@@ -768,7 +943,7 @@ spec:
                       type: string
                   type: object
                 teamRef:
-                  description: The team that owns it, which is also its namespace.
+                  description: The team that owns it, which is also its namespace unless it is imported.
                   properties:
                     name:
                       description: Its name.
@@ -797,8 +972,19 @@ spec:
                             maxLength: 253
                             pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
                             type: string
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Its annotations.
+                            type: object
+                          labels:
+                            additionalProperties:
+                              pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                              type: string
+                            description: Its labels.
+                            type: object
                           spec:
-                            description: Its spec, as it is applied. No patch is applied to it.
+                            description: Its spec, as it is applied. Only an imported one takes patches.
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                         required:
@@ -816,7 +1002,7 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       insteadOf:
-                        description: "A digest of Butler's own templates for the pool. The entry holds only while the intent gives the same digest."
+                        description: "A digest of Butler's own templates for the pool. The entry holds only while the intent gives the same digest. Imported templates have none, and hold until they are removed."
                         pattern: "^[0-9a-f]{32}$"
                         type: string
                       machine:
@@ -835,8 +1021,19 @@ spec:
                             maxLength: 253
                             pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
                             type: string
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Its annotations.
+                            type: object
+                          labels:
+                            additionalProperties:
+                              pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
+                              type: string
+                            description: Its labels.
+                            type: object
                           spec:
-                            description: Its spec, as it is applied. No patch is applied to it.
+                            description: Its spec, as it is applied. Only an imported one takes patches.
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                         required:
@@ -849,10 +1046,8 @@ spec:
                         description: "The release of Butler that rendered them. Default: none did."
                         pattern: "^\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?$"
                         type: string
-                    required:
-                      - insteadOf
                     type: object
-                  description: "By pool, or control-plane: templates that are rendered as they are, in place of Butler's own. `butleradm upgrade` writes them."
+                  description: "By pool, or control-plane: templates that are rendered as they are, in place of Butler's own. `butleradm upgrade` and `butlerctl cluster import` write them."
                   type: object
                 timeServers:
                   description: "NTP servers of its machines. Default: the provider's, then the platform's."

@@ -20,6 +20,6 @@ spec:
         resources:
           - tenantclusters
   validations:
-    - expression: "oldObject.spec.?state.orValue('') == 'Deleted'"
+    - expression: "oldObject.spec.?state.orValue('') in ['Deleted', 'Released']"
       messageExpression: "'cluster ' + oldObject.metadata.name + ' has no tombstone: to destroy it, run butlerctl cluster delete ' + oldObject.metadata.name + ' -n ' + oldObject.metadata.namespace"
       reason: Forbidden

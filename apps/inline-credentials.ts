@@ -1,16 +1,16 @@
 // Imported objects are committed as they are, and may have been written with no thought of Git.
 import { gunzipSync } from 'node:zlib';
-import { CONTROL_PLANE_POOL, type Cluster } from '../../constructs/model/cluster.js';
-import { importedTemplates } from '../../constructs/cluster/own-templates.js';
-import { identityOf } from '../../crds/kinds.js';
-import { getAt, textsIn } from '../../lib/data.js';
-import { orElse } from '../../lib/errors.js';
-import { formatPath, type Path } from '../../lib/problem.js';
-import { privateKeyAt } from '../../lib/text.js';
-import { secretsIn } from '../addons/plain-secrets.js';
-import type { Fleet } from '../fleet.js';
-import type { Report } from '../intent.js';
-import { acceptedEntry, unlessAccepted } from '../text.js';
+import { CONTROL_PLANE_POOL, type Cluster } from '../constructs/model/cluster.js';
+import { importedTemplates } from '../constructs/cluster/own-templates.js';
+import { identityOf } from '../crds/kinds.js';
+import { getAt, textsIn } from '../lib/data.js';
+import { orElse } from '../lib/errors.js';
+import { formatPath, type Path } from '../lib/problem.js';
+import { privateKeyAt } from '../lib/text.js';
+import { secretsIn } from './addons/plain-secrets.js';
+import type { Fleet } from './fleet.js';
+import type { Report } from './intent.js';
+import { acceptedEntry, unlessAccepted } from './text.js';
 
 /** Neither a variable, a template, a path nor a switch. */
 const LITERAL = String.raw`["']?(?!(true|false|null|none|required|optional)\b)[^\s"'$\`{(</\\|>&*-][^\s"']{3,}`;
@@ -77,9 +77,3 @@ export function checkInlineCredentials({ clusters, intent }: Fleet, report: Repo
     }
   }
 }
-
-/** The names of the Secrets that its objects may refer to. */
-export const secretsNamedBy = ({ spec }: Cluster): string[] =>
-  [...textsIn([spec.imported, spec.templates])].flatMap(([path, text]) =>
-    /secret|identity|credential|variables/i.test(path.join()) ? text : [],
-  );
