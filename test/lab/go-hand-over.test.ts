@@ -52,7 +52,7 @@ const CHARTS = {
 describeLab('the hand-over from Go Butler', () => {
   it('deletes nothing of a tenant, frees the names of the CRDs, and lets the tenant come in', async () => {
     const server = await startApiServer({
-      crds: ['cluster-api', 'capi-steward', 'capi-kubevirt', 'steward'],
+      crds: ['cluster-api', 'capi-steward', 'capi-kubevirt', 'steward/steward.butlerlabs.dev_datastores.yaml'],
       controllerManager: true,
       flux: true,
     });
@@ -102,7 +102,7 @@ describeLab('the hand-over from Go Butler', () => {
 
     const crds = async () => server.kubectlOrThrow(['get', 'crds', '--output=name']);
     await eventually(async () => expect(await crds()).not.toMatch(/\/\w+\.butler\.butlerlabs\.dev/));
-    expect(await crds()).toContain('tenantcontrolplanes.steward.butlerlabs.dev');
+    expect(await crds()).toContain('datastores.steward.butlerlabs.dev');
     expect(await server.list('rolebindings', NAMESPACE)).toEqual([]);
     expect(await kept()).toEqual(before);
     expect((await install()).stderr).not.toContain('Go Butler');
