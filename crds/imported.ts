@@ -58,6 +58,7 @@ export const imported = object({
     list(object({ apiVersion: coreVersion, name: required(f.dnsName, 'Its name.'), ...rest })),
     'Its MachineHealthChecks.',
   ),
+  withNamespace: optional(f.flag, 'Its team may read all of its namespace, while no other team has a cluster there.'),
   ownAutoscaler: optional(f.flag, 'It came with a cluster autoscaler, so Butler runs none for it.'),
   platformAddons: optional(f.flag, 'It gets the PlatformAddons that select it, as other clusters do. Default: false.'),
 });
@@ -76,3 +77,7 @@ export const ownerNameOf = (cluster: {
   metadata: { namespace?: string };
   spec: { imported?: Imported; teamRef?: { name: string } };
 }): string => (cluster.spec.imported && cluster.spec.teamRef?.name) ?? cluster.metadata.namespace ?? '';
+
+/** Whether `-n` or `--team` with this name takes it in. No name takes in all. */
+export const isWithin = (cluster: Parameters<typeof ownerNameOf>[0], place: string | undefined): boolean =>
+  !place || cluster.metadata.namespace === place || ownerNameOf(cluster) === place;

@@ -7,6 +7,7 @@ import { identityOf, qualifiedName, type Resource } from '../crds/kinds.js';
 import { addressNumber } from '../lib/units.js';
 import type { LoadedFleet } from './intent/load.js';
 import { findCluster, type ClusterSelector } from './operations/find.js';
+import { isWithin } from '../crds/imported.js';
 
 /** What belongs to one cluster alone, and so cannot go to a copy. */
 const NOT_COPIED = [
@@ -62,7 +63,7 @@ export function exportClusters(
 ): Resource[][] {
   const clusters = name
     ? [findCluster(loaded, { name, namespace })]
-    : loaded.fleet.clusters.filter(({ cluster }) => !namespace || cluster.metadata.namespace === namespace);
+    : loaded.fleet.clusters.filter(({ cluster }) => isWithin(cluster, namespace));
   return clusters.map((cluster) => {
     // What a profile gives would come back as overrides.
     const spec = loaded.objects.get(identityOf(cluster.source))?.layers?.own ?? cluster.source.spec;

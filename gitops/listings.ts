@@ -15,6 +15,7 @@ import { accessTo, isSame, type AccessEntry } from './operations/access.js';
 import { reachOf, type AddonReach } from './operations/addon-reach.js';
 import { isInstalledByPlatform } from './operations/addons.js';
 import { findCluster, findLivingCluster, type ClusterSelector } from './operations/find.js';
+import { isWithin } from '../crds/imported.js';
 
 export type QuotaList = Exclude<keyof NonNullable<SpecOf<'Team'>['resourceLimits']>, `max${string}`>;
 
@@ -157,7 +158,7 @@ export function listAccess(
   const clusters = name
     ? [findLivingCluster(loaded, { name, namespace })]
     : loaded.fleet.clusters.filter(
-        ({ cluster }) => !isTombstone(cluster) && (!namespace || cluster.metadata.namespace === namespace),
+        ({ cluster }) => !isTombstone(cluster) && isWithin(cluster, namespace),
       );
   return clusters.flatMap((cluster) => accessTo(loaded.fleet, cluster)).filter((entry) => !only || isSame(entry, only));
 }

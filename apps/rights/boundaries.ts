@@ -9,6 +9,7 @@ import type { Path } from '../../lib/problem.js';
 import type { Fleet, FleetCluster } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { TEAM_LABEL } from '../tenancy.js';
+import { ownerNameOf } from '../../crds/imported.js';
 
 /** An engine's own keys are dropped as intent is read. But Flux also obeys Kustomize's, and Argo CD Helm's hooks. */
 const STEERS_AN_ENGINE = /^([^/]*\.)?config\.(kubernetes|k8s)\.io\/|^helm\.sh\/hook/;
@@ -94,7 +95,7 @@ export function checkBoundaries(fleet: Fleet, report: Report): void {
     checkExposure(each, fleet, report);
     const { type, dataStoreRef: { name } = { name: 'default' } } = each.cluster.spec.controlPlane;
     const owner = owners.get(name);
-    if (type !== 'hosted' || !owner || owner === each.cluster.metadata.namespace) continue;
+    if (type !== 'hosted' || !owner || owner === ownerNameOf(each.cluster)) continue;
     report(each.source, {
       path: ['spec', 'controlPlane', 'dataStoreRef', 'name'],
       message: `DataStore ${name} is for team ${owner} only`,

@@ -26,7 +26,7 @@ export class People {
   readonly disabled: readonly string[];
   readonly platformAdmins: readonly Holder[];
   private readonly byTeam = new Map<string, Holder[]>();
-  /** The team of each namespace of another name in which it has every cluster. */
+  /** The team of each namespace of another name that came with an import, and in which it has every cluster. */
   private readonly owners = new Map<string, string>();
   private readonly withoutTeam: readonly Holder[];
 
@@ -53,7 +53,8 @@ export class People {
     const clusters = resources.all('TenantCluster');
     for (const [namespace = '', same] of groupBy(clusters, ({ metadata }) => metadata.namespace)) {
       const [team = '', ...others] = new Set(same.map(ownerNameOf));
-      if (others.length === 0 && this.byTeam.has(team) && !this.byTeam.has(namespace)) this.owners.set(namespace, team);
+      const isGiven = same.some(({ spec }) => spec.imported?.withNamespace);
+      if (isGiven && others.length === 0 && this.byTeam.has(team) && !this.byTeam.has(namespace)) this.owners.set(namespace, team);
     }
 
     const everyone = (): Holder[] => [

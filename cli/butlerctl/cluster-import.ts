@@ -40,6 +40,9 @@ class ClusterImport extends ChangeCommand {
   team = Option.String('--team', {
     description: 'The team that is to own them. Default: the one that their namespace names',
   });
+  withNamespace = Option.Boolean('--with-namespace', {
+    description: 'Let the team read all of a namespace of another name, and not only these clusters',
+  });
   provider = Option.String('-p,--provider', {
     description: "A ProviderConfig for the same place, so that pools can later get Butler's own templates",
   });
@@ -66,6 +69,7 @@ class ClusterImport extends ChangeCommand {
       team,
       provider,
       helmReleases,
+      withNamespace: this.withNamespace,
       size: size.data,
       labels: this.selector && labelSelectorOf(this.selector),
     };

@@ -2,7 +2,7 @@ import { Command, Option } from 'clipanion';
 import type { Fleet } from '../../apps/fleet.js';
 import { isReleased } from '../../apps/intent.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { selectOne } from '../../gitops/operations/find.js';
+import { placeOf, selectOne } from '../../gitops/operations/find.js';
 import { releaseCluster } from '../../gitops/operations/release-cluster.js';
 import type { Outcome } from '../../gitops/proposals/submit.js';
 import { count } from '../../lib/text.js';
@@ -32,7 +32,7 @@ class ClusterRelease extends ChangeCommand {
     const records = intent.resources.filter(isReleased);
     const found = selectOne(
       [...records, ...clusters.map(({ source }) => source)],
-      ({ metadata }) => metadata,
+      placeOf,
       selectorOf(this),
     );
     return isReleased(found) ? { name: found.metadata.name, namespace: found.metadata.namespace ?? '' } : undefined;

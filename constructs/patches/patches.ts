@@ -42,6 +42,8 @@ function applyPatch<M extends Manifest>(manifest: M, { merge = {}, operations = 
   return patched as M;
 }
 
+const SHARED = '; a template that it shares with another cluster is not in Git, so first copy it into spec.templates';
+
 /** Applies a provider's patches and then a cluster's to each object, and keeps account of what went wrong. */
 export class Patches {
   private readonly entries: Entry[];
@@ -105,7 +107,7 @@ export class Patches {
           owner,
           path: ['spec', 'patches', index, 'target', wrongPool ? 'pool' : 'kind'],
           message: `this cluster has no ${target.kind}${wrongPool ? ` in pool ${target.pool}` : ''}`,
-          help: wrongPool ? 'name one of its pools, or none' : suggest(target.kind, this.kindsSeen),
+          help: wrongPool ? `name one of its pools, or none${this.cluster.spec.imported ? SHARED : ''}` : suggest(target.kind, this.kindsSeen),
         };
       });
     const empty = [...emptyPatchProblems(this.cluster.spec.patches)].map((problem): PatchProblem => ({

@@ -20,8 +20,9 @@ export function* guardedChanges(before: TenantClusterSpec, after: TenantClusterS
   const patchesOf: Setting = ({ patches = [] }) => patches;
   if (differs(patchesOf)) yield { action: 'change the patches of', path: ['spec', 'patches'], read: patchesOf };
   for (const slot of Object.keys(PLATFORM_SLOTS) as PlatformSlot[]) {
-    const isOff: Setting = ({ addons }) => addons?.[slot]?.enabled === false;
-    const action = `switch ${isOff(after) ? 'off' : 'back on'} the platform addon ${PLATFORM_SLOTS[slot]} in`;
+    // An imported cluster has only those that it names.
+    const isOff: Setting = ({ addons, imported }) => (addons?.[slot] ? addons[slot].enabled === false : !!imported);
+    const action = `switch ${isOff(after) ? 'off' : after.imported ? 'on' : 'back on'} the platform addon ${PLATFORM_SLOTS[slot]} in`;
     if (differs(isOff)) yield { action, path: ['spec', 'addons', slot, 'enabled'], read: isOff };
   }
   const read: Setting = ({ deletionProtection }) => !!deletionProtection;

@@ -4,7 +4,7 @@ import type { Manifest } from '../../constructs/manifest.js';
 import { allPools, hasImportedMachines, isTombstone } from '../../constructs/model/cluster.js';
 import { getAt, textsIn, withValue } from '../../lib/data.js';
 import { formatPath } from '../../lib/problem.js';
-import { withoutV } from '../../lib/units.js';
+import { minorOf, withoutV } from '../../lib/units.js';
 import { clusterPairs, type Rule } from './rule.js';
 
 const versionIn = (owner: Manifest | undefined): unknown =>
@@ -12,9 +12,12 @@ const versionIn = (owner: Manifest | undefined): unknown =>
   getAt(owner, ['spec', 'template', 'spec', 'version']) ??
   getAt(owner, ['spec', 'topology', 'version']);
 
-/** An image's name may have hyphens for the dots. */
-const mentions = (text: string, version: string): boolean =>
-  new RegExp(`(?<!\\d[.]?)${withoutV(version).split(/\W/, 3).join('[.-]')}(?!\\d)`).test(text);
+/** An image's name may have hyphens for the dots, and a repository of packages names only the minor version. */
+function mentionIn(text: string, from: string, to: string): string | undefined {
+  const parts = withoutV(from).split(/\W/, 3);
+  const minor = minorOf(from) === minorOf(to) ? '' : `|(?<=v)${parts.slice(0, 2).join('[.-]')}`;
+  return new RegExp(`((?<!\\d[.]?)${parts.join('[.-]')}${minor})(?!\\d)`).exec(text)?.[0];
+}
 
 /** Machines that are replaced for an upgrade would come back with the old kubelet, or never join. */
 export const importedVersionRule: Rule = function* (change) {
@@ -40,11 +43,13 @@ export const importedVersionRule: Rule = function* (change) {
           (rest, key) => withValue(rest, [key], undefined),
           specOf(holder),
         );
-        for (const [path] of [...textsIn(spec, ['spec'])].filter(([, text]) => mentions(text, from))) {
+        for (const [path, text] of textsIn(spec, ['spec'])) {
+          const named = mentionIn(text, from, to);
+          if (!named) continue;
           const pointer = path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
           yield change.after.diagnose(after.source, {
             path: ['spec', 'controlPlane', 'version'],
-            message: `${holder.kind} ${holder.metadata.name} still names ${withoutV(from)} in ${formatPath(path)}, so its new machines would not run ${to}`,
+            message: `${holder.kind} ${holder.metadata.name} still names ${named} in ${formatPath(path)}, so its new machines would not run ${to}`,
             help: `with \`butlerctl cluster edit ${name}\`, a platform admin sets the version and adds to spec.patches: { target: { kind: ${holder.kind}${target} }, operations: [{ op: replace, path: ${pointer}, value: NEW }] }`,
           });
         }

@@ -12,7 +12,7 @@ const AUTHORS = /^(kubectl|helm|kustomize-controller|argocd|before-first-apply|t
 const NOT_PEOPLES = new RegExp(
   [
     `^${GROUP}/`,
-    String.raw`^(meta\.)?helm\.sh/|^app\.kubernetes\.io/(managed-by|instance)$|last-applied`,
+    String.raw`^(meta\.)?helm\.sh/|last-applied`,
     String.raw`^(machinedeployment\.clusters|topology\.internal\.cluster|runtime\.cluster)\.x-k8s\.io/`,
     String.raw`^cluster\.x-k8s\.io/(conversion-data|cloned-from-\w+)$|^topology\.cluster\.x-k8s\.io/owned$`,
   ].join('|'),
@@ -28,6 +28,17 @@ const authorsOf = (object: LooseManifest): ManagedFields[] =>
   ((getAt(object, ['metadata', 'managedFields']) ?? []) as ManagedFields[]).filter(
     ({ manager = '', fieldsV1 }) => AUTHORS.test(manager) && fieldsV1,
   );
+
+/** Argo CD may track an object by this label, which people use too. */
+export const INSTANCE_LABEL = 'app.kubernetes.io/instance';
+
+export const isAppliedByArgoCd = (object: LooseManifest): boolean =>
+  authorsOf(object).some(({ manager = '' }) => manager.startsWith('argocd'));
+
+const isToolsLabel = (object: LooseManifest, key: string): boolean =>
+  key === INSTANCE_LABEL
+    ? isAppliedByArgoCd(object) && !object.metadata.annotations?.['argocd.argoproj.io/tracking-id']
+    : key === 'app.kubernetes.io/managed-by' && /^(Helm|butler)$/.test(object.metadata.labels?.[key] ?? '');
 
 /** An API server drops null, and so does Kustomize. */
 function withoutNulls(value: unknown): unknown {
@@ -52,7 +63,7 @@ export function plain(object: LooseManifest): LooseManifest {
   const { apiVersion, kind, metadata, spec = {} } = withoutNulls(object) as LooseManifest;
   const authors = authorsOf(object);
   const written = getAt(mergeLayers(authors.map(({ fieldsV1 }) => fieldsV1)), ['f:metadata', 'f:annotations']);
-  const peoples = (entries: StringMap = {}, isWritten: (key: string) => boolean = () => true): StringMap | undefined =>
+  const peoples = (entries: StringMap = {}, isWritten: (key: string) => boolean): StringMap | undefined =>
     unlessEmpty(
       Object.fromEntries(
         Object.entries(entries).filter(
@@ -60,7 +71,7 @@ export function plain(object: LooseManifest): LooseManifest {
         ),
       ),
     );
-  const labels = peoples(metadata.labels);
+  const labels = peoples(metadata.labels, (key) => !isToolsLabel(object, key));
   const annotations = peoples(
     metadata.annotations,
     (key) => authors.length === 0 || !!getAt(written, [`f:${key}`]) || key.includes('cluster.x-k8s.io/'),

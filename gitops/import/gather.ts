@@ -8,6 +8,7 @@ import { getAt } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { Path } from '../../lib/problem.js';
 import type { ObjectSource } from './source.js';
+import { qualifiedName } from '../../crds/kinds.js';
 
 export const CORE_GROUP = 'cluster.x-k8s.io';
 
@@ -155,6 +156,19 @@ class Neighbourhood {
   }
 }
 
+/** By the labels that Cluster API gives the machines of a pool or a control plane. */
+async function requireNoLoneMachines(near: Neighbourhood): Promise<void> {
+  const lone = [...(await near.parts('MachineSet')), ...(await near.parts('Machine'))].find(
+    ({ metadata: { labels = {} } }) =>
+      !['deployment-name', 'control-plane'].some((key) => `${CORE_GROUP}/${key}` in labels),
+  );
+  if (lone)
+    throw new ButlerError(
+      `${titleOf(lone)} belongs to no MachineDeployment, so no plan would count it`,
+      'move those workers to a MachineDeployment',
+    );
+}
+
 async function partsOf(near: Neighbourhood, cluster: LooseManifest): Promise<Found> {
   const named = textAt(cluster, inSpec('controlPlaneRef.kind'));
   const hasTopology = !!getAt(cluster, inSpec('topology'));
@@ -165,6 +179,7 @@ async function partsOf(near: Neighbourhood, cluster: LooseManifest): Promise<Fou
       'it has a MachinePool, whose provider decides by itself when machines are replaced, so no plan could count them',
       `move those workers to a MachineDeployment, or ${LEAVE_IT}`,
     );
+  await requireNoLoneMachines(near);
   const deployments = await near.parts('MachineDeployment');
   if (hasTopology) {
     const stray = deployments.find(({ metadata }) => metadata.labels?.[`topology.${CORE_GROUP}/owned`] === undefined);
@@ -191,4 +206,18 @@ export async function gather(source: ObjectSource, cluster: LooseManifest): Prom
   requireAtRest(objectsOf(found));
   requireRollingUpdates(found);
   return found;
+}
+
+/** Manifests may lack a pool that runs, or hold a template that another running cluster uses too. */
+export async function requireWhole(found: Found, live: ObjectSource): Promise<void> {
+  const key = qualifiedName(found.cluster.metadata);
+  const running = (await live.list(CORE_GROUP, 'Cluster')).find(({ metadata }) => qualifiedName(metadata) === key);
+  if (!running) return;
+  const [given, actual] = [found, await gather(live, running)];
+  const titles = objectsOf(given).map(titleOf);
+  const lacking = objectsOf(actual).find((each) => !titles.includes(titleOf(each)));
+  const shared = actual.shared.find((each) => titles.includes(titleOf(each)));
+  const help = 'import it as it runs, without -f';
+  if (lacking) throw new ButlerError(`it runs with ${titleOf(lacking)}, which the manifests do not give it`, help);
+  if (shared) throw new ButlerError(`another running cluster uses ${titleOf(shared)} too`, help);
 }

@@ -220,6 +220,7 @@ class Reader {
     );
     const [restOfControlPlane, ofControlPlane] = controlPlane ? this.restOfControlPlane(whole, controlPlane) : [];
     const imported = {
+      ...chosen.imported,
       ownAutoscaler: pools.some(({ pool }) => pool.autoscaling) || undefined,
       cluster: this.restOfCluster(whole),
       infrastructure: infrastructure && restOf(authored(infrastructure), this.name),

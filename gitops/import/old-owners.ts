@@ -2,16 +2,19 @@
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { groupBy } from '../../lib/data.js';
 import { someOf } from '../../lib/text.js';
+import { INSTANCE_LABEL, isAppliedByArgoCd } from './authored.js';
+import { ButlerError } from '../../lib/errors.js';
 
 interface Tool {
   /** The owner's name, if this tool applies the object. */
-  readonly ownerOf: (marks: Readonly<Record<string, string>>) => string | undefined;
+  readonly ownerOf: (marks: Readonly<Record<string, string>>, object: LooseManifest) => string | undefined;
   readonly steps: readonly string[];
 }
 
 const qualified = (marks: Readonly<Record<string, string>>, name: string, namespace: string): string | undefined =>
   marks[name] && [marks[namespace], marks[name]].filter(Boolean).join('/');
 
+const FLUX = "Flux's Kustomization";
 const MERGE = 'Merge this pull request. Until then, the old owner would undo what Butler changes.';
 
 /** The first that matches counts, since Flux also marks what it installs with Helm. */
@@ -24,7 +27,7 @@ const TOOLS: Readonly<Record<string, Tool>> = {
       MERGE,
     ],
   },
-  "Flux's Kustomization": {
+  [FLUX]: {
     ownerOf: (marks) => qualified(marks, 'kustomize.toolkit.fluxcd.io/name', 'kustomize.toolkit.fluxcd.io/namespace'),
     steps: [
       'In its source, give every object of the cluster the annotation kustomize.toolkit.fluxcd.io/prune: disabled, and wait until the live objects have it.',
@@ -33,10 +36,10 @@ const TOOLS: Readonly<Record<string, Tool>> = {
     ],
   },
   "Argo CD's Application": {
-    ownerOf: (marks) =>
+    ownerOf: (marks, object) =>
       marks['argocd.argoproj.io/tracking-id']?.split(':')[0] ??
       marks['argocd.argoproj.io/instance'] ??
-      marks['app.kubernetes.io/instance'],
+      (isAppliedByArgoCd(object) ? marks[INSTANCE_LABEL] : undefined),
     steps: [
       'In its source, give every object of the cluster the annotation argocd.argoproj.io/sync-options: Prune=false,Delete=false, and sync.',
       'In a later commit, remove those objects from that source, and sync again.',
@@ -51,10 +54,10 @@ export interface OldOwner {
 }
 
 export function oldOwnersOf(objects: readonly LooseManifest[]): OldOwner[] {
-  const found = objects.flatMap(({ metadata }) =>
+  const found = objects.flatMap((object) =>
     Object.entries(TOOLS)
       .flatMap(([tool, { ownerOf }]) =>
-        [ownerOf({ ...metadata.labels, ...metadata.annotations }) ?? []].flat().map((name) => ({ tool, name })),
+        [ownerOf({ ...object.metadata.labels, ...object.metadata.annotations }, object) ?? []].flat().map((name) => ({ tool, name })),
       )
       .slice(0, 1),
   );
@@ -67,3 +70,12 @@ export const handOverNotes = (owners: readonly OldOwner[]): string[] =>
     `These objects belong to ${tool} ${someOf([...new Set(same.map(({ name }) => name))])}. Take them from it in this order:`,
     ...(TOOLS[tool]?.steps ?? []).map((step, index) => `${index + 1}. ${step}`),
   ]);
+
+export const FREE_THE_NAME =
+  'take the objects from it, as docs/guides/importing.md says, and give it another name or remove it with nothing pruned';
+
+/** Butler's Kustomization has the cluster's name. It would inherit the other's inventory, and prune the rest of that. */
+export function requireOtherUnit(cluster: string, objects: readonly LooseManifest[]): void {
+  if (oldOwnersOf(objects).some(({ tool, name }) => tool === FLUX && name === cluster))
+    throw new ButlerError(`${FLUX} ${cluster} applies it, and Butler's would have that name too`, FREE_THE_NAME);
+}

@@ -92,6 +92,11 @@ export function enableIn(
   if (existing) return configure(draft, existing, ['spec'], settings);
   const slot = slotOf(addon);
   if (slot && enabledSlots(cluster).includes(slot)) return configure(draft, source, ['spec', 'addons', slot], settings);
+  if (slot && cluster.spec.imported) {
+    const version = settings.version ?? suitableVersion(fleet.catalog, addon, cluster.spec.controlPlane.version);
+    draft.set(source, ['spec', 'addons', slot, 'enabled'], true);
+    return configure(draft, source, ['spec', 'addons', slot], { ...settings, version });
+  }
 
   if (present.has(addon) && !settings.version && !unlessEmpty(settings.values)) return;
   for (const each of withDependencies(fleet, addon, present)) {

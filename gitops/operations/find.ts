@@ -7,6 +7,7 @@ import { suggest } from '../../lib/problem.js';
 import { requireValid } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { LoadedFleet } from '../intent/load.js';
+import { isWithin, ownerNameOf } from '../../crds/imported.js';
 
 /** `name` may be `namespace/name`. Without a namespace it must be unique in the fleet. */
 export interface ClusterSelector {
@@ -14,14 +15,20 @@ export interface ClusterSelector {
   readonly namespace?: string;
 }
 
+/** An imported cluster is found by its team's name as well as by its namespace. */
+export const placeOf = <Metadata extends ClusterSelector>(
+  cluster: Parameters<typeof ownerNameOf>[0] & { metadata: Metadata },
+): Metadata & { team: string } => ({ ...cluster.metadata, team: ownerNameOf(cluster) });
+
 export function selectOne<T>(
   all: readonly T[],
-  metadataOf: (item: T) => ClusterSelector,
+  metadataOf: (item: T) => ClusterSelector & { readonly team?: string },
   selector: ClusterSelector,
 ): T {
   const [name = '', namespace = selector.namespace] = selector.name.split('/').reverse();
   const named = all.filter((each) => metadataOf(each).name === name);
-  const found = named.filter((each) => !namespace || metadataOf(each).namespace === namespace);
+  const inNamespace = named.filter((each) => !namespace || metadataOf(each).namespace === namespace);
+  const found = inNamespace.length > 0 ? inNamespace : named.filter((each) => metadataOf(each).team === namespace);
   if (found[0] !== undefined && found.length === 1) return found[0];
   const places = `pass -n with one of: ${named.map((each) => metadataOf(each).namespace).join(', ')}`;
   if (found.length > 1) throw new ButlerError(`several namespaces have a cluster named ${name}`, places);
@@ -38,7 +45,7 @@ export function selectOne<T>(
 
 export function findCluster({ fleet, diagnostics }: LoadedFleet, selector: ClusterSelector): FleetCluster {
   try {
-    return selectOne(fleet.clusters, ({ cluster }) => cluster.metadata, selector);
+    return selectOne(fleet.clusters, ({ cluster }) => placeOf(cluster), selector);
   } catch (error) {
     // It may well be there, in a file that cannot be read.
     requireValid(diagnostics);
@@ -59,7 +66,7 @@ export function findLivingCluster(loaded: LoadedFleet, selector: ClusterSelector
 export function findLabelled(loaded: LoadedFleet, labels: LabelSelector, namespace?: string): FleetCluster[] {
   requireValid(loaded.diagnostics);
   const found = loaded.fleet.clusters
-    .filter(({ cluster }) => !isTombstone(cluster) && (!namespace || cluster.metadata.namespace === namespace))
+    .filter(({ cluster }) => !isTombstone(cluster) && isWithin(cluster, namespace))
     .filter(({ source }) => matchesSelector(labels, source.metadata.labels));
   if (found.length > 0) return found;
   throw new ButlerError('no cluster matches', "check the selector against the clusters' metadata.labels");

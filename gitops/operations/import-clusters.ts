@@ -11,21 +11,22 @@ import { manifestsIn } from '../../constructs/kube-object.js';
 import type { LooseManifest, Manifest } from '../../constructs/manifest.js';
 import type { LabelSelector } from '../../crds/addons.js';
 import { address } from '../../crds/fields.js';
+import { GROUP } from '../../crds/kind.js';
 import { identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { compareText, groupBy, jsonCopy } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import { isError, suggest } from '../../lib/problem.js';
 import { count, someOf } from '../../lib/text.js';
 import { requireValid } from '../diagnostic.js';
-import { CORE_GROUP, gather, objectsOf, textAt, titleOf, type Found } from '../import/gather.js';
+import { CORE_GROUP, gather, objectsOf, requireWhole, textAt, titleOf, type Found } from '../import/gather.js';
 import { addonFrom, releasesInto, takeOverNote } from '../import/helm-releases.js';
 import { intentOf } from '../import/intent.js';
-import { handOverNotes, oldOwnersOf } from '../import/old-owners.js';
+import { handOverNotes, oldOwnersOf, requireOtherUnit } from '../import/old-owners.js';
 import type { Size } from '../import/sizes.js';
 import type { ObjectSource } from '../import/source.js';
 import { loadEdited } from '../intent/load.js';
 import { IntentDraft } from './draft.js';
-import { findResource, selectOne } from './find.js';
+import { findResource, selectOne, type ClusterSelector } from './find.js';
 import { clusterFile, importedFile } from './home-file.js';
 import type { Operation, OperationContext, Summary } from './operation.js';
 import { reserveAddresses, type InUse } from './reserve-addresses.js';
@@ -39,6 +40,8 @@ export interface ImportRequest {
   /** @default the team that the namespace, or Go Butler's label, names */
   readonly team?: string;
   readonly provider?: string;
+  /** The team may read all of the namespace. @default only where Go Butler made it for the cluster */
+  readonly withNamespace?: boolean;
   /** Of the machines whose templates tell none. */
   readonly size?: Size;
   /** The names of HelmReleases to take over. */
@@ -47,8 +50,10 @@ export interface ImportRequest {
 
 export interface ImportSite {
   readonly source: ObjectSource;
+  /** Where `source` is manifests: what runs, which they must hold whole. */
+  readonly live?: ObjectSource;
   /** Throws unless these objects could be applied with no change to a live spec. */
-  readonly tryOut?: (objects: readonly Manifest[]) => Promise<void>;
+  readonly tryOut?: (cluster: Required<ClusterSelector>, objects: readonly Manifest[]) => Promise<void>;
   readonly onProgress?: (done: number, total: number) => void;
 }
 
@@ -97,12 +102,14 @@ async function clustersAskedFor(
 async function candidateOf(
   fleet: Fleet,
   request: ImportRequest,
-  source: ObjectSource,
+  { source, live }: ImportSite,
   cluster: LooseManifest,
 ): Promise<Candidate> {
   const { name, namespace = '', labels } = cluster.metadata;
   const key = qualifiedName(cluster.metadata);
   const found = await gather(source, cluster);
+  if (live) await requireWhole(found, live);
+  requireOtherUnit(key, objectsOf(found));
   const team =
     request.team ?? [namespace, labels?.[TEAM_LABEL] ?? ''].find((each) => fleet.resources.get('Team', each));
   const isElsewhere = !!team && team !== namespace;
@@ -110,7 +117,9 @@ async function candidateOf(
     teamRef: isElsewhere ? { name: team } : undefined,
     providerConfigRef: request.provider ? { name: request.provider } : undefined,
   };
-  const intent = intentOf(found, chosen, request.size ?? {});
+  const isGoButlers = labels?.[`${GROUP}/source-name`] === name && namespace.startsWith(`${name}-`);
+  const withNamespace = (isElsewhere && (request.withNamespace ?? isGoButlers)) || undefined;
+  const intent = intentOf(found, { ...chosen, imported: { withNamespace } }, request.size ?? {});
 
   const releases = await releasesInto(source, { name, namespace });
   const taken = (request.helmReleases ?? []).map((wanted) => {
@@ -184,7 +193,8 @@ export const importClusters =
     requireValid(context.diagnostics);
     if (request.team) findResource(fleet, 'Team', request.team);
     if (request.provider) findResource(fleet, 'ProviderConfig', request.provider);
-    const { source, tryOut, onProgress } = await open(fleet);
+    const site = await open(fleet);
+    const { source, tryOut, onProgress } = site;
     const wanted = await clustersAskedFor(request, source);
     const results = new Map<string, ImportResult>();
     function end(result: ImportResult): void {
@@ -204,7 +214,7 @@ export const importClusters =
       const key = qualifiedName(cluster.metadata);
       const known = objects.get(identityOf({ ...cluster, kind: 'TenantCluster' }))?.object;
       if (known && !isReleased(known)) end({ cluster: key, status: 'already-in-git' });
-      else candidates.push(...[(await candidateOf(fleet, request, source, cluster).catch(refusing(key))) ?? []].flat());
+      else candidates.push(...[(await candidateOf(fleet, request, site, cluster).catch(refusing(key))) ?? []].flat());
     }
 
     const trial = new IntentDraft(context);
@@ -217,7 +227,7 @@ export const importClusters =
       const ofSchema = documents.flatMap((each) => loaded.objects.get(identityOf(each))?.document.faults() ?? []);
       const [[fault], cluster] = [[...ofSchema, ...(faults.get(file) ?? [])], resolved.get(key)];
       if (fault || !cluster) throw new ButlerError(fault?.message ?? 'it is not valid in this fleet', fault?.help);
-      await tryOut?.(jsonCopy(manifestsIn(new ClusterResources(scratchChart(), 'Cluster', cluster))));
+      await tryOut?.(cluster.metadata, jsonCopy(manifestsIn(new ClusterResources(scratchChart(), 'Cluster', cluster))));
       end({ cluster: key, status: 'imported', team });
     }
     for (const each of candidates) await check(each).catch(refusing(each.key));

@@ -9,6 +9,7 @@ import { findResource } from './find.js';
 import type { Operation, OperationContext, Summary } from './operation.js';
 import { addResource, describeEdits, editSpec, topicOfEdits, withEdits, type FieldEdit } from './spec-edits.js';
 import { shortHash } from './wording.js';
+import { isWithin } from '../../crds/imported.js';
 
 export const createTeam =
   (name: string, edits: readonly FieldEdit[]): Operation =>
@@ -32,7 +33,7 @@ export const deleteTeam =
   (name: string): Operation =>
   ({ fleet, objects, draft }) => {
     const team = findResource(fleet, 'Team', name);
-    const clusters = fleet.resources.all('TenantCluster').filter(({ metadata }) => metadata.namespace === name);
+    const clusters = fleet.resources.all('TenantCluster').filter((each) => isWithin(each, name));
     if (clusters.length > 0) {
       const names = clusters.map((each) => each.metadata.name + (isTombstone(each) ? ' (tombstone)' : ''));
       throw new ButlerError(

@@ -1,5 +1,7 @@
 // What the reviewer of a proposal saw. It is worked out from Git, since anyone can edit a pull request's text.
+import { isReleased } from '../../apps/intent.js';
 import { contentHash } from '../../constructs/hash.js';
+import { qualifiedName, type Resource } from '../../crds/kinds.js';
 import { hasErrors } from '../diagnostic.js';
 import type { PullRequest } from '../forges/forge.js';
 import { soundSettings } from '../gate/applied.js';
@@ -16,6 +18,7 @@ import { diffRendered } from '../plan/rendered-diff.js';
 import type { Connection } from '../workspace.js';
 import { effectsBeyond } from './effects.js';
 import { editHash } from './own-edit.js';
+import { objectsIn } from './proposed.js';
 import { historyOf, type History, type Proposed } from './record.js';
 
 /** Usage counts the clusters that a change leaves alone too, so it needs the intent, and that must be valid. */
@@ -44,7 +47,10 @@ export async function planBetween(
     after: readSettings(files.get(SETTINGS_FILE)).settings,
   };
   const needsIntent = withQuota && (diff.clusters.size > 0 || changed.some((path) => isUnder(path, INTENT_FOLDER)));
-  return { ...computePlan(diff, settings), quotas: [], ...(needsIntent && (await fromIntent(start, head))) };
+  const mayRelease = paths.some((path) => !files.has(path));
+  const resources = mayRelease ? ((await objectsIn(head, changed, '', 'resource')) as Resource[]) : [];
+  const released = resources.filter(isReleased).map(({ metadata }) => qualifiedName(metadata));
+  return { ...computePlan(diff, settings, released), quotas: [], ...(needsIntent && (await fromIntent(start, head))) };
 }
 
 /** What a proposal's own commits do. */

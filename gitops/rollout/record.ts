@@ -18,6 +18,7 @@ import type { LoadedFleet } from '../intent/load.js';
 import { findCluster } from '../operations/find.js';
 import { homeFile } from '../operations/home-file.js';
 import type { OperationContext } from '../operations/operation.js';
+import { isWithin } from '../../crds/imported.js';
 
 export type Rollout = Resource<'Rollout'>;
 
@@ -50,7 +51,7 @@ export const selectedBy = (rollout: Rollout, { clusters }: Fleet): FleetCluster[
   clusters.filter(
     ({ cluster, source }) =>
       !isTombstone(cluster) &&
-      cluster.metadata.namespace === (teamOf(rollout) ?? cluster.metadata.namespace) &&
+      isWithin(cluster, teamOf(rollout)) &&
       matchesSelector(rollout.spec.clusterSelector ?? {}, source.metadata.labels),
   );
 

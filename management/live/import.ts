@@ -10,6 +10,8 @@ import { ButlerError } from '../../lib/errors.js';
 import { formatPath } from '../../lib/problem.js';
 import { someOf } from '../../lib/text.js';
 import { connect, OutOfReach, type ConnectOptions } from './connect.js';
+import { FREE_THE_NAME } from '../../gitops/import/old-owners.js';
+import { foreignSyncObject } from './foreign-names.js';
 
 /** Under the engine's own name, the server also removes what an earlier owner of that name has set, as it will then. */
 export const FIELD_MANAGERS = { flux: 'kustomize-controller', argocd: 'argocd-controller' };
@@ -71,7 +73,10 @@ export async function importSite(
     const fieldManager = FIELD_MANAGERS[fleet.intent.settings.engine];
     return {
       source: manifests ?? liveSource(client),
-      async tryOut(objects) {
+      live: manifests && liveSource(client),
+      async tryOut(cluster, objects) {
+        const clash = await foreignSyncObject(client, fleet, cluster);
+        if (clash) throw new ButlerError(clash, FREE_THE_NAME);
         const outcomes = await Promise.allSettled(objects.map((each) => tryOut(client, fieldManager, each)));
         for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
       },

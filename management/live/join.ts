@@ -1,7 +1,7 @@
 // Git, open proposals and the management cluster, side by side.
 import type { Fleet } from '../../apps/fleet.js';
 import { namespacesOf } from '../../apps/units/namespace.js';
-import { namespaceIn, selectOne, type ClusterSelector } from '../../gitops/operations/find.js';
+import { namespaceIn, placeOf, selectOne, type ClusterSelector } from '../../gitops/operations/find.js';
 import { KubeError, type KubeClient, type ObjectName } from '../../kube/index.js';
 import { stateOf, TENANT_CLUSTER, type ClusterState, type LiveState } from '../../kube/live/cluster-state.js';
 import { FORBIDDEN, listVisible, mapFewAtOnce, tryGet, type Scope, type Visible } from '../../kube/live/reads.js';
@@ -10,6 +10,7 @@ import { compareText } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { inventoryOf, type FleetView, type InventoryEntry } from '../../gitops/inventory.js';
 import { connect, OutOfReach, type ConnectOptions } from './connect.js';
+import { isWithin } from '../../crds/imported.js';
 
 /** A cluster of Git or of a proposal, joined with its live side. */
 export interface KnownCluster extends InventoryEntry {
@@ -48,12 +49,15 @@ async function joinLiveState(
   try {
     const { client } = await connect(view.loaded.fleet, { ...options, isOptional: true });
     const { items, hidden } = await liveClusters(client, view.loaded.fleet, namespace);
-    // Someone with a grant from outside the team may read that one cluster, by name.
+    const isUnlisted = (each: string): boolean => hidden.has(each) || (namespace ?? each) !== each;
+    // The holder of a grant may read that one cluster by name, and so may a team that imported it into another namespace.
     const wanted = entries
-      .map(({ cluster }) => cluster.metadata)
-      .filter((each) => each.name === name && hidden.has(each.namespace));
+      .filter(({ cluster }) => cluster.metadata.name === name || (!name && cluster.spec.imported))
+      .filter(({ cluster }) => isWithin(cluster, namespace) && isUnlisted(cluster.metadata.namespace))
+      .map(({ cluster }) => cluster.metadata);
     const byName = await mapFewAtOnce(wanted, (each) => tryGet<LiveTenantCluster>(client, TENANT_CLUSTER, each));
-    visible = { hidden, items: [...items, ...byName.flatMap((each) => (each && each !== FORBIDDEN ? [each] : []))] };
+    const refused = wanted.filter((_, index) => byName[index] === FORBIDDEN).map((each) => each.namespace);
+    visible = { hidden: new Set([...hidden, ...refused]), items: [...items, ...byName.flatMap((each) => (each && each !== FORBIDDEN ? [each] : []))] };
   } catch (error) {
     if (error instanceof OutOfReach)
       notify(`No live state: ${error.message}${error.help ? `\n  fix: ${error.help}` : ''}`);
@@ -83,7 +87,7 @@ async function joinLiveState(
 
 export const listClusters: typeof joinLiveState = async (view, { namespace }, options, notify) =>
   (await joinLiveState(view, { namespace }, options, notify)).filter(
-    ({ cluster }) => !namespace || cluster.metadata.namespace === namespace,
+    ({ cluster }) => isWithin(cluster, namespace),
   );
 
 export async function getCluster(
@@ -93,5 +97,5 @@ export async function getCluster(
   notify: (message: string) => void,
 ): Promise<ClusterRow> {
   const wanted = { namespace: namespaceIn(selector), name: selector.name.split('/').at(-1) };
-  return selectOne(await joinLiveState(view, wanted, options, notify), ({ cluster }) => cluster.metadata, selector);
+  return selectOne(await joinLiveState(view, wanted, options, notify), ({ cluster }) => placeOf(cluster), selector);
 }

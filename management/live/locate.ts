@@ -4,7 +4,7 @@ import { TENANT_CLUSTER } from '../../kube/live/cluster-state.js';
 import type { LiveTenantCluster } from '../../kube/observed.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { ButlerError } from '../../lib/errors.js';
-import { namespaceIn, selectOne, type ClusterSelector } from '../../gitops/operations/find.js';
+import { namespaceIn, placeOf, selectOne, type ClusterSelector } from '../../gitops/operations/find.js';
 import { liveClusters } from './join.js';
 
 export interface ClusterName {
@@ -16,8 +16,8 @@ export interface ClusterName {
 export async function locateCluster(client: KubeClient, fleet: Fleet, selector: ClusterSelector): Promise<ClusterName> {
   const namespace = namespaceIn(selector);
   const name = selector.name.split('/').at(-1);
-  const merged = fleet.clusters.map(({ cluster }): ClusterName => cluster.metadata);
-  const isMerged = merged.some((each) => each.name === name && (!namespace || each.namespace === namespace));
+  const merged = fleet.clusters.map(({ cluster }) => placeOf(cluster));
+  const isMerged = merged.some((each) => each.name === name && [undefined, each.namespace, each.team].includes(namespace));
   const live = isMerged
     ? []
     : (await liveClusters(client, fleet, namespace)).items.map(({ metadata }) => metadata as ClusterName);

@@ -4,7 +4,9 @@ import { cluster, filesIn, fleetOf, objectsIn, synth } from '../support/fleet.js
 import { makeManagementCluster } from '../support/importing.js';
 import { all, kubeadmCluster } from '../support/running-clusters.js';
 import { type ApiServer, describeLab, eventually, startApiServer } from '../support/lab/index.js';
+import { schemalessCrd } from '../support/lab/crds.js';
 
+const FLUX = 'kustomize.toolkit.fluxcd.io/v1';
 const ENGINES = {
   Flux: 'system:serviceaccount:capi:butler-sync',
   'Argo CD': 'system:serviceaccount:argocd:argocd-application-controller',
@@ -76,6 +78,24 @@ describeLab('running clusters that Butler did not make', () => {
     expect(fleet.branches()).toEqual(['main']);
   });
 
+  it('are not imported from manifests that lack one of their pools', async () => {
+    fleet.write({ '../given.yaml': all({ ...kubeadmCluster('old'), pool: [] }).flat() });
+    expect((await fleet.attempt('butlerctl cluster import old -f ../given.yaml')).stderr).toContain(
+      'it runs with MachineDeployment old-md-0, which the manifests do not give it',
+    );
+  });
+
+  it("do not have another's Kustomization overwritten, nor does a new cluster", async () => {
+    const theirs = ['mine', 'next'].map((name) => ({
+      ...{ apiVersion: FLUX, kind: 'Kustomization', metadata: { name, namespace: 'web' } },
+      spec: { path: './theirs' },
+    }));
+    await server.apply(schemalessCrd(FLUX, 'Kustomization'));
+    await eventually(() => server.apply(theirs));
+    for (const line of ['import mine', 'create next -n web --lb-pool 192.0.2.16'])
+      expect((await fleet.attempt(`butlerctl cluster ${line}`)).stderr).toMatch(/Kustomization web\/\w+ exists/);
+  });
+
   it('come in together, with a table of those that could not', async () => {
     const { status, stdout } = await fleet.attempt('butlerctl cluster import -n capi --team web');
     expect(status).toBe(1);
@@ -83,6 +103,7 @@ describeLab('running clusters that Butler did not make', () => {
     await fleet.ok('butlerctl pr merge');
     fleet.git('pull', '--quiet', '--ff-only');
     expect(rendered()).toHaveLength(7);
+    expect(await fleet.json('butlerctl cluster list --team web')).toMatchObject([{ name: 'old', namespace: 'capi' }]);
   });
 
   it.each(Object.entries(ENGINES))('are then applied by %s, but only as they are', async (_, account) => {
@@ -94,5 +115,12 @@ describeLab('running clusters that Butler did not make', () => {
     await expect(applyAs(account, pool)).rejects.toThrow('differs from what was imported');
     own.metadata.name = 'lost';
     await expect(applyAs(account, own)).rejects.toThrow('is imported, but is not here');
+  });
+
+  it('leave by a release, which is still shown and merged as one when the base has moved', async () => {
+    const { pullRequest } = await fleet.json('butlerctl cluster release old');
+    await fleet.land('butleradm team create other');
+    expect(await fleet.json(`butlerctl pr show ${pullRequest.id}`)).toMatchObject({ rating: 'disruptive' });
+    expect(await fleet.json(`butlerctl pr merge ${pullRequest.id}`)).toMatchObject({ status: 'merged' });
   });
 });

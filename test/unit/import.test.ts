@@ -175,6 +175,10 @@ describe('importing many', () => {
     paused: [({ cluster }) => (cluster.spec.paused = true), 'Cluster paused is paused'],
     dying: [({ pool }) => (pool.metadata.deletionTimestamp = '2026-01-01T00:00:00Z'), 'is being deleted'],
     manual: [({ pool }) => (pool.spec.rollout = { strategy: { type: 'OnDelete' } }), 'OnDelete'],
+    lone: [
+      (objects) => (objects.set = { ...objects.pool, kind: 'MachineSet' }),
+      'MachineSet lone-md-0 belongs to no MachineDeployment',
+    ],
     partial: [(objects) => delete objects.machine, 'refers to KubevirtMachineTemplate partial-md-0'],
   };
 
@@ -228,6 +232,28 @@ describe('an earlier owner', () => {
     const change = await importing(FLEET, objects, ONE);
     expect(notesOf(change)).toMatch(steps);
     expect(change.intent[FILE]).not.toContain(Object.keys(marks)[0]);
+  });
+});
+
+describe('labels', () => {
+  it("stay on the Cluster, where others may select by them, unless they are a tool's", async () => {
+    const labelsAfter = async (managedBy: string, manager: string) => {
+      const objects = kubeadmCluster('old');
+      const labels = { 'app.kubernetes.io/instance': 'prod', 'app.kubernetes.io/managed-by': managedBy };
+      Object.assign(objects.cluster.metadata, { labels, managedFields: [{ manager, fieldsV1: {} }] });
+      const { metadata } = synth((await importing(FLEET, all(objects), ONE)).intent).get('Cluster');
+      return Object.keys(labels).map((key) => metadata.labels[key]);
+    };
+    expect(await labelsAfter('ops', 'kubectl')).toEqual(['prod', 'ops']);
+    expect(await labelsAfter('Helm', 'argocd-controller')).toEqual([undefined, undefined]);
+  });
+});
+
+describe("a Kustomization with the cluster's name", () => {
+  it("stops the import, since Butler's would prune what that one holds", async () => {
+    const objects = kubeadmCluster('old');
+    objects.pool.metadata.labels = { 'kustomize.toolkit.fluxcd.io/name': 'old', 'kustomize.toolkit.fluxcd.io/namespace': 'capi' };
+    await expect(importing(FLEET, all(objects), ONE)).rejects.toThrow("Butler's would have that name too");
   });
 });
 

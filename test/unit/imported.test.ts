@@ -5,6 +5,9 @@ import { withCodeOwners } from '../../gitops/ci/code-owners.js';
 import { enableAddon } from '../../gitops/operations/addons.js';
 import { createCluster } from '../../gitops/operations/create-cluster.js';
 import { deleteCluster } from '../../gitops/operations/delete-cluster.js';
+import { findCluster, findLabelled } from '../../gitops/operations/find.js';
+import { deleteTeam } from '../../gitops/operations/teams.js';
+import { exportClusters } from '../../gitops/export.js';
 import { updateTemplates } from '../../gitops/operations/kept-templates.js';
 import { addPool, scaleCluster } from '../../gitops/operations/pools.js';
 import { releaseCluster } from '../../gitops/operations/release-cluster.js';
@@ -80,6 +83,31 @@ describe('a cluster of a provider with no module', () => {
     });
   });
 
+  it('takes a platform addon when it is asked for', async () => {
+    const change = await operate(intent, enableAddon(old, 'cert-manager', {}));
+    expect(change.refusals).toEqual([]);
+    expect(synth(change.intent).get('HelmRelease', 'old-cert-manager').metadata.namespace).toBe('capi');
+  });
+
+  it('is not upgraded while its machines would install the old minor version', async () => {
+    const objects = kubeadmCluster('old', { provider: { ...OPENSTACK, machine: { flavor: 'large' } } });
+    objects.bootstrap.spec.template.spec.preKubeadmCommands = ['add-repository https://pkgs.example.com/v1.33/rpm/'];
+    const before = (await importing(smallFleet(), all(objects), ONE)).intent;
+    expect((await operate(before, upgradeCluster(old, 'v1.33.5'))).refusals).toEqual([]);
+    expect((await operate(before, upgradeCluster(old, 'v1.34.3'))).refusals).toEqual([
+      expect.stringContaining('still names 1.33 in spec.template.spec.preKubeadmCommands[0]'),
+    ]);
+  });
+
+  it("is found by its team's name", async () => {
+    const loaded = load(intent);
+    const names = (clusters) => clusters.map(({ cluster }) => cluster.metadata.name).sort();
+    expect(names([findCluster(loaded, { name: 'payments/old' })])).toEqual(['old']);
+    expect(names(findLabelled(loaded, {}, 'payments'))).toEqual(['old', 'shop']);
+    expect(exportClusters(loaded, { namespace: 'payments' })).toHaveLength(2);
+    await expect(operate(intent, deleteTeam('payments'))).rejects.toThrow(/still has .*old/);
+  });
+
   it('is deleted only by a tombstone, which counts its machines', async () => {
     const { [FILE]: _, ...without } = intent;
     expect((await judge(intent, without)).refusals).toEqual([expect.stringContaining('cluster delete')]);
@@ -124,6 +152,7 @@ describe('who may change it', () => {
     ['its template', (spec) => (spec.templates['md-0'].machine.labels = { a: 'b' })],
     ['a patch of its template', (spec) => (spec.patches = [patch('flavor', 'huge', 'md-0')])],
     ['its size for quotas', (spec) => (spec.machinePools[0].cpu = 1)],
+    ['switching on Cilium', (spec) => (spec.addons = { cni: {} })],
     ["its Cluster's labels", (_, metadata) => (metadata.labels.cni = 'other')],
   ])('leaves %s to a platform admin', async (_, edit) => {
     expect(await refusalsFor('pay-admin', edited(edit))).toContainEqual(expect.stringContaining('platform admin'));
@@ -150,15 +179,15 @@ describe('who may change it', () => {
     expect(changed.filter((path) => !ofTeam.some((each) => path.startsWith(each)))).toEqual([]);
   });
 
-  it("gives a team no rights to others' objects in a namespace that they share", async () => {
-    const fleet = { ...intent, 'fleet/platform/web.yaml': resource('Team', 'web', {}) };
+  it("lets the team read the rest of the namespace only if the import says so, and no other team is there", async () => {
+    const readsAll = (files) => {
+      const { subjects = [] } = synth(files).all('RoleBinding').find(({ metadata }) => metadata.name === 'butler.members' && metadata.namespace === 'capi');
+      return subjects.length > 0;
+    };
+    const given = edited((spec) => (spec.imported.withNamespace = true));
+    const fleet = { ...given, 'fleet/platform/web.yaml': resource('Team', 'web', {}) };
     const shared = (await importing(fleet, all(kubeadmCluster('theirs')), { team: 'web' })).intent;
-    const rendered = synth(shared);
-    const inIt = (kind: string) => rendered.all(kind).filter(({ metadata }) => metadata.namespace === 'capi');
-    const held = inIt('RoleBinding').filter(({ subjects }) => JSON.stringify(subjects ?? []).includes('operator@'));
-    const rules = held.flatMap(({ roleRef }) => rendered.get(roleRef.kind, roleRef.name).rules);
-    expect(rules).not.toEqual([]);
-    expect(rules.filter(({ resourceNames }) => !resourceNames?.every((name) => name.startsWith('old')))).toEqual([]);
+    expect([intent, given, shared].map(readsAll)).toEqual([false, true, false]);
   });
 });
 
