@@ -157,8 +157,6 @@ export function listAccess(
 ): AccessEntry[] {
   const clusters = name
     ? [findLivingCluster(loaded, { name, namespace })]
-    : loaded.fleet.clusters.filter(
-        ({ cluster }) => !isTombstone(cluster) && isWithin(cluster, namespace),
-      );
+    : loaded.fleet.clusters.filter(({ cluster }) => !isTombstone(cluster) && isWithin(cluster, namespace));
   return clusters.flatMap((cluster) => accessTo(loaded.fleet, cluster)).filter((entry) => !only || isSame(entry, only));
 }

@@ -54,7 +54,8 @@ export class People {
     for (const [namespace = '', same] of groupBy(clusters, ({ metadata }) => metadata.namespace)) {
       const [team = '', ...others] = new Set(same.map(ownerNameOf));
       const isGiven = same.some(({ spec }) => spec.imported?.withNamespace);
-      if (isGiven && others.length === 0 && this.byTeam.has(team) && !this.byTeam.has(namespace)) this.owners.set(namespace, team);
+      if (isGiven && others.length === 0 && this.byTeam.has(team) && !this.byTeam.has(namespace))
+        this.owners.set(namespace, team);
     }
 
     const everyone = (): Holder[] => [

@@ -29,12 +29,8 @@ class ClusterRelease extends ChangeCommand {
 
   /** The record of its release, unless a cluster of the fleet has that name too. */
   private recordIn({ intent, clusters }: Fleet): ClusterName | undefined {
-    const records = intent.resources.filter(isReleased);
-    const found = selectOne(
-      [...records, ...clusters.map(({ source }) => source)],
-      placeOf,
-      selectorOf(this),
-    );
+    const records = intent.resources.filter((each) => each.kind === 'TenantCluster').filter(isReleased);
+    const found = selectOne([...records, ...clusters.map(({ source }) => source)], placeOf, selectorOf(this));
     return isReleased(found) ? { name: found.metadata.name, namespace: found.metadata.namespace ?? '' } : undefined;
   }
 

@@ -107,7 +107,9 @@ export class Patches {
           owner,
           path: ['spec', 'patches', index, 'target', wrongPool ? 'pool' : 'kind'],
           message: `this cluster has no ${target.kind}${wrongPool ? ` in pool ${target.pool}` : ''}`,
-          help: wrongPool ? `name one of its pools, or none${this.cluster.spec.imported ? SHARED : ''}` : suggest(target.kind, this.kindsSeen),
+          help: wrongPool
+            ? `name one of its pools, or none${this.cluster.spec.imported ? SHARED : ''}`
+            : suggest(target.kind, this.kindsSeen),
         };
       });
     const empty = [...emptyPatchProblems(this.cluster.spec.patches)].map((problem): PatchProblem => ({

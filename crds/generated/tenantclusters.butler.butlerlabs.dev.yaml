@@ -1051,6 +1051,9 @@ spec:
                             x-kubernetes-preserve-unknown-fields: true
                         required:
                           - name
+                    withNamespace:
+                      description: Its team may read all of its namespace, while no other team has a cluster there.
+                      type: boolean
                     ownAutoscaler:
                       description: It came with a cluster autoscaler, so Butler runs none for it.
                       type: boolean

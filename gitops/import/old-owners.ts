@@ -57,7 +57,9 @@ export function oldOwnersOf(objects: readonly LooseManifest[]): OldOwner[] {
   const found = objects.flatMap((object) =>
     Object.entries(TOOLS)
       .flatMap(([tool, { ownerOf }]) =>
-        [ownerOf({ ...object.metadata.labels, ...object.metadata.annotations }, object) ?? []].flat().map((name) => ({ tool, name })),
+        [ownerOf({ ...object.metadata.labels, ...object.metadata.annotations }, object) ?? []]
+          .flat()
+          .map((name) => ({ tool, name })),
       )
       .slice(0, 1),
   );

@@ -16,9 +16,9 @@ export interface ClusterSelector {
 }
 
 /** An imported cluster is found by its team's name as well as by its namespace. */
-export const placeOf = <Metadata extends ClusterSelector>(
-  cluster: Parameters<typeof ownerNameOf>[0] & { metadata: Metadata },
-): Metadata & { team: string } => ({ ...cluster.metadata, team: ownerNameOf(cluster) });
+export const placeOf = (
+  cluster: Parameters<typeof ownerNameOf>[0] & { metadata: ClusterSelector },
+): ClusterSelector & { team: string } => ({ ...cluster.metadata, team: ownerNameOf(cluster) });
 
 export function selectOne<T>(
   all: readonly T[],

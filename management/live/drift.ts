@@ -1,3 +1,5 @@
+import { isWithin } from '../../crds/imported.js';
+import { qualifiedName } from '../../crds/kinds.js';
 import type { FleetView } from '../../gitops/inventory.js';
 import { findCluster, type ClusterSelector } from '../../gitops/operations/find.js';
 import { renderedObjects } from '../../gitops/render/read.js';
@@ -16,11 +18,18 @@ export async function compareWithLive(
 ): Promise<DriftReport> {
   const cluster = name ? findCluster(loaded, { name, namespace: team }).cluster.metadata : undefined;
   const namespace = cluster?.namespace ?? team;
-  const files = cluster && filesOfCluster(`${namespace}/${cluster.name}`);
-  const wanted = await renderedObjects(snapshot, (path) =>
-    files
-      ? path === files.sync || path.startsWith(`${files.folder}/`)
-      : !namespace || (path.split('/')[2] === namespace && !path.startsWith('rendered/platform/')),
+  // A team's imported clusters may lie in another namespace.
+  const imported = loaded.fleet.clusters.flatMap(({ cluster: each }) =>
+    each.spec.imported && isWithin(each, team) ? [each.metadata] : [],
+  );
+  const files = (cluster ? [cluster] : imported).map((each) => filesOfCluster(qualifiedName(each)));
+  const inNamespace = (path: string): boolean =>
+    !namespace || (path.split('/')[2] === namespace && !path.startsWith('rendered/platform/'));
+  const wanted = await renderedObjects(
+    snapshot,
+    (path) =>
+      (!cluster && inNamespace(path)) ||
+      files.some(({ sync, folder }) => path === sync || path.startsWith(`${folder}/`)),
   );
   if (wanted.length === 0)
     throw new ButlerError(

@@ -17,7 +17,10 @@ export async function foreignSyncObject(
   { name, namespace = '' }: ObjectName,
 ): Promise<string | undefined> {
   const folder = clusterFolder(namespace, name);
-  const [own] = engineOf(settings).syncObjects({ role: 'cluster', name, namespace, folder, isTombstone: false }, settings);
+  const [own] = engineOf(settings).syncObjects(
+    { role: 'cluster', name, namespace, folder, isTombstone: false },
+    settings,
+  );
   const live = own && (await tryGet(client, own, own.metadata));
   if (!live || live === FORBIDDEN || JSON.stringify(live.spec).includes(folder)) return undefined;
   return `${live.kind} ${qualifiedName(live.metadata)} exists, and would be overwritten by Butler's for this cluster`;
@@ -35,7 +38,9 @@ export async function foreignNames({ before, after, plan }: Review, options: Con
       const live = await tryGet(client, CAPI_CLUSTER, cluster.metadata);
       if (!live || live === FORBIDDEN || live.metadata.labels?.[CLUSTER_LABEL]) {
         const message = await foreignSyncObject(client, before.fleet, cluster.metadata);
-        return message ? after.diagnose(cluster, { path: ['metadata', 'name'], message, help: 'choose another name' }) : [];
+        return message
+          ? after.diagnose(cluster, { path: ['metadata', 'name'], message, help: 'choose another name' })
+          : [];
       }
       const name = qualifiedName(cluster.metadata);
       return after.diagnose(cluster, {

@@ -57,7 +57,10 @@ async function joinLiveState(
       .map(({ cluster }) => cluster.metadata);
     const byName = await mapFewAtOnce(wanted, (each) => tryGet<LiveTenantCluster>(client, TENANT_CLUSTER, each));
     const refused = wanted.filter((_, index) => byName[index] === FORBIDDEN).map((each) => each.namespace);
-    visible = { hidden: new Set([...hidden, ...refused]), items: [...items, ...byName.flatMap((each) => (each && each !== FORBIDDEN ? [each] : []))] };
+    visible = {
+      hidden: new Set([...hidden, ...refused]),
+      items: [...items, ...byName.flatMap((each) => (each && each !== FORBIDDEN ? [each] : []))],
+    };
   } catch (error) {
     if (error instanceof OutOfReach)
       notify(`No live state: ${error.message}${error.help ? `\n  fix: ${error.help}` : ''}`);
@@ -86,9 +89,7 @@ async function joinLiveState(
 }
 
 export const listClusters: typeof joinLiveState = async (view, { namespace }, options, notify) =>
-  (await joinLiveState(view, { namespace }, options, notify)).filter(
-    ({ cluster }) => isWithin(cluster, namespace),
-  );
+  (await joinLiveState(view, { namespace }, options, notify)).filter(({ cluster }) => isWithin(cluster, namespace));
 
 export async function getCluster(
   view: FleetView,

@@ -16,8 +16,10 @@ export interface ClusterName {
 export async function locateCluster(client: KubeClient, fleet: Fleet, selector: ClusterSelector): Promise<ClusterName> {
   const namespace = namespaceIn(selector);
   const name = selector.name.split('/').at(-1);
-  const merged = fleet.clusters.map(({ cluster }) => placeOf(cluster));
-  const isMerged = merged.some((each) => each.name === name && [undefined, each.namespace, each.team].includes(namespace));
+  const merged = fleet.clusters.map(({ cluster }) => ({ ...placeOf(cluster), namespace: cluster.metadata.namespace }));
+  const isMerged = merged.some(
+    (each) => each.name === name && [undefined, each.namespace, each.team].includes(namespace),
+  );
   const live = isMerged
     ? []
     : (await liveClusters(client, fleet, namespace)).items.map(({ metadata }) => metadata as ClusterName);

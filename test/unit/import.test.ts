@@ -252,7 +252,10 @@ describe('labels', () => {
 describe("a Kustomization with the cluster's name", () => {
   it("stops the import, since Butler's would prune what that one holds", async () => {
     const objects = kubeadmCluster('old');
-    objects.pool.metadata.labels = { 'kustomize.toolkit.fluxcd.io/name': 'old', 'kustomize.toolkit.fluxcd.io/namespace': 'capi' };
+    objects.pool.metadata.labels = {
+      'kustomize.toolkit.fluxcd.io/name': 'old',
+      'kustomize.toolkit.fluxcd.io/namespace': 'capi',
+    };
     await expect(importing(FLEET, all(objects), ONE)).rejects.toThrow("Butler's would have that name too");
   });
 });

@@ -179,9 +179,11 @@ describe('who may change it', () => {
     expect(changed.filter((path) => !ofTeam.some((each) => path.startsWith(each)))).toEqual([]);
   });
 
-  it("lets the team read the rest of the namespace only if the import says so, and no other team is there", async () => {
+  it('lets the team read the rest of the namespace only if the import says so, and no other team is there', async () => {
     const readsAll = (files) => {
-      const { subjects = [] } = synth(files).all('RoleBinding').find(({ metadata }) => metadata.name === 'butler.members' && metadata.namespace === 'capi');
+      const { subjects = [] } = synth(files)
+        .all('RoleBinding')
+        .find(({ metadata }) => metadata.name === 'butler.members' && metadata.namespace === 'capi');
       return subjects.length > 0;
     };
     const given = edited((spec) => (spec.imported.withNamespace = true));

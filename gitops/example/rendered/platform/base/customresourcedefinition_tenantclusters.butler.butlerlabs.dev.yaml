@@ -609,6 +609,9 @@ spec:
                         type: object
                       description: "By pool: its MachineDeployment, or its entry in the Cluster's topology."
                       type: object
+                    withNamespace:
+                      description: Its team may read all of its namespace, while no other team has a cluster there.
+                      type: boolean
                   type: object
                 machinePools:
                   description: "The workers. Default: one pool, named default."
