@@ -35,6 +35,7 @@ export const PROGRAMS = {
       () => import('./butlerctl/cluster-inspect.js'),
       () => import('./butlerctl/cluster-certs-rotate.js'),
       () => import('./butlerctl/drift.js'),
+      () => import('./butlerctl/cluster-on-call.js'),
       () => import('./butlerctl/access.js'),
       () => import('./butlerctl/secret.js'),
       () => import('./butlerctl/secret-rotate-key.js'),

@@ -7,6 +7,7 @@ const { controlPlane, networking } = cluster.shape;
 
 const spec = cluster
   .omit({ profile: true, teamRef: true, state: true, expiresAt: true, templates: true, imported: true })
+  .omit({ paused: true, restarts: true, replacements: true })
   .extend({
     controlPlane: controlPlane
       .unwrap()

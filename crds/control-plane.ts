@@ -31,3 +31,6 @@ export const controlPlaneResources = object({
   controllerManager: optional(requirements, 'For the controller manager.'),
   scheduler: optional(requirements, 'For the scheduler.'),
 });
+
+/** Machines of a standalone control plane. etcd needs a majority of its members while one is gone. */
+export const FEWEST_TO_LOSE_ONE = 3;

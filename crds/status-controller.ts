@@ -17,6 +17,8 @@ export const STATUS_CONTROLLER_RULES: readonly PolicyRule[] = [
   watch('cluster.x-k8s.io', 'clusters', 'machinedeployments', 'machinesets', 'machines'),
   { apiGroups: ['cluster.x-k8s.io'], resources: ['clusters'], verbs: ['get'] },
   watch('controlplane.cluster.x-k8s.io', 'stewardcontrolplanes', 'kubeadmcontrolplanes', 'taloscontrolplanes'),
+  // Those of hosted control planes, which say why one does not start.
+  watch('', 'pods', 'services'),
   watch('helm.toolkit.fluxcd.io', 'helmreleases'),
   watch('apiextensions.k8s.io', 'customresourcedefinitions'),
   watch(OPERATOR_GROUP, ...PROVIDER_KINDS.map((kind) => `${kind.toLowerCase()}s`)),

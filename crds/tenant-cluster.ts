@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import { controlPlaneResources, controlPlaneType, exposure } from './control-plane.js';
 import * as f from './fields.js';
 import {
@@ -159,6 +159,24 @@ const spec = object({
   ),
   deletionProtection: optional(f.flag, 'Refuses deletion until an earlier pull request has lifted it.'),
   expiresAt: optional(f.timestamp, 'After this time, `butleradm sweep` proposes deleting it.'),
+  paused: optional(
+    f.flag,
+    'Nothing changes or repairs its machines, control plane or addons. Changes of access still take effect.',
+  ),
+  restarts: optional(
+    z.record(f.dnsLabel, f.timestamp),
+    'By pool: its machines are replaced if they are older than this. `butlerctl cluster restart` sets it.',
+  ),
+  replacements: optional(
+    z.record(
+      f.dnsName,
+      object({
+        pool: required(f.dnsLabel, 'Its pool, or control-plane.'),
+        createdBefore: required(f.timestamp, 'A Machine of this name from a later time is left alone.'),
+      }),
+    ),
+    'By name: the Machines to drain and replace. `butlerctl cluster machine replace` sets it.',
+  ),
   maintenanceWindow: optional(
     maintenanceWindow,
     'When a disruptive wave of a rollout may merge. Default: at any time.',

@@ -52,15 +52,51 @@ export type LiveControlPlane = LiveObject<
 interface MachinesSpec {
   readonly clusterName: string;
   readonly replicas?: number;
+  readonly rollout?: { readonly after?: string };
   readonly template?: { readonly spec?: { readonly version?: string } };
 }
 
 export type LiveMachineDeployment = LiveObject<MachinesSpec, WithConditions & Replicas>;
 export type LiveMachineSet = LiveObject<MachinesSpec, Replicas>;
-export type LiveMachine = LiveObject<{ readonly clusterName: string }, { readonly nodeRef?: object }>;
+export type LiveMachine = LiveObject<
+  { readonly clusterName: string },
+  WithConditions & {
+    readonly nodeRef?: object;
+    readonly addresses?: readonly object[];
+    readonly initialization?: { readonly infrastructureProvisioned?: boolean };
+  }
+>;
+
+export type LiveService = LiveObject<
+  { readonly type?: string },
+  { readonly loadBalancer?: { readonly ingress?: readonly object[] } }
+>;
+
+interface ContainerStatus {
+  readonly name: string;
+  readonly image: string;
+  readonly state?: { readonly waiting?: { readonly reason?: string; readonly message?: string } };
+}
+
+export type LivePod = LiveObject<
+  unknown,
+  WithConditions & Partial<Record<'initContainerStatuses' | 'containerStatuses', readonly ContainerStatus[]>>
+>;
+
+/** What the cluster's own API server says. */
+export interface TenantReport {
+  /** Its refusal of a write for want of space. */
+  readonly noSpace?: string;
+  /** Of Kubernetes itself, and of the addons that are not ready. */
+  readonly pendingPods: readonly LivePod[];
+}
 
 export type LiveRelease = LiveObject<
-  { readonly suspend?: boolean; readonly chart?: { readonly spec?: { readonly version?: string } } },
+  {
+    readonly suspend?: boolean;
+    readonly targetNamespace?: string;
+    readonly chart?: { readonly spec?: { readonly version?: string } };
+  },
   WithConditions & { readonly history?: readonly { readonly status: string; readonly chartVersion: string }[] }
 >;
 
@@ -79,6 +115,10 @@ export interface ObservedCluster {
   readonly releases: readonly LiveRelease[];
   /** Without them, a team's own addon can hold the cluster back as a platform addon does. */
   readonly addons?: readonly LiveTenantAddon[];
+  /** Of a hosted control plane. */
+  readonly services?: readonly LiveService[];
+  readonly pods?: readonly LivePod[];
+  readonly tenant?: TenantReport;
   /** A direct read, not a cache, found no Cluster. */
   readonly isConfirmedGone?: boolean;
 }
@@ -121,3 +161,18 @@ export const TOPOLOGY_POOL_LABEL = 'topology.cluster.x-k8s.io/deployment-name';
 
 export const poolOf = ({ metadata: { labels } }: LiveObject): string | undefined =>
   labels?.[POOL_LABEL] ?? labels?.[TOPOLOGY_POOL_LABEL];
+
+export const CONTROL_PLANE_LABEL = 'cluster.x-k8s.io/control-plane';
+
+/** An imported pool's MachineDeployment may have any name. */
+export function poolOfMachine(
+  { metadata: { labels = {} } }: LiveObject,
+  deployments: readonly LiveObject[],
+): string | undefined {
+  if (CONTROL_PLANE_LABEL in labels) return 'control-plane';
+  const deployment = deployments.find(({ metadata }) => metadata.name === labels[DEPLOYMENT_LABEL]);
+  return deployment && poolOf(deployment);
+}
+
+/** The reason of a cluster's Ready condition while Cluster API leaves it alone. */
+export const PAUSED = 'Paused';

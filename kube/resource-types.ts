@@ -23,3 +23,5 @@ export const CONFIG_MAP: ResourceType = { apiVersion: 'v1', kind: 'ConfigMap' };
 export const EVENT: ResourceType = { apiVersion: 'v1', kind: 'Event' };
 export const SECRET: ResourceType = { apiVersion: 'v1', kind: 'Secret' };
 export const LEASE: ResourceType = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
+export const POD: ResourceType = { apiVersion: 'v1', kind: 'Pod' };
+export const SERVICE: ResourceType = { apiVersion: 'v1', kind: 'Service' };

@@ -41,10 +41,8 @@ export function clusterReleases(wanted: ClusterWithAddons, platform: Platform, r
   const requests = groupBy(clusterRequests(wanted, platform, report), ({ name }) => name);
   const addons = [...requests.values()].flatMap((each) => resolveAddon(each, fitting, platform, report) ?? []);
   const installation = platform.resources.get('ButlerInstallation', INSTALLATION_NAME)?.spec;
-  const others = [
-    ...companions(cluster, addons).map((release) => fromChartMirror(release, installation)),
-    ...accessReleases(wanted.cluster, platform),
-  ];
+  const ofAccess = accessReleases(cluster, platform);
+  const others = [...companions(cluster, addons).map((release) => fromChartMirror(release, installation)), ...ofAccess];
   const present = new Set([...requests.keys(), ...others.map(({ name }) => name)]);
 
   const written = new Map(
@@ -69,7 +67,10 @@ export function clusterReleases(wanted: ClusterWithAddons, platform: Platform, r
   for (const addon of isTombstone(cluster) ? [] : addons) checkKubernetesRange(addon, cluster, report);
   const releases = [...ordered.map(({ release }) => release), ...others];
   // A suspended release is deleted without an uninstall, which would wait for ever on a cluster that is gone.
+  // A pause must not keep a leaver in.
+  const isSuspended = (release: Release): boolean =>
+    isTombstone(cluster) || (!!cluster.spec.paused && !ofAccess.includes(release));
   return releases
-    .map((release) => (isTombstone(cluster) ? { ...release, suspended: true } : release))
+    .map((release) => (isSuspended(release) ? { ...release, suspended: true } : release))
     .sort((a, b) => compareText(a.name, b.name));
 }

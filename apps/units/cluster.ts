@@ -17,6 +17,7 @@ import { leftoverChart } from '../../constructs/addons/chart-source.js';
 import { isHelmRelease } from '../../constructs/upstream/flux.js';
 import { addonNameOf, teamAddonNames } from '../../crds/addon-names.js';
 import { formatParts, isPart, PARTS_ANNOTATION } from '../../crds/parts.js';
+import { machineReplacers } from '../../constructs/rights/replacement.js';
 
 const byName = (a: Manifest, b: Manifest): number => compareText(a.metadata.name, b.metadata.name);
 
@@ -62,6 +63,7 @@ export function clusterUnit(fleet: Fleet, fleetCluster: FleetCluster): Unit {
         ...(withConsole ? consoleRights(cluster) : []),
         ...grants,
         ...certificateRenewers(cluster),
+        ...machineReplacers(cluster),
       ];
       const own = { apiVersion: API_VERSION, kind: 'TenantCluster', metadata: cluster.metadata, spec: cluster.spec };
       const ofReleases = releases.flatMap((release) => releaseObjects(release, settings, cluster));

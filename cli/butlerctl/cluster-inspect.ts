@@ -130,7 +130,7 @@ export const commands = [
           const live = found && stateOf(found);
           const workers = readyWorkers(live);
           const words = live
-            ? [phaseOf(live), workers && `${workers} workers`, live.message]
+            ? [phaseOf(live), workers && `${workers} workers`, live.stuck?.message ?? live.message]
             : [hasExisted ? 'Gone' : 'Not synced yet'];
           const line = oneLine(words.filter(Boolean).join('   '));
           if (line !== last) printState(printer, { ...cluster, ...(live ?? { state: 'Absent' }) }, line);

@@ -7,7 +7,8 @@ class Run extends ControllerCommand {
   static override usage = Command.Usage({
     description:
       'Keep the status of clusters, addons and teams current, and sign the certificates of people who sign in',
-    details: 'It runs in the management cluster, changes no spec, and stops cleanly on SIGTERM.',
+    details:
+      'It runs in the management cluster, deletes only the machines that a merged change names, and stops cleanly on SIGTERM.',
     examples: [
       ['In a pod', '$0 --listen :8080'],
       ['From a workstation', '$0 --kubeconfig management.yaml'],
@@ -18,7 +19,8 @@ class Run extends ControllerCommand {
     description: 'How long a new cluster may take before it is Failed. Default: 1h',
   });
   checkKubeconfigs = Option.Boolean('--check-kubeconfigs', false, {
-    description: "Warn before a cluster's admin kubeconfig expires. Needs the right to read those Secrets",
+    description:
+      "Warn before a cluster's admin kubeconfig expires, and ask one that is not ready why. Needs the right to read those Secrets",
   });
 
   protected program(): Program {

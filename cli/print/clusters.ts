@@ -13,6 +13,7 @@ import { details, table, tableOf, type Columns } from './table.js';
 import { isWithdrawn, withdrawnImagesOf } from '../../apps/machine-images.js';
 import { formatWindow } from '../../apps/rollouts/windows.js';
 import type { MachinePool } from '../../crds/tenant-cluster.js';
+import { PAUSED } from '../../kube/observed.js';
 
 const AGES = [
   ['d', 86_400],
@@ -29,9 +30,11 @@ export function ageOf(time: string | undefined): string | undefined {
 
 const presentOf = ({ live }: ClusterRow): ClusterState | undefined => (live.state === 'Present' ? live : undefined);
 
-export function phaseOf({ phase, isCurrent, isReady }: ClusterState): string {
+export function phaseOf({ phase, isCurrent, isReady, reason, stuck }: ClusterState): string {
   if (!phase) return 'NoStatus';
   if (!isCurrent) return `${phase} (behind Git)`;
+  if (reason === PAUSED) return PAUSED;
+  if (stuck && phase !== 'Failed') return `${phase} (stuck)`;
   return phase === 'Running' && !isReady ? 'Running (not ready)' : phase;
 }
 
@@ -71,6 +74,7 @@ export function clusterData(entry: InventoryEntry | ClusterRow): object {
     team: known?.team?.metadata.name,
     labels: metadata.labels,
     state: entry.state,
+    paused: !!spec.paused,
     version: spec.controlPlane?.version,
     provider: spec.providerConfigRef?.name,
     workers: known && workersOf(known.cluster.spec.machinePools),
@@ -96,7 +100,7 @@ const knownOf = (row: ClusterRow): KnownCluster | undefined => (row.state === 'N
 export const CLUSTER_COLUMNS: Columns<ClusterRow> = {
   NAME: ({ cluster }) => cluster.metadata.name,
   NAMESPACE: ({ cluster }) => cluster.metadata.namespace,
-  STATE: ({ state }) => state,
+  STATE: ({ state, cluster }) => (state === 'Active' && cluster.spec.paused ? PAUSED : state),
   PHASE: phaseOfRow,
   'K8S VERSION': ({ cluster }) => cluster.spec.controlPlane?.version,
   WORKERS: (row) => (row.state === 'NotInGit' ? undefined : range(workersOf(row.cluster.spec.machinePools))),
@@ -119,6 +123,7 @@ function liveDetails(entry: ClusterRow): Record<string, string | undefined> {
   return {
     Phase: phaseOfRow(entry),
     Because: live?.isReady ? undefined : live?.message,
+    Stuck: live?.stuck?.message,
     Endpoint: live?.endpoint,
     Runs: live?.kubernetesVersion,
     'Ready workers': readyWorkers(live),
@@ -145,7 +150,7 @@ export function describeCluster(entry: ClusterRow): string {
     Name: metadata.name,
     Namespace: metadata.namespace,
     Team: team && (team.spec.displayName ?? team.metadata.name),
-    State: `${state}${spec.deletionProtection ? ', protected from deletion' : ''}`,
+    State: `${state}${spec.paused ? ', paused' : ''}${spec.deletionProtection ? ', protected from deletion' : ''}`,
     ...liveDetails(entry),
     Expires: spec.expiresAt,
     Maintenance: spec.maintenanceWindow && formatWindow(spec.maintenanceWindow),

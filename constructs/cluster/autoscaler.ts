@@ -87,7 +87,8 @@ export class Autoscaler extends Construct {
       kind: 'Deployment',
       metadata,
       spec: {
-        replicas: 1,
+        // It drains Nodes by itself, whether Cluster API is paused or not.
+        replicas: cluster.spec.paused ? 0 : 1,
         selector: { matchLabels: labels },
         template: {
           metadata: { labels },

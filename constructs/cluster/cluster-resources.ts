@@ -7,7 +7,7 @@ import { annotated, NEVER_PRUNE } from '../manifest.js';
 import { infrastructureOf } from '../providers/index.js';
 import { CLUSTER_API, refTo, type CapiCluster } from '../upstream/cluster-api.js';
 import { Autoscaler } from './autoscaler.js';
-import { CONTROL_PLANE_POOL, machineGroups, type Cluster } from '../model/cluster.js';
+import { CONTROL_PLANE_POOL, machineGroups, withPause, type Cluster } from '../model/cluster.js';
 import { metadataOf } from '../model/names.js';
 import { Patches } from '../patches/patches.js';
 import { keptBy } from '../machines/templates.js';
@@ -67,6 +67,6 @@ export class ClusterResources extends Construct {
         infrastructureRef: refTo(infraCluster),
       },
     };
-    new KubeObject(this, 'Resource', patches.apply(capiCluster));
+    new KubeObject(this, 'Resource', withPause(cluster, patches.apply(capiCluster)));
   }
 }

@@ -10,6 +10,7 @@ import { metadataOf } from '../model/names.js';
 import { machineLabels } from '../model/node-labels.js';
 import { workerTemplates, type MachineGroupProps } from '../machines/templates.js';
 import { defaultDrainSeconds } from '../model/volumes.js';
+import { restartOf } from '../model/cluster.js';
 
 export const DEFAULT_ROLLOUT = { maxSurge: 1, maxUnavailable: 0 };
 
@@ -33,7 +34,10 @@ export class WorkerPool extends Construct {
         clusterName,
         replicas: group.replicas,
         selector: { matchLabels },
-        rollout: { strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge, maxUnavailable } } },
+        rollout: {
+          after: restartOf(cluster, group.name),
+          strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge, maxUnavailable } },
+        },
         template: {
           metadata: { labels: { ...machineLabels(group), ...matchLabels } },
           spec: {

@@ -85,6 +85,8 @@ export interface PoolPaths {
   readonly failureDomain: Path;
   readonly strategy: Path;
   readonly drain: Path;
+  /** A topology has none in v1beta1. */
+  readonly restart?: Path;
   /** The drain's timeout is a number of seconds, and a strategy must name its type. */
   readonly isV1beta2: boolean;
 }
@@ -99,6 +101,7 @@ export function poolPaths(object: Pick<Manifest, 'apiVersion' | 'kind'>): PoolPa
     annotations: ['metadata', 'annotations'],
     failureDomain: [...ofMachine, 'failureDomain'],
     strategy: [...own, ...(isV1beta2 ? ['rollout'] : []), 'strategy'],
+    restart: isV1beta2 ? [...own, 'rollout', 'after'] : own.length > 0 ? [...own, 'rolloutAfter'] : undefined,
     drain: [...ofMachine, ...(isV1beta2 ? ['deletion', 'nodeDrainTimeoutSeconds'] : ['nodeDrainTimeout'])],
   };
 }

@@ -9,7 +9,7 @@ import { KubeObject } from '../kube-object.js';
 import { isV1beta1, ownerFieldsOf } from '../machines/machine-owners.js';
 import { keptBy, workerTemplates, type ClusterPartProps } from '../machines/templates.js';
 import { annotated, IMPORTED_LABEL, NEVER_PRUNE, POOL_LABEL, type LooseManifest } from '../manifest.js';
-import { CONTROL_PLANE_POOL, isBuilt } from '../model/cluster.js';
+import { CONTROL_PLANE_POOL, isBuilt, restartOf, withPause } from '../model/cluster.js';
 import { metadataOf, partName } from '../model/names.js';
 import { machineLabels } from '../model/node-labels.js';
 import { CLUSTER_API } from '../upstream/cluster-api.js';
@@ -31,7 +31,8 @@ export class ImportedResources extends Construct {
     const own = imported.cluster;
     const labels = { ...cluster.metadata.labels, ...own?.labels };
     const object = bound(this.whole({ kind: 'Cluster', ...own, labels }), fields.networkBindings(cluster));
-    this.add(bound(object, hasTopology(cluster.spec) ? this.topology(object) : this.parts(object)));
+    const whole = bound(object, hasTopology(cluster.spec) ? this.topology(object) : this.parts(object));
+    this.addAsItIs(withPause(cluster, props.patches.apply(whole)));
     for (const check of imported.healthChecks ?? []) {
       const object = this.whole({ kind: 'MachineHealthCheck', ...check });
       this.add(bound(object, [[inSpec('clusterName'), cluster.metadata.name]]));
@@ -70,11 +71,17 @@ export class ImportedResources extends Construct {
     return this.addAsItIs(withValue(patched, ['metadata', 'name'], name));
   }
 
+  /** A restart takes the place of any time that came with the import. */
+  private restarted<T>(entry: T, { name }: MachinePool, owner: LooseManifest): T {
+    const [time, path] = [restartOf(this.props.cluster, name), fields.poolPaths(owner).restart];
+    return time && path ? withValue(entry, path, time) : entry;
+  }
+
   private topology(object: LooseManifest): Binding[] {
     const { cluster, imported } = this.props;
     const entries = cluster.spec.machinePools.map((pool) =>
       bound(
-        { name: pool.name, ...importedPool(imported, pool.name)?.spec },
+        this.restarted({ name: pool.name, ...importedPool(imported, pool.name)?.spec }, pool, object),
         fields.poolBindings(pool, fields.poolPaths(object)),
       ),
     );
@@ -132,6 +139,6 @@ export class ImportedResources extends Construct {
       ...fields.deploymentBindings(cluster, object, templates),
       ...fields.poolBindings(pool, fields.poolPaths(object)),
     ];
-    this.add(bound(object, bindings), pool.name);
+    this.add(this.restarted(bound(object, bindings), pool, object), pool.name);
   }
 }

@@ -4,7 +4,7 @@ import type { Patch } from '../../crds/patch.js';
 import { machineShapeOf, type MachinePool, type TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import { hasTopology } from '../../crds/imported.js';
 import type { KeptTemplates } from '../../crds/kept-templates.js';
-import { getAt } from '../../lib/data.js';
+import { getAt, withValue } from '../../lib/data.js';
 import type { Path } from '../../lib/problem.js';
 
 export type ProviderConfig = Resource<'ProviderConfig'>;
@@ -106,3 +106,11 @@ export function peakSize(group: MachinePool): number {
   if (size === 0) return 0;
   return size + (typeof maxSurge === 'number' ? maxSurge : Math.ceil((size * parseInt(maxSurge)) / 100));
 }
+
+/** Cluster API's Cluster, paused if the cluster is. It comes after any patch. */
+export const withPause = <T>({ spec }: Cluster, object: T): T =>
+  spec.paused ? withValue(object, ['spec', 'paused'], true) : object;
+
+/** Cluster API replaces the pool's machines if their MachineSet is older than this. */
+export const restartOf = ({ spec }: Pick<Cluster, 'spec'>, pool: string): string | undefined =>
+  getAt(spec.restarts, [pool]) as string | undefined;

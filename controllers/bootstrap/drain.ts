@@ -1,10 +1,9 @@
-import { ApiError, pathOf, type LiveMetadata, type ResourceType } from '../../kube/index.js';
+import { ApiError, pathOf, POD, type LiveMetadata } from '../../kube/index.js';
 import { someOf } from '../../lib/text.js';
 import { keyOf } from '../runtime/cache.js';
 import { isReady, type KubeNode } from './nodes.js';
 import type { Pass } from './pass.js';
 
-const POD: ResourceType = { apiVersion: 'v1', kind: 'Pod' };
 const MOST_NAMES = 5;
 
 interface Pod {

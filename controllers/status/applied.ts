@@ -18,7 +18,7 @@ function* mismatch<T>(object: LiveObject, field: string, live: T, wanted: T | un
 }
 
 function* machineGaps({ tenantCluster, controlPlane, machineDeployments }: ObservedCluster): Generator<Verdict> {
-  const { controlPlane: { version, replicas } = {}, machinePools, imported } = tenantCluster.spec;
+  const { controlPlane: { version, replicas } = {}, machinePools, imported, restarts } = tenantCluster.spec;
   // An imported object may be held at a version of its own.
   const versionOf = (...path: string[]): unknown => getAt(imported, [...path, 'version']) ?? version;
   if (!controlPlane) yield missing('The control plane');
@@ -37,6 +37,12 @@ function* machineGaps({ tenantCluster, controlPlane, machineDeployments }: Obser
         deployment.spec?.template?.spec?.version,
         versionOf('pools', pool.name, 'spec', 'template', 'spec'),
       );
+      const restart = getAt(restarts, [pool.name]);
+      if (
+        typeof restart === 'string' &&
+        !(Date.parse(deployment.spec?.rollout?.after ?? '') + 1000 > Date.parse(restart))
+      )
+        yield behind(`The restart of pool ${pool.name} has not reached its MachineDeployment yet`);
       if (!pool.autoscaling) yield* mismatch(deployment, 'replicas', deployment.spec?.replicas, pool.replicas);
     }
   }

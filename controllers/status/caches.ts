@@ -9,7 +9,7 @@ import type { LiveObject, ResourceType } from '../../kube/objects.js';
 import * as types from '../../kube/resource-types.js';
 import { Cache, keyOf } from '../runtime/cache.js';
 import type { WithConditions } from '../../kube/conditions.js';
-import { DEPLOYMENT_LABEL, TOPOLOGY_POOL_LABEL } from '../../kube/observed.js';
+import { CONTROL_PLANE_LABEL, DEPLOYMENT_LABEL, TOPOLOGY_POOL_LABEL } from '../../kube/observed.js';
 import type * as live from '../../kube/observed.js';
 import { ARGOCD_ANNOTATION, FLUX_LABEL } from './tracking.js';
 
@@ -17,15 +17,22 @@ export type LiveTeam = LiveObject<SpecOf<'Team'>, WithConditions & { readonly qu
 
 export const under = (root: string, ...fields: string[]): Path[] => fields.map((field) => [root, ...field.split('.')]);
 
+/** Steward puts a hosted control plane's name on its Service and its pods. */
+const HOSTED_LABEL = 'steward.butlerlabs.dev/name';
+
 const COMMON: Path[] = [
   ['apiVersion'],
   ['kind'],
   ...under('metadata', 'name', 'namespace', 'generation', 'deletionTimestamp'),
-  ...[CLUSTER_LABEL, POOL_LABEL, ADDON_LABEL, DEPLOYMENT_LABEL, TOPOLOGY_POOL_LABEL].map((label) => [
-    'metadata',
-    'labels',
-    label,
-  ]),
+  ...[
+    CLUSTER_LABEL,
+    POOL_LABEL,
+    ADDON_LABEL,
+    DEPLOYMENT_LABEL,
+    TOPOLOGY_POOL_LABEL,
+    CONTROL_PLANE_LABEL,
+    HOSTED_LABEL,
+  ].map((label) => ['metadata', 'labels', label]),
 ];
 
 /** Of a kind whose status we write. */
@@ -37,7 +44,13 @@ const OURS: Path[] = [
   ...[ARGOCD_ANNOTATION, PARTS_ANNOTATION].map((annotation) => ['metadata', 'annotations', annotation]),
 ];
 
-const MACHINES: Path[] = [...PART_FIELDS, ...under('spec', 'clusterName', 'replicas'), ['status', 'replicas']];
+const CREATED: Path = ['metadata', 'creationTimestamp'];
+const MACHINES: Path[] = [
+  ...PART_FIELDS,
+  CREATED,
+  ...under('spec', 'clusterName', 'replicas', 'rollout.after'),
+  ['status', 'replicas'],
+];
 export const PROGRESS = under('status', 'observedGeneration', 'conditions');
 const COUNTS = under('status', 'replicas', 'readyReplicas', 'upToDateReplicas');
 
@@ -46,7 +59,11 @@ export function only<T>(paths: readonly Path[]): (object: T) => T {
   return (object) => all.reduce((kept, path) => withValue(kept, path, getAt(object, path)), {} as T);
 }
 
-const keepRelease = only<live.LiveRelease>([...PART_FIELDS, ...PROGRESS, ['spec', 'suspend']]);
+const keepRelease = only<live.LiveRelease>([
+  ...PART_FIELDS,
+  ...PROGRESS,
+  ...under('spec', 'suspend', 'targetNamespace'),
+]);
 
 function slimRelease(release: live.LiveRelease): live.LiveRelease {
   const history = release.status?.history?.map(({ status, chartVersion }) => ({ status, chartVersion }));
@@ -55,11 +72,47 @@ function slimRelease(release: live.LiveRelease): live.LiveRelease {
   return { ...kept, status: kept.status && { ...kept.status, history, conditions } };
 }
 
+const keepMachine = only<live.LiveMachine>([
+  CREATED,
+  ['metadata', 'uid'],
+  ['spec', 'clusterName'],
+  ...under('status', 'nodeRef', 'initialization'),
+]);
+
+function slimMachine(machine: live.LiveMachine): live.LiveMachine {
+  const { conditions = [], addresses } = machine.status ?? {};
+  const kept = keepMachine(machine);
+  const telling = conditions.filter(({ type }) =>
+    /^(Deleting|(BootstrapConfig|Infrastructure|Node)?Ready)$/.test(type),
+  );
+  return { ...kept, status: { ...kept.status, conditions: telling, addresses: addresses?.slice(0, 1) } };
+}
+
+const keepPod = only<live.LivePod>([CREATED]);
+
+/** Only what holds it up. */
+export function slimPod(pod: live.LivePod): live.LivePod {
+  const { conditions = [], initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
+  const waiting = [...initContainerStatuses, ...containerStatuses]
+    .filter(({ state }) => state?.waiting)
+    .map(({ name, image, state }) => ({ name, image, state }));
+  const unscheduled = conditions.filter(({ type, status }) => type === 'PodScheduled' && status !== 'True');
+  return { ...keepPod(pod), status: { conditions: unscheduled, containerStatuses: waiting } };
+}
+
 const inNamespaceOf = ({ metadata }: LiveObject, name = ''): string => keyOf({ namespace: metadata.namespace, name });
 
 function ofCluster<T extends LiveObject<{ clusterName: string }>>(type: ResourceType, paths: Path[]): Cache<T> {
   return new Cache<T>({ type, keep: only(paths), groupOf: (each) => inNamespaceOf(each, each.spec?.clusterName) });
 }
+
+const ofHosted = <T extends LiveObject>(type: ResourceType, keep: (object: T) => T): Cache<T> =>
+  new Cache<T>({
+    type,
+    keep,
+    labelSelector: HOSTED_LABEL,
+    groupOf: (each) => inNamespaceOf(each, each.metadata.labels?.[HOSTED_LABEL]),
+  });
 
 function ours<T extends LiveObject>(kind: Kind, groupOf?: (object: T) => string): Cache<T> {
   return new Cache<T>({ type: types.butlerType(kind), keep: only(OURS), groupOf });
@@ -78,7 +131,7 @@ export class StatusCaches {
   readonly clusters = new Cache<live.LiveCluster>({
     type: types.CAPI_CLUSTER,
     keep: only([
-      ['metadata', 'creationTimestamp'],
+      CREATED,
       ...under('spec', 'paused', 'controlPlaneEndpoint', 'controlPlaneRef'),
       ...PROGRESS,
       ['status', 'initialization'],
@@ -106,10 +159,18 @@ export class StatusCaches {
     ...COUNTS,
   ]);
   readonly machineSets = ofCluster<live.LiveMachineSet>(types.MACHINE_SET, MACHINES);
-  readonly machines = ofCluster<live.LiveMachine>(types.MACHINE, [
-    ['spec', 'clusterName'],
-    ['status', 'nodeRef'],
-  ]);
+  readonly machines = new Cache<live.LiveMachine>({
+    type: types.MACHINE,
+    keep: slimMachine,
+    groupOf: (each) => inNamespaceOf(each, each.spec?.clusterName),
+  });
+
+  /** These two are grouped under the key of their control plane. */
+  readonly pods = ofHosted(types.POD, slimPod);
+  readonly services = ofHosted(
+    types.SERVICE,
+    only<live.LiveService>([CREATED, ['spec', 'type'], ['status', 'loadBalancer']]),
+  );
 
   readonly releases = new Cache<live.LiveRelease>({
     type: types.HELM_RELEASE,

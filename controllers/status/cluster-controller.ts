@@ -1,4 +1,4 @@
-import { CAPI_CLUSTER, failedWith, type KubeClient, type ObjectName } from '../../kube/index.js';
+import { CAPI_CLUSTER, conditionOf, failedWith, type KubeClient, type ObjectName } from '../../kube/index.js';
 import { keyOf } from '../runtime/cache.js';
 import { DONE, type Controller, type Outcome } from '../runtime/controller.js';
 import type { Reporter } from '../runtime/reporter.js';
@@ -6,7 +6,10 @@ import { onGroupChange, onKeyChange, type StatusCaches } from './caches.js';
 import { assessCluster } from './cluster-status.js';
 import { KUBECONFIG_CONDITION, type KubeconfigChecker } from './kubeconfig-expiry.js';
 import { phaseNotices, warningNotices } from './notices.js';
-import type { LiveCluster, ObservedCluster } from '../../kube/observed.js';
+import { PAUSED, type LiveCluster, type ObservedCluster, type TenantClusterStatus } from '../../kube/observed.js';
+import { releaseState } from './releases.js';
+import { replaceNext } from './replacements.js';
+import { PROBE_INTERVAL_MS, type TenantProbe } from './tenant-probe.js';
 
 export interface ClusterControllerProps {
   readonly client: KubeClient;
@@ -14,6 +17,7 @@ export interface ClusterControllerProps {
   readonly reporter: Reporter;
   /** @default no Secret is read */
   readonly kubeconfigs?: KubeconfigChecker;
+  readonly probe?: TenantProbe;
   readonly provisioningTimeoutSeconds?: number;
 }
 
@@ -26,10 +30,13 @@ function observe(caches: StatusCaches, key: string): ObservedCluster | undefined
   const cluster = caches.clusters.get(key);
   const { kind, name = '' } = cluster?.spec?.controlPlaneRef ?? {};
   const controlPlanes = caches.controlPlanes.find(({ options }) => options.type.kind === kind);
+  const controlPlaneKey = keyOf({ namespace: tenantCluster.metadata.namespace, name });
   return {
     tenantCluster,
     cluster,
-    controlPlane: controlPlanes?.get(keyOf({ namespace: tenantCluster.metadata.namespace, name })),
+    controlPlane: controlPlanes?.get(controlPlaneKey),
+    services: caches.services.inGroup(controlPlaneKey),
+    pods: caches.pods.inGroup(controlPlaneKey),
     machineDeployments: caches.machineDeployments.inGroup(key),
     machineSets: caches.machineSets.inGroup(key),
     machines: caches.machines.inGroup(key),
@@ -55,15 +62,38 @@ async function readDirectly(
 }
 
 export function clusterController(props: ClusterControllerProps): Controller {
-  const { client, caches, reporter, kubeconfigs, provisioningTimeoutSeconds } = props;
-  const { tenantClusters, clusters, controlPlanes } = caches;
+  const { client, caches, reporter, kubeconfigs, probe, provisioningTimeoutSeconds } = props;
+  const { tenantClusters, clusters, controlPlanes, pods, services } = caches;
   const { machineDeployments, machineSets, machines, releases, tenantAddons } = caches;
   const parts = [machineDeployments, machineSets, machines, releases, tenantAddons];
+
+  /** Only while something is amiss. Gives when to look again. */
+  function lookInside(
+    { tenantCluster: { metadata }, releases }: ObservedCluster,
+    status: TenantClusterStatus,
+    signal: AbortSignal,
+  ): number | undefined {
+    const key = keyOf(metadata);
+    const late = releases.filter((each) => releaseState(each).verdict.state !== 'ready');
+    // Programs that cannot write keep starting again, and look well in between.
+    const isAmiss = conditionOf(status, 'Ready')?.status !== 'True' || late.length > 0 || probe?.reportOf(key)?.noSpace;
+    if (!probe || !isAmiss || status.reason === PAUSED) {
+      const hadReport = probe?.reportOf(key)?.pendingPods.length;
+      probe?.forget(key);
+      return hadReport ? Date.now() : undefined;
+    }
+    probe.refresh(
+      metadata,
+      [...new Set(['kube-system', ...late.flatMap(({ spec }) => spec?.targetNamespace ?? [])])],
+      signal,
+    );
+    return Date.now() + PROBE_INTERVAL_MS;
+  }
 
   async function reconcile(key: string, signal: AbortSignal): Promise<Outcome> {
     const cached = observe(caches, key);
     const hasKubeconfig = cached?.cluster?.status?.initialization?.controlPlaneInitialized;
-    if (!hasKubeconfig) kubeconfigs?.forget(key);
+    if (!hasKubeconfig) for (const each of [kubeconfigs, probe]) each?.forget(key);
     if (!cached) return DONE;
     const { tenantCluster } = cached;
     const { metadata, spec, status: before } = tenantCluster;
@@ -73,27 +103,32 @@ export function clusterController(props: ClusterControllerProps): Controller {
     const check = hasKubeconfig && !isTombstone ? await kubeconfigs?.check(metadata, now, signal) : undefined;
 
     const options = { now, provisioningTimeoutSeconds, extraFindings: check && [check.finding] };
-    const { status, recheckAt } = assessCluster({ ...cached, ...direct }, options);
+    const { status, recheckAt } = assessCluster({ ...cached, ...direct, tenant: probe?.reportOf(key) }, options);
+    const probeAt = hasKubeconfig && !isTombstone ? lookInside(cached, status, signal) : undefined;
     const notices = [...phaseNotices(before, status), ...warningNotices(before, status, KUBECONFIG_CONDITION)];
     const { certificateAuthority } = check ?? {};
     await reporter.setStatus(tenantCluster, { ...status, certificateAuthority }, signal, notices);
+    await replaceNext(client, cached, signal);
 
     const unconfirmed = direct && !direct.isConfirmedGone ? now.getTime() + UNCONFIRMED_RECHECK_MS : undefined;
-    const next = Math.min(...[recheckAt, check?.recheckAt, unconfirmed].map((time) => time ?? Infinity));
+    const next = Math.min(...[recheckAt, check?.recheckAt, unconfirmed, probeAt].map((time) => time ?? Infinity));
     return next === Infinity ? DONE : { kind: 'recheck', afterSeconds: Math.max(1, (next - Date.now()) / 1000) };
   }
 
   return {
     name: 'cluster',
-    caches: [tenantClusters, clusters, ...controlPlanes, ...parts],
+    caches: [tenantClusters, clusters, ...controlPlanes, ...parts, pods, services],
     workers: 8,
     keys: () => tenantClusters.keys(),
     subscribe(enqueue) {
       onKeyChange(tenantClusters, enqueue);
       onKeyChange(clusters, enqueue);
-      for (const cache of controlPlanes) {
-        onKeyChange(cache, (key) => clusters.inGroup(key).forEach(({ metadata }) => enqueue(keyOf(metadata))));
-      }
+      const ofControlPlane = (key: string): void =>
+        clusters.inGroup(key).forEach(({ metadata }) => enqueue(keyOf(metadata)));
+      for (const cache of controlPlanes) onKeyChange(cache, ofControlPlane);
+      onGroupChange(pods, ofControlPlane);
+      onGroupChange(services, ofControlPlane);
+      if (probe) probe.onChange = enqueue;
       onGroupChange(machineDeployments, enqueue);
       onGroupChange(machineSets, enqueue);
       onGroupChange(machines, enqueue);

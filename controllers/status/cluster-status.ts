@@ -3,12 +3,19 @@ import type { ClusterPhase } from '../../crds/tenant-cluster.js';
 import { conditionOf, currentCondition, stampConditions, type Finding } from '../../kube/conditions.js';
 import { appliedVerdict, NOT_CREATED } from './applied.js';
 import { controlPlaneVerdict, infrastructureVerdict, stepDeadline } from './control-plane.js';
-import { isObserved, type LiveCluster, type ObservedCluster, type TenantClusterStatus } from '../../kube/observed.js';
+import {
+  isObserved,
+  PAUSED,
+  type LiveCluster,
+  type ObservedCluster,
+  type TenantClusterStatus,
+} from '../../kube/observed.js';
 import { addonsVerdict, installedVersionOf, platformReleases } from './releases.js';
 import { trackingVerdict } from './tracking.js';
 import { because, changing, failed, finding, findingOf, ready, summaryFindings } from './verdict.js';
 import { ifTrue, unhealthy, worstOf, type Verdict } from './verdict.js';
 import { awaitsFirstNode, workerCounts, workersVerdict } from './workers.js';
+import { stuckFindings } from './stuck.js';
 
 const DEFAULT_PROVISIONING_TIMEOUT_SECONDS = 3600;
 
@@ -121,10 +128,10 @@ function inService({ tenantCluster }: ObservedCluster, sides: Sides): Standing {
   return { phase: verdict.state === 'changing' ? 'Updating' : 'Running', verdict };
 }
 
-/** Cluster API reports nothing while it is paused, so the last phase stands for as long as the spec does. */
-function paused({ tenantCluster: { metadata, status } }: ObservedCluster, wasRunning: boolean): Standing {
-  const last = status?.observedGeneration === metadata.generation ? status?.phase : undefined;
-  const verdict = unhealthy('Paused', 'The Cluster is paused, so Cluster API neither acts nor reports');
+/** Cluster API reports nothing while it is paused, so the last phase stands, unless Git has moved on with no pause in it. */
+function paused({ tenantCluster: { metadata, spec, status } }: ObservedCluster, wasRunning: boolean): Standing {
+  const last = spec.paused || status?.observedGeneration === metadata.generation ? status?.phase : undefined;
+  const verdict = unhealthy(PAUSED, 'The Cluster is paused, so Cluster API neither acts nor reports');
   return { phase: last ?? (wasRunning ? 'Updating' : 'Pending'), verdict };
 }
 
@@ -143,6 +150,8 @@ function existing(observed: ObservedCluster, cluster: LiveCluster, options: Stat
     sides.applied.state === 'ready' && [sides.controlPlane, sides.addons].find(({ state }) => state === 'failed');
   let standing: Standing;
   if (cluster.spec?.paused || ifTrue(conditionOf(cluster.status, 'Paused'))) standing = paused(observed, wasRunning);
+  else if (observed.tenantCluster.spec.paused)
+    standing = { phase: 'Updating', verdict: changing('NotApplied', 'The Cluster is not paused yet') };
   else if (failure) standing = { phase: 'Failed', verdict: failure };
   else if (!wasRunning) standing = comingUp(observed, cluster, sides, options);
   else if (sides.applied.state !== 'ready') standing = { phase: 'Updating', verdict: sides.applied };
@@ -185,10 +194,13 @@ export function assessCluster(observed: ObservedCluster, options: StatusOptions)
   const { tenantCluster, cluster, controlPlane } = observed;
   const { phase, verdict, findings = [], recheckAt } = standingOf(observed, options);
   const workers = workerCounts(observed);
+  const isAtRest = verdict.reason === PAUSED || verdict.reason === 'Deleted';
+  const stuck = isAtRest ? undefined : stuckFindings(observed, options.now);
   const all = [
     ...summaryFindings(verdict),
     findingOf('InGit', trackingVerdict(tenantCluster)),
     ...findings,
+    ...(stuck?.findings ?? []),
     ...(options.extraFindings ?? []),
   ];
   const status = {
@@ -201,5 +213,6 @@ export function assessCluster(observed: ObservedCluster, options: StatusOptions)
     observedGeneration: tenantCluster.metadata.generation,
     conditions: stampConditions(tenantCluster, all, options.now),
   };
-  return { status, recheckAt };
+  const deadlines = [recheckAt, stuck?.recheckAt].filter((time) => time !== undefined);
+  return { status, recheckAt: deadlines.length > 0 ? Math.min(...deadlines) : undefined };
 }

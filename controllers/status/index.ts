@@ -13,6 +13,7 @@ import { KubeconfigChecker } from './kubeconfig-expiry.js';
 import { addClusterMetrics } from './metrics.js';
 import { renewalController } from './renewal-controller.js';
 import { teamController } from './team-controller.js';
+import { TenantProbe } from './tenant-probe.js';
 
 export interface StatusControllerOptions extends ProgramOptions {
   readonly provisioningTimeoutSeconds?: number;
@@ -25,8 +26,9 @@ function controllersOf(options: StatusControllerOptions, registry: Registry): Co
   const reporter = new Reporter(client, STATUS_CONTROLLER, log, registry);
   addClusterMetrics(registry, caches.tenantClusters);
   const kubeconfigs = options.checksKubeconfigs ? new KubeconfigChecker(client) : undefined;
+  const probe = options.checksKubeconfigs ? new TenantProbe(client) : undefined;
   return [
-    clusterController({ client, caches, reporter, kubeconfigs, provisioningTimeoutSeconds }),
+    clusterController({ client, caches, reporter, kubeconfigs, probe, provisioningTimeoutSeconds }),
     ...addonControllers(caches, reporter),
     renewalController(client, caches, log),
     teamController(caches, reporter),

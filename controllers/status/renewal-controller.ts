@@ -32,7 +32,8 @@ export function renewalController(client: KubeClient, { tenantClusters }: Status
     async reconcile(key, signal) {
       const cluster = tenantClusters.get(key);
       const { type, certificatesIssuedAfter: wanted } = cluster?.spec.controlPlane ?? {};
-      if (!cluster || type !== 'hosted' || !wanted || cluster.spec.state === 'Deleted') return DONE;
+      if (!cluster || type !== 'hosted' || !wanted || cluster.spec.state === 'Deleted' || cluster.spec.paused)
+        return DONE;
       const since = Date.parse(wanted);
       if (since > Date.now()) return { kind: 'recheck', afterSeconds: Math.min(3600, (since - Date.now()) / 1000) };
 

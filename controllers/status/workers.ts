@@ -8,6 +8,7 @@ import {
   type ObservedCluster,
 } from '../../kube/observed.js';
 import { because, changing, ifTrue, ready, unhealthy, unlessTrue, worstOf, type Verdict } from './verdict.js';
+import { dueMachines, whyNotYet } from './replacements.js';
 
 const sum = (counts: readonly (number | undefined)[]): number =>
   counts.reduce<number>((total, count) => total + (count ?? 0), 0);
@@ -51,7 +52,11 @@ function poolVerdict(deployment: LiveMachineDeployment, { machineSets = [], mach
   const notReady = ['MachinesReady', 'Available'].map((type) => unlessTrue(currentCondition(deployment, type)));
   // A deployment counts its machines as up to date until each has been marked otherwise, which takes a moment.
   const hasOldMachines = machineSets.some(
-    (set) => isOwn(set) && (set.spec?.replicas || set.status?.replicas) && partDigest(set) !== partDigest(deployment),
+    (set) =>
+      isOwn(set) &&
+      (set.spec?.replicas || set.status?.replicas) &&
+      (partDigest(set) !== partDigest(deployment) ||
+        Date.parse(set.metadata.creationTimestamp ?? '') < Date.parse(spec?.rollout?.after ?? '')),
   );
   if (rollingOut || hasOldMachines || upToDateReplicas < replicas) {
     return changing('RollingOut', because(`${pool} is replacing its machines`, scalingUp, ...notReady, rollingOut));
@@ -69,6 +74,10 @@ function poolVerdict(deployment: LiveMachineDeployment, { machineSets = [], mach
 export function workersVerdict(observed: ObservedCluster): Verdict {
   const counts = workerCounts(observed);
   const message = `${counts.ready} of ${counts.desired} workers are ready`;
+  const [due] = dueMachines(observed);
+  const wait = due && whyNotYet(due, observed);
+  if (due)
+    return changing('ReplacingMachine', `Machine ${due.metadata.name} is to be replaced${wait ? `: ${wait}` : ''}`);
   return (
     worstOf(observed.machineDeployments.map((deployment) => poolVerdict(deployment, observed))) ??
     (counts.ready < counts.desired ? changing('ScalingUp', message) : ready('Ready', message))

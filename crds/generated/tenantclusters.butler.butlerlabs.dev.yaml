@@ -127,6 +127,34 @@ spec:
                   type: string
                   format: date-time
                   pattern: "^(?:(?:\\d\\d[2468][048]|\\d\\d[13579][26]|\\d\\d0[48]|[02468][048]00|[13579][26]00)-02-29|\\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\\d|30)|(?:02)-(?:0[1-9]|1\\d|2[0-8])))T(?:(?:[01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d(?:\\.\\d+)?(?:Z|([+-](?:[01]\\d|2[0-3]):[0-5]\\d)))$"
+                paused:
+                  description: Nothing changes or repairs its machines, control plane or addons. Changes of access still take effect.
+                  type: boolean
+                restarts:
+                  description: "By pool: its machines are replaced if they are older than this. `butlerctl cluster restart` sets it."
+                  type: object
+                  additionalProperties:
+                    type: string
+                    format: date-time
+                    pattern: "^(?:(?:\\d\\d[2468][048]|\\d\\d[13579][26]|\\d\\d0[48]|[02468][048]00|[13579][26]00)-02-29|\\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\\d|30)|(?:02)-(?:0[1-9]|1\\d|2[0-8])))T(?:(?:[01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d(?:\\.\\d+)?(?:Z|([+-](?:[01]\\d|2[0-3]):[0-5]\\d)))$"
+                replacements:
+                  description: "By name: the Machines to drain and replace. `butlerctl cluster machine replace` sets it."
+                  type: object
+                  additionalProperties:
+                    type: object
+                    properties:
+                      pool:
+                        type: string
+                        pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                        description: Its pool, or control-plane.
+                      createdBefore:
+                        type: string
+                        format: date-time
+                        pattern: "^(?:(?:\\d\\d[2468][048]|\\d\\d[13579][26]|\\d\\d0[48]|[02468][048]00|[13579][26]00)-02-29|\\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\\d|30)|(?:02)-(?:0[1-9]|1\\d|2[0-8])))T(?:(?:[01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d(?:\\.\\d+)?(?:Z|([+-](?:[01]\\d|2[0-3]):[0-5]\\d)))$"
+                        description: A Machine of this name from a later time is left alone.
+                    required:
+                      - pool
+                      - createdBefore
                 maintenanceWindow:
                   description: "When a disruptive wave of a rollout may merge. Default: at any time."
                   type: object

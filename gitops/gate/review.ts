@@ -36,6 +36,8 @@ import { moveRule } from './moves.js';
 import { unknownClusters, type ChangeUnderReview, type Rule } from './rule.js';
 import { versionRule } from './versions.js';
 import { pausedRule } from './waves.js';
+import { heldClusters } from '../plan/pause.js';
+import { pauseRule, replacementRule, restartRule } from './interventions.js';
 
 const rules: readonly Rule[] = [
   unknownClusterRule,
@@ -52,6 +54,9 @@ const rules: readonly Rule[] = [
   importedVersionRule,
   addonVersionRule,
   renewalRule,
+  pauseRule,
+  restartRule,
+  replacementRule,
   releaseRule,
   definitionRule,
   installationRule,
@@ -92,7 +97,8 @@ export async function review(input: ReviewInput): Promise<Review> {
     after: after.fleet.intent.settings,
   };
   const released = after.fleet.intent.resources.filter(isReleased).map(({ metadata }) => qualifiedName(metadata));
-  const computed = computePlan(diff, settings, released);
+  const held = base instanceof CommitTree ? await heldClusters(base, rendered, diff) : undefined;
+  const computed = computePlan(diff, settings, released, held);
   const plan = {
     ...computed,
     changes: withPoolsBehind(computed.changes, after.fleet),

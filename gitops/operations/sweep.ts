@@ -49,6 +49,7 @@ function expiredClusters(context: OperationContext, options: SweepOptions): Summ
     .filter((each) => !isTombstone(each) && hasExpired(each, options.now));
   const obstacleOf = (cluster: Resource<'TenantCluster'>): string | undefined => {
     if (cluster.spec.deletionProtection) return 'it has expired, but is protected from deletion';
+    if (cluster.spec.paused) return 'it has expired, but is paused';
     return isGenerated(context, cluster) ? GENERATED : undefined;
   };
   const swept = unless(due, obstacleOf, options);

@@ -21,7 +21,7 @@ export interface CauseSources {
 const SHAPES_MACHINES: Record<Exclude<keyof TenantClusterSpec, 'controlPlane' | 'machinePools'>, boolean> = {
   ...{ providerConfigRef: true, talos: true, timeServers: true, sshAuthorizedKey: true, patches: true, imported: true },
   ...{ profile: false, teamRef: false, state: false, deletionProtection: false, expiresAt: false, addons: false },
-  ...{ minAddonVersions: false, maintenanceWindow: false },
+  ...{ minAddonVersions: false, maintenanceWindow: false, paused: false, restarts: false, replacements: false },
   // The first two cannot change in a way that machines see, and `keptCauses` tells of the last.
   ...{ bootstrap: false, networking: false, templates: false },
 };
@@ -117,6 +117,7 @@ export function causesOf(
   const own = machineCausesIn(cluster, pool);
   const causes = [
     ...own,
+    ...fieldChanges(cluster, ['spec', 'restarts', pool]),
     ...providerCauses(provider, found, own),
     ...mirrorCauses(installation),
     ...keptCauses(cluster, pool),

@@ -23,6 +23,7 @@ import { objectOf, type ObjectDiff, type Pair, type RenderedDiff } from './rende
 import { destructive, disruptive, FieldRules, INDIRECT, rated, reasonsAmong, verdictOf } from './rules.js';
 import type { Verdict } from './rules.js';
 import { idleAmong } from './trial.js';
+import { isReplacer, replacementNotes, withReplacements } from './replacements.js';
 
 const isDeleted = (cluster: unknown): boolean => getAt(cluster, ['spec', 'state']) === 'Deleted';
 
@@ -51,7 +52,7 @@ const untoldFields = (own: readonly FieldChange[], told: readonly FieldChange[])
     .filter(
       ({ field }) =>
         field.startsWith('spec.addons.gitops.repository.') ||
-        !/^spec\.(addons\b|(templates|imported\.(pools|cluster|infrastructure|controlPlane|healthChecks))\b.*|machinePools(\[[^\]]+\](\.(replicas|autoscaling)\b.*)?)?$)/.test(
+        !/^spec\.(addons\b|(templates|replacements|imported\.(pools|cluster|infrastructure|controlPlane|healthChecks))\b.*|machinePools(\[[^\]]+\](\.(replicas|autoscaling)\b.*)?)?$)/.test(
           field,
         ),
     )
@@ -211,9 +212,10 @@ function editsOf({ objects, changed, sources }: Subject, diff: RenderedDiff): Ow
   let arePatchesIdle = true;
   const own = ownFieldsOf(cluster, (paths) => {
     // Kept templates matter later, by keeping machines. A team and a range count towards quotas.
-    // Butler's controller reads the time of a renewal from the TenantCluster itself.
+    // Butler's controller reads a renewal and a replacement from the TenantCluster itself.
     const tried = paths.filter(
-      (path) => !/^(templates|teamRef|networking)$/.test(String(path[1])) && !startsWith(path, ISSUED_AFTER),
+      (path) =>
+        !/^(templates|teamRef|networking|replacements)$/.test(String(path[1])) && !startsWith(path, ISSUED_AFTER),
     );
     // In one trial, since a patch of the provider and one of the cluster can each make the other needless.
     if (patches.length > 0) tried.push(['provider', 'spec', 'patches']);
@@ -241,7 +243,8 @@ function imageNotes(cluster: Pair): string[] {
 function update(subject: Subject, diff: RenderedDiff, engine: Engine): Change {
   const { common, objects, changed, sources } = subject;
   const { acting, idle, notes: idleNotes, isPatched } = editsOf(subject, diff);
-  const pools = poolChanges(objects, { ...sources, idle: idle.map(({ field }) => field) });
+  const ofManifests = poolChanges(objects, { ...sources, idle: idle.map(({ field }) => field) });
+  const pools = withReplacements(ofManifests, sources.cluster);
   const access = accessChanges(objects);
   const [shown, reloads] = shownAddons(objects, access.length > 0, false);
   const { addons, told, others, notes } = together(shown);
@@ -274,6 +277,7 @@ function update(subject: Subject, diff: RenderedDiff, engine: Engine): Change {
       ...(reloads && pools.length === 0 ? ['its API servers reload whose tokens they accept'] : []),
       ...imageNotes(sources.cluster),
       ...renewalNotes(sources.cluster, pools),
+      ...replacementNotes(sources.cluster),
       ...idleNotes,
       ...rest.notes,
       ...notes,
@@ -299,7 +303,9 @@ export function clusterChange(
   const common = { ...NO_EFFECTS, kind: 'TenantCluster', namespace, name };
   const withPools = (): Common => ({ ...common, pools: poolChanges(objects, sources) });
 
-  const changed = objects.pairs().filter(({ before, after }) => !isDeepStrictEqual(before, after));
+  const changed = objects
+    .pairs()
+    .filter((pair) => !isDeepStrictEqual(pair.before, pair.after) && !isReplacer(objectOf(pair), name));
   if (isDeleted(cluster.before) && isDeleted(cluster.after) && changed.every(isInert))
     return rated({ ...common, action: 'update', notes: ['it is deleted, so this has no effect on it'] }, []);
   if (isReleased && !isDeleted(cluster.before))

@@ -12,6 +12,7 @@ import { platformChanges } from './platform.js';
 import type { RenderedDiff } from './rendered-diff.js';
 import { rated, unrated } from './rules.js';
 import { idleInInstallation } from './trial.js';
+import { despitePause, type Held } from './pause.js';
 
 /** A new fleet has none before. */
 export interface SettingsChange {
@@ -38,9 +39,15 @@ const byImportance = (a: Change, b: Change): number =>
 
 /**
  * From rendered manifests and butler.yaml alone, so that it cannot disagree with what the engine applies. Only
- * the intent tells which of the clusters that leave were `released`, and which were lost.
+ * the intent tells which of the clusters that leave were `released`, and which were lost. Only history tells
+ * what a cluster that is resumed has `held` back.
  */
-export function computePlan(diff: RenderedDiff, settings: SettingsChange, released: readonly string[] = []): Plan {
+export function computePlan(
+  diff: RenderedDiff,
+  settings: SettingsChange,
+  released: readonly string[] = [],
+  held?: ReadonlyMap<string, Held>,
+): Plan {
   const { clusters, platform, otherFiles } = diff;
   const engine = engineOf(settings.after);
   const installation = installationChanges(platform, (paths) => idleInInstallation(paths, diff, settings.after));
@@ -48,7 +55,11 @@ export function computePlan(diff: RenderedDiff, settings: SettingsChange, releas
     ...settingsChanges(settings),
     ...otherFiles.map((name) => rated({ ...FILE, name }, [], unrated(['a change of a file that the engine reads']))),
     ...installation.changes,
-    ...[...clusters].map(([name, objects]) => clusterChange(name, objects(), diff, engine, released.includes(name))),
+    ...[...clusters].map(([name, objects]) =>
+      despitePause(objects(), held?.get(name), (each) =>
+        clusterChange(name, each, diff, engine, released.includes(name)),
+      ),
+    ),
     ...platformChanges(installation.rest, diff, !settings.before),
   ];
   return {

@@ -91,7 +91,7 @@ const tenantCluster = rules('TenantCluster', RENDERED, {
   'spec.networking.{lbPoolSize,{loadBalancerPool,nodeAddresses,extraNodeAddresses}.{start,end}}': INDIRECT,
   'spec.addons.{cni,loadBalancer,certManager,storage,ingress}.{provider,enabled,version,values}': INDIRECT,
   'spec.maintenanceWindow.{days,start,duration,timeZone}': FOR_LATER_CHANGES,
-  'spec.minAddonVersions': INDIRECT,
+  'spec.{minAddonVersions,paused,restarts,replacements}': INDIRECT,
   'spec.addons.gitops.{provider,version,values,repository.{url,branch,path,secretRef.name}}': INDIRECT,
 });
 

@@ -74,7 +74,7 @@ export const yamlIn = (map: LooseManifest | undefined, entry: string): unknown =
 export const objectsAmong = (documents: readonly unknown[]): LooseManifest[] =>
   documents.filter((each): each is LooseManifest => typeof getAt(each, ['metadata', 'name']) === 'string');
 
-const objectsIn = (content: Buffer | string | null | undefined): LooseManifest[] =>
+export const objectsIn = (content: Buffer | string | null | undefined): LooseManifest[] =>
   objectsAmong(documentsIn(content?.toString()));
 
 function clusterOfFile(path: string): string {

@@ -20,6 +20,7 @@ import { effectsBeyond } from './effects.js';
 import { editHash } from './own-edit.js';
 import { objectsIn } from './proposed.js';
 import { historyOf, type History, type Proposed } from './record.js';
+import { heldClusters } from '../plan/pause.js';
 
 /** Usage counts the clusters that a change leaves alone too, so it needs the intent, and that must be valid. */
 async function fromIntent(base: Snapshot, head: Snapshot): Promise<Pick<Plan, 'quotas' | 'profiles'>> {
@@ -39,7 +40,8 @@ export async function planBetween(
   const changed = [...(await head.changedSince(from)).keys()];
   const paths = changed.filter((path) => isUnder(path, RENDERED_FOLDER));
   const files = await head.read([SETTINGS_FILE, ...paths]);
-  const diff = await diffRendered(start, new Map(paths.map((path) => [path, files.get(path) ?? null])));
+  const changes = new Map(paths.map((path) => [path, files.get(path) ?? null]));
+  const diff = await diffRendered(start, changes);
   const old = (await start.read([SETTINGS_FILE])).get(SETTINGS_FILE);
   const isNewFleet = !old && (await start.list(INTENT_FOLDER)).length === 0;
   const settings = {
@@ -50,7 +52,8 @@ export async function planBetween(
   const mayRelease = paths.some((path) => !files.has(path));
   const resources = mayRelease ? ((await objectsIn(head, changed, '', 'resource')) as Resource[]) : [];
   const released = resources.filter(isReleased).map(({ metadata }) => qualifiedName(metadata));
-  return { ...computePlan(diff, settings, released), quotas: [], ...(needsIntent && (await fromIntent(start, head))) };
+  const plan = computePlan(diff, settings, released, await heldClusters(start, changes, diff));
+  return { ...plan, quotas: [], ...(needsIntent && (await fromIntent(start, head))) };
 }
 
 /** What a proposal's own commits do. */

@@ -12,6 +12,8 @@ import {
 import { NOT_APPLIED, type Goal, type Trouble } from './goals/goal.js';
 
 function clusterTrouble({ cluster }: FleetCluster, live: LiveResource | undefined): Trouble | undefined {
+  // It reports nothing, so it neither proves the change nor has a deadline to miss.
+  if (cluster.spec.paused) return { reason: 'it was paused after its wave: resume it, or exclude it' };
   if (!live) return { reason: 'the management cluster has no such TenantCluster' };
   if (!isDeepStrictEqual(live.spec, jsonCopy(cluster.spec))) return NOT_APPLIED;
   const { phase, observedGeneration, kubernetesVersion } = live.status ?? {};

@@ -26,6 +26,11 @@ export function obstaclesOf(
   const obstacles = new Map<string, string>();
   const together = new IntentDraft(loaded).reachIntoApps();
   for (const each of clusters) {
+    if (each.cluster.spec.paused) {
+      const name = qualifiedName(each.cluster.metadata);
+      obstacles.set(name, `it is paused: run \`butlerctl cluster resume ${name}\``);
+      continue;
+    }
     try {
       // Only a file with anchors can resist an edit, and finding that out is slow.
       if (ANCHOR.test(loaded.objects.get(identityOf(each.source))?.document.file.text ?? '')) {

@@ -3,7 +3,8 @@ import { setTimeout } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { jsonCopy } from '../../lib/data.js';
 import { butlerType, failedWith, isTransient, type Condition, type KubeClient, type ObjectName } from '../index.js';
-import { conditionOf } from '../conditions.js';
+import { STUCK } from '../stuck.js';
+import { conditionOf, type Cause } from '../conditions.js';
 import type { LiveTenantCluster } from '../observed.js';
 
 export const TENANT_CLUSTER = butlerType('TenantCluster');
@@ -16,6 +17,8 @@ export interface ClusterState {
   readonly isCurrent: boolean;
   readonly reason?: string;
   readonly message?: string;
+  /** What keeps it from getting on, and will not pass by itself. */
+  readonly stuck?: Cause;
   readonly endpoint?: string;
   readonly kubernetesVersion?: string;
   readonly workersReady?: number;
@@ -27,7 +30,7 @@ export interface ClusterState {
 export type LiveState = ClusterState | { readonly state: 'Absent' | 'Forbidden' | 'OutOfReach' };
 
 export function stateOf({ metadata, spec, status = {} }: LiveTenantCluster, mergedSpec: object = spec): ClusterState {
-  const ready = conditionOf(status, 'Ready');
+  const [ready, stuck] = [conditionOf(status, 'Ready'), conditionOf(status, STUCK)];
   // Resolved intent has keys without a value, which the API server never sees.
   const isSynced = isDeepStrictEqual(jsonCopy(mergedSpec), spec);
   const isCurrent = isSynced && status.observedGeneration === metadata.generation;
@@ -38,6 +41,7 @@ export function stateOf({ metadata, spec, status = {} }: LiveTenantCluster, merg
     isCurrent,
     reason: ready?.reason,
     message: ready?.message,
+    stuck: stuck && { reason: stuck.reason ?? '', message: stuck.message ?? '' },
     endpoint: status.controlPlaneEndpoint,
     kubernetesVersion: status.kubernetesVersion,
     workersReady: status.workerNodesReady,

@@ -1,7 +1,9 @@
 import { compareText } from '../../lib/data.js';
-import { MACHINE, type KubeClient, type LiveObject, type ObjectName } from '../index.js';
+import { MACHINE, MACHINE_DEPLOYMENT, type KubeClient, type LiveObject, type ObjectName } from '../index.js';
 import { conditionOf, oneLine, type WithConditions } from '../conditions.js';
-import { DEPLOYMENT_LABEL, type MachineState } from '../observed.js';
+import { DEPLOYMENT_LABEL, poolOfMachine, TOPOLOGY_POOL_LABEL, type MachineState } from '../observed.js';
+import { CLUSTER_LABEL } from '../../crds/labels.js';
+import { FORBIDDEN, tryList } from './reads.js';
 
 type Machine = LiveObject<
   { version?: string; providerID?: string },
@@ -12,15 +14,17 @@ type Machine = LiveObject<
 export async function machinesOf(client: KubeClient, { namespace, name }: ObjectName): Promise<MachineState[]> {
   const labelSelector = `cluster.x-k8s.io/cluster-name=${name}`;
   const { items } = await client.list<Machine>(MACHINE, { namespace, labelSelector });
-  const machines = items.map(({ metadata, spec, status }): MachineState => {
+  const found = await tryList(client, MACHINE_DEPLOYMENT, namespace, `${CLUSTER_LABEL}=${name}`);
+  const machines = items.map((machine): MachineState => {
+    const { metadata, spec, status } = machine;
     const { labels = {} } = metadata;
     const ready = conditionOf(status, 'Ready');
     return {
       name: metadata.name,
       pool:
-        'cluster.x-k8s.io/control-plane' in labels
-          ? 'control-plane'
-          : labels[DEPLOYMENT_LABEL]?.replace(`${name}-`, ''),
+        poolOfMachine(machine, found === FORBIDDEN ? [] : found) ??
+        labels[TOPOLOGY_POOL_LABEL] ??
+        labels[DEPLOYMENT_LABEL]?.replace(`${name}-`, ''),
       phase: status?.phase,
       isReady: ready?.status === 'True',
       message: oneLine(ready?.message ?? '') || undefined,

@@ -3,7 +3,8 @@ import { identityOf } from '../../crds/kinds.js';
 import { isPart } from '../../crds/parts.js';
 import { formatPath } from '../../lib/problem.js';
 import { currentCondition, oneLine, type KubeClient, type LiveObject, type WithConditions } from '../index.js';
-import { isObserved } from '../observed.js';
+import { isObserved, PAUSED } from '../observed.js';
+import { STUCK } from '../stuck.js';
 import { departures } from './compare.js';
 import { FORBIDDEN, mapFewAtOnce, tryGet } from './reads.js';
 
@@ -22,7 +23,7 @@ export interface Progress {
   readonly message: string;
 }
 
-type Live = LiveObject<{ suspend?: boolean; state?: string }, WithConditions & { phase?: string }>;
+type Live = LiveObject<{ suspend?: boolean; state?: string; paused?: boolean }, WithConditions & { phase?: string }>;
 
 const REPORTS_READY = /^(TenantCluster|TenantAddon|ManagementAddon|HelmRelease)$/;
 
@@ -34,10 +35,12 @@ function clusterProgress(cluster: Live): Progress | undefined {
   if (cluster.spec?.state === 'Deleted')
     return holds(cluster, 'Deleted') ? undefined : { stage: 'working', message: `Deleting: ${said(cluster, 'Ready')}` };
   if (phase === 'Running' && holds(cluster, 'Ready')) return undefined;
+  if (cluster.spec?.paused && currentCondition(cluster, 'Ready')?.reason === PAUSED) return undefined;
   const label = phase === 'Running' ? 'Running, but not ready' : phase;
   // That deadline runs from the cluster's creation, so it would also condemn the change that mends it.
   const hasFailed = phase === 'Failed' && currentCondition(cluster, 'Ready')?.reason !== 'ProvisioningTimedOut';
-  return { stage: hasFailed ? 'failed' : 'working', message: `${label}: ${said(cluster, 'Ready')}` };
+  const message = holds(cluster, STUCK) ? `Stuck: ${said(cluster, STUCK)}` : `${label}: ${said(cluster, 'Ready')}`;
+  return { stage: hasFailed ? 'failed' : 'working', message };
 }
 
 function objectProgress(object: Live): Progress | undefined {
@@ -50,17 +53,25 @@ function objectProgress(object: Live): Progress | undefined {
 
 /** The objects match Git. Their status counts only once every controller has seen them so. */
 function judge(objects: readonly Live[]): Progress {
-  const active = objects.filter((each) => !each.spec?.suspend);
-  const reporting = active.filter(({ kind }) => REPORTS_READY.test(kind));
   const cluster = objects.find(({ kind }) => kind === 'TenantCluster');
+  const active = cluster?.spec?.paused ? [cluster] : objects.filter((each) => !each.spec?.suspend);
+  const reporting = active.filter(({ kind }) => REPORTS_READY.test(kind));
   const behind = active.find((each) => (isPart(each) || reporting.includes(each)) && !isObserved(each));
   const verdicts = reporting.filter(isObserved).flatMap((each) => objectProgress(each) ?? []);
-  const working = verdicts.find(({ stage }) => stage === 'working');
+  const slow = verdicts.find(({ stage }) => stage === 'working');
+  // A team's addon can be stuck in a cluster that is ready.
+  const working =
+    slow && cluster && holds(cluster, STUCK) ? { ...slow, message: `Stuck: ${said(cluster, STUCK)}` } : slow;
   if (behind)
     return (
       working ?? { stage: 'working', message: `Synced. No controller has reported on ${identityOf(behind)} since` }
     );
-  const done = cluster?.spec?.state === 'Deleted' ? 'Deleted' : (cluster?.status?.phase ?? 'Synced');
+  const done =
+    cluster?.spec?.state === 'Deleted'
+      ? 'Deleted'
+      : cluster?.spec?.paused
+        ? PAUSED
+        : (cluster?.status?.phase ?? 'Synced');
   return verdicts.find(({ stage }) => stage === 'failed') ?? working ?? { stage: 'ready', message: done };
 }
 
@@ -96,7 +107,7 @@ export async function progressOf(client: KubeClient, { present, gone, sync }: Ex
     matching.push(live);
   }
   const progress = judge(matching);
-  return progress.stage === 'ready' && leaving
+  return progress.stage === 'ready' && progress.message !== PAUSED && leaving
     ? { stage: 'working', message: `${identityOf(leaving)} is being removed` }
     : progress;
 }

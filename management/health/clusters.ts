@@ -10,15 +10,20 @@ const watch = (cluster: string): string => `follow it with \`butlerctl cluster w
 function clusterFinding(patient: Patient, cluster: LiveTenantCluster, mergedSpec?: object): Finding {
   const { metadata, status } = cluster;
   const subject = qualifiedName(metadata);
-  const { phase, reason, message, isReady, isCurrent } = stateOf(cluster, mergedSpec);
-  const said = oneLine([phase ?? 'no controller has reported on it', message].filter(Boolean).join(': '));
-  const look = `see \`butlerctl cluster conditions ${subject}\` and \`butlerctl cluster events ${subject}\``;
+  const { phase, reason, stuck, message, isReady, isCurrent } = stateOf(cluster, mergedSpec);
+  const said = oneLine(
+    [phase ?? 'no controller has reported on it', stuck?.message ?? message].filter(Boolean).join(': '),
+  );
+  const look = `run \`butlerctl cluster diagnose ${subject}\``;
   if (conditionOf(status, 'Deleted')?.status === 'True')
     return ok(subject, 'deleted; `butleradm sweep` removes its tombstone');
   if (!mergedSpec) return warning(subject, `it is not in Git. ${said}`, `run \`butlerctl cluster adopt ${subject}\``);
   if (isReady) return ok(subject, phase ?? 'Ready');
   if (reason === 'Paused') {
-    const unpause = `kubectl patch cluster ${metadata.name} -n ${metadata.namespace} --type merge -p '{"spec":{"paused":null}}'`;
+    // A restore, or somebody's hand, can pause a Cluster that Git does not.
+    const unpause = cluster.spec.paused
+      ? `butlerctl cluster resume ${subject}`
+      : `kubectl patch cluster ${metadata.name} -n ${metadata.namespace} --type merge -p '{"spec":{"paused":null}}'`;
     return warning(
       subject,
       'it is paused, so its machines are neither changed nor repaired',

@@ -120,7 +120,7 @@ export class Wait {
         const help =
           subject === PLATFORM
             ? 'propose a correction'
-            : `see \`butlerctl cluster conditions ${subject}\`, and propose a correction`;
+            : `see \`butlerctl cluster diagnose ${subject}\`, and propose a correction`;
         return [new ButlerError(`${subject}: ${message}`, help)];
       } else {
         this.say(subject, message);

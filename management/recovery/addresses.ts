@@ -2,8 +2,6 @@
 import type { LiveObject } from '../../kube/index.js';
 import type { Mapping } from '../../lib/data.js';
 
-export const SERVICE = { apiVersion: 'v1', kind: 'Service' };
-
 type Service = LiveObject<Mapping & { ports?: Mapping[] }, { loadBalancer?: { ingress?: { ip?: string }[] } }>;
 
 const addressOf = ({ status }: Service): string | undefined => status?.loadBalancer?.ingress?.[0]?.ip;

@@ -8,13 +8,14 @@ import {
   type ObjectName,
   type ResourceType,
 } from '../../kube/index.js';
+import { SERVICE } from '../../kube/resource-types.js';
 import { mapFewAtOnce } from '../../kube/live/reads.js';
 import { FLUX_NAMESPACE } from '../../constructs/upstream/flux.js';
 import { getAt } from '../../lib/data.js';
 import { GROUP, SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { CONFIG_MAP, CRD } from '../install/cluster.js';
-import { holdsAddress, SERVICE } from './addresses.js';
+import { holdsAddress } from './addresses.js';
 import type { StoredObject } from './archive-format.js';
 import { isDataStore, isFromChart, secretsNamedIn, STEWARD_GROUP } from './datastore.js';
 

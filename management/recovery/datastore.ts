@@ -1,9 +1,8 @@
 // Steward's DataStores: whose data they hold, and how a workstation reaches them.
-import { groupOf, SECRET, type KubeClient, type LiveObject, type ObjectName } from '../../kube/index.js';
+import { groupOf, SECRET, SERVICE, type KubeClient, type LiveObject, type ObjectName } from '../../kube/index.js';
 import { getAt, groupBy, isMapping } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { messageOf } from '../../lib/errors.js';
-import { SERVICE } from './addresses.js';
 import { Etcd, type EtcdAccess } from './etcd/client.js';
 import { forwardPort, type Tunnel } from './port-forward.js';
 

@@ -31,6 +31,7 @@ import { BROKEN_BUILD, describeStack, MENDED_BUILD, PREPARED_IMAGES } from '../s
 import { makeUpstreamCluster, nodeImage, readTemplate } from '../support/stack/upstream-cluster.js';
 import { minutes } from '../support/stack/user.js';
 import { expectPodsToTalk, server } from '../support/stack/workload.js';
+import { incidentSteps } from './incidents.js';
 
 const NEWEST = VERSIONS.at(-1)!;
 const NAMESPACE = 'butler-tenants';
@@ -484,4 +485,6 @@ describeStack('a fleet on real Nodes', (stack) => {
     await expectSettled(tenant('legacy'), [NEWEST, NEWEST]);
     await expectLegacyToWork();
   });
+
+  incidentSteps(stack, expectAsPlanned);
 });

@@ -879,6 +879,9 @@ spec:
                       - target
                     type: object
                   type: array
+                paused:
+                  description: Nothing changes or repairs its machines, control plane or addons. Changes of access still take effect.
+                  type: boolean
                 profile:
                   description: The ClusterProfile that gives it every field which it does not write itself.
                   properties:
@@ -917,6 +920,31 @@ spec:
                       type: string
                   required:
                     - name
+                  type: object
+                replacements:
+                  additionalProperties:
+                    properties:
+                      createdBefore:
+                        description: A Machine of this name from a later time is left alone.
+                        format: date-time
+                        pattern: "^(?:(?:\\d\\d[2468][048]|\\d\\d[13579][26]|\\d\\d0[48]|[02468][048]00|[13579][26]00)-02-29|\\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\\d|30)|(?:02)-(?:0[1-9]|1\\d|2[0-8])))T(?:(?:[01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d(?:\\.\\d+)?(?:Z|([+-](?:[01]\\d|2[0-3]):[0-5]\\d)))$"
+                        type: string
+                      pool:
+                        description: Its pool, or control-plane.
+                        pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                        type: string
+                    required:
+                      - pool
+                      - createdBefore
+                    type: object
+                  description: "By name: the Machines to drain and replace. `butlerctl cluster machine replace` sets it."
+                  type: object
+                restarts:
+                  additionalProperties:
+                    format: date-time
+                    pattern: "^(?:(?:\\d\\d[2468][048]|\\d\\d[13579][26]|\\d\\d0[48]|[02468][048]00|[13579][26]00)-02-29|\\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\\d|30)|(?:02)-(?:0[1-9]|1\\d|2[0-8])))T(?:(?:[01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d(?:\\.\\d+)?(?:Z|([+-](?:[01]\\d|2[0-3]):[0-5]\\d)))$"
+                    type: string
+                  description: "By pool: its machines are replaced if they are older than this. `butlerctl cluster restart` sets it."
                   type: object
                 sshAuthorizedKey:
                   description: "An SSH public key for the user `butler` on kubeadm machines. Default: the platform's."
