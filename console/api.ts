@@ -190,6 +190,9 @@ export interface HistoryEntry {
   /** Absent, with a neutral `subject`, where the commit also changed what the caller may not see. */
   readonly author?: string;
   readonly subject: string;
+  readonly approvedBy?: readonly string[];
+  /** A platform admin merged it without a second person. */
+  readonly emergency?: { readonly by?: string; readonly reason?: string };
 }
 
 export interface Diagnostic extends Notice {

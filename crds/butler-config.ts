@@ -60,6 +60,13 @@ export const butlerConfig = defineKind({
     secrets: optional(secretsSettings, "Who can decrypt the platform's Secrets."),
     managementCluster: optional(managementCluster, 'How people reach the management cluster.'),
     console: optional(consoleSettings, 'What the gate must know of the console. `butleradm console setup` writes it.'),
+    autoApproval: section("Lets teams' safe changes merge with no person to review them. Default: off.", {
+      forgeLogin: required(
+        matching(/^\w[\w.-]*$/, 'write the login, with no @'),
+        'The account that approves them. It must be used for nothing else.',
+      ),
+      teams: optional(list(f.dnsLabel), 'The teams that it is for. Default: all.'),
+    }),
     defaultTimeServers: optional(list(f.host), 'NTP servers of machines.'),
     sshAuthorizedKey: optional(f.text, 'An SSH public key for the user `butler` on kubeadm machines.'),
   }),

@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import * as f from './fields.js';
 import { integer, list, object, oneOf, optional, required, section, text } from './fields.js';
 import { defineKind } from './kind.js';
@@ -59,6 +59,21 @@ const network = object({
   }),
 });
 
+const price = z.number().min(0);
+
+const prices = object({
+  currency: required(f.matching(/^[A-Z]{3}$/, 'write a code such as EUR or USD'), 'Its three-letter code.'),
+  cpu: optional(price, 'Of one virtual CPU.'),
+  memoryGi: optional(price, 'Of 1Gi of memory.'),
+  diskGi: optional(price, 'Of 1Gi of root disk.'),
+  instanceTypes: optional(
+    z.record(instanceType.shape.name, price),
+    'By name: of one machine, in place of its CPUs and memory.',
+  ),
+  hostedControlPlane: optional(price, 'Of one hosted control plane.'),
+});
+export type Prices = z.output<typeof prices>;
+
 export const providerConfig = defineKind({
   description: 'A place where machines can run.',
   plural: 'providerconfigs',
@@ -82,6 +97,7 @@ export const providerConfig = defineKind({
       maxClustersPerTeam: optional(integer(0), 'Clusters.'),
       maxNodesPerTeam: optional(integer(0), 'Workers.'),
     }),
+    prices: optional(prices, 'What things cost for a month. Plans and reports show no cost without them.'),
     patches: optional(list(patch), 'Edits to the Cluster API objects of all its clusters.'),
   }),
 });

@@ -10,6 +10,7 @@ import { TOOL_ROOT } from '../dist/gitops/tool.js';
 import { generateIntent } from '../dist/gitops/typescript/generate.js';
 import { WorkingTree } from '../dist/gitops/working-tree.js';
 import { kindsReference } from './kinds-reference.js';
+import { renovatePreset } from './renovate-preset.js';
 
 const EXAMPLE = 'gitops/example';
 
@@ -37,5 +38,6 @@ export const generatedFiles = async () =>
       `${JSON.stringify(schema, null, 2)}\n`,
     ]),
     ['docs/reference/kinds.md', kindsReference()],
+    ['renovate/butler.json', `${JSON.stringify(renovatePreset(), null, 2)}\n`],
     ...(await exampleFiles()),
   ]);

@@ -30,15 +30,20 @@ class Check extends FleetCommand {
   });
   comment = Option.Boolean('--comment', false, { description: 'Keep one comment with the plan on the pull request' });
   status = Option.Boolean('--status', false, { description: 'Report the verdict as a status of the --head commit' });
+  approve = Option.Boolean('--approve', false, {
+    description: "As the platform's approving account, approve it if it needs no person",
+  });
 
   protected async run(): Promise<number> {
-    const { base, head, author, pr, comment, status, repo, format, diff } = this;
+    const { base, head, author, pr, comment, status, approve, repo, format, diff } = this;
     // A variable that CI did not set must not switch a rule off.
     for (const [name, value] of Object.entries({ head, author }))
       if (value?.trim() === '') throw new UsageMistake(`--${name} is empty`);
     if (status && !head) throw new UsageMistake('--status is about a commit, so it needs --head');
+    if (approve && (!head || !pr || status))
+      throw new UsageMistake('--approve needs --head and --pr, and does not go with --status');
 
-    const request = { base, head, author, pr, comment, status };
+    const request = { base, head, author, pr, comment, status, approve };
     const flags = Object.entries({ ...request, repo, diff, output: format }).flatMap(([name, value]) =>
       value ? [value === true ? `--${name}` : `--${name}=${value}`] : [],
     );

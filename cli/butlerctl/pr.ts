@@ -2,7 +2,9 @@ import { Option, type CommandClass } from 'clipanion';
 import { nameOf, type PullRequest } from '../../gitops/forges/forge.js';
 import type { Plan } from '../../gitops/plan/plan.js';
 import { listed } from '../../gitops/proposals/effects.js';
-import { findPullRequest, mergePullRequest } from '../../gitops/proposals/merge.js';
+import { findPullRequest, otherPullRequests } from '../../gitops/proposals/find.js';
+import { mergePullRequest } from '../../gitops/proposals/merge.js';
+import { UsageMistake } from '../../lib/errors.js';
 import { refresh } from '../../gitops/proposals/refresh.js';
 import { planOf, rememberShown } from '../../gitops/proposals/seen.js';
 import type { Connection } from '../../gitops/workspace.js';
@@ -45,7 +47,13 @@ export const commands = [
   proposals.listFrom(FleetCommand, {
     description: 'List the open proposals',
     examples: [['As data', '$0 pr list -o json']],
-    items: async (given) => (await given.workspace().connect()).forge.list(),
+    flags: () => ({
+      all: Option.Boolean('--all', false, { description: 'Also the pull requests of people and bots' }),
+    }),
+    async items(given) {
+      const connection = await given.workspace().connect();
+      return [...(await connection.forge.list()), ...(given.all ? await otherPullRequests(connection) : [])];
+    },
     columns: { ID: ({ id }) => id, TITLE: ({ title }) => title, AUTHOR: ({ author }) => author },
     data: pullRequestData,
     whenEmpty: 'No open proposals.',
@@ -71,13 +79,21 @@ export const commands = [
     examples: [
       ['By number', '$0 pr merge 12'],
       ['The only one that is open', '$0 pr merge'],
+      ['As a platform admin, with nobody to approve it', '$0 pr merge 12 --emergency --reason "shop is down"'],
     ],
     flags: () => ({
       autoMerge: Option.Boolean('--auto-merge', false, { description: 'Let the forge merge it once its checks pass' }),
+      emergency: Option.Boolean('--emergency', false, {
+        description: 'As a platform admin, merge it without a second person. The gate still holds',
+      }),
+      why: Option.String('--reason', { description: 'Why it is an emergency. The merge commit keeps it' }),
     }),
-    async act(connection, wanted, { autoMerge, context, printer }) {
+    async act(connection, wanted, { autoMerge, emergency, why, context, printer }) {
+      if (emergency !== !!why?.trim()) throw new UsageMistake('--emergency and --reason TEXT go together');
+      if (emergency && autoMerge) throw new UsageMistake('--emergency merges now, so it does not go with --auto-merge');
       const { status, reason, unseen, pullRequest, review } = await mergePullRequest(connection, wanted, {
         autoMerge,
+        emergency: why?.trim(),
         confirm: ({ plan }, unseen) => confirm(plan, unseen, printer, context),
       });
       const { baseBranch, remote } = connection.repository;
@@ -97,7 +113,7 @@ export const commands = [
     },
   }),
   onProposal('refresh', {
-    description: 'Redo a proposal on the current base',
+    description: 'Redo a proposal on the current base, or render any other pull request',
     examples: [['By number', '$0 pr refresh 12']],
     async act(connection, wanted, { printer }) {
       const { status, unseen, pullRequest, review } = await refresh(connection, wanted);

@@ -43,9 +43,10 @@ const isTextThat = (holds: (text: string) => boolean, advice: string): t.StrictV
     },
   });
 
+const AGE = /^(\d{1,5}[dhm])+$/;
 const isDuration = isTextThat((text) => DURATION.test(text), 'write a duration such as 90s, 15m or 1h30m');
 const isLifetime = isTextThat(
-  (text) => /^(\d{1,5}[dhm])+$/.test(text) && toSeconds(text) > 0,
+  (text) => AGE.test(text) && toSeconds(text) > 0,
   'write days, hours or minutes, such as 7d or 1h30m',
 );
 
@@ -73,3 +74,19 @@ export const portOption = (description: string): number | undefined =>
   });
 
 export const isContextName = t.cascade(t.isString(), [t.matchesRegExp(/^[a-z0-9][\w.-]{0,99}$/i)]);
+
+const isPast = isTextThat(
+  (text) =>
+    AGE.test(text) ||
+    (/^\d{4}-\d\d-\d\d(T.*(Z|[+-]\d\d:\d\d))?$/.test(text) &&
+      new Date(text.slice(0, 10)).toJSON()?.startsWith(text.slice(0, 10)) &&
+      !Number.isNaN(Date.parse(text))),
+  'write an age such as 30d or 12h, a day such as 2027-01-31, or a time such as 2027-01-31T12:00:00Z',
+);
+
+export const sinceOption = (description: string): string | undefined =>
+  Option.String('--since', { description, validator: isPast });
+
+/** A day starts at midnight UTC. */
+export const timeSince = (since: string): Date =>
+  new Date(AGE.test(since) ? Date.now() - toSeconds(since) * 1000 : since);

@@ -71,10 +71,11 @@ export const diagnosticsOf = (error: ButlerError, viewer: Viewer): Diagnostic[] 
 function visiblePlan(plan: Plan, viewer: Viewer): Plan {
   const changes = plan.changes.filter(({ namespace }) => viewer.sees(namespace));
   const quotas = plan.quotas?.filter(({ team }) => viewer.sees(team));
+  const costs = plan.costs?.filter(({ team }) => viewer.sees(team));
   const profiles = plan.profiles?.filter(({ namespace }) => viewer.sees(namespace));
-  if (changes.length === plan.changes.length) return { ...plan, quotas, profiles };
+  if (changes.length === plan.changes.length) return { ...plan, quotas, profiles, costs };
   const [rating, totals] = [worst(changes.map((each) => each.rating)), totalOf(changes.flatMap(({ pools }) => pools))];
-  return { rating, totals, changes, quotas, profiles };
+  return { rating, totals, changes, quotas, profiles, costs };
 }
 
 function intentChanges({ before, after }: Review, viewer: Viewer): FileChanges {

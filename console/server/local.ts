@@ -5,7 +5,7 @@ import type { Fleet } from '../../apps/fleet.js';
 import type { Logger } from '../../controllers/runtime/log.js';
 import type { Author } from '../../gitops/gate/rule.js';
 import { currentPerson } from '../../gitops/git/commit.js';
-import { currentAuthor } from '../../gitops/proposals/submit.js';
+import { currentAuthor } from '../../gitops/proposals/merge.js';
 import { Workspace } from '../../gitops/workspace.js';
 import type { KubeClient } from '../../kube/index.js';
 import { getAt } from '../../lib/data.js';

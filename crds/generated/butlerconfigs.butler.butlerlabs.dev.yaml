@@ -336,6 +336,22 @@ spec:
                       type: boolean
                   required:
                     - signingKeys
+                autoApproval:
+                  description: "Lets teams' safe changes merge with no person to review them. Default: off."
+                  type: object
+                  properties:
+                    forgeLogin:
+                      type: string
+                      pattern: "^\\w[\\w.-]*$"
+                      description: The account that approves them. It must be used for nothing else.
+                    teams:
+                      description: "The teams that it is for. Default: all."
+                      type: array
+                      items:
+                        type: string
+                        pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                  required:
+                    - forgeLogin
                 defaultTimeServers:
                   description: NTP servers of machines.
                   type: array

@@ -655,6 +655,38 @@ spec:
                       type: integer
                       minimum: 0
                       maximum: 2147483647
+                prices:
+                  description: What things cost for a month. Plans and reports show no cost without them.
+                  type: object
+                  properties:
+                    currency:
+                      type: string
+                      pattern: "^[A-Z]{3}$"
+                      description: Its three-letter code.
+                    cpu:
+                      description: Of one virtual CPU.
+                      type: number
+                      minimum: 0
+                    memoryGi:
+                      description: Of 1Gi of memory.
+                      type: number
+                      minimum: 0
+                    diskGi:
+                      description: Of 1Gi of root disk.
+                      type: number
+                      minimum: 0
+                    instanceTypes:
+                      description: "By name: of one machine, in place of its CPUs and memory."
+                      type: object
+                      additionalProperties:
+                        type: number
+                        minimum: 0
+                    hostedControlPlane:
+                      description: Of one hosted control plane.
+                      type: number
+                      minimum: 0
+                  required:
+                    - currency
                 patches:
                   description: Edits to the Cluster API objects of all its clusters.
                   type: array

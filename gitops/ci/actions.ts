@@ -1,7 +1,14 @@
 // GitHub Actions, and Gitea's, which read the same files.
 import { toYamlInOrder } from '../../lib/yaml.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
-import { gateStatus, ROLLOUT_ENVIRONMENT, SYNCED_MARK, type ForgeCi, type Pipeline } from './ci.js';
+import {
+  APPROVER_ENVIRONMENT,
+  gateStatus,
+  ROLLOUT_ENVIRONMENT,
+  SYNCED_MARK,
+  type ForgeCi,
+  type Pipeline,
+} from './ci.js';
 import { globPattern } from './code-owners.js';
 import { gateSteps, NODE_VERSION, rolloutSteps, synthSteps } from './steps.js';
 
@@ -28,8 +35,14 @@ const job = (name: string, checkout: object, step: object, conditions: object = 
 
 // Neither filters by path: a required check that does not run would hold up the repository's other pull requests.
 
-function gateWorkflow({ name, baseBranch, path = '.' }: FleetSettings, tokenVariable: string): string {
+function gateWorkflow(
+  { name, baseBranch, path = '.' }: FleetSettings,
+  tokenVariable: string,
+  approves: boolean,
+): string {
   const number = expression('github.event.pull_request.number');
+  const judge = (...flags: string[]): string =>
+    script(['git fetch --no-tags origin "refs/pull/$PULL_REQUEST/head"', ...gateSteps('--author "$AUTHOR"', ...flags)]);
   const check = {
     name: 'Judge the result of merging',
     env: {
@@ -39,11 +52,20 @@ function gateWorkflow({ name, baseBranch, path = '.' }: FleetSettings, tokenVari
       AUTHOR: expression('github.event.pull_request.user.login'),
       [tokenVariable]: expression('github.token'),
     },
-    run: script([
-      'git fetch --no-tags origin "refs/pull/$PULL_REQUEST/head"',
-      ...gateSteps('--author "$AUTHOR"', '--comment', '--status'),
-    ]),
+    run: judge('--comment', '--status'),
   };
+  const approve = {
+    name: 'Approve it if it needs no person',
+    env: { ...check.env, [tokenVariable]: expression('secrets.BUTLER_APPROVER_TOKEN') },
+    run: judge('--approve'),
+  };
+  // Only this event runs the base's own copy of the file.
+  const afterGate = {
+    needs: 'gate',
+    if: "github.event_name == 'pull_request_target'",
+    environment: APPROVER_ENVIRONMENT,
+  };
+  const checkout = { ref: baseBranch, 'fetch-depth': 0 };
   const isOwnBranch = 'github.event.pull_request.head.repo.id == github.event.pull_request.base.repo.id';
   const conditions = {
     // A review cannot be filtered by branch, and on a fork's pull request its job gets no token that could report.
@@ -57,7 +79,10 @@ function gateWorkflow({ name, baseBranch, path = '.' }: FleetSettings, tokenVari
       pull_request_review: { types: ['submitted', 'dismissed'] },
     },
     permissions: { contents: 'read', 'pull-requests': 'write', statuses: 'write' },
-    jobs: { gate: job(`${gateStatus(name)}/gate`, { ref: baseBranch, 'fetch-depth': 0 }, check, conditions) },
+    jobs: {
+      gate: job(`${gateStatus(name)}/gate`, checkout, check, conditions),
+      ...(approves && { approve: job(`${gateStatus(name)}/approve`, checkout, approve, afterGate) }),
+    },
   };
   return `${SYNCED_MARK}\n# This job holds a token, so it must never check out or run the pull request's code.\n${toYamlInOrder(workflow)}`;
 }
@@ -96,11 +121,11 @@ function rolloutWorkflow(
   return `${SYNCED_MARK}\n# This job holds a platform admin's token, so it must only ever run the base branch's code.\n${toYamlInOrder(workflow)}`;
 }
 
-function workflows(settings: FleetSettings, folder: string, tokenVariable: string): Pipeline {
+function workflows(settings: FleetSettings, folder: string, tokenVariable: string, approves = false): Pipeline {
   // A fleet's name has no dot, so no two fleets share a file.
   const file = (ending: string): string => `${folder}/butler-${settings.name}.${ending}`;
   const files = new Map([
-    [file('yml'), gateWorkflow(settings, tokenVariable)],
+    [file('yml'), gateWorkflow(settings, tokenVariable, approves)],
     [file('synth.yml'), synthWorkflow(settings)],
   ]);
   if (!settings.rolloutSchedule) return { folder, files, obsolete: [file('rollout.yml')] };
@@ -113,7 +138,7 @@ export const githubCi: ForgeCi = {
     home: '.github/CODEOWNERS',
     pattern: globPattern,
   },
-  pipeline: (settings) => Promise.resolve(workflows(settings, GITHUB_FOLDER, 'GITHUB_TOKEN')),
+  pipeline: (settings, _, approves) => Promise.resolve(workflows(settings, GITHUB_FOLDER, 'GITHUB_TOKEN', approves)),
   checks: (fleet) => [gateStatus(fleet), synthJob(fleet)],
 };
 
@@ -129,10 +154,15 @@ export const giteaCi: ForgeCi = {
         .replace(/\p{Cc}/gu, '[[:^print:]]')
         .replace(/\/$/, '/.*'),
   },
-  async pipeline(settings, repository) {
+  async pipeline(settings, repository, approves) {
     // Gitea stops reading GitHub's folder as soon as its own exists.
     const [own, githubs] = await Promise.all([repository.list(GITEA_FOLDER), repository.list(GITHUB_FOLDER)]);
-    return workflows(settings, own.length === 0 && githubs.length > 0 ? GITHUB_FOLDER : GITEA_FOLDER, 'GITEA_TOKEN');
+    return workflows(
+      settings,
+      own.length === 0 && githubs.length > 0 ? GITHUB_FOLDER : GITEA_FOLDER,
+      'GITEA_TOKEN',
+      approves,
+    );
   },
   checks: (fleet) => [gateStatus(fleet), `Butler ${fleet} / ${synthJob(fleet)} (pull_request)`],
 };

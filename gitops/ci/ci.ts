@@ -24,7 +24,8 @@ export interface Pipeline {
 /** How one forge runs the gate and finds reviewers. */
 export interface ForgeCi {
   readonly owners: OwnersSyntax;
-  pipeline(settings: FleetSettings, repository: Snapshot): Promise<Pipeline>;
+  /** With `approves`, it has the job of the platform's approving account. */
+  pipeline(settings: FleetSettings, repository: Snapshot, approves?: boolean): Promise<Pipeline>;
   /** The statuses that the pipeline reports. */
   checks(fleet: string): string[];
 }
@@ -33,5 +34,6 @@ export const gateStatus = (fleet: string): string => `butler/${fleet}`;
 
 /** Where a forge can keep secrets from other jobs and branches. */
 export const ROLLOUT_ENVIRONMENT = 'butler-rollout';
+export const APPROVER_ENVIRONMENT = 'butler-approver';
 
 export const SYNCED_MARK = '# Written by `butleradm repo sync`, which replaces edits.';

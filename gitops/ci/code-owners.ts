@@ -6,6 +6,7 @@ import { compareText } from '../../lib/data.js';
 import { INTENT_FOLDER, RENDERED_FOLDER, SETTINGS_FILE, teamFolder } from '../layout.js';
 import type { OwnersSyntax } from './ci.js';
 import { platformOwners, teamOwners } from './owners.js';
+import { hasAutoApproval } from '../gate/auto-approval.js';
 
 const OF_THE_PLATFORM = [SETTINGS_FILE, '.butler/', '.gitattributes', `${INTENT_FOLDER}/`, `${RENDERED_FOLDER}/`];
 
@@ -40,21 +41,25 @@ export const globPattern = (path: string): string =>
   `/${path.replace(/[\s#*?[\]\p{Cc}]/gu, (each) => (/\p{Cc}/u.test(each) ? '?' : `\\${each}`))}`;
 
 /** Platform admins are on every line, so that a team of one, or one whose members have left, is never stuck. */
-function rulesOf({ resources, intent }: Fleet, syntax: OwnersSyntax, gatePaths: readonly string[]): string[] {
+function rulesOf(fleet: Fleet, syntax: OwnersSyntax, gatePaths: readonly string[]): string[] {
+  const { resources, intent, config } = fleet;
   const admins = platformOwners(resources);
   const inFleet = (path: string): string => posix.join(intent.settings.path ?? '', path);
   const teams = resources.all('Team').toSorted((a, b) => compareText(a.metadata.name, b.metadata.name));
   const everyone = [...admins, ...teams.flatMap((team) => teamOwners(resources, team))];
-  const rules = (paths: readonly string[], logins: readonly string[]): string[] => {
+  const rules = (paths: readonly string[], logins: readonly string[], team = ''): string[] => {
+    const approver = (hasAutoApproval(team, fleet) && config.autoApproval?.forgeLogin) || [];
     const own = new Set([...logins, ...admins]);
     // Nobody may approve their own change, so a path with one owner borrows all the others.
-    const owners = [...(own.size === 1 ? new Set(everyone) : own)].map((login) => `@${login}`);
+    const owners = [...(own.size === 1 ? new Set(everyone) : own)].concat(approver).map((login) => `@${login}`);
     return owners.length > 0 ? paths.map((path) => [syntax.pattern(path), ...owners].join(' ')) : [];
   };
   // Where the last match wins, the teams must come last.
   return [
     ...rules([...syntax.searched, ...gatePaths, ...ignoreFiles(inFleet('.')), ...OF_THE_PLATFORM.map(inFleet)], []),
-    ...teams.flatMap((team) => rules(ofTeam(team.metadata.name, resources).map(inFleet), teamOwners(resources, team))),
+    ...teams.flatMap((team) =>
+      rules(ofTeam(team.metadata.name, resources).map(inFleet), teamOwners(resources, team), team.metadata.name),
+    ),
   ];
 }
 

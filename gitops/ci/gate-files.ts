@@ -33,7 +33,7 @@ export async function gateFiles(fleet: Fleet, repository: Snapshot): Promise<Gat
   const ci = CI[settings.forge];
   if (!ci) return undefined;
   const { path: prefix = '', name } = settings;
-  const pipeline = await ci.pipeline(settings, repository);
+  const pipeline = await ci.pipeline(settings, repository, !!fleet.config.autoApproval);
   const toRun = new Map([...pipeline.files, [posix.join(prefix, INSTALLER_FILE), INSTALLER]]);
   const { obsolete = [] } = pipeline;
   const existing = await repository.read([...toRun.keys(), ...obsolete, ...ci.owners.searched]);

@@ -4,14 +4,18 @@ import { toYamlInOrder } from '../../lib/yaml.js';
 import { getAt } from '../../lib/data.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { ButlerError } from '../../lib/errors.js';
-import { gateStatus, ROLLOUT_ENVIRONMENT, SYNCED_MARK, type ForgeCi } from './ci.js';
+import { APPROVER_ENVIRONMENT, gateStatus, ROLLOUT_ENVIRONMENT, SYNCED_MARK, type ForgeCi } from './ci.js';
 import { globPattern } from './code-owners.js';
 import { gateSteps, NODE_VERSION, rolloutSteps, synthSteps } from './steps.js';
 
 const ROOT_FILE = '.gitlab-ci.yml';
 const USUAL_STAGE = 'test';
 
-function jobs({ name, baseBranch, path = '.', rolloutSchedule }: FleetSettings, stage: string): string {
+function jobs(
+  { name, baseBranch, path = '.', rolloutSchedule }: FleetSettings,
+  stage: string,
+  approves: boolean,
+): string {
   // GitLab expands variables in a variable.
   const folder = path.split('$').join('$$');
   const common = {
@@ -22,6 +26,7 @@ function jobs({ name, baseBranch, path = '.', rolloutSchedule }: FleetSettings, 
     inherit: { default: false, variables: false },
     rules: [{ if: `$CI_MERGE_REQUEST_TARGET_BRANCH_NAME == "${baseBranch}"` }],
   };
+  const toBase = ['git fetch --no-tags origin "refs/heads/$BASE_BRANCH"', 'git checkout --force --detach FETCH_HEAD'];
   const gate = {
     ...common,
     environment: { name: 'butler-gate', action: 'verify' },
@@ -33,11 +38,15 @@ function jobs({ name, baseBranch, path = '.', rolloutSchedule }: FleetSettings, 
       GIT_DEPTH: '0',
     },
     // GitLab's variables name whoever started the pipeline, so the tool asks it for the author.
-    script: [
-      'git fetch --no-tags origin "refs/heads/$BASE_BRANCH"',
-      'git checkout --force --detach FETCH_HEAD',
-      ...gateSteps('--comment'),
-    ],
+    script: [...toBase, ...gateSteps('--comment')],
+  };
+  // After the gate, which ends older approvals, and fails for want of this one.
+  const approve = approves && {
+    ...gate,
+    needs: [gateStatus(name)],
+    rules: common.rules.map((rule) => ({ ...rule, when: 'always' })),
+    environment: { name: APPROVER_ENVIRONMENT, action: 'verify' },
+    script: ['export GITLAB_TOKEN="$BUTLER_APPROVER_TOKEN"', ...toBase, ...gateSteps('--approve')],
   };
   const synth = { ...common, variables: { FLEET: folder }, script: synthSteps() };
   const rollout = rolloutSchedule && {
@@ -55,7 +64,7 @@ function jobs({ name, baseBranch, path = '.', rolloutSchedule }: FleetSettings, 
     ],
   };
   const warning = "# Limit GITLAB_TOKEN to the environment butler-gate: the other job runs the merge request's code.";
-  return `${SYNCED_MARK}\n${warning}\n${toYamlInOrder({ [gateStatus(name)]: gate, [`${gateStatus(name)}/synth`]: synth, [`${gateStatus(name)}/rollout`]: rollout })}`;
+  return `${SYNCED_MARK}\n${warning}\n${toYamlInOrder({ [gateStatus(name)]: gate, [`${gateStatus(name)}/approve`]: approve || undefined, [`${gateStatus(name)}/synth`]: synth, [`${gateStatus(name)}/rollout`]: rollout })}`;
 }
 
 /** A pipeline's file may start with a header document. The last one holds the jobs. */
@@ -93,14 +102,14 @@ export const gitlabCi: ForgeCi = {
     // Without a section of their own, the rules would join whichever comes before them.
     heading: (fleet) => `[Butler ${fleet}]`,
   },
-  async pipeline(settings, repository) {
+  async pipeline(settings, repository, approves = false) {
     const root = (await repository.read([ROOT_FILE])).get(ROOT_FILE)?.toString() ?? '';
     const stages = topLevel(parse(root), 'stages').map(String);
     const stage = stages.includes(USUAL_STAGE) ? undefined : stages.find((each) => !each.startsWith('.'));
     const own = `.gitlab/butler-${settings.name}.yml`;
     return {
       files: new Map([
-        [own, jobs(settings, stage ?? USUAL_STAGE)],
+        [own, jobs(settings, stage ?? USUAL_STAGE, approves)],
         [ROOT_FILE, including(root, `/${own}`)],
       ]),
     };

@@ -17,6 +17,7 @@ import { HOW_TO_SET_SOURCE } from '../tool.js';
 import type { Connection } from '../workspace.js';
 import { gateFiles, type GateFiles } from './gate-files.js';
 import { platformOwners } from './owners.js';
+import { isApprover } from '../gate/auto-approval.js';
 
 const ONE_ADMIN =
   "With one platform admin, any team's owner may approve changes to the platform and its gate. Add a second admin, and run this again, to keep that to admins.";
@@ -91,7 +92,8 @@ export async function protectBase(connection: Connection): Promise<Protected> {
   if (!services) throw noServer();
   requireWorkingGate(fleet, gate);
   // The forge reads CODEOWNERS from the base, where the proposer of the new one may be its only owner.
-  const review = gate.owners.length < 2 ? 'none' : gate.areOwnersBehind ? 'anybody' : 'owner';
+  const people = gate.owners.filter((login) => !isApprover(login, fleet));
+  const review = people.length < 2 ? 'none' : gate.areOwnersBehind ? 'anybody' : 'owner';
   const protection: Protection = { checks: gate.checks, owners: gate.owners, review };
   const notes = await services.protect(protection);
   if (review !== 'none' && platformOwners(fleet.resources).length === 1) notes.push(ONE_ADMIN);

@@ -16,6 +16,8 @@ import type { Workspace } from '../workspace.js';
 import { commentOn, lastShown, pullRequestAt, reportStatus, type GateReview, type Verdict } from './report.js';
 import { supersede, unreviewedFaults, type Shown } from './reviewed.js';
 import { runTool, toolFor } from './switch-tool.js';
+import { hasEmergency } from '../proposals/emergency.js';
+import { approveIfSafe } from './approve.js';
 
 export interface GateRequest {
   readonly base: string;
@@ -26,6 +28,8 @@ export interface GateRequest {
   readonly pr?: string;
   readonly comment?: boolean;
   readonly status?: boolean;
+  /** Approves it if it needs no person, instead of looking for approvals. */
+  readonly approve?: boolean;
 }
 
 export interface GateFrontEnd {
@@ -106,11 +110,13 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
 
   /** The forge would merge at any approval that it counts, so the gate must not pass before one that counts here. */
   async function withApprovals(review: Review): Promise<GateReview> {
-    if (!services || !pullRequest || hasErrors(review.diagnostics)) return review;
+    if (!services || !pullRequest || request.approve || hasErrors(review.diagnostics)) return review;
     const { counts, lack, isLeftToForge } = await approvalsOf(services, pullRequest, review);
     const pusher = request.status ? await services.uncheckedPusher(pullRequest.id, counts) : undefined;
     if (pusher) return { ...review, diagnostics: [...review.diagnostics, uncheckedPush(pusher)] };
     if (!lack || isLeftToForge) return review;
+    // An emergency merge sets a status itself. It cannot pass a job.
+    if (!request.status && (await hasEmergency(services, pullRequest, review.before.fleet))) return review;
     // A status can be pending. Without one, only the job's failure holds the merge up.
     const severity = request.status && !lack.hasUncounted ? 'warning' : 'error';
     const help = request.status ? lack.help : `${lack.help}; then run this job again, as \`butlerctl pr merge\` does`;
@@ -136,5 +142,7 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
   }
   const code = await frontEnd.print(review);
   await report(review);
+  if (request.approve && hosted && pullRequest)
+    environment.notify(await approveIfSafe(hosted.forge, pullRequest, commit, review));
   return code;
 }

@@ -11,6 +11,12 @@ export interface PullRequest {
   readonly fromFork?: boolean;
 }
 
+export interface MergedPullRequest extends PullRequest {
+  /** The commit that the base moved to. */
+  readonly mergeCommit: string;
+  readonly mergedBy?: string;
+}
+
 /** A pushed branch, and the words to propose it with. */
 export type Draft = Pick<PullRequest, 'branch' | 'headCommit' | 'title' | 'body'>;
 
@@ -25,11 +31,11 @@ export interface Forge {
   /** Converges on one open pull request for the branch, with this title and body. */
   ensure(draft: Draft): Promise<PullRequest>;
   /**
-   * Merges it and removes its branch, unless the branch has moved past `headCommit`.
-   * A forge that can do so also refuses if the base has moved past `judgedBase`.
+   * Merges it, unless the branch has moved past `headCommit`, and removes the branch if it is one of the fleet's.
+   * A forge that can do so also refuses if the base has moved past `judgedBase`. `record` is the merge commit's body.
    */
-  merge(pullRequest: PullRequest, judgedBase?: string): Promise<void>;
-  /** Closes it unmerged and removes its branch. */
+  merge(pullRequest: PullRequest, judgedBase?: string, record?: string): Promise<void>;
+  /** Closes it unmerged, and removes the branch if it is one of the fleet's. */
   close(pullRequest: PullRequest): Promise<void>;
   /** Missing where the forge has no server. */
   readonly services?: ForgeServices;
@@ -65,6 +71,13 @@ export interface BaseRules {
   readonly refusesForcePush: boolean | undefined;
 }
 
+export interface Comment {
+  readonly id: number;
+  /** `undefined` for an app or a workflow, whose tokens have no login. */
+  readonly author: string | undefined;
+  readonly body: string;
+}
+
 /** An approval that counts. */
 export interface Approval {
   readonly id: number;
@@ -83,13 +96,22 @@ export interface ApprovalRules {
 /** What only a server can do. These work on people's branches and forks too. */
 export interface ForgeServices {
   pullRequest(id: string): Promise<PullRequest>;
+  /** Undefined while it is not merged into the base. */
+  merged(id: string): Promise<MergedPullRequest | undefined>;
+  /** The pull request that brought this commit to the base. */
+  mergedWith(commit: string): Promise<MergedPullRequest | undefined>;
   /** Every open pull request into the base. */
   listAll(): Promise<PullRequest[]>;
   /** Converges on one comment of the caller's that starts with `marker`. */
   keepComment(id: string, marker: string, text: string, options?: { onlyIfPresent?: boolean }): Promise<void>;
   /** The text of that comment, after its marker. */
   keptComment(id: string, marker: string): Promise<string | undefined>;
+  comments(id: string): Promise<Comment[]>;
   approvals(id: string): Promise<Approval[]>;
+  /** Approves its `headCommit`, as the caller. */
+  approve(pullRequest: PullRequest, words: string): Promise<void>;
+  /** The base demands no approval while `work` runs, and its checks as always. It takes an administrator's token. */
+  withoutReviews(work: () => Promise<void>): Promise<void>;
   approvalRules(id: string): Promise<ApprovalRules>;
   /** Lets a gate go on that stopped only for want of an approval, which the caller has now seen. */
   resumeGate(pullRequest: PullRequest): Promise<void>;
@@ -102,7 +124,7 @@ export interface ForgeServices {
   uncheckedPusher(id: string, counts?: (login: string) => boolean): Promise<string | undefined>;
   rules(): Promise<BaseRules>;
   /** Has the forge merge it once the base's rules are met. Refuses unless those rules hold it to what was reviewed. */
-  autoMerge(pullRequest: PullRequest): Promise<void>;
+  autoMerge(pullRequest: PullRequest, record?: string): Promise<void>;
   /** Gives whether it was on. */
   cancelAutoMerge(id: string): Promise<boolean>;
   /** Adds to the base's protection and never loosens it. Gives what the user must still know or do. */
@@ -127,3 +149,7 @@ export interface HostedForgeOptions {
 export type Whereabouts = Pick<HostedForgeOptions, 'remoteUrl' | 'apiUrl' | 'env'>;
 
 export const nameOf = ({ id, url }: PullRequest): string => (url ? `pull request #${id}` : `proposal ${id}`);
+
+/** Whether a command made it. Any other branch is somebody's own, and is neither rewritten nor removed. */
+export const isProposal = ({ branch, fromFork }: PullRequest, branchPrefix: string): boolean =>
+  !fromFork && branch.startsWith(branchPrefix);

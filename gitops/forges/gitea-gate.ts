@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { ButlerError } from '../../lib/errors.js';
 import { unless } from './api-errors.js';
-import type { Approval, ApprovalRules, BaseRules, CommitStatus, Protection } from './forge.js';
+import type { Approval, ApprovalRules, BaseRules, Comment, CommitStatus, Protection, PullRequest } from './forge.js';
 import type { JsonClient } from './json-client.js';
-import type { Comment, GateApi, HostedPullRequest } from './pull-request-api.js';
+import type { GateApi, HostedPullRequest, ReviewDemand } from './pull-request-api.js';
 
 const comment = z
   .object({ id: z.number(), body: z.string(), user: z.object({ login: z.string() }).nullable() })
@@ -65,6 +65,23 @@ export class GiteaGate implements GateApi {
       login: user?.login ?? 'ghost',
       commit: commit_id || undefined,
     }));
+  }
+
+  async approve({ id, headCommit }: PullRequest, body: string): Promise<void> {
+    await this.client.send('POST', `${this.repository}/pulls/${id}/reviews`, {
+      event: 'APPROVED',
+      commit_id: headCommit,
+      body,
+    });
+  }
+
+  /** Gitea's own override, `force_merge`, would skip the gate too. */
+  async reviewDemand(branch: string): Promise<ReviewDemand | undefined> {
+    const { required_approvals: required, effective_branch_protection_name: name } = await this.branch(branch);
+    const path = `${this.repository}/branch_protections/${encodeURIComponent(name || branch)}`;
+    const demand = (required_approvals: number): Promise<unknown> =>
+      this.client.send('PATCH', path, { required_approvals });
+    return required > 0 ? { lift: () => demand(0), restore: () => demand(required) } : undefined;
   }
 
   private async approvingReviews(id: string): Promise<z.output<typeof review>[]> {

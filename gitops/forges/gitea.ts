@@ -3,7 +3,14 @@ import { ButlerError } from '../../lib/errors.js';
 import { apiRoot, parseCloneUrl } from './address.js';
 import { Refusal, unless } from './api-errors.js';
 import { Connection } from './connection.js';
-import type { Draft, Forge, HostedForgeOptions, PullRequest, Whereabouts } from './forge.js';
+import {
+  isProposal,
+  type Draft,
+  type Forge,
+  type HostedForgeOptions,
+  type PullRequest,
+  type Whereabouts,
+} from './forge.js';
 import { GiteaGate } from './gitea-gate.js';
 import { HostedForge } from './hosted.js';
 import { JsonClient } from './json-client.js';
@@ -45,6 +52,8 @@ const pull = z
     base: branchTip,
     user: user.nullable(),
     html_url: z.string(),
+    merge_commit_sha: z.string().nullish(),
+    merged_by: user.nullish(),
   })
   .transform((found): HostedPullRequest => ({
     id: String(found.number),
@@ -57,6 +66,8 @@ const pull = z
     state: found.merged ? 'merged' : found.state,
     baseBranch: found.base.ref,
     fromFork: found.head.repo_id !== found.base.repo_id,
+    mergeCommit: found.merge_commit_sha ?? undefined,
+    mergedBy: found.merged_by?.login,
   }));
 
 /** Each merge style with the repository setting that allows it, best first. */
@@ -104,6 +115,11 @@ class GiteaApi implements PullRequestApi {
     return this.client.ask(pull, 'GET', `${this.pulls}/${id}`);
   }
 
+  async bringing(commit: string): Promise<string[]> {
+    const found = await unless([404], this.client.ask(pull, 'GET', `${this.repository}/commits/${commit}/pull`));
+    return found ? [found.id] : [];
+  }
+
   create({ branch, title, body }: Draft, base: string): Promise<HostedPullRequest> {
     return this.client.ask(pull, 'POST', this.pulls, { head: branch, base, title, body });
   }
@@ -112,9 +128,12 @@ class GiteaApi implements PullRequestApi {
     return this.client.ask(pull, 'PATCH', `${this.pulls}/${id}`, { title, body });
   }
 
-  async mergeWhenReady(pullRequest: PullRequest): Promise<void> {
+  async mergeWhenReady(pullRequest: PullRequest, record?: string): Promise<void> {
     try {
-      await this.merge(pullRequest, { merge_when_checks_succeed: true, delete_branch_after_merge: true });
+      await this.merge(pullRequest, record, {
+        merge_when_checks_succeed: true,
+        delete_branch_after_merge: isProposal(pullRequest, 'butler/'),
+      });
     } catch (error) {
       if (!(error instanceof Refusal && /already scheduled/i.test(error.reason))) throw error;
     }
@@ -124,7 +143,7 @@ class GiteaApi implements PullRequestApi {
     return !!(await unless([404], this.client.send('DELETE', `${this.pulls}/${id}/merge`)));
   }
 
-  async merge({ id, headCommit }: PullRequest, terms: object = {}): Promise<void> {
+  async merge({ id, headCommit }: PullRequest, record?: string, terms: object = {}): Promise<void> {
     const settings = await this.client.ask(z.record(z.string(), z.unknown()), 'GET', this.repository);
     const style = mergeStyles.find(([, setting]) => settings[setting] === true)?.[0];
     if (!style) {
@@ -133,7 +152,12 @@ class GiteaApi implements PullRequestApi {
         "allow squash commits in the repository's settings",
       );
     }
-    await this.client.send('POST', `${this.pulls}/${id}/merge`, { Do: style, head_commit_id: headCommit, ...terms });
+    await this.client.send('POST', `${this.pulls}/${id}/merge`, {
+      Do: style,
+      head_commit_id: headCommit,
+      MergeMessageField: record,
+      ...terms,
+    });
   }
 
   async close(id: string): Promise<void> {

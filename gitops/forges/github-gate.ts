@@ -1,9 +1,9 @@
 import type { Octokit, RestEndpointMethodTypes } from '@octokit/rest';
 import { ButlerError, messageOf } from '../../lib/errors.js';
 import { unless } from './api-errors.js';
-import type { Approval, ApprovalRules, BaseRules, CommitStatus, Protection } from './forge.js';
+import type { Approval, ApprovalRules, BaseRules, Comment, CommitStatus, Protection, PullRequest } from './forge.js';
 import { everyPage } from './paging.js';
-import type { Comment, GateApi } from './pull-request-api.js';
+import type { GateApi, ReviewDemand } from './pull-request-api.js';
 
 type Existing = RestEndpointMethodTypes['repos']['getBranchProtection']['response']['data'];
 
@@ -68,6 +68,37 @@ export class GitHubGate implements GateApi {
     return (await everyPage((page) => this.octokit.pulls.listReviews({ ...pull, ...page })))
       .filter(({ state }) => state === 'APPROVED')
       .map(({ id, user, commit_id }) => ({ id, login: user?.login ?? 'ghost', commit: commit_id ?? undefined }));
+  }
+
+  async approve({ id, headCommit }: PullRequest, body: string): Promise<void> {
+    await this.octokit.pulls.createReview({
+      ...this.repository,
+      pull_number: Number(id),
+      commit_id: headCommit,
+      event: 'APPROVE',
+      body,
+    });
+  }
+
+  /** Of classic protection, which `protect` writes. A ruleset has its own list of who may bypass it. */
+  async reviewDemand(branch: string): Promise<ReviewDemand | undefined> {
+    const where = { ...this.repository, branch };
+    const { required_pull_request_reviews: reviews } =
+      (await unless([404], this.octokit.repos.getBranchProtection(where)))?.data ?? {};
+    if (!reviews) return undefined;
+    const { required_approving_review_count, require_code_owner_reviews, require_last_push_approval } = reviews;
+    const demand = (terms: object): Promise<unknown> =>
+      this.octokit.repos.updatePullRequestReviewProtection({ ...where, ...terms });
+    return {
+      lift: () =>
+        demand({
+          required_approving_review_count: 0,
+          require_code_owner_reviews: false,
+          require_last_push_approval: false,
+        }),
+      restore: () =>
+        demand({ required_approving_review_count, require_code_owner_reviews, require_last_push_approval }),
+    };
   }
 
   async dismiss(id: string, approvals: readonly Approval[], message: string): Promise<void> {

@@ -77,6 +77,11 @@ class GitHubApi implements PullRequestApi {
     return fromGitHub((await this.octokit.pulls.get(this.pull(id))).data);
   }
 
+  async bringing(commit_sha: string): Promise<string[]> {
+    const { data } = await this.octokit.repos.listPullRequestsAssociatedWithCommit({ ...this.repository, commit_sha });
+    return data.filter(({ merged_at }) => merged_at).map(({ number }) => String(number));
+  }
+
   async create({ branch, title, body }: Draft, base: string): Promise<HostedPullRequest> {
     return fromGitHub((await this.octokit.pulls.create({ ...this.repository, head: branch, base, title, body })).data);
   }
@@ -91,17 +96,17 @@ class GitHubApi implements PullRequestApi {
     return (['squash', 'merge', 'rebase'] as const).filter((method) => data[flags[method]] !== false);
   }
 
-  async mergeWhenReady(pullRequest: PullRequest): Promise<void> {
+  async mergeWhenReady(pullRequest: PullRequest, record?: string): Promise<void> {
     const { node_id } = (await this.octokit.pulls.get(this.pull(pullRequest.id))).data;
     const mergeMethod = (await this.mergeMethods())[0]?.toUpperCase();
-    const input = { pullRequestId: node_id, expectedHeadOid: pullRequest.headCommit, mergeMethod };
+    const input = { pullRequestId: node_id, expectedHeadOid: pullRequest.headCommit, mergeMethod, commitBody: record };
     try {
       await this.octokit.graphql(ENABLE_AUTO_MERGE, { input });
     } catch (error) {
       if (error instanceof ButlerError) throw error;
       const reason = graphqlReason(error);
       // GitHub will not wait where there is nothing to wait for.
-      if (/clean status/i.test(reason)) return this.merge(pullRequest);
+      if (/clean status/i.test(reason)) return this.merge(pullRequest, record);
       throw new ButlerError(
         `GitHub will not merge pull request ${pullRequest.id} by itself (${reason})`,
         '`butleradm repo protect` allows auto-merge; or use `butlerctl pr merge` once its checks have passed',
@@ -118,11 +123,16 @@ class GitHubApi implements PullRequestApi {
     return true;
   }
 
-  async merge({ id, headCommit }: PullRequest): Promise<void> {
+  async merge({ id, headCommit }: PullRequest, record?: string): Promise<void> {
     // Some tokens are not shown the settings, and a ruleset can narrow them, so a refused method leads to the next.
     for (const method of await this.mergeMethods()) {
       try {
-        await this.octokit.pulls.merge({ ...this.pull(id), sha: headCommit, merge_method: method });
+        await this.octokit.pulls.merge({
+          ...this.pull(id),
+          sha: headCommit,
+          merge_method: method,
+          commit_message: record,
+        });
         return;
       } catch (error) {
         if (!isMethodRefusal(error)) throw error;
@@ -185,5 +195,7 @@ function fromGitHub(pull: GitHubPull): HostedPullRequest {
     baseBranch: pull.base.ref,
     // A deleted fork has no `repo`, whatever the types say.
     fromFork: pull.head.repo?.id !== pull.base.repo.id,
+    mergeCommit: pull.merge_commit_sha ?? undefined,
+    mergedBy: 'merged_by' in pull ? pull.merged_by?.login : undefined,
   };
 }

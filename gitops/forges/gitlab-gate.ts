@@ -2,12 +2,15 @@ import { AccessLevel, type EditProtectedBranchOptions, type Gitlab } from '@gitb
 import { z } from 'zod';
 import { isRefusal, unless } from './api-errors.js';
 import type { Connection } from './connection.js';
-import type { Approval, ApprovalRules, BaseRules, CommitStatus, Protection } from './forge.js';
+import type { Approval, ApprovalRules, BaseRules, Comment, CommitStatus, Protection, PullRequest } from './forge.js';
 import { disarm, restore } from './gitlab-text.js';
-import type { Comment, GateApi } from './pull-request-api.js';
+import type { GateApi, ReviewDemand } from './pull-request-api.js';
 
 const NO_ONE = 0;
 const PIPELINE_FILE = '.gitlab-ci.yml';
+/** For GitLab's own button, which would otherwise keep only the title. The description is the plan. */
+const COMMIT_TEMPLATE =
+  '%{title} (%{local_reference})\n\n%{description}\n\nButler-Asked-By: %{merge_request_author}\n%{approved_by}';
 
 const note = z
   .object({ id: z.number(), body: z.string(), author: z.object({ username: z.string() }) })
@@ -19,6 +22,8 @@ const project = z.object({
   path_with_namespace: z.string(),
   merge_method: z.string(),
   ci_config_path: z.string().nullish(),
+  merge_commit_template: z.string().nullish(),
+  squash_commit_template: z.string().nullish(),
   only_allow_merge_if_pipeline_succeeds: z.boolean().nullish(),
   allow_merge_on_skipped_pipeline: z.boolean().nullish(),
   merge_trains_enabled: z.boolean().nullish(),
@@ -33,6 +38,7 @@ const protectedBranch = z.object({
 });
 type ProtectedBranch = z.output<typeof protectedBranch>;
 const approvalRule = z.object({ approvals_required: z.number() });
+const projectRule = approvalRule.extend({ id: z.number(), name: z.string() });
 
 const approvalState = z.object({
   rules: approvalRule
@@ -71,6 +77,26 @@ export class GitLabGate implements GateApi {
     const state = this.api.MergeRequestApprovals.showConfiguration(this.project, { mergerequestIId: Number(id) });
     const { approved_by } = await this.connection.checked(approvals, state);
     return approved_by.map(({ user }) => ({ id: user.id, login: user.username }));
+  }
+
+  async approve({ id, headCommit }: PullRequest): Promise<void> {
+    await this.api.MergeRequestApprovals.approve(this.project, Number(id), { sha: headCommit });
+  }
+
+  /** The project's rules hold for every open merge request, since `protect` lets none have its own. */
+  async reviewDemand(branch: string): Promise<ReviewDemand | undefined> {
+    const { MergeRequestApprovals: approvals, ProtectedBranches: branches } = this.api;
+    const listing = this.connection.checked(projectRule.array(), approvals.allApprovalRules(this.project));
+    const rules = ((await unless([403, 404], listing)) ?? []).filter(
+      ({ approvals_required }) => approvals_required > 0,
+    );
+    const needsOwner = (await unless([403, 404], this.protection(branch)))?.code_owner_approval_required;
+    const demand = async (isOn: boolean): Promise<void> => {
+      for (const { id, name, approvals_required } of rules)
+        await approvals.editApprovalRule(this.project, id, name, isOn ? approvals_required : 0);
+      if (needsOwner) await branches.edit(this.project, branch, { codeOwnerApprovalRequired: isOn });
+    };
+    return rules.length > 0 || needsOwner ? { lift: () => demand(false), restore: () => demand(true) } : undefined;
   }
 
   /** The free tier has no rules. A rule that lists nobody takes anybody's approval. */
@@ -137,7 +163,7 @@ export class GitLabGate implements GateApi {
   }
 
   private async requirePipeline(branch: string): Promise<string[]> {
-    const { path_with_namespace, merge_method, ci_config_path } = await this.settings();
+    const { path_with_namespace, merge_method, ci_config_path, ...templates } = await this.settings();
     const pinned = `${PIPELINE_FILE}@${path_with_namespace}:${branch}`;
     const mayPin = !ci_config_path || [PIPELINE_FILE, pinned].includes(ci_config_path);
     await this.api.Projects.edit(this.project, {
@@ -146,6 +172,8 @@ export class GitLabGate implements GateApi {
       // Both of these merge only a branch that is up to date.
       mergeMethod: merge_method === 'ff' ? 'ff' : 'rebase_merge',
       ...(mayPin && { ciConfigPath: pinned }),
+      ...(!templates.merge_commit_template && { mergeCommitTemplate: COMMIT_TEMPLATE }),
+      ...(!templates.squash_commit_template && { squashCommitTemplate: COMMIT_TEMPLATE }),
     });
     return [
       mayPin

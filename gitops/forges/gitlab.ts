@@ -49,6 +49,9 @@ const mergeRequest = z
     sha: z.string().nullable(),
     author: user.nullable(),
     web_url: z.string(),
+    merge_commit_sha: z.string().nullish(),
+    squash_commit_sha: z.string().nullish(),
+    merge_user: user.nullish(),
   })
   .transform((request): HostedPullRequest => ({
     id: String(request.iid),
@@ -62,6 +65,9 @@ const mergeRequest = z
     state: request.state === 'merged' || request.state === 'closed' ? request.state : 'open',
     baseBranch: request.target_branch,
     fromFork: request.source_project_id !== request.target_project_id,
+    // A fast-forward has no merge commit.
+    mergeCommit: request.merge_commit_sha ?? request.squash_commit_sha ?? request.sha ?? undefined,
+    mergedBy: request.merge_user?.username,
   }));
 
 /** `mergeable` after a refusal means that the check ended in between. */
@@ -91,6 +97,14 @@ class GitLabApi implements PullRequestApi {
     return this.show(mergeRequest, id);
   }
 
+  async bringing(commit: string): Promise<string[]> {
+    const found = await this.connection.checked(
+      mergeRequest.array(),
+      this.api.Commits.allMergeRequests(this.project, commit),
+    );
+    return found.filter(({ state }) => state === 'merged').map(({ id }) => id);
+  }
+
   private show<Reply>(shape: z.ZodType<Reply>, id: string): Promise<Reply> {
     return this.connection.checked(shape, this.requests.show(this.project, Number(id)));
   }
@@ -105,8 +119,8 @@ class GitLabApi implements PullRequestApi {
     return this.connection.checked(mergeRequest, this.requests.edit(this.project, Number(id), wording));
   }
 
-  async merge(pullRequest: PullRequest): Promise<void> {
-    if ((await this.accept(pullRequest)).state === 'merged') return;
+  async merge(pullRequest: PullRequest, record?: string): Promise<void> {
+    if ((await this.accept(pullRequest, record)).state === 'merged') return;
     throw new ButlerError(
       `GitLab accepted pull request ${pullRequest.id} but has not merged it yet`,
       `follow it at ${pullRequest.url ?? 'its page'}`,
@@ -114,8 +128,8 @@ class GitLabApi implements PullRequestApi {
   }
 
   /** Older versions know only the second name. */
-  async mergeWhenReady(pullRequest: PullRequest): Promise<void> {
-    await this.accept(pullRequest, { autoMerge: true, mergeWhenPipelineSucceeds: true });
+  async mergeWhenReady(pullRequest: PullRequest, record?: string): Promise<void> {
+    await this.accept(pullRequest, record, { autoMerge: true, mergeWhenPipelineSucceeds: true });
   }
 
   async cancelAutoMerge(id: string): Promise<boolean> {
@@ -127,14 +141,17 @@ class GitLabApi implements PullRequestApi {
   }
 
   private async accept(
-    { id, headCommit }: PullRequest,
+    { id, headCommit, title }: PullRequest,
+    record: string | undefined,
     when: AcceptMergeRequestOptions = {},
   ): Promise<HostedPullRequest> {
     // GitLab skips the comparison when `sha` is empty, as it is while a merge request is being prepared.
     if (!headCommit)
       throw new ButlerError(`GitLab has not read the commits of pull request ${id} yet`, 'try again shortly');
     const { squash_option } = await this.connection.checked(squashSetting, this.api.Projects.show(this.project));
-    const terms = { sha: headCommit, squash: squash_option !== 'never', ...when };
+    const message = record && `${title} (!${id})\n\n${record}`;
+    const messages = { mergeCommitMessage: message, squashCommitMessage: message };
+    const terms = { sha: headCommit, squash: squash_option !== 'never', ...messages, ...when };
     return this.connection.checked(mergeRequest, this.requests.merge(this.project, Number(id), terms));
   }
 

@@ -1,13 +1,15 @@
 import { ButlerError, messageOf } from '../../lib/errors.js';
 import { MergeBlocked, Refusal, Retryable, retryIfUnanswered, unless } from './api-errors.js';
 import type { Connection } from './connection.js';
-import { AWAITS_APPROVAL, type ApprovalRules } from './forge.js';
+import { AWAITS_APPROVAL, isProposal, type ApprovalRules, type Comment, type MergedPullRequest } from './forge.js';
 import type { Approval, BaseRules, CommitStatus, Draft, Forge, ForgeServices } from './forge.js';
 import type { HostedForgeOptions, Protection, PullRequest } from './forge.js';
-import type { Comment, GateApi, HostedPullRequest, MergeObstacle, PullRequestApi } from './pull-request-api.js';
+import type { GateApi, HostedPullRequest, MergeObstacle, PullRequestApi } from './pull-request-api.js';
 
 /** Every forge refuses or cuts a title at about 255 characters. */
 const titleLimit = 240;
+
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** What all forges with a server share: each write converges, whatever became of the attempt before it. */
 export class HostedForge implements Forge, ForgeServices {
@@ -47,13 +49,13 @@ export class HostedForge implements Forge, ForgeServices {
     return { ...plain(pullRequest), headCommit: draft.headCommit };
   }
 
-  async merge(pullRequest: PullRequest): Promise<void> {
+  async merge(pullRequest: PullRequest, _?: string, record?: string): Promise<void> {
     await this.connection.retry(async (isRetry) => {
       const current = await this.api.get(pullRequest.id);
       if (isRetry && current.state === 'merged' && current.headCommit === pullRequest.headCommit) return;
       requireOpen(current);
       if (current.baseBranch !== this.options.baseBranch) throw retargeted(current, this.options.baseBranch);
-      return this.api.merge(pullRequest).catch((error: unknown) => this.explainMerge(pullRequest, error));
+      return this.api.merge(pullRequest, record).catch((error: unknown) => this.explainMerge(pullRequest, error));
     });
     await this.removeBranch(pullRequest);
   }
@@ -73,6 +75,18 @@ export class HostedForge implements Forge, ForgeServices {
     return plain(await this.api.get(id));
   }
 
+  async merged(id: string): Promise<MergedPullRequest | undefined> {
+    const found = await this.api.get(id);
+    const { state, baseBranch, mergeCommit, mergedBy } = found;
+    const isMerged = state === 'merged' && baseBranch === this.options.baseBranch;
+    return isMerged && mergeCommit ? { ...plain(found), mergeCommit, mergedBy } : undefined;
+  }
+
+  async mergedWith(commit: string): Promise<MergedPullRequest | undefined> {
+    const all = await Promise.all((await this.api.bringing(commit)).map((id) => this.merged(id)));
+    return all.find((each) => each?.mergeCommit === commit) ?? all.find(Boolean);
+  }
+
   async listAll(): Promise<PullRequest[]> {
     const { baseBranch } = this.options;
     return (await this.api.listOpen(baseBranch)).filter((each) => each.baseBranch === baseBranch).map(plain);
@@ -89,6 +103,55 @@ export class HostedForge implements Forge, ForgeServices {
 
   async keptComment(id: string, marker: string): Promise<string | undefined> {
     return (await this.ownComment(id, marker))?.body.slice(marker.length);
+  }
+
+  comments(id: string): Promise<Comment[]> {
+    return this.gate.comments(id);
+  }
+
+  async approve(pullRequest: PullRequest, words: string): Promise<void> {
+    const login = await this.login();
+    await this.connection.retry(async () => {
+      const { id, headCommit } = pullRequest;
+      const given = await this.approvals(id);
+      if (given.some((each) => each.login === login && (each.commit ?? headCommit) === headCommit)) return;
+      return this.gate.approve(pullRequest, words).catch(retryIfUnanswered);
+    });
+  }
+
+  async withoutReviews(work: () => Promise<void>): Promise<void> {
+    const { baseBranch } = this.options;
+    const explain = (error: unknown): never => {
+      if (!(error instanceof Refusal)) throw error;
+      const help = "use the token of one of the repository's administrators";
+      throw new ButlerError(`the reviews that ${baseBranch} requires could not be lifted: ${error.message}`, help);
+    };
+    const demand = await this.gate.reviewDemand(baseBranch).catch(explain);
+    if (!demand) return work();
+    const restore = (): Promise<unknown> =>
+      this.connection
+        .retry(() => demand.restore().catch(retryIfUnanswered))
+        .catch((error: unknown) => {
+          throw new ButlerError(
+            `${baseBranch} may now require no review: ${messageOf(error)}`,
+            'run `butleradm repo protect` at once',
+          );
+        });
+    // Ctrl-C must not leave the branch open.
+    const holdOn = (): void => this.options.notify(`One moment: ${baseBranch} must get its rules back first.`);
+    for (const signal of ENDING_SIGNALS) process.on(signal, holdOn);
+    try {
+      await this.connection
+        .retry(() => demand.lift().catch(retryIfUnanswered))
+        .catch(async (error: unknown) => {
+          // It may have got half way, or have been refused at the start, and then so is this.
+          await (error instanceof Refusal ? demand.restore().catch(() => undefined) : restore());
+          explain(error);
+        });
+      await work().finally(restore);
+    } finally {
+      for (const signal of ENDING_SIGNALS) process.off(signal, holdOn);
+    }
   }
 
   approvals(id: string): Promise<Approval[]> {
@@ -141,14 +204,16 @@ export class HostedForge implements Forge, ForgeServices {
     return this.gate.rules(this.options.baseBranch, this.gateName);
   }
 
-  async autoMerge(pullRequest: PullRequest): Promise<void> {
+  async autoMerge(pullRequest: PullRequest, record?: string): Promise<void> {
     const rules = await this.rules();
     const refusal = whyNotWait(pullRequest, rules, this.options.baseBranch);
     if (refusal && rules.isProtected) throw refusal;
-    if (refusal) return this.merge(pullRequest);
+    if (refusal) return this.merge(pullRequest, undefined, record);
     await this.connection.retry(async (isRetry) => {
       if (isRetry && (await this.api.get(pullRequest.id)).state === 'merged') return;
-      return this.api.mergeWhenReady(pullRequest).catch((error: unknown) => this.explainMerge(pullRequest, error));
+      return this.api
+        .mergeWhenReady(pullRequest, record)
+        .catch((error: unknown) => this.explainMerge(pullRequest, error));
     });
   }
 
@@ -220,7 +285,9 @@ export class HostedForge implements Forge, ForgeServices {
   }
 
   /** The pull request has ended by now, so a branch that stays is worth a note but not a failure. */
-  private async removeBranch({ branch }: PullRequest): Promise<void> {
+  private async removeBranch(pullRequest: PullRequest): Promise<void> {
+    if (!isProposal(pullRequest, this.options.branchPrefix)) return;
+    const { branch } = pullRequest;
     try {
       await this.connection.retry(() => this.api.deleteBranch(branch).catch(retryIfUnanswered));
     } catch (error) {
@@ -230,7 +297,8 @@ export class HostedForge implements Forge, ForgeServices {
   }
 }
 
-const plain = ({ state, baseBranch, ...pullRequest }: HostedPullRequest): PullRequest => pullRequest;
+const plain = ({ state, baseBranch, mergeCommit, mergedBy, ...pullRequest }: HostedPullRequest): PullRequest =>
+  pullRequest;
 
 const clip = (title: string): string =>
   title.length > titleLimit ? `${title.slice(0, titleLimit - 1).replace(/\p{Surrogate}$/u, '')}…` : title;

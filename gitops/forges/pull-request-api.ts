@@ -13,6 +13,8 @@ import type {
 export interface HostedPullRequest extends PullRequest {
   readonly state: 'open' | 'closed' | 'merged';
   readonly baseBranch: string;
+  readonly mergeCommit?: string;
+  readonly mergedBy?: string;
 }
 
 export type Wording = Pick<Draft, 'title' | 'body'>;
@@ -33,9 +35,11 @@ export interface PullRequestApi extends Pick<Forge, 'bodyLimit' | 'login'>, Pick
   create(draft: Draft, baseBranch: string): Promise<HostedPullRequest>;
   reword(id: string, wording: Wording): Promise<HostedPullRequest>;
   /** Merges only if the head is still `headCommit`. */
-  merge(pullRequest: PullRequest): Promise<void>;
+  merge(pullRequest: PullRequest, record?: string): Promise<void>;
   /** Like `merge`, but the forge waits for the base's rules. Succeeds if it is waiting already. */
-  mergeWhenReady(pullRequest: PullRequest): Promise<void>;
+  mergeWhenReady(pullRequest: PullRequest, record?: string): Promise<void>;
+  /** The numbers of the pull requests that a commit came with. */
+  bringing(commit: string): Promise<string[]>;
   close(id: string): Promise<void>;
   /** Succeeds if the branch is gone already. */
   deleteBranch(branch: string): Promise<void>;
@@ -43,16 +47,14 @@ export interface PullRequestApi extends Pick<Forge, 'bodyLimit' | 'login'>, Pick
   mergeObstacle(refusal: Refusal, id: string): MergeObstacle | undefined | Promise<MergeObstacle | undefined>;
 }
 
-export interface Comment {
-  readonly id: number;
-  /** `undefined` for an app or a workflow, whose tokens have no login. */
-  readonly author: string | undefined;
-  readonly body: string;
+/** Both may be repeated. */
+export interface ReviewDemand {
+  lift(): Promise<unknown>;
+  restore(): Promise<unknown>;
 }
 
 /** One forge's dialect for what the gate needs. */
-export interface GateApi extends Pick<ForgeServices, 'approvals' | 'reportStatus'> {
-  comments(id: string): Promise<Comment[]>;
+export interface GateApi extends Pick<ForgeServices, 'comments' | 'approvals' | 'approve' | 'reportStatus'> {
   addComment(id: string, body: string): Promise<void>;
   editComment(id: string, comment: number, body: string): Promise<void>;
   approvalRules(id: string, baseBranch: string): Promise<ApprovalRules>;
@@ -65,5 +67,7 @@ export interface GateApi extends Pick<ForgeServices, 'approvals' | 'reportStatus
   uncheckedPusher?(pullRequest: HostedPullRequest, counts: (login: string) => boolean): Promise<string | undefined>;
   /** `gate` is the name of the gate's status. */
   rules(branch: string, gate: string): Promise<BaseRules>;
+  /** Reads what the branch demands of reviews, and gives the means to lift that and to set it again. */
+  reviewDemand(branch: string): Promise<ReviewDemand | undefined>;
   protect(branch: string, protection: Protection): Promise<string[]>;
 }

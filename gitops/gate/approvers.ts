@@ -2,6 +2,7 @@
 import { mayMake } from './author.js';
 import { isAtLeast, PERSONS_LOGIN, sameName, standingOf, type Standing } from './author-roles.js';
 import type { ChangeUnderReview } from './rule.js';
+import { isApprover, whyNeedsPerson } from './auto-approval.js';
 
 export interface Approvers {
   /** Completes "LOGIN …". Nothing if their approval counts. */
@@ -68,7 +69,11 @@ export function approversOf(change: ChangeUnderReview, opener: string, required:
     who,
     whyNot(login) {
       const standing = standingOf({ login }, resources);
-      return conflictOf(login, standing) ?? (holds(standing) ? undefined : otherwise);
+      const conflict = conflictOf(login, standing);
+      if (conflict || !isApprover(login, change.before.fleet))
+        return conflict ?? (holds(standing) ? undefined : otherwise);
+      const reason = whyNeedsPerson(change);
+      return reason && `approves only what needs no person, and this ${reason}`;
     },
   };
 }

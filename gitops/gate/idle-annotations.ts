@@ -13,7 +13,9 @@ export const idleAnnotationRule: Rule = function* (change) {
       yield change.after.diagnose(after.source, {
         path: ['metadata', 'annotations', key],
         message: `the annotation ${key} has no effect on cluster ${qualifiedName(metadata)}, since Cluster API does not read a TenantCluster`,
-        help: 'remove it; a platform admin can put it on an object of Cluster API with spec.patches',
+        help: key.endsWith('/paused')
+          ? 'remove it, and use `butlerctl cluster pause`'
+          : 'remove it; a platform admin can put it on an object of Cluster API with spec.patches',
       });
     }
   }

@@ -4,9 +4,7 @@ import { tidy, type Diagnostic } from '../diagnostic.js';
 import { CommitTree } from '../git/commit-tree.js';
 import { RENDERED_FOLDER, type Snapshot } from '../layout.js';
 import { withPoolsBehind } from '../plan/behind.js';
-import { computePlan } from '../plan/compute.js';
-import { profileChanges } from '../plan/profiles.js';
-import { quotaChanges } from '../plan/quota.js';
+import { computePlan, intentChanges } from '../plan/compute.js';
 import { diffRendered } from '../plan/rendered-diff.js';
 import { acceptedTextRule } from './accepted-text.js';
 import { addonVersionRule } from './addon-versions.js';
@@ -102,8 +100,7 @@ export async function review(input: ReviewInput): Promise<Review> {
   const plan = {
     ...computed,
     changes: withPoolsBehind(computed.changes, after.fleet),
-    quotas: quotaChanges(before.fleet, after.fleet),
-    profiles: profileChanges(before.fleet, after.fleet),
+    ...intentChanges(before.fleet, after.fleet),
   };
   const change = { ...input, before, diff, plan };
   // Warnings about files that the change leaves alone are other people's business.

@@ -103,10 +103,10 @@ export class Repository {
   }
 
   /** The fleet's proposal branches as last fetched, oldest first. */
-  async branches({ unmerged = false } = {}): Promise<Branch[]> {
+  async branches({ unmerged = false, under = this.branchPrefix } = {}): Promise<Branch[]> {
     const format = BRANCH_FIELDS.map((field) => `%(${field})%00`).join('');
     const filter = unmerged ? [`--no-merged=${this.refs}${this.baseBranch}`] : [];
-    const args = ['for-each-ref', '--sort=authordate', `--format=${format}`, ...filter, this.refs + this.branchPrefix];
+    const args = ['for-each-ref', '--sort=authordate', `--format=${format}`, ...filter, this.refs + under];
     const fields = (await this.git.text(args)).split('\0');
     const branches: Branch[] = [];
     while (fields.length >= BRANCH_FIELDS.length) {
@@ -116,6 +116,14 @@ export class Repository {
       branches.push({ name, commit, tree, parents: parents.split(' '), author: person, subject, body });
     }
     return branches;
+  }
+
+  /** Any branch of the repository, freshly fetched. */
+  async fetchBranch(name: string): Promise<Branch | undefined> {
+    if ((await this.git.attempt(['check-ref-format', `refs/heads/${name}`])).status !== 0) return undefined;
+    const spec = `+refs/heads/${name}:${this.refs}${name}`;
+    if (this.remote && (await this.git.attempt([...FETCH, '--', this.remote, spec])).status !== 0) return undefined;
+    return (await this.branches({ under: name })).find((each) => each.name === name);
   }
 
   /** All of the updates, or none. */

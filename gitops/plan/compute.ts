@@ -1,5 +1,5 @@
 import { engineOf } from '../../constructs/engines/index.js';
-import { compareText } from '../../lib/data.js';
+import { compareText, unlessEmpty } from '../../lib/data.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { identityOf } from '../../crds/kinds.js';
 import { SETTINGS_FILE } from '../layout.js';
@@ -13,6 +13,10 @@ import type { RenderedDiff } from './rendered-diff.js';
 import { rated, unrated } from './rules.js';
 import { idleInInstallation } from './trial.js';
 import { despitePause, type Held } from './pause.js';
+import type { Fleet } from '../../apps/fleet.js';
+import { costChanges } from './cost.js';
+import { profileChanges } from './profiles.js';
+import { quotaChanges } from './quota.js';
 
 /** A new fleet has none before. */
 export interface SettingsChange {
@@ -68,3 +72,10 @@ export function computePlan(
     changes: changes.sort(byImportance),
   };
 }
+
+/** The parts of a plan that only the whole intent can tell. */
+export const intentChanges = (before: Fleet, after: Fleet): Pick<Plan, 'quotas' | 'profiles' | 'costs'> => ({
+  quotas: quotaChanges(before, after),
+  profiles: profileChanges(before, after),
+  costs: unlessEmpty(costChanges(before, after)),
+});

@@ -7,6 +7,7 @@ import { describeBehind } from './behind.js';
 import type { AccessChange, AddonChange, Change, FieldChange, MachineCounts } from './plan.js';
 import { PRESENT, type Plan, type PoolChange, type Rating } from './plan.js';
 import { describeAmount } from './quota.js';
+import { describeCost } from './describe-cost.js';
 
 /** Changes that read the same. */
 export interface Section {
@@ -114,6 +115,7 @@ export const sectionsOf = (plan: Plan): Section[] => [
   ...changeSections(plan),
   ...profileSections(plan),
   ...quotaSections(plan),
+  ...costSections(plan),
 ];
 
 const profileSections = ({ profiles = [] }: Plan): Section[] =>
@@ -140,6 +142,14 @@ const quotaSections = ({ quotas = [] }: Plan): Section[] =>
     rating: 'safe',
     heading: `quota of team ${safeName(team)}`,
     lines: amounts.map(describeAmount),
+  }));
+
+const costSections = ({ costs = [] }: Plan): Section[] =>
+  [...groupBy(costs, ({ team }) => team)].map(([team, same]) => ({
+    action: 'update',
+    rating: 'safe',
+    heading: `monthly cost of ${safeName(team)}`,
+    lines: same.map(describeCost),
   }));
 
 function changeSections({ changes }: Plan): Section[] {

@@ -39,6 +39,7 @@ const COMPONENTS = `{apiServer,controllerManager,scheduler}.${RESOURCES}`;
 const EXPOSURE = `{mode,hostname,address,ingressClassName,controllerType,gatewayRef.${REF}}`;
 const MACHINE = '{cpu,memory,disk,instanceType,image}';
 const PATCHES = 'patches.{target.{kind,pool},merge,operations.{op,path,value}}';
+const KEPT = 'apiVersion,labels,annotations,spec';
 const RELEASE = '{version,values,valuesFrom.{kind,name,valuesKey,targetPath}}';
 
 /** Only commands and the gate read it, when they handle later proposals. */
@@ -83,7 +84,10 @@ const tenantCluster = rules('TenantCluster', RENDERED, {
   'spec.state': ({ before }) => (before === 'Deleted' ? disruptive('a deleted cluster cannot come back') : INDIRECT),
   'spec.deletionProtection': byDefault(false, FOR_LATER_CHANGES),
   'spec.expiresAt': expiry('`butleradm sweep` can propose deleting the cluster from'),
-  [`spec.{teamRef.name,timeServers,sshAuthorizedKey,templates,imported,${PATCHES}}`]: INDIRECT,
+  [`spec.{teamRef.name,timeServers,sshAuthorizedKey,templates,${PATCHES}}`]: INDIRECT,
+  [`spec.imported.{cluster.{${KEPT}},{infrastructure,controlPlane}.{kind,name,${KEPT}},healthChecks.{name,${KEPT}}}`]:
+    INDIRECT,
+  'spec.imported.{pools,withNamespace,ownAutoscaler,platformAddons}': INDIRECT,
   'spec.talos.{version,installDisk,installerImage}': INDIRECT,
   [`spec.controlPlane.{version,replicas,certSANs,exposure.${EXPOSURE},resources.${COMPONENTS},${MACHINE}}`]: INDIRECT,
   [`spec.machinePools.{name,replicas,autoscaling.{min,max},labels,failureDomain,${MACHINE}}`]: INDIRECT,
@@ -157,6 +161,7 @@ const butlerConfig = rules(
       "it decides which versions addons may move between, against their makers' rules",
     ),
     'spec.managementCluster': disruptive("it decides where people's tokens are sent when they sign in"),
+    'spec.autoApproval': disruptive('it decides which changes merge with no person to review them'),
     'spec.console': disruptive('it decides which proposals the gate takes from the console, and what that may read'),
   },
 );
@@ -168,6 +173,7 @@ const providerConfig = rules('ProviderConfig', [SAFE, REMOVED], {
   'spec.images.{name,kubernetesVersion,talosVersion,storageClassName,withdrawn}': INDIRECT,
   [`spec.{network.{subnet,gateway,dnsServers,timeServers},scope.{type,teamRef.name},${PATCHES}}`]: INDIRECT,
   'spec.network.{poolRefs.{name,priority},loadBalancer.defaultPoolSize}': FOR_LATER_CHANGES,
+  'spec.prices.{currency,cpu,memoryGi,diskGi,instanceTypes,hostedControlPlane}': FOR_LATER_CHANGES,
   'spec.limits.{maxClustersPerTeam,maxNodesPerTeam}': FOR_LATER_CHANGES,
 });
 

@@ -3,6 +3,7 @@ import type { PoolBehind } from '../../constructs/cluster/kept-templates.js';
 import type { Pool } from '../../constructs/model/cluster.js';
 import type { Role } from '../../crds/fields.js';
 import type { QuotaChange } from './quota.js';
+import type { CostChange } from './cost.js';
 
 /** Worst first. */
 export const RATINGS = ['destructive', 'disruptive', 'safe'] as const;
@@ -126,6 +127,8 @@ export interface Plan {
   /** For each team whose usage changes. */
   readonly quotas?: readonly QuotaChange[];
   readonly profiles?: readonly ProfileChange[];
+  /** For each team whose monthly cost changes, where providers state prices. */
+  readonly costs?: readonly CostChange[];
 }
 
 export function totalOf(pools: readonly MachineCounts[]): MachineCounts {

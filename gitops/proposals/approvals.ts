@@ -38,15 +38,19 @@ export async function approvalsOf(
   return { isRequired: true, counts, lack, isLeftToForge: among.some((logins) => logins.every(counts)) };
 }
 
-/** Before a merge. One that `waits` for the forge's rules is held up by the gate, and may lack approvals for now. */
+/**
+ * Before a merge. Gives who has approved it. One that `waits` for the forge's rules is held up by the gate, and may
+ * lack approvals for now.
+ */
 export async function requireApprovals(
   services: ForgeServices,
   pullRequest: PullRequest,
   change: ChangeUnderReview,
-  waits: boolean,
-): Promise<void> {
-  const { isRequired, lack } = await approvalsOf(services, pullRequest, change);
-  if (lack && (lack.hasUncounted || !waits))
+  { waits, isWaived }: { waits: boolean; isWaived: boolean },
+): Promise<string[]> {
+  const { isRequired, lack, counts } = await approvalsOf(services, pullRequest, change);
+  if (lack && !isWaived && (lack.hasUncounted || !waits))
     throw new MergeBlocked(`pull request ${pullRequest.id} was not merged: ${lack.message}`, lack.help, lack.message);
   if (isRequired && !lack) await services.resumeGate(pullRequest);
+  return [...new Set((await services.approvals(pullRequest.id)).map(({ login }) => login))].filter(counts);
 }

@@ -2,6 +2,8 @@ import { ButlerError } from '../../lib/errors.js';
 import type { PullRequest } from '../forges/forge.js';
 import type { Connection } from '../workspace.js';
 import { mergePullRequest, requireAutoMerge } from './merge.js';
+import type { Review } from '../gate/review.js';
+import { formatRecord } from './merge-record.js';
 
 /** The pull request is open either way, so a refusal is a result and not a failure of the whole command. */
 export type AutoMerge =
@@ -11,13 +13,19 @@ export type AutoMerge =
 export async function autoMerge(
   connection: Connection,
   pullRequest: PullRequest,
+  { plan, author }: Review,
 ): Promise<{ pullRequest: PullRequest; autoMerge: AutoMerge }> {
   const { repository, forge } = connection;
   try {
     await repository.fetch();
     const base = await repository.base();
     if (base.commit === connection.base.commit) {
-      await requireAutoMerge(forge).autoMerge(pullRequest);
+      const people = {
+        pullRequest: pullRequest.id,
+        askedBy: author?.verifiedEmail ?? pullRequest.author,
+        approvedBy: [],
+      };
+      await requireAutoMerge(forge).autoMerge(pullRequest, formatRecord(plan, people));
       return { pullRequest, autoMerge: { status: 'on' } };
     }
     // The base moved while the command ran, and a forge with no rules would merge at once, unplanned.

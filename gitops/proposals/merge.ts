@@ -1,4 +1,3 @@
-import { suggest } from '../../lib/problem.js';
 import { hasErrors } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import { MergeBlocked } from '../forges/api-errors.js';
@@ -10,24 +9,13 @@ import { requireApprovals } from './approvals.js';
 import { historyOf } from './record.js';
 import { refresh, type Confirm, type Refreshed } from './refresh.js';
 import { rememberShown, unseenEffects, unshownEffects } from './seen.js';
-
-/** By number, URL or branch, the branch with or without its prefix. With no name, the only one that is open. */
-export async function findPullRequest(
-  { forge, repository }: Connection,
-  name: string | undefined,
-): Promise<PullRequest> {
-  const open = await forge.list();
-  const matches = ({ id, url, branch }: PullRequest): boolean =>
-    name === undefined || [id, `#${id}`, url, branch, branch.slice(repository.branchPrefix.length)].includes(name);
-  const [found, ...others] = open.filter(matches);
-  if (found && others.length === 0) return found;
-  const ids = open.map(({ id }) => id);
-  if (found) throw new ButlerError('several proposals are open', `name one: ${ids.join(', ')}`);
-  throw new ButlerError(
-    `there is no open proposal${name ? ` ${name}` : ''}`,
-    suggest(name ?? '', ids, 'it may have been merged or closed'),
-  );
-}
+import { sameName } from '../gate/author-roles.js';
+import { baselineOf } from '../gate/baseline.js';
+import type { Author } from '../gate/rule.js';
+import { currentPerson } from '../git/commit.js';
+import { loadFleet, readSource } from '../intent/load.js';
+import { mergeAsEmergency, requirePlatformAdmin } from './emergency.js';
+import { formatRecord, type MergeRecord } from './merge-record.js';
 
 export function requireAutoMerge({ services }: Forge): ForgeServices {
   if (services) return services;
@@ -44,6 +32,31 @@ export interface Merged extends Pick<Refreshed, 'pullRequest' | 'review' | 'unse
   readonly reason?: string;
 }
 
+interface MergeOptions {
+  readonly autoMerge?: boolean;
+  readonly confirm?: Confirm;
+  /** Why it cannot wait for a second person. */
+  readonly emergency?: string;
+}
+
+export async function currentAuthor({ forge, repository }: Connection): Promise<Author> {
+  const [login, { email }] = await Promise.all([forge.login(), currentPerson(repository.git)]);
+  return { login, email };
+}
+
+/** Without a server, whoever merges another's proposal is the one who approves it. */
+async function peopleOf(
+  connection: Connection,
+  { id, author }: PullRequest,
+  review: Review,
+  approvedBy: readonly string[],
+): Promise<MergeRecord> {
+  const { login, email } = await currentAuthor(connection);
+  const askedBy = review.author?.verifiedEmail ?? author;
+  if (connection.forge.services) return { pullRequest: id, askedBy, approvedBy, mergedBy: login };
+  return { askedBy, approvedBy: email && !sameName(email, askedBy) ? [email] : [], mergedBy: email };
+}
+
 /** A server merges into whatever its base is by then, and the gate or a question may have taken a while. */
 async function requireUnmovedBase({ repository, base }: Connection): Promise<void> {
   await repository.fetch();
@@ -58,11 +71,16 @@ async function requireUnmovedBase({ repository, base }: Connection): Promise<voi
 export async function mergePullRequest(
   connection: Connection,
   wanted: PullRequest,
-  { autoMerge = false, confirm = () => false }: { autoMerge?: boolean; confirm?: Confirm } = {},
+  { autoMerge = false, confirm = () => false, emergency }: MergeOptions = {},
 ): Promise<Merged> {
   const { repository, base, forge } = connection;
   const { branch } = wanted;
   const scheduler = autoMerge ? requireAutoMerge(forge) : undefined;
+  if (emergency)
+    requirePlatformAdmin(
+      await currentAuthor(connection),
+      (await baselineOf(base, loadFleet(await readSource(base)))).fleet,
+    );
   // Without a server, the author is only the address in the commit.
   const author = forge.services ? { login: wanted.author } : { email: wanted.author };
   const check = ({ headCommit: commit }: PullRequest): Promise<Review> =>
@@ -85,8 +103,17 @@ export async function mergePullRequest(
   if (hasErrors(review.diagnostics)) return { status: 'refused', pullRequest, review };
   if (forge.services) await requireUnmovedBase(connection);
   try {
-    if (forge.services) await requireApprovals(forge.services, pullRequest, review, !!scheduler);
-    await (scheduler ? scheduler.autoMerge(pullRequest) : forge.merge(pullRequest, base.commit));
+    const { services } = forge;
+    const approvers = services
+      ? await requireApprovals(services, pullRequest, review, { waits: !!scheduler, isWaived: !!emergency })
+      : [];
+    const record = formatRecord(review.plan, {
+      ...(await peopleOf(connection, pullRequest, review, approvers)),
+      emergency,
+    });
+    const merge = (): Promise<void> => forge.merge(pullRequest, base.commit, record);
+    if (scheduler) await scheduler.autoMerge(pullRequest, record);
+    else await (emergency && services ? mergeAsEmergency(services, pullRequest, emergency, merge) : merge());
   } catch (error) {
     if (!(error instanceof MergeBlocked) || refreshed?.status !== 'refreshed') throw error;
     return { status: 'waiting', reason: error.reason, pullRequest, review };

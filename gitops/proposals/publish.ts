@@ -17,6 +17,7 @@ import { editHash } from './own-edit.js';
 import { recordTrailers, type Subject } from './record.js';
 import { planBetween, rememberShown } from './seen.js';
 import { hasSignature, signedTrailer, type Identity, type Requester } from '../gate/signature.js';
+import { trailer } from './merge-record.js';
 
 export interface Proposal extends Summary {
   readonly body: string;
@@ -38,7 +39,9 @@ const personOf = ({ name, identity }: Requester): Person => ({ name, email: iden
 /** A proposal's one commit. For a requester, it is theirs, and signed. */
 export function proposalCommit(words: string, subject: Subject, requester?: Requester, plan?: Plan): NewCommit {
   const { tree, parent } = subject;
-  const signed = requester ? `${words}\n\n${signedTrailer(requester, subject)}` : words;
+  // A forge's squash makes the console's account the author, but keeps the message.
+  const asked = requester && [signedTrailer(requester, subject), ...trailer('Asked-By', requester.identity.email)];
+  const signed = asked ? `${words}\n\n${asked.join('\n')}` : words;
   // The last trailer lets a later command tell its own commit from one that somebody amended or added.
   const message = `${signed}\n\n${recordTrailers(subject, plan)}\nButler-Tree: ${tree}\n`;
   return { tree, parents: [parent], message, author: requester && personOf(requester) };

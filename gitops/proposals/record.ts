@@ -2,6 +2,7 @@
 import type { CommitTree } from '../git/commit-tree.js';
 import type { Plan } from '../plan/plan.js';
 import { recordOf } from './effects.js';
+import { planTrailer } from './merge-record.js';
 
 const RECORD = /^Butler-Proposal: (\S+) ([0-9a-f]{40,64}) (\w+)\nButler-Effects: (.*)$/gm;
 const TREE = /^Butler-Tree: (\w+)$/m;
@@ -15,7 +16,9 @@ export interface Subject {
 
 /** Trailers outlast a rebase, and a merge of the base into the branch, which a forge's own button may make. */
 export const recordTrailers = ({ branch, parent, tree }: Subject, plan: Plan | undefined): string =>
-  `Butler-Proposal: ${branch} ${parent} ${tree}\nButler-Effects: ${recordOf(plan)}`;
+  [...planTrailer(plan), `Butler-Proposal: ${branch} ${parent} ${tree}`, `Butler-Effects: ${recordOf(plan)}`].join(
+    '\n',
+  );
 
 export interface ProposalRecord extends Partial<Subject> {
   readonly commit: string;

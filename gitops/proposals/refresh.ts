@@ -1,7 +1,7 @@
 import { reallocate } from './reallocate.js';
 import { fileDiagnostic, hasErrors, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
-import type { PullRequest } from '../forges/forge.js';
+import { isProposal, nameOf, type PullRequest } from '../forges/forge.js';
 import type { Review } from '../gate/review.js';
 import { requestBehind } from '../gate/signed-author.js';
 import { writeCommit, writeTree } from '../git/commit.js';
@@ -53,7 +53,13 @@ export async function refresh(
 ): Promise<Refreshed> {
   const { repository, base, forge } = connection;
   const { git, baseBranch } = repository;
-  const branch = (await repository.branches()).find(
+  if (pullRequest.fromFork)
+    throw new ButlerError(
+      `${nameOf(pullRequest)} comes from a fork, which Butler does not push to`,
+      'have its author merge the base, run `butlerctl synth`, and push',
+    );
+  const isOurs = isProposal(pullRequest, repository.branchPrefix);
+  const branch = (await repository.branches({ under: pullRequest.branch })).find(
     ({ commit, name }) => name === pullRequest.branch && commit === pullRequest.headCommit,
   );
   if (!branch) throw new ButlerError(`${pullRequest.branch} has moved meanwhile`, 'run it again');
@@ -108,10 +114,12 @@ export async function refresh(
   }
 
   const { title } = pullRequest;
-  const body = proposalBody(forge, review, requester?.identity ?? signedFor);
-  const words = commitWords(forge, title, body);
+  const plan = proposalBody(forge, review, requester?.identity ?? signedFor);
+  // Somebody's own text stays. The gate's comment has the plan.
+  const body = isOurs ? plan : pullRequest.body;
+  const words = commitWords(forge, title, plan);
   const subject = { branch: branch.name, parent: base.commit, tree };
-  const isOursAlone = isUntouched(branch) && branch.parents[0] === start && !signedFor;
+  const isOursAlone = isOurs && isUntouched(branch) && branch.parents[0] === start && !signedFor;
   const single = proposalCommit(words, subject, requester, review.plan);
   const message = `${words}\n\n${recordTrailers(subject, review.plan)}\n`;
   const onTop = [branch.commit, ...((await git.isAncestor(base.commit, branch.commit)) ? [] : [base.commit])];
@@ -129,5 +137,11 @@ export async function refresh(
     await announceNewPlan(connection, pullRequest.id, draft);
   await repository.push({ name: branch.name, from: branch.commit, to: headCommit });
   if (!requester) await rememberShown(git, pullRequest.id, headCommit);
-  return { status: 'refreshed', review, notes, unseen, pullRequest: await forge.ensure(draft) };
+  return {
+    status: 'refreshed',
+    review,
+    notes,
+    unseen,
+    pullRequest: isOurs ? await forge.ensure(draft) : { ...pullRequest, headCommit },
+  };
 }

@@ -3,17 +3,16 @@ import { isReleased } from '../../apps/intent.js';
 import { contentHash } from '../../constructs/hash.js';
 import { qualifiedName, type Resource } from '../../crds/kinds.js';
 import { hasErrors } from '../diagnostic.js';
-import type { PullRequest } from '../forges/forge.js';
+import { isProposal, type PullRequest } from '../forges/forge.js';
+import { planMerge } from '../gate/check.js';
 import { soundSettings } from '../gate/applied.js';
 import type { CommitTree } from '../git/commit-tree.js';
 import type { Git } from '../git/git.js';
 import { loadFleet, readSource } from '../intent/load.js';
 import { readSettings } from '../intent/settings.js';
 import { INTENT_FOLDER, isUnder, RENDERED_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
-import { computePlan } from '../plan/compute.js';
+import { computePlan, intentChanges } from '../plan/compute.js';
 import type { Plan } from '../plan/plan.js';
-import { profileChanges } from '../plan/profiles.js';
-import { quotaChanges } from '../plan/quota.js';
 import { diffRendered } from '../plan/rendered-diff.js';
 import type { Connection } from '../workspace.js';
 import { effectsBeyond } from './effects.js';
@@ -23,10 +22,10 @@ import { historyOf, type History, type Proposed } from './record.js';
 import { heldClusters } from '../plan/pause.js';
 
 /** Usage counts the clusters that a change leaves alone too, so it needs the intent, and that must be valid. */
-async function fromIntent(base: Snapshot, head: Snapshot): Promise<Pick<Plan, 'quotas' | 'profiles'>> {
+async function fromIntent(base: Snapshot, head: Snapshot): Promise<Pick<Plan, 'quotas' | 'profiles' | 'costs'>> {
   const [before, after] = [loadFleet(await readSource(base)), loadFleet(await readSource(head))];
   if (hasErrors([...before.diagnostics, ...after.diagnostics])) return {};
-  return { quotas: quotaChanges(before.fleet, after.fleet), profiles: profileChanges(before.fleet, after.fleet) };
+  return intentChanges(before.fleet, after.fleet);
 }
 
 /** What a diff between two commits does to rendered/. */
@@ -34,11 +33,11 @@ export async function planBetween(
   tree: CommitTree,
   from: string,
   to: string,
-  { withQuota = false } = {},
+  { withQuota = false, only }: { withQuota?: boolean; only?: (path: string) => boolean } = {},
 ): Promise<Plan> {
   const [start, head] = [tree.at(from), tree.at(to)];
   const changed = [...(await head.changedSince(from)).keys()];
-  const paths = changed.filter((path) => isUnder(path, RENDERED_FOLDER));
+  const paths = changed.filter((path) => isUnder(path, RENDERED_FOLDER) && (only?.(path) ?? true));
   const files = await head.read([SETTINGS_FILE, ...paths]);
   const changes = new Map(paths.map((path) => [path, files.get(path) ?? null]));
   const diff = await diffRendered(start, changes);
@@ -56,14 +55,18 @@ export async function planBetween(
   return { ...plan, quotas: [], ...(needsIntent && (await fromIntent(start, head))) };
 }
 
-/** What a proposal's own commits do. */
+/** What a proposal's own commits do. Any other pull request may not be rendered yet, so its intent is planned. */
 export async function planOf(
   { base }: Pick<Connection, 'base'>,
-  { headCommit: commit, branch }: PullRequest,
+  pullRequest: PullRequest,
   { withQuota = true } = {},
 ): Promise<{ plan: Plan; isBehind: boolean }> {
+  const { headCommit: commit, branch } = pullRequest;
   const { start } = await historyOf(base, { commit, branch });
-  return { plan: await planBetween(base, start, commit, { withQuota }), isBehind: start !== base.commit };
+  const plan = isProposal(pullRequest, 'butler/')
+    ? await planBetween(base, start, commit, { withQuota })
+    : (await planMerge({ snapshot: base.at(commit), commit }, base)).plan;
+  return { plan, isBehind: start !== base.commit };
 }
 
 /**

@@ -2,8 +2,6 @@ import { fileDiagnostic, hasErrors, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import { INTENT_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
 import { folderFaults } from '../gate/check.js';
-import type { Author } from '../gate/rule.js';
-import { currentPerson } from '../git/commit.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { Operation } from '../operations/operation.js';
 import { exclusively } from '../tree-lock.js';
@@ -13,7 +11,7 @@ import { proposedResources } from './proposed.js';
 import { autoMerge, type AutoMerge } from './auto-merge.js';
 import { listed } from './effects.js';
 import { lostEdits, type Loss } from './lost.js';
-import { requireAutoMerge } from './merge.js';
+import { currentAuthor, requireAutoMerge } from './merge.js';
 import { proposalBody, proposalsOn, publish, slotsFor, type Published } from './publish.js';
 import { authorOf, type Requester } from '../gate/signature.js';
 import { closedWindows } from '../gate/waves.js';
@@ -61,11 +59,6 @@ async function requireFleetOn(base: Snapshot, branch: string): Promise<void> {
     `the fleet is not on ${branch} yet`,
     'merge or push it first, or edit the working tree with --local',
   );
-}
-
-export async function currentAuthor({ forge, repository }: Connection): Promise<Author> {
-  const [login, { email }] = await Promise.all([forge.login(), currentPerson(repository.git)]);
-  return { login, email };
 }
 
 async function lossBy(
@@ -129,6 +122,6 @@ export async function submit(workspace: Workspace, operation: Operation, options
     change,
     ...published,
     ...(loss && published.status === 'updated' && { lost: loss.edits }),
-    ...(options.autoMerge && closed.length === 0 && (await autoMerge(connection, published.pullRequest))),
+    ...(options.autoMerge && closed.length === 0 && (await autoMerge(connection, published.pullRequest, change))),
   };
 }

@@ -1,5 +1,5 @@
 // A hosted control plane's address is in every worker's kubeconfig, and its load balancer would now give it another.
-import type { LiveObject } from '../../kube/index.js';
+import { SERVICE, type LiveObject } from '../../kube/index.js';
 import type { Mapping } from '../../lib/data.js';
 
 type Service = LiveObject<Mapping & { ports?: Mapping[] }, { loadBalancer?: { ingress?: { ip?: string }[] } }>;

@@ -23,6 +23,8 @@ import { startDatastore } from '../support/recovery/datastore.js';
 import { hostedControlPlane, ownedBy, placer, secret } from '../support/recovery/objects.js';
 import { newAgeKey } from '../support/secrets.js';
 import { SIZE } from '../support/talos/intent.js';
+import { blocksOf } from '../support/manual.js';
+import { runScript } from '../support/shell.js';
 
 const PROVIDERS = ['cluster-api', 'capi-steward', 'capi-kubevirt', 'steward'];
 const SHOP = { name: 'shop', namespace: 'web' };
@@ -151,9 +153,12 @@ describeControllers(
 
     it('lets Flux bring the platform, and no cluster, before Cluster API is there', { timeout: 900_000 }, async () => {
       const manifests = await writeFluxManifests(user.folder);
-      const restoring = user.attempt(
-        `butleradm restore ${file('backup')} --age-key-file ${file('key')} --kubeconfig ${target.kubeconfig} --engine-manifests ${manifests}`,
-      );
+      const runbook = blocksOf('docs/runbooks/lost-management-cluster.md', 'sh')
+        .join('\n')
+        .replaceAll('ARCHIVE', file('backup'))
+        .replaceAll('KEY', file('key'))
+        .replace(/butleradm restore .*/g, `$& --engine-manifests ${manifests}`);
+      const restoring = runScript(user, `cd fleet\n${runbook}`, { KUBECONFIG: target.kubeconfig });
       const ended = restoring.then(({ stderr }) => Promise.reject(new Error(stderr)));
       await Promise.race([ended, eventually(async () => expect((await lastRestore(to))?.step).toBe('datastores'))]);
       flux = await startFlux(target);

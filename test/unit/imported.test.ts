@@ -16,6 +16,7 @@ import { judge, operate } from '../support/change.js';
 import { errorsOf, fleetOf, harvesterProvider, load, resource, smallFleet, synth } from '../support/fleet.js';
 import { importing } from '../support/importing.js';
 import { all, classyCluster, goTenant, kubeadmCluster, OPENSTACK } from '../support/running-clusters.js';
+import { setPaused } from '../../gitops/operations/interventions.js';
 
 const FILE = 'fleet/teams/payments/capi_old.yaml';
 const ONE = { name: 'old', team: 'payments' };
@@ -174,7 +175,7 @@ describe('who may change it', () => {
     const syntax = { pattern: (path) => path, searched: [] };
     const lines = withCodeOwners('', load(intent).fleet, syntax, []).split('\n');
     const owned = lines.filter((line) => line.includes('@pay-operator')).map((line) => line.split(' ')[0]);
-    const { changed } = await operate(intent, deleteCluster(old));
+    const { changed } = await operate(intent, setPaused(old, true));
     const ofTeam = owned.filter((path) => /payments|old/.test(path));
     expect(changed.filter((path) => !ofTeam.some((each) => path.startsWith(each)))).toEqual([]);
   });

@@ -12,6 +12,7 @@ import { measureName } from '../ui/words.js';
 import { ChangeCard } from './change.js';
 import { FATES } from './pool.js';
 import { RATING_TONES } from './rating.js';
+import { describeCost } from '../../../gitops/plan/describe-cost.js';
 
 const ICONS: Record<Rating, Icon> = {
   safe: ShieldCheckIcon,
@@ -116,6 +117,11 @@ export function PlanView({ plan, isRefused }: PlanProps): ReactNode {
       ))}
       {plan.quotas?.map((quota) => (
         <Quota key={quota.team} {...quota} />
+      ))}
+      {plan.costs?.map((cost) => (
+        <Panel key={`${cost.team} ${cost.currency}`} title={`Monthly cost of ${cost.team}`}>
+          {describeCost(cost)}
+        </Panel>
       ))}
     </section>
   );

@@ -14,7 +14,7 @@ export interface GitHubSettings {
   protection?: string;
   allowAutoMerge: boolean;
   mayDismiss: boolean;
-  /** The protection of `main`, as it was last sent. Only its required statuses are enforced. */
+  /** The protection of `main`, as it was last sent. Only its statuses and its count of approvals are enforced. */
   rules?: any;
   /** The rules of its rulesets. Absent where GitHub offers none. */
   rulesets?: any[];
@@ -151,7 +151,10 @@ class GitHub {
       case 'pulls/create':
         return this.create(input);
       case 'pulls/get':
-        return { status: 200, body: { ...this.present(pull), ...this.mergeability(pull) } };
+        return {
+          status: 200,
+          body: { ...this.present(pull), ...this.mergeability(pull), merged_by: pull.merger && { login: pull.merger } },
+        };
       case 'pulls/update':
         return this.update(pull, input);
       case 'pulls/merge':
@@ -168,6 +171,16 @@ class GitHub {
             state: isDismissed ? 'DISMISSED' : 'APPROVED',
           }),
         );
+      case 'pulls/create-review':
+        if (login === pull.author) return failure(422, 'Can not approve your own pull request');
+        return { status: 200, body: { id: (pull.approvals ??= []).push({ login, commit: input.commit_id }) } };
+      case 'repos/list-pull-requests-associated-with-commit': {
+        const found = this.store.pullRequests.filter(({ mergeCommit }) => mergeCommit === pathParameters.commit_sha);
+        return { status: 200, body: found.map((each) => this.present(each)) };
+      }
+      case 'repos/update-pull-request-review-protection':
+        if (!this.settings.isAdmin) return failure(404, 'Not Found');
+        return { status: 200, body: Object.assign(this.settings.rules.required_pull_request_reviews, input) };
       case 'pulls/dismiss-review':
         if (!this.settings.mayDismiss) return failure(403, 'Resource not accessible by integration');
         pull.approvals![Number(review_id) - 1]!.isDismissed = true;
@@ -267,10 +280,13 @@ class GitHub {
     return { status: 200, body: { data: { enablePullRequestAutoMerge: { clientMutationId: null } } } };
   }
 
-  private holdUp({ headCommit }: StoredPullRequest): string | undefined {
+  private holdUp(pull: StoredPullRequest): string | undefined {
+    const { headCommit } = pull;
+    const reviews = this.settings.rules?.required_pull_request_reviews?.required_approving_review_count ?? 0;
+    const review = this.store.approvalsOf(pull) < reviews ? 'At least 1 approving review is required.' : undefined;
     const required: string[] = this.settings.rules?.required_status_checks?.contexts ?? [];
     const missing = required.find((name) => this.store.statuses[headCommit]?.[name] !== 'success');
-    return this.settings.protection ?? (missing && `Required status check "${missing}" is expected.`);
+    return this.settings.protection ?? (missing && `Required status check "${missing}" is expected.`) ?? review;
   }
 
   private describeRepository(): Reply {
@@ -321,7 +337,10 @@ class GitHub {
     return { status: 200, body: this.present(pull) };
   }
 
-  private merge(pull: StoredPullRequest, input: { sha?: string; merge_method?: MergeMethod }): Reply {
+  private merge(
+    pull: StoredPullRequest,
+    input: { sha?: string; merge_method?: MergeMethod; commit_message?: string },
+  ): Reply {
     const { sha = pull.headCommit, merge_method: method = 'merge' } = input;
     const { mergeMethods, deleteBranchOnMerge } = this.settings;
     const protection = this.holdUp(pull);
@@ -330,7 +349,8 @@ class GitHub {
     if (protection) return failure(405, protection);
     if (!mergeMethods.includes(method))
       return failure(405, `${methodNames[method]} are not allowed on this repository.`);
-    const commit = this.store.merge(pull, method);
+    const message = input.commit_message && `${pull.title} (#${pull.number})\n\n${input.commit_message}`;
+    const commit = this.store.merge(pull, method, this.settings.login, message);
     if (deleteBranchOnMerge) this.store.deleteBranch(pull.branch);
     return { status: 200, body: { sha: commit, merged: true, message: 'Pull Request successfully merged' } };
   }
@@ -352,6 +372,7 @@ class GitHub {
       html_url: `https://github.example/${this.name}/pull/${pull.number}`,
       state: pull.state === 'open' ? 'open' : 'closed',
       merged_at: pull.state === 'merged' ? '2026-01-01T00:00:00Z' : null,
+      merge_commit_sha: pull.mergeCommit ?? null,
       auto_merge: pull.autoMerge ? { merge_method: 'squash' } : null,
       title: pull.title,
       body: pull.body || null,

@@ -15,6 +15,8 @@ export const projectEndpoints = (project: string) =>
         ...flags('only_allow_merge_if_pipeline_succeeds', 'allow_merge_on_skipped_pipeline'),
         merge_method: z.enum(['merge', 'rebase_merge', 'ff']),
         ci_config_path: z.string().max(255),
+        merge_commit_template: z.string().max(500),
+        squash_commit_template: z.string().max(500),
       }),
     ],
     branch: [`GET ${project}/protected_branches/main`, some({})],
@@ -38,6 +40,10 @@ export const projectEndpoints = (project: string) =>
       ),
     ],
     rules: [`GET ${project}/approval_rules`, some({ page: z.string(), per_page: z.string() })],
+    editRule: [
+      `PUT ${project}/approval_rules/(?<rule>\\d+)`,
+      z.strictObject({ name: z.string(), approvals_required: z.number() }),
+    ],
     addRule: [`POST ${project}/approval_rules`, z.strictObject({ name: z.string(), approvals_required: z.number() })],
   }) as const;
 
@@ -50,11 +56,16 @@ export class GitLabProject {
   /** A default branch starts out protected, with maintainers allowed to push. */
   branch: any = { push_access_levels: [{ id: 7, access_level: 40 }] };
   approvals: object = {};
-  readonly rules: object[] = [];
+  /** A rule's id is its position, from 1. */
+  readonly rules: any[] = [];
 
-  handle(name: keyof ReturnType<typeof projectEndpoints>, input: any): Reply {
+  handle(name: keyof ReturnType<typeof projectEndpoints>, input: any, path: Record<string, string>): Reply {
     if (!this.isPremium && ['approvals', 'rules', 'addRule'].includes(name)) return missing;
-    const { allow_force_push, code_owner_approval_required, allowed_to_push = [] } = input;
+    const {
+      allow_force_push = this.branch?.allow_force_push,
+      code_owner_approval_required,
+      allowed_to_push = [],
+    } = input;
     const paid = this.isPremium && code_owner_approval_required !== undefined && { code_owner_approval_required };
     switch (name) {
       case 'editProject':
@@ -77,7 +88,9 @@ export class GitLabProject {
       case 'approvals':
         return { status: 201, body: Object.assign(this.approvals, input) };
       case 'rules':
-        return { status: 200, body: this.rules };
+        return { status: 200, body: this.rules.map((rule, index) => ({ id: index + 1, ...rule })) };
+      case 'editRule':
+        return { status: 200, body: Object.assign(this.rules[Number(path.rule) - 1], input) };
       case 'addRule':
         this.rules.push(input);
         return { status: 201, body: input };

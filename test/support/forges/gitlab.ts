@@ -69,11 +69,15 @@ const endpoints = {
       squash: z.boolean(),
       should_remove_source_branch: z.boolean(),
       auto_merge: z.boolean(),
+      merge_commit_message: z.string(),
+      squash_commit_message: z.string(),
       merge_when_pipeline_succeeds: z.boolean(),
     }),
   ],
   cancelAutoMerge: [`POST ${mergeRequest}/cancel_merge_when_pipeline_succeeds`, some({})],
   approvedBy: [`GET ${mergeRequest}/approvals`, some({})],
+  approve: [`POST ${mergeRequest}/approve`, some({ sha: z.string() })],
+  ofCommit: [`GET ${project}/repository/commits/(?<sha>\\w+)/merge_requests`, some({ page: digits, per_page: digits })],
   approvalState: [`GET ${mergeRequest}/approval_state`, some({})],
   retryPipeline: [`POST ${project}/pipelines/(?<pipeline>\\d+)/retry`, some({})],
   resetApprovals: [`PUT ${mergeRequest}/reset_approvals`, some({})],
@@ -198,6 +202,14 @@ class GitLab {
         );
         return { status: 200, body: { approved_by: users } };
       }
+      case 'approve':
+        if (input.sha !== pull.headCommit) return failure(409, 'SHA does not match HEAD of source branch');
+        (pull.approvals ??= []).push({ login: this.settings.login, commit: input.sha });
+        return { status: 201, body: {} };
+      case 'ofCommit': {
+        const found = this.store.pullRequests.filter(({ mergeCommit }) => mergeCommit === path.sha);
+        return { status: 200, body: found.map((each) => this.present(each)) };
+      }
       case 'resetApprovals':
         if (!this.settings.mayDismiss) return failure(401, '401 Unauthorized');
         for (const approval of pull.approvals ?? []) approval.isDismissed = true;
@@ -225,7 +237,7 @@ class GitLab {
         for (const waiting of this.store.pullRequests.filter(({ autoMerge }) => autoMerge)) this.merge(waiting, {});
         return { status: 201, body: {} };
       default:
-        return this.project.handle(name, input);
+        return this.project.handle(name, input, path);
     }
   }
 
@@ -266,7 +278,13 @@ class GitLab {
 
   private merge(
     pull: StoredPullRequest,
-    input: { sha?: string; squash?: boolean; should_remove_source_branch?: boolean; auto_merge?: boolean },
+    input: {
+      sha?: string;
+      squash?: boolean;
+      should_remove_source_branch?: boolean;
+      auto_merge?: boolean;
+      squash_commit_message?: string;
+    },
   ): Reply {
     const { mayMerge, squashOption } = this.settings;
     if (!mayMerge) return failure(401, '401 Unauthorized');
@@ -280,7 +298,7 @@ class GitLab {
     }
     const squash = input.squash ?? ['always', 'default_on'].includes(squashOption);
     if (squashOption === (squash ? 'never' : 'always')) return failure(422, 'Branch cannot be merged');
-    this.store.merge(pull, squash ? 'squash' : 'merge');
+    this.store.merge(pull, squash ? 'squash' : 'merge', this.settings.login, input.squash_commit_message);
     if (input.should_remove_source_branch) this.store.deleteBranch(pull.branch);
     return { status: 200, body: this.present(pull) };
   }
@@ -291,6 +309,8 @@ class GitLab {
     const pipeline = Object.values(this.store.statuses[pull.headCommit] ?? {});
     const hasPassed = pipeline.length > 0 && pipeline.every((state) => state === 'success');
     if (this.project.settings.only_allow_merge_if_pipeline_succeeds && !hasPassed) return 'ci_must_pass';
+    if (this.project.rules.some(({ approvals_required }) => approvals_required > this.store.approvalsOf(pull)))
+      return 'not_approved';
     return this.settings.holdUp ?? (this.store.conflicts(pull) ? 'conflict' : 'mergeable');
   }
 
@@ -306,6 +326,8 @@ class GitLab {
       source_project_id: pull.fromFork ? 2 : 1,
       target_project_id: 1,
       sha: pull.headCommit,
+      squash_commit_sha: pull.mergeCommit ?? null,
+      merge_user: pull.merger ? { username: pull.merger } : null,
       merge_when_pipeline_succeeds: !!pull.autoMerge,
       author: { username: pull.author },
       web_url: `https://gitlab.example/${this.name}/-/merge_requests/${pull.number}`,

@@ -14,6 +14,8 @@ export interface StoredPullRequest {
   headCommit: string;
   fromFork?: boolean;
   mergedBy?: MergeMethod;
+  mergeCommit?: string;
+  merger?: string;
   /** The forge has been told to merge it when it may. */
   autoMerge?: boolean;
   /** On GitLab, the status of its head's pipeline. */
@@ -89,17 +91,22 @@ export class HostedRepository {
   }
 
   /** A rebase is played as a squash, which is the same for a branch of one commit. */
-  merge(pull: StoredPullRequest, method: MergeMethod): string {
+  merge(
+    pull: StoredPullRequest,
+    method: MergeMethod,
+    merger?: string,
+    message = `${pull.title} (#${pull.number})`,
+  ): string {
     const base = this.tip(pull.base)!;
     const parents = (method === 'merge' ? [base, pull.headCommit] : [base]).flatMap((parent) => ['-p', parent]);
-    const commit = git(
-      this.bare,
-      ['commit-tree', this.mergedTree(pull)!, ...parents],
-      `${pull.title} (#${pull.number})\n`,
-    );
+    const commit = git(this.bare, ['commit-tree', this.mergedTree(pull)!, ...parents], `${message}\n`);
     git(this.bare, ['update-ref', `refs/heads/${pull.base}`, commit, base]);
-    Object.assign(pull, { state: 'merged', mergedBy: method });
+    Object.assign(pull, { state: 'merged', mergedBy: method, mergeCommit: commit, merger });
     return commit;
+  }
+
+  approvalsOf({ approvals = [] }: StoredPullRequest): number {
+    return approvals.filter(({ isDismissed }) => !isDismissed).length;
   }
 
   /** False if there was no such branch. */

@@ -2,7 +2,8 @@
 import { expect, it } from 'vitest';
 import { initFleet, type InitRequest } from '../../../gitops/init/init.js';
 import type { Operation } from '../../../gitops/operations/operation.js';
-import { findPullRequest, mergePullRequest } from '../../../gitops/proposals/merge.js';
+import { findPullRequest } from '../../../gitops/proposals/find.js';
+import { mergePullRequest } from '../../../gitops/proposals/merge.js';
 import { submit, type SubmitOptions } from '../../../gitops/proposals/submit.js';
 import { WorkingTree } from '../../../gitops/working-tree.js';
 import { Workspace } from '../../../gitops/workspace.js';

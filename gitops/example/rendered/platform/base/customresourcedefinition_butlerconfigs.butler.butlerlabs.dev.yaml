@@ -67,6 +67,22 @@ spec:
                       - to
                     type: object
                   type: array
+                autoApproval:
+                  description: "Lets teams' safe changes merge with no person to review them. Default: off."
+                  properties:
+                    forgeLogin:
+                      description: The account that approves them. It must be used for nothing else.
+                      pattern: "^\\w[\\w.-]*$"
+                      type: string
+                    teams:
+                      description: "The teams that it is for. Default: all."
+                      items:
+                        pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
+                        type: string
+                      type: array
+                  required:
+                    - forgeLogin
+                  type: object
                 chartRepositories:
                   description: "Where teams' own charts may come from, with all below each. Default: the large public registries, and what a platform admin proposes."
                   items:

@@ -574,6 +574,38 @@ spec:
                       - target
                     type: object
                   type: array
+                prices:
+                  description: What things cost for a month. Plans and reports show no cost without them.
+                  properties:
+                    cpu:
+                      description: Of one virtual CPU.
+                      minimum: 0
+                      type: number
+                    currency:
+                      description: Its three-letter code.
+                      pattern: "^[A-Z]{3}$"
+                      type: string
+                    diskGi:
+                      description: Of 1Gi of root disk.
+                      minimum: 0
+                      type: number
+                    hostedControlPlane:
+                      description: Of one hosted control plane.
+                      minimum: 0
+                      type: number
+                    instanceTypes:
+                      additionalProperties:
+                        minimum: 0
+                        type: number
+                      description: "By name: of one machine, in place of its CPUs and memory."
+                      type: object
+                    memoryGi:
+                      description: Of 1Gi of memory.
+                      minimum: 0
+                      type: number
+                  required:
+                    - currency
+                  type: object
                 proxmox:
                   description: For type proxmox.
                   properties:
