@@ -31,7 +31,6 @@ export function renovatePreset() {
     $schema: 'https://docs.renovatebot.com/renovate-schema.json',
     description:
       "Finds the versions of Kubernetes and of addons in a Butler fleet's intent. Written by `npm run generate`.",
-    ignorePaths: ['**/rendered/**', '**/fleet/generated/**', '**/node_modules/**'],
     customManagers: [
       manager(
         'Kubernetes',

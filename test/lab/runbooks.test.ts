@@ -86,7 +86,8 @@ describeLab('the runbooks', () => {
     });
     admin = await KubeClient.load({ path: server.kubeconfig });
     controller = startController(await prepareForController(server));
-    await server.apply(namespaceNamed('web'));
+    const mark = objectsIn(filesIn(user.cwd)).filter(({ metadata }) => metadata.name === 'butler-fleet');
+    await server.apply([namespaceNamed('web'), ...mark]);
   });
   afterAll(async () => {
     await controller?.stop();
@@ -126,7 +127,7 @@ describeLab('the runbooks', () => {
     const [diagnosis, conditions, drift] = await follow('stuck-cluster', {}, [0, 1]);
     expect(diagnosis).toMatch(/Broken: +nodes[^]*machine replace web\/shop shop-sick/);
     expect(conditions).toMatch(/Stuck +True +MachineNotJoined/);
-    expect(drift).toContain('Missing');
+    expect(drift).toContain('is in Git, but not in the cluster');
   });
 
   it('replace a sick machine, and no other', async () => {
