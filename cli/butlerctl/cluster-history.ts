@@ -13,7 +13,7 @@ export const commands = [
       flags: () => ({
         ...clusterFlags(),
         since: sinceOption('Only from this day on, or of this age, such as 30d'),
-        limit: countOption('--limit', 'How many of the newest. Default: all'),
+        limit: countOption('--limit', 'How many of the newest, or 0 for all. Default: 0'),
       }),
     },
     (given) =>

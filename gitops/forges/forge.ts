@@ -110,8 +110,11 @@ export interface ForgeServices {
   approvals(id: string): Promise<Approval[]>;
   /** Approves its `headCommit`, as the caller. */
   approve(pullRequest: PullRequest, words: string): Promise<void>;
-  /** The base demands no approval while `work` runs, and its checks as always. It takes an administrator's token. */
-  withoutReviews(work: () => Promise<void>): Promise<void>;
+  /**
+   * The base demands no approval while `merge` runs, and its checks as always. It takes an administrator's token, and
+   * first turns off the auto-merge of every other pull request.
+   */
+  withoutReviews(pullRequest: PullRequest, merge: () => Promise<void>): Promise<void>;
   approvalRules(id: string): Promise<ApprovalRules>;
   /** Lets a gate go on that stopped only for want of an approval, which the caller has now seen. */
   resumeGate(pullRequest: PullRequest): Promise<void>;

@@ -85,8 +85,10 @@ export class GitHubGate implements GateApi {
     const where = { ...this.repository, branch };
     const { required_pull_request_reviews: reviews } =
       (await unless([404], this.octokit.repos.getBranchProtection(where)))?.data ?? {};
-    if (!reviews) return undefined;
-    const { required_approving_review_count, require_code_owner_reviews, require_last_push_approval } = reviews;
+    const { required_approving_review_count, require_code_owner_reviews, require_last_push_approval } = reviews ?? {};
+    // Another emergency may have lifted them, and this one must not be the last to write that.
+    if (!required_approving_review_count && !require_code_owner_reviews && !require_last_push_approval)
+      return undefined;
     const demand = (terms: object): Promise<unknown> =>
       this.octokit.repos.updatePullRequestReviewProtection({ ...where, ...terms });
     return {

@@ -5,11 +5,10 @@ import { AWAITS_APPROVAL, isProposal, type ApprovalRules, type Comment, type Mer
 import type { Approval, BaseRules, CommitStatus, Draft, Forge, ForgeServices } from './forge.js';
 import type { HostedForgeOptions, Protection, PullRequest } from './forge.js';
 import type { GateApi, HostedPullRequest, MergeObstacle, PullRequestApi } from './pull-request-api.js';
+import { whileLifted } from './lifted-reviews.js';
 
 /** Every forge refuses or cuts a title at about 255 characters. */
 const titleLimit = 240;
-
-const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** What all forges with a server share: each write converges, whatever became of the attempt before it. */
 export class HostedForge implements Forge, ForgeServices {
@@ -119,39 +118,33 @@ export class HostedForge implements Forge, ForgeServices {
     });
   }
 
-  async withoutReviews(work: () => Promise<void>): Promise<void> {
-    const { baseBranch } = this.options;
-    const explain = (error: unknown): never => {
-      if (!(error instanceof Refusal)) throw error;
-      const help = "use the token of one of the repository's administrators";
-      throw new ButlerError(`the reviews that ${baseBranch} requires could not be lifted: ${error.message}`, help);
-    };
-    const demand = await this.gate.reviewDemand(baseBranch).catch(explain);
-    if (!demand) return work();
-    const restore = (): Promise<unknown> =>
-      this.connection
-        .retry(() => demand.restore().catch(retryIfUnanswered))
-        .catch((error: unknown) => {
-          throw new ButlerError(
-            `${baseBranch} may now require no review: ${messageOf(error)}`,
-            'run `butleradm repo protect` at once',
-          );
-        });
-    // Ctrl-C must not leave the branch open.
-    const holdOn = (): void => this.options.notify(`One moment: ${baseBranch} must get its rules back first.`);
-    for (const signal of ENDING_SIGNALS) process.on(signal, holdOn);
-    try {
-      await this.connection
-        .retry(() => demand.lift().catch(retryIfUnanswered))
-        .catch(async (error: unknown) => {
-          // It may have got half way, or have been refused at the start, and then so is this.
-          await (error instanceof Refusal ? demand.restore().catch(() => undefined) : restore());
-          explain(error);
-        });
-      await work().finally(restore);
-    } finally {
-      for (const signal of ENDING_SIGNALS) process.off(signal, holdOn);
+  async withoutReviews({ id, headCommit }: PullRequest, merge: () => Promise<void>): Promise<void> {
+    const { baseBranch, notify } = this.options;
+    if (this.gate.retryJobs && (await unless([401, 403, 404], this.gate.retryJobs(id)))) {
+      const reason = 'its failed jobs run again';
+      throw new MergeBlocked(
+        `pull request ${id} was not merged yet: ${reason}`,
+        'run this again once they pass',
+        reason,
+      );
     }
+    const demand = await this.gate.reviewDemand(baseBranch);
+    // They would merge unreviewed meanwhile. They are behind afterwards in any case.
+    for (const other of demand ? await this.listAll() : [])
+      if (other.id !== id && (await this.cancelAutoMerge(other.id)))
+        notify(`Auto-merge of pull request #${other.id} is off.`);
+    const awaitsApproval = (await this.gate.statusOf?.(headCommit, this.gateName)) === AWAITS_APPROVAL;
+    async function work(report: (status: Omit<CommitStatus, 'name'>) => Promise<void>): Promise<void> {
+      if (!awaitsApproval) return merge();
+      await report({ passed: true, description: 'Emergency: merged without a second person' });
+      await merge().catch(async (error: unknown) => {
+        await report({ passed: false, isPending: true, description: AWAITS_APPROVAL });
+        throw error;
+      });
+    }
+    const run = (): Promise<void> =>
+      work((status) => this.reportStatus(headCommit, { name: this.gateName, ...status }));
+    await (demand ? whileLifted(demand, run, this.connection, this.options) : run());
   }
 
   approvals(id: string): Promise<Approval[]> {

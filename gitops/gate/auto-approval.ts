@@ -22,7 +22,7 @@ export const hasAutoApproval = (team: string, { config: { autoApproval }, resour
  * Flux can each give access that no plan shows.
  */
 const HARMLESS: Readonly<Record<string, RegExp>> = {
-  TenantCluster: /^spec\.(machinePools|paused|expiresAt|networking|controlPlane\.replicas|profile\.without)\b/,
+  TenantCluster: /^spec\.(machinePools|paused|expiresAt|networking|controlPlane\.replicas)\b/,
   TenantAddon: /^spec\.(clusterRef|addon|version|dependsOn)\b/,
 };
 

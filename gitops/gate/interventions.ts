@@ -10,6 +10,10 @@ import { FEWEST_TO_LOSE_ONE } from '../../crds/control-plane.js';
 /** What a pause would not put off, but leave half done or run together. */
 export const pauseRule: Rule = function* (change) {
   for (const [name, { before, after }] of clusterPairs(change)) {
+    if (!before && after?.cluster.spec.paused) {
+      const message = `cluster ${name} is new, so it cannot be paused yet`;
+      yield change.after.diagnose(after.source, { path: ['spec', 'paused'], message, help: 'remove `paused`' });
+    }
     if (!before || isTombstone(before.cluster)) continue;
     const help = `merge \`butlerctl cluster resume ${name}\` first`;
     const isLeaving = !after || isTombstone(after.cluster);
@@ -26,6 +30,16 @@ export const pauseRule: Rule = function* (change) {
     if (to > from) {
       const message = `cluster ${name} is paused, so its machines could not follow it one minor version at a time`;
       yield change.after.diagnose(after.source, { path: ['spec', 'controlPlane', 'version'], message, help });
+    }
+    // The engine deletes its MachineDeployment at once, which no later change takes back, whatever the resume's plan said.
+    const pools = after.cluster.spec.paused ? before.cluster.spec.machinePools : [];
+    for (const pool of pools.filter((old) => !after.cluster.spec.machinePools.some((each) => each.name === old.name))) {
+      const message = `cluster ${name} is paused, so its pool ${pool.name} cannot be removed`;
+      yield change.after.diagnose(after.source, {
+        path: ['spec', 'machinePools'],
+        message,
+        help: `scale it to 0, or ${help}`,
+      });
     }
     const lost = before.releases.filter(
       (old) => old.suspended && !after.releases.some((each) => each.name === old.name),

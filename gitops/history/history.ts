@@ -11,7 +11,7 @@ import { CommitTree } from '../git/commit-tree.js';
 import type { FleetView } from '../inventory.js';
 import { INTENT_FOLDER, isUnder, RENDERED_FOLDER, SETTINGS_FILE } from '../layout.js';
 import { placeOf, selectOne, type ClusterSelector } from '../operations/find.js';
-import type { Plan } from '../plan/plan.js';
+import { totalOf, type Plan } from '../plan/plan.js';
 import { emergenciesIn } from '../proposals/emergency.js';
 import { planBetween } from '../proposals/seen.js';
 import { mergesOn, type Merge, type MergeFilter } from './merges.js';
@@ -19,7 +19,7 @@ import { mergesOn, type Merge, type MergeFilter } from './merges.js';
 export interface HistoryEntry extends Omit<Merge, 'parent'> {
   /** Who says so of the people. A commit's message is only the word of whoever wrote it. */
   readonly source: 'forge' | 'commit';
-  /** Worked out from what the commit did to rendered/, whatever its message says. */
+  /** Worked out from what the commit did to rendered/, whatever its message says. Machines that wait for a resume count there. */
   readonly plan: Plan;
 }
 
@@ -84,8 +84,11 @@ async function byForge(view: FleetView, services: ForgeServices, merge: Merge): 
   const found = await services.mergedWith(merge.commit);
   if (!found) return {};
   const { id, title, mergedBy } = found;
-  const approvedBy = [...new Set((await services.approvals(id)).map(({ login }) => login))];
-  const comments = merge.emergency || approvedBy.length > 0 ? [] : await services.comments(id);
+  // `pr merge` names the merger, and only the approvals that counted.
+  const isRecorded = !!merge.mergedBy;
+  const given = [...new Set((await services.approvals(id)).map(({ login }) => login))];
+  const approvedBy = given.filter((login) => !isRecorded || merge.approvedBy.includes(login));
+  const comments = isRecorded ? [] : await services.comments(id);
   const emergency =
     merge.emergency ?? emergenciesIn(comments, found).find(({ login }) => sameName(mergedBy, login))?.reason;
   return {
@@ -127,12 +130,10 @@ export async function historyOf(
         notify(`The rest goes by the commits alone, since the forge did not answer: ${error.message}`);
         return (services = undefined);
       }));
-    entries.push({
-      ...recorded,
-      source: 'commit',
-      ...told,
-      plan: await planBetween(base, parent, merge.commit, { only }),
-    });
+    const plan = await planBetween(base, parent, merge.commit, { only });
+    const changes = plan.changes.map((each) => (each.isDeferred ? { ...each, pools: [] } : each));
+    const totals = totalOf(changes.flatMap(({ pools }) => pools));
+    entries.push({ ...recorded, source: 'commit', ...told, plan: { ...plan, changes, totals } });
   }
   return entries;
 }

@@ -5,7 +5,7 @@ import type { FleetCluster } from '../../apps/fleet.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
 import { ISSUED_AFTER } from '../../crds/certificate-renewal.js';
 import type { Manifest } from '../../constructs/manifest.js';
-import { clusterOf, qualifiedName, type Resource } from '../../crds/kinds.js';
+import { clusterOf, identityOf, qualifiedName, type Resource } from '../../crds/kinds.js';
 import { getAt, groupBy } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { Path } from '../../lib/problem.js';
@@ -105,9 +105,9 @@ export function keepIrreversible(
   inverse: FileChanges,
 ): { changes: FileChanges; kept: string[] } {
   const held = heldClusters(now, whole);
-  // Commands look after revisions, and a cluster that stays may need one.
+  // A cluster may have taken a revision since. Commands drop those that none has.
   const changes = without(now, whole, inverse, (object) =>
-    object.kind === 'ClusterProfileRevision' ? held.size > 0 : held.has(clusterOf(object) ?? ''),
+    object.kind === 'ClusterProfileRevision' ? now.objects.has(identityOf(object)) : held.has(clusterOf(object) ?? ''),
   );
   const reverted = loadEdited(now, changes);
   const draft = new IntentDraft(reverted).reachIntoApps();
@@ -120,6 +120,13 @@ export function keepIrreversible(
     if (lt(was, is)) {
       keepVersion(draft, before, after);
       kept.push(`Cluster ${name} stays at ${is}, with its images, since Kubernetes cannot go back to ${was}.`);
+    }
+    const { expiresAt } = after.source.spec;
+    if (expiresAt !== before.source.spec.expiresAt && Date.parse(expiresAt ?? '') <= Date.now()) {
+      draft.set(after.source, ['spec', 'expiresAt'], before.source.spec.expiresAt);
+      kept.push(
+        `Cluster ${name} does not get back its expiry of ${expiresAt}, which has passed, or \`sweep\` would delete it.`,
+      );
     }
     for (const [path, what] of DONE_ONCE) {
       if (isDeepStrictEqual(getAt(before.source, path), getAt(after.source, path))) continue;

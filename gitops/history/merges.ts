@@ -26,11 +26,10 @@ export async function mergesOn(
 ): Promise<Merge[]> {
   const output = await git.text([
     ...['rev-list', '--first-parent', '--format=%x00%H%x00%P%x00%cI%x00%ae%x00%s%x00%b%x00'],
-    ...(since ? [`--since=${since.toISOString()}`] : []),
     ...(limit ? [`--max-count=${limit}`] : []),
     ...[commit, '--', ...paths.map((path) => posix.join(prefix, path))],
   ]);
-  return [...output.matchAll(/\0(\w+)\0(\w*)[^\0]*\0([^\0]*)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map(
+  const merges = [...output.matchAll(/\0(\w+)\0(\w*)[^\0]*\0([^\0]*)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)].map(
     ([, commit = '', parent, time = '', author = '', title = '', body = '']) => {
       const record = readRecord(body);
       const when = new Date(time).toISOString().replace('.000', '');
@@ -44,4 +43,5 @@ export async function mergesOn(
       };
     },
   );
+  return merges.filter(({ time }) => !since || new Date(time) >= since);
 }

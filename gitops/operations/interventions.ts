@@ -11,6 +11,7 @@ import { findLivingCluster, type ClusterSelector } from './find.js';
 import { requireController, timeAfter } from './once.js';
 import { aboutCluster, type Operation } from './operation.js';
 import { renewCertificates } from './renew-certificates.js';
+import { dnsName } from '../../crds/fields.js';
 
 export const setPaused =
   (selector: ClusterSelector, isPaused: boolean): Operation =>
@@ -66,6 +67,8 @@ export const replaceMachine =
   (selector: ClusterSelector, { machine, pool, createdAt, present }: Replacement, now: Date): Operation =>
   (context) => {
     const { source, cluster } = findLivingCluster(context, selector);
+    if (!dnsName.safeParse(machine).success)
+      throw new ButlerError(`${machine} cannot be a Machine's name`, 'take it from `butlerctl cluster nodes`');
     requireController(context.fleet, 'deletes a machine that is to be replaced');
     const draft = context.draft.reachIntoApps();
     const earlier = cluster.spec.replacements ?? {};
@@ -76,5 +79,6 @@ export const replaceMachine =
     for (const gone of Object.keys(earlier).filter((name) => present && !present.includes(name)))
       draft.set(source, ['spec', 'replacements', gone], undefined);
     const title = `Replace machine ${machine} of cluster ${qualifiedName(cluster.metadata)}`;
-    return aboutCluster(cluster.metadata, title, ['replace', machine]);
+    const unchecked = `Nothing is replaced unless pool ${pool} has a Machine named ${machine}, which was not looked up.`;
+    return { ...aboutCluster(cluster.metadata, title, ['replace', machine]), notes: present ? [] : [unchecked] };
   };

@@ -98,5 +98,5 @@ export function despitePause(
     ? `, and this is the sum of the ${count(held.merges, 'change')} merged since its pause`
     : '';
   const note = !is ? `it is resumed: its machines are repaired again${merges}` : was ? WAITS : PAUSES;
-  return { ...change, notes: [...change.notes, note] };
+  return { ...change, notes: [...change.notes, note], ...(is && { isDeferred: true }) };
 }

@@ -100,6 +100,8 @@ export interface Change {
   /** Changes that touch no machine. */
   readonly fields: readonly FieldChange[];
   readonly notes: readonly string[];
+  /** The cluster is paused, so its machines stay as they are until a resume, whose plan counts them again. */
+  readonly isDeferred?: boolean;
   /** The cluster's pools that keep templates in place of Butler's own, once this is merged. */
   readonly behind?: readonly PoolBehind[];
 }

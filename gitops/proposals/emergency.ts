@@ -27,8 +27,7 @@ export async function mergeAsEmergency(
   const { id, headCommit } = pullRequest;
   const text = `**Emergency: ${headCommit.slice(0, 12)} is to be merged without a second person.**\n\n${fenced([reason])}`;
   await services.keepComment(id, markerOf(pullRequest), text);
-  await services.resumeGate(pullRequest);
-  await services.withoutReviews(merge);
+  await services.withoutReviews(pullRequest, merge);
 }
 
 /** Who has declared an emergency for this very commit, and why. */

@@ -123,12 +123,14 @@ export async function refresh(
   const single = proposalCommit(words, subject, requester, review.plan);
   const message = `${words}\n\n${recordTrailers(subject, review.plan)}\n`;
   const onTop = [branch.commit, ...((await git.isAncestor(base.commit, branch.commit)) ? [] : [base.commit])];
+  // Without a server, the newest commit says whose proposal it is.
+  const keepsAuthor = isRewound || !forge.services;
   const headCommit = await writeCommit(
     git,
     isOursAlone || requester
       ? { ...single, author: single.author ?? branch.author }
       : // What was taken off the base must not come back, even as history.
-        { tree, message, ...(isRewound ? { parents: [base.commit], author: branch.author } : { parents: onTop }) },
+        { tree, message, parents: isRewound ? [base.commit] : onTop, author: keepsAuthor ? branch.author : undefined },
   );
   const doesLess = async (): Promise<boolean> =>
     effectsBeyond(review.plan, await planBetween(base, start, branch.commit)).length > 0;

@@ -31,7 +31,10 @@ it('plans a resume as the sum of all that was merged since the pause, in the pul
   const proposed = await fleet.json('butlerctl cluster resume shop');
   const shown = await fleet.json('butlerctl pr show');
   await fleet.ok('butlerctl pr merge');
-  const [merged] = await fleet.json('butlerctl cluster history shop');
+  const [merged, ...earlier] = await fleet.json('butlerctl cluster history shop --limit 6');
+  expect(earlier.map(({ totals }) => totals)).toEqual(
+    Array(5).fill({ machinesAdded: 0, machinesRemoved: 0, machinesReplaced: 0 }),
+  );
   for (const plan of [proposed, shown, merged]) {
     expect(plan).toMatchObject({
       rating: 'disruptive',
@@ -80,6 +83,27 @@ describe('pr revert', () => {
     expect(totals).toEqual({ machinesAdded: 0, machinesRemoved: 2, machinesReplaced: 0 });
   });
 
+  it('undoes an edit of a profile that a canary has taken, and gives no cluster an expiry that has passed', async () => {
+    const fleet = await startFleet();
+    await fleet.land('butlerctl profile create small --workers 1');
+    await fleet.land('butlerctl cluster create cart --team payments --profile small --lb-pool 192.0.2.32-192.0.2.39');
+    const edited = await landed(fleet, 'butlerctl profile update small --memory 16Gi');
+    await fleet.land('butleradm rollout --all --profile small --allow-unknown-health');
+    expect(await fleet.land(`butlerctl pr revert ${edited}`)).toMatchObject({
+      changes: [],
+      profiles: [{ behind: ['payments/cart'] }],
+    });
+
+    for (const [from, to] of [
+      ['  deletionProtection', '  expiresAt: "2020-01-01T00:00:00Z"\n  deletionProtection'],
+      ['2020-', '2099-'],
+    ]) {
+      fleet.edit(SHOP, from, to);
+      await fleet.push();
+    }
+    expect((await fleet.attempt(`butlerctl pr revert ${head(fleet)}`)).stderr).toContain('which has passed');
+  });
+
   it('never removes a cluster, or brings back one that is deleted', async () => {
     const fleet = await startFleet();
     await fleet.ok('butlerctl cluster create cart --team payments --workers 1 --lb-pool 192.0.2.32-192.0.2.39 --local');
@@ -123,6 +147,10 @@ it("shows, renders and merges somebody's own branch, and leaves it there", async
   fleet.git('pull', '--quiet');
   await fleet.ok('butlerctl synth --check');
   expect(fleet.branches()).toContain('bot/grow');
+  expect((await fleet.json('butleradm history'))[0]).toMatchObject({
+    askedBy: 'test@example.com',
+    approvedBy: ['butler@localhost'],
+  });
 });
 
 it('records who asked, who merged and any emergency with no server, and tells only what is recent', async () => {
@@ -144,7 +172,7 @@ it('records who asked, who merged and any emergency with no server, and tells on
     /1 removed .*EMERGENCY by platform@example.com/,
   );
   expect((await fleet.ok('butleradm history -o csv')).stdout).toContain(",'=Down");
-  expect(await fleet.json('butleradm history --since 2099-01-01')).toEqual([]);
+  expect(await fleet.json('butleradm history --since 2200-01-01')).toEqual([]);
   for (const since of ['yesterday', '2027-02-30'])
     expect((await fleet.attempt(`butleradm history --since ${since}`)).status).toBe(2);
 });

@@ -12,8 +12,9 @@ import { failureOf } from '../support/forges/contract.js';
 import { scratchFolder } from '../support/forges/contributor.js';
 import { git } from '../support/forges/git.js';
 import { nightContract, nightFleet } from '../support/forges/night-contract.js';
-import { environmentOf, foundFleet, merge } from '../support/forges/proposal-contract.js';
+import { addTeam, environmentOf, foundFleet, merge, propose } from '../support/forges/proposal-contract.js';
 import { describeLab, eventually, type Gitea, startGitea } from '../support/lab/index.js';
+import { AWAITS_APPROVAL } from '../../gitops/forges/forge.js';
 
 const PEOPLE = ['paula', 'ann', 'oli', 'vic', 'abe', 'approver'];
 
@@ -57,6 +58,18 @@ function suite() {
         api('POST', `pulls/${id}/reviews`, { event: 'APPROVED', commit_id: headCommit }, login),
       protection: async () => ({ ...(await api('GET', 'branch_protections/main')).body, updated_at: undefined }),
     };
+  });
+
+  it('leaves the gate waiting if the token of a platform admin may not lift the reviews', async () => {
+    const { api, as } = await newFleet(nightFleet());
+    await protectBase(await as('alice').connect());
+    const { pullRequest } = await propose(as('paula'), addTeam('web'));
+    const statuses = `statuses/${pullRequest.headCommit}`;
+    await api('POST', statuses, { context: 'butler/prod', state: 'pending', description: AWAITS_APPROVAL });
+    expect(await failureOf(merge(as('paula'), '1', { emergency: 'Now' }))).toMatch(
+      /could not be lifted[^]*administrators/,
+    );
+    expect((await api('GET', statuses)).body).toMatchObject([{ status: 'pending' }]);
   });
 
   it("shows, renders and merges somebody's own pull request, and leaves its text and its branch alone", async () => {

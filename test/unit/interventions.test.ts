@@ -74,6 +74,12 @@ describe('a pause', () => {
       () => judge(RUNNING, fleetWith({ paused: true, state: 'Deleted' })),
       'cannot be deleted',
     ],
+    [
+      'removing a pool',
+      () => judge(PAUSED, fleetWith({ paused: true, machinePools: pools.slice(0, 1) })),
+      'pool batch cannot be removed',
+    ],
+    ['a new cluster', () => judge(fleetOf([]), PAUSED), 'cannot be paused yet'],
     ['a minor upgrade', () => judge(fleetWith({ ...older, paused: true }), PAUSED), 'one minor version at a time'],
     ['removing an addon', () => judge(fleetWith({ paused: true }, addon), PAUSED), 'would never be uninstalled'],
     ['removing an addon as it begins', () => judge(fleetWith({}, addon), PAUSED), undefined],

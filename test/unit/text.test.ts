@@ -52,8 +52,9 @@ function takes({ kind, path, schema }: (typeof FIELDS)[number], text: string) {
 }
 
 describe('every field of every kind', () => {
+  const isAnnotation = (path) => /^(metadata|spec.(imported|templates).+).annotations.key$/.test(path.join('.'));
   const taking = (text: string) =>
-    FIELDS.filter((field) => !field.schema.isFreeform && field.path[1] !== 'annotations' && takes(field, text))
+    FIELDS.filter((field) => !field.schema.isFreeform && !isAnnotation(field.path) && takes(field, text))
       .map(({ kind, path }) => `${kind} ${formatPath(path.slice(1))}`)
       .sort();
   const PROSE = [

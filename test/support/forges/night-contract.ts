@@ -13,7 +13,7 @@ import { cluster, resource } from '../fleet.js';
 import { failureOf } from './contract.js';
 import { git } from './git.js';
 import { twoTeams } from './people.js';
-import { merge, propose } from './proposal-contract.js';
+import { addTeam, merge, propose } from './proposal-contract.js';
 
 export const nightFleet = (config = {}) => ({
   ...twoTeams(),
@@ -92,13 +92,29 @@ export function nightContract(setUp: (files: ReturnType<typeof nightFleet>) => P
       /ann is no platform admin/,
     );
     if (!hasStatus) {
-      await failureOf(merge(as('alice'), pullRequest.id, { emergency: REASON }));
+      expect(await failureOf(merge(as('alice'), pullRequest.id, { emergency: REASON }))).toMatch(/jobs run again/);
       await runJobs(pullRequest);
     }
     expect(await merge(as('alice'), pullRequest.id, { emergency: REASON })).toMatchObject({ status: 'merged' });
     expect(await protection()).toEqual(before);
     for (const entry of [await history(), await history(false)])
       expect(entry).toMatchObject({ askedBy: 'alice', approvedBy: [], mergedBy: 'alice', emergency: REASON });
+  });
+
+  it('lets no other pull request merge by itself while an emergency has the reviews lifted', async () => {
+    const { as, proposed, runJobs } = await start();
+    const { pullRequest: other, autoMerge } = await propose(as('alice'), addTeam('web'), { autoMerge: true });
+    expect(autoMerge).toEqual({ status: 'on' });
+    const pullRequest = await proposed(scale(5));
+    await merge(as('alice'), pullRequest.id, { emergency: REASON }).catch(async () => {
+      await runJobs(pullRequest);
+      await merge(as('alice'), pullRequest.id, { emergency: REASON });
+    });
+    const { forge } = await as('alice').connect();
+    expect([(await forge.list()).map(({ id }) => id), await forge.services!.cancelAutoMerge(other.id)]).toEqual([
+      [other.id],
+      false,
+    ]);
   });
 
   it('takes no emergency past the gate', async () => {

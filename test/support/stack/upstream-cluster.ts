@@ -29,9 +29,12 @@ export async function makeUpstreamCluster(
   };
   const filledIn = readTemplate().replace(/\$\{(\w+)\}/g, (_, key) => variables[key]);
   const objects = parseAllDocuments(filledIn).map((document) => document.toJS());
-  // The one departure: a test host has no SSH server for the provider to ask.
+  // The first departure: a test host has no SSH server for the provider to ask.
   for (const { spec } of objects.filter(({ kind }) => kind === 'KubevirtMachineTemplate'))
     spec.template.spec.virtualMachineBootstrapCheck = { checkStrategy: 'none' };
+  // The second: Cluster API refuses the template's empty nodeRegistration when it makes a worker.
+  for (const { spec } of objects.filter(({ kind }) => kind === 'KubeadmConfigTemplate'))
+    spec.template.spec.joinConfiguration.nodeRegistration = { criSocket: variables.CRI_PATH };
 
   const { management } = user;
   const secret = objects.find(({ kind }) => kind === 'KubevirtCluster').spec.infraClusterSecretRef;

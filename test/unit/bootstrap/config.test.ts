@@ -43,7 +43,9 @@ describe("Go Butler's bootstrap.yaml", () => {
   });
 
   it('advises with keys that the file can have, and following the advice mends it', async () => {
-    const faulty = withFields('harvester', { 'talos.version': 'v1.9.0' });
+    const [tooOld] = await faultsOf(withFields('harvester', { 'talos.version': 'v1.9.0' }));
+    expect(tooOld.help).toContain('use a newer Talos');
+    const faulty = withFields('harvester', { 'talos.version': 'v1.11.0', 'cluster.kubernetesVersion': 'v1.30.2' });
     const [{ help }] = await faultsOf(faulty);
     expect(help).toMatch(/(?<!spec\.)cluster\.kubernetesVersion/);
     const mended = withFields('harvester', { 'talos.version': 'v1.11.0', 'cluster.kubernetesVersion': 'v1.33.4' });

@@ -181,7 +181,7 @@ describe('teams', () => {
       [people.vic, people.alice].map((each) => each.ok(`${shop}/history`)),
     );
     expect(founding).toEqual({ commit: inFull.commit, date: inFull.date, subject: 'A change beyond your team' });
-    expect(inFull.author).toBe('alice');
+    expect(inFull.author).toBe(emailOf('alice'));
   });
 });
 

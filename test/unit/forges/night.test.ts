@@ -14,7 +14,8 @@ describe.each(['github', 'gitlab'] as const)('a protected base on %s', (forge) =
         return workspace;
       },
       hasStatus: forge === 'github',
-      finishJobs({ headCommit }, exitCode) {
+      finishJobs({ id, headCommit }, exitCode) {
+        server.pullRequests[Number(id) - 1].pipeline = exitCode ? 'failed' : 'success';
         const ofJobs =
           forge === 'github' ? { [protection.checks[1]]: 'success' } : { pipeline: exitCode ? 'failed' : 'success' };
         server.statuses[headCommit] = { ...server.statuses[headCommit], ...ofJobs };
