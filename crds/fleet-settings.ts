@@ -22,6 +22,8 @@ export const cronSchedule = f.matching(
   'quote five fields as cron takes them, as in "*/15 * * * *"',
 );
 
+export const runnerLabel = f.matching(/^\w[\w.:/ -]*$/, "write a runner's label, such as self-hosted");
+
 export const fleetSettings = object({
   name: required(f.dnsLabel, "The fleet's name, which scopes its branches."),
   format: required(f.integer(1), 'The version of the repository layout.'),
@@ -40,6 +42,10 @@ export const fleetSettings = object({
   path: optional(
     f.matching(/^(?!(.*\/)?\.\.?(\/|$))[^/\\]+(\/[^/\\]+)*$/, 'write a folder such as fleets/prod'),
     "The fleet's folder in the repository. Default: its root.",
+  ),
+  runnerLabels: optional(
+    f.list(runnerLabel).min(1),
+    "The labels, or on GitLab the tags, of the runner for the fleet's jobs. Default: ubuntu-latest, and no tag.",
   ),
   rolloutSchedule: optional(
     cronSchedule,

@@ -1,7 +1,7 @@
 import { Command, Option } from 'clipanion';
 import { toSeconds } from '../../lib/units.js';
 import type { Check } from '../../management/health/check.js';
-import { DOCTOR_CHECKS, examineFleet, STATUS_CHECKS } from '../../management/health/examine.js';
+import { DOCTOR_CHECKS, examineFleet, STATUS_CHECKS, withForge } from '../../management/health/examine.js';
 import { LiveCommand } from '../base/live-command.js';
 import { EXIT } from '../context.js';
 import { durationOption } from '../input/options.js';
@@ -12,10 +12,13 @@ abstract class HealthCommand extends LiveCommand {
   stuckAfter = durationOption('--stuck-after', 'How long a change may take before it counts as stuck. Default: 1h');
 
   protected abstract readonly checks: readonly Check[];
+  protected readonly readsForge: boolean = false;
 
   protected async run(): Promise<number> {
     const fleet = await this.mergedFleet();
-    const report = await examineFleet(fleet, this.checks, this.connectOptions, toSeconds(this.stuckAfter ?? '1h'));
+    const ofCluster = await examineFleet(fleet, this.checks, this.connectOptions, toSeconds(this.stuckAfter ?? '1h'));
+    const hasServer = fleet.intent.settings.forge !== 'git';
+    const report = this.readsForge && hasServer ? await withForge(ofCluster, this.workspace()) : ofCluster;
     this.printer.result(report, (colours) => describeHealth(report, colours, this.wide || this.format === 'wide'));
     return report.healthy ? EXIT.done : EXIT.failed;
   }
@@ -38,13 +41,14 @@ class Doctor extends HealthCommand {
   static override paths = [['doctor']];
   static override usage = Command.Usage({
     category: 'The platform',
-    description: "Check all that status does, and the CRDs, providers' credentials and certificates too",
+    description: "Check all that status does, and the CRDs, credentials, certificates and the forge's settings too",
     examples: [
       ['Everything', '$0 doctor'],
       ['For a monitor', '$0 doctor -o json'],
     ],
   });
   protected readonly checks = DOCTOR_CHECKS;
+  protected override readonly readsForge = true;
 }
 
 export const commands = [Status, Doctor];

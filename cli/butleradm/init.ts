@@ -41,6 +41,9 @@ class Init extends ButlerCommand {
   toolSource = Option.String('--tool-source', {
     description: 'The Git or tarball URL that CI installs Butler from. Default: the clone that this one runs from',
   });
+  runnerLabels = Option.Array('--runner-label', {
+    description: "A label, or on GitLab a tag, of the runner for the fleet's jobs. Default: ubuntu-latest, and no tag",
+  });
   override format = formatOption();
 
   protected async run(): Promise<void> {
@@ -50,6 +53,7 @@ class Init extends ButlerCommand {
       ['--engine', 'engine', this.engine],
       ['--forge-api-url', 'forgeApiUrl', this.forgeApiUrl],
       ['--tool-source', 'toolSource', this.toolSource],
+      ['--runner-label', 'runnerLabels', this.runnerLabels],
     ]);
     const { folder, remote, example, login } = this;
     const { root, settings, status, pullRequest, diagnostics, hasGate } = await initFleet(
@@ -61,7 +65,9 @@ class Init extends ButlerCommand {
     const firstStep = example
       ? 'butlerctl cluster list'
       : 'butleradm provider create --from-file FILE   # a ProviderConfig, which says where machines run';
-    const protect = hasGate ? '  butleradm repo protect   # so that nothing merges without the gate' : undefined;
+    const protect = hasGate
+      ? '  butleradm repo protect   # once a pull request has passed the gate, so that none merges without it'
+      : undefined;
     const lines = pullRequest
       ? [
           `The remote has history, so the fleet ${name} is proposed as ${nameOf(pullRequest)}.`,

@@ -1,5 +1,5 @@
 import { Command, Option } from 'clipanion';
-import { cronSchedule } from '../../crds/fleet-settings.js';
+import { cronSchedule, runnerLabel } from '../../crds/fleet-settings.js';
 import { protectBase, syncRepository } from '../../gitops/ci/protect.js';
 import type { Protection } from '../../gitops/forges/forge.js';
 import { FleetCommand } from '../base/fleet-command.js';
@@ -21,11 +21,18 @@ class RepoSync extends FleetCommand {
   rolloutSchedule = Option.String('--rollout-schedule', {
     description: 'When a job runs `rollout continue`, as cron takes it, or off. Default: as butler.yaml says',
   });
+  runnerLabels = Option.Array('--runner-label', {
+    description: "A label, or on GitLab a tag, of the runner for the fleet's jobs. Default: as butler.yaml says",
+  });
 
   protected async run(): Promise<void> {
     const { rolloutSchedule: given } = this;
     const schedule = given === 'off' ? null : given && fromFlag(cronSchedule, '--rollout-schedule', given);
-    const proposal = await syncRepository(await this.workspace().connect(), schedule);
+    const runnerLabels = this.runnerLabels?.map((label) => fromFlag(runnerLabel, '--runner-label', label));
+    const proposal = await syncRepository(await this.workspace().connect(), {
+      rolloutSchedule: schedule,
+      runnerLabels,
+    });
     this.printer.result(
       {
         status: proposal?.status ?? 'nothing-to-change',
@@ -48,7 +55,8 @@ class RepoProtect extends FleetCommand {
   static override usage = Command.Usage({
     category,
     description: 'Make the forge require the gate and a review on the base branch',
-    details: "It needs the token of one of the repository's administrators, and keeps the protection that is there.",
+    details:
+      "It needs the token of one of the repository's administrators, and a pull request that has passed the gate. It keeps the protection that is there.",
     examples: [['After init, and after people have joined or left', '$0 repo protect']],
   });
 

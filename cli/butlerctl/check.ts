@@ -33,17 +33,22 @@ class Check extends FleetCommand {
   approve = Option.Boolean('--approve', false, {
     description: "As the platform's approving account, approve it if it needs no person",
   });
+  resume = Option.Boolean('--resume', false, {
+    description: "If it passes, let the gate's job pass that failed for want of an approval",
+  });
+  queued = Option.String('--queued', { description: "A merge queue's commit for it, to check and to give the status" });
 
   protected async run(): Promise<number> {
-    const { base, head, author, pr, comment, status, approve, repo, format, diff } = this;
+    const { base, head, author, pr, comment, status, approve, resume, queued, repo, format, diff } = this;
     // A variable that CI did not set must not switch a rule off.
-    for (const [name, value] of Object.entries({ head, author }))
+    for (const [name, value] of Object.entries({ head, author, queued }))
       if (value?.trim() === '') throw new UsageMistake(`--${name} is empty`);
     if (status && !head) throw new UsageMistake('--status is about a commit, so it needs --head');
+    if ((resume || queued) && (!head || !pr)) throw new UsageMistake('--resume and --queued need --head and --pr');
     if (approve && (!head || !pr || status))
       throw new UsageMistake('--approve needs --head and --pr, and does not go with --status');
 
-    const request = { base, head, author, pr, comment, status, approve };
+    const request = { base, head, author, pr, comment, status, approve, resume, queued };
     const flags = Object.entries({ ...request, repo, diff, output: format }).flatMap(([name, value]) =>
       value ? [value === true ? `--${name}` : `--${name}=${value}`] : [],
     );

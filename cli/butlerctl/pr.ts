@@ -17,6 +17,9 @@ import { describePlan, printReview } from '../print/plan.js';
 import type { Printer } from '../print/printer.js';
 import { details } from '../print/table.js';
 
+/** It must fit into every forge's merge message. */
+const LONGEST_REASON = 1000;
+
 const proposals = new ResourceCommands('pr', 'Proposals');
 const ALREADY_MERGED = 'The base holds all of it already. Close it with `butlerctl pr close`.';
 
@@ -90,6 +93,8 @@ export const commands = [
     }),
     async act(connection, wanted, { autoMerge, emergency, why, context, printer }) {
       if (emergency !== !!why?.trim()) throw new UsageMistake('--emergency and --reason TEXT go together');
+      if (why && why.length > LONGEST_REASON)
+        throw new UsageMistake(`--reason has more than ${LONGEST_REASON} characters`);
       if (emergency && autoMerge) throw new UsageMistake('--emergency merges now, so it does not go with --auto-merge');
       const { status, reason, unseen, pullRequest, review } = await mergePullRequest(connection, wanted, {
         autoMerge,

@@ -144,7 +144,7 @@ export class Changes {
         confirm: ({ plan }) => typeof effects === 'string' && effectsBeyond(effects, plan).length === 0,
       });
       await this.announce(status === 'merged' ? status : 'not merged', pullRequest, caller);
-      return status === 'merged' ? {} : refusalOf(status, review, caller.viewer);
+      return status === 'merged' || status === 'auto-merge' ? {} : refusalOf(status, review, caller.viewer);
     });
     return this.refusing(caller.viewer, work);
   }

@@ -1,30 +1,40 @@
-// GitHub Actions, and Gitea's, which read the same files.
+// The jobs that GitHub Actions and Gitea's have in common.
 import { toYamlInOrder } from '../../lib/yaml.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
-import {
-  APPROVER_ENVIRONMENT,
-  gateStatus,
-  ROLLOUT_ENVIRONMENT,
-  SYNCED_MARK,
-  type ForgeCi,
-  type Pipeline,
-} from './ci.js';
-import { globPattern } from './code-owners.js';
+import { APPROVER_ENVIRONMENT, gateStatus, ROLLOUT_ENVIRONMENT, SYNCED_MARK, type Pipeline } from './ci.js';
 import { gateSteps, NODE_VERSION, rolloutSteps, synthSteps } from './steps.js';
 
-const GITHUB_FOLDER = '.github/workflows';
-const GITEA_FOLDER = '.gitea/workflows';
+export const GITHUB_FOLDER = '.github/workflows';
+export const CHANGES = ['opened', 'reopened', 'synchronize', 'edited'];
+export const IS_OWN_BRANCH = 'github.event.pull_request.head.repo.id == github.event.pull_request.base.repo.id';
 
-const expression = (text: string): string => `\${{ ${text} }}`;
+export const expression = (text: string): string => `\${{ ${text} }}`;
 /** Actions evaluate `${{` in any value. */
 const literal = (text: string): string => text.replaceAll('${{', () => expression("'${{'"));
-const script = (lines: readonly string[]): string => `${lines.join('\n')}\n`;
-const synthJob = (fleet: string): string => `${gateStatus(fleet)}/synth`;
+export const script = (lines: readonly string[]): string => `${lines.join('\n')}\n`;
 
-const job = (name: string, checkout: object, step: object, conditions: object = {}): object => ({
-  name,
+const workflowFile = (warning: string, workflow: object): string =>
+  `${SYNCED_MARK}\n# ${warning}\n${toYamlInOrder(workflow)}`;
+
+// No workflow filters by path: a required check that does not run would hold up the repository's other pull requests.
+export const gateFile = (workflow: object): string =>
+  workflowFile("This job holds a token, so it must never check out or run the pull request's code.", workflow);
+
+export const common = ({ path = '.' }: FleetSettings): object => ({
+  FLEET: literal(path),
+  BUTLER_SOURCE_TOKEN: expression('secrets.BUTLER_SOURCE_TOKEN'),
+});
+
+export const job = (
+  settings: FleetSettings,
+  name: string,
+  checkout: object,
+  step: object,
+  conditions: object = {},
+): object => ({
+  name: `${gateStatus(settings.name)}/${name}`,
   ...conditions,
-  'runs-on': 'ubuntu-latest',
+  'runs-on': settings.runnerLabels ?? 'ubuntu-latest',
   'timeout-minutes': 30,
   steps: [
     { uses: 'actions/checkout@v4', with: checkout },
@@ -33,80 +43,82 @@ const job = (name: string, checkout: object, step: object, conditions: object = 
   ],
 });
 
-// Neither filters by path: a required check that does not run would hold up the repository's other pull requests.
+export const ofBase = ({ baseBranch }: FleetSettings): object => ({ ref: baseBranch, 'fetch-depth': 0 });
 
-function gateWorkflow(
-  { name, baseBranch, path = '.' }: FleetSettings,
-  tokenVariable: string,
-  approves: boolean,
-): string {
-  const number = expression('github.event.pull_request.number');
-  const judge = (...flags: string[]): string =>
-    script(['git fetch --no-tags origin "refs/pull/$PULL_REQUEST/head"', ...gateSteps('--author "$AUTHOR"', ...flags)]);
-  const check = {
+const NUMBER = expression('github.event.pull_request.number');
+
+export const oneAtATime = ({ name }: FleetSettings): object => ({
+  concurrency: { group: `butler-${name}-${NUMBER}`, 'cancel-in-progress': true },
+});
+
+/** `token` has the variable that holds the forge's token. */
+export const judgingJob = (
+  settings: FleetSettings,
+  name: string,
+  flags: readonly string[],
+  token: object,
+  conditions: object,
+): object => {
+  const step = {
     name: 'Judge the result of merging',
     env: {
-      FLEET: literal(path),
-      PULL_REQUEST: number,
+      ...common(settings),
+      PULL_REQUEST: NUMBER,
       HEAD_COMMIT: expression('github.event.pull_request.head.sha'),
       AUTHOR: expression('github.event.pull_request.user.login'),
-      [tokenVariable]: expression('github.token'),
+      ...token,
     },
-    run: judge('--comment', '--status'),
+    run: script([
+      'git fetch --no-tags origin "refs/pull/$PULL_REQUEST/head"',
+      ...gateSteps(['--author "$AUTHOR"', ...flags]),
+    ]),
   };
-  const approve = {
-    name: 'Approve it if it needs no person',
-    env: { ...check.env, [tokenVariable]: expression('secrets.BUTLER_APPROVER_TOKEN') },
-    run: judge('--approve'),
-  };
-  // Only this event runs the base's own copy of the file.
-  const afterGate = {
-    needs: 'gate',
-    if: "github.event_name == 'pull_request_target'",
-    environment: APPROVER_ENVIRONMENT,
-  };
-  const checkout = { ref: baseBranch, 'fetch-depth': 0 };
-  const isOwnBranch = 'github.event.pull_request.head.repo.id == github.event.pull_request.base.repo.id';
-  const conditions = {
-    // A review cannot be filtered by branch, and on a fork's pull request its job gets no token that could report.
-    if: `github.event.pull_request.base.ref == '${baseBranch}' && (!github.event.review || ${isOwnBranch})`,
-    concurrency: { group: `butler-${name}-${number}`, 'cancel-in-progress': true },
-  };
-  const workflow = {
-    name: `Butler ${name} gate`,
-    on: {
-      pull_request_target: { branches: [baseBranch], types: ['opened', 'reopened', 'synchronize', 'edited'] },
-      pull_request_review: { types: ['submitted', 'dismissed'] },
-    },
-    permissions: { contents: 'read', 'pull-requests': 'write', statuses: 'write' },
-    jobs: {
-      gate: job(`${gateStatus(name)}/gate`, checkout, check, conditions),
-      ...(approves && { approve: job(`${gateStatus(name)}/approve`, checkout, approve, afterGate) }),
-    },
-  };
-  return `${SYNCED_MARK}\n# This job holds a token, so it must never check out or run the pull request's code.\n${toYamlInOrder(workflow)}`;
-}
+  return job(settings, name, ofBase(settings), step, conditions);
+};
 
-function synthWorkflow({ name, baseBranch, path = '.' }: FleetSettings): string {
-  const synth = { name: 'Compare what is generated', env: { FLEET: literal(path) }, run: script(synthSteps()) };
+export const approvingJob = (settings: FleetSettings, tokenVariable: string, condition: string): object =>
+  judgingJob(
+    settings,
+    'approve',
+    ['--approve'],
+    { [tokenVariable]: expression('secrets.BUTLER_APPROVER_TOKEN') },
+    {
+      needs: 'gate',
+      if: condition,
+      environment: APPROVER_ENVIRONMENT,
+    },
+  );
+
+function synthWorkflow(settings: FleetSettings, moreEvents: object): string {
+  const { name, baseBranch } = settings;
+  const synth = {
+    name: 'Compare what is generated',
+    env: { ...common(settings), OWN_BRANCH: expression(IS_OWN_BRANCH) },
+    run: script([
+      // A fork gets no secret to install a private Butler with. Without an app, the gate has compared all that there is.
+      'if [ "$OWN_BRANCH" = false ] && [ -z "$(git -C "./$FLEET" ls-files "fleet/platform/*ts" fleet/generated)" ]; then exit; fi',
+      ...synthSteps(),
+    ]),
+  };
   const workflow = {
     name: `Butler ${name}`,
-    on: { pull_request: { branches: [baseBranch] } },
+    on: { pull_request: { branches: [baseBranch] }, ...moreEvents },
     permissions: { contents: 'read' },
-    jobs: { synth: job(synthJob(name), { 'persist-credentials': false }, synth) },
+    jobs: { synth: job(settings, 'synth', { 'persist-credentials': false }, synth) },
   };
-  return `${SYNCED_MARK}\n# This job runs the pull request's TypeScript, so it must be given no token or secret.\n${toYamlInOrder(workflow)}`;
+  return workflowFile(
+    "This job runs the pull request's TypeScript, so it must be given no token that can write.",
+    workflow,
+  );
 }
 
 /** With the job's own token, a pull request would start no gate, and its author would have no role. */
-function rolloutWorkflow(
-  { name, baseBranch, path = '.', rolloutSchedule: cron }: FleetSettings,
-  tokenVariable: string,
-): string {
+function rolloutWorkflow(settings: FleetSettings, tokenVariable: string): string {
+  const { name, baseBranch, rolloutSchedule: cron } = settings;
   const token = expression('secrets.BUTLER_ROLLOUT_TOKEN');
   const step = {
     name: 'Propose the next waves',
-    env: { FLEET: literal(path), BUTLER_KUBECONFIG: expression('secrets.BUTLER_KUBECONFIG'), [tokenVariable]: token },
+    env: { ...common(settings), BUTLER_KUBECONFIG: expression('secrets.BUTLER_KUBECONFIG'), [tokenVariable]: token },
     run: script(rolloutSteps()),
   };
   const conditions = { environment: ROLLOUT_ENVIRONMENT, concurrency: { group: `butler-${name}-rollout` } };
@@ -115,54 +127,27 @@ function rolloutWorkflow(
     on: { schedule: [{ cron }], workflow_dispatch: {} },
     permissions: { contents: 'read' },
     jobs: {
-      rollout: job(`${gateStatus(name)}/rollout`, { ref: baseBranch, 'fetch-depth': 0, token }, step, conditions),
+      rollout: job(settings, 'rollout', { ref: baseBranch, 'fetch-depth': 0, token }, step, conditions),
     },
   };
-  return `${SYNCED_MARK}\n# This job holds a platform admin's token, so it must only ever run the base branch's code.\n${toYamlInOrder(workflow)}`;
+  return workflowFile(
+    "This job holds a platform admin's token, so it must only ever run the base branch's code.",
+    workflow,
+  );
 }
 
-function workflows(settings: FleetSettings, folder: string, tokenVariable: string, approves = false): Pipeline {
+/** `gates` are the forge's own workflows, by the ending of their file. `moreEvents` also start the synth job. */
+export function workflows(
+  settings: FleetSettings,
+  folder: string,
+  tokenVariable: string,
+  gates: Readonly<Record<string, string>>,
+  moreEvents = {},
+): Pipeline {
   // A fleet's name has no dot, so no two fleets share a file.
   const file = (ending: string): string => `${folder}/butler-${settings.name}.${ending}`;
-  const files = new Map([
-    [file('yml'), gateWorkflow(settings, tokenVariable, approves)],
-    [file('synth.yml'), synthWorkflow(settings)],
-  ]);
+  const texts = { ...gates, 'synth.yml': synthWorkflow(settings, moreEvents) };
+  const files = new Map(Object.entries(texts).map(([ending, text]) => [file(ending), text]));
   if (!settings.rolloutSchedule) return { folder, files, obsolete: [file('rollout.yml')] };
   return { folder, files: files.set(file('rollout.yml'), rolloutWorkflow(settings, tokenVariable)) };
 }
-
-export const githubCi: ForgeCi = {
-  owners: {
-    searched: ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS'],
-    home: '.github/CODEOWNERS',
-    pattern: globPattern,
-  },
-  pipeline: (settings, _, approves) => Promise.resolve(workflows(settings, GITHUB_FOLDER, 'GITHUB_TOKEN', approves)),
-  checks: (fleet) => [gateStatus(fleet), synthJob(fleet)],
-};
-
-export const giteaCi: ForgeCi = {
-  owners: {
-    searched: ['CODEOWNERS', 'docs/CODEOWNERS', '.gitea/CODEOWNERS'],
-    home: '.gitea/CODEOWNERS',
-    // A regular expression for the whole path, from which Gitea first takes one level of backslashes.
-    pattern: (path) =>
-      path
-        .replace(/[.*+?^${}()|[\]!]/g, '\\\\$&')
-        .replace(/[ #]/g, '\\$&')
-        .replace(/\p{Cc}/gu, '[[:^print:]]')
-        .replace(/\/$/, '/.*'),
-  },
-  async pipeline(settings, repository, approves) {
-    // Gitea stops reading GitHub's folder as soon as its own exists.
-    const [own, githubs] = await Promise.all([repository.list(GITEA_FOLDER), repository.list(GITHUB_FOLDER)]);
-    return workflows(
-      settings,
-      own.length === 0 && githubs.length > 0 ? GITHUB_FOLDER : GITEA_FOLDER,
-      'GITEA_TOKEN',
-      approves,
-    );
-  },
-  checks: (fleet) => [gateStatus(fleet), `Butler ${fleet} / ${synthJob(fleet)} (pull_request)`],
-};

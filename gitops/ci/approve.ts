@@ -21,10 +21,11 @@ export async function approveIfSafe(forge: Forge, found: PullRequest, commit: st
   // The author's role would otherwise vouch for whatever somebody else has pushed.
   const pusher = await services.uncheckedPusher(found.id, () => false);
   if (pusher) return `Not approved: ${pusher} has pushed to it, and is not its author.`;
-  await services.approve(
+  const isNew = await services.approve(
     found,
     'This change is safe, within quota, and changes no access, so the platform lets it merge with no review.',
   );
-  if (!(await approvalsOf(services, found, review)).lack) await services.resumeGate(found);
+  // Only once, since a gate that runs again may start this job again.
+  if (isNew && !(await approvalsOf(services, found, review)).lack) await services.resumeGate(found);
   return `Approved as ${login}.`;
 }

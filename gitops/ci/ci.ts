@@ -8,6 +8,8 @@ export interface OwnersSyntax {
   /** Where a new one goes. */
   readonly home: string;
   pattern(path: string): string;
+  /** The forge ignores a larger file. */
+  readonly mostBytes?: number;
   /** Opens a fleet's rules. */
   heading?(fleet: string): string;
 }
@@ -28,6 +30,8 @@ export interface ForgeCi {
   pipeline(settings: FleetSettings, repository: Snapshot, approves?: boolean): Promise<Pipeline>;
   /** The statuses that the pipeline reports. */
   checks(fleet: string): string[];
+  /** Those that an earlier release required, and that these files do not report. */
+  retired?(fleet: string): string[];
 }
 
 export const gateStatus = (fleet: string): string => `butler/${fleet}`;

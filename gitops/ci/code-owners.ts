@@ -8,6 +8,9 @@ import type { OwnersSyntax } from './ci.js';
 import { platformOwners, teamOwners } from './owners.js';
 import { hasAutoApproval } from '../gate/auto-approval.js';
 
+/** They are repeated on many lines, and a forge asks each of them for a review. */
+const MOST_BORROWED = 50;
+
 const OF_THE_PLATFORM = [SETTINGS_FILE, '.butler/', '.gitattributes', `${INTENT_FOLDER}/`, `${RENDERED_FOLDER}/`];
 
 /** Imported clusters may be in a namespace of another name, which other teams may share. */
@@ -46,12 +49,15 @@ function rulesOf(fleet: Fleet, syntax: OwnersSyntax, gatePaths: readonly string[
   const admins = platformOwners(resources);
   const inFleet = (path: string): string => posix.join(intent.settings.path ?? '', path);
   const teams = resources.all('Team').toSorted((a, b) => compareText(a.metadata.name, b.metadata.name));
-  const everyone = [...admins, ...teams.flatMap((team) => teamOwners(resources, team))];
+  const borrowed = [...new Set([...admins, ...teams.flatMap((team) => teamOwners(resources, team))])].slice(
+    0,
+    MOST_BORROWED,
+  );
   const rules = (paths: readonly string[], logins: readonly string[], team = ''): string[] => {
     const approver = (hasAutoApproval(team, fleet) && config.autoApproval?.forgeLogin) || [];
     const own = new Set([...logins, ...admins]);
-    // Nobody may approve their own change, so a path with one owner borrows all the others.
-    const owners = [...(own.size === 1 ? new Set(everyone) : own)].concat(approver).map((login) => `@${login}`);
+    // Nobody may approve their own change, so a path with one owner borrows others.
+    const owners = [...(own.size === 1 ? borrowed : own)].concat(approver).map((login) => `@${login}`);
     return owners.length > 0 ? paths.map((path) => [syntax.pattern(path), ...owners].join(' ')) : [];
   };
   // Where the last match wins, the teams must come last.

@@ -2,9 +2,11 @@ import { posix } from 'node:path';
 import type { Fleet } from '../../apps/fleet.js';
 import type { ForgeType } from '../../crds/fleet-settings.js';
 import type { Snapshot } from '../layout.js';
-import { giteaCi, githubCi } from './actions.js';
+import { ButlerError } from '../../lib/errors.js';
 import type { ForgeCi } from './ci.js';
 import { isOwnedElsewhere, ownersIn, withCodeOwners } from './code-owners.js';
+import { giteaCi } from './gitea.js';
+import { githubCi } from './github.js';
 import { gitlabCi } from './gitlab.js';
 import { INSTALLER, INSTALLER_FILE } from './steps.js';
 
@@ -21,6 +23,7 @@ export interface GateFiles {
   /** Whether the gate can run without those changes. */
   readonly isInstalled: boolean;
   readonly checks: readonly string[];
+  readonly retired: readonly string[];
   /** Of every fleet in the repository, once the changes are made. */
   readonly owners: readonly string[];
   /** Whether CODEOWNERS is among the changes. */
@@ -44,6 +47,11 @@ export async function gateFiles(fleet: Fleet, repository: Snapshot): Promise<Gat
   const folder = pipeline.folder && `${pipeline.folder}/`;
   const takesFolder = folder && !(prefix && isOwnedElsewhere(owned, name, ci.owners, folder));
   const codeOwners = withCodeOwners(owned, fleet, ci.owners, takesFolder ? [folder] : [...pipeline.files.keys()]);
+  if (Buffer.byteLength(codeOwners) > (ci.owners.mostBytes ?? Infinity))
+    throw new ButlerError(
+      `${ownersFile} would be larger than the forge reads, so that no change would need an owner's approval`,
+      'give teams fewer admins and operators with a forgeLogin, or move some teams to a fleet in another repository',
+    );
 
   const wanted = [...toRun, [ownersFile, codeOwners] as const];
   const differing = [...wanted, ...obsolete.map((path) => [path, null] as const)].filter(
@@ -53,6 +61,7 @@ export async function gateFiles(fleet: Fleet, repository: Snapshot): Promise<Gat
     changes: new Map(differing.map(([path, text]) => [posix.relative(`/${prefix}`, `/${path}`), text])),
     isInstalled: [...toRun.keys()].every((path) => existing.has(path)),
     checks: ci.checks(name),
+    retired: ci.retired?.(name) ?? [],
     owners: ownersIn(codeOwners),
     areOwnersBehind: codeOwners !== owned,
   };

@@ -7,12 +7,13 @@ import { ButlerError } from '../../lib/errors.js';
 import { APPROVER_ENVIRONMENT, gateStatus, ROLLOUT_ENVIRONMENT, SYNCED_MARK, type ForgeCi } from './ci.js';
 import { globPattern } from './code-owners.js';
 import { gateSteps, NODE_VERSION, rolloutSteps, synthSteps } from './steps.js';
+import { GATE_ENVIRONMENT, gateRule, letsGateRun } from '../forges/gitlab-pipeline.js';
 
 const ROOT_FILE = '.gitlab-ci.yml';
 const USUAL_STAGE = 'test';
 
 function jobs(
-  { name, baseBranch, path = '.', rolloutSchedule }: FleetSettings,
+  { name, baseBranch, path = '.', rolloutSchedule, runnerLabels }: FleetSettings,
   stage: string,
   approves: boolean,
 ): string {
@@ -21,15 +22,16 @@ function jobs(
   const common = {
     stage,
     image: `node:${NODE_VERSION}`,
+    tags: runnerLabels,
     needs: [],
     // A default `before_script` would run the merge request's code next to the token.
     inherit: { default: false, variables: false },
-    rules: [{ if: `$CI_MERGE_REQUEST_TARGET_BRANCH_NAME == "${baseBranch}"` }],
+    rules: [gateRule(baseBranch)],
   };
   const toBase = ['git fetch --no-tags origin "refs/heads/$BASE_BRANCH"', 'git checkout --force --detach FETCH_HEAD'];
   const gate = {
     ...common,
-    environment: { name: 'butler-gate', action: 'verify' },
+    environment: { name: GATE_ENVIRONMENT, action: 'verify' },
     variables: {
       FLEET: folder,
       BASE_BRANCH: baseBranch,
@@ -38,7 +40,7 @@ function jobs(
       GIT_DEPTH: '0',
     },
     // GitLab's variables name whoever started the pipeline, so the tool asks it for the author.
-    script: [...toBase, ...gateSteps('--comment')],
+    script: [...toBase, ...gateSteps(['--comment'])],
   };
   // After the gate, which ends older approvals, and fails for want of this one.
   const approve = approves && {
@@ -46,7 +48,7 @@ function jobs(
     needs: [gateStatus(name)],
     rules: common.rules.map((rule) => ({ ...rule, when: 'always' })),
     environment: { name: APPROVER_ENVIRONMENT, action: 'verify' },
-    script: ['export GITLAB_TOKEN="$BUTLER_APPROVER_TOKEN"', ...toBase, ...gateSteps('--approve')],
+    script: ['export GITLAB_TOKEN="$BUTLER_APPROVER_TOKEN"', ...toBase, ...gateSteps(['--approve'])],
   };
   const synth = { ...common, variables: { FLEET: folder }, script: synthSteps() };
   const rollout = rolloutSchedule && {
@@ -79,6 +81,9 @@ function parse(text: string): Document.Parsed[] {
   );
 }
 
+const format = (documents: readonly Document[]): string =>
+  documents.map((each) => each.toString({ lineWidth: 0, flowCollectionPadding: false })).join('');
+
 const topLevel = (documents: readonly Document[], key: string): unknown[] =>
   [getAt(documents.at(-1)?.toJS({ maxAliasCount: -1 }), [key]) ?? []].flat();
 
@@ -91,7 +96,17 @@ function including(text: string, local: string): string {
   const list = pipeline.get('include', true);
   if (isSeq(list)) list.add(pipeline.createNode({ local }));
   else pipeline.set('include', pipeline.createNode([...included, { local }]));
-  return documents.map((each) => each.toString({ lineWidth: 0, flowCollectionPadding: false })).join('');
+  return format(documents);
+}
+
+/** Rules that are not written out in this file are left for `repo protect` to find. */
+function admitting(text: string, baseBranch: string): string {
+  const documents = parse(text);
+  const pipeline = documents.at(-1);
+  const rules = pipeline?.getIn(['workflow', 'rules'], true);
+  if (!pipeline || !isSeq(rules) || letsGateRun(rules.toJS(pipeline), baseBranch)) return text;
+  rules.items.unshift(pipeline.createNode(gateRule(baseBranch)));
+  return format(documents);
 }
 
 export const gitlabCi: ForgeCi = {
@@ -110,7 +125,7 @@ export const gitlabCi: ForgeCi = {
     return {
       files: new Map([
         [own, jobs(settings, stage ?? USUAL_STAGE, approves)],
-        [ROOT_FILE, including(root, `/${own}`)],
+        [ROOT_FILE, admitting(including(root, `/${own}`), settings.baseBranch)],
       ]),
     };
   },

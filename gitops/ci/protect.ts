@@ -4,7 +4,7 @@ import { requireValid } from '../diagnostic.js';
 import { withValue } from '../../lib/data.js';
 import { encodeLike } from '../../lib/encoding.js';
 import { ButlerError } from '../../lib/errors.js';
-import type { Protection } from '../forges/forge.js';
+import type { ForgeServices, Protection } from '../forges/forge.js';
 import { CommitTree } from '../git/commit-tree.js';
 import { loadFleet, readSource } from '../intent/load.js';
 import { rewrite } from '../intent/rewrite.js';
@@ -18,6 +18,7 @@ import type { Connection } from '../workspace.js';
 import { gateFiles, type GateFiles } from './gate-files.js';
 import { platformOwners } from './owners.js';
 import { isApprover } from '../gate/auto-approval.js';
+import type { FleetSettings } from '../../crds/fleet-settings.js';
 
 const ONE_ADMIN =
   "With one platform admin, any team's owner may approve changes to the platform and its gate. Add a second admin, and run this again, to keep that to admins.";
@@ -48,23 +49,34 @@ async function propose(connection: Connection, changes: FileChanges): Promise<Pu
   return publish(connection, { title: 'Update the gate and its code owners', topic: ['repo'], body, files: changes });
 }
 
-/** `null` takes it out. */
-async function withSchedule({ base }: Connection, schedule: string | null): Promise<FileChanges> {
+/** `null` takes one out. */
+export type JobSettings = { [Key in 'rolloutSchedule' | 'runnerLabels']?: FleetSettings[Key] | null };
+
+async function withSettings({ base }: Connection, settings: JobSettings): Promise<FileChanges> {
+  const given = Object.entries(settings).filter(([, value]) => value !== undefined);
+  if (given.length === 0) return new Map();
   const bytes = (await base.read([SETTINGS_FILE])).get(SETTINGS_FILE) ?? Buffer.alloc(0);
   const { text, documents } = new SourceFile(SETTINGS_FILE, bytes);
-  const edited = rewrite(text, withValue(documents[0], ['rolloutSchedule'], schedule ?? undefined));
-  if (edited === undefined) throw new ButlerError(`cannot edit ${SETTINGS_FILE}`, 'set rolloutSchedule there by hand');
+  const edited = rewrite(
+    text,
+    given.reduce((all, [key, value]) => withValue(all, [key], value ?? undefined), documents[0]),
+  );
+  if (edited === undefined)
+    throw new ButlerError(
+      `cannot edit ${SETTINGS_FILE}`,
+      `set ${given.map(([key]) => key).join(' and ')} there by hand`,
+    );
   return new Map(edited === text ? [] : [[SETTINGS_FILE, encodeLike(bytes, edited)]]);
 }
 
 /** Proposes the CI files and CODEOWNERS that the base should have. `undefined` if it has them. */
 export async function syncRepository(
   connection: Connection,
-  rolloutSchedule?: string | null,
+  settings: JobSettings = {},
 ): Promise<Published | undefined> {
-  const edits = rolloutSchedule === undefined ? undefined : await withSchedule(connection, rolloutSchedule);
+  const edits = await withSettings(connection, settings);
   const { gate } = await survey(connection, edits);
-  return propose(connection, new Map([...(edits ?? []), ...gate.changes]));
+  return propose(connection, new Map([...edits, ...gate.changes]));
 }
 
 export interface Protected {
@@ -86,16 +98,38 @@ function requireWorkingGate({ intent, resources }: Fleet, { isInstalled }: GateF
   if (!isInstalled) refuse("it lacks the gate's CI files", 'run `butleradm repo sync`, and merge that first');
 }
 
-export async function protectBase(connection: Connection): Promise<Protected> {
+/** What the forge should demand. */
+export async function wantedProtection(
+  connection: Connection,
+): Promise<{ fleet: Fleet; gate: GateFiles; services: ForgeServices; protection: Protection }> {
   const { fleet, gate } = await survey(connection);
   const { services } = connection.forge;
   if (!services) throw noServer();
-  requireWorkingGate(fleet, gate);
   // The forge reads CODEOWNERS from the base, where the proposer of the new one may be its only owner.
   const people = gate.owners.filter((login) => !isApprover(login, fleet));
   const review = people.length < 2 ? 'none' : gate.areOwnersBehind ? 'anybody' : 'owner';
-  const protection: Protection = { checks: gate.checks, owners: gate.owners, review };
+  // An older workflow gives its verdict in no other way.
+  const retired = gate.isInstalled ? gate.retired : [];
+  return { fleet, gate, services, protection: { checks: gate.checks, owners: gate.owners, review, retired } };
+}
+
+/** Only a run shows that there is a runner, and that it can install Butler and reach the forge. */
+async function requirePassedOnce(services: ForgeServices, { checks }: Protection, baseBranch: string): Promise<void> {
+  const unseen = (await services.rules()).requiresGate ? [] : await services.neverPassed(checks);
+  if (unseen.length > 0)
+    throw new ButlerError(
+      `no recent pull request has passed ${unseen.join(' and ')}, so a protected ${baseBranch} might take no merge at all`,
+      'open any pull request, and run this again once its checks pass. If they fail, read their logs. If they never start, name a runner with `butleradm repo sync --runner-label`',
+    );
+}
+
+export async function protectBase(connection: Connection): Promise<Protected> {
+  const { fleet, gate, services, protection } = await wantedProtection(connection);
+  requireWorkingGate(fleet, gate);
+  await requirePassedOnce(services, protection, connection.repository.baseBranch);
   const notes = await services.protect(protection);
-  if (review !== 'none' && platformOwners(fleet.resources).length === 1) notes.push(ONE_ADMIN);
+  for (const { message, help } of await services.drift(protection))
+    notes.push(`Not mended: ${message}.${help ? ` To mend it, ${help}.` : ''}`);
+  if (protection.review !== 'none' && platformOwners(fleet.resources).length === 1) notes.push(ONE_ADMIN);
   return { protection, notes, proposal: await propose(connection, gate.changes) };
 }

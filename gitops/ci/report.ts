@@ -50,7 +50,8 @@ export async function commentOn(
   shown?: Shown,
 ): Promise<void> {
   const record = shown ? `${shownLine(shown)}\n` : '';
-  const heading = `${record}**The gate of fleet \`${fleet}\` ${passes(verdict) ? 'passes' : 'refuses'} ${commit.slice(0, 12)}.**`;
+  const refusal = 'awaitsApproval' in verdict ? 'waits for an approval of' : 'refuses';
+  const heading = `${record}**The gate of fleet \`${fleet}\` ${passes(verdict) ? 'passes' : refusal} ${commit.slice(0, 12)}.**`;
   const isFault = verdict instanceof Error;
   const text = isFault
     ? faultsText(verdict)

@@ -18,6 +18,8 @@ import { supersede, unreviewedFaults, type Shown } from './reviewed.js';
 import { runTool, toolFor } from './switch-tool.js';
 import { hasEmergency } from '../proposals/emergency.js';
 import { approveIfSafe } from './approve.js';
+import { isRefusal } from '../forges/api-errors.js';
+import { queueFaults } from './queue.js';
 
 export interface GateRequest {
   readonly base: string;
@@ -30,6 +32,10 @@ export interface GateRequest {
   readonly status?: boolean;
   /** Approves it if it needs no person, instead of looking for approvals. */
   readonly approve?: boolean;
+  /** A merge queue's commit for it, which gets the status. */
+  readonly queued?: string;
+  /** If it passes, so does the gate's job that failed for want of an approval. */
+  readonly resume?: boolean;
 }
 
 export interface GateFrontEnd {
@@ -71,6 +77,7 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
     (await Repository.around(root, DEFAULT_SETTINGS, environment.env)) ?? (await workspace.repository());
   const [base, head] = [await treeAt(repository, request.base), await treeAt(repository, request.head ?? 'HEAD')];
   const { commit } = head;
+  const queued = request.queued ? await treeAt(repository, request.queued) : undefined;
   const hosted = request.comment || request.status || request.pr ? await forgeOf(workspace, base) : undefined;
   const services = hosted?.forge.services;
   const pullRequest = request.pr ? await services?.pullRequest(request.pr) : undefined;
@@ -87,16 +94,21 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
   async function report(verdict: Verdict): Promise<void> {
     if (!hosted || !services) return;
     const judged = { fleet: hosted.fleet, commit, verdict };
-    if (request.status) await reportStatus(hosted.forge, judged);
+    if (request.status) await reportStatus(hosted.forge, { ...judged, commit: queued?.commit ?? commit });
     if (!request.comment) return;
     const { pullRequest, shown } = thread ?? (await findThread(services, hosted.fleet));
-    await commentOn(hosted.forge, pullRequest.id, judged, shown);
+    await commentOn(hosted.forge, pullRequest.id, judged, shown).catch((error: unknown) => {
+      // On Gitea the job of a fork's pull request may only read.
+      if (!pullRequest.fromFork || !isRefusal(error, 403)) throw error;
+      environment.notify("This job may not comment on a fork's pull request, so the plan is only in its log.");
+    });
   }
 
   /** What stands in the way besides the rules: effects that nobody has seen, and consent to another plan. */
   async function reviewFaults({ plan, diagnostics }: Review): Promise<Diagnostic[]> {
     const isReviewable = !hasErrors(diagnostics) && (request.head || !(await hasUncommittedEdits(repository)));
     const faults = isReviewable ? await unreviewedFaults(base, proposed, plan) : [];
+    if (queued) faults.push(...(await queueFaults(base, head, queued)));
     if (!hosted || !services) return faults;
     if (request.comment) {
       const { pullRequest, shown: earlier } = await findThread(services, hosted.fleet);
@@ -112,13 +124,13 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
   async function withApprovals(review: Review): Promise<GateReview> {
     if (!services || !pullRequest || request.approve || hasErrors(review.diagnostics)) return review;
     const { counts, lack, isLeftToForge } = await approvalsOf(services, pullRequest, review);
-    const pusher = request.status ? await services.uncheckedPusher(pullRequest.id, counts) : undefined;
+    const pusher = request.head ? await services.uncheckedPusher(pullRequest.id, counts) : undefined;
     if (pusher) return { ...review, diagnostics: [...review.diagnostics, uncheckedPush(pusher)] };
     if (!lack || isLeftToForge) return review;
     // An emergency merge sets a status itself. It cannot pass a job.
     if (!request.status && (await hasEmergency(services, pullRequest, review.before.fleet))) return review;
     // A status can be pending. Without one, only the job's failure holds the merge up.
-    const severity = request.status && !lack.hasUncounted ? 'warning' : 'error';
+    const severity = request.status && !queued && !lack.hasUncounted ? 'warning' : 'error';
     const help = request.status ? lack.help : `${lack.help}; then run this job again, as \`butlerctl pr merge\` does`;
     const diagnostics = [...review.diagnostics, fileDiagnostic(SETTINGS_FILE, lack.message, help, severity)];
     return { ...review, diagnostics, awaitsApproval: true };
@@ -142,6 +154,8 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
   }
   const code = await frontEnd.print(review);
   await report(review);
+  if (request.resume && pullRequest?.headCommit === commit && !hasErrors(review.diagnostics))
+    await services?.passGate(pullRequest);
   if (request.approve && hosted && pullRequest)
     environment.notify(await approveIfSafe(hosted.forge, pullRequest, commit, review));
   return code;

@@ -4,6 +4,20 @@ import { SYNCED_MARK } from './ci.js';
 export const NODE_VERSION = '22';
 export const INSTALLER_FILE = '.butler/install.sh';
 
+/**
+ * A shell function that installs its argument into the current folder. BUTLER_SOURCE_TOKEN goes to the source's own
+ * server, and is written nowhere.
+ */
+export const NPM_INSTALL = String.raw`npm_install() (
+  site=$(printf '%s\n' "$1" | sed -n 's|^git+||; s|^\(https\{0,1\}://[^/]*\)/.*|\1|p')
+  if [ -n "$site" ] && [ -n "$(printenv BUTLER_SOURCE_TOKEN)" ]; then
+    export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="credential.$site.helper"
+    export GIT_CONFIG_VALUE_0='!echo username=butler; echo "password=$BUTLER_SOURCE_TOKEN"; true'
+    printf '%s/:_authToken=$%s\n' "$(printf '%s' "$site" | sed 's/^[a-z]*://')" '{BUTLER_SOURCE_TOKEN}' >.npmrc
+  fi
+  npm install --prefix . --no-audit --no-fund -- "$1"
+)`;
+
 /** It must read butler.yaml before there is a tool to read it with. */
 export const INSTALLER = String.raw`#!/bin/sh
 ${SYNCED_MARK}
@@ -20,12 +34,14 @@ setting() {
     sed "s/  *#.*//; s/^[\"']//; s/[\"' ]*\$//"
 }
 
+${NPM_INSTALL}
+
 tried=
 install_from() {
   settings=$1
   source=$(setting source | sed "s/{version}/$(setting version)/g")
   case $source in "$tried") return 1 ;; *[/:]*) tried=$source ;; *) return 1 ;; esac
-  (cd "$folder" && npm install --prefix . --no-audit --no-fund -- "$source")
+  (cd "$folder" && npm_install "$source")
 }
 
 install_from "$(cat butler.yaml)" && exit
@@ -37,6 +53,7 @@ if [ $# -gt 1 ] && edits "HEAD...$2" && edits "HEAD..$2"; then
 fi
 echo 'error: Butler could not be installed. butler.yaml needs "version:" and "source:", a line each under "tool:".' >&2
 echo '  fix: give the Git or tarball URL that Butler is installed from, such as git+https://HOST/butler.git#v{version}' >&2
+echo '  If that is private, put a token that may read it in the secret BUTLER_SOURCE_TOKEN.' >&2
 exit 1
 `;
 
@@ -44,14 +61,15 @@ const install = (more = ''): string[] => ['tool=$(mktemp -d)', `sh "./$FLEET/${I
 const BUTLERCTL = '"$tool/node_modules/.bin/butlerctl"';
 
 /** Runs in a checkout of the base. The head is only read, as Git objects. */
-export const gateSteps = (...flags: string[]): string[] => [
+export const gateSteps = (flags: readonly string[], base = 'HEAD'): string[] => [
   ...install(' "$HEAD_COMMIT"'),
-  `${BUTLERCTL} check --repo "./$FLEET" --base HEAD --head "$HEAD_COMMIT" --pr "$PULL_REQUEST" ${flags.join(' ')}`,
+  `${BUTLERCTL} check --repo "./$FLEET" --base ${base} --head "$HEAD_COMMIT" --pr "$PULL_REQUEST" ${flags.join(' ')}`,
 ];
 
 /** Runs in a checkout of the head, and runs its TypeScript. */
 export const synthSteps = (): string[] => [
   ...install(),
+  'unset BUTLER_SOURCE_TOKEN',
   'cd "./$FLEET"',
   'if [ -f package-lock.json ]; then npm ci --ignore-scripts; fi',
   `${BUTLERCTL} synth --check`,

@@ -15,6 +15,7 @@ import { SETTINGS_FILE } from '../layout.js';
 import { pinIn } from '../merge/readings.js';
 import { isNewerThanThisTool, TOOL_VERSION } from '../tool.js';
 import type { Environment } from '../workspace.js';
+import { NPM_INSTALL } from './steps.js';
 
 /** A Git source is built as it is installed. */
 const INSTALL_MINUTES = 15;
@@ -72,8 +73,7 @@ export function runTool(
   return inScratchFolder(async (folder) => {
     const shown = withoutCredentials(source);
     notify(`Switching to Butler ${version}, from ${shown}`);
-    const install = ['install', '--prefix', '.', '--no-audit', '--no-fund', '--', source];
-    const { timedOut } = await run('npm', install, {
+    const { timedOut } = await run('sh', ['-c', `${NPM_INSTALL}\nnpm_install "$1"`, 'sh', source], {
       cwd: folder,
       env,
       stdio: ['ignore', 2, 2],

@@ -60,7 +60,20 @@ export interface Protection {
   readonly review: 'none' | 'anybody' | 'owner';
   /** The logins of all owners, for a forge that cannot require them path by path. */
   readonly owners: readonly string[];
+  /** Checks that nothing reports any more, and that would hold up every merge. */
+  readonly retired?: readonly string[];
 }
+
+/** A setting of the forge that is not what the gate needs. */
+export interface Drift {
+  readonly message: string;
+  /** Where `repo protect` does not mend it. */
+  readonly help?: string;
+}
+
+/** Gitea's name for the status that it gives the gate's job. */
+export const giteaGateCheck = (fleet: string): string =>
+  `Butler ${fleet} gate / butler/${fleet}/gate (pull_request_target)`;
 
 /** What the base branch demands. A rule is `undefined` where the caller may not read it. */
 export interface BaseRules {
@@ -108,8 +121,8 @@ export interface ForgeServices {
   keptComment(id: string, marker: string): Promise<string | undefined>;
   comments(id: string): Promise<Comment[]>;
   approvals(id: string): Promise<Approval[]>;
-  /** Approves its `headCommit`, as the caller. */
-  approve(pullRequest: PullRequest, words: string): Promise<void>;
+  /** Approves its `headCommit`, as the caller. False if the caller had already. */
+  approve(pullRequest: PullRequest, words: string): Promise<boolean>;
   /**
    * The base demands no approval while `merge` runs, and its checks as always. It takes an administrator's token, and
    * first turns off the auto-merge of every other pull request.
@@ -118,6 +131,8 @@ export interface ForgeServices {
   approvalRules(id: string): Promise<ApprovalRules>;
   /** Lets a gate go on that stopped only for want of an approval, which the caller has now seen. */
   resumeGate(pullRequest: PullRequest): Promise<void>;
+  /** For a job that has just judged it as the gate's own job would, and found no fault. */
+  passGate(pullRequest: PullRequest): Promise<void>;
   /** Runs a failed gate again, on a forge where an edit of the pull request's text does not. */
   retryGate(pullRequest: PullRequest): Promise<void>;
   /** False if the caller may not. A forge that cannot single these out dismisses all. */
@@ -126,6 +141,12 @@ export interface ForgeServices {
   /** Whoever pushed last and could still be the only approver, on a forge whose own rules cannot prevent that. */
   uncheckedPusher(id: string, counts?: (login: string) => boolean): Promise<string | undefined>;
   rules(): Promise<BaseRules>;
+  /** Whether pull requests reach the base through a merge queue. */
+  hasQueue(): Promise<boolean>;
+  /** Those of the checks that no recent pull request has passed. */
+  neverPassed(checks: readonly string[]): Promise<string[]>;
+  /** It takes an administrator's token. */
+  drift(protection: Protection): Promise<Drift[]>;
   /** Has the forge merge it once the base's rules are met. Refuses unless those rules hold it to what was reviewed. */
   autoMerge(pullRequest: PullRequest, record?: string): Promise<void>;
   /** Gives whether it was on. */

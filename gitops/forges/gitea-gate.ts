@@ -1,32 +1,20 @@
 import { z } from 'zod';
 import { ButlerError } from '../../lib/errors.js';
 import { unless } from './api-errors.js';
-import type { Approval, ApprovalRules, BaseRules, Comment, CommitStatus, Protection, PullRequest } from './forge.js';
+import type { Approval, ApprovalRules, Comment, CommitStatus, PullRequest } from './forge.js';
 import type { JsonClient } from './json-client.js';
-import type { GateApi, HostedPullRequest, ReviewDemand } from './pull-request-api.js';
+import type { GateApi, HostedPullRequest } from './pull-request-api.js';
+import type { GiteaProtection } from './gitea-protection.js';
 
 const comment = z
   .object({ id: z.number(), body: z.string(), user: z.object({ login: z.string() }).nullable() })
   .transform(({ id, body, user }): Comment => ({ id, body, author: user?.login ?? 'ghost' }));
 
-const rule = z.object({
-  status_check_contexts: z.string().array().nullable(),
-  required_approvals: z.number(),
-  block_on_outdated_branch: z.boolean(),
-  enable_push: z.boolean(),
-  enable_force_push: z.boolean().optional(),
-});
-
 const MOST_EMPTY_PAGES = 20;
+/** Its coming or going is an edit that nobody sees. */
+const WAKE_MARK = '\n<!-- butler: run again -->';
 
-/** All that Gitea shows a member of a branch's rule. */
-const branchRules = rule.pick({ status_check_contexts: true, required_approvals: true }).extend({
-  protected: z.boolean(),
-  enable_status_check: z.boolean(),
-  /** Empty for anybody but an administrator. */
-  effective_branch_protection_name: z.string(),
-});
-const status = z.object({ id: z.number(), context: z.string(), description: z.string() });
+const pullText = z.object({ body: z.string(), head: z.object({ sha: z.string() }) });
 const person = z.object({ login: z.string() }).nullable();
 const event = z.object({ type: z.string(), body: z.string(), user: person, review_id: z.number() });
 const review = z.object({
@@ -43,6 +31,7 @@ export class GiteaGate implements GateApi {
   constructor(
     private readonly client: JsonClient,
     private readonly repository: string,
+    private readonly protection: GiteaProtection,
   ) {}
 
   /** Gitea sends them all at once. */
@@ -75,15 +64,6 @@ export class GiteaGate implements GateApi {
     });
   }
 
-  /** Gitea's own override, `force_merge`, would skip the gate too. */
-  async reviewDemand(branch: string): Promise<ReviewDemand | undefined> {
-    const { required_approvals: required, effective_branch_protection_name: name } = await this.branch(branch);
-    const path = `${this.repository}/branch_protections/${encodeURIComponent(name || branch)}`;
-    const demand = (required_approvals: number): Promise<unknown> =>
-      this.client.send('PATCH', path, { required_approvals });
-    return required > 0 ? { lift: () => demand(0), restore: () => demand(required) } : undefined;
-  }
-
   private async approvingReviews(id: string): Promise<z.output<typeof review>[]> {
     const reviews = await this.everyPage(review, `pulls/${id}/reviews`);
     return reviews.filter(({ state, official, dismissed }) => state === 'APPROVED' && official && !dismissed);
@@ -104,20 +84,42 @@ export class GiteaGate implements GateApi {
     await this.client.send('POST', `${this.repository}/statuses/${commit}`, { context: name, state, description });
   }
 
-  async statusOf(commit: string, name: string): Promise<string | undefined> {
-    const all = await this.everyPage(status, `commits/${commit}/statuses`);
-    return all.filter(({ context }) => context === name).sort((a, b) => b.id - a.id)[0]?.description;
+  private async failedJob(commit: string): Promise<{ run?: string } | undefined> {
+    const latest = (await this.protection.statuses(commit)).find(
+      ({ context }) => context === this.protection.gateCheck,
+    );
+    return latest?.status === 'failure' ? { run: /\/actions\/runs\/(\d+)/.exec(latest.target_url)?.[1] } : undefined;
+  }
+
+  /** Gitea 1.25 has no API for this, but on every version a person's edit of the text starts the gate. */
+  async retryJobs(id: string): Promise<boolean> {
+    const path = `${this.repository}/pulls/${id}`;
+    const { body, head } = await this.client.ask(pullText, 'GET', path);
+    if (!(await this.failedJob(head.sha))) return false;
+    await this.client.send('PATCH', path, {
+      body: body.endsWith(WAKE_MARK) ? body.slice(0, -WAKE_MARK.length) : body + WAKE_MARK,
+    });
+    return true;
+  }
+
+  /** A job's edit starts nothing. From 1.26 its token can run another job again, and until then it can set a status. */
+  async passJob({ headCommit }: PullRequest): Promise<void> {
+    const failed = await this.failedJob(headCommit);
+    if (!failed) return;
+    if (await unless([404, 405], this.client.send('POST', `${this.repository}/actions/runs/${failed.run}/rerun`)))
+      return;
+    await this.reportStatus(headCommit, { name: this.protection.gateCheck, passed: true, description: 'Approved' });
   }
 
   async approvalRules(_: string, baseBranch: string): Promise<ApprovalRules> {
-    return { required: (await this.branch(baseBranch)).required_approvals };
+    return { required: (await this.protection.branch(baseBranch)).required_approvals };
   }
 
   async uncheckedPusher(
     { id, author, baseBranch, headCommit }: HostedPullRequest,
     counts: (login: string) => boolean,
   ): Promise<string | undefined> {
-    if ((await this.branch(baseBranch)).required_approvals === 0) return undefined;
+    if ((await this.protection.branch(baseBranch)).required_approvals === 0) return undefined;
     const isPush = ({ type }: z.output<typeof event>): boolean => type === 'pull_push';
     const endsAtHead = (events: z.output<typeof event>[]): boolean =>
       !!events.findLast(isPush)?.body.includes(headCommit);
@@ -151,46 +153,5 @@ export class GiteaGate implements GateApi {
       empty++;
     }
     return items;
-  }
-
-  private branch(name: string): Promise<z.output<typeof branchRules>> {
-    return this.client.ask(branchRules, 'GET', `${this.repository}/branches/${encodeURIComponent(name)}`);
-  }
-
-  async rules(branch: string, gate: string): Promise<BaseRules> {
-    const { effective_branch_protection_name: name, ...shown } = await this.branch(branch);
-    const path = `${this.repository}/branch_protections/${encodeURIComponent(name)}`;
-    const whole = name ? await unless([403, 404], this.client.ask(rule, 'GET', path)) : undefined;
-    return {
-      isProtected: shown.protected,
-      requiresGate: shown.enable_status_check && !!shown.status_check_contexts?.includes(gate),
-      requiresUpToDate: shown.protected && whole?.block_on_outdated_branch,
-      refusesForcePush: shown.protected && whole && !(whole.enable_push && whole.enable_force_push),
-    };
-  }
-
-  async protect(branch: string, { checks, review, owners }: Protection): Promise<string[]> {
-    const rules = `${this.repository}/branch_protections`;
-    const own = `${rules}/${encodeURIComponent(branch)}`;
-    const existing = await unless([404], this.client.ask(rule, 'GET', own));
-    const approvals = review !== 'none' && {
-      required_approvals: Math.max(1, existing?.required_approvals ?? 0),
-      enable_approvals_whitelist: true,
-      approvals_whitelist_username: owners,
-    };
-    const settings = {
-      enable_push: false,
-      enable_status_check: true,
-      status_check_contexts: [...new Set([...(existing?.status_check_contexts ?? []), ...checks])],
-      block_on_outdated_branch: true,
-      block_on_rejected_reviews: true,
-      block_admin_merge_override: true,
-      dismiss_stale_approvals: true,
-      ignore_stale_approvals: true,
-      ...approvals,
-    };
-    if (existing) await this.client.send('PATCH', own, settings);
-    else await this.client.send('POST', rules, { rule_name: branch, ...settings });
-    return ['Actions must be on for the repository, with a runner for ubuntu-latest, or the checks never report.'];
   }
 }

@@ -4,6 +4,7 @@ import { apiRoot, parseCloneUrl } from './address.js';
 import { Refusal, unless } from './api-errors.js';
 import { Connection } from './connection.js';
 import {
+  giteaGateCheck,
   isProposal,
   type Draft,
   type Forge,
@@ -15,6 +16,7 @@ import { GiteaGate } from './gitea-gate.js';
 import { HostedForge } from './hosted.js';
 import { JsonClient } from './json-client.js';
 import type { CreateObstacle, HostedPullRequest, MergeObstacle, PullRequestApi, Wording } from './pull-request-api.js';
+import { GiteaProtection } from './gitea-protection.js';
 
 export function locateOnGitea(options: Whereabouts): { root: string; repository: string } {
   const clone = parseCloneUrl(options.remoteUrl);
@@ -30,7 +32,14 @@ export async function openGitea(options: HostedForgeOptions): Promise<Forge> {
   const api = { name: 'Gitea', root, repository, tokenSource: 'GITEA_TOKEN', tokenNeeds };
   const connection = Connection.fromEnvironment(api, options);
   const [client, path] = [new JsonClient(connection), `/repos/${escapePath(repository)}`];
-  return new HostedForge(new GiteaApi(client, path), new GiteaGate(client, path), connection, options);
+  const protection = new GiteaProtection(client, path, giteaGateCheck(options.branchPrefix.split('/')[1] ?? ''));
+  return new HostedForge(
+    new GiteaApi(client, path),
+    new GiteaGate(client, path, protection),
+    protection,
+    connection,
+    options,
+  );
 }
 
 const user = z.object({ login: z.string() });
@@ -82,8 +91,8 @@ const mergeStyles = [
 const escapePath = (path: string): string => path.split('/').map(encodeURIComponent).join('/');
 
 class GiteaApi implements PullRequestApi {
-  /** Even fully escaped, this stays below the 1 MiB that proxies in front of Gitea tend to allow. */
-  readonly bodyLimit = 150_000;
+  /** Gitea's merge button hands the body to Git as one argument, which Linux ends at 128 KiB. */
+  readonly bodyLimit = 100_000;
 
   constructor(
     private readonly client: JsonClient,

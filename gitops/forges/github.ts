@@ -8,6 +8,8 @@ import { GitHubGate } from './github-gate.js';
 import { HostedForge } from './hosted.js';
 import { everyPage } from './paging.js';
 import type { CreateObstacle, HostedPullRequest, MergeObstacle, PullRequestApi, Wording } from './pull-request-api.js';
+import { GitHubProtection } from './github-protection.js';
+import { GitHubRulesets } from './github-rulesets.js';
 
 type Pulls = RestEndpointMethodTypes['pulls'];
 type GitHubPull = Pulls['get']['response']['data'] | Pulls['list']['response']['data'][number];
@@ -30,7 +32,14 @@ export async function openGitHub(options: HostedForgeOptions): Promise<Forge> {
   };
   const connection = new Connection(api, token, options);
   const [octokit, repository] = [octokitOver(connection), { owner, repo }];
-  return new HostedForge(new GitHubApi(octokit, repository), new GitHubGate(octokit, repository), connection, options);
+  const parts = [octokit, repository, new GitHubRulesets(octokit, repository)] as const;
+  return new HostedForge(
+    new GitHubApi(octokit, repository),
+    new GitHubGate(...parts),
+    new GitHubProtection(...parts),
+    connection,
+    options,
+  );
 }
 
 function octokitOver(connection: Connection): Octokit {
@@ -78,8 +87,10 @@ class GitHubApi implements PullRequestApi {
   }
 
   async bringing(commit_sha: string): Promise<string[]> {
-    const { data } = await this.octokit.repos.listPullRequestsAssociatedWithCommit({ ...this.repository, commit_sha });
-    return data.filter(({ merged_at }) => merged_at).map(({ number }) => String(number));
+    const found = await everyPage((page) =>
+      this.octokit.repos.listPullRequestsAssociatedWithCommit({ ...this.repository, commit_sha, ...page }),
+    );
+    return found.filter(({ merged_at }) => merged_at).map(({ number }) => String(number));
   }
 
   async create({ branch, title, body }: Draft, base: string): Promise<HostedPullRequest> {

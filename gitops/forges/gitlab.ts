@@ -10,6 +10,8 @@ import { GitLabGate } from './gitlab-gate.js';
 import { disarm, restore } from './gitlab-text.js';
 import { HostedForge } from './hosted.js';
 import type { CreateObstacle, HostedPullRequest, MergeObstacle, PullRequestApi, Wording } from './pull-request-api.js';
+import { GitLabProtection } from './gitlab-protection.js';
+import { TOKEN_VARIABLE_HELP } from './gitlab-pipeline.js';
 
 export function locateOnGitLab(options: Whereabouts): { root: string; project: string } {
   const clone = parseCloneUrl(options.remoteUrl);
@@ -27,9 +29,17 @@ export function locateOnGitLab(options: Whereabouts): { root: string; project: s
 export async function openGitLab(options: HostedForgeOptions): Promise<Forge> {
   const { root, project } = locateOnGitLab(options);
   const api = { name: 'GitLab', root, repository: project, tokenSource: 'GITLAB_TOKEN', tokenNeeds: 'the `api` scope' };
+  if (options.env.GITLAB_CI && !options.env.GITLAB_TOKEN?.trim())
+    throw new ButlerError('GITLAB_TOKEN did not reach this job', TOKEN_VARIABLE_HELP);
   const connection = Connection.fromEnvironment(api, options);
   const gitlab = [gitlabOver(connection), project, connection] as const;
-  return new HostedForge(new GitLabApi(...gitlab), new GitLabGate(...gitlab), connection, options);
+  return new HostedForge(
+    new GitLabApi(...gitlab),
+    new GitLabGate(...gitlab),
+    new GitLabProtection(...gitlab),
+    connection,
+    options,
+  );
 }
 
 const user = z.object({ username: z.string() });

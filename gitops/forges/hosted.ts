@@ -2,10 +2,11 @@ import { ButlerError, messageOf } from '../../lib/errors.js';
 import { MergeBlocked, Refusal, Retryable, retryIfUnanswered, unless } from './api-errors.js';
 import type { Connection } from './connection.js';
 import { AWAITS_APPROVAL, isProposal, type ApprovalRules, type Comment, type MergedPullRequest } from './forge.js';
-import type { Approval, BaseRules, CommitStatus, Draft, Forge, ForgeServices } from './forge.js';
+import type { Approval, BaseRules, CommitStatus, Draft, Drift, Forge, ForgeServices } from './forge.js';
 import type { HostedForgeOptions, Protection, PullRequest } from './forge.js';
-import type { GateApi, HostedPullRequest, MergeObstacle, PullRequestApi } from './pull-request-api.js';
+import type { GateApi, HostedPullRequest, MergeObstacle, ProtectionApi, PullRequestApi } from './pull-request-api.js';
 import { whileLifted } from './lifted-reviews.js';
+import { Moved } from '../git/repository.js';
 
 /** Every forge refuses or cuts a title at about 255 characters. */
 const titleLimit = 240;
@@ -18,6 +19,7 @@ export class HostedForge implements Forge, ForgeServices {
   constructor(
     private readonly api: PullRequestApi,
     private readonly gate: GateApi,
+    private readonly protection: ProtectionApi,
     private readonly connection: Connection,
     private readonly options: Pick<HostedForgeOptions, 'baseBranch' | 'branchPrefix' | 'notify'>,
   ) {
@@ -108,13 +110,13 @@ export class HostedForge implements Forge, ForgeServices {
     return this.gate.comments(id);
   }
 
-  async approve(pullRequest: PullRequest, words: string): Promise<void> {
+  async approve(pullRequest: PullRequest, words: string): Promise<boolean> {
     const login = await this.login();
-    await this.connection.retry(async () => {
+    return this.connection.retry(async (isRetry) => {
       const { id, headCommit } = pullRequest;
       const given = await this.approvals(id);
-      if (given.some((each) => each.login === login && (each.commit ?? headCommit) === headCommit)) return;
-      return this.gate.approve(pullRequest, words).catch(retryIfUnanswered);
+      if (given.some((each) => each.login === login && (each.commit ?? headCommit) === headCommit)) return isRetry;
+      return this.gate.approve(pullRequest, words).then(() => true, retryIfUnanswered);
     });
   }
 
@@ -128,7 +130,7 @@ export class HostedForge implements Forge, ForgeServices {
         reason,
       );
     }
-    const demand = await this.gate.reviewDemand(baseBranch);
+    const demand = await this.protection.reviewDemand(baseBranch);
     // They would merge unreviewed meanwhile. They are behind afterwards in any case.
     for (const other of demand ? await this.listAll() : [])
       if (other.id !== id && (await this.cancelAutoMerge(other.id)))
@@ -180,6 +182,10 @@ export class HostedForge implements Forge, ForgeServices {
     await unless([401, 403, 404], resume());
   }
 
+  async passGate(pullRequest: PullRequest): Promise<void> {
+    await (this.gate.passJob?.(pullRequest) ?? this.resumeGate(pullRequest));
+  }
+
   async retryGate({ id }: PullRequest): Promise<void> {
     if (this.gate.retryJobs) await unless([401, 403, 404], this.gate.retryJobs(id));
   }
@@ -194,7 +200,19 @@ export class HostedForge implements Forge, ForgeServices {
   }
 
   rules(): Promise<BaseRules> {
-    return this.gate.rules(this.options.baseBranch, this.gateName);
+    return this.protection.rules(this.options.baseBranch, this.gateName);
+  }
+
+  async hasQueue(): Promise<boolean> {
+    return !!(await this.protection.hasQueue?.(this.options.baseBranch));
+  }
+
+  neverPassed(checks: readonly string[]): Promise<string[]> {
+    return this.protection.neverPassed(checks);
+  }
+
+  drift(protection: Protection): Promise<Drift[]> {
+    return this.protection.drift(this.options.baseBranch, protection);
   }
 
   async autoMerge(pullRequest: PullRequest, record?: string): Promise<void> {
@@ -217,7 +235,7 @@ export class HostedForge implements Forge, ForgeServices {
   protect(protection: Protection): Promise<string[]> {
     const { baseBranch } = this.options;
     return this.connection.retry(() =>
-      this.gate.protect(baseBranch, protection).catch((error: unknown) => {
+      this.protection.protect(baseBranch, protection).catch((error: unknown) => {
         if (!(error instanceof Refusal)) return retryIfUnanswered(error);
         throw new ButlerError(
           `${baseBranch} could not be protected: ${error.message}`,
@@ -353,5 +371,6 @@ function notMerged({ id, branch, url }: PullRequest, { kind, reason }: MergeObst
   };
   const [problem, help] = explanations[kind];
   const message = `pull request ${id} was not merged: ${problem} (${reason})`;
-  return kind === 'blocked' ? new MergeBlocked(message, help, reason) : new ButlerError(message, help);
+  if (kind === 'blocked') return new MergeBlocked(message, help, reason);
+  return new (kind === 'head-moved' ? ButlerError : Moved)(message, help);
 }

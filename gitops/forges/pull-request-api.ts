@@ -4,6 +4,7 @@ import type {
   ApprovalRules,
   BaseRules,
   Draft,
+  Drift,
   Forge,
   ForgeServices,
   Protection,
@@ -54,7 +55,8 @@ export interface ReviewDemand {
 }
 
 /** One forge's dialect for what the gate needs. */
-export interface GateApi extends Pick<ForgeServices, 'comments' | 'approvals' | 'approve' | 'reportStatus'> {
+export interface GateApi extends Pick<ForgeServices, 'comments' | 'approvals' | 'reportStatus'> {
+  approve(pullRequest: PullRequest, words: string): Promise<void>;
   addComment(id: string, body: string): Promise<void>;
   editComment(id: string, comment: number, body: string): Promise<void>;
   approvalRules(id: string, baseBranch: string): Promise<ApprovalRules>;
@@ -62,11 +64,19 @@ export interface GateApi extends Pick<ForgeServices, 'comments' | 'approvals' | 
   statusOf?(commit: string, name: string): Promise<string | undefined>;
   /** Where its job is the verdict: runs the failed jobs again, and gives whether there were any. */
   retryJobs?(id: string): Promise<boolean>;
+  /** Has the gate's job succeed, where a job's token cannot wake it as `retryJobs` does. */
+  passJob?(pullRequest: PullRequest): Promise<void>;
   dismiss(id: string, approvals: readonly Approval[], reason: string): Promise<void>;
   /** Only where `protect` cannot rule out the last pusher's approval. */
   uncheckedPusher?(pullRequest: HostedPullRequest, counts: (login: string) => boolean): Promise<string | undefined>;
+}
+
+/** One forge's dialect for what a branch demands. */
+export interface ProtectionApi extends Pick<ForgeServices, 'neverPassed'> {
   /** `gate` is the name of the gate's status. */
   rules(branch: string, gate: string): Promise<BaseRules>;
+  hasQueue?(branch: string): Promise<boolean>;
+  drift(branch: string, protection: Protection): Promise<Drift[]>;
   /** Reads what the branch demands of reviews, and gives the means to lift that and to set it again. */
   reviewDemand(branch: string): Promise<ReviewDemand | undefined>;
   protect(branch: string, protection: Protection): Promise<string[]>;

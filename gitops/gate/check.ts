@@ -24,7 +24,7 @@ function conflict(path: string, reason?: string): Diagnostic {
 const conflictsOf = ({ conflicts, reason }: Carried): Diagnostic[] =>
   conflicts.map((path, index) => conflict(path, index === 0 ? reason : undefined));
 
-const isInFleet = (path: string): boolean => !path.startsWith('../');
+export const isInFleet = (path: string): boolean => !path.startsWith('../');
 
 /** What the base would hold once a forge has merged the change. A forge goes by lines, which can mean something else. */
 async function mergeResult(head: Head, base: CommitTree): Promise<{ result: Snapshot; conflicts: Diagnostic[] }> {

@@ -2,6 +2,7 @@ import { ButlerError } from '../../lib/errors.js';
 import { CommitTree } from './commit-tree.js';
 import type { Person } from './commit.js';
 import { Git, type Commit } from './git.js';
+import { publicUrl } from './remote-url.js';
 
 export interface Branch extends Omit<Commit, 'message'> {
   readonly name: string;
@@ -17,6 +18,14 @@ export interface BranchUpdate {
   readonly to?: string;
 }
 
+/** A branch is no longer where it was read. */
+export class Moved extends ButlerError {}
+
+export const movedMeanwhile = (name: string): Moved => new Moved(`${name} has moved meanwhile`, 'run it again');
+
+/** Unlike --unshallow, this may be repeated. */
+const WHOLE_HISTORY = '--depth=2147483647';
+
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
 
 const BRANCH_FIELDS = 'refname objectname tree parent authorname authoremail contents:subject contents:body'.split(' ');
@@ -30,6 +39,7 @@ export class Repository {
     readonly remote: string | undefined,
     readonly baseBranch: string,
     readonly branchPrefix: string,
+    private readonly isShallow: boolean,
   ) {}
 
   /** `undefined` outside Git. */
@@ -41,15 +51,22 @@ export class Repository {
   ): Promise<Repository | undefined> {
     const here = new Git(folder, env);
     const [place, remotes] = await Promise.all([
-      here.ask(['rev-parse', '--show-toplevel', '--show-prefix']),
+      here.ask(['rev-parse', '--is-shallow-repository', '--show-toplevel', '--show-prefix']),
       here.ask(['remote']),
     ]);
     if (!place) return undefined;
-    const [top = '', prefix = ''] = place.split('\n');
+    const [shallow, top = '', prefix = ''] = place.split('\n');
     const names = remotes?.split('\n').filter(Boolean) ?? [];
     const remote = names.includes('origin') ? 'origin' : names[0];
     const fleetFolder = `${prefix}${path}`.replace(/\/$/, '');
-    return new Repository(new Git(top, env), fleetFolder, remote, fleet.baseBranch, `butler/${fleet.name}/`);
+    return new Repository(
+      new Git(top, env),
+      fleetFolder,
+      remote,
+      fleet.baseBranch,
+      `butler/${fleet.name}/`,
+      shallow === 'true',
+    );
   }
 
   private get refs(): string {
@@ -60,16 +77,17 @@ export class Repository {
     return new CommitTree(this.git, commit, this.prefix);
   }
 
-  /** As it is configured, before any `insteadOf` rewrites it. */
-  remoteUrl(): Promise<string | undefined> {
-    return this.git.ask(['config', '--get', `remote.${this.remote}.url`]);
+  async remoteUrl(): Promise<string | undefined> {
+    const configured = await this.git.ask(['config', '--get', `remote.${this.remote}.url`]);
+    return configured && publicUrl(this.git, configured, this.remote);
   }
 
   /** Brings the base and the fleet's proposals up to date. Only remote-tracking branches move. */
   async fetch(): Promise<void> {
     if (!this.remote) return;
     const specs = [this.baseBranch, `${this.branchPrefix}*`].map((name) => `+refs/heads/${name}:${this.refs}${name}`);
-    const args = [...FETCH, '--prune', '--', this.remote, ...specs];
+    // Refreshes and histories need the commits that a shallow clone has left out.
+    const args = [...FETCH, ...(this.isShallow ? [WHOLE_HISTORY] : []), '--prune', '--', this.remote, ...specs];
     let result = await this.git.attempt(args);
     // Another command in this checkout was moving the same branches.
     if (/cannot lock ref|unable to update local ref/.test(result.stderr)) result = await this.git.attempt(args);
@@ -132,10 +150,18 @@ export class Repository {
     const specs = updates.map(({ name, to = '' }) => `${to}:refs/heads/${name}`);
     const flags = ['--quiet', '--no-follow-tags', ...(updates.length > 1 ? ['--atomic'] : []), ...leases];
     const { status, stderr } = await this.git.attempt(['push', ...flags, '--', this.remote ?? '.', ...specs]);
-    if (status === 0) return;
+    if (status === 0) return this.track(updates);
     const names = updates.map(({ name }) => name).join(' or ');
-    if (/stale info|cannot lock ref|failed to update ref/.test(stderr))
-      throw new ButlerError(`${names} has moved meanwhile`, 'run it again');
+    if (/stale info|cannot lock ref|failed to update ref/.test(stderr)) throw movedMeanwhile(names);
     throw new ButlerError(`the push was refused: ${stderr}`, 'check that you may push to the repository');
+  }
+
+  /** Git does this itself only for branches that the clone follows, and one of a single branch follows no proposal. */
+  private async track(updates: readonly BranchUpdate[]): Promise<void> {
+    const lines = updates.map(({ name, to }) =>
+      to ? `update ${this.refs}${name} ${to}\n` : `delete ${this.refs}${name}\n`,
+    );
+    if (this.remote)
+      await this.git.attempt(['update-ref', '-m', 'update by push', '--stdin'], { input: lines.join('') });
   }
 }

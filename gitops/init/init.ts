@@ -27,6 +27,7 @@ import { configFile, exampleIntent, founderFile, supportFiles, type Founder } fr
 import { prepareSite, surveySite, type Site } from './site.js';
 import { sourceOfThisTool } from './tool-source.js';
 import { toLabel } from '../../lib/text.js';
+import { publicUrl } from '../git/remote-url.js';
 
 export interface InitRequest {
   readonly folder: string;
@@ -39,6 +40,7 @@ export interface InitRequest {
   /** The caller's forge account, where the forge cannot be asked. */
   readonly login?: string;
   readonly toolSource?: string;
+  readonly runnerLabels?: string[];
   /** Made part of the first commit. */
   readonly operation?: Operation;
 }
@@ -67,6 +69,7 @@ export function settingsFor(
     engine: request.engine ?? DEFAULT_SETTINGS.engine,
     baseBranch: site.baseBranch,
     path: site.path || undefined,
+    runnerLabels: request.runnerLabels,
   };
   const needsUrl = engineOf(settings).settingsProblems?.(settings).length;
   return needsUrl
@@ -145,7 +148,8 @@ async function start(
   { env, notify }: Environment,
 ): Promise<Initialized> {
   const toolSource = request.toolSource ?? (await sourceOfThisTool(env));
-  const settings = settingsFor({ ...request, toolSource }, root, site);
+  const remoteUrl = site.remoteUrl && (await publicUrl(site.git, site.remoteUrl));
+  const settings = settingsFor({ ...request, toolSource }, root, { ...site, remoteUrl });
   const repository = await Repository.around(site.top, settings, env, site.path);
   if (!repository) throw new ButlerError(`${site.top} did not become a Git repository`);
   const forge = (): Promise<Forge> => openForge(repository, settings, notify);

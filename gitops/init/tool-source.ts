@@ -1,12 +1,16 @@
 import { realpathSync } from 'node:fs';
 import { Git, withoutCredentials } from '../git/git.js';
 import { TOOL_ROOT, TOOL_VERSION } from '../tool.js';
+import { publicUrl } from '../git/remote-url.js';
 
-/** npm's spelling of a clone URL. A local path has none that CI could use. */
+/** npm's spelling of a clone URL. A runner has no SSH key, and cannot read a local path. */
 function npmUrl(remote: string): string | undefined {
-  if (/^(https?|ssh):\/\//.test(remote)) return `git+${withoutCredentials(remote)}`;
-  const [, host, path] = /^([^/:]+@[^/:]+):\/?(.+)$/.exec(remote) ?? [];
-  return host && `git+ssh://${host}/${path}`;
+  if (/^https?:\/\//.test(remote)) return `git+${withoutCredentials(remote)}`;
+  const [, host, path] =
+    /^ssh:\/\/(?:[^/@]+@)?([^/:]+)(?::\d+)?\/(.+)$/.exec(remote) ??
+    /^(?:[^/:@]+@)?([^/:]{2,}):(?!\/\/)\/?(.+)$/.exec(remote) ??
+    [];
+  return host && `git+https://${host.replace(/^(alt)?ssh\.(?=git(hub|lab)\.com$)/, '')}/${path}`;
 }
 
 /** Where CI can get this very tool: known only if it runs from a clone, at a commit that its origin has. */
@@ -19,9 +23,10 @@ export async function sourceOfThisTool(env: NodeJS.ProcessEnv, root = TOOL_ROOT)
     git.commitOf(`refs/tags/v${TOOL_VERSION}`),
     git.ask(['for-each-ref', '--count=1', '--contains=HEAD', 'refs/remotes/origin']),
   ]);
-  const url = npmUrl(remote);
   // An installed package may lie inside somebody else's repository.
-  if (!url || !commit || top !== realpathSync(root)) return undefined;
+  if (!remote || !commit || top !== realpathSync(root)) return undefined;
+  const url = npmUrl(await publicUrl(git, remote, 'origin'));
+  if (!url) return undefined;
   if (tagged === commit) return `${url}#v{version}`;
   return published ? `${url}#${commit}` : undefined;
 }

@@ -1,4 +1,4 @@
-import { hasErrors } from '../diagnostic.js';
+import { hasErrors, InvalidFleet } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import { MergeBlocked } from '../forges/api-errors.js';
 import type { Forge, ForgeServices, PullRequest } from '../forges/forge.js';
@@ -16,6 +16,10 @@ import { currentPerson } from '../git/commit.js';
 import { loadFleet, readSource } from '../intent/load.js';
 import { mergeAsEmergency, requirePlatformAdmin } from './emergency.js';
 import { formatRecord, type MergeRecord } from './merge-record.js';
+import { Moved, movedMeanwhile } from '../git/repository.js';
+
+/** Each is lost to a merge that did get through. */
+const MOST_ATTEMPTS = 30;
 
 export function requireAutoMerge({ services }: Forge): ForgeServices {
   if (services) return services;
@@ -60,22 +64,50 @@ async function peopleOf(
 /** A server merges into whatever its base is by then, and the gate or a question may have taken a while. */
 async function requireUnmovedBase({ repository, base }: Connection): Promise<void> {
   await repository.fetch();
-  if ((await repository.base()).commit !== base.commit)
-    throw new ButlerError(`${repository.baseBranch} has moved meanwhile`, 'run it again');
+  if ((await repository.base()).commit !== base.commit) throw movedMeanwhile(repository.baseBranch);
 }
 
 /**
  * Refreshes a proposal that is behind, runs the gate on it, and merges exactly the commit that passed.
- * It stops, and changes nothing, if that does more than was reviewed or confirmed.
+ * It stops, and changes nothing, if that does more than was reviewed or confirmed. If another merge gets in
+ * first, it starts again on the new base.
  */
 export async function mergePullRequest(
   connection: Connection,
   wanted: PullRequest,
-  { autoMerge = false, confirm = () => false, emergency }: MergeOptions = {},
+  options: MergeOptions = {},
+): Promise<Merged> {
+  const { repository } = connection;
+  let [{ base }, latest] = [connection, wanted];
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await mergeOnto({ ...connection, base }, latest, options, (refreshed) => (latest = refreshed));
+    } catch (error) {
+      if (!(error instanceof Moved) || attempt === MOST_ATTEMPTS) throw error;
+      await repository.fetch();
+      const now = await repository.base();
+      // Then it is the pull request that somebody has changed.
+      if (now.commit === base.commit) throw error;
+      base = now;
+    }
+  }
+}
+
+function unlessInvalid(error: unknown): undefined {
+  if (error instanceof InvalidFleet) return undefined;
+  throw error;
+}
+
+async function mergeOnto(
+  connection: Connection,
+  wanted: PullRequest,
+  { autoMerge = false, confirm = () => false, emergency }: MergeOptions,
+  onRefresh: (pullRequest: PullRequest) => void,
 ): Promise<Merged> {
   const { repository, base, forge } = connection;
   const { branch } = wanted;
-  const scheduler = autoMerge ? requireAutoMerge(forge) : undefined;
+  const hasQueue = !emergency && !!(await forge.services?.hasQueue());
+  const scheduler = autoMerge || hasQueue ? requireAutoMerge(forge) : undefined;
   if (emergency)
     requirePlatformAdmin(
       await currentAuthor(connection),
@@ -87,10 +119,17 @@ export async function mergePullRequest(
     checkMerge({ snapshot: repository.at(commit), commit, branch }, base, author);
 
   const history = await historyOf(base, { commit: wanted.headCommit, branch });
-  const asItIs = history.start === base.commit ? await check(wanted) : undefined;
-  if (asItIs && hasErrors(asItIs.diagnostics)) return { status: 'refused', pullRequest: wanted, review: asItIs };
+  const isBehind = history.start !== base.commit;
+  // A queue takes a branch that is behind, and a refresh would cost it its approvals.
+  const asItIs = !isBehind
+    ? await check(wanted)
+    : hasQueue && !history.isRewound
+      ? await check(wanted).catch(unlessInvalid)
+      : undefined;
+  const passes = asItIs && !hasErrors(asItIs.diagnostics);
+  if (asItIs && !passes && !isBehind) return { status: 'refused', pullRequest: wanted, review: asItIs };
   const isCurrent =
-    asItIs &&
+    passes &&
     (await unseenEffects(base, wanted.headCommit, history, asItIs.plan)).length === 0 &&
     (await unshownEffects(base, wanted, asItIs.plan)).length === 0;
   const refreshed = isCurrent ? undefined : await refresh(connection, wanted, undefined, confirm);
@@ -98,6 +137,7 @@ export async function mergePullRequest(
     return { ...refreshed, status: refreshed.status };
 
   const { pullRequest = wanted, notes = [] } = refreshed ?? {};
+  onRefresh(pullRequest);
   const checked = isCurrent ? asItIs : await check(pullRequest);
   const review = { ...checked, diagnostics: [...notes, ...checked.diagnostics] };
   if (hasErrors(review.diagnostics)) return { status: 'refused', pullRequest, review };
@@ -105,7 +145,7 @@ export async function mergePullRequest(
   try {
     const { services } = forge;
     const approvers = services
-      ? await requireApprovals(services, pullRequest, review, { waits: !!scheduler, isWaived: !!emergency })
+      ? await requireApprovals(services, pullRequest, review, { waits: autoMerge, isWaived: !!emergency })
       : [];
     const record = formatRecord(review.plan, {
       ...(await peopleOf(connection, pullRequest, review, approvers)),

@@ -9,6 +9,8 @@ import { apiCheck, componentsCheck } from './components.js';
 import { credentialsCheck } from './credentials.js';
 import { engineCheck } from './engine.js';
 import { secretsCheck } from './secrets.js';
+import { forgeFindings } from './forge.js';
+import type { Workspace } from '../../gitops/workspace.js';
 
 export interface Area {
   readonly area: string;
@@ -77,4 +79,9 @@ export async function examineFleet(
     const area: Area = { area: 'api', state: 'failed', summary: 'nothing could be checked', findings };
     return { healthy: false, fleet: fleet.intent.settings.name, areas: [area] };
   }
+}
+
+export async function withForge(report: HealthReport, workspace: Workspace): Promise<HealthReport> {
+  const area = areaOf({ area: 'forge', noun: 'settings' }, await forgeFindings(workspace));
+  return { ...report, healthy: report.healthy && area.state !== 'failed', areas: [...report.areas, area] };
 }

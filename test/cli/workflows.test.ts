@@ -69,15 +69,19 @@ async function onGitHub() {
   const fleet = await setUp('github');
   const { server, bare, pullRequest, onMain, runScript } = fleet;
   server.settings.login = 'github-actions[bot]';
-  function runJob(file: string, author: string, head: string) {
+  function runJob(file: string, author: string, head: string, group?: object) {
     git(bare, ['update-ref', 'refs/pull/1/head', head]);
     const context = {
       'github.event.pull_request.number': '1',
       'github.event.pull_request.head.sha': head,
       'github.event.pull_request.user.login': author,
       'github.token': server.token,
+      'secrets.BUTLER_SOURCE_TOKEN': '',
+      ...Object.fromEntries(
+        Object.entries(group ?? {}).map(([key, value]) => [`github.event.merge_group.${key}`, value]),
+      ),
     };
-    const [{ steps }] = Object.values<any>(onMain(`.github/workflows/${file}`).jobs);
+    const { steps } = Object.values<any>(onMain(`.github/workflows/${file}`).jobs).at(group ? -1 : 0);
     const { env, run: script } = steps.at(-1);
     expect(script).not.toContain('${{');
     const variables = Object.entries<string>(env).map(([name, value]) => [name, context[value.slice(4, -3)] ?? value]);
@@ -104,6 +108,31 @@ it("judges a pull request on GitHub with the base's tool, whatever it does to it
     [weakened]: { 'butler/prod': 'failure' },
   });
   expect(server.comments).toMatchObject([{ body: expect.stringMatching(/oli.*may not change the file .github/) }]);
+});
+
+it("judges an entry of GitHub's merge queue on top of those ahead of it, and only as its pull request merges", async () => {
+  const { workspace, server, bare, pullRequest, runJob } = await onGitHub();
+  server.pullRequests[0].author = 'alice';
+  const fleet = new BusyFleet(workspace);
+  const ahead = fleet.push('ahead', await fleet.commit({ 'fleet/platform/new.yaml': resource('Team', 'new', {}) }));
+  async function verdictOn(tree: string) {
+    const head_sha = git(bare, ['commit-tree', tree, '-p', ahead], 'Queued');
+    const head_ref = `refs/heads/gh-readonly-queue/main/pr-1-${ahead}`;
+    git(bare, ['update-ref', head_ref, head_sha]);
+    const { stderr } = await runJob('butler-prod.yml', '', pullRequest.headCommit, {
+      head_ref,
+      head_sha,
+      base_sha: ahead,
+    });
+    return [server.statuses[head_sha]?.['butler/prod'], stderr];
+  }
+
+  const merged = git(bare, ['merge-tree', '--write-tree', ahead, pullRequest.headCommit]);
+  expect(await verdictOn(merged)).toEqual(['success', expect.any(String)]);
+  expect(await verdictOn(`${pullRequest.headCommit}^{tree}`)).toEqual([
+    'failure',
+    expect.stringContaining('not the result of merging'),
+  ]);
 });
 
 it("switches to the head's version, from the base's source, only for a platform admin", async () => {
@@ -182,6 +211,7 @@ it("asks GitLab for the merge request's author, and finds stale files without a 
     return runScript(script.join('\n'), pullRequest.branch, { ...Object.fromEntries(expanded), ...secrets });
   }
 
+  expect((await runJob('butler/prod', { GITLAB_CI: 'true' })).stderr).toContain('clear "Protect variable"');
   const gate = await runJob('butler/prod', { GITLAB_TOKEN: server.token });
   expect(gate.status).toBe(1);
   expect(gate.stdout).not.toContain('the head ran');
@@ -199,7 +229,7 @@ it.for(['github', 'gitlab'] as const)(
   async (forge) => {
     const { workspace, server, bare, onMain, runScript } = await setUp(forge);
     async function sync(schedule: string | null) {
-      const { pullRequest } = (await syncRepository(await workspace.connect(), schedule))!;
+      const { pullRequest } = (await syncRepository(await workspace.connect(), { rolloutSchedule: schedule }))!;
       expect(await mergePullRequest(await workspace.connect(), pullRequest)).toMatchObject({ status: 'merged' });
     }
     const written = () =>

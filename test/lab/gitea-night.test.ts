@@ -2,7 +2,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
-import { protectBase } from '../../gitops/ci/protect.js';
 import { findPullRequest } from '../../gitops/proposals/find.js';
 import { refresh } from '../../gitops/proposals/refresh.js';
 import { planOf } from '../../gitops/proposals/seen.js';
@@ -14,7 +13,7 @@ import { git } from '../support/forges/git.js';
 import { nightContract, nightFleet } from '../support/forges/night-contract.js';
 import { addTeam, environmentOf, foundFleet, merge, propose } from '../support/forges/proposal-contract.js';
 import { describeLab, eventually, type Gitea, startGitea } from '../support/lab/index.js';
-import { AWAITS_APPROVAL } from '../../gitops/forges/forge.js';
+import { protectAtOnce } from '../support/forges/protect.js';
 
 const PEOPLE = ['paula', 'ann', 'oli', 'vic', 'abe', 'approver'];
 
@@ -48,28 +47,29 @@ function suite() {
 
   nightContract(async (files) => {
     const { api, as } = await newFleet(files);
-    const { protection } = await protectBase(await as('alice').connect());
+    const { protection } = await protectAtOnce(as('alice'));
     return {
       as,
-      hasStatus: true,
-      finishJobs: ({ headCommit }) =>
-        api('POST', `statuses/${headCommit}`, { context: protection.checks[1], state: 'success' }),
+      hasStatus: false,
+      async finishJobs({ headCommit }, exitCode) {
+        const [gate, synth] = protection.checks;
+        await api('POST', `statuses/${headCommit}`, { context: gate, state: exitCode ? 'failure' : 'success' });
+        await api('POST', `statuses/${headCommit}`, { context: synth, state: 'success' });
+      },
       approve: ({ id, headCommit }, login) =>
         api('POST', `pulls/${id}/reviews`, { event: 'APPROVED', commit_id: headCommit }, login),
       protection: async () => ({ ...(await api('GET', 'branch_protections/main')).body, updated_at: undefined }),
     };
   });
 
-  it('leaves the gate waiting if the token of a platform admin may not lift the reviews', async () => {
+  it('merges nothing if the token of a platform admin may not lift the reviews', async () => {
     const { api, as } = await newFleet(nightFleet());
-    await protectBase(await as('alice').connect());
-    const { pullRequest } = await propose(as('paula'), addTeam('web'));
-    const statuses = `statuses/${pullRequest.headCommit}`;
-    await api('POST', statuses, { context: 'butler/prod', state: 'pending', description: AWAITS_APPROVAL });
+    await protectAtOnce(as('alice'));
+    await propose(as('paula'), addTeam('web'));
     expect(await failureOf(merge(as('paula'), '1', { emergency: 'Now' }))).toMatch(
       /could not be lifted[^]*administrators/,
     );
-    expect((await api('GET', statuses)).body).toMatchObject([{ status: 'pending' }]);
+    expect((await api('GET', 'pulls/1')).body.merged).toBe(false);
   });
 
   it("shows, renders and merges somebody's own pull request, and leaves its text and its branch alone", async () => {

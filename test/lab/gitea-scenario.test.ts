@@ -1,9 +1,8 @@
-// Gitea has no runner here, so the test plays it: it runs the gate in this process and reports the other job as passed.
+// The test plays Gitea's runner: it runs the gate in this process, and reports how the jobs have ended.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { protectBase } from '../../gitops/ci/protect.js';
-import { reportStatus } from '../../gitops/ci/report.js';
 import { runGate } from '../../gitops/ci/run-gate.js';
 import { hasErrors } from '../../gitops/diagnostic.js';
 import { loadFleet, readSource } from '../../gitops/intent/load.js';
@@ -24,6 +23,7 @@ import { harvesterProvider, resource } from '../support/fleet.js';
 import { twoTeams } from '../support/forges/people.js';
 import { environmentOf, foundFleet, merge, proposalContract, propose } from '../support/forges/proposal-contract.js';
 import { describeLab, eventually, type Gitea, startGitea } from '../support/lab/index.js';
+import { protectAtOnce } from '../support/forges/protect.js';
 
 describeLab('a fleet on Gitea', suite, { needsUpstreamCrds: false });
 
@@ -54,7 +54,7 @@ function suite() {
     const fleet = await newFleet({ ...twoTeams(), ...more });
     for (const name of ['paula', 'ann', 'oli', 'vic', 'abe'])
       await fleet.api('PUT', `collaborators/${name}`, { permission: 'write' });
-    const { protection } = await protectBase(await fleet.workspace.connect());
+    const { protection } = await protectAtOnce(fleet.workspace);
     const clone = scratchFolder();
     git(clone, ['clone', fleet.url.replace('//', `//oli:${tokens.oli}@`), '.']);
     const oli = new Workspace(clone, {
@@ -62,11 +62,14 @@ function suite() {
       env: environmentOf('oli', { GITEA_TOKEN: tokens.oli }),
       notify() {},
     });
-    const passSynth = ({ headCommit }) =>
-      fleet.api('POST', `statuses/${headCommit}`, { context: protection.checks[1], state: 'success' });
+    const finishJobs = async ({ headCommit }, exitCode = 0) => {
+      const [gate, synth] = protection.checks;
+      await fleet.api('POST', `statuses/${headCommit}`, { context: gate, state: exitCode ? 'failure' : 'success' });
+      await fleet.api('POST', `statuses/${headCommit}`, { context: synth, state: 'success' });
+    };
     const approve = ({ id, headCommit }, as: string) =>
       fleet.api('POST', `pulls/${id}/reviews`, { event: 'APPROVED', commit_id: headCommit }, as);
-    return { ...fleet, protection, oli, passSynth, approve };
+    return { ...fleet, protection, oli, finishJobs, approve };
   }
 
   const create = (name: string, spec = {}) => createCluster({ name, namespace: 'a', spec });
@@ -81,17 +84,15 @@ function suite() {
     }));
 
   it("asks the team's owners, and merges only what has passed the gate and has an owner's fresh approval", async () => {
-    const { workspace, oli, api, pushUrl, protection, passSynth, approve } = await protectedFleet();
+    const { workspace, oli, api, pushUrl, protection, finishJobs, approve } = await protectedFleet();
     expect(() => new Contributor(pushUrl).push('main')).toThrow(/protected branch/);
     async function runJobs(pullRequest) {
-      // Gitea has read both workflows, and calls the second job what the protection calls it.
+      // Gitea has read both workflows, and calls the jobs what the protection calls them.
       await eventually(async () => {
         const queued = (await api('GET', `commits/${pullRequest.headCommit}/statuses`)).body.map(
           ({ context }) => context,
         );
-        expect(queued).toEqual(
-          expect.arrayContaining([protection.checks[1], expect.stringContaining('butler/prod/gate')]),
-        );
+        expect(queued).toEqual(expect.arrayContaining([...protection.checks]));
       });
       await workspace.connect();
       const request = {
@@ -99,13 +100,13 @@ function suite() {
         head: pullRequest.headCommit,
         pr: pullRequest.id,
         comment: true,
-        status: true,
       };
-      await passSynth(pullRequest);
-      return runGate(workspace, request, {
+      const code = await runGate(workspace, request, {
         args: [],
         print: async ({ diagnostics }) => Number(hasErrors(diagnostics)),
       });
+      await finishJobs(pullRequest, code);
+      return code;
     }
 
     const { pullRequest: first } = await propose(oli, create('shop'));
@@ -119,14 +120,13 @@ function suite() {
       oli,
       create('shop', { machinePools: [{ name: 'default', replicas: 7 }] }),
     );
-    expect(await runJobs(second)).toBe(0);
-    expect((await api('GET', 'issues/1/comments')).body).toMatchObject([
-      { body: expect.stringMatching(/passes[^]*7 added/) },
-    ]);
+    expect(await runJobs(second)).toBe(1);
+    expect((await api('GET', 'issues/1/comments')).body).toMatchObject([{ body: expect.stringMatching(/7 added/) }]);
     await approve(second, 'vic');
     expect(await failureOf(merge(oli, '1'))).toMatch(/enough approvals/i);
 
     await approve(second, 'ann');
+    expect(await runJobs(second)).toBe(0);
     expect(await merge(oli, '1')).toMatchObject({ status: 'merged' });
     expect(await protectBase(await workspace.connect())).toMatchObject({ protection, proposal: undefined });
   });
@@ -159,27 +159,25 @@ function suite() {
 
   it("does not count a deleted user's approval, though Gitea still does", async () => {
     const shop = { 'fleet/teams/a/shop.yaml': sized('shop', 16, 2, {}, 'a') };
-    const { workspace, oli, api, passSynth, approve } = await protectedFleet(shop);
+    const { workspace, oli, api, finishJobs, approve } = await protectedFleet(shop);
     const fleet = new BusyFleet(workspace);
     async function gate({ id, headCommit }) {
-      await eventually(async () => {
-        const reported = (await api('GET', `commits/${headCommit}/statuses`)).body.map(({ context }) => context);
-        expect(reported).toContainEqual(expect.stringContaining('synth'));
-      });
-      await passSynth({ headCommit });
-      const faults = await fleet.gate(headCommit, { pr: id, status: true });
-      const { statuses } = (await api('GET', `commits/${headCommit}/status`)).body;
-      return [statuses.find(({ context }) => context === 'butler/prod').status, faults];
+      await eventually(async () =>
+        expect((await api('GET', `commits/${headCommit}/statuses`)).body.length).toBeGreaterThan(1),
+      );
+      const faults = await fleet.gate(headCommit, { pr: id });
+      await finishJobs({ headCommit }, Number(!!faults));
+      return faults;
     }
     const press = async ({ id }) => (await api('POST', `pulls/${id}/merge`, { Do: 'squash' })).body?.message;
 
     const { pullRequest: leaving } = await propose(workspace, deleteUser('ann'));
     await approve(leaving, 'paula');
-    expect(await gate(leaving)).toEqual(['success', '']);
+    expect(await gate(leaving)).toBe('');
     expect(await merge(workspace, leaving.id)).toMatchObject({ status: 'merged' });
 
     const { pullRequest } = await propose(oli, deleteCluster({ name: 'shop' }));
-    expect(await gate(pullRequest)).toEqual(['pending', '']);
+    expect(await gate(pullRequest)).toContain('enough approvals');
     const runs = async () => (await api('GET', 'actions/runs')).body.total_count;
     const runsBefore = await runs();
     expect((await approve(pullRequest, 'ann')).body).toMatchObject({ official: true });
@@ -187,10 +185,11 @@ function suite() {
     // The review has queued the gate again.
     await eventually(async () => expect(await runs()).toBeGreaterThan(runsBefore));
     await approve(pullRequest, 'abe');
-    expect(await gate(pullRequest)).toEqual(['failure', expect.stringMatching(/ann is disabled.*abe could not/)]);
+    expect(await gate(pullRequest)).toMatch(/ann is disabled.*abe could not/);
     expect(await failureOf(merge(oli, pullRequest.id))).toContain('ann is disabled');
 
     await approve(pullRequest, 'paula');
+    expect(await gate(pullRequest)).toBe('');
     expect(await merge(oli, pullRequest.id)).toMatchObject({ status: 'merged' });
   });
 
@@ -339,7 +338,7 @@ function suite() {
   it('merges 20 clusters that were proposed from one base and one address pool, with no conflict', async () => {
     // A team may hold half of a shared pool.
     const platform = [harvesterProvider(), resource('NetworkPool', 'lab', { cidr: '198.18.0.0/23' })];
-    const { name, workspace, oli, api, passSynth, approve } = await protectedFleet({
+    const { name, workspace, oli, api, finishJobs, approve } = await protectedFleet({
       'fleet/platform/platform.yaml': platform,
     });
     gitea.skipPushChecks('alice', name);
@@ -355,14 +354,9 @@ function suite() {
 
     for (const proposal of proposals.reverse()) {
       const isFirst = proposal === proposals[0];
-      const {
-        pullRequest,
-        review = proposal.change,
-        status,
-      } = isFirst ? proposal : await merge(oli, proposal.pullRequest.id);
+      const { pullRequest, status } = isFirst ? proposal : await merge(oli, proposal.pullRequest.id);
       expect(status).toBe(isFirst ? 'created' : 'waiting');
-      await reportStatus(forge, { fleet: 'prod', commit: pullRequest.headCommit, verdict: review });
-      await passSynth(pullRequest);
+      await finishJobs(pullRequest);
       // Until Gitea has finished with a push, it may dismiss an approval that came after it.
       if (!isFirst)
         await eventually(() => expect(pushes.commits).toContain(pullRequest.headCommit), {

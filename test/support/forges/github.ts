@@ -18,6 +18,10 @@ export interface GitHubSettings {
   rules?: any;
   /** The rules of its rulesets. Absent where GitHub offers none. */
   rulesets?: any[];
+  /** Their names. A ruleset's id is its position, from 1, and its rules have that as `ruleset_id`. */
+  rulesetNames: string[];
+  /** The strategy of a merge queue of classic protection. Nothing leaves it. */
+  queue?: 'ALLGREEN' | 'HEADGREEN';
   isAdmin: boolean;
 }
 
@@ -56,6 +60,7 @@ export async function startGitHub({ bare, repository, ...chosen }: GitHubStandIn
     allowAutoMerge: false,
     mayDismiss: true,
     rulesets: [],
+    rulesetNames: [],
     isAdmin: true,
     ...chosen,
   };
@@ -107,6 +112,12 @@ const presentComment = ({ id, body, author }: StoredComment & { id: number }) =>
 
 /** GitHub reads out a flag as `{ enabled }`, and a name as an object. */
 function presentRules({ restrictions, ...rules }: any): object {
+  const statuses = rules.required_status_checks;
+  if (statuses)
+    rules.required_status_checks = {
+      checks: statuses.contexts.map((context) => ({ context, app_id: null })),
+      ...statuses,
+    };
   const entries = Object.entries(rules).filter(([, value]) => value !== null);
   return {
     ...Object.fromEntries(
@@ -227,16 +238,37 @@ class GitHub {
       case 'repos/get-branch-rules':
         if (!this.settings.rulesets) return failure(404, 'Not Found');
         return pageOf(this.settings.rulesets, request.url, { usual: 30, most: faults.maxPageSize }, (rule) => rule);
-      case 'repos/create-repo-ruleset':
+      case 'repos/get-repo-rulesets':
         if (!this.settings.rulesets) return failure(404, 'Not Found');
-        this.settings.rulesets.push(...input.rules);
-        return { status: 201, body: input };
+        return { status: 200, body: this.settings.rulesetNames.map((name, index) => ({ id: index + 1, name })) };
+      case 'repos/get-repo-ruleset': {
+        const own = this.settings.rulesets!.filter(
+          ({ ruleset_id }) => ruleset_id === Number(pathParameters.ruleset_id),
+        );
+        return { status: 200, body: { rules: own.map(({ type, parameters }) => ({ type, parameters })) } };
+      }
+      case 'repos/create-repo-ruleset':
+      case 'repos/update-repo-ruleset': {
+        if (!this.settings.rulesets || !this.settings.isAdmin) return failure(404, 'Not Found');
+        const id = Number(pathParameters.ruleset_id ?? this.settings.rulesetNames.push(input.name));
+        this.settings.rulesets = [
+          ...this.settings.rulesets.filter(({ ruleset_id }) => ruleset_id !== id),
+          ...input.rules.map((rule) => ({ ...rule, ruleset_id: id, ruleset_source_type: 'Repository' })),
+        ];
+        return { status: 200, body: input };
+      }
+      case 'checks/list-for-ref': {
+        // Tests put the synth job's result among the statuses.
+        const jobs = Object.entries(this.store.statuses[ref!] ?? {}).filter(([name]) => name.endsWith('/synth'));
+        return { status: 200, body: { check_runs: jobs.map(([name, conclusion]) => ({ name, conclusion })) } };
+      }
       case 'repos/get-branch-protection':
         if (!this.settings.isAdmin) return failure(404, 'Not Found');
         return this.settings.rules
           ? { status: 200, body: presentRules(this.settings.rules) }
           : failure(404, 'Branch not protected');
       case 'repos/update-branch-protection':
+        input.required_status_checks.contexts = input.required_status_checks.checks.map(({ context }) => context);
         this.settings.rules = input;
         return { status: 200, body: presentRules(input) };
       case 'git/delete-ref':
@@ -249,6 +281,10 @@ class GitHub {
   }
 
   graphql(request: any): Reply {
+    if (request.query.includes('mergeQueue')) {
+      const mergeQueue = this.queue ? { configuration: { mergingStrategy: this.queue } } : null;
+      return { status: 200, body: { data: { repository: { mergeQueue } } } };
+    }
     if (!request.query.includes('reviewDecision')) return this.setAutoMerge(request);
     const count = this.settings.rules?.required_pull_request_reviews?.required_approving_review_count ?? 0;
     const approvals = this.store.pullRequests[request.variables.number - 1]!.approvals ?? [];
@@ -275,16 +311,32 @@ class GitHub {
     }
     if (!this.settings.allowAutoMerge) return refuse('Auto merge is not allowed for this repository');
     if (input.expectedHeadOid !== pull.headCommit) return refuse('Head branch was modified');
-    if (!this.holdUp(pull)) return refuse('Pull request Pull request is in clean status');
+    if (!this.holdUp(pull) && !this.queue) return refuse('Pull request Pull request is in clean status');
     pull.autoMerge = true;
     return { status: 200, body: { data: { enablePullRequestAutoMerge: { clientMutationId: null } } } };
   }
 
+  private ofRulesets(type: string): any[] {
+    return (this.settings.rulesets ?? []).filter((rule) => rule.type === type).map(({ parameters }) => parameters);
+  }
+
+  private get queue(): string | undefined {
+    return this.settings.queue ?? this.ofRulesets('merge_queue')[0]?.grouping_strategy;
+  }
+
   private holdUp(pull: StoredPullRequest): string | undefined {
     const { headCommit } = pull;
-    const reviews = this.settings.rules?.required_pull_request_reviews?.required_approving_review_count ?? 0;
+    const reviews = Math.max(
+      this.settings.rules?.required_pull_request_reviews?.required_approving_review_count ?? 0,
+      ...this.ofRulesets('pull_request').map((each) => each.required_approving_review_count),
+    );
     const review = this.store.approvalsOf(pull) < reviews ? 'At least 1 approving review is required.' : undefined;
-    const required: string[] = this.settings.rules?.required_status_checks?.contexts ?? [];
+    const required: string[] = [
+      ...(this.settings.rules?.required_status_checks?.contexts ?? []),
+      ...this.ofRulesets('required_status_checks').flatMap((each) =>
+        each.required_status_checks.map(({ context }) => context),
+      ),
+    ];
     const missing = required.find((name) => this.store.statuses[headCommit]?.[name] !== 'success');
     return this.settings.protection ?? (missing && `Required status check "${missing}" is expected.`) ?? review;
   }
@@ -347,6 +399,7 @@ class GitHub {
     if (pull.state !== 'open' || this.store.conflicts(pull)) return failure(405, 'Pull Request is not mergeable');
     if (sha !== pull.headCommit) return failure(409, 'Head branch was modified. Review and try the merge again.');
     if (protection) return failure(405, protection);
+    if (this.queue) return failure(405, 'Changes must be made through the merge queue');
     if (!mergeMethods.includes(method))
       return failure(405, `${methodNames[method]} are not allowed on this repository.`);
     const message = input.commit_message && `${pull.title} (#${pull.number})\n\n${input.commit_message}`;

@@ -14,11 +14,15 @@ export const projectEndpoints = (project: string) =>
       some({
         ...flags('only_allow_merge_if_pipeline_succeeds', 'allow_merge_on_skipped_pipeline'),
         merge_method: z.enum(['merge', 'rebase_merge', 'ff']),
+        forking_access_level: z.enum(['disabled', 'private', 'enabled']),
         ci_config_path: z.string().max(255),
         merge_commit_template: z.string().max(500),
         squash_commit_template: z.string().max(500),
       }),
     ],
+    jobs: [`GET ${project}/jobs`, some({ scope: z.literal('success'), page: z.string(), per_page: z.string() })],
+    variables: [`GET ${project}/variables`, some({ page: z.string(), per_page: z.string() })],
+    lint: [`POST ${project}/ci/lint`, z.strictObject({ content: z.string() })],
     branch: [`GET ${project}/protected_branches/main`, some({})],
     protect: [
       `POST ${project}/protected_branches`,
@@ -56,6 +60,11 @@ export class GitLabProject {
   /** A default branch starts out protected, with maintainers allowed to push. */
   branch: any = { push_access_levels: [{ id: 7, access_level: 40 }] };
   approvals: object = {};
+  /** The names of jobs that have passed. */
+  passedJobs: string[] = [];
+  variables: object[] = [];
+  /** The pipeline with all that it includes. */
+  mergedYaml = '';
   /** A rule's id is its position, from 1. */
   readonly rules: any[] = [];
 
@@ -70,6 +79,12 @@ export class GitLabProject {
     switch (name) {
       case 'editProject':
         return { status: 200, body: Object.assign(this.settings, input) };
+      case 'jobs':
+        return { status: 200, body: this.passedJobs.map((name) => ({ name })) };
+      case 'variables':
+        return { status: 200, body: this.variables };
+      case 'lint':
+        return { status: 200, body: { valid: true, merged_yaml: this.mergedYaml } };
       case 'branch':
         return this.branch ? { status: 200, body: this.branch } : missing;
       case 'protect':

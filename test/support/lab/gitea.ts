@@ -4,6 +4,7 @@ import { chownSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { userInfo } from 'node:os';
+import { dirname } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { isRoot, labProgram } from './install.js';
 import { freePort } from './ports.js';
@@ -21,7 +22,9 @@ interface Options {
   readonly address?: string;
   /** Where it believes itself to be, behind a proxy. */
   readonly publicUrl?: string;
-  /** It reads workflows and queues their jobs, though it has no runner. */
+  /** Another Gitea than the lab's. Its templates may lie beside it. */
+  readonly program?: string;
+  /** It reads workflows and queues their jobs. A runner takes its actions from this server too. */
   readonly actions?: boolean;
   /** `immediate` leaves no background work to wait for, but hangs with reviews and Actions. */
   readonly queue?: 'level' | 'immediate';
@@ -118,7 +121,7 @@ async function launch(sandbox: Sandbox, url: URL, password: string, chosen: Opti
   const config = sandbox.write('app.ini', settings(sandbox.folder, url, account.username, chosen));
   if (isRoot) for (const path of [sandbox.folder, config]) chownSync(path, account.uid, account.gid);
 
-  const program = labProgram('gitea');
+  const { program = labProgram('gitea') } = chosen;
   const common = ['--config', config, '--work-path', sandbox.folder];
   const options = {
     cwd: sandbox.folder,
@@ -139,7 +142,12 @@ async function serverAccount() {
   return { username: 'nobody', uid: await id('-u'), gid: await id('-g') };
 }
 
-function settings(folder: string, url: URL, user: string, { publicUrl, actions = false, queue = 'level' }: Options) {
+function settings(
+  folder: string,
+  url: URL,
+  user: string,
+  { publicUrl, program, actions = false, queue = 'level' }: Options,
+) {
   const switchedOff = ['cron', 'cron.update_checker', 'federation', 'mirror', 'packages'];
   return `
 RUN_USER = ${user}
@@ -152,6 +160,7 @@ ROOT_URL = ${publicUrl}/
 LOCAL_ROOT_URL = ${url}
 DISABLE_SSH = true
 OFFLINE_MODE = true
+${program ? `STATIC_ROOT_PATH = ${dirname(program)}` : ''}
 
 [database]
 DB_TYPE = sqlite3
@@ -196,6 +205,7 @@ init.templateDir =
 
 [actions]
 ENABLED = ${actions}
+DEFAULT_ACTIONS_URL = self
 
 [picture]
 DISABLE_GRAVATAR = true

@@ -96,8 +96,26 @@ it("leaves a Gitea repository's workflows running where they are", async () => {
 
   expect(Object.keys(files).filter((path) => path.includes('workflows/butler'))).toEqual([
     '.github/workflows/butler-prod.yml',
+    '.github/workflows/butler-prod.review.yml',
     '.github/workflows/butler-prod.synth.yml',
   ]);
+});
+
+it.for(['github', 'gitea', 'gitlab'])('runs every job of %s on the runner that is named', async (forge) => {
+  const runnerLabels = ['self-hosted', 'linux'];
+  const files = await withGate({}, { forge, runnerLabels, rolloutSchedule: '0 * * * *' });
+  const pipelines = Object.entries(files).flatMap(([path, text]): any =>
+    /butler-prod.*yml$/.test(path) ? parseYaml(text) : [],
+  );
+  const jobs = pipelines.flatMap((each) => Object.values<any>(each.jobs ?? each));
+
+  expect(jobs.length).toBeGreaterThan(2);
+  for (const job of jobs) expect(job['runs-on'] ?? job.tags).toEqual(runnerLabels);
+});
+
+it('writes no CODEOWNERS that is too large for GitHub to read', async () => {
+  const others = { '.github/CODEOWNERS': '/a @b\n'.repeat(500_000) };
+  expect(await failureOf(withGate(others, { forge: 'github' }))).toContain('larger than the forge reads');
 });
 
 describe('an existing .gitlab-ci.yml', () => {
@@ -114,6 +132,21 @@ describe('an existing .gitlab-ci.yml', () => {
     expect(files['.gitlab-ci.yml']).toContain(jobs);
     expect(parseYaml(files['.gitlab-ci.yml'].replace('!reference', ''))).toMatchObject({ include: expected });
     expect(parseYaml(files['.gitlab/butler-prod.yml'])).toMatchObject({ 'butler/prod': { stage: 'build' } });
+    expect(await withGate(files, { forge: 'gitlab' })).toEqual(files);
+  });
+
+  it.for([
+    ['[{ if: $CI_COMMIT_BRANCH }]', true],
+    ['[{ if: $CI_MERGE_REQUEST_DRAFT, when: never }, { when: always }]', true],
+    ['[{ if: $CI_MERGE_REQUEST_IID, changes: [src] }]', true],
+    ['[{ if: $CI_COMMIT_TAG }, { if: $CI_PIPELINE_SOURCE == "merge_request_event" }]', false],
+  ] as const)('with the workflow rules %s runs for every merge request', async ([rules, isChanged]) => {
+    const files = await withGate({ '.gitlab-ci.yml': `workflow:\n  rules: ${rules}\n` }, { forge: 'gitlab' });
+
+    const first = isChanged ? [{ if: '$CI_MERGE_REQUEST_TARGET_BRANCH_NAME == "main"' }] : [];
+    expect(parseYaml(files['.gitlab-ci.yml'])).toMatchObject({
+      workflow: { rules: [...first, ...(parseYaml(rules) as any)] },
+    });
     expect(await withGate(files, { forge: 'gitlab' })).toEqual(files);
   });
 
@@ -147,6 +180,6 @@ describe("the tool's source", () => {
 
     git(root, ['tag', `v${TOOL_VERSION}`]);
     git(root, ['remote', 'set-url', 'origin', 'git@git.example.com:tools/butler.git']);
-    expect(await source()).toBe('git+ssh://git@git.example.com/tools/butler.git#v{version}');
+    expect(await source()).toBe('git+https://git.example.com/tools/butler.git#v{version}');
   });
 });

@@ -1,12 +1,14 @@
 import { describe } from 'vitest';
-import { protectBase } from '../../../gitops/ci/protect.js';
 import { nightContract } from '../../support/forges/night-contract.js';
 import { fleetOn } from '../../support/forges/stand-in-fleet.js';
+import { protectAtOnce } from '../../support/forges/protect.js';
 
 describe.each(['github', 'gitlab'] as const)('a protected base on %s', (forge) =>
   nightContract(async (files) => {
     const { workspace, server }: any = await fleetOn(forge, files);
-    const { protection } = await protectBase(await workspace.connect());
+    // On GitHub, both ways of protecting a branch then hold.
+    if (forge === 'github') server.settings.rules = {};
+    const { protection } = await protectAtOnce(workspace);
     return {
       as(login) {
         server.settings.login = login;
@@ -22,7 +24,12 @@ describe.each(['github', 'gitlab'] as const)('a protected base on %s', (forge) =
       },
       approve: ({ id, headCommit: commit }, login) =>
         (server.pullRequests[Number(id) - 1].approvals ??= []).push({ login, commit }),
-      protection: () => server.settings.rules ?? [server.project.rules, server.project.branch],
+      protection: () => [
+        server.settings.rules,
+        server.settings.rulesets,
+        server.project?.rules,
+        server.project?.branch,
+      ],
     };
   }),
 );

@@ -197,13 +197,14 @@ describe('a plan that has grown', () => {
     expect(await merge(workspace, pullRequest.id)).toMatchObject({ status: 'needs-another-look' });
   });
 
-  it('is merged at once where it is confirmed, unless the base moves during the question', async () => {
+  it('is merged where it is confirmed, and asks again if the base moves during the question', async () => {
     const { workspace, fleet } = await start('github');
     const { pullRequest } = await propose(workspace, resize);
     await fleet.land(grown);
-    const slowly = async () => !!(await fleet.land({ [FILE]: [sized('blue', 1, 30)] }));
+    const slowly = async ({ plan }) =>
+      plan.totals.machinesReplaced < 30 && !!(await fleet.land({ [FILE]: [sized('blue', 1, 30)] }));
 
-    await expect(merge(workspace, pullRequest.id, { confirm: slowly })).rejects.toThrow('main has moved meanwhile');
+    expect(await merge(workspace, pullRequest.id, { confirm: slowly })).toMatchObject({ status: 'needs-another-look' });
     expect(await merge(workspace, pullRequest.id, { confirm: () => true })).toMatchObject({ status: 'merged' });
   });
 
