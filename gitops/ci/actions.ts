@@ -51,13 +51,14 @@ export const oneAtATime = ({ name }: FleetSettings): object => ({
   concurrency: { group: `butler-${name}-${NUMBER}`, 'cancel-in-progress': true },
 });
 
-/** `token` has the variable that holds the forge's token. */
+/** `token` has the variables that hold the forge's token, and `first` any lines that choose among them. */
 export const judgingJob = (
   settings: FleetSettings,
   name: string,
   flags: readonly string[],
   token: object,
   conditions: object,
+  first: readonly string[] = [],
 ): object => {
   const step = {
     name: 'Judge the result of merging',
@@ -69,6 +70,7 @@ export const judgingJob = (
       ...token,
     },
     run: script([
+      ...first,
       'git fetch --no-tags origin "refs/pull/$PULL_REQUEST/head"',
       ...gateSteps(['--author "$AUTHOR"', ...flags]),
     ]),

@@ -9,6 +9,14 @@ const GITEA_FOLDER = '.gitea/workflows';
 const TOKEN = { GITEA_TOKEN: expression('github.token') };
 const PERMISSIONS = { contents: 'read', 'pull-requests': 'write' };
 
+const OF_FORK = { OWN_BRANCH: expression(IS_OWN_BRANCH), FORK_TOKEN: expression('secrets.BUTLER_FORK_TOKEN') };
+const FOR_FORK = [
+  'if [ "$OWN_BRANCH" = false ]; then',
+  '  GITEA_TOKEN=${FORK_TOKEN:-$GITEA_TOKEN}',
+  `  [ -n "$FORK_TOKEN" ] || echo "From Gitea 1.26, a fork's job can read a private pull request only with the secret BUTLER_FORK_TOKEN."`,
+  'fi',
+];
+
 /** Gitea counts a job that was skipped or filtered out as passed, so the gate's has no condition. */
 const gateWorkflow = (settings: FleetSettings, approves?: boolean): string =>
   gateFile({
@@ -16,7 +24,7 @@ const gateWorkflow = (settings: FleetSettings, approves?: boolean): string =>
     on: { pull_request_target: { types: CHANGES } },
     permissions: PERMISSIONS,
     jobs: {
-      gate: judgingJob(settings, 'gate', ['--comment'], TOKEN, oneAtATime(settings)),
+      gate: judgingJob(settings, 'gate', ['--comment'], { ...TOKEN, ...OF_FORK }, oneAtATime(settings), FOR_FORK),
       // The gate has failed for want of this approval.
       ...(approves && { approve: approvingJob(settings, 'GITEA_TOKEN', 'always()') }),
     },

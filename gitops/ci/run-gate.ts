@@ -18,7 +18,6 @@ import { supersede, unreviewedFaults, type Shown } from './reviewed.js';
 import { runTool, toolFor } from './switch-tool.js';
 import { hasEmergency } from '../proposals/emergency.js';
 import { approveIfSafe } from './approve.js';
-import { isRefusal } from '../forges/api-errors.js';
 import { queueFaults } from './queue.js';
 
 export interface GateRequest {
@@ -97,11 +96,7 @@ export async function runGate(workspace: Workspace, request: GateRequest, frontE
     if (request.status) await reportStatus(hosted.forge, { ...judged, commit: queued?.commit ?? commit });
     if (!request.comment) return;
     const { pullRequest, shown } = thread ?? (await findThread(services, hosted.fleet));
-    await commentOn(hosted.forge, pullRequest.id, judged, shown).catch((error: unknown) => {
-      // On Gitea the job of a fork's pull request may only read.
-      if (!pullRequest.fromFork || !isRefusal(error, 403)) throw error;
-      environment.notify("This job may not comment on a fork's pull request, so the plan is only in its log.");
-    });
+    await commentOn(hosted.forge, pullRequest.id, judged, shown);
   }
 
   /** What stands in the way besides the rules: effects that nobody has seen, and consent to another plan. */

@@ -20,7 +20,7 @@ describeControllers('the gate on Gitea 1.26 or later', [...RUNNER_FILES, 'gitea/
 );
 
 const GATE = giteaGateCheck('prod');
-const PEOPLE = ['paula', 'ann', 'oli', 'vic', 'approver'];
+const PEOPLE = ['paula', 'ann', 'oli', 'vic', 'abe', 'approver'];
 const SLOWLY = { timeout: 180_000, interval: 1000 };
 
 function suite(program: () => string | undefined) {
@@ -156,10 +156,17 @@ function suite(program: () => string | undefined) {
     expect((await press(id)).body.message).toMatch(/status checks/i);
   });
 
-  it("passes a fork's pull request, whose job may only read", async () => {
+  it("passes a fork's pull request, whose own token may do little", async () => {
+    if (program()) {
+      await api('PUT', 'collaborators/tools', { permission: 'read' });
+      await api('PUT', 'actions/secrets/BUTLER_FORK_TOKEN', { data: tokens.tools });
+    }
     expect((await api('POST', 'forks', {}, 'oli')).status).toBe(202);
     const id = await openByHand('oli', await scaledByHand(as('oli', 'oli/fleet'), 3), 'less', 'oli:less');
-    await expectVerdict(id, 'failure', /enough approvals[^]*may not comment/);
+    await expectVerdict(id, 'failure', /enough approvals/);
+    expect((await api('GET', `issues/${id}/comments`)).body).toMatchObject([
+      { body: expect.stringContaining('1 removed') },
+    ]);
     await approve(id, 'ann');
     const ann = as('ann');
     expect((await ann.attempt(`butlerctl pr merge ${id}`)).stderr).toContain('run again');

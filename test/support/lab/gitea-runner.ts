@@ -23,7 +23,11 @@ export function startGiteaRunner(gitea: Gitea, label: string) {
   return startInSandbox('gitea-runner', async (sandbox) => {
     await gitea.createUser('actions');
     for (const name of ['actions/checkout', 'actions/setup-node']) {
-      cpSync(controllerFile(name), sandbox.path(name), { recursive: true });
+      // Gitea would queue their own tests.
+      cpSync(controllerFile(name), sandbox.path(name), {
+        recursive: true,
+        filter: (path) => !path.endsWith('.github/workflows'),
+      });
       await publish(gitea, sandbox.path(name), name, 'v4');
     }
     // setup-node finds this machine's Node in its cache, and so downloads none.
@@ -39,8 +43,8 @@ export function startGiteaRunner(gitea: Gitea, label: string) {
     };
     const runner = {
       capacity: 2,
-      fetch_interval: '300ms',
-      fetch_interval_max: '300ms',
+      fetch_interval: '1s',
+      fetch_interval_max: '1s',
       labels: [`${label}:host`],
       envs,
     };
