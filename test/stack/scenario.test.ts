@@ -32,6 +32,7 @@ import { makeUpstreamCluster, nodeImage, readTemplate } from '../support/stack/u
 import { minutes } from '../support/stack/user.js';
 import { expectPodsToTalk, server } from '../support/stack/workload.js';
 import { incidentSteps } from './incidents.js';
+import type { Artifact } from '../support/stack/internet.js';
 
 const NEWEST = VERSIONS.at(-1)!;
 const NAMESPACE = 'butler-tenants';
@@ -416,8 +417,12 @@ describeStack('a fleet on real Nodes', (stack) => {
     expect(await statusAt(edge, adminOfLadder)).toBe(401);
   });
 
+  /** A fleet with no cluster lists none of the images that the test's own pods are made of. */
+  let ofLastCluster: Artifact[];
+
   it('deletes the standalone cluster', async () => {
     const { user } = stack;
+    ofLastCluster = await listArtifacts(stack);
     await expectAsPlanned('edge', { removed: 2 }, 'butlerctl cluster delete edge --yes');
     user.clusters.delete('edge');
   });
@@ -429,12 +434,11 @@ describeStack('a fleet on real Nodes', (stack) => {
   });
 
   const OLDER = VERSIONS.at(-2)!;
-  const expectLegacyToWork = async () =>
-    expectPodsToTalk(tenant('legacy'), await listArtifacts(stack), 'legacy.capi.local');
+  const expectLegacyToWork = async () => expectPodsToTalk(tenant('legacy'), ofLastCluster, 'legacy.capi.local');
 
   it("runs a cluster from upstream's template, with no Butler", async () => {
     const legacy = await makeUpstreamCluster(stack, 'legacy', 'capi', OLDER);
-    await legacy.apply(server(await listArtifacts(stack)));
+    await legacy.apply(server(ofLastCluster));
     await expectSettled(legacy, [OLDER, OLDER]);
     await expectLegacyToWork();
   });
