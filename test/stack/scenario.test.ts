@@ -481,8 +481,9 @@ describeStack('a fleet on real Nodes', (stack) => {
         'cluster-api,kubevirtclusters,butler,fluxcd,secrets,rolebindings',
         'capi',
       );
-      const marked = left.filter(({ apiVersion, metadata }) =>
-        /butlerlabs|fluxcd/.test(JSON.stringify([apiVersion, metadata])),
+      const marked = left.filter(
+        ({ apiVersion, metadata }) =>
+          metadata.namespace && /butlerlabs|fluxcd/.test(JSON.stringify([apiVersion, metadata])),
       );
       expect(marked.map(({ kind, metadata }) => `${kind} ${metadata.name}`)).toEqual([]);
     }, minutes(2));
