@@ -43,6 +43,9 @@ export const job = (
   ],
 });
 
+export const intoBase = ({ baseBranch }: FleetSettings): string =>
+  `github.event.pull_request.base.ref == '${baseBranch}'`;
+
 export const ofBase = ({ baseBranch }: FleetSettings): object => ({ ref: baseBranch, 'fetch-depth': 0 });
 
 const NUMBER = expression('github.event.pull_request.number');

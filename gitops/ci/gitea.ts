@@ -2,7 +2,7 @@
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { giteaGateCheck } from '../forges/forge.js';
 import { approvingJob, CHANGES, expression, gateFile, GITHUB_FOLDER, IS_OWN_BRANCH } from './actions.js';
-import { judgingJob, oneAtATime, workflows } from './actions.js';
+import { intoBase, judgingJob, oneAtATime, workflows } from './actions.js';
 import { gateStatus, type ForgeCi } from './ci.js';
 
 const GITEA_FOLDER = '.gitea/workflows';
@@ -17,16 +17,19 @@ const FOR_FORK = [
   'fi',
 ];
 
-/** Gitea counts a job that was skipped or filtered out as passed, so the gate's has no condition. */
+/**
+ * Gitea counts a job that was skipped or filtered out as passed. So the gate's has no condition, and not the name of the
+ * filtered one that old branches still have.
+ */
 const gateWorkflow = (settings: FleetSettings, approves?: boolean): string =>
   gateFile({
     name: `Butler ${settings.name} gate`,
     on: { pull_request_target: { types: CHANGES } },
     permissions: PERMISSIONS,
     jobs: {
-      gate: judgingJob(settings, 'gate', ['--comment'], { ...TOKEN, ...OF_FORK }, oneAtATime(settings), FOR_FORK),
+      gate: judgingJob(settings, 'verdict', ['--comment'], { ...TOKEN, ...OF_FORK }, oneAtATime(settings), FOR_FORK),
       // The gate has failed for want of this approval.
-      ...(approves && { approve: approvingJob(settings, 'GITEA_TOKEN', 'always()') }),
+      ...(approves && { approve: approvingJob(settings, 'GITEA_TOKEN', `always() && ${intoBase(settings)}`) }),
     },
   });
 
@@ -37,7 +40,7 @@ const reviewWorkflow = (settings: FleetSettings): string =>
     permissions: { ...PERMISSIONS, actions: 'write' },
     jobs: {
       review: judgingJob(settings, 'review', ['--comment', '--resume'], TOKEN, {
-        if: `github.event.pull_request.base.ref == '${settings.baseBranch}' && ${IS_OWN_BRANCH}`,
+        if: `${intoBase(settings)} && ${IS_OWN_BRANCH}`,
       }),
     },
   });

@@ -1,7 +1,7 @@
 // On GitHub the verdict is a status that the gate reports, so a job of any event can give it.
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { approvingJob, CHANGES, common, expression, gateFile, GITHUB_FOLDER, IS_OWN_BRANCH } from './actions.js';
-import { job, judgingJob, ofBase, oneAtATime, script, workflows } from './actions.js';
+import { intoBase, job, judgingJob, ofBase, oneAtATime, script, workflows } from './actions.js';
 import { gateStatus, type ForgeCi } from './ci.js';
 import { globPattern } from './code-owners.js';
 import { gateSteps } from './steps.js';
@@ -37,7 +37,7 @@ function queueJob(settings: FleetSettings): object {
 function gateWorkflow(settings: FleetSettings, approves?: boolean): string {
   const { name, baseBranch } = settings;
   // A review cannot be filtered by branch, and on a fork's pull request its job gets no token that could report.
-  const condition = `github.event.pull_request.base.ref == '${baseBranch}' && (!github.event.review || ${IS_OWN_BRANCH})`;
+  const condition = `${intoBase(settings)} && (!github.event.review || ${IS_OWN_BRANCH})`;
   return gateFile({
     name: `Butler ${name} gate`,
     on: {

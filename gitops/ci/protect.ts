@@ -115,7 +115,7 @@ export async function wantedProtection(
 
 /** Only a run shows that there is a runner, and that it can install Butler and reach the forge. */
 async function requirePassedOnce(services: ForgeServices, { checks }: Protection, baseBranch: string): Promise<void> {
-  const unseen = (await services.rules()).requiresGate ? [] : await services.neverPassed(checks);
+  const unseen = await services.neverPassed(checks);
   if (unseen.length > 0)
     throw new ButlerError(
       `no recent pull request has passed ${unseen.join(' and ')}, so a protected ${baseBranch} might take no merge at all`,

@@ -69,11 +69,13 @@ export interface Drift {
   readonly message: string;
   /** Where `repo protect` does not mend it. */
   readonly help?: string;
+  /** It may be as its administrator wants it. */
+  readonly isUncertain?: boolean;
 }
 
 /** Gitea's name for the status that it gives the gate's job. */
 export const giteaGateCheck = (fleet: string): string =>
-  `Butler ${fleet} gate / butler/${fleet}/gate (pull_request_target)`;
+  `Butler ${fleet} gate / butler/${fleet}/verdict (pull_request_target)`;
 
 /** What the base branch demands. A rule is `undefined` where the caller may not read it. */
 export interface BaseRules {

@@ -9,6 +9,8 @@ import { lacking, RECENT, requiring, unseenIn } from './protection.js';
 import type { ProtectionApi, ReviewDemand } from './pull-request-api.js';
 
 type Existing = RestEndpointMethodTypes['repos']['getBranchProtection']['response']['data'];
+type RequiredChecks =
+  RestEndpointMethodTypes['repos']['updateBranchProtection']['parameters']['required_status_checks'];
 
 interface Actors {
   readonly users?: readonly ({ login?: string } | null)[];
@@ -88,7 +90,7 @@ export class GitHubProtection implements ProtectionApi {
   }
 
   async neverPassed(checks: readonly string[]): Promise<string[]> {
-    const { pulls, repos, checks: runs } = this.octokit;
+    const { pulls, repos, actions } = this.octokit;
     const { data } = await pulls.list({
       ...this.repository,
       state: 'all',
@@ -99,10 +101,16 @@ export class GitHubProtection implements ProtectionApi {
     const heads = data.map(({ head }) => head.sha);
     return unseenIn(checks, heads, async (ref) => {
       const statuses = await everyPage((page) => repos.listCommitStatusesForRef({ ...this.repository, ref, ...page }));
-      const jobs = await everyPage(async (page) => {
-        const { data, headers } = await runs.listForRef({ ...this.repository, ref, ...page });
-        return { data: data.check_runs, headers };
+      // A fine-grained token cannot read check runs.
+      const { data } = await actions.listWorkflowRunsForRepo({
+        ...this.repository,
+        head_sha: ref,
+        status: 'success',
+        per_page: 100,
       });
+      const jobs = [];
+      for (const { id: run_id } of data.workflow_runs.filter(({ path }) => path.includes('/butler-')))
+        jobs.push(...(await actions.listJobsForWorkflowRun({ ...this.repository, run_id })).data.jobs);
       return [
         ...statuses.flatMap(({ context, state }) => (state === 'success' ? context : [])),
         ...jobs.flatMap(({ name, conclusion }) => (conclusion === 'success' ? name : [])),
@@ -143,7 +151,17 @@ export class GitHubProtection implements ProtectionApi {
       message: `the merge queue of ${branch} merges a refused pull request if a later one passes`,
       help: 'in the settings of the queue, turn on "Only merge non-failing pull requests"',
     };
-    return queue && !checksEach(queue) ? [...missing, ofQueue] : missing;
+    const bypassed = statuses?.contexts.includes(checks[0] ?? '')
+      ? []
+      : await this.rulesets.bypassable(branch, checks[0]);
+    return [
+      ...missing,
+      ...bypassed.map((name) => ({
+        message: `some may bypass the ruleset "${name}", and so the gate`,
+        help: 'empty its bypass list',
+      })),
+      ...(queue && !checksEach(queue) ? [ofQueue] : []),
+    ];
   }
 
   async reviewDemand(branch: string): Promise<ReviewDemand | undefined> {
@@ -204,7 +222,8 @@ export class GitHubProtection implements ProtectionApi {
     const needsReview = review !== 'none';
     await this.octokit.repos.updateBranchProtection({
       ...where,
-      required_status_checks: { strict, contexts: [], checks: [...kept, ...added] },
+      // GitHub's description demands the deprecated `contexts`, but GitHub refuses them beside `checks`.
+      required_status_checks: { strict, checks: [...kept, ...added] } as RequiredChecks,
       enforce_admins: true,
       // Even with no approvals, this is what makes a pull request necessary.
       required_pull_request_reviews: {

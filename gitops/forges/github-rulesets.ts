@@ -127,6 +127,22 @@ export class GitHubRulesets {
     );
   }
 
+  /** The names of the repository's rulesets that require the check, if somebody may bypass each of them. */
+  async bypassable(branch: string, check: string | undefined): Promise<string[]> {
+    const requiring = (await this.rulesOn(branch)).filter(
+      (rule) =>
+        rule.type === 'required_status_checks' &&
+        rule.parameters?.required_status_checks.some(({ context }) => context === check),
+    );
+    const rulesets = await Promise.all(
+      requiring.map(
+        async ({ ruleset_id = 0 }) =>
+          (await this.octokit.repos.getRepoRuleset({ ...this.repository, ruleset_id })).data,
+      ),
+    );
+    return rulesets.every(({ bypass_actors }) => bypass_actors?.length) ? rulesets.map(({ name }) => name) : [];
+  }
+
   private async rulesOf(ruleset_id: number): Promise<Rule[]> {
     return (await this.octokit.repos.getRepoRuleset({ ...this.repository, ruleset_id })).data.rules ?? [];
   }

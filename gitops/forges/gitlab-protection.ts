@@ -75,13 +75,12 @@ export class GitLabProtection implements ProtectionApi {
   private async tokenDrift(): Promise<Drift[]> {
     const all = await this.connection.checked(variable.array(), this.api.ProjectVariables.all(this.project));
     const tokens = all.filter(({ key }) => key === 'GITLAB_TOKEN');
+    const open = tokens.filter((each) => !each.protected);
     const faults = {
-      'is protected, so it does not reach the gate': tokens.some(
-        (each) => each.protected && each.environment_scope === GATE_ENVIRONMENT,
-      ),
-      "reaches every job, and so a merge request's own code": tokens.some(
-        (each) => !each.protected && each.environment_scope === '*',
-      ),
+      'is protected or limited to another environment, so it does not reach the gate':
+        tokens.length > 0 &&
+        !open.some(({ environment_scope: scope }) => scope === GATE_ENVIRONMENT || scope.includes('*')),
+      "reaches every job, and so a merge request's own code": open.some((each) => each.environment_scope === '*'),
     };
     return Object.entries(faults).flatMap(([fault, holds]) =>
       holds ? { message: `the variable GITLAB_TOKEN ${fault}`, help: TOKEN_VARIABLE_HELP } : [],
@@ -102,7 +101,17 @@ export class GitLabProtection implements ProtectionApi {
       this.tokenDrift(),
       this.workflowDrift(branch),
     ]);
+    const [file, pinned] = [settings.ci_config_path, pinnedFile(settings.path_with_namespace, branch)];
+    const isUsual = !file || [PIPELINE_FILE, pinned].includes(file);
     const byHand: [holds: unknown, Drift][] = [
+      [
+        !isUsual,
+        {
+          message: `the project's CI configuration is ${file}, which Butler cannot vouch for`,
+          help: `see that it includes ${pinned}, and that no merge request can change it`,
+          isUncertain: true,
+        },
+      ],
       [
         protection && mayPush(protection).length > 0,
         {
@@ -121,9 +130,7 @@ export class GitLabProtection implements ProtectionApi {
     return [
       ...lacking(branch, {
         'require a pipeline that has passed': rules.requiresGate,
-        'run its own CI file for every merge request':
-          settings.ci_config_path === pinnedFile(settings.path_with_namespace, branch) ||
-          settings.ci_config_path?.includes('@'),
+        'run its own CI file for every merge request': !isUsual || file === pinned,
         'require an up-to-date branch': rules.requiresUpToDate,
         'refuse force pushes': rules.refusesForcePush,
         'have forking turned off': settings.forking_access_level === 'disabled',
@@ -203,9 +210,11 @@ export class GitLabProtection implements ProtectionApi {
       ...(!templates.squash_commit_template && { squashCommitTemplate: COMMIT_TEMPLATE }),
     });
     return [
-      mayPin
-        ? `Every pipeline now runs the ${PIPELINE_FILE} of ${branch}, so that a merge request cannot change its own gate.`
-        : `The project's CI configuration is ${ci_config_path}, which was left alone. The gate runs only if that includes ${pinned}, and is safe only if a merge request cannot change it.`,
+      ...(mayPin
+        ? [
+            `Every pipeline now runs the ${PIPELINE_FILE} of ${branch}, so that a merge request cannot change its own gate.`,
+          ]
+        : []),
       'Forking is off, since a fork could leave the gate out of its pipeline.',
     ];
   }

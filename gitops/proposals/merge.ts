@@ -1,4 +1,4 @@
-import { hasErrors, InvalidFleet } from '../diagnostic.js';
+import { hasErrors, InvalidFleet, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import { MergeBlocked } from '../forges/api-errors.js';
 import type { Forge, ForgeServices, PullRequest } from '../forges/forge.js';
@@ -79,9 +79,15 @@ export async function mergePullRequest(
 ): Promise<Merged> {
   const { repository } = connection;
   let [{ base }, latest] = [connection, wanted];
+  const notes: Diagnostic[] = [];
+  function onRefresh(refreshed: Refreshed): readonly Diagnostic[] {
+    latest = refreshed.pullRequest;
+    notes.push(...(refreshed.notes ?? []));
+    return notes;
+  }
   for (let attempt = 1; ; attempt++) {
     try {
-      return await mergeOnto({ ...connection, base }, latest, options, (refreshed) => (latest = refreshed));
+      return await mergeOnto({ ...connection, base }, latest, options, onRefresh);
     } catch (error) {
       if (!(error instanceof Moved) || attempt === MOST_ATTEMPTS) throw error;
       await repository.fetch();
@@ -102,7 +108,8 @@ async function mergeOnto(
   connection: Connection,
   wanted: PullRequest,
   { autoMerge = false, confirm = () => false, emergency }: MergeOptions,
-  onRefresh: (pullRequest: PullRequest) => void,
+  /** Gives the notes of every refresh so far. */
+  onRefresh: (refreshed: Refreshed) => readonly Diagnostic[],
 ): Promise<Merged> {
   const { repository, base, forge } = connection;
   const { branch } = wanted;
@@ -136,8 +143,8 @@ async function mergeOnto(
   if (refreshed && refreshed.status !== 'refreshed' && refreshed.status !== 'unchanged')
     return { ...refreshed, status: refreshed.status };
 
-  const { pullRequest = wanted, notes = [] } = refreshed ?? {};
-  onRefresh(pullRequest);
+  const { pullRequest = wanted } = refreshed ?? {};
+  const notes = refreshed ? onRefresh(refreshed) : [];
   const checked = isCurrent ? asItIs : await check(pullRequest);
   const review = { ...checked, diagnostics: [...notes, ...checked.diagnostics] };
   if (hasErrors(review.diagnostics)) return { status: 'refused', pullRequest, review };

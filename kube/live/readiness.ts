@@ -60,8 +60,8 @@ function judge(objects: readonly Live[]): Progress {
   const verdicts = reporting.filter(isObserved).flatMap((each) => objectProgress(each) ?? []);
   const slow = verdicts.find(({ stage }) => stage === 'working');
   // A team's addon can be stuck in a cluster that is ready.
-  const working =
-    slow && cluster && holds(cluster, STUCK) ? { ...slow, message: `Stuck: ${said(cluster, STUCK)}` } : slow;
+  const cause = cluster && holds(cluster, STUCK) ? said(cluster, STUCK) : undefined;
+  const working = slow && cause ? { ...slow, message: `Stuck: ${cause}` } : slow;
   if (behind)
     return (
       working ?? { stage: 'working', message: `Synced. No controller has reported on ${identityOf(behind)} since` }
@@ -72,7 +72,9 @@ function judge(objects: readonly Live[]): Progress {
       : cluster?.spec?.paused
         ? PAUSED
         : (cluster?.status?.phase ?? 'Synced');
-  return verdicts.find(({ stage }) => stage === 'failed') ?? working ?? { stage: 'ready', message: done };
+  // A full datastore leaves every object ready.
+  const message = cause ? `${done}, but stuck: ${cause}` : done;
+  return verdicts.find(({ stage }) => stage === 'failed') ?? working ?? { stage: 'ready', message };
 }
 
 async function syncing(client: KubeClient, gap: string, sync: LiveObject | undefined): Promise<Progress> {

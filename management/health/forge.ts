@@ -13,7 +13,9 @@ export async function forgeFindings(workspace: Workspace): Promise<Finding[]> {
     const [drift, { isProtected }] = await Promise.all([services.drift(protection), services.rules()]);
     const { baseBranch } = connection.repository;
     const ofRules = isProtected
-      ? drift.map(({ message, help = PROTECT }) => failed('protection', message, help))
+      ? drift.map(({ message, help = PROTECT, isUncertain }) =>
+          (isUncertain ? warning : failed)('protection', message, help),
+        )
       : [
           warning(
             'protection',

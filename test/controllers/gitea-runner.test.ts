@@ -54,7 +54,7 @@ function suite(program: () => string | undefined) {
       const { jobs } = (await api('GET', 'actions/jobs?limit=500')).body;
       expect(jobs.filter(({ status }) => status !== 'completed')).toEqual([]);
       const { status } = statuses.find(({ context }) => context === GATE);
-      const last = jobs.filter(({ name }) => name === 'butler/prod/gate').sort((a, b) => b.id - a.id)[0];
+      const last = jobs.filter(({ name }) => name === 'butler/prod/verdict').sort((a, b) => b.id - a.id)[0];
       return { status, log: (await api('GET', `actions/jobs/${last.id}/logs`)).body as string };
     }, SLOWLY);
   }

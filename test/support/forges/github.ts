@@ -20,6 +20,7 @@ export interface GitHubSettings {
   rulesets?: any[];
   /** Their names. A ruleset's id is its position, from 1, and its rules have that as `ruleset_id`. */
   rulesetNames: string[];
+  bypassActors?: object[];
   /** The strategy of a merge queue of classic protection. Nothing leaves it. */
   queue?: 'ALLGREEN' | 'HEADGREEN';
   isAdmin: boolean;
@@ -78,8 +79,13 @@ export async function startGitHub({ bare, repository, ...chosen }: GitHubStandIn
     },
     check(request) {
       if (request.url.pathname === graphqlPath) return [];
+      // The description demands `contexts`, which GitHub does not take beside `checks`.
+      const body = request.body.replace(
+        '"required_status_checks":{"strict"',
+        '"required_status_checks":{"contexts":[],"strict"',
+      );
       return request.url.pathname.startsWith(`${apiPath}/`)
-        ? description.check(request, pathOf(request))
+        ? description.check({ ...request, body }, pathOf(request))
         : ['not in the API'];
     },
     handle(request, faults) {
@@ -245,7 +251,9 @@ class GitHub {
         const own = this.settings.rulesets!.filter(
           ({ ruleset_id }) => ruleset_id === Number(pathParameters.ruleset_id),
         );
-        return { status: 200, body: { rules: own.map(({ type, parameters }) => ({ type, parameters })) } };
+        const name = this.settings.rulesetNames[Number(pathParameters.ruleset_id) - 1];
+        const rules = own.map(({ type, parameters }) => ({ type, parameters }));
+        return { status: 200, body: { name, rules, bypass_actors: this.settings.bypassActors ?? [] } };
       }
       case 'repos/create-repo-ruleset':
       case 'repos/update-repo-ruleset': {
@@ -257,10 +265,20 @@ class GitHub {
         ];
         return { status: 200, body: input };
       }
-      case 'checks/list-for-ref': {
-        // Tests put the synth job's result among the statuses.
-        const jobs = Object.entries(this.store.statuses[ref!] ?? {}).filter(([name]) => name.endsWith('/synth'));
-        return { status: 200, body: { check_runs: jobs.map(([name, conclusion]) => ({ name, conclusion })) } };
+      // Tests put the synth job's result among the statuses. A run's id is the position of its commit there.
+      case 'actions/list-workflow-runs-for-repo': {
+        const id = Object.keys(this.store.statuses).indexOf(request.url.searchParams.get('head_sha')!);
+        return {
+          status: 200,
+          body: { workflow_runs: id < 0 ? [] : [{ id, path: '.github/workflows/butler-prod.synth.yml' }] },
+        };
+      }
+      case 'actions/list-jobs-for-workflow-run': {
+        const results = Object.entries(Object.values(this.store.statuses)[Number(pathParameters.run_id)]!);
+        const jobs = results
+          .filter(([name]) => name.endsWith('/synth'))
+          .map(([name, conclusion]) => ({ name, conclusion }));
+        return { status: 200, body: { jobs } };
       }
       case 'repos/get-branch-protection':
         if (!this.settings.isAdmin) return failure(404, 'Not Found');

@@ -137,6 +137,10 @@ describe('on GitHub', () => {
     expect([server.settings.rulesetNames, await faultsOf(workspace)]).toEqual([['butler/prod on main'], []]);
     expect(rule('required_status_checks').required_status_checks[0]).toEqual({ context: 'lint', integration_id: 7 });
     expect(rule('pull_request').required_approving_review_count).toBe(2);
+    server.settings.bypassActors = [{ actor_type: 'RepositoryRole', actor_id: 4 }];
+    expect(await faultsOf(workspace)).toEqual([
+      expect.stringContaining('may bypass the ruleset "butler/prod on main"'),
+    ]);
   });
 
   it('leaves it to a merge queue to bring a branch up to date, if that checks every entry', async () => {
@@ -149,7 +153,7 @@ describe('on GitHub', () => {
 
     server.settings.queue = 'ALLGREEN';
     expect(await merge(workspace, second.pullRequest.id)).toMatchObject({ status: 'auto-merge' });
-    expect(server.pullRequests.at(-1)).toMatchObject({ autoMerge: true, headCommit: second.pullRequest.headCommit });
+    expect(server.pullRequests[2]).toMatchObject({ autoMerge: true, headCommit: second.pullRequest.headCommit });
   });
 
   it("merges past a ruleset's queue in an emergency, and puts the queue back", async () => {
@@ -219,7 +223,7 @@ describe('on GitLab', () => {
     expect(await faultsOf(workspace)).toEqual([]);
 
     Object.assign(project.settings, { forking_access_level: 'enabled', forks_count: 1, ci_config_path: '' });
-    project.variables = [{ key: 'GITLAB_TOKEN', protected: true, environment_scope: 'butler-gate' }];
+    project.variables = [{ key: 'GITLAB_TOKEN', protected: true, environment_scope: '*' }];
     project.mergedYaml = 'workflow: { rules: [{ if: $CI_COMMIT_BRANCH }] }';
     expect(await faultsOf(workspace)).toEqual(
       ['its own CI file', 'forking turned off', 'has forks', 'is protected', 'workflow:rules'].map((each) =>
@@ -235,7 +239,7 @@ describe('on GitLab', () => {
 
     const { notes } = await protect(workspace);
 
-    expect(notes.join()).toMatch(/ci.yml@acme\/pipelines, which was left alone[^]*Premium[^]*still push/);
+    expect(notes.join()).toMatch(/Premium[^]*ci.yml@acme\/pipelines, which Butler cannot vouch for[^]*still push/);
     expect(server.project.settings.ci_config_path).toBe('ci.yml@acme/pipelines');
   });
 });

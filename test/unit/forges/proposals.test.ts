@@ -38,7 +38,7 @@ describe('auto-merge', () => {
     settings.isAdmin = true;
     await protect(workspace);
     await protect(workspace);
-    expect(settings.rulesets).toHaveLength(2);
+    expect(settings.rulesetNames).toHaveLength(1);
     Object.assign(settings, { isAdmin: false, allowAutoMerge: false });
     expect((await ask(workspace)).reason).toContain('not allowed for this repository');
     settings.allowAutoMerge = true;

@@ -64,6 +64,8 @@ describe("a change's readiness", () => {
     sync();
     report('TenantCluster/shop', 'Running', { Ready: 'True' });
     expect((await progress()).stage).toBe('ready');
+    report('TenantCluster/shop', 'Running', { Ready: 'True', Stuck: 'True' });
+    expect(await progress()).toEqual({ stage: 'ready', message: 'Running, but stuck: because' });
   });
 
   it("waits for a deleted cluster to be gone, and gives the engine's reason meanwhile", async () => {
