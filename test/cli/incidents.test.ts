@@ -88,7 +88,8 @@ describe('pr revert', () => {
     await fleet.land('butlerctl profile create small --workers 1');
     await fleet.land('butlerctl cluster create cart --team payments --profile small --lb-pool 192.0.2.32-192.0.2.39');
     const edited = await landed(fleet, 'butlerctl profile update small --memory 16Gi');
-    await fleet.land('butleradm rollout --all --profile small --allow-unknown-health');
+    await fleet.ok('butleradm rollout --all --profile small --allow-unknown-health');
+    await fleet.ok('butlerctl pr merge');
     expect(await fleet.land(`butlerctl pr revert ${edited}`)).toMatchObject({
       changes: [],
       profiles: [{ behind: ['payments/cart'] }],

@@ -643,7 +643,7 @@ describeLab('backups and health', () => {
       expect(await problems(3.5)).toEqual({
         healthy: false,
         text: expect.stringContaining(
-          'failed web/shop: stuck for 3h: Updating: a node does not drain => see `butlerctl cluster conditions web/shop`',
+          'failed web/shop: stuck for 3h: Updating: a node does not drain => run `butlerctl cluster diagnose web/shop`',
         ),
       });
     });

@@ -172,6 +172,7 @@ describeLab('rights, tried with each identity’s own token', () => {
       startApiServer({
         flux: true,
         crds: [
+          'cluster-api/cluster.x-k8s.io_clusters.yaml',
           'cluster-api/cluster.x-k8s.io_machines.yaml',
           'cluster-api/bootstrap.cluster.x-k8s.io_kubeadmconfigs.yaml',
           'capi-talos-bootstrap/bootstrap.cluster.x-k8s.io_talosconfigs.yaml',
