@@ -273,6 +273,7 @@ export const SETTINGS_RULES = new FieldRules({
   name: disruptive('open proposals are left behind, and live commands refuse a cluster that has the old name'),
   '{format,tool}': disruptive('another tool renders the fleet and runs its gate'),
   '{forge,forgeApiUrl}': disruptive('proposals and tokens go to another forge'),
+  runnerLabels: SAFE,
   rolloutSchedule: SAFE,
   acceptedText: disruptive('it decides which text is let through that would otherwise be refused'),
   engine: disruptive('another engine must take over every object'),

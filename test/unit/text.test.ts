@@ -438,7 +438,7 @@ describe('a forge', () => {
           .match(/(?<="FLEET":)".*?"/g)!
           .map((value) => JSON.parse(value)),
       );
-    expect(folders).toEqual([escaped, escaped]);
+    expect(folders).toEqual(Array(forge === 'gitlab' ? 2 : 3).fill(escaped));
     const ownersByLine = (files) => files[`${home}/CODEOWNERS`].split('\n').map((line) => line.match(/(?<!\\) @\w+/g));
     expect(ownersByLine(odd)).toEqual(ownersByLine(plain));
   });
