@@ -1,5 +1,4 @@
 // Proposing and judging a change to one cluster, and proposing a wave.
-import { join } from 'node:path';
 import { clonedFleet, git } from './clone.js';
 import { BUTLERADM, BUTLERCTL, coldSynth, compare, inScratchFolder, judge, measure, show } from './measure.js';
 

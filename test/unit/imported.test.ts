@@ -110,7 +110,7 @@ describe('a cluster of a provider with no module', () => {
   });
 
   it('is deleted only by a tombstone, which counts its machines', async () => {
-    const { [FILE]: _, ...without } = intent;
+    const without = Object.fromEntries(Object.entries(intent).filter(([path]) => path !== FILE));
     expect((await judge(intent, without)).refusals).toEqual([expect.stringContaining('cluster delete')]);
     const change = await operate(intent, deleteCluster(old));
     expect([counts(change), change.plan.rating]).toEqual([[0, 5, 0], 'destructive']);
