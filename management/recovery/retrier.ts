@@ -7,7 +7,12 @@ import { retry } from '../../lib/node/retry.js';
 
 export const RUN_AGAIN = 'run the same command again: it carries on from there';
 
-export const mayPass = (error: unknown): boolean => isTransient(error, 'NotServed', 'Conflict');
+/** An admission policy learns of a new CRD up to half a minute late, and refuses all that it matches until then. */
+const POLICY_IS_BEHIND = 'failed to find resource referenced by paramKind';
+
+export const mayPass = (error: unknown): boolean =>
+  isTransient(error, 'NotServed', 'Conflict') ||
+  (error instanceof KubeError && error.message.includes(POLICY_IS_BEHIND));
 
 export interface RetrySettings {
   /** For each thing that is waited for. */

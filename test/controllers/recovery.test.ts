@@ -175,7 +175,8 @@ describeControllers(
       capi = await startClusterApiWebhooks(target, { reconcile: true });
       since = (await to.list(MACHINE)).resourceVersion;
       await fresh.installIn(to);
-      expect(await restoring).toMatchObject({ status: 0, stdout: expect.stringContaining('Restored 1 cluster') });
+      const { stderr, ...result } = await restoring;
+      expect(result, stderr).toMatchObject({ status: 0, stdout: expect.stringContaining('Restored 1 cluster') });
     });
 
     it(
