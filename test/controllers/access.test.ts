@@ -41,7 +41,7 @@ describeControllers('grants, from the command to the tenant', [...fluxBinaries, 
     const off = { enabled: false };
     const addons = { cni: off, loadBalancer: off, certManager: off, storage: off, ingress: off };
     [management, tenant, gitea] = await Promise.all([
-      startApiServer({ crds: [controllerFile('crds')] }),
+      startApiServer({ crds: [controllerFile('crds'), 'cluster-api/cluster.x-k8s.io_clusters.yaml'] }),
       startApiServer({ controllerManager: true }),
       startGitea(),
       fleet.startFleet(
