@@ -434,7 +434,7 @@ describeStack('a fleet on real Nodes', (stack) => {
   });
 
   const OLDER = VERSIONS.at(-2)!;
-  const expectLegacyToWork = async () => expectPodsToTalk(tenant('legacy'), ofLastCluster, 'legacy.capi.local');
+  const expectLegacyToWork = async () => expectPodsToTalk(tenant('legacy'), ofLastCluster);
 
   it("runs a cluster from upstream's template, with no Butler", async () => {
     const legacy = await makeUpstreamCluster(stack, 'legacy', 'capi', OLDER);

@@ -37,7 +37,8 @@ export async function followFleet(management: ApiServer) {
   function push(files: Files) {
     rmSync(join(mirror.cwd, 'rendered'), { recursive: true, force: true });
     const rendered = Object.entries(files).filter(([path]) => path.startsWith('rendered/'));
-    mirror.write(Object.fromEntries(rendered.filter(staysOnLoopback)));
+    // The layer of charts may have no source left, and Flux needs its folder.
+    mirror.write({ 'rendered/platform/charts/empty': '', ...Object.fromEntries(rendered.filter(staysOnLoopback)) });
     mirror.git('add', '--all');
     mirror.git('commit', '--allow-empty', '--message=Render');
     mirror.git('push', repository.pushUrl, 'main');

@@ -30,9 +30,9 @@ export function server(artifacts: Artifact[]) {
 }
 
 /** Runs a new pod that calls `web` by its DNS name, and reads the answer from that pod's logs. */
-export async function expectPodsToTalk({ kubectlOrThrow }: Kubectl, artifacts: Artifact[], domain = 'cluster.local') {
+export async function expectPodsToTalk({ kubectlOrThrow }: Kubectl, artifacts: Artifact[]) {
   const name = `client-${Date.now()}`;
-  const call = [`--server=http://web.default.svc.${domain}:8080`, 'get', '--raw=/health'];
+  const call = ['--server=http://web.default.svc.cluster.local:8080', 'get', '--raw=/health'];
   await kubectlOrThrow([
     'run',
     name,
