@@ -96,7 +96,7 @@ describeControllers(
       const before = await run(hasty(kubeadmCluster('old', { namespace: 'old', api: 'v1beta1' })));
       fleet.write({ 'fleet/clusters/old.yaml': cluster('old', {}, { namespace: 'old' }) });
       await fleet.push();
-      await sync({ 'old/old': 'Butler neither made nor imported it' });
+      await sync({ 'old/old': "Cluster old is not Butler's yet" });
       expect(await stateOf('old')).toEqual(before);
 
       await fleet.land('butlerctl cluster release old');
@@ -118,7 +118,7 @@ describeControllers(
     it('releases it with no mark left, and imports it again', async () => {
       const before = await stateOf('old');
       await fleet.land('butlerctl cluster release old');
-      await sync();
+      await sync({ 'old/old': 'path not found' });
       await fleet.ok('butlerctl cluster release old');
       await eventually(async () => {
         const left = await management.list(`${KINDS},butler,kustomizations,roles,rolebindings,serviceaccounts`, 'old');
@@ -211,7 +211,7 @@ describeControllers(
       expect([await installed(), await stateOf('helmed')]).toEqual([asInstalled, before]);
 
       await fleet.land('butlerctl cluster release helmed');
-      await sync();
+      await sync({ 'helmed/helmed': 'path not found' });
       await fleet.ok('butlerctl cluster release helmed');
       await eventually(async () => expect(await management.list('helmreleases', 'helmed')).toEqual([]));
       expect(await installed()).toEqual(asInstalled);
