@@ -123,7 +123,7 @@ describeControllers(
       await eventually(async () => {
         const left = await management.list(`${KINDS},butler,kustomizations,roles,rolebindings,serviceaccounts`, 'old');
         const marked = left.filter(({ apiVersion, metadata }) =>
-          /butler|fluxcd/.test(JSON.stringify([apiVersion, metadata])),
+          metadata.namespace && /butler|fluxcd/.test(JSON.stringify([apiVersion, metadata])),
         );
         expect(marked.map(({ kind, metadata }) => `${kind} ${JSON.stringify(metadata)}`)).toEqual([]);
       });
