@@ -122,8 +122,9 @@ describeControllers(
       await fleet.ok('butlerctl cluster release old');
       await eventually(async () => {
         const left = await management.list(`${KINDS},butler,kustomizations,roles,rolebindings,serviceaccounts`, 'old');
-        const marked = left.filter(({ apiVersion, metadata }) =>
-          metadata.namespace && /butler|fluxcd/.test(JSON.stringify([apiVersion, metadata])),
+        const marked = left.filter(
+          ({ apiVersion, metadata }) =>
+            metadata.namespace && /butler|fluxcd/.test(JSON.stringify([apiVersion, metadata])),
         );
         expect(marked.map(({ kind, metadata }) => `${kind} ${JSON.stringify(metadata)}`)).toEqual([]);
       });
