@@ -45,6 +45,10 @@ const lint = z.object({ merged_yaml: z.string().nullish() });
 
 const pinnedFile = (project: string, branch: string): string => `${PIPELINE_FILE}@${project}:${branch}`;
 
+/** A project that takes its pipeline from anywhere else is left alone. */
+const isOwnFile = (file: string | null | undefined, pinned: string): boolean =>
+  !file || [PIPELINE_FILE, pinned].includes(file);
+
 const mayPush = ({ push_access_levels }: ProtectedBranch): ProtectedBranch['push_access_levels'] =>
   push_access_levels.filter(({ access_level }) => access_level !== NO_ONE);
 
@@ -102,7 +106,7 @@ export class GitLabProtection implements ProtectionApi {
       this.workflowDrift(branch),
     ]);
     const [file, pinned] = [settings.ci_config_path, pinnedFile(settings.path_with_namespace, branch)];
-    const isUsual = !file || [PIPELINE_FILE, pinned].includes(file);
+    const isUsual = isOwnFile(file, pinned);
     const byHand: [holds: unknown, Drift][] = [
       [
         !isUsual,
@@ -197,7 +201,7 @@ export class GitLabProtection implements ProtectionApi {
   private async requirePipeline(branch: string): Promise<string[]> {
     const { path_with_namespace, merge_method, ci_config_path, ...templates } = await this.settings();
     const pinned = pinnedFile(path_with_namespace, branch);
-    const mayPin = !ci_config_path || [PIPELINE_FILE, pinned].includes(ci_config_path);
+    const mayPin = isOwnFile(ci_config_path, pinned);
     await this.api.Projects.edit(this.project, {
       onlyAllowMergeIfPipelineSucceeds: true,
       allowMergeOnSkippedPipeline: false,

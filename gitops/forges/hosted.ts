@@ -136,7 +136,9 @@ export class HostedForge implements Forge, ForgeServices {
       if (other.id !== id && (await this.cancelAutoMerge(other.id)))
         notify(`Auto-merge of pull request #${other.id} is off.`);
     const awaitsApproval = (await this.gate.statusOf?.(headCommit, this.gateName)) === AWAITS_APPROVAL;
-    async function work(report: (status: Omit<CommitStatus, 'name'>) => Promise<void>): Promise<void> {
+    const report = (status: Omit<CommitStatus, 'name'>): Promise<void> =>
+      this.reportStatus(headCommit, { name: this.gateName, ...status });
+    async function work(): Promise<void> {
       if (!awaitsApproval) return merge();
       await report({ passed: true, description: 'Emergency: merged without a second person' });
       await merge().catch(async (error: unknown) => {
@@ -144,9 +146,7 @@ export class HostedForge implements Forge, ForgeServices {
         throw error;
       });
     }
-    const run = (): Promise<void> =>
-      work((status) => this.reportStatus(headCommit, { name: this.gateName, ...status }));
-    await (demand ? whileLifted(demand, run, this.connection, this.options) : run());
+    await (demand ? whileLifted(demand, work, this.connection, this.options) : work());
   }
 
   approvals(id: string): Promise<Approval[]> {

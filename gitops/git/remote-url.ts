@@ -16,7 +16,8 @@ async function withoutAlias(url: string, env: NodeJS.ProcessEnv): Promise<string
   const { run } = await import('../../lib/node/programs.js');
   const { stdout } = await run('ssh', ['-G', alias], { env, timeoutSeconds: 15 });
   const setting = (name: string): string | undefined => new RegExp(`^${name} (\\S+)`, 'm').exec(stdout.toString())?.[1];
-  const [host = alias, port = given ?? setting('port') ?? '22'] = [setting('hostname')];
+  const host = setting('hostname') ?? alias;
+  const port = given ?? setting('port') ?? '22';
   // A real name may be sent to an address, a tunnel or ssh.NAME, none of which is its web server.
   const isDetour = alias.includes('.') && (isIP(host) || !host.includes('.') || host.endsWith(`.${alias}`));
   if (isDetour || host === alias.toLowerCase()) return url;
