@@ -4,8 +4,7 @@ import { Scratch } from '../support/cli.js';
 import { cluster, filesIn, harvesterProvider, resource } from '../support/fleet.js';
 import { followFleet } from '../support/followed-fleet.js';
 import { all, classyCluster, goTenant, kubeadmCluster, releaseInto } from '../support/running-clusters.js';
-import { schemalessCrd } from '../support/lab/crds.js';
-import { clusterApiBinaries, crdsEstablished, describeControllers, eventually } from '../support/lab/index.js';
+import { clusterApiBinaries, describeControllers, eventually } from '../support/lab/index.js';
 import { fluxBinaries, startApiServer, startClusterApiWebhooks } from '../support/lab/index.js';
 
 const KINDS =
@@ -22,11 +21,11 @@ describeControllers(
     const fleet = new Scratch();
     const sync = (failing?: Record<string, string>) => followed.sync(filesIn(fleet.cwd), failing);
 
-    /** A generation counts the changes of a spec. */
+    /** Not their generations, which a write through the conversion webhook raises even where the spec stays. */
     const stateOf = async (namespace: string) =>
       (await management.list(KINDS, namespace)).map(
-        ({ kind, metadata }) =>
-          `${kind} ${metadata.name} ${metadata.uid} ${metadata.generation} ${metadata.deletionTimestamp ?? ''}`,
+        ({ kind, metadata, spec }) =>
+          `${kind} ${metadata.name} ${metadata.uid} ${metadata.deletionTimestamp ?? ''} ${JSON.stringify(spec)}`,
       );
     const machinesIn = async (namespace: string) =>
       (await management.list('machines', namespace)).map(({ metadata }) => metadata.uid);
@@ -72,17 +71,15 @@ describeControllers(
         startApiServer({ crds: ['cluster-api', 'capi-steward', 'capi-kubevirt'], controllerManager: true }),
         startApiServer(),
       ]);
-      await management.apply([
-        schemalessCrd('cluster.x-k8s.io/v1beta2', 'ClusterClass', 'clusterclasses'),
-        schemalessCrd('controlplane.cluster.x-k8s.io/v1beta2', 'KubeadmControlPlaneTemplate'),
-        schemalessCrd('infrastructure.cluster.x-k8s.io/v1alpha1', 'KubevirtClusterTemplate'),
-      ]);
-      await crdsEstablished(management);
       [followed, capi] = await Promise.all([
         followFleet(management),
         startClusterApiWebhooks(management, { reconcile: true, convert: true, topology: true }),
-        fleet.startFleet({ 'fleet/platform/lab.yaml': [harvesterProvider(), resource('Team', 'web', {})] }),
       ]);
+      const config = resource('ButlerConfig', 'butler', { chartRepositories: [followed.chartsUrl] });
+      await fleet.startFleet({
+        'fleet/platform/lab.yaml': [harvesterProvider(), resource('Team', 'web', {})],
+        'fleet/platform/config.yaml': config,
+      });
       fleet.env.KUBECONFIG = management.kubeconfig;
       await followed.start(filesIn(fleet.cwd));
     });

@@ -25,7 +25,7 @@ const commonFlags = [
 /**
  * Puts Cluster API's real defaulting and validating webhooks in front of an API server.
  * The managers leave stored objects alone unless `reconcile` is set. After `stop()`, their kinds cannot be written.
- * With `convert`, they also convert between the served versions. `topology` needs the CRDs of a ClusterClass.
+ * With `convert`, they also convert between the served versions. With `topology`, they serve ClusterClasses.
  */
 export function startClusterApiWebhooks(
   apiServer: ApiServer,
@@ -35,6 +35,7 @@ export function startClusterApiWebhooks(
     if (!(await apiServer.get('crd', 'clusters.cluster.x-k8s.io'))) {
       await installCrds(apiServer, [join(upstreamCrds, 'cluster-api')]);
     }
+    if (topology) await installCrds(apiServer, [controllerFile('topology-crds')]);
     const ca = await issueLoopbackCertificate(sandbox);
     const filter = reconcile ? [] : ['--watch-filter=matches-nothing'];
     // The upstream CRD folder has no MachinePool.
