@@ -12,3 +12,6 @@ const KUBERNETES: Readonly<Record<number, string>> = {
 };
 
 export const endOfLifeOf = (kubernetesVersion: string): string | undefined => KUBERNETES[minorOf(kubernetesVersion)];
+
+export const isEndOfLife = (kubernetesVersion: string, now: Date): boolean =>
+  (endOfLifeOf(kubernetesVersion) ?? '9') < now.toISOString().slice(0, 10);

@@ -37,16 +37,26 @@ export function clientSecretOf({ spec }: Resource<'IdentityProvider'>): (SecretL
   return { name, namespace, key };
 }
 
+/** Those whose health `butleradm status` reads. */
+const WORKLOADS = [
+  ...['butler-controller', 'source-controller', 'kustomize-controller', 'helm-controller'],
+  ...['argocd-application-controller', 'argocd-repo-server'],
+];
+
 /** For a ClusterRole. It only reads, and no Secret. */
 export const CONSOLE_RULES: readonly PolicyRule[] = [
-  rule(GROUP, ['tenantclusters'], 'list', 'watch'),
-  rule(GROUP, ['managementaddons', 'butlerinstallations'], 'list'),
+  rule(GROUP, ['tenantclusters'], 'get', 'list', 'watch'),
+  rule(GROUP, ['managementaddons', 'clusterbootstraps', 'machinerequests'], 'list'),
+  rule(GROUP, ['butlerinstallations'], 'get'),
   rule('cluster.x-k8s.io', ['machines'], 'list', 'watch'),
+  rule('cluster.x-k8s.io', ['machinedeployments'], 'list'),
   rule('helm.toolkit.fluxcd.io', ['helmreleases'], 'list', 'watch'),
   rule('', ['events'], 'list', 'watch'),
-  rule('source.toolkit.fluxcd.io', ['gitrepositories'], 'list'),
-  rule('kustomize.toolkit.fluxcd.io', ['kustomizations'], 'list'),
-  rule('argoproj.io', ['applications'], 'list'),
+  { ...rule('', ['configmaps'], 'get'), resourceNames: ['butler-backup', 'butler-restore'] },
+  { ...rule('apps', ['deployments', 'statefulsets'], 'get'), resourceNames: WORKLOADS },
+  rule('source.toolkit.fluxcd.io', ['gitrepositories'], 'get'),
+  rule('kustomize.toolkit.fluxcd.io', ['kustomizations'], 'get', 'list'),
+  rule('argoproj.io', ['applications'], 'get', 'list'),
 ];
 
 /** For a Role in each of these namespaces: its own Secret, password hashes and OIDC client secrets, by name. */
@@ -66,9 +76,6 @@ export function consoleRulesByNamespace(
   }
   rules
     .get(SYSTEM_NAMESPACE)
-    ?.push(
-      { ...rule('', ['configmaps'], 'get', 'patch'), resourceNames: [CONSOLE_SIGN_OUTS.name] },
-      rule('apps', ['deployments'], 'list'),
-    );
+    ?.push({ ...rule('', ['configmaps'], 'get', 'patch'), resourceNames: [CONSOLE_SIGN_OUTS.name] });
   return rules;
 }

@@ -1,6 +1,6 @@
 // What the fleet holds, as the data that lists and tables are made from.
 import { formatSelector } from '../apps/addons/selector.js';
-import type { Fleet } from '../apps/fleet.js';
+import type { Fleet, FleetCluster } from '../apps/fleet.js';
 import { usageAgainstQuota, type QuotaUsage } from '../apps/quota.js';
 import type { Release } from '../constructs/addons/release.js';
 import { isTombstone } from '../constructs/model/cluster.js';
@@ -138,16 +138,13 @@ export function pickAddon<T extends AddonData>(addons: readonly T[], name: strin
   throw new ButlerError(`${place} has no addon ${name}`, suggest(name, names, 'install it first'));
 }
 
-export function listClusterAddons(
-  loaded: LoadedFleet,
-  selector: ClusterSelector,
-): (AddonData & { platform: boolean })[] {
-  const { source, releases } = findCluster(loaded, selector);
-  return addonData(releases).map((addon) => ({
-    ...addon,
-    platform: isInstalledByPlatform(loaded.fleet, source, addon.name),
-  }));
-}
+type ClusterAddon = AddonData & { readonly platform: boolean };
+
+export const addonsOf = (fleet: Fleet, { source, releases }: FleetCluster): ClusterAddon[] =>
+  addonData(releases).map((addon) => ({ ...addon, platform: isInstalledByPlatform(fleet, source, addon.name) }));
+
+export const listClusterAddons = (loaded: LoadedFleet, selector: ClusterSelector): ClusterAddon[] =>
+  addonsOf(loaded.fleet, findCluster(loaded, selector));
 
 /** Who holds which role in the named cluster, or else in all that are not deleted. */
 export function listAccess(

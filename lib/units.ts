@@ -73,3 +73,9 @@ export const spanOf = ({ start, end }: AddressRange): Span => ({
 export const meets = (a: Span, b: Span): boolean => a.first <= b.last && b.first <= a.last;
 
 export const overlaps = (a: AddressRange, b: AddressRange): boolean => meets(spanOf(a), spanOf(b));
+
+/** As kubectl takes it: `key=value:Effect`, or `key:Effect`. */
+export function parseTaint(written: string): { key: string; value?: string; effect: string } | undefined {
+  const [, key, value, effect = ''] = /^([^=:]+)(?:=([^:]*))?:(.+)$/.exec(written) ?? [];
+  return key ? { key, ...(value && { value }), effect } : undefined;
+}

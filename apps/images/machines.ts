@@ -20,6 +20,8 @@ const KUBEADM: Readonly<Record<string, Tags>> = {
   'v1.35.0': ['3.6.6-0', 'v1.13.1', '3.10.1'],
 };
 
+export const KNOWN_KUBERNETES_VERSIONS = Object.keys(KUBEADM);
+
 /** From Talos's source. Each row holds for a minor version's patch releases, from the first to the last. */
 const TALOS: readonly (readonly [minor: number, first: number, last: number, ...Tags])[] = [
   [8, 0, 2, 'v3.5.16', 'v1.11.3', '3.9'],

@@ -20,10 +20,12 @@ const chart = (repository: string, name: string, namespace: string): Chart => ({
   defaults: { namespace },
 });
 
+export const STEWARD_NAMESPACE = 'steward-system';
+
 /** Those that no tenant gets. */
 const MANAGEMENT_CHARTS: Partial<Record<ChartName, Chart>> = {
   'ingress-nginx': chart('https://kubernetes.github.io/ingress-nginx', 'ingress-nginx', 'nginx-system'),
-  steward: chart('oci://ghcr.io/butlerdotdev/charts', 'steward', 'steward-system'),
+  steward: chart('oci://ghcr.io/butlerdotdev/charts', 'steward', STEWARD_NAMESPACE),
   'cluster-api-operator': chart(
     'https://kubernetes-sigs.github.io/cluster-api-operator',
     'cluster-api-operator',

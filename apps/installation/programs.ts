@@ -7,7 +7,7 @@ import { CONSOLE, CONSOLE_RULES, CONSOLE_SIGN_OUTS, consoleRulesByNamespace } fr
 import { groupBy } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import * as machines from '../../crds/machine-controller.js';
-import { readSecrets, type PolicyRule } from '../../crds/policy-rule.js';
+import { readSecrets, rule, type PolicyRule } from '../../crds/policy-rule.js';
 import { credentialsLocation } from '../../crds/providers/machines.js';
 import type { OwnComponent } from '../../crds/release-manifest.js';
 import * as status from '../../crds/status-controller.js';
@@ -16,6 +16,7 @@ import { needsLookUps } from '../look-ups.js';
 import { versionOf } from '../releases.js';
 import { consoleRoute, type Route } from './ingress.js';
 import type { Context } from './model.js';
+import { STEWARD_NAMESPACE } from './charts.js';
 
 type ProgramPart = Exclude<OwnComponent, 'crds'>;
 
@@ -73,6 +74,9 @@ function consoleNeeds({ parts, settings, platform: { resources } }: Context, rou
     ...(route ? [`--url=https://${route.host}`, '--trusted-proxies=1'] : []),
   ];
   const rulesByNamespace = consoleRulesByNamespace(resources.all('User'), resources.all('IdentityProvider'));
+  // To see where the members of its etcd run.
+  if (parts.steward)
+    rulesByNamespace.set(STEWARD_NAMESPACE, [...(rulesByNamespace.get(STEWARD_NAMESPACE) ?? []), rule('', ['pods'], 'list')]);
   const needs = { name: CONSOLE.name, command, clusterRules: CONSOLE_RULES, rulesByNamespace, servicePort: 80 };
   return parts.console ? [{ ...needs, caBundle: parts.console.caBundle }] : [];
 }

@@ -1,6 +1,6 @@
 import { Command, Option } from 'clipanion';
 import { toSeconds } from '../../lib/units.js';
-import type { Check } from '../../management/health/check.js';
+import { STUCK_AFTER, type Check } from '../../management/health/check.js';
 import { DOCTOR_CHECKS, examineFleet, STATUS_CHECKS, withForge } from '../../management/health/examine.js';
 import { LiveCommand } from '../base/live-command.js';
 import { EXIT } from '../context.js';
@@ -9,14 +9,14 @@ import { describeHealth } from '../print/health.js';
 
 abstract class HealthCommand extends LiveCommand {
   wide = Option.Boolean('--wide', false, { description: 'List everything that was checked' });
-  stuckAfter = durationOption('--stuck-after', 'How long a change may take before it counts as stuck. Default: 1h');
+  stuckAfter = durationOption('--stuck-after', `How long a change may take before it counts as stuck. Default: ${STUCK_AFTER}`);
 
   protected abstract readonly checks: readonly Check[];
   protected readonly readsForge: boolean = false;
 
   protected async run(): Promise<number> {
     const fleet = await this.mergedFleet();
-    const ofCluster = await examineFleet(fleet, this.checks, this.connectOptions, toSeconds(this.stuckAfter ?? '1h'));
+    const ofCluster = await examineFleet(fleet, this.checks, this.connectOptions, toSeconds(this.stuckAfter ?? STUCK_AFTER));
     const hasServer = fleet.intent.settings.forge !== 'git';
     const report = this.readsForge && hasServer ? await withForge(ofCluster, this.workspace()) : ofCluster;
     this.printer.result(report, (colours) => describeHealth(report, colours, this.wide || this.format === 'wide'));

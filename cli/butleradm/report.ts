@@ -14,6 +14,7 @@ import { ReportCommand } from '../base/report-command.js';
 import { ResourceCommands } from '../base/resource-commands.js';
 import { sinceOption, timeSince } from '../input/options.js';
 import type { Columns } from '../print/table.js';
+import { formatSize } from '../../gitops/plan/plan.js';
 
 const reports = new ResourceCommands('report', 'Audits');
 const USUAL_AGE = '30d';
@@ -144,7 +145,7 @@ export const commands = [
     },
     async (given) => {
       const rows = await usageReport(await survey(given), timeSince(given.since ?? USUAL_AGE), given.team);
-      const MACHINES = ({ machines: { min, max } }: UsageRow): string => (min === max ? `${min}` : `${min}-${max}`);
+      const MACHINES = ({ machines }: UsageRow): string => formatSize(machines);
       const bounds: Columns<UsageRow> = {
         'MACHINES MIN': ({ machines }) => machines.min,
         'MACHINES MAX': ({ machines }) => machines.max,

@@ -45,7 +45,7 @@ export const commands = [
         autoMerge: false,
         connectOptions: given.connectOptions,
       });
-      const all = await statusOf(run, given);
+      const all = await statusOf(await rolloutsIn(run, given), (fleet) => run.connect(fleet));
       given.printer.result(
         all.map(({ open, ...progress }) => ({ ...progressData(progress), pullRequest: open && pullRequestData(open) })),
         () => all.map(({ open, ...progress }) => describeProgress(progress, false, open)).join('\n\n\n') || NONE,

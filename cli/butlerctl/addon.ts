@@ -45,12 +45,14 @@ export const commands = [
       ...addonFlags(),
       name: Option.String({ name: 'cluster', required: false }),
       selector: selectorOption(),
+      resetsValues: Option.Boolean('--reset-values', false, { description: "Drop the cluster's own values first" }),
     }),
     async operation(flags) {
-      const { name, addon } = flags;
+      const { name, addon, resetsValues } = flags;
+      const settings = { ...(await settingsFrom(flags)), resetsValues };
       const [labels, namespace] = [labelSelectorOf(flags.selector), namespaceOf(flags)];
-      if (labels && !name) return enableAddonWhere(labels, namespace, addon, await settingsFrom(flags));
-      if (name && !labels) return enableAddon({ name, namespace }, addon, await settingsFrom(flags));
+      if (labels && !name) return enableAddonWhere(labels, namespace, addon, settings);
+      if (name && !labels) return enableAddon({ name, namespace }, addon, settings);
       throw new UsageMistake('give the addon after either the name of a cluster or --selector');
     },
   }),

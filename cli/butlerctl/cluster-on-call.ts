@@ -1,6 +1,8 @@
 import { Option } from 'clipanion';
 import { replaceMachine, restartPool, setPaused } from '../../gitops/operations/interventions.js';
-import { viewFleet } from '../../gitops/inventory.js';
+import { placeOf, selectOne } from '../../gitops/operations/find.js';
+import { reachWith } from '../../management/live/connect.js';
+import { inventoryOf, viewFleet } from '../../gitops/inventory.js';
 import { diagnose, type Diagnosis } from '../../management/live/diagnose.js';
 import { explainingKubeErrors } from '../../management/live/locate.js';
 import { replaceLiveMachine } from '../../management/live/replace-machine.js';
@@ -37,7 +39,8 @@ export const commands = [
     },
     async (given) => {
       const view = await viewFleet(given.workspace());
-      const diagnosis = await explainingKubeErrors(() => diagnose(view, selectorOf(given), given.connectOptions));
+      const entry = selectOne(await inventoryOf(view), ({ cluster }) => placeOf(cluster), selectorOf(given));
+      const diagnosis = await explainingKubeErrors(() => diagnose(view, entry, reachWith(given.connectOptions)));
       given.printer.result(diagnosis, () => describeDiagnosis(diagnosis));
       return diagnosis.cause?.state === 'broken' ? EXIT.failed : EXIT.done;
     },
@@ -77,6 +80,6 @@ export const commands = [
     operation: (flags) =>
       flags.pool
         ? replaceMachine(selectorOf(flags), { machine: flags.machine, pool: flags.pool }, new Date())
-        : replaceLiveMachine(selectorOf(flags), flags.machine, flags.connectOptions),
+        : replaceLiveMachine(selectorOf(flags), flags.machine, reachWith(flags.connectOptions)),
   }),
 ];

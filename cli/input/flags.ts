@@ -8,6 +8,7 @@ import { parseSelector } from '../../gitops/rollout/selector.js';
 import { getAt, withValue, type Mapping } from '../../lib/data.js';
 import { UsageMistake } from '../../lib/errors.js';
 import type { Path } from '../../lib/problem.js';
+import { parseTaint } from '../../lib/units.js';
 
 export type Flag = Input;
 
@@ -54,9 +55,9 @@ export function labelSelectorOf(written: readonly string[] | undefined): LabelSe
 /** Reads `key[=value]:Effect`, as kubectl does. */
 export const taintsOf = (written: readonly string[]): Mapping[] =>
   written.map((taint) => {
-    const [, key, value, effect] = /^([^=:]+)(?:=([^:]*))?:(.+)$/.exec(taint) ?? [];
-    if (!key) throw new UsageMistake(`--taint takes key=value:Effect, not ${JSON.stringify(taint)}`);
-    return { key, ...(value && { value }), effect };
+    const parsed = parseTaint(taint);
+    if (parsed) return parsed;
+    throw new UsageMistake(`--taint takes key=value:Effect, not ${JSON.stringify(taint)}`);
   });
 
 const POOL_ALIASES = { min: ['autoscaling', 'min'], max: ['autoscaling', 'max'], workers: ['replicas'] };

@@ -1,7 +1,7 @@
 // `--values` and `--set`, as Helm reads them.
-import { requireValid } from '../../gitops/diagnostic.js';
-import { getAt, isMapping, mergeValues, withValue, type Mapping } from '../../lib/data.js';
-import { ButlerError, UsageMistake } from '../../lib/errors.js';
+import { valuesIn } from '../../gitops/intent/values.js';
+import { getAt, withValue, type Mapping } from '../../lib/data.js';
+import { UsageMistake } from '../../lib/errors.js';
 import type { Path } from '../../lib/problem.js';
 import type { Context } from '../context.js';
 import { readSourceFiles } from './files.js';
@@ -48,16 +48,7 @@ export async function readValues(
   { valuesFiles = [], sets = [], stringSets = [] }: ValuesOptions,
   context: Context,
 ): Promise<Mapping> {
-  const files = await readSourceFiles(valuesFiles, context, { isValuesFile: true });
-  requireValid(files.flatMap(({ syntaxError }) => syntaxError ?? []));
-  let values: Mapping = {};
-  for (const { path, documents } of files) {
-    for (const document of documents.filter((each) => each !== null)) {
-      if (!isMapping(document))
-        throw new ButlerError(`${path} is not a Helm values file`, 'write a mapping of keys and values');
-      values = mergeValues(values, document);
-    }
-  }
+  let values = valuesIn(await readSourceFiles(valuesFiles, context, { isValuesFile: true }));
   for (const written of sets) values = withSet(values, written, false);
   for (const written of stringSets) values = withSet(values, written, true);
   return values;

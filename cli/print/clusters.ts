@@ -1,4 +1,4 @@
-import { isBuilt, largestSize, smallestSize } from '../../constructs/model/cluster.js';
+import { isBuilt, workersOf } from '../../constructs/model/cluster.js';
 import type { InventoryEntry } from '../../gitops/inventory.js';
 import { addonData } from '../../gitops/listings.js';
 import { describeBehind } from '../../gitops/plan/behind.js';
@@ -12,8 +12,8 @@ import { describeStanding, originTable, profileCell } from './profiles.js';
 import { details, table, tableOf, type Columns } from './table.js';
 import { isWithdrawn, withdrawnImagesOf } from '../../apps/machine-images.js';
 import { formatWindow } from '../../apps/rollouts/windows.js';
-import type { MachinePool } from '../../crds/tenant-cluster.js';
 import { PAUSED } from '../../kube/observed.js';
+import { formatSize } from '../../gitops/plan/plan.js';
 
 const AGES = [
   ['d', 86_400],
@@ -57,13 +57,6 @@ export const conditionTable = (conditions: readonly Condition[]): string =>
     MESSAGE: ({ message }) => message,
   });
 
-const range = ({ min, max }: { min: number; max: number }): string => (min === max ? String(min) : `${min}-${max}`);
-
-function workersOf(pools: readonly MachinePool[]): { min: number; max: number } {
-  const sum = (size: (pool: MachinePool) => number): number => pools.reduce((total, pool) => total + size(pool), 0);
-  return { min: sum(smallestSize), max: sum(largestSize) };
-}
-
 /** As JSON output has it. `spec` has every default filled in. */
 export function clusterData(entry: InventoryEntry | ClusterRow): object {
   const { metadata, spec } = entry.cluster;
@@ -103,7 +96,7 @@ export const CLUSTER_COLUMNS: Columns<ClusterRow> = {
   STATE: ({ state, cluster }) => (state === 'Active' && cluster.spec.paused ? PAUSED : state),
   PHASE: phaseOfRow,
   'K8S VERSION': ({ cluster }) => cluster.spec.controlPlane?.version,
-  WORKERS: (row) => (row.state === 'NotInGit' ? undefined : range(workersOf(row.cluster.spec.machinePools))),
+  WORKERS: (row) => (row.state === 'NotInGit' ? undefined : formatSize(workersOf(row.cluster.spec.machinePools))),
   READY: (row) => readyWorkers(presentOf(row)),
   PROVIDER: ({ cluster }) => cluster.spec.providerConfigRef?.name,
   PROFILE: (row) => profileCell(knownOf(row)?.profile),
@@ -165,7 +158,7 @@ export function describeCluster(entry: ClusterRow): string {
   });
   const pools = spec.machinePools.map((pool) => [
     pool.name,
-    range(workersOf([pool])),
+    formatSize(workersOf([pool])),
     pool.cpu,
     pool.memory,
     pool.disk,

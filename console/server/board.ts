@@ -1,16 +1,17 @@
 // One small row for each cluster, from Git and live state. A row that has not changed stays the same object.
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
-import { stateOf } from '../../kube/live/cluster-state.js';
+import { isTombstone, workersOf } from '../../constructs/model/cluster.js';
+import { stateOf, type ClusterState } from '../../kube/live/cluster-state.js';
 import { conditionOf, oneLine } from '../../kube/conditions.js';
-import type { LiveTenantCluster } from '../../kube/observed.js';
+import { PAUSED, type LiveTenantCluster } from '../../kube/observed.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { TenantClusterSpec } from '../../crds/tenant-cluster.js';
 import type { InventoryEntry } from '../../gitops/inventory.js';
 import type { ClusterRow, Phase } from '../api.js';
 import type { FleetStore } from './fleet-store.js';
 import type { LiveClusters } from './live-clusters.js';
-import { seesProposal, type OpenProposal } from './open-proposal.js';
+import type { OpenProposal } from './open-proposal.js';
 import type { Viewer } from './viewer.js';
 
 interface Sides {
@@ -21,31 +22,28 @@ interface Sides {
 
 /** Changes that come together are sent together. */
 const SETTLE_MS = 100;
-const LONGEST_ATTENTION = 200;
 
-function phaseOf({ entry, live, isLiveKnown }: Sides): Phase {
-  if (conditionOf(live?.status, 'Deleted')?.status === 'True') return 'Deleted';
-  if (live) return live.status?.phase ?? 'NoStatus';
-  if (entry?.state === 'Proposed') return 'Proposed';
-  if (!isLiveKnown) return 'Unknown';
-  return entry?.state === 'Deleted' ? 'Deleted' : 'NotSynced';
+function phaseOf({ entry, isLiveKnown }: Sides, live: ClusterState | undefined): Phase {
+  if (live && conditionOf(live, 'Deleted')?.status === 'True') return 'Deleted';
+  if (live) return live.reason === PAUSED ? PAUSED : ((live.phase as Phase | undefined) ?? 'NoStatus');
+  if (entry?.state === 'Proposed' || entry?.state === 'Deleted') return entry.state;
+  return isLiveKnown ? 'NotSynced' : 'Unknown';
 }
 
-function attentionOf({ entry, live }: Sides, phase: Phase): string | undefined {
-  const ready = conditionOf(live?.status, 'Ready');
+function attentionOf({ entry }: Sides, live: ClusterState | undefined, phase: Phase): string | undefined {
+  if (live?.stuck) return oneLine(live.stuck.message);
+  const ready = live && conditionOf(live, 'Ready');
   if (phase === 'Failed' || (phase === 'Running' && ready && ready.status !== 'True'))
-    return oneLine(ready?.message || ready?.reason || 'It has failed').slice(0, LONGEST_ATTENTION);
+    return oneLine(ready?.message || ready?.reason || 'It has failed');
   return entry ? undefined : 'It was applied by hand, and is not in Git';
 }
 
-const fewestWorkers = ({ machinePools = [] }: TenantClusterSpec): number =>
-  machinePools.reduce((sum, pool) => sum + (pool.autoscaling?.min ?? pool.replicas ?? 0), 0);
-
 function rowOf(key: string, sides: Sides): ClusterRow {
-  const { entry, live } = sides;
+  const { entry } = sides;
   const [namespace = '', name = ''] = key.split('/');
-  const spec: TenantClusterSpec = entry?.cluster.spec ?? live?.spec ?? {};
-  const phase = phaseOf(sides);
+  const spec: TenantClusterSpec = entry?.cluster.spec ?? sides.live?.spec ?? {};
+  const live = sides.live && stateOf(sides.live, spec);
+  const phase = phaseOf(sides, live);
   return {
     namespace,
     name,
@@ -53,10 +51,11 @@ function rowOf(key: string, sides: Sides): ClusterRow {
     phase,
     version: spec.controlPlane?.version ?? '',
     provider: spec.providerConfigRef?.name ?? '',
-    workers: live?.status?.workerNodesDesired ?? (entry?.state === 'Deleted' ? 0 : fewestWorkers(spec)),
-    workersReady: live?.status?.workerNodesReady,
-    isBehind: (live?.status?.phase && !stateOf(live, spec).isCurrent) || undefined,
-    attention: attentionOf(sides, phase),
+    workers: workersOf(isTombstone({ spec }) ? [] : (spec.machinePools ?? [])),
+    workersDesired: live?.workersDesired,
+    workersReady: live?.workersReady,
+    isBehind: (live?.phase && !live.isCurrent) || undefined,
+    attention: attentionOf(sides, live, phase),
   };
 }
 
@@ -87,7 +86,7 @@ export class Board extends EventEmitter<{ change: [] }> {
   /** The open proposals that the viewer sees, by the clusters that they change. */
   proposalsFor(viewer: Viewer): Map<string, OpenProposal[]> {
     const byCluster = new Map<string, OpenProposal[]>();
-    for (const proposal of this.store.state.proposals.filter((each) => seesProposal(viewer, each))) {
+    for (const proposal of this.store.state.proposals.filter((each) => viewer.seesAll(each))) {
       for (const key of proposal.summary.clusters.map(qualifiedName))
         byCluster.set(key, [...(byCluster.get(key) ?? []), proposal]);
     }

@@ -4,10 +4,13 @@ import { namespacesOf } from '../../apps/units/namespace.js';
 import { hasErrors, InvalidFleet, type Diagnostic as FleetDiagnostic } from '../../gitops/diagnostic.js';
 import type { ButlerError } from '../../lib/errors.js';
 import type { Review } from '../../gitops/gate/review.js';
-import type { FileChanges } from '../../gitops/layout.js';
-import { manifestDiff } from '../../gitops/plan/manifest-diff.js';
-import { totalOf, worst, type Plan } from '../../gitops/plan/plan.js';
-import type { ChangeResult, Diagnostic } from '../api.js';
+import { splitDocuments } from '../../gitops/intent/rewrite.js';
+import { SourceFile } from '../../gitops/intent/source-file.js';
+import { getAt } from '../../lib/data.js';
+import type { Files } from '../../gitops/layout.js';
+import { fileDiff } from '../../gitops/plan/manifest-diff.js';
+import { totalOf, upperBoundsOf, worst, type Plan } from '../../gitops/plan/plan.js';
+import type { ChangeResult, Diagnostic, PlanSummary } from '../api.js';
 import type { Viewer } from './viewer.js';
 
 const ELSEWHERE: Diagnostic = {
@@ -29,8 +32,13 @@ function withoutSuggestions(text: string, hidden: ReadonlySet<string>): string {
   );
 }
 
+/** A page has no flags. Messages name them in parentheses, or offer them as another way. */
+const withoutFlags = (text: string): string =>
+  text.replace(/ \(--[a-z-]+(?: and --[a-z-]+)?\)|, or [\w ]+ with --[a-z-]+(?=$|\))/g, '');
+
 /** Messages name what is another team's as `NAMESPACE/NAME` or `team NAME`, and a proposal by its branch. */
-export function censored(text: string, viewer: Viewer): string {
+export function censored(message: string, viewer: Viewer): string {
+  const text = withoutFlags(message);
   if (viewer.isPlatformAdmin) return text;
   const { fleet } = viewer;
   const teams = fleet.resources.all('Team').map(({ metadata }) => metadata.name);
@@ -68,8 +76,8 @@ export const diagnosticsOf = (error: ButlerError, viewer: Viewer): Diagnostic[] 
     ? visibleDiagnostics(error.diagnostics, viewer)
     : [{ severity: 'error', message: censored(error.message, viewer), help: censored(error.help ?? '', viewer) }];
 
-function visiblePlan(plan: Plan, viewer: Viewer): Plan {
-  const changes = plan.changes.filter(({ namespace }) => viewer.sees(namespace));
+export function visiblePlan(plan: Plan, viewer: Viewer): Plan {
+  const changes = plan.changes.filter(({ kind, name, namespace }) => viewer.sees(kind === 'Team' ? name : namespace));
   const quotas = plan.quotas?.filter(({ team }) => viewer.sees(team));
   const costs = plan.costs?.filter(({ team }) => viewer.sees(team));
   const profiles = plan.profiles?.filter(({ namespace }) => viewer.sees(namespace));
@@ -78,19 +86,34 @@ function visiblePlan(plan: Plan, viewer: Viewer): Plan {
   return { rating, totals, changes, quotas, profiles, costs };
 }
 
-function intentChanges({ before, after }: Review, viewer: Viewer): FileChanges {
-  const [old, now] = [before.source.files, after.source.files];
-  const paths = [...new Set([...old.keys(), ...now.keys()])].filter(
-    (path) => viewer.seesFile(path) && !old.get(path)?.equals(now.get(path) ?? Buffer.alloc(0)),
-  );
-  return new Map(paths.map((path) => [path, now.get(path) ?? null]));
+export const summaryOf = (plan: Plan): PlanSummary => ({
+  rating: plan.rating,
+  totals: plan.totals,
+  upperBounds: upperBoundsOf(plan),
+});
+
+/** Of a file that is not theirs, only the documents of their own Teams. */
+function visibleText(path: string, bytes: Buffer | undefined, viewer: Viewer): Buffer | string | undefined {
+  if (!bytes || viewer.seesFile(path)) return bytes;
+  const { text, documents, syntaxError } = new SourceFile(path, bytes);
+  const isOwnTeam = (document: unknown): boolean =>
+    getAt(document, ['kind']) === 'Team' && viewer.sees(String(getAt(document, ['metadata', 'name'])));
+  return syntaxError ? '' : splitDocuments(text).filter((_, index) => isOwnTeam(documents[index])).join('');
 }
 
-export const visibleReview = async (
-  review: Review,
-  viewer: Viewer,
-): Promise<Pick<ChangeResult, 'plan' | 'diagnostics' | 'diff'>> => ({
+export function visibleDiff(before: Files, after: Files, viewer: Viewer): string {
+  const paths = [...new Set([...before.keys(), ...after.keys()])].filter(
+    (path) => !before.get(path)?.equals(after.get(path) ?? Buffer.alloc(0)),
+  );
+  const diffs = paths.sort().map((path) => {
+    const [old = '', now = ''] = [before, after].map((files) => visibleText(path, files.get(path), viewer));
+    return old === now ? '' : fileDiff(path, old, now);
+  });
+  return diffs.join('');
+}
+
+export const visibleReview = (review: Review, viewer: Viewer): Pick<ChangeResult, 'plan' | 'diagnostics' | 'diff'> => ({
   plan: visiblePlan(review.plan, viewer),
   diagnostics: visibleDiagnostics(review.diagnostics, viewer),
-  diff: await manifestDiff(review.base, intentChanges(review, viewer)),
+  diff: visibleDiff(review.before.source.files, review.after.source.files, viewer),
 });

@@ -9,7 +9,7 @@ import { baselineOf } from '../../gitops/gate/baseline.js';
 import type { CommitTree } from '../../gitops/git/commit-tree.js';
 import { loadFleet, readSource, type LoadedFleet } from '../../gitops/intent/load.js';
 import { inventoryWith, type InventoryEntry } from '../../gitops/inventory.js';
-import type { Workspace } from '../../gitops/workspace.js';
+import type { Connection, Workspace } from '../../gitops/workspace.js';
 import { HttpError } from './failure.js';
 import { readProposal, type OpenProposal } from './open-proposal.js';
 
@@ -22,6 +22,11 @@ export interface FleetState {
   /** By `namespace/name`, in that order. */
   readonly clusters: ReadonlyMap<string, InventoryEntry>;
 }
+
+type Part = 'base' | 'proposals';
+
+/** Git and the forge get much longer to answer, but by then people should know that they are waiting. */
+const SLOW_SECONDS = 10;
 
 /** Runs once at a time. Whoever asks meanwhile shares one further run, which so sees all that they did before. */
 function coalesced(work: () => Promise<void>): () => Promise<void> {
@@ -73,30 +78,44 @@ export class FleetStore extends EventEmitter<{ change: [] }> {
     await this.syncProposals();
   }
 
+  /** To the forge, at the base that is loaded. */
+  async connection(): Promise<Connection> {
+    const { base } = this.state;
+    return { ...(await this.workspace.connect({ fetch: false })), base };
+  }
+
   /** Its baseline at an earlier commit. */
   async fleetAt(commit: string): Promise<Fleet> {
     const base = (await this.workspace.repository()).at(commit);
     return (await baselineOf(base, await load(base, this.latest?.loaded))).fleet;
   }
 
-  private async attempt(part: 'base' | 'proposals', work: () => Promise<void>): Promise<void> {
-    const earlier = this.trouble[part];
+  private async attempt(part: Part, work: () => Promise<void>): Promise<void> {
     try {
       await work();
-      this.trouble[part] = undefined;
+      this.report(part, undefined);
     } catch (error) {
-      const help = error instanceof ButlerError && error.help ? ` (${error.help})` : '';
-      this.trouble[part] = messageOf(error) + help;
+      this.report(part, messageOf(error) + (error instanceof ButlerError && error.help ? ` (${error.help})` : ''));
     }
-    if (this.trouble[part] === earlier) return;
-    if (this.trouble[part]) this.log.warn(`cannot read the ${part}`, { error: this.trouble[part] });
+  }
+
+  private report(part: Part, trouble: string | undefined): void {
+    if (this.trouble[part] === trouble) return;
+    this.trouble[part] = trouble;
+    if (trouble) this.log.warn(`cannot read the ${part}`, { error: trouble });
     if (this.latest) this.emit('change');
+  }
+
+  private async awaiting<T>(part: Part, answer: Promise<T>): Promise<T> {
+    const slow = `${part === 'base' ? 'Git' : 'the forge'} has not answered for more than ${SLOW_SECONDS} s`;
+    const timer = setTimeout(() => this.latest && this.report(part, this.trouble[part] ?? slow), SLOW_SECONDS * 1000);
+    return answer.finally(() => clearTimeout(timer));
   }
 
   private async loadBase(): Promise<void> {
     const repository = await this.workspace.repository();
     try {
-      await repository.fetch();
+      await this.awaiting('base', repository.fetch());
       this.fetchedAt = new Date().toISOString();
     } finally {
       // What was fetched before is better than nothing.
@@ -111,10 +130,10 @@ export class FleetStore extends EventEmitter<{ change: [] }> {
 
   private async loadProposals(): Promise<void> {
     if (!this.latest) return;
-    const { base, loaded, proposals: known } = this.latest;
-    const connection = { ...(await this.workspace.connect({ fetch: false })), base };
+    const { loaded, proposals: known } = this.latest;
+    const connection = await this.connection();
     const proposals: OpenProposal[] = [];
-    for (const pullRequest of await connection.forge.list()) {
+    for (const pullRequest of await this.awaiting('proposals', connection.forge.list())) {
       const proposal =
         known.find((each) => isDeepStrictEqual(each.pullRequest, pullRequest)) ??
         (await readProposal(connection, pullRequest, loaded.fleet));

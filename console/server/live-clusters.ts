@@ -6,7 +6,8 @@ import { Cache } from '../../controllers/runtime/cache.js';
 import type { Logger } from '../../controllers/runtime/log.js';
 import type { LiveTenantCluster } from '../../kube/observed.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { messageOf } from '../../lib/errors.js';
+import type { ReachClient } from '../../management/live/connect.js';
+import { ButlerError, messageOf } from '../../lib/errors.js';
 import { repeat } from '../../lib/node/retry.js';
 import type { ClusterName, LiveConnection } from '../api.js';
 
@@ -23,6 +24,8 @@ const EVERY_NAMESPACE = '';
 const TICK_MS = 250;
 /** A watch that is being renewed is no outage. */
 const GRACE_MS = 5000;
+/** A watch of a server that hangs is only quiet, so the server is asked every so often. */
+const PROBE = { everyMs: 5000, timeoutSeconds: 15 };
 
 function slim({ apiVersion, kind, metadata, spec, status }: LiveTenantCluster): LiveTenantCluster {
   const { name, namespace, generation, creationTimestamp, labels } = metadata;
@@ -43,6 +46,11 @@ export class LiveClusters extends EventEmitter<{ change: [] }> {
   get client(): KubeClient | undefined {
     return this.connection.state === 'Connected' ? this.reached : undefined;
   }
+
+  readonly reach: ReachClient = () =>
+    this.client
+      ? Promise.resolve(this.client)
+      : Promise.reject(new ButlerError('the management cluster is out of reach', 'try again once it is back'));
 
   private cacheOf(namespace: string): Cache<LiveTenantCluster> | undefined {
     return this.client && (this.caches.get(EVERY_NAMESPACE) ?? this.caches.get(namespace));
@@ -78,9 +86,13 @@ export class LiveClusters extends EventEmitter<{ change: [] }> {
   }
 
   private async follow(client: KubeClient, signal: AbortSignal): Promise<void> {
-    let syncedAt = performance.now();
+    let [syncedAt, probedAt] = [performance.now(), performance.now()];
     await this.watch(client, EVERY_NAMESPACE, signal);
     await repeat(signal, async () => {
+      if (performance.now() - probedAt > PROBE.everyMs) {
+        await client.request({ path: '/version', timeoutSeconds: PROBE.timeoutSeconds, signal });
+        probedAt = performance.now();
+      }
       for (const namespace of this.caches.get(EVERY_NAMESPACE) ? [] : this.options.namespaces())
         if (!this.caches.has(namespace)) await this.watch(client, namespace, signal);
       if ([...this.caches.values()].every((cache) => cache?.isSynced ?? true)) {

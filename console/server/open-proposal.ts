@@ -1,6 +1,6 @@
 // What the console keeps of an open proposal. It is worked out from Git, since anyone can edit a pull request's text.
 import type { Fleet } from '../../apps/fleet.js';
-import { kinds, type Resource } from '../../crds/kinds.js';
+import type { Resource } from '../../crds/kinds.js';
 import { oneLine } from '../../lib/text.js';
 import type { PullRequest } from '../../gitops/forges/forge.js';
 import { isConsole, requestBehind } from '../../gitops/gate/signed-author.js';
@@ -8,16 +8,16 @@ import type { Plan } from '../../gitops/plan/plan.js';
 import { resourcesProposedBy } from '../../gitops/proposals/proposed.js';
 import { planOf } from '../../gitops/proposals/seen.js';
 import type { Connection } from '../../gitops/workspace.js';
-import type { ClusterName, ProposalSummary } from '../api.js';
-import { namespaceOfFile, type Viewer } from './viewer.js';
+import type { ClusterName, ProposalName } from '../api.js';
+import { ownersOf } from './owners.js';
+import type { Owners, Viewer } from './viewer.js';
+import { sameName } from '../../gitops/gate/author-roles.js';
 
-export interface OpenProposal {
+export interface OpenProposal extends Owners {
   readonly pullRequest: PullRequest;
   readonly resources: readonly Resource[];
-  /** Whose it is. `undefined` stands for the platform. */
-  readonly namespaces: readonly (string | undefined)[];
   readonly isSigned: boolean;
-  readonly summary: ProposalSummary;
+  readonly summary: ProposalName;
 }
 
 function clustersIn(resources: readonly Resource[], plan: Plan | undefined): ClusterName[] {
@@ -37,7 +37,7 @@ export async function readProposal(
   const { id, title, url, author, headCommit: commit, branch } = pullRequest;
   const proposed = await resourcesProposedBy(connection, pullRequest, fleet.defaultNamespace);
   if (!proposed) return undefined;
-  const { resources, files } = proposed;
+  const { resources, ancestor } = proposed;
   // Its own page says what is wrong with it.
   const { plan } = await planOf(connection, pullRequest, { withQuota: false }).catch(() => ({ plan: undefined }));
   const request =
@@ -45,31 +45,16 @@ export async function readProposal(
       ? await requestBehind({ commit, branch }, connection.base, fleet).catch(() => undefined)
       : undefined;
   const clusters = clustersIn(resources, plan);
-  const namespaces = new Set([
-    ...files.map((path) => namespaceOfFile(path, fleet)),
-    ...resources.map(({ kind, metadata }) => (kinds[kind].scope === 'Team' ? metadata.namespace : undefined)),
-    ...clusters.map(({ namespace }) => namespace),
-  ]);
   return {
+    ...(await ownersOf(connection.base.at(commit), ancestor, fleet)),
     pullRequest,
     resources,
-    namespaces: namespaces.size > 0 ? [...namespaces] : [undefined],
     isSigned: !!request,
-    summary: {
-      id,
-      title: oneLine(title),
-      url,
-      clusters,
-      author: request?.email ?? author,
-      rating: plan?.rating,
-      totals: plan?.totals,
-    },
+    summary: { id, title: oneLine(title), url, clusters, author: request?.email ?? author },
   };
 }
 
-/** Its title and text may name all that it changes, so it is seen as a whole or not at all. */
-export const seesProposal = (viewer: Viewer, { namespaces }: OpenProposal): boolean =>
-  namespaces.every((namespace) => viewer.sees(namespace));
-
-export const operatesProposal = (viewer: Viewer, { namespaces }: OpenProposal): boolean =>
-  namespaces.every((namespace) => viewer.operates(namespace));
+/** A team's admin must not be able to close what a platform admin proposes for that team's quota. */
+export const operatesProposal = (viewer: Viewer, proposal: OpenProposal): boolean =>
+  viewer.operatesAll(proposal) &&
+  (!proposal.changesTeams || viewer.isPlatformAdmin || sameName(viewer.standing.name, proposal.summary.author));

@@ -2,21 +2,23 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { getAt } from '../../lib/data.js';
 import type { Routes } from '../api.js';
-import { Changes } from './changes.js';
+import { Changes } from './changes/changes.js';
 import type { Context } from './context.js';
 import { callerOf } from './guards.js';
-import { seesProposal, type OpenProposal } from './open-proposal.js';
+import type { OpenProposal } from './open-proposal.js';
 import { clusterIn, proposalIn, type RuleName } from './rules.js';
 import type { Viewer } from './viewer.js';
 import { activityOf } from './views/activity.js';
 import { catalogFor } from './views/catalog.js';
-import { clusterDetail } from './views/cluster.js';
+import { addonValues, clusterDetail } from './views/cluster.js';
 import { createOptions } from './views/create-options.js';
+import { diagnosisOf } from './views/diagnosis.js';
 import { fleetOverview } from './views/fleet.js';
-import { historyOf } from './views/history.js';
+import { clusterHistory } from './views/history.js';
 import { kubeconfigOf } from './views/kubeconfig.js';
 import { platformHealth } from './views/platform.js';
-import { proposalDetail } from './views/proposal.js';
+import { proposalDetail, proposalSummaries } from './views/proposal.js';
+import { rolloutsFor } from './views/rollouts.js';
 import { teamsOf } from './views/teams.js';
 
 interface Route<Reply> {
@@ -51,6 +53,7 @@ function tableFor(context: Context): Table {
     'GET /api/fleet': { rule: 'signed-in', answer: (request) => fleetOverview(viewerOf(request), context) },
     'GET /api/catalog': { rule: 'signed-in', answer: (request) => catalogFor(viewerOf(request)) },
     'GET /api/teams': { rule: 'signed-in', answer: (request) => teamsOf(viewerOf(request), store.state) },
+    'GET /api/rollouts': { rule: 'signed-in', isCostly: true, answer: (each) => rolloutsFor(viewerOf(each), context) },
     'GET /api/platform': {
       rule: 'platform-admin',
       isCostly: true,
@@ -59,7 +62,7 @@ function tableFor(context: Context): Table {
 
     'GET /api/clusters/:namespace/:name': {
       rule: 'sees-cluster',
-      answer: (request) => clusterDetail(clusterIn(request), viewerOf(request), context),
+      answer: (request) => clusterDetail(clusterIn(request), callerOf(request), context),
     },
     'GET /api/clusters/:namespace/:name/activity': {
       rule: 'member-of-cluster',
@@ -69,7 +72,16 @@ function tableFor(context: Context): Table {
     'GET /api/clusters/:namespace/:name/history': {
       rule: 'member-of-cluster',
       isCostly: true,
-      answer: (request) => historyOf(clusterIn(request), viewerOf(request), store.state),
+      answer: (request) => clusterHistory(clusterIn(request), viewerOf(request), store),
+    },
+    'GET /api/clusters/:namespace/:name/diagnosis': {
+      rule: 'member-of-cluster',
+      isCostly: true,
+      answer: (request) => diagnosisOf(clusterIn(request), viewerOf(request), context),
+    },
+    'GET /api/clusters/:namespace/:name/addons/:addon/values': {
+      rule: 'member-of-cluster',
+      answer: (request) => addonValues(clusterIn(request), String(getAt(request.params, ['addon'])), context),
     },
     'POST /api/clusters/:namespace/:name/kubeconfig': {
       rule: 'sees-cluster',
@@ -93,8 +105,7 @@ function tableFor(context: Context): Table {
     },
     'GET /api/proposals': {
       rule: 'signed-in',
-      answer: (request) =>
-        store.state.proposals.filter((each) => seesProposal(viewerOf(request), each)).map(({ summary }) => summary),
+      answer: (request) => proposalSummaries(viewerOf(request), store.state),
     },
     'GET /api/proposals/:id': {
       rule: 'sees-proposal',

@@ -5,7 +5,7 @@ import { qualifiedName } from '../../crds/kinds.js';
 import type { ClusterName } from '../api.js';
 import type { Context } from './context.js';
 import { HttpError, notFound } from './failure.js';
-import { operatesProposal, seesProposal, type OpenProposal } from './open-proposal.js';
+import { operatesProposal, type OpenProposal } from './open-proposal.js';
 import type { Viewer } from './viewer.js';
 
 type Rule = (viewer: Viewer, request: FastifyRequest, context: Context) => unknown;
@@ -37,7 +37,7 @@ function requireCluster(viewer: Viewer, request: FastifyRequest, { board }: Cont
 export async function proposalIn(viewer: Viewer, request: FastifyRequest, { store }: Context): Promise<OpenProposal> {
   const id = textAt(request.params, 'id');
   const find = (): OpenProposal | undefined =>
-    store.state.proposals.find((each) => each.summary.id === id && seesProposal(viewer, each));
+    store.state.proposals.find((each) => each.summary.id === id && viewer.seesAll(each));
   // Another replica may have opened it a moment ago.
   if (!find()) await store.sync();
   const found = find();

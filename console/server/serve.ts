@@ -24,7 +24,10 @@ export function keepCurrent(
       await pause(pollSeconds * 1000, signal);
     }
     await repeat(signal, async () => {
+      // Proposals follow the fetch of their commits, but a fetch that hangs must not hide how the forge is.
+      const meanwhile = setTimeout(() => void store.syncProposals(), 2000);
       await sync();
+      clearTimeout(meanwhile);
       void store.syncProposals();
       if (store.latest && !signal.aborted) watching ??= live.run(signal);
       return (store.latest ? pollSeconds : Math.min(pollSeconds, 5)) * 1000;

@@ -9,7 +9,6 @@ import type { ClusterName, ClusterRow, StreamEvents } from '../api.js';
 import type { Context } from './context.js';
 import { HttpError, notFound } from './failure.js';
 import { callerOf } from './guards.js';
-import { seesProposal } from './open-proposal.js';
 import type { Viewer } from './viewer.js';
 import { watchActivity } from './views/activity.js';
 import { connectionFor } from './views/fleet.js';
@@ -86,7 +85,7 @@ class Stream {
     this.rows = now;
 
     const { base, proposals } = store.state;
-    const visible = proposals.filter((each) => seesProposal(viewer, each));
+    const visible = proposals.filter((each) => viewer.seesAll(each));
     if (this.hasChanged('fleet', [base.commit, visible, { ...store.trouble }])) this.send('fleet', {});
     if (this.cluster && now.has(qualifiedName(this.cluster))) this.sendActivity(this.cluster, viewer);
     this.isActive = false;

@@ -10,6 +10,8 @@ import { isAtLeast, sameName, standingOf, type Standing } from '../../gitops/gat
 import type { Author } from '../../gitops/gate/rule.js';
 import { teamOfFile } from '../../gitops/layout.js';
 import type { ClusterName, Role } from '../api.js';
+import type { Profile } from '../../apps/profiles/revisions.js';
+import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 
 const RENDERED_NAMESPACE = /^rendered\/(?:clusters|namespaces|secrets|copies)\/([^/]+)\//;
 
@@ -18,6 +20,14 @@ export const namespaceOfFile = (path: string, { defaultNamespace }: Fleet): stri
   teamOfFile(path) ??
   RENDERED_NAMESPACE.exec(path)?.[1] ??
   (path.startsWith('fleet/clusters/') ? defaultNamespace : undefined);
+
+/** Whose a change is. */
+export interface Owners {
+  /** `undefined` stands for the platform. */
+  readonly namespaces: readonly (string | undefined)[];
+  /** It changes the Teams themselves. */
+  readonly changesTeams: boolean;
+}
 
 export class Viewer {
   readonly standing: Standing;
@@ -76,6 +86,25 @@ export class Viewer {
 
   operates(namespace: string | undefined): boolean {
     return this.isPlatformAdmin || isAtLeast(this.roles.get(this.fleet.people.ownerOf(namespace ?? '')), 'operator');
+  }
+
+  administers(namespace: string | undefined): boolean {
+    return this.isPlatformAdmin || this.roles.get(this.fleet.people.ownerOf(namespace ?? '')) === 'admin';
+  }
+
+  seesAll({ namespaces }: Owners): boolean {
+    return namespaces.every((namespace) => this.sees(namespace));
+  }
+
+  operatesAll({ namespaces, changesTeams }: Owners): boolean {
+    return namespaces.every((namespace) => (changesTeams ? this.administers(namespace) : this.operates(namespace)));
+  }
+
+  /** By the name that a cluster in that namespace refers to each with. */
+  profilesFor(namespace: string): Map<string, Profile> {
+    const all = this.fleet.resources.all('ClusterProfile');
+    const usable = [SYSTEM_NAMESPACE, namespace].flatMap((own) => all.filter(({ metadata }) => metadata.namespace === own));
+    return new Map(usable.map((profile) => [profile.metadata.name, profile]));
   }
 
   seesCluster(cluster: ClusterName): boolean {

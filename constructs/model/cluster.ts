@@ -95,6 +95,11 @@ export const largestSize = (pool: MachinePool): number => pool.autoscaling?.max 
 
 export const smallestSize = (pool: MachinePool): number => pool.autoscaling?.min ?? largestSize(pool);
 
+export function workersOf(pools: readonly MachinePool[]): { min: number; max: number } {
+  const sum = (size: (pool: MachinePool) => number): number => pools.reduce((total, pool) => total + size(pool), 0);
+  return { min: sum(smallestSize), max: sum(largestSize) };
+}
+
 /** Whether pods without tolerations, as those of addons are, run on its Nodes. */
 export const takesAnyPod = ({ taints = [] }: MachinePool): boolean =>
   taints.every(({ effect }) => effect === 'PreferNoSchedule');

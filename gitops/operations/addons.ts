@@ -25,6 +25,8 @@ export interface AddonSettings {
   readonly version?: string;
   /** Merged over the values that are there. */
   readonly values?: Mapping;
+  /** `values` take the place of those that are there. */
+  readonly resetsValues?: boolean;
   /** Added to those that are there, each in place of one for the same value. */
   readonly valuesFrom?: readonly ValuesSource[];
 }
@@ -51,20 +53,23 @@ const purposeOf = ({ name, valuesKey = 'values.yaml', targetPath }: ValuesSource
 
 /** Writes the settings under `path` of an object that exists. */
 export function configure(draft: IntentDraft, object: Manifest, path: Path, settings: AddonSettings): void {
-  const { version, values, valuesFrom = [] } = settings;
+  const { version, values, resetsValues, valuesFrom = [] } = settings;
   if (version) draft.set(object, [...path, 'version'], version);
   if (valuesFrom.length > 0) {
     const sources = [...((getAt(object, [...path, 'valuesFrom']) ?? []) as ValuesSource[]), ...valuesFrom];
     draft.set(object, [...path, 'valuesFrom'], [...new Map(sources.map((each) => [purposeOf(each), each])).values()]);
   }
-  if (!unlessEmpty(values)) return;
   const field = [...path, 'values'];
-  draft.set(object, field, mergeValues(getAt(object, field) as Mapping | undefined, values));
+  const present = getAt(object, field) as Mapping | undefined;
+  if (unlessEmpty(values)) draft.set(object, field, mergeValues(resetsValues ? {} : present, values));
+  else if (resetsValues && present) draft.set(object, field, undefined);
 }
 
 /** Different values are different changes, which must not take each other's place. */
-export const settingsTopic = ({ values, valuesFrom }: AddonSettings): string[] =>
-  [values, valuesFrom].flatMap((each) => (unlessEmpty(each) ? shortHash(each) : []));
+export const settingsTopic = ({ values, resetsValues, valuesFrom }: AddonSettings): string[] => [
+  ...(resetsValues ? ['reset'] : []),
+  ...[values, valuesFrom].flatMap((each) => (unlessEmpty(each) ? shortHash(each) : [])),
+];
 
 export const tenantAddon = (
   { name, namespace }: Manifest['metadata'],
@@ -76,6 +81,12 @@ export const tenantAddon = (
   metadata: { name: `${name}-${addon}`, namespace },
   spec: { clusterRef: { name }, addon, version: settings.version, values: unlessEmpty(settings.values) },
 });
+
+/** The values that the cluster itself gives an addon, and which `enableIn` edits. */
+export function ownValuesOf({ source, addons }: FleetCluster, addon: string): Mapping | undefined {
+  const [own, slot] = [addons.find((each) => addonNameOf(each) === addon), slotOf(addon)];
+  return own ? own.spec.values : slot && source.spec.addons?.[slot]?.values;
+}
 
 /** Installs an addon in a cluster, or changes the version and values that it has there. */
 export function enableIn(

@@ -30,7 +30,12 @@ export function fromInputs<T>(
     const covers = ([, own]: Input): boolean => startsWith(path, pathOf(own));
     const [input, own = ''] = given.find(covers) ?? inputs.find(covers) ?? [];
     const label = `${input} ${formatPath(path.slice(pathOf(own).length))}`.trim();
-    return { input, message: input ? message.replace(formatPath(path) || 'the document', () => label) : message, help };
+    return {
+      input,
+      message: input ? message.replace(formatPath(path) || 'the document', () => label) : message,
+      // Quotes are YAML's business.
+      help: input ? help.replace(/^quote it and |, without quotes$/, '') : help,
+    };
   });
   return { value: value as T, faults };
 }

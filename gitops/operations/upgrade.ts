@@ -25,7 +25,7 @@ export function imageAfter(cluster: Cluster, current: string, version: string): 
   if (next && (isMadeFor(next) || (isFit && (listed.length > 0 || isSameFamily(next, current))))) return next;
   throw new ButlerError(
     `ProviderConfig ${metadata.name} has no image for Kubernetes ${version}, and ${current} ${isFit ? 'is withdrawn' : `holds ${listed[0]?.kubernetesVersion}`}`,
-    'a platform admin adds one to its spec.images; or name one with --image',
+    'a platform admin adds one to its spec.images; or name the image to use (--image)',
   );
 }
 

@@ -5,7 +5,7 @@ import { count, oneLine, someOf } from '../../lib/text.js';
 import { KUBECONFIG } from './access.js';
 import { describeBehind } from './behind.js';
 import type { AccessChange, AddonChange, Change, FieldChange, MachineCounts } from './plan.js';
-import { PRESENT, type Plan, type PoolChange, type Rating } from './plan.js';
+import { PRESENT, upperBoundsOf, type Plan, type PoolChange, type Rating } from './plan.js';
 import { describeAmount } from './quota.js';
 import { describeCost } from './describe-cost.js';
 
@@ -174,10 +174,9 @@ function changeSections({ changes }: Plan): Section[] {
   );
 }
 
-export function describeTotals({ totals, changes }: Plan): string {
-  const uncertain = changes.flatMap(({ pools }) => pools.filter((pool) => pool.isUpperBound));
-  const total = (key: keyof MachineCounts): string =>
-    `${uncertain.some((pool) => pool[key] > 0) ? 'up to ' : ''}${totals[key]}`;
+export function describeTotals(plan: Plan): string {
+  const uncertain = upperBoundsOf(plan);
+  const total = (key: keyof MachineCounts): string => `${uncertain.includes(key) ? 'up to ' : ''}${plan.totals[key]}`;
   return `${total('machinesAdded')} added, ${total('machinesRemoved')} removed, ${total('machinesReplaced')} replaced`;
 }
 

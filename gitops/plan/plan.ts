@@ -36,6 +36,8 @@ export interface PoolSize {
   readonly max: number;
 }
 
+export const formatSize = ({ min, max }: PoolSize, dash = '-'): string => (min === max ? `${min}` : `${min}${dash}${max}`);
+
 export interface MachineCounts {
   readonly machinesAdded: number;
   readonly machinesRemoved: number;
@@ -141,3 +143,9 @@ export function totalOf(pools: readonly MachineCounts[]): MachineCounts {
     machinesReplaced: sum('machinesReplaced'),
   };
 }
+
+/** The totals that are only the most that they can be. */
+export const upperBoundsOf = ({ totals, changes }: Plan): (keyof MachineCounts)[] =>
+  (Object.keys(totals) as (keyof MachineCounts)[]).filter((key) =>
+    changes.some(({ pools }) => pools.some((pool) => pool.isUpperBound && pool[key] > 0)),
+  );

@@ -50,7 +50,7 @@ function ofPool(pool: PoolChange): Part[] {
 function ofAddon({ name, action, rating, before, after, fields }: AddonChange, isHeld: boolean): Part[] {
   const scope = `addon ${name}`;
   const versions = { install: [after], upgrade: [before, after], reinstall: [after], reconfigure: [], remove: [] };
-  const words = `${scope}: ${action}${action === 'upgrade' ? ` from ${before} to ${after}` : ''}`;
+  const words = `${scope}: ${action === 'upgrade' ? `moves from ${before} to ${after}` : action}`;
   return [
     { what: [scope, action, versions[action]], amount: RATINGS.length - RATINGS.indexOf(rating), words },
     ...(isHeld || action === 'install' ? [] : [{ what: [scope, 'at once'], words }]),

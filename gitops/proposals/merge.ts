@@ -17,6 +17,7 @@ import { loadFleet, readSource } from '../intent/load.js';
 import { mergeAsEmergency, requirePlatformAdmin } from './emergency.js';
 import { formatRecord, type MergeRecord } from './merge-record.js';
 import { Moved, movedMeanwhile } from '../git/repository.js';
+import { effectsBeyond } from './effects.js';
 
 /** Each is lost to a merge that did get through. */
 const MOST_ATTEMPTS = 30;
@@ -39,6 +40,8 @@ export interface Merged extends Pick<Refreshed, 'pullRequest' | 'review' | 'unse
 interface MergeOptions {
   readonly autoMerge?: boolean;
   readonly confirm?: Confirm;
+  /** The record of the plan that whoever merges has on their screen. It may do no more than that. */
+  readonly shown?: string;
   /** Why it cannot wait for a second person. */
   readonly emergency?: string;
 }
@@ -107,7 +110,7 @@ function unlessInvalid(error: unknown): undefined {
 async function mergeOnto(
   connection: Connection,
   wanted: PullRequest,
-  { autoMerge = false, confirm = () => false, emergency }: MergeOptions,
+  { autoMerge = false, confirm = () => false, shown, emergency }: MergeOptions,
   /** Gives the notes of every refresh so far. */
   onRefresh: (refreshed: Refreshed) => readonly Diagnostic[],
 ): Promise<Merged> {
@@ -148,6 +151,8 @@ async function mergeOnto(
   const checked = isCurrent ? asItIs : await check(pullRequest);
   const review = { ...checked, diagnostics: [...notes, ...checked.diagnostics] };
   if (hasErrors(review.diagnostics)) return { status: 'refused', pullRequest, review };
+  const unseen = shown === undefined ? [] : effectsBeyond(shown, review.plan);
+  if (unseen.length > 0) return { status: 'needs-another-look', pullRequest, review, unseen };
   if (forge.services) await requireUnmovedBase(connection);
   try {
     const { services } = forge;

@@ -45,7 +45,7 @@ export async function resourcesProposedBy(
   { repository, base }: Pick<Connection, 'repository' | 'base'>,
   pullRequest: PullRequest,
   defaultNamespace: string,
-): Promise<{ resources: Resource[]; files: string[] } | undefined> {
+): Promise<{ resources: Resource[]; ancestor: string } | undefined> {
   // One that was opened since the fetch has no commit here yet.
   const ancestor = await repository.git.ask(['merge-base', base.commit, pullRequest.headCommit]);
   if (!ancestor) return undefined;
@@ -54,7 +54,7 @@ export async function resourcesProposedBy(
   const read = (tree: CommitTree): Promise<Resource[]> =>
     objectsIn(tree, files, defaultNamespace, 'resource') as Promise<Resource[]>;
   const [old, now] = await Promise.all([read(repository.at(ancestor)), read(head)]);
-  return { files, resources: now.filter((resource) => !old.some((other) => isDeepStrictEqual(other, resource))) };
+  return { ancestor, resources: now.filter((resource) => !old.some((other) => isDeepStrictEqual(other, resource))) };
 }
 
 /** What each open proposal adds or changes. */

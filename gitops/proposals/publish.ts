@@ -156,8 +156,11 @@ export async function publish(
     : { status: 'updated', pullRequest, replaced: earlier.title };
 }
 
+/** Enough of a connection to find open proposals. */
+export type ProposalList = Omit<Connection, 'forge'> & { readonly forge: Pick<Forge, 'list'> };
+
 /** The open proposals that are on this topic. */
-export async function proposalsOn({ repository, forge }: Connection, topic: readonly string[]): Promise<PullRequest[]> {
+export async function proposalsOn({ repository, forge }: ProposalList, topic: readonly string[]): Promise<PullRequest[]> {
   const own = repository.branchPrefix + branchName(topic);
   return (await forge.list()).filter(({ branch }) => branch === own || branch.replace(/_[0-9a-f]{6}$/, '') === own);
 }

@@ -1,4 +1,3 @@
-import { reallocate } from './reallocate.js';
 import { fileDiagnostic, hasErrors, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import { isProposal, nameOf, type PullRequest } from '../forges/forge.js';
@@ -8,14 +7,13 @@ import { writeCommit, writeTree } from '../git/commit.js';
 import { loadFleet, readSource } from '../intent/load.js';
 import { SETTINGS_FILE } from '../layout.js';
 import type { Connection } from '../workspace.js';
-import { carryOver, isIntent } from '../merge/carry.js';
 import { announceNewPlan } from './consent.js';
-import { effectsBeyond, listed } from './effects.js';
+import { effectsBeyond } from './effects.js';
 import { requireSameRendering, reviewEdit } from './prepare.js';
 import { proposedResources } from './proposed.js';
 import { commitWords, isUntouched, proposalBody, proposalCommit } from './publish.js';
 import { historyOf, recordTrailers } from './record.js';
-import { withRevisions } from './revisions.js';
+import { carryProposal, editsOnBase } from './rebase.js';
 import { planBetween, rememberShown, unseenEffects, unshownEffects } from './seen.js';
 import { authorOf, signedCommitIn, verifiedRequest, type Requester } from '../gate/signature.js';
 
@@ -65,13 +63,8 @@ export async function refresh(
   if (!branch) throw new ButlerError(`${pullRequest.branch} has moved meanwhile`, 'run it again');
   const history = await historyOf(base, { commit: branch.commit, branch: branch.name });
   const { start, isRewound } = history;
-  const { changes, modes, conflicts, reason } = await carryOver(repository.at(branch.commit), start, base);
-  if (conflicts.length > 0) {
-    throw new ButlerError(
-      `the proposal conflicts with ${baseBranch}, which has changed the same thing since, in ${conflicts.join(', ')}${reason ? `: ${listed([reason])}` : ''}`,
-      'run its command again if it should win, or close it',
-    );
-  }
+  const head = repository.at(branch.commit);
+  const { changes, modes } = await carryProposal(head, start, base, baseBranch);
 
   const before = loadFleet(await readSource(base));
   // Or the console would put its signature under what others have pushed.
@@ -85,10 +78,8 @@ export async function refresh(
     );
   // A proposal that moves the pin is the one place where another rendering belongs.
   if (!changes.has(SETTINGS_FILE)) await requireSameRendering(before, base);
-  const { edits, notes: moved } = await reallocate(
-    before,
-    await withRevisions(before, repository.at(branch.commit), new Map([...changes].filter(([path]) => isIntent(path)))),
-    async () => (await proposedResources(connection, before.fleet.defaultNamespace)).map(({ resource }) => resource),
+  const { edits, notes: moved } = await editsOnBase(before, head, changes, async () =>
+    (await proposedResources(connection, before.fleet.defaultNamespace)).map(({ resource }) => resource),
   );
   if (signedFor && moved.length > 0)
     throw new ButlerError(

@@ -3,7 +3,7 @@ import coerce from 'semver/functions/coerce.js';
 import lt from 'semver/functions/lt.js';
 import parse from 'semver/functions/parse.js';
 import { definitionOf } from '../../apps/addons/catalog.js';
-import { endOfLifeOf } from '../../apps/end-of-life.js';
+import { endOfLifeOf, isEndOfLife } from '../../apps/end-of-life.js';
 import type { Fleet, FleetCluster } from '../../apps/fleet.js';
 import { isWithdrawn, latestImage } from '../../apps/machine-images.js';
 import { DEFAULT_KUBERNETES_VERSION } from '../../constructs/cluster/resolve.js';
@@ -33,14 +33,14 @@ function isOlder(a: string, b: string): boolean {
 
 const newest = (versions: readonly string[]): string => versions.reduce((a, b) => (isOlder(a, b) ? b : a));
 
-function* partsOf({ cluster, releases }: FleetCluster, { catalog, config }: Fleet, today: string): Generator<Part> {
+function* partsOf({ cluster, releases }: FleetCluster, { catalog, config }: Fleet, now: Date): Generator<Part> {
   const { version } = cluster.spec.controlPlane;
   const offered = (cluster.provider.spec.images ?? []).flatMap((each) =>
     each.withdrawn ? [] : (each.kubernetesVersion ?? []),
   );
   const latest = newest([version, config.clusterDefaults?.kubernetesVersion ?? DEFAULT_KUBERNETES_VERSION, ...offered]);
   const endOfLife = endOfLifeOf(version);
-  const status = endOfLife && endOfLife < today ? 'end-of-life' : latest === version ? 'current' : 'behind';
+  const status = isEndOfLife(version, now) ? 'end-of-life' : latest === version ? 'current' : 'behind';
   yield { part: 'kubernetes', version, latest, status, endOfLife };
   for (const {
     group: { name, image },
@@ -73,5 +73,5 @@ function* partsOf({ cluster, releases }: FleetCluster, { catalog, config }: Flee
 export const versionReport = (fleet: Fleet, clusters: readonly FleetCluster[], now: Date): VersionRow[] =>
   clusters.flatMap((each) => {
     const { namespace, name: cluster } = each.cluster.metadata;
-    return [...partsOf(each, fleet, now.toISOString().slice(0, 10))].map((part) => ({ namespace, cluster, ...part }));
+    return [...partsOf(each, fleet, now)].map((part) => ({ namespace, cluster, ...part }));
   });

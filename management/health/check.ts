@@ -9,6 +9,8 @@ export interface Finding {
   readonly remedy?: string;
 }
 
+export const STUCK_AFTER = '1h';
+
 export interface Patient {
   readonly client: KubeClient;
   readonly fleet: Fleet;

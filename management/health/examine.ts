@@ -31,7 +31,7 @@ export const STATUS_CHECKS = [engineCheck, componentsCheck, secretsCheck, cluste
 
 export const DOCTOR_CHECKS = [apiCheck, ...STATUS_CHECKS, credentialsCheck, certificatesCheck];
 
-function areaOf({ area, noun }: Omit<Check, 'run'>, findings: readonly Finding[]): Area {
+export function areaOf({ area, noun }: Omit<Check, 'run'>, findings: readonly Finding[]): Area {
   const state = (['failed', 'warning'] as const).find((bad) => findings.some((each) => each.state === bad)) ?? 'ok';
   const sound = findings.filter((each) => each.state === 'ok');
   const counts = findings.length === 0 ? `no ${noun}` : `${sound.length} of ${findings.length} ${noun} are fine`;

@@ -147,3 +147,11 @@ export async function requireFleet(client: KubeClient, name: string, timeoutSeco
     WAYS,
   );
 }
+
+/** For work that the commands and the console share, which reach the management cluster in different ways. */
+export type ReachClient = (fleet: Fleet) => Promise<KubeClient>;
+
+export const reachWith =
+  (options: ConnectOptions): ReachClient =>
+  async (fleet) =>
+    (await connect(fleet, options)).client;

@@ -1,8 +1,7 @@
 // Follows one cluster from its commit to its addons, and finds the first link that is broken.
 import { FLEET_SOURCE } from '../../constructs/upstream/flux.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { inventoryOf, nameStemsIn, type FleetView, type InventoryEntry } from '../../gitops/inventory.js';
-import { placeOf, selectOne, type ClusterSelector } from '../../gitops/operations/find.js';
+import { nameStemsIn, type FleetView, type InventoryEntry } from '../../gitops/inventory.js';
 import { renderedObjects } from '../../gitops/render/read.js';
 import {
   conditionOf,
@@ -18,7 +17,7 @@ import { FORBIDDEN, tryGet } from '../../kube/live/reads.js';
 import { PAUSED, type LiveTenantCluster } from '../../kube/observed.js';
 import { STUCK_REASONS, type Link } from '../../kube/stuck.js';
 import { getAt } from '../../lib/data.js';
-import { connect, type ConnectOptions } from './connect.js';
+import type { ReachClient } from './connect.js';
 import { filesOfCluster } from './expectations.js';
 
 export interface LinkState {
@@ -138,18 +137,13 @@ function liveLinks(name: string, live: ClusterState | undefined): LinkState[] {
   return isUntold ? links.with(0, { link: 'control plane', state: 'waiting', reason, message }) : links;
 }
 
-export async function diagnose(
-  view: FleetView,
-  selector: ClusterSelector,
-  options: ConnectOptions,
-): Promise<Diagnosis> {
+export async function diagnose(view: FleetView, entry: InventoryEntry, reach: ReachClient): Promise<Diagnosis> {
   const { fleet } = view.loaded;
-  const entry = selectOne(await inventoryOf(view), ({ cluster }) => placeOf(cluster), selector);
   const { metadata, spec } = entry.cluster;
   const name = qualifiedName(metadata);
   const known = [commitLink(entry, view)];
   if (entry.state !== 'Proposed') {
-    const { client } = await connect(fleet, options);
+    const client = await reach(fleet);
     const found = await client.get<LiveTenantCluster>(TENANT_CLUSTER, metadata).catch(ignoring('NotServed'));
     const live = found && stateOf(found, spec);
     const events = await eventsOf(client, metadata, nameStemsIn(fleet, metadata.namespace)).catch(

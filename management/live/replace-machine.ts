@@ -4,15 +4,15 @@ import type { Operation } from '../../gitops/operations/operation.js';
 import { machinesOf } from '../../kube/live/machines.js';
 import { ButlerError } from '../../lib/errors.js';
 import { suggest } from '../../lib/problem.js';
-import { connect, type ConnectOptions } from './connect.js';
+import type { ReachClient } from './connect.js';
 import { explainingKubeErrors } from './locate.js';
 
 /** Git knows no machine, so this looks it up, by its own name or by its Node's. */
 export const replaceLiveMachine =
-  (selector: ClusterSelector, wanted: string, options: ConnectOptions): Operation =>
+  (selector: ClusterSelector, wanted: string, reach: ReachClient): Operation =>
   async (context) => {
     const { metadata } = findLivingCluster(context, selector).cluster;
-    const { client } = await connect(context.fleet, options);
+    const client = await reach(context.fleet);
     const machines = await explainingKubeErrors(() => machinesOf(client, metadata));
     const present = machines.map(({ name }) => name);
     const found = machines.find(({ name }) => name === wanted) ?? machines.find(({ node }) => node === wanted);

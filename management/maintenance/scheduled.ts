@@ -6,12 +6,25 @@ import type { Operation } from '../../gitops/operations/operation.js';
 import { submit, type Outcome } from '../../gitops/proposals/submit.js';
 import { withdraw } from '../../gitops/proposals/withdraw.js';
 import type { Workspace } from '../../gitops/workspace.js';
-import { KubeError } from '../../kube/index.js';
+import { KubeError, type KubeClient } from '../../kube/index.js';
 import { ButlerError } from '../../lib/errors.js';
 import { connect, OutOfReach, type ConnectOptions } from '../live/connect.js';
 
 export const isRefused = (outcome: Outcome): boolean =>
   outcome.status === 'refused' || ('autoMerge' in outcome && outcome.autoMerge?.status === 'refused');
+
+export const liveListOf =
+  (client: KubeClient): LiveList =>
+  async (kind, labelSelector) => {
+    const { items } = await client.list<LiveResource>(kind, { labelSelector }).catch((error: unknown) => {
+      if (!(error instanceof KubeError)) throw error;
+      throw new ButlerError(
+        `cannot list ${kind.kind}s: ${error.message}`,
+        'use an account that may list them in every namespace',
+      );
+    });
+    return new Map(items.map((each) => [qualifiedName(each.metadata), each]));
+  };
 
 export interface ScheduledOptions {
   readonly dryRun: boolean;
@@ -39,17 +52,7 @@ export class ScheduledRun {
   }
 
   async connect(fleet: Fleet, isOptional = false): Promise<LiveList> {
-    const reached = await connect(fleet, { ...this.options.connectOptions, isOptional });
-    return async (kind, labelSelector) => {
-      const { items } = await reached.client.list<LiveResource>(kind, { labelSelector }).catch((error: unknown) => {
-        if (!(error instanceof KubeError)) throw error;
-        throw new ButlerError(
-          `cannot list ${kind.kind}s: ${error.message}`,
-          'use an account that may list them in every namespace',
-        );
-      });
-      return new Map(items.map((each) => [qualifiedName(each.metadata), each]));
-    };
+    return liveListOf((await connect(fleet, { ...this.options.connectOptions, isOptional })).client);
   }
 
   propose(operation: Operation): Promise<Outcome> {

@@ -117,14 +117,20 @@ export function addOidcRoutes(app: FastifyInstance, context: Context, shared: Sh
     throw new SignInFailure('expired', 'there is no such IdentityProvider');
   }
 
+  /** The page that the person came for. */
+  function nextOf(request: FastifyRequest): string {
+    const isBeginning = !!getAt(request.params, ['provider']);
+    const next = isBeginning ? getAt(request.query, ['next']) : sessions.read<Attempt>(request, 'sign-in')?.next;
+    return typeof next === 'string' && /^\/[!-~]{0,500}$/.test(next) ? next : '/';
+  }
+
   async function begin(request: FastifyRequest, reply: FastifyReply): Promise<string> {
     const provider = providerNamed(getAt(request.params, ['provider']));
     const config = await discover(provider, shared);
-    const next = getAt(request.query, ['next']);
     const attempt: Attempt = {
       provider: provider.metadata.name,
       ...{ verifier: oidc.randomPKCECodeVerifier(), state: oidc.randomState(), nonce: oidc.randomNonce() },
-      next: typeof next === 'string' && /^\/[!-~]{0,500}$/.test(next) ? next : '/',
+      next: nextOf(request),
     };
     sessions.write(reply, 'sign-in', attempt, ATTEMPT_SECONDS);
     const { scopes, hostedDomain } = provider.spec.oidc;
@@ -167,7 +173,9 @@ export function addOidcRoutes(app: FastifyInstance, context: Context, shared: Sh
         const cause =
           error instanceof oidc.ResponseBodyError ? error.error : error.cause instanceof Error && error.cause;
         log.warn('a sign-in failed', { error: messageOf(error), cause: cause ? messageOf(cause) : undefined });
-        return `${mode.url.origin}/?signInError=${error instanceof SignInFailure ? error.code : 'issuer'}`;
+        const back = new URL(mode.url.origin + nextOf(request));
+        back.searchParams.set('signInError', error instanceof SignInFailure ? error.code : 'issuer');
+        return back.href;
       });
       return reply.redirect(page);
     });

@@ -1,40 +1,35 @@
+import { KNOWN_KUBERNETES_VERSIONS } from '../../../apps/images/machines.js';
 import type { Fleet } from '../../../apps/fleet.js';
-import { granteeOf } from '../../../apps/rights/people.js';
-import { DEFAULT_KUBERNETES_VERSION } from '../../../constructs/cluster/resolve.js';
 import { qualifiedName } from '../../../crds/kinds.js';
 import type { TenantClusterSpec } from '../../../crds/tenant-cluster.js';
-import { addonData } from '../../../gitops/listings.js';
-import { formatRange } from '../../../lib/units.js';
 import { upgradeProblem } from '../../../gitops/gate/versions.js';
 import type { InventoryEntry } from '../../../gitops/inventory.js';
-import type { Access, ClusterDetail, ClusterName } from '../../api.js';
-import type { Context } from '../context.js';
+import { addonsOf } from '../../../gitops/listings.js';
+import { accessTo } from '../../../gitops/operations/access.js';
+import { ownValuesOf } from '../../../gitops/operations/addons.js';
+import { versionReport } from '../../../gitops/reports/versions.js';
+import { unlessEmpty, type Mapping } from '../../../lib/data.js';
+import { formatRange } from '../../../lib/units.js';
+import { toYamlInOrder } from '../../../lib/yaml.js';
+import type { AddonValues, ClusterDetail, ClusterName } from '../../api.js';
+import type { Caller, Context } from '../context.js';
 import { notFound } from '../failure.js';
-import type { Viewer } from '../viewer.js';
 import { poolOf, versionsOn } from './create-options.js';
 import { kubeconfigKinds } from './kubeconfig.js';
-import { ownerNameOf } from '../../../crds/imported.js';
 
-const accessTo = ({ cluster, grants }: InventoryEntry, { people }: Fleet): Access[] => [
-  ...people.membersOf(ownerNameOf(cluster)).map((member): Access => ({ ...member, through: 'team' })),
-  ...grants.flatMap((grant) =>
-    people
-      .enabled([granteeOf(grant)])
-      .map((holder): Access => ({ ...holder, through: 'grant', expiresAt: grant.spec.expiresAt })),
-  ),
-];
-
-/** Where images suit any version, the fleet's defaults are all that is known to be wanted. */
+/** Where images suit any version, the fleet's defaults and the releases that Butler knows. */
 function upgradesOf({ cluster, team }: InventoryEntry, fleet: Fleet): string[] {
   const current = cluster.spec.controlPlane.version;
   const defaults = [team?.spec, fleet.config].flatMap((each) => each?.clusterDefaults?.kubernetesVersion ?? []);
   return versionsOn(cluster.provider, cluster.metadata.namespace, fleet, [
     ...defaults,
-    DEFAULT_KUBERNETES_VERSION,
+    ...KNOWN_KUBERNETES_VERSIONS,
   ]).filter((version) => version !== current && !upgradeProblem(current, version));
 }
 
-export function clusterDetail(name: ClusterName, viewer: Viewer, context: Context): ClusterDetail {
+export function clusterDetail(name: ClusterName, caller: Caller, context: Context): ClusterDetail {
+  const { viewer } = caller;
+  const { fleet } = context.store.state.loaded;
   const key = qualifiedName(name);
   const row = context.board.rowsFor(viewer).get(key);
   if (!row) throw notFound('such cluster');
@@ -43,7 +38,8 @@ export function clusterDetail(name: ClusterName, viewer: Viewer, context: Contex
   const { podCIDR, serviceCIDR, loadBalancerPool } = spec.networking ?? {};
   // The holder of a grant sees what the TenantCluster itself says, as they do with kubectl.
   const isMember = viewer.sees(name.namespace);
-  const inside = isMember ? entry : undefined;
+  const isLiving = row.state !== 'Deleted';
+  const inside = isMember && isLiving ? entry : undefined;
   const proposals = context.board.proposalsFor(viewer).get(key) ?? [];
   return {
     ...row,
@@ -54,17 +50,28 @@ export function clusterDetail(name: ClusterName, viewer: Viewer, context: Contex
     controlPlane: { type: spec.controlPlane?.type, replicas: spec.controlPlane?.replicas },
     networking: { podCIDR, serviceCIDR, loadBalancerPool: loadBalancerPool && formatRange(loadBalancerPool) },
     isProtected: !!spec.deletionProtection,
+    isPaused: !!spec.paused,
+    profile: inside?.profile,
     expiresAt: spec.expiresAt,
     createdAt: live?.metadata.creationTimestamp,
     endpoint: live?.status?.controlPlaneEndpoint,
     runningVersion: live?.status?.kubernetesVersion,
-    pools: entry?.cluster.spec.machinePools.map(poolOf) ?? [],
+    pools: (isLiving && spec.machinePools?.map(poolOf)) || [],
     conditions: live?.status?.conditions?.map(({ observedGeneration, ...shown }) => shown) ?? [],
-    addons: addonData(inside?.releases ?? []).map(({ name, namespace, version }) => ({ name, namespace, version })),
-    access: inside ? accessTo(inside, viewer.fleet) : [],
+    addons: (inside ? addonsOf(fleet, inside) : []).map(({ name, namespace, version, platform }) => ({ name, namespace, version, isPlatform: platform })),
+    access: inside ? accessTo(fleet, inside) : [],
+    versions: inside ? versionReport(fleet, [inside], new Date()) : [],
     openProposals: proposals.map(({ summary: { id, title } }) => ({ id, title })),
-    upgrades: inside ? upgradesOf(inside, viewer.fleet) : [],
-    can: { propose: row.state === 'Active' && viewer.operates(name.namespace), inspect: isMember },
-    kubeconfigs: kubeconfigKinds(name, viewer, context),
+    upgrades: inside ? upgradesOf(inside, fleet) : [],
+    can: { propose: row.state === 'Active' && viewer.operates(name.namespace), grant: row.state === 'Active' && viewer.administers(name.namespace), inspect: isMember },
+    kubeconfigs: kubeconfigKinds(name, caller, context),
   };
+}
+
+export function addonValues(name: ClusterName, addon: string, { store }: Context): AddonValues {
+  const entry = store.state.clusters.get(qualifiedName(name));
+  const release = entry?.releases.find((each) => each.name === addon);
+  if (!entry || !release) throw notFound('such addon');
+  const asText = (values?: Mapping): string => (unlessEmpty(values) ? toYamlInOrder(values) : '');
+  return { own: asText(ownValuesOf(entry, addon)), effective: asText(release.values) };
 }

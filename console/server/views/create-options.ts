@@ -6,7 +6,7 @@ import { API_VERSION } from '../../../crds/kind.js';
 import type { Resource } from '../../../crds/kinds.js';
 import { machineShapeOf, type TenantClusterSpec } from '../../../crds/tenant-cluster.js';
 import { clustersAmong } from '../../../gitops/addresses/allocator.js';
-import type { CreateOptions, Pool } from '../../api.js';
+import type { ClusterDefaults, CreateOptions, Pool } from '../../api.js';
 import type { Viewer } from '../viewer.js';
 import type { MachinePool } from '../../../crds/tenant-cluster.js';
 
@@ -51,11 +51,13 @@ export function createOptions(namespace: string, viewer: Viewer): CreateOptions 
       type: provider.spec.type,
       versions: versionsOn(provider, namespace, fleet).reverse(),
     }));
-  const usual = tryOut(fleet, namespace, {}).cluster;
-  const provider = providers.find(({ name }) => name === usual?.provider.metadata.name)?.name;
-  const spec = on(provider ?? providers[0]?.name ?? '').cluster?.spec;
-  return {
-    providers,
-    defaults: { provider, version: spec?.controlPlane.version, pool: spec?.machinePools.map(poolOf)[0] },
-  };
+  function defaultsOf(given: TenantClusterSpec): ClusterDefaults {
+    const usual = tryOut(fleet, namespace, given).cluster;
+    const provider = providers.find(({ name }) => name === usual?.provider.metadata.name)?.name;
+    const providerConfigRef = { name: provider ?? providers[0]?.name ?? '' };
+    const spec = tryOut(fleet, namespace, { ...given, providerConfigRef }).cluster?.spec;
+    return { provider, version: spec?.controlPlane.version, pools: spec?.machinePools.map(poolOf) ?? [] };
+  }
+  const profiles = [...viewer.profilesFor(namespace)].map(([name, { spec }]) => ({ name, defaults: defaultsOf(spec) }));
+  return { providers, defaults: defaultsOf({}), profiles };
 }

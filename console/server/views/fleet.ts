@@ -1,11 +1,11 @@
 import { amountStatus } from '../../../crds/usage.js';
 import { poolUsageOf } from '../../../gitops/pool-usage.js';
 import { hasErrors } from '../../../gitops/diagnostic.js';
-import { memoized } from '../../../lib/data.js';
+import { memoized, unlessEmpty } from '../../../lib/data.js';
 import type { AddressPool, FleetOverview, LiveConnection, Notice, Quota } from '../../api.js';
+import { censored } from '../censor.js';
 import type { Context } from '../context.js';
 import type { FleetState } from '../fleet-store.js';
-import { seesProposal } from '../open-proposal.js';
 import type { Viewer } from '../viewer.js';
 import { teamsOf } from './teams.js';
 
@@ -14,14 +14,24 @@ const NEARLY_FULL = 0.9;
 const allPools = memoized(({ loaded, clusters }: FleetState) => poolUsageOf(loaded.fleet, [...clusters.values()]));
 
 /** What a tool says of a failure may name anything. */
-const mayReadFailures = ({ isPlatformAdmin }: Viewer, { mode }: Context): boolean =>
+export const mayReadFailures = ({ isPlatformAdmin }: Viewer, { mode }: Context): boolean =>
   isPlatformAdmin || mode.name === 'local';
 
+function* staleness(viewer: Viewer, context: Context): Generator<Notice> {
+  const { base, proposals } = context.store.trouble;
+  const helpFor = (reason: string): string =>
+    mayReadFailures(viewer, context) ? censored(reason, viewer) : 'Git or the forge is out of reach: tell a platform admin';
+  if (base) yield { severity: 'error', message: 'The fleet is shown as last fetched', help: helpFor(base) };
+  if (proposals) yield { severity: 'warning', message: 'Open proposals may be out of date', help: helpFor(proposals) };
+}
+
 export function connectionFor(viewer: Viewer, context: Context): LiveConnection {
-  const { connection } = context.live;
-  return !connection.message || mayReadFailures(viewer, context)
-    ? connection
-    : { state: connection.state, message: 'the management cluster is out of reach' };
+  const { state, message } = context.live.connection;
+  return {
+    state,
+    message: message && !mayReadFailures(viewer, context) ? 'the management cluster is out of reach' : message,
+    notices: unlessEmpty([...staleness(viewer, context)]),
+  };
 }
 
 /** A member learns how much is free in the pools that they draw from, but not who holds the rest. */
@@ -41,16 +51,9 @@ function addressPools(viewer: Viewer, state: FleetState): AddressPool[] {
 }
 
 function* repositoryNotices(viewer: Viewer, context: Context): Generator<Notice> {
-  const { trouble, state } = context.store;
-  const helpFor = (reason: string): string => (mayReadFailures(viewer, context) ? reason : 'tell a platform admin');
-  if (trouble.base)
-    yield { severity: 'error', message: 'The fleet is shown as last fetched', help: helpFor(trouble.base) };
-  if (trouble.proposals)
-    yield { severity: 'warning', message: 'Open proposals may be out of date', help: helpFor(trouble.proposals) };
-  if (hasErrors(state.loaded.diagnostics)) {
-    const message = 'The base branch has errors, so something may be missing here';
-    yield { severity: 'error', message, help: helpFor('`butlerctl validate` lists them') };
-  }
+  if (!hasErrors(context.store.state.loaded.diagnostics)) return;
+  const help = mayReadFailures(viewer, context) ? '`butlerctl validate` lists them' : 'tell a platform admin';
+  yield { severity: 'error', message: 'The base branch has errors, so something may be missing here', help };
 }
 
 function* supplyNotices(quotas: readonly Quota[], pools: readonly AddressPool[]): Generator<Notice> {
@@ -71,6 +74,6 @@ export function fleetOverview(viewer: Viewer, context: Context): FleetOverview {
     quotas,
     addressPools: pools,
     notices: [...repositoryNotices(viewer, context), ...supplyNotices(quotas, pools)],
-    openProposals: state.proposals.filter((each) => seesProposal(viewer, each)).length,
+    openProposals: state.proposals.filter((each) => viewer.seesAll(each)).length,
   };
 }

@@ -1,40 +1,32 @@
-import { clusterFolder } from '../../../apps/units/unit.js';
-import { mergesOn } from '../../../gitops/history/merges.js';
+import { qualifiedName } from '../../../crds/kinds.js';
+import { historyOf } from '../../../gitops/history/history.js';
 import type { ClusterName, HistoryEntry } from '../../api.js';
-import type { FleetState } from '../fleet-store.js';
+import { summaryOf } from '../censor.js';
+import type { FleetStore } from '../fleet-store.js';
+import { ownersOfCommit } from '../owners.js';
 import type { Viewer } from '../viewer.js';
 
-const MOST_COMMITS = 30;
+const MOST_MERGES = 20;
 
-/** The merges that changed what is applied for the cluster, newest first. */
-export async function historyOf(cluster: ClusterName, viewer: Viewer, { base }: FleetState): Promise<HistoryEntry[]> {
-  const merges = await mergesOn(base, { paths: [clusterFolder(cluster.namespace, cluster.name)], limit: MOST_COMMITS });
+/** What `butlerctl cluster history` lists, newest first. */
+export async function clusterHistory(cluster: ClusterName, viewer: Viewer, store: FleetStore): Promise<HistoryEntry[]> {
+  const { base, loaded, clusters } = store.state;
+  const state = clusters.get(qualifiedName(cluster))?.state;
+  if (state !== 'Active' && state !== 'Deleted') return [];
+  // Without the forge, the commits tell what they know.
+  const connection = store.trouble.proposals ? undefined : await store.connection();
+  const merges = await historyOf({ loaded, snapshot: base, connection }, { cluster, limit: MOST_MERGES }, () => undefined);
   const entries: HistoryEntry[] = [];
-  for (const {
-    commit,
-    parent,
-    time: date,
-    title: subject,
-    askedBy: author,
-    approvedBy,
-    mergedBy,
-    emergency,
-  } of merges) {
-    const changed = async (since: string): Promise<string[]> => [...(await base.at(commit).changedSince(since)).keys()];
-    // A commit's words may name all that it changed.
-    const isOwn = viewer.isPlatformAdmin || (parent && (await changed(parent)).every((path) => viewer.seesFile(path)));
-    entries.push(
-      isOwn
-        ? {
-            commit,
-            date,
-            author,
-            subject,
-            approvedBy,
-            emergency: emergency ? { by: mergedBy, reason: emergency } : undefined,
-          }
-        : { commit, date, subject: 'A change beyond your team', emergency: emergency ? {} : undefined },
-    );
+  for (const { commit, time, plan, emergency, title, pullRequest, askedBy, approvedBy, mergedBy } of merges) {
+    const owners = await ownersOfCommit(base.at(commit), loaded.fleet);
+    const isUpdate = plan.changes.every(({ action }) => action === 'update');
+    entries.push({
+      ...{ commit, time, ...summaryOf(plan) },
+      canRevert: state === 'Active' && isUpdate && viewer.operatesAll(owners),
+      ...(viewer.seesAll(owners)
+        ? { title, pullRequest, askedBy, approvedBy, mergedBy, emergency: emergency ? { reason: emergency } : undefined }
+        : { title: 'A change beyond your team', emergency: emergency ? {} : undefined }),
+    });
   }
   return entries;
 }

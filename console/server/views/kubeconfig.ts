@@ -3,17 +3,20 @@ import { SECONDS } from '../../../crds/credentials.js';
 import { qualifiedName } from '../../../crds/kinds.js';
 import { clusterAt, kubeconfigText, userAskingButler, userHolding } from '../../../gitops/kubeconfig.js';
 import type { KubeconfigEntry } from '../../../gitops/kubeconfig.js';
+import { sameName } from '../../../gitops/gate/author-roles.js';
 import { signInSettings } from '../../../gitops/sign-in-settings.js';
 import { FORBIDDEN } from '../../../kube/live/reads.js';
 import { readAuthority, signAdminCertificate } from '../../../kube/signing/certificates.js';
 import type { ClusterName, KubeconfigKind } from '../../api.js';
 import type { Caller, Context } from '../context.js';
 import { HttpError } from '../failure.js';
-import type { Viewer } from '../viewer.js';
 
 type Access = Pick<KubeconfigEntry, 'cluster' | 'user' | 'signIn'>;
 
-function userAccess(cluster: ClusterName, { fleet }: Viewer, { live }: Context): Access | undefined {
+function userAccess(cluster: ClusterName, { viewer: { fleet }, session }: Caller, { live }: Context): Access | undefined {
+  // It signs in with the identity provider, and a password works only in the console.
+  const isLocal = fleet.resources.all('User').some(({ spec }) => spec.authType === 'local' && sameName(spec.email, session.email));
+  if (isLocal) return undefined;
   const { controlPlaneEndpoint: endpoint, certificateAuthority } = live.get(cluster)?.status ?? {};
   const settings = fleet.issuer && signInSettings(fleet);
   if (!settings?.server || !endpoint || !certificateAuthority) return undefined;
@@ -25,10 +28,11 @@ function userAccess(cluster: ClusterName, { fleet }: Viewer, { live }: Context):
   };
 }
 
-export function kubeconfigKinds(cluster: ClusterName, viewer: Viewer, context: Context): KubeconfigKind[] {
+export function kubeconfigKinds(cluster: ClusterName, caller: Caller, context: Context): KubeconfigKind[] {
+  const { viewer } = caller;
   const mayAdminister = viewer.operates(cluster.namespace) && context.mode.readsKubeconfigs(viewer.fleet);
   return [
-    ...(userAccess(cluster, viewer, context) ? ['user' as const] : []),
+    ...(userAccess(cluster, caller, context) ? ['user' as const] : []),
     ...(mayAdminister && context.live.get(cluster)?.status?.controlPlaneEndpoint ? ['admin' as const] : []),
   ];
 }
@@ -65,7 +69,7 @@ export async function kubeconfigOf(
 ): Promise<{ filename: string; text: string }> {
   if (kind !== 'user' && kind !== 'admin') throw new HttpError(400, 'kind must be user or admin');
   const { viewer, session } = caller;
-  const access = kind === 'user' ? userAccess(cluster, viewer, context) : await adminAccess(cluster, caller, context);
+  const access = kind === 'user' ? userAccess(cluster, caller, context) : await adminAccess(cluster, caller, context);
   if (!access) throw new HttpError(409, 'the cluster has no such kubeconfig now', 'wait until it is running');
   if (kind === 'admin')
     context.log.info('gave out an admin kubeconfig', { user: session.email, cluster: qualifiedName(cluster) });

@@ -67,8 +67,13 @@ export async function request<R extends Route>(route: R, { params, body, signal 
   throw new RequestError(response.status, message, help);
 }
 
+/** The stream says nothing of these. */
+const POLLED: readonly Route[] = ['GET /api/platform', 'GET /api/rollouts', 'GET /api/clusters/:namespace/:name/diagnosis'];
+const POLL_MILLISECONDS = 10_000;
+
 export function useApi<R extends Route & `GET ${string}`>(route: R, params?: Params): UseQueryResult<Reply<R>> {
   return useQuery({
+    refetchInterval: ({ state }) => POLLED.includes(route) && !isRefusal(state.error) && POLL_MILLISECONDS,
     queryKey: params ? [route, params] : [route],
     queryFn: () => request(route, { params }),
     // An empty parameter is one that is yet to be chosen.

@@ -36,7 +36,7 @@ function refresher(filters: QueryFilters): () => void {
 
 const refreshAll = refresher({});
 const refreshCluster = refresher({
-  predicate: ({ queryKey }) => /^GET \/api\/clusters\/.*(:name|activity)$/.test(String(queryKey[0])),
+  predicate: ({ queryKey }) => /^GET \/api\/clusters\/.*(:name|activity|diagnosis)$/.test(String(queryKey[0])),
 });
 
 function withRows(known: Streamed['rows'], { rows, removed, isComplete }: StreamEvents['clusters']): Streamed['rows'] {

@@ -1,7 +1,7 @@
-import { Select } from '@mantine/core';
+import { Anchor, Select, Textarea, type TextareaProps } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { useSearchParams } from 'wouter';
-import type { CatalogEntry, ClusterDetail } from '../../api.js';
+import type { AddonValues, CatalogEntry, ClusterDetail } from '../../api.js';
 import { useApi } from '../data/client.js';
 import { keyOf } from '../data/paths.js';
 import { useWritableNamespaces } from '../data/session.js';
@@ -14,12 +14,22 @@ import { textOf } from './pool-draft.js';
 import { useProposing } from './use-proposing.js';
 import { VersionInput } from './version-input.js';
 
+interface AddonProps {
+  readonly cluster: ClusterDetail;
+  readonly addon: string;
+}
+
+const ValuesInput = (props: TextareaProps): ReactNode => (
+  <Textarea label="Helm values" className="code-input" rows={12} resize="vertical" spellCheck={false} {...props} />
+);
+
 function EnableAddonForm({ entry }: { entry: CatalogEntry }): ReactNode {
   const { name: addon, displayName, description, requiredValues } = entry;
   const fleet = useApi('GET /api/fleet');
   const writable = useWritableNamespaces();
   const [chosen, setChosen] = useState(useSearchParams()[0].get('cluster'));
   const [version, setVersion] = useState('');
+  const [values, setValues] = useState('');
   const clusters = fleet.data?.clusters.filter((row) => row.state === 'Active' && writable.includes(row.namespace));
   const cluster = clusters?.find((row) => keyOf(row) === chosen);
   const proposing = useProposing(
@@ -29,6 +39,7 @@ function EnableAddonForm({ entry }: { entry: CatalogEntry }): ReactNode {
       name: cluster.name,
       addon,
       version: textOf(version),
+      values: values.trim() ? values : undefined,
     },
   );
   return (
@@ -55,11 +66,12 @@ function EnableAddonForm({ entry }: { entry: CatalogEntry }): ReactNode {
           error={proposing.isFaulty('version')}
           onChange={setVersion}
         />
-        {requiredValues.length > 0 && (
-          <Notice tone="idle" title="It needs Helm values">
-            Give {requiredValues.join(', ')} with <code>butlerctl addon enable --set</code>.
-          </Notice>
-        )}
+        <ValuesInput
+          description={requiredValues.length > 0 ? `It needs ${requiredValues.join(', ')}.` : "YAML, over the catalog's defaults."}
+          value={values}
+          error={proposing.isFaulty('values')}
+          onChange={({ target }) => setValues(target.value)}
+        />
       </ChangeForm>
     </>
   );
@@ -76,19 +88,54 @@ export function EnableAddonPage({ name }: { name: string }): ReactNode {
   );
 }
 
-export function DisableAddonForm({ cluster, addon }: { cluster: ClusterDetail; addon: string }): ReactNode {
-  const proposing = useProposing({ action: 'disable-addon', namespace: cluster.namespace, name: cluster.name, addon });
-  const installed = cluster.addons.find(({ name }) => name === addon);
+function EditForm({ cluster, addon, values }: AddonProps & { values: AddonValues }): ReactNode {
+  const { namespace, name, addons } = cluster;
+  const present = addons.find((each) => each.name === addon)?.version ?? '';
+  const entry = useApi('GET /api/catalog').data?.find((each) => each.name === addon);
+  const [version = present, setVersion] = useState<string>();
+  // `from` is what Git had when the typing began. Until then, the text follows Git.
+  const [edit, setEdit] = useState<{ from: string; text: string }>();
+  const text = edit?.text ?? values.own;
+  const isOutdated = !!edit && edit.from !== values.own;
+  const changed = { version: version === present ? undefined : textOf(version), values: text === values.own ? undefined : text };
+  const isChanged = (changed.version ?? changed.values) !== undefined;
+  const proposing = useProposing(isChanged ? { action: 'enable-addon', namespace, name, addon, ...changed } : undefined);
   return (
-    <ClusterForm cluster={cluster} title={`Disable ${addon}`} proposing={proposing} hint="">
-      <p>
-        <strong>Its data may go with it.</strong> Merging this uninstalls {addon} from {cluster.name}.
-      </p>
-      {installed && (
-        <p className="faint">
-          Version {installed.version}, in the namespace {installed.namespace}.
-        </p>
+    <ClusterForm cluster={cluster} title={`Edit ${addon}`} proposing={proposing} hint="Change its version or its values.">
+      {isOutdated && (
+        <Notice tone="warn" title="Its values have changed in Git since you began">
+          Yours would take their place.{' '}
+          <Anchor component="button" type="button" inherit onClick={() => setEdit(undefined)}>
+            Start again from Git
+          </Anchor>
+        </Notice>
       )}
+      <VersionInput
+        label="Version"
+        data={[...new Set([present, entry?.version ?? present, ...(entry?.otherVersions ?? [])])]}
+        value={version}
+        error={proposing.isFaulty('version')}
+        onChange={setVersion}
+      />
+      <ValuesInput
+        description="YAML, as this cluster sets it. Comments are not kept, and secrets belong in a Secret."
+        value={text}
+        error={proposing.isFaulty('values')}
+        onChange={({ target }) => setEdit({ from: edit?.from ?? values.own, text: target.value })}
+      />
+      <details>
+        <summary>All that Helm gets now</summary>
+        <pre className="listing">{values.effective || '{}'}</pre>
+      </details>
     </ClusterForm>
+  );
+}
+
+export function EditAddonForm({ cluster, addon }: AddonProps): ReactNode {
+  const { namespace, name } = cluster;
+  return (
+    <Loaded query={useApi('GET /api/clusters/:namespace/:name/addons/:addon/values', { namespace, name, addon })} what="its values">
+      {(values) => <EditForm cluster={cluster} addon={addon} values={values} />}
+    </Loaded>
   );
 }

@@ -9,6 +9,7 @@ import { GitPullRequestIcon, ShieldCheckIcon } from '../ui/icons.js';
 import { PageHeader } from '../ui/layout.js';
 import { EmptyPanel, ErrorNotice, Loading } from '../ui/states.js';
 import { Notice } from '../ui/tone.js';
+import { Sentence } from '../ui/with-code.js';
 import type { Proposing } from './use-proposing.js';
 
 interface ChangeFormProps {
@@ -29,7 +30,19 @@ function Preview({ result, isPlanning, planError, hint }: Proposing & { hint: st
         Git already says this.
       </Notice>
     );
-  if (result) return <Review {...result} />;
+  if (result)
+    return (
+      <>
+        {!!result.notes?.length && (
+          <Notice tone="idle" title="Good to know">
+            {result.notes.map((note) => (
+              <Sentence key={note} text={note} />
+            ))}
+          </Notice>
+        )}
+        <Review {...result} />
+      </>
+    );
   if (isPlanning) return <Loading what="the plan" heights={[84, 220]} />;
   return (
     <EmptyPanel icon={ShieldCheckIcon} title="The plan appears here">

@@ -1,11 +1,14 @@
-import type { CreateCluster } from '../../api.js';
-import { changedShape, draftOf, numberOf, shapeOf, textOf, type PoolDraft } from './pool-draft.js';
+import type { CreateCluster, Pool } from '../../api.js';
+import { labelsFault, labelsOf } from './labels.js';
+import { changedShape, draftOf, missingIn, numberOf, shapeOf, textOf, type PoolDraft } from './pool-draft.js';
 
 export interface NamedPoolDraft {
   /** Stays while its name is typed. */
   readonly id: number;
   readonly name: string;
   readonly shape: PoolDraft;
+  /** The profile's pool that it stands for. */
+  readonly given?: Pool;
 }
 
 export type TextField = Exclude<keyof CreateCluster, 'action' | 'namespace' | 'pools'>;
@@ -13,35 +16,43 @@ export type TextField = Exclude<keyof CreateCluster, 'action' | 'namespace' | 'p
 /** A new cluster as it is typed. What is absent or empty is left to the server. */
 export type CreateDraft = Partial<Record<TextField, string>> & { readonly pools: readonly NamedPoolDraft[] };
 
-export const EMPTY_DRAFT: CreateDraft = { pools: [{ id: 1, name: 'default', shape: draftOf() }] };
+const blank = (given?: Pool): PoolDraft => ({ ...draftOf(), isAutoscaled: !!given?.autoscaling });
 
-const pairsOf = (labels = ''): string[] => labels.split(/[\s,]+/).filter(Boolean);
+/** Without a profile's pools, the one that every cluster starts with. */
+export const poolsOf = (given?: readonly Pool[]): NamedPoolDraft[] =>
+  given?.map((pool, id) => ({ id, name: pool.name, shape: blank(pool), given: pool })) ?? [{ id: 1, name: 'default', shape: blank() }];
 
-export const labelsFault = ({ labels }: CreateDraft): string | undefined =>
-  pairsOf(labels).every((pair) => /^[^=]+=[^=]*$/.test(pair)) ? undefined : 'Write each label as key=value.';
+function poolsToSend({ profile, pools }: CreateDraft): CreateCluster['pools'] {
+  const isEdited = ({ shape, given }: NamedPoolDraft): boolean => !!changedShape(blank(given), shape);
+  const sent = pools.filter((pool) => !pool.given || isEdited(pool));
+  if (!profile && sent.length === 1 && sent.every((pool) => pool.name === 'default' && !isEdited(pool))) return undefined;
+  return sent.map(({ name, shape, given }) => {
+    const { min, max, ...rest } = shapeOf(shape);
+    // Bounds go together, so the profile's stands in for one that is left empty.
+    const usual = (min ?? max) === undefined ? undefined : given?.autoscaling;
+    return { name: name.trim(), ...rest, min: min ?? usual?.min, max: max ?? usual?.max };
+  });
+}
 
 export function changeOf(namespace: string, draft: CreateDraft): CreateCluster | undefined {
   const text = (field: TextField): string | undefined => textOf(draft[field] ?? '');
   const name = text('name');
-  if (!name || labelsFault(draft) || draft.pools.some((pool) => !textOf(pool.name))) return undefined;
-  const labels = pairsOf(draft.labels).map((pair) => pair.split('=') as [string, string]);
-  const isDefaultPool = draft.pools.every((pool) => pool.name === 'default' && !changedShape(draftOf(), pool.shape));
+  const isUnfinished = ({ name, shape, given }: NamedPoolDraft): boolean => !textOf(name) || missingIn(shape, given).length > 0;
+  if (!name || labelsFault(draft.labels) || draft.pools.some(isUnfinished)) return undefined;
   return {
     action: 'create' as const,
     namespace,
     name,
+    profile: text('profile'),
     provider: text('provider'),
     version: text('version'),
     controlPlane: text('controlPlane') as CreateCluster['controlPlane'],
     controlPlaneReplicas: numberOf(draft.controlPlaneReplicas ?? ''),
     controlPlaneAddress: text('controlPlaneAddress'),
     bootstrap: text('bootstrap') as CreateCluster['bootstrap'],
-    pools:
-      isDefaultPool && draft.pools.length === 1
-        ? undefined
-        : draft.pools.map((pool) => ({ name: pool.name.trim(), ...shapeOf(pool.shape) })),
+    pools: poolsToSend(draft),
     lbPool: text('lbPool'),
     lbPoolSize: numberOf(draft.lbPoolSize ?? ''),
-    labels: labels.length > 0 ? Object.fromEntries(labels) : undefined,
+    labels: labelsOf(draft.labels),
   } satisfies Record<keyof CreateCluster, unknown>;
 }

@@ -9,25 +9,25 @@ import { PoolFields } from './pool-fields.js';
 interface PoolListProps {
   readonly pools: readonly NamedPoolDraft[];
   readonly defaults?: Pool;
-  readonly isFaulty: (field: string) => boolean;
+  readonly isFaulty: (pool: string, field: string) => boolean;
   readonly onChange: (pools: readonly NamedPoolDraft[]) => void;
 }
 
 export function PoolList({ pools, defaults, isFaulty, onChange }: PoolListProps): ReactNode {
-  const id = Math.max(...pools.map((pool) => pool.id)) + 1;
+  const id = Math.max(0, ...pools.map((pool) => pool.id)) + 1;
   return (
     <>
       {pools.map((pool, index) => (
         <fieldset className="pool-fields" key={pool.id}>
           <legend>Pool {pool.name}</legend>
           <Stack gap="sm">
-            {(pools.length > 1 || pool.name !== 'default') && (
+            {!pool.given && (pools.length > 1 || pool.name !== 'default') && (
               <Group gap="xs" align="end">
                 <TextInput
                   label="Pool name"
                   flex={1}
                   value={pool.name}
-                  error={!pool.name.trim() || isFaulty(`pools.${index}.name`)}
+                  error={!pool.name.trim() || isFaulty(pool.name, 'name')}
                   onChange={({ target }) => onChange(pools.with(index, { ...pool, name: target.value }))}
                 />
                 {pools.length > 1 && (
@@ -39,9 +39,9 @@ export function PoolList({ pools, defaults, isFaulty, onChange }: PoolListProps)
             )}
             <PoolFields
               draft={pool.shape}
-              defaults={defaults}
-              isFaulty={(field) => isFaulty(`pools.${index}.${field}`)}
-              onChange={(shape) => onChange(pools.with(index, { ...pool, shape }))}
+              defaults={pool.given ?? defaults}
+              isFaulty={(field) => isFaulty(pool.name, field)}
+              onChange={(edits) => onChange(pools.with(index, { ...pool, shape: { ...pool.shape, ...edits } }))}
             />
           </Stack>
         </fieldset>

@@ -1,15 +1,20 @@
 import { Group, NativeSelect, Stack, TextInput } from '@mantine/core';
-import { useState, type ChangeEvent, type ReactNode } from 'react';
-import { useSearchParams } from 'wouter';
+import { use, useState, type ChangeEvent, type ReactNode } from 'react';
+import { Link, useSearchParams } from 'wouter';
+import type { ClusterDefaults } from '../../api.js';
 import { useApi } from '../data/client.js';
+import { clusterPath, keyOf } from '../data/paths.js';
+import { StreamContext } from '../data/stream.js';
 import { useWritableNamespaces } from '../data/session.js';
 import { LockIcon } from '../ui/icons.js';
 import { PageHeader } from '../ui/layout.js';
 import { EmptyPanel, ErrorNotice } from '../ui/states.js';
+import { Notice } from '../ui/tone.js';
 import { ChangeForm } from './change-form.js';
 import { CountInput } from './count-input.js';
-import { changeOf, EMPTY_DRAFT, labelsFault, type TextField } from './create-draft.js';
+import { changeOf, poolsOf, type CreateDraft, type TextField } from './create-draft.js';
 import { PoolList } from './create-pools.js';
+import { labelsFault } from './labels.js';
 import { useProposing } from './use-proposing.js';
 import { VersionInput } from './version-input.js';
 
@@ -55,11 +60,15 @@ function MoreSettings({ bind, labelsError }: { bind: (field: TextField) => Bindi
 
 function CreateForm({ namespaces, first }: { namespaces: readonly string[]; first: string }): ReactNode {
   const [namespace, setNamespace] = useState(first);
-  const [draft, setDraft] = useState(EMPTY_DRAFT);
+  const [draft, setDraft] = useState<CreateDraft>({ pools: poolsOf() });
   const { data: options, error } = useApi('GET /api/namespaces/:namespace/options', { namespace });
-  const { providers = [], defaults = {} } = options ?? {};
+  const { providers = [], profiles = [] } = options ?? {};
+  const defaultsOf = (profile?: string): ClusterDefaults | undefined => profiles.find(({ name }) => name === profile)?.defaults;
+  const defaults = defaultsOf(draft.profile) ?? options?.defaults ?? { pools: [] };
   const provider = draft.provider || defaults.provider;
-  const proposing = useProposing(namespace ? changeOf(namespace, draft) : undefined);
+  const change = namespace ? changeOf(namespace, draft) : undefined;
+  const proposing = useProposing(change);
+  const row = use(StreamContext).rows?.get(keyOf({ namespace, name: draft.name?.trim() ?? '' }));
   const bind = (field: TextField): Binding => ({
     value: draft[field] ?? '',
     error: proposing.isFaulty(field),
@@ -70,11 +79,11 @@ function CreateForm({ namespaces, first }: { namespaces: readonly string[]; firs
     ...providers.map(({ name, type }) => ({ value: name, label: `${name} (${type})` })),
   ];
   // The defaults are those of one provider.
-  const known = provider === defaults.provider ? defaults : {};
+  const known = provider === defaults.provider ? defaults : undefined;
   return (
     <ChangeForm
       proposing={proposing}
-      hint="Give the cluster a name and a team. Whatever you leave empty gets its default."
+      hint="Give the cluster a name and a team, and an autoscaled pool its bounds. Whatever else you leave empty gets its default."
     >
       <ErrorNotice error={error} />
       <TextInput
@@ -89,9 +98,23 @@ function CreateForm({ namespaces, first }: { namespaces: readonly string[]; firs
         value={namespace}
         onChange={({ target }) => {
           setNamespace(target.value);
-          setDraft({ ...draft, provider: '' });
+          setDraft({ ...draft, provider: '', ...(draft.profile && { profile: '', pools: poolsOf() }) });
         }}
       />
+      {row?.state === 'Proposed' && (
+        <Notice tone="warn" title="This name is proposed already">
+          If that proposal is yours, this one takes its place. See <Link href={clusterPath(row)}>{keyOf(row)}</Link>.
+        </Notice>
+      )}
+      {profiles.length > 0 && (
+        <NativeSelect
+          label="Profile"
+          description="It gives whatever you leave empty."
+          data={[{ value: '', label: 'None' }, ...profiles.map(({ name }) => name)]}
+          value={draft.profile ?? ''}
+          onChange={({ target: { value } }) => setDraft({ ...draft, profile: value, pools: poolsOf(defaultsOf(value)?.pools) })}
+        />
+      )}
       <NativeSelect
         label="Provider"
         disabled={!namespace}
@@ -101,17 +124,17 @@ function CreateForm({ namespaces, first }: { namespaces: readonly string[]; firs
       />
       <VersionInput
         label="Kubernetes version"
-        placeholder={known.version}
+        placeholder={known?.version}
         data={providers.find(({ name }) => name === provider)?.versions}
         {...bind('version')}
       />
       <PoolList
         pools={draft.pools}
-        defaults={known.pool}
-        isFaulty={proposing.isFaulty}
+        defaults={draft.profile ? undefined : known?.pools[0]}
+        isFaulty={(pool, field) => proposing.isFaulty(`pools.${change?.pools?.findIndex(({ name }) => name === pool.trim())}.${field}`)}
         onChange={(pools) => setDraft({ ...draft, pools })}
       />
-      <MoreSettings bind={bind} labelsError={labelsFault(draft)} />
+      <MoreSettings bind={bind} labelsError={labelsFault(draft.labels)} />
     </ChangeForm>
   );
 }

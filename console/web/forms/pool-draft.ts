@@ -34,7 +34,8 @@ export function draftOf(pool?: Pool): PoolDraft {
 }
 
 export const textOf = (typed: string): string | undefined => typed.trim() || undefined;
-export const numberOf = (typed: string): number | undefined => (typed === '' ? undefined : Number(typed));
+export const numberOf = (typed: string): number | string | undefined =>
+  /^\s*-?\d+\s*$/.test(typed) ? Number(typed) : textOf(typed);
 
 export function shapeOf(draft: PoolDraft): PoolShape {
   const shown = POOL_FIELDS.filter(({ place }) => place !== (draft.isAutoscaled ? 'fixed' : 'autoscaled'));
@@ -48,4 +49,10 @@ export function changedShape(before: PoolDraft, after: PoolDraft): PoolShape | u
     ([field, value]) => value !== undefined && value !== old[field as keyof PoolShape],
   );
   return changed.length > 0 ? Object.fromEntries(changed) : undefined;
+}
+
+/** The fields that no default can stand in for, since the pool is to be counted in another way than `usual` is. */
+export function missingIn(draft: PoolDraft, usual?: Pool): PoolField[] {
+  if (draft.isAutoscaled === !!usual?.autoscaling) return [];
+  return (draft.isAutoscaled ? (['min', 'max'] as const) : (['replicas'] as const)).filter((field) => !textOf(draft[field]));
 }

@@ -8,7 +8,7 @@ import { VersionInput } from './version-input.js';
 
 export function UpgradeForm({ cluster }: { cluster: ClusterDetail }): ReactNode {
   const { namespace, name, upgrades } = cluster;
-  const [typed, setTyped] = useState('');
+  const [typed = upgrades.at(-1) ?? '', setTyped] = useState<string>();
   const [image, setImage] = useState('');
   const version = textOf(typed);
   const proposing = useProposing(
@@ -18,8 +18,7 @@ export function UpgradeForm({ cluster }: { cluster: ClusterDetail }): ReactNode 
     <ClusterForm cluster={cluster} title={`Upgrade ${name}`} proposing={proposing} hint="Choose a version.">
       <VersionInput
         label="Kubernetes version"
-        description={`It has ${cluster.version}, and moves one minor version at a time.`}
-        placeholder={upgrades[0]}
+        description={`It has ${cluster.version}, and moves one minor version at a time.${upgrades.length > 0 ? '' : ' No newer version is on offer: a platform admin can list an image for one, or allow one.'}`}
         data={upgrades}
         value={typed}
         error={proposing.isFaulty('version')}

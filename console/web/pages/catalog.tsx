@@ -1,5 +1,5 @@
 import { Group, NativeSelect, TextInput } from '@mantine/core';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useSearchParams } from 'wouter';
 import { count } from '../../../lib/text.js';
 import type { CatalogEntry } from '../../api.js';
@@ -11,6 +11,7 @@ import { PageHeader } from '../ui/layout.js';
 import { LinkButton } from '../ui/link-button.js';
 import { EmptyPanel, Loaded } from '../ui/states.js';
 import { Pill } from '../ui/tone.js';
+import { useSearchParam } from '../data/use-search-param.js';
 
 function AddonCard({ entry, cluster }: { entry: CatalogEntry; cluster: string | null }): ReactNode {
   const { name, displayName, description, category, isPlatform, version, dependsOn, installed } = entry;
@@ -53,8 +54,8 @@ function AddonCard({ entry, cluster }: { entry: CatalogEntry; cluster: string | 
 export function CatalogPage(): ReactNode {
   const query = useApi('GET /api/catalog');
   const cluster = useSearchParams()[0].get('cluster');
-  const [search, setSearch] = useState('');
-  const [category, setCategory] = useState('');
+  const [search, setSearch] = useSearchParam('search');
+  const [category, setCategory] = useSearchParam('category');
   const categories = [...new Set(query.data?.map((entry) => entry.category))].sort();
   const matching = (query.data ?? [])
     .filter((entry) => !category || entry.category === category)

@@ -1,8 +1,7 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { count } from '../../../lib/text.js';
-import type { HealthCheck, PlatformHealth } from '../../api.js';
-import { isRefusal, request } from '../data/client.js';
+import { someOf } from '../../../lib/text.js';
+import type { Area, Finding, PlatformHealth } from '../../api.js';
+import { useApi } from '../data/client.js';
 import { Diagnostics } from '../plan/diagnostics.js';
 import { OutOfReachNotice } from '../ui/connection.js';
 import { TablePanel, type Column } from '../ui/data-table.js';
@@ -12,14 +11,14 @@ import { Facts, PageHeader, Panel } from '../ui/layout.js';
 import { Empty, Loaded } from '../ui/states.js';
 import { Ago } from '../ui/time.js';
 import { Notice, StatePill, type Tone } from '../ui/tone.js';
-import { WithCode } from '../ui/with-code.js';
+import { Sentence, WithCode } from '../ui/with-code.js';
+import { capitalized } from '../ui/words.js';
 
-/** Worst first. */
-const TONES: Record<HealthCheck['status'], Tone> = { Failed: 'bad', Progressing: 'busy', Unknown: 'idle', OK: 'good' };
-const rank = ({ status }: HealthCheck): number => Object.keys(TONES).indexOf(status);
-
-/** The stream says nothing of the platform's own parts. */
-const REFRESH_MILLISECONDS = 10_000;
+const STATES: Record<Finding['state'], { readonly tone: Tone; readonly label: string }> = {
+  failed: { tone: 'bad', label: 'Failed' },
+  warning: { tone: 'warn', label: 'Warning' },
+  ok: { tone: 'good', label: 'OK' },
+};
 
 const PROVIDER_COLUMNS: Column<PlatformHealth['providers'][number]>[] = [
   { title: 'Name', cell: ({ name }) => name },
@@ -27,40 +26,41 @@ const PROVIDER_COLUMNS: Column<PlatformHealth['providers'][number]>[] = [
   { title: 'Clusters', cell: ({ clusters }) => clusters },
 ];
 
-function Checks({ title, checks }: PlatformHealth['groups'][number]): ReactNode {
-  const items = checks
-    .toSorted((a, b) => rank(a) - rank(b))
-    .map(({ name, status, message }) => (
-      <li key={name}>
-        <div>
-          {name}
-          <p className="faint small">
-            <WithCode text={message} />
-          </p>
-        </div>
-        <StatePill tone={TONES[status]} label={status} />
-      </li>
-    ));
+function Findings({ area, summary, findings }: Area): ReactNode {
+  const items = findings.map(({ subject, state, message, remedy }, index) => (
+    <li key={index}>
+      <div>
+        {subject}
+        <p className="faint small">
+          <WithCode text={message} />
+        </p>
+        {remedy && <Sentence text={remedy} faint />}
+      </div>
+      <StatePill {...STATES[state]} />
+    </li>
+  ));
+  const aside = findings.length > 1 && <span className="faint small">{summary}</span>;
   return (
-    <Panel title={title} flush>
+    <Panel title={capitalized(area)} aside={aside} flush>
       <ul className="rows">
-        <Few items={items} most={8} as="li" />
+        <Few items={items} most={16} as="li" />
       </ul>
     </Panel>
   );
 }
 
-function Health({ isConnected, version, repository, groups, providers, diagnostics }: PlatformHealth): ReactNode {
-  const checks = groups.flatMap((group) => group.checks);
-  const failed = checks.filter(({ status }) => status === 'Failed');
+function Health({ isConnected, version, repository, areas, providers, diagnostics }: PlatformHealth): ReactNode {
+  const failed = areas.flatMap(({ findings }) => findings).filter(({ state }) => state === 'failed');
   const { forge, engine, branch, commit, fetchedAt } = repository;
   return (
     <>
       <OutOfReachNotice />
-      {failed.length > 0 && <Notice tone="bad" title={`${count(failed.length, 'check')} of ${checks.length} failed`} />}
-      {isConnected && checks.every(({ status }) => status === 'OK') && (
-        <Notice tone="good" title="Every check passes" />
+      {failed.length > 0 && (
+        <Notice tone="bad" title="The platform is not healthy">
+          Failed: {someOf(failed.map(({ subject }) => subject), 5)}
+        </Notice>
       )}
+      {isConnected && areas.every(({ state }) => state === 'ok') && <Notice tone="good" title="Every check passes" />}
       <Facts
         facts={{
           Butler: version,
@@ -79,8 +79,8 @@ function Health({ isConnected, version, repository, groups, providers, diagnosti
         }}
       />
       <div className="columns wide">
-        {groups.map((group) => (
-          <Checks key={group.title} {...group} />
+        {areas.map((area) => (
+          <Findings key={area.area} {...area} />
         ))}
         <TablePanel
           title="Providers"
@@ -104,11 +104,7 @@ function Health({ isConnected, version, repository, groups, providers, diagnosti
 }
 
 export function PlatformPage(): ReactNode {
-  const query = useQuery({
-    queryKey: ['GET /api/platform'],
-    queryFn: () => request('GET /api/platform'),
-    refetchInterval: ({ state }) => !isRefusal(state.error) && REFRESH_MILLISECONDS,
-  });
+  const query = useApi('GET /api/platform');
   return (
     <>
       <PageHeader

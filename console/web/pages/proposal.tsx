@@ -1,12 +1,12 @@
 import { Button, Group } from '@mantine/core';
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import type { ActionResult, ProposalDetail } from '../../api.js';
 import { queries, request, RequestError, useApi } from '../data/client.js';
 import { clusterPath, keyOf } from '../data/paths.js';
-import { Diagnostics, isError } from '../plan/diagnostics.js';
-import { consequences } from '../plan/plan.js';
+import { Diagnostics } from '../plan/diagnostics.js';
+import { consequences } from '../plan/consequences.js';
 import { Review } from '../plan/review.js';
 import { ConfirmButton } from '../ui/confirm-button.js';
 import { Few } from '../ui/few.js';
@@ -30,7 +30,7 @@ const ARRIVALS = new Map([
 type ProposalProps = { proposal: ProposalDetail; acting: Acting };
 
 function Actions({ proposal, acting }: ProposalProps): ReactNode {
-  const { url, head, effects, plan, diagnostics, isBehind, can } = proposal;
+  const { url, head, effects, plan, standing, isBehind, can } = proposal;
   const isBusy = (action: Action): boolean => acting.isPending && acting.variables === action;
   return (
     <>
@@ -43,7 +43,7 @@ function Actions({ proposal, acting }: ProposalProps): ReactNode {
           onConfirm={() => acting.mutate('close')}
         />
       )}
-      {can.refresh && (isBehind || !plan) && (
+      {can.refresh && (isBehind || !plan) && standing !== 'conflicting' && (
         <Button
           variant="default"
           leftSection={<RefreshCwIcon />}
@@ -65,7 +65,7 @@ function Actions({ proposal, acting }: ProposalProps): ReactNode {
           Open the pull request
         </Button>
       )}
-      {can.merge && plan && !diagnostics.some(isError) && (
+      {can.merge && plan && (standing === 'current' || standing === 'behind') && (
         <ConfirmButton
           // A question about one commit or plan is not carried over to the next.
           key={`${head} ${effects}`}
@@ -84,8 +84,9 @@ function Actions({ proposal, acting }: ProposalProps): ReactNode {
 }
 
 function Proposal({ proposal, acting }: ProposalProps): ReactNode {
-  const { id, title, author, url, branch, clusters, isBehind, can } = proposal;
+  const { id, title, author, url, branch, clusters, effects, standing, can } = proposal;
   const arrival = ARRIVALS.get(useSearchParams()[0].get('status') ?? '');
+  const [firstEffects] = useState(effects);
   const links = clusters.map((cluster) => (
     <p key={keyOf(cluster)}>
       <Link href={clusterPath(cluster)}>{keyOf(cluster)}</Link>
@@ -101,6 +102,11 @@ function Proposal({ proposal, acting }: ProposalProps): ReactNode {
           Nothing changes until it is merged.
         </Notice>
       )}
+      {effects && effects !== firstEffects && (
+        <Notice tone="warn" title="Its plan has changed since you opened it">
+          Something else was merged or pushed meanwhile. This is what merging it would do now.
+        </Notice>
+      )}
       <ErrorNotice error={acting.error} />
       <Diagnostics diagnostics={acting.data?.refusal ?? []} />
       <div className="proposal">
@@ -113,7 +119,7 @@ function Proposal({ proposal, acting }: ProposalProps): ReactNode {
             'Asked by': author,
             Clusters: links.length > 0 ? <Few items={links} most={5} /> : undefined,
             Branch: <code>{branch}</code>,
-            Base: isBehind ? 'It has moved on. The plan is that of merging now.' : 'Up to date',
+            Base: standing === 'redundant' ? 'It holds all of this already.' : !proposal.isBehind ? 'Up to date' : `It has moved on.${effects ? ' The plan is that of merging now.' : ''}`,
             'Merge it with': url || can.merge ? undefined : <code>butlerctl pr merge {id}</code>,
           }}
         />

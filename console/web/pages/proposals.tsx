@@ -1,36 +1,28 @@
-import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { count } from '../../../lib/text.js';
-import type { ProposalSummary } from '../../api.js';
+import type { ProposalSummary, Standing } from '../../api.js';
 import { useApi } from '../data/client.js';
 import { proposalPath } from '../data/paths.js';
-import { FATES } from '../plan/pool.js';
+import { MachineTotals } from '../plan/machines.js';
 import { RatingPill } from '../plan/rating.js';
 import { TablePanel, type Column } from '../ui/data-table.js';
 import { GitPullRequestIcon } from '../ui/icons.js';
 import { PageHeader } from '../ui/layout.js';
 import { Empty, Loaded } from '../ui/states.js';
-import { StatePill } from '../ui/tone.js';
+import { StatePill, type Tone } from '../ui/tone.js';
 import { RATINGS } from '../../../gitops/plan/plan.js';
 
 /** One without a plan comes first, since nothing says that it is safe. */
 const rank = ({ rating }: ProposalSummary): number => (rating ? RATINGS.indexOf(rating) + 1 : 0);
 
-function Machines({ totals }: ProposalSummary): ReactNode {
-  if (!totals) return null;
-  const fates = FATES.filter(({ key }) => totals[key] > 0);
-  return (
-    <Group gap="sm" wrap="nowrap">
-      {fates.map(({ key, verb, tone }) => (
-        <span key={key} className="toned" data-tone={tone}>
-          {totals[key]} {verb}
-        </span>
-      ))}
-      {fates.length === 0 && <span className="faint">None touched</span>}
-    </Group>
-  );
-}
+const STANDINGS: Record<Standing, { readonly tone?: Tone; readonly label: string }> = {
+  current: { label: 'Up to date' },
+  behind: { tone: 'busy', label: 'Behind' },
+  redundant: { label: 'Already in the base' },
+  conflicting: { tone: 'bad', label: 'Conflicting' },
+  refused: { tone: 'bad', label: 'Refused' },
+};
 
 const COLUMNS: Column<ProposalSummary>[] = [
   {
@@ -47,14 +39,15 @@ const COLUMNS: Column<ProposalSummary>[] = [
     ),
     sortBy: ({ title }) => title,
   },
-  { title: 'Machines', cell: (proposal) => <Machines {...proposal} /> },
+  { title: 'Machines', cell: (proposal) => <MachineTotals {...proposal} /> },
+  { title: 'State', cell: ({ standing }) => <StatePill {...STANDINGS[standing]} />, sortBy: ({ standing }) => standing },
   { title: 'Asked by', cell: ({ author }) => author, sortBy: ({ author }) => author },
 ];
 
 export function ProposalsPage(): ReactNode {
   return (
     <>
-      <PageHeader title="Proposals" summary="Changes that wait to be merged, worst first." />
+      <PageHeader title="Proposals" summary="What each would do if it were merged now, worst first." />
       <Loaded query={useApi('GET /api/proposals')} what="the proposals">
         {(proposals) => (
           <TablePanel

@@ -1,4 +1,4 @@
-import { Group, Stack } from '@mantine/core';
+import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { count } from '../../../lib/text.js';
@@ -10,15 +10,16 @@ import { BoxesIcon, PlusIcon, UsersIcon } from '../ui/icons.js';
 import { PageHeader, Panel } from '../ui/layout.js';
 import { LinkButton } from '../ui/link-button.js';
 import { QuotaMeter } from '../ui/quota.js';
+import { RowActions } from '../ui/row-actions.js';
 import { Empty, EmptyPanel, Loaded } from '../ui/states.js';
 import { Pill } from '../ui/tone.js';
 import { capitalized } from '../ui/words.js';
 import { NotFoundPage } from './not-found.js';
 
 export const MEMBER_COLUMNS: Column<Member>[] = [
-  { title: 'Who', cell: ({ name }) => name, sortBy: ({ name }) => name },
-  { title: 'Kind', cell: ({ kind }) => capitalized(kind) },
-  { title: 'Role', cell: ({ role }) => <Pill>{capitalized(role)}</Pill>, sortBy: ({ role }) => role },
+  { title: 'Who', cell: ({ name }) => <div className="address">{name}</div>, sortBy: ({ name }) => name },
+  { title: 'Role', cell: ({ role, isDisabled }) => (isDisabled ? <Pill tone="warn">Disabled</Pill> : <Pill>{capitalized(role)}</Pill>), sortBy: ({ role }) => role },
+  { title: 'Kind', cell: ({ kind, identityProvider }) => capitalized(kind) + (identityProvider ? ` of ${identityProvider}` : '') },
 ];
 
 function QuotaPill({ quota: { status } }: Team): ReactNode {
@@ -76,6 +77,19 @@ export function TeamsPage(): ReactNode {
 
 function TeamDetail({ team }: { team: Team }): ReactNode {
   const { name, displayName = name, description, role, members, clusters, quota } = team;
+  const actions: Column<Member> = {
+    title: 'Change',
+    cell({ kind, name: who, role, identityProvider }) {
+      const member = { kind, who, ...(identityProvider && { identityProvider }) };
+      const Edit = withSearch(`/teams/${name}/change-member`, { ...member, role });
+      return <RowActions of={who} links={{ Edit, Remove: withSearch(`/teams/${name}/remove-member`, member) }} />;
+    },
+  };
+  const add = role === 'admin' && (
+    <LinkButton href={`/teams/${name}/add-member`} icon={PlusIcon} size="xs">
+      Add a member
+    </LinkButton>
+  );
   return (
     <>
       <PageHeader
@@ -93,22 +107,20 @@ function TeamDetail({ team }: { team: Team }): ReactNode {
           </LinkButton>
         )}
       </PageHeader>
-      <div className="columns">
-        <Panel title="Quota">
-          <Stack gap="sm">
-            {quota.amounts.map((amount) => (
-              <QuotaMeter key={amount.label} amount={amount} />
-            ))}
-          </Stack>
-        </Panel>
-        <TablePanel
-          title="Members"
-          rows={members}
-          columns={MEMBER_COLUMNS}
-          keyOf={(member) => `${member.kind} ${member.name}`}
-          empty={<Empty icon={UsersIcon} title="No members yet" />}
-        />
-      </div>
+      <Panel title="Quota">
+        <div className="columns">
+          {quota.amounts.map((amount) => (
+            <QuotaMeter key={amount.label} amount={amount} />
+          ))}
+        </div>
+      </Panel>
+      <TablePanel
+        title="Members"
+        aside={add}
+        rows={members}
+        columns={add ? [...MEMBER_COLUMNS, actions] : MEMBER_COLUMNS}
+        empty={<Empty icon={UsersIcon} title="No members yet" />}
+      />
     </>
   );
 }

@@ -1,5 +1,7 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
+import lt from 'semver/functions/lt.js';
+import valid from 'semver/functions/valid.js';
 import { RATINGS, type AccessChange, type AddonChange, type Change } from '../../../gitops/plan/plan.js';
 import { count } from '../../../lib/text.js';
 import { Pill } from '../ui/tone.js';
@@ -15,6 +17,8 @@ const ADDON_FATES = {
   remove: 'uninstalled',
 };
 
+const isLower = (a = '', b = ''): boolean => !!valid(a, true) && !!valid(b, true) && lt(a, b, true);
+
 function AddonEffects({ addons }: { addons: readonly AddonChange[] }): ReactNode {
   const installed = addons.filter(({ action }) => action === 'install');
   const worstFirst = addons.toSorted((a, b) => RATINGS.indexOf(a.rating) - RATINGS.indexOf(b.rating));
@@ -26,7 +30,7 @@ function AddonEffects({ addons }: { addons: readonly AddonChange[] }): ReactNode
             <div key={name}>
               <p className="cause">
                 <b className="toned" data-tone={RATING_TONES[rating]}>
-                  {name} {ADDON_FATES[action]}
+                  {name} {action === 'upgrade' && isLower(after, before) ? 'downgraded' : ADDON_FATES[action]}
                 </b>{' '}
                 {action === 'upgrade' && <BeforeAfter before={before} after={after} />}
               </p>

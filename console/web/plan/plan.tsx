@@ -1,15 +1,17 @@
 import type { ReactNode } from 'react';
 import { groupBy } from '../../../lib/data.js';
 import { formatAmount } from '../../../crds/usage.js';
-import type { Change, Plan, Rating } from '../../../gitops/plan/plan.js';
+import { upperBoundsOf, type Change, type Plan, type Rating } from '../../../gitops/plan/plan.js';
 import type { QuotaChange } from '../../../gitops/plan/quota.js';
-import { count } from '../../../lib/text.js';
 import { Meter } from '../ui/charts.js';
 import { BanIcon, OctagonAlertIcon, ShieldCheckIcon, TriangleAlertIcon, type Icon } from '../ui/icons.js';
 import { Panel } from '../ui/layout.js';
 import { Notice } from '../ui/tone.js';
-import { measureName } from '../ui/words.js';
+import { count } from '../../../lib/text.js';
+import { Fields } from './effect.js';
+import { capitalized, measureName } from '../ui/words.js';
 import { ChangeCard } from './change.js';
+import { consequences } from './consequences.js';
 import { FATES } from './pool.js';
 import { RATING_TONES } from './rating.js';
 import { describeCost } from '../../../gitops/plan/describe-cost.js';
@@ -20,32 +22,6 @@ const ICONS: Record<Rating, Icon> = {
   destructive: OctagonAlertIcon,
 };
 
-const hasUpperBound = ({ changes }: Plan): boolean =>
-  changes.some(({ pools }) => pools.some((pool) => pool.isUpperBound));
-
-export function consequences(plan: Plan): string {
-  const { rating, totals, changes } = plan;
-  const machines = (amount: number): string => (hasUpperBound(plan) ? 'up to ' : '') + count(amount, 'machine');
-  if (rating === 'safe')
-    return totals.machinesAdded > 0
-      ? `Merging it adds ${machines(totals.machinesAdded)}, and replaces or removes none.`
-      : 'Merging it touches no machine.';
-  const deleted = changes.filter(({ kind, action }) => kind === 'TenantCluster' && action === 'delete').length;
-  const addons = changes.flatMap((change) => change.addons.map(({ action }) => action));
-  const uninstalled = addons.filter((action) => action === 'remove' || action === 'reinstall').length;
-  const effects = [
-    deleted > 0 && `deletes ${count(deleted, 'cluster')}`,
-    totals.machinesRemoved > 0 && `removes ${machines(totals.machinesRemoved)}`,
-    uninstalled > 0 && `uninstalls ${count(uninstalled, 'addon')}`,
-    totals.machinesReplaced > 0 && `replaces ${machines(totals.machinesReplaced)}`,
-    changes.some(({ controlPlaneRestartedBy }) => controlPlaneRestartedBy.length > 0) && 'restarts a control plane',
-    addons.some((action) => action === 'upgrade' || action === 'reconfigure') && 'changes running addons',
-  ].filter((effect) => effect !== false);
-  return effects.length > 0
-    ? `Merging it ${new Intl.ListFormat('en-GB').format(effects)}.`
-    : 'It touches no machine, but read its changes before merging it.';
-}
-
 interface PlanProps {
   readonly plan: Plan;
   readonly isRefused: boolean;
@@ -54,7 +30,7 @@ interface PlanProps {
 function Verdict({ plan, isRefused }: PlanProps): ReactNode {
   const { rating, totals } = plan;
   const Mark = isRefused ? BanIcon : ICONS[rating];
-  const isUpperBound = hasUpperBound(plan);
+  const upperBounds = upperBoundsOf(plan);
   // Green would read as "go ahead".
   const verdictTone = isRefused && rating === 'safe' ? 'idle' : RATING_TONES[rating];
   return (
@@ -73,7 +49,7 @@ function Verdict({ plan, isRefused }: PlanProps): ReactNode {
             <div key={key} data-tone={totals[key] > 0 ? tone : 'idle'}>
               <dt>{verb}</dt>
               <dd>
-                {isUpperBound && totals[key] > 0 && <small>up to </small>}
+                {upperBounds.includes(key) && <small>up to </small>}
                 {totals[key]}
               </dd>
             </div>
@@ -105,7 +81,7 @@ const likeness = (change: Change): string => JSON.stringify({ ...change, name: '
 export function PlanView({ plan, isRefused }: PlanProps): ReactNode {
   return (
     <section className="plan" aria-label="Plan">
-      {plan.changes.length === 0 ? (
+      {plan.changes.length + (plan.profiles?.length ?? 0) === 0 ? (
         <Notice tone="idle" title="No changes">
           Nothing that the engine applies would differ.
         </Notice>
@@ -114,6 +90,12 @@ export function PlanView({ plan, isRefused }: PlanProps): ReactNode {
       )}
       {[...groupBy(plan.changes, likeness)].map(([key, alike]) => (
         <ChangeCard key={key} alike={alike} />
+      ))}
+      {plan.profiles?.map(({ namespace, name, action, fields, behind }) => (
+        <Panel key={`${namespace} ${name}`} title={`${capitalized(action)} profile ${name}`}>
+          <Fields fields={fields} />
+          {behind.length > 0 && <p>{count(behind.length, 'cluster')} will be behind it until a rollout moves them.</p>}
+        </Panel>
       ))}
       {plan.quotas?.map((quota) => (
         <Quota key={quota.team} {...quota} />

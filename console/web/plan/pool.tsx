@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import type { PoolChange, PoolSize } from '../../../gitops/plan/plan.js';
+import type { PoolChange } from '../../../gitops/plan/plan.js';
 import { count } from '../../../lib/text.js';
 import { MinusIcon, PlusIcon, RefreshCwIcon, ServerIcon, type Icon } from '../ui/icons.js';
 import type { Tone } from '../ui/tone.js';
-import { machineSize } from '../ui/words.js';
+import { machineSize, range } from '../ui/words.js';
 import { Effect, Fields } from './effect.js';
 
 /** What can happen to a machine, worst first. */
@@ -31,8 +31,6 @@ function Tiles({ amount, tone, icon: Mark }: { amount: number; tone: Tone; icon:
     </>
   );
 }
-
-const range = ({ min, max }: PoolSize): string => (min === max ? String(min) : `${min}–${max}`);
 
 function sizeChange({ before, after }: PoolChange): string {
   if (!before) return after && after.min !== after.max ? `new, autoscaling ${range(after)}` : 'new';

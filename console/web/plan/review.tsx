@@ -10,9 +10,9 @@ function toneOf(line: string): Tone | undefined {
   return line.startsWith('+') ? 'good' : line.startsWith('-') ? 'bad' : undefined;
 }
 
-function Diff({ diff }: { diff: string }): ReactNode {
+function Diff({ diff, isOpen }: { diff: string; isOpen: boolean }): ReactNode {
   return (
-    <details className="panel card">
+    <details className="panel card" open={isOpen}>
       <summary>The edit in Git</summary>
       <pre className="listing">
         {diff
@@ -34,7 +34,7 @@ export function Review({ diagnostics, plan, diff }: Pick<ChangeResult, 'diagnost
     <>
       <Diagnostics diagnostics={diagnostics} />
       {plan && <PlanView plan={plan} isRefused={diagnostics.some(isError)} />}
-      {diff && <Diff diff={diff} />}
+      {diff && <Diff diff={diff} isOpen={!plan} />}
     </>
   );
 }

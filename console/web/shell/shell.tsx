@@ -5,16 +5,17 @@ import { Link, useLocation } from 'wouter';
 import { queries, request, SESSION_KEY } from '../data/client.js';
 import { useSession } from '../data/session.js';
 import { StreamContext, useStream } from '../data/stream.js';
-import { ActivityIcon, BlocksIcon, BoxesIcon, GitPullRequestIcon, UsersIcon } from '../ui/icons.js';
+import { ActivityIcon, BlocksIcon, BoxesIcon, GitPullRequestIcon, LayersIcon, UsersIcon } from '../ui/icons.js';
 import { ErrorNotice } from '../ui/states.js';
 import { AccountMenu } from './account.js';
-import { ConnectionPill, LostStreamNotice } from '../ui/connection.js';
+import { ConnectionPill, StaleNotices } from '../ui/connection.js';
 import { ErrorBoundary } from './error-boundary.js';
 import { Routes } from './routes.js';
 
 const SECTIONS = [
   { label: 'Fleet', href: '/', icon: BoxesIcon },
   { label: 'Proposals', href: '/proposals', icon: GitPullRequestIcon },
+  { label: 'Rollouts', href: '/rollouts', icon: LayersIcon },
   { label: 'Addons', href: '/addons', icon: BlocksIcon },
   { label: 'Teams', href: '/teams', icon: UsersIcon },
   { label: 'Platform', href: '/platform', icon: ActivityIcon, isForAdmins: true },
@@ -74,7 +75,7 @@ export function Shell(): ReactNode {
           </div>
         </header>
         <main id="content" ref={main} tabIndex={-1}>
-          <LostStreamNotice />
+          <StaleNotices />
           <ErrorNotice error={signOut.error} />
           <ErrorBoundary path={path}>
             <Routes />

@@ -14,8 +14,15 @@ const FAILURES = new Map<string, readonly [title: string, help: string]>([
   ['issuer', ['The identity provider failed', "Try again. A platform admin can find the cause in the console's log."]],
 ] satisfies [SignInError, [string, string]][]);
 
+/** The page that the person came for. */
+function wantedPage(): string {
+  const url = new URL(location.href);
+  url.searchParams.delete('signInError');
+  return url.pathname + url.search;
+}
+
 function enter(session: Session): void {
-  if (location.search.includes('signInError')) history.replaceState(null, '', location.pathname);
+  if (location.search.includes('signInError')) history.replaceState(null, '', wantedPage());
   queries.setQueryData(SESSION_KEY, session);
 }
 
@@ -94,7 +101,7 @@ function PasswordSignIn({ isOnlyWay }: { isOnlyWay: boolean }): ReactNode {
 
 export function SignIn({ session: { mode, fleet, providers, hasPasswords } }: { session: Session }): ReactNode {
   const failure = FAILURES.get(new URLSearchParams(location.search).get('signInError') ?? '');
-  const next = failure ? '/' : location.pathname + location.search;
+  const next = wantedPage();
   useEffect(() => {
     document.title = 'Sign in · Butler';
   }, []);

@@ -6,6 +6,7 @@ import { Sentence } from './with-code.js';
 
 function stateOf({ isLost, live }: Streamed): [Tone, string] {
   if (isLost) return ['warn', 'Reconnecting'];
+  if (live?.notices) return ['warn', 'Out of date'];
   if (live?.state === 'Connected') return ['good', 'Live'];
   return ['idle', live?.state === 'OutOfReach' ? 'Git only' : 'Connecting'];
 }
@@ -19,14 +20,19 @@ export function ConnectionPill(): ReactNode {
   );
 }
 
-export function LostStreamNotice(): ReactNode {
-  return (
-    use(StreamContext).isLost && (
+export function StaleNotices(): ReactNode {
+  const { isLost, live } = use(StreamContext);
+  if (isLost)
+    return (
       <Notice tone="warn" icon={CloudOffIcon} title="Live updates have stopped">
         What you see may be out of date. The console is trying to reach its server again.
       </Notice>
-    )
-  );
+    );
+  return live?.notices?.map(({ message, help }) => (
+    <Notice key={message} tone="warn" icon={CloudOffIcon} title={message}>
+      <Sentence text={help} />
+    </Notice>
+  ));
 }
 
 /** For the pages that would show status. */

@@ -1,6 +1,6 @@
 import { Pagination, Table, UnstyledButton } from '@mantine/core';
-import { useDidUpdate } from '@mantine/hooks';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
+import { useSearchParam } from '../data/use-search-param.js';
 import { ArrowDownIcon, ArrowUpIcon, ChevronsUpDownIcon } from './icons.js';
 import { Panel } from './layout.js';
 import { byText } from './words.js';
@@ -21,8 +21,6 @@ interface DataTableProps<Row> {
   readonly columns: readonly Column<Row>[];
   /** @default its place on the page */
   readonly keyOf?: (row: Row) => string;
-  /** When it changes, the first page is shown again. */
-  readonly filter?: string;
   /** Shown in its place when there is no row. */
   readonly empty: ReactNode;
 }
@@ -56,14 +54,15 @@ function SortableHeading(props: { title: string; order?: Order; onSort: (order: 
   );
 }
 
-function DataTable<Row>({ title, label = title, rows, columns, keyOf, filter, empty }: DataTableProps<Row>): ReactNode {
-  const [order, setOrder] = useState<Order>();
-  const [wantedPage, setPage] = useState(1);
-  useDidUpdate(() => setPage(1), [filter, order]);
+function DataTable<Row>({ title, label = title, rows, columns, keyOf, empty }: DataTableProps<Row>): ReactNode {
+  const [sort, setSort] = useSearchParam(`${label.toLowerCase()}-sort`);
+  const [wantedPage, setPage] = useSearchParam(`${label.toLowerCase()}-page`);
+  const order: Order = { title: sort.replace(/^-/, ''), direction: sort.startsWith('-') ? 'descending' : 'ascending' };
+  const setOrder = ({ title, direction }: Order): void => setSort(direction === 'descending' ? `-${title}` : title);
   if (rows.length === 0) return empty;
 
   const pages = Math.ceil(rows.length / PAGE_SIZE);
-  const page = Math.min(wantedPage, pages);
+  const page = Math.min(Math.max(parseInt(wantedPage) || 1, 1), pages);
   const first = (page - 1) * PAGE_SIZE;
   const shown = sorted(rows, columns, order).slice(first, first + PAGE_SIZE);
   return (
@@ -101,7 +100,7 @@ function DataTable<Row>({ title, label = title, rows, columns, keyOf, filter, em
             size="sm"
             total={pages}
             value={page}
-            onChange={setPage}
+            onChange={(next) => setPage(String(next))}
             getControlProps={(control) => ({ 'aria-label': `${control} page` })}
           />
         </nav>

@@ -10,6 +10,7 @@ export const PHASES: Record<Phase, { readonly tone: Tone; readonly label: string
   Provisioning: { tone: 'busy', label: 'Provisioning' },
   Creating: { tone: 'busy', label: 'Creating' },
   Pending: { tone: 'idle', label: 'Pending' },
+  Paused: { tone: 'warn', label: 'Paused', meaning: 'Its machines are neither changed nor repaired.' },
   NoStatus: {
     tone: 'idle',
     label: 'No status',
@@ -25,7 +26,7 @@ export const PHASES: Record<Phase, { readonly tone: Tone; readonly label: string
   Deleted: {
     tone: 'idle',
     label: 'Deleted',
-    meaning: 'Its machines are gone. `butleradm sweep` frees its name and addresses.',
+    meaning: 'Its deletion is merged. Once its machines are gone, `butleradm sweep` frees its name and addresses.',
   },
   Deleting: { tone: 'warn', label: 'Deleting' },
   Failed: { tone: 'bad', label: 'Failed' },

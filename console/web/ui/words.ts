@@ -1,6 +1,7 @@
 import type { MachineShape } from '../../../crds/tenant-cluster.js';
 import type { Measure } from '../../../crds/usage.js';
 import { count } from '../../../lib/text.js';
+import { formatSize, type PoolSize } from '../../../gitops/plan/plan.js';
 
 export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -16,6 +17,8 @@ const MEASURE_NAMES: Record<Measure, string> = {
 
 export const measureName = ({ measure, provider }: { measure: Measure; provider?: string }): string =>
   provider ? `${MEASURE_NAMES[measure]} on ${provider}` : MEASURE_NAMES[measure];
+
+export const range = (size: PoolSize): string => formatSize(size, '–');
 
 export const machineSize = ({ instanceType, cpu, memory, disk }: MachineShape): string =>
   [instanceType, cpu && count(cpu, 'CPU'), memory && `${memory} memory`, disk && `${disk} disk`]

@@ -141,7 +141,7 @@ describe('effects', () => {
       await upgrade('8.0.0', { paused: true }),
     ];
 
-    expect(effectsBeyond(up, down)).toContainEqual(expect.stringContaining('grafana: upgrade from 10.0.0 to 9.0.0'));
+    expect(effectsBeyond(up, down)).toContainEqual(expect.stringContaining('grafana: moves from 10.0.0 to 9.0.0'));
     expect(effectsBeyond(held, up)).toContainEqual(expect.stringContaining('grafana: upgrade from 8.0.0 to 9.0.0'));
   });
 

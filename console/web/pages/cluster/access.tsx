@@ -1,27 +1,54 @@
 import type { ReactNode } from 'react';
-import type { Access, ClusterDetail } from '../../../api.js';
+import type { AccessEntry, ClusterDetail } from '../../../api.js';
+import { clusterPath, withSearch } from '../../data/paths.js';
 import { TablePanel, type Column } from '../../ui/data-table.js';
-import { UsersIcon } from '../../ui/icons.js';
+import { PlusIcon, UsersIcon } from '../../ui/icons.js';
+import { LinkButton } from '../../ui/link-button.js';
+import { RowActions } from '../../ui/row-actions.js';
 import { Empty } from '../../ui/states.js';
 import { MEMBER_COLUMNS } from '../teams.js';
 
-const COLUMNS: Column<Access>[] = [
+const SOURCES: Record<AccessEntry['source'], string> = {
+  team: 'The team',
+  grant: 'A grant',
+  'platform admin': 'Platform admin',
+};
+
+const expiryOf = ({ expiresAt }: AccessEntry): string | undefined =>
+  expiresAt && new Date(expiresAt).toLocaleString() + (Date.parse(expiresAt) <= Date.now() ? ' (ended)' : '');
+
+const COLUMNS: Column<AccessEntry>[] = [
   ...MEMBER_COLUMNS,
-  { title: 'Through', cell: ({ through }) => (through === 'team' ? 'The team' : 'A grant') },
-  { title: 'Expires', cell: ({ expiresAt }) => expiresAt && new Date(expiresAt).toLocaleString() },
+  { title: 'Through', cell: ({ source }) => SOURCES[source] },
+  { title: 'Expires', cell: expiryOf },
 ];
 
-export function AccessTab({ cluster: { access } }: { cluster: ClusterDetail }): ReactNode {
+export function AccessTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
+  const actions: Column<AccessEntry> = {
+    title: 'Change',
+    cell: ({ source, kind, name: who, role }) =>
+      source === 'grant' ? (
+        <RowActions
+          of={`the grant of ${who}`}
+          links={{
+            Edit: withSearch(clusterPath(cluster, 'grant'), { kind, who, role }),
+            Revoke: withSearch(clusterPath(cluster, 'revoke'), { kind, who }),
+          }}
+        />
+      ) : undefined,
+  };
+  const grant = cluster.can.grant && (
+    <LinkButton href={clusterPath(cluster, 'grant')} icon={PlusIcon} size="xs">
+      Grant access
+    </LinkButton>
+  );
   return (
     <TablePanel
       title="Access"
-      rows={access}
-      columns={COLUMNS}
-      empty={
-        <Empty icon={UsersIcon} title="No member and no grant">
-          Give someone access with <code>butlerctl access grant</code>.
-        </Empty>
-      }
+      aside={grant}
+      rows={cluster.access}
+      columns={grant ? [...COLUMNS, actions] : COLUMNS}
+      empty={<Empty icon={UsersIcon} title="Nobody has a role in it" />}
     />
   );
 }

@@ -3,8 +3,10 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { ClusterActivity, ClusterDetail, ClusterEvent, Machine } from '../../../api.js';
 import { useApi } from '../../data/client.js';
+import { clusterPath } from '../../data/paths.js';
 import { TablePanel, type Column } from '../../ui/data-table.js';
 import { ActivityIcon, CloudOffIcon, ServerIcon } from '../../ui/icons.js';
+import { RowActions } from '../../ui/row-actions.js';
 import { Empty, Loaded } from '../../ui/states.js';
 import { Ago } from '../../ui/time.js';
 import { Pill, StatePill } from '../../ui/tone.js';
@@ -44,6 +46,12 @@ const MACHINE_COLUMNS: Column<Machine>[] = [
 ];
 
 export function MachinesTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
+  const actions: Column<Machine> = {
+    title: 'Change',
+    cell: ({ name, pool }) => (
+      <RowActions of={name} links={{ Replace: !!pool && clusterPath(cluster, 'machines', name, 'replace') }} />
+    ),
+  };
   const empty = (
     <Empty icon={ServerIcon} title="No machines">
       They appear as Cluster API creates them.
@@ -55,7 +63,7 @@ export function MachinesTab({ cluster }: { cluster: ClusterDetail }): ReactNode 
         <TablePanel
           title="Machines"
           rows={machines}
-          columns={MACHINE_COLUMNS}
+          columns={cluster.can.propose ? [...MACHINE_COLUMNS, actions] : MACHINE_COLUMNS}
           keyOf={({ name }) => name}
           empty={isConnected ? empty : NOT_KNOWN}
         />

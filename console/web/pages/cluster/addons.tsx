@@ -1,11 +1,10 @@
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
 import type { ClusterDetail, InstalledAddon } from '../../../api.js';
-import { useApi } from '../../data/client.js';
 import { clusterPath, keyOf, withSearch } from '../../data/paths.js';
 import { TablePanel, type Column } from '../../ui/data-table.js';
 import { BlocksIcon, PlusIcon } from '../../ui/icons.js';
 import { LinkButton } from '../../ui/link-button.js';
+import { RowActions } from '../../ui/row-actions.js';
 import { Empty } from '../../ui/states.js';
 import { StatePill } from '../../ui/tone.js';
 import { useActivity } from './activity.js';
@@ -20,22 +19,25 @@ function AddonStatus({ cluster, name }: { cluster: ClusterDetail; name: string }
 }
 
 export function AddonsTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
-  const { data: catalog = [] } = useApi('GET /api/catalog');
   const canChange = cluster.can.propose;
   const actions: Column<InstalledAddon> = {
     title: 'Change',
-    cell: ({ name }) =>
-      catalog.some((entry) => entry.name === name && !entry.isPlatform) ? (
-        <Link href={clusterPath(cluster, 'addons', name, 'disable')} aria-label={`Disable ${name}`}>
-          Disable
-        </Link>
-      ) : undefined,
+    cell: ({ name, isPlatform }) => (
+      <RowActions
+        of={name}
+        links={{
+          Edit: clusterPath(cluster, 'addons', name, 'edit'),
+          Disable: !isPlatform && clusterPath(cluster, 'addons', name, 'disable'),
+        }}
+      />
+    ),
   };
   const columns: Column<InstalledAddon>[] = [
     { title: 'Name', cell: ({ name }) => name },
     { title: 'Status', cell: ({ name }) => <AddonStatus cluster={cluster} name={name} /> },
     { title: 'Version', cell: ({ version }) => version || undefined },
     { title: 'Namespace', cell: ({ namespace }) => namespace },
+    { title: 'Installed by', cell: ({ isPlatform }) => (isPlatform ? 'The platform' : 'The team') },
     ...(canChange ? [actions] : []),
   ];
   const enable = canChange && (

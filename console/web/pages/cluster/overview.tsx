@@ -1,15 +1,19 @@
 import type { ReactNode } from 'react';
 import { count } from '../../../../lib/text.js';
 import type { ClusterDetail, Condition, Pool } from '../../../api.js';
+import { clusterPath, withSearch } from '../../data/paths.js';
 import { TablePanel, type Column } from '../../ui/data-table.js';
-import { CircleDashedIcon, ServerIcon } from '../../ui/icons.js';
+import { CircleDashedIcon, PlusIcon, ServerIcon } from '../../ui/icons.js';
 import { Facts } from '../../ui/layout.js';
+import { LinkButton } from '../../ui/link-button.js';
+import { RowActions } from '../../ui/row-actions.js';
 import { Empty } from '../../ui/states.js';
 import { Ago } from '../../ui/time.js';
 import { Pill, type Tone } from '../../ui/tone.js';
 import { WithCode } from '../../ui/with-code.js';
 import { capitalized, machineSize } from '../../ui/words.js';
 import { workersOf } from '../fleet/cluster-list.js';
+import { DiagnosisPanel } from './diagnosis.js';
 
 const POOL_COLUMNS: Column<Pool>[] = [
   { title: 'Name', cell: ({ name }) => name },
@@ -47,10 +51,14 @@ const CONDITION_COLUMNS: Column<Condition>[] = [
 
 function factsOf(cluster: ClusterDetail): Record<string, ReactNode> {
   const { version, runningVersion = version, provider, providerType, controlPlane, networking, expiresAt } = cluster;
+  const { profile, versions } = cluster;
+  const life = versions.find(({ part }) => part === 'kubernetes');
   const labels = Object.entries(cluster.labels).map(([key, value]) => `${key}=${value}`);
   return {
     Kubernetes: runningVersion === version ? version : `${runningVersion} → ${version}`,
-    Workers: workersOf(cluster),
+    'End of life': life?.endOfLife && (life.status === 'end-of-life' ? <Pill tone="warn">Since {life.endOfLife}</Pill> : life.endOfLife),
+    Profile: profile && `${profile.name}${profile.isBehind ? ', at an earlier revision' : ''}`,
+    Workers: cluster.state === 'Deleted' && !cluster.workersDesired ? undefined : workersOf(cluster),
     'Control plane':
       controlPlane.type && `${capitalized(controlPlane.type)}, ${count(controlPlane.replicas ?? 1, 'replica')}`,
     Provider: providerType ? `${provider} (${providerType})` : provider,
@@ -65,17 +73,45 @@ function factsOf(cluster: ClusterDetail): Record<string, ReactNode> {
   };
 }
 
+function Pools({ cluster }: { cluster: ClusterDetail }): ReactNode {
+  const actions: Column<Pool> = {
+    title: 'Change',
+    cell: ({ name }) => (
+      <RowActions
+        of={`pool ${name}`}
+        links={{
+          Scale: withSearch(clusterPath(cluster, 'scale'), { pool: name }),
+          Restart: clusterPath(cluster, 'pools', name, 'restart'),
+          Remove: clusterPath(cluster, 'pools', name, 'remove'),
+        }}
+      />
+    ),
+  };
+  const add = cluster.can.propose && (
+    <LinkButton href={clusterPath(cluster, 'add-pool')} icon={PlusIcon} size="xs">
+      Add a pool
+    </LinkButton>
+  );
+  return (
+    <TablePanel
+      title="Pools"
+      aside={add}
+      rows={cluster.pools}
+      columns={add ? [...POOL_COLUMNS, actions] : POOL_COLUMNS}
+      keyOf={({ name }) => name}
+      empty={<Empty icon={ServerIcon} title="It lists no pool" />}
+    />
+  );
+}
+
 export function OverviewTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
+  const { state, phase, attention, can } = cluster;
+  const isSettled = (phase === 'Running' && !attention && !cluster.isBehind) || phase === 'Unknown' || phase === 'Deleted';
   return (
     <>
+      {can.inspect && (state === 'Active' || state === 'Deleted') && !isSettled && <DiagnosisPanel cluster={cluster} />}
       <Facts facts={factsOf(cluster)} />
-      <TablePanel
-        title="Pools"
-        rows={cluster.pools}
-        columns={POOL_COLUMNS}
-        keyOf={({ name }) => name}
-        empty={<Empty icon={ServerIcon} title="It has no pool" />}
-      />
+      {state !== 'Deleted' && <Pools cluster={cluster} />}
       <TablePanel
         title="Conditions"
         rows={cluster.conditions}

@@ -4,7 +4,7 @@ import { count } from '../../../../lib/text.js';
 import type { ClusterDetail } from '../../../api.js';
 import { clusterPath, proposalPath, withSearch } from '../../data/paths.js';
 import { OutOfReachNotice } from '../../ui/connection.js';
-import { CircleArrowUpIcon, GitPullRequestIcon, LockIcon, ScalingIcon, TrashIcon } from '../../ui/icons.js';
+import { CircleArrowUpIcon, GitPullRequestIcon, LockIcon, PauseIcon, PlayIcon, ScalingIcon, TrashIcon } from '../../ui/icons.js';
 import { PageHeader, type Trail } from '../../ui/layout.js';
 import { LinkButton } from '../../ui/link-button.js';
 import { PhasePill, PHASES } from '../../ui/phase.js';
@@ -17,13 +17,15 @@ import { AddonsTab } from './addons.js';
 import { HistoryTab } from './history.js';
 import { KubeconfigMenu } from './kubeconfig.js';
 import { OverviewTab } from './overview.js';
+import { VersionsTab } from './versions.js';
 
 const TABS = [
   { step: '', label: 'Overview', content: OverviewTab },
   { step: 'machines', label: 'Machines', content: MachinesTab },
-  { step: 'addons', label: 'Addons', content: AddonsTab },
+  { step: 'addons', label: 'Addons', content: AddonsTab, ofTheLiving: true },
+  { step: 'versions', label: 'Versions', content: VersionsTab, ofTheLiving: true },
   { step: 'events', label: 'Events', content: EventsTab },
-  { step: 'access', label: 'Access', content: AccessTab },
+  { step: 'access', label: 'Access', content: AccessTab, ofTheLiving: true },
   { step: 'history', label: 'History', content: HistoryTab },
 ];
 
@@ -60,9 +62,10 @@ function Notices({ cluster: { attention, phase, isBehind, openProposals } }: { c
 }
 
 export function ClusterPage({ cluster, tab = '' }: { cluster: ClusterDetail; tab?: string }): ReactNode {
-  const { name, phase, isProtected, can } = cluster;
+  const { name, state, phase, isProtected, isPaused, can } = cluster;
+  const isInGit = state === 'Active' || state === 'Proposed';
   // The holder of a grant gets no addons or access either, which must not read as there being none.
-  const tabs = can.inspect ? TABS : TABS.slice(0, 1);
+  const tabs = can.inspect ? TABS.filter(({ ofTheLiving }) => isInGit || !ofTheLiving) : TABS.slice(0, 1);
   const Content = tabs.find(({ step }) => step === tab)?.content;
   if (!Content) return <NotFoundPage />;
 
@@ -72,6 +75,8 @@ export function ClusterPage({ cluster, tab = '' }: { cluster: ClusterDetail; tab
       <span role="status" aria-label="Phase">
         <PhasePill phase={phase} />
       </span>
+      {state === 'Deleted' && !phase.startsWith('Delet') && <Pill tone="warn">Deleted in Git</Pill>}
+      {isPaused && phase !== 'Paused' && <Pill tone="warn">Paused in Git</Pill>}
       {isProtected && (
         <Pill>
           <LockIcon /> Protected
@@ -82,7 +87,7 @@ export function ClusterPage({ cluster, tab = '' }: { cluster: ClusterDetail; tab
   return (
     <>
       <PageHeader title={name} trail={trailTo(cluster)} badge={badges} summary={meaning && <WithCode text={meaning} />}>
-        <KubeconfigMenu cluster={cluster} />
+        {phase !== 'Deleted' && <KubeconfigMenu cluster={cluster} />}
         {can.propose && (
           <>
             <LinkButton href={clusterPath(cluster, 'scale')} icon={ScalingIcon}>
@@ -90,6 +95,9 @@ export function ClusterPage({ cluster, tab = '' }: { cluster: ClusterDetail; tab
             </LinkButton>
             <LinkButton href={clusterPath(cluster, 'upgrade')} icon={CircleArrowUpIcon}>
               Upgrade
+            </LinkButton>
+            <LinkButton href={clusterPath(cluster, isPaused ? 'resume' : 'pause')} icon={isPaused ? PlayIcon : PauseIcon}>
+              {isPaused ? 'Resume' : 'Pause'}
             </LinkButton>
             <LinkButton href={clusterPath(cluster, 'delete')} icon={TrashIcon} c="var(--mantine-color-error)">
               Delete

@@ -25,7 +25,7 @@ export function Attention({ clusters, notices }: AttentionProps): ReactNode {
   const items = concerns.map(({ severity, message, help, cluster }) => (
     <li key={cluster ? keyOf(cluster) : message}>
       <ToneIcon tone={severity === 'error' ? 'bad' : 'warn'} label={severity} />
-      <div className={cluster ? undefined : 'sentence'}>
+      <div className={cluster ? 'concern' : 'sentence'}>
         {cluster && <Link href={clusterPath(cluster)}>{keyOf(cluster)}</Link>} <WithCode text={message} />
         {help && <Sentence text={help} faint />}
       </div>

@@ -1,6 +1,7 @@
 import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { isEndOfLife } from '../../../../apps/end-of-life.js';
 import { groupBy } from '../../../../lib/data.js';
 import { count } from '../../../../lib/text.js';
 import type { AddressPool, ClusterRow, Quota, QuotaAmount } from '../../../api.js';
@@ -15,7 +16,7 @@ import { byText } from '../../ui/words.js';
 const MOST_BARS = 4;
 const NO_CLUSTER = 'No cluster is merged yet.';
 
-function Bars({ title, bars, empty }: { title: string; bars: readonly ReactNode[]; empty: string }): ReactNode {
+function Bars({ title, bars, empty }: { title: string; bars: readonly ReactNode[]; empty?: string }): ReactNode {
   return (
     <Panel title={title}>
       <Stack gap="xs">
@@ -40,17 +41,19 @@ export function PhaseChart({ clusters }: { clusters: readonly ClusterRow[] }): R
   );
 }
 
+const isPastItsLife = (version: string): boolean => !!version && isEndOfLife(version, new Date());
+
 export function VersionChart({ clusters }: { clusters: readonly ClusterRow[] }): ReactNode {
   const bars = [...groupBy(clusters, ({ version }) => version)]
     .sort(([a], [b]) => byText(b, a))
     .map(([version, { length }]) => (
       <Meter
         key={version}
-        label={version ? <Link href={withSearch('/', { search: version })}>{version}</Link> : 'Not stated'}
-        text={count(length, 'cluster')}
+        label={version ? <Link href={withSearch('/', { version })}>{version}</Link> : 'Not stated'}
+        text={`${isPastItsLife(version) ? 'end of life · ' : ''}${count(length, 'cluster')}`}
         value={length}
         limit={clusters.length}
-        tone="busy"
+        tone={isPastItsLife(version) ? 'warn' : 'busy'}
       />
     ));
   return <Bars title="Kubernetes versions" bars={bars} empty={NO_CLUSTER} />;
@@ -77,7 +80,7 @@ export function QuotaChart({ quotas }: { quotas: readonly Quota[] }): ReactNode 
       );
       return <QuotaMeter key={`${team} ${amount.label}`} amount={amount} label={label} />;
     });
-  return <Bars title="Quota use" bars={bars} empty="No team has a limit." />;
+  return <Bars title="Quota use" bars={bars} empty={quotas.length === 1 ? `Team ${quotas[0]?.team} has no limit.` : `None of the ${quotas.length} teams has a limit.`} />;
 }
 
 export function AddressChart({ pools }: { pools: readonly AddressPool[] }): ReactNode {
@@ -91,5 +94,5 @@ export function AddressChart({ pools }: { pools: readonly AddressPool[] }): Reac
         </p>
       </div>
     ));
-  return <Bars title="Address use" bars={bars} empty="The fleet has no NetworkPool." />;
+  return <Bars title="Address use" bars={bars} />;
 }

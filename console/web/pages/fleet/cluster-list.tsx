@@ -5,22 +5,30 @@ import { Link, useSearchParams } from 'wouter';
 import { count } from '../../../../lib/text.js';
 import type { ClusterRow } from '../../../api.js';
 import { clusterPath, keyOf } from '../../data/paths.js';
+import { useSearchParam } from '../../data/use-search-param.js';
 import { TablePanel, type Column } from '../../ui/data-table.js';
 import { SearchIcon, SearchXIcon } from '../../ui/icons.js';
 import { PhasePill, PHASES } from '../../ui/phase.js';
 import { Empty } from '../../ui/states.js';
 import { Pill, ToneIcon } from '../../ui/tone.js';
-import { byText } from '../../ui/words.js';
+import { byText, range } from '../../ui/words.js';
 
-export const workersOf = ({ workers, workersReady }: ClusterRow): string =>
-  workersReady === undefined ? String(workers) : `${workersReady} of ${workers} ready`;
+export function workersOf({ workers, workersDesired, workersReady = 0 }: ClusterRow): string {
+  if (workersDesired === undefined) return range(workers);
+  return `${workersReady} of ${workersDesired} ready${workers.min === workers.max ? '' : ` (${range(workers)})`}`;
+}
+
+/** It is merged, and its deletion is not. */
+export const isLiving = ({ state, phase }: ClusterRow): boolean =>
+  state !== 'Proposed' && state !== 'Deleted' && phase !== 'Deleted';
 
 function Status({ cluster: { phase, attention, isBehind, proposals, state } }: { cluster: ClusterRow }): ReactNode {
   return (
     <Group gap={6} wrap="nowrap">
       <PhasePill phase={phase} />
       {attention && phase !== 'Failed' && <ToneIcon tone="warn" label="needs attention" />}
-      {isBehind && <Pill>Behind Git</Pill>}
+      {state === 'Deleted' && !phase.startsWith('Delet') && <Pill tone="warn">Deleted in Git</Pill>}
+      {isBehind && state !== 'Deleted' && <Pill>Behind Git</Pill>}
       {proposals !== undefined && state !== 'Proposed' && <Pill>{count(proposals, 'proposal')}</Pill>}
     </Group>
   );
@@ -31,28 +39,30 @@ const COLUMNS: Column<ClusterRow>[] = [
   { title: 'Team', cell: ({ namespace }) => namespace, sortBy: keyOf },
   { title: 'Phase', cell: (row) => <Status cluster={row} />, sortBy: ({ phase }) => phase },
   { title: 'Version', cell: ({ version }) => version, sortBy: ({ version }) => version },
-  { title: 'Workers', cell: workersOf, sortBy: ({ workers }) => `${workers}` },
+  { title: 'Workers', cell: workersOf, sortBy: ({ workers, workersDesired = workers.min }) => `${workersDesired}` },
   { title: 'Provider', cell: ({ provider }) => provider, sortBy: ({ provider }) => provider },
 ];
 
-/** The filters are in the address, so that a view can be shared, and is still there on coming back. */
+/** A whole version means that one, and not v1.33.10 for v1.33.1. */
+const matches = (row: ClusterRow, word: string): boolean =>
+  /^v?\d+\.\d+\.\d+$/.test(word)
+    ? row.version === word.replace(/^v?/, 'v')
+    : `${keyOf(row)} ${row.version} ${row.provider}`.includes(word);
+
 export function ClusterList({ clusters }: { clusters: readonly ClusterRow[] }): ReactNode {
-  const [params, setParams] = useSearchParams();
-  const [search = '', team = '', phase = ''] = ['search', 'team', 'phase'].map((name) => params.get(name) ?? '');
+  const [, setParams] = useSearchParams();
+  const [search, setSearch] = useSearchParam('search');
+  const [team, setTeam] = useSearchParam('team');
+  const [phase, setPhase] = useSearchParam('phase');
+  const [version, setVersion] = useSearchParam('version');
   const searchBox = useRef<HTMLInputElement>(null);
   useHotkeys([['/', () => searchBox.current?.focus()]]);
-  function filter(name: string, value: string): void {
-    const entries = Object.entries({ search, team, phase, [name]: value });
-    setParams(
-      entries.filter(([, each]) => each),
-      { replace: true },
-    );
-  }
 
   const words = search.toLowerCase().split(/\s+/);
   const rows = clusters
     .filter((row) => (!team || row.namespace === team) && (!phase || row.phase === phase))
-    .filter((row) => words.every((word) => `${keyOf(row)} ${row.version} ${row.provider}`.includes(word)))
+    .filter((row) => !version || (row.version === version && isLiving(row)))
+    .filter((row) => words.every((word) => matches(row, word)))
     .sort((a, b) => byText(keyOf(a), keyOf(b)));
   const teams = [...new Set([team, ...clusters.map(({ namespace }) => namespace)])].filter(Boolean).sort();
   const phases = Object.entries(PHASES)
@@ -70,22 +80,27 @@ export function ClusterList({ clusters }: { clusters: readonly ClusterRow[] }): 
         leftSection={<SearchIcon />}
         flex="1 1 15rem"
         value={search}
-        onChange={({ target }) => filter('search', target.value)}
+        onChange={({ target }) => setSearch(target.value)}
       />
       {(teams.length > 1 || team) && (
         <NativeSelect
           aria-label="Team"
           data={[{ value: '', label: 'All teams' }, ...teams]}
           value={team}
-          onChange={({ target }) => filter('team', target.value)}
+          onChange={({ target }) => setTeam(target.value)}
         />
       )}
       <NativeSelect
         aria-label="Phase"
         data={[{ value: '', label: 'All phases' }, ...phases]}
         value={phase}
-        onChange={({ target }) => filter('phase', target.value)}
+        onChange={({ target }) => setPhase(target.value)}
       />
+      {version && (
+        <Button variant="light" aria-label={`Remove the filter ${version}`} onClick={() => setVersion('')}>
+          {version} ×
+        </Button>
+      )}
     </Group>
   );
   const clear = (
@@ -100,7 +115,6 @@ export function ClusterList({ clusters }: { clusters: readonly ClusterRow[] }): 
       rows={rows}
       columns={COLUMNS}
       keyOf={keyOf}
-      filter={params.toString()}
       empty={<Empty icon={SearchXIcon} title="No cluster matches" action={clear} />}
     />
   );

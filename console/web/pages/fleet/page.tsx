@@ -10,16 +10,19 @@ import { BoxesIcon, PlusIcon } from '../../ui/icons.js';
 import { PageHeader } from '../../ui/layout.js';
 import { LinkButton } from '../../ui/link-button.js';
 import { EmptyPanel, Loaded } from '../../ui/states.js';
+import { range } from '../../ui/words.js';
 import { Attention } from './attention.js';
 import { AddressChart, PhaseChart, QuotaChart, VersionChart } from './charts.js';
-import { ClusterList } from './cluster-list.js';
+import { ClusterList, isLiving } from './cluster-list.js';
 
 function Fleet({ fleet }: { fleet: FleetOverview }): ReactNode {
   const { rows } = use(StreamContext);
   const clusters = useMemo(() => (rows ? [...rows.values()] : fleet.clusters), [rows, fleet]);
   const canCreate = useWritableNamespaces().length > 0;
-  const existing = clusters.filter(({ state, phase }) => state !== 'Proposed' && phase !== 'Deleted');
-  const workers = existing.reduce((sum, cluster) => sum + cluster.workers, 0);
+  const existing = clusters.filter(isLiving);
+  const sum = (bound: 'min' | 'max'): number =>
+    existing.reduce((total, { workers, workersDesired = workers[bound] }) => total + workersDesired, 0);
+  const workers = { min: sum('min'), max: sum('max') };
   const create = canCreate && (
     <LinkButton href="/clusters/new" variant="filled" icon={PlusIcon}>
       New cluster
@@ -27,7 +30,7 @@ function Fleet({ fleet }: { fleet: FleetOverview }): ReactNode {
   );
   const summary = (
     <>
-      {count(existing.length, 'cluster')} · {count(workers, 'worker')} ·{' '}
+      {count(existing.length, 'cluster')} · {range(workers)} {workers.max === 1 ? 'worker' : 'workers'} ·{' '}
       <Link href="/proposals">{count(fleet.openProposals, 'open proposal')}</Link>
     </>
   );
@@ -41,8 +44,8 @@ function Fleet({ fleet }: { fleet: FleetOverview }): ReactNode {
         <div className="charts">
           <PhaseChart clusters={existing} />
           <VersionChart clusters={existing} />
-          <QuotaChart quotas={fleet.quotas} />
-          <AddressChart pools={fleet.addressPools} />
+          {fleet.quotas.length > 0 && <QuotaChart quotas={fleet.quotas} />}
+          {fleet.addressPools.length > 0 && <AddressChart pools={fleet.addressPools} />}
         </div>
       )}
       <Attention clusters={clusters} notices={fleet.notices} />

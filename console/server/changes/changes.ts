@@ -1,22 +1,24 @@
 // What the console does to the repository. It all goes through the pipeline that the commands use.
-import { getAt } from '../../lib/data.js';
-import { InvalidFleet } from '../../gitops/diagnostic.js';
-import { ButlerError } from '../../lib/errors.js';
-import type { PullRequest } from '../../gitops/forges/forge.js';
-import type { Review } from '../../gitops/gate/review.js';
-import type { Operation } from '../../gitops/operations/operation.js';
-import { effectsBeyond } from '../../gitops/proposals/effects.js';
-import { mergePullRequest, type Merged } from '../../gitops/proposals/merge.js';
-import { refresh } from '../../gitops/proposals/refresh.js';
-import { submit } from '../../gitops/proposals/submit.js';
-import type { Connection } from '../../gitops/workspace.js';
-import type { ActionResult, ChangeResult, Diagnostic } from '../api.js';
-import { diagnosticsOf, visibleDiagnostics, visibleReview } from './censor.js';
-import { operationOf, readChange, requireOwnNames } from './change-request.js';
-import type { Caller, Context } from './context.js';
-import { HttpError } from './failure.js';
-import type { OpenProposal } from './open-proposal.js';
-import { Viewer } from './viewer.js';
+import { getAt } from '../../../lib/data.js';
+import { InvalidFleet } from '../../../gitops/diagnostic.js';
+import { ButlerError } from '../../../lib/errors.js';
+import type { PullRequest } from '../../../gitops/forges/forge.js';
+import type { Review } from '../../../gitops/gate/review.js';
+import type { Operation } from '../../../gitops/operations/operation.js';
+import { effectsBeyond } from '../../../gitops/proposals/effects.js';
+import { mergePullRequest, type Merged } from '../../../gitops/proposals/merge.js';
+import { refresh } from '../../../gitops/proposals/refresh.js';
+import { submit } from '../../../gitops/proposals/submit.js';
+import type { Connection } from '../../../gitops/workspace.js';
+import { withdrawAgainst } from '../../../management/maintenance/rollout.js';
+import type { ActionResult, ChangeResult, Diagnostic } from '../../api.js';
+import { censored, diagnosticsOf, visibleDiagnostics, visibleReview } from '../censor.js';
+import type { Caller, Context } from '../context.js';
+import { HttpError } from '../failure.js';
+import type { OpenProposal } from '../open-proposal.js';
+import { Viewer } from '../viewer.js';
+import { operationOf, readChange } from './operations.js';
+import { requireOwnNames } from './rights.js';
 
 const REASONS: Partial<Record<Merged['status'], Omit<Diagnostic, 'severity'>>> = {
   'nothing-to-change': { message: 'the base branch has this change already', help: 'close the proposal' },
@@ -58,14 +60,14 @@ export class Changes {
   async submit(body: unknown, caller: Caller, { dryRun }: { dryRun: boolean }): Promise<ChangeResult> {
     const { mode, store } = this.context;
     const wanted = readChange(body);
-    const { operation, faults } = operationOf(wanted);
+    const { operation, faults } = operationOf(wanted, this.context);
     if (faults.length > 0) return { status: 'refused', diagnostics: faults };
     let { viewer } = caller;
     let isOperating = false;
     // The base has just been fetched, and may have other teams and roles than the one that let the request in.
     const checked: Operation = async (context) => {
       [viewer, isOperating] = [new Viewer(viewer.author, context.fleet), true];
-      requireOwnNames(wanted, viewer);
+      await requireOwnNames(wanted, viewer, store.state.base);
       const summary = await operation(context);
       isOperating = false;
       return summary;
@@ -76,10 +78,12 @@ export class Changes {
         submit(store.workspace, checked, { dryRun, requester, known: store.state }),
       );
       const pullRequest = 'pullRequest' in outcome ? outcome.pullRequest : undefined;
+      if (pullRequest && wanted.action === 'steer-rollout') await withdrawAgainst(store.workspace, wanted.verb, wanted);
       if (pullRequest) await this.announce('proposed', pullRequest, caller);
       return {
         status: outcome.status === 'written' ? 'planned' : outcome.status,
-        ...(await visibleReview(outcome.change, viewer)),
+        ...visibleReview(outcome.change, viewer),
+        notes: outcome.change.notes?.map((note) => censored(note, viewer)),
         proposalId: pullRequest?.id,
       };
     } catch (error) {
@@ -139,9 +143,11 @@ export class Changes {
     if (this.context.mode.name !== 'local')
       throw new HttpError(403, 'this console does not merge', 'merge it on the forge, or with `butlerctl pr merge`');
     if (head !== proposal.pullRequest.headCommit) throw moved();
+    const shown = typeof effects === 'string' ? effects : '';
     const work = this.withUnmoved(proposal, async (connection): Promise<ActionResult> => {
       const { status, pullRequest, review } = await mergePullRequest(connection, proposal.pullRequest, {
-        confirm: ({ plan }) => typeof effects === 'string' && effectsBeyond(effects, plan).length === 0,
+        shown,
+        confirm: ({ plan }) => effectsBeyond(shown, plan).length === 0,
       });
       await this.announce(status === 'merged' ? status : 'not merged', pullRequest, caller);
       return status === 'merged' || status === 'auto-merge' ? {} : refusalOf(status, review, caller.viewer);
