@@ -1,6 +1,6 @@
 // What the console's server and its pages say to each other. Types only, so that both can use it.
 // Whatever is returned holds only what the caller may see: another team's cluster is a 404, like one that is not there.
-import type { Diagnosis } from '../management/live/diagnose.js';
+import type { Diagnosis } from '../kube/stuck.js';
 import type { AddonValues, ClusterActivity, ClusterDetail, HistoryEntry, KubeconfigKind } from './api/cluster.js';
 import type { CatalogEntry, ClusterRow, FleetOverview, LiveConnection } from './api/fleet.js';
 import type { PlatformHealth } from './api/platform.js';
@@ -16,7 +16,7 @@ export type { Plan, Rating } from '../gitops/plan/plan.js';
 export type { VersionRow } from '../gitops/reports/versions.js';
 export type { Condition } from '../kube/objects.js';
 export type { ClusterEvent } from '../kube/observed.js';
-export type { Diagnosis, LinkState } from '../management/live/diagnose.js';
+export type { Diagnosis, LinkState } from '../kube/stuck.js';
 export type * from './api/cluster.js';
 export type * from './api/common.js';
 export type * from './api/fleet.js';

@@ -44,3 +44,21 @@ export const STUCK_REASONS = {
 } as const satisfies Record<string, readonly [Link, string]>;
 
 export type StuckReason = keyof typeof STUCK_REASONS;
+
+export interface LinkState {
+  readonly link: Link;
+  /** `waiting` is on its way. `unknown` lies behind a link that is not through. */
+  readonly state: 'ok' | 'waiting' | 'broken' | 'unknown';
+  readonly reason?: string;
+  readonly message?: string;
+  /** The newest warning of the object that the message names. */
+  readonly event?: string;
+  readonly help?: string;
+}
+
+export interface Diagnosis {
+  readonly cluster: string;
+  readonly links: readonly LinkState[];
+  /** The first link that is broken, or else the first that is waiting. */
+  readonly cause?: LinkState;
+}

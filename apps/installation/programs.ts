@@ -76,7 +76,10 @@ function consoleNeeds({ parts, settings, platform: { resources } }: Context, rou
   const rulesByNamespace = consoleRulesByNamespace(resources.all('User'), resources.all('IdentityProvider'));
   // To see where the members of its etcd run.
   if (parts.steward)
-    rulesByNamespace.set(STEWARD_NAMESPACE, [...(rulesByNamespace.get(STEWARD_NAMESPACE) ?? []), rule('', ['pods'], 'list')]);
+    rulesByNamespace.set(STEWARD_NAMESPACE, [
+      ...(rulesByNamespace.get(STEWARD_NAMESPACE) ?? []),
+      rule('', ['pods'], 'list'),
+    ]);
   const needs = { name: CONSOLE.name, command, clusterRules: CONSOLE_RULES, rulesByNamespace, servicePort: 80 };
   return parts.console ? [{ ...needs, caBundle: parts.console.caBundle }] : [];
 }

@@ -9,14 +9,22 @@ import { describeHealth } from '../print/health.js';
 
 abstract class HealthCommand extends LiveCommand {
   wide = Option.Boolean('--wide', false, { description: 'List everything that was checked' });
-  stuckAfter = durationOption('--stuck-after', `How long a change may take before it counts as stuck. Default: ${STUCK_AFTER}`);
+  stuckAfter = durationOption(
+    '--stuck-after',
+    `How long a change may take before it counts as stuck. Default: ${STUCK_AFTER}`,
+  );
 
   protected abstract readonly checks: readonly Check[];
   protected readonly readsForge: boolean = false;
 
   protected async run(): Promise<number> {
     const fleet = await this.mergedFleet();
-    const ofCluster = await examineFleet(fleet, this.checks, this.connectOptions, toSeconds(this.stuckAfter ?? STUCK_AFTER));
+    const ofCluster = await examineFleet(
+      fleet,
+      this.checks,
+      this.connectOptions,
+      toSeconds(this.stuckAfter ?? STUCK_AFTER),
+    );
     const hasServer = fleet.intent.settings.forge !== 'git';
     const report = this.readsForge && hasServer ? await withForge(ofCluster, this.workspace()) : ofCluster;
     this.printer.result(report, (colours) => describeHealth(report, colours, this.wide || this.format === 'wide'));

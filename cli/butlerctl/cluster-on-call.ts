@@ -3,7 +3,8 @@ import { replaceMachine, restartPool, setPaused } from '../../gitops/operations/
 import { placeOf, selectOne } from '../../gitops/operations/find.js';
 import { reachWith } from '../../management/live/connect.js';
 import { inventoryOf, viewFleet } from '../../gitops/inventory.js';
-import { diagnose, type Diagnosis } from '../../management/live/diagnose.js';
+import type { Diagnosis } from '../../kube/stuck.js';
+import { diagnose } from '../../management/live/diagnose.js';
 import { explainingKubeErrors } from '../../management/live/locate.js';
 import { replaceLiveMachine } from '../../management/live/replace-machine.js';
 import { clusterFlags } from '../base/cluster-command.js';

@@ -1,7 +1,7 @@
 import { oneLine } from '../../lib/text.js';
-import type { Finding } from '../../management/health/check.js';
 import { EXIT } from '../context.js';
 import type { Printer } from './printer.js';
+import type { Finding } from '../../management/health/finding.js';
 
 /** Gives the exit code. `about` names what was checked, in JSON output. */
 export function printChecks(printer: Printer, about: object, checks: readonly Finding[]): number {

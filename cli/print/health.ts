@@ -1,7 +1,8 @@
 import { oneLine } from '../../lib/text.js';
-import type { Area, HealthReport } from '../../management/health/examine.js';
+import type { HealthReport } from '../../management/health/examine.js';
 import type { Palette } from './printer.js';
 import { table } from './table.js';
+import type { Area } from '../../management/health/finding.js';
 
 /** One lost datastore fails hundreds of clusters, and would bury all else. */
 const SHOWN_PER_AREA = 10;

@@ -26,4 +26,3 @@ export interface Diagnostic extends Notice {
   /** That line's text. */
   readonly source?: string;
 }
-

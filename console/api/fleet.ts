@@ -72,4 +72,3 @@ export interface CatalogEntry {
   /** How many of the caller's clusters have it. */
   readonly installed: number;
 }
-

@@ -1,6 +1,5 @@
-import type { Finding } from '../../management/health/check.js';
-import type { Area } from '../../management/health/examine.js';
 import type { Diagnostic } from './common.js';
+import type { Finding, Area } from '../../management/health/finding.js';
 
 export type { Area, Finding };
 
@@ -20,4 +19,3 @@ export interface PlatformHealth {
   /** What `butlerctl validate` says of the base branch. */
   readonly diagnostics: readonly Diagnostic[];
 }
-

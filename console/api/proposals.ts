@@ -82,4 +82,3 @@ export interface ProposalDetail extends ProposalName {
   readonly isBehind: boolean;
   readonly can: { readonly refresh: boolean; readonly close: boolean; readonly merge: boolean };
 }
-

@@ -27,4 +27,3 @@ export interface Session {
 
 /** `expired`: start again. `refused`: this account may not sign in. `issuer`: the identity provider failed. */
 export type SignInError = 'expired' | 'refused' | 'issuer';
-

@@ -37,4 +37,3 @@ export interface Team {
   readonly clusters: number;
   readonly quota: Quota;
 }
-

@@ -98,7 +98,11 @@ function visibleText(path: string, bytes: Buffer | undefined, viewer: Viewer): B
   const { text, documents, syntaxError } = new SourceFile(path, bytes);
   const isOwnTeam = (document: unknown): boolean =>
     getAt(document, ['kind']) === 'Team' && viewer.sees(String(getAt(document, ['metadata', 'name'])));
-  return syntaxError ? '' : splitDocuments(text).filter((_, index) => isOwnTeam(documents[index])).join('');
+  return syntaxError
+    ? ''
+    : splitDocuments(text)
+        .filter((_, index) => isOwnTeam(documents[index]))
+        .join('');
 }
 
 export function visibleDiff(before: Files, after: Files, viewer: Viewer): string {

@@ -103,7 +103,9 @@ export class Viewer {
   /** By the name that a cluster in that namespace refers to each with. */
   profilesFor(namespace: string): Map<string, Profile> {
     const all = this.fleet.resources.all('ClusterProfile');
-    const usable = [SYSTEM_NAMESPACE, namespace].flatMap((own) => all.filter(({ metadata }) => metadata.namespace === own));
+    const usable = [SYSTEM_NAMESPACE, namespace].flatMap((own) =>
+      all.filter(({ metadata }) => metadata.namespace === own),
+    );
     return new Map(usable.map((profile) => [profile.metadata.name, profile]));
   }
 

@@ -63,7 +63,10 @@ function countFields(pool: MachinePool, { replicas, min, max }: Scaling): Partia
   const bounds = { min: min ?? pool.autoscaling?.min, max: max ?? pool.autoscaling?.max };
   if (bounds.min !== undefined && bounds.max !== undefined)
     return { autoscaling: { min: bounds.min, max: bounds.max }, replicas: undefined };
-  throw new ButlerError(`pool ${pool.name} does not autoscale yet`, 'give both its fewest and its most workers (--min and --max)');
+  throw new ButlerError(
+    `pool ${pool.name} does not autoscale yet`,
+    'give both its fewest and its most workers (--min and --max)',
+  );
 }
 
 function shapeFields(fleet: Fleet, target: FleetCluster, pool: MachinePool, request: Scaling): Partial<MachinePool> {

@@ -36,7 +36,8 @@ export interface PoolSize {
   readonly max: number;
 }
 
-export const formatSize = ({ min, max }: PoolSize, dash = '-'): string => (min === max ? `${min}` : `${min}${dash}${max}`);
+export const formatSize = ({ min, max }: PoolSize, dash = '-'): string =>
+  min === max ? `${min}` : `${min}${dash}${max}`;
 
 export interface MachineCounts {
   readonly machinesAdded: number;

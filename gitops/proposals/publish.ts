@@ -160,7 +160,10 @@ export async function publish(
 export type ProposalList = Omit<Connection, 'forge'> & { readonly forge: Pick<Forge, 'list'> };
 
 /** The open proposals that are on this topic. */
-export async function proposalsOn({ repository, forge }: ProposalList, topic: readonly string[]): Promise<PullRequest[]> {
+export async function proposalsOn(
+  { repository, forge }: ProposalList,
+  topic: readonly string[],
+): Promise<PullRequest[]> {
   const own = repository.branchPrefix + branchName(topic);
   return (await forge.list()).filter(({ branch }) => branch === own || branch.replace(/_[0-9a-f]{6}$/, '') === own);
 }

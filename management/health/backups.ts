@@ -1,5 +1,6 @@
 import { isBeingRestored, lastBackup } from '../../kube/live/recovery-records.js';
-import { failed, ok, secondsSince, spanOf, warning, type Check } from './check.js';
+import { secondsSince, spanOf, type Check } from './check.js';
+import { failed, ok, warning } from './finding.js';
 
 const OLD_SECONDS = 7 * 86_400;
 const BACK_UP = 'run `butleradm backup`';

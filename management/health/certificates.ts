@@ -11,7 +11,8 @@ import { listServed } from '../../kube/list-served.js';
 import { certificatesOf, expiryOf } from '../live/cluster-certificates.js';
 import type { Secret } from '../live/tenant-access.js';
 import { DATA_STORE, secretsNamedIn } from '../recovery/datastore.js';
-import { failed, ok, warning, type Check, type Finding, type Patient } from './check.js';
+import type { Check, Patient } from './check.js';
+import { failed, ok, warning, type Finding } from './finding.js';
 
 /** Of all the certificates in one place, the one that ends first. */
 function findingOf(subject: string, reports: readonly CertificateReport[], remedy: string): Finding[] {

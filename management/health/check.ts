@@ -1,13 +1,6 @@
 import type { Fleet } from '../../apps/fleet.js';
 import type { KubeClient, ObjectName } from '../../kube/index.js';
-
-/** `failed` makes the whole unhealthy. A warning does not. */
-export interface Finding {
-  readonly subject: string;
-  readonly state: 'ok' | 'warning' | 'failed';
-  readonly message: string;
-  readonly remedy?: string;
-}
+import { failed, warning, type Finding } from './finding.js';
 
 export const STUCK_AFTER = '1h';
 
@@ -25,15 +18,6 @@ export interface Check {
   readonly noun: string;
   run(patient: Patient): Promise<Finding[]>;
 }
-
-export const ok = (subject: string, message: string): Finding => ({ subject, state: 'ok', message });
-
-const problem =
-  (state: 'warning' | 'failed') =>
-  (subject: string, message: string, remedy: string): Finding => ({ subject, state, message, remedy });
-
-export const warning = problem('warning');
-export const failed = problem('failed');
 
 export const secondsSince = (time: string | undefined, now: Date): number =>
   time ? Math.max(0, (now.getTime() - Date.parse(time)) / 1000) : 0;

@@ -3,7 +3,8 @@ import { conditionOf, oneLine } from '../../kube/conditions.js';
 import type { LiveTenantCluster } from '../../kube/observed.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { listServed } from '../../kube/list-served.js';
-import { failed, ok, underWay, warning, type Check, type Finding, type Patient } from './check.js';
+import { underWay, type Check, type Patient } from './check.js';
+import { failed, ok, warning, type Finding } from './finding.js';
 
 const watch = (cluster: string): string => `follow it with \`butlerctl cluster watch ${cluster}\``;
 

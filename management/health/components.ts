@@ -7,9 +7,10 @@ import { identityOf, APPLIED_KINDS, type Kind } from '../../crds/kinds.js';
 import { STATUS_CONTROLLER } from '../../crds/status-controller.js';
 import { DEPLOYMENT, find } from '../install/cluster.js';
 import { listServed } from '../../kube/list-served.js';
-import { describeCommand, failed, ok, underWay, warning, type Check, type Finding, type Patient } from './check.js';
+import { describeCommand, underWay, type Check, type Patient } from './check.js';
 import { workloadFinding } from './engine.js';
 import { etcdPlacement } from './etcd-placement.js';
+import { failed, ok, warning, type Finding } from './finding.js';
 
 type Installation = LiveObject<
   unknown,

@@ -2,7 +2,8 @@ import { mapFewAtOnce } from '../../kube/live/reads.js';
 import { checkProvider, readSecret } from '../../controllers/machines/index.js';
 import { credentialsLocation } from '../../crds/providers/machines.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { failed, ok, warning, type Check, type Finding } from './check.js';
+import type { Check } from './check.js';
+import { failed, ok, warning, type Finding } from './finding.js';
 
 const PROVIDER_SECONDS = 30;
 

@@ -9,7 +9,8 @@ import { identityOf } from '../../crds/kinds.js';
 import { DEPLOYMENT, find } from '../install/cluster.js';
 import { INSTALLERS } from '../install/installers.js';
 import { listServed } from '../../kube/list-served.js';
-import { describeCommand, failed, ok, underWay, warning, type Check, type Finding, type Patient } from './check.js';
+import { describeCommand, underWay, type Check, type Patient } from './check.js';
+import { failed, ok, warning, type Finding } from './finding.js';
 
 type Workload = LiveObject<{ replicas?: number }, { readyReplicas?: number }>;
 type FluxObject = LiveObject<{ suspend?: boolean }, WithConditions>;

@@ -2,7 +2,8 @@
 import { ETCD_MEMBERS, runsEtcd } from '../../apps/installation/steward-etcd.js';
 import { groupBy } from '../../lib/data.js';
 import { podsWith } from '../live/pods.js';
-import { ok, warning, type Finding, type Patient } from './check.js';
+import type { Patient } from './check.js';
+import { ok, warning, type Finding } from './finding.js';
 
 interface Pod {
   readonly spec?: { readonly nodeName?: string };

@@ -3,7 +3,7 @@ import { failedWith, KubeError } from '../../kube/index.js';
 import { connect, OutOfReach, type ConnectOptions } from '../live/connect.js';
 import { backupCheck } from './backups.js';
 import { certificatesCheck } from './certificates.js';
-import { failed, type Check, type Finding, type Patient } from './check.js';
+import type { Check, Patient } from './check.js';
 import { clustersCheck } from './clusters.js';
 import { apiCheck, componentsCheck } from './components.js';
 import { credentialsCheck } from './credentials.js';
@@ -11,13 +11,7 @@ import { engineCheck } from './engine.js';
 import { secretsCheck } from './secrets.js';
 import { forgeFindings } from './forge.js';
 import type { Workspace } from '../../gitops/workspace.js';
-
-export interface Area {
-  readonly area: string;
-  readonly state: Finding['state'];
-  readonly summary: string;
-  readonly findings: readonly Finding[];
-}
+import { areaOf, type Area, failed } from './finding.js';
 
 export interface HealthReport {
   readonly healthy: boolean;
@@ -30,19 +24,6 @@ export interface HealthReport {
 export const STATUS_CHECKS = [engineCheck, componentsCheck, secretsCheck, clustersCheck, backupCheck];
 
 export const DOCTOR_CHECKS = [apiCheck, ...STATUS_CHECKS, credentialsCheck, certificatesCheck];
-
-export function areaOf({ area, noun }: Omit<Check, 'run'>, findings: readonly Finding[]): Area {
-  const state = (['failed', 'warning'] as const).find((bad) => findings.some((each) => each.state === bad)) ?? 'ok';
-  const sound = findings.filter((each) => each.state === 'ok');
-  const counts = findings.length === 0 ? `no ${noun}` : `${sound.length} of ${findings.length} ${noun} are fine`;
-  const [only] = findings;
-  return {
-    area,
-    state,
-    summary: only && findings.length === 1 ? `${only.subject}: ${only.message}` : counts,
-    findings,
-  };
-}
 
 /** A check that cannot be made has not passed, and stops no other. */
 async function runCheck(check: Check, patient: Patient): Promise<Area> {

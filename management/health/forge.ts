@@ -2,7 +2,7 @@
 import { wantedProtection } from '../../gitops/ci/protect.js';
 import type { Workspace } from '../../gitops/workspace.js';
 import { ButlerError } from '../../lib/errors.js';
-import { failed, ok, warning, type Finding } from './check.js';
+import { failed, ok, warning, type Finding } from './finding.js';
 
 const PROTECT = 'run `butleradm repo protect`';
 

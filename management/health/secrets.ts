@@ -5,7 +5,8 @@ import { SECRET } from '../../kube/index.js';
 import { mapFewAtOnce } from '../../kube/live/reads.js';
 import { getAt } from '../../lib/data.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { failed, ok, type Check, type Patient } from './check.js';
+import type { Check, Patient } from './check.js';
+import { failed, ok } from './finding.js';
 
 function howToSet({ fleet }: Patient, { name, namespace = '', provider }: NeededSecret): string {
   if (!engineOf(fleet.intent.settings).decryptsSops)

@@ -15,28 +15,10 @@ import { stateOf, TENANT_CLUSTER, type ClusterState } from '../../kube/live/clus
 import { eventsOf } from '../../kube/live/events.js';
 import { FORBIDDEN, tryGet } from '../../kube/live/reads.js';
 import { PAUSED, type LiveTenantCluster } from '../../kube/observed.js';
-import { STUCK_REASONS, type Link } from '../../kube/stuck.js';
+import { STUCK_REASONS, type Diagnosis, type Link, type LinkState } from '../../kube/stuck.js';
 import { getAt } from '../../lib/data.js';
 import type { ReachClient } from './connect.js';
 import { filesOfCluster } from './expectations.js';
-
-export interface LinkState {
-  readonly link: Link;
-  /** `waiting` is on its way. `unknown` lies behind a link that is not through. */
-  readonly state: 'ok' | 'waiting' | 'broken' | 'unknown';
-  readonly reason?: string;
-  readonly message?: string;
-  /** The newest warning of the object that the message names. */
-  readonly event?: string;
-  readonly help?: string;
-}
-
-export interface Diagnosis {
-  readonly cluster: string;
-  readonly links: readonly LinkState[];
-  /** The first link that is broken, or else the first that is waiting. */
-  readonly cause?: LinkState;
-}
 
 const LINKS: readonly Link[] = ['commit', 'engine', 'control plane', 'machines', 'nodes', 'addons'];
 const SOURCE = { apiVersion: 'source.toolkit.fluxcd.io/v1', kind: FLEET_SOURCE.kind, metadata: FLEET_SOURCE };

@@ -91,10 +91,7 @@ interface RolloutsIn {
   readonly rollouts: readonly Rollout[];
 }
 
-export async function rolloutsIn(
-  run: ScheduledRun,
-  { name, namespace }: Which,
-): Promise<RolloutsIn> {
+export async function rolloutsIn(run: ScheduledRun, { name, namespace }: Which): Promise<RolloutsIn> {
   const connection = await run.workspace.connect();
   const loaded = loadFleet(await readSource(connection.base));
   const proposed = (await proposedResources(connection, loaded.fleet.defaultNamespace)).map(({ resource }) => resource);
@@ -117,7 +114,11 @@ export async function statusOf(
 }
 
 /** Closes the proposals that would undo what the verb has just proposed, and gives them. */
-export async function withdrawAgainst(workspace: Workspace, verb: Verb, place: Rollout['metadata']): Promise<PullRequest[]> {
+export async function withdrawAgainst(
+  workspace: Workspace,
+  verb: Verb,
+  place: Rollout['metadata'],
+): Promise<PullRequest[]> {
   const closed: PullRequest[] = [];
   for (const topic of verb === 'resume' ? [holdTopic(place)] : [waveTopic(place), ['resume', place.name]])
     closed.push(...(await withdraw(workspace, topic)));

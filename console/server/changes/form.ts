@@ -16,4 +16,3 @@ export class Form {
     this.faults.push({ severity: 'error', field, message, help });
   }
 }
-

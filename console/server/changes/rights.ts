@@ -31,7 +31,9 @@ export async function requireOwnNames(wanted: Change, viewer: Viewer, base: Comm
   } else if (wanted.action === 'create') requireOwnParts(wanted, viewer);
   else if (wanted.action === 'steer-rollout') {
     if (!resources.get('Rollout', wanted.name, namespace)) throw notFound('such merged rollout');
-  } else if (!clusters.some(({ cluster: { metadata } }) => metadata.namespace === namespace && metadata.name === wanted.name))
+  } else if (
+    !clusters.some(({ cluster: { metadata } }) => metadata.namespace === namespace && metadata.name === wanted.name)
+  )
     throw notFound('such merged cluster');
   if (wanted.action !== 'revert') return;
   const owners = await ownersOfCommit(base.at(wanted.commit), viewer.fleet);

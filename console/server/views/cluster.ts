@@ -58,12 +58,21 @@ export function clusterDetail(name: ClusterName, caller: Caller, context: Contex
     runningVersion: live?.status?.kubernetesVersion,
     pools: (isLiving && spec.machinePools?.map(poolOf)) || [],
     conditions: live?.status?.conditions?.map(({ observedGeneration, ...shown }) => shown) ?? [],
-    addons: (inside ? addonsOf(fleet, inside) : []).map(({ name, namespace, version, platform }) => ({ name, namespace, version, isPlatform: platform })),
+    addons: (inside ? addonsOf(fleet, inside) : []).map(({ name, namespace, version, platform }) => ({
+      name,
+      namespace,
+      version,
+      isPlatform: platform,
+    })),
     access: inside ? accessTo(fleet, inside) : [],
     versions: inside ? versionReport(fleet, [inside], new Date()) : [],
     openProposals: proposals.map(({ summary: { id, title } }) => ({ id, title })),
     upgrades: inside ? upgradesOf(inside, fleet) : [],
-    can: { propose: row.state === 'Active' && viewer.operates(name.namespace), grant: row.state === 'Active' && viewer.administers(name.namespace), inspect: isMember },
+    can: {
+      propose: row.state === 'Active' && viewer.operates(name.namespace),
+      grant: row.state === 'Active' && viewer.administers(name.namespace),
+      inspect: isMember,
+    },
     kubeconfigs: kubeconfigKinds(name, caller, context),
   };
 }

@@ -20,7 +20,9 @@ export const mayReadFailures = ({ isPlatformAdmin }: Viewer, { mode }: Context):
 function* staleness(viewer: Viewer, context: Context): Generator<Notice> {
   const { base, proposals } = context.store.trouble;
   const helpFor = (reason: string): string =>
-    mayReadFailures(viewer, context) ? censored(reason, viewer) : 'Git or the forge is out of reach: tell a platform admin';
+    mayReadFailures(viewer, context)
+      ? censored(reason, viewer)
+      : 'Git or the forge is out of reach: tell a platform admin';
   if (base) yield { severity: 'error', message: 'The fleet is shown as last fetched', help: helpFor(base) };
   if (proposals) yield { severity: 'warning', message: 'Open proposals may be out of date', help: helpFor(proposals) };
 }

@@ -15,7 +15,11 @@ export async function clusterHistory(cluster: ClusterName, viewer: Viewer, store
   if (state !== 'Active' && state !== 'Deleted') return [];
   // Without the forge, the commits tell what they know.
   const connection = store.trouble.proposals ? undefined : await store.connection();
-  const merges = await historyOf({ loaded, snapshot: base, connection }, { cluster, limit: MOST_MERGES }, () => undefined);
+  const merges = await historyOf(
+    { loaded, snapshot: base, connection },
+    { cluster, limit: MOST_MERGES },
+    () => undefined,
+  );
   const entries: HistoryEntry[] = [];
   for (const { commit, time, plan, emergency, title, pullRequest, askedBy, approvedBy, mergedBy } of merges) {
     const owners = await ownersOfCommit(base.at(commit), loaded.fleet);
@@ -24,7 +28,14 @@ export async function clusterHistory(cluster: ClusterName, viewer: Viewer, store
       ...{ commit, time, ...summaryOf(plan) },
       canRevert: state === 'Active' && isUpdate && viewer.operatesAll(owners),
       ...(viewer.seesAll(owners)
-        ? { title, pullRequest, askedBy, approvedBy, mergedBy, emergency: emergency ? { reason: emergency } : undefined }
+        ? {
+            title,
+            pullRequest,
+            askedBy,
+            approvedBy,
+            mergedBy,
+            emergency: emergency ? { reason: emergency } : undefined,
+          }
         : { title: 'A change beyond your team', emergency: emergency ? {} : undefined }),
     });
   }

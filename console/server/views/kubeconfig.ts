@@ -13,9 +13,15 @@ import { HttpError } from '../failure.js';
 
 type Access = Pick<KubeconfigEntry, 'cluster' | 'user' | 'signIn'>;
 
-function userAccess(cluster: ClusterName, { viewer: { fleet }, session }: Caller, { live }: Context): Access | undefined {
+function userAccess(
+  cluster: ClusterName,
+  { viewer: { fleet }, session }: Caller,
+  { live }: Context,
+): Access | undefined {
   // It signs in with the identity provider, and a password works only in the console.
-  const isLocal = fleet.resources.all('User').some(({ spec }) => spec.authType === 'local' && sameName(spec.email, session.email));
+  const isLocal = fleet.resources
+    .all('User')
+    .some(({ spec }) => spec.authType === 'local' && sameName(spec.email, session.email));
   if (isLocal) return undefined;
   const { controlPlaneEndpoint: endpoint, certificateAuthority } = live.get(cluster)?.status ?? {};
   const settings = fleet.issuer && signInSettings(fleet);

@@ -2,14 +2,15 @@ import { listProviders } from '../../../gitops/listings.js';
 import { TOOL_VERSION } from '../../../gitops/tool.js';
 import { messageOf } from '../../../lib/errors.js';
 import { backupCheck } from '../../../management/health/backups.js';
-import { failed, ok, STUCK_AFTER } from '../../../management/health/check.js';
+import { STUCK_AFTER } from '../../../management/health/check.js';
 import { componentsCheck } from '../../../management/health/components.js';
 import { engineCheck } from '../../../management/health/engine.js';
-import { areaOf, examine } from '../../../management/health/examine.js';
+import { examine } from '../../../management/health/examine.js';
 import { toSeconds } from '../../../lib/units.js';
 import type { Area, Finding, PlatformHealth } from '../../api.js';
 import { censored, visibleDiagnostics } from '../censor.js';
 import type { Caller, Context } from '../context.js';
+import { failed, ok, areaOf } from '../../../management/health/finding.js';
 
 /** Those of `butleradm status`, but for the clusters, which have their own page, and the Secrets, which it may not read. */
 const CHECKS = [engineCheck, componentsCheck, backupCheck];
@@ -36,7 +37,8 @@ export async function platformHealth({ viewer, session }: Caller, context: Conte
     findingOf('Forge', store.trouble.proposals),
     findingOf('Proposing', await mode.requesterOf(session, fleet).then(() => undefined, messageOf)),
   ];
-  const report = client && (await examine({ client, fleet, now: new Date(), stuckAfterSeconds: toSeconds(STUCK_AFTER) }, CHECKS));
+  const report =
+    client && (await examine({ client, fleet, now: new Date(), stuckAfterSeconds: toSeconds(STUCK_AFTER) }, CHECKS));
   return {
     isConnected: !!client,
     version: TOOL_VERSION,

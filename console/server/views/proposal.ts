@@ -34,7 +34,12 @@ async function verdictOn({ pullRequest }: OpenProposal, { base, loaded, proposal
   try {
     ({ start } = await historyOf(base, { commit, branch }));
     const { changes } = await carryProposal(head, start, base, baseBranch);
-    const author = await authorBehind(forge === 'git' ? { email: name } : { login: name }, { commit, branch }, base, loaded.fleet);
+    const author = await authorBehind(
+      forge === 'git' ? { email: name } : { login: name },
+      { commit, branch },
+      base,
+      loaded.fleet,
+    );
     const proposed = proposals.flatMap(({ resources }) => resources);
     const { edits, notes } = await editsOnBase(loaded, head, changes, () => Promise.resolve(proposed));
     const reviewed = await reviewEdit(base, loaded, edits, { author });

@@ -16,7 +16,12 @@ const sees = (viewer: Viewer, rollout: Rollout): boolean =>
   viewer.sees(rollout.metadata.namespace) ||
   selectedBy(rollout, viewer.fleet).some(({ cluster }) => viewer.sees(cluster.metadata.namespace));
 
-async function viewOf(status: RolloutStatus, viewer: Viewer, state: FleetState, connection: ProposalList): Promise<RolloutView> {
+async function viewOf(
+  status: RolloutStatus,
+  viewer: Viewer,
+  state: FleetState,
+  connection: ProposalList,
+): Promise<RolloutView> {
   const { rollout, goal, waves, blocked, unhealthy, healthUnknown, soaksUntil, open } = status;
   const { name, namespace = '' } = rollout.metadata;
   const visible = (cluster: string, reason?: string): NotedCluster[] => {

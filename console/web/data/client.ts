@@ -68,7 +68,11 @@ export async function request<R extends Route>(route: R, { params, body, signal 
 }
 
 /** The stream says nothing of these. */
-const POLLED: readonly Route[] = ['GET /api/platform', 'GET /api/rollouts', 'GET /api/clusters/:namespace/:name/diagnosis'];
+const POLLED: readonly Route[] = [
+  'GET /api/platform',
+  'GET /api/rollouts',
+  'GET /api/clusters/:namespace/:name/diagnosis',
+];
 const POLL_MILLISECONDS = 10_000;
 
 export function useApi<R extends Route & `GET ${string}`>(route: R, params?: Params): UseQueryResult<Reply<R>> {

@@ -17,7 +17,15 @@ export function AddPoolForm({ cluster }: { cluster: ClusterDetail }): ReactNode 
   const more = { labels: labelsOf(typed.labels), taints: textOf(typed.taints) ? wordsOf(typed.taints) : undefined };
   const proposing = useProposing(
     isWhole
-      ? { action: 'add-pool', namespace, name, pool, ...shapeOf(draft), ...more, failureDomain: textOf(typed.failureDomain) }
+      ? {
+          action: 'add-pool',
+          namespace,
+          name,
+          pool,
+          ...shapeOf(draft),
+          ...more,
+          failureDomain: textOf(typed.failureDomain),
+        }
       : undefined,
   );
   const bind = (field: keyof typeof typed): ComponentProps<typeof TextInput> => ({
@@ -26,12 +34,21 @@ export function AddPoolForm({ cluster }: { cluster: ClusterDetail }): ReactNode 
     onChange: ({ target }) => type({ [field]: target.value }),
   });
   return (
-    <ClusterForm cluster={cluster} title={`Add a pool to ${name}`} proposing={proposing} hint="Give the pool a name. Whatever you leave empty gets its default.">
+    <ClusterForm
+      cluster={cluster}
+      title={`Add a pool to ${name}`}
+      proposing={proposing}
+      hint="Give the pool a name. Whatever you leave empty gets its default."
+    >
       <TextInput label="Pool name" autoComplete="off" {...bind('pool')} />
       <PoolFields draft={draft} isFaulty={proposing.isFaulty} onChange={edit} />
       <TextInput label="Node labels" description="Such as workload=batch" {...bind('labels')} />
       <TextInput label="Node taints" description="Such as dedicated=batch:NoSchedule" {...bind('taints')} />
-      <TextInput label="Failure domain" description="The provider's zone for its machines." {...bind('failureDomain')} />
+      <TextInput
+        label="Failure domain"
+        description="The provider's zone for its machines."
+        {...bind('failureDomain')}
+      />
     </ClusterForm>
   );
 }

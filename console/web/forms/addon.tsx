@@ -67,7 +67,9 @@ function EnableAddonForm({ entry }: { entry: CatalogEntry }): ReactNode {
           onChange={setVersion}
         />
         <ValuesInput
-          description={requiredValues.length > 0 ? `It needs ${requiredValues.join(', ')}.` : "YAML, over the catalog's defaults."}
+          description={
+            requiredValues.length > 0 ? `It needs ${requiredValues.join(', ')}.` : "YAML, over the catalog's defaults."
+          }
           value={values}
           error={proposing.isFaulty('values')}
           onChange={({ target }) => setValues(target.value)}
@@ -97,11 +99,21 @@ function EditForm({ cluster, addon, values }: AddonProps & { values: AddonValues
   const [edit, setEdit] = useState<{ from: string; text: string }>();
   const text = edit?.text ?? values.own;
   const isOutdated = !!edit && edit.from !== values.own;
-  const changed = { version: version === present ? undefined : textOf(version), values: text === values.own ? undefined : text };
+  const changed = {
+    version: version === present ? undefined : textOf(version),
+    values: text === values.own ? undefined : text,
+  };
   const isChanged = (changed.version ?? changed.values) !== undefined;
-  const proposing = useProposing(isChanged ? { action: 'enable-addon', namespace, name, addon, ...changed } : undefined);
+  const proposing = useProposing(
+    isChanged ? { action: 'enable-addon', namespace, name, addon, ...changed } : undefined,
+  );
   return (
-    <ClusterForm cluster={cluster} title={`Edit ${addon}`} proposing={proposing} hint="Change its version or its values.">
+    <ClusterForm
+      cluster={cluster}
+      title={`Edit ${addon}`}
+      proposing={proposing}
+      hint="Change its version or its values."
+    >
       {isOutdated && (
         <Notice tone="warn" title="Its values have changed in Git since you began">
           Yours would take their place.{' '}
@@ -134,7 +146,10 @@ function EditForm({ cluster, addon, values }: AddonProps & { values: AddonValues
 export function EditAddonForm({ cluster, addon }: AddonProps): ReactNode {
   const { namespace, name } = cluster;
   return (
-    <Loaded query={useApi('GET /api/clusters/:namespace/:name/addons/:addon/values', { namespace, name, addon })} what="its values">
+    <Loaded
+      query={useApi('GET /api/clusters/:namespace/:name/addons/:addon/values', { namespace, name, addon })}
+      what="its values"
+    >
       {(values) => <EditForm cluster={cluster} addon={addon} values={values} />}
     </Loaded>
   );

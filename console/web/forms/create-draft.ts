@@ -20,12 +20,15 @@ const blank = (given?: Pool): PoolDraft => ({ ...draftOf(), isAutoscaled: !!give
 
 /** Without a profile's pools, the one that every cluster starts with. */
 export const poolsOf = (given?: readonly Pool[]): NamedPoolDraft[] =>
-  given?.map((pool, id) => ({ id, name: pool.name, shape: blank(pool), given: pool })) ?? [{ id: 1, name: 'default', shape: blank() }];
+  given?.map((pool, id) => ({ id, name: pool.name, shape: blank(pool), given: pool })) ?? [
+    { id: 1, name: 'default', shape: blank() },
+  ];
 
 function poolsToSend({ profile, pools }: CreateDraft): CreateCluster['pools'] {
   const isEdited = ({ shape, given }: NamedPoolDraft): boolean => !!changedShape(blank(given), shape);
   const sent = pools.filter((pool) => !pool.given || isEdited(pool));
-  if (!profile && sent.length === 1 && sent.every((pool) => pool.name === 'default' && !isEdited(pool))) return undefined;
+  if (!profile && sent.length === 1 && sent.every((pool) => pool.name === 'default' && !isEdited(pool)))
+    return undefined;
   return sent.map(({ name, shape, given }) => {
     const { min, max, ...rest } = shapeOf(shape);
     // Bounds go together, so the profile's stands in for one that is left empty.
@@ -37,7 +40,8 @@ function poolsToSend({ profile, pools }: CreateDraft): CreateCluster['pools'] {
 export function changeOf(namespace: string, draft: CreateDraft): CreateCluster | undefined {
   const text = (field: TextField): string | undefined => textOf(draft[field] ?? '');
   const name = text('name');
-  const isUnfinished = ({ name, shape, given }: NamedPoolDraft): boolean => !textOf(name) || missingIn(shape, given).length > 0;
+  const isUnfinished = ({ name, shape, given }: NamedPoolDraft): boolean =>
+    !textOf(name) || missingIn(shape, given).length > 0;
   if (!name || labelsFault(draft.labels) || draft.pools.some(isUnfinished)) return undefined;
   return {
     action: 'create' as const,

@@ -63,7 +63,8 @@ function CreateForm({ namespaces, first }: { namespaces: readonly string[]; firs
   const [draft, setDraft] = useState<CreateDraft>({ pools: poolsOf() });
   const { data: options, error } = useApi('GET /api/namespaces/:namespace/options', { namespace });
   const { providers = [], profiles = [] } = options ?? {};
-  const defaultsOf = (profile?: string): ClusterDefaults | undefined => profiles.find(({ name }) => name === profile)?.defaults;
+  const defaultsOf = (profile?: string): ClusterDefaults | undefined =>
+    profiles.find(({ name }) => name === profile)?.defaults;
   const defaults = defaultsOf(draft.profile) ?? options?.defaults ?? { pools: [] };
   const provider = draft.provider || defaults.provider;
   const change = namespace ? changeOf(namespace, draft) : undefined;
@@ -112,7 +113,9 @@ function CreateForm({ namespaces, first }: { namespaces: readonly string[]; firs
           description="It gives whatever you leave empty."
           data={[{ value: '', label: 'None' }, ...profiles.map(({ name }) => name)]}
           value={draft.profile ?? ''}
-          onChange={({ target: { value } }) => setDraft({ ...draft, profile: value, pools: poolsOf(defaultsOf(value)?.pools) })}
+          onChange={({ target: { value } }) =>
+            setDraft({ ...draft, profile: value, pools: poolsOf(defaultsOf(value)?.pools) })
+          }
         />
       )}
       <NativeSelect
@@ -131,7 +134,9 @@ function CreateForm({ namespaces, first }: { namespaces: readonly string[]; firs
       <PoolList
         pools={draft.pools}
         defaults={draft.profile ? undefined : known?.pools[0]}
-        isFaulty={(pool, field) => proposing.isFaulty(`pools.${change?.pools?.findIndex(({ name }) => name === pool.trim())}.${field}`)}
+        isFaulty={(pool, field) =>
+          proposing.isFaulty(`pools.${change?.pools?.findIndex(({ name }) => name === pool.trim())}.${field}`)
+        }
         onChange={(pools) => setDraft({ ...draft, pools })}
       />
       <MoreSettings bind={bind} labelsError={labelsFault(draft.labels)} />

@@ -13,7 +13,10 @@ export type Explained = ChangeOf<
 function wordsFor(change: Explained): [title: string, meaning: string] {
   switch (change.action) {
     case 'pause':
-      return [`Pause ${change.name}`, 'Nothing changes or repairs its machines, control plane and addons. Its workloads run on, changes of access still take effect, and rollouts skip it.'];
+      return [
+        `Pause ${change.name}`,
+        'Nothing changes or repairs its machines, control plane and addons. Its workloads run on, changes of access still take effect, and rollouts skip it.',
+      ];
     case 'resume':
       return [`Resume ${change.name}`, 'Whatever was merged during the pause takes effect. The plan tells all of it.'];
     case 'remove-pool':
@@ -23,7 +26,10 @@ function wordsFor(change: Explained): [title: string, meaning: string] {
     case 'replace-machine':
       return [`Replace ${change.machine}`, 'It is drained, and another is made in its place. The data on it goes.'];
     case 'revert':
-      return [`Revert ${change.commit.slice(0, 7)}`, "This undoes that merge on today's base, in every cluster that it changed. What cannot come back, such as a Kubernetes version, stays as it is."];
+      return [
+        `Revert ${change.commit.slice(0, 7)}`,
+        "This undoes that merge on today's base, in every cluster that it changed. What cannot come back, such as a Kubernetes version, stays as it is.",
+      ];
     case 'disable-addon':
       return [`Disable ${change.addon}`, `Merging this uninstalls it from ${change.name}. Its data may go with it.`];
     case 'revoke':

@@ -54,5 +54,7 @@ export function changedShape(before: PoolDraft, after: PoolDraft): PoolShape | u
 /** The fields that no default can stand in for, since the pool is to be counted in another way than `usual` is. */
 export function missingIn(draft: PoolDraft, usual?: Pool): PoolField[] {
   if (draft.isAutoscaled === !!usual?.autoscaling) return [];
-  return (draft.isAutoscaled ? (['min', 'max'] as const) : (['replicas'] as const)).filter((field) => !textOf(draft[field]));
+  return (draft.isAutoscaled ? (['min', 'max'] as const) : (['replicas'] as const)).filter(
+    (field) => !textOf(draft[field]),
+  );
 }

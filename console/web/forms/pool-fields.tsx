@@ -17,7 +17,12 @@ export function PoolFields({ draft, defaults, isFaulty, onChange }: PoolFieldsPr
   const missing = missingIn(draft, defaults);
   const inputsAt = (wanted: Place): ReactNode =>
     POOL_FIELDS.filter(({ place }) => place === wanted).map(({ field, label, isCount }) => {
-      const props = { label, value: draft[field], placeholder: placeholders[field], error: missing.includes(field) ? 'Give a number.' : isFaulty(field) };
+      const props = {
+        label,
+        value: draft[field],
+        placeholder: placeholders[field],
+        error: missing.includes(field) ? 'Give a number.' : isFaulty(field),
+      };
       const set = (typed: string): void => onChange({ [field]: typed });
       if (isCount) return <CountInput key={field} {...props} onChange={set} />;
       return <TextInput key={field} {...props} onChange={({ target }) => set(target.value)} />;

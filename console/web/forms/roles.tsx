@@ -33,7 +33,13 @@ interface HolderFieldsProps {
 function HolderFields({ holder: { kind, who, role }, isNamed, proposing, onChange }: HolderFieldsProps): ReactNode {
   return (
     <>
-      <NativeSelect label="Kind" data={['user', 'group']} value={kind} disabled={isNamed} onChange={({ target }) => onChange({ kind: target.value as Holder['kind'] })} />
+      <NativeSelect
+        label="Kind"
+        data={['user', 'group']}
+        value={kind}
+        disabled={isNamed}
+        onChange={({ target }) => onChange({ kind: target.value as Holder['kind'] })}
+      />
       <TextInput
         label={kind === 'user' ? 'Email' : 'Group'}
         description="As the identity provider spells it."
@@ -43,7 +49,12 @@ function HolderFields({ holder: { kind, who, role }, isNamed, proposing, onChang
         error={proposing.isFaulty('who')}
         onChange={({ target }) => onChange({ who: target.value.trimStart() })}
       />
-      <NativeSelect label="Role" data={ROLES} value={role} onChange={({ target }) => onChange({ role: target.value as Role })} />
+      <NativeSelect
+        label="Role"
+        data={ROLES}
+        value={role}
+        onChange={({ target }) => onChange({ role: target.value as Role })}
+      />
     </>
   );
 }
@@ -56,7 +67,9 @@ export function GrantForm({ cluster }: { cluster: ClusterDetail }): ReactNode {
   const named = useNamedHolder();
   const [holder, edit] = useSetState(named);
   // Changing the role of a grant must not make it last for ever.
-  const present = access.find((each) => each.source === 'grant' && each.name === named.who && each.role === named.role)?.expiresAt;
+  const present = access.find(
+    (each) => each.source === 'grant' && each.name === named.who && each.role === named.role,
+  )?.expiresAt;
   const kept = present && `Until ${new Date(present).toLocaleString()}`;
   const [{ choice, expiresAt }, setEnd] = useState({ choice: kept ?? FOR_GOOD, expiresAt: present });
   const who = holder.who.trim();
@@ -69,12 +82,21 @@ export function GrantForm({ cluster }: { cluster: ClusterDetail }): ReactNode {
   return (
     <ClusterForm cluster={cluster} title={`Grant access to ${name}`} proposing={proposing} hint="Say who gets it.">
       <HolderFields holder={holder} isNamed={!!named.who} proposing={proposing} onChange={edit} />
-      <NativeSelect label="It lasts" data={[...(kept ? [kept] : []), FOR_GOOD, ...Object.keys(HOURS)]} value={choice} onChange={({ target }) => choose(target.value)} />
+      <NativeSelect
+        label="It lasts"
+        data={[...(kept ? [kept] : []), FOR_GOOD, ...Object.keys(HOURS)]}
+        value={choice}
+        onChange={({ target }) => choose(target.value)}
+      />
     </ClusterForm>
   );
 }
 
-const MEMBER_TITLES = { 'add-member': 'Add a member', 'change-member': 'Change a role', 'remove-member': 'Remove a member' };
+const MEMBER_TITLES = {
+  'add-member': 'Add a member',
+  'change-member': 'Change a role',
+  'remove-member': 'Remove a member',
+};
 
 export function MemberForm({ team, action }: { team: string; action: keyof typeof MEMBER_TITLES }): ReactNode {
   const [holder, edit] = useSetState(useNamedHolder());
@@ -84,7 +106,13 @@ export function MemberForm({ team, action }: { team: string; action: keyof typeo
   const proposing = useProposing(member.who ? change : undefined);
   return (
     <>
-      <PageHeader title={MEMBER_TITLES[action]} trail={[['Teams', '/teams'], [team, `/teams/${team}`]]} />
+      <PageHeader
+        title={MEMBER_TITLES[action]}
+        trail={[
+          ['Teams', '/teams'],
+          [team, `/teams/${team}`],
+        ]}
+      />
       <ChangeForm proposing={proposing} hint="Say who joins.">
         {action === 'remove-member' ? (
           <p className="prose">{member.who} loses their role in the team and its clusters. Their grants stay.</p>

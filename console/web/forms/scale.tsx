@@ -21,10 +21,18 @@ export function ScaleForm({ cluster }: { cluster: ClusterDetail }): ReactNode {
   const edit = (more: Partial<PoolDraft>): void =>
     setEdits(new Map(edits).set(pool?.name ?? '', { ...edits.get(pool?.name ?? ''), ...more }));
   return (
-    <ClusterForm cluster={cluster} title={`Scale ${name}`} proposing={proposing} hint="Change the number or the size of its workers.">
+    <ClusterForm
+      cluster={cluster}
+      title={`Scale ${name}`}
+      proposing={proposing}
+      hint="Change the number or the size of its workers."
+    >
       <NativeSelect
         label="Pool"
-        description={others.length > 0 && `What you typed for ${others.map((each) => each.name).join(', ')} is kept, but is not in this proposal.`}
+        description={
+          others.length > 0 &&
+          `What you typed for ${others.map((each) => each.name).join(', ')} is kept, but is not in this proposal.`
+        }
         data={pools.map((each) => each.name)}
         value={pool?.name}
         onChange={({ target }) => choose(target.value)}

@@ -3,5 +3,12 @@ import type { ReactNode } from 'react';
 
 /** Offers the known versions, and takes any other. */
 export function VersionInput(props: AutocompleteProps): ReactNode {
-  return <Autocomplete withScrollArea={false} filter={({ options }) => options} comboboxProps={{ shadow: 'md' }} {...props} />;
+  return (
+    <Autocomplete
+      withScrollArea={false}
+      filter={({ options }) => options}
+      comboboxProps={{ shadow: 'md' }}
+      {...props}
+    />
+  );
 }

@@ -57,7 +57,11 @@ function Health({ isConnected, version, repository, areas, providers, diagnostic
       <OutOfReachNotice />
       {failed.length > 0 && (
         <Notice tone="bad" title="The platform is not healthy">
-          Failed: {someOf(failed.map(({ subject }) => subject), 5)}
+          Failed:{' '}
+          {someOf(
+            failed.map(({ subject }) => subject),
+            5,
+          )}
         </Notice>
       )}
       {isConnected && areas.every(({ state }) => state === 'ok') && <Notice tone="good" title="Every check passes" />}

@@ -119,7 +119,12 @@ function Proposal({ proposal, acting }: ProposalProps): ReactNode {
             'Asked by': author,
             Clusters: links.length > 0 ? <Few items={links} most={5} /> : undefined,
             Branch: <code>{branch}</code>,
-            Base: standing === 'redundant' ? 'It holds all of this already.' : !proposal.isBehind ? 'Up to date' : `It has moved on.${effects ? ' The plan is that of merging now.' : ''}`,
+            Base:
+              standing === 'redundant'
+                ? 'It holds all of this already.'
+                : !proposal.isBehind
+                  ? 'Up to date'
+                  : `It has moved on.${effects ? ' The plan is that of merging now.' : ''}`,
             'Merge it with': url || can.merge ? undefined : <code>butlerctl pr merge {id}</code>,
           }}
         />

@@ -40,7 +40,11 @@ const COLUMNS: Column<ProposalSummary>[] = [
     sortBy: ({ title }) => title,
   },
   { title: 'Machines', cell: (proposal) => <MachineTotals {...proposal} /> },
-  { title: 'State', cell: ({ standing }) => <StatePill {...STANDINGS[standing]} />, sortBy: ({ standing }) => standing },
+  {
+    title: 'State',
+    cell: ({ standing }) => <StatePill {...STANDINGS[standing]} />,
+    sortBy: ({ standing }) => standing,
+  },
   { title: 'Asked by', cell: ({ author }) => author, sortBy: ({ author }) => author },
 ];
 

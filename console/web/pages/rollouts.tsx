@@ -28,15 +28,32 @@ const STATES: Record<RolloutView['state'], readonly [Tone, string]> = {
 const sizeOf = (waves: readonly RolloutWave[]): number =>
   waves.reduce((sum, { clusters, others }) => sum + clusters.length + others, 0);
 
-function WaveCard({ wave, rollout: { waves, next, healthUnknown } }: { wave: RolloutWave; rollout: RolloutView }): ReactNode {
+function WaveCard({
+  wave,
+  rollout: { waves, next, healthUnknown },
+}: {
+  wave: RolloutWave;
+  rollout: RolloutView;
+}): ReactNode {
   const { number, isCanary, isMerged, window, clusters, others } = wave;
   const isNext = wave === waves.find((each) => !each.isMerged);
   const state = isMerged ? 'Merged' : !isNext ? 'Later' : next ? 'Proposed' : 'Next';
   const tiles = clusters.map((cluster) => {
-    const health = cluster.hasFailed ? (['bad', 'failed'] as const) : cluster.reason ? (['busy', 'not healthy yet'] as const) : (['good', 'healthy'] as const);
+    const health = cluster.hasFailed
+      ? (['bad', 'failed'] as const)
+      : cluster.reason
+        ? (['busy', 'not healthy yet'] as const)
+        : (['good', 'healthy'] as const);
     const [tone, words] = !isMerged ? ['idle', 'not moved'] : healthUnknown ? ['idle', 'health unknown'] : health;
     return (
-      <Link key={keyOf(cluster)} className="pill" data-tone={tone} href={clusterPath(cluster)} title={words} aria-label={`${keyOf(cluster)}: ${words}`}>
+      <Link
+        key={keyOf(cluster)}
+        className="pill"
+        data-tone={tone}
+        href={clusterPath(cluster)}
+        title={words}
+        aria-label={`${keyOf(cluster)}: ${words}`}
+      >
         <span className="dot" />
         {keyOf(cluster)}
       </Link>
@@ -48,7 +65,11 @@ function WaveCard({ wave, rollout: { waves, next, healthUnknown } }: { wave: Rol
         <h4>
           Wave {number} {isCanary && <span className="faint">canary</span>}
         </h4>
-        {isNext && next?.id ? <Link href={proposalPath(next.id)}>{state}</Link> : <span className="faint">{state}</span>}
+        {isNext && next?.id ? (
+          <Link href={proposalPath(next.id)}>{state}</Link>
+        ) : (
+          <span className="faint">{state}</span>
+        )}
       </div>
       <Group gap={4}>
         <Few items={tiles} most={12} />
@@ -65,7 +86,15 @@ function stagesOf(waves: readonly RolloutWave[]): RolloutWave[][] {
   return starts.map((start, index) => waves.slice(start, starts[index + 1]));
 }
 
-function Reasons({ title, tone, clusters }: { title: string; tone: Tone; clusters: readonly NotedCluster[] }): ReactNode {
+function Reasons({
+  title,
+  tone,
+  clusters,
+}: {
+  title: string;
+  tone: Tone;
+  clusters: readonly NotedCluster[];
+}): ReactNode {
   const items = clusters.map((cluster) => (
     <p key={keyOf(cluster)}>
       <Link href={clusterPath(cluster)}>{keyOf(cluster)}</Link>: <WithCode text={cluster.reason} />
@@ -104,12 +133,16 @@ function Rollout({ rollout }: { rollout: RolloutView }): ReactNode {
         </p>
         {holdProposal && (
           <p>
-            <Link href={proposalPath(holdProposal)}>An open proposal</Link> holds it. Merge that to make it last, or close
-            it to go on.
+            <Link href={proposalPath(holdProposal)}>An open proposal</Link> holds it. Merge that to make it last, or
+            close it to go on.
           </p>
         )}
         {healthUnknown && <Sentence text={healthUnknown} faint />}
-        <Reasons title="Not healthy" tone={state === 'halted' ? 'bad' : 'busy'} clusters={merged.flatMap(({ clusters }) => clusters.filter(({ reason }) => reason))} />
+        <Reasons
+          title="Not healthy"
+          tone={state === 'halted' ? 'bad' : 'busy'}
+          clusters={merged.flatMap(({ clusters }) => clusters.filter(({ reason }) => reason))}
+        />
         <Reasons title="Cannot move" tone="warn" clusters={blocked} />
         {stagesOf(waves).map((stage) => (
           <div className="stage" key={stage[0]?.number}>

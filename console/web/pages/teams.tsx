@@ -18,8 +18,15 @@ import { NotFoundPage } from './not-found.js';
 
 export const MEMBER_COLUMNS: Column<Member>[] = [
   { title: 'Who', cell: ({ name }) => <div className="address">{name}</div>, sortBy: ({ name }) => name },
-  { title: 'Role', cell: ({ role, isDisabled }) => (isDisabled ? <Pill tone="warn">Disabled</Pill> : <Pill>{capitalized(role)}</Pill>), sortBy: ({ role }) => role },
-  { title: 'Kind', cell: ({ kind, identityProvider }) => capitalized(kind) + (identityProvider ? ` of ${identityProvider}` : '') },
+  {
+    title: 'Role',
+    cell: ({ role, isDisabled }) => (isDisabled ? <Pill tone="warn">Disabled</Pill> : <Pill>{capitalized(role)}</Pill>),
+    sortBy: ({ role }) => role,
+  },
+  {
+    title: 'Kind',
+    cell: ({ kind, identityProvider }) => capitalized(kind) + (identityProvider ? ` of ${identityProvider}` : ''),
+  },
 ];
 
 function QuotaPill({ quota: { status } }: Team): ReactNode {

@@ -33,5 +33,7 @@ export function consequences(plan: Plan): string {
     addons.some((action) => action === 'upgrade' || action === 'reconfigure') && 'changes running addons',
   ].filter((effect) => effect !== false);
   if (effects.length > 0) return `Merging it ${new Intl.ListFormat('en-GB').format(effects)}.`;
-  return rating === 'safe' ? 'Merging it touches no machine.' : 'It touches no machine, but read its changes before merging it.';
+  return rating === 'safe'
+    ? 'Merging it touches no machine.'
+    : 'It touches no machine, but read its changes before merging it.';
 }

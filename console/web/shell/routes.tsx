@@ -40,12 +40,24 @@ function ClusterRoutes({ namespace, name }: ClusterName): ReactNode {
         <Route path={`${CLUSTER}/revoke`}>{() => explained({ action: 'revoke', ...about, kind, who })}</Route>
         <Route path={`${CLUSTER}/pause`}>{() => explained({ action: 'pause', ...about })}</Route>
         <Route path={`${CLUSTER}/resume`}>{() => explained({ action: 'resume', ...about })}</Route>
-        <Route path={`${CLUSTER}/pools/:pool/remove`}>{({ pool }) => explained({ action: 'remove-pool', ...about, pool })}</Route>
-        <Route path={`${CLUSTER}/pools/:pool/restart`}>{({ pool }) => explained({ action: 'restart', ...about, pool })}</Route>
-        <Route path={`${CLUSTER}/machines/:machine/replace`}>{({ machine }) => explained({ action: 'replace-machine', ...about, machine })}</Route>
-        <Route path={`${CLUSTER}/history/:commit/revert`}>{({ commit }) => explained({ action: 'revert', ...about, commit })}</Route>
-        <Route path={`${CLUSTER}/addons/:addon/disable`}>{({ addon }) => explained({ action: 'disable-addon', ...about, addon })}</Route>
-        <Route path={`${CLUSTER}/addons/:addon/edit`}>{({ addon }) => <EditAddonForm cluster={cluster} addon={addon} />}</Route>
+        <Route path={`${CLUSTER}/pools/:pool/remove`}>
+          {({ pool }) => explained({ action: 'remove-pool', ...about, pool })}
+        </Route>
+        <Route path={`${CLUSTER}/pools/:pool/restart`}>
+          {({ pool }) => explained({ action: 'restart', ...about, pool })}
+        </Route>
+        <Route path={`${CLUSTER}/machines/:machine/replace`}>
+          {({ machine }) => explained({ action: 'replace-machine', ...about, machine })}
+        </Route>
+        <Route path={`${CLUSTER}/history/:commit/revert`}>
+          {({ commit }) => explained({ action: 'revert', ...about, commit })}
+        </Route>
+        <Route path={`${CLUSTER}/addons/:addon/disable`}>
+          {({ addon }) => explained({ action: 'disable-addon', ...about, addon })}
+        </Route>
+        <Route path={`${CLUSTER}/addons/:addon/edit`}>
+          {({ addon }) => <EditAddonForm cluster={cluster} addon={addon} />}
+        </Route>
         <Route path={`${CLUSTER}/:tab?`}>{({ tab }) => <ClusterPage cluster={cluster} tab={tab} />}</Route>
         <Route component={NotFoundPage} />
       </Switch>
@@ -68,14 +80,18 @@ export function Routes(): ReactNode {
       <Route path="/proposals/*">{({ '*': id }) => <ProposalPage key={id} id={id} />}</Route>
       <Route path="/rollouts" component={RolloutsPage} />
       {(['pause', 'resume', 'abort'] as const).map((verb) => (
-        <Route key={verb} path={`/rollouts/:namespace/:name/${verb}`}>{({ namespace, name }) => <SteerForm namespace={namespace} name={name} verb={verb} />}</Route>
+        <Route key={verb} path={`/rollouts/:namespace/:name/${verb}`}>
+          {({ namespace, name }) => <SteerForm namespace={namespace} name={name} verb={verb} />}
+        </Route>
       ))}
       <Route path="/addons" component={CatalogPage} />
       <Route path="/addons/:name">{({ name }) => <EnableAddonPage name={name} />}</Route>
       <Route path="/teams" component={TeamsPage} />
       <Route path="/teams/:name">{({ name }) => <TeamPage name={name} />}</Route>
       {(['add-member', 'change-member', 'remove-member'] as const).map((action) => (
-        <Route key={action} path={`/teams/:name/${action}`}>{({ name }) => <MemberForm team={name} action={action} />}</Route>
+        <Route key={action} path={`/teams/:name/${action}`}>
+          {({ name }) => <MemberForm team={name} action={action} />}
+        </Route>
       ))}
       <Route path="/platform" component={PlatformPage} />
       <Route component={NotFoundPage} />

@@ -36,7 +36,9 @@ export function KubeconfigMenu({ cluster: { namespace, name, kubeconfigs } }: { 
       </Menu.Target>
       <Menu.Dropdown>
         {kubeconfigs.length === 0 && (
-          <Menu.Label>None is available. The cluster must be up, and a console password does not sign you in to it.</Menu.Label>
+          <Menu.Label>
+            None is available. The cluster must be up, and a console password does not sign you in to it.
+          </Menu.Label>
         )}
         {kubeconfigs.map((kind) => (
           <Menu.Item key={kind} onClick={() => download.mutate(kind)}>

@@ -56,7 +56,9 @@ function factsOf(cluster: ClusterDetail): Record<string, ReactNode> {
   const labels = Object.entries(cluster.labels).map(([key, value]) => `${key}=${value}`);
   return {
     Kubernetes: runningVersion === version ? version : `${runningVersion} → ${version}`,
-    'End of life': life?.endOfLife && (life.status === 'end-of-life' ? <Pill tone="warn">Since {life.endOfLife}</Pill> : life.endOfLife),
+    'End of life':
+      life?.endOfLife &&
+      (life.status === 'end-of-life' ? <Pill tone="warn">Since {life.endOfLife}</Pill> : life.endOfLife),
     Profile: profile && `${profile.name}${profile.isBehind ? ', at an earlier revision' : ''}`,
     Workers: cluster.state === 'Deleted' && !cluster.workersDesired ? undefined : workersOf(cluster),
     'Control plane':
@@ -106,7 +108,8 @@ function Pools({ cluster }: { cluster: ClusterDetail }): ReactNode {
 
 export function OverviewTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
   const { state, phase, attention, can } = cluster;
-  const isSettled = (phase === 'Running' && !attention && !cluster.isBehind) || phase === 'Unknown' || phase === 'Deleted';
+  const isSettled =
+    (phase === 'Running' && !attention && !cluster.isBehind) || phase === 'Unknown' || phase === 'Deleted';
   return (
     <>
       {can.inspect && (state === 'Active' || state === 'Deleted') && !isSettled && <DiagnosisPanel cluster={cluster} />}

@@ -4,7 +4,15 @@ import { count } from '../../../../lib/text.js';
 import type { ClusterDetail } from '../../../api.js';
 import { clusterPath, proposalPath, withSearch } from '../../data/paths.js';
 import { OutOfReachNotice } from '../../ui/connection.js';
-import { CircleArrowUpIcon, GitPullRequestIcon, LockIcon, PauseIcon, PlayIcon, ScalingIcon, TrashIcon } from '../../ui/icons.js';
+import {
+  CircleArrowUpIcon,
+  GitPullRequestIcon,
+  LockIcon,
+  PauseIcon,
+  PlayIcon,
+  ScalingIcon,
+  TrashIcon,
+} from '../../ui/icons.js';
 import { PageHeader, type Trail } from '../../ui/layout.js';
 import { LinkButton } from '../../ui/link-button.js';
 import { PhasePill, PHASES } from '../../ui/phase.js';
@@ -96,7 +104,10 @@ export function ClusterPage({ cluster, tab = '' }: { cluster: ClusterDetail; tab
             <LinkButton href={clusterPath(cluster, 'upgrade')} icon={CircleArrowUpIcon}>
               Upgrade
             </LinkButton>
-            <LinkButton href={clusterPath(cluster, isPaused ? 'resume' : 'pause')} icon={isPaused ? PlayIcon : PauseIcon}>
+            <LinkButton
+              href={clusterPath(cluster, isPaused ? 'resume' : 'pause')}
+              icon={isPaused ? PlayIcon : PauseIcon}
+            >
               {isPaused ? 'Resume' : 'Pause'}
             </LinkButton>
             <LinkButton href={clusterPath(cluster, 'delete')} icon={TrashIcon} c="var(--mantine-color-error)">

@@ -12,7 +12,10 @@ const STATUSES: Record<VersionRow['status'], { readonly tone?: Tone; readonly la
 };
 
 const COLUMNS: Column<VersionRow>[] = [
-  { title: 'Part', cell: ({ part, name }) => ({ kubernetes: 'Kubernetes', image: `Image of ${name}`, addon: name })[part] },
+  {
+    title: 'Part',
+    cell: ({ part, name }) => ({ kubernetes: 'Kubernetes', image: `Image of ${name}`, addon: name })[part],
+  },
   { title: 'Status', cell: ({ status }) => <StatePill {...STATUSES[status]} /> },
   { title: 'Version', cell: ({ version }) => version || undefined },
   { title: 'Latest', cell: ({ latest }) => latest },

@@ -80,7 +80,17 @@ export function QuotaChart({ quotas }: { quotas: readonly Quota[] }): ReactNode 
       );
       return <QuotaMeter key={`${team} ${amount.label}`} amount={amount} label={label} />;
     });
-  return <Bars title="Quota use" bars={bars} empty={quotas.length === 1 ? `Team ${quotas[0]?.team} has no limit.` : `None of the ${quotas.length} teams has a limit.`} />;
+  return (
+    <Bars
+      title="Quota use"
+      bars={bars}
+      empty={
+        quotas.length === 1
+          ? `Team ${quotas[0]?.team} has no limit.`
+          : `None of the ${quotas.length} teams has a limit.`
+      }
+    />
+  );
 }
 
 export function AddressChart({ pools }: { pools: readonly AddressPool[] }): ReactNode {
