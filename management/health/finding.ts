@@ -34,4 +34,3 @@ export function areaOf({ area, noun }: { area: string; noun: string }, findings:
     findings,
   };
 }
-

@@ -1,37 +1,32 @@
 // Real: Chromium, the built console and status controller, the API server, and Gitea as forge and issuer.
 // The test plays Flux, and writes the status of Cluster API's objects and the releases.
-import { mkdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { ConsoleClient } from '../support/console/client.js';
 import { hashPassword } from '../../gitops/secrets/password.js';
-import {
-  clusterOf,
-  consoleFleet,
-  emailOf,
-  foundIn,
-  gitEnvironment,
-  newSigningKey,
-  person,
-} from '../support/console/fleet.js';
+import { clusterOf, emailOf, person } from '../support/console/fleet.js';
 import { type ConsoleLab, secretOf, startConsoleLab } from '../support/console/lab.js';
 import {
   button,
   expectText,
   field,
+  goTo,
   link,
+  openLocalConsole,
   openPage,
   phaseOf,
   planOf,
+  rowOf,
   signInWithGitea,
   statusOf,
+  visitAs,
 } from '../support/console/pages.js';
 import { consoleServerCases } from '../support/console/server-cases.js';
-import { fleetOf, PROJECT, resource, synth } from '../support/fleet.js';
+import { fleetOf, resource, synth } from '../support/fleet.js';
 import { type Browser, startBrowser } from '../support/lab/browser.js';
 import { describeLab, eventually, output } from '../support/lab/index.js';
 import { Sandbox } from '../support/lab/sandbox.js';
@@ -45,8 +40,6 @@ const CLUSTER_API = ['clusters', 'machinedeployments', 'machinesets', 'machines'
 
 let browser: Browser;
 const faults: string[] = [];
-const rowOf = (page: Page, name: string) => page.getByRole('row').filter({ has: link(page, name) });
-const goTo = (page: Page, section: string) => link(page.getByRole('navigation', { name: 'Main' }), section).click();
 
 function inTheCluster() {
   let lab: ConsoleLab;
@@ -55,14 +48,9 @@ function inTheCluster() {
   const pulls = async () => (await lab.gitea.api('GET', '/repos/alice/fleet/pulls?state=all')).body;
   const cart = { action: 'create', namespace: 'payments', name: 'cart-2' };
 
-  /** They take turns at one window, and sign in with Gitea outside it, since each window and page costs seconds. */
-  async function visitorSignedInAs(name: string, path: string) {
-    visitor ??= await openPage(browser, lab.url, faults);
-    const cookies = [...(await lab.signIn(name)).cookies.values()].map((cookie) => /^(.+?)=(.*)$/.exec(cookie)!);
-    await visitor.context().addCookies(cookies.map(([, name, value]) => ({ name, value, url: lab.url })));
-    await visitor.goto(path);
-    return visitor;
-  }
+  /** They take turns at one window, since each costs seconds. */
+  const visitorSignedInAs = async (name: string, path: string) =>
+    visitAs((visitor ??= await openPage(browser, lab.url, faults)), lab, name, path);
   async function makeHealthy(kinds: object[]) {
     for (const type of kinds)
       for (const object of (await lab.kube.list<any>(type as any, { namespace: 'payments' })).items)
@@ -132,6 +120,9 @@ function inTheCluster() {
     await lab.gitea.createUser('gus');
     const gus = await visitorSignedInAs('gus', '/clusters/search/index');
     await expectText(gus.getByRole('navigation', { name: 'Cluster' }), /^Overview$/);
+    await goTo(gus, 'Fleet');
+    await gus.getByRole('region', { name: 'Phases' }).waitFor();
+    expect(await gus.getByRole('region', { name: /^(Quota|Address) use$/ }).count()).toBe(0);
   });
 
   it("shows another team's admin nothing of it, and the server refuses him", async () => {
@@ -194,7 +185,10 @@ function inTheCluster() {
     };
     await link(olga, 'cart').click();
     await expectText(await tab('Addons'), /cilium\s*Ready/);
-    await expectText(await tab('Access'), /vic@lab\.example\s*User\s*Viewer/);
+    await expectText(
+      await tab('Access'),
+      /vic@lab\.example\s*Viewer\s*User.*alice@lab\.example\s*Admin\s*User\s*Platform admin/,
+    );
     await expectText(await tab('History'), 'Create cluster payments/cart');
 
     await expectText(await tab('Machines'), 'No machines');
@@ -269,21 +263,8 @@ function atTheKeyboard() {
 
   beforeAll(async () => {
     sandbox = new Sandbox('local-console');
-    await git('init', '--quiet', '--bare');
-    const files = {
-      ...consoleFleet(newSigningKey().publicKey),
-      'fleet/platform/odd.yaml': resource('Team', 'odd', { displayName: MARKUP }),
-    };
-    mkdirSync(sandbox.path('fleet'));
-    await foundIn(sandbox.path('fleet'), files, { remote: sandbox.path('remote.git') });
-    const args = [join(PROJECT, 'dist/bin/butleradm.js'), 'console'];
-    const command = sandbox.spawn(process.execPath, args, { cwd: sandbox.path('fleet'), env: gitEnvironment('alice') });
-    const address = await eventually(() => new URL(/http:\S+#token=\S+/.exec(command.logs())![0]), sandbox);
-    page = await openPage(browser, address.origin, faults, {
-      viewport: { width: 390, height: 800 },
-      colorScheme: 'dark',
-    });
-    await page.goto(address.href);
+    const files = { 'fleet/platform/odd.yaml': resource('Team', 'odd', { displayName: MARKUP }) };
+    ({ page } = await openLocalConsole(sandbox, browser, files, faults));
   });
   afterEach(async () => {
     const overflow = await page.evaluate('document.documentElement.scrollWidth - innerWidth');
@@ -295,7 +276,7 @@ function atTheKeyboard() {
     await page.getByText('No management cluster is within reach').waitFor();
     expect(page.url()).not.toContain('token');
     expect(await page.locator('html').getAttribute('data-mantine-color-scheme')).toBe('dark');
-    await expectText(page.getByRole('region', { name: 'Kubernetes versions' }), 'v1.34.3 2 clusters');
+    await expectText(page.getByRole('region', { name: 'Kubernetes versions' }), /v1\.34\.3.*2 clusters/);
     await expectText(page.getByRole('region', { name: 'Quota use' }), 'payments clusters 1 of 10');
     await expectText(page.getByRole('region', { name: 'Address use' }), /lab 16 of \d+/);
     await goTo(page, 'Teams');
@@ -335,7 +316,6 @@ function atTheKeyboard() {
     await rowOf(page, 'index').waitFor({ state: 'detached' });
     await link(page, 'shop').press('Enter');
     await link(page, 'Upgrade').press('Enter');
-    await field(page, 'Kubernetes version').fill('v1.35.0');
     await expectText(
       planOf(page),
       /disruptive.*3 machines replaced\s*because spec\.controlPlane\.version v1\.34\.3 becomes v1\.35\.0/,

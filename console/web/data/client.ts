@@ -78,6 +78,8 @@ const POLL_MILLISECONDS = 10_000;
 export function useApi<R extends Route & `GET ${string}`>(route: R, params?: Params): UseQueryResult<Reply<R>> {
   return useQuery({
     refetchInterval: ({ state }) => POLLED.includes(route) && !isRefusal(state.error) && POLL_MILLISECONDS,
+    // On coming back, the plan of an earlier base must not be shown, even for a moment.
+    gcTime: route.startsWith('GET /api/proposals') ? 0 : 300_000,
     queryKey: params ? [route, params] : [route],
     queryFn: () => request(route, { params }),
     // An empty parameter is one that is yet to be chosen.

@@ -75,7 +75,7 @@ export async function startConsoleLab({ files = {}, apiServer = {}, pollSeconds 
   const installed = {
     ...Object.fromEntries(Object.entries(intent).filter(([path]) => path.startsWith('fleet/platform/'))),
     'butler.yaml': { ...DEFAULT_SETTINGS, name: FLEET },
-    'fleet/platform/installation.yaml': installation(ONLY_PROGRAMS),
+    'fleet/platform/installation.yaml': files['fleet/platform/installation.yaml'] ?? installation(ONLY_PROGRAMS),
   };
   const { objects, all } = synth(installed);
   const kubeconfig = await renderedAccount(api, CONSOLE.name, installed);
@@ -104,6 +104,17 @@ export async function startConsoleLab({ files = {}, apiServer = {}, pollSeconds 
   }
   await startReplica(port);
   const sessions = new Map<string, ConsoleClient>();
+
+  /** Plays the engine: applies a merged folder's objects of these kinds, and gives them. */
+  async function syncFolder(folder: string, kinds: string[]) {
+    const { base } = await workspace.connect();
+    const rendered = await base.read(await base.list(folder));
+    const objects: any[] = [...rendered.values()].flatMap((bytes) => loadAll(bytes.toString()));
+    const applied: any[] = [];
+    for (const object of objects.filter(({ kind }) => kinds.includes(kind)))
+      applied.push(await kube.apply(object, { fieldManager: 'lab', force: true }));
+    return applied;
+  }
 
   return {
     url,
@@ -147,14 +158,9 @@ export async function startConsoleLab({ files = {}, apiServer = {}, pollSeconds 
       return mergePullRequest(connection, await findPullRequest(connection, id));
     },
 
-    /** Plays the engine for one merged cluster: applies its rendered objects of these kinds. */
-    async sync(namespace: string, name: string, kinds = ['TenantCluster', 'Role', 'RoleBinding']) {
-      const { base } = await workspace.connect();
-      const rendered = await base.read(await base.list(`rendered/clusters/${namespace}/${name}`));
-      const objects: any[] = [...rendered.values()].flatMap((bytes) => loadAll(bytes.toString()));
-      for (const object of objects.filter(({ kind }) => kinds.includes(kind)))
-        await kube.apply(object, { fieldManager: 'lab', force: true });
-    },
+    syncFolder,
+    sync: (namespace: string, name: string, kinds = ['TenantCluster', 'Role', 'RoleBinding']) =>
+      syncFolder(`rendered/clusters/${namespace}/${name}`, kinds),
 
     /** Plays the status controller. */
     async report(namespace: string, name: string, status: object) {

@@ -1,7 +1,13 @@
 // A person at the console's pages.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import type { BrowserContextOptions, Locator, Page } from 'playwright-core';
 import type { Browser } from '../lab/browser.js';
 import type { ConsoleLab } from './lab.js';
+import { type FleetFiles, PROJECT } from '../fleet.js';
+import { eventually, output } from '../lab/index.js';
+import type { Sandbox } from '../lab/sandbox.js';
+import { consoleFleet, foundIn, gitEnvironment, newSigningKey } from './fleet.js';
 
 /** Waits until it holds the text. */
 export const expectText = (locator: Locator, text: string | RegExp) =>
@@ -12,6 +18,9 @@ export const field = (page: Page, label: string) =>
 export const button = (within: Page | Locator, name: string) => within.getByRole('button', { name, exact: true });
 export const link = (within: Page | Locator, name: string) => within.getByRole('link', { name, exact: true });
 export const planOf = (page: Page) => page.getByRole('region', { name: 'Plan', exact: true });
+export const rowOf = (page: Page, name: string) => page.getByRole('row').filter({ has: link(page, name) });
+export const goTo = (page: Page, section: string) =>
+  link(page.getByRole('navigation', { name: 'Main' }), section).click();
 export const phaseOf = (page: Page) => page.getByRole('status', { name: 'Phase' });
 
 /** `faults` gathers uncaught errors, what the CSP blocks, and what the console loads from elsewhere. */
@@ -52,3 +61,28 @@ export const statusOf = (page: Page, path: string, body?: object) =>
     },
     [path, body && JSON.stringify(body)] as const,
   );
+
+/** Signs in with Gitea outside the window, which saves its pages. */
+export async function visitAs(page: Page, lab: ConsoleLab, name: string, path: string) {
+  const cookies = [...(await lab.signIn(name)).cookies.values()].map((cookie) => /^(.+?)=(.*)$/.exec(cookie)!);
+  await page.context().addCookies(cookies.map(([, name, value]) => ({ name, value, url: lab.url })));
+  await page.goto(path);
+  return page;
+}
+
+/** `butleradm console` in Alice's checkout of `remote.git`, on a dark phone. */
+export async function openLocalConsole(sandbox: Sandbox, browser: Browser, files: FleetFiles, faults: string[]) {
+  const [cwd, remote] = [sandbox.path('fleet'), sandbox.path('remote.git')];
+  await output('git', ['init', '--quiet', '--bare', remote]);
+  mkdirSync(cwd);
+  const workspace = await foundIn(cwd, { ...consoleFleet(newSigningKey().publicKey), ...files }, { remote });
+  const args = [join(PROJECT, 'dist/bin/butleradm.js'), 'console'];
+  const command = sandbox.spawn(process.execPath, args, { cwd, env: gitEnvironment('alice') });
+  const address = await eventually(() => new URL(/http:\S+#token=\S+/.exec(command.logs())![0]), sandbox);
+  const page = await openPage(browser, address.origin, faults, {
+    viewport: { width: 390, height: 800 },
+    colorScheme: 'dark',
+  });
+  await page.goto(address.href);
+  return { page, workspace };
+}

@@ -60,6 +60,9 @@ export function consoleServerCases(started: () => ConsoleLab) {
     });
     const [vic, shop] = [await lab.signIn('vic'), '/api/clusters/payments/shop'];
     await soon(async () => expect((await vic.ok(shop)).kubeconfigs).toEqual(['user']));
+    const pat = new ConsoleClient(lab.url);
+    await pat.ok('/api/session/password', { email: emailOf('pat'), password: 'correct horse battery' });
+    expect((await pat.ok(shop)).kubeconfigs).toEqual(['admin']);
     expect((await vic.call(`${shop}/kubeconfig`, { kind: 'admin' })).status).toBe(403);
     const { text } = await vic.ok(`${shop}/kubeconfig`, { kind: 'user' });
     expect(text).toMatch(/192\.0\.2\.9[^]*command: butlerctl/);
@@ -72,20 +75,6 @@ export function consoleServerCases(started: () => ConsoleLab) {
     expect(certificate.verify(new X509Certificate(authority).publicKey)).toBe(true);
     expect(certificate.subject).toBe('O=butler:admin\nO=kubeadm:cluster-admins\nCN=oidc:olga@lab.example');
     expect(Date.parse(certificate.validTo) - Date.now()).toBeLessThanOrEqual(3_600_000);
-  });
-
-  it("reads the platform's health with only its rendered rights", async () => {
-    const alice = await lab.signIn('alice');
-    const pod = { metadata: { labels: { a: 'b' } }, spec: { containers: [{ name: 'main', image: 'none' }] } };
-    const spec = { selector: { matchLabels: { a: 'b' } }, template: pod };
-    const metadata = { name: 'butler-controller', namespace: 'butler-system' };
-    await lab.kube.create({ apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec } as any);
-    const { groups } = await alice.ok('/api/platform');
-    expect(groups).toMatchObject([
-      { title: 'Console', checks: [{ status: 'OK' }, { status: 'OK' }, { status: 'OK' }] },
-      { title: 'Missing', checks: [{ name: 'Sync engine', status: 'Failed' }] },
-      { title: 'Controllers', checks: [{ name: 'butler-controller', status: 'Failed', message: '0 of 1 ready' }] },
-    ]);
   });
 
   it('serves a session on a second replica, and ends it there when it is ended on the first', async () => {

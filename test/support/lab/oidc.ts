@@ -1,13 +1,6 @@
 // The lab's OpenID Connect issuer: Gitea behind TLS, since kube-apiserver trusts only an https issuer.
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { request } from 'node:http';
-import { createServer } from 'node:https';
-import { issueLoopbackCertificate } from './certificates.js';
 import { startGitea } from './gitea.js';
-import { freePort } from './ports.js';
-import { Sandbox } from './sandbox.js';
-import { keepConnections } from '../servers.js';
+import { startTlsFront } from './tls-front.js';
 
 export type Issuer = Awaited<ReturnType<typeof startIssuer>>;
 
@@ -24,26 +17,15 @@ const hiddenFields = (html: string) =>
 
 /** With one public client, which may redirect to any loopback port. `address` is for the test hosts' network. */
 export async function startIssuer(address = '127.0.0.1') {
-  const sandbox = new Sandbox('issuer');
-  const [ca, port] = await Promise.all([issueLoopbackCertificate(sandbox, { address }), freePort()]);
-  const url = `https://${address}:${port}`;
+  const { url, ca, caFile, stop } = await startTlsFront(address, () => gitea.url);
   const gitea = await startGitea({ publicUrl: url });
-  const [key, cert] = ['tls.key', 'tls.crt'].map((name) => readFileSync(sandbox.path(name)));
-  const front = createServer({ key, cert, ...keepConnections }, (incoming, outgoing) => {
-    const headers = { ...incoming.headers, 'x-forwarded-proto': 'https' };
-    const forwarded = request(gitea.url + incoming.url, { method: incoming.method, headers }, (reply) => {
-      reply.pipe(outgoing.writeHead(reply.statusCode ?? 502, reply.headers));
-    });
-    incoming.pipe(forwarded.on('error', () => outgoing.destroy()));
-  });
-  await once(front.listen(port, address).unref(), 'listening');
   const client = { name: 'butlerctl', redirect_uris: ['http://127.0.0.1/callback'], confidential_client: false };
   const { body } = await gitea.api('POST', '/user/applications/oauth2', client);
 
   return {
     url,
     ca,
-    caFile: sandbox.path('ca.crt'),
+    caFile,
     clientID: body.client_id as string,
     gitea,
 
@@ -71,8 +53,7 @@ export async function startIssuer(address = '127.0.0.1') {
     },
 
     async stop() {
-      front.close().closeAllConnections();
-      await Promise.all([gitea.stop(), sandbox.close()]);
+      await Promise.all([gitea.stop(), stop()]);
     },
   };
 }

@@ -41,6 +41,7 @@ export function spawnDaemon(program: string, args: string[], options: SpawnOptio
 
   return {
     logs,
+    signal: (name: NodeJS.Signals) => child.kill(name),
     /** Waits until `check` passes, and gives up at once if the process ends. */
     async ready(check: () => Promise<unknown>) {
       await eventually(() => (running ? check() : undefined), { timeout: 180_000, logs });

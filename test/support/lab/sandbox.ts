@@ -40,6 +40,12 @@ export class Sandbox {
   /** The last lines that each process printed. */
   readonly logs = (lines?: number) => this.#daemons.map((daemon) => daemon.logs(lines)).join('\n');
 
+  /** Its processes keep their connections and answer nothing, until the function that this gives is called. */
+  readonly freeze = () => {
+    for (const daemon of this.#daemons) daemon.signal('SIGSTOP');
+    return () => this.#daemons.forEach((daemon) => daemon.signal('SIGCONT'));
+  };
+
   readonly close = async () => {
     open.delete(this);
     await Promise.all(this.#daemons.map((daemon) => daemon.stop()));
@@ -51,7 +57,7 @@ export class Sandbox {
 export async function startInSandbox<T extends object>(name: string, start: (sandbox: Sandbox) => Promise<T>) {
   const sandbox = new Sandbox(name);
   try {
-    return { ...(await start(sandbox)), logs: sandbox.logs, stop: sandbox.close };
+    return { ...(await start(sandbox)), logs: sandbox.logs, freeze: sandbox.freeze, stop: sandbox.close };
   } catch (error) {
     await sandbox.close();
     throw error;

@@ -82,7 +82,7 @@ describe('teams', () => {
 
   it('see their own clusters, quota and addresses, and a platform admin sees all', async () => {
     expect(await people.vic.ok('/api/fleet')).toMatchObject({
-      clusters: [{ name: 'shop', phase: 'Unknown', workers: 3, proposals: 1 }, { name: 'till' }],
+      clusters: [{ name: 'shop', phase: 'Unknown', workers: { min: 3, max: 3 }, proposals: 1 }, { name: 'till' }],
       quotas: [
         { team: 'payments', amounts: expect.arrayContaining([expect.objectContaining({ used: 6, limit: 30 })]) },
       ],
@@ -113,7 +113,7 @@ describe('teams', () => {
     });
     expect(await people.gus.ok(shop)).toMatchObject({ access: [], addons: [], openProposals: [] });
     expect((await people.vic.ok(shop)).access).toContainEqual(
-      expect.objectContaining({ through: 'grant', role: 'admin' }),
+      expect.objectContaining({ source: 'grant', role: 'admin' }),
     );
   });
 
@@ -180,8 +180,9 @@ describe('teams', () => {
     const [[founding], [inFull]] = await Promise.all(
       [people.vic, people.alice].map((each) => each.ok(`${shop}/history`)),
     );
-    expect(founding).toEqual({ commit: inFull.commit, date: inFull.date, subject: 'A change beyond your team' });
-    expect(inFull.author).toBe(emailOf('alice'));
+    expect(founding).toMatchObject({ commit: inFull.commit, title: 'A change beyond your team', canRevert: false });
+    expect(JSON.stringify(founding)).not.toContain('alice');
+    expect(inFull.askedBy).toBe(emailOf('alice'));
   });
 });
 
@@ -191,7 +192,7 @@ describe('signing in', () => {
     const page = await client.signInWith(provider, server.issuer.approving(claims), next);
     return [page?.slice(server.url.length), (await client.ok('/api/session')).user?.roles];
   };
-  const refused = ['/?signInError=refused', undefined];
+  const refused = ['/teams?signInError=refused', undefined];
 
   it("gives the roles of the token's groups, and leads to no other site", async () => {
     const claims = { email: emailOf('new'), groups: ['others', 'payments-devs'] };
@@ -249,7 +250,7 @@ describe('signing in', () => {
     const answer = server.issuer.approving({ email: emailOf('alice') })(begun.headers.get('location')!);
     expect(await new ConsoleClient(server.url).signInWith('sso', () => answer)).toContain('signInError=expired');
     for (const wrong of [{ nonce: 'other' }, { aud: 'other' }])
-      expect(await outcomeOf({ email: emailOf('alice'), ...wrong })).toEqual(['/?signInError=issuer', undefined]);
+      expect(await outcomeOf({ email: emailOf('alice'), ...wrong })).toEqual(['/teams?signInError=issuer', undefined]);
   });
 
   it('takes a password, answers a wrong one as an unknown address, and allows five tries', async () => {
@@ -340,11 +341,14 @@ describe('every route', () => {
     'GET /api/fleet': '401 200 200 200 200 200',
     'GET /api/catalog': '401 200 200 200 200 200',
     'GET /api/teams': '401 200 200 200 200 200',
+    'GET /api/rollouts': '401 200 200 200 200 200',
     'GET /api/platform': '401 403 403 403 403 200',
     'GET /api/stream': '401 404 - - - -',
     [`GET ${CLUSTER}`]: '401 404 200 200 200 200',
     [`GET ${CLUSTER}/activity`]: '401 404 403 200 200 200',
     [`GET ${CLUSTER}/history`]: '401 404 403 200 200 200',
+    [`GET ${CLUSTER}/diagnosis`]: '401 404 403 502 502 502',
+    [`GET ${CLUSTER}/addons/:addon/values`]: '401 404 403 200 200 200',
     [`POST ${CLUSTER}/kubeconfig`]: ['401 404 403 403 409 409', { kind: 'admin' }],
     'GET /api/namespaces/:namespace/options': '401 404 404 403 200 200',
     'POST /api/plans': ['401 404 404 403 200 200', faultyChange],
@@ -372,7 +376,7 @@ describe('every route', () => {
 
   it.each(Object.entries(table))('%s answers each role as the table says', async (route, row) => {
     const [[method, path], [expected, payload]] = [route.split(' '), [row].flat() as [string, object?]];
-    const values = { ...SHOP, id: encodeURIComponent(PROPOSAL), provider: 'sso' };
+    const values = { ...SHOP, id: encodeURIComponent(PROPOSAL), provider: 'sso', addon: 'cilium' };
     const url = `${path.replace(/:(\w+)/g, (_, name) => values[name])}?cluster=payments/shop`;
     const statuses: unknown[] = [];
     for (const [index, wanted] of expected.split(' ').entries()) {
@@ -410,5 +414,5 @@ it("spells out what would reorder the text around a proposal's title or a commit
     return people.alice.ok(page);
   }
   expect(await pushTo('butler/prod/odd', '/api/proposals')).toContainEqual(expect.objectContaining({ title: shown }));
-  expect((await pushTo('main', '/api/clusters/payments/shop/history'))[0].subject).toBe(shown);
+  expect((await pushTo('main', '/api/clusters/payments/shop/history'))[0].title).toBe(shown);
 });
