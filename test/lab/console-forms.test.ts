@@ -119,7 +119,7 @@ describeLab(
       await propose('touches no machine');
       await land(scaleCluster({ ...IDLE, replicas: 2 }));
       await goTo(page, 'Proposals');
-      await expectText(page.getByRole('row'), /Disruptive.*2 replaced\s*Behind/);
+      await expectText(page.getByRole('row'), /Disruptive.*Behind\s*2 replaced/);
       await page.getByRole('link', { name: /Resize search\/idle/ }).click();
       await button(page, 'Merge').click();
       await expectText(page.getByRole('dialog'), 'replaces 2 machines');

@@ -7,6 +7,7 @@ import { countMachines, expectSettled, machinesOf, uidsOf } from '../support/sta
 import { BROKEN_BUILD, MENDED_BUILD, type Stack } from '../support/stack/stack.js';
 import { minutes } from '../support/stack/user.js';
 import { server } from '../support/stack/workload.js';
+import { consoleSteps } from './console.js';
 
 type ExpectAsPlanned = (cluster: string, expected: object, line: string, ...more: string[]) => Promise<any>;
 
@@ -15,16 +16,18 @@ const NEWEST = VERSIONS.at(-1)!;
 export function incidentSteps(stack: Stack, expectAsPlanned: ExpectAsPlanned) {
   const sick = () => stack.user.clusters.get('sick')!;
 
+  const atConsole = consoleSteps(stack);
+
   async function merge(line: string, ...more: string[]) {
     const plan = await stack.user.land(line, ...more);
     await stack.user.sync();
     return plan;
   }
 
-  /** The diagnosis, the status, `cluster get` and `--wait` must all say it. */
+  /** The diagnosis, the status, `cluster get`, `--wait` and the console must all say it. */
   async function expectStuck(link: string, reason: string, words: RegExp, limit = 4) {
     const { user } = stack;
-    return eventually(
+    const found = await eventually(
       async () => {
         const { status, stdout } = await user.attempt('butlerctl cluster diagnose sick -o json');
         const { cause } = JSON.parse(stdout);
@@ -39,7 +42,11 @@ export function incidentSteps(stack: Stack, expectAsPlanned: ExpectAsPlanned) {
       },
       { ...minutes(limit), interval: 15_000 },
     );
+    await atConsole.expectStuck(words);
+    return found;
   }
+
+  atConsole.install();
 
   it('finds that a control plane has no load-balancer address', async () => {
     const { user } = stack;
@@ -122,6 +129,8 @@ export function incidentSteps(stack: Stack, expectAsPlanned: ExpectAsPlanned) {
     await expectAsPlanned('sick', { replaced: 2 }, 'butlerctl cluster restart sick --pool default');
     await expectSettled(sick(), [NEWEST, NEWEST]);
   });
+
+  atConsole.scale();
 
   const enable = (values: object) =>
     merge('butlerctl addon enable sick metrics-server --values', stack.user.file('values.yaml', values));

@@ -33,19 +33,21 @@ interface HolderFieldsProps {
 function HolderFields({ holder: { kind, who, role }, isNamed, proposing, onChange }: HolderFieldsProps): ReactNode {
   return (
     <>
-      <NativeSelect
-        label="Kind"
-        data={['user', 'group']}
-        value={kind}
-        disabled={isNamed}
-        onChange={({ target }) => onChange({ kind: target.value as Holder['kind'] })}
-      />
+      {!isNamed && (
+        <NativeSelect
+          label="Kind"
+          data={['user', 'group']}
+          value={kind}
+
+          onChange={({ target }) => onChange({ kind: target.value as Holder['kind'] })}
+        />
+      )}
       <TextInput
         label={kind === 'user' ? 'Email' : 'Group'}
         description="As the identity provider spells it."
         autoComplete="off"
         value={who}
-        disabled={isNamed}
+        readOnly={isNamed}
         error={proposing.isFaulty('who')}
         onChange={({ target }) => onChange({ who: target.value.trimStart() })}
       />

@@ -16,8 +16,7 @@ import { RATINGS } from '../../../gitops/plan/plan.js';
 /** One without a plan comes first, since nothing says that it is safe. */
 const rank = ({ rating }: ProposalSummary): number => (rating ? RATINGS.indexOf(rating) + 1 : 0);
 
-const STANDINGS: Record<Standing, { readonly tone?: Tone; readonly label: string }> = {
-  current: { label: 'Up to date' },
+const STANDINGS: Record<Exclude<Standing, 'current'>, { readonly tone?: Tone; readonly label: string }> = {
   behind: { tone: 'busy', label: 'Behind' },
   redundant: { label: 'Already in the base' },
   conflicting: { tone: 'bad', label: 'Conflicting' },
@@ -32,19 +31,15 @@ const COLUMNS: Column<ProposalSummary>[] = [
   },
   {
     title: 'Proposal',
-    cell: ({ id, title, url }) => (
+    cell: ({ id, title, url, standing }) => (
       <div className="prose">
-        <Link href={proposalPath(id)}>{title}</Link> {url && <span className="faint">#{id}</span>}
+        <Link href={proposalPath(id)}>{title}</Link> {url && <span className="faint">#{id}</span>}{' '}
+        {standing !== 'current' && <StatePill {...STANDINGS[standing]} />}
       </div>
     ),
     sortBy: ({ title }) => title,
   },
   { title: 'Machines', cell: (proposal) => <MachineTotals {...proposal} /> },
-  {
-    title: 'State',
-    cell: ({ standing }) => <StatePill {...STANDINGS[standing]} />,
-    sortBy: ({ standing }) => standing,
-  },
   { title: 'Asked by', cell: ({ author }) => author, sortBy: ({ author }) => author },
 ];
 

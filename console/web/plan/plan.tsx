@@ -82,7 +82,7 @@ export function PlanView({ plan, isRefused }: PlanProps): ReactNode {
   return (
     <section className="plan" aria-label="Plan">
       {plan.changes.length + (plan.profiles?.length ?? 0) === 0 ? (
-        <Notice tone="idle" title="No changes">
+        <Notice tone="idle" title="Nothing that runs changes">
           Nothing that the engine applies would differ.
         </Notice>
       ) : (

@@ -34,7 +34,7 @@ export function Review({ diagnostics, plan, diff }: Pick<ChangeResult, 'diagnost
     <>
       <Diagnostics diagnostics={diagnostics} />
       {plan && <PlanView plan={plan} isRefused={diagnostics.some(isError)} />}
-      {diff && <Diff diff={diff} isOpen={!plan} />}
+      {diff && <Diff diff={diff} isOpen={!plan?.changes.length} />}
     </>
   );
 }

@@ -46,7 +46,7 @@ async function startStack() {
   const repository = await gitea.createRepository('alice', 'fleet', { isPrivate: true });
   const user = new User({ GITEA_TOKEN: token, NODE_EXTRA_CA_CERTS: network.caFile });
   return {
-    ...{ internet, harvester, user, token, remote: repository.pushUrl },
+    ...{ internet, harvester, gitea, user, token, remote: repository.pushUrl },
     async newManagementCluster(name: string) {
       user.connect(await startManagementCluster(network, name));
     },
