@@ -48,8 +48,9 @@ export const change = z.discriminatedUnion('action', [
   z.strictObject({
     action: z.literal('enable-addon'),
     ...{ ...about, addon: text, version: words },
-    /** YAML, in place of the cluster's own. */
+    /** YAML. */
     values: z.string().optional(),
+    resetsValues: z.boolean().optional(),
   }),
   z.strictObject({ action: z.literal('disable-addon'), ...about, addon: text }),
   z.strictObject({ action: z.literal('grant'), ...about, ...who, role, expiresAt: words }),

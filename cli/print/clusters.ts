@@ -3,7 +3,7 @@ import type { InventoryEntry } from '../../gitops/inventory.js';
 import { addonData } from '../../gitops/listings.js';
 import { describeBehind } from '../../gitops/plan/behind.js';
 import { originsOf } from '../../gitops/profile-use.js';
-import type { ClusterState } from '../../kube/live/cluster-state.js';
+import { ABSENT_PHASES, type ClusterState } from '../../kube/live/cluster-state.js';
 import type { Condition } from '../../kube/objects.js';
 import { count } from '../../lib/text.js';
 import { formatRange } from '../../lib/units.js';
@@ -40,9 +40,7 @@ export function phaseOf({ phase, isCurrent, isReady, reason, stuck }: ClusterSta
 
 function phaseOfRow({ state, live }: ClusterRow): string | undefined {
   if (live.state === 'Present') return phaseOf(live);
-  return state === 'Proposed'
-    ? undefined
-    : { Absent: 'NotSynced', Forbidden: 'NoAccess', OutOfReach: 'Unknown' }[live.state];
+  return state === 'Proposed' ? undefined : ABSENT_PHASES[live.state];
 }
 
 export const readyWorkers = (live: ClusterState | undefined): string | undefined =>

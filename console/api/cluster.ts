@@ -66,8 +66,8 @@ export interface ClusterActivity {
   /** The lists are empty unless it is. */
   readonly isConnected: boolean;
   readonly machines: readonly Machine[];
-  /** Newest first, at most 100. */
-  readonly events: readonly ClusterEvent[];
+  /** Newest first, at most 100. Absent in a namespace that the team shares with others. */
+  readonly events?: readonly ClusterEvent[];
   /** By the names in `ClusterDetail.addons`. One that is not applied yet is missing. */
   readonly addons: readonly { readonly name: string; readonly isReady: boolean; readonly message?: string }[];
 }

@@ -5,11 +5,14 @@ import type { Quota } from './teams.js';
 
 /**
  * The status controller's phases. Then: only in a proposal; merged but not applied yet; applied but not yet seen by
- * the controller; left alone by Cluster API; a tombstone; and no management cluster to ask.
+ * the controller; left alone by Cluster API; a tombstone; no right to ask; and no management cluster to ask.
  */
-export type Phase = ClusterPhase | 'Proposed' | 'NotSynced' | 'NoStatus' | 'Paused' | 'Deleted' | 'Unknown';
+export type Phase =
+  ClusterPhase | 'Proposed' | 'NotSynced' | 'NoStatus' | 'Paused' | 'Deleted' | 'NoAccess' | 'Unknown';
 
 export interface ClusterRow extends ClusterName {
+  /** Its team, or else its namespace. */
+  readonly team: string;
   /** In Git. */
   readonly state: 'Proposed' | 'Active' | 'Deleted' | 'NotInGit';
   readonly phase: Phase;

@@ -64,7 +64,8 @@ export type Standing = 'current' | 'behind' | 'redundant' | 'conflicting' | 'ref
 
 /** With the plan of merging it now, where there is one. */
 export interface ProposalSummary extends ProposalName, Partial<PlanSummary> {
-  readonly standing: Standing;
+  /** `checking`: ask again shortly. */
+  readonly standing: Standing | 'checking';
 }
 
 export interface ProposalDetail extends ProposalName {

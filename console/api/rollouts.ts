@@ -23,6 +23,8 @@ export interface RolloutView {
   /** They should move, and cannot. */
   readonly blocked: readonly NotedCluster[];
   readonly healthUnknown?: string;
+  /** Why its waves cannot be worked out. */
+  readonly fault?: string;
   readonly soaksUntil?: string;
   /** The open proposal of its next wave, and whether the caller sees it. */
   readonly next?: { readonly id?: string };

@@ -2,7 +2,7 @@
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { isTombstone, workersOf } from '../../constructs/model/cluster.js';
-import { stateOf, type ClusterState } from '../../kube/live/cluster-state.js';
+import { ABSENT_PHASES, stateOf, type Absence, type ClusterState } from '../../kube/live/cluster-state.js';
 import { conditionOf, oneLine } from '../../kube/conditions.js';
 import { PAUSED, type LiveTenantCluster } from '../../kube/observed.js';
 import { qualifiedName } from '../../crds/kinds.js';
@@ -12,22 +12,24 @@ import type { ClusterRow, Phase } from '../api.js';
 import type { FleetStore } from './fleet-store.js';
 import type { LiveClusters } from './live-clusters.js';
 import type { OpenProposal } from './open-proposal.js';
-import type { Viewer } from './viewer.js';
+import { teamOf, type Viewer } from './viewer.js';
 
 interface Sides {
   readonly entry?: InventoryEntry;
   readonly live?: LiveTenantCluster;
-  readonly isLiveKnown: boolean;
+  /** What it means that `live` is absent. */
+  readonly absence: Absence;
+  readonly team: string;
 }
 
 /** Changes that come together are sent together. */
 const SETTLE_MS = 100;
 
-function phaseOf({ entry, isLiveKnown }: Sides, live: ClusterState | undefined): Phase {
+function phaseOf({ entry, absence }: Sides, live: ClusterState | undefined): Phase {
   if (live && conditionOf(live, 'Deleted')?.status === 'True') return 'Deleted';
   if (live) return live.reason === PAUSED ? PAUSED : ((live.phase as Phase | undefined) ?? 'NoStatus');
   if (entry?.state === 'Proposed' || entry?.state === 'Deleted') return entry.state;
-  return isLiveKnown ? 'NotSynced' : 'Unknown';
+  return ABSENT_PHASES[absence];
 }
 
 function attentionOf({ entry }: Sides, live: ClusterState | undefined, phase: Phase): string | undefined {
@@ -47,6 +49,7 @@ function rowOf(key: string, sides: Sides): ClusterRow {
   return {
     namespace,
     name,
+    team: sides.team,
     state: entry?.state ?? 'NotInGit',
     phase,
     version: spec.controlPlane?.version ?? '',
@@ -106,13 +109,20 @@ export class Board extends EventEmitter<{ change: [] }> {
   }
 
   private update(): void {
-    const { clusters } = this.store.state;
+    const { clusters, loaded } = this.store.state;
     const lives = new Map(this.live.all().map((each) => [qualifiedName(each.metadata), each]));
     const next: Board['known'] = new Map();
     for (const key of [...new Set([...clusters.keys(), ...lives.keys()])].sort()) {
       const [entry, live, old] = [clusters.get(key), lives.get(key), this.known.get(key)];
-      const sides = { entry, live, isLiveKnown: this.live.covers(key.split('/')[0] ?? '') };
-      const isSame = old && old.entry === entry && old.live === live && old.isLiveKnown === sides.isLiveKnown;
+      const [namespace = '', name] = key.split('/');
+      const sides = {
+        entry,
+        live,
+        absence: this.live.absenceIn(namespace),
+        team: teamOf(loaded.fleet, { namespace, name }),
+      };
+      const isSame =
+        old && old.entry === entry && old.live === live && old.absence === sides.absence && old.team === sides.team;
       const row = isSame ? old.row : rowOf(key, sides);
       next.set(key, { ...sides, row: old && isDeepStrictEqual(old.row, row) ? old.row : row });
     }

@@ -54,9 +54,15 @@ export function censored(message: string, viewer: Viewer): string {
     .replace(/[\d.-]+ of (?:deleted )?cluster ([\w-]+)\/[\w.-]*\w/g, (all, namespace: string) =>
       hidden.has(namespace) ? 'addresses that are in use' : all,
     )
-    .replace(/(?<![\w./-])(?:cluster |fleet\/teams\/)?([\w-]+)\/[\w./-]*\w/g, (all, namespace: string) =>
-      // `default` also starts the names of a hypervisor's images and networks.
-      hidden.has(namespace) && (namespace !== 'default' || all.startsWith('cluster ')) ? "another team's" : all,
+    .replace(
+      /(?<![\w./-])(?:cluster |fleet\/teams\/)?([\w-]+)\/([\w./-]*\w)/g,
+      (all, namespace: string, name: string) =>
+        // `default` also starts the names of a hypervisor's images and networks.
+        hidden.has(namespace) &&
+        !viewer.sees(viewer.teamOf({ namespace, name })) &&
+        (namespace !== 'default' || all.startsWith('cluster '))
+          ? "another team's"
+          : all,
     )
     .replace(/\b(?:team|namespace) ([\w-]+)/gi, (all, name: string) => (hidden.has(name) ? 'another team' : all));
 }
@@ -77,7 +83,9 @@ export const diagnosticsOf = (error: ButlerError, viewer: Viewer): Diagnostic[] 
     : [{ severity: 'error', message: censored(error.message, viewer), help: censored(error.help ?? '', viewer) }];
 
 export function visiblePlan(plan: Plan, viewer: Viewer): Plan {
-  const changes = plan.changes.filter(({ kind, name, namespace }) => viewer.sees(kind === 'Team' ? name : namespace));
+  const changes = plan.changes.filter(({ kind, name, namespace }) =>
+    viewer.sees(kind === 'Team' ? name : kind === 'TenantCluster' ? viewer.teamOf({ namespace, name }) : namespace),
+  );
   const quotas = plan.quotas?.filter(({ team }) => viewer.sees(team));
   const costs = plan.costs?.filter(({ team }) => viewer.sees(team));
   const profiles = plan.profiles?.filter(({ namespace }) => viewer.sees(namespace));

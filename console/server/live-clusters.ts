@@ -1,15 +1,17 @@
 // Every TenantCluster of the management cluster, from one watch that all pages share.
 import { EventEmitter } from 'node:events';
 import { failedWith, type KubeClient } from '../../kube/index.js';
-import { TENANT_CLUSTER } from '../../kube/live/cluster-state.js';
+import { TENANT_CLUSTER, type Absence } from '../../kube/live/cluster-state.js';
 import { Cache } from '../../controllers/runtime/cache.js';
 import type { Logger } from '../../controllers/runtime/log.js';
 import type { LiveTenantCluster } from '../../kube/observed.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import type { ReachClient } from '../../management/live/connect.js';
+import type { LiveList } from '../../gitops/operations/live-objects.js';
+import { liveListOf } from '../../management/maintenance/scheduled.js';
 import { ButlerError, messageOf } from '../../lib/errors.js';
 import { repeat } from '../../lib/node/retry.js';
 import type { ClusterName, LiveConnection } from '../api.js';
+import { Results } from './results.js';
 
 export interface LiveOptions {
   /** Fails unless the cluster is this fleet's. */
@@ -35,6 +37,7 @@ function slim({ apiVersion, kind, metadata, spec, status }: LiveTenantCluster): 
 export class LiveClusters extends EventEmitter<{ change: [] }> {
   connection: LiveConnection = { state: 'Connecting' };
   private reached?: KubeClient;
+  private readonly lists = new Results<Awaited<ReturnType<LiveList>>>(5);
   /** By namespace. There is none for one that may not be read. */
   private readonly caches = new Map<string, Cache<LiveTenantCluster> | undefined>();
 
@@ -47,18 +50,22 @@ export class LiveClusters extends EventEmitter<{ change: [] }> {
     return this.connection.state === 'Connected' ? this.reached : undefined;
   }
 
-  readonly reach: ReachClient = () =>
+  readonly reach = (): Promise<KubeClient> =>
     this.client
       ? Promise.resolve(this.client)
       : Promise.reject(new ButlerError('the management cluster is out of reach', 'try again once it is back'));
+
+  /** Whole lists, which everyone who asks within a few seconds shares. */
+  readonly list: LiveList = (kind, selector) =>
+    this.lists.of(`${kind.kind} ${selector}`, async () => liveListOf(await this.reach())(kind, selector));
 
   private cacheOf(namespace: string): Cache<LiveTenantCluster> | undefined {
     return this.client && (this.caches.get(EVERY_NAMESPACE) ?? this.caches.get(namespace));
   }
 
-  /** Whether a cluster that `get` does not find there is really absent. */
-  covers(namespace: string): boolean {
-    return !!this.cacheOf(namespace);
+  /** What it means that `get` does not find a cluster there. */
+  absenceIn(namespace: string): Absence {
+    return this.cacheOf(namespace) ? 'Absent' : this.client ? 'Forbidden' : 'OutOfReach';
   }
 
   get(cluster: ClusterName): LiveTenantCluster | undefined {

@@ -4,6 +4,7 @@ import type { Fleet } from '../../apps/fleet.js';
 import { resolveFleet } from '../../apps/resolve-fleet.js';
 import type { Kind } from '../../crds/kinds.js';
 import type { FleetStore } from './fleet-store.js';
+import { Results } from './results.js';
 import type { SessionData } from './sessions.js';
 
 const ACCESS_KINDS: readonly Kind[] = ['ButlerConfig', 'ClusterAccess', 'IdentityProvider', 'Team', 'User'];
@@ -12,27 +13,6 @@ const ACCESS_KINDS: readonly Kind[] = ['ButlerConfig', 'ClusterAccess', 'Identit
 function accessIn({ intent }: Fleet): Fleet {
   const resources = intent.resources.filter(({ kind }) => ACCESS_KINDS.includes(kind));
   return resolveFleet({ ...intent, resources, secrets: [], objects: [] }, () => undefined);
-}
-
-/** Keeps each result for as long as a session lasts. */
-class Results<T> {
-  private readonly all = new Map<string, { until: number; result: Promise<T> }>();
-
-  constructor(private readonly hours: number) {}
-
-  of(key: string, work: () => Promise<T>): Promise<T> {
-    const known = this.all.get(key);
-    if (known) return known.result;
-    const now = Date.now();
-    for (const [old, { until }] of this.all) {
-      if (until > now) break;
-      this.all.delete(old);
-    }
-    const result = work();
-    this.all.set(key, { until: now + this.hours * 3600_000, result });
-    result.catch(() => this.all.delete(key));
-    return result;
-  }
 }
 
 export class PastFleets {
@@ -44,9 +24,9 @@ export class PastFleets {
     private readonly store: FleetStore,
     sessionHours: number,
   ) {
-    this.fleets = new Results(sessionHours);
-    this.steps = new Results(sessionHours);
-    this.progress = new Results(sessionHours);
+    this.fleets = new Results(sessionHours * 3600);
+    this.steps = new Results(sessionHours * 3600);
+    this.progress = new Results(sessionHours * 3600);
     store.on('change', () => {
       const { base, baseline } = store.state;
       void this.fleets.of(base.commit, () => Promise.resolve(baseline.fleet).then(accessIn));

@@ -105,7 +105,7 @@ function tableFor(context: Context): Table {
     },
     'GET /api/proposals': {
       rule: 'signed-in',
-      answer: (request) => proposalSummaries(viewerOf(request), store.state),
+      answer: (request) => proposalSummaries(viewerOf(request), store),
     },
     'GET /api/proposals/:id': {
       rule: 'sees-proposal',

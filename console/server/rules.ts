@@ -28,6 +28,15 @@ export function requireOperator(viewer: Viewer, namespace: string): void {
   if (!viewer.operates(namespace)) throw tooJunior('propose changes');
 }
 
+/** Whose operators may propose this change. Only one to a cluster that is there goes by that cluster's owner. */
+export function teamFor(change: unknown, viewer: Viewer): string {
+  const isToCluster = !['create', 'steer-rollout'].includes(textAt(change, 'action'));
+  return viewer.teamOf({
+    namespace: textAt(change, 'namespace'),
+    name: isToCluster ? textAt(change, 'name') : undefined,
+  });
+}
+
 function requireCluster(viewer: Viewer, request: FastifyRequest, { board }: Context): ClusterName {
   const cluster = clusterIn(request);
   if (board.rowsFor(viewer).has(qualifiedName(cluster))) return cluster;
@@ -53,11 +62,11 @@ export const RULES = {
   /** A member of its team, or the holder of a grant. */
   'sees-cluster': requireCluster,
   'member-of-cluster': (viewer, request, context) => {
-    if (viewer.sees(requireCluster(viewer, request, context).namespace)) return;
+    if (viewer.sees(viewer.teamOf(requireCluster(viewer, request, context)))) return;
     throw new HttpError(403, "this is for members of the cluster's team");
   },
   'operates-namespace': (viewer, { params }) => requireOperator(viewer, textAt(params, 'namespace')),
-  'operates-change': (viewer, { body }) => requireOperator(viewer, textAt(body, 'namespace')),
+  'operates-change': (viewer, { body }) => requireOperator(viewer, teamFor(body, viewer)),
   'sees-proposal': proposalIn,
   'operates-proposal': async (viewer, request, context) => {
     if (!operatesProposal(viewer, await proposalIn(viewer, request, context))) throw tooJunior('change proposals');

@@ -93,7 +93,7 @@ class Stream {
 
   private sendActivity(cluster: ClusterName, viewer: Viewer): void {
     const { live, log } = this.context;
-    const isMember = viewer.sees(cluster.namespace);
+    const isMember = viewer.sees(viewer.teamOf(cluster));
     if (isMember && live.client && !this.isWatching) {
       this.isWatching = true;
       watchActivity(cluster, live.client, log, this.closed.signal, () => (this.isActive = true));

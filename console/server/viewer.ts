@@ -13,13 +13,21 @@ import type { ClusterName, Role } from '../api.js';
 import type { Profile } from '../../apps/profiles/revisions.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 
-const RENDERED_NAMESPACE = /^rendered\/(?:clusters|namespaces|secrets|copies)\/([^/]+)\//;
+const RENDERED_NAMESPACE =
+  /^rendered\/(?:clusters|namespaces|secrets|copies)\/([^/]+)\/(?:([^/]+)\/|cluster-([^/]+)\.yaml$)?/;
+
+/** An imported cluster may be a team's in a namespace that it shares with others. */
+export function teamOf({ resources, people }: Fleet, { namespace = '', name }: Partial<ClusterName>): string {
+  const cluster = name === undefined ? undefined : resources.get('TenantCluster', name, namespace);
+  return people.ownerOf(cluster ? ownerNameOf(cluster) : namespace);
+}
 
 /** Whose file this is. `undefined` for the platform's, and for one outside the fleet. */
-export const namespaceOfFile = (path: string, { defaultNamespace }: Fleet): string | undefined =>
-  teamOfFile(path) ??
-  RENDERED_NAMESPACE.exec(path)?.[1] ??
-  (path.startsWith('fleet/clusters/') ? defaultNamespace : undefined);
+export function namespaceOfFile(path: string, fleet: Fleet): string | undefined {
+  const [, namespace, folder, file] = RENDERED_NAMESPACE.exec(path) ?? [];
+  if (namespace) return teamOf(fleet, { namespace, name: folder ?? file });
+  return teamOfFile(path) ?? (path.startsWith('fleet/clusters/') ? fleet.defaultNamespace : undefined);
+}
 
 /** Whose a change is. */
 export interface Owners {
@@ -64,10 +72,6 @@ export class Viewer {
       login === undefined
         ? (verifiedEmail ?? email)
         : resources.all('User').find(({ spec }) => sameName(spec.forgeLogin, login))?.spec.email;
-    // In a namespace that their team shares with others, they see its imported clusters as a guest does.
-    for (const each of resources.all('TenantCluster'))
-      if (each.spec.imported && this.standing.roles.has(ownerNameOf(each)))
-        this.granted.add(qualifiedName(each.metadata));
     for (const { metadata, spec } of resources.all('ClusterAccess')) {
       if (spec.expiresAt && Date.parse(spec.expiresAt) <= Date.now()) continue;
       if (spec.group ? groups.includes(spec.group) : address && sameName(spec.user, address))
@@ -109,8 +113,12 @@ export class Viewer {
     return new Map(usable.map((profile) => [profile.metadata.name, profile]));
   }
 
+  teamOf(cluster: Partial<ClusterName>): string {
+    return teamOf(this.fleet, cluster);
+  }
+
   seesCluster(cluster: ClusterName): boolean {
-    return this.sees(cluster.namespace) || this.granted.has(qualifiedName(cluster));
+    return this.sees(this.teamOf(cluster)) || this.granted.has(qualifiedName(cluster));
   }
 
   seesFile(path: string): boolean {

@@ -86,7 +86,7 @@ export const collateralRule: Rule = function* (review) {
   const why = isUnasked ? 'whose own intent does not change' : `at once, which is more than ${FEW_CLUSTERS}`;
   const message = `this replaces or removes machines in ${count(changes.length, 'cluster')} ${why} (${names})`;
   const otherwise = isUnasked ? '' : 'make it in smaller waves with `butleradm rollout`; or ';
-  const help = `${otherwise}a platform admin can accept that with --replace-machines, or with the annotation \`${ACKNOWLEDGEMENT}: ${token}\` on ${bearer ? 'this resource' : 'a ButlerConfig'}`;
+  const help = `${otherwise}a platform admin can accept that (--replace-machines), which writes the annotation \`${ACKNOWLEDGEMENT}: ${token}\` on ${bearer ? 'this resource' : 'a ButlerConfig'}`;
   yield bearer
     ? review.after.diagnose(bearer, { path: ['metadata', 'name'], message, help })
     : fileDiagnostic(SETTINGS_FILE, message, help);

@@ -160,7 +160,7 @@ export const addPool =
     if (spec.machinePools.some(({ name }) => name === wanted.name)) {
       throw new ButlerError(
         `cluster ${qualifiedName(metadata)} already has a pool ${wanted.name}`,
-        'change it with `butlerctl cluster scale --pool`',
+        'choose another name, or scale that pool',
       );
     }
     const pool = resolvePool(context.fleet, target, wanted);

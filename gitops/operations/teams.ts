@@ -54,6 +54,8 @@ export interface Member {
   readonly name: string;
   /** Of a group. Without it, every entry of that name is meant. */
   readonly identityProvider?: string;
+  /** Without an `identityProvider`, only the entry that names none is meant. */
+  readonly isExact?: boolean;
 }
 
 type Entry = Omit<Member, 'team' | 'list'> & { readonly role?: TeamRole };
@@ -78,7 +80,8 @@ function positionsOf(team: Resource<'Team'>, member: Member): number[] {
   const matches = ({ name, identityProvider }: Entry): boolean =>
     member.list === 'users'
       ? sameName(name, member.name)
-      : name === member.name && (!member.identityProvider || identityProvider === member.identityProvider);
+      : name === member.name &&
+        (!(member.identityProvider ?? member.isExact) || identityProvider === member.identityProvider);
   return entriesOf(team, member)
     .flatMap((entry, index) => (matches(entry) ? [index] : []))
     .reverse();

@@ -1,4 +1,5 @@
 // Where a rollout stands, by Git and the management cluster.
+import { memoized } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import { toSeconds } from '../../lib/units.js';
 import type { LoadedFleet } from '../intent/load.js';
@@ -43,9 +44,12 @@ async function healthOrWhyNot(loaded: LoadedFleet, { goal }: Waves, { reach }: S
   }
 }
 
+/** Trying the change out on every cluster is slow, and the console asks again and again. */
+const knownWaves = memoized((rollout: Rollout, loaded: LoadedFleet) => wavesOf(loaded, rollout));
+
 export async function progressOf(loaded: LoadedFleet, rollout: Rollout, around: Surroundings): Promise<Progress> {
   const { paused, soak, progressDeadline = DEFAULT_DEADLINE } = rollout.spec;
-  const found = wavesOf(loaded, rollout);
+  const found = knownWaves(rollout, loaded);
   const merged = found.waves.filter(({ isMerged }) => isMerged);
   const answer = merged.length > 0 ? await healthOrWhyNot(loaded, found, around) : undefined;
   const [health, healthUnknown] = typeof answer === 'string' ? [undefined, answer] : [answer, undefined];

@@ -1,5 +1,6 @@
 // The pull requests of a rollout.
 import { isDeepStrictEqual } from 'node:util';
+import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import { count } from '../../lib/text.js';
 import { requireValid } from '../diagnostic.js';
 import type { LoadedFleet } from '../intent/load.js';
@@ -10,11 +11,17 @@ import { nameOf } from './waves.js';
 
 type Place = Rollout['metadata'];
 
+/** A team may give its rollout any name, and must not reach another's proposals by that. */
+const topicOf = (verb: string, { name, namespace = '' }: Place): string[] =>
+  namespace === SYSTEM_NAMESPACE ? [verb, name] : [`team-${verb}`, namespace, name];
+
 /** The same for every wave, so that a rollout never has two open. */
-export const waveTopic = ({ name }: Place): string[] => ['rollout', name];
+export const waveTopic = (place: Place): string[] => topicOf('rollout', place);
 
 /** Of a proposal to pause or abort it, which holds the rollout even before it is merged. */
-export const holdTopic = ({ name }: Place): string[] => ['hold', name];
+export const holdTopic = (place: Place): string[] => topicOf('hold', place);
+
+export const resumeTopic = (place: Place): string[] => topicOf('resume', place);
 
 function finish({ fleet, draft }: OperationContext, { rollout, goal, waves }: Progress): string {
   const moved = waves.flatMap(({ clusters }) => clusters);
@@ -63,5 +70,5 @@ export const steer =
     if (known && verb === 'abort') draft.remove(known);
     else if (known) draft.set(known, ['spec', 'paused'], verb === 'pause' || undefined);
     const title = `${{ pause: 'Pause', resume: 'Resume', abort: 'Abort' }[verb]} rollout ${place.name}`;
-    return { title, topic: verb === 'resume' ? ['resume', place.name] : holdTopic(place) };
+    return { title, topic: verb === 'resume' ? resumeTopic(place) : holdTopic(place) };
   };

@@ -27,7 +27,11 @@ export interface ClusterState {
   readonly conditions: readonly Condition[];
 }
 
-export type LiveState = ClusterState | { readonly state: 'Absent' | 'Forbidden' | 'OutOfReach' };
+/** The phase of a merged cluster that was not found, by why not. */
+export const ABSENT_PHASES = { Absent: 'NotSynced', Forbidden: 'NoAccess', OutOfReach: 'Unknown' } as const;
+export type Absence = keyof typeof ABSENT_PHASES;
+
+export type LiveState = ClusterState | { readonly state: Absence };
 
 export function stateOf({ metadata, spec, status = {} }: LiveTenantCluster, mergedSpec: object = spec): ClusterState {
   const [ready, stuck] = [conditionOf(status, 'Ready'), conditionOf(status, STUCK)];

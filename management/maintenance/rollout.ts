@@ -10,9 +10,10 @@ import type { Outcome } from '../../gitops/proposals/submit.js';
 import { withdraw } from '../../gitops/proposals/withdraw.js';
 import { progressOf, type Progress, type Surroundings } from '../../gitops/rollout/progress.js';
 import { pickRollout, recordIn, teamOf, type Rollout } from '../../gitops/rollout/record.js';
-import { holdTopic, nextWave, steer, waveTopic, type Verb } from '../../gitops/rollout/rollout.js';
+import { holdTopic, nextWave, resumeTopic, steer, waveTopic, type Verb } from '../../gitops/rollout/rollout.js';
 import type { Connection, Workspace } from '../../gitops/workspace.js';
 import { posix } from 'node:path';
+import { memoized } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { ScheduledRun } from './scheduled.js';
 
@@ -77,10 +78,12 @@ export async function proposeNextWave(
   return { outcome, progress, isRecorded: !!recordIn(outcome.change.before.fleet, progress.rollout.metadata) };
 }
 
+const unbegun = memoized((rollout: Rollout): Rollout => ({ ...rollout, spec: { ...rollout.spec, waves: [] } }));
+
 /** Those of the base, and then those whose first wave is only proposed. */
 export function rolloutsAmong(fleet: Fleet, proposed: readonly Resource[]): Rollout[] {
   const coming = proposed.flatMap((each) =>
-    each.kind === 'Rollout' && !recordIn(fleet, each.metadata) ? [{ ...each, spec: { ...each.spec, waves: [] } }] : [],
+    each.kind === 'Rollout' && !recordIn(fleet, each.metadata) ? [unbegun(each)] : [],
   );
   return [...new Map([...fleet.resources.all('Rollout'), ...coming].map((each) => [identityOf(each), each])).values()];
 }
@@ -120,7 +123,7 @@ export async function withdrawAgainst(
   place: Rollout['metadata'],
 ): Promise<PullRequest[]> {
   const closed: PullRequest[] = [];
-  for (const topic of verb === 'resume' ? [holdTopic(place)] : [waveTopic(place), ['resume', place.name]])
+  for (const topic of verb === 'resume' ? [holdTopic(place)] : [waveTopic(place), resumeTopic(place)])
     closed.push(...(await withdraw(workspace, topic)));
   return closed;
 }

@@ -13,6 +13,7 @@ import { relayRegistry } from '../support/stack/registry-relay.js';
 
 const PROGRAMS = [
   'apt-ftparchive',
+  'chromium',
   'crictl',
   'debootstrap',
   'dpkg-deb',

@@ -42,7 +42,7 @@ const nameIn = ({ kind, who }: { kind: string; who: string }, form: Form): strin
 
 function ofMember(wanted: ChangeOf<'add-member' | 'change-member' | 'remove-member'>, form: Form): Operation {
   const { namespace: team, kind, identityProvider } = wanted;
-  const member = { team, list: `${kind}s`, name: nameIn(wanted, form), identityProvider } as const;
+  const member = { team, list: `${kind}s`, name: nameIn(wanted, form), identityProvider, isExact: true } as const;
   if (wanted.action === 'remove-member') return removeMember(member);
   return (wanted.action === 'add-member' ? addMember : setMemberRole)(member, wanted.role);
 }
@@ -75,7 +75,8 @@ function build(wanted: Change, form: Form, { store, live }: Context): Operation 
     case 'enable-addon':
       return enableAddon(selector, wanted.addon, {
         version: wanted.version && form.read(f.chartVersion, [['version', '', wanted.version]]),
-        ...(wanted.values !== undefined && { values: valuesOf(wanted.values, form), resetsValues: true }),
+        values: valuesOf(wanted.values ?? '', form),
+        resetsValues: wanted.resetsValues,
       });
     case 'disable-addon':
       return disableAddon(selector, wanted.addon);

@@ -5,7 +5,7 @@ import { suggest } from '../../../lib/problem.js';
 import type { Change, CreateCluster } from '../../api.js';
 import { HttpError, notFound } from '../failure.js';
 import { ownersOfCommit } from '../owners.js';
-import { requireOperator } from '../rules.js';
+import { requireOperator, teamFor } from '../rules.js';
 import type { Viewer } from '../viewer.js';
 
 function requireOffered(what: string, wanted: string | undefined, offered: string[], namespace: string): void {
@@ -23,8 +23,9 @@ function requireOwnParts({ namespace, provider, profile }: CreateCluster, viewer
 export async function requireOwnNames(wanted: Change, viewer: Viewer, base: CommitTree): Promise<void> {
   const { namespace } = wanted;
   const { resources, clusters } = viewer.fleet;
-  requireOperator(viewer, namespace);
-  if ('who' in wanted && !viewer.administers(namespace))
+  const team = teamFor(wanted, viewer);
+  requireOperator(viewer, team);
+  if ('who' in wanted && !viewer.administers(team))
     throw new HttpError(403, 'your role does not let you give or take roles', "that is for the team's admins");
   if (!('name' in wanted)) {
     if (!resources.get('Team', namespace)) throw notFound('such team');

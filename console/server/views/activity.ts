@@ -35,7 +35,8 @@ export async function activityOf(cluster: ClusterName, viewer: Viewer, context: 
     isConnected: true,
     machines: machines.map(({ providerID, ...shown }) => shown),
     addons,
-    events: events.slice(-MOST_EVENTS).reverse(),
+    // Events are told apart only by their names, which is not enough among other people's clusters.
+    events: viewer.sees(cluster.namespace) ? events.slice(-MOST_EVENTS).reverse() : undefined,
   };
 }
 

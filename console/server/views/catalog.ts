@@ -6,7 +6,7 @@ import type { Viewer } from '../viewer.js';
 
 export function catalogFor(viewer: Viewer): CatalogEntry[] {
   const { catalog, clusters } = viewer.fleet;
-  const own = clusters.filter(({ cluster }) => viewer.sees(cluster.metadata.namespace) && !isTombstone(cluster));
+  const own = clusters.filter(({ cluster }) => viewer.sees(viewer.teamOf(cluster.metadata)) && !isTombstone(cluster));
   const installed = groupBy(
     own.flatMap(({ releases }) => releases),
     ({ name }) => name,

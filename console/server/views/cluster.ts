@@ -37,7 +37,7 @@ export function clusterDetail(name: ClusterName, caller: Caller, context: Contex
   const spec: TenantClusterSpec = entry?.cluster.spec ?? live?.spec ?? {};
   const { podCIDR, serviceCIDR, loadBalancerPool } = spec.networking ?? {};
   // The holder of a grant sees what the TenantCluster itself says, as they do with kubectl.
-  const isMember = viewer.sees(name.namespace);
+  const isMember = viewer.sees(row.team);
   const isLiving = row.state !== 'Deleted';
   const inside = isMember && isLiving ? entry : undefined;
   const proposals = context.board.proposalsFor(viewer).get(key) ?? [];
@@ -69,8 +69,8 @@ export function clusterDetail(name: ClusterName, caller: Caller, context: Contex
     openProposals: proposals.map(({ summary: { id, title } }) => ({ id, title })),
     upgrades: inside ? upgradesOf(inside, fleet) : [],
     can: {
-      propose: row.state === 'Active' && viewer.operates(name.namespace),
-      grant: row.state === 'Active' && viewer.administers(name.namespace),
+      propose: row.state === 'Active' && viewer.operates(row.team),
+      grant: row.state === 'Active' && viewer.administers(row.team),
       inspect: isMember,
     },
     kubeconfigs: kubeconfigKinds(name, caller, context),

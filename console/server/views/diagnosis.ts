@@ -18,7 +18,7 @@ export async function diagnosisOf(cluster: ClusterName, viewer: Viewer, context:
   const shown = (link: LinkState): LinkState => {
     const isOfSource = link.message?.startsWith(`${FLEET_SOURCE.kind} `) && !mayReadFailures(viewer, context);
     const message = isOfSource ? 'It cannot fetch the repository' : link.message && censored(link.message, viewer);
-    return { ...link, message };
+    return { ...link, message, event: link.event && censored(link.event, viewer) };
   };
   return { cluster: qualifiedName(cluster), links: links.map(shown), cause: cause && shown(cause) };
 }

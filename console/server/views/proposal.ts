@@ -1,78 +1,56 @@
-// Each open proposal as it would be if it were merged now.
-import { hasErrors } from '../../../gitops/diagnostic.js';
-import type { Review } from '../../../gitops/gate/review.js';
-import { authorBehind } from '../../../gitops/gate/signed-author.js';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isIntent } from '../../../gitops/merge/carry.js';
 import { recordOf } from '../../../gitops/proposals/effects.js';
-import { reviewEdit } from '../../../gitops/proposals/prepare.js';
-import { carryProposal, editsOnBase, ProposalConflict } from '../../../gitops/proposals/rebase.js';
-import { historyOf } from '../../../gitops/proposals/record.js';
 import { memoized } from '../../../lib/data.js';
-import { ButlerError } from '../../../lib/errors.js';
 import type { Plan, ProposalDetail, ProposalSummary, Standing } from '../../api.js';
 import { diagnosticsOf, summaryOf, visibleDiff, visiblePlan, visibleReview } from '../censor.js';
 import type { Context } from '../context.js';
-import type { FleetState } from '../fleet-store.js';
+import type { FleetState, FleetStore } from '../fleet-store.js';
 import { operatesProposal, type OpenProposal } from '../open-proposal.js';
+import { verdictOn } from '../verdict.js';
 import type { Viewer } from '../viewer.js';
 
-interface Verdict {
-  readonly standing: Standing;
-  /** The commit that it was made on. */
-  readonly start: string;
-  readonly review?: Review;
-  /** Why there is no review. */
-  readonly error?: ButlerError;
-}
-
-/** As a refresh would make it, by the gate's rules. Unlike the gate, this renders only the units that it touches. */
-async function verdictOn({ pullRequest }: OpenProposal, { base, loaded, proposals }: FleetState): Promise<Verdict> {
-  const { headCommit: commit, branch, author: name } = pullRequest;
-  const { forge, baseBranch } = loaded.fleet.intent.settings;
-  const head = base.at(commit);
-  let start = base.commit;
-  try {
-    ({ start } = await historyOf(base, { commit, branch }));
-    const { changes } = await carryProposal(head, start, base, baseBranch);
-    const author = await authorBehind(
-      forge === 'git' ? { email: name } : { login: name },
-      { commit, branch },
-      base,
-      loaded.fleet,
-    );
-    const proposed = proposals.flatMap(({ resources }) => resources);
-    const { edits, notes } = await editsOnBase(loaded, head, changes, () => Promise.resolve(proposed));
-    const reviewed = await reviewEdit(base, loaded, edits, { author });
-    const diagnostics = [...notes, ...reviewed.diagnostics];
-    const sound = start === base.commit ? 'current' : changes.size === 0 ? 'redundant' : 'behind';
-    return { start, standing: hasErrors(diagnostics) ? 'refused' : sound, review: { ...reviewed, diagnostics } };
-  } catch (error) {
-    if (!(error instanceof ButlerError)) throw error;
-    return { start, standing: error instanceof ProposalConflict ? 'conflicting' : 'refused', error };
-  }
-}
-
+/** A review would keep a whole fleet alive. */
 interface Outlook {
   readonly standing: Standing;
   readonly plan?: Plan;
+  readonly until: number;
 }
 
-/** For one base, by the proposal's commit. A review would keep a whole fleet alive. */
-const outlooks = memoized((_loaded: FleetState['loaded']) => new Map<string, Promise<Outlook>>());
+/** A refusal may be Git's passing fault, and a wave's window opens and closes. A signature ends too, but slowly. */
+const KEPT_MS = { briefly: 30_000, long: 3600_000 };
+const PATIENCE_MS = 2000;
 
-export async function proposalSummaries(viewer: Viewer, state: FleetState): Promise<ProposalSummary[]> {
-  const known = outlooks(state.loaded);
-  const summaries: ProposalSummary[] = [];
-  for (const proposal of state.proposals.filter((each) => viewer.seesAll(each))) {
-    const key = `${proposal.summary.id} ${proposal.pullRequest.headCommit}`;
-    const outlook =
-      known.get(key) ?? verdictOn(proposal, state).then(({ standing, review }) => ({ standing, plan: review?.plan }));
-    known.set(key, outlook);
-    // Anybody who can push writes proposals, and none may keep the others from being listed.
-    const { standing, plan } = await outlook.catch((): Outlook => ({ standing: 'refused' }));
-    summaries.push({ ...proposal.summary, standing, ...(plan && summaryOf(visiblePlan(plan, viewer))) });
+/** For one base. They are worked out one at a time, and no more once that base has moved on. */
+const outlooks = memoized((_loaded: FleetState['loaded']) => ({
+  known: new WeakMap<OpenProposal, Outlook>(),
+  queue: Promise.resolve(),
+}));
+
+async function outlookOn(proposal: OpenProposal, state: FleetState): Promise<Outlook> {
+  // Anybody who can push writes proposals, and none may keep the others from being listed.
+  const { standing = 'refused', review } = (await verdictOn(proposal, state).catch(() => undefined)) ?? {};
+  const isPassing = standing === 'refused' || proposal.resources.some(({ kind }) => kind === 'Rollout');
+  return { standing, plan: review?.plan, until: Date.now() + (isPassing ? KEPT_MS.briefly : KEPT_MS.long) };
+}
+
+/** Those that take longer to work out are listed as `checking`. */
+export async function proposalSummaries(viewer: Viewer, store: FleetStore): Promise<ProposalSummary[]> {
+  const { state } = store;
+  const work = outlooks(state.loaded);
+  const visible = state.proposals.filter((each) => viewer.seesAll(each));
+  const isDue = (each: OpenProposal): boolean => (work.known.get(each)?.until ?? 0) < Date.now();
+  if (visible.some(isDue)) {
+    work.queue = work.queue.then(async () => {
+      for (const each of visible)
+        if (store.state.loaded === state.loaded && isDue(each)) work.known.set(each, await outlookOn(each, state));
+    });
+    await Promise.race([work.queue, sleep(PATIENCE_MS, undefined, { ref: false })]);
   }
-  return summaries;
+  return visible.map((each) => {
+    const { standing = 'checking', plan } = work.known.get(each) ?? {};
+    return { ...each.summary, standing, ...(plan && summaryOf(visiblePlan(plan, viewer))) };
+  });
 }
 
 /** The edit as it was proposed, for one that cannot be made on today's base. */

@@ -67,9 +67,10 @@ export async function request<R extends Route>(route: R, { params, body, signal 
   throw new RequestError(response.status, message, help);
 }
 
-/** The stream says nothing of these. */
+/** The stream does not tell all that changes these. */
 const POLLED: readonly Route[] = [
   'GET /api/platform',
+  'GET /api/proposals',
   'GET /api/rollouts',
   'GET /api/clusters/:namespace/:name/diagnosis',
 ];

@@ -30,7 +30,7 @@ function EnableAddonForm({ entry }: { entry: CatalogEntry }): ReactNode {
   const [chosen, setChosen] = useState(useSearchParams()[0].get('cluster'));
   const [version, setVersion] = useState('');
   const [values, setValues] = useState('');
-  const clusters = fleet.data?.clusters.filter((row) => row.state === 'Active' && writable.includes(row.namespace));
+  const clusters = fleet.data?.clusters.filter((row) => row.state === 'Active' && writable.includes(row.team));
   const cluster = clusters?.find((row) => keyOf(row) === chosen);
   const proposing = useProposing(
     cluster && {
@@ -101,7 +101,7 @@ function EditForm({ cluster, addon, values }: AddonProps & { values: AddonValues
   const isOutdated = !!edit && edit.from !== values.own;
   const changed = {
     version: version === present ? undefined : textOf(version),
-    values: text === values.own ? undefined : text,
+    ...(text !== values.own && { values: text, resetsValues: true }),
   };
   const isChanged = (changed.version ?? changed.values) !== undefined;
   const proposing = useProposing(

@@ -33,7 +33,10 @@ function wordsFor(change: Explained): [title: string, meaning: string] {
     case 'disable-addon':
       return [`Disable ${change.addon}`, `Merging this uninstalls it from ${change.name}. Its data may go with it.`];
     case 'revoke':
-      return [`Revoke the grant of ${change.who}`, 'A role that they have through the team stays.'];
+      return [
+        `Revoke the grants of ${change.who}`,
+        'All their grants for this cluster end. A role that they have through the team stays.',
+      ];
   }
 }
 

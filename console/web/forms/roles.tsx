@@ -102,7 +102,8 @@ const MEMBER_TITLES = {
 
 export function MemberForm({ team, action }: { team: string; action: keyof typeof MEMBER_TITLES }): ReactNode {
   const [holder, edit] = useSetState(useNamedHolder());
-  const identityProvider = useSearchParams()[0].get('identityProvider') ?? undefined;
+  const [provider, setProvider] = useState(useSearchParams()[0].get('identityProvider') ?? '');
+  const identityProvider = (holder.kind === 'group' && provider.trim()) || undefined;
   const member = { namespace: team, kind: holder.kind, who: holder.who.trim(), identityProvider };
   const change = action === 'remove-member' ? { action, ...member } : { action, ...member, role: holder.role };
   const proposing = useProposing(member.who ? change : undefined);
@@ -120,6 +121,14 @@ export function MemberForm({ team, action }: { team: string; action: keyof typeo
           <p className="prose">{member.who} loses their role in the team and its clusters. Their grants stay.</p>
         ) : (
           <HolderFields holder={holder} isNamed={action === 'change-member'} proposing={proposing} onChange={edit} />
+        )}
+        {action === 'add-member' && holder.kind === 'group' && (
+          <TextInput
+            label="Identity provider"
+            description="Where the group comes from. Leave it empty for any."
+            value={provider}
+            onChange={({ target }) => setProvider(target.value)}
+          />
         )}
       </ChangeForm>
     </>

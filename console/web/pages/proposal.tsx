@@ -43,7 +43,7 @@ function Actions({ proposal, acting }: ProposalProps): ReactNode {
           onConfirm={() => acting.mutate('close')}
         />
       )}
-      {can.refresh && (isBehind || !plan) && standing !== 'conflicting' && (
+      {can.refresh && (isBehind || standing === 'refused') && standing !== 'conflicting' && (
         <Button
           variant="default"
           leftSection={<RefreshCwIcon />}

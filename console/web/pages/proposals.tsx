@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { count } from '../../../lib/text.js';
-import type { ProposalSummary, Standing } from '../../api.js';
+import type { ProposalSummary } from '../../api.js';
 import { useApi } from '../data/client.js';
 import { proposalPath } from '../data/paths.js';
 import { MachineTotals } from '../plan/machines.js';
@@ -16,7 +16,11 @@ import { RATINGS } from '../../../gitops/plan/plan.js';
 /** One without a plan comes first, since nothing says that it is safe. */
 const rank = ({ rating }: ProposalSummary): number => (rating ? RATINGS.indexOf(rating) + 1 : 0);
 
-const STANDINGS: Record<Exclude<Standing, 'current'>, { readonly tone?: Tone; readonly label: string }> = {
+const STANDINGS: Record<
+  Exclude<ProposalSummary['standing'], 'current'>,
+  { readonly tone?: Tone; readonly label: string }
+> = {
+  checking: { label: 'Checking…' },
   behind: { tone: 'busy', label: 'Behind' },
   redundant: { label: 'Already in the base' },
   conflicting: { tone: 'bad', label: 'Conflicting' },

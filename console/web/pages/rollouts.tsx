@@ -126,7 +126,12 @@ function Rollout({ rollout }: { rollout: RolloutView }): ReactNode {
   return (
     <Panel title={capitalized(goal)} aside={aside}>
       <div className="rollout">
-        <p>
+        {rollout.fault && (
+          <Notice tone="bad" title="It cannot go on">
+            <Sentence text={rollout.fault} />
+          </Notice>
+        )}
+        <p hidden={!!rollout.fault}>
           {sizeOf(merged)} of {count(sizeOf(waves) + blocked.length, 'cluster')} moved. {meaning}{' '}
           {soaksUntil && `That ends at ${new Date(soaksUntil).toLocaleString()}. `}
           <code className="faint prose">{name}</code>

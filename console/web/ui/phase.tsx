@@ -22,6 +22,7 @@ export const PHASES: Record<Phase, { readonly tone: Tone; readonly label: string
     meaning: 'It is merged, and the sync engine has not applied it yet.',
   },
   Proposed: { tone: 'idle', label: 'Proposed', meaning: 'Nothing is created until its proposal is merged.' },
+  NoAccess: { tone: 'idle', label: 'No access', meaning: 'The management cluster does not let you read its status.' },
   Unknown: { tone: 'idle', label: 'Unknown' },
   Deleted: {
     tone: 'idle',

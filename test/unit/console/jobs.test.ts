@@ -16,6 +16,13 @@ import { clusterOf, emailOf, person } from '../../support/console/fleet.js';
 import { type InProcess, startInProcess } from '../../support/console/in-process.js';
 import { resource } from '../../support/fleet.js';
 import { createProfile } from '../../../gitops/operations/profiles.js';
+import { git } from '../../support/forges/git.js';
+import { eventually } from '../../support/lab/eventually.js';
+import { gather } from '../../../gitops/import/gather.js';
+import { intentOf } from '../../../gitops/import/intent.js';
+import { manifestSource } from '../../../gitops/import/source.js';
+import { SourceFile } from '../../../gitops/intent/source-file.js';
+import { all, kubeadmCluster } from '../../support/running-clusters.js';
 
 const [SHOP, IDLE, INDEX] = [
   ['payments', 'shop'],
@@ -69,8 +76,12 @@ async function land(who: ConsoleClient, change: object) {
 }
 
 const proposalAt = (id: string, action = '') => `/api/proposals/${encodeURIComponent(id)}${action}`;
-const listed = async (who: ConsoleClient, id: string) =>
-  (await who.ok('/api/proposals')).find((each) => each.id === id);
+const listed = (who: ConsoleClient, id: string) =>
+  eventually(async () => {
+    const found = (await who.ok('/api/proposals')).find((each) => each.id === id);
+    expect(found?.standing).not.toBe('checking');
+    return found;
+  });
 
 describe('a proposal', () => {
   it('is listed with what merging it now would do, and with what keeps it from being merged', async () => {
@@ -111,6 +122,18 @@ describe('a proposal', () => {
     const { proposalId: id } = await olga.ok('/api/proposals', { action: 'enable-addon', ...SHOP, addon: 'grafana' });
     expect([await listed(olga, id), await listed(sam, id)]).toMatchObject([{ standing: 'current' }, undefined]);
     await merge(id);
+  });
+
+  it('is refused where its rendered/ is not that of its intent', async () => {
+    const inCheckout = (...args: string[]) => git(server.workspace.root, args);
+    inCheckout('pull', '--quiet', '--ff-only');
+    inCheckout('rm', '--quiet', 'rendered/clusters/payments/shop/addons.yaml');
+    inCheckout('commit', '--quiet', '--message=By hand');
+    inCheckout('push', '--quiet', 'origin', 'HEAD:refs/heads/butler/prod/by-hand');
+    inCheckout('reset', '--quiet', '--hard', 'HEAD^');
+    await server.context.store.sync();
+    expect(await listed(olga, 'butler/prod/by-hand')).toMatchObject({ standing: 'refused' });
+    await olga.ok(proposalAt('butler/prod/by-hand', '/close'), {});
   });
 
   it('merges no more than the plan on the screen, even where its own commit says as much', async () => {
@@ -189,9 +212,49 @@ describe('a team', () => {
   it.each(['grafana', 'cilium'])('sets the values of %s, and takes them away again', async (addon) => {
     const own = async () => (await olga.ok(`${pathOf(SHOP)}/addons/${addon}/values`)).own;
     for (const values of ['podLabels:\n  a: "1.10"\n  b: two\n', 'podLabels:\n  b: two\n', '']) {
-      await land(olga, { action: 'enable-addon', ...SHOP, addon, values });
+      await land(olga, { action: 'enable-addon', ...SHOP, addon, values, resetsValues: true });
       expect(await own()).toBe(values);
     }
+  });
+
+  it("keeps an addon's values when it is enabled again with more", async () => {
+    for (const values of ['a: 1', 'b: 2'])
+      await land(olga, { action: 'enable-addon', ...SHOP, addon: 'grafana', values });
+    expect((await olga.ok(`${pathOf(SHOP)}/addons/grafana/values`)).own).toBe('a: 1\nb: 2\n');
+  });
+
+  it("changes one entry of a group, and not that of another provider's", async () => {
+    const devs = { namespace: 'search', kind: 'group', who: 'devs' };
+    await land(sam, { action: 'add-member', ...devs, identityProvider: 'partner', role: 'operator' });
+    await land(sam, { action: 'add-member', ...devs, role: 'viewer' });
+    await land(sam, { action: 'remove-member', ...devs });
+    expect((await sam.ok('/api/teams'))[0].members.slice(1)).toMatchObject([{ identityProvider: 'partner' }]);
+    await land(sam, { action: 'remove-member', ...devs, identityProvider: 'partner' });
+  });
+
+  it('runs its imported cluster in a namespace that it shares', async () => {
+    const intent = async (name: string, team: string) => {
+      const source = manifestSource([
+        new SourceFile('a.json', Buffer.from(JSON.stringify({ items: all(kubeadmCluster(name)) }))),
+      ]);
+      const [cluster] = await source.list('cluster.x-k8s.io', 'Cluster');
+      return intentOf(await gather(source, cluster), { teamRef: { name: team } }, {});
+    };
+    const [ours, theirs] = [await intent('ours', 'search'), await intent('theirs', 'payments')];
+    await server.land(({ draft }) => {
+      draft.add('fleet/teams/search/capi_ours.yaml', ours);
+      draft.add('fleet/teams/payments/capi_theirs.yaml', theirs);
+      return { title: 'Import', topic: ['import'] };
+    });
+    const [own, other] = ['ours', 'theirs'].map((name) => ({ namespace: 'capi', name }));
+    expect((await land(sam, { action: 'scale', ...own, replicas: 3 })).totals.machinesAdded).toBe(1);
+    expect((await sam.ok(`${pathOf(own)}/history`))[0]).toMatchObject({ askedBy: emailOf('sam'), canRevert: true });
+    expect((await sam.call(pathOf(other))).status).toBe(404);
+    for (const change of [
+      { action: 'pause', ...other },
+      { action: 'create', ...own },
+    ])
+      expect((await sam.call('/api/plans', change)).status).toBe(404);
   });
 
   it('adds, restarts and removes a pool, and pauses and resumes', async () => {
@@ -310,4 +373,19 @@ it("shows a team its own part of the platform's rollout, which a platform admin 
   expect(await alice.ok('/api/rollouts')).toMatchObject([{ state: 'paused', verbs: ['resume', 'abort'] }]);
   await land(alice, steer('resume'));
   expect(await alice.ok('/api/rollouts')).toMatchObject([{ state: 'unknown', verbs: ['pause', 'abort'] }]);
+});
+
+it("keeps a team's rollout of the same name, and its fault, from the platform's", async () => {
+  const [{ name }] = await alice.ok('/api/rollouts');
+  const spec = { goal: { kubernetesVersion: 'v1.35.0' }, canaries: ['search/gone'] };
+  await server.land(({ draft }) => {
+    draft.add('fleet/teams/search/rollout.yaml', resource('Rollout', name, spec, { namespace: 'search' }));
+    return { title: 'Roll out', topic: ['twin'] };
+  });
+  await sam.ok('/api/proposals', { action: 'steer-rollout', namespace: 'search', name, verb: 'pause' });
+  const byNamespace = (await alice.ok('/api/rollouts')).sort((a, b) => a.namespace.localeCompare(b.namespace));
+  expect(byNamespace).toMatchObject([
+    { state: 'unknown', verbs: ['pause', 'abort'] },
+    { fault: expect.stringContaining('search/gone cannot be the canary'), holdProposal: expect.any(String) },
+  ]);
 });

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { AccessEntry, ClusterDetail } from '../../../api.js';
+import type { AccessEntry, ClusterDetail, Role } from '../../../api.js';
 import { clusterPath, withSearch } from '../../data/paths.js';
 import { TablePanel, type Column } from '../../ui/data-table.js';
 import { PlusIcon, UsersIcon } from '../../ui/icons.js';
@@ -7,6 +7,9 @@ import { LinkButton } from '../../ui/link-button.js';
 import { RowActions } from '../../ui/row-actions.js';
 import { Empty } from '../../ui/states.js';
 import { MEMBER_COLUMNS } from '../teams.js';
+
+const RANKS: readonly Role[] = ['viewer', 'operator', 'admin'];
+const outranks = (a: Role, b: Role): boolean => RANKS.indexOf(a) > RANKS.indexOf(b);
 
 const SOURCES: Record<AccessEntry['source'], string> = {
   team: 'The team',
@@ -24,12 +27,17 @@ const COLUMNS: Column<AccessEntry>[] = [
 ];
 
 export function AccessTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
+  // A change is to all of a person's grants, so it is offered once, beside the one that counts.
+  const isHighest = (kind: string, who: string, role: Role): boolean =>
+    !cluster.access.some(
+      (each) => each.source === 'grant' && each.kind === kind && each.name === who && outranks(each.role, role),
+    );
   const actions: Column<AccessEntry> = {
     title: 'Change',
     cell: ({ source, kind, name: who, role }) =>
-      source === 'grant' ? (
+      source === 'grant' && isHighest(kind, who, role) ? (
         <RowActions
-          of={`the grant of ${who}`}
+          of={`the grants of ${who}`}
           links={{
             Edit: withSearch(clusterPath(cluster, 'grant'), { kind, who, role }),
             Revoke: withSearch(clusterPath(cluster, 'revoke'), { kind, who }),

@@ -5,7 +5,7 @@ import type { ClusterActivity, ClusterDetail, ClusterEvent, Machine } from '../.
 import { useApi } from '../../data/client.js';
 import { clusterPath } from '../../data/paths.js';
 import { TablePanel, type Column } from '../../ui/data-table.js';
-import { ActivityIcon, CloudOffIcon, ServerIcon } from '../../ui/icons.js';
+import { ActivityIcon, CloudOffIcon, LockIcon, ServerIcon } from '../../ui/icons.js';
 import { RowActions } from '../../ui/row-actions.js';
 import { Empty, Loaded } from '../../ui/states.js';
 import { Ago } from '../../ui/time.js';
@@ -18,6 +18,12 @@ export const useActivity = ({ namespace, name }: ClusterDetail): UseQueryResult<
 const NOT_KNOWN = (
   <Empty icon={CloudOffIcon} title="Not known">
     This is read from the management cluster, which is not connected.
+  </Empty>
+);
+
+const SHARED = (
+  <Empty icon={LockIcon} title="Not shown">
+    Its namespace also holds the events of clusters that are not your team's.
   </Empty>
 );
 
@@ -93,7 +99,12 @@ export function EventsTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
   return (
     <Loaded query={useActivity(cluster)} what="the events">
       {({ isConnected, events }) => (
-        <TablePanel title="Events" rows={events} columns={EVENT_COLUMNS} empty={isConnected ? empty : NOT_KNOWN} />
+        <TablePanel
+          title="Events"
+          rows={events ?? []}
+          columns={EVENT_COLUMNS}
+          empty={!events ? SHARED : isConnected ? empty : NOT_KNOWN}
+        />
       )}
     </Loaded>
   );

@@ -109,7 +109,7 @@ function Pools({ cluster }: { cluster: ClusterDetail }): ReactNode {
 export function OverviewTab({ cluster }: { cluster: ClusterDetail }): ReactNode {
   const { state, phase, attention, can } = cluster;
   const isSettled =
-    (phase === 'Running' && !attention && !cluster.isBehind) || phase === 'Unknown' || phase === 'Deleted';
+    (phase === 'Running' && !attention && !cluster.isBehind) || ['Unknown', 'NoAccess', 'Deleted'].includes(phase);
   return (
     <>
       {can.inspect && (state === 'Active' || state === 'Deleted') && !isSettled && <DiagnosisPanel cluster={cluster} />}

@@ -37,9 +37,9 @@ const TABS = [
   { step: 'history', label: 'History', content: HistoryTab },
 ];
 
-export const trailTo = ({ namespace }: ClusterDetail): Trail => [
+export const trailTo = ({ team }: ClusterDetail): Trail => [
   ['Fleet', '/'],
-  [namespace, withSearch('/', { team: namespace })],
+  [team, withSearch('/', { team })],
 ];
 
 function Notices({ cluster: { attention, phase, isBehind, openProposals } }: { cluster: ClusterDetail }): ReactNode {

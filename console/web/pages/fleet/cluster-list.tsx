@@ -36,7 +36,7 @@ function Status({ cluster: { phase, attention, isBehind, proposals, state } }: {
 
 const COLUMNS: Column<ClusterRow>[] = [
   { title: 'Name', cell: (row) => <Link href={clusterPath(row)}>{row.name}</Link>, sortBy: ({ name }) => name },
-  { title: 'Team', cell: ({ namespace }) => namespace, sortBy: keyOf },
+  { title: 'Team', cell: ({ team }) => team, sortBy: ({ team, name }) => `${team}/${name}` },
   { title: 'Phase', cell: (row) => <Status cluster={row} />, sortBy: ({ phase }) => phase },
   { title: 'Version', cell: ({ version }) => version, sortBy: ({ version }) => version },
   { title: 'Workers', cell: workersOf, sortBy: ({ workers, workersDesired = workers.min }) => `${workersDesired}` },
@@ -60,11 +60,11 @@ export function ClusterList({ clusters }: { clusters: readonly ClusterRow[] }): 
 
   const words = search.toLowerCase().split(/\s+/);
   const rows = clusters
-    .filter((row) => (!team || row.namespace === team) && (!phase || row.phase === phase))
+    .filter((row) => (!team || row.team === team) && (!phase || row.phase === phase))
     .filter((row) => !version || (row.version === version && isLiving(row)))
     .filter((row) => words.every((word) => matches(row, word)))
     .sort((a, b) => byText(keyOf(a), keyOf(b)));
-  const teams = [...new Set([team, ...clusters.map(({ namespace }) => namespace)])].filter(Boolean).sort();
+  const teams = [...new Set([team, ...clusters.map((row) => row.team)])].filter(Boolean).sort();
   const phases = Object.entries(PHASES)
     .filter(([value]) => value === phase || clusters.some((row) => row.phase === value))
     .map(([value, { label }]) => ({ value, label }));
