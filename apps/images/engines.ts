@@ -17,10 +17,10 @@ const IMAGES: Readonly<Record<EngineType, Readonly<Record<string, readonly strin
     ],
   },
   argocd: {
-    'v3.2.0': [
-      'quay.io/argoproj/argocd:v3.2.0',
-      'ghcr.io/dexidp/dex:v2.43.0',
-      'public.ecr.aws/docker/library/redis:8.2.2-alpine',
+    'v3.5.1': [
+      'quay.io/argoproj/argocd:v3.5.1',
+      'ghcr.io/dexidp/dex:v2.45.0',
+      'public.ecr.aws/docker/library/redis:8.2.3-alpine',
     ],
   },
 };

@@ -1,3 +1,4 @@
+import type { FleetSettings } from '../../crds/fleet-settings.js';
 import { contentHash } from '../hash.js';
 import type { StringMap } from '../manifest.js';
 import {
@@ -22,6 +23,10 @@ export function argoName(role: string, name: string): string {
 }
 
 export const PLATFORM_PROJECT = 'butler-platform';
+
+/** GitLab answers a URL without `.git` with a redirect, which Git follows and Argo CD does not. */
+export const repoUrlOf = ({ forge, repositoryUrl = '' }: Pick<FleetSettings, 'forge' | 'repositoryUrl'>): string =>
+  forge === 'gitlab' && /^https?:/.test(repositoryUrl) ? repositoryUrl.replace(/(\.git)?\/*$/, '.git') : repositoryUrl;
 
 export const inWave = (wave: number): StringMap => ({ [SYNC_WAVE]: String(wave) });
 

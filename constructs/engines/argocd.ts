@@ -11,6 +11,7 @@ import {
   argoName,
   inWave,
   PLATFORM_PROJECT,
+  repoUrlOf,
   type ApplicationProps,
 } from './argocd-objects.js';
 import { ENGINE_SETTINGS_LAYER, FOUNDATION_LAYER, type Engine, type SyncUnit } from './engine.js';
@@ -51,7 +52,8 @@ function roleOf(unit: SyncUnit): Omit<ApplicationProps, 'source'> {
   }
 }
 
-function projectOf(unit: SyncUnit, { repositoryUrl = '' }: FleetSettings): AppProject | undefined {
+function projectOf(unit: SyncUnit, settings: FleetSettings): AppProject | undefined {
+  const repositoryUrl = repoUrlOf(settings);
   if (unit.role === 'namespace') {
     const project = appProject(namespaceProject(unit.name), {
       description: `The clusters in namespace ${unit.name}`,
@@ -92,8 +94,8 @@ export const argocd: Engine = {
     const link = unit.role === 'layer' ? unit.link : undefined;
     if (link && !link.followers) return [];
     const project = projectOf(unit, settings);
-    const { repositoryUrl = '', baseBranch, path = '' } = settings;
-    const source = { repoURL: repositoryUrl, targetRevision: baseBranch, path: posix.join(path, unit.folder) };
+    const { baseBranch, path = '' } = settings;
+    const source = { repoURL: repoUrlOf(settings), targetRevision: baseBranch, path: posix.join(path, unit.folder) };
     const role = link?.followers
       ? chainRole(source, [posix.basename(unit.folder), ...link.followers])
       : { ...roleOf(unit), source };

@@ -1,5 +1,5 @@
-import { application } from '../../constructs/engines/argocd-objects.js';
-import { ARGOCD_API, ARGOCD_NAMESPACE } from '../../constructs/upstream/argocd.js';
+import { application, appProject, repoUrlOf } from '../../constructs/engines/argocd-objects.js';
+import { ARGOCD_API, ARGOCD_NAMESPACE, LOCAL_SERVER } from '../../constructs/upstream/argocd.js';
 import { SECRET, type KubeClient } from '../../kube/index.js';
 import { getAt } from '../../lib/data.js';
 import { apply, CONFIG_MAP, ensure, find, mergeSecret } from './cluster.js';
@@ -7,6 +7,7 @@ import { rootPath, type Installer } from './installer.js';
 
 const ROOT = { apiVersion: ARGOCD_API, kind: 'Application' };
 const ROOT_NAME = { name: 'butler', namespace: ARGOCD_NAMESPACE };
+const ROOT_PROJECT = 'butler-root';
 
 const REPOSITORY_SECRET = {
   name: 'butler-repository',
@@ -33,7 +34,7 @@ async function editSetting(
   await client.patch(CONFIG_MAP, metadata, { data: { [key]: edit(old) } });
 }
 
-const RELEASE = 'v3.2.0';
+const RELEASE = 'v3.5.1';
 
 export const argocd: Installer = {
   title: 'Argo CD',
@@ -41,7 +42,7 @@ export const argocd: Installer = {
   oldestVersion: '3.2.0',
   release: RELEASE,
   manifestsUrl: `https://raw.githubusercontent.com/argoproj/argo-cd/${RELEASE}/manifests/install.yaml`,
-  manifestsSha256: '51299a0ff760849a4b92bb6c0044875bc17f0725c0a475203cd555457b2e38a4',
+  manifestsSha256: '795a3a972224da6a7f9d32c3e946445f062b60fb46028476715affeb688236e3',
   controller: { apiVersion: 'apps/v1', kind: 'StatefulSet', name: 'argocd-application-controller' },
   root: { ...ROOT, ...ROOT_NAME },
   companions: ['argocd-repo-server'],
@@ -70,10 +71,15 @@ export const argocd: Installer = {
   },
 
   async startSync(client, settings, { url }) {
-    const source = { repoURL: url, targetRevision: settings.baseBranch, path: rootPath(settings) };
+    const repoURL = repoUrlOf({ ...settings, repositoryUrl: url });
+    // Only Argo CD's API server makes the project `default`, and many lock that one down.
+    const destinations = [{ server: LOCAL_SERVER, namespace: ARGOCD_NAMESPACE }];
+    const description = "Butler's root, which makes the other Applications and projects";
+    await apply(client, appProject(ROOT_PROJECT, { description, sourceRepos: [repoURL], destinations }));
+    const source = { repoURL, targetRevision: settings.baseBranch, path: rootPath(settings) };
     // Argo CD removes it once it has compared the Application with Git afresh.
     const annotations = { 'argocd.argoproj.io/refresh': 'normal' };
-    await apply(client, application({ name: ROOT_NAME.name, project: 'default', source, annotations }));
+    await apply(client, application({ name: ROOT_NAME.name, project: ROOT_PROJECT, source, annotations }));
   },
 
   async progress(client) {

@@ -270,6 +270,11 @@ describeLab('installing a fleet, and checking its upgrade', () => {
     );
     expect(root.spec.source).toEqual({ repoURL: SSH_URL, targetRevision: 'main', path: 'rendered/sync' });
     expect(root.metadata.finalizers).toBeUndefined();
+    const project = await client.get<any>(
+      { apiVersion: root.apiVersion, kind: 'AppProject' },
+      { name: root.spec.project, namespace: 'argocd' },
+    );
+    expect(project.spec.sourceRepos).toEqual([SSH_URL]);
   });
 
   const ready = (status = 'True') => [

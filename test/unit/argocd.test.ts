@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { argoName } from '../../constructs/engines/argocd-objects.js';
 import { dnsName } from '../../crds/fields.js';
 import { cluster, errorsOf, fleetOf, objectsIn, synth } from '../support/fleet.js';
+import { installation } from '../support/installation.js';
 
 const URL = 'https://git.example.com/acme/fleet.git';
 const WAVE = 'argocd.argoproj.io/sync-wave';
@@ -22,6 +23,25 @@ describe('a fleet under Argo CD', () => {
   const fleet = synth(argoFleet([onAddresses('shop', 0), onAddresses('old', 1, { state: 'Deleted' })]));
   const shop = fleet.get('Application', 'butler-cluster-web.shop');
   const old = fleet.get('Application', 'butler-cluster-web.old');
+
+  it("puts nothing in the root's folder that the root's project would refuse", () => {
+    const files = synth({ ...argoFleet(), 'fleet/platform/installation.yaml': installation() }).files;
+    expect(new Set(under(files, 'rendered/sync').map(({ metadata }) => metadata.namespace))).toEqual(
+      new Set(['argocd']),
+    );
+  });
+
+  it.each(['fleet', 'fleet/', 'fleet.git'])("clones GitLab's %s without a redirect", (end) => {
+    const { all } = synth(
+      argoFleet(undefined, { forge: 'gitlab', repositoryUrl: `https://git.example.com/acme/${end}` }),
+    );
+    expect(
+      all('Application')
+        .map(({ spec }) => spec.source.repoURL)
+        .filter((url) => url.includes('acme') && url !== URL),
+    ).toEqual([]);
+    for (const { spec } of all('AppProject')) expect(spec.sourceRepos[0]).toBe(URL);
+  });
 
   it('renders the same clusters as under Flux, and no Kustomization', () => {
     const flux = synth(fleetOf([onAddresses('shop', 0), onAddresses('old', 1, { state: 'Deleted' })]));
