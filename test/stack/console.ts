@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { button, expectText, field, link, phaseOf, planOf } from '../support/console/pages.js';
 import { eventually } from '../support/lab/index.js';
 import { installConsole, signInToConsole } from '../support/stack/console.js';
-import { countMachines } from '../support/stack/observe.js';
+import { countMachines, machinesOf } from '../support/stack/observe.js';
 import type { Stack } from '../support/stack/stack.js';
 import { minutes } from '../support/stack/user.js';
 
@@ -40,16 +40,17 @@ export function consoleSteps(stack: Stack) {
     scale: () =>
       it('makes the machine that the console plans, and shows it there', async () => {
         const { user } = stack;
+        const workers = (await machinesOf(user, 'sick')).length + 1;
         const { made, deleted } = await countMachines(user, 'sick', async () => {
           await page.goto(`${SICK}/scale`);
-          await field(page, 'Workers').fill('3');
+          await field(page, 'Workers').fill(String(workers));
           await expectText(planOf(page), 'adds 1 machine');
           await button(page, 'Propose').click();
           await page.getByText('Your proposal is open').waitFor();
           await user.ok('butlerctl pr merge');
           await user.sync();
           await page.goto(SICK);
-          await page.getByText('3 of 3 ready').waitFor({ timeout: minutes(10).timeout });
+          await page.getByText(`${workers} of ${workers} ready`).waitFor({ timeout: minutes(10).timeout });
         });
         expect({ made, deleted }).toEqual({ made: 1, deleted: 0 });
         await expectText(phaseOf(page), 'Running');
@@ -57,10 +58,10 @@ export function consoleSteps(stack: Stack) {
         await page
           .getByRole('row')
           .filter({ hasText: /sick-default-.*Ready/ })
-          .nth(2)
+          .nth(workers - 1)
           .waitFor();
         await link(page, 'History').click();
-        await expectText(region('Latest merges'), /to 3 workers.*asked by pat@lab\.example.*1 added/);
+        await expectText(region('Latest merges'), /Scale \S+sick to \d workers.*asked by pat@lab\.example.*1 added/);
         expect(faults).toEqual([]);
       }),
   };
