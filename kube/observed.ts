@@ -75,6 +75,7 @@ export type LiveService = LiveObject<
 interface ContainerStatus {
   readonly name: string;
   readonly image: string;
+  readonly restartCount?: number;
   readonly state?: { readonly waiting?: { readonly reason?: string; readonly message?: string } };
 }
 

@@ -90,12 +90,12 @@ function slimMachine(machine: live.LiveMachine): live.LiveMachine {
 
 const keepPod = only<live.LivePod>([CREATED]);
 
-/** Only what holds it up. */
+/** Only what holds it up, and how often its containers have started again. */
 export function slimPod(pod: live.LivePod): live.LivePod {
   const { conditions = [], initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
   const waiting = [...initContainerStatuses, ...containerStatuses]
-    .filter(({ state }) => state?.waiting)
-    .map(({ name, image, state }) => ({ name, image, state }));
+    .filter(({ state, restartCount }) => state?.waiting ?? restartCount)
+    .map(({ name, image, state, restartCount }) => ({ name, image, state: { waiting: state?.waiting }, restartCount }));
   const unscheduled = conditions.filter(({ type, status }) => type === 'PodScheduled' && status !== 'True');
   return { ...keepPod(pod), status: { conditions: unscheduled, containerStatuses: waiting } };
 }

@@ -69,22 +69,25 @@ export function clusterController(props: ClusterControllerProps): Controller {
 
   /** Only while something is amiss. Gives when to look again. */
   function lookInside(
-    { tenantCluster: { metadata }, releases }: ObservedCluster,
+    { tenantCluster: { metadata }, releases, pods = [] }: ObservedCluster,
     status: TenantClusterStatus,
     signal: AbortSignal,
   ): number | undefined {
     const key = keyOf(metadata);
     const late = releases.filter((each) => releaseState(each).verdict.state !== 'ready');
-    // Programs that cannot write keep starting again, and look well in between.
-    const isAmiss = conditionOf(status, 'Ready')?.status !== 'True' || late.length > 0 || probe?.reportOf(key)?.noSpace;
+    const containers = pods.flatMap(({ status }) => status?.containerStatuses ?? []);
+    const restarts = containers.reduce((sum, { restartCount = 0 }) => sum + restartCount, 0);
+    const maybeFull = !!probe?.reportOf(key)?.noSpace || !!probe?.hasNewRestarts(key, restarts);
+    const isAmiss = conditionOf(status, 'Ready')?.status !== 'True' || late.length > 0 || maybeFull;
     if (!probe || !isAmiss || status.reason === PAUSED) {
       const hadReport = probe?.reportOf(key)?.pendingPods.length;
-      probe?.forget(key);
+      probe?.dropReport(key);
       return hadReport ? Date.now() : undefined;
     }
     probe.refresh(
       metadata,
       [...new Set(['kube-system', ...late.flatMap(({ spec }) => spec?.targetNamespace ?? [])])],
+      restarts,
       signal,
     );
     return Date.now() + PROBE_INTERVAL_MS;

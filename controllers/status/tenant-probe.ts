@@ -46,6 +46,8 @@ function whyNoSpace(tenant: KubeClient, signal: AbortSignal): Promise<string | u
 
 export class TenantProbe {
   private readonly known = new Map<string, { report?: TenantReport; dueAt: number }>();
+  /** The restarts of each control plane's containers, as they were when the cluster last answered. */
+  private readonly explained = new Map<string, number>();
   /** Hears of each cluster whose report has changed. */
   onChange: (key: string) => void = () => undefined;
 
@@ -55,12 +57,23 @@ export class TenantProbe {
     return this.known.get(key)?.report;
   }
 
-  forget(key: string): void {
+  /** A scheduler that cannot renew its lease ends once. Nothing else shows that a datastore has filled up. */
+  hasNewRestarts(key: string, restarts: number): boolean {
+    return restarts > 0 && restarts !== this.explained.get(key);
+  }
+
+  /** For a cluster that is well again. */
+  dropReport(key: string): void {
     this.known.delete(key);
   }
 
+  forget(key: string): void {
+    this.dropReport(key);
+    this.explained.delete(key);
+  }
+
   /** In the background, since a cluster that does not answer must not hold up the others' status. */
-  refresh(cluster: ObjectName, namespaces: readonly string[], signal: AbortSignal): void {
+  refresh(cluster: ObjectName, namespaces: readonly string[], restarts: number, signal: AbortSignal): void {
     const key = keyOf(cluster);
     const entry = this.known.get(key) ?? { dueAt: 0 };
     if (entry.dueAt > Date.now()) return;
@@ -70,6 +83,7 @@ export class TenantProbe {
       // Cluster API reports a cluster that is out of reach.
       .catch(() => undefined)
       .then((report) => {
+        if (report) this.explained.set(key, restarts);
         const isNews = !isDeepStrictEqual(report, entry.report);
         Object.assign(entry, { report, dueAt: Date.now() + PROBE_INTERVAL_MS / 2 });
         if (isNews) this.onChange(key);

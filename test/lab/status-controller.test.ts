@@ -325,4 +325,34 @@ describeLab('butler-controller', () => {
     });
     expect(await leader().metric('butler_cluster_conditions{type="KubeconfigValid",status="False"}')).toBe(1);
   });
+
+  it('finds the full datastore of a cluster that looks well, by one restart of its scheduler', async () => {
+    const tenant = await startApiServer();
+    const inEtcd = async (path: string, body = {}): Promise<any> =>
+      (await fetch(`${tenant.etcdUrl}/v3/maintenance/${path}`, { method: 'POST', body: JSON.stringify(body) })).json();
+    const alarm = { memberID: (await inEtcd('status')).header.member_id, alarm: 'NOSPACE' };
+    await inEtcd('alarm', { ...alarm, action: 'ACTIVATE' });
+    const metadata = { ...inWeb('shop-a'), labels: { 'steward.butlerlabs.dev/name': 'shop' } };
+    const container = { name: 'kube-scheduler', image: 'none' };
+    await apply([
+      { apiVersion: 'v1', kind: 'ServiceAccount', metadata: inWeb('default') },
+      {
+        apiVersion: 'v1',
+        kind: 'Secret',
+        metadata: inWeb('shop-kubeconfig'),
+        stringData: { value: tenant.kubeconfigText },
+      },
+    ]);
+    const [pod] = await apply([{ apiVersion: 'v1', kind: 'Pod', metadata, spec: { containers: [container] } }]);
+    await setStatus(pod, {
+      containerStatuses: [{ ...container, imageID: '', ready: true, restartCount: 1, state: { running: {} } }],
+    });
+    await expectStatus('shop', having('Stuck', { reason: 'DatastoreFull' }));
+
+    await inEtcd('alarm', { ...alarm, action: 'DEACTIVATE' });
+    await eventually(
+      async () => expect(conditionOf((await read('TenantCluster', 'shop')).status, 'Stuck')).toBeUndefined(),
+      { logs },
+    );
+  });
 });
