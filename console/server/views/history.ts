@@ -10,13 +10,15 @@ import { ownersOfCommit } from '../owners.js';
 import { Results } from '../results.js';
 import type { Owners, Viewer } from '../viewer.js';
 
+type OwnedMerge = Merge & { readonly owners: Owners };
+
 const MOST_MERGES = 20;
 const KEPT_SECONDS = 300;
 
 /** Each merge costs a plan and a few calls of the forge, and an open page asks again after every merge in the fleet. */
-const histories = memoized((_store: FleetStore) => new Results<(Merge & { owners: Owners })[]>(KEPT_SECONDS));
+const histories: (store: FleetStore) => Results<OwnedMerge[]> = memoized(() => new Results<OwnedMerge[]>(KEPT_SECONDS));
 
-async function mergesOf(cluster: ClusterName, store: FleetStore): Promise<(Merge & { owners: Owners })[]> {
+async function mergesOf(cluster: ClusterName, store: FleetStore): Promise<OwnedMerge[]> {
   const { base, loaded } = store.state;
   const [last] = await mergesOn(base, { paths: [clusterFolder(cluster.namespace, cluster.name)], limit: 1 });
   return histories(store).of(`${qualifiedName(cluster)} ${last?.commit} ${!store.trouble.proposals}`, async () => {

@@ -21,8 +21,13 @@ interface Outlook {
 const KEPT_MS = { briefly: 30_000, long: 3600_000 };
 const PATIENCE_MS = 2000;
 
+interface Outlooks {
+  readonly known: WeakMap<OpenProposal, Outlook>;
+  queue: Promise<void>;
+}
+
 /** For one base. They are worked out one at a time, and no more once that base has moved on. */
-const outlooks = memoized((_loaded: FleetState['loaded']) => ({
+const outlooks: (loaded: FleetState['loaded']) => Outlooks = memoized(() => ({
   known: new WeakMap<OpenProposal, Outlook>(),
   queue: Promise.resolve(),
 }));
