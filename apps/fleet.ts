@@ -10,7 +10,7 @@ import type { Component } from '../crds/installation/components.js';
 import type { Resource, SpecOf } from '../crds/kinds.js';
 import type { ReleaseManifest } from '../crds/release-manifest.js';
 import type { Intent, Resources } from './intent.js';
-import type { Excused } from './newer-rules.js';
+import type { Excused, Offence } from './newer-rules.js';
 import type { People } from './rights/people.js';
 
 /** What every cluster is resolved against. */
@@ -76,4 +76,5 @@ export interface Fleet extends Platform {
   readonly managementReleases: readonly Release[];
   readonly installation?: Installation;
   readonly excused: readonly Excused[];
+  readonly offences: readonly Offence[];
 }

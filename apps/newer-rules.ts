@@ -4,9 +4,11 @@ import { isTombstone, machineGroups, type Cluster } from '../constructs/model/cl
 import { keptBy } from '../constructs/machines/templates.js';
 import type { Manifest } from '../constructs/manifest.js';
 import type { FleetSettings } from '../crds/fleet-settings.js';
+import { identityOf } from '../crds/kinds.js';
 import { isError, startsWith, type Problem } from '../lib/problem.js';
 import type { Report } from './intent.js';
 import { CURRENT_RELEASE } from './releases.js';
+import { acceptedEntry, unlessAccepted } from './text.js';
 
 /** The breach of a rule that is newer than what breaks it. */
 export interface Excused {
@@ -14,6 +16,18 @@ export interface Excused {
   readonly problem: Problem;
   /** The fleet's upgrade, or the replacement of the machines that keep their templates. */
   readonly until: 'upgrade' | 'replacement';
+}
+
+/** A breach that no upgrade can mend, such as one in an immutable field. The upgrade lists its `entry` in butler.yaml. */
+export interface Offence extends Pick<Excused, 'subject' | 'problem'> {
+  readonly entry: string;
+  readonly amount: number;
+}
+
+export interface Breaches {
+  readonly excused: Excused[];
+  /** Listed or not. */
+  readonly offences: Offence[];
 }
 
 export const awaitsUpgrade = ({ tool }: FleetSettings): boolean => !!tool && lt(tool.version, CURRENT_RELEASE.version);
@@ -37,15 +51,21 @@ function keepsOlderTemplates(cluster: Cluster, problem: Problem, since: string):
   return entries.length > 0 && entries.every((kept) => kept && (!kept.release || lt(kept.release, since)));
 }
 
-/** Passes problems on to `report`, and adds those that it turns into warnings to `excused`. */
+/** Passes problems on to `report`, turns the excused ones into warnings, and keeps account of them. */
 export const excusing =
-  (settings: FleetSettings, excused: Excused[], report: Report): Report =>
+  (settings: FleetSettings, { excused, offences }: Breaches, report: Report): Report =>
   (subject, problem, cluster) => {
-    const { since } = problem;
+    const { since, offence } = problem;
     if (!since || !isError(problem)) return report(subject, problem);
     // None of its templates is rendered, and nothing may stand in the way of its deletion.
     if (cluster && isTombstone(cluster)) return;
-    const isKept = cluster && keepsOlderTemplates(cluster, problem, since);
+    if (offence) {
+      const entry = acceptedEntry(identityOf(subject), offence.of);
+      offences.push({ subject, problem, entry, amount: offence.amount });
+      const accepted = unlessAccepted(settings, entry, problem);
+      if (!isError(accepted)) return report(subject, accepted);
+    }
+    const isKept = !offence && cluster && keepsOlderTemplates(cluster, problem, since);
     if (!isKept && !awaitsUpgrade(settings)) return report(subject, problem);
     excused.push({ subject, problem, until: isKept ? 'replacement' : 'upgrade' });
     const help = isKept

@@ -1,3 +1,4 @@
+import { bootLimitProblems, hasBulkySettings } from '../constructs/cluster/boot-limits.js';
 import { lapseWarning, settleTemplates, type Settled } from '../constructs/cluster/kept-templates.js';
 import { isTombstone, type Cluster } from '../constructs/model/cluster.js';
 import { OwnTemplates } from '../constructs/cluster/own-templates.js';
@@ -19,13 +20,15 @@ import { checkSecrets } from './secrets/check.js';
 import { checkInlineCredentials } from './inline-credentials.js';
 import { checkClaims } from './claims.js';
 import type { Fleet, FleetCluster, Platform } from './fleet.js';
+import { installationChartProblems } from './installation/chart-rules.js';
 import { checkLoadBalancers } from './installation/load-balancers.js';
 import { resolveInstallation } from './installation/resolve.js';
 import { checkInstallationUsers } from './installation/users.js';
 import type { Intent, Report } from './intent.js';
 import { checkLookUps } from './look-ups.js';
 import { checkManagementMachines } from './management/check.js';
-import { awaitsUpgrade, excusing, type Excused } from './newer-rules.js';
+import { awaitsUpgrade, excusing, type Breaches } from './newer-rules.js';
+import { checkObjectSizes } from './object-sizes.js';
 import { resolvePlatform } from './platform.js';
 import { checkProfiles } from './profiles/check.js';
 import { CURRENT_RELEASE } from './releases.js';
@@ -43,7 +46,7 @@ const keptByAnotherRelease = (pool: string): Problem => ({
   since: CURRENT_RELEASE.version,
 });
 
-/** Only synthesis can tell whether a patch fits, and whether kept templates still hold. */
+/** Only synthesis can tell whether a patch fits, whether kept templates still hold, and how much a machine is told. */
 function tryOut(
   source: Resource<'TenantCluster'>,
   resolved: Cluster,
@@ -51,7 +54,8 @@ function tryOut(
   report: Report,
 ): Omit<Settled, 'problems'> {
   const { spec, provider } = resolved;
-  if (!spec.patches && !provider.spec.patches && !spec.templates) return { cluster: resolved, behind: [], lapsed: [] };
+  if (!spec.patches && !provider.spec.patches && !spec.templates && !hasBulkySettings(resolved))
+    return { cluster: resolved, behind: [], lapsed: [] };
   const own = new OwnTemplates(resolved);
   const { problems, ...settled } = settleTemplates(resolved, own);
   // A patch may have fitted the templates of the release before.
@@ -62,7 +66,7 @@ function tryOut(
       settled.cluster,
     );
   if (isTombstone(resolved)) return { ...settled, behind: [] };
-  for (const problem of problems) report(source, problem);
+  for (const problem of [...problems, ...bootLimitProblems(resolved, own)]) report(source, problem);
   for (const pool of settled.lapsed)
     report(source, awaitsUpgrade(settings) ? keptByAnotherRelease(pool) : lapseWarning(resolved, pool));
   return settled;
@@ -96,8 +100,8 @@ function resolveOne(
 
 /** Reports every fault that the intent has beyond its schemas. The result may be rendered only if none is an error. */
 export function resolveFleet(intent: Intent, onProblem: Report, earlier?: Fleet): Fleet {
-  const excused: Excused[] = [];
-  const report = excusing(intent.settings, excused, onProblem);
+  const breaches: Breaches = { excused: [], offences: [] };
+  const report = excusing(intent.settings, breaches, onProblem);
   const platform = resolvePlatform(intent, report);
   const { resources } = platform;
   for (const part of CLUSTER_PART_KINDS.flatMap((kind) => resources.all(kind))) {
@@ -115,10 +119,12 @@ export function resolveFleet(intent: Intent, onProblem: Report, earlier?: Fleet)
     intent,
     clusters,
     installation,
-    excused,
+    ...breaches,
     managementReleases: managementReleases(platform, report),
   };
   checkText(intent, report);
+  checkObjectSizes(intent, report);
+  if (installation) for (const problem of installationChartProblems(installation)) report(installation.source, problem);
   checkAddons(platform, report);
   checkProfiles(platform, report);
   checkRollouts(platform, report);

@@ -53,7 +53,7 @@ export const fleetSettings = object({
   ),
   acceptedText: optional(
     f.list(text),
-    'Text that an earlier release accepted and this one would refuse, by place and digest. `butleradm upgrade` writes it.',
+    'Text and settings that an earlier release accepted and this one would refuse, by place and digest. `butleradm upgrade` writes it.',
   ),
 });
 export type FleetSettings = z.output<typeof fleetSettings>;

@@ -14,6 +14,8 @@ export interface Problem {
   readonly isSensitive?: boolean;
   /** The release that brought the rule, if earlier ones accepted what it refuses. What runs already is then let be. */
   readonly since?: string;
+  /** With `since`, where no upgrade can mend it: what is at fault, and how much of that there is. */
+  readonly offence?: { readonly of: unknown; readonly amount: number };
 }
 
 export const isError = (problem: Pick<Problem, 'severity'>): boolean => problem.severity !== 'warning';

@@ -1,14 +1,28 @@
 import validRange from 'semver/ranges/valid.js';
 import type { AddonDefinitionSpec, Catalog } from '../../crds/addon-definition.js';
 import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
-import { suggest } from '../../lib/problem.js';
+import { suggest, type Problem } from '../../lib/problem.js';
 import { builtInCatalog } from '../catalog/index.js';
 import { mirroredCatalog } from '../catalog/mirror.js';
 import type { Report, Resources } from '../intent.js';
+import { chartNameProblems, chartVersionProblems, repositoryProblems } from './chart-references.js';
 import { findCycle } from './dependencies.js';
 
 export const definitionOf = (catalog: Catalog, name: string): AddonDefinitionSpec | undefined =>
   Object.hasOwn(catalog, name) ? catalog[name] : undefined;
+
+function chartProblems({ chart }: AddonDefinitionSpec): Problem[] {
+  const { repository, name, defaultVersion, availableVersions = [] } = chart;
+  const at = ['spec', 'chart'];
+  return [
+    ...repositoryProblems(repository, [...at, 'repository']),
+    ...chartNameProblems(name, repository, [...at, 'name']),
+    ...chartVersionProblems(defaultVersion, repository, [...at, 'defaultVersion']),
+    ...availableVersions.flatMap((each, index) =>
+      chartVersionProblems(each, repository, [...at, 'availableVersions', index]),
+    ),
+  ];
+}
 
 /** The built-in entries, with the fleet's own added or put in their place. */
 export function resolveCatalog(resources: Resources, report: Report): Catalog {
@@ -19,6 +33,7 @@ export function resolveCatalog(resources: Resources, report: Report): Catalog {
   };
   for (const definition of definitions) {
     const { name } = definition.metadata;
+    for (const problem of chartProblems(definition.spec)) report(definition, problem);
     for (const [index, dependency] of (definition.spec.dependsOn ?? []).entries()) {
       if (definitionOf(catalog, dependency) || resources.mayBeUnreadable('AddonDefinition', dependency)) continue;
       const message = `${name} depends on ${dependency}, which is not in the catalog`;

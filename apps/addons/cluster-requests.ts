@@ -5,6 +5,7 @@ import type { Resource } from '../../crds/kinds.js';
 import type { FleetCluster, Platform } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { COPY_PREFIX } from '../secrets/platform-values.js';
+import { chartNameProblems, repositoryProblems } from './chart-references.js';
 import { enabledSlots, PLATFORM_SLOTS, slotOf } from './platform-addons.js';
 import type { AddonRequest } from './requests.js';
 import { platformAddonsIn, takesPlatformAddons } from './selector.js';
@@ -44,6 +45,11 @@ function tenantRequest(addon: TenantAddon, siblings: readonly TenantAddon[], rep
   });
   const request = { name, by: addon, at: ['spec'], version, values, valuesFrom, dependsOn };
   if (!helm) return [request];
+  for (const problem of [
+    ...repositoryProblems(helm.repository, ['spec', 'helm', 'repository']),
+    ...chartNameProblems(helm.chart, helm.repository, ['spec', 'helm', 'chart']),
+  ])
+    report(addon, problem);
   if (!version) return refuse('version', 'a chart of your own has no default version', 'add spec.version');
   const own = {
     chart: { repository: helm.repository, name: helm.chart, defaultVersion: version },

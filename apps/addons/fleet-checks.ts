@@ -7,8 +7,8 @@ import { selectorProblems } from './selector.js';
 
 export function checkAddons(platform: Platform, report: Report): void {
   for (const addon of platform.resources.all('PlatformAddon')) {
-    const { addon: name, version, clusterSelector = {} } = addon.spec;
-    chartOf([{ name, version, by: addon, at: ['spec'] }], platform, report);
+    const { addon: name, version, valuesFrom, clusterSelector = {} } = addon.spec;
+    chartOf([{ name, version, valuesFrom, by: addon, at: ['spec'] }], platform, report);
     for (const problem of selectorProblems(clusterSelector)) report(addon, problem);
   }
   warnOfPlainSecrets(platform.resources, report);

@@ -48,11 +48,6 @@ export const ownCharts = ({ clusters }: Pick<Fleet, 'clusters'>): { addon: Resou
 export function checkRepositories(fleet: Fleet, report: Report): void {
   const hasList = !!fleet.config.chartRepositories;
   for (const { addon, url } of ownCharts(fleet)) {
-    if (addon.spec.helm?.chart.split('/').includes('..')) {
-      const help = 'write the folder in `repository`, and only the name here';
-      const message = `the chart's name leads out of ${url}`;
-      report(addon, { path: ['spec', 'helm', 'chart'], message, help, since: '0.2.0' });
-    }
     if (isAllowedRepository(url, fleet) || (!hasList && looksPublic(url))) continue;
     const message = hasList
       ? `the platform does not allow charts from ${url}`

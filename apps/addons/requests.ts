@@ -9,6 +9,8 @@ import { speltLike, withoutV } from '../../lib/units.js';
 import type { Platform } from '../fleet.js';
 import type { Report } from '../intent.js';
 import { definitionOf } from './catalog.js';
+import { chartVersionProblems, valuesSourceProblems } from './chart-references.js';
+import { valuesSizeProblem } from './values-size.js';
 
 /** One resource's wish for an addon. Several for one addon are layered in order. */
 export interface AddonRequest {
@@ -70,6 +72,11 @@ export function chartOf(
   const asked = requests.findLast((each) => each.version) ?? request;
   const versionRequest = atLeast && isEarlier(asked.version ?? defaultVersion, atLeast.version) ? atLeast : asked;
   const version = speltAsPublished(versionRequest.version ?? defaultVersion, definition);
+  for (const { version, valuesFrom, by, at } of requests) {
+    const ofVersion = version ? chartVersionProblems(version, definition.chart.repository, [...at, 'version']) : [];
+    for (const problem of [...ofVersion, ...valuesSourceProblems(valuesFrom, [...at, 'valuesFrom'])])
+      report(by, problem);
+  }
   const offered = availableVersions && [...new Set([defaultVersion, ...availableVersions])];
   if (offered && !offered.includes(version)) {
     report(versionRequest.by, {
@@ -99,6 +106,12 @@ export function resolveAddon(
   const { chart, defaults = {} } = definition;
 
   const values = mergeLayers([defaults.values, fitting(name, version), ...requests.map((each) => each.values)]);
+  const tooLarge = valuesSizeProblem({ name, values });
+  if (tooLarge) {
+    const sizeOf = (each: AddonRequest): number => JSON.stringify(each.values ?? {}).length;
+    const largest = requests.reduce((one, other) => (sizeOf(one) > sizeOf(other) ? one : other));
+    report(largest.by, { ...tooLarge, path: [...largest.at, 'values'] });
+  }
   const valuesFrom = requests.flatMap((each) => each.valuesFrom ?? []);
   const missing = (defaults.requiredValues ?? []).filter(
     (path) => getAt(values, path.split('.')) == null && !valuesFrom.some((source) => maySupply(source, path)),

@@ -1,8 +1,10 @@
 // The management cluster's addresses against the fleet's. No pool hands out what it holds: see `reservationsOf`.
 import type { ProviderConfig } from '../../constructs/model/cluster.js';
+import { innerNetworkProblems, nodePrefixIn, podRangeProblems } from '../../constructs/cluster/inner-networks.js';
 import { heldRanges, rangeProblems } from '../../constructs/cluster/network-rules.js';
 import type { FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import type { Resource } from '../../crds/kinds.js';
+import type { Problem } from '../../lib/problem.js';
 import { formatRange, overlaps, rangeOfCidr } from '../../lib/units.js';
 import type { Fleet } from '../fleet.js';
 import type { Report } from '../intent.js';
@@ -34,13 +36,26 @@ function checkReach(source: Resource, spec: FullBootstrapSpec, fleet: Fleet, rep
   }
 }
 
+function* innerProblems({ network, cluster, talos }: FullBootstrapSpec): Generator<Problem> {
+  const nodePrefix = nodePrefixIn(talos.configPatches);
+  const nodes = cluster.controlPlane.replicas + (cluster.workers?.replicas ?? 0);
+  yield* innerNetworkProblems(network, NETWORK, nodePrefix);
+  yield* podRangeProblems(network.podCIDR, NETWORK, {
+    nodes,
+    peak: nodes,
+    nodePrefix,
+    alternative: 'use fewer workers',
+  });
+}
+
 export function checkManagementAddresses(
   { source, spec, provider }: { source: Resource; spec: FullBootstrapSpec; provider: ProviderConfig },
   fleet: Fleet,
   report: Report,
 ): void {
   const held = heldByManagement(spec);
-  for (const problem of rangeProblems(spec.network, NETWORK, held)) report(source, problem);
+  for (const problem of [...rangeProblems(spec.network, NETWORK, held), ...innerProblems(spec)])
+    report(source, problem);
   const { gateway = [], dnsServers = [] } = provider.spec.network ?? {};
   for (const server of [gateway, dnsServers].flat()) {
     const range = held.find((each) => overlaps(each, { start: server, end: server }));

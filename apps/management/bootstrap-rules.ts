@@ -1,11 +1,14 @@
 // Faults of a ClusterBootstrap that need nothing but its ProviderConfig.
 import { FORMATS, kubernetesMinors } from '../../constructs/bootstrap/talos.js';
+import { userDataBytes, userDataProblems } from '../../constructs/cluster/boot-limits.js';
 import type { ProviderConfig } from '../../constructs/model/cluster.js';
 import { isInCloud, type FullBootstrapSpec } from '../../crds/bootstrap-defaults.js';
 import { address } from '../../crds/fields.js';
+import { traitsOf } from '../../crds/provider-config.js';
 import type { Path, Problem } from '../../lib/problem.js';
 import { machineImage } from '../../crds/providers/machines.js';
 import { minorOf } from '../../lib/units.js';
+import { toYaml } from '../../lib/yaml.js';
 import { CURRENT_RELEASE } from '../releases.js';
 import { sizeProblems } from './request-rules.js';
 
@@ -123,10 +126,18 @@ function* talosProblems({ talos }: FullBootstrapSpec): Generator<Problem> {
   }
 }
 
+function* patchSizeProblems({ provider, talos: { configPatches } }: FullBootstrapSpec): Generator<Problem> {
+  const limit = traitsOf(provider).userDataLimit;
+  if (!limit || !configPatches) return;
+  const bytes = userDataBytes(toYaml(configPatches.map(({ value }) => value)), 'talos', 'control-plane', limit);
+  yield* userDataProblems(bytes, limit, 'the control plane', at('talos.configPatches'));
+}
+
 export const bootstrapProblems = (spec: FullBootstrapSpec, provider: ProviderConfig): Problem[] => [
   ...machineProblems(spec),
   ...endpointProblems(spec),
   ...versionProblems(spec, provider),
   ...workerImageProblems(spec, provider),
   ...talosProblems(spec),
+  ...patchSizeProblems(spec),
 ];

@@ -3,6 +3,8 @@ import { formatRange, meets, rangeOfCidr, spanOf } from '../../lib/units.js';
 import { infrastructureOf } from '../providers/index.js';
 import type { Cluster } from '../model/cluster.js';
 import { nodeRangesOf, type HeldRange } from '../model/node-addresses.js';
+import { endpointProblems } from './endpoint-rules.js';
+import { clusterNetworkProblems, type InnerNetworks } from './inner-networks.js';
 
 const networking = (field: string): Path => ['spec', 'networking', field];
 
@@ -25,11 +27,7 @@ export function networkStartProblem(cidr: string, path: Path): Problem | undefin
 }
 
 /** Faults of a cluster's two inner networks, which are written `at` that place, and of the ranges that it holds. */
-export function* rangeProblems(
-  networks: Readonly<Record<'podCIDR' | 'serviceCIDR', string>>,
-  at: Path,
-  held: readonly HeldRange[],
-): Generator<Problem> {
+export function* rangeProblems(networks: InnerNetworks, at: Path, held: readonly HeldRange[]): Generator<Problem> {
   const inner: HeldRange[] = [];
   for (const [field, longestPrefix] of [
     ['podCIDR', 24],
@@ -91,5 +89,6 @@ export function networkProblems(cluster: Cluster): Problem[] {
   const ofRanges = [...rangeProblems(cluster.spec.networking, ['spec', 'networking'], heldRanges(cluster))];
   // An imported cluster runs with the inner networks that it has.
   const counts = ({ path }: Problem): boolean => !cluster.spec.imported || !String(path.at(-1)).endsWith('CIDR');
-  return [...ofRanges.filter(counts), ...providerFitProblems(cluster)];
+  const ofUpstream = cluster.spec.imported ? [] : [...clusterNetworkProblems(cluster), ...endpointProblems(cluster)];
+  return [...ofRanges.filter(counts), ...ofUpstream, ...providerFitProblems(cluster)];
 }

@@ -1,5 +1,6 @@
 // Amazon EC2, through Cluster API's AWS provider.
-import { unlessEmpty } from '../../lib/data.js';
+import { AWS_USER_DATA } from '../../crds/providers/aws.js';
+import { getAt, unlessEmpty } from '../../lib/data.js';
 import { toGibibytes } from '../../lib/units.js';
 import type { Release } from '../addons/release.js';
 import type { Cluster } from '../model/cluster.js';
@@ -182,6 +183,12 @@ export const aws: Provider<'aws', AWSClusterSpec, AWSMachineSpec> = (settings, c
         uncompressedUserData: talos,
       };
     },
+
+    // With Secrets Manager, the user data only says where to fetch the rest.
+    userDataLimitOf: (machine) =>
+      getAt(machine, ['cloudInit', 'insecureSkipSecretsManager'])
+        ? { ...AWS_USER_DATA, isCompressed: getAt(machine, ['uncompressedUserData']) === false }
+        : undefined,
 
     // The cloud controller finds a Node's instance by its private DNS name.
     kubeadmNode: () => ({ nodeName: '{{ ds.meta_data.local_hostname }}' }),

@@ -1,6 +1,6 @@
 import { traitsOf, type ProviderType, type Settings } from '../../crds/provider-config.js';
 import { locate, type SecretLocation } from '../../crds/providers/machines.js';
-import type { InstanceType } from '../../crds/providers/provider.js';
+import type { InstanceType, UserDataLimit } from '../../crds/providers/provider.js';
 import type { ProviderConfig } from '../model/cluster.js';
 import { aws } from './aws.js';
 import { azure } from './azure.js';
@@ -26,6 +26,7 @@ export interface Infrastructure extends Rendering<ProviderClusterSpec, ProviderM
   readonly needsVirtualIp: boolean;
   readonly stockImage?: string;
   readonly instanceTypes?: readonly InstanceType[];
+  readonly userDataLimit?: UserDataLimit;
   /** The device that Talos installs to. */
   readonly installDisk: string;
 }
@@ -47,6 +48,7 @@ function open(config: ProviderConfig): Infrastructure {
     needsVirtualIp: !traits.isCloud,
     stockImage: traits.stockImage?.(settings),
     instanceTypes: traits.instanceTypes,
+    userDataLimit: traits.userDataLimit,
     installDisk: traits.rootDevice(settings),
   };
 }

@@ -142,6 +142,7 @@ export const nutanix: Provider<'nutanix', NutanixClusterSpec, NutanixMachineSpec
       };
     },
 
+    userDataLimitOf: () => ({ holder: 'AHV', bytes: 32_768, variesByRelease: true }),
     kubeadmNode: () => ({ nodeName: MACHINE_NAME, commands: [`hostnamectl set-hostname "${MACHINE_NAME}"`] }),
     releases: (cluster) => [cloudControllerRelease(cluster, prism)],
 

@@ -1,4 +1,5 @@
 import type { SecretLocation } from '../../crds/providers/machines.js';
+import type { UserDataLimit } from '../../crds/providers/provider.js';
 import type { Mapping } from '../../lib/data.js';
 import type { Problem } from '../../lib/problem.js';
 import type { ProviderType, Settings } from '../../crds/provider-config.js';
@@ -73,6 +74,8 @@ export interface Rendering<ClusterSpec, MachineSpec, Setting extends string = st
   machine(cluster: Cluster, group: MachineGroup): MachineSpec;
   kubeadmNode(cluster: Cluster, group: MachineGroup, machineTemplateName: string): KubeadmNodeSetup;
 
+  /** For machines of this spec, which a patch may have changed, where that is not its traits' `userDataLimit`. */
+  userDataLimitOf?(machine: unknown): UserDataLimit | undefined;
   /** A patch gives this standalone control plane an endpoint, so that it needs no virtual IP. */
   hasOtherEndpoint?(cluster: Cluster): boolean;
   /** Objects that all its clusters share, such as an identity. */

@@ -1,6 +1,6 @@
 import { flag, list, matching, object, objectRef, optional, required } from '../fields.js';
 import { apiUrl, cloudApi, talosAPISources } from './cloud-api.js';
-import { defineProvider, sizesOf, type InstanceType } from './provider.js';
+import { defineProvider, sizesOf, type InstanceType, type UserDataLimit } from './provider.js';
 
 const id = (prefix: string): ReturnType<typeof matching> =>
   matching(new RegExp(`^${prefix}-[0-9a-z]+$`), `write its ID, such as ${prefix}-0123456789abcdef0`);
@@ -46,7 +46,10 @@ const generation = (suffix: string): InstanceType[] =>
     [named(`r${suffix}`), 8],
   ]);
 
-/** Only ever append: a pool without an instanceType gets the first that fits, and another would replace its machines. */
+/**
+ * As AWS lists them in aws/karpenter-provider-aws, on 21 August 2026.
+ * Only ever append: a pool without an instanceType gets the first that fits, and another would replace its machines.
+ */
 export const AWS_SIZES: readonly InstanceType[] = [
   ...generation('7i'),
   // The rest fit nothing that the above do not, so they are used only when named.
@@ -56,10 +59,13 @@ export const AWS_SIZES: readonly InstanceType[] = [
   ...sizesOf([[named('t3'), 4]], [2, 4, 8]),
 ];
 
+export const AWS_USER_DATA: UserDataLimit = { holder: 'EC2', bytes: 16_384, isCompressed: true };
+
 export const aws = defineProvider(settings, {
   isCloud: true,
   credentialKeys: ['AccessKeyID', 'SecretAccessKey'],
   instanceTypes: AWS_SIZES,
+  userDataLimit: AWS_USER_DATA,
   siteSettings: ['region', 'accountID', 'vpcID'],
   rootDevice: () => '/dev/nvme0n1',
   impliedSite: (before, after) => ({ accountID: before?.accountID ?? after?.accountID }),

@@ -1,6 +1,6 @@
 import { matching, object, objectRef, optional, required } from '../fields.js';
 import { apiUrl, cloudApi, talosAPISources } from './cloud-api.js';
-import { defineProvider, sizesOf, type InstanceType } from './provider.js';
+import { defineProvider, sizesOf, type InstanceType, type UserDataLimit } from './provider.js';
 
 export const IMAGE_URN = /^([\w.-]+):([\w.-]+):([\w.-]+):([\w.-]+)$/;
 export const COMMUNITY_IMAGE = /^\/CommunityGalleries\/([^/]+)\/Images\/([^/]+)\/Versions\/([^/]+)$/i;
@@ -40,7 +40,10 @@ const settings = object({
   loginEndpoint: apiUrl('where to get tokens', 'https://login.microsoftonline.com'),
 });
 
-/** Only ever append: a pool without an instanceType gets the first that fits, and another would replace its machines. */
+/**
+ * As Microsoft lists them in MicrosoftDocs/azure-compute-docs, on pages dated July to September 2024.
+ * Only ever append: a pool without an instanceType gets the first that fits, and another would replace its machines.
+ */
 export const AZURE_SIZES: readonly InstanceType[] = [
   ...sizesOf([
     [(cpu) => `Standard_D${cpu}ls_v5`, 2],
@@ -59,10 +62,13 @@ export const AZURE_SIZES: readonly InstanceType[] = [
 /** An `s` in a size's name says so: Standard_D4s_v5, or the older Standard_DS3_v2. */
 export const takesPremiumDisks = (size = ''): boolean => /^Standard_([DG]S\d|[A-Z]+[-\d]+[a-z]*s)/.test(size);
 
+export const AZURE_USER_DATA: UserDataLimit = { holder: 'Azure', bytes: 65_535 };
+
 export const azure = defineProvider(settings, {
   isCloud: true,
   credentialKeys: ['clientSecret'],
   instanceTypes: AZURE_SIZES,
+  userDataLimit: AZURE_USER_DATA,
   siteSettings: ['subscriptionID', 'location', 'resourceGroup', 'vnetName', 'subnetName'],
   rootDevice: () => '/dev/sda',
   stockImage: (own) => own?.imageURN,

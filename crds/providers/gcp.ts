@@ -1,6 +1,6 @@
 import { email, list, matching, object, objectRef, optional, required, text } from '../fields.js';
 import { cloudApi, talosAPISources } from './cloud-api.js';
-import { defineProvider, sizesOf, type InstanceType } from './provider.js';
+import { defineProvider, sizesOf, type InstanceType, type UserDataLimit } from './provider.js';
 
 const name = matching(
   /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/,
@@ -34,7 +34,10 @@ const series = (name: string): InstanceType[] =>
     [(cpu) => `${name}-highmem-${cpu}`, 8],
   ]);
 
-/** Only ever append: a pool without an instanceType gets the first that fits, and another would replace its machines. */
+/**
+ * As Google lists them in GoogleCloudPlatform/cluster-autoscaler, on 21 August 2026.
+ * Only ever append: a pool without an instanceType gets the first that fits, and another would replace its machines.
+ */
 export const GCP_SIZES: readonly InstanceType[] = [
   ...series('n2'),
   // The rest fit nothing that the above do not, so they are used only when named.
@@ -45,10 +48,13 @@ export const GCP_SIZES: readonly InstanceType[] = [
 /** The fourth generation takes no Persistent Disk. */
 export const needsHyperdisk = (machineType = ''): boolean => /^[a-z]4[a-z]?-/.test(machineType);
 
+export const GCP_USER_DATA: UserDataLimit = { holder: 'Compute Engine', bytes: 262_144 };
+
 export const gcp = defineProvider(settings, {
   isCloud: true,
   credentialKeys: ['credentials'],
   instanceTypes: GCP_SIZES,
+  userDataLimit: GCP_USER_DATA,
   siteSettings: ['projectID', 'region', 'zone', 'network', 'subnetwork'],
   rootDevice: () => '/dev/sda',
   stockImage: (own) => own?.image ?? (own?.imageFamily && `family/${own.imageFamily}`),

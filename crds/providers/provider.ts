@@ -8,6 +8,17 @@ export interface InstanceType {
   readonly memory: string;
 }
 
+/** The most that a machine can be given at its first boot. */
+export interface UserDataLimit {
+  /** What sets the limit, for a message. */
+  readonly holder: string;
+  readonly bytes: number;
+  /** It counts the data after gzip. */
+  readonly isCompressed?: boolean;
+  /** Some of the vendor's releases take more. */
+  readonly variesByRelease?: boolean;
+}
+
 type Family = readonly [nameOf: (cpu: number) => string, gibibytesPerCpu: number];
 
 /** Every family in every size, the smallest size first. Given from least memory to most, the first fit is cheapest. */
@@ -18,10 +29,14 @@ export const sizesOf = (families: readonly Family[], cpus = [2, 4, 8, 16, 32, 48
 export interface ProviderTraits<Settings> {
   /** A cloud takes user data, instance types and public addresses. Elsewhere a machine boots with no configuration. */
   readonly isCloud: boolean;
+  /** A cluster on it has got a Ready Node in the tests. Its page in the manual says the same. */
+  readonly hasReachedReadyNode?: boolean;
   /** The entries that its Secret must have. */
   readonly credentialKeys: readonly string[];
   /** Where machines come in named sizes: those to choose from, cheapest first. */
   readonly instanceTypes?: readonly InstanceType[];
+  /** Of what its machine driver sends. */
+  readonly userDataLimit?: UserDataLimit;
   /** Where the management cluster's machines are looked for, and what a new one must share with them. */
   readonly siteSettings: readonly string[];
   /** What butler-provider needs to look up facts for tenants' machines. */

@@ -31,6 +31,7 @@ import { loadBalancerRule } from './load-balancers.js';
 import { managementRule } from './management.js';
 import { installationRule } from './installation.js';
 import { moveRule } from './moves.js';
+import { offenceRule } from './offences.js';
 import { unknownClusters, type ChangeUnderReview, type Rule } from './rule.js';
 import { versionRule } from './versions.js';
 import { pausedRule } from './waves.js';
@@ -62,6 +63,7 @@ const rules: readonly Rule[] = [
   pausedRule,
   excuseRule,
   acceptedTextRule,
+  offenceRule,
   keptTemplateRule,
   usageRule,
   quotaRule,

@@ -6,6 +6,7 @@ import { startsWith, suggest, type Path, type Problem } from '../../lib/problem.
 import { readResource, withoutServerMetadata } from '../../crds/read-resource.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { GENERATED_FOLDER, isUnder } from '../layout.js';
+import { aliasProblem } from './parse.js';
 import type { SourceFile } from './source-file.js';
 
 /** One object of a file. */
@@ -95,7 +96,9 @@ export function documentsOf(file: SourceFile): Document[] {
       ? items.map((item, position) => new Document(file, index, ['items', position], item))
       : [new Document(file, index, [], root)];
     for (const document of documents) {
-      if (isMapping(document.written)) readObject(document, document.written);
+      const tooLarge = aliasProblem(document.written, file.text);
+      if (tooLarge) document.problems.push(tooLarge);
+      else if (isMapping(document.written)) readObject(document, document.written);
       else {
         const help = 'write a resource, with apiVersion, kind, metadata and spec';
         document.problems.push({ path: [], message: 'the document is not a mapping', help });

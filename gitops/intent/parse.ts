@@ -1,6 +1,9 @@
 // Values come from js-yaml, which is five times as fast as `yaml`. Only diagnostics and edits need the latter.
 import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
+import { LARGEST_OBJECT } from '../../constructs/upstream/limits.js';
 import { messageOf } from '../../lib/errors.js';
+import type { Problem } from '../../lib/problem.js';
+import { formatBytes, Sizes } from '../../lib/size.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { goScalarsIn, respelt } from './go-scalars.js';
 import { INVISIBLE } from './pitfalls.js';
@@ -23,6 +26,20 @@ function isTooLarge(root: unknown): boolean {
     depth > LIMITS.depth + 1 ||
     (typeof value === 'object' && value !== null && Object.values(value).some((child) => exceeds(child, depth + 1)));
   return exceeds(root, 0);
+}
+
+/** Whether aliases make more of `value`, which is written in `text`, than one Kubernetes object could hold. */
+export function aliasProblem(value: unknown, text: string): Problem | undefined {
+  if (!text.includes('*')) return undefined;
+  const sizes = new Sizes();
+  const bytes = sizes.of(value);
+  // Without aliases, JSON is seldom three times as long as its YAML.
+  if (bytes <= Math.max(LARGEST_OBJECT, 3 * text.length)) return undefined;
+  return {
+    path: sizes.bulkOf(value),
+    message: `aliases expand this to ${formatBytes(bytes)}, and Kubernetes stores no object above ${formatBytes(LARGEST_OBJECT)}`,
+    help: 'write out less through aliases',
+  };
 }
 
 /** The parser stumbles over these only later, and blames something else. */

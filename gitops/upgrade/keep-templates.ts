@@ -91,7 +91,7 @@ function templatesToKeep(
   if (!before || problems.some(isErrorInEveryRelease)) return source.spec.templates;
   const own = new OwnTemplates(cluster);
   requirePatchesHeld(cluster, own, from);
-  const faults = [...problems, ...own.patchProblems].filter(isError);
+  const faults = [...problems, ...own.patchProblems].filter((each) => isError(each) && !each.offence);
   // Butler's own cluster object would take away an endpoint or a failure domain that is in use.
   const keepsInfrastructure = faults.some(concernsInfrastructure);
 

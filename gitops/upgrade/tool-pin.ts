@@ -37,9 +37,9 @@ function nextSource(tool: FleetSettings['tool'], { chosen, own }: ToolSources): 
   return `${repository}#${own?.split('#')[1] ?? 'semver:{version}'}`;
 }
 
-/** The fleet's faults of text, of which those that have been mended since the last upgrade drop out. */
+/** The fleet's faults that no program can mend, of which those that have been mended since the last upgrade drop out. */
 function acceptedTextOf({ fleet, source }: LoadedFleet): string[] | undefined {
-  const entries = [...textFaults(fleet.intent), ...keyFaultsIn(source)].map(({ entry }) => entry);
+  const entries = [...textFaults(fleet.intent), ...keyFaultsIn(source), ...fleet.offences].map(({ entry }) => entry);
   return unlessEmpty([...new Set(entries)].sort());
 }
 

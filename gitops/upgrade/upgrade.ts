@@ -139,7 +139,8 @@ async function upgrade(context: OperationContext, request: UpgradeRequest): Prom
   const { installation } = fleet;
   const pinned = fleet.intent.settings.tool?.version;
   // With no pin to tell its age, intent of an earlier release has errors until it is migrated. What is left is found after.
-  if (pinned) requireValid(context.diagnostics);
+  // The same goes for offences, which are errors until they are listed.
+  if (pinned && fleet.offences.length === 0) requireValid(context.diagnostics);
   const target = targetOf(fleet, request.release);
   if (installation) refuseDowngrade(installation, target);
   const movesRelease = !!installation && pinRelease(draft, installation, target);

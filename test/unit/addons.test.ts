@@ -378,7 +378,7 @@ describe("a team's own chart", () => {
     [[ownChart('kit'), ownChart('again', {}, { chart: 'kit' })], 'installs kit in this cluster too'],
     [[ownChart('metallb-pool')], 'Butler installs a release named metallb-pool'],
     [[ownChart('butler-metallb-pool', {}, { namespace: 'kube-system' })], 'are both the Helm release'],
-    [[ownChart('kit', {}, { chart: 'kit_' })], 'cannot name a Helm release'],
+    [[ownChart('kit', {}, { chart: 'k'.repeat(54) })], 'cannot name a Helm release'],
   ])('is refused when it cannot work (%#)', (documents, words) => {
     expect(messagesOf(fleetWith(documents))).toEqual([expect.stringContaining(words)]);
   });

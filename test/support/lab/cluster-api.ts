@@ -16,7 +16,7 @@ export const clusterApiBinaries = [
   'capi-kubeadm-control-plane-manager',
 ];
 
-const commonFlags = [
+export const commonFlags = [
   '--diagnostics-address=0',
   // The upstream CRDs have no conversion to migrate with.
   '--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields',
