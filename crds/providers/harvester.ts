@@ -14,6 +14,7 @@ const settings = object({
 
 export const harvester = defineProvider(settings, {
   isCloud: false,
+  hasReachedReadyNode: true,
   credentialKeys: ['kubeconfig'],
   siteSettings: ['namespace'],
   lookUpRules: [rule('infrastructure.cluster.x-k8s.io', ['kubevirtmachines'], 'list', 'watch', 'patch')],

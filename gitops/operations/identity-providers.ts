@@ -34,7 +34,7 @@ export const saveIdentityProvider =
 export const saveIdentityProviderFile =
   (verb: SaveVerb, wantedName: string | undefined, files: readonly SourceFile[]): Operation =>
   (context) =>
-    summary(verb, saveFile(context, { kind: KIND, verb, files, wantedName, command: 'idp' }));
+    summary(verb, saveFile(context, { kind: KIND, verb, files, wantedName, command: 'idp' }).metadata.name);
 
 export const deleteIdentityProvider =
   (name: string): Operation =>

@@ -1,4 +1,5 @@
 import { qualifiedName } from '../../crds/kinds.js';
+import { traitsOf, type ProviderType } from '../../crds/provider-config.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { SourceFile } from '../intent/source-file.js';
 import { findResource } from './find.js';
@@ -6,11 +7,25 @@ import type { Operation } from './operation.js';
 import { saveFile, type SaveVerb } from './save-file.js';
 import { someOf } from '../../lib/text.js';
 
+const maturityOf = (type: ProviderType): string =>
+  traitsOf(type).hasReachedReadyNode
+    ? `Clusters on ${type} have reached Ready Nodes only on a stand-in hypervisor.`
+    : `No cluster on ${type} has reached a Ready Node in Butler's tests, so try one that you can lose first.`;
+
 export const saveProvider =
   (verb: SaveVerb, files: readonly SourceFile[], wantedName?: string): Operation =>
   (context) => {
-    const name = saveFile(context, { kind: 'ProviderConfig', verb, files, wantedName, command: 'provider' });
-    return { title: `${verb === 'create' ? 'Add' : 'Update'} provider ${name}`, topic: [verb, 'provider', name] };
+    const {
+      metadata: { name },
+      spec,
+    } = saveFile(context, { kind: 'ProviderConfig', verb, files, wantedName, command: 'provider' });
+    const topic = [verb, 'provider', name];
+    if (verb === 'update') return { title: `Update provider ${name}`, topic };
+    return {
+      title: `Add provider ${name}`,
+      topic,
+      notes: [`${maturityOf(spec.type)} See docs/reference/providers/${spec.type}.md.`],
+    };
   };
 
 export const deleteProvider =

@@ -1,4 +1,4 @@
-import type { Kind } from '../../crds/kinds.js';
+import type { Kind, Resource } from '../../crds/kinds.js';
 import { requireValid } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import type { SourceFile } from '../intent/source-file.js';
@@ -8,8 +8,8 @@ import type { OperationContext } from './operation.js';
 
 export type SaveVerb = 'create' | 'update';
 
-export interface SaveRequest {
-  readonly kind: Kind;
+export interface SaveRequest<K extends Kind> {
+  readonly kind: K;
   readonly verb: SaveVerb;
   readonly files: readonly SourceFile[];
   readonly wantedName?: string;
@@ -17,8 +17,11 @@ export interface SaveRequest {
   readonly command: string;
 }
 
-/** Like `apply`, for exactly one platform resource that must not, or must, exist yet. Gives its name. */
-export function saveFile(context: OperationContext, { kind, verb, files, wantedName, command }: SaveRequest): string {
+/** Like `apply`, for exactly one platform resource that must not, or must, exist yet. */
+export function saveFile<K extends Kind>(
+  context: OperationContext,
+  { kind, verb, files, wantedName, command }: SaveRequest<K>,
+): Resource<K> {
   const { given, faults } = readGiven(context, { files });
   const object = given[0]?.object;
   if (object?.kind !== kind || given.length > 1) {
@@ -35,5 +38,5 @@ export function saveFile(context: OperationContext, { kind, verb, files, wantedN
   else if (context.fleet.resources.get(kind, name))
     throw new ButlerError(`${kind} ${name} already exists`, `change it with \`butleradm ${command} update\``);
   storeGiven(context, given, faults);
-  return name;
+  return object as Resource<K>;
 }
