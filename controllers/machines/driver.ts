@@ -91,8 +91,8 @@ export interface MachineDriver {
   create(machine: Machine, creation: Creation): Promise<Task>;
   /** The next step from `stopped` to `running`, unless the provider takes it by itself. */
   start?(machine: Machine, vm: Vm, step: Step): Promise<Task>;
-  /** Adds it to its `loadBalancerTarget`, unless `create` does. True once it is a member. */
-  join?(vm: Vm, target: string): Promise<boolean>;
+  /** Adds it to its `loadBalancerTarget`, unless `create` does. True once it is a member, and until then the task. */
+  join?(vm: Vm, target: string): Promise<true | string>;
   /** False while it runs. Throws if it failed. One that the provider has forgotten counts as done. */
   isDone?(task: string): Promise<boolean>;
   /** `gone` only when the machine, its disks and its interfaces were all seen to be absent. */

@@ -71,8 +71,10 @@ export class Lifecycle {
   }
 
   private async join({ loadBalancerTarget: target }: Machine, vm: Vm): Promise<Vm | Cause> {
-    const isMember = !target || !this.driver.join || (await this.driver.join(vm, target));
-    return isMember ? vm : { reason: 'Joining', message: `it is joining ${target}` };
+    const task = !target || !this.driver.join || (await this.driver.join(vm, target));
+    if (task === true) return vm;
+    this.note({ task });
+    return { reason: 'Joining', message: `it is joining ${target}` };
   }
 
   private get isInDoubt(): boolean {

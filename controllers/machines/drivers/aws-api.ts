@@ -4,7 +4,7 @@ import type { DriverOptions } from '../driver.js';
 import { connectionError, httpError, ProviderError } from '../errors.js';
 import { fetchFor, withDeadline } from './connection.js';
 
-const THROTTLED = /^(RequestLimitExceeded|Throttling|ThrottlingException)$/;
+const THROTTLED = /Throttl|^(RequestLimitExceeded|TooManyRequestsException|PriorRequestNotComplete)$/;
 /** InstanceLimitExceeded clears as instances finish terminating. */
 const PASSING =
   /^(Insufficient|InstanceLimitExceeded|IncorrectInstanceState|IncorrectState|InvalidInstanceID\.NotFound|InvalidTarget(Exception)?$|VolumeInUse|InvalidNetworkInterface\.InUse|RequestExpired)/;
@@ -12,6 +12,7 @@ const PASSING =
 /** The status that the code stands for. EC2's own are 400 or 500 with little regard to that. */
 function statusOf(code: string, given: number): number {
   if (THROTTLED.test(code)) return 429;
+  if (code.startsWith('RequestTimeout')) return 408;
   if (PASSING.test(code)) return 409;
   if (/NotFound(Exception)?$/.test(code)) return 404;
   return code === 'SignatureDoesNotMatch' ? 401 : given;

@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { EC2 } from '@aws-sdk/client-ec2';
 import type { _InstanceType, BlockDeviceMapping, Filter, Image, Instance, VolumeType } from '@aws-sdk/client-ec2';
 import type { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
-import { AWS_SIZES } from '../../../crds/providers/aws.js';
+import { AWS_SIZES, AWS_USER_DATA } from '../../../crds/providers/aws.js';
 import { MARK_TAG, type DriverOptions, type Machine, type MachineDriver } from '../driver.js';
 import { httpError, imageNotFound, invalidRequest, nameTaken, ProviderError, replayed } from '../errors.js';
 import { taskFailure, unlessMissing } from '../errors.js';
@@ -11,7 +11,6 @@ import { connect, pagesOf } from './aws-api.js';
 import { subnetFor, subnetsOf } from './aws-network.js';
 import { instanceTypeOf, OWN_NETWORKS, seenAs } from './common.js';
 
-const LARGEST_USER_DATA = 16 * 1024;
 const NOT_TERMINATED: Filter = {
   Name: 'instance-state-name',
   Values: ['pending', 'running', 'shutting-down', 'stopping', 'stopped'],
@@ -21,9 +20,9 @@ const tagged = (key: string, value: string): Filter => ({ Name: `tag:${key}`, Va
 
 function packed(userData: string): string {
   const bytes = gzipSync(userData);
-  if (bytes.length <= LARGEST_USER_DATA) return bytes.toString('base64');
+  if (bytes.length <= AWS_USER_DATA.bytes) return bytes.toString('base64');
   throw invalidRequest(
-    `the user data is ${bytes.length} bytes compressed, over EC2's ${LARGEST_USER_DATA}`,
+    `the user data is ${bytes.length} bytes compressed, over EC2's ${AWS_USER_DATA.bytes}`,
     'shorten the patches',
   );
 }

@@ -1,10 +1,14 @@
 import { hash, randomBytes } from 'node:crypto';
-import { AZURE_SIZES, COMMUNITY_IMAGE, IMAGE_URN, takesPremiumDisks } from '../../../crds/providers/azure.js';
+import {
+  AZURE_SIZES,
+  COMMUNITY_IMAGE,
+  IMAGE_URN,
+  takesPremiumDisks,
+  AZURE_USER_DATA,
+} from '../../../crds/providers/azure.js';
 import { MARK_TAG, type Identity, type Machine } from '../driver.js';
 import { invalidRequest } from '../errors.js';
 import { instanceTypeOf } from './common.js';
-
-const LARGEST_CUSTOM_DATA = 65_535;
 
 /** Starts the names of a machine's disks, interface and address. A disk made with its machine takes no tags of ours. */
 export const partPrefix = ({ name, mark }: Identity): string =>
@@ -22,8 +26,8 @@ function imageReferenceOf(image: string): object {
 }
 
 export function machineProperties(machine: Machine, nicID: string, userData: string | undefined): object {
-  if (userData && Buffer.byteLength(userData) > LARGEST_CUSTOM_DATA) {
-    throw invalidRequest(`the user data is over Azure's ${LARGEST_CUSTOM_DATA} bytes`, 'shorten the patches');
+  if (userData && Buffer.byteLength(userData) > AZURE_USER_DATA.bytes) {
+    throw invalidRequest(`the user data is over Azure's ${AZURE_USER_DATA.bytes} bytes`, 'shorten the patches');
   }
   const disk = (suffix: string, diskSizeGB: number, storageAccountType = 'StandardSSD_LRS'): object => ({
     name: partPrefix(machine) + suffix,

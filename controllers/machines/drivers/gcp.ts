@@ -1,5 +1,5 @@
 // Compute Engine. A name is unique in its zone, and a machine's zone follows from its name.
-import { GCP_SIZES, needsHyperdisk } from '../../../crds/providers/gcp.js';
+import { GCP_SIZES, needsHyperdisk, GCP_USER_DATA } from '../../../crds/providers/gcp.js';
 import { MARK_TAG, type DriverOptions, type Identity, type Machine, type MachineDriver } from '../driver.js';
 import { invalidProvider, invalidRequest, nameTaken, unlessMissing } from '../errors.js';
 import { existenceProbe, instanceTypeOf, needsNetwork, OWN_NETWORKS, spread } from './common.js';
@@ -15,7 +15,8 @@ interface Instance extends Zonal {
   readonly networkInterfaces?: readonly { networkIP?: string; accessConfigs?: { natIP?: string }[] }[];
 }
 
-const LARGEST_USER_DATA = 256 * 1024;
+/** The API refuses even to look another name up, and takes digits alone for the id of some machine. */
+const isValidName = (name: string): boolean => /^[a-z]/.test(name);
 
 const asLabel = (text: string): string =>
   text
@@ -24,7 +25,9 @@ const asLabel = (text: string): string =>
     .slice(0, 63);
 
 const labelsOf = ({ labels, mark }: Machine): Record<string, string> => ({
-  ...Object.fromEntries(Object.entries(labels).map(([key, value]) => [asLabel(key), asLabel(value)])),
+  ...Object.fromEntries(
+    Object.entries(labels).map(([key, value]) => [asLabel(key.replace(/^(?=\d)/, 'x')), asLabel(value)]),
+  ),
   [MARK_TAG]: mark,
 });
 
@@ -43,6 +46,7 @@ export function gcp(options: DriverOptions<'gcp'>): MachineDriver {
 
   /** By name in each zone, since a list may lag. */
   async function locate({ name, mark }: Identity): Promise<{ ours?: Instance; isNameTaken: boolean }> {
+    if (!isValidName(name)) return { isNameTaken: false };
     const namesakes = await Promise.all((await zones()).map((zone) => api.get<Instance>(`${zone}/instances/${name}`)));
     return { ours: namesakes.find((each) => each?.labels?.[MARK_TAG] === mark), isNameTaken: namesakes.some(Boolean) };
   }
@@ -89,6 +93,8 @@ export function gcp(options: DriverOptions<'gcp'>): MachineDriver {
 
     async vet(machine) {
       if (!network) throw needsNetwork('network');
+      if (!isValidName(machine.name))
+        throw invalidRequest(`Compute Engine takes no machine named ${machine.name}`, 'start the name with a letter');
       instanceTypeOf(machine, GCP_SIZES);
       const group =
         machine.loadBalancerTarget && `${await zoneOf(machine)}/instanceGroups/${machine.loadBalancerTarget}`;
@@ -114,7 +120,7 @@ export function gcp(options: DriverOptions<'gcp'>): MachineDriver {
     },
 
     async create(machine, { key, userData }) {
-      if (userData && Buffer.byteLength(userData) > LARGEST_USER_DATA) {
+      if (userData && Buffer.byteLength(userData) > GCP_USER_DATA.bytes) {
         throw invalidRequest("the user data is over Compute Engine's 256 KiB", 'shorten the patches');
       }
       const zone = await zoneOf(machine);
@@ -153,8 +159,7 @@ export function gcp(options: DriverOptions<'gcp'>): MachineDriver {
       const group = id.replace(/instances\/[^/]+$/, () => `instanceGroups/${target}`);
       const members = await api.list<{ instance: string }>(`${group}/listInstances`, { method: 'POST', json: {} });
       if (members.some(({ instance }) => relative(instance) === id)) return true;
-      await api.begin(`${group}/addInstances`, { method: 'POST', json: { instances: [{ instance: id }] } });
-      return false;
+      return api.begin(`${group}/addInstances`, { method: 'POST', json: { instances: [{ instance: id }] } });
     },
 
     async remove(machine) {

@@ -37,6 +37,10 @@ export function missingConfig(config: GuestConfig, machine: Machine, settings: S
   const isConnected = optionOf(config.net0, 'bridge') === bridge && optionOf(config.net0, 'tag') === vlan?.toString();
   return {
     ...Object.fromEntries(Object.entries(wanted).filter(([key, value]) => Number(config[key]) !== value)),
+    // A clone has all its template's settings. These would cap its CPUs, refuse its memory, and keep it from ever going.
+    ...(config.vcpus && Number(config.vcpus) !== machine.cpu && { vcpus: machine.cpu }),
+    ...(Number(config.balloon) > machine.memoryMB && { balloon: machine.memoryMB }),
+    ...(config.protection && { protection: 0 }),
     ...(OLD_CPU.test(String(config.cpu ?? 'kvm64')) && { cpu: 'x86-64-v2-AES' }),
     ...(!/(^|enabled=)1/.test(String(config.agent)) && { agent: 1 }),
     ...(!isConnected && { net0: `virtio,bridge=${bridge}${vlan ? `,tag=${vlan}` : ''}` }),

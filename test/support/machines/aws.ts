@@ -13,7 +13,7 @@ const KEY = { AccessKeyID: 'AKIAEXAMPLEBUTLER', SecretAccessKey: 'aws-secret-key
 const region = 'eu-west-1';
 const XML = { 'content-type': 'text/xml' };
 
-const refusal = (status: number, code: string, message: string): Reply => ({
+export const refusal = (status: number, code: string, message: string): Reply => ({
   status,
   headers: XML,
   body: `<Response><Errors><Error><Code>${code}</Code><Message>${message}</Message></Error></Errors><RequestID>1</RequestID></Response>`,

@@ -155,7 +155,11 @@ export async function startGcp(authority: Authority) {
         const group = found(`${PROJECT}/zones/${zone}/instanceGroups/${name}`);
         const { path } = found(JSON.parse(call.text).instances[0].instance.replace(link(''), ''));
         if (members.has(path)) refuse(400, 'memberAlreadyExists', `'${path}' is already a member`);
-        return operation(call, zone, group.path, () => () => void members.add(path));
+        return operation(call, zone, group.path, () => () => {
+          if (group.subnetwork && group.subnetwork !== SUBNET)
+            return { code: 'WRONG_SUBNETWORK', message: `'${path}' is not in the subnetwork of the group` };
+          members.add(path);
+        });
       },
       [`POST ${zonal}/instanceGroups/*/listInstances`]: () => ({
         body: { items: [...members].map((path) => ({ instance: link(path) })) },
@@ -168,6 +172,7 @@ export async function startGcp(authority: Authority) {
   );
   const front = await startFront(authority, (call) => {
     if (call.path === '/token') return token(call);
+    if (/\/instances\/\d+[-a-z]/.test(call.path)) return errorOf(400, 'invalid', "Invalid value for field 'instance'");
     return call.headers.authorization === 'Bearer gcp-token'
       ? route(call)
       : errorOf(401, 'authError', 'Invalid Credentials');

@@ -4,7 +4,7 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { withDriver } from '../../../controllers/machines/drivers/index.js';
 import { checkProvider, destroyMachine, findMachine } from '../../../controllers/machines/index.js';
 import { machineOf } from '../../../controllers/machines/machine.js';
-import type { startAws } from './aws.js';
+import { refusal, type startAws } from './aws.js';
 import type { startAzure } from './azure.js';
 import { Journey } from './contract.js';
 import type { startGcp } from './gcp.js';
@@ -61,6 +61,14 @@ export function proxmox(site: SiteOf<typeof startProxmox>) {
     guest.config.protection = 1;
     await expect(destroy()).rejects.toThrow('is protected');
     expect(site().machines()).toMatchObject([{ isRunning: true }]);
+  });
+
+  it("does not leave a clone its template's protection, CPU limit or balloon", async () => {
+    Object.assign(site().guests.get(9000)!.config, { protection: 1, vcpus: 1, balloon: 16_384, memory: '16384' });
+    await journey().provision();
+    expect(site().machines()).toMatchObject([{ cpu: 4, memoryMB: 8192 }]);
+    await journey().remove();
+    expect(site().inventory()).toEqual([]);
   });
 
   it('finds beforehand that local storage keeps a clone from another node', async () => {
@@ -153,6 +161,20 @@ export function gcp(site: SiteOf<typeof startGcp>) {
     );
   });
 
+  it('says why a machine cannot join its instance group, which only the operation tells', async () => {
+    for (const each of site().resources.values()) if (each.path.includes('/instanceGroups/')) each.subnetwork = 'other';
+    const trip = journey({ spec: { loadBalancerTarget: site().loadBalancer.name } });
+    await expect(trip.provision()).rejects.toThrow('is not in the subnetwork of the group');
+  });
+
+  it('refuses a name that starts with a digit, lets its request go, and respells such a label', async () => {
+    const trip = journey({ spec: { machineName: '1st' } });
+    await expect(trip.provision()).rejects.toThrow('takes no machine named 1st');
+    expect(await trip.remove()).toBe(true);
+    await journey({ spec: { labels: { '2fa': 'on' } } }).provision();
+    expect(site().machines()).toMatchObject([{ labels: expect.stringContaining('"x2fa":"on"') }]);
+  });
+
   it("takes no credential file but a service account's key", async () => {
     const credentials = JSON.stringify({ type: 'external_account', credential_source: { url: site().front.url } });
     expect(await failuresOf(journey({ credentials: { credentials } }))).toEqual([expect.stringContaining('JSON key')]);
@@ -186,6 +208,17 @@ export function aws(site: SiteOf<typeof startAws>) {
     await second.provision();
     expect(second.errors.map(({ reason }) => reason)).toContain('Settling');
     expect(await site().machines()).toMatchObject([{ subnet: site().settings.subnetIDs[1], publicAddress: undefined }]);
+  });
+
+  it.each([
+    ['EC2ThrottledException', 'Throttled'],
+    ['PriorRequestNotComplete', 'Throttled'],
+    ['RequestTimeout', 'Unavailable'],
+  ])("tries again after %s, as AWS's SDK would", async (code, reason) => {
+    site().front.fault = () => ((site().front.fault = undefined), refusal(400, code, 'try again'));
+    const trip = journey();
+    await trip.provision();
+    expect(trip.errors.map((error) => error.reason)).toEqual([reason]);
   });
 
   it('refuses user data that is too large even when compressed', async () => {

@@ -17,7 +17,7 @@ const NODES = ['pve1', 'pve2'];
 const TOKEN = { token: 'butler@pve!machines', secret: '7c1d0e52-proxmox-secret' };
 const DRIVE = /^(scsi|virtio|sata|ide)\d+$/;
 const CONFIG_KEYS =
-  /^(agent|balloon|boot|cores|cpu|description|digest|memory|name|onboot|sockets|tags|vcpus|(net|scsi|virtio|sata|ide)\d+)$/;
+  /^(agent|balloon|boot|cores|cpu|description|digest|memory|name|onboot|protection|sockets|tags|vcpus|(net|scsi|virtio|sata|ide)\d+)$/;
 
 function die(statusText: string, status = 500, errors?: object): never {
   throw new Refusal({ status, statusText, body: { data: null, errors } });
@@ -89,8 +89,11 @@ export async function startProxmox(authority: Authority) {
     if (given.storage && given.full !== '1') die("parameter 'storage' not allowed for linked clones");
     if (given.storage && given.storage !== 'ceph') die(`storage '${given.storage}' does not exist`);
     if (given.target) reach(given.target);
+    // Proxmox checks this before its worker starts too, but only the worker sees a clone that was asked for at the same time.
+    const requireFree = () => guests.has(newid) && die(`unable to create VM ${newid}: config file already exists`);
+    if (!guests.get(newid)?.config.lock) requireFree();
     return fork(node, 'qmclone', vmid, () => {
-      if (guests.has(newid)) die(`unable to create VM ${newid}: config file already exists`);
+      requireFree();
       const guest: Guest = { node, config: { description: ' qmclone temporary file\n', lock: 'clone' } };
       guests.set(newid, guest);
       const cause = failure;
@@ -113,6 +116,8 @@ export async function startProxmox(authority: Authority) {
     const guest = guestAt(node, vmid);
     if (digest && digest !== digestOf(guest)) die('checksum mismatch (file change by other user?)');
     unlocked(guest);
+    const { balloon, memory } = { ...guest.config, ...given };
+    if (Number(balloon) > Number(memory)) die('balloon value too large (must be smaller than assigned memory)');
     return fork(node, 'qmconfig', vmid, () => () => {
       for (const [key, value] of Object.entries(given)) {
         const [, storage, size, rest] = (DRIVE.test(key) && /^([^:]+):(\d+)(,.*)?$/.exec(value)) || [];
@@ -121,7 +126,7 @@ export async function startProxmox(authority: Authority) {
         if (size && guest.config[key]) guest.config[`unused${index}`] = guest.config[key];
         if (size) guest.config[key] = `${storage}:vm-${vmid}-disk-${index}${rest ?? ''},size=${size}G`;
         else if (key === 'net0') guest.config[key] = value.replace(/^virtio(?=,)/, `virtio=${newMac()}`);
-        else guest.config[key] = /^(cores|sockets|onboot)$/.test(key) ? Number(value) : value;
+        else guest.config[key] = /^(cores|sockets|onboot|protection|vcpus|balloon)$/.test(key) ? Number(value) : value;
       }
     });
   }
@@ -278,7 +283,10 @@ export async function startProxmox(authority: Authority) {
     machines: () =>
       machines().map(([, guest]) => ({
         ...{ name: guest.config.name, isRunning: !!guest.isRunning, address: guest.address },
-        ...{ cpu: guest.config.cores * (guest.config.sockets ?? 1), memoryMB: Number(guest.config.memory) },
+        ...{
+          cpu: guest.config.vcpus ?? guest.config.cores * (guest.config.sockets ?? 1),
+          memoryMB: Number(guest.config.memory),
+        },
         disksGB: Object.keys(guest.config)
           .filter((key) => drivesOf(guest).includes(key) || key.startsWith('unused'))
           .map((key) => sizeOf(guest.config[key])),
