@@ -25,7 +25,7 @@ function* partClaims({ cluster, releases }: FleetCluster): Generator<Claim> {
   for (const name of generatedSecretNames(cluster)) yield [`Secret ${namespace}/${name}`, NAME];
 }
 
-function outsideClaims({ cluster }: FleetCluster): Claim[] {
+export function outsideClaims({ cluster }: FleetCluster): Claim[] {
   const { namespace } = cluster.metadata;
   // Two units would each apply it as theirs, and either could prune it.
   const help = 'give one of them a copy under another name';

@@ -8,6 +8,8 @@ import { compareText, groupBy } from '../lib/data.js';
 import { clusterOf, identityOf, qualifiedName } from '../crds/kinds.js';
 import { hasErrors } from './diagnostic.js';
 import { ButlerError } from '../lib/errors.js';
+import { loadAround } from './excerpt/excerpt.js';
+import { SurveyStore } from './excerpt/survey.js';
 import type { PullRequest } from './forges/forge.js';
 import { loadFleet, readSource, type LoadedFleet } from './intent/load.js';
 import type { Snapshot } from './layout.js';
@@ -20,18 +22,22 @@ export interface FleetView {
   /** Where it was read from. */
   readonly snapshot: Snapshot;
   readonly connection?: Connection;
+  /** Of the clusters that `loaded` lacks, in a view around one. */
+  readonly otherNamespaces?: readonly string[];
 }
 
 export interface ViewOptions {
   readonly local?: boolean;
   /** Without it there is no `connection`, and no need for a token of the forge. @default true */
   readonly withForge?: boolean;
+  /** Only the clusters of this name matter, so other teams may be left out. `build` names the running build. */
+  readonly around?: { readonly name: string; readonly build: string };
 }
 
 /** The merged fleet, freshly fetched where that can be done; with `local` or outside Git, the working tree. */
 export async function viewFleet(
   workspace: Workspace,
-  { local, withForge = true }: ViewOptions = {},
+  { local, withForge = true, around }: ViewOptions = {},
 ): Promise<FleetView> {
   const { notify } = workspace.environment;
   const repository = local ? undefined : await workspace.findRepository();
@@ -45,11 +51,16 @@ export async function viewFleet(
     if (!(error instanceof ButlerError)) throw error;
     notify(`Showing ${repository?.baseBranch} as last fetched, without proposals: ${error.message}`);
   }
-  const snapshot = connection?.base ?? (await repository?.findBase()) ?? workspace.tree;
-  const loaded = loadFleet(await readSource(snapshot));
+  const base = connection?.base ?? (await repository?.findBase());
+  const snapshot = base ?? workspace.tree;
+  const { loaded, leftOut } =
+    around && base && repository
+      ? await loadAround(base, around.name, new SurveyStore(repository, around.build))
+      : { loaded: loadFleet(await readSource(snapshot)), leftOut: [] };
   if (hasErrors(loaded.diagnostics))
     notify('The fleet has errors, so something may be missing here. Run `butlerctl validate`.');
-  return { loaded, snapshot, connection };
+  const namespaces = leftOut.flatMap(({ clusters }) => clusters.map(({ namespace }) => namespace));
+  return { loaded, snapshot, connection, otherNamespaces: [...new Set(namespaces)] };
 }
 
 export interface InventoryEntry extends FleetCluster {

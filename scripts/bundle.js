@@ -1,11 +1,12 @@
 // Bundles the compiled programs: Node takes longer to find and link hundreds of modules than most commands take to run.
-import { chmodSync, readFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
 import { PROGRAMS } from '../dist/cli/programs.js';
 
 const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-await build({
+const { output } = await build({
   input: [
     ...Object.keys(PROGRAMS).map((name) => `dist/cli/bin/${name}.js`),
     // For record-commands.js.
@@ -34,4 +35,6 @@ await build({
   output: { dir: 'dist/bin', format: 'esm', cleanDir: true },
   logLevel: 'warn',
 });
+// For cli/build-id.ts.
+writeFileSync('dist/bin/build-id.txt', hash('sha256', output.map(({ code }) => code).join('')));
 for (const entry of Object.values(bin)) chmodSync(entry, 0o755);

@@ -6,6 +6,7 @@ import { submit, type Outcome } from '../../gitops/proposals/submit.js';
 import { UsageMistake } from '../../lib/errors.js';
 import { followChange } from '../../management/live/follow.js';
 import { foreignNames } from '../../management/live/foreign-names.js';
+import { buildId } from '../build-id.js';
 import { EXIT } from '../context.js';
 import { timeoutOption } from '../input/options.js';
 import { printOutcome } from '../print/outcome.js';
@@ -36,6 +37,7 @@ export abstract class ChangeCommand extends LiveCommand {
       autoMerge,
       replaceMachines,
       liveFaults,
+      build: buildId(),
     });
     const status = await printOutcome(this.printer, outcome, this.moreData());
     if (status !== EXIT.done || dryRun) return status;

@@ -25,6 +25,8 @@ interface ViewSpec<Flags> extends Spec<Flags> {
   readonly withForge?: boolean;
   /** Whether it reads the management cluster too. @default false */
   readonly isLive?: boolean;
+  /** The name of the one cluster that it reads, if it needs no other. */
+  readonly cluster?: (given: Flags) => string;
 }
 
 interface ListSpec<Flags, Item> extends Spec<Flags>, ListLayout<Item> {
@@ -49,10 +51,10 @@ type Items<Item> = readonly Item[] | Promise<readonly Item[]>;
 
 export const nameArgument = (): { name: string } => ({ name: Option.String() });
 
-const baseOf = ({ isLive }: ViewSpec<unknown>): typeof ViewCommand => (isLive ? ViewCommand : IntentViewCommand);
+const baseOf = ({ isLive }: { isLive?: boolean }): typeof ViewCommand => (isLive ? ViewCommand : IntentViewCommand);
 
-async function viewOf(command: ViewCommand, { withForge = false }: ViewSpec<unknown>): Promise<View> {
-  const view = await command.view({ withForge });
+async function viewOf<Flags>(command: ViewCommand & Flags, { withForge, cluster }: ViewSpec<Flags>): Promise<View> {
+  const view = await command.view({ withForge, cluster: cluster?.(command) });
   return { ...view, fleet: view.loaded.fleet };
 }
 

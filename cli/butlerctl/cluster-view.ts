@@ -43,6 +43,7 @@ export const commands = [
     flags: clusterFlags,
     withForge: true,
     isLive: true,
+    cluster: ({ name }) => name,
     find: (view, flags) => getCluster(view, selectorOf(flags), flags.connectOptions, flags.environment.notify),
     describe: describeCluster,
     data: clusterDetails,

@@ -31,14 +31,17 @@ export class CommitTree implements Snapshot {
   }
 
   async list(folder: string): Promise<string[]> {
-    return [...(await this.index())]
-      .filter(([path, entry]) => isUnder(path, folder) && isFile(entry) && !isInstalledPackage(path))
-      .map(([path]) => path);
+    return this.where((path, entry) => isUnder(path, folder) && isFile(entry) && !isInstalledPackage(path));
   }
 
   async links(folder: string): Promise<string[]> {
-    const all = [...(await this.index())];
-    return all.filter(([path, entry]) => !isFile(entry) && isUnder(`${path}/`, folder)).map(([path]) => path);
+    return this.where((path, entry) => !isFile(entry) && isUnder(`${path}/`, folder));
+  }
+
+  private async where(isWanted: (path: string, entry: Entry) => boolean): Promise<string[]> {
+    const paths: string[] = [];
+    (await this.listing()).forEach((entry, path) => isWanted(path, entry) && paths.push(path));
+    return paths;
   }
 
   async read(paths: readonly string[]): Promise<Files> {
@@ -46,7 +49,7 @@ export class CommitTree implements Snapshot {
     if (paths.length === 0) return files;
     // A few files are found by path sooner than a large fleet is listed.
     const isFew = !this.entries && paths.length <= FEW_FILES && !paths.some((path) => /[\r\n]/.test(path));
-    const index = isFew ? undefined : await this.index();
+    const index = isFew ? undefined : await this.listing();
     const wanted = paths.filter((path) => !index || index.has(path) || path.startsWith('../'));
     const names = wanted.map((path) => index?.get(path)?.id ?? `${this.commit}:${posix.join(this.prefix, path)}`);
     const output = await this.git.bytes(['cat-file', '--batch', '--buffer'], {
@@ -64,7 +67,7 @@ export class CommitTree implements Snapshot {
 
   /** By object id, so that nothing need be read. */
   async holds(path: string, text: string): Promise<boolean> {
-    const { id = '' } = (await this.index()).get(path) ?? {};
+    const { id = '' } = (await this.listing()).get(path) ?? {};
     const hash = createHash(id.length > 40 ? 'sha256' : 'sha1');
     return hash.update(`blob ${Buffer.byteLength(text)}\0${text}`).digest('hex') === id;
   }
@@ -76,14 +79,21 @@ export class CommitTree implements Snapshot {
     return new Map(records.map(([, mode = '', path]) => [posix.relative(`/${this.prefix}`, `/${path}`), mode]));
   }
 
-  private index(): Promise<Map<string, Entry>> {
+  /** Every file, link and submodule of the fleet, by its path. */
+  listing(): Promise<ReadonlyMap<string, Entry>> {
     const scope = this.prefix ? ['--', `${this.prefix}/`] : [];
     return (this.entries ??= this.git
       .text(['ls-tree', '-r', '-z', '--full-tree', this.commit, ...scope])
       .then((output) => {
-        const records = [...output.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)];
         const skip = scope.length > 0 ? this.prefix.length + 1 : 0;
-        return new Map(records.map(([, mode = '', id = '', path = '']) => [path.slice(skip), { mode, id }]));
+        const entries = new Map<string, Entry>();
+        // Each is `MODE TYPE ID<tab>PATH`.
+        for (const record of output.split('\0').slice(0, -1)) {
+          const tab = record.indexOf('\t');
+          const id = record.slice(record.lastIndexOf(' ', tab) + 1, tab);
+          entries.set(record.slice(tab + 1 + skip), { mode: record.slice(0, 6), id });
+        }
+        return entries;
       }));
   }
 }

@@ -40,6 +40,8 @@ export class Repository {
     readonly baseBranch: string,
     readonly branchPrefix: string,
     private readonly isShallow: boolean,
+    /** Where Git keeps its own files for this checkout. */
+    readonly gitFolder: string,
   ) {}
 
   /** `undefined` outside Git. */
@@ -51,11 +53,11 @@ export class Repository {
   ): Promise<Repository | undefined> {
     const here = new Git(folder, env);
     const [place, remotes] = await Promise.all([
-      here.ask(['rev-parse', '--is-shallow-repository', '--show-toplevel', '--show-prefix']),
+      here.ask(['rev-parse', '--is-shallow-repository', '--absolute-git-dir', '--show-toplevel', '--show-prefix']),
       here.ask(['remote']),
     ]);
     if (!place) return undefined;
-    const [shallow, top = '', prefix = ''] = place.split('\n');
+    const [shallow, gitFolder = '', top = '', prefix = ''] = place.split('\n');
     const names = remotes?.split('\n').filter(Boolean) ?? [];
     const remote = names.includes('origin') ? 'origin' : names[0];
     const fleetFolder = `${prefix}${path}`.replace(/\/$/, '');
@@ -66,6 +68,7 @@ export class Repository {
       fleet.baseBranch,
       `butler/${fleet.name}/`,
       shallow === 'true',
+      gitFolder,
     );
   }
 

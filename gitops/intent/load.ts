@@ -54,8 +54,13 @@ export interface LoadedFleet {
 export const isGenerated = ({ objects }: LoadedFleet, object: Manifest): boolean =>
   isUnder(objects.get(identityOf(object))?.document.file.path ?? '', GENERATED_FOLDER);
 
-export async function readSource(snapshot: Snapshot): Promise<FleetSource> {
-  const paths = [SETTINGS_FILE, ...(await snapshot.list(INTENT_FOLDER))];
+export const sourcePaths = async (snapshot: Snapshot): Promise<string[]> => [
+  SETTINGS_FILE,
+  ...(await snapshot.list(INTENT_FOLDER)),
+];
+
+export async function readSource(snapshot: Snapshot, only: (path: string) => boolean = () => true): Promise<FleetSource> {
+  const paths = (await sourcePaths(snapshot)).filter(only);
   const links = await Promise.all([SETTINGS_FILE, INTENT_FOLDER].map((each) => snapshot.links(each)));
   return { files: await snapshot.read(paths), links: links.flat() };
 }

@@ -6,9 +6,9 @@ import { API_VERSION } from '../../crds/kind.js';
 import { qualifiedName, type Resource } from '../../crds/kinds.js';
 import { suggest } from '../../lib/problem.js';
 import { ButlerError } from '../../lib/errors.js';
-import { findCluster, findLivingCluster, type ClusterSelector } from './find.js';
+import { findCluster, type ClusterSelector } from './find.js';
 import { homeFile } from './home-file.js';
-import type { Operation } from './operation.js';
+import { onCluster, type Operation } from './operation.js';
 import { shortHash } from './wording.js';
 import { ownerNameOf } from '../../crds/imported.js';
 
@@ -60,9 +60,7 @@ const describe = ({ kind, name }: Principal): string => (kind === 'user' ? name 
  */
 export const grantAccess =
   (selector: ClusterSelector, holder: Holder, expiresAt?: string): Operation =>
-  (context) => {
-    const { fleet, draft } = context;
-    const { cluster, grants } = findLivingCluster(context, selector);
+  onCluster(selector, ({ fleet, draft }, { cluster, grants }) => {
     const { name, namespace } = cluster.metadata;
     if (fleet.people.enabled([holder]).length === 0) {
       throw new ButlerError(`${holder.name} is disabled`, 'ask a platform admin to enable the User first');
@@ -92,7 +90,7 @@ export const grantAccess =
       topic: ['grant', namespace, grantName(name, holder)],
       clusters: [qualifiedName(cluster.metadata)],
     };
-  };
+  });
 
 export const revokeAccess =
   (selector: ClusterSelector, principal: Principal): Operation =>

@@ -15,8 +15,8 @@ import { ButlerError } from '../../lib/errors.js';
 import { count } from '../../lib/text.js';
 import { setMinimum } from './addon-pins.js';
 import type { IntentDraft } from './draft.js';
-import { findLabelled, findLivingCluster, type ClusterSelector } from './find.js';
-import { aboutCluster, type Operation } from './operation.js';
+import { findLabelled, type ClusterSelector } from './find.js';
+import { aboutCluster, onCluster, type Operation } from './operation.js';
 import { suitableVersion } from './suitable-version.js';
 import { shortHash } from './wording.js';
 import { takesPlatformAddons } from '../../apps/addons/selector.js';
@@ -122,14 +122,13 @@ export function enableIn(
 
 export const enableAddon =
   (selector: ClusterSelector, addon: string, settings: AddonSettings): Operation =>
-  (context) => {
-    const target = findLivingCluster(context, selector);
+  onCluster(selector, (context, target) => {
     enableIn(context.draft, context.fleet, target, addon, settings);
     const { metadata } = target.cluster;
     const verb = target.releases.some(({ name }) => name === addon) ? 'Configure' : 'Enable';
     const title = `${verb} ${addon}${settings.version ? ` ${settings.version}` : ''} in ${qualifiedName(metadata)}`;
     return aboutCluster(metadata, title, ['enable', addon, ...settingsTopic(settings)]);
-  };
+  });
 
 /** In the clusters that have these labels now. One that gets them later is a PlatformAddon's business. */
 export const enableAddonWhere =
@@ -148,9 +147,7 @@ export const enableAddonWhere =
 
 export const disableAddon =
   (selector: ClusterSelector, addon: string): Operation =>
-  (context) => {
-    const { fleet, draft } = context;
-    const target = findLivingCluster(context, selector);
+  onCluster(selector, ({ fleet, draft }, target) => {
     const { cluster, addons, releases, source } = target;
     const { metadata } = cluster;
     const own = addons.find((each) => addonNameOf(each) === addon);
@@ -165,7 +162,7 @@ export const disableAddon =
     else findDefinition(fleet, addon);
     setMinimum(draft, target, addon, undefined);
     return aboutCluster(metadata, `Disable ${addon} in ${qualifiedName(metadata)}`, ['disable', addon]);
-  };
+  });
 
 export const isInstalledByPlatform = (fleet: Fleet, cluster: Resource<'TenantCluster'>, addon: string): boolean =>
   !!slotOf(addon) ||

@@ -1,7 +1,7 @@
 import { isTombstone } from '../../constructs/model/cluster.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { findCluster, findLivingCluster, type ClusterSelector } from './find.js';
-import { aboutCluster, type Operation } from './operation.js';
+import { findCluster, type ClusterSelector } from './find.js';
+import { aboutCluster, onCluster, type Operation } from './operation.js';
 
 /** Leaves a tombstone, which `sweep` removes once the cluster is gone. */
 export const deleteCluster =
@@ -14,11 +14,10 @@ export const deleteCluster =
 
 export const setProtection =
   (selector: ClusterSelector, isProtected: boolean): Operation =>
-  (context) => {
-    const { source, cluster } = findLivingCluster(context, selector);
+  onCluster(selector, (context, { source, cluster }) => {
     if (!!source.spec.deletionProtection !== isProtected)
       context.draft.set(source, ['spec', 'deletionProtection'], isProtected || undefined);
     const subject = `cluster ${qualifiedName(cluster.metadata)}`;
     const title = isProtected ? `Protect ${subject} from deletion` : `Allow ${subject} to be deleted`;
     return aboutCluster(cluster.metadata, title, ['protection']);
-  };
+  });

@@ -7,27 +7,25 @@ import { qualifiedName } from '../../crds/kinds.js';
 import { getAt } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import { suggest } from '../../lib/problem.js';
-import { findLivingCluster, type ClusterSelector } from './find.js';
+import type { ClusterSelector } from './find.js';
 import { requireController, timeAfter } from './once.js';
-import { aboutCluster, type Operation } from './operation.js';
+import { aboutCluster, onCluster, type Operation } from './operation.js';
 import { renewCertificates } from './renew-certificates.js';
 import { dnsName } from '../../crds/fields.js';
 
 export const setPaused =
   (selector: ClusterSelector, isPaused: boolean): Operation =>
-  (context) => {
-    const { source, cluster } = findLivingCluster(context, selector);
+  onCluster(selector, (context, { source, cluster }) => {
     if (!!source.spec.paused !== isPaused)
       context.draft.reachIntoApps().set(source, ['spec', 'paused'], isPaused || undefined);
     const title = `${isPaused ? 'Pause' : 'Resume'} cluster ${qualifiedName(cluster.metadata)}`;
     return aboutCluster(cluster.metadata, title, ['pause']);
-  };
+  });
 
 /** Without a name, it is the cluster's only pool of workers. */
 export const restartPool =
   (selector: ClusterSelector, wanted: string | undefined, now: Date): Operation =>
-  async (context) => {
-    const { source, cluster } = findLivingCluster(context, selector);
+  onCluster(selector, async (context, { source, cluster }) => {
     const { metadata, spec } = cluster;
     const pools = allPools(cluster).map(({ pool }) => pool.name);
     const pool = wanted ?? (spec.machinePools.length === 1 ? spec.machinePools[0]?.name : undefined);
@@ -52,7 +50,7 @@ export const restartPool =
     const time = timeAfter(now, restartOf(cluster, pool), `the last restart of pool ${pool}`);
     context.draft.reachIntoApps().set(source, ['spec', 'restarts', pool], time);
     return summary;
-  };
+  });
 
 export interface Replacement {
   readonly machine: string;
@@ -65,8 +63,7 @@ export interface Replacement {
 
 export const replaceMachine =
   (selector: ClusterSelector, { machine, pool, createdAt, present }: Replacement, now: Date): Operation =>
-  (context) => {
-    const { source, cluster } = findLivingCluster(context, selector);
+  onCluster(selector, (context, { source, cluster }) => {
     if (!dnsName.safeParse(machine).success)
       throw new ButlerError(`${machine} cannot be a Machine's name`, 'take it from `butlerctl cluster nodes`');
     requireController(context.fleet, 'deletes a machine that is to be replaced');
@@ -81,4 +78,4 @@ export const replaceMachine =
     const title = `Replace machine ${machine} of cluster ${qualifiedName(cluster.metadata)}`;
     const unchecked = `Nothing is replaced unless pool ${pool} has a Machine named ${machine}, which was not looked up.`;
     return { ...aboutCluster(cluster.metadata, title, ['replace', machine]), notes: present ? [] : [unchecked] };
-  };
+  });

@@ -7,8 +7,8 @@ import { ButlerError } from '../../lib/errors.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { FileChanges } from '../layout.js';
 import { IntentDraft } from './draft.js';
-import { findLivingCluster, type ClusterSelector } from './find.js';
-import { aboutCluster, type Operation } from './operation.js';
+import type { ClusterSelector } from './find.js';
+import { aboutCluster, onCluster, type Operation } from './operation.js';
 import { pinnedPool } from './create-cluster.js';
 import { resolvePool } from './pools.js';
 
@@ -20,8 +20,7 @@ export function dropTemplates(draft: IntentDraft, source: Resource<'TenantCluste
 /** Moves one pool, or all of a cluster, to Butler's own templates. */
 export const updateTemplates =
   (selector: ClusterSelector, pool?: string): Operation =>
-  (context) => {
-    const target = findLivingCluster(context, selector);
+  onCluster(selector, (context, target) => {
     const { source, cluster } = target;
     const name = qualifiedName(cluster.metadata);
     const keeping = Object.keys(source.spec.templates ?? {});
@@ -47,7 +46,7 @@ export const updateTemplates =
     if (chosen.length > 0) dropTemplates(context.draft, source, chosen);
     const title = `Move ${name}${pool ? ` pool ${pool}` : ''} to Butler's own templates`;
     return aboutCluster(cluster.metadata, title, ['update-templates', ...(pool ? [pool] : [])]);
-  };
+  });
 
 /**
  * Takes out the entries that no longer hold, but only in clusters that the change edits anyway. One that had lapsed

@@ -1,7 +1,9 @@
+import type { FleetCluster } from '../../apps/fleet.js';
 import { qualifiedName, type Resource } from '../../crds/kinds.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { FileChanges } from '../layout.js';
 import { IntentDraft } from './draft.js';
+import { findLivingCluster, type ClusterSelector } from './find.js';
 
 export interface OperationContext extends LoadedFleet {
   readonly draft: IntentDraft;
@@ -53,4 +55,12 @@ export interface Operation {
   (context: OperationContext): Summary | Promise<Summary>;
   /** It brings the fleet up to this tool, so all of rendered/ is synthesized again, and may differ. */
   readonly upgradesTool?: boolean;
+  /** It reads no cluster but this one, and can be run twice. So it may be given a fleet without the other teams. */
+  readonly cluster?: ClusterSelector;
 }
+
+/** An operation on one cluster that is not deleted. */
+export const onCluster = (
+  cluster: ClusterSelector,
+  edit: (context: OperationContext, target: FleetCluster) => Summary | Promise<Summary>,
+): Operation => Object.assign((context: OperationContext) => edit(context, findLivingCluster(context, cluster)), { cluster });

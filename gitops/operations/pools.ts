@@ -15,8 +15,8 @@ import { machineShapeOf, type MachinePool, type MachineShape } from '../../crds/
 import { ButlerError } from '../../lib/errors.js';
 import { pinnedPool } from './create-cluster.js';
 import type { IntentDraft } from './draft.js';
-import { findLabelled, findLivingCluster, type ClusterSelector } from './find.js';
-import { aboutCluster, type Operation, type OperationContext, type Summary } from './operation.js';
+import { findLabelled, type ClusterSelector } from './find.js';
+import { aboutCluster, onCluster, type Operation, type OperationContext, type Summary } from './operation.js';
 import { shortHash } from './wording.js';
 
 const POOLS = ['spec', 'machinePools'];
@@ -130,8 +130,7 @@ function scale({ fleet, draft }: OperationContext, target: FleetCluster, request
 
 export const scaleCluster =
   (request: ScaleRequest): Operation =>
-  (context) =>
-    scale(context, findLivingCluster(context, request), request);
+  onCluster(request, (context, target) => scale(context, target, request));
 
 export const scaleClustersWhere =
   (labels: LabelSelector, request: Scaling): Operation =>
@@ -154,8 +153,7 @@ export const scaleClustersWhere =
 
 export const addPool =
   (selector: ClusterSelector, wanted: MachinePool): Operation =>
-  (context) => {
-    const target = findLivingCluster(context, selector);
+  onCluster(selector, (context, target) => {
     const { metadata, spec } = target.cluster;
     if (spec.machinePools.some(({ name }) => name === wanted.name)) {
       throw new ButlerError(
@@ -167,13 +165,11 @@ export const addPool =
     writeImpliedPool(context.draft, target);
     context.draft.set(target.source, [...POOLS, spec.machinePools.length], pool && jsonCopy(pinnedPool(pool)));
     return aboutCluster(metadata, `Add pool ${wanted.name} to ${qualifiedName(metadata)}`, ['add-pool', wanted.name]);
-  };
+  });
 
 export const removePool =
   (selector: ClusterSelector, name: string): Operation =>
-  (context) => {
-    const { fleet, draft } = context;
-    const target = findLivingCluster(context, selector);
+  onCluster(selector, ({ fleet, draft }, target) => {
     const { pool, path } = findPool(target, name);
     const { metadata, spec } = target.cluster;
     writeImpliedPool(draft, target);
@@ -188,4 +184,4 @@ export const removePool =
     draft.set(target.source, [...path, 'autoscaling'], undefined);
     const title = `Empty pool ${name} of ${qualifiedName(metadata)}, so that it can then be removed`;
     return aboutCluster(metadata, title, ['remove-pool', name]);
-  };
+  });

@@ -1,14 +1,13 @@
 import { controlPlaneOf } from '../../constructs/control-planes/index.js';
 import { ISSUED_AFTER } from '../../crds/certificate-renewal.js';
 import { qualifiedName } from '../../crds/kinds.js';
-import { findLivingCluster, type ClusterSelector } from './find.js';
-import type { Operation } from './operation.js';
+import type { ClusterSelector } from './find.js';
+import { onCluster, type Operation } from './operation.js';
 import { requireController, timeAfter } from './once.js';
 
 export const renewCertificates =
   (selector: ClusterSelector, now: Date): Operation =>
-  (context) => {
-    const { source, cluster } = findLivingCluster(context, selector);
+  onCluster(selector, (context, { source, cluster }) => {
     if (controlPlaneOf(cluster).renewsBy === 'restart')
       requireController(context.fleet, "has Steward renew a hosted control plane's certificates");
     const { namespace, name } = cluster.metadata;
@@ -20,4 +19,4 @@ export const renewCertificates =
       topic: ['certs', namespace, name],
       clusters: [qualifiedName(cluster.metadata)],
     };
-  };
+  });

@@ -8,8 +8,8 @@ import { qualifiedName } from '../../crds/kinds.js';
 import { ButlerError } from '../../lib/errors.js';
 import { upgradeProblem } from '../gate/versions.js';
 import type { IntentDraft } from './draft.js';
-import { findLivingCluster, type ClusterSelector } from './find.js';
-import { aboutCluster, type Operation } from './operation.js';
+import type { ClusterSelector } from './find.js';
+import { aboutCluster, onCluster, type Operation } from './operation.js';
 import { importedShape, writeImpliedPool } from './pools.js';
 
 /** An image that is withdrawn, or was built for another version, gives way to the new version's. */
@@ -54,9 +54,8 @@ export function upgradeFields(draft: IntentDraft, target: FleetCluster, version:
 
 export const upgradeCluster =
   (selector: ClusterSelector, version: string, image?: string): Operation =>
-  (context) => {
-    const target = findLivingCluster(context, selector);
+  onCluster(selector, (context, target) => {
     upgradeFields(context.draft, target, version, image);
     const { metadata } = target.cluster;
     return aboutCluster(metadata, `Upgrade ${qualifiedName(metadata)} to Kubernetes ${version}`, ['upgrade']);
-  };
+  });

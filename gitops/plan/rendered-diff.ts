@@ -77,7 +77,8 @@ export const objectsAmong = (documents: readonly unknown[]): LooseManifest[] =>
 export const objectsIn = (content: Buffer | string | null | undefined): LooseManifest[] =>
   objectsAmong(documentsIn(content?.toString()));
 
-function clusterOfFile(path: string): string {
+/** As `namespace/name`. It is empty for a file of the platform or of a namespace. */
+export function clusterOfFile(path: string): string {
   const [, namespace, name] =
     /^rendered\/clusters\/([^/]+)\/([^/]+)\//.exec(path) ??
     /^rendered\/namespaces\/([^/]+)\/cluster-([^/]+)\.yaml$/.exec(path) ??

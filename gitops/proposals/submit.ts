@@ -1,12 +1,14 @@
 import { fileDiagnostic, hasErrors, type Diagnostic } from '../diagnostic.js';
 import { ButlerError } from '../../lib/errors.js';
 import { INTENT_FOLDER, SETTINGS_FILE, type Snapshot } from '../layout.js';
+import { SurveyStore } from '../excerpt/survey.js';
 import { folderFaults } from '../gate/check.js';
 import type { LoadedFleet } from '../intent/load.js';
 import type { Operation } from '../operations/operation.js';
 import { exclusively } from '../tree-lock.js';
 import type { Connection, Workspace } from '../workspace.js';
-import { prepareChange, type PreparedChange } from './prepare.js';
+import { prepareChange, type PreparedChange, type PrepareOptions } from './prepare.js';
+import { prepareQuickly } from './shortcut.js';
 import { proposedResources } from './proposed.js';
 import { autoMerge, type AutoMerge } from './auto-merge.js';
 import { listed } from './effects.js';
@@ -27,6 +29,8 @@ export interface SubmitOptions {
   readonly requester?: Requester;
   /** Finds what only a live cluster can tell. */
   readonly liveFaults?: (change: PreparedChange) => Promise<Diagnostic[]>;
+  /** Names the running build, which may then keep a survey. The outcome's fleets may lack other teams' clusters. */
+  readonly build?: string;
   /** Saves loading the base again, if it is still at that commit. */
   readonly known?: { readonly base: { readonly commit: string }; readonly loaded: LoadedFleet };
 }
@@ -87,14 +91,15 @@ export async function submit(workspace: Workspace, operation: Operation, options
   const { repository, base, forge } = connection;
   if (options.autoMerge) requireAutoMerge(forge);
   await requireFleetOn(base, repository.baseBranch);
-  const { requester, known } = options;
-  const prepared = await prepareChange(base, operation, {
+  const { requester, known, build } = options;
+  const preparation: PrepareOptions = {
     author: requester ? authorOf(requester.identity) : await currentAuthor(connection),
     replaceMachines: options.replaceMachines,
     loaded: known?.base.commit === base.commit ? known.loaded : undefined,
     proposed: async (fleet) =>
       (await proposedResources(connection, fleet.defaultNamespace)).map(({ resource }) => resource),
-  });
+  };
+  const prepared = await prepareQuickly(base, operation, preparation, build ? new SurveyStore(repository, build) : undefined);
   // It can be reviewed meanwhile. Its text changes as the window opens and closes, which runs the forge's gate again.
   const closed = closedWindows(prepared).map((each): Diagnostic => ({ ...each, severity: 'warning' }));
   const diagnostics = [

@@ -1,8 +1,8 @@
-import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Fleet } from '../../apps/fleet.js';
 import { unitsOf } from '../../apps/units/index.js';
 import type { Unit } from '../../apps/units/unit.js';
+import { groupBy } from '../../lib/data.js';
 import { RENDERED_FOLDER, type Snapshot } from '../layout.js';
 import { collect, renderedChanges } from './compare.js';
 
@@ -15,7 +15,7 @@ function ownerFinder(units: readonly Unit[]): (path: string) => string | undefin
     ]),
   );
   const ownerOf = (path: string): string | undefined =>
-    owners.get(path) ?? (path === '.' ? undefined : ownerOf(posix.dirname(path)));
+    owners.get(path) ?? (path.includes('/') ? ownerOf(path.slice(0, path.lastIndexOf('/'))) : undefined);
   return ownerOf;
 }
 
@@ -26,14 +26,12 @@ function ownerFinder(units: readonly Unit[]): (path: string) => string | undefin
 export async function renderEdit(before: Fleet, after: Fleet, base: Snapshot): Promise<Map<string, string | null>> {
   const [oldUnits, newUnits] = [unitsOf(before), unitsOf(after)];
   const oldInputs = new Map(oldUnits.map(({ folder, input }) => [folder, input]));
-  const existing = await base.list(RENDERED_FOLDER);
-  const ownerOf = ownerFinder([...oldUnits, ...newUnits]);
-  const present = new Set(existing.map(ownerOf));
+  const filesOf = groupBy(await base.list(RENDERED_FOLDER), ownerFinder([...oldUnits, ...newUnits]));
 
   const isUnchanged = ({ folder, input }: Unit): boolean =>
-    present.has(folder) && oldInputs.has(folder) && isDeepStrictEqual(oldInputs.get(folder), input);
-  const unchanged = new Set<string | undefined>(newUnits.filter(isUnchanged).map(({ folder }) => folder));
-  const scope = existing.filter((path) => ownerOf(path) !== undefined && !unchanged.has(ownerOf(path)));
+    filesOf.has(folder) && oldInputs.has(folder) && isDeepStrictEqual(oldInputs.get(folder), input);
+  const unchanged = new Set(newUnits.filter(isUnchanged).map(({ folder }) => folder));
+  const scope = [...filesOf].flatMap(([folder, paths]) => (folder === undefined || unchanged.has(folder) ? [] : paths));
   const changed = newUnits.filter(({ folder }) => !unchanged.has(folder));
   return collect(renderedChanges(changed, base, scope));
 }

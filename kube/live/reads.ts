@@ -39,9 +39,10 @@ export const tryList = <T = LiveObject>(
   type: ResourceType,
   namespace?: string,
   labelSelector?: string,
+  name?: string,
 ): Promise<T[] | typeof FORBIDDEN> =>
   unlessForbidden(
-    client.list<T>(type, { namespace, labelSelector }).then(({ items }) => items),
+    client.list<T>(type, { namespace, labelSelector, fieldSelector: name && `metadata.name=${name}` }).then(({ items }) => items),
     [],
   );
 
@@ -56,17 +57,19 @@ export interface Scope {
   readonly namespaces: readonly string[];
   /** Others are of no interest. */
   readonly isExact?: boolean;
+  /** Only objects of this name are of interest. */
+  readonly name?: string;
 }
 
 export async function listVisible<T = LiveObject>(
   client: KubeClient,
   type: ResourceType,
-  { namespaces, isExact }: Scope,
+  { namespaces, isExact, name }: Scope,
   labelSelector?: string,
 ): Promise<Visible<T>> {
-  const all = isExact ? FORBIDDEN : await tryList<T>(client, type, undefined, labelSelector);
+  const all = isExact ? FORBIDDEN : await tryList<T>(client, type, undefined, labelSelector, name);
   if (all !== FORBIDDEN) return { items: all, hidden: new Set() };
-  const lists = await mapFewAtOnce(namespaces, (namespace) => tryList<T>(client, type, namespace, labelSelector));
+  const lists = await mapFewAtOnce(namespaces, (namespace) => tryList<T>(client, type, namespace, labelSelector, name));
   return {
     items: lists.flatMap((list) => (list === FORBIDDEN ? [] : list)),
     hidden: new Set(namespaces.filter((_, index) => lists[index] === FORBIDDEN)),

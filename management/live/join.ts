@@ -26,8 +26,8 @@ export interface StrayCluster {
 
 export type ClusterRow = KnownCluster | StrayCluster;
 
-export const scopeOf = (fleet: Fleet, namespace: string | undefined): Scope =>
-  namespace ? { namespaces: [namespace], isExact: true } : { namespaces: [...namespacesOf(fleet)] };
+export const scopeOf = (fleet: Fleet, namespace: string | undefined, others: readonly string[] = []): Scope =>
+  namespace ? { namespaces: [namespace], isExact: true } : { namespaces: [...new Set([...namespacesOf(fleet), ...others])] };
 
 export const liveClusters = (
   client: KubeClient,
@@ -48,7 +48,11 @@ async function joinLiveState(
   let visible: Visible<LiveTenantCluster> | undefined;
   try {
     const { client } = await connect(view.loaded.fleet, { ...options, isOptional: true });
-    const { items, hidden } = await liveClusters(client, view.loaded.fleet, namespace);
+    const { items, hidden } = await listVisible<LiveTenantCluster>(client, TENANT_CLUSTER, {
+      ...scopeOf(view.loaded.fleet, namespace, view.otherNamespaces),
+      // For a name that Git does not have, any of the others may be the one to suggest.
+      name: entries.some(({ cluster }) => cluster.metadata.name === name) ? name : undefined,
+    });
     const isUnlisted = (each: string): boolean => hidden.has(each) || (namespace ?? each) !== each;
     // The holder of a grant may read that one cluster by name, and so may a team that imported it into another namespace.
     const wanted = entries
