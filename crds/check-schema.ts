@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { getAt, isMapping, withValue } from '../lib/data.js';
 import { schemaAt, toJsonSchema, type JsonSchema } from './json-schema.js';
-import { formatPath, suggest, type Path, type Problem } from '../lib/problem.js';
+import { formatPath, MOST_FAULTS_SHOWN, suggest, type Path, type Problem } from '../lib/problem.js';
 import { withoutPrivateKeys } from '../lib/text.js';
 
 export interface Checked<T> {
@@ -32,27 +32,32 @@ export function checkSchema<T>(schema: z.ZodType<T>, data: unknown): Checked<T> 
   const description = described.get(schema) ?? toJsonSchema(schema);
   described.set(schema, description);
   const problems = result.error.issues.flatMap((issue) => explain(issue, data, description));
-  return { value: salvage(schema, data), problems };
+  return { value: salvage(schema, data, result.error.issues), problems };
 }
 
-function salvage<T>(schema: z.ZodType<T>, data: unknown): T | undefined {
-  const result = schema.safeParse(data);
-  if (result.success) return result.data;
-  const paths = result.error.issues.flatMap(pathsOf).map((path) => {
-    const isMissing = getAt(data, path) === undefined;
-    return isMissing ? path.slice(0, -1) : path;
-  });
-  // Dropping an item of a list would shift the others, and their problems would point at the wrong lines.
-  if (paths.some((path) => typeof path.at(-1) !== 'string')) return undefined;
-  return salvage(
-    schema,
-    paths.reduce((rest, path) => withValue(rest, path, undefined), data),
-  );
+function salvage<T>(schema: z.ZodType<T>, data: unknown, issues: readonly z.core.$ZodIssue[]): T | undefined {
+  let rest = data;
+  for (const issue of issues) {
+    const path = issue.path as Path;
+    if (issue.code === 'unrecognized_keys') {
+      rest = withoutKeys(rest, path, new Set(issue.keys));
+      continue;
+    }
+    const faulty = getAt(data, path) === undefined ? path.slice(0, -1) : path;
+    // Dropping an item of a list would shift the others, and their problems would point at the wrong lines.
+    if (typeof faulty.at(-1) !== 'string') return undefined;
+    rest = withValue(rest, faulty, undefined);
+  }
+  const result = schema.safeParse(rest);
+  return result.success ? result.data : salvage(schema, rest, result.error.issues);
 }
 
-function pathsOf(issue: z.core.$ZodIssue): Path[] {
-  const path = issue.path as Path;
-  return issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...path, key]) : [path];
+/** All at once, since a copy for each of thousands of keys would take minutes. */
+function withoutKeys(data: unknown, path: Path, keys: ReadonlySet<string>): unknown {
+  const mapping = getAt(data, path);
+  if (!isMapping(mapping)) return data;
+  const kept = Object.keys(mapping).filter((key) => !keys.has(key));
+  return withValue(data, path, Object.fromEntries(kept.map((key) => [key, mapping[key]])));
 }
 
 function explain(issue: z.core.$ZodIssue, data: unknown, root: JsonSchema): Problem[] {
@@ -60,10 +65,10 @@ function explain(issue: z.core.$ZodIssue, data: unknown, root: JsonSchema): Prob
   const field = formatPath(path) || 'the document';
   const schema = schemaAt(root, path);
   if (issue.code === 'unrecognized_keys') {
-    return issue.keys.map((key) => ({
+    return issue.keys.map((key, index) => ({
       path: [...path, key],
       message: `unknown field ${formatPath([...path, key])}`,
-      help: suggest(key, Object.keys(schema?.properties ?? {})),
+      help: suggest(key, index < MOST_FAULTS_SHOWN ? Object.keys(schema?.properties ?? {}) : []),
     }));
   }
   if (issue.code === 'invalid_key') {

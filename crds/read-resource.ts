@@ -43,10 +43,10 @@ export function readResource(kind: Kind, document: Mapping): ReadResource {
   conversion.assume('spec', {});
   const writtenAt = (path: Path): Path => conversion.writtenAt(path);
   const { value, problems } = checkSchema(schema as z.ZodType<Resource>, conversion.data);
-  const asWritten = problems.map(({ path, message, help }) => ({
-    path: writtenAt(path),
-    message: message.replace(formatPath(path), () => formatPath(writtenAt(path))),
-    help,
-  }));
+  const asWritten = problems.map((problem) => {
+    const path = writtenAt(problem.path);
+    if (path === problem.path) return problem;
+    return { ...problem, path, message: problem.message.replace(formatPath(problem.path), () => formatPath(path)) };
+  });
   return { value, problems: [...conversion.problems, ...asWritten], writtenAt };
 }

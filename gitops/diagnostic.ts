@@ -14,6 +14,8 @@ export interface Diagnostic {
   readonly source?: string;
   /** How many characters of that line are at fault. */
   readonly length?: number;
+  /** How many faults it counts, if it is shown in their place. */
+  readonly standsFor?: number;
 }
 
 export const hasErrors = (diagnostics: readonly Diagnostic[]): boolean =>

@@ -28,6 +28,9 @@ export const formatPath = (path: Path): string =>
 
 export const startsWith = (path: Path, prefix: Path): boolean => prefix.every((step, index) => path[index] === step);
 
+/** A file's further faults are only counted. */
+export const MOST_FAULTS_SHOWN = 100;
+
 const LONGEST_LIST = 12;
 
 /** The fix for a wrong word: the near match if there is one, else the choices, else `whenNone`. */

@@ -25,20 +25,24 @@ export function printDiagnostics(printer: Printer, diagnostics: readonly Diagnos
   for (const diagnostic of diagnostics) printer.notice(`${describe(diagnostic, printer.errorColours)}\n`);
 }
 
+const total = (diagnostics: readonly Diagnostic[]): number =>
+  diagnostics.reduce((sum, { standsFor = 1 }) => sum + standsFor, 0);
+
 /** `2 errors and 1 warning` */
 export const tally = (diagnostics: readonly Diagnostic[]): string =>
   (['error', 'warning'] as const)
-    .map((severity) => count(diagnostics.filter((each) => each.severity === severity).length, severity))
+    .map((severity) => count(total(diagnostics.filter((each) => each.severity === severity)), severity))
     .filter((text) => !text.startsWith('0 '))
     .join(' and ');
 
 /** As JSON output has them. */
 export const diagnosticsData = (diagnostics: readonly Diagnostic[]): object[] =>
-  diagnostics.map(({ severity, file, line, column, message, help }) => ({
+  diagnostics.map(({ severity, file, line, column, message, help, standsFor }) => ({
     severity,
     file,
     line,
     column,
     message,
     help,
+    standsFor,
   }));

@@ -2,7 +2,8 @@ import type { LooseManifest } from '../../constructs/manifest.js';
 import { getAt, isMapping, withValue, type Mapping } from '../../lib/data.js';
 import { GROUP } from '../../crds/kind.js';
 import { isKind, KINDS, type Resource } from '../../crds/kinds.js';
-import { startsWith, suggest, type Path, type Problem } from '../../lib/problem.js';
+import { count } from '../../lib/text.js';
+import { MOST_FAULTS_SHOWN, startsWith, suggest, type Path, type Problem } from '../../lib/problem.js';
 import { readResource, withoutServerMetadata } from '../../crds/read-resource.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { GENERATED_FOLDER, isUnder } from '../layout.js';
@@ -21,6 +22,8 @@ export class Document {
   reword?: (text: string) => string;
   /** Its own faults, which point at it as written. */
   readonly problems: Problem[] = [];
+  /** How many of those are shown, and how many of its file's are counted here instead. */
+  limit?: { readonly shown: number; readonly counted: number };
 
   constructor(
     readonly file: SourceFile,
@@ -32,7 +35,16 @@ export class Document {
 
   faults(): Diagnostic[] {
     const explained = this.problems.length > 0 && this.file.syntaxError?.line;
-    return this.problems.map((problem) => this.diagnoseAsWritten(problem)).filter(({ line }) => line !== explained);
+    const { shown = Infinity, counted = 0 } = this.limit ?? {};
+    const faults = this.problems
+      .slice(0, shown)
+      .map((problem) => this.diagnoseAsWritten(problem))
+      .filter(({ line }) => line !== explained);
+    const next = this.problems[shown];
+    if (!next || counted === 0) return faults;
+    const message = `the file has ${count(counted, 'more fault')}, the first of them here`;
+    const help = 'put the others right, and run it again';
+    return [...faults, { ...this.diagnoseAsWritten(next), message, help, standsFor: counted }];
   }
 
   private diagnoseAsWritten(problem: Problem): Diagnostic {
@@ -71,7 +83,7 @@ function readObject(document: Document, written: Mapping): void {
     const { value, problems, writtenAt } = readResource(kind, written);
     document.content = value && { type: 'resource', object: value };
     document.writtenAt = writtenAt;
-    document.problems.push(...problems);
+    for (const problem of problems) document.problems.push(problem);
   } else if (typeof kind !== 'string') {
     refuse(['kind'], 'the document has no kind', 'add apiVersion and kind, or move the file out of fleet/');
   } else if (isOurs || (kind !== 'Secret' && !isGenerated)) {
@@ -88,8 +100,18 @@ function readObject(document: Document, written: Mapping): void {
   }
 }
 
+/** Nobody reads thousands of faults, and each costs a search for its line. All of these are errors. */
+function limitFaults(documents: readonly Document[]): void {
+  const excess = documents.reduce((sum, { problems }) => sum + problems.length, -MOST_FAULTS_SHOWN);
+  let room = MOST_FAULTS_SHOWN;
+  for (const document of excess > 1 ? documents : []) {
+    document.limit = { shown: Math.max(0, room), counted: room >= 0 ? excess : 0 };
+    room -= document.problems.length;
+  }
+}
+
 export function documentsOf(file: SourceFile): Document[] {
-  return file.documents.flatMap((root, index) => {
+  const all = file.documents.flatMap((root, index) => {
     if (root === null || root === undefined) return [];
     const items = isMapping(root) && /List$/.test(String(root.kind)) ? root.items : undefined;
     const documents = Array.isArray(items)
@@ -106,4 +128,6 @@ export function documentsOf(file: SourceFile): Document[] {
     }
     return documents;
   });
+  limitFaults(all);
+  return all;
 }

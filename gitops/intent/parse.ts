@@ -1,4 +1,4 @@
-// Values come from js-yaml, which is five times as fast as `yaml`. Only diagnostics and edits need the latter.
+// Values come from js-yaml, which is five times as fast as `yaml`. Only edits and doubtful values need the latter.
 import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { LARGEST_OBJECT } from '../../constructs/upstream/limits.js';
 import { messageOf } from '../../lib/errors.js';

@@ -1,11 +1,11 @@
-import type { Path, Problem } from '../../lib/problem.js';
+import type { Problem } from '../../lib/problem.js';
 import { showsPrivateKey, withoutPrivateKeys } from '../../lib/text.js';
 import type { Diagnostic } from '../diagnostic.js';
 import { decode } from '../../lib/encoding.js';
 import { goScalarsIn, respelt } from './go-scalars.js';
+import { outlinesOf, rangeIn, type Outline } from './outline.js';
 import { LIMITS, parseIntent, type Parsed, type SyntaxFault } from './parse.js';
 import { firstReleaseRefused, INVISIBLE, pitfallIn, placeAt } from './pitfalls.js';
-import { descend, parseTrees, yaml } from './syntax-tree.js';
 
 const wholeFile = (message: string, help: string): Parsed => ({ fault: { line: 1, column: 1, message, help } });
 
@@ -25,7 +25,7 @@ export class SourceFile {
   keptReading?: Diagnostic;
   private readonly parsed: Parsed;
   private holdsSecrets?: boolean;
-  private trees?: ReturnType<typeof parseTrees>;
+  private outlines?: Outline[];
 
   constructor(
     readonly path: string,
@@ -85,23 +85,14 @@ export class SourceFile {
 
   /** Points at the value at `path`, or at the nearest thing around it that is written. */
   diagnose(document: number, { path, message, help, severity = 'error', isSensitive }: Problem): Diagnostic {
-    const [start, end] = this.rangeOf(document, path, message.startsWith('unknown field'));
+    this.outlines ??= outlinesOf(this.text);
+    const [start, end] = rangeIn(this.outlines[document], path, message.startsWith('unknown field'));
     return {
       ...this.at({ ...placeAt(this.text, start), message, help }),
       severity,
       length: end - start,
       ...(isSensitive && { source: undefined }),
     };
-  }
-
-  private rangeOf(document: number, path: Path, keyIsAtFault: boolean): [start: number, end: number] {
-    this.trees ??= parseTrees(this.text);
-    const root = this.trees[document]?.contents ?? null;
-    const steps = descend(root, path);
-    const { key = undefined, node = root } = steps.at(-1) ?? {};
-    const showsValue = steps.length === path.length && !keyIsAtFault && yaml().isScalar(node) && node.source !== '';
-    const [start = 0, end = start] = (showsValue ? node : (key ?? node))?.range ?? [];
-    return [start, end];
   }
 
   private at({ line, column, message, help }: SyntaxFault): Diagnostic {

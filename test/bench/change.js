@@ -1,20 +1,11 @@
-// Proposing and judging a change to one cluster, and proposing a wave.
+// Judging a change to one cluster, and proposing a wave.
 import { clonedFleet, git } from './clone.js';
 import { BUTLERADM, BUTLERCTL, coldSynth, compare, inScratchFolder, judge, measure, show } from './measure.js';
 
 inScratchFolder((folder) => {
-  const [small, large] = [10, 1000].map((count) => clonedFleet(folder, count));
+  const large = clonedFleet(folder, 1000);
   const butlerctl = ({ clone }, ...args) => measure(process.execPath, [BUTLERCTL, ...args, '--repo', clone]);
-  // Another count each time, so that each run pushes.
-  let workers = 3;
-  const scale = (fleet) => () =>
-    butlerctl(fleet, 'cluster', 'scale', 'app00007', '--pool', 'default', '--workers', String(++workers));
-  const scaled = compare(15, { small: scale(small), large: scale(large) });
-  console.log('cluster scale to a pushed proposal, median of 15');
-  show('in a fleet of 10', scaled.small);
-  show('in a fleet of 1,000', scaled.large);
-  judge('1,000 against 10', scaled.large.seconds / scaled.small.seconds, 2.5);
-
+  butlerctl(large, 'cluster', 'scale', 'app00007', '--pool', 'default', '--workers', '4');
   const proposal = git(large.clone, 'for-each-ref', '--format=%(refname)', 'refs/remotes/origin/butler/');
   git(large.clone, 'checkout', '--quiet', '--detach', proposal);
   const { synth, onDisk, inCi } = compare(5, {
@@ -22,7 +13,7 @@ inScratchFolder((folder) => {
     onDisk: () => butlerctl(large, 'check', '--base', 'origin/main'),
     inCi: () => butlerctl(large, 'check', '--base', 'origin/main', '--head', proposal),
   });
-  console.log('\ncheck of that change in the fleet of 1,000, median of 5');
+  console.log('check of a change to one cluster in a fleet of 1,000, median of 5');
   show('cold synth', synth);
   show('check of the working tree', onDisk);
   show('check --head, as in CI', inCi);

@@ -1,7 +1,10 @@
 // The benchmark's fleet: hosted Harvester clusters with two pools and six addons, in teams of fifty.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { createJiti } from 'jiti';
 import { addressNumber, addressText } from '../../dist/lib/units.js';
+
+const { smallFleet } = await createJiti(import.meta.url).import('../support/small-fleet.ts');
 
 const HEADER = 'apiVersion: butler.butlerlabs.dev/v1alpha1';
 
@@ -70,6 +73,16 @@ spec:
     - { name: default/rocky-9, storageClassName: longhorn-rocky-9 }
     - { name: default/rocky-9-b2, storageClassName: longhorn-rocky-9-b2 }
 `;
+
+/** One team with three members and a quota. Each cluster has one pool and no addresses. */
+export function writeOneTeam(root, clusters) {
+  const { 'fleet/teams/payments/shop.yaml': shop, ...platform } = smallFleet();
+  const text = shop.replace(/^ {2}networking:\n( {4}.*\n)+/m, '');
+  writeFiles(root, [
+    ...Object.entries(platform),
+    ...clusters.map(({ name }) => [`fleet/teams/payments/${name}.yaml`, text.replaceAll('shop', name)]),
+  ]);
+}
 
 export function writeFiles(root, files) {
   for (const [path, text] of files) {

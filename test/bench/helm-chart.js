@@ -27,7 +27,8 @@ export function writeChart(chart, fleet, clusters) {
     const text = byCluster.get(cluster.name);
     // These hold the cluster's name, so they are replaced before it.
     const parts = [...text.matchAll(/\/parts: (.*)/g)].map(([, hashes], index) => [`parts${index}`, hashes]);
-    return { ...Object.fromEntries(parts), ...cluster, poolHash: /metallb-pool-values-(\w+)/.exec(text)[1] };
+    const poolHash = /metallb-pool-values-(\w+)/.exec(text)?.[1];
+    return { ...Object.fromEntries(parts), ...cluster, ...(poolHash && { poolHash }) };
   });
   const template = Object.entries(values[0]).reduce(
     (text, [field, value]) => text.replaceAll(value, `{{ .${field} }}`),

@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 export const REPORT_MEMORY = `--import=data:text/javascript,process.on('exit',()=>console.error('maxRSS',process.resourceUsage().maxRSS))`;
 
 /** Times one whole process, its output going to a file. */
-export function measure(program, args, outputFile = devNull) {
+export function measure(program, args, outputFile = devNull, expectedStatus = 0) {
   const output = openSync(outputFile, 'w');
   const started = performance.now();
   // Linux counts a parent's peak memory as its child's, so a small shell stands between the two.
@@ -20,7 +20,7 @@ export function measure(program, args, outputFile = devNull) {
   });
   const seconds = (performance.now() - started) / 1000;
   closeSync(output);
-  if (status !== 0) throw new Error(`${program} failed: ${stderr}`);
+  if (status !== expectedStatus) throw new Error(`${program} failed: ${stderr}`);
   return { seconds, megabytes: (Number(/maxRSS (\d+)/.exec(stderr)?.[1]) * 1024) / 1e6 };
 }
 
