@@ -1,14 +1,17 @@
 import { hash } from 'node:crypto';
-import { compareText, isMapping } from '../lib/data.js';
+import { compareText, isMapping, memoizedByKeys } from '../lib/data.js';
+
+const fieldsOf = memoizedByKeys((keys) =>
+  keys.toSorted(compareText).map((key) => ({ key, label: `${JSON.stringify(key)}:` })),
+);
 
 function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join(',')}]`;
   if (!isMapping(value)) return JSON.stringify(value ?? null);
-  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
-  return `{${keys
-    .sort(compareText)
-    .map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)
-    .join(',')}}`;
+  let text = '';
+  for (const { key, label } of fieldsOf(Object.keys(value)))
+    if (value[key] !== undefined) text += `${text && ','}${label}${canonical(value[key])}`;
+  return `{${text}}`;
 }
 
 /**

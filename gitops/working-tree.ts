@@ -1,11 +1,17 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ButlerError, messageOf } from '../lib/errors.js';
+import { writeAll, type NewFile } from '../lib/node/file-writer.js';
 import { isInstalledPackage, isUnder, RENDERED_FOLDER, type FileChanges, type Files, type Snapshot } from './layout.js';
+import { TOOL_ROOT } from './tool.js';
 import { otherWriters, STAGING_PREFIX } from './tree-lock.js';
 
 /** Of any kind, intent or not. A larger one is not even read. */
 const LARGEST_FILE = 128 * 2 ** 20;
+
+const WRITER_THREAD = join(TOOL_ROOT, 'dist/lib/node/file-writer-thread.js');
+
+type Changes = FileChanges | AsyncIterable<readonly [string, Buffer | string | null]>;
 
 const statOf = (path: string): fs.Stats | undefined => fs.lstatSync(path, { throwIfNoEntry: false });
 
@@ -64,29 +70,19 @@ export class WorkingTree implements Snapshot {
   }
 
   /** Writes everything aside first, so that a full disk or a failing `changes` leaves the tree as it was. */
-  async write(changes: FileChanges | AsyncIterable<readonly [string, Buffer | string | null]>): Promise<void> {
+  async write(changes: Changes): Promise<void> {
     otherWriters(this.root);
     const staging = join(this.root, `${STAGING_PREFIX}${process.pid}`);
-    const folders = new Set<string>();
     const removals: string[] = [];
     try {
       fs.rmSync(staging, { recursive: true, force: true });
-      for await (const [path, content] of changes) {
-        const folder = dirname(path);
-        if (!folders.has(folder)) {
-          this.refuseObstacles(folder);
-          fs.mkdirSync(join(staging, folder), { recursive: true });
-          folders.add(folder);
-        }
-        if (statOf(join(this.root, path))?.isDirectory()) throw new ButlerError(`${path} is a folder`, 'move it away');
-        if (content === null) removals.push(path);
-        else fs.writeFileSync(join(staging, path), content);
-      }
+      fs.mkdirSync(staging, { recursive: true });
+      await writeAll(this.staged(changes, staging, removals), WRITER_THREAD);
       // Intent comes last, so that a command that was killed finds its edit still to make, and renders again.
-      if (folders.size > 0) moveInto(staging, this.root, (name) => name === RENDERED_FOLDER);
+      moveInto(staging, this.root, (name) => name === RENDERED_FOLDER);
       const isRendered = (path: string): boolean => isUnder(path, RENDERED_FOLDER);
       for (const path of removals.filter(isRendered)) this.remove(path);
-      if (folders.size > 0) moveInto(staging, this.root, (name) => name !== RENDERED_FOLDER);
+      moveInto(staging, this.root, (name) => name !== RENDERED_FOLDER);
       for (const path of removals.filter((each) => !isRendered(each))) this.remove(path);
     } catch (error) {
       if (!(error as NodeJS.ErrnoException).syscall) throw error;
@@ -96,12 +92,27 @@ export class WorkingTree implements Snapshot {
     }
   }
 
-  private refuseObstacles(folder: string): void {
-    if (folder === '.') return;
-    this.refuseObstacles(dirname(folder));
-    if (statOf(join(this.root, folder))?.isDirectory() === false) {
-      throw new ButlerError(`${folder} is a file or a symbolic link, where Butler needs a folder`, 'move it away');
+  /** Yields the files to write, and adds the others to `removals`. */
+  private async *staged(changes: Changes, staging: string, removals: string[]): AsyncGenerator<NewFile> {
+    const known = new Map([['.', true]]);
+    const exists = (folder: string): boolean => {
+      const found = known.get(folder) ?? (exists(dirname(folder)) && this.hasFolder(folder));
+      known.set(folder, found);
+      return found;
+    };
+    for await (const [path, content] of changes) {
+      if (exists(dirname(path)) && statOf(join(this.root, path))?.isDirectory())
+        throw new ButlerError(`${path} is a folder`, 'move it away');
+      if (content === null) removals.push(path);
+      else yield [join(staging, path), content];
     }
+  }
+
+  private hasFolder(folder: string): boolean {
+    const stat = statOf(join(this.root, folder));
+    if (stat?.isDirectory() === false)
+      throw new ButlerError(`${folder} is a file or a symbolic link, where Butler needs a folder`, 'move it away');
+    return !!stat;
   }
 
   private remove(path: string): void {

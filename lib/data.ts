@@ -98,6 +98,31 @@ export function memoized<Key extends object, Rest extends unknown[], Result>(
   };
 }
 
+const MOST_KEYS_KEPT = 10_000;
+
+/** Remembers the result for each list of keys. A large fleet repeats a few hundred such lists a million times. */
+export function memoizedByKeys<Result>(work: (keys: readonly string[]) => Result): typeof work {
+  type Known = { readonly next: Map<string, Known>; result?: Result };
+  const root: Known = { next: new Map(), result: undefined };
+  let size = 0;
+  return (keys) => {
+    if (size > MOST_KEYS_KEPT) {
+      root.next.clear();
+      size = 0;
+    }
+    let known = root;
+    for (const key of keys) {
+      let next = known.next.get(key);
+      if (!next) {
+        known.next.set(key, (next = { next: new Map(), result: undefined }));
+        size++;
+      }
+      known = next;
+    }
+    return (known.result ??= work(keys));
+  };
+}
+
 /** Every string in a value, with its place. */
 export function* textsIn(value: unknown, path: Path = []): Generator<[Path, string]> {
   if (typeof value === 'string') yield [path, value];

@@ -39,8 +39,12 @@ const WITH_DATA = new RegExp([`${OPENING}${GAP}{0,200}[A-Za-z0-9+/]{32}`, ...BAR
 const ENCODED_PEM = /LS0tLS1CRUdJTi[A-Za-z0-9+/]{40,200000}={0,2}/g;
 const encodesKey = (encoded: string): boolean => WITH_DATA.test(Buffer.from(encoded, 'base64').toString('latin1'));
 
+/** No pattern above matches less, and nearly every value of a fleet is shorter. */
+const SHORTEST_KEY = 30;
+
 /** Where the first private key starts. A marker with no data, as in an example or a pattern, is none. */
 export const privateKeyAt = (text: string): number | undefined =>
+  text.length < SHORTEST_KEY ? undefined :
   (WITH_DATA.exec(text) ?? [...text.matchAll(ENCODED_PEM)].find(([encoded]) => encodesKey(encoded)))?.index;
 
 export const privateKeysIn = (text: string): string[] => [

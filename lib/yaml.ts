@@ -1,6 +1,6 @@
 // A YAML writer for plain data. It is our own because general ones take most of a large synthesis, and leave
 // strings such as `0o17` or `=` unquoted, which YAML 1.1 and 1.2 read differently.
-import { compareText, type Mapping } from './data.js';
+import { compareText, memoizedByKeys, type Mapping } from './data.js';
 
 const PLAIN = /^(?:[A-Za-z/](?:[\w./@+=,:() -]*[\w./)=])?|\d+(?:[MGT]i|[hms]))$/;
 const NOT_TEXT = /^(?:y|n|yes|no|on|off|true|false|null|e[-+]?\d+)$|: /i;
@@ -31,6 +31,9 @@ const LEADING_KEYS = new Map(
 const byRank = (a: string, b: string): number =>
   (LEADING_KEYS.get(a) ?? 0) - (LEADING_KEYS.get(b) ?? 0) || compareText(a, b);
 
+const fieldsOf = (keys: readonly string[]): { key: string; written: string }[] => keys.map((key) => ({ key, written: inline(key) }));
+const sortedFieldsOf = memoizedByKeys((keys) => fieldsOf(keys.toSorted(byRank)));
+
 /** `value` with its final line break: after `beforeScalar` if it fits on the line, else after `beforeBlock`. */
 function node(value: unknown, indent: string, beforeScalar: string, beforeBlock: string, sorted: boolean): string {
   if (typeof value !== 'object' || value === null) return `${beforeScalar}${scalar(value, indent || '  ')}\n`;
@@ -40,12 +43,10 @@ function node(value: unknown, indent: string, beforeScalar: string, beforeBlock:
     for (const item of value) text += `${text ? indent : beforeBlock}-${node(item, deeper, ' ', ' ', sorted)}`;
     return text || `${beforeScalar}[]\n`;
   }
-  const keys = Object.keys(value);
   const nextLine = `\n${deeper}`;
-  for (const key of sorted ? keys.sort(byRank) : keys) {
+  for (const { key, written } of (sorted ? sortedFieldsOf : fieldsOf)(Object.keys(value))) {
     const entry = (value as Mapping)[key];
     if (entry === undefined) continue;
-    const written = inline(key);
     const opening = written.length > LONGEST_SIMPLE_KEY ? `? ${written}\n${indent}` : written;
     text += `${text ? indent : beforeBlock}${opening}:${node(entry, deeper, ' ', nextLine, sorted)}`;
   }

@@ -42,7 +42,7 @@ export const holdingsOf = (cluster: Cluster, resources: Resources): Holding[] =>
   heldRanges(cluster).map(({ path, ...range }) => {
     const isOnManagementCluster = path.includes('controlPlane') && cluster.spec.controlPlane.type === 'hosted';
     const network = isOnManagementCluster ? MAIN_NETWORK : networkOfProvider(cluster.provider, resources);
-    return { ...spanOf(range), network, cluster, path, isOnManagementCluster };
+    return { network, cluster, path, isOnManagementCluster, ...spanOf(range) };
   });
 
 export interface Reservation extends Span {

@@ -34,7 +34,7 @@ export function* rangeProblems(networks: InnerNetworks, at: Path, held: readonly
     ['serviceCIDR', 28],
   ] as const) {
     const cidr = networks[field];
-    const range = { ...rangeOfCidr(cidr), path: [...at, field] };
+    const range = { path: [...at, field], ...rangeOfCidr(cidr) };
     inner.push(range);
     const misplaced = networkStartProblem(cidr, range.path);
     if (misplaced) yield misplaced;

@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { tally } from '../../cli/print/diagnostics.js';
+import { SourceFile } from '../../gitops/intent/source-file.js';
 import { cluster, errorsOf, fleetOf, load, resource, smallFleet, synth, toText } from '../support/fleet.js';
 
 const SHOP = 'fleet/teams/payments/shop.yaml';
@@ -156,4 +158,41 @@ describe('intent as people save it', () => {
   ])('renders the same with %s', (_, saved) => {
     expect(synth({ ...smallFleet(), [SHOP]: saved }).files).toEqual(synth(smallFleet()).files);
   });
+});
+
+describe('a file with very many faults', () => {
+  const unknown = (amount: number, indent = '  ') =>
+    Array.from({ length: amount }, (_, index) => `${indent}field${index}: 1\n`).join('');
+
+  it('shows the first hundred, counts the rest, and is still checked further', () => {
+    const faults = errorsOf(shopWith(['spec:\n', `spec:\n${unknown(10_000)}`], ['harvester-prod', 'harvester-prd']));
+    expect(faults.slice(99)).toMatchObject([
+      { line: 107, message: 'unknown field spec.field99', help: expect.stringContaining('use one of') },
+      { line: 108, message: 'the file has 9900 more faults, the first of them here', standsFor: 9900 },
+      { line: 10_009, help: 'did you mean harvester-prod?' },
+    ]);
+    expect(tally(faults)).toBe('10001 errors');
+  });
+
+  it.each([60, 100])('counts across its documents, when the first has %d', (amount) => {
+    const faults = errorsOf(shopWith(['spec:\n', `spec:\n${unknown(amount)}`], ['  addon:', `${unknown(70)}  addon:`]));
+    expect(faults).toHaveLength(101);
+    expect(faults.at(-1)?.standsFor).toBe(amount - 30);
+  });
+});
+
+it.each([
+  [['quoted'], '"a b"'],
+  [['block'], '|- # a | b'],
+  [['flow', 1], '{a: 1}'],
+  [['flow', 1, 'a'], '1'],
+  [['items', 1], '3:3'],
+  [['items', 2, 'missing'], 'b: 2'],
+  [['alias', 0], 'alias'],
+  [['empty'], 'empty'],
+])('points at %j as it is written', (path, expected) => {
+  const text = 'items:\n - a\n -\n - b: 2\nquoted: "a b"\nblock: |- # a | b\n  c\nflow: &f [0, {a: 1}]\nalias: *f\nempty:\n';
+  const file = new SourceFile('file.yaml', Buffer.from(text));
+  const { source = '', line, column, length = 0 } = file.diagnose(0, { path, message: '', help: '' });
+  expect(source.slice(column - 1, column - 1 + length) || `${line}:${column}`).toBe(expected);
 });
