@@ -12,7 +12,8 @@ export const teamFolder = (team: string): string => `fleet/teams/${team}`;
 /** The team whose folder holds this file. */
 export const teamOfFile = (path: string): string | undefined => /^fleet\/teams\/([^/]+)\//.exec(path)?.[1];
 
-export const isUnder = (path: string, folder: string): boolean => path[folder.length] === '/' && path.startsWith(folder);
+export const isUnder = (path: string, folder: string): boolean =>
+  path[folder.length] === '/' && path.startsWith(folder);
 
 /** Packages that a fleet's TypeScript apps have installed, which are no part of its intent. */
 export const isInstalledPackage = (path: string): boolean => /^fleet\/(.*\/)?node_modules(\/|$)/.test(path);

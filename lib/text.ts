@@ -44,8 +44,9 @@ const SHORTEST_KEY = 30;
 
 /** Where the first private key starts. A marker with no data, as in an example or a pattern, is none. */
 export const privateKeyAt = (text: string): number | undefined =>
-  text.length < SHORTEST_KEY ? undefined :
-  (WITH_DATA.exec(text) ?? [...text.matchAll(ENCODED_PEM)].find(([encoded]) => encodesKey(encoded)))?.index;
+  text.length < SHORTEST_KEY
+    ? undefined
+    : (WITH_DATA.exec(text) ?? [...text.matchAll(ENCODED_PEM)].find(([encoded]) => encodesKey(encoded)))?.index;
 
 export const privateKeysIn = (text: string): string[] => [
   ...(text.match(ANY_PART) ?? []),

@@ -31,7 +31,8 @@ const LEADING_KEYS = new Map(
 const byRank = (a: string, b: string): number =>
   (LEADING_KEYS.get(a) ?? 0) - (LEADING_KEYS.get(b) ?? 0) || compareText(a, b);
 
-const fieldsOf = (keys: readonly string[]): { key: string; written: string }[] => keys.map((key) => ({ key, written: inline(key) }));
+const fieldsOf = (keys: readonly string[]): { key: string; written: string }[] =>
+  keys.map((key) => ({ key, written: inline(key) }));
 const sortedFieldsOf = memoizedByKeys((keys) => fieldsOf(keys.toSorted(byRank)));
 
 /** `value` with its final line break: after `beforeScalar` if it fits on the line, else after `beforeBlock`. */

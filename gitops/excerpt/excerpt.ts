@@ -13,14 +13,22 @@ export interface Excerpt {
 }
 
 /** Files that differ from the survey's are loaded too, with their teams, and must still be apart from all others. */
-async function loadPart(base: CommitTree, name: string, survey: Survey, store: SurveyStore): Promise<Excerpt | undefined> {
+async function loadPart(
+  base: CommitTree,
+  name: string,
+  survey: Survey,
+  store: SurveyStore,
+): Promise<Excerpt | undefined> {
   const [listing, paths] = await Promise.all([base.listing(), sourcePaths(base)]);
   const unchanged = new Set(survey.files.flatMap(({ path, id }) => (listing.get(path)?.id === id ? path : [])));
   const outdated = survey.files.filter(({ path }) => !unchanged.has(path));
-  if (outdated.some(({ isShared }) => isShared) || !survey.rendered.every((path) => listing.has(path))) return undefined;
+  if (outdated.some(({ isShared }) => isShared) || !survey.rendered.every((path) => listing.has(path)))
+    return undefined;
   const changed = paths.filter((path) => !unchanged.has(path) && listing.has(path));
 
-  const needed = survey.files.filter(({ isShared, clusters }) => isShared || clusters.some((each) => each.name === name));
+  const needed = survey.files.filter(
+    ({ isShared, clusters }) => isShared || clusters.some((each) => each.name === name),
+  );
   // The folder is only a guess at what a new file holds. It is checked below.
   const guessed = changed.map((path) => teamOfFile(path) ?? survey.defaultNamespace);
   const places = withNeighbours([...[...needed, ...outdated].flatMap((each) => each.places), ...guessed], survey.files);
@@ -31,7 +39,10 @@ async function loadPart(base: CommitTree, name: string, survey: Survey, store: S
   if (outdated.length + changed.length > 0 || hasErrors(loaded.diagnostics)) {
     const next = surveyOf(loaded, listing, { files: leftOut, rendered: survey.rendered });
     const arrivals = next?.files.slice(leftOut.length).filter(({ path }) => !unchanged.has(path)) ?? [];
-    const reached = withNeighbours(arrivals.flatMap((each) => each.places), next?.files ?? []);
+    const reached = withNeighbours(
+      arrivals.flatMap((each) => each.places),
+      next?.files ?? [],
+    );
     const isInReach = (each: Footprint): boolean => each.places.some((place) => reached.has(place));
     if (!next || arrivals.some(({ isShared }) => isShared) || leftOut.some(isInReach)) return undefined;
     await store.write(next);

@@ -60,7 +60,9 @@ export function areApart(footprints: readonly Footprint[]): boolean {
     footprints.flatMap((each) => each.addresses),
     ({ network }) => network,
   );
-  return new Set(claims).size === claims.length && [...networks.values()].every((all) => overlappingPairs(all).next().done);
+  return (
+    new Set(claims).size === claims.length && [...networks.values()].every((all) => overlappingPairs(all).next().done)
+  );
 }
 
 /** Hyphens join the parts of a name, so cluster b-c of team a and cluster c of team a-b can clash. */

@@ -29,10 +29,15 @@ export interface Survey {
 type Listing = ReadonlyMap<string, { readonly id: string }>;
 
 /** `loaded` may lack the files of `rest`. There is no survey of a fleet in which a change could reach beyond its team. */
-export function surveyOf(loaded: LoadedFleet, listing: Listing, rest: Pick<Survey, 'files' | 'rendered'> = { files: [], rendered: [] }): Survey | undefined {
+export function surveyOf(
+  loaded: LoadedFleet,
+  listing: Listing,
+  rest: Pick<Survey, 'files' | 'rendered'> = { files: [], rendered: [] },
+): Survey | undefined {
   const { fleet, diagnostics } = loaded;
   const { version = TOOL_VERSION } = fleet.intent.settings.tool ?? {};
-  if (hasErrors(diagnostics) || version !== TOOL_VERSION || unstoredProfiles(fleet.resources).length > 0) return undefined;
+  if (hasErrors(diagnostics) || version !== TOOL_VERSION || unstoredProfiles(fleet.resources).length > 0)
+    return undefined;
   function oneFileOf(unit: Unit): string | [] {
     if (unit.syncFile && listing.has(unit.syncFile)) return unit.syncFile;
     const [first] = render([unit]);

@@ -59,7 +59,10 @@ export const sourcePaths = async (snapshot: Snapshot): Promise<string[]> => [
   ...(await snapshot.list(INTENT_FOLDER)),
 ];
 
-export async function readSource(snapshot: Snapshot, only: (path: string) => boolean = () => true): Promise<FleetSource> {
+export async function readSource(
+  snapshot: Snapshot,
+  only: (path: string) => boolean = () => true,
+): Promise<FleetSource> {
   const paths = (await sourcePaths(snapshot)).filter(only);
   const links = await Promise.all([SETTINGS_FILE, INTENT_FOLDER].map((each) => snapshot.links(each)));
   return { files: await snapshot.read(paths), links: links.flat() };

@@ -17,7 +17,8 @@ export interface Outline {
 function scalarRange(text: string, { valueStart, valueEnd, style }: ScalarEvent): Range | undefined {
   if (valueStart < 0) return undefined;
   if (style === SCALAR_STYLE.PLAIN) return [valueStart, valueEnd];
-  if (style === SCALAR_STYLE.SINGLE_QUOTED || style === SCALAR_STYLE.DOUBLE_QUOTED) return [valueStart - 1, valueEnd + 1];
+  if (style === SCALAR_STYLE.SINGLE_QUOTED || style === SCALAR_STYLE.DOUBLE_QUOTED)
+    return [valueStart - 1, valueEnd + 1];
   const line = text.lastIndexOf('\n', valueStart - 2) + 1;
   return [line + Math.max(0, text.slice(line, valueStart).search(/[|>][-+\d]*(\s+#.*)?\s*$/)), valueEnd];
 }
@@ -33,7 +34,8 @@ export function outlinesOf(text: string): Outline[] {
   const events = orElse(() => parseEvents(text, {}), []).values();
   /** Up to the end of the collection that is open. */
   function* children(): Generator<Event> {
-    for (let next = events.next(); !next.done && next.value.type !== EVENT_ID.POP; next = events.next()) yield next.value;
+    for (let next = events.next(); !next.done && next.value.type !== EVENT_ID.POP; next = events.next())
+      yield next.value;
   }
   function read(event: Event, key?: Range): Outline {
     if (event.type === EVENT_ID.SCALAR)

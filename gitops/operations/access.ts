@@ -58,8 +58,7 @@ const describe = ({ kind, name }: Principal): string => (kind === 'user' ? name 
  * Replaces what was granted to them in that cluster. But a higher role that expires is added to a lower one that
  * lasts longer, so that they fall back to that.
  */
-export const grantAccess =
-  (selector: ClusterSelector, holder: Holder, expiresAt?: string): Operation =>
+export const grantAccess = (selector: ClusterSelector, holder: Holder, expiresAt?: string): Operation =>
   onCluster(selector, ({ fleet, draft }, { cluster, grants }) => {
     const { name, namespace } = cluster.metadata;
     if (fleet.people.enabled([holder]).length === 0) {

@@ -120,8 +120,7 @@ export function enableIn(
   }
 }
 
-export const enableAddon =
-  (selector: ClusterSelector, addon: string, settings: AddonSettings): Operation =>
+export const enableAddon = (selector: ClusterSelector, addon: string, settings: AddonSettings): Operation =>
   onCluster(selector, (context, target) => {
     enableIn(context.draft, context.fleet, target, addon, settings);
     const { metadata } = target.cluster;
@@ -145,8 +144,7 @@ export const enableAddonWhere =
     };
   };
 
-export const disableAddon =
-  (selector: ClusterSelector, addon: string): Operation =>
+export const disableAddon = (selector: ClusterSelector, addon: string): Operation =>
   onCluster(selector, ({ fleet, draft }, target) => {
     const { cluster, addons, releases, source } = target;
     const { metadata } = cluster;

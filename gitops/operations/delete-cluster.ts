@@ -12,8 +12,7 @@ export const deleteCluster =
     return aboutCluster(cluster.metadata, `Delete cluster ${qualifiedName(cluster.metadata)}`, ['delete']);
   };
 
-export const setProtection =
-  (selector: ClusterSelector, isProtected: boolean): Operation =>
+export const setProtection = (selector: ClusterSelector, isProtected: boolean): Operation =>
   onCluster(selector, (context, { source, cluster }) => {
     if (!!source.spec.deletionProtection !== isProtected)
       context.draft.set(source, ['spec', 'deletionProtection'], isProtected || undefined);

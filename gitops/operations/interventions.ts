@@ -13,8 +13,7 @@ import { aboutCluster, onCluster, type Operation } from './operation.js';
 import { renewCertificates } from './renew-certificates.js';
 import { dnsName } from '../../crds/fields.js';
 
-export const setPaused =
-  (selector: ClusterSelector, isPaused: boolean): Operation =>
+export const setPaused = (selector: ClusterSelector, isPaused: boolean): Operation =>
   onCluster(selector, (context, { source, cluster }) => {
     if (!!source.spec.paused !== isPaused)
       context.draft.reachIntoApps().set(source, ['spec', 'paused'], isPaused || undefined);
@@ -23,8 +22,7 @@ export const setPaused =
   });
 
 /** Without a name, it is the cluster's only pool of workers. */
-export const restartPool =
-  (selector: ClusterSelector, wanted: string | undefined, now: Date): Operation =>
+export const restartPool = (selector: ClusterSelector, wanted: string | undefined, now: Date): Operation =>
   onCluster(selector, async (context, { source, cluster }) => {
     const { metadata, spec } = cluster;
     const pools = allPools(cluster).map(({ pool }) => pool.name);
@@ -61,8 +59,11 @@ export interface Replacement {
   readonly present?: readonly string[];
 }
 
-export const replaceMachine =
-  (selector: ClusterSelector, { machine, pool, createdAt, present }: Replacement, now: Date): Operation =>
+export const replaceMachine = (
+  selector: ClusterSelector,
+  { machine, pool, createdAt, present }: Replacement,
+  now: Date,
+): Operation =>
   onCluster(selector, (context, { source, cluster }) => {
     if (!dnsName.safeParse(machine).success)
       throw new ButlerError(`${machine} cannot be a Machine's name`, 'take it from `butlerctl cluster nodes`');

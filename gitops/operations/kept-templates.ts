@@ -18,8 +18,7 @@ export function dropTemplates(draft: IntentDraft, source: Resource<'TenantCluste
 }
 
 /** Moves one pool, or all of a cluster, to Butler's own templates. */
-export const updateTemplates =
-  (selector: ClusterSelector, pool?: string): Operation =>
+export const updateTemplates = (selector: ClusterSelector, pool?: string): Operation =>
   onCluster(selector, (context, target) => {
     const { source, cluster } = target;
     const name = qualifiedName(cluster.metadata);

@@ -63,4 +63,5 @@ export interface Operation {
 export const onCluster = (
   cluster: ClusterSelector,
   edit: (context: OperationContext, target: FleetCluster) => Summary | Promise<Summary>,
-): Operation => Object.assign((context: OperationContext) => edit(context, findLivingCluster(context, cluster)), { cluster });
+): Operation =>
+  Object.assign((context: OperationContext) => edit(context, findLivingCluster(context, cluster)), { cluster });

@@ -128,8 +128,7 @@ function scale({ fleet, draft }: OperationContext, target: FleetCluster, request
   return aboutCluster(metadata, title, [resizes ? 'resize' : 'scale', pool.name, ...Object.keys(shape)]);
 }
 
-export const scaleCluster =
-  (request: ScaleRequest): Operation =>
+export const scaleCluster = (request: ScaleRequest): Operation =>
   onCluster(request, (context, target) => scale(context, target, request));
 
 export const scaleClustersWhere =
@@ -151,8 +150,7 @@ export const scaleClustersWhere =
     };
   };
 
-export const addPool =
-  (selector: ClusterSelector, wanted: MachinePool): Operation =>
+export const addPool = (selector: ClusterSelector, wanted: MachinePool): Operation =>
   onCluster(selector, (context, target) => {
     const { metadata, spec } = target.cluster;
     if (spec.machinePools.some(({ name }) => name === wanted.name)) {
@@ -167,8 +165,7 @@ export const addPool =
     return aboutCluster(metadata, `Add pool ${wanted.name} to ${qualifiedName(metadata)}`, ['add-pool', wanted.name]);
   });
 
-export const removePool =
-  (selector: ClusterSelector, name: string): Operation =>
+export const removePool = (selector: ClusterSelector, name: string): Operation =>
   onCluster(selector, ({ fleet, draft }, target) => {
     const { pool, path } = findPool(target, name);
     const { metadata, spec } = target.cluster;

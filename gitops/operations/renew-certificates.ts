@@ -5,8 +5,7 @@ import type { ClusterSelector } from './find.js';
 import { onCluster, type Operation } from './operation.js';
 import { requireController, timeAfter } from './once.js';
 
-export const renewCertificates =
-  (selector: ClusterSelector, now: Date): Operation =>
+export const renewCertificates = (selector: ClusterSelector, now: Date): Operation =>
   onCluster(selector, (context, { source, cluster }) => {
     if (controlPlaneOf(cluster).renewsBy === 'restart')
       requireController(context.fleet, "has Steward renew a hosted control plane's certificates");

@@ -52,8 +52,7 @@ export function upgradeFields(draft: IntentDraft, target: FleetCluster, version:
   for (const { path, next } of images) draft.set(source, path, next);
 }
 
-export const upgradeCluster =
-  (selector: ClusterSelector, version: string, image?: string): Operation =>
+export const upgradeCluster = (selector: ClusterSelector, version: string, image?: string): Operation =>
   onCluster(selector, (context, target) => {
     upgradeFields(context.draft, target, version, image);
     const { metadata } = target.cluster;

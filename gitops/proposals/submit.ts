@@ -99,7 +99,12 @@ export async function submit(workspace: Workspace, operation: Operation, options
     proposed: async (fleet) =>
       (await proposedResources(connection, fleet.defaultNamespace)).map(({ resource }) => resource),
   };
-  const prepared = await prepareQuickly(base, operation, preparation, build ? new SurveyStore(repository, build) : undefined);
+  const prepared = await prepareQuickly(
+    base,
+    operation,
+    preparation,
+    build ? new SurveyStore(repository, build) : undefined,
+  );
   // It can be reviewed meanwhile. Its text changes as the window opens and closes, which runs the forge's gate again.
   const closed = closedWindows(prepared).map((each): Diagnostic => ({ ...each, severity: 'warning' }));
   const diagnostics = [

@@ -42,7 +42,9 @@ export const tryList = <T = LiveObject>(
   name?: string,
 ): Promise<T[] | typeof FORBIDDEN> =>
   unlessForbidden(
-    client.list<T>(type, { namespace, labelSelector, fieldSelector: name && `metadata.name=${name}` }).then(({ items }) => items),
+    client
+      .list<T>(type, { namespace, labelSelector, fieldSelector: name && `metadata.name=${name}` })
+      .then(({ items }) => items),
     [],
   );
 

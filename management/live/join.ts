@@ -27,7 +27,9 @@ export interface StrayCluster {
 export type ClusterRow = KnownCluster | StrayCluster;
 
 export const scopeOf = (fleet: Fleet, namespace: string | undefined, others: readonly string[] = []): Scope =>
-  namespace ? { namespaces: [namespace], isExact: true } : { namespaces: [...new Set([...namespacesOf(fleet), ...others])] };
+  namespace
+    ? { namespaces: [namespace], isExact: true }
+    : { namespaces: [...new Set([...namespacesOf(fleet), ...others])] };
 
 export const liveClusters = (
   client: KubeClient,

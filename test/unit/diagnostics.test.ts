@@ -191,7 +191,8 @@ it.each([
   [['alias', 0], 'alias'],
   [['empty'], 'empty'],
 ])('points at %j as it is written', (path, expected) => {
-  const text = 'items:\n - a\n -\n - b: 2\nquoted: "a b"\nblock: |- # a | b\n  c\nflow: &f [0, {a: 1}]\nalias: *f\nempty:\n';
+  const text =
+    'items:\n - a\n -\n - b: 2\nquoted: "a b"\nblock: |- # a | b\n  c\nflow: &f [0, {a: 1}]\nalias: *f\nempty:\n';
   const file = new SourceFile('file.yaml', Buffer.from(text));
   const { source = '', line, column, length = 0 } = file.diagnose(0, { path, message: '', help: '' });
   expect(source.slice(column - 1, column - 1 + length) || `${line}:${column}`).toBe(expected);

@@ -5,7 +5,10 @@ import { scratch } from '../support/cli.js';
 import { filesIn } from '../support/fleet.js';
 
 /** Enough for another thread to write them, and for the first to wait for it. */
-const many = Array.from({ length: 2600 }, (_, index): [string, string] => [`rendered/${index % 70}/${index}`, `é${index}`]);
+const many = Array.from({ length: 2600 }, (_, index): [string, string] => [
+  `rendered/${index % 70}/${index}`,
+  `é${index}`,
+]);
 
 it('writes every one of thousands of files', async () => {
   const { folder } = scratch();

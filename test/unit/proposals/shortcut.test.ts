@@ -46,7 +46,9 @@ function clusterAt(namespace: string, name: string, slot: number, spec = {}) {
 
 function teamFile(name: string, maxTotalNodes = 24) {
   const members = team(name, { ada: name === 'web-eu' ? 'viewer' : 'admin' });
-  return { [`fleet/platform/${name}.yaml`]: { ...members, spec: { ...members.spec, resourceLimits: { maxTotalNodes } } } };
+  return {
+    [`fleet/platform/${name}.yaml`]: { ...members, spec: { ...members.spec, resourceLimits: { maxTotalNodes } } },
+  };
 }
 
 const START = Object.assign(
@@ -138,8 +140,10 @@ describe('a command about one cluster', () => {
     expect(await base.propose(scaleEtl)).toMatchObject({ isShort: true, accepted: expect.any(Map) });
   });
 
-  it("does so under Argo CD, whose units have other files", async () => {
-    const base = await startBase({ 'butler.yaml': { engine: 'argocd', repositoryUrl: 'https://example.com/fleet.git' } });
+  it('does so under Argo CD, whose units have other files', async () => {
+    const base = await startBase({
+      'butler.yaml': { engine: 'argocd', repositoryUrl: 'https://example.com/fleet.git' },
+    });
     await base.get('etl');
     expect(await base.propose(scaleEtl)).toMatchObject({ isShort: true, accepted: expect.any(Map) });
   });
@@ -152,7 +156,8 @@ describe('a command about one cluster', () => {
     expect(await base.get('etl')).toEqual(['blog', 'cart', 'logs', 'metrics', 'shop', 'shop']);
   });
 
-  const addon = (namespace, name) => resource('TenantAddon', 'x', { clusterRef: { name }, addon: 'grafana' }, { namespace });
+  const addon = (namespace, name) =>
+    resource('TenantAddon', 'x', { clusterRef: { name }, addon: 'grafana' }, { namespace });
   it.each([
     ["another team's addresses", clusterAt('ops', 'new', 0), true],
     ["the schema of another team's cluster", clusterAt('web', 'eu-cart', 7), true],
@@ -162,7 +167,15 @@ describe('a command about one cluster', () => {
     ["a second cluster of one name, outside its team's folder", { 'fleet/x.yaml': START[fileOf('ops', 'logs')] }, true],
     ['an addon of no cluster', { 'fleet/x.yaml': addon('ops', 'nothing') }, true],
     ['a cluster that was never rendered', clusterAt('ops', 'new', 7), false],
-    ['a unit that was lost', Object.fromEntries(Object.keys(synth(START).files).filter((path) => path.includes('logs')).map((path) => [path, null])), false],
+    [
+      'a unit that was lost',
+      Object.fromEntries(
+        Object.keys(synth(START).files)
+          .filter((path) => path.includes('logs'))
+          .map((path) => [path, null]),
+      ),
+      false,
+    ],
   ])('reads the whole fleet after a merge of %s', async (_, files, isFaulty) => {
     const base = await startBase();
     await base.get('etl');
@@ -183,7 +196,10 @@ describe('a command about one cluster', () => {
     const base = await startBase();
     await base.get('etl');
     expect(await base.get('etl', 'two')).toEqual([]);
-    const file = join(base.gitFolder, readdirSync(base.gitFolder).find((name) => name.startsWith('butler'))!);
+    const file = join(
+      base.gitFolder,
+      readdirSync(base.gitFolder).find((name) => name.startsWith('butler'))!,
+    );
     writeFileSync(file, readFileSync(file, 'utf8').replace('"logs"', '"legs"'));
     expect(await base.get('etl', 'two')).toEqual([]);
     expect(await base.get('etl', 'two')).toContain('logs');
@@ -212,7 +228,9 @@ const edits = [
   (a, b) => clusterAt(pick(TEAMS, a), pick(['new', 'eu', 'eu-cart', 'shop'], b), b),
   (a, b) => clusterAt(pick(TEAMS, a), `app${b}`, b, { state: 'Deleted' }),
   (a, b) => ({ 'fleet/clusters/some.yaml': Object.values(clusterAt(pick([...TEAMS, 'butler-tenants'], a), 'new', b)) }),
-  (a, b) => ({ 'fleet/two.yaml': [a, a + 1].flatMap((n) => Object.values(clusterAt(pick(TEAMS, n), 'eu', b + n - a))) }),
+  (a, b) => ({
+    'fleet/two.yaml': [a, a + 1].flatMap((n) => Object.values(clusterAt(pick(TEAMS, n), 'eu', b + n - a))),
+  }),
   (a, b) => ({ [fileOf(pick(TEAMS, a), pick(['shop', 'logs', 'new', 'etl'], b))]: null }),
   (a, b) => teamFile(pick(TEAMS, a), 4 + b),
 ];
