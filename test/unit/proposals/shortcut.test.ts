@@ -118,9 +118,10 @@ async function startBase(settings = {}) {
 
 async function outcomeOf(preparing: ReturnType<typeof prepareChange>) {
   try {
-    const { before, after, base, diff, ...shown } = await preparing;
+    const change = await preparing;
+    const shown = { ...change, before: undefined, after: undefined, base: undefined, diff: undefined };
     const isAccepted = !shown.diagnostics.some(({ severity }) => severity === 'error');
-    return { shown, clusters: before.fleet.clusters.length, accepted: isAccepted ? shown.files : undefined };
+    return { shown, clusters: change.before.fleet.clusters.length, accepted: isAccepted ? shown.files : undefined };
   } catch (error) {
     if (!(error instanceof ButlerError)) throw error;
     return { shown: { ...error, message: error.message }, clusters: 0 };
