@@ -84,6 +84,10 @@ export const butlerInstallation = defineKind({
     ),
     domain: optional(f.dnsName, "The domain of the platform's own hosts."),
     replicas: optional(integer(1, 9), "Copies of each of Butler's programs. Default: 2."),
+    syncShards: optional(
+      integer(1, 64),
+      "Copies of Flux's kustomize and Helm controllers that share the clusters. `butleradm install` starts them. Default: none.",
+    ),
 
     cilium: optional(cilium, 'The pod network. Default: on with a ClusterBootstrap.'),
     metallb: optional(metallb, 'Addresses for LoadBalancer Services. Default: on if a ClusterBootstrap has a pool.'),

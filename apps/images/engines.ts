@@ -14,6 +14,7 @@ const IMAGES: Readonly<Record<EngineType, Readonly<Record<string, readonly strin
       'ghcr.io/fluxcd/kustomize-controller:v1.9.4',
       'ghcr.io/fluxcd/helm-controller:v1.6.3',
       'ghcr.io/fluxcd/notification-controller:v1.9.3',
+      'ghcr.io/fluxcd/source-watcher:v2.2.3',
     ],
   },
   argocd: {

@@ -1,3 +1,4 @@
+import { engineOf } from '../../constructs/engines/index.js';
 import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import type { Installation, InstallationLayer, Platform } from '../fleet.js';
@@ -70,6 +71,8 @@ export function resolveInstallation(
   const refuse: Context['refuse'] = (path, message, help, since) =>
     report(source, { path: ['spec', ...path], message, help, since });
   checkReleases(spec, { refuse });
+  if (spec.syncShards && !engineOf(settings).hasShards)
+    refuse(['syncShards'], `the engine ${settings.engine} cannot share clusters among shards`, 'remove syncShards');
   const release = releaseOf(spec, spec.version);
   if (!release) return undefined;
 

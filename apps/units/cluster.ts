@@ -2,6 +2,8 @@ import type { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { releaseObjects } from '../../constructs/addons/addon-release.js';
 import { ClusterResources } from '../../constructs/cluster/cluster-resources.js';
+import { engineOf } from '../../constructs/engines/index.js';
+import { shardOf } from '../../constructs/engines/shards.js';
 import { isTombstone } from '../../constructs/model/cluster.js';
 import { addAll, manifestsIn } from '../../constructs/kube-object.js';
 import { ADDON_LABEL, annotated, type Manifest } from '../../constructs/manifest.js';
@@ -40,6 +42,7 @@ export function clusterUnit(fleet: Fleet, fleetCluster: FleetCluster): Unit {
     namespace,
     folder: clusterFolder(namespace, name),
     isTombstone: isTombstone(fleetCluster.cluster),
+    shard: shardOf(namespace, name, fleet.installation?.spec.syncShards),
   } as const;
   const input = {
     cluster: fleetCluster.cluster,
@@ -66,12 +69,13 @@ export function clusterUnit(fleet: Fleet, fleetCluster: FleetCluster): Unit {
         ...machineReplacers(cluster),
       ];
       const own = { apiVersion: API_VERSION, kind: 'TenantCluster', metadata: cluster.metadata, spec: cluster.spec };
-      const ofReleases = releases.flatMap((release) => releaseObjects(release, settings, cluster));
+      const { objectsChart } = engineOf(settings);
+      const ofReleases = releases.flatMap((release) => releaseObjects(release, settings, cluster, objectsChart));
       if (sync.isTombstone) {
         addAll(file('cluster'), [own]);
         addAll(file('addons'), ofReleases);
         // Beside the sync object, as the unit itself has no rights in the namespace of the shared sources.
-        return addAll(syncChart, ofReleases.filter(isHelmRelease).map(leftoverChart));
+        return addAll(syncChart, ofReleases.filter(isHelmRelease).flatMap(leftoverChart));
       }
       addAll(file('access'), access);
 

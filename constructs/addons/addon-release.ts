@@ -5,7 +5,7 @@ import type { Cluster } from '../model/cluster.js';
 import { kubeconfigSecretName, partName } from '../model/names.js';
 import { contentHash } from '../hash.js';
 import { ADDON_LABEL, CLUSTER_LABEL, NO_SUBSTITUTION, type Manifest, type ObjectMeta } from '../manifest.js';
-import { FLEET_SOURCE, HELM_API, type HelmRelease, type ValuesReference } from '../upstream/flux.js';
+import { FLEET_SOURCE, HELM_API, type HelmRelease, type SourceRef, type ValuesReference } from '../upstream/flux.js';
 import { toYaml } from '../../lib/yaml.js';
 import { configMap, type ConfigMap } from '../upstream/kubernetes.js';
 import { chartSource, sharedSourceOf } from './chart-source.js';
@@ -15,11 +15,16 @@ import type { FleetSettings } from '../../crds/fleet-settings.js';
 // A new cluster has no API server, and then no Nodes, for as long as its machines take to boot.
 const KEEP_TRYING = { strategy: { name: 'RetryOnFailure', retryInterval: '1m' }, crds: 'CreateReplace' } as const;
 
-function chartOf({ chart }: Release, metadata: ObjectMeta, fleetPath: string): HelmRelease['spec']['chart']['spec'] {
-  if (chart === 'objects')
-    return { chart: `./${posix.join(fleetPath, OBJECTS_CHART_FOLDER)}`, sourceRef: FLEET_SOURCE };
+type ChartFields = Pick<HelmRelease['spec'], 'chart' | 'chartRef'>;
+
+function chartOf({ chart }: Release, metadata: ObjectMeta, fleetPath: string, objectsChart?: SourceRef): ChartFields {
+  if (chart === 'objects') {
+    if (objectsChart) return { chartRef: objectsChart };
+    return { chart: { spec: { chart: `./${posix.join(fleetPath, OBJECTS_CHART_FOLDER)}`, sourceRef: FLEET_SOURCE } } };
+  }
   const { name, namespace } = chart.ownSource ? metadata : sharedSourceOf(chart.repository);
-  return { chart: chart.name, version: chart.version, sourceRef: { kind: 'HelmRepository', name, namespace } };
+  const sourceRef = { kind: 'HelmRepository', name, namespace } as const;
+  return { chart: { spec: { chart: chart.name, version: chart.version, sourceRef } } };
 }
 
 const ownSourceOf = ({ chart }: Release, metadata: ObjectMeta): Manifest[] =>
@@ -34,7 +39,7 @@ function valuesOf({ values }: Release, metadata: ObjectMeta): ConfigMap[] {
 }
 
 /** A HelmRelease, after the objects that it reads. Without a `cluster`, it installs in the management cluster. */
-export function releaseObjects(release: Release, { path = '' }: FleetSettings, cluster?: Cluster): Manifest[] {
+export function releaseObjects(release: Release, { path = '' }: FleetSettings, cluster?: Cluster, objectsChart?: SourceRef): Manifest[] {
   const nameOf = (addon: string): string => (cluster ? partName(cluster, addon) : addon);
   const metadata: ObjectMeta = {
     name: nameOf(release.name),
@@ -68,7 +73,6 @@ export function releaseObjects(release: Release, { path = '' }: FleetSettings, c
     kind: 'HelmRelease',
     metadata,
     spec: {
-      chart: { spec: chartOf(release, metadata, path) },
       releaseName: release.releaseName,
       // Both would default to the release's own namespace, which a tenant does not have.
       targetNamespace: release.namespace,
@@ -84,6 +88,7 @@ export function releaseObjects(release: Release, { path = '' }: FleetSettings, c
       driftDetection: release.chart === 'objects' ? { mode: 'enabled' } : undefined,
       valuesFrom: unlessEmpty([...plainValues, ...secretValues]),
       postRenderers: patches && [{ kustomize: { patches } }],
+      ...chartOf(release, metadata, path, objectsChart),
     },
   };
   return [...ownSourceOf(release, metadata), ...values, helmRelease];

@@ -29,7 +29,8 @@ export const chartSource = (url: string, secretName?: string, metadata = sharedS
  * The HelmChart that Flux made for a release. Flux leaves it behind when it deletes a suspended release,
  * so a tombstone adopts it, and the engine prunes it with the tombstone.
  */
-export function leftoverChart({ metadata, spec }: HelmRelease): HelmChart {
+export function leftoverChart({ metadata, spec }: HelmRelease): HelmChart | [] {
+  if (!spec.chart) return [];
   const { namespace, ...sourceRef } = spec.chart.spec.sourceRef;
   return {
     apiVersion: SOURCE_API,

@@ -28,6 +28,9 @@ export const PLATFORM_PROJECT = 'butler-platform';
 export const repoUrlOf = ({ forge, repositoryUrl = '' }: Pick<FleetSettings, 'forge' | 'repositoryUrl'>): string =>
   forge === 'gitlab' && /^https?:/.test(repositoryUrl) ? repositoryUrl.replace(/(\.git)?\/*$/, '.git') : repositoryUrl;
 
+/** A commit elsewhere in the repository then costs the Application nothing. */
+export const ONLY_OWN_FOLDER: StringMap = { 'argocd.argoproj.io/manifest-generate-paths': '.' };
+
 export const inWave = (wave: number): StringMap => ({ [SYNC_WAVE]: String(wave) });
 
 export const appProject = (name: string, spec: AppProject['spec']): AppProject => ({

@@ -10,6 +10,7 @@ import {
   appProject,
   argoName,
   inWave,
+  ONLY_OWN_FOLDER,
   PLATFORM_PROJECT,
   repoUrlOf,
   type ApplicationProps,
@@ -90,6 +91,8 @@ function chainRole(source: ApplicationSource, layers: readonly string[]): Applic
 export const argocd: Engine = {
   prunesOwnedObjects: false,
   decryptsSops: false,
+  // It shards by destination, and every Application has the same.
+  hasShards: false,
   syncObjects(unit, settings) {
     const link = unit.role === 'layer' ? unit.link : undefined;
     if (link && !link.followers) return [];
@@ -99,8 +102,7 @@ export const argocd: Engine = {
     const role = link?.followers
       ? chainRole(source, [posix.basename(unit.folder), ...link.followers])
       : { ...roleOf(unit), source };
-    // A commit elsewhere in the repository then costs this Application nothing.
-    const annotations = { ...role.annotations, 'argocd.argoproj.io/manifest-generate-paths': '.' };
+    const annotations = { ...role.annotations, ...ONLY_OWN_FOLDER };
     return [...(project ? [project] : []), application({ ...role, annotations })];
   },
   orderIn: ({ depth }) => inWave(depth),

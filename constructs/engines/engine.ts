@@ -1,7 +1,7 @@
 import type { FleetSettings } from '../../crds/fleet-settings.js';
 import type { Problem } from '../../lib/problem.js';
 import type { Manifest, StringMap } from '../manifest.js';
-import { FLUX_NAMESPACE } from '../upstream/flux.js';
+import { FLUX_NAMESPACE, type SourceRef } from '../upstream/flux.js';
 
 export const FOUNDATION_LAYER = 'engine';
 export const ENGINE_SETTINGS_LAYER = 'engine-settings';
@@ -31,9 +31,18 @@ export type SyncUnit = {
   | ({ readonly role: 'layer' } & Layer)
   // A tombstone itself when only tombstones keep it in Git: it leaves with the last, and must take that along.
   | { readonly role: 'namespace'; readonly name: string; readonly isTombstone: boolean }
-  | { readonly role: 'cluster'; readonly name: string; readonly namespace: string; readonly isTombstone: boolean }
+  | ClusterSync
   | SecretsSync
 );
+
+interface ClusterSync {
+  readonly role: 'cluster';
+  readonly name: string;
+  readonly namespace: string;
+  readonly isTombstone: boolean;
+  /** Which copy of the engine's controllers serves it. @default the main ones */
+  readonly shard?: string;
+}
 
 /** SOPS files for one namespace. They are a unit apart, so that a missing key or namespace blocks nothing else. */
 export interface SecretsSync {
@@ -57,6 +66,10 @@ export interface Engine {
   /** It deletes an object that has left Git even when the object has an owner, as pools and templates do. */
   readonly prunesOwnedObjects: boolean;
   readonly decryptsSops: boolean;
+  /** It can spread clusters over copies of its controllers. */
+  readonly hasShards: boolean;
+  /** Our chart of plain objects, ready-made. Without it, Flux packages that from Git for each release, at each commit. */
+  readonly objectsChart?: SourceRef;
   /** The objects that make the engine apply a unit. Removing them deletes nothing, unless it is a tombstone or transient. */
   syncObjects(unit: SyncUnit, settings: FleetSettings): Manifest[];
   /** Annotations for each object of a layer in the chain, where its sync object cannot hold the order. */

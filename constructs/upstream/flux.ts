@@ -4,10 +4,11 @@ import type { Manifest, WithSpec } from '../manifest.js';
 export const FLUX_NAMESPACE = 'flux-system';
 export const SOURCE_API = 'source.toolkit.fluxcd.io/v1';
 export const KUSTOMIZE_API = 'kustomize.toolkit.fluxcd.io/v1';
+export const GENERATOR_API = 'source.extensions.fluxcd.io/v1beta1';
 export const HELM_API = 'helm.toolkit.fluxcd.io/v2';
 
 export interface SourceRef {
-  readonly kind: 'GitRepository' | 'HelmRepository';
+  readonly kind: 'GitRepository' | 'HelmRepository' | 'ExternalArtifact';
   readonly name: string;
   readonly namespace?: string;
 }
@@ -31,10 +32,25 @@ interface KustomizationSpec {
     readonly kind: string;
     readonly current: string;
   }[];
+  readonly patches?: readonly { readonly target: { readonly kind: string }; readonly patch: string }[];
   readonly decryption?: { readonly provider: 'sops'; readonly secretRef: { readonly name: string } };
 }
 
 export type Kustomization = WithSpec<'Kustomization', KustomizationSpec>;
+
+export interface OutputArtifact {
+  readonly name: string;
+  readonly originRevision: string;
+  readonly copy: readonly { readonly from: string; readonly to: string }[];
+}
+
+interface ArtifactGeneratorSpec {
+  readonly sources: readonly (SourceRef & { readonly alias: string })[];
+  readonly pathPattern?: string;
+  readonly artifacts: readonly OutputArtifact[];
+}
+
+export type ArtifactGenerator = WithSpec<'ArtifactGenerator', ArtifactGeneratorSpec>;
 
 interface HelmRepositorySpec {
   readonly url: string;
@@ -80,7 +96,9 @@ interface HelmAction {
 }
 
 interface HelmReleaseSpec {
-  readonly chart: { readonly spec: ChartReference };
+  /** It has this or `chartRef`. */
+  readonly chart?: { readonly spec: ChartReference };
+  readonly chartRef?: SourceRef;
   readonly releaseName: string;
   readonly targetNamespace: string;
   readonly storageNamespace: string;

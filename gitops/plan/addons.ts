@@ -98,11 +98,20 @@ function plainObjectVerdicts(name: string, { before, after }: Required<Pair<Inpu
 
 export const heldNote = (name: string): string => `addon ${name} is paused, so this has no effect until it is resumed`;
 
+/** Our chart of plain objects is the same chart to Helm, whether it comes from Git or ready-made. */
+function withoutDelivery(release: Pair): Pair {
+  const { before, after } = release;
+  const [old, now] = [specOf(before), specOf(after)];
+  const isOurs = [old, now].every((spec) => spec?.chartRef ?? spec?.chart?.spec.sourceRef.kind === 'GitRepository');
+  if (!before || !after || !isOurs || !old?.chartRef === !now?.chartRef) return release;
+  return { before: { ...before, spec: { ...old, chart: now?.chart, chartRef: now?.chartRef } }, after };
+}
+
 function addonEffect(objects: ObjectDiff, release: Pair, isNewCluster: boolean): AddonEffect {
   const { labels, name: objectName } = objectOf(release).metadata;
   const name = labels?.[ADDON_LABEL] ?? objectName;
   const [old, now] = [specOf(release.before), specOf(release.after)];
-  const [before, after] = [old?.chart.spec.version, now?.chart.spec.version];
+  const [before, after] = [old?.chart?.spec.version, now?.chart?.spec.version];
   // Our chart of plain objects has no version.
   const isChart = !!(before ?? after);
   function effect(
@@ -152,7 +161,7 @@ function addonEffect(objects: ObjectDiff, release: Pair, isNewCluster: boolean):
 }
 
 export const addonEffects = (objects: ObjectDiff, isNewCluster = false): AddonEffect[] =>
-  objects.pairs('HelmRelease').map((release) => addonEffect(objects, release, isNewCluster));
+  objects.pairs('HelmRelease').map((release) => addonEffect(objects, withoutDelivery(release), isNewCluster));
 
 /** Whether `addonEffects` covers this object's change: it is a release, or the values of one. */
 export function isToldAsAddon(pair: Pair): boolean {

@@ -199,6 +199,7 @@ const butlerInstallation = rules('ButlerInstallation', [INDIRECT, UNMANAGED], {
   'spec.{version,pins.{crds,controller,bootstrap,providers,console}}': INDIRECT,
   'spec.releases.{format,version,kubernetes.{management,tenants}.{min,max},components,crds}': INDIRECT,
   'spec.{image,imagePullSecretRef.name,imageMirror,chartMirror,chartMirrorSecretRef.name,domain,replicas}': INDIRECT,
+  'spec.syncShards': INDIRECT,
   [`spec.{${CHARTS},logging.agent,backup.minio,backup.velero}.{enabled,${RELEASE}}`]: INDIRECT,
   [`spec.{controller,bootstrap,providers,console}.{enabled,replicas,resources.${RESOURCES}}`]: INDIRECT,
   'spec.{metallb,certManager,ingress,steward,clusterApi}.external': INDIRECT,

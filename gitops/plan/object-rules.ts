@@ -1,4 +1,5 @@
 // The rating of the other objects that Butler renders. What is not here has no rule, and so is not safe.
+import { SHARD_LABEL } from '../../constructs/engines/shards.js';
 import { machineLabels } from '../../constructs/model/node-labels.js';
 import { ownerFieldsOf } from '../../constructs/machines/machine-owners.js';
 import { NEVER_PRUNE, type LooseManifest, type StringMap } from '../../constructs/manifest.js';
@@ -112,6 +113,9 @@ const HEALTH_CHECKS = { following: healthCheckRules(true), alone: healthCheckRul
 
 const COMES_AND_GOES = { create: INDIRECT, delete: INDIRECT };
 
+/** Which artifact holds a unit's folder. */
+const SOURCE_OF_UNIT = { 'spec.sourceRef.{kind,name}': SAFE };
+
 const OF_CLUSTERS: Readonly<Record<string, ObjectRules>> = {
   Cluster: { fields: new FieldRules(TOPOLOGY_RULES) },
   MachineDeployment: { ...COMES_AND_GOES, fields: MACHINE_DEPLOYMENT },
@@ -124,6 +128,8 @@ const OF_CLUSTERS: Readonly<Record<string, ObjectRules>> = {
   },
   TalosControlPlane: { fields: new FieldRules(counted('TalosControlPlane')) },
   ...Object.fromEntries(PROVIDER_OBJECTS.map(([kind, rules]) => [kind, { fields: new FieldRules(rules) }])),
+  // Its patch only gives the cluster's releases their shard.
+  Kustomization: { fields: new FieldRules({ ...SOURCE_OF_UNIT, [`{metadata.labels.${SHARD_LABEL},spec.patches}`]: SAFE }) },
   // The source of a team's own chart, which comes and goes with its addon.
   HelmRepository: {
     ...COMES_AND_GOES,
@@ -156,7 +162,7 @@ export function rulesInCluster(
 const FOUNDATIONS = new RegExp(
   `^(${[
     'Namespace|ServiceAccount|ConfigMap|(Cluster)?Role(Binding)?|CustomResourceDefinition|DaemonSet',
-    'ValidatingAdmissionPolicy(Binding)?|Kustomization|Application|AppProject|(Helm|Git)Repository|\\w+Identity',
+    'ValidatingAdmissionPolicy(Binding)?|Kustomization|ArtifactGenerator|Application|AppProject|(Helm|Git)Repository|\\w+Identity',
   ].join('|')})$`,
 );
 
@@ -166,7 +172,7 @@ const UPDATES_OF_PLATFORM: Readonly<Record<string, FieldRules>> = {
   Role: ROLE,
   ClusterRole: ROLE,
   // The order of the layers, and which of them must be healthy first.
-  Kustomization: new FieldRules({ 'spec.{dependsOn,wait,timeout,healthCheckExprs}': SAFE }),
+  Kustomization: new FieldRules({ ...SOURCE_OF_UNIT, 'spec.{dependsOn,wait,timeout,healthCheckExprs}': SAFE }),
 };
 
 /** The rules for an object that Butler renders for the platform. `isAskedFor` if any intent changes with it. */

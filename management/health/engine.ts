@@ -1,5 +1,5 @@
 import { ARGOCD_API, ARGOCD_NAMESPACE } from '../../constructs/upstream/argocd.js';
-import { FLEET_SOURCE, KUSTOMIZE_API, SOURCE_API } from '../../constructs/upstream/flux.js';
+import { FLEET_SOURCE, FLUX_NAMESPACE, GENERATOR_API, KUSTOMIZE_API, SOURCE_API } from '../../constructs/upstream/flux.js';
 import type { KubeClient, LiveObject, ObjectName, ResourceType } from '../../kube/index.js';
 import { isBeingRestored } from '../../kube/live/recovery-records.js';
 import { conditionOf, currentCondition, oneLine, type WithConditions } from '../../kube/conditions.js';
@@ -84,11 +84,19 @@ async function sourceFinding(patient: Patient, ifAbsent: string): Promise<Findin
     : failed(identityOf({ ...FLEET_SOURCE, metadata: FLEET_SOURCE }), 'it does not exist', ifAbsent);
 }
 
+/** The repository, and the artifacts that are cut from it. */
+const OUR_SOURCE = new RegExp(`^(${FLEET_SOURCE.name}$|butler-(platform$|namespaces$|namespace-|cluster-))`);
+
 const SYNC_FINDINGS: Readonly<Record<EngineType, (patient: Patient) => Promise<Finding[]>>> = {
   async flux(patient) {
     const all = await listServed<FluxObject>(patient.client, { apiVersion: KUSTOMIZE_API, kind: 'Kustomization' });
-    const units = all.filter((each) => getAt(each, ['spec', 'sourceRef', 'name']) === FLEET_SOURCE.name);
-    return [await sourceFinding(patient, INSTALL), ...units.map((each) => fluxFinding(patient, each))];
+    const type = { apiVersion: GENERATOR_API, kind: 'ArtifactGenerator' };
+    const generators = await listServed<FluxObject>(patient.client, type, FLUX_NAMESPACE);
+    const ours = [
+      ...generators.filter(({ metadata }) => OUR_SOURCE.test(metadata.name)),
+      ...all.filter((each) => OUR_SOURCE.test(String(getAt(each, ['spec', 'sourceRef', 'name'])))),
+    ];
+    return [await sourceFinding(patient, INSTALL), ...ours.map((each) => fluxFinding(patient, each))];
   },
   async argocd(patient) {
     const { client } = patient;
@@ -96,9 +104,8 @@ const SYNC_FINDINGS: Readonly<Record<EngineType, (patient: Patient) => Promise<F
     const ours = all.filter(({ metadata }) => /^butler(-|$)/.test(metadata.name));
     // Every addon and chart needs these parts of Flux, and their Application is Synced whether they work or not.
     const ifAbsent = `Argo CD installs it: see \`kubectl describe application butler-flux -n ${ARGOCD_NAMESPACE}\``;
-    const { companions, namespace } = INSTALLERS.flux;
     const ofFlux = await Promise.all([
-      ...companions.map((name) => workloadFinding(client, DEPLOYMENT, { name, namespace }, ifAbsent)),
+      ...['source-controller', 'helm-controller'].map((name) => workloadFinding(client, DEPLOYMENT, { name, namespace: FLUX_NAMESPACE }, ifAbsent)),
       sourceFinding(patient, ifAbsent),
     ]);
     return [...ofFlux, ...ours.map((each) => argoFinding(patient, each as Application))];
@@ -111,8 +118,9 @@ export const engineCheck: Check = {
   async run(patient) {
     const { client, fleet } = patient;
     const { engine } = fleet.intent.settings;
-    const { controller, companions, namespace, root } = INSTALLERS[engine];
-    const workloads = [controller, ...companions.map((name) => ({ ...DEPLOYMENT, name }))];
+    const { controller, companions, shards, namespace, root } = INSTALLERS[engine];
+    const others = [...companions, ...(shards?.workloads(fleet.installation?.spec.syncShards) ?? [])];
+    const workloads = [controller, ...others.map((name) => ({ ...DEPLOYMENT, name }))];
     const findings = await Promise.all(
       workloads.map((each) => workloadFinding(client, each, { name: each.name, namespace }, INSTALL)),
     );

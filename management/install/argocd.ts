@@ -1,4 +1,4 @@
-import { application, appProject, repoUrlOf } from '../../constructs/engines/argocd-objects.js';
+import { application, appProject, ONLY_OWN_FOLDER, repoUrlOf } from '../../constructs/engines/argocd-objects.js';
 import { ARGOCD_API, ARGOCD_NAMESPACE, LOCAL_SERVER } from '../../constructs/upstream/argocd.js';
 import { SECRET, type KubeClient } from '../../kube/index.js';
 import { getAt } from '../../lib/data.js';
@@ -78,7 +78,7 @@ export const argocd: Installer = {
     await apply(client, appProject(ROOT_PROJECT, { description, sourceRepos: [repoURL], destinations }));
     const source = { repoURL, targetRevision: settings.baseBranch, path: rootPath(settings) };
     // Argo CD removes it once it has compared the Application with Git afresh.
-    const annotations = { 'argocd.argoproj.io/refresh': 'normal' };
+    const annotations = { 'argocd.argoproj.io/refresh': 'normal', ...ONLY_OWN_FOLDER };
     await apply(client, application({ name: ROOT_NAME.name, project: ROOT_PROJECT, source, annotations }));
   },
 

@@ -26,15 +26,23 @@ export function engineVersionOf(installer: Installer, controller: unknown): stri
   return version && installer.versionOf(version);
 }
 
+/** What the workloads lack for a fleet, in words that follow the engine's name. */
+export function shortfallOf(installer: Installer, workloads: readonly Manifest[]): string | undefined {
+  const named = (name: string): Manifest | undefined => workloads.find(({ metadata }) => metadata.name === name);
+  const needed = [installer.controller.name, ...installer.companions];
+  const absent = needed.find((name) => !named(name));
+  if (absent) return `has no ${absent}`;
+  return needed.flatMap((name) => {
+    const flag = installer.missingFlagOf?.(name, argumentsOf(named(name)));
+    return flag ? `runs ${name} without ${flag}` : [];
+  })[0];
+}
+
 /** Refuses workloads that cannot run a fleet. `where` completes a sentence such as "Flux … is 2.8". */
 export function requireUsable(installer: Installer, workloads: readonly Manifest[], where: string, help: string): void {
   const { title, controller, companions, oldestVersion } = installer;
-  const needed = [controller.name, ...companions].map((name) => {
-    const workload = workloads.find(({ metadata }) => metadata.name === name);
-    if (!workload) throw new ButlerError(`${title} ${where} has no ${name}`, help);
-    return workload;
-  });
-  const version = engineVersionOf(installer, needed[0]);
+  const needed = workloads.filter(({ metadata }) => [controller.name, ...companions].includes(metadata.name));
+  const version = engineVersionOf(installer, needed.find(({ metadata }) => metadata.name === controller.name));
   if (isOlder(version, oldestVersion))
     throw new ButlerError(`${title} ${where} is ${version}, and a fleet needs ${oldestVersion} or later`, help);
   for (const workload of needed) {
@@ -45,6 +53,8 @@ export function requireUsable(installer: Installer, workloads: readonly Manifest
       "remove that flag: a fleet's units refer to sources across namespaces, and Butler confines teams by other means",
     );
   }
+  const shortfall = shortfallOf(installer, workloads);
+  if (shortfall) throw new ButlerError(`${title} ${where} ${shortfall}`, help);
 }
 
 const isManifest = (document: unknown): document is LooseManifest =>

@@ -4,6 +4,7 @@ import { FLEET_SOURCE, FLUX_NAMESPACE, KUSTOMIZE_API, SOURCE_API } from '../../c
 import type { Condition, KubeClient, LiveObject } from '../../kube/index.js';
 import { getAt, withValue } from '../../lib/data.js';
 import { apply, DEPLOYMENT, find } from './cluster.js';
+import { runShards, shardWorkloads } from './flux-shards.js';
 import { rootPath, type Installer } from './installer.js';
 import { argumentsOf, ARGUMENTS } from './workloads.js';
 
@@ -13,7 +14,7 @@ const SOURCE_NAME = { name: FLEET_SOURCE.name, namespace: FLUX_NAMESPACE };
 const ROOT_NAME = { name: 'butler', namespace: FLUX_NAMESPACE };
 
 const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
-const UNUSED = /^(image-.*-controller|source-watcher)$/;
+const UNUSED = /^image-.*-controller$/;
 
 /** An install holds a worker until its pods are ready, as a layer does, and there are four by default. */
 const FLAGS: Readonly<Record<string, readonly string[]>> = {
@@ -21,10 +22,16 @@ const FLAGS: Readonly<Record<string, readonly string[]>> = {
   'helm-controller': ['--concurrent=20'],
 };
 
+const READS_ARTIFACTS = '--feature-gates=ExternalArtifact=true';
+
+const missingFlagOf = (name: string, args: readonly string[]): string | undefined =>
+  name in FLAGS && !args.some((flag) => /\bExternalArtifact=true\b/.test(flag)) ? READS_ARTIFACTS : undefined;
+
 function withFlags(deployment: LooseManifest): LooseManifest {
   const args = argumentsOf(deployment);
   const isNew = (flag: string): boolean => !args.some((each) => each.split('=')[0] === flag.split('=')[0]);
-  const added = FLAGS[deployment.metadata.name]?.filter(isNew);
+  const { name } = deployment.metadata;
+  const added = FLAGS[name]?.filter(isNew).concat(missingFlagOf(name, args) ?? []);
   return added ? withValue(deployment, ARGUMENTS, [...args, ...added]) : deployment;
 }
 
@@ -55,7 +62,7 @@ export const flux: Installer = {
   manifestsSha256: '9eb86c5f9d606b2ac2cfe71223ab2f23faa2d59ccb21df4e08e5610e54d535f8',
   controller: { ...DEPLOYMENT, name: 'kustomize-controller' },
   root: { ...ROOT, ...ROOT_NAME },
-  companions: ['source-controller', 'helm-controller'],
+  companions: ['source-controller', 'source-watcher', 'helm-controller'],
   // Flux 2.N comes with kustomize-controller 1.N. Their patch numbers are unrelated.
   versionOf: (imageVersion) =>
     imageVersion.replace(/^(\d+)\.(\d+).*/, (_, major, minor) => `${Number(major) + 1}.${minor}`),
@@ -64,6 +71,9 @@ export const flux: Installer = {
     objects
       .filter(({ kind, metadata }) => !(['Deployment', 'Service'].includes(kind) && UNUSED.test(metadata.name)))
       .map((each) => (each.kind === 'Deployment' ? withFlags(each) : each)),
+
+  missingFlagOf,
+  shards: { workloads: shardWorkloads, run: runShards },
 
   faultOf: (args) =>
     args.find((flag) =>

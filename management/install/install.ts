@@ -6,7 +6,7 @@ import { getAt } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import { poll } from '../../lib/node/retry.js';
 import { apply, CONFIG_MAP, DEPLOYMENT, ensure, ensureNamespace, mergeSecret } from './cluster.js';
-import { engineVersionOf, INSTALLED_BY, isOlder, requireUsable, type EngineManifests } from './engine-manifests.js';
+import { engineVersionOf, INSTALLED_BY, isOlder, requireUsable, shortfallOf, type EngineManifests } from './engine-manifests.js';
 import { requireSshKey } from './git-access.js';
 import type { SyncProgress } from './installer.js';
 import type { InstallPlan } from './plan.js';
@@ -38,15 +38,15 @@ async function chooseEngine(client: KubeClient, plan: InstallPlan): Promise<Engi
 
   const version = engineVersionOf(installer, running);
   const isOurs = getAt(running, INSTALLED_BY) !== undefined;
-  if (isOurs && (hasOwnManifests || isOlder(version, oldestVersion))) {
+  const workloads = [running, ...(await client.list(DEPLOYMENT, { namespace })).items];
+  if (isOurs && (hasOwnManifests || isOlder(version, oldestVersion) || shortfallOf(installer, workloads))) {
     const manifests = await plan.manifests();
     if (!isOlder(manifests.version, version)) return manifests;
     const message = `the cluster runs ${title} ${version}, which cannot go back to ${manifests.version}`;
-    throw new ButlerError(message, 'leave out --engine-manifests, or give newer ones');
+    throw new ButlerError(message, `${hasOwnManifests ? 'leave out --engine-manifests, or give' : 'pass --engine-manifests with'} newer ones`);
   }
-  const others = (await client.list(DEPLOYMENT, { namespace })).items;
-  const help = isOurs ? 'pass --engine-manifests to apply it again' : 'put that right the way you installed it';
-  requireUsable(installer, [running, ...others], 'in the cluster', help);
+  const help = isOurs ? 'pass --engine-manifests to apply it again' : 'put that right the way you installed it, as docs/concepts/engines.md says';
+  requireUsable(installer, workloads, 'in the cluster', help);
   if (hasOwnManifests) notify(`Butler did not install this cluster's ${title}, so --engine-manifests is not applied.`);
   return { objects: [], version };
 }
@@ -86,6 +86,14 @@ async function storeKeys(client: KubeClient, { git, ageKeys }: InstallPlan): Pro
     await mergeSecret(client, secret, { [`${recipient.slice(0, 62)}.agekey`]: `${identity}\n` });
 }
 
+async function runShards(client: KubeClient, { installer, fleet, notify }: InstallPlan): Promise<void> {
+  const { shards, controller, namespace, title } = installer;
+  const count = fleet.installation?.spec.syncShards;
+  if (getAt(await client.get(controller, { name: controller.name, namespace }), INSTALLED_BY) !== undefined)
+    await shards?.run(client, count);
+  else if (count) notify(`Butler did not install this cluster's ${title}, so its shards are yours to run.`);
+}
+
 /** Claims the cluster for the fleet, and gives it the engine and its keys. Nothing is synced yet. */
 export async function installEngine(client: KubeClient, plan: InstallPlan): Promise<InstalledEngine> {
   const { installer, settings, neededKeys, notify } = plan;
@@ -96,6 +104,7 @@ export async function installEngine(client: KubeClient, plan: InstallPlan): Prom
   await ensureNamespace(client, installer.namespace);
   // An engine's ConfigMaps and Secrets are its settings, which have moved on since they were made.
   for (const object of objects) await (['ConfigMap', 'Secret'].includes(object.kind) ? ensure : apply)(client, object);
+  await runShards(client, plan);
   await storeKeys(client, plan);
   await installer.addSource(client, settings, await accessOf(client, plan));
 

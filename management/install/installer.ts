@@ -43,6 +43,14 @@ export interface Installer {
   adapt(objects: readonly LooseManifest[]): LooseManifest[];
   /** Why a workload's arguments rule a fleet out, if they do. */
   faultOf?(args: readonly string[]): string | undefined;
+  /** A flag that the workload of this name needs, and does not have. */
+  missingFlagOf?(name: string, args: readonly string[]): string | undefined;
+  readonly shards?: {
+    /** The names of their Deployments. */
+    workloads(count?: number): string[];
+    /** Leaves exactly so many running. */
+    run(client: KubeClient, count?: number): Promise<void>;
+  };
   followed(client: KubeClient): Promise<Followed | undefined>;
   /** Tells the engine of the repository, which applies nothing yet. */
   addSource(client: KubeClient, settings: FleetSettings, git: GitAccess): Promise<void>;

@@ -1,4 +1,5 @@
 // Follows one cluster from its commit to its addons, and finds the first link that is broken.
+import { NAMESPACES_GENERATOR } from '../../constructs/engines/flux-artifacts.js';
 import { FLEET_SOURCE } from '../../constructs/upstream/flux.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import { nameStemsIn, type FleetView, type InventoryEntry } from '../../gitops/inventory.js';
@@ -57,7 +58,7 @@ async function engineLink(
   const [own] = await renderedObjects(snapshot, (path) => path === sync);
   const ofNamespace = `rendered/sync/namespace-${name.split('/')[0]}.yaml`;
   const above = live?.isCurrent ? [] : await renderedObjects(snapshot, (path) => path === ofNamespace);
-  for (const each of [...(live?.isCurrent ? [] : [SOURCE]), ...above, ...(own ? [own] : [])]) {
+  for (const each of [...(live?.isCurrent ? [] : [SOURCE, NAMESPACES_GENERATOR]), ...above, ...(own ? [own] : [])]) {
     const found = await tryGet<Synced>(client, each, each.metadata);
     const message = found && found !== FORBIDDEN && troubleOf(found);
     // After each commit, a unit waits a moment for those that it depends on.

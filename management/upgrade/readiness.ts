@@ -7,7 +7,9 @@ import { INSTALLATION_NAME } from '../../crds/butler-installation.js';
 import { qualifiedName } from '../../crds/kinds.js';
 import type { ReleaseManifest } from '../../crds/release-manifest.js';
 import { checked, isWithin, skippedCheck, type Check } from '../../gitops/upgrade/checklist.js';
-import { find } from '../install/cluster.js';
+import { DEPLOYMENT, find } from '../install/cluster.js';
+import { shortfallOf } from '../install/engine-manifests.js';
+import { INSTALLERS } from '../install/installers.js';
 import { clusterPhases } from './cluster-phases.js';
 
 const HOUR = 3_600_000;
@@ -64,7 +66,17 @@ async function backup(client: KubeClient): Promise<Check> {
   return checked('backup', isRecent ? [] : [found + lacks], found, help);
 }
 
-const CHECKS: Record<string, Run> = { 'management-version': managementVersion, platform, provisioning, backup };
+/** Merged before the engine can read it, an upgrade would prune nothing, but would hold up every later change. */
+async function engine(client: KubeClient, { intent }: Fleet): Promise<Check> {
+  const installer = INSTALLERS[intent.settings.engine];
+  const { title, controller, namespace } = installer;
+  const lists = await Promise.all([controller, DEPLOYMENT].map((type) => client.list(type, { namespace })));
+  const shortfall = shortfallOf(installer, lists.flatMap(({ items }) => items));
+  const help = 'run `butleradm install` with this tool first';
+  return checked('engine', shortfall ? [`${title} ${shortfall}`] : [], `${title} has what this release needs`, help);
+}
+
+const CHECKS: Record<string, Run> = { 'management-version': managementVersion, engine, platform, provisioning, backup };
 
 /** Each can be skipped by its name. */
 export const LIVE_CHECKS = Object.keys(CHECKS);

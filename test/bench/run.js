@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { fileURLToPath } from 'node:url';
 
-const PARTS = ['start', 'synth', 'growth', 'cluster', 'change', 'faults', 'import', 'status', 'console'];
+const PARTS = ['start', 'synth', 'growth', 'cluster', 'change', 'faults', 'import', 'status', 'console', 'sync'];
 const parts = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
 
 console.log(

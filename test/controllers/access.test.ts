@@ -67,6 +67,7 @@ describeControllers('grants, from the command to the tenant', [...fluxBinaries, 
     await management.apply([
       ...rendered('rendered/namespaces/web/namespace'),
       ...rendered('rendered/platform/rights'),
+      ...rendered('rendered/sync').filter(({ kind }) => kind === 'ArtifactGenerator'),
       { apiVersion: 'v1', kind: 'Secret', metadata: kubeconfig, stringData: { value: tenant.kubeconfigText } },
       { ...sync, spec: { ...sync.spec, patches: [{ target: { group: '.*cluster.x-k8s.io' }, patch }] } },
       {

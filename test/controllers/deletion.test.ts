@@ -93,7 +93,7 @@ describeControllers('deletion, through the real Flux and Cluster API controllers
     }
 
     it('the loss of its folder', async () => {
-      await expectToOutlive(without(merged(), /^rendered\/clusters\/web\//), { 'web/shop': 'path not found' });
+      await expectToOutlive(without(merged(), /^rendered\/clusters\/web\//), { 'web/shop': 'not found' });
     });
 
     it('the removal of every platform layer', async () => {
@@ -107,9 +107,9 @@ describeControllers('deletion, through the real Flux and Cluster API controllers
         'fleet/platform/store.yaml': resource('Team', 'store', {}),
         'fleet/teams/store/shop.yaml': small('shop', 'store'),
       };
-      await expectToOutlive(synth(renamed).files, { 'web/shop': 'path not found' });
+      await expectToOutlive(synth(renamed).files, { 'web/shop': 'not found' });
       expect(await management.get('kustomization', 'namespace-web', 'flux-system')).toBeUndefined();
-      await sync(merged(), { 'store/shop': 'path not found' });
+      await sync(merged(), { 'store/shop': 'not found' });
       await management.kubectlOrThrow(['delete', 'kustomization', 'shop', '--namespace=store']);
     });
 

@@ -115,7 +115,7 @@ describeControllers(
     it('releases it with no mark left, and imports it again', async () => {
       const before = await stateOf('old');
       await fleet.land('butlerctl cluster release old');
-      await sync({ 'old/old': 'path not found' });
+      await sync({ 'old/old': 'not found' });
       await fleet.ok('butlerctl cluster release old');
       await eventually(async () => {
         const left = await management.list(`${KINDS},butler,kustomizations,roles,rolebindings,serviceaccounts`, 'old');
@@ -209,7 +209,7 @@ describeControllers(
       expect([await installed(), await stateOf('helmed')]).toEqual([asInstalled, before]);
 
       await fleet.land('butlerctl cluster release helmed');
-      await sync({ 'helmed/helmed': 'path not found' });
+      await sync({ 'helmed/helmed': 'not found' });
       await fleet.ok('butlerctl cluster release helmed');
       await eventually(async () => expect(await management.list('helmreleases', 'helmed')).toEqual([]));
       expect(await installed()).toEqual(asInstalled);

@@ -16,6 +16,7 @@ import {
   startFlux,
   startGitea,
 } from '../support/lab/index.js';
+import { unitsAt } from '../support/lab/flux-progress.js';
 import { Sandbox } from '../support/lab/sandbox.js';
 import { fixtures } from '../support/providers/index.js';
 import { edited, newAgeKey, valuesIn, withSecret } from '../support/secrets.js';
@@ -60,8 +61,8 @@ describeControllers('Secrets, through the real kustomize-controller', fluxBinari
 
   async function applied(name: string, commit: string) {
     await eventually(async () => {
-      const { status } = await server.get('kustomization', name, 'flux-system');
-      if (!status.lastAppliedRevision?.endsWith(commit)) throw new Error(`${name} has not applied ${commit}`);
+      const unit = (await unitsAt(server, commit)).find(({ metadata }) => metadata.name === name);
+      if (!unit?.isCurrent) throw new Error(`${name} has not applied ${commit}`);
     });
   }
 

@@ -5,6 +5,7 @@ import { expect } from 'vitest';
 import { Scratch } from './cli.js';
 import { objectsIn } from './fleet.js';
 import { type ApiServer, eventually, labProgram, output, startFlux, startGitea } from './lab/index.js';
+import { readyOf, unitsAt } from './lab/flux-progress.js';
 
 type Files = Record<string, string>;
 
@@ -23,11 +24,11 @@ async function packageProbeChart(mirror: Scratch) {
   await helm('repo', 'index', 'charts');
 }
 
-export async function followFleet(management: ApiServer) {
+export async function followFleet(management: ApiServer, { watcher = true } = {}) {
   const mirror = new Scratch();
   const [gitea, flux] = await Promise.all([
     startGitea(),
-    startFlux(management, { helm: true }),
+    startFlux(management, { helm: true, watcher }),
     packageProbeChart(mirror),
   ]);
   await gitea.createUser('platform');
@@ -46,20 +47,18 @@ export async function followFleet(management: ApiServer) {
 
   /** Waits until every unit has applied the commit, but for those that must fail with the given words. */
   async function settle(commit: string, failing: Record<string, string> = {}) {
-    const isSettled = ({ metadata, status }: any) => {
-      const ready = status?.conditions?.find(({ type }: any) => type === 'Ready');
-      const words = failing[`${metadata.namespace}/${metadata.name}`];
-      if (metadata.deletionTimestamp || ready?.observedGeneration !== metadata.generation) return false;
-      return words
-        ? ready.message.includes(words)
-        : ready.status === 'True' && status.lastAppliedRevision.endsWith(commit);
+    const wordsOf = ({ namespace, name }: any) => failing[`${namespace}/${name}`];
+    const isSettled = (unit: any) => {
+      const words = wordsOf(unit.metadata);
+      return !unit.metadata.deletionTimestamp && (words ? readyOf(unit)?.message.includes(words) : unit.isCurrent);
     };
     const check = async () => {
-      const unsettled = (await management.list('kustomizations')).filter((each) => !isSettled(each));
-      // Else a unit that came too early would wait half a minute for its next attempt.
+      const unsettled = (await unitsAt(management, commit)).filter((each) => !isSettled(each));
+      // Else a unit that came too early would wait half a minute for its next attempt, and one whose artifact has
+      // gone would not notice for ten.
       const request = `reconcile.fluxcd.io/requestedAt=${Date.now()}`;
       for (const { metadata, status } of unsettled)
-        if (status?.conditions?.some(({ status }: any) => status === 'False'))
+        if (wordsOf(metadata) || status?.conditions?.some(({ status }: any) => status === 'False'))
           await management.kubectl([
             'annotate',
             '--overwrite',

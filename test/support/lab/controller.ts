@@ -23,6 +23,7 @@ export async function startController(sandbox: Sandbox, apiServer: ApiServer, na
     },
   });
   await daemon.ready(() => probe(`http://${health}/readyz`));
+  return daemon;
 }
 
 // Manifests name real chart repositories and cluster endpoints. Go sends HTTP for any host but loopback to the proxy.

@@ -12,11 +12,19 @@ export async function installCrds(cluster: Kubectl, paths: string[]) {
 
 /** Installs what `flux install` does. No pod runs, so its Deployments stay idle. */
 export async function installFluxManifests(cluster: Kubectl) {
-  await cluster.apply(await output(labProgram('flux'), ['install', '--export']));
+  await cluster.apply(await output(labProgram('flux'), ['install', '--export', '--components-extra=source-watcher']));
   // The packaged flux command is older than the Flux 2.9 that Butler needs, and lacks this one field.
   const path = '/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/valuesFrom/items/properties/literal';
   const patch = JSON.stringify([{ op: 'add', path, value: { type: 'boolean' } }]);
   await cluster.kubectlOrThrow(['patch', 'crd', 'helmreleases.helm.toolkit.fluxcd.io', '--type=json', '-p', patch]);
+  // And a generator's pattern, which comes with placeholders in its artifacts' names.
+  const spec = '/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties';
+  const ofPattern = JSON.stringify([
+    { op: 'add', path: `${spec}/pathPattern`, value: { type: 'string' } },
+    { op: 'remove', path: `${spec}/artifacts/items/properties/name/pattern` },
+  ]);
+  const generators = 'artifactgenerators.source.extensions.fluxcd.io';
+  await cluster.kubectlOrThrow(['patch', 'crd', generators, '--type=json', '-p', ofPattern]);
   await crdsEstablished(cluster);
 }
 

@@ -1,44 +1,68 @@
-import { mkdirSync } from 'node:fs';
+import { mkdtempSync, readFileSync } from 'node:fs';
 import type { ApiServer } from './api-server.js';
 import { startController } from './controller.js';
 import { installCrds, installFluxManifests } from './crds.js';
 import { eventually } from './eventually.js';
 import { controllerFile } from './locations.js';
 import { freeAddress } from './ports.js';
+import type { Daemon } from './processes.js';
 import { startInSandbox } from './sandbox.js';
 
 export type Flux = Awaited<ReturnType<typeof startFlux>>;
 
-export const fluxBinaries = ['source-controller', 'kustomize-controller'];
+export const fluxBinaries = ['source-controller', 'source-watcher', 'kustomize-controller'];
 
 const namespace = 'flux-system';
 const root = { name: 'flux-system', namespace };
 
+const commonFlags = ['--metrics-addr=0', '--log-encoding=console'];
 // Flux's defaults wait up to 15 minutes between attempts.
-const commonFlags = ['--metrics-addr=0', '--log-encoding=console', '--requeue-dependency=2s', '--max-retry-delay=5s'];
+const HASTY = ['--requeue-dependency=2s', '--max-retry-delay=5s'];
+const AS_INSTALLED = ['--requeue-dependency=5s'];
+export const READS_ARTIFACTS = '--feature-gates=ExternalArtifact=true';
 
-/** Flux's real source and kustomize controllers, and its Helm controller if asked for. */
-export function startFlux(apiServer: ApiServer, { helm = false } = {}) {
+interface Options {
+  readonly helm?: boolean;
+  /** With the flags of `butleradm install`, and Go's own garbage collection. */
+  readonly asInstalled?: boolean;
+  /** False for a Flux as the first release installed it. */
+  readonly watcher?: boolean;
+}
+
+/** Flux's real source and kustomize controllers and source-watcher, and its Helm controller if asked for. */
+export function startFlux(apiServer: ApiServer, { helm = false, asInstalled = false, watcher = true }: Options = {}) {
   return startInSandbox('flux', async (sandbox) => {
     if (!(await apiServer.get('deployment', 'source-controller', namespace))) await installFluxManifests(apiServer);
     // The controllers may be newer than the flux command.
     await installCrds(apiServer, [controllerFile('crds')]);
 
-    const storage = await freeAddress();
-    const artifacts = sandbox.path('artifacts');
-    mkdirSync(artifacts);
-    const start = (name: string, ...flags: string[]) =>
-      startController(sandbox, apiServer, name, [...commonFlags, ...flags], { RUNTIME_NAMESPACE: namespace });
+    const running = new Map<string, Daemon>();
+    const env = { RUNTIME_NAMESPACE: namespace, ...(asInstalled && { GOGC: '100' }) };
+    /** Stands for the pod of a Deployment, and replaces the one that it had. */
+    async function run(deployment: string, ...flags: string[]) {
+      await running.get(deployment)?.stop();
+      const program = deployment.replace(/-shard\d+$/, '');
+      const pace = program === 'notification-controller' ? [] : asInstalled ? AS_INSTALLED : HASTY;
+      running.set(deployment, await startController(sandbox, apiServer, program, [...commonFlags, ...pace, ...flags], env));
+    }
+    /** Each start has an empty volume, as in a cluster. */
+    async function runWithStorage(name: string) {
+      const [address, path] = [await freeAddress(), mkdtempSync(sandbox.path(`${name}-`))];
+      await run(name, `--storage-path=${path}`, `--storage-addr=${address}`, `--storage-adv-addr=${address}`);
+    }
+    const flags = [...(watcher ? [READS_ARTIFACTS] : []), ...(asInstalled ? ['--concurrent=20'] : [])];
     await Promise.all([
-      start(
-        'source-controller',
-        `--storage-path=${artifacts}`,
-        `--storage-addr=${storage}`,
-        `--storage-adv-addr=${storage}`,
-      ),
-      start('kustomize-controller', '--no-remote-bases'),
-      helm && start('helm-controller'),
+      runWithStorage('source-controller'),
+      watcher && runWithStorage('source-watcher'),
+      run('kustomize-controller', '--no-remote-bases', ...flags),
+      helm && run('helm-controller', ...flags),
     ]);
+
+    const peakMegabytes = () =>
+      [...running].map(([name, { pid }]) => {
+        const kilobytes = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
+        return [name, (Number(kilobytes) * 1024) / 1e6] as const;
+      });
 
     /** Gives the object once its present generation is Ready. A timeout reports its condition and the logs. */
     function ready(kind: string, name: string, inNamespace = namespace) {
@@ -69,12 +93,12 @@ export function startFlux(apiServer: ApiServer, { helm = false } = {}) {
     }
 
     /** Creates the root source and Kustomization, and gives the first commit fetched. */
-    async function syncFrom({ url, branch = 'main', path = './' }: { url: string; branch?: string; path?: string }) {
-      await apiServer.apply(rootObjects(url, branch, path));
+    async function syncFrom({ url, branch = 'main', path = './', interval = '1m' }: Record<string, string>) {
+      await apiServer.apply(rootObjects(url, branch, path, interval));
       return reconcile();
     }
 
-    return { syncFrom, reconcile, ready };
+    return { syncFrom, reconcile, ready, run, runWithStorage, peakMegabytes, running };
   });
 }
 
@@ -85,13 +109,13 @@ function requireReady(object: any, title: string) {
   throw new Error(`${title} is not ready: ${condition?.message ?? 'it has no status'}`);
 }
 
-function rootObjects(url: string, branch: string, path: string) {
+function rootObjects(url: string, branch: string, path: string, interval: string) {
   return [
     {
       apiVersion: 'source.toolkit.fluxcd.io/v1',
       kind: 'GitRepository',
       metadata: root,
-      spec: { url, ref: { branch }, interval: '1m' },
+      spec: { url, ref: { branch }, interval },
     },
     {
       apiVersion: 'kustomize.toolkit.fluxcd.io/v1',

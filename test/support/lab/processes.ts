@@ -40,6 +40,7 @@ export function spawnDaemon(program: string, args: string[], options: SpawnOptio
   const logs = (lines = 40) => [`--- ${name}`, ...log.trimEnd().split('\n').slice(-lines)].join('\n');
 
   return {
+    pid: child.pid,
     logs,
     signal: (name: NodeJS.Signals) => child.kill(name),
     /** Waits until `check` passes, and gives up at once if the process ends. */
