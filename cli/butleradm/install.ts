@@ -6,12 +6,13 @@ import { INSTALLERS } from '../../management/install/installers.js';
 import { InstallingCommand } from '../base/installing-command.js';
 import { kubeContextOption, timeoutOption } from '../input/options.js';
 
-function describe({ status, server, repository, branch, revision, engine }: InstallReport): string {
+function describe({ status, server, repository, branch, revision, engine, webhook }: InstallReport): string {
   const title = [INSTALLERS[engine.type].title, engine.version].filter(Boolean).join(' ');
   const source = `${branch} of ${repository}`;
+  const woken = webhook && webhook.action !== 'manual' ? `\nThe forge reports each push to ${webhook.url}` : '';
   return status === 'planned'
     ? `${server} would ${engine.action === 'applied' ? 'get' : 'keep'} ${title}, and follow ${source}.\nDry run: nothing was changed.`
-    : `${title} on ${server} follows ${source}${revision ? `, now at ${revision.slice(0, 12)}` : ''}.\nWatch the platform come up with: butleradm status`;
+    : `${title} on ${server} follows ${source}${revision ? `, now at ${revision.slice(0, 12)}` : ''}.${woken}\nWatch the platform come up with: butleradm status`;
 }
 
 class Install extends InstallingCommand {
@@ -33,6 +34,9 @@ class Install extends InstallingCommand {
   rebuilds = Option.Boolean('--build-clusters', false, {
     description: "The fleet's clusters run nowhere, though it names a management cluster: build them all here",
   });
+  webhookUrl = Option.String('--webhook-url', {
+    description: "Where the forge reaches Flux's Service webhook-receiver. A merge then wakes Flux at once",
+  });
   dryRun = Option.Boolean('--dry-run', false, { description: 'Make every check, and change nothing' });
   wait = Option.Boolean('--wait', true, { description: 'Wait for the first sync. --no-wait does not' });
   timeout = timeoutOption('How long to wait. Default: 10m');
@@ -47,6 +51,7 @@ class Install extends InstallingCommand {
         ...inputs,
         hasMoved: this.hasMoved,
         buildsClusters: this.rebuilds,
+        webhookUrl: this.webhookUrl,
         dryRun: this.dryRun,
         waitSeconds: this.wait ? toSeconds(this.timeout ?? '10m') : undefined,
       },

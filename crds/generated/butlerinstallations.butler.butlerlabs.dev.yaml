@@ -191,6 +191,11 @@ spec:
                   type: integer
                   minimum: 1
                   maximum: 9
+                syncShards:
+                  description: "Copies of Flux's kustomize and Helm controllers that share the clusters. `butleradm install` starts them. Default: none."
+                  type: integer
+                  minimum: 1
+                  maximum: 64
                 cilium:
                   description: "The pod network. Default: on with a ClusterBootstrap."
                   type: object

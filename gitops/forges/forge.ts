@@ -108,6 +108,12 @@ export interface ApprovalRules {
   readonly among?: readonly (readonly string[])[];
 }
 
+/** Where a forge reports pushes, and what it signs them with. */
+export interface Webhook {
+  readonly url: string;
+  readonly secret: string;
+}
+
 /** What only a server can do. These work on people's branches and forks too. */
 export interface ForgeServices {
   pullRequest(id: string): Promise<PullRequest>;
@@ -155,6 +161,8 @@ export interface ForgeServices {
   cancelAutoMerge(id: string): Promise<boolean>;
   /** Adds to the base's protection and never loosens it. Gives what the user must still know or do. */
   protect(protection: Protection): Promise<string[]>;
+  /** False if the repository has one for that URL already. It takes an administrator's token. */
+  ensureWebhook(webhook: Webhook): Promise<boolean>;
 }
 
 /** What a forge with a server is opened with. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ButlerError } from '../../lib/errors.js';
 import { unless } from './api-errors.js';
-import type { BaseRules, Drift, Protection } from './forge.js';
+import type { BaseRules, Drift, Protection, Webhook } from './forge.js';
 import type { JsonClient } from './json-client.js';
 import { lacking, RECENT, requiring, unseenIn } from './protection.js';
 import type { ProtectionApi, ReviewDemand } from './pull-request-api.js';
@@ -113,6 +113,17 @@ export class GiteaProtection implements ProtectionApi {
       ...missing.map((each) => (name === branch ? each : { ...each, help })),
       ...(has_actions ? [] : [{ message: 'Actions are off', help: "turn them on in the repository's settings" }]),
     ];
+  }
+
+  webhookUrls(): Promise<(string | undefined)[]> {
+    const hook = z.object({ config: z.object({ url: z.string().optional() }) }).transform(({ config }) => config.url);
+    return this.client.list(hook, `${this.repository}/hooks`, { limit: '50' });
+  }
+
+  addWebhook(branch: string, webhook: Webhook): Promise<unknown> {
+    const config = { ...webhook, content_type: 'json' };
+    const hook = { type: 'gitea', active: true, events: ['push'], branch_filter: branch, config };
+    return this.client.send('POST', `${this.repository}/hooks`, hook);
   }
 
   async protect(branch: string, { checks, review, owners, retired = [] }: Protection): Promise<string[]> {

@@ -2,7 +2,7 @@
 import type { Octokit, RestEndpointMethodTypes } from '@octokit/rest';
 import { ButlerError, messageOf } from '../../lib/errors.js';
 import { unless } from './api-errors.js';
-import type { BaseRules, Drift, Protection } from './forge.js';
+import type { BaseRules, Drift, Protection, Webhook } from './forge.js';
 import type { GitHubRulesets } from './github-rulesets.js';
 import { everyPage } from './paging.js';
 import { lacking, RECENT, requiring, unseenIn } from './protection.js';
@@ -183,6 +183,16 @@ export class GitHubProtection implements ProtectionApi {
   }
 
   /** Every member can read a ruleset. Classic protection is kept up where it is in use, or is all that there is. */
+  async webhookUrls(): Promise<(string | undefined)[]> {
+    const hooks = await everyPage((page) => this.octokit.repos.listWebhooks({ ...this.repository, ...page }));
+    return hooks.map(({ config }) => config.url);
+  }
+
+  addWebhook(_: string, webhook: Webhook): Promise<unknown> {
+    const config = { ...webhook, content_type: 'json' };
+    return this.octokit.repos.createWebhook({ ...this.repository, events: ['push'], config });
+  }
+
   async protect(branch: string, protection: Protection): Promise<string[]> {
     // A queue does the same work, and sooner.
     const strict = !(await this.queue(branch));

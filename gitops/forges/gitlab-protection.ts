@@ -5,7 +5,7 @@ import { getAt } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import { isRefusal, unless } from './api-errors.js';
 import type { Connection } from './connection.js';
-import type { BaseRules, Drift, Protection } from './forge.js';
+import type { BaseRules, Drift, Protection, Webhook } from './forge.js';
 import { GATE_ENVIRONMENT, gateRule, letsGateRun, TOKEN_VARIABLE_HELP } from './gitlab-pipeline.js';
 import { lacking } from './protection.js';
 import type { ProtectionApi, ReviewDemand } from './pull-request-api.js';
@@ -187,6 +187,15 @@ export class GitLabProtection implements ProtectionApi {
   }
 
   /** GitLab requires the whole pipeline, so no check is named. */
+  async webhookUrls(): Promise<string[]> {
+    const hook = z.object({ url: z.string() }).transform(({ url }) => url);
+    return this.connection.checked(hook.array(), this.api.ProjectHooks.all(this.project));
+  }
+
+  addWebhook(branch: string, { url, secret: token }: Webhook): Promise<unknown> {
+    return this.api.ProjectHooks.add(this.project, url, { token, pushEvents: true, pushEventsBranchFilter: branch });
+  }
+
   async protect(branch: string, { review }: Protection): Promise<string[]> {
     const [excluded] = await this.workflowDrift(branch);
     if (excluded) throw new ButlerError(excluded.message, excluded.help);

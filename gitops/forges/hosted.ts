@@ -3,7 +3,7 @@ import { MergeBlocked, Refusal, Retryable, retryIfUnanswered, unless } from './a
 import type { Connection } from './connection.js';
 import { AWAITS_APPROVAL, isProposal, type ApprovalRules, type Comment, type MergedPullRequest } from './forge.js';
 import type { Approval, BaseRules, CommitStatus, Draft, Drift, Forge, ForgeServices } from './forge.js';
-import type { HostedForgeOptions, Protection, PullRequest } from './forge.js';
+import type { HostedForgeOptions, Protection, PullRequest, Webhook } from './forge.js';
 import type { GateApi, HostedPullRequest, MergeObstacle, ProtectionApi, PullRequestApi } from './pull-request-api.js';
 import { whileLifted } from './lifted-reviews.js';
 import { Moved } from '../git/repository.js';
@@ -230,6 +230,14 @@ export class HostedForge implements Forge, ForgeServices {
 
   cancelAutoMerge(id: string): Promise<boolean> {
     return this.connection.retry(() => this.api.cancelAutoMerge(id).catch(retryIfUnanswered));
+  }
+
+  ensureWebhook(webhook: Webhook): Promise<boolean> {
+    return this.connection.retry(async (isRetry) => {
+      if ((await this.protection.webhookUrls()).includes(webhook.url)) return isRetry;
+      await this.protection.addWebhook(this.options.baseBranch, webhook).catch(retryIfUnanswered);
+      return true;
+    });
   }
 
   protect(protection: Protection): Promise<string[]> {

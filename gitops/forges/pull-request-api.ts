@@ -9,6 +9,7 @@ import type {
   ForgeServices,
   Protection,
   PullRequest,
+  Webhook,
 } from './forge.js';
 
 export interface HostedPullRequest extends PullRequest {
@@ -71,7 +72,7 @@ export interface GateApi extends Pick<ForgeServices, 'comments' | 'approvals' | 
   uncheckedPusher?(pullRequest: HostedPullRequest, counts: (login: string) => boolean): Promise<string | undefined>;
 }
 
-/** One forge's dialect for what a branch demands. */
+/** One forge's dialect for the repository's settings, above all what a branch demands. */
 export interface ProtectionApi extends Pick<ForgeServices, 'neverPassed'> {
   /** `gate` is the name of the gate's status. */
   rules(branch: string, gate: string): Promise<BaseRules>;
@@ -80,4 +81,7 @@ export interface ProtectionApi extends Pick<ForgeServices, 'neverPassed'> {
   /** Reads what the branch demands of reviews, and gives the means to lift that and to set it again. */
   reviewDemand(branch: string): Promise<ReviewDemand | undefined>;
   protect(branch: string, protection: Protection): Promise<string[]>;
+  webhookUrls(): Promise<(string | undefined)[]>;
+  /** For pushes to this branch, or to any where the forge cannot choose. */
+  addWebhook(branch: string, webhook: Webhook): Promise<unknown>;
 }

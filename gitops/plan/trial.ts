@@ -52,7 +52,7 @@ export function idleInInstallation(paths: readonly Path[], diff: RenderedDiff, s
   const isReal = (each: Pair['after']): boolean =>
     JSON.stringify(resolve(each)?.components) === each?.metadata.annotations?.[COMPONENTS_ANNOTATION];
   // These act on clusters, or on later upgrades.
-  const own = paths.filter((path) => !/Mirror|releases|pins|addresses/.test(path.join()));
+  const own = paths.filter((path) => !/Mirror|releases|pins|addresses|syncShards/.test(path.join()));
   try {
     return [before, after].every(isReal) ? idleBetween(own, before, after, (each) => resolve(each)?.layers) : [];
   } catch {

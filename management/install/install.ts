@@ -95,9 +95,9 @@ async function runShards(client: KubeClient, { installer, fleet, notify }: Insta
 }
 
 /** Claims the cluster for the fleet, and gives it the engine and its keys. Nothing is synced yet. */
-export async function installEngine(client: KubeClient, plan: InstallPlan): Promise<InstalledEngine> {
+export async function installEngine(client: KubeClient, plan: InstallPlan, checked?: EngineManifests): Promise<InstalledEngine> {
   const { installer, settings, neededKeys, notify } = plan;
-  const { objects, version } = await checkInstall(client, plan);
+  const { objects, version } = checked ?? (await checkInstall(client, plan));
   await claim(client, settings.name);
   if (objects.length > 0)
     notify(`Applying ${installer.title}${version ? ` ${version}` : ''}: ${objects.length} objects.`);

@@ -7,6 +7,7 @@ import { clonedFleet, git } from './clone.js';
 const jiti = createJiti(import.meta.url);
 const support = (name) => jiti.import(`../support/lab/${name}.ts`);
 const { startApiServer } = await support('api-server');
+const { eventually } = await support('eventually');
 const { startFlux } = await support('flux');
 const { readyOf } = await support('flux-progress');
 const { startGitea } = await support('gitea');
@@ -24,7 +25,9 @@ export async function until(isDone) {
 }
 
 /** The newest of each object, and when it came. Listing them again and again would cost more than what is measured. */
-function watchAll(client, type, signal) {
+async function watchAll(client, type, signal) {
+  // The server refuses a watch until its cache of the kind is ready.
+  await eventually(() => client.watch(type, { timeoutSeconds: 1 }).next());
   const seen = new Map();
   async function follow() {
     for await (const { type: event, object } of client.watch(type, { signal, timeoutSeconds: 7200 }))
@@ -50,7 +53,7 @@ export async function withSyncedFleet(folder, count, work) {
     await gitea.createUser('platform');
     const { url, pushUrl } = await gitea.createRepository('platform', 'fleet');
     const push = () => git(clone, 'push', '--quiet', pushUrl, 'main');
-    const [units, generators, pools] = [UNIT, GENERATOR, POOL].map((type) => watchAll(client, type, stop.signal));
+    const [units, generators, pools] = await Promise.all([UNIT, GENERATOR, POOL].map((type) => watchAll(client, type, stop.signal)));
 
     /** Gives the time of Flux's last step. */
     async function idle() {

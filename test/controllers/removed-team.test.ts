@@ -17,7 +17,7 @@ import { email, team } from '../support/rights.js';
 
 /** Clusters, Secrets and the catalog's repositories are left out, so nothing is fetched. */
 const IN_TEST =
-  /^rendered\/(sync\/(namespace-|platform-(base|rights))|namespaces\/[^/]+\/namespace|platform\/(base|rights)\/)/;
+  /^rendered\/(sync\/(namespace-|platform-(base|rights))|namespaces\/[^/]+\/namespace|platform\/(base|rights)\/|charts\/)/;
 
 describeControllers("a removed team's members, through the real kustomize-controller", fluxBinaries, () => {
   let server, gitea, flux, repository;

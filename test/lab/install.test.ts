@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { apply, CONFIG_MAP, CRD, DEPLOYMENT, find } from '../../management/install/cluster.js';
 import { installEngine, planInstall, startSync, waitForSync } from '../../management/install/install.js';
-import { imageOf } from '../../management/install/workloads.js';
-import { checkReadiness } from '../../management/upgrade/readiness.js';
+import { argumentsOf, imageOf } from '../../management/install/workloads.js';
+import { checkReadiness, LIVE_CHECKS } from '../../management/upgrade/readiness.js';
 import { verifyUpgrade } from '../../management/upgrade/verify.js';
 import { butlerType, KubeClient, SECRET } from '../../kube/index.js';
 import { recordBackup } from '../../kube/live/recovery-records.js';
@@ -234,6 +234,49 @@ describeLab('installing a fleet, and checking its upgrade', () => {
     await client.patch(SOURCE, inFlux('flux-system'), { spec: { url: URL } });
   });
 
+  it('adds source-watcher to the Flux of the first release, and holds an upgrade back until then', async () => {
+    const skipped = LIVE_CHECKS.filter((name) => name !== 'engine');
+    const check = async () => failures(await checkReadiness(async () => client, load(prod).fleet, release(), skipped));
+    const { spec } = await deployment('helm-controller');
+    spec.template.spec.containers[0].args = ['--concurrent=20'];
+    await client.patch(DEPLOYMENT, inFlux('helm-controller'), { spec });
+    expect(await check()).toEqual({ engine: 'Flux runs helm-controller without --feature-gates=ExternalArtifact=true' });
+    await client.delete(DEPLOYMENT, inFlux('source-watcher'));
+    expect(await check()).toEqual({ engine: 'Flux has no source-watcher' });
+
+    // Upstream's file has source-watcher, but not the flag.
+    const upstream = join(scratch.folder, 'upstream.yaml');
+    writeFileSync(upstream, readFileSync(flux, 'utf8').replace(/^.*ExternalArtifact=true\n/gm, ''));
+    const planned = { ...(await plan({ engineManifests: upstream })), hasOwnManifests: false };
+    expect(await installEngine(client, planned)).toMatchObject({ action: 'applied' });
+    expect(await check()).toEqual({});
+    expect(imageOf(await deployment('source-watcher'))).toMatch(/^mirror.example.com\/fluxcd\/source-watcher:/);
+  });
+
+  it('runs as many shards as the installation asks for, and gives their work back to the main controllers', async () => {
+    const { cwd } = scratch;
+    onTestFinished(() => void (scratch.cwd = cwd));
+    const selectors = async () =>
+      Object.fromEntries(
+        (await client.list(DEPLOYMENT, { namespace: 'flux-system' })).items.flatMap((each) => {
+          const flag = argumentsOf(each).find((flag) => flag.startsWith('--watch-label-selector='));
+          return flag ? [[each.metadata.name, flag.replace(/.*\/key/, '')]] : [];
+        }),
+      );
+    fleetIn('sharded', { ...prod, 'fleet/platform/installation.yaml': installation({ syncShards: 2 }) });
+    await install({}, 'sharded');
+    expect(await selectors()).toEqual({
+      'helm-controller': ' notin (shard1,shard2)',
+      'helm-controller-shard1': '=shard1',
+      'helm-controller-shard2': '=shard2',
+      'kustomize-controller': ' notin (shard1,shard2)',
+      'kustomize-controller-shard1': '=shard1',
+      'kustomize-controller-shard2': '=shard2',
+    });
+    await install();
+    expect(await selectors()).toEqual({});
+  });
+
   it('upgrades its own engine but never downgrades it, and leaves alone one that it did not install', async () => {
     expect(await install({ engineManifests: await fluxAt(10) })).toMatchObject({
       version: '2.10',
@@ -275,6 +318,7 @@ describeLab('installing a fleet, and checking its upgrade', () => {
       { name: root.spec.project, namespace: 'argocd' },
     );
     expect(project.spec.sourceRepos).toEqual([SSH_URL]);
+    expect(root.metadata.annotations['argocd.argoproj.io/manifest-generate-paths']).toBe('.');
   });
 
   const ready = (status = 'True') => [

@@ -46,5 +46,5 @@ export const versionsOf = (files: FleetFiles, addon = 'probe') =>
     synth(files)
       .all('HelmRelease')
       .filter(({ metadata }) => metadata.labels['butler.butlerlabs.dev/addon'] === addon)
-      .map(({ metadata, spec }) => [metadata.labels['butler.butlerlabs.dev/cluster'], spec.chart.spec.version]),
+      .map(({ metadata, spec }) => [metadata.labels['butler.butlerlabs.dev/cluster'], spec.chart?.spec.version]),
   );

@@ -16,7 +16,7 @@ const kindByKey = {
   clusterName: 'Cluster',
   serviceAccountName: 'ServiceAccount',
 };
-const typedKeys = /Ref$|^(infrastructureTemplate|valuesFrom|subjects)$/;
+const typedKeys = /Ref$|^(infrastructureTemplate|valuesFrom|subjects|sources)$/;
 
 function* referencesIn(value, key: string, owner) {
   if (Array.isArray(value)) {
@@ -34,6 +34,17 @@ function* referencesIn(value, key: string, owner) {
   else if (value && typeof value === 'object') {
     for (const [inner, child] of Object.entries(value)) yield* referencesIn(child, inner, owner);
   }
+}
+
+/** What source-watcher would make of these files. */
+function generatedArtifacts(files: Record<string, string>, objects: any[]) {
+  const generators = objects.filter(({ kind }) => kind === 'ArtifactGenerator');
+  return generators.flatMap(({ metadata: { namespace }, spec: { pathPattern, artifacts } }) => {
+    const folder = new RegExp(`^${pathPattern?.replace('@fleet/', '').replace(/\{\w+\}/, '([^/]+)')}/`);
+    const captures = pathPattern ? new Set(Object.keys(files).flatMap((path) => folder.exec(path)?.[1] ?? [])) : [''];
+    const names = [...captures].flatMap((capture) => artifacts.map(({ name }) => name.replace(/\{\w+\}/, capture)));
+    return names.map((name) => ({ kind: 'ExternalArtifact', metadata: { name, namespace } }));
+  });
 }
 
 /** Secrets that `secret set` writes or a controller generates, and what the engine is installed with. */
@@ -76,7 +87,7 @@ function resolves(reference, owner, candidate) {
 
 /** Each reference to an object or a folder that is not there, in words. */
 export function danglingReferences(files: Record<string, string>, objects = objectsIn(files)): string[] {
-  const candidates = [...objects, ...suppliedElsewhere(objects)];
+  const candidates = [...objects, ...suppliedElsewhere(objects), ...generatedArtifacts(files, objects)];
   const hasFolder = (path) => Object.keys(files).some((file) => file.startsWith(posix.join(path, '/')));
   return objects
     .filter(({ kind }) => kind !== 'CustomResourceDefinition')

@@ -82,7 +82,7 @@ describe('a fleet with an imageMirror', () => {
       found
         .filter((each) => !JSON.stringify(textOf(each) ?? '').includes('mirror.example.com'))
         .map(({ metadata }) => metadata.name);
-    const charts = all('HelmRelease').filter(({ spec }) => spec.chart.spec.sourceRef.kind === 'HelmRepository');
+    const charts = all('HelmRelease').filter(({ spec }) => spec.chart?.spec.sourceRef.kind === 'HelmRepository');
     expect(untold(charts, ({ metadata }) => valuesOf(metadata.name))).toEqual([
       'harvester-ingress-istio-base',
       'harvester-ingress-linkerd-crds',

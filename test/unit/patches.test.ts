@@ -52,7 +52,7 @@ describe("the manual's recipes", () => {
     const [spec, addon] = recipes['Another CNI'];
     const { all, get } = synth(fleetOf([cluster('shop', spec), addon]));
     expect(JSON.stringify(all('HelmRelease'))).not.toContain('cilium');
-    const calico = all('HelmRelease').find((release) => release.spec.chart.spec.chart === 'tigera-operator');
+    const calico = all('HelmRelease').find((release) => release.spec.chart?.spec.chart === 'tigera-operator');
     expect(calico.spec.dependsOn).toBeUndefined();
     expect(get('StewardControlPlane').spec.addons.kubeProxy).toEqual({});
   });

@@ -24,6 +24,7 @@ export interface GitHubSettings {
   /** The strategy of a merge queue of classic protection. Nothing leaves it. */
   queue?: 'ALLGREEN' | 'HEADGREEN';
   isAdmin: boolean;
+  hooks: any[];
 }
 
 export interface GitHubStandIn extends ForgeServer {
@@ -63,6 +64,7 @@ export async function startGitHub({ bare, repository, ...chosen }: GitHubStandIn
     rulesets: [],
     rulesetNames: [],
     isAdmin: true,
+    hooks: [],
     ...chosen,
   };
   const store = new HostedRepository(bare);
@@ -163,6 +165,11 @@ class GitHub {
     switch (operationId) {
       case 'repos/get':
         return this.describeRepository();
+      case 'repos/list-webhooks':
+        return this.settings.isAdmin ? { status: 200, body: this.settings.hooks } : failure(404, 'Not Found');
+      case 'repos/create-webhook':
+        if (!this.settings.isAdmin) return failure(404, 'Not Found');
+        return { status: 201, body: { id: this.settings.hooks.push(input) } };
       case 'pulls/list':
         return this.list(request.url, faults.maxPageSize);
       case 'pulls/create':

@@ -22,6 +22,11 @@ export const projectEndpoints = (project: string) =>
     ],
     jobs: [`GET ${project}/jobs`, some({ scope: z.literal('success'), page: z.string(), per_page: z.string() })],
     variables: [`GET ${project}/variables`, some({ page: z.string(), per_page: z.string() })],
+    hooks: [`GET ${project}/hooks`, some({ page: z.string(), per_page: z.string() })],
+    addHook: [
+      `POST ${project}/hooks`,
+      some({ token: z.string(), push_events: z.boolean(), push_events_branch_filter: z.string() }).extend({ url: z.url() }),
+    ],
     lint: [`POST ${project}/ci/lint`, z.strictObject({ content: z.string() })],
     branch: [`GET ${project}/protected_branches/main`, some({})],
     protect: [
@@ -63,6 +68,7 @@ export class GitLabProject {
   /** The names of jobs that have passed. */
   passedJobs: string[] = [];
   variables: object[] = [];
+  hooks: any[] = [];
   /** The pipeline with all that it includes. */
   mergedYaml = '';
   /** A rule's id is its position, from 1. */
@@ -83,6 +89,10 @@ export class GitLabProject {
         return { status: 200, body: this.passedJobs.map((name) => ({ name })) };
       case 'variables':
         return { status: 200, body: this.variables };
+      case 'hooks':
+        return { status: 200, body: this.hooks.map(({ url }) => ({ url })) };
+      case 'addHook':
+        return { status: 201, body: { id: this.hooks.push(input) } };
       case 'lint':
         return { status: 200, body: { valid: true, merged_yaml: this.mergedYaml } };
       case 'branch':

@@ -26,6 +26,16 @@ beforeAll(async () => void (await loadGitHubDescription()), 180_000);
 
 hostedForgeContract(setUp);
 
+it('adds a webhook for pushes once, which takes an administrator', async () => {
+  const { forge, server } = await setUp({ isAdmin: false });
+  const webhook = { url: 'https://flux.example.com/hook/1', secret: 'shared' };
+  expect(await failureOf(forge.services!.ensureWebhook(webhook))).toContain('404');
+
+  server.settings.isAdmin = true;
+  expect([await forge.services!.ensureWebhook(webhook), await forge.services!.ensureWebhook(webhook)]).toEqual([true, false]);
+  expect(server.settings.hooks).toEqual([{ events: ['push'], config: { ...webhook, content_type: 'json' } }]);
+});
+
 describe('tokens', () => {
   it('prefers GH_TOKEN, then GITHUB_TOKEN', async () => {
     const { open, token } = await setUp();

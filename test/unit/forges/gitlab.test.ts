@@ -21,6 +21,15 @@ async function setUp(settings: Partial<GitLabSettings> = {}) {
 
 hostedForgeContract(setUp);
 
+it('adds a webhook for pushes to the base once', async () => {
+  const { forge, server } = await setUp();
+  const url = 'https://flux.example.com/hook/1';
+  const ensure = () => forge.services!.ensureWebhook({ url, secret: 'shared' });
+
+  expect([await ensure(), await ensure()]).toEqual([true, false]);
+  expect(server.project.hooks).toEqual([{ url, token: 'shared', push_events: true, push_events_branch_filter: 'main' }]);
+});
+
 describe('proposing', () => {
   it('does not let a line of the body run as a quick action', async () => {
     const { forge, contributor, server } = await setUp();

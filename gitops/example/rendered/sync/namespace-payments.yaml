@@ -1,5 +1,23 @@
 # Written by `butlerctl synth`. Edit fleet/ instead.
 ---
+apiVersion: source.extensions.fluxcd.io/v1beta1
+kind: ArtifactGenerator
+metadata:
+  name: butler-namespace-payments
+  namespace: flux-system
+spec:
+  artifacts:
+    - name: "butler-cluster-payments.{cluster}"
+      copy:
+        - from: "@fleet/rendered/clusters/payments/{cluster}"
+          to: "@artifact/rendered/clusters/payments/"
+      originRevision: "@fleet"
+  pathPattern: "@fleet/rendered/clusters/payments/{cluster}"
+  sources:
+    - kind: ExternalArtifact
+      name: butler-namespace-payments
+      alias: fleet
+---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
@@ -12,6 +30,6 @@ spec:
   prune: true
   retryInterval: 30s
   sourceRef:
-    kind: GitRepository
-    name: flux-system
+    kind: ExternalArtifact
+    name: butler-namespace-payments
     namespace: flux-system

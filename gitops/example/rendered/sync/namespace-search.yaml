@@ -1,5 +1,23 @@
 # Written by `butlerctl synth`. Edit fleet/ instead.
 ---
+apiVersion: source.extensions.fluxcd.io/v1beta1
+kind: ArtifactGenerator
+metadata:
+  name: butler-namespace-search
+  namespace: flux-system
+spec:
+  artifacts:
+    - name: "butler-cluster-search.{cluster}"
+      copy:
+        - from: "@fleet/rendered/clusters/search/{cluster}"
+          to: "@artifact/rendered/clusters/search/"
+      originRevision: "@fleet"
+  pathPattern: "@fleet/rendered/clusters/search/{cluster}"
+  sources:
+    - kind: ExternalArtifact
+      name: butler-namespace-search
+      alias: fleet
+---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
@@ -12,6 +30,6 @@ spec:
   prune: true
   retryInterval: 30s
   sourceRef:
-    kind: GitRepository
-    name: flux-system
+    kind: ExternalArtifact
+    name: butler-namespace-search
     namespace: flux-system

@@ -12,6 +12,6 @@ spec:
   prune: true
   retryInterval: 30s
   sourceRef:
-    kind: GitRepository
-    name: flux-system
+    kind: ExternalArtifact
+    name: butler-platform
     namespace: flux-system

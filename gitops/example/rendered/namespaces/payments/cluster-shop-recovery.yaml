@@ -13,6 +13,6 @@ spec:
   retryInterval: 30s
   serviceAccountName: butler-sync
   sourceRef:
-    kind: GitRepository
-    name: flux-system
+    kind: ExternalArtifact
+    name: butler-cluster-payments.shop-recovery
     namespace: flux-system

@@ -1361,6 +1361,11 @@ spec:
                       pattern: "^v?\\d+\\.\\d+\\.\\d+(-[0-9A-Za-z.-]+)?(\\+[0-9A-Za-z.-]+)?$"
                       type: string
                   type: object
+                syncShards:
+                  description: "Copies of Flux's kustomize and Helm controllers that share the clusters. `butleradm install` starts them. Default: none."
+                  maximum: 64
+                  minimum: 1
+                  type: integer
                 version:
                   description: "The Butler release: one that is built in, or one of `releases`."
                   pattern: "^(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})\\.(0|[1-9]\\d{0,8})(-((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)(\\.((0|[1-9]\\d{0,8})|\\d{0,8}[A-Za-z]([-0-9A-Za-z]{0,14}[0-9A-Za-z])?)){0,3})?$"

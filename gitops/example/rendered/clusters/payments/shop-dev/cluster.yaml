@@ -6,7 +6,7 @@ metadata:
   name: shop-dev
   namespace: payments
   annotations:
-    butler.butlerlabs.dev/parts: HelmRelease/shop-dev-cert-manager=595b3d9b HelmRelease/shop-dev-cilium=0d87b2a4 HelmRelease/shop-dev-longhorn=022f714b HelmRelease/shop-dev-metallb-pool=d3f2df24 HelmRelease/shop-dev-metallb=c2917ca8 HelmRelease/shop-dev-traefik=cbb80f0e MachineDeployment/shop-dev-default=4ef00a2d StewardControlPlane/shop-dev=13724bfa
+    butler.butlerlabs.dev/parts: HelmRelease/shop-dev-cert-manager=595b3d9b HelmRelease/shop-dev-cilium=0d87b2a4 HelmRelease/shop-dev-longhorn=022f714b HelmRelease/shop-dev-metallb-pool=2a880c15 HelmRelease/shop-dev-metallb=c2917ca8 HelmRelease/shop-dev-traefik=cbb80f0e MachineDeployment/shop-dev-default=4ef00a2d StewardControlPlane/shop-dev=13724bfa
   labels:
     environment: development
 spec:

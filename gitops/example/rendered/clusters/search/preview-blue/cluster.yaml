@@ -6,7 +6,7 @@ metadata:
   name: preview-blue
   namespace: search
   annotations:
-    butler.butlerlabs.dev/parts: HelmRelease/preview-blue-cert-manager=34756211 HelmRelease/preview-blue-cilium=385b206e HelmRelease/preview-blue-longhorn=571f012e HelmRelease/preview-blue-metallb-pool=ff953292 HelmRelease/preview-blue-metallb=4fa96440 HelmRelease/preview-blue-traefik=cbb80f0e MachineDeployment/preview-blue-default=ed3df218 StewardControlPlane/preview-blue=13724bfa
+    butler.butlerlabs.dev/parts: HelmRelease/preview-blue-cert-manager=34756211 HelmRelease/preview-blue-cilium=385b206e HelmRelease/preview-blue-longhorn=571f012e HelmRelease/preview-blue-metallb-pool=ac10a816 HelmRelease/preview-blue-metallb=4fa96440 HelmRelease/preview-blue-traefik=cbb80f0e MachineDeployment/preview-blue-default=ed3df218 StewardControlPlane/preview-blue=13724bfa
   labels:
     environment: preview
 spec:

@@ -281,13 +281,10 @@ metadata:
     butler.butlerlabs.dev/addon: metallb-pool
     butler.butlerlabs.dev/cluster: preview-green
 spec:
-  chart:
-    spec:
-      chart: "./rendered/charts/objects"
-      sourceRef:
-        kind: GitRepository
-        name: flux-system
-        namespace: flux-system
+  chartRef:
+    kind: ExternalArtifact
+    name: butler-objects-chart
+    namespace: flux-system
   dependsOn:
     - name: preview-green-metallb
   driftDetection:

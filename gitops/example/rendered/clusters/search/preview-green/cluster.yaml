@@ -6,7 +6,7 @@ metadata:
   name: preview-green
   namespace: search
   annotations:
-    butler.butlerlabs.dev/parts: HelmRelease/preview-green-cert-manager=8556fa6b HelmRelease/preview-green-cilium=22fde73a HelmRelease/preview-green-longhorn=a7381877 HelmRelease/preview-green-metallb-pool=1e65f805 HelmRelease/preview-green-metallb=e80ededb HelmRelease/preview-green-traefik=cbb80f0e MachineDeployment/preview-green-default=f13b244d StewardControlPlane/preview-green=13724bfa
+    butler.butlerlabs.dev/parts: HelmRelease/preview-green-cert-manager=8556fa6b HelmRelease/preview-green-cilium=22fde73a HelmRelease/preview-green-longhorn=a7381877 HelmRelease/preview-green-metallb-pool=b07052ac HelmRelease/preview-green-metallb=e80ededb HelmRelease/preview-green-traefik=cbb80f0e MachineDeployment/preview-green-default=f13b244d StewardControlPlane/preview-green=13724bfa
   labels:
     environment: preview
 spec:
