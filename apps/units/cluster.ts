@@ -69,7 +69,8 @@ export function clusterUnit(fleet: Fleet, fleetCluster: FleetCluster): Unit {
         ...machineReplacers(cluster),
       ];
       const own = { apiVersion: API_VERSION, kind: 'TenantCluster', metadata: cluster.metadata, spec: cluster.spec };
-      const { objectsChart } = engineOf(settings);
+      // A suspended release may still have a HelmChart from Git, which its tombstone must adopt.
+      const objectsChart = sync.isTombstone ? undefined : engineOf(settings).objectsChart;
       const ofReleases = releases.flatMap((release) => releaseObjects(release, settings, cluster, objectsChart));
       if (sync.isTombstone) {
         addAll(file('cluster'), [own]);

@@ -26,11 +26,12 @@ export async function until(isDone) {
 
 /** The newest of each object, and when it came. Listing them again and again would cost more than what is measured. */
 async function watchAll(client, type, signal) {
+  const { resourceVersion } = await client.list(type);
   // The server refuses a watch until its cache of the kind is ready.
-  await eventually(() => client.watch(type, { timeoutSeconds: 1 }).next());
+  await eventually(() => client.watch(type, { resourceVersion, timeoutSeconds: 1 }).next());
   const seen = new Map();
   async function follow() {
-    for await (const { type: event, object } of client.watch(type, { signal, timeoutSeconds: 7200 }))
+    for await (const { type: event, object } of client.watch(type, { resourceVersion, signal, timeoutSeconds: 7200 }))
       if (event !== 'BOOKMARK') seen.set(object.metadata.name, { ...object, at: performance.now() });
     throw new Error(`the watch of ${type.kind} ended`);
   }

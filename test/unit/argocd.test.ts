@@ -3,6 +3,7 @@ import { argoName } from '../../constructs/engines/argocd-objects.js';
 import { dnsName } from '../../crds/fields.js';
 import { cluster, errorsOf, fleetOf, objectsIn, synth } from '../support/fleet.js';
 import { installation } from '../support/installation.js';
+import { readingWholeRepository } from '../support/whole-repository.js';
 
 const URL = 'https://git.example.com/acme/fleet.git';
 const WAVE = 'argocd.argoproj.io/sync-wave';
@@ -45,7 +46,10 @@ describe('a fleet under Argo CD', () => {
 
   it('renders the same clusters as under Flux, and no Kustomization', () => {
     const flux = synth(fleetOf([onAddresses('shop', 0), onAddresses('old', 1, { state: 'Deleted' })]));
-    expect(under(fleet.files, 'rendered/clusters')).toEqual(under(flux.files, 'rendered/clusters'));
+    // Only our chart of plain objects comes another way, and so its release has another digest.
+    const clustersIn = (files) =>
+      JSON.parse(JSON.stringify(under(files, 'rendered/clusters')).replace(/-pool=\w+/g, ''));
+    expect(clustersIn(fleet.files)).toEqual(clustersIn(readingWholeRepository(flux.files)));
     expect(fleet.all('Kustomization')).toEqual([]);
   });
 
