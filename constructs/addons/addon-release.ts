@@ -39,7 +39,12 @@ function valuesOf({ values }: Release, metadata: ObjectMeta): ConfigMap[] {
 }
 
 /** A HelmRelease, after the objects that it reads. Without a `cluster`, it installs in the management cluster. */
-export function releaseObjects(release: Release, { path = '' }: FleetSettings, cluster?: Cluster, objectsChart?: SourceRef): Manifest[] {
+export function releaseObjects(
+  release: Release,
+  { path = '' }: FleetSettings,
+  cluster?: Cluster,
+  objectsChart?: SourceRef,
+): Manifest[] {
   const nameOf = (addon: string): string => (cluster ? partName(cluster, addon) : addon);
   const metadata: ObjectMeta = {
     name: nameOf(release.name),

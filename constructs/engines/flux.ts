@@ -20,7 +20,11 @@ import { SHARD_LABEL } from './shards.js';
 const layerName = (layer: string): string => `platform-${layer}`;
 
 /** What sets one unit's Kustomization apart. */
-type Role = { readonly name: string; readonly namespace?: string; readonly labels?: StringMap } & Pick<Kustomization['spec'], 'sourceRef'> & Partial<Kustomization['spec']>;
+type Role = { readonly name: string; readonly namespace?: string; readonly labels?: StringMap } & Pick<
+  Kustomization['spec'],
+  'sourceRef'
+> &
+  Partial<Kustomization['spec']>;
 
 /** Flux reads a key, and finds an account, only in the Kustomization's own namespace. */
 function secretsRole({ role, namespace, owner, isTransient }: SecretsSync): Role {
@@ -29,7 +33,13 @@ function secretsRole({ role, namespace, owner, isTransient }: SecretsSync): Role
   const decryption = { provider: 'sops', secretRef: { name: ageKeySecret(team).name } } as const;
   // The platform's may be for a namespace that the fleet does not create, and so has no artifact.
   const sourceRef = team || role === 'copies' ? namespaceArtifact(namespace) : FLEET_SOURCE;
-  return { name, sourceRef, decryption, serviceAccountName: team && name, ...(isTransient && { deletionPolicy: 'Delete' }) };
+  return {
+    name,
+    sourceRef,
+    decryption,
+    serviceAccountName: team && name,
+    ...(isTransient && { deletionPolicy: 'Delete' }),
+  };
 }
 
 /** Flux takes a new object without a status for healthy, and knows no provider's version. */

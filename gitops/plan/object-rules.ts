@@ -129,7 +129,9 @@ const OF_CLUSTERS: Readonly<Record<string, ObjectRules>> = {
   TalosControlPlane: { fields: new FieldRules(counted('TalosControlPlane')) },
   ...Object.fromEntries(PROVIDER_OBJECTS.map(([kind, rules]) => [kind, { fields: new FieldRules(rules) }])),
   // Its patch only gives the cluster's releases their shard.
-  Kustomization: { fields: new FieldRules({ ...SOURCE_OF_UNIT, [`{metadata.labels.${SHARD_LABEL},spec.patches}`]: SAFE }) },
+  Kustomization: {
+    fields: new FieldRules({ ...SOURCE_OF_UNIT, [`{metadata.labels.${SHARD_LABEL},spec.patches}`]: SAFE }),
+  },
   // The source of a team's own chart, which comes and goes with its addon.
   HelmRepository: {
     ...COMES_AND_GOES,

@@ -1,5 +1,11 @@
 import { ARGOCD_API, ARGOCD_NAMESPACE } from '../../constructs/upstream/argocd.js';
-import { FLEET_SOURCE, FLUX_NAMESPACE, GENERATOR_API, KUSTOMIZE_API, SOURCE_API } from '../../constructs/upstream/flux.js';
+import {
+  FLEET_SOURCE,
+  FLUX_NAMESPACE,
+  GENERATOR_API,
+  KUSTOMIZE_API,
+  SOURCE_API,
+} from '../../constructs/upstream/flux.js';
 import type { KubeClient, LiveObject, ObjectName, ResourceType } from '../../kube/index.js';
 import { isBeingRestored } from '../../kube/live/recovery-records.js';
 import { conditionOf, currentCondition, oneLine, type WithConditions } from '../../kube/conditions.js';
@@ -105,7 +111,9 @@ const SYNC_FINDINGS: Readonly<Record<EngineType, (patient: Patient) => Promise<F
     // Every addon and chart needs these parts of Flux, and their Application is Synced whether they work or not.
     const ifAbsent = `Argo CD installs it: see \`kubectl describe application butler-flux -n ${ARGOCD_NAMESPACE}\``;
     const ofFlux = await Promise.all([
-      ...['source-controller', 'helm-controller'].map((name) => workloadFinding(client, DEPLOYMENT, { name, namespace: FLUX_NAMESPACE }, ifAbsent)),
+      ...['source-controller', 'helm-controller'].map((name) =>
+        workloadFinding(client, DEPLOYMENT, { name, namespace: FLUX_NAMESPACE }, ifAbsent),
+      ),
       sourceFinding(patient, ifAbsent),
     ]);
     return [...ofFlux, ...ours.map((each) => argoFinding(patient, each as Application))];

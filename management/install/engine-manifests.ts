@@ -42,7 +42,10 @@ export function shortfallOf(installer: Installer, workloads: readonly Manifest[]
 export function requireUsable(installer: Installer, workloads: readonly Manifest[], where: string, help: string): void {
   const { title, controller, companions, oldestVersion } = installer;
   const needed = workloads.filter(({ metadata }) => [controller.name, ...companions].includes(metadata.name));
-  const version = engineVersionOf(installer, needed.find(({ metadata }) => metadata.name === controller.name));
+  const version = engineVersionOf(
+    installer,
+    needed.find(({ metadata }) => metadata.name === controller.name),
+  );
   if (isOlder(version, oldestVersion))
     throw new ButlerError(`${title} ${where} is ${version}, and a fleet needs ${oldestVersion} or later`, help);
   for (const workload of needed) {

@@ -32,7 +32,12 @@ export interface InstallReport {
   readonly webhook?: WebhookReport;
 }
 
-async function install(client: KubeClient, workspace: Workspace, plan: InstallPlan, request: InstallRequest): Promise<InstallReport> {
+async function install(
+  client: KubeClient,
+  workspace: Workspace,
+  plan: InstallPlan,
+  request: InstallRequest,
+): Promise<InstallReport> {
   // Syncing now would build every cluster that is not restored yet a second time.
   if (await isBeingRestored(client))
     throw new ButlerError(`${client.server} is partly restored from a backup`, 'run `butleradm restore` again');

@@ -6,7 +6,14 @@ import { getAt } from '../../lib/data.js';
 import { ButlerError } from '../../lib/errors.js';
 import { poll } from '../../lib/node/retry.js';
 import { apply, CONFIG_MAP, DEPLOYMENT, ensure, ensureNamespace, mergeSecret } from './cluster.js';
-import { engineVersionOf, INSTALLED_BY, isOlder, requireUsable, shortfallOf, type EngineManifests } from './engine-manifests.js';
+import {
+  engineVersionOf,
+  INSTALLED_BY,
+  isOlder,
+  requireUsable,
+  shortfallOf,
+  type EngineManifests,
+} from './engine-manifests.js';
 import { requireSshKey } from './git-access.js';
 import type { SyncProgress } from './installer.js';
 import type { InstallPlan } from './plan.js';
@@ -43,9 +50,14 @@ async function chooseEngine(client: KubeClient, plan: InstallPlan): Promise<Engi
     const manifests = await plan.manifests();
     if (!isOlder(manifests.version, version)) return manifests;
     const message = `the cluster runs ${title} ${version}, which cannot go back to ${manifests.version}`;
-    throw new ButlerError(message, `${hasOwnManifests ? 'leave out --engine-manifests, or give' : 'pass --engine-manifests with'} newer ones`);
+    throw new ButlerError(
+      message,
+      `${hasOwnManifests ? 'leave out --engine-manifests, or give' : 'pass --engine-manifests with'} newer ones`,
+    );
   }
-  const help = isOurs ? 'pass --engine-manifests to apply it again' : 'put that right the way you installed it, as docs/concepts/engines.md says';
+  const help = isOurs
+    ? 'pass --engine-manifests to apply it again'
+    : 'put that right the way you installed it, as docs/concepts/engines.md says';
   requireUsable(installer, workloads, 'in the cluster', help);
   if (hasOwnManifests) notify(`Butler did not install this cluster's ${title}, so --engine-manifests is not applied.`);
   return { objects: [], version };
@@ -95,7 +107,11 @@ async function runShards(client: KubeClient, { installer, fleet, notify }: Insta
 }
 
 /** Claims the cluster for the fleet, and gives it the engine and its keys. Nothing is synced yet. */
-export async function installEngine(client: KubeClient, plan: InstallPlan, checked?: EngineManifests): Promise<InstalledEngine> {
+export async function installEngine(
+  client: KubeClient,
+  plan: InstallPlan,
+  checked?: EngineManifests,
+): Promise<InstalledEngine> {
   const { installer, settings, neededKeys, notify } = plan;
   const { objects, version } = checked ?? (await checkInstall(client, plan));
   await claim(client, settings.name);

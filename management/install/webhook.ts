@@ -37,7 +37,9 @@ export async function checkWebhook(
   toApply: EngineManifests['objects'],
 ): Promise<void> {
   if (!/^https?:\/\/[^\s/@?#]+(\/[^\s?#]*)?$/.test(address) || !URL.canParse(address))
-    throw new UsageMistake('--webhook-url takes an address with no credentials or query, such as https://flux.example.com');
+    throw new UsageMistake(
+      '--webhook-url takes an address with no credentials or query, such as https://flux.example.com',
+    );
   if (installer.namespace !== namespace)
     throw new ButlerError(
       `--webhook-url is for Flux, and this fleet's engine is ${settings.engine}`,

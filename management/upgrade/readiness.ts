@@ -71,7 +71,10 @@ async function engine(client: KubeClient, { intent }: Fleet): Promise<Check> {
   const installer = INSTALLERS[intent.settings.engine];
   const { title, controller, namespace } = installer;
   const lists = await Promise.all([controller, DEPLOYMENT].map((type) => client.list(type, { namespace })));
-  const shortfall = shortfallOf(installer, lists.flatMap(({ items }) => items));
+  const shortfall = shortfallOf(
+    installer,
+    lists.flatMap(({ items }) => items),
+  );
   const help = 'run `butleradm install` with this tool first';
   return checked('engine', shortfall ? [`${title} ${shortfall}`] : [], `${title} has what this release needs`, help);
 }

@@ -1,8 +1,9 @@
 // The benchmark's fleet on Gitea, followed by the real Flux against a real API server.
+import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createJiti } from 'jiti';
 import { KubeClient } from '../../dist/kube/index.js';
-import { clonedFleet, git } from './clone.js';
+import { clonedFleet } from './clone.js';
 
 const jiti = createJiti(import.meta.url);
 const support = (name) => jiti.import(`../support/lab/${name}.ts`);
@@ -19,8 +20,8 @@ const SOURCE = { apiVersion: 'source.toolkit.fluxcd.io/v1', kind: 'GitRepository
 const QUIET_MS = 3000;
 const PATIENCE_MS = 30 * 60_000;
 
-export async function until(isDone) {
-  for (const started = performance.now(); !isDone(); await sleep(10))
+export async function until(isDone, intervalMs = 50) {
+  for (const started = performance.now(); !isDone(); await sleep(intervalMs))
     if (performance.now() - started > PATIENCE_MS) throw new Error(`gave up waiting for ${isDone}`);
 }
 
@@ -44,7 +45,10 @@ export async function withSyncedFleet(folder, count, work) {
   const { clone } = clonedFleet(folder, count);
   const [server, gitea] = await Promise.all([
     // Without this, Flux limits itself to 50 requests a second.
-    startApiServer({ crds: ['cluster-api', 'capi-steward', 'capi-kubevirt'], flags: ['--enable-priority-and-fairness'] }),
+    startApiServer({
+      crds: ['cluster-api', 'capi-steward', 'capi-kubevirt'],
+      flags: ['--enable-priority-and-fairness'],
+    }),
     startGitea(),
   ]);
   const flux = await startFlux(server, { asInstalled: true });
@@ -53,8 +57,10 @@ export async function withSyncedFleet(folder, count, work) {
   try {
     await gitea.createUser('platform');
     const { url, pushUrl } = await gitea.createRepository('platform', 'fleet');
-    const push = () => git(clone, 'push', '--quiet', pushUrl, 'main');
-    const [units, generators, pools] = await Promise.all([UNIT, GENERATOR, POOL].map((type) => watchAll(client, type, stop.signal)));
+    const push = () => execFileSync('git', ['push', pushUrl, 'main'], { cwd: clone, stdio: 'pipe' });
+    const [units, generators, sources, pools] = await Promise.all(
+      [UNIT, GENERATOR, SOURCE, POOL].map((type) => watchAll(client, type, stop.signal)),
+    );
 
     /** Gives the time of Flux's last step. */
     async function idle() {
@@ -79,7 +85,18 @@ export async function withSyncedFleet(folder, count, work) {
     // Its own fetches would start a merge before the clock does.
     await flux.syncFrom({ url, path: './rendered/sync', interval: '1h' });
     await idle();
-    return await work({ clone, units, pools, push, fetch, request, idle, peakMegabytes: flux.peakMegabytes });
+    return await work({
+      clone,
+      units,
+      generators,
+      sources,
+      pools,
+      push,
+      fetch,
+      request,
+      idle,
+      peakMegabytes: flux.peakMegabytes,
+    });
   } finally {
     stop.abort();
     client.close();

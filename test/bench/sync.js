@@ -11,7 +11,7 @@ import { UNIT, until, withSyncedFleet } from './sync-fleet.js';
 const SIZES = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10, 100, 1000];
 const secondsBetween = (from, to) => (to - from) / 1000;
 
-async function merge({ clone, units, pools, push, fetch, idle }, { name }) {
+async function merge({ clone, units, generators, sources, pools, push, fetch, idle }, { name }) {
   const scale = ['cluster', 'scale', name, '--pool', 'default', '--workers', '4', '--local'];
   measure(process.execPath, [BUTLERCTL, ...scale, '--repo', clone]);
   git(clone, 'commit', '--quiet', '--all', `--message=Scale ${name}`);
@@ -26,15 +26,17 @@ async function merge({ clone, units, pools, push, fetch, idle }, { name }) {
   const rested = secondsBetween(started, await idle());
   // Flux writes a unit's status whenever it runs it.
   const again = [...units.values()].filter(({ at, metadata }) => at > started && metadata.namespace !== 'flux-system');
-  return { applied, rested, again: again.length };
+  const fetched = secondsBetween(started, sources.get('flux-system').at);
+  const cut = secondsBetween(started, generators.get('butler-namespaces').at);
+  return { fetched, cut, applied, rested, again: again.length };
 }
 
-/** Every unit applies itself again, as each does every ten minutes. */
+/** The units apply themselves again, as each does every ten minutes. Layers are left out: they mostly wait for each other. */
 async function driftRound({ units, request, idle }) {
   const [started, token] = [performance.now(), `round-${Date.now()}`];
-  for (const { metadata } of [...units.values()]) await request(UNIT, metadata, token);
-  await idle();
-  await until(() => [...units.values()].every(({ status }) => status.lastHandledReconcileAt === token));
+  const names = [...units.keys()].filter((name) => !name.startsWith('platform-'));
+  for (const name of names) await request(UNIT, units.get(name).metadata, token);
+  await until(() => names.every((name) => units.get(name).status.lastHandledReconcileAt === token), 250);
   return secondsBetween(started, await idle());
 }
 
@@ -47,7 +49,10 @@ async function benchmark(folder, count) {
     const worst = (figure) => Math.max(...merges.map((each) => each[figure]));
     const round = await driftRound(fleet);
     console.log(`a fleet of ${count} under Flux`);
-    show('merge to applied, the median of five', { seconds: median(merges.map(({ applied }) => applied)) });
+    const usual = (figure) => ({ seconds: median(merges.map((each) => each[figure])) });
+    show('merge to fetched, the median of five', usual('fetched'));
+    show("merge to all namespaces' artifacts, median", usual('cut'));
+    show('merge to applied, median', usual('applied'));
     show('merge to applied, the worst of five', { seconds: worst('applied') });
     show('merge until Flux is idle, the worst of five', { seconds: worst('rested') });
     show('one round of drift correction', { seconds: round });

@@ -13,7 +13,8 @@ import { readingWholeRepository } from '../support/whole-repository.js';
 const off = { enabled: false };
 const addons = { cni: off, loadBalancer: off, certManager: off, storage: off, ingress: off };
 const NO_PARTS = { certManager: off, ingress: off, steward: off, clusterApi: off, controller: off };
-const RUNNING = 'tenantclusters,clusters.cluster.x-k8s.io,machinedeployments,stewardcontrolplanes,kubevirtmachinetemplates';
+const RUNNING =
+  'tenantclusters,clusters.cluster.x-k8s.io,machinedeployments,stewardcontrolplanes,kubevirtmachinetemplates';
 const KEPT = `${RUNNING},helmreleases,kustomizations,rolebindings,serviceaccounts,configmaps`;
 
 describeControllers('units with artifacts of their own', [...fluxBinaries, 'helm-controller'], () => {
@@ -22,7 +23,8 @@ describeControllers('units with artifacts of their own', [...fluxBinaries, 'helm
   /** The addon is privileged, so that `shop` also has a release of our chart of plain objects. */
   function fleet({ shop = 1, blog = 1, syncShards = undefined as number | undefined } = {}) {
     const chart = { repository: followed.chartsUrl, name: 'probe', defaultVersion: '1.0.0' };
-    const small = (name, replicas) => cluster(name, { addons, networking: {}, machinePools: [{ name: 'default', replicas }] });
+    const small = (name, replicas) =>
+      cluster(name, { addons, networking: {}, machinePools: [{ name: 'default', replicas }] });
     const probe = resource('TenantAddon', 'shop-probe', { clusterRef: { name: 'shop' }, addon: 'probe' });
     const platform = [
       harvesterProvider(),
@@ -39,7 +41,8 @@ describeControllers('units with artifacts of their own', [...fluxBinaries, 'helm
         metadata.deletionTimestamp ?? metadata[field],
       ]),
     );
-  const replicasOf = async (name: string) => (await management.get('machinedeployment', `${name}-default`, 'web')).spec.replicas;
+  const replicasOf = async (name: string) =>
+    (await management.get('machinedeployment', `${name}-default`, 'web')).spec.replicas;
 
   beforeAll(async () => {
     [management, tenant] = await Promise.all([

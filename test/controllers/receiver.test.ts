@@ -2,19 +2,37 @@ import { expect, it } from 'vitest';
 import { scratch } from '../support/cli.js';
 import { writeFluxManifests } from '../support/engine-manifests.js';
 import { fleetOf, synth } from '../support/fleet.js';
-import { describeControllers, eventually, fluxBinaries, startApiServer, startFlux, startGitea } from '../support/lab/index.js';
+import {
+  describeControllers,
+  eventually,
+  fluxBinaries,
+  startApiServer,
+  startFlux,
+  startGitea,
+} from '../support/lab/index.js';
 import { freeAddress } from '../support/lab/ports.js';
 import { valuesIn } from '../support/secrets.js';
 
 describeControllers('install --webhook-url', [...fluxBinaries, 'notification-controller'], () => {
   it('has a push wake Flux, and says what is left to do where the token may not add a webhook', async () => {
-    const [api, gitea, receiver, events] = await Promise.all([startApiServer(), startGitea(), freeAddress(), freeAddress()]);
+    const [api, gitea, receiver, events] = await Promise.all([
+      startApiServer(),
+      startGitea(),
+      freeAddress(),
+      freeAddress(),
+    ]);
     const [owner, stranger] = [await gitea.createUser('platform'), await gitea.createUser('stranger')];
     const { pushUrl } = await gitea.createRepository('platform', 'fleet');
     const intent = { ...fleetOf([]), 'butler.yaml': 'forge: gitea\n' };
     const fleet = scratch();
     fleet.write({ ...intent, ...synth(intent).files });
-    for (const args of ['init -q -b main', 'add -A', 'commit -qm Start', `remote add origin ${pushUrl}`, 'push -q origin main'])
+    for (const args of [
+      'init -q -b main',
+      'add -A',
+      'commit -qm Start',
+      `remote add origin ${pushUrl}`,
+      'push -q origin main',
+    ])
       fleet.git(...args.split(' '));
     const line = `butleradm install --kubeconfig ${api.kubeconfig} --no-wait -o json --webhook-url http://${receiver}/`;
     async function install(token: string, ...more: string[]) {
@@ -38,7 +56,11 @@ describeControllers('install --webhook-url', [...fluxBinaries, 'notification-con
     const flux = await startFlux(api);
     await flux.run('notification-controller', `--receiverAddr=${receiver}`, `--events-addr=${events}`);
     await Promise.all([flux.ready('receiver', 'butler'), flux.ready('gitrepository', 'flux-system')]);
-    const unsigned = { method: 'POST', headers: { 'content-type': 'application/json', 'x-github-event': 'push' }, body: '{}' };
+    const unsigned = {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', 'x-github-event': 'push' },
+      body: '{}',
+    };
     expect((await fetch(refused.url, unsigned)).status).toBe(400);
 
     fleet.git('commit', '--allow-empty', '--message=Merge');

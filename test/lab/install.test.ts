@@ -240,7 +240,9 @@ describeLab('installing a fleet, and checking its upgrade', () => {
     const { spec } = await deployment('helm-controller');
     spec.template.spec.containers[0].args = ['--concurrent=20'];
     await client.patch(DEPLOYMENT, inFlux('helm-controller'), { spec });
-    expect(await check()).toEqual({ engine: 'Flux runs helm-controller without --feature-gates=ExternalArtifact=true' });
+    expect(await check()).toEqual({
+      engine: 'Flux runs helm-controller without --feature-gates=ExternalArtifact=true',
+    });
     await client.delete(DEPLOYMENT, inFlux('source-watcher'));
     expect(await check()).toEqual({ engine: 'Flux has no source-watcher' });
 

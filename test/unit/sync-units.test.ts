@@ -26,14 +26,18 @@ describe('artifacts', () => {
   });
 
   it('cannot be cut from a folder whose name is a pattern', () => {
-    expect(errorsOf(fleet({}, { path: 'fleets/{prod}' }))).toMatchObject([{ message: expect.stringContaining('as a pattern') }]);
+    expect(errorsOf(fleet({}, { path: 'fleets/{prod}' }))).toMatchObject([
+      { message: expect.stringContaining('as a pattern') },
+    ]);
   });
 
   it('are safe for a cluster to move to, and reinstall none of its addons', async () => {
     const intent = Object.fromEntries(Object.entries(fleet()).map(([path, each]) => [path, String(toText(each))]));
     const { plan, refusals } = await upgraded({ ...intent, ...readingWholeRepository(synth(intent).files) });
     expect(refusals).toEqual([]);
-    expect(plan.changes.filter(({ kind }) => kind === 'TenantCluster')).toMatchObject([{ rating: 'safe', addons: [], pools: [] }]);
+    expect(plan.changes.filter(({ kind }) => kind === 'TenantCluster')).toMatchObject([
+      { rating: 'safe', addons: [], pools: [] },
+    ]);
   });
 });
 
@@ -48,10 +52,11 @@ describe('shards', () => {
 
   it("change only the installation and the clusters' sync objects, which is safe", async () => {
     const [before, after] = [synth(fleet()).files, synth(fleet({ syncShards: 4 })).files];
-    expect(Object.keys(after).filter((path) => after[path] !== before[path]).sort()).toEqual([
-      'rendered/namespaces/web/cluster-shop.yaml',
-      'rendered/platform/config/butlerinstallation_butler.yaml',
-    ]);
+    expect(
+      Object.keys(after)
+        .filter((path) => after[path] !== before[path])
+        .sort(),
+    ).toEqual(['rendered/namespaces/web/cluster-shop.yaml', 'rendered/platform/config/butlerinstallation_butler.yaml']);
     const { plan, refusals } = await judge(fleet(), fleet({ syncShards: 4 }));
     expect([plan.rating, refusals]).toEqual(['safe', []]);
     expect(JSON.stringify(plan)).not.toContain('no effect');

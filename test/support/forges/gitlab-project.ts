@@ -25,7 +25,9 @@ export const projectEndpoints = (project: string) =>
     hooks: [`GET ${project}/hooks`, some({ page: z.string(), per_page: z.string() })],
     addHook: [
       `POST ${project}/hooks`,
-      some({ token: z.string(), push_events: z.boolean(), push_events_branch_filter: z.string() }).extend({ url: z.url() }),
+      some({ token: z.string(), push_events: z.boolean(), push_events_branch_filter: z.string() }).extend({
+        url: z.url(),
+      }),
     ],
     lint: [`POST ${project}/ci/lint`, z.strictObject({ content: z.string() })],
     branch: [`GET ${project}/protected_branches/main`, some({})],

@@ -43,7 +43,10 @@ export function startFlux(apiServer: ApiServer, { helm = false, asInstalled = fa
       await running.get(deployment)?.stop();
       const program = deployment.replace(/-shard\d+$/, '');
       const pace = program === 'notification-controller' ? [] : asInstalled ? AS_INSTALLED : HASTY;
-      running.set(deployment, await startController(sandbox, apiServer, program, [...commonFlags, ...pace, ...flags], env));
+      running.set(
+        deployment,
+        await startController(sandbox, apiServer, program, [...commonFlags, ...pace, ...flags], env),
+      );
     }
     /** Each start has an empty volume, as in a cluster. */
     async function runWithStorage(name: string) {

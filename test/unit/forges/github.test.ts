@@ -32,7 +32,10 @@ it('adds a webhook for pushes once, which takes an administrator', async () => {
   expect(await failureOf(forge.services!.ensureWebhook(webhook))).toContain('404');
 
   server.settings.isAdmin = true;
-  expect([await forge.services!.ensureWebhook(webhook), await forge.services!.ensureWebhook(webhook)]).toEqual([true, false]);
+  expect([await forge.services!.ensureWebhook(webhook), await forge.services!.ensureWebhook(webhook)]).toEqual([
+    true,
+    false,
+  ]);
   expect(server.settings.hooks).toEqual([{ events: ['push'], config: { ...webhook, content_type: 'json' } }]);
 });
 

@@ -27,7 +27,9 @@ it('adds a webhook for pushes to the base once', async () => {
   const ensure = () => forge.services!.ensureWebhook({ url, secret: 'shared' });
 
   expect([await ensure(), await ensure()]).toEqual([true, false]);
-  expect(server.project.hooks).toEqual([{ url, token: 'shared', push_events: true, push_events_branch_filter: 'main' }]);
+  expect(server.project.hooks).toEqual([
+    { url, token: 'shared', push_events: true, push_events_branch_filter: 'main' },
+  ]);
 });
 
 describe('proposing', () => {
