@@ -12,7 +12,8 @@ import { readingWholeRepository } from '../support/whole-repository.js';
 
 const off = { enabled: false };
 const addons = { cni: off, loadBalancer: off, certManager: off, storage: off, ingress: off };
-const NO_PARTS = { certManager: off, ingress: off, steward: off, clusterApi: off, controller: off };
+const theirs = { external: true };
+const NO_PARTS = { certManager: theirs, ingress: off, steward: theirs, clusterApi: theirs, controller: off };
 const RUNNING =
   'tenantclusters,clusters.cluster.x-k8s.io,machinedeployments,stewardcontrolplanes,kubevirtmachinetemplates';
 const KEPT = `${RUNNING},helmreleases,kustomizations,rolebindings,serviceaccounts,configmaps`;
