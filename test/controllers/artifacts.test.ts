@@ -21,18 +21,20 @@ const KEPT = `${RUNNING},helmreleases,kustomizations,rolebindings,serviceaccount
 describeControllers('units with artifacts of their own', [...fluxBinaries, 'helm-controller'], () => {
   let management, tenant, followed, flux;
 
-  /** The addon is privileged, so that `shop` also has a release of our chart of plain objects. */
+  /** The pool of `shop` is a release of our chart of plain objects. The probe stands in for MetalLB's chart too. */
   function fleet({ shop = 1, blog = 1, syncShards = undefined as number | undefined } = {}) {
     const chart = { repository: followed.chartsUrl, name: 'probe', defaultVersion: '1.0.0' };
-    const small = (name, replicas) =>
-      cluster(name, { addons, networking: {}, machinePools: [{ name: 'default', replicas }] });
+    const small = (name, replicas, spec = {}) =>
+      cluster(name, { addons, networking: {}, machinePools: [{ name: 'default', replicas }], ...spec });
+    const withPool = { addons: { ...addons, loadBalancer: {} }, networking: cluster('shop').spec.networking };
     const probe = resource('TenantAddon', 'shop-probe', { clusterRef: { name: 'shop' }, addon: 'probe' });
     const platform = [
       harvesterProvider(),
-      resource('AddonDefinition', 'probe', { chart, defaults: { namespace: 'probe', privileged: true } }),
+      resource('AddonDefinition', 'probe', { chart, defaults: { namespace: 'probe' } }),
+      resource('AddonDefinition', 'metallb', { chart, defaults: { namespace: 'metallb-system' } }),
       installation({ ...NO_PARTS, syncShards }),
     ];
-    return synth(fleetOf([small('shop', shop), small('blog', blog), probe], platform)).files;
+    return synth(fleetOf([small('shop', shop, withPool), small('blog', blog), probe], platform)).files;
   }
 
   const marksOf = async (kinds: string, field: string, server = management) =>
@@ -48,7 +50,7 @@ describeControllers('units with artifacts of their own', [...fluxBinaries, 'helm
   beforeAll(async () => {
     [management, tenant] = await Promise.all([
       startApiServer({ crds: ['cluster-api', 'capi-steward', 'capi-kubevirt'] }),
-      startApiServer(),
+      startApiServer({ crds: ['metallb'] }),
     ]);
     followed = await followFleet(management, { watcher: false });
     ({ flux } = followed);
@@ -58,7 +60,7 @@ describeControllers('units with artifacts of their own', [...fluxBinaries, 'helm
       { apiVersion: 'v1', kind: 'Secret', metadata: kubeconfig, stringData: { value: tenant.kubeconfigText } },
     ]);
     await followed.start(readingWholeRepository(fleet()));
-    await flux.ready('helmrelease', 'shop-probe', 'web');
+    for (const name of ['shop-probe', 'shop-metallb-pool']) await flux.ready('helmrelease', name, 'web');
   });
 
   afterAll(() => Promise.all([followed, management, tenant].map((each) => each?.stop())));
@@ -67,11 +69,11 @@ describeControllers('units with artifacts of their own', [...fluxBinaries, 'helm
     const state = async () => ({
       kept: await marksOf(KEPT, 'uid'),
       unchanged: await marksOf(RUNNING.replace('tenantclusters,', ''), 'generation'),
-      inTenant: await marksOf('namespaces,configmaps', 'uid', tenant),
+      inTenant: await marksOf('namespaces,configmaps,ipaddresspools', 'uid', tenant),
     });
     const before = await state();
-    expect(Object.keys(before.inTenant)).toContain('ConfigMap probe/probe');
-    expect(await management.get('helmchart', 'web-shop-namespaces', 'flux-system')).toBeDefined();
+    expect(Object.keys(before.inTenant)).toContain('IPAddressPool metallb-system/default-pool');
+    expect(await management.get('helmchart', 'web-shop-metallb-pool', 'flux-system')).toBeDefined();
 
     followed.push(fleet());
     await flux.reconcile();
@@ -87,11 +89,11 @@ describeControllers('units with artifacts of their own', [...fluxBinaries, 'helm
     ]);
     await followed.settle(await flux.reconcile());
     expect((await management.get('kustomization', 'shop', 'web')).spec.sourceRef.kind).toBe('ExternalArtifact');
-    const { spec, status } = await flux.ready('helmrelease', 'shop-namespaces', 'web');
+    const { spec, status } = await flux.ready('helmrelease', 'shop-metallb-pool', 'web');
     expect(spec.chartRef.name).toBe('butler-objects-chart');
     // An uninstall would have ended its history.
     expect(status.history.map(({ version }) => version)).toEqual([2, 1]);
-    expect(await management.get('helmchart', 'web-shop-namespaces', 'flux-system')).toBeUndefined();
+    expect(await management.get('helmchart', 'web-shop-metallb-pool', 'flux-system')).toBeUndefined();
     expect(await state()).toEqual(before);
   });
 
