@@ -107,7 +107,12 @@ describeLab('a merged fleet on a real API server', () => {
       'butlerctl cluster create blog --team media --pool batch,min=0,max=3 --lb-pool 192.0.2.32-192.0.2.39',
     );
 
-    const source = '--local-sources=GitRepository/flux-system/flux-system=.';
+    // An artifact keeps the repository's paths, so the checkout can stand in for each.
+    const units = [ROOT, ...objectsIn(filesIn(fleet.cwd)).filter(({ kind }) => kind === 'Kustomization')];
+    const sources = new Set(
+      units.map(({ spec: { sourceRef } }) => `${sourceRef.kind}/flux-system/${sourceRef.name}=.`),
+    );
+    const source = `--local-sources=${[...sources].join()}`;
     const args = [
       'build',
       'kustomization',

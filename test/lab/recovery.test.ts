@@ -609,6 +609,7 @@ describeLab('backups and health', () => {
       for (const type of [
         ROOT,
         source,
+        { apiVersion: 'source.extensions.fluxcd.io/v1beta1', kind: 'ArtifactGenerator' },
         ...(['TenantCluster', 'MachineRequest', 'ClusterBootstrap'] as const).map(butlerType),
       ])
         await Promise.all(

@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { labProgram } from './lab/install.js';
-import { output } from './lab/processes.js';
+import { exportedFlux } from './lab/crds.js';
 import { definitionIn } from './recovery/definitions.js';
 
 const SLOW_AND_UNUSED = /^ {2}name: (?!gitrepositories|kustomizations)\w+\.\w+\.toolkit\.fluxcd\.io$/m;
@@ -12,7 +11,7 @@ const SLOW_AND_UNUSED = /^ {2}name: (?!gitrepositories|kustomizations)\w+\.\w+\.
  */
 export async function writeFluxManifests(folder: string, minor = 9, { whole = true } = {}) {
   const path = join(folder, `flux-2.${minor}.yaml`);
-  const text = await output(labProgram('flux'), ['install', '--export', '--components-extra=source-watcher']);
+  const text = await exportedFlux();
   const documents = text.split(/^---\n/m).filter((each) => whole || !SLOW_AND_UNUSED.test(each));
   writeFileSync(path, documents.join('---\n').replace(/(kustomize-controller:v1)\.\d+/, `$1.${minor}`));
   return path;

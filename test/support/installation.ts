@@ -82,7 +82,7 @@ export function healthOf({ apiVersion, kind, metadata: { generation: observedGen
   if (kind === 'ClusterIssuer') return { conditions };
   if (apiVersion.startsWith('operator.')) return { observedGeneration, conditions, installedVersion: spec.version };
   if (kind === 'HelmRelease') {
-    const { chart: chartName, version: chartVersion = '1.0.0' } = spec.chart.spec;
+    const { chart: chartName, version: chartVersion = '1.0.0' } = spec.chart?.spec ?? { chart: 'objects' };
     const release = { name: spec.releaseName, namespace: spec.targetNamespace, version: 1, status: 'deployed' };
     const stamps = {
       digest: 'a',

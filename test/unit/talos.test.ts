@@ -96,11 +96,11 @@ describe('a Talos cluster', () => {
     ['proxmox', 'talos-cloud-controller-manager', 'InfrastructureName'],
     ['aws', 'aws-cloud-controller-manager', undefined],
     ['azure', 'cloud-provider-azure', 'InfrastructureName'],
-    ['gcp', './rendered/charts/objects', 'InfrastructureName'],
+    ['gcp', 'butler-objects-chart', 'InfrastructureName'],
   ] as const)('gets its providerIDs on %s from the chart %s', (name, chart, hostname) => {
     const { get, all } = synth(fleetOn(name, 'talos'));
     const release = all('HelmRelease').find(({ metadata }) => metadata.name === `${name}-talos-cloud-controller`);
-    expect(release?.spec.chart.spec.chart).toBe(chart);
+    expect(release?.spec.chart?.spec.chart ?? release?.spec.chartRef.name).toBe(chart);
     const configs = all('TalosConfigTemplate').map(({ spec }) => spec.template.spec);
     for (const config of [...configs, get('TalosControlPlane').spec.controlPlaneConfig.controlplane]) {
       expect(config.hostname?.source).toBe(hostname);

@@ -1,3 +1,4 @@
+import { dump, load } from 'js-yaml';
 import { eventually } from './eventually.js';
 import { labProgram } from './install.js';
 import type { Kubectl } from './kubectl.js';
@@ -10,21 +11,27 @@ export async function installCrds(cluster: Kubectl, paths: string[]) {
   await crdsEstablished(cluster);
 }
 
+/** What `flux install --export` prints, with the path pattern that a generator has from Flux 2.9 on. */
+export async function exportedFlux() {
+  const text = await output(labProgram('flux'), ['install', '--export', '--components-extra=source-watcher']);
+  const documents = text.split(/^---\n/m).map((document) => {
+    if (!/^ {2}name: artifactgenerators\./m.test(document)) return document;
+    const crd = load(document) as any;
+    const fields = crd.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties;
+    fields.pathPattern = { type: 'string' };
+    delete fields.artifacts.items.properties.name.pattern;
+    return dump(crd);
+  });
+  return documents.join('---\n');
+}
+
 /** Installs what `flux install` does. No pod runs, so its Deployments stay idle. */
 export async function installFluxManifests(cluster: Kubectl) {
-  await cluster.apply(await output(labProgram('flux'), ['install', '--export', '--components-extra=source-watcher']));
+  await cluster.apply(await exportedFlux());
   // The packaged flux command is older than the Flux 2.9 that Butler needs, and lacks this one field.
   const path = '/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/valuesFrom/items/properties/literal';
   const patch = JSON.stringify([{ op: 'add', path, value: { type: 'boolean' } }]);
   await cluster.kubectlOrThrow(['patch', 'crd', 'helmreleases.helm.toolkit.fluxcd.io', '--type=json', '-p', patch]);
-  // And a generator's pattern, which comes with placeholders in its artifacts' names.
-  const spec = '/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties';
-  const ofPattern = JSON.stringify([
-    { op: 'add', path: `${spec}/pathPattern`, value: { type: 'string' } },
-    { op: 'remove', path: `${spec}/artifacts/items/properties/name/pattern` },
-  ]);
-  const generators = 'artifactgenerators.source.extensions.fluxcd.io';
-  await cluster.kubectlOrThrow(['patch', 'crd', generators, '--type=json', '-p', ofPattern]);
   await crdsEstablished(cluster);
 }
 

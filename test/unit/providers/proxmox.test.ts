@@ -89,7 +89,7 @@ describe('a standalone Proxmox cluster', () => {
     const charts = (bootstrap: string) =>
       synth(standalone({ bootstrap }))
         .all('HelmRelease')
-        .map(({ spec }) => spec.chart.spec.chart);
+        .map(({ spec }) => spec.chart?.spec.chart);
 
     expect(charts('talos')).toContain('talos-cloud-controller-manager');
     expect(charts('kubeadm')).not.toContain('talos-cloud-controller-manager');
