@@ -98,15 +98,17 @@ describeControllers('units with artifacts of their own', [...fluxBinaries, 'helm
   });
 
   it('leave every other cluster and the platform alone when one cluster changes', async () => {
-    const before = await marksOf('kustomizations,helmreleases,helmcharts', 'resourceVersion');
+    // A new revision is what wakes a unit or a release.
+    const revisions = async (): Promise<string[]> =>
+      (await management.list('externalartifacts')).map(
+        ({ metadata, status }) => `${metadata.name} ${status.artifact.revision}`,
+      );
+    const before = await revisions();
     await followed.sync(fleet({ blog: 2 }));
     expect(await replicasOf('blog')).toBe(2);
-    const after = await marksOf('kustomizations,helmreleases,helmcharts', 'resourceVersion');
-    expect(Object.keys(after).filter((name) => after[name] !== before[name])).toEqual([
-      'Kustomization flux-system/flux-system',
-      'Kustomization flux-system/namespace-web',
-      'Kustomization web/blog',
-    ]);
+    const changed = (await revisions()).filter((each) => !before.includes(each));
+    expect(changed.map((each) => each.split(' ')[0])).toEqual(['butler-cluster-web.blog', 'butler-namespace-web']);
+    expect(before.join()).toMatch(/butler-cluster-web.shop .*butler-objects-chart .*butler-platform /);
   });
 
   it("go on when another cluster's folder is lost, and source-watcher's storage with it", async () => {
