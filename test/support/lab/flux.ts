@@ -48,9 +48,10 @@ export function startFlux(apiServer: ApiServer, { helm = false, asInstalled = fa
         await startController(sandbox, apiServer, program, [...commonFlags, ...pace, ...flags], env),
       );
     }
-    /** Each start has an empty volume, as in a cluster. */
+    const addresses: Record<string, string> = {};
+    /** Each start has the same address and an empty volume, as in a cluster. */
     async function runWithStorage(name: string) {
-      const [address, path] = [await freeAddress(), mkdtempSync(sandbox.path(`${name}-`))];
+      const [address, path] = [(addresses[name] ??= await freeAddress()), mkdtempSync(sandbox.path(`${name}-`))];
       await run(name, `--storage-path=${path}`, `--storage-addr=${address}`, `--storage-adv-addr=${address}`);
     }
     const flags = [...(watcher ? [READS_ARTIFACTS] : []), ...(asInstalled ? ['--concurrent=20'] : [])];
