@@ -39,12 +39,12 @@ export function clientSecretOf({ spec }: Resource<'IdentityProvider'>): (SecretL
 
 /** Those whose health `butleradm status` reads. */
 const WORKLOADS = [
-  ...['butler-controller', 'source-controller', 'kustomize-controller', 'helm-controller'],
+  ...['butler-controller', 'source-controller', 'source-watcher', 'kustomize-controller', 'helm-controller'],
   ...['argocd-application-controller', 'argocd-repo-server'],
 ];
 
 /** For a ClusterRole. It only reads, and no Secret. */
-export const CONSOLE_RULES: readonly PolicyRule[] = [
+export const consoleRules = (shardWorkloads: readonly string[]): PolicyRule[] => [
   rule(GROUP, ['tenantclusters'], 'get', 'list', 'watch'),
   rule(GROUP, ['managementaddons', 'clusterbootstraps', 'machinerequests'], 'list'),
   rule(GROUP, ['butlerinstallations'], 'get'),
@@ -53,8 +53,9 @@ export const CONSOLE_RULES: readonly PolicyRule[] = [
   rule('helm.toolkit.fluxcd.io', ['helmreleases'], 'list', 'watch'),
   rule('', ['events'], 'list', 'watch'),
   { ...rule('', ['configmaps'], 'get'), resourceNames: ['butler-backup', 'butler-restore'] },
-  { ...rule('apps', ['deployments', 'statefulsets'], 'get'), resourceNames: WORKLOADS },
+  { ...rule('apps', ['deployments', 'statefulsets'], 'get'), resourceNames: [...WORKLOADS, ...shardWorkloads] },
   rule('source.toolkit.fluxcd.io', ['gitrepositories'], 'get'),
+  rule('source.extensions.fluxcd.io', ['artifactgenerators'], 'get', 'list'),
   rule('kustomize.toolkit.fluxcd.io', ['kustomizations'], 'get', 'list'),
   rule('argoproj.io', ['applications'], 'get', 'list'),
 ];

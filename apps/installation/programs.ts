@@ -3,7 +3,8 @@ import { mirrored } from '../../constructs/image-mirror.js';
 import { grantTo, type ButlerProgramProps } from '../../constructs/installation/butler-program.js';
 import type { Ingress, IngressPath } from '../../constructs/upstream/kubernetes.js';
 import * as bootstrap from '../../crds/bootstrap-controller.js';
-import { CONSOLE, CONSOLE_RULES, CONSOLE_SIGN_OUTS, consoleRulesByNamespace } from '../../crds/console.js';
+import { shardWorkloads } from '../../constructs/engines/shards.js';
+import { CONSOLE, CONSOLE_SIGN_OUTS, consoleRules, consoleRulesByNamespace } from '../../crds/console.js';
 import { groupBy } from '../../lib/data.js';
 import { SYSTEM_NAMESPACE } from '../../crds/kind.js';
 import * as machines from '../../crds/machine-controller.js';
@@ -66,7 +67,7 @@ function providerNeeds({ spec, parts, platform: { resources } }: Context): Needs
   });
 }
 
-function consoleNeeds({ parts, settings, platform: { resources } }: Context, route?: Route): Needs[] {
+function consoleNeeds({ spec, parts, settings, platform: { resources } }: Context, route?: Route): Needs[] {
   const command = [
     CONSOLE.name,
     `--branch=${settings.baseBranch}`,
@@ -80,7 +81,8 @@ function consoleNeeds({ parts, settings, platform: { resources } }: Context, rou
       ...(rulesByNamespace.get(STEWARD_NAMESPACE) ?? []),
       rule('', ['pods'], 'list'),
     ]);
-  const needs = { name: CONSOLE.name, command, clusterRules: CONSOLE_RULES, rulesByNamespace, servicePort: 80 };
+  const clusterRules = consoleRules(shardWorkloads(spec.syncShards));
+  const needs = { name: CONSOLE.name, command, clusterRules, rulesByNamespace, servicePort: 80 };
   return parts.console ? [{ ...needs, caBundle: parts.console.caBundle }] : [];
 }
 

@@ -4,6 +4,11 @@ export const SHARD_LABEL = 'sharding.fluxcd.io/key';
 
 export const shardNames = (count = 0): string[] => Array.from({ length: count }, (_, index) => `shard${index + 1}`);
 
+export const SHARDED = ['kustomize-controller', 'helm-controller'];
+
+export const shardWorkloads = (count?: number): string[] =>
+  SHARDED.flatMap((name) => shardNames(count).map((shard) => `${name}-${shard}`));
+
 /**
  * The shard whose hash with the cluster's name is highest. No other cluster has a say in that, and a new shard takes
  * only the clusters that it wins.

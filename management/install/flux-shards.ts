@@ -1,5 +1,5 @@
 // Each shard is a copy of the controller that runs, so it has the same version and settings.
-import { SHARD_LABEL, shardNames } from '../../constructs/engines/shards.js';
+import { SHARD_LABEL, SHARDED, shardNames, shardWorkloads } from '../../constructs/engines/shards.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { FLUX_NAMESPACE as namespace } from '../../constructs/upstream/flux.js';
 import { GROUP } from '../../crds/kind.js';
@@ -9,13 +9,9 @@ import { retry } from '../../lib/node/retry.js';
 import { apply, DEPLOYMENT } from './cluster.js';
 import { ARGUMENTS, argumentsOf } from './workloads.js';
 
-const SHARDED = ['kustomize-controller', 'helm-controller'];
 const COPY_OF = `${GROUP}/shard-of`;
 const SELECTOR = '--watch-label-selector=';
 const CONTAINERS = ARGUMENTS.slice(0, -2);
-
-export const shardWorkloads = (count?: number): string[] =>
-  SHARDED.flatMap((name) => shardNames(count).map((shard) => `${name}-${shard}`));
 
 function selecting(deployment: LooseManifest, selector?: string): LooseManifest {
   const others = argumentsOf(deployment).filter((flag) => !flag.startsWith(SELECTOR));

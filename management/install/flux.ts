@@ -1,10 +1,11 @@
 import { FLUX_RELEASE } from '../../constructs/engines/argocd-flux.js';
+import { shardWorkloads } from '../../constructs/engines/shards.js';
 import type { LooseManifest } from '../../constructs/manifest.js';
 import { FLEET_SOURCE, FLUX_NAMESPACE, KUSTOMIZE_API, SOURCE_API } from '../../constructs/upstream/flux.js';
 import type { Condition, KubeClient, LiveObject } from '../../kube/index.js';
 import { getAt, withValue } from '../../lib/data.js';
 import { apply, DEPLOYMENT, find } from './cluster.js';
-import { runShards, shardWorkloads } from './flux-shards.js';
+import { runShards } from './flux-shards.js';
 import { rootPath, type Installer } from './installer.js';
 import { argumentsOf, ARGUMENTS } from './workloads.js';
 

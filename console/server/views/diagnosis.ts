@@ -1,3 +1,4 @@
+import { NAMESPACES_GENERATOR } from '../../../constructs/engines/flux-artifacts.js';
 import { FLEET_SOURCE } from '../../../constructs/upstream/flux.js';
 import { qualifiedName } from '../../../crds/kinds.js';
 import { diagnose } from '../../../management/live/diagnose.js';
@@ -8,6 +9,9 @@ import { notFound } from '../failure.js';
 import type { Viewer } from '../viewer.js';
 import { mayReadFailures } from './fleet.js';
 
+/** These serve the whole fleet, so their failures can name other teams. */
+const FLEET_WIDE = [`${FLEET_SOURCE.kind} `, `${NAMESPACES_GENERATOR.kind} ${NAMESPACES_GENERATOR.metadata.name}:`];
+
 /** What `butlerctl cluster diagnose` tells. */
 export async function diagnosisOf(cluster: ClusterName, viewer: Viewer, context: Context): Promise<Diagnosis> {
   const { base, loaded, clusters } = context.store.state;
@@ -16,7 +20,7 @@ export async function diagnosisOf(cluster: ClusterName, viewer: Viewer, context:
   // The list of its proposals may hold other teams' too.
   const { links, cause } = await diagnose({ loaded, snapshot: base }, { ...entry, proposals: [] }, context.live.reach);
   const shown = (link: LinkState): LinkState => {
-    const isOfSource = link.message?.startsWith(`${FLEET_SOURCE.kind} `) && !mayReadFailures(viewer, context);
+    const isOfSource = FLEET_WIDE.some((start) => link.message?.startsWith(start)) && !mayReadFailures(viewer, context);
     const message = isOfSource ? 'It cannot fetch the repository' : link.message && censored(link.message, viewer);
     return { ...link, message, event: link.event && censored(link.event, viewer) };
   };
