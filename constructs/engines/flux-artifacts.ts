@@ -14,8 +14,9 @@ const artifact = (name: string): SourceRef => ({ kind: 'ExternalArtifact', name,
 export const PLATFORM_ARTIFACT = artifact('butler-platform');
 export const OBJECTS_CHART_ARTIFACT = artifact('butler-objects-chart');
 export const namespaceArtifact = (namespace: string): SourceRef => artifact(`butler-namespace-${namespace}`);
+/** It is packed from a folder of this name, and Flux leaves out all that is under `*.zip`, `*.png` and the like. */
 export const clusterArtifact = (namespace: string, name: string): SourceRef =>
-  artifact(`butler-cluster-${namespace}.${name}`);
+  artifact(`butler-cluster-${namespace}.${name}-files`);
 
 export const NAMESPACES_GENERATOR = {
   apiVersion: GENERATOR_API,

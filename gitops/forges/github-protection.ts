@@ -182,7 +182,6 @@ export class GitHubProtection implements ProtectionApi {
     return all.length > 0 ? { lift: each('lift'), restore: each('restore') } : undefined;
   }
 
-  /** Every member can read a ruleset. Classic protection is kept up where it is in use, or is all that there is. */
   async webhookUrls(): Promise<(string | undefined)[]> {
     const hooks = await everyPage((page) => this.octokit.repos.listWebhooks({ ...this.repository, ...page }));
     return hooks.map(({ config }) => config.url);
@@ -193,6 +192,7 @@ export class GitHubProtection implements ProtectionApi {
     return this.octokit.repos.createWebhook({ ...this.repository, events: ['push'], config });
   }
 
+  /** Every member can read a ruleset. Classic protection is kept up where it is in use, or is all that there is. */
   async protect(branch: string, protection: Protection): Promise<string[]> {
     // A queue does the same work, and sooner.
     const strict = !(await this.queue(branch));

@@ -186,7 +186,6 @@ export class GitLabProtection implements ProtectionApi {
     return rules.length > 0 || needsOwner ? { lift: () => demand(false), restore: () => demand(true) } : undefined;
   }
 
-  /** GitLab requires the whole pipeline, so no check is named. */
   async webhookUrls(): Promise<string[]> {
     const hook = z.object({ url: z.string() }).transform(({ url }) => url);
     return this.connection.checked(hook.array(), this.api.ProjectHooks.all(this.project));
@@ -196,6 +195,7 @@ export class GitLabProtection implements ProtectionApi {
     return this.api.ProjectHooks.add(this.project, url, { token, pushEvents: true, pushEventsBranchFilter: branch });
   }
 
+  /** GitLab requires the whole pipeline, so no check is named. */
   async protect(branch: string, { review }: Protection): Promise<string[]> {
     const [excluded] = await this.workflowDrift(branch);
     if (excluded) throw new ButlerError(excluded.message, excluded.help);

@@ -22,7 +22,8 @@ describeControllers('units with artifacts of their own', [...fluxBinaries, 'helm
   let management, tenant, followed, flux;
 
   /** The pool of `shop` is a release of our chart of plain objects. The probe stands in for MetalLB's chart too. */
-  function fleet({ shop = 1, blog = 1, syncShards = undefined as number | undefined } = {}) {
+  // Flux ignores paths that end in `.zip`, which must not hide the cluster of that name.
+  function fleet({ shop = 1, zip = 1, syncShards = undefined as number | undefined } = {}) {
     const chart = { repository: followed.chartsUrl, name: 'probe', defaultVersion: '1.0.0' };
     const small = (name, replicas, spec = {}) =>
       cluster(name, { addons, networking: {}, machinePools: [{ name: 'default', replicas }], ...spec });
@@ -34,7 +35,7 @@ describeControllers('units with artifacts of their own', [...fluxBinaries, 'helm
       resource('AddonDefinition', 'metallb', { chart, defaults: { namespace: 'metallb-system' } }),
       installation({ ...NO_PARTS, syncShards }),
     ];
-    return synth(fleetOf([small('shop', shop, withPool), small('blog', blog), probe], platform)).files;
+    return synth(fleetOf([small('shop', shop, withPool), small('zip', zip), probe], platform)).files;
   }
 
   const marksOf = async (kinds: string, field: string, server = management) =>
@@ -104,19 +105,19 @@ describeControllers('units with artifacts of their own', [...fluxBinaries, 'helm
         ({ metadata, status }) => `${metadata.name} ${status.artifact.revision}`,
       );
     const before = await revisions();
-    await followed.sync(fleet({ blog: 2 }));
-    expect(await replicasOf('blog')).toBe(2);
+    await followed.sync(fleet({ zip: 2 }));
+    expect(await replicasOf('zip')).toBe(2);
     const changed = (await revisions()).filter((each) => !before.includes(each));
-    expect(changed.map((each) => each.split(' ')[0])).toEqual(['butler-cluster-web.blog', 'butler-namespace-web']);
-    expect(before.join()).toMatch(/butler-cluster-web.shop .*butler-objects-chart .*butler-platform /);
+    expect(changed.map((each) => each.split(' ')[0])).toEqual(['butler-cluster-web.zip-files', 'butler-namespace-web']);
+    expect(before.join()).toMatch(/butler-cluster-web.shop-files .*butler-objects-chart .*butler-platform /);
   });
 
   it("go on when another cluster's folder is lost, and source-watcher's storage with it", async () => {
     const before = await marksOf(KEPT, 'uid');
     await flux.runWithStorage('source-watcher');
-    const files = Object.entries<string>(fleet({ shop: 2 })).filter(([path]) => !path.includes('/web/blog/'));
-    await followed.sync(Object.fromEntries(files), { 'web/blog': 'not found' });
-    expect([await replicasOf('shop'), await replicasOf('blog')]).toEqual([2, 2]);
+    const files = Object.entries<string>(fleet({ shop: 2 })).filter(([path]) => !path.includes('/web/zip/'));
+    await followed.sync(Object.fromEntries(files), { 'web/zip': 'not found' });
+    expect([await replicasOf('shop'), await replicasOf('zip')]).toEqual([2, 2]);
     expect(await marksOf(KEPT, 'uid')).toEqual(before);
   });
 

@@ -67,6 +67,23 @@ describeLab(
       expect(await page.getByRole('main').textContent()).not.toMatch(/could not be checked|forbidden/i);
     });
 
+    it('tells only platform admins why the artifacts of the namespaces cannot be made', async () => {
+      const generators = await lab.syncFolder('rendered/sync', ['ArtifactGenerator']);
+      const generator = generators.find(({ metadata }) => metadata.name === 'butler-namespaces');
+      const failure = { reason: 'BuildFailed', message: 'cannot copy payments', observedGeneration: 1 };
+      await setStatus(generator, { conditions: [condition('Ready', 'False', failure)] });
+      const causeFor = async (name: string) =>
+        (await (await lab.signIn(name)).ok('/api/clusters/search/prod/diagnosis')).cause;
+      expect(await causeFor('alice')).toMatchObject({
+        link: 'engine',
+        message: 'ArtifactGenerator butler-namespaces: cannot copy payments',
+      });
+      expect(await causeFor('sam')).toMatchObject({ link: 'engine', message: 'It cannot read the repository' });
+      await page.reload();
+      await expectText(page.getByRole('main'), /butler-namespaces.*cannot copy payments/);
+      await setStatus(generator, { conditions: [condition('Ready', 'True', { observedGeneration: 1 })] });
+    });
+
     it('shows the pools of a cluster that was applied by hand', async () => {
       await lab.api.apply(clusterOf('payments', 'stray', 64, { machinePools: [{ name: 'handmade', replicas: 4 }] }));
       await eventually(async () => (await lab.signIn('alice')).ok('/api/clusters/payments/stray'));

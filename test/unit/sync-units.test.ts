@@ -21,7 +21,7 @@ describe('artifacts', () => {
     });
     expect(get('Kustomization', 'shop').spec).toMatchObject({
       path: `./${folder}/shop`,
-      sourceRef: { kind: 'ExternalArtifact', name: 'butler-cluster-web.shop' },
+      sourceRef: { kind: 'ExternalArtifact', name: 'butler-cluster-web.shop-files' },
     });
   });
 

@@ -21,7 +21,7 @@ export async function diagnosisOf(cluster: ClusterName, viewer: Viewer, context:
   const { links, cause } = await diagnose({ loaded, snapshot: base }, { ...entry, proposals: [] }, context.live.reach);
   const shown = (link: LinkState): LinkState => {
     const isOfSource = FLEET_WIDE.some((start) => link.message?.startsWith(start)) && !mayReadFailures(viewer, context);
-    const message = isOfSource ? 'It cannot fetch the repository' : link.message && censored(link.message, viewer);
+    const message = isOfSource ? 'It cannot read the repository' : link.message && censored(link.message, viewer);
     return { ...link, message, event: link.event && censored(link.event, viewer) };
   };
   return { cluster: qualifiedName(cluster), links: links.map(shown), cause: cause && shown(cause) };

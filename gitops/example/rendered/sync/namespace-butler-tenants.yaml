@@ -7,7 +7,7 @@ metadata:
   namespace: flux-system
 spec:
   artifacts:
-    - name: "butler-cluster-butler-tenants.{cluster}"
+    - name: "butler-cluster-butler-tenants.{cluster}-files"
       copy:
         - from: "@fleet/rendered/clusters/butler-tenants/{cluster}"
           to: "@artifact/rendered/clusters/butler-tenants/"

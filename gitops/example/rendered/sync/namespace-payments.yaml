@@ -7,7 +7,7 @@ metadata:
   namespace: flux-system
 spec:
   artifacts:
-    - name: "butler-cluster-payments.{cluster}"
+    - name: "butler-cluster-payments.{cluster}-files"
       copy:
         - from: "@fleet/rendered/clusters/payments/{cluster}"
           to: "@artifact/rendered/clusters/payments/"

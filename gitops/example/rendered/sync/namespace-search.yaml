@@ -7,7 +7,7 @@ metadata:
   namespace: flux-system
 spec:
   artifacts:
-    - name: "butler-cluster-search.{cluster}"
+    - name: "butler-cluster-search.{cluster}-files"
       copy:
         - from: "@fleet/rendered/clusters/search/{cluster}"
           to: "@artifact/rendered/clusters/search/"

@@ -14,5 +14,5 @@ spec:
   serviceAccountName: butler-sync
   sourceRef:
     kind: ExternalArtifact
-    name: butler-cluster-payments.shop-dev
+    name: butler-cluster-payments.shop-dev-files
     namespace: flux-system

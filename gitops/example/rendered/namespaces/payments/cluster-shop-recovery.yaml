@@ -14,5 +14,5 @@ spec:
   serviceAccountName: butler-sync
   sourceRef:
     kind: ExternalArtifact
-    name: butler-cluster-payments.shop-recovery
+    name: butler-cluster-payments.shop-recovery-files
     namespace: flux-system

@@ -14,5 +14,5 @@ spec:
   serviceAccountName: butler-sync
   sourceRef:
     kind: ExternalArtifact
-    name: butler-cluster-payments.shop
+    name: butler-cluster-payments.shop-files
     namespace: flux-system

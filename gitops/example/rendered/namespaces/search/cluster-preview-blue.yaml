@@ -14,5 +14,5 @@ spec:
   serviceAccountName: butler-sync
   sourceRef:
     kind: ExternalArtifact
-    name: butler-cluster-search.preview-blue
+    name: butler-cluster-search.preview-blue-files
     namespace: flux-system

@@ -14,5 +14,5 @@ spec:
   serviceAccountName: butler-sync
   sourceRef:
     kind: ExternalArtifact
-    name: butler-cluster-search.preview-green
+    name: butler-cluster-search.preview-green-files
     namespace: flux-system
