@@ -66,7 +66,10 @@ it('serves one browser with no cluster, and proposes byte for byte what butlerct
     'cluster upgrade shop --version 1.35.0',
   );
 
-  const merge = async (path: string) => browser.ok(`${path}/merge`, { head: (await browser.ok(path)).head });
+  async function merge(path: string) {
+    const { head, effects } = await browser.ok(path);
+    return browser.ok(`${path}/merge`, { head, effects });
+  }
   expect((await browser.call(`${path}/merge`, { head: user.git('rev-parse', 'main') })).status).toBe(409);
   expect(await merge(path)).toEqual({});
   expect((await browser.ok('/api/clusters/payments/cart')).state).toBe('Active');

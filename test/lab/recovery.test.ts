@@ -733,7 +733,10 @@ describeLab('backups and health', () => {
       expect(rendered).toContain('butler-platform-installation');
       expect([root.spec.source.path, names(layers)]).toEqual(['rendered/sync', rendered]);
       expect(written(root)).toBeGreaterThan(written(await to.get<any>(CAPI_CLUSTER, inWeb('shop'))));
-      expect(names((await to.list({ ...APPLICATION, kind: 'AppProject' })).items)).toEqual(['butler-platform']);
+      expect(names((await to.list({ ...APPLICATION, kind: 'AppProject' })).items)).toEqual([
+        'butler-platform',
+        'butler-root',
+      ]);
       expect(layers[0].metadata.managedFields).toMatchObject([{ manager: 'argocd-controller' }]);
     });
 
