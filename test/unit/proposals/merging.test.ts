@@ -142,7 +142,7 @@ describe('effects', () => {
     ];
 
     expect(effectsBeyond(up, down)).toContainEqual(expect.stringContaining('grafana: moves from 10.0.0 to 9.0.0'));
-    expect(effectsBeyond(held, up)).toContainEqual(expect.stringContaining('grafana: upgrade from 8.0.0 to 9.0.0'));
+    expect(effectsBeyond(held, up)).toContainEqual(expect.stringContaining('grafana: moves from 8.0.0 to 9.0.0'));
   });
 
   it("are no more for a team's second member than for its first", async () => {
