@@ -219,7 +219,7 @@ describeControllers('addons, through the real Flux controllers', [...fluxBinarie
     );
     intent = await edited(intent, installAddon({ kind: 'PlatformAddon', addon: 'agent', clusterSelector, valuesFrom }));
     const { files, get, all } = synth(intent);
-    const copies = Object.entries<string>(files).filter(([path]) => path.startsWith('rendered/copies/'));
+    const copies = Object.entries<string>(files).filter(([path]) => /^rendered\/(copies|namespaces)\//.test(path));
     await push(sandbox, Object.fromEntries(copies), repository.pushUrl);
     // Under Argo CD the source fetches nothing but the chart.
     const whole = ['--type=merge', '--patch={"spec":{"sparseCheckout":null}}'];
@@ -230,6 +230,7 @@ describeControllers('addons, through the real Flux controllers', [...fluxBinarie
     await management.apply([
       secret('sops-age', 'flux-system', { 'age.agekey': key.identity }),
       ...[get('ClusterRole', 'butler-members-web'), members],
+      get('ArtifactGenerator', 'butler-namespaces'),
       // The units that it waits for are not applied here.
       { ...unit, spec: { ...unit.spec, dependsOn: undefined } },
       ...all('HelmRepository').filter(({ spec }) => spec.url === url),

@@ -104,8 +104,9 @@ describeControllers('Secrets, through the real kustomize-controller', fluxBinari
       key('sops-age', platform),
       key('sops-age-web', web),
     ]);
-    // With the base layer left out, this stands for the role that namespaces bind.
-    await server.apply(synth(intent).get('ClusterRole', 'butler-sync'));
+    // With the base layer left out, these stand for the role that namespaces bind, and give them their artifacts.
+    const { get } = synth(intent);
+    await server.apply([get('ClusterRole', 'butler-sync'), get('ArtifactGenerator', 'butler-namespaces')]);
     await flux.syncFrom({ url: repository.url, path: './rendered/sync' });
   });
 
